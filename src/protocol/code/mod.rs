@@ -1,0 +1,3 @@
+//! Source code: its tokens, its structure and its changes.
+
+pub mod tokens;

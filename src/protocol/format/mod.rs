@@ -1,0 +1,9 @@
+//! Readers and writers for each place that records are kept.
+
+pub mod message;
+pub mod notes;
+#[cfg(test)]
+mod round_trip;
+pub mod scar;
+pub mod trailers;
+pub mod yaml;

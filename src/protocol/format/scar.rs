@@ -1,0 +1,287 @@
+//! Scar files: YAML front matter and a Markdown body, in GitScars's format.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::trailers;
+use super::yaml::{self, SyntaxError};
+use crate::protocol::record::{Block, Flag, Key, Lifecycle, Severity, Trailer, normalise_id};
+use crate::protocol::text::sha256;
+use crate::protocol::trust::screen;
+
+/// Where scar files live, relative to the repository root.
+pub const DIRECTORY: &str = ".gitscars/scars";
+/// The `verifier.result` of a scar whose command fails before the fix and passes after it.
+pub const FAIL_TO_PASS: &str = "fail_to_pass";
+/// The `verifier.result` of a scar that a reviewer accepted without proof.
+pub const EXCEPTION: &str = "exception";
+
+/// One scar file. An empty field is one that the file does not have.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ScarFile {
+    #[serde(deserialize_with = "text")]
+    pub schema_version: String,
+    #[serde(deserialize_with = "text")]
+    pub id: String,
+    #[serde(deserialize_with = "text")]
+    pub record_id: String,
+    #[serde(deserialize_with = "text")]
+    pub slug: String,
+    #[serde(deserialize_with = "text")]
+    pub title: String,
+    #[serde(deserialize_with = "text")]
+    pub lesson: String,
+    #[serde(deserialize_with = "text")]
+    pub severity: String,
+    #[serde(deserialize_with = "text")]
+    pub fix_hint: String,
+    #[serde(deserialize_with = "text")]
+    pub bad_pattern: String,
+    #[serde(deserialize_with = "text")]
+    pub good_pattern: String,
+    #[serde(deserialize_with = "text")]
+    pub applicability: String,
+    pub anchors: Anchors,
+    /// What a record can say and a scar file has no field for, as `Key: value` lines.
+    pub trailers: Vec<String>,
+    #[serde(deserialize_with = "text")]
+    pub base_commit: String,
+    #[serde(deserialize_with = "text")]
+    pub fix_commit: String,
+    pub verifier: Verifier,
+    /// `recorded_at`, then a digest for each anchored `path` or `path#symbol`.
+    pub baseline: BTreeMap<String, String>,
+    pub review: Review,
+    pub lifecycle: State,
+    /// The Markdown below the front matter.
+    #[serde(deserialize_with = "text")]
+    pub body: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Anchors {
+    pub files: Vec<String>,
+    pub symbols: Vec<String>,
+    pub commands: Vec<String>,
+    pub error_signatures: Vec<String>,
+    pub dependencies: Vec<Dependency>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Dependency {
+    pub name: String,
+    #[serde(deserialize_with = "text")]
+    pub version: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Verifier {
+    #[serde(deserialize_with = "text")]
+    pub result: String,
+    pub argv: Vec<String>,
+    #[serde(deserialize_with = "text")]
+    pub command_hash: String,
+    #[serde(deserialize_with = "text")]
+    pub verified_at: String,
+    /// The end of what the command printed at the base, redacted.
+    #[serde(deserialize_with = "text")]
+    pub output: String,
+    /// Why a reviewer accepted the scar without proof.
+    #[serde(deserialize_with = "text")]
+    pub exception: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Review {
+    #[serde(deserialize_with = "text")]
+    pub status: String,
+    #[serde(deserialize_with = "text")]
+    pub reviewer: String,
+    #[serde(deserialize_with = "text")]
+    pub date: String,
+    #[serde(deserialize_with = "text")]
+    pub rationale: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct State {
+    #[serde(deserialize_with = "text")]
+    pub state: String,
+    #[serde(deserialize_with = "text")]
+    pub superseded_by: String,
+    #[serde(deserialize_with = "text")]
+    pub contradicted_by: String,
+    #[serde(deserialize_with = "text")]
+    pub rationale: String,
+}
+
+/// A string field that may be left blank, which YAML reads as null.
+fn text<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    if deserializer.is_human_readable() {
+        Ok(Option::deserialize(deserializer)?.unwrap_or_default())
+    } else {
+        String::deserialize(deserializer)
+    }
+}
+
+impl Dependency {
+    /// Reads `name` or `name@version`. A leading `@` belongs to the name.
+    pub fn parse(text: &str) -> Self {
+        let (name, version) =
+            text.rsplit_once('@').filter(|(name, _)| !name.is_empty()).unwrap_or((text, ""));
+        Self { name: name.to_owned(), version: version.to_owned() }
+    }
+}
+
+impl std::fmt::Display for Dependency {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}{}{}", self.name, if self.version.is_empty() { "" } else { "@" }, self.version)
+    }
+}
+
+/// The `command_hash` of a command: SHA-256 over each argument as `LENGTH:ARGUMENT,`.
+pub fn command_hash(argv: &[String]) -> String {
+    format!("sha256:{}", sha256(argv.iter().map(|arg| format!("{}:{arg},", arg.len())).collect::<String>()))
+}
+
+/// The bytes of the front matter, between its fences, and where the body starts.
+pub fn front_matter(text: &str) -> Result<(Range<usize>, usize), SyntaxError> {
+    let (mut start, mut at) = (None, 0);
+    for (n, line) in text.split_inclusive('\n').enumerate() {
+        match (start, line.trim_end()) {
+            (None, "") => {}
+            (None, "---") => start = Some(at + line.len()),
+            (None, _) => return Err(SyntaxError::at(n + 1, "a scar file starts with a `---` line")),
+            (Some(start), "---") => return Ok((start..at, at + line.len())),
+            (Some(_), _) => {}
+        }
+        at += line.len();
+    }
+    Err(SyntaxError::at(text.lines().count().max(1), "the front matter must stand between two `---` lines"))
+}
+
+/// The line on which a key is set, or the first.
+pub fn line_of(text: &str, key: &str) -> usize {
+    let sets = |line: &str| line.trim_start().strip_prefix(key).is_some_and(|rest| rest.starts_with(':'));
+    text.lines().position(sets).map_or(1, |n| n + 1)
+}
+
+impl ScarFile {
+    pub fn parse(text: &str) -> Result<Self, SyntaxError> {
+        let (front, body) = front_matter(text)?;
+        // The opening fence is YAML too, and reading from the top keeps line numbers true.
+        let mut scar: Self = yaml::read(&text[..front.end])?;
+        scar.body = text[body..].replace("\r\n", "\n").trim().to_owned();
+        match scar.schema_fault() {
+            Some((key, message)) => Err(SyntaxError::at(line_of(text, key), message)),
+            None => Ok(scar),
+        }
+    }
+
+    /// The first key whose value makes the file unusable, and why.
+    pub fn schema_fault(&self) -> Option<(&'static str, String)> {
+        let state = &self.lifecycle.state;
+        Some(if !["", "1"].contains(&self.schema_version.as_str()) {
+            ("schema_version", "this `schema_version` is not supported; the current one is \"1\"".into())
+        } else if self.id.trim().is_empty() {
+            ("id", "`id` is missing; give the scar one that no other scar has".into())
+        } else if self.title.trim().is_empty() && self.lesson.trim().is_empty() {
+            ("lesson", "`title` and `lesson` are both missing; say what must not happen again".into())
+        } else if !self.severity.is_empty() && Severity::named(&self.severity).is_none() {
+            ("severity", "`severity` must be low, medium, high or critical".into())
+        } else if !state.is_empty() && Lifecycle::named(state).is_none_or(|s| s == Lifecycle::Expired) {
+            ("state", "`state` must be draft, active, contradicted, superseded or retired".into())
+        } else if self.trailers.iter().any(|line| trailers::split(line).is_none()) {
+            ("trailers", "each item of `trailers` must be a quoted \"Key: value\"".into())
+        } else {
+            return None;
+        })
+    }
+
+    /// The front matter as data, without the body.
+    pub fn fields(&self) -> serde_json::Value {
+        serde_json::json!(Self { body: String::new(), ..self.clone() })
+    }
+
+    /// The text of a new file.
+    pub fn render(&self) -> String {
+        let body = if self.body.is_empty() { String::new() } else { format!("\n{}\n", self.body) };
+        format!("---\n{}---\n{body}", yaml::write(&self.fields()))
+    }
+
+    pub fn state(&self) -> Lifecycle {
+        Lifecycle::named(&self.lifecycle.state).unwrap_or(Lifecycle::Draft)
+    }
+
+    pub fn is_approved(&self) -> bool {
+        self.review.status.eq_ignore_ascii_case("approved") && self.state() != Lifecycle::Draft
+    }
+
+    pub fn claims_proof(&self) -> bool {
+        self.verifier.result.eq_ignore_ascii_case(FAIL_TO_PASS)
+    }
+
+    pub fn record_id(&self) -> String {
+        normalise_id(if self.record_id.is_empty() { &self.id } else { &self.record_id })
+    }
+
+    pub fn successor(&self) -> Option<String> {
+        Some(&self.lifecycle.superseded_by).filter(|id| !id.is_empty()).map(|id| normalise_id(id))
+    }
+
+    /// What is wrong with the proof that the file claims, if anything.
+    pub fn evidence_flag(&self) -> Option<Flag> {
+        let Verifier { argv, command_hash: written, .. } = &self.verifier;
+        if !self.claims_proof() || (!argv.is_empty() && written.eq_ignore_ascii_case(&command_hash(argv))) {
+            None
+        } else if !argv.is_empty() && !written.is_empty() && !written.contains(':') {
+            Some(Flag::Unconfirmed)
+        } else {
+            Some(Flag::Invalid)
+        }
+    }
+
+    /// The record that the file declares.
+    pub fn block(&self) -> Block {
+        let extra = self.trailers.iter().filter_map(|line| trailers::split(line));
+        let mut all: Vec<_> = extra.map(|(key, value)| Trailer::new(key, value.trim())).collect();
+        let provenance = if self.is_approved() { "authored" } else { "drafted" };
+        let Anchors { files, symbols, commands, error_signatures, dependencies } = &self.anchors;
+        let mut add = |key: Key, value: &str| all.push(Trailer::new(key.as_str(), value.trim()));
+        add(Key::RecordId, &self.record_id());
+        add(Key::Provenance, provenance);
+        add(Key::Title, &self.title);
+        add(Key::Severity, &self.severity);
+        add(Key::Dont, &self.bad_pattern);
+        add(Key::Do, &self.good_pattern);
+        add(Key::Fix, &self.fix_hint);
+        for (key, values) in [
+            (Key::File, files),
+            (Key::Symbol, symbols),
+            (Key::Command, commands),
+            (Key::Error, error_signatures),
+        ] {
+            values.iter().for_each(|value| add(key, value));
+        }
+        dependencies.iter().for_each(|dependency| add(Key::Dependency, &dependency.to_string()));
+        all.insert(0, Trailer::new(Key::Warn.as_str(), self.lesson.trim()));
+        Block::new(&all)
+    }
+
+    /// Whether any text that a reader can be given tries to take over the reader.
+    pub fn is_hostile(&self) -> bool {
+        let Self { id, slug, applicability, review, verifier, lifecycle, body, .. } = self;
+        let command = verifier.argv.join(" ");
+        let texts = [id, slug, applicability, body, &review.status, &review.reviewer, &review.rationale];
+        let more = [&command, &verifier.result, &verifier.exception, &lifecycle.rationale];
+        self.block().is_hostile() || texts.into_iter().chain(more).any(|text| screen::is_hostile(text))
+    }
+}

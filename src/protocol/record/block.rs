@@ -1,0 +1,180 @@
+//! One record as it is written down: a block of trailers.
+
+use std::collections::HashSet;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::key::{Key, is_extension};
+use crate::protocol::text::{one_line, sha256};
+use crate::protocol::trust::screen;
+
+/// A `Key: value` pair.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Trailer {
+    /// The part before the colon.
+    pub key: String,
+    /// The part after it, trimmed and unfolded.
+    pub value: String,
+}
+
+impl Trailer {
+    pub(crate) fn new(key: impl Into<String>, value: impl Into<String>) -> Self {
+        Self { key: key.into(), value: value.into() }
+    }
+
+    pub(crate) fn known(&self) -> Option<Key> {
+        Key::named(&self.key)
+    }
+
+    /// The trailer in native spelling, or `None` if it belongs to another tool.
+    fn canonical(&self) -> Option<Self> {
+        let lore = Key::from_lore(&self.key);
+        let Some(key) = self.known().or(lore) else {
+            return is_extension(&self.key).then(|| Self::new(format!("X{}", &self.key[1..]), &self.value));
+        };
+        let value = self.value.as_str();
+        let choice = key.choices().iter().copied().find(|choice| choice.eq_ignore_ascii_case(value));
+        let value = match key {
+            Key::RecordId | Key::Follows | Key::Supersedes | Key::Successor => normalise_id(value),
+            Key::Provenance => value.to_ascii_lowercase(),
+            _ => choice.or_else(|| lore?.lore_value(value)).unwrap_or(value).to_owned(),
+        };
+        Some(Self::new(key.as_str(), value))
+    }
+}
+
+/// The trailers of one record, in native spelling and canonical order.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Block {
+    trailers: Vec<Trailer>,
+}
+
+impl Block {
+    /// Drops other tools' trailers, empty values and repeats. A key that may not repeat keeps
+    /// its last value.
+    pub fn new<'a>(trailers: impl IntoIterator<Item = &'a Trailer>) -> Self {
+        let all: Vec<_> =
+            trailers.into_iter().filter(|t| !t.value.is_empty()).filter_map(Trailer::canonical).collect();
+        Self::from_canonical(all.iter())
+    }
+
+    pub(super) fn from_canonical<'a>(trailers: impl Iterator<Item = &'a Trailer>) -> Self {
+        let mut keyed: Vec<_> = trailers.map(|trailer| (trailer.known(), trailer)).collect();
+        keyed.sort_by_key(|(key, _)| (key.is_none(), *key));
+        let mut seen = HashSet::new();
+        let kept = keyed.iter().enumerate().filter(|(n, (key, trailer))| match key {
+            Some(single) if !single.repeats() => keyed.get(n + 1).is_none_or(|(next, _)| next != key),
+            _ => seen.insert(*trailer),
+        });
+        Self { trailers: kept.map(|(_, (_, trailer))| (*trailer).clone()).collect() }
+    }
+
+    pub fn trailers(&self) -> &[Trailer] {
+        &self.trailers
+    }
+
+    pub fn all(&self, key: Key) -> impl Iterator<Item = &str> {
+        self.trailers.iter().filter(move |t| t.key == key.as_str()).map(|t| t.value.as_str())
+    }
+
+    pub fn get(&self, key: Key) -> Option<&str> {
+        self.all(key).next()
+    }
+
+    pub fn has(&self, key: Key) -> bool {
+        self.get(key).is_some()
+    }
+
+    /// The block with these values added. A key that may not repeat is replaced.
+    pub fn with(&self, key: Key, values: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let added: Vec<_> = values.into_iter().map(|v| Trailer::new(key.as_str(), v.as_ref())).collect();
+        Self::new(self.trailers.iter().chain(&added))
+    }
+
+    pub fn without(&self, key: Key) -> Self {
+        Self { trailers: self.trailers.iter().filter(|t| t.key != key.as_str()).cloned().collect() }
+    }
+
+    /// What the record says, as opposed to what identifies this copy of it.
+    pub fn content(&self) -> impl Iterator<Item = &Trailer> {
+        self.trailers.iter().filter(|t| !t.known().is_some_and(Key::is_bookkeeping))
+    }
+
+    /// The values that are addressed to the next editor.
+    pub fn advice(&self) -> impl Iterator<Item = &str> {
+        self.trailers.iter().filter(|t| t.known().is_some_and(Key::is_advice)).map(|t| t.value.as_str())
+    }
+
+    /// Whether this block says everything that `other` says.
+    pub fn includes(&self, other: &Self) -> bool {
+        let own: HashSet<_> = self.content().collect();
+        other.content().all(|trailer| own.contains(trailer))
+    }
+
+    /// Whether there is a record here, and not just another tool's `X-` trailers.
+    pub fn is_record(&self) -> bool {
+        self.trailers.iter().any(|trailer| trailer.known().is_some())
+    }
+
+    /// The declared id, or one derived from the content.
+    pub fn id(&self) -> String {
+        self.get(Key::RecordId).map_or_else(|| derive_id("content", &self.content_text()), str::to_owned)
+    }
+
+    /// The content as sorted lines, the same for every copy of a declaration.
+    pub fn content_text(&self) -> String {
+        let mut lines: Vec<_> = self.content().map(|t| format!("{}: {}\n", t.key, t.value)).collect();
+        lines.sort();
+        lines.concat()
+    }
+
+    /// The first word of `Provenance`.
+    pub fn provenance(&self) -> &str {
+        self.get(Key::Provenance).and_then(|value| value.split(' ').next()).unwrap_or("unknown")
+    }
+
+    /// Whether any of its text tries to take over the reader.
+    pub fn is_hostile(&self) -> bool {
+        let values: Vec<_> = self.trailers.iter().map(|t| t.value.as_str()).collect();
+        let foreign_keys = self.trailers.iter().filter(|t| t.known().is_none()).map(|t| t.key.as_str());
+        screen::is_hostile(&values.into_iter().chain(foreign_keys).collect::<Vec<_>>().join("\n"))
+    }
+}
+
+/// The wire form: one line a trailer.
+impl fmt::Display for Block {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.trailers.iter().try_for_each(|Trailer { key, value }| match value.contains(['\n', '\r']) {
+            true => writeln!(f, "{key}: {}", one_line(value)),
+            false => writeln!(f, "{key}: {value}"),
+        })
+    }
+}
+
+fn derive_id(domain: &str, text: &str) -> String {
+    format!("r-{}", &sha256(format!("{domain}\n{text}"))[..12])
+}
+
+/// The record id that a written id stands for. An id is printed even when its record is blocked,
+/// so any text that is not plainly an id is replaced by a digest.
+pub fn normalise_id(text: &str) -> String {
+    const SHORTEST_PHRASE: usize = 17;
+    let id = text.to_ascii_lowercase();
+    if id.len() == 8 && id.bytes().all(|b| b.is_ascii_hexdigit()) {
+        return format!("r-{id}");
+    }
+    let plain = id.strip_prefix("r-").is_some_and(|rest| {
+        (1..=64).contains(&rest.len())
+            && rest.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-' || b == b'_')
+            && (rest.len() < SHORTEST_PHRASE || !screen::is_hostile(rest))
+    });
+    if plain { id } else { derive_id("id", &id) }
+}
+
+/// The alternative and the reason of a `Ruled-out` value.
+pub fn split_ruled_out(value: &str) -> (&str, &str) {
+    let (alternative, reason) = value.split_once('|').unwrap_or((value, ""));
+    (alternative.trim(), reason.trim())
+}

@@ -1,0 +1,14 @@
+//! From declarations to records: keys, blocks, the fold, and the graded result.
+
+mod block;
+mod declaration;
+pub mod fold;
+mod graded;
+mod key;
+pub mod validate;
+
+pub use block::{Block, Trailer, normalise_id, split_ruled_out};
+pub use declaration::{Ancestry, Declaration, Revert, Site, Store};
+pub use fold::Entry;
+pub use graded::{FileInfo, Flag, Grade, Kind, Lifecycle, Record, Severity};
+pub use key::{Key, is_record_key};

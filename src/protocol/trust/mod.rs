@@ -1,0 +1,82 @@
+//! Whose words count as instructions, and which words are withheld from everyone.
+
+pub mod screen;
+pub mod secrets;
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// The person named as the author of some text. Without a signature, anyone can claim any name.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Writer {
+    pub name: String,
+    pub email: String,
+}
+
+impl Writer {
+    /// Reads `Name <address>` or a bare address.
+    pub fn parse(text: &str) -> Self {
+        let split = text.split_once('<').and_then(|(name, rest)| Some((name, rest.split_once('>')?.0)));
+        let (name, email) = split.unwrap_or(("", text));
+        Self { name: name.trim().to_owned(), email: email.trim().to_owned() }
+    }
+
+    /// Whether `other` has this address and, if this has a name, that name.
+    pub fn names(&self, other: &Self) -> bool {
+        !self.email.is_empty()
+            && self.email.eq_ignore_ascii_case(&other.email)
+            && (self.name.is_empty() || self.name == other.name)
+    }
+}
+
+impl fmt::Display for Writer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.name.is_empty() {
+            f.write_str(&self.email)
+        } else {
+            write!(f, "{} <{}>", self.name, self.email)
+        }
+    }
+}
+
+/// Whose records may be directives. The default trusts nobody.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Policy {
+    pub trusted_authors: Vec<String>,
+    pub require_signed: bool,
+    pub trusted_signers: Vec<String>,
+}
+
+impl Policy {
+    /// `fingerprints` gives the keys behind a valid signature on the writer's commit. It is only
+    /// called when the answer depends on it.
+    pub fn trusts(&self, writer: &Writer, fingerprints: impl FnOnce() -> Vec<String>) -> bool {
+        self.trusted_authors.iter().any(|author| Writer::parse(author).names(writer))
+            && (!self.require_signed
+                || (!self.trusted_signers.is_empty() && fingerprints().iter().any(|key| self.lists(key))))
+    }
+
+    /// What the policy amounts to, in one sentence.
+    pub fn verdict(&self) -> &'static str {
+        match (self.trusted_authors.is_empty(), self.require_signed, self.trusted_signers.is_empty()) {
+            (true, ..) => "No author is trusted, so every record is a claim.",
+            (_, true, true) => {
+                "Signatures are required and no signer is trusted, so every record is a claim."
+            }
+            (_, true, false) => "A directive needs a trusted author and a trusted signer's signature.",
+            (_, false, _) => {
+                "Signatures are not required, so anyone who can push can forge a trusted author."
+            }
+        }
+    }
+
+    /// SSH fingerprints are base64, so their case matters. GPG's are hex, often written in groups.
+    fn lists(&self, fingerprint: &str) -> bool {
+        self.trusted_signers.iter().any(|listed| match fingerprint.contains(':') {
+            true => listed.trim() == fingerprint,
+            false => listed.replace(' ', "").trim_start_matches("0x").eq_ignore_ascii_case(fingerprint),
+        })
+    }
+}
