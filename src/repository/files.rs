@@ -1,0 +1,43 @@
+//! Bounded reads and atomic writes.
+
+use std::fs::{self, File};
+use std::io::{Read, Write};
+use std::path::Path;
+
+use crate::protocol::limits::Limit;
+use crate::protocol::text;
+use crate::{Error, Result};
+
+/// Reads a stream as text, and stops as soon as it is past the limit.
+pub fn read_stream(stream: impl Read, name: &Path, limit: Limit) -> Result<String> {
+    let mut bytes = Vec::new();
+    stream.take(limit.bytes as u64 + 1).read_to_end(&mut bytes).map_err(Error::io(name))?;
+    limit.check(&name.to_string_lossy(), bytes.len())?;
+    Ok(text::decode(&bytes).into_owned())
+}
+
+pub fn read_text(path: &Path, limit: Limit) -> Result<String> {
+    let file = File::open(path).map_err(Error::io(path))?;
+    limit.check(&path.to_string_lossy(), file.metadata().map_or(0, |meta| meta.len() as usize))?;
+    read_stream(file, path, limit)
+}
+
+/// Writes a file so that a reader, or a crash, sees the old content or the new and nothing between.
+pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    replace(path, |file| file.write_all(content.as_ref()).and_then(|()| file.sync_all()))
+}
+
+/// Like [`write`], with the content streamed by `fill`. An existing file keeps its permissions.
+pub fn replace(path: &Path, fill: impl FnOnce(&mut File) -> std::io::Result<()>) -> Result<()> {
+    let attempt = || {
+        let directory = path.parent().filter(|dir| !dir.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        fs::create_dir_all(directory)?;
+        let mut draft = tempfile::Builder::new().make_in(directory, |path| File::create_new(path))?;
+        if let Ok(existing) = fs::metadata(path) {
+            draft.as_file().set_permissions(existing.permissions())?;
+        }
+        fill(draft.as_file_mut())?;
+        draft.persist(path).map(drop).map_err(|failure| failure.error)
+    };
+    attempt().map_err(Error::io(path))
+}

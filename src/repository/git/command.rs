@@ -1,0 +1,70 @@
+//! The one place where `git` is started.
+
+use std::ffi::OsStr;
+use std::io::{Seek, Write};
+use std::process::{Command, Stdio};
+
+use super::Git;
+use crate::protocol::text::one_line;
+use crate::{Error, Result};
+
+pub struct GitCommand {
+    command: Command,
+    name: String,
+    input: Option<Vec<u8>>,
+}
+
+impl Git {
+    /// A git command on this repository, in English and without lazy fetches.
+    pub fn command(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> GitCommand {
+        let mut command = Command::new("git");
+        command.args(args).current_dir(self.root.as_ref().unwrap_or(&self.git_dir));
+        command.env("GIT_DIR", &self.git_dir).env("LC_ALL", "C").env("GIT_NO_LAZY_FETCH", "1");
+        if let Some(root) = &self.root {
+            command.env("GIT_WORK_TREE", root);
+        }
+        let words = command.get_args().map(OsStr::to_string_lossy);
+        let name =
+            { words }.find(|word| !word.starts_with('-') && !word.contains('=')).unwrap_or_default().into();
+        GitCommand { command, name, input: None }
+    }
+}
+
+impl GitCommand {
+    pub fn input(self, input: impl Into<Vec<u8>>) -> Self {
+        Self { input: Some(input.into()), ..self }
+    }
+
+    pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        self.command.env(name, value);
+        self
+    }
+
+    /// What it printed, if it succeeded.
+    pub fn bytes(mut self) -> Result<Vec<u8>> {
+        let action = format!("run `git {}`", self.name);
+        let output =
+            self.feed().and_then(|()| self.command.output()).map_err(|error| Error::git(&action, error))?;
+        if !output.status.success() {
+            return Err(Error::git(action, one_line(&String::from_utf8_lossy(&output.stderr))));
+        }
+        Ok(output.stdout)
+    }
+
+    pub fn text(self) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.bytes()?).trim_end().to_owned())
+    }
+
+    /// Input goes through a file, so that neither side can stall on a full pipe.
+    fn feed(&mut self) -> std::io::Result<()> {
+        let Some(input) = self.input.take() else {
+            self.command.stdin(Stdio::null());
+            return Ok(());
+        };
+        let mut file = tempfile::tempfile()?;
+        file.write_all(&input)?;
+        file.rewind()?;
+        self.command.stdin(file);
+        Ok(())
+    }
+}

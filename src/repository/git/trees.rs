@@ -1,0 +1,137 @@
+//! Reading and comparing trees.
+
+use std::cmp::Ordering;
+
+use gix::bstr::ByteSlice;
+use gix::objs::Kind;
+
+use super::{Commit, Objects};
+use crate::protocol::oid::Oid;
+use crate::protocol::path;
+
+/// Git itself refuses trees that are nested deeper.
+const MAX_DEPTH: usize = 2048;
+
+/// A path whose content differs between two trees.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Change {
+    pub path: String,
+    pub old: Option<Oid>,
+    pub new: Option<Oid>,
+}
+
+/// One entry of a tree. Indexing compares millions of these, so they are slices of the raw object.
+#[derive(Clone, Copy)]
+pub(super) struct TreeEntry<'a> {
+    raw: &'a [u8],
+    pub mode: &'a [u8],
+    pub name: &'a [u8],
+    id: &'a [u8],
+}
+
+impl<'a> TreeEntry<'a> {
+    fn first(tree: &'a [u8], id_length: usize) -> Option<Self> {
+        let space = tree.iter().position(|b| *b == b' ')?;
+        let end = space + tree[space..].iter().position(|b| *b == 0)?;
+        let raw = tree.get(..end + 1 + id_length)?;
+        Some(Self { raw, mode: &tree[..space], name: &tree[space + 1..end], id: &raw[end + 1..] })
+    }
+
+    pub fn is_tree(&self) -> bool {
+        self.mode == b"40000" || self.mode == b"040000"
+    }
+
+    pub fn id(&self) -> Option<Oid> {
+        Oid::from_bytes(self.id)
+    }
+
+    /// Git's order, in which a directory sorts as if its name ended in a slash.
+    fn order(&self, other: &Self) -> Ordering {
+        let key = |entry: &Self| entry.name.iter().chain(entry.is_tree().then_some(&b'/'));
+        key(self).cmp(key(other))
+    }
+}
+
+/// The number of leading bytes that two slices share, rounded down to a multiple of 32.
+fn shared_prefix(a: &[u8], b: &[u8]) -> usize {
+    a.as_chunks::<32>().0.iter().zip(b.as_chunks::<32>().0).take_while(|(a, b)| a == b).count() * 32
+}
+
+impl Objects {
+    pub(super) fn tree(&self, id: Option<Oid>) -> Option<Vec<u8>> {
+        id.filter(|id| !id.0.is_empty_tree()).map_or(Some(Vec::new()), |id| self.read(id, Kind::Tree))
+    }
+
+    pub(super) fn entries<'a>(&self, tree: &'a [u8]) -> impl Iterator<Item = TreeEntry<'a>> {
+        let (mut rest, id_length) = (tree, self.hash.len_in_bytes());
+        std::iter::from_fn(move || {
+            TreeEntry::first(rest, id_length).inspect(|entry| rest = &rest[entry.raw.len()..])
+        })
+    }
+
+    /// The object at a path below a tree.
+    pub fn lookup(&self, tree: Oid, path: &str) -> Option<Oid> {
+        path.split('/').filter(|name| !name.is_empty()).try_fold(tree, |tree, name| {
+            let data = self.tree(Some(tree))?;
+            let is_named = |entry: &TreeEntry| match entry.name.is_utf8() {
+                true => entry.name == name.as_bytes(),
+                false => path::from_bytes(entry.name) == name,
+            };
+            self.entries(&data).find(is_named)?.id()
+        })
+    }
+
+    /// The files that differ, in git's order; no tree stands for the empty one. The error is the
+    /// id of a tree that cannot be read.
+    pub fn diff(&self, old: Option<Oid>, new: Option<Oid>) -> Result<Vec<Change>, Oid> {
+        let mut changes = Vec::new();
+        self.diff_below("", old, new, &mut changes, 0)?;
+        Ok(changes)
+    }
+
+    /// What a commit changed against its first parent.
+    pub fn changes(&self, commit: &Commit) -> Result<Vec<Change>, Oid> {
+        let parent = commit.parents.first().map(|id| self.commit(*id).ok_or(*id)).transpose()?;
+        self.diff(parent.map(|parent| parent.tree), Some(commit.tree))
+    }
+
+    fn diff_below(
+        &self,
+        directory: &str,
+        old: Option<Oid>,
+        new: Option<Oid>,
+        changes: &mut Vec<Change>,
+        depth: usize,
+    ) -> Result<(), Oid> {
+        let Some(either) = old.or(new).filter(|_| old != new) else { return Ok(()) };
+        let load = |id: Option<Oid>| self.tree(id).filter(|_| depth < MAX_DEPTH).ok_or(id.unwrap_or(either));
+        let (old_tree, new_tree, id_length) = (load(old)?, load(new)?, self.hash.len_in_bytes());
+        let (mut before, mut after) = (&old_tree[..], &new_tree[..]);
+        while before != after {
+            let mut same = shared_prefix(before, after);
+            while let Some(entry) = TreeEntry::first(&before[..same], id_length) {
+                let length = entry.raw.len();
+                (before, after, same) = (&before[length..], &after[length..], same - length);
+            }
+            let (a, b) = match (TreeEntry::first(before, id_length), TreeEntry::first(after, id_length)) {
+                (Some(a), Some(b)) if a.order(&b).is_lt() => (Some(a), None),
+                (Some(a), Some(b)) if a.order(&b).is_gt() => (None, Some(b)),
+                pair => pair,
+            };
+            let Some(entry) = a.or(b) else { return Err(either) };
+            let length = |entry: Option<TreeEntry>| entry.map_or(0, |entry| entry.raw.len());
+            (before, after) = (&before[length(a)..], &after[length(b)..]);
+            if a.map(|a| a.raw) == b.map(|b| b.raw) {
+                continue;
+            }
+            let path = path::join(directory, &path::from_bytes(entry.name));
+            let (old, new) = (a.and_then(|a| a.id()), b.and_then(|b| b.id()));
+            if entry.is_tree() {
+                self.diff_below(&path, old, new, changes, depth + 1)?;
+            } else {
+                changes.push(Change { path, old, new });
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,163 @@
+//! Typed keys and values over three layers: a large `base` file, a small `recent` file, and what
+//! this process has worked out. Without the files, or with damaged ones, only the last remains,
+//! so the same code gives the same answers.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::marker::PhantomData;
+use std::path::PathBuf;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::table::{Damaged, Table};
+use crate::Result;
+use crate::repository::files;
+
+/// `recent` is rewritten on every save, so past this size it is folded into `base`.
+const RECENT_BYTES: u64 = 512 << 10;
+
+/// A family of keys that each hold one `T`.
+pub struct Value<T>(u8, PhantomData<T>);
+
+/// A family of keys that each hold a list of `T`, which can be added to without decoding it.
+pub struct List<T>(u8, PhantomData<T>);
+
+impl<T> Value<T> {
+    pub const fn new(tag: u8) -> Self {
+        Self(tag, PhantomData)
+    }
+}
+
+impl<T> List<T> {
+    pub const fn new(tag: u8) -> Self {
+        Self(tag, PhantomData)
+    }
+}
+
+#[derive(Default)]
+pub struct Cache {
+    /// Where to save, if anywhere.
+    directory: Option<PathBuf>,
+    base: Option<Table>,
+    recent: Option<Table>,
+    fresh: RefCell<HashMap<Vec<u8>, Vec<u8>>>,
+    damaged: Cell<bool>,
+}
+
+fn tagged(tag: u8, key: impl AsRef<[u8]>) -> Vec<u8> {
+    [&[tag], key.as_ref()].concat()
+}
+
+fn encode(value: &impl Serialize, onto: Vec<u8>) -> Vec<u8> {
+    postcard::to_extend(value, onto).expect("index values are plain data, and a Vec never runs out")
+}
+
+impl Cache {
+    pub fn open(directory: PathBuf) -> Self {
+        let base = Table::open(&directory.join("base"));
+        let fits = |recent: &Table| base.as_ref().is_some_and(|base| base.id == recent.base);
+        let recent = Table::open(&directory.join("recent")).filter(fits);
+        Self { directory: Some(directory), base, recent, ..Self::default() }
+    }
+
+    /// An empty cache that replaces this one when it is saved.
+    pub fn emptied(&self) -> Self {
+        Self { directory: self.directory.clone(), ..Self::default() }
+    }
+
+    /// Whether a read failed. Whatever was worked out since then must be thrown away.
+    pub fn is_damaged(&self) -> bool {
+        self.damaged.get()
+    }
+
+    /// Checks every byte of the files.
+    pub fn is_sound(&self) -> bool {
+        self.recent.iter().chain(&self.base).all(|table| table.for_each(|_, _| {}).is_ok())
+    }
+
+    pub fn mark_damaged(&self) {
+        self.damaged.set(true);
+    }
+
+    fn checked<T>(&self, result: Result<T, impl Sized>) -> Option<T> {
+        result.map_err(|_| self.mark_damaged()).ok()
+    }
+
+    fn stored(&self, key: &[u8]) -> Option<Vec<u8>> {
+        self.recent.iter().chain(&self.base).find_map(|table| self.checked(table.get(key))?)
+    }
+
+    fn decoded<T>(&self, key: &[u8], decode: impl FnOnce(&[u8]) -> postcard::Result<T>) -> Option<T> {
+        match self.fresh.borrow().get(key) {
+            Some(bytes) => self.checked(decode(bytes)),
+            None => self.checked(decode(&self.stored(key)?)),
+        }
+    }
+
+    pub fn get<T: DeserializeOwned>(&self, family: &Value<T>, key: impl AsRef<[u8]>) -> Option<T> {
+        self.decoded(&tagged(family.0, key), |bytes| postcard::from_bytes(bytes))
+    }
+
+    pub fn put<T: Serialize>(&self, family: &Value<T>, key: impl AsRef<[u8]>, value: &T) {
+        self.fresh.borrow_mut().insert(tagged(family.0, key), encode(value, Vec::new()));
+    }
+
+    /// The stored value, or else what `compute` gives, which is then kept.
+    pub fn get_or<T: Serialize + DeserializeOwned>(
+        &self,
+        family: &Value<T>,
+        key: impl AsRef<[u8]>,
+        compute: impl FnOnce() -> Option<T>,
+    ) -> Option<T> {
+        self.get(family, &key).or_else(|| compute().inspect(|value| self.put(family, &key, value)))
+    }
+
+    pub fn list<T: DeserializeOwned>(&self, family: &List<T>, key: impl AsRef<[u8]>) -> Vec<T> {
+        let decode = |mut bytes: &[u8]| {
+            let mut items = Vec::new();
+            while !bytes.is_empty() {
+                let (item, rest) = postcard::take_from_bytes(bytes)?;
+                items.push(item);
+                bytes = rest;
+            }
+            Ok(items)
+        };
+        self.decoded(&tagged(family.0, key), decode).unwrap_or_default()
+    }
+
+    pub fn push<T: Serialize>(&self, family: &List<T>, key: impl AsRef<[u8]>, item: &T) {
+        let mut fresh = self.fresh.borrow_mut();
+        let bytes =
+            fresh.entry(tagged(family.0, key)).or_insert_with_key(|key| self.stored(key).unwrap_or_default());
+        *bytes = encode(item, std::mem::take(bytes));
+    }
+
+    /// Writes what is new. When two processes save at once, one's work is lost and nothing else.
+    pub fn save(&self) -> Result<()> {
+        let mut all = self.fresh.take();
+        let Some(directory) = self.directory.as_ref().filter(|_| !all.is_empty() && !self.is_damaged())
+        else {
+            return Ok(());
+        };
+        let absorb = |table: &Option<Table>, all: &mut HashMap<Vec<u8>, Vec<u8>>| -> Result<(), Damaged> {
+            let Some(table) = table else { return Ok(()) };
+            table.for_each(|key, value| {
+                all.entry(key.to_vec()).or_insert_with(|| value.to_vec());
+            })
+        };
+        let mut sound = absorb(&self.recent, &mut all);
+        let size: u64 = all.iter().map(|(key, value)| (key.len() + value.len()) as u64).sum();
+        let base = self.base.as_ref().filter(|base| size < RECENT_BYTES.max(base.size / 16));
+        if base.is_none() {
+            sound = sound.and_then(|()| absorb(&self.base, &mut all));
+        }
+        if sound.is_err() {
+            all.clear();
+        }
+        let name = if base.is_some() { "recent" } else { "base" };
+        files::replace(&directory.join(name), |file| {
+            Table::write(file, base.map_or(0, |base| base.id), all.iter())
+        })
+    }
+}

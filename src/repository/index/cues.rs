@@ -1,0 +1,58 @@
+//! What a record is filed under, so that a call reads only the records that could matter.
+
+use std::collections::BTreeMap;
+
+use crate::protocol::code::tokens;
+use crate::protocol::path::{self, Pattern};
+use crate::protocol::record::{Block, Key, split_ruled_out};
+use crate::protocol::words::{self, alternative::Alternative};
+
+#[derive(Clone, Copy)]
+pub enum Cue<'a> {
+    /// A file or directory that it applies to.
+    Path(&'a str),
+    /// A term of a ruled-out alternative.
+    Term(&'a str),
+    /// The longest token of its bad pattern.
+    Token(&'a str),
+    /// A keyword of its advice.
+    Word(&'a str),
+    /// It has a symbol, error, command or dependency anchor.
+    Anchored,
+}
+
+impl Cue<'_> {
+    pub fn key(self) -> String {
+        match self {
+            Self::Path(path) => format!("p{path}"),
+            Self::Term(term) => format!("t{term}"),
+            Self::Token(token) => format!("k{token}"),
+            Self::Word(word) => format!("w{word}"),
+            Self::Anchored => "a".to_owned(),
+        }
+    }
+}
+
+/// The places that a block names under a key, if they are inside the repository.
+pub fn anchors(block: &Block, key: Key) -> impl Iterator<Item = Pattern> {
+    block.all(key).filter_map(path::anchor).map(Pattern::new)
+}
+
+/// The cues in a block's text, each with the fewest cues that a match through it has.
+pub fn of_text(block: &Block) -> BTreeMap<String, u8> {
+    let mut cues = BTreeMap::new();
+    let mut add = |cue: Cue, needed: u8| {
+        let fewest = cues.entry(cue.key()).or_insert(needed);
+        *fewest = needed.min(*fewest);
+    };
+    for value in block.all(Key::RuledOut) {
+        let alternative = Alternative::parse(split_ruled_out(value).0);
+        alternative.postings().for_each(|(term, needed)| add(Cue::Term(term), needed));
+    }
+    block.all(Key::Dont).filter_map(tokens::longest).for_each(|token| add(Cue::Token(token), 1));
+    block.advice().flat_map(words::keywords).for_each(|word| add(Cue::Word(&word), 1));
+    if [Key::Symbol, Key::Error, Key::Command, Key::Dependency].into_iter().any(|key| block.has(key)) {
+        add(Cue::Anchored, 1);
+    }
+    cues
+}

@@ -1,0 +1,113 @@
+//! The index: a cache of facts by object id, brought up to date by every call.
+//!
+//! It never knows what HEAD is. A branch switch adds the commits that are new to it and changes
+//! nothing else; reachability, expiry and grade are decided per call.
+
+pub mod cache;
+mod commits;
+pub mod cues;
+mod graph;
+mod notes;
+pub mod scar_files;
+pub mod schema;
+mod table;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+pub use graph::Ranges;
+
+use self::cache::Cache;
+use self::cues::Cue;
+use self::schema::{CHILDREN, CUES, IDS, LISTED, MENTIONS, META, Meta, Written};
+use super::git::{Git, Objects};
+use crate::protocol::format::message::{Found, Reading};
+use crate::protocol::oid::Oid;
+use crate::protocol::record::Key;
+use crate::protocol::{path, text};
+
+/// Told how many commits have been indexed, and of how many if that is known yet.
+pub type Progress = dyn Fn(usize, Option<usize>) + Send + Sync;
+
+/// The state of the repository that the index has to cover.
+pub struct Tips {
+    pub head: Option<Oid>,
+    pub notes: BTreeMap<String, Oid>,
+    pub shallow: BTreeSet<Oid>,
+}
+
+pub struct Index {
+    pub cache: Cache,
+    pub meta: Meta,
+    runs: graph::Runs,
+}
+
+impl Index {
+    /// Starts afresh if the stored facts rest on a history that has since gained objects.
+    pub fn new(git: &Git, objects: &Objects, cache: Cache, tips: &Tips) -> Self {
+        let shape = text::hash(format!("{:?}{:?}", tips.shallow, git.replacements()));
+        let stored = cache.get(&META, "").filter(|meta| meta.shape == shape);
+        let complete = stored.as_ref().is_some_and(|meta| meta.missing.is_empty());
+        let packs = if complete { 0 } else { packs(git) };
+        let arrived = |meta: &Meta| {
+            // Packs are how a partial clone gets objects. Elsewhere, few are ever missing.
+            (meta.packs != packs || meta.missing.len() < 8)
+                && meta.missing.iter().any(|id| objects.size(*id).is_some())
+        };
+        let (cache, meta) = match stored.filter(|meta| !arrived(meta)) {
+            Some(meta) => (cache, meta),
+            None => (cache.emptied(), Meta { shape, ..Meta::default() }),
+        };
+        let packs = if meta.missing.is_empty() && meta.next_number > 0 { meta.packs } else { packs };
+        Self { cache, meta: Meta { packs, ..meta }, runs: graph::Runs::default() }
+    }
+
+    pub fn update(&mut self, objects: &Objects, tips: &Tips, progress: Option<&Progress>) {
+        self.add_commits(objects, tips, progress);
+        self.add_notes(objects, tips);
+        if self.cache.get(&META, "").as_ref() != Some(&self.meta) {
+            self.cache.put(&META, "", &self.meta);
+        }
+    }
+
+    /// Files a record under its id, the ids it refers to, its places and its cues.
+    fn post(&self, commit: Oid, record: &Written, changed: Option<&[String]>, cues: BTreeMap<String, u8>) {
+        let Written { id, block, .. } = record;
+        self.cache.push(&IDS, "", id);
+        for other in block.all(Key::Supersedes).chain(block.all(Key::Follows)).chain([id.as_str()]) {
+            self.cache.push(&MENTIONS, other, &commit);
+        }
+        let anchors: Vec<_> =
+            [Key::File, Key::CarriedPath].into_iter().flat_map(|key| cues::anchors(block, key)).collect();
+        let implicit = changed.into_iter().flatten().filter(|_| !block.has(Key::File)).map(String::as_str);
+        for place in anchors.iter().map(path::Pattern::base).chain(implicit) {
+            self.list_path(place);
+            self.cache.push(&CUES, Cue::Path(place).key(), &(id.clone(), 1));
+        }
+        for (cue, needed) in cues {
+            self.cache.push(&CUES, cue, &(id.clone(), needed));
+        }
+    }
+
+    /// Makes a path findable from the directories above it.
+    fn list_path(&self, path: &str) {
+        for place in
+            path::ancestors(path).take_while(|p| !p.is_empty() && self.cache.get(&LISTED, p).is_none())
+        {
+            self.cache.put(&LISTED, place, &());
+            self.cache.push(&CHILDREN, path::parent(place), &path::file_name(place).to_owned());
+        }
+    }
+}
+
+fn screened(reading: &Reading) -> Vec<Written> {
+    let written = |found: &Found| {
+        let block = found.block();
+        Written { id: block.id(), hostile: block.is_hostile(), recovered: found.recovered, block }
+    };
+    reading.records.iter().map(written).collect()
+}
+
+fn packs(git: &Git) -> u64 {
+    let entries = std::fs::read_dir(git.common_dir.join("objects/pack")).into_iter().flatten().flatten();
+    entries.fold(0, |sum, entry| sum ^ text::hash(entry.file_name().as_encoded_bytes()))
+}

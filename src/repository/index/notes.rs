@@ -1,0 +1,110 @@
+//! Bringing the index up to date with the notes refs.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use super::schema::{NOTES, Note, TROUBLED};
+use super::{Index, Tips, cues, screened};
+use crate::protocol::format::notes;
+use crate::protocol::limits;
+use crate::protocol::oid::Oid;
+use crate::repository::git::Objects;
+
+impl Index {
+    pub(super) fn add_notes(&mut self, objects: &Objects, tips: &Tips) {
+        self.meta.broken_notes.clear();
+        if self.meta.notes_tips == tips.notes {
+            return;
+        }
+        let objects = objects.with_cache();
+        let names: BTreeSet<_> = self.meta.notes_tips.keys().chain(tips.notes.keys()).cloned().collect();
+        for name in names {
+            let (old, new) = (self.meta.notes_tips.get(&name).copied(), tips.notes.get(&name).copied());
+            if old == new {
+                continue;
+            }
+            if objects
+                .touched_notes(old, new)
+                .and_then(|targets| self.reread(&objects, tips, &name, targets))
+                .is_ok()
+            {
+                self.meta.notes_tips.remove(&name);
+                self.meta.notes_tips.extend(new.map(|tip| (name, tip)));
+            } else if old.is_some() {
+                // What is stored can no longer be compared with what is there.
+                self.cache.mark_damaged();
+            } else {
+                self.meta.broken_notes.insert(name);
+            }
+        }
+    }
+
+    fn reread(
+        &mut self,
+        objects: &Objects,
+        tips: &Tips,
+        name: &str,
+        targets: BTreeSet<Oid>,
+    ) -> Result<(), Oid> {
+        let tip = tips.notes.get(name).copied();
+        let tree = objects.notes_tree(tip)?;
+        let blobs: BTreeMap<_, _> = match targets.len() > 64 {
+            true => objects
+                .note_changes(None, tree)?
+                .into_iter()
+                .map(|(target, (_, blob))| (target, blob))
+                .collect(),
+            false => targets.iter().map(|id| (*id, tree.and_then(|tree| objects.note(tree, *id)))).collect(),
+        };
+        let blob = |target: &Oid| blobs.get(target).copied().flatten();
+        let read = |target: &Oid| Some((*target, notes::read(&objects.text(blob(target)?, limits::INPUT)?)));
+        let readings: HashMap<_, _> = targets.iter().filter_map(read).collect();
+        let wanted = readings.iter().map(|(target, reading)| (*target, reading.blocks()));
+        let wanted = wanted.filter(|(_, blocks)| !blocks.is_empty()).collect();
+        let mut origins = tip.map(|tip| objects.blame_notes(tip, wanted)).unwrap_or_default();
+        for target in targets {
+            let mut stored = self.cache.get(&NOTES, target).unwrap_or_default();
+            stored.remove(name);
+            if let Some(blob) = blob(&target) {
+                let origins: HashMap<_, _> = origins.remove(&target).into_iter().flatten().collect();
+                let mut note = Note { lost: true, ..Note::default() };
+                if let Some(reading) = readings.get(&target) {
+                    let with_origin =
+                        |record: super::Written| Some((origins.get(&record.block)?.clone(), record));
+                    let records = screened(reading).into_iter().filter_map(with_origin);
+                    let records = records.map(|(origin, mut record)| {
+                        record.hostile |=
+                            crate::protocol::trust::screen::is_hostile(&origin.writer.to_string());
+                        (record, origin)
+                    });
+                    note =
+                        Note { records: records.collect(), left_out: reading.left_out.clone(), lost: false };
+                } else if objects.size(blob).is_none() {
+                    self.meta.missing.insert(blob);
+                } else {
+                    note = Note {
+                        left_out: vec![format!("its note {}", limits::INPUT.excess())],
+                        ..Note::default()
+                    };
+                }
+                self.post_note(objects, tips, target, &note);
+                stored.insert(name.to_owned(), note);
+            }
+            self.cache.put(&NOTES, target, &stored);
+        }
+        Ok(())
+    }
+
+    /// Files the records of a note. Until its commit is indexed, this does nothing.
+    pub(super) fn post_note(&self, objects: &Objects, tips: &Tips, target: Oid, note: &Note) {
+        let Some(facts) = self.facts(objects, tips, target) else { return };
+        for (record, _) in &note.records {
+            // A mirror of the commit's own trailers is filed already.
+            if facts.records.iter().all(|own| own.block != record.block) {
+                self.post(target, record, facts.changed.as_deref(), cues::of_text(&record.block));
+            }
+        }
+        if note.lost || !note.left_out.is_empty() {
+            self.cache.push(&TROUBLED, "", &target);
+        }
+    }
+}

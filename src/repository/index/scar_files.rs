@@ -1,0 +1,198 @@
+//! The scar files of a working tree. A file is opened only when its size or times have changed.
+
+use std::collections::HashMap;
+use std::fs::{self, Metadata};
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use serde::{Deserialize, Serialize};
+
+use super::Index;
+use super::cues::{self, Cue};
+use super::schema::{SCAR_FILE, SCAR_LISTING};
+use crate::protocol::format::scar::{self, ScarFile};
+use crate::protocol::oid::Oid;
+use crate::protocol::record::Key;
+use crate::protocol::{limits, path, text};
+use crate::repository::git::Objects;
+use crate::repository::sources::Unreadable;
+
+pub type Listing = Vec<Listed>;
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Listed {
+    /// Relative to the repository root.
+    pub path: String,
+    /// A digest of the file's metadata, or 0 if it was too fresh to rely on.
+    stamp: u64,
+    pub state: Result<Summary, Unreadable>,
+}
+
+/// Enough of a scar file to tell whether a call needs the rest.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    /// The hash of its text, under which the parsed file is kept.
+    pub content: u64,
+    pub id: String,
+    /// Its own `id` field.
+    pub name: String,
+    /// The ids that it follows or supersedes.
+    pub refers: Vec<String>,
+    /// The files and directories that its anchors start from.
+    pub places: Vec<String>,
+    /// The hashes of its other cues, as bytes because there are many and most go unread.
+    cues: Vec<[u8; 4]>,
+}
+
+fn short(cue: &str) -> [u8; 4] {
+    (text::hash(cue) as u32).to_le_bytes()
+}
+
+impl Summary {
+    /// How many of these cues it has, or rarely more.
+    pub fn hits(&self, cues: &[Cue]) -> usize {
+        cues.iter().filter(|cue| self.cues.binary_search(&short(&cue.key())).is_ok()).count()
+    }
+}
+
+/// The hash of a text file, the same on a CRLF checkout.
+pub fn content_hash(text: &str) -> u64 {
+    text::hash(text.replace("\r\n", "\n"))
+}
+
+fn is_scar_file(name: &str) -> bool {
+    path::extension(name) == "md" && !name.starts_with('.') && !name.eq_ignore_ascii_case("readme.md")
+}
+
+/// A file that changed within the clock's resolution could change again with the same stamp.
+fn stamp(meta: &Metadata, now: SystemTime) -> u64 {
+    let since_epoch = |time: SystemTime| time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+    let modified = meta.modified().map(since_epoch).unwrap_or_default();
+    #[cfg(unix)]
+    let changed = {
+        use std::os::unix::fs::MetadataExt;
+        Duration::new(meta.ctime() as u64, meta.ctime_nsec() as u32)
+    };
+    #[cfg(not(unix))]
+    let changed = modified;
+    let resolution = Duration::from_millis(if changed.subsec_nanos() == 0 { 2000 } else { 20 });
+    if since_epoch(now).saturating_sub(changed) < resolution {
+        return 0;
+    }
+    text::hash(
+        [meta.len().into(), modified.as_nanos(), changed.as_nanos()].map(u128::to_le_bytes).as_flattened(),
+    )
+}
+
+impl Index {
+    /// The scar files in a working tree, by path.
+    pub fn scar_files(&self, root: &Path) -> Listing {
+        let key = root.as_os_str().as_encoded_bytes();
+        let stored = self.cache.get(&SCAR_LISTING, key).unwrap_or_default();
+        let count = stored.len();
+        let mut known: HashMap<_, _> =
+            stored.into_iter().map(|listed| (listed.path.clone(), listed)).collect();
+        let (mut listing, mut changed, now) = (Listing::new(), false, SystemTime::now());
+        let mut directories = vec![scar::DIRECTORY.to_owned()];
+        while let Some(directory) = directories.pop() {
+            let entries = match fs::read_dir(root.join(&directory)) {
+                Ok(entries) => entries,
+                Err(error) if error.kind() == std::io::ErrorKind::NotFound => continue,
+                Err(error) => {
+                    let state = Err(Unreadable::new(&directory, &error.to_string()));
+                    listing.push(Listed { path: directory, stamp: 0, state });
+                    continue;
+                }
+            };
+            for entry in entries.flatten() {
+                let name = path::from_bytes(entry.file_name().as_encoded_bytes());
+                let (path, Ok(meta)) = (path::join(&directory, &name), entry.metadata()) else { continue };
+                if meta.is_dir() {
+                    directories.push(path);
+                } else if is_scar_file(&name) {
+                    let stamp = stamp(&meta, now);
+                    listing.push(
+                        known.remove(&path).filter(|old| old.stamp == stamp && stamp != 0).unwrap_or_else(
+                            || {
+                                changed = true;
+                                let state = self.read_scar_file(&path, &entry.path(), &meta);
+                                // Permissions can be mended without a trace in the stamp.
+                                let passing = state
+                                    .as_ref()
+                                    .is_err_and(|fault| fault.line.is_none() && !fault.over_limit);
+                                Listed { path, stamp: if passing { 0 } else { stamp }, state }
+                            },
+                        ),
+                    );
+                }
+            }
+        }
+        listing.sort_by(|a, b| a.path.cmp(&b.path));
+        if changed || listing.len() != count {
+            self.cache.put(&SCAR_LISTING, key, &listing);
+        }
+        listing
+    }
+
+    /// The scar files in a commit's tree, for a repository that has no working tree.
+    pub fn committed_scar_files(&self, objects: &Objects, tree: Oid) -> Listing {
+        let files = objects.diff(None, objects.lookup(tree, scar::DIRECTORY)).unwrap_or_default();
+        let files =
+            files.into_iter().filter_map(|file| Some((path::join(scar::DIRECTORY, &file.path), file.new?)));
+        self.scar_files_in_blobs(objects, files)
+    }
+
+    pub fn scar_files_in_blobs(
+        &self,
+        objects: &Objects,
+        files: impl Iterator<Item = (String, Oid)>,
+    ) -> Listing {
+        let read = |(path, blob): (String, Oid)| {
+            let state = match (objects.text(blob, limits::SCAR_FILE), objects.size(blob)) {
+                (Some(text), _) => self.summarise(&path, &text),
+                (None, Some(_)) => Err(Unreadable::over_limit(&path, &limits::SCAR_FILE.excess())),
+                (None, None) => Err(Unreadable::new(&path, "its content is not in this clone")),
+            };
+            Listed { path, stamp: 0, state }
+        };
+        files.filter(|(path, _)| is_scar_file(path::file_name(path))).map(read).collect()
+    }
+
+    fn read_scar_file(&self, path: &str, file: &Path, meta: &Metadata) -> Result<Summary, Unreadable> {
+        if !meta.is_file() {
+            return Err(Unreadable::new(path, "a scar file must be a regular file, and not a link"));
+        }
+        if meta.len() > limits::SCAR_FILE.bytes as u64 {
+            return Err(Unreadable::over_limit(path, &limits::SCAR_FILE.excess()));
+        }
+        let bytes = fs::read(file).map_err(|error| Unreadable::new(path, &error.to_string()))?;
+        self.summarise(path, &text::decode(&bytes))
+    }
+
+    fn summarise(&self, path: &str, text: &str) -> Result<Summary, Unreadable> {
+        let scar = ScarFile::parse(text).map_err(|fault| Unreadable {
+            line: Some(fault.line),
+            column: Some(fault.column),
+            ..Unreadable::new(path, &fault.message)
+        })?;
+        let block = scar.block();
+        if let Some(large) = block.trailers().iter().find(|t| t.value.len() > limits::VALUE.bytes) {
+            return Err(Unreadable::over_limit(path, &format!("`{}` {}", large.key, limits::VALUE.excess())));
+        }
+        let mut cues: Vec<_> = cues::of_text(&block).keys().map(|cue| short(cue)).collect();
+        cues.sort_unstable();
+        let summary = Summary {
+            content: content_hash(text),
+            id: scar.record_id(),
+            name: scar.id.clone(),
+            refers: block.all(Key::Supersedes).chain(block.all(Key::Follows)).map(str::to_owned).collect(),
+            places: cues::anchors(&block, Key::File).map(|anchor| anchor.base().to_owned()).collect(),
+            cues,
+        };
+        self.cache.get_or(&SCAR_FILE, summary.content.to_le_bytes(), || {
+            let hostile = scar.is_hostile();
+            Some((scar, hostile))
+        });
+        Ok(summary)
+    }
+}

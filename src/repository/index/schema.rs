@@ -1,0 +1,107 @@
+//! Everything that the index stores. A commit is named by its id or by its number in the graph.
+//!
+//! Lists only grow, and know nothing of HEAD. They give candidates, which each call checks against
+//! the facts and against what is reachable.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::cache::{List, Value};
+use super::graph::Ranges;
+use super::scar_files::Listing;
+use crate::protocol::format::scar::ScarFile;
+use crate::protocol::oid::Oid;
+use crate::protocol::record::{Block, Site};
+use crate::protocol::trust::Writer;
+use crate::repository::git::Origin;
+
+pub const META: Value<Meta> = Value::new(b'M');
+
+/// By commit id: its number.
+pub const PLACE: Value<u32> = Value::new(b'c');
+/// By chunk of numbers: where its runs start.
+pub const RUN_OF: List<u32> = List::new(b's');
+/// By the first number of a run.
+pub const RUN_ANCESTORS: Value<Ranges> = Value::new(b'a');
+
+/// By commit id, for commits that have a record or a note.
+pub const FACTS: Value<Facts> = Value::new(b'k');
+/// By commit id: its notes under each ref, as of the tips in [`Meta`].
+pub const NOTES: Value<BTreeMap<String, Note>> = Value::new(b'n');
+/// By commit id: the commits that say they revert it.
+pub const REVERTED_BY: List<Oid> = List::new(b'v');
+/// By commit id and keyring state: the keys behind its valid signature.
+pub const SIGNERS: Value<Vec<String>> = Value::new(b'g');
+/// Commits of which something could not be read.
+pub const TROUBLED: List<Oid> = List::new(b'!');
+
+/// Every record id.
+pub const IDS: List<String> = List::new(b'A');
+/// By record id: the commits that declare, follow or supersede it.
+pub const MENTIONS: List<Oid> = List::new(b'i');
+/// By a [`Cue`](super::cues::Cue): record ids, each with the number of cues that it needs.
+pub const CUES: List<(String, u8)> = List::new(b'w');
+
+/// By directory: the names in it that some list is filed under.
+pub const CHILDREN: List<String> = List::new(b'd');
+/// By path: whether its directory lists it.
+pub const LISTED: Value<()> = Value::new(b'e');
+/// By old path: the commit number and the new path.
+pub const RENAMED_TO: List<(u32, String)> = List::new(b'o');
+/// By new path: the commit number and the old path.
+pub const RENAMED_FROM: List<(u32, String)> = List::new(b'r');
+/// By path: commits that added it, where missing blobs hide whether that was a rename.
+pub const MAYBE_RENAMED: List<u32> = List::new(b'u');
+
+/// By the path of a scar file: the commits that changed it, with the blob that each wrote.
+pub const FILE_EDITS: List<(Site, Writer, Oid)> = List::new(b'h');
+/// By working tree: the state of its scar files.
+pub const SCAR_LISTING: Value<Listing> = Value::new(b'L');
+/// By content hash: a scar file and the screen's verdict on it.
+pub const SCAR_FILE: Value<(ScarFile, bool)> = Value::new(b'F');
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Meta {
+    /// A digest of the shallow boundary and the replacements, which change what a commit's
+    /// parents are.
+    pub shape: u64,
+    pub next_number: u32,
+    pub notes_tips: BTreeMap<String, Oid>,
+    /// Notes refs that could not be read at their tip.
+    pub broken_notes: BTreeSet<String>,
+    /// Commits whose parent or trees are not here.
+    pub cut_off: BTreeSet<u32>,
+    /// Objects that were needed and not found, and the state of the packs at the last look.
+    pub missing: BTreeSet<Oid>,
+    pub packs: u64,
+}
+
+/// A block with what reading it established.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Written {
+    pub id: String,
+    pub block: Block,
+    pub recovered: bool,
+    pub hostile: bool,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Facts {
+    pub site: Site,
+    pub author: Writer,
+    pub subject: String,
+    /// Whether the subject, the author's name or a path is hostile.
+    pub hostile: bool,
+    pub changed: Option<Vec<String>>,
+    pub records: Vec<Written>,
+    pub left_out: Vec<String>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Note {
+    pub records: Vec<(Written, Origin)>,
+    pub left_out: Vec<String>,
+    /// Whether the note's blob could not be read.
+    pub lost: bool,
+}

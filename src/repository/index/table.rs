@@ -1,0 +1,130 @@
+//! An immutable hash table in one file.
+//!
+//! ```text
+//! header     version, id, base id, bucket count, checksum     five little-endian u64
+//! directory  where each bucket starts, and where the last ends     u64 each
+//! buckets    checksum, then (key length, value length, key, value)…     u64, u32, u32, bytes
+//! ```
+//!
+//! A lookup reads one bucket and checks it, so damage is noticed and never served. Files are only
+//! ever replaced whole, so readers need no lock.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
+use std::path::Path;
+
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+const HEADER: u64 = 40;
+
+/// Raise the number whenever the layout, or the meaning of anything stored, changes.
+const VERSION: &str = concat!("git-scars index 1 ", env!("CARGO_PKG_VERSION"));
+
+/// The file failed a check.
+pub struct Damaged;
+
+pub struct Table {
+    file: File,
+    pub size: u64,
+    pub id: u64,
+    /// The id of the table that this one adds to.
+    pub base: u64,
+    buckets: u64,
+}
+
+fn numbers(bytes: &[u8]) -> Vec<u64> {
+    bytes.as_chunks().0.iter().map(|chunk| u64::from_le_bytes(*chunk)).collect()
+}
+
+type Pair<'a> = (&'a [u8], &'a [u8]);
+
+/// The pairs of a bucket, if its checksum holds.
+fn pairs(bucket: &[u8], number: u64) -> Result<Vec<Pair<'_>>, Damaged> {
+    let (checksum, mut rest) = bucket.split_first_chunk().ok_or(Damaged)?;
+    if u64::from_le_bytes(*checksum) != xxh3_64_with_seed(rest, number) {
+        return Err(Damaged);
+    }
+    let mut pairs = Vec::new();
+    while let Some((lengths, after)) = rest.split_first_chunk() {
+        let lengths = u64::from_le_bytes(*lengths);
+        let (key, after) = after.split_at_checked(lengths as u32 as usize).ok_or(Damaged)?;
+        let (value, after) = after.split_at_checked((lengths >> 32) as usize).ok_or(Damaged)?;
+        pairs.push((key, value));
+        rest = after;
+    }
+    Ok(pairs)
+}
+
+impl Table {
+    /// `None` if the file is missing, damaged or of another version.
+    pub fn open(path: &Path) -> Option<Self> {
+        let file = File::open(path).ok()?;
+        let mut table = Self { size: file.metadata().ok()?.len(), file, id: 0, base: 0, buckets: 0 };
+        let header = table.read(0, HEADER).ok()?;
+        let [version, id, base, buckets, checksum] = numbers(&header)[..] else { return None };
+        (table.id, table.base, table.buckets) = (id, base, buckets);
+        let sound =
+            version == xxh3_64(VERSION.as_bytes()) && checksum == xxh3_64(&header[..32]) && buckets > 0;
+        sound.then_some(table)
+    }
+
+    fn read(&self, start: u64, end: u64) -> Result<Vec<u8>, Damaged> {
+        let length = end.checked_sub(start).filter(|_| end <= self.size).ok_or(Damaged)?;
+        let (mut bytes, mut file) = (vec![0; length as usize], &self.file);
+        file.seek(SeekFrom::Start(start)).and_then(|_| file.read_exact(&mut bytes)).map_err(|_| Damaged)?;
+        Ok(bytes)
+    }
+
+    pub fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>, Damaged> {
+        let number = xxh3_64(key) % self.buckets;
+        let bounds = numbers(&self.read(HEADER + number * 8, HEADER + number * 8 + 16)?);
+        let bucket = self.read(bounds[0], bounds[1])?;
+        Ok(pairs(&bucket, number)?
+            .into_iter()
+            .find(|(found, _)| *found == key)
+            .map(|(_, value)| value.to_vec()))
+    }
+
+    pub fn for_each(&self, mut visit: impl FnMut(&[u8], &[u8])) -> Result<(), Damaged> {
+        let all = self.read(0, self.size)?;
+        let directory = all.get(HEADER as usize..(HEADER + 8 + self.buckets * 8) as usize).ok_or(Damaged)?;
+        for (number, bounds) in numbers(directory).windows(2).enumerate() {
+            let bucket = all.get(bounds[0] as usize..bounds[1] as usize).ok_or(Damaged)?;
+            pairs(bucket, number as u64)?.into_iter().for_each(|(key, value)| visit(key, value));
+        }
+        Ok(())
+    }
+
+    pub fn write<'a>(
+        file: &mut File,
+        base: u64,
+        pairs: impl ExactSizeIterator<Item = (&'a Vec<u8>, &'a Vec<u8>)>,
+    ) -> io::Result<()> {
+        let count = pairs.len() as u64 / 4 + 1;
+        let mut pairs: Vec<_> = pairs.map(|(key, value)| (xxh3_64(key) % count, key, value)).collect();
+        pairs.sort_unstable_by_key(|(number, ..)| *number);
+        let id = getrandom::u64().map_err(|error| io::Error::other(error.to_string()))?;
+        let mut head = [xxh3_64(VERSION.as_bytes()), id, base, count].map(u64::to_le_bytes).concat();
+        head.extend(xxh3_64(&head).to_le_bytes());
+        let mut at = HEADER + 8 + count * 8;
+        let mut out = BufWriter::with_capacity(1 << 16, file);
+        out.seek(SeekFrom::Start(at))?;
+        let (mut rest, mut bucket) = (pairs.into_iter().peekable(), Vec::new());
+        for number in 0..count {
+            bucket.clear();
+            while let Some((_, key, value)) = rest.next_if(|(owner, ..)| *owner == number) {
+                bucket.extend((key.len() as u64 | (value.len() as u64) << 32).to_le_bytes());
+                bucket.extend(key);
+                bucket.extend(value);
+            }
+            out.write_all(&xxh3_64_with_seed(&bucket, number).to_le_bytes())?;
+            out.write_all(&bucket)?;
+            head.extend(at.to_le_bytes());
+            at += 8 + bucket.len() as u64;
+        }
+        head.extend(at.to_le_bytes());
+        out.rewind()?;
+        out.write_all(&head)?;
+        out.flush()
+    }
+}

@@ -1,0 +1,123 @@
+//! Finding records by place, by cue and by name.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::rc::Rc;
+
+use super::Memory;
+use crate::protocol::path::{self, Pattern};
+use crate::protocol::record::{Entry, normalise_id};
+use crate::repository::index::cues::Cue;
+use crate::repository::index::schema::{CHILDREN, CUES, IDS, MAYBE_RENAMED, RENAMED_FROM};
+use crate::repository::sources::Unreadable;
+use crate::{Error, Result};
+
+impl Memory<'_> {
+    fn entries(&self, ids: impl IntoIterator<Item = String>) -> Vec<Rc<Entry>> {
+        ids.into_iter().collect::<BTreeSet<_>>().iter().filter_map(|id| self.entry(id)).collect()
+    }
+
+    fn ids(&self) -> impl Iterator<Item = String> {
+        self.index.cache.list(&IDS, "").into_iter().chain(self.summaries().map(|(_, file)| file.id.clone()))
+    }
+
+    /// Every record, in any state, by id.
+    pub fn all(&self) -> Vec<Rc<Entry>> {
+        self.entries(self.ids())
+    }
+
+    /// The records that have a scar file.
+    pub fn in_files(&self) -> Vec<Rc<Entry>> {
+        self.entries(self.summaries().map(|(_, file)| file.id.clone()))
+    }
+
+    /// The records, in any state, that apply to one of these places.
+    pub fn at(&self, places: &[Pattern]) -> Vec<Rc<Entry>> {
+        let mut found = BTreeMap::new();
+        for place in places {
+            let names = self.names(place);
+            let filed = names.iter().flat_map(|name| self.index.cache.list(&CUES, Cue::Path(name).key()));
+            let near = |anchor: &String| names.contains(anchor) || path::is_within(anchor, place.base());
+            let files = self.summaries().filter(|(_, file)| file.places.iter().any(near));
+            let candidates =
+                self.entries(filed.map(|(id, _)| id).chain(files.map(|(_, file)| file.id.clone())));
+            let applying = candidates.into_iter().filter(|entry| self.applies(entry, place));
+            found.extend(applying.map(|entry| (entry.id.clone(), entry)));
+        }
+        found.into_values().collect()
+    }
+
+    /// Every path that a record about `place` can be filed under: those above and below it, and
+    /// the names that they had before.
+    fn names(&self, place: &Pattern) -> BTreeSet<String> {
+        let mut open: Vec<_> = path::ancestors(place.base()).skip(1).map(str::to_owned).collect();
+        let mut below = vec![place.base().to_owned()];
+        while let Some(name) = below.pop() {
+            let children = self.index.cache.list(&CHILDREN, &name);
+            below.extend(children.iter().map(|child| path::join(&name, child)));
+            open.extend(
+                (!children.is_empty() || place.covers(&name) || name == place.base()).then_some(name),
+            );
+        }
+        let mut names = BTreeSet::new();
+        while let Some(name) = open.pop() {
+            if names.contains(&name) {
+                continue;
+            }
+            let renames = self.index.cache.list(&RENAMED_FROM, &name).into_iter();
+            open.extend(renames.filter(|(number, _)| self.reachable.contains(*number)).map(|(_, old)| old));
+            if !self.index.meta.missing.is_empty()
+                && self.index.cache.list(&MAYBE_RENAMED, &name).iter().any(|n| self.reachable.contains(*n))
+            {
+                let message = "this partial clone cannot tell whether it was renamed; \
+                               `git log --follow` on it fetches what is needed";
+                self.report(Unreadable::new(&name, message));
+            }
+            names.insert(name);
+        }
+        names
+    }
+
+    /// The ids filed under enough of these cues, with how many of the cues each has.
+    pub fn hits(&self, cues: &[Cue]) -> Vec<(String, usize)> {
+        let mut counts: HashMap<String, (usize, usize, u8)> = HashMap::new();
+        for (n, cue) in cues.iter().enumerate() {
+            for (id, needed) in self.index.cache.list(&CUES, cue.key()) {
+                let (last, count, fewest) = counts.entry(id).or_insert((usize::MAX, 0, needed));
+                (*count, *last, *fewest) = (*count + usize::from(*last != n), n, needed.min(*fewest));
+            }
+        }
+        let enough = counts.into_iter().filter(|(_, (_, count, needed))| *count >= usize::from(*needed));
+        let files =
+            self.summaries().map(|(_, file)| (file.id.clone(), file.hits(cues))).filter(|(_, n)| *n > 0);
+        enough.map(|(id, (_, count, _))| (id, count)).chain(files).collect()
+    }
+
+    /// The records that are filed under enough of these cues. The caller checks the match itself.
+    pub fn cued(&self, cues: &[Cue]) -> Vec<Rc<Entry>> {
+        self.entries(self.hits(cues).into_iter().map(|(id, _)| id))
+    }
+
+    /// The record whose id, or whose scar file's id, starts with `name`.
+    pub fn find(&self, name: &str) -> Result<Rc<Entry>> {
+        let by_file = |fits: &dyn Fn(&str) -> bool| {
+            let files = self.summaries().filter(|(_, file)| fits(&file.name));
+            files.map(|(_, file)| file.id.clone()).collect::<Vec<_>>()
+        };
+        let mut found = self.entries(by_file(&|own| own == name).into_iter().chain([normalise_id(name)]));
+        if found.is_empty() && !name.is_empty() {
+            let prefix = name.to_ascii_lowercase();
+            let ids = self.ids().filter(|id| id.starts_with(&prefix) || id[2..].starts_with(&prefix));
+            found = self.entries(ids.chain(by_file(&|own| own.to_ascii_lowercase().starts_with(&prefix))));
+        }
+        if found.len() > 1 {
+            let some: Vec<_> = found.iter().take(5).map(|entry| entry.publish().name().to_owned()).collect();
+            let message = format!("`{name}` fits {} records", found.len());
+            return Err(Error::invalid(message, format!("give more of the id, as in {}", some.join(", "))));
+        }
+        found.pop().ok_or_else(|| {
+            let gaps = self.sources().gaps();
+            let hint = gaps.first().map_or("`git scars list` shows the ids", String::as_str);
+            Error::invalid(format!("no record has the id `{name}`"), hint)
+        })
+    }
+}

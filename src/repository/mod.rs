@@ -1,0 +1,11 @@
+//! The repository: git's objects and refs, the files beside them, and the index over both.
+
+pub mod files;
+pub mod git;
+pub mod index;
+pub mod memory;
+pub mod policy;
+mod repo;
+pub mod sources;
+
+pub use repo::Repo;

@@ -1,0 +1,120 @@
+//! An open repository.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use chrono::{DateTime, Utc};
+
+use super::git::Git;
+use super::index::Progress;
+use super::index::cache::Cache;
+use super::memory::Memory;
+use super::policy;
+use crate::protocol::oid::Oid;
+use crate::protocol::path::{self, Pattern};
+use crate::protocol::trust::Policy;
+use crate::{Error, Result};
+
+/// A git repository and the records in it.
+///
+/// Every call sees the repository as it is at that moment: new commits, notes and scar files need
+/// no reopening. The trust policy is read once, when the repository is opened.
+pub struct Repo {
+    pub(crate) git: Git,
+    pub(crate) policy: Policy,
+    pub(crate) progress: Option<Arc<Progress>>,
+    use_index: bool,
+    time: Option<DateTime<Utc>>,
+}
+
+impl Repo {
+    /// Opens the repository that contains `directory`, which is where relative paths then start.
+    pub fn open(directory: impl AsRef<Path>) -> Result<Self> {
+        let git = Git::open(directory.as_ref())?;
+        Ok(Self { policy: policy::read(&git), git, progress: None, use_index: true, time: None })
+    }
+
+    /// Also trusts this author: an address, or `Name <address>`.
+    #[must_use]
+    pub fn trusting(mut self, author: impl Into<String>) -> Self {
+        self.policy.trusted_authors.push(author.into());
+        self
+    }
+
+    /// Judges expiry as of this moment instead of now.
+    #[must_use]
+    pub fn at(self, time: DateTime<Utc>) -> Self {
+        Self { time: Some(time), ..self }
+    }
+
+    /// Neither reads nor writes the index. Answers are the same, and slower.
+    #[must_use]
+    pub fn without_index(self) -> Self {
+        Self { use_index: false, ..self }
+    }
+
+    pub(crate) fn now(&self) -> DateTime<Utc> {
+        self.time.unwrap_or_else(Utc::now)
+    }
+
+    pub(crate) fn cache(&self) -> Cache {
+        if self.use_index { Cache::open(self.git.state("index")) } else { Cache::default() }
+    }
+
+    /// Answers a question about the records. If the index turns out to be damaged, `ask` is called
+    /// a second time, so it must have no side effects.
+    pub(crate) fn read<T>(&self, ask: impl Fn(&Memory) -> Result<T>) -> Result<T> {
+        self.read_at(None, ask)
+    }
+
+    /// Like [`Self::read`], as seen from a commit other than HEAD.
+    pub(crate) fn read_at<T>(&self, tip: Option<Oid>, ask: impl Fn(&Memory) -> Result<T>) -> Result<T> {
+        let mut memory = Memory::load(self, self.cache(), tip);
+        let mut answer = ask(&memory);
+        if memory.index.cache.is_damaged() {
+            memory = Memory::load(self, memory.index.cache.emptied(), tip);
+            answer = ask(&memory);
+        }
+        // An index that cannot be written costs the next call time, and this one nothing.
+        let _ = memory.index.cache.save();
+        answer
+    }
+
+    /// A path as a user gave it, relative to the working directory or absolute, from the root.
+    pub(crate) fn locate(&self, given: &Path) -> Result<String> {
+        let outside = || {
+            let message = format!("`{}` is outside the repository", given.display());
+            Error::invalid(message, "give a path inside it, relative to the working directory or absolute")
+        };
+        let from_root = |relative: &Path| {
+            let names = relative.iter().map(|name| path::from_bytes(name.as_encoded_bytes()));
+            path::normalise(&names.collect::<Vec<_>>().join("/"))
+        };
+        let Some(root) = &self.git.root else { return from_root(given).ok_or_else(outside) };
+        let start = if self.git.cwd.starts_with(root) && !self.git.cwd.starts_with(&self.git.git_dir) {
+            &self.git.cwd
+        } else {
+            root
+        };
+        let full = start.join(given);
+        let direct = full.strip_prefix(root).ok().and_then(from_root);
+        direct
+            .or_else(|| from_root(gix::path::realpath(&full).ok()?.strip_prefix(root).ok()?))
+            .ok_or_else(outside)
+    }
+
+    /// Like [`Self::locate`], for something that may be a glob.
+    pub(crate) fn pattern(&self, given: &Path) -> Result<Pattern> {
+        let pattern = Pattern::new(self.locate(given)?);
+        let is_file = || self.git.root.as_ref().is_some_and(|root| root.join(pattern.as_str()).exists());
+        Ok(if pattern.is_glob() && is_file() {
+            Pattern::literal(pattern.as_str().to_owned())
+        } else {
+            pattern
+        })
+    }
+
+    pub(crate) fn patterns(&self, given: &[impl AsRef<Path>]) -> Result<Vec<Pattern>> {
+        given.iter().map(|path| self.pattern(path.as_ref())).collect()
+    }
+}

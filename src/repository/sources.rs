@@ -1,0 +1,106 @@
+//! What an answer rests on, so that unknown is never mistaken for empty.
+
+use serde::{Deserialize, Serialize};
+
+use crate::protocol::text::{named_enum, neutralise};
+use crate::protocol::trust::screen::withhold;
+
+named_enum! {
+    /// How much of the history could be read.
+    pub enum History {
+        /// All of it.
+        Ready = "ready",
+        /// Only a part: the clone is shallow, or lacks commits or trees.
+        Shallow = "shallow",
+        /// None of it.
+        Unavailable = "unavailable",
+    }
+}
+
+named_enum! {
+    /// The state of the notes mirror.
+    pub enum Notes {
+        /// There are notes.
+        Present = "present",
+        /// There are none, here or on the remote when it was last asked.
+        Absent = "absent",
+        /// There is a remote, and it was never asked.
+        Unfetched = "unfetched",
+    }
+}
+
+/// Something that could not be read.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Unreadable {
+    /// The file or commit.
+    pub path: String,
+    /// The line of the fault, counted from 1.
+    pub line: Option<u64>,
+    /// The column of the fault, counted from 1.
+    pub column: Option<u64>,
+    /// What is wrong.
+    pub message: String,
+    /// Whether it was left out for its size, which does not make the answer incomplete.
+    pub over_limit: bool,
+}
+
+impl Unreadable {
+    /// Names and parser messages can quote stored text, so both pass the screen.
+    pub(crate) fn new(path: &str, message: &str) -> Self {
+        let safe = |text| neutralise(withhold(text)).into_owned();
+        Self { path: safe(path), line: None, column: None, message: safe(message), over_limit: false }
+    }
+
+    pub(crate) fn over_limit(path: &str, message: &str) -> Self {
+        Self { over_limit: true, ..Self::new(path, message) }
+    }
+}
+
+impl std::fmt::Display for Unreadable {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let place: String = self.line.iter().chain(&self.column).map(|n| format!(":{n}")).collect();
+        write!(f, "{}{place}: {}", self.path, self.message)
+    }
+}
+
+/// What a report was able to see.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Sources {
+    /// How much of the history was read.
+    pub history: History,
+    /// The state of the notes mirror.
+    pub notes: Notes,
+    /// The files and records that were left out.
+    pub unreadable: Vec<Unreadable>,
+}
+
+impl Sources {
+    /// Whether an empty answer really means that there is nothing.
+    pub fn is_complete(&self) -> bool {
+        self.history == History::Ready
+            && self.notes != Notes::Unfetched
+            && self.unreadable.iter().all(|item| item.over_limit)
+    }
+
+    /// One sentence for each thing that could not be seen, with its fix.
+    pub fn gaps(&self) -> Vec<String> {
+        let history = match self.history {
+            History::Ready => None,
+            History::Shallow => {
+                Some("only part of the history was read; in a shallow clone, run `git fetch --unshallow`")
+            }
+            History::Unavailable => Some("the history could not be read; `git fsck` may say why"),
+        };
+        let notes = (self.notes == Notes::Unfetched).then_some(
+            "the remote's notes were never fetched; run `git scars init` or `git scars notes fetch`",
+        );
+        history
+            .into_iter()
+            .chain(notes)
+            .map(str::to_owned)
+            .chain(self.unreadable.iter().map(ToString::to_string))
+            .collect()
+    }
+}
