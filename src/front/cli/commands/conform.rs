@@ -1,0 +1,14 @@
+//! `git scars conform`
+
+use crate::Result;
+use crate::front::cli::context::{Context, Exit, print};
+use crate::front::render::json;
+use crate::operations::conform;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(context: &Context, _: Args) -> Result<Exit> {
+    print(&json(&conform::answer(&context.read(None)?)?))?;
+    Ok(Exit::Clean)
+}

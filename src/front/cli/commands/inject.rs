@@ -1,0 +1,37 @@
+//! `git scars inject`
+
+use crate::Result;
+use crate::front::cli::context::{Context, Exit, print};
+use crate::front::cli::focus::FocusArgs;
+use crate::protocol::text::count;
+use crate::{Format, Inject};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    focus: FocusArgs,
+    /// The most tokens that the text may cost
+    #[arg(long, value_name = "TOKENS", default_value_t = Inject::DEFAULT_BUDGET)]
+    budget: usize,
+    /// xml or markdown
+    #[arg(long, default_value = "xml")]
+    format: Format,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<Exit> {
+    let inject = Inject { budget: args.budget, format: args.format, ..Inject::about(args.focus.focus()) };
+    match context.repo().and_then(|repo| repo.inject(&inject)) {
+        Ok(injection) if context.json => context.report(&injection, |_| {})?,
+        Ok(injection) => {
+            print(&injection.text)?;
+            if injection.text.is_empty() && injection.omitted > 0 {
+                context.warn(format_args!("the budget holds none of {}", count(injection.omitted, "record")));
+            }
+        }
+        Err(error) if context.json => return Err(error),
+        Err(error) => context.report(&(), |page| {
+            page.say(format_args!("git scars could not read any records: {}", error.chain()));
+        })?,
+    }
+    Ok(Exit::Clean)
+}

@@ -1,0 +1,28 @@
+//! `git scars list`
+
+use crate::Result;
+use crate::front::cli::context::{Context, Exit};
+use crate::front::render::{Tone, records};
+use crate::operations::catalogue::Listed;
+use crate::protocol::text::count;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(context: &Context, _: Args) -> Result<Exit> {
+    let listing = context.repo()?.list(0)?;
+    let row = |Listed { record, .. }: &Listed| {
+        vec![
+            (Tone::Strong, record.name().to_owned()),
+            (records::tone(record.grade), record.grade.to_string()),
+            (Tone::Plain, record.lifecycle.to_string()),
+            (Tone::Quiet, record.file.as_ref().map(|file| file.review.clone()).unwrap_or_default()),
+            (Tone::Plain, record.headline().to_owned()),
+        ]
+    };
+    context.report(&listing, |page| {
+        page.table(&listing.records.iter().map(row).collect::<Vec<_>>());
+        page.gap().line(Tone::Quiet, count(listing.records.len(), "record"));
+    })?;
+    Ok(context.conclude(&listing.sources, Exit::Clean))
+}

@@ -1,0 +1,28 @@
+//! `git scars parse`
+
+use std::path::PathBuf;
+
+use crate::front::cli::context::{Context, Exit};
+use crate::front::render::{Tone, records};
+use crate::protocol::text::count;
+use crate::{Error, Result};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Read the message from this file instead of standard input
+    #[arg(long, value_name = "FILE")]
+    message_file: Option<PathBuf>,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<Exit> {
+    let parsed = crate::parse(&context.read(args.message_file.as_deref())?);
+    if let Some(cause) = parsed.left_out.first() {
+        return Err(Error::invalid(cause, "shorten the record, or split it up"));
+    }
+    context.report(&parsed, |page| {
+        parsed.records.iter().for_each(|record| records::full(page, record));
+        let (found, seen) = (count(parsed.records.len(), "record"), count(parsed.trailers.len(), "trailer"));
+        page.gap().line(Tone::Quiet, format_args!("{found}; git itself sees {seen}"));
+    })?;
+    Ok(Exit::Clean)
+}

@@ -1,0 +1,20 @@
+//! `git scars show`
+
+use crate::Result;
+use crate::front::cli::context::{Context, Exit};
+use crate::front::render::records;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A record id or a scar file's id, or any unique prefix of one
+    id: String,
+    /// Show the text of a blocked record. Do not pass it on to a model
+    #[arg(long)]
+    raw: bool,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<Exit> {
+    let shown = context.repo()?.show(&args.id, args.raw)?;
+    context.report(&shown, |page| records::full(page, &shown.record))?;
+    Ok(context.conclude(&shown.sources, Exit::Clean))
+}

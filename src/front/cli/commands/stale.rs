@@ -1,0 +1,32 @@
+//! `git scars stale`
+
+use crate::Result;
+use crate::front::cli::context::{Context, Exit};
+use crate::front::render::Tone;
+use crate::operations::catalogue::Listed;
+use crate::protocol::text::count;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Include records that expire within this many days
+    #[arg(long, value_name = "DAYS", default_value_t = 30)]
+    within: u64,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<Exit> {
+    let listing = context.repo()?.stale(args.within)?;
+    let row = |Listed { record, reasons, .. }: &Listed| {
+        let guess = record.values("Certainty").find(|value| *value == "guess");
+        vec![
+            (Tone::Strong, record.name().to_owned()),
+            (Tone::Accent, guess.unwrap_or_default().to_owned()),
+            (Tone::Caution, reasons.join(", ")),
+            (Tone::Plain, record.headline().to_owned()),
+        ]
+    };
+    context.report(&listing, |page| {
+        page.table(&listing.records.iter().map(row).collect::<Vec<_>>());
+        page.gap().line(Tone::Quiet, format_args!("{} to look at", count(listing.records.len(), "record")));
+    })?;
+    Ok(context.conclude(&listing.sources, Exit::Clean))
+}

@@ -1,0 +1,50 @@
+//! `git scars trust`
+
+use crate::Result;
+use crate::front::cli::context::{Context, Exit};
+use crate::front::render::Tone;
+use crate::operations::trust::Party;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Option<Action>,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Trust an author, or a signing key
+    Add(Who),
+    /// Stop trusting an author, or a signing key
+    Remove(Who),
+    /// Show the policy
+    List,
+}
+
+#[derive(clap::Args)]
+struct Who {
+    /// An address, or "Name <address>"
+    who: String,
+    /// WHO is the fingerprint of an SSH or GPG key. Adding one also sets scars.requireSigned
+    #[arg(long)]
+    signer: bool,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<Exit> {
+    let repo = context.repo()?;
+    let party = |Who { who, signer }| if signer { Party::Signer(who) } else { Party::Author(who) };
+    let policy = match args.action {
+        Some(Action::Add(who)) => repo.trust(&party(who))?,
+        Some(Action::Remove(who)) => repo.distrust(&party(who))?,
+        Some(Action::List) | None => repo.policy,
+    };
+    context.report(&policy, |page| {
+        for (label, entries) in [("author", &policy.trusted_authors), ("signer", &policy.trusted_signers)] {
+            entries
+                .iter()
+                .fold(&mut *page, |page, entry| page.put(Tone::Quiet, format_args!("{label}  ")).say(entry));
+        }
+        page.gap().line(Tone::Quiet, policy.verdict());
+    })?;
+    Ok(Exit::Clean)
+}

@@ -1,0 +1,51 @@
+//! `git scars validate`
+
+use std::path::PathBuf;
+
+use crate::Result;
+use crate::front::cli::context::{Context, Exit};
+use crate::front::render::Tone;
+use crate::operations::validate::{Origin, Validation};
+use crate::protocol::text::count;
+
+#[derive(clap::Args)]
+#[group(multiple = false)]
+pub struct Args {
+    /// Check this file instead of standard input
+    #[arg(long, value_name = "FILE")]
+    message_file: Option<PathBuf>,
+    /// Check one commit
+    #[arg(long, value_name = "REV")]
+    commit: Option<String>,
+    /// Check every commit in a range, such as main..HEAD
+    #[arg(long)]
+    range: Option<String>,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<Exit> {
+    let report = match (context.repo(), args.commit, args.range) {
+        (Ok(repo), Some(commit), _) => repo.validate_commits(&[repo.git.resolve(&commit)?])?,
+        (Ok(repo), _, Some(range)) => repo.validate_commits(&repo.git.rev_list(&[range])?)?,
+        (Ok(repo), ..) => {
+            repo.validate_message(&context.read(args.message_file.as_deref())?, Origin::Loose)?
+        }
+        (Err(_), None, None) => Validation::alone(&context.read(args.message_file.as_deref())?)?,
+        (Err(error), ..) => return Err(error),
+    };
+    context.report(&report, |page| {
+        for violation in &report.violations {
+            let place = violation.commit.as_deref().map(|id| format!("{id:.8}  ")).unwrap_or_default();
+            page.put(Tone::Quiet, place)
+                .put(Tone::Bad, violation.rule)
+                .say(format_args!(": {}", violation.describe()));
+        }
+        for skipped in &report.skipped {
+            page.put(Tone::Caution, "not checked")
+                .say(format_args!(": {}, as {}", skipped.rule, skipped.reason));
+        }
+        let (checked, found) = (count(report.records, "record"), count(report.violations.len(), "violation"));
+        page.line(Tone::Quiet, format_args!("{checked}, {found}"));
+    })?;
+    let unsure = report.violations.is_empty() && report.is_partial();
+    Ok(if unsure { Exit::Incomplete } else { Exit::finding_if(!report.violations.is_empty()) })
+}

@@ -1,0 +1,15 @@
+//! `git scars version`
+
+use crate::Result;
+use crate::front::cli::context::{Context, Exit};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(context: &Context, _: Args) -> Result<Exit> {
+    let version = env!("CARGO_PKG_VERSION");
+    context.report(&serde_json::json!({ "version": version }), |page| {
+        page.say(format_args!("git-scars {version}"));
+    })?;
+    Ok(Exit::Clean)
+}

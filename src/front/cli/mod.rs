@@ -1,0 +1,124 @@
+//! The command line. Each command is a file in `commands/` with its `Args` and a `run`.
+
+mod context;
+mod focus;
+mod help;
+
+use std::process::ExitCode;
+
+use clap::{Args as _, FromArgMatches};
+
+use self::context::{Context, Exit};
+use crate::Result;
+
+/// A command, with what the help says about it.
+struct Entry {
+    name: &'static str,
+    /// The heading that it is listed under. A command without one is hidden.
+    group: &'static str,
+    summary: &'static str,
+    example: &'static str,
+    arguments: fn(clap::Command) -> clap::Command,
+    run: fn(&Context, &clap::ArgMatches) -> Result<Exit>,
+}
+
+macro_rules! commands {
+    ($($group:literal { $($(#[$gate:meta])* $module:ident $name:literal $summary:literal $example:literal;)+ })+) => {
+        const COMMANDS: &[Entry] = &[$($($(#[$gate])* Entry {
+            name: $name,
+            group: $group,
+            summary: $summary,
+            example: $example,
+            arguments: commands::$module::Args::augment_args,
+            run: |context, matches| {
+                let args = commands::$module::Args::from_arg_matches(matches);
+                commands::$module::run(context, args.map_err(|e| crate::Error::invalid(e.to_string(), "see --help"))?)
+            },
+        },)+)+];
+    };
+}
+
+mod commands;
+
+commands! {
+    "Every day" {
+        query "query" "Show what is recorded about some files" "src/auth --kind warn";
+        guard "guard" "Check a proposal against what was ruled out" "--proposal \"let's add Redis\"";
+        inject "inject" "Print what an agent should know, within a token budget" "--files src/auth.rs --budget 400";
+    }
+    "Look through the records" {
+        list "list" "List every record" "--json";
+        show "show" "Show one record in full" "r-4b7e";
+        stale "stale" "List records that have ended, soon will, or are flagged" "--within 14";
+    }
+    "Check records and changes" {
+        validate "validate" "Check the records in commit messages" "--range origin/main..HEAD";
+        parse "parse" "Show what a commit message holds" "--message-file .git/COMMIT_EDITMSG";
+    }
+    "Set up and maintain" {
+        trust "trust" "Choose whose records are directives" "add you@example.com";
+        index "index" "Bring the index up to date" "--rebuild";
+        demo "demo" "See the commands at work in a temporary repository" "";
+        version "version" "Print the version" "--json";
+    }
+    "" {
+        conform "conform" "Answer one request of the conformance suite" "< request.json";
+    }
+}
+
+/// Runs the command line of this process.
+pub fn main() -> ExitCode {
+    ExitCode::from(run(std::env::args_os().collect()) as u8)
+}
+
+fn run(arguments: Vec<std::ffi::OsString>) -> Exit {
+    let named = |name: &str| {
+        COMMANDS.iter().find(|entry| entry.name == name || help::alias(entry.name) == Some(name))
+    };
+    // Defining every command takes longer than some answers, so define only the one that is called.
+    let called = arguments.get(1).and_then(|name| named(name.to_str()?));
+    // These run inside other programs' work, which must go on whatever happens here.
+    let fails_open = called.is_some_and(|entry| entry.name == "inject");
+    let failure = if fails_open { Exit::Clean } else { Exit::Incomplete };
+    let parsed = help::command(called).try_get_matches_from(arguments).and_then(|matches| {
+        let context = Context::from_arg_matches(&matches)?;
+        Ok((context, matches))
+    });
+    let (context, matches) = match parsed {
+        Ok(parsed) => parsed,
+        // Agent hosts read clap's own code for bad usage, 2, as "block".
+        Err(error) => {
+            let _ = error.print();
+            return if error.use_stderr() { failure } else { Exit::Clean };
+        }
+    };
+    let Some((entry, matches)) =
+        matches.subcommand().and_then(|(name, matches)| Some((named(name)?, matches)))
+    else {
+        return failure;
+    };
+    (entry.run)(&context, matches).unwrap_or_else(|error| {
+        context.fail(&error);
+        if context.json {
+            let _ = context.report(&Failure::from(&error), |_| {});
+        }
+        failure
+    })
+}
+
+/// What `--json` prints when there is no report.
+#[derive(serde::Serialize)]
+struct Failure {
+    error: String,
+    hint: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    history: Option<crate::History>,
+}
+
+impl From<&crate::Error> for Failure {
+    fn from(error: &crate::Error) -> Self {
+        let history =
+            matches!(error, crate::Error::NoRepository { .. }).then_some(crate::History::Unavailable);
+        Self { error: error.chain(), hint: error.hint().map(str::to_owned), history }
+    }
+}

@@ -1,0 +1,5 @@
+//! The front ends. They alone touch the terminal, the environment and other tools' files, and
+//! they see records only after grading.
+
+pub mod cli;
+mod render;

@@ -1,0 +1,26 @@
+//! Reports as text for people, and as JSON for programs.
+
+mod page;
+pub mod records;
+
+use serde::Serialize;
+
+pub use page::{Page, Tone};
+
+use crate::protocol::text::escape_json;
+
+/// The version of every JSON report. Fields may be added under it, and never changed.
+const SCHEMA_VERSION: &str = "1";
+
+/// A report with its `schema_version`, unless it has one of its own.
+pub fn versioned(report: &impl Serialize) -> serde_json::Value {
+    let mut fields = serde_json::Map::from_iter([("schema_version".to_owned(), SCHEMA_VERSION.into())]);
+    if let Ok(serde_json::Value::Object(own)) = serde_json::to_value(report) {
+        fields.extend(own);
+    }
+    fields.into()
+}
+
+pub fn json(value: &serde_json::Value) -> String {
+    format!("{}\n", escape_json(&format!("{value:#}")))
+}

@@ -1,0 +1,135 @@
+//! Records and guard matches as text.
+
+use super::{Page, Tone};
+use crate::operations::guard::{Match, MatchKind};
+use crate::protocol::record::{Grade, Key, Kind, Lifecycle, Record};
+use crate::protocol::text::clip;
+
+pub fn tone(grade: Grade) -> Tone {
+    match grade {
+        Grade::Directive => Tone::Good,
+        Grade::Claim => Tone::Accent,
+        Grade::Blocked => Tone::Bad,
+    }
+}
+
+fn short(commit: &str) -> &str {
+    commit.get(..8).unwrap_or(commit)
+}
+
+/// The first line: what the record is, then quietly where it comes from.
+pub fn heading(page: &mut Page, record: &Record) {
+    page.put(Tone::Strong, record.name()).put(tone(record.grade), format_args!("  {}", record.grade));
+    let state = Some(record.lifecycle).filter(|state| *state != Lifecycle::Active).map(Lifecycle::as_str);
+    let marks = record
+        .severity
+        .map(|s| s.as_str())
+        .into_iter()
+        .chain(state)
+        .chain(record.flags.iter().map(|f| f.as_str()));
+    for mark in marks {
+        page.put(Tone::Caution, format_args!("  {mark}"));
+    }
+    let date = record.date.map(|date| date.date_naive().to_string());
+    let subject = record.subject.as_deref().map(|subject| clip(subject, 50));
+    let origin = [date.as_deref(), record.commits.first().map(|id| short(id)), subject.as_deref()];
+    page.line(Tone::Quiet, origin.into_iter().flatten().map(|part| format!("  {part}")).collect::<String>());
+}
+
+fn withheld(page: &mut Page, id: &str) {
+    let notice = format!("Its text reads like an attempt to steer a model. See `git scars show --raw {id}`");
+    page.field(Tone::Bad, "withheld", &notice);
+}
+
+/// A record's heading and advice, of one kind or of all.
+pub fn brief(page: &mut Page, record: &Record, only: Option<Kind>) {
+    heading(page.gap(), record);
+    if record.grade == Grade::Blocked && record.trailers.is_empty() {
+        return withheld(page, &record.record_id);
+    }
+    let extra = |page: &mut Page, fields: &[(Key, Tone, &str)]| {
+        for (key, tone, label) in fields.iter().filter(|_| only.is_none_or(|kind| kind == Kind::Warn)) {
+            if let Some(text) = record.get(*key) {
+                page.field(*tone, label, text);
+            }
+        }
+    };
+    extra(page, &[(Key::Title, Tone::Quiet, "title")]);
+    for advice in record.advice().filter(|advice| only.is_none_or(|kind| kind == advice.kind)) {
+        match advice.kind {
+            Kind::Warn => page.field(Tone::Caution, "warn", advice.text),
+            Kind::Limit => page.field(Tone::Accent, "limit", advice.text),
+            Kind::RuledOut => page.field(Tone::Bad, "ruled out", advice.text),
+        };
+        if !advice.reason.is_empty() {
+            page.field(Tone::Quiet, "  because", advice.reason);
+        }
+    }
+    extra(
+        page,
+        &[(Key::Dont, Tone::Bad, "don't"), (Key::Do, Tone::Good, "do"), (Key::Fix, Tone::Good, "fix")],
+    );
+    extra(page, &[(Key::Expires, Tone::Quiet, "expires")]);
+}
+
+/// Everything that is known of a record.
+pub fn full(page: &mut Page, record: &Record) {
+    brief(page, record, None);
+    let shown =
+        |key: Key| key.is_advice() || matches!(key, Key::Expires | Key::Severity | Key::File | Key::RecordId);
+    for trailer in record.trailers.iter().filter(|trailer| !trailer.known().is_some_and(shown)) {
+        let label = trailer.key.to_lowercase().replace("x-scar-", "").replace("commitlore-", "");
+        page.field(Tone::Quiet, &label, &trailer.value);
+    }
+    let commits: Vec<_> = record.commits.iter().map(|id| short(id)).collect();
+    let mut facts = vec![
+        ("paths", record.paths.join(", ")),
+        ("commits", commits.join(", ")),
+        ("writer", record.writer.clone().unwrap_or_default()),
+        ("successor", record.superseded_by.join(", ")),
+    ];
+    if let Some(file) = &record.file {
+        let command = shlex::try_join(file.verifier.iter().map(String::as_str)).unwrap_or_default();
+        facts.extend([
+            ("applies", file.applicability.clone()),
+            ("review", format!("{} {}", file.review, file.reviewer)),
+            ("verifier", command),
+            ("proof", file.verifier_result.clone()),
+            ("record id", record.record_id.clone()),
+            ("file", file.path.clone()),
+        ]);
+    }
+    for (label, text) in facts.iter().filter(|(_, text)| !text.trim().is_empty()) {
+        page.field(Tone::Quiet, label, text);
+    }
+    if let Some(file) = record.file.as_ref().filter(|file| !file.body.is_empty()) {
+        page.gap().quote(Tone::Plain, &file.body);
+    }
+}
+
+/// What a match says the proposal goes against.
+pub fn objection(kind: MatchKind) -> &'static str {
+    match kind {
+        MatchKind::Pattern => "pattern",
+        MatchKind::Reversal => "undoes",
+        MatchKind::Revival => "ruled out",
+    }
+}
+
+pub fn matches(page: &mut Page, matches: &[Match]) {
+    for found in matches {
+        let line = found.line.map(|line| format!(":{line}")).unwrap_or_default();
+        let place = format!("{}{line}", found.path.as_deref().unwrap_or("proposal"));
+        page.gap().put(Tone::Strong, place).put(Tone::Bad, format_args!("  {}  ", found.kind));
+        page.put(Tone::Plain, &found.record_id).put(tone(found.grade), format_args!("  {}", found.grade));
+        page.line(Tone::Quiet, format_args!("  {}", found.commits.first().map_or("", |id| short(id))));
+        if found.grade == Grade::Blocked {
+            withheld(page, &found.record_id);
+        }
+        let fields =
+            [("found", &found.evidence), (objection(found.kind), &found.against), ("because", &found.reason)];
+        for (label, text) in fields.into_iter().filter(|(_, text)| !text.is_empty()) {
+            page.field(Tone::Quiet, label, text);
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! A proposal that is not a diff: words, perhaps with code among them.
+
+use std::collections::BTreeSet;
+
+use super::{Hit, Match, MatchKind, lesson};
+use crate::protocol::code::tokens;
+use crate::protocol::record::{Entry, Key, split_ruled_out};
+use crate::protocol::words::alternative::Alternative;
+use crate::protocol::words::proposal::Proposal;
+use crate::repository::index::cues::Cue;
+use crate::repository::memory::Memory;
+
+pub(super) fn check(memory: &Memory, text: &str, wanted: &dyn Fn(&Entry) -> bool) -> Vec<Match> {
+    let (proposal, code) = (Proposal::parse(text), tokens::lex(text));
+    let distinct: BTreeSet<_> = code.iter().map(|token| token.text).collect();
+    let cues: Vec<_> =
+        proposal.keys().into_iter().map(Cue::Term).chain(distinct.into_iter().map(Cue::Token)).collect();
+    let mut matches = Vec::new();
+    for entry in memory.cued(&cues).iter().filter(|entry| wanted(entry)) {
+        if let Some(bad) = entry.block.get(Key::Dont)
+            && let Some(found) = tokens::find_bad(&code, bad, entry.block.get(Key::Do)).first()
+        {
+            let line = code[found.start].line;
+            let evidence = text.lines().nth(line - 1).unwrap_or_default();
+            let hit = Hit {
+                kind: MatchKind::Pattern,
+                path: None,
+                line,
+                evidence,
+                against: bad,
+                reason: lesson(entry),
+            };
+            matches.push(hit.graded(entry));
+        }
+        for (against, reason) in entry.block.all(Key::RuledOut).map(split_ruled_out) {
+            if let Some(sentence) = proposal.revives(&Alternative::parse(against)) {
+                let (line, evidence) = (sentence.line, sentence.text);
+                matches.push(
+                    Hit { kind: MatchKind::Revival, path: None, line, evidence, against, reason }
+                        .graded(entry),
+                );
+            }
+        }
+    }
+    matches
+}
