@@ -1,0 +1,61 @@
+use std::path::Path;
+use std::process::Command;
+
+use crate::support::{BINARY, Repo};
+
+#[path = "../../conformance/suite.rs"]
+mod suite;
+
+fn cases() -> Vec<suite::Case> {
+    suite::load(&Path::new(env!("CARGO_MANIFEST_DIR")).join("conformance/cases")).unwrap()
+}
+
+#[test]
+fn the_binary_passes_every_case() {
+    let failure = |case: &suite::Case| case.failure(Command::new(BINARY).arg("conform")).unwrap();
+    assert!(cases().len() > 100);
+    assert_eq!(cases().iter().filter_map(failure).collect::<Vec<_>>().join("\n"), "");
+}
+
+#[test]
+fn the_runner_fails_a_wrong_implementation() {
+    let script = format!("'{BINARY}' conform | sed s/claim/directive/");
+    let fails = |name: &str| {
+        let case = cases().into_iter().find(|case| case.name == name).unwrap();
+        case.failure(Command::new("sh").args(["-c", &script])).unwrap().is_some()
+    };
+    assert!(fails("grade/untrusted"));
+    assert!(!fails("grade/directive"));
+}
+
+#[test]
+fn git_agrees_with_the_cases_for_the_exact_reader() {
+    let repo = Repo::nowhere();
+    for case in cases().iter().filter(|case| case.input["op"] == "trailers") {
+        let git = repo.exec(
+            "git",
+            "interpret-trailers --parse --no-divider",
+            case.input["message"].as_str().unwrap(),
+        );
+        assert_eq!(
+            serde_json::json!(git.out.lines().collect::<Vec<_>>()),
+            case.expect["trailers"],
+            "{}",
+            case.name
+        );
+    }
+}
+
+#[test]
+fn the_spec_names_every_case_and_no_other() {
+    let spec = Path::new(env!("CARGO_MANIFEST_DIR")).join("spec").read_dir().unwrap();
+    let text: String = spec.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()).collect();
+    // A citation is `[group: name, name]`.
+    let citation = regex::Regex::new(r"\[([a-z]+): ([a-z0-9,\s-]+)\]").unwrap();
+    let mut named = std::collections::BTreeSet::new();
+    for found in citation.captures_iter(&text) {
+        named.extend(found[2].split(',').map(|name| format!("{}/{}", &found[1], name.trim())));
+    }
+    let existing = cases().into_iter().map(|case| case.name).collect();
+    assert_eq!(named.symmetric_difference(&existing).collect::<Vec<_>>(), [""; 0]);
+}
