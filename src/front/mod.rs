@@ -2,4 +2,5 @@
 //! they see records only after grading.
 
 pub mod cli;
+mod install;
 mod render;

@@ -13,6 +13,7 @@ use crate::protocol::format::message::{self, Reading};
 use crate::protocol::format::scar::ScarFile;
 use crate::protocol::format::{notes, trailers};
 use crate::protocol::oid::Oid;
+use crate::protocol::record::carry::{self, Held, Holder};
 use crate::protocol::record::{Ancestry, Block, Declaration, Revert, Site, Store, Trailer, fold};
 use crate::protocol::text::{decode, sha256};
 use crate::protocol::trust::{Policy, Writer, screen};
@@ -28,6 +29,8 @@ enum Request {
     Scar { file: String },
     Screen { text: String },
     Fold(World),
+    Union { ours: String, theirs: String },
+    Carry { carrier: String, old: Vec<Rewritten>, new: Rewritten },
 }
 
 #[derive(Deserialize)]
@@ -62,6 +65,33 @@ struct Text {
     text: String,
     author: Option<String>,
     signer: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Rewritten {
+    id: String,
+    paths: Vec<String>,
+    #[serde(flatten)]
+    message: Text,
+    #[serde(default)]
+    notes: Vec<Text>,
+}
+
+impl Rewritten {
+    fn holder(&self, carrier: &str) -> Holder {
+        let noted = self.notes.iter().map(|note| (false, note, notes::read(&note.text)));
+        let all = [(true, &self.message, message::read(&self.message.text))].into_iter().chain(noted);
+        let held = all.flat_map(|(in_message, source, reading)| {
+            let own = source.author.as_deref() == Some(carrier);
+            reading.records.into_iter().map(move |found| Held {
+                block: found.block(),
+                in_message,
+                recovered: found.recovered,
+                own,
+            })
+        });
+        Holder { commit: self.id.clone(), paths: self.paths.clone(), held: held.collect() }
+    }
 }
 
 impl Ancestry for World {
@@ -168,5 +198,11 @@ pub fn answer(request: &str) -> Result<Value> {
         },
         Request::Screen { text } => json!({ "hostile": screen::is_hostile(&text) }),
         Request::Fold(world) => world.fold(),
+        Request::Union { ours, theirs } => json!({ "note": notes::union(&ours, &theirs) }),
+        Request::Carry { carrier, old, new } => {
+            let old: Vec<_> = old.iter().map(|commit| commit.holder(&carrier)).collect();
+            let plan = carry::plan(&old, &new.holder(&carrier), old.len() > 1);
+            json!({ "blocks": plan.notes.iter().map(|block| lines(block.trailers())).collect::<Vec<_>>() })
+        }
     })
 }

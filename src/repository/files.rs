@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{Read, Write};
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use crate::protocol::limits::Limit;
 use crate::protocol::text;
@@ -40,4 +41,19 @@ pub fn replace(path: &Path, fill: impl FnOnce(&mut File) -> std::io::Result<()>)
         draft.persist(path).map(drop).map_err(|failure| failure.error)
     };
     attempt().map_err(Error::io(path))
+}
+
+/// Waits for a turn among our own processes. The system releases it when the holder dies. `None`
+/// if it cannot be had in time, or at all.
+pub fn lock(path: &Path, patience: Duration) -> Option<File> {
+    fs::create_dir_all(path.parent()?).ok()?;
+    let (file, start) = (File::create(path).ok()?, Instant::now());
+    loop {
+        match file.try_lock() {
+            Err(fs::TryLockError::WouldBlock) if start.elapsed() < patience => {
+                std::thread::sleep(Duration::from_millis(2))
+            }
+            result => return result.ok().map(|()| file),
+        }
+    }
 }

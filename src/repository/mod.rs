@@ -5,7 +5,9 @@ pub mod git;
 pub mod index;
 pub mod memory;
 pub mod policy;
+pub mod process;
 mod repo;
+pub mod settings;
 pub mod sources;
 
 pub use repo::Repo;

@@ -103,6 +103,21 @@ impl Repo {
             .ok_or_else(outside)
     }
 
+    /// Where a repository path is on disk, unless a link leads it out of the working tree.
+    pub(crate) fn inside(&self, relative: &str) -> Result<std::path::PathBuf> {
+        let root = self.git.worktree()?;
+        let real =
+            path::normalise(relative).and_then(|relative| gix::path::realpath(root.join(relative)).ok());
+        real.filter(|real| real.starts_with(root) && !real.starts_with(&self.git.common_dir)).ok_or_else(
+            || {
+                Error::invalid(
+                    format!("`{relative}` leads out of the working tree"),
+                    "use a path inside it, and not a link",
+                )
+            },
+        )
+    }
+
     /// Like [`Self::locate`], for something that may be a glob.
     pub(crate) fn pattern(&self, given: &Path) -> Result<Pattern> {
         let pattern = Pattern::new(self.locate(given)?);

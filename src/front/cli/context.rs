@@ -120,6 +120,29 @@ impl Context {
         if is_long && !self.no_pager && self.through_pager(&text).is_some() { Ok(()) } else { print(&text) }
     }
 
+    /// Prints the report of something that was done, as JSON or as one line.
+    pub fn announce(&self, report: &impl Serialize, line: impl std::fmt::Display) -> Result<Exit> {
+        self.report(report, |page| {
+            page.say(line);
+        })?;
+        Ok(Exit::Clean)
+    }
+
+    /// Whether a person is there to answer questions.
+    pub fn is_attended(&self) -> bool {
+        std::io::stdin().is_terminal() && std::io::stderr().is_terminal()
+    }
+
+    /// One line from the user. The end of input is an empty answer.
+    pub fn ask(&self, question: &str) -> Result<String> {
+        self.tell(|page| {
+            page.put(Tone::Strong, question).put(Tone::Plain, " ");
+        });
+        let mut answer = String::new();
+        std::io::stdin().read_line(&mut answer).map_err(Error::io(Path::new("standard input")))?;
+        Ok(answer.trim().to_owned())
+    }
+
     /// Uses the pager that git would.
     fn through_pager(&self, text: &str) -> Option<()> {
         let chosen =

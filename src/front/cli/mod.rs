@@ -3,6 +3,7 @@
 mod context;
 mod focus;
 mod help;
+mod hook_run;
 
 use std::process::ExitCode;
 
@@ -42,6 +43,8 @@ mod commands;
 
 commands! {
     "Every day" {
+        init "init" "Set up this clone: hooks, notes and the index" "";
+        record "record" "Write a record onto your next commit" "--ruled-out Redis --because \"nobody runs it\"";
         query "query" "Show what is recorded about some files" "src/auth --kind warn";
         guard "guard" "Check a proposal against what was ruled out" "--proposal \"let's add Redis\"";
         inject "inject" "Print what an agent should know, within a token budget" "--files src/auth.rs --budget 400";
@@ -51,12 +54,20 @@ commands! {
         show "show" "Show one record in full" "r-4b7e";
         stale "stale" "List records that have ended, soon will, or are flagged" "--within 14";
     }
+    "Review and end records" {
+        supersede "supersede" "Replace a record with another" "r-4b7e21 --by r-91c0de";
+        retire "retire" "End a record that no longer applies" "r-4b7e21 --rationale \"the vendor is gone\"";
+    }
     "Check records and changes" {
         validate "validate" "Check the records in commit messages" "--range origin/main..HEAD";
         parse "parse" "Show what a commit message holds" "--message-file .git/COMMIT_EDITMSG";
     }
     "Set up and maintain" {
         trust "trust" "Choose whose records are directives" "add you@example.com";
+        hook "hook" "Install, inspect or remove the git hooks" "status";
+        notes "notes" "Exchange notes with a remote" "sync origin";
+        carry "carry" "Move records to the commit that replaced theirs" "main..topic --onto origin/main";
+        doctor "doctor" "Find what is wrong with the setup, and how to fix it" "--fix";
         index "index" "Bring the index up to date" "--rebuild";
         demo "demo" "See the commands at work in a temporary repository" "";
         version "version" "Print the version" "--json";
@@ -78,7 +89,9 @@ fn run(arguments: Vec<std::ffi::OsString>) -> Exit {
     // Defining every command takes longer than some answers, so define only the one that is called.
     let called = arguments.get(1).and_then(|name| named(name.to_str()?));
     // These run inside other programs' work, which must go on whatever happens here.
-    let fails_open = called.is_some_and(|entry| entry.name == "inject");
+    let fails_open = called.is_some_and(|entry| {
+        entry.name == "inject" || (entry.name == "hook" && arguments.get(2).is_some_and(|word| word == "run"))
+    });
     let failure = if fails_open { Exit::Clean } else { Exit::Incomplete };
     let parsed = help::command(called).try_get_matches_from(arguments).and_then(|matches| {
         let context = Context::from_arg_matches(&matches)?;

@@ -2,6 +2,7 @@
 
 mod page;
 pub mod records;
+pub mod setup;
 
 use serde::Serialize;
 

@@ -1,5 +1,6 @@
 //! Readers and writers for each place that records are kept.
 
+pub mod compose;
 pub mod message;
 pub mod notes;
 #[cfg(test)]

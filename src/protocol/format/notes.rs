@@ -1,5 +1,7 @@
 //! Notes: record blocks with a blank line between them.
 
+use std::collections::HashSet;
+
 use super::message::{Found, Reading, paragraphs, scan};
 use crate::protocol::record::Block;
 
@@ -20,8 +22,27 @@ pub fn read(note: &str) -> Reading {
     reading
 }
 
-/// The note with these blocks after it. What it already has stays as it is, prose too.
-pub fn append(note: &str, blocks: &[Block]) -> String {
-    let before = (!note.trim().is_empty()).then(|| format!("{}\n", note.trim_end()));
-    before.into_iter().chain(blocks.iter().map(ToString::to_string)).collect::<Vec<_>>().join("\n")
+pub fn write(blocks: &[Block]) -> String {
+    blocks.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")
+}
+
+/// `ours` as it is, followed by each paragraph of `theirs` that has something new. Lines of
+/// different records are never mixed.
+pub fn union(ours: &str, theirs: &str) -> String {
+    let mut known: HashSet<_> = read(ours).blocks().into_iter().collect();
+    let (mut united, lines) = (ours.to_owned(), theirs.split_inclusive('\n').collect::<Vec<_>>());
+    for paragraph in
+        paragraphs(&lines, Some(&(0..lines.len()))).into_iter().map(|range| lines[range].concat())
+    {
+        let (paragraph, blocks) = (paragraph.trim_end(), read(&paragraph).blocks());
+        let is_new = match blocks.is_empty() {
+            true => !ours.contains(paragraph),
+            false => blocks.into_iter().filter(|block| known.insert(block.clone())).count() > 0,
+        };
+        if is_new {
+            united.truncate(united.trim_end().len());
+            united.extend([if united.is_empty() { "" } else { "\n\n" }, paragraph, "\n"]);
+        }
+    }
+    united
 }

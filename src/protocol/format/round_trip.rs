@@ -28,7 +28,7 @@ proptest! {
 
     #[test]
     fn notes(blocks in prop::collection::vec(block(), 1..4)) {
-        prop_assert_eq!(notes::read(&notes::append("", &blocks)).blocks(), blocks);
+        prop_assert_eq!(notes::read(&notes::write(&blocks)).blocks(), blocks);
     }
 
     #[test]

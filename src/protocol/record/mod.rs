@@ -1,6 +1,7 @@
 //! From declarations to records: keys, blocks, the fold, and the graded result.
 
 mod block;
+pub mod carry;
 mod declaration;
 pub mod fold;
 mod graded;

@@ -3,15 +3,18 @@
 use std::ffi::OsStr;
 use std::io::{Seek, Write};
 use std::process::{Command, Stdio};
+use std::time::Instant;
 
 use super::Git;
 use crate::protocol::text::one_line;
+use crate::repository::process::run_bounded;
 use crate::{Error, Result};
 
 pub struct GitCommand {
     command: Command,
     name: String,
     input: Option<Vec<u8>>,
+    default_ssh: bool,
 }
 
 impl Git {
@@ -26,7 +29,9 @@ impl Git {
         let words = command.get_args().map(OsStr::to_string_lossy);
         let name =
             { words }.find(|word| !word.starts_with('-') && !word.contains('=')).unwrap_or_default().into();
-        GitCommand { command, name, input: None }
+        let default_ssh = self.config("core.sshCommand").is_none()
+            && ["GIT_SSH", "GIT_SSH_COMMAND"].iter().all(|name| std::env::var_os(name).is_none());
+        GitCommand { command, name, input: None, default_ssh }
     }
 }
 
@@ -53,6 +58,34 @@ impl GitCommand {
 
     pub fn text(self) -> Result<String> {
         Ok(String::from_utf8_lossy(&self.bytes()?).trim_end().to_owned())
+    }
+
+    /// Runs a command that talks to a remote. With a deadline it may not prompt, and is stopped when
+    /// the time is up.
+    pub fn remote(mut self, deadline: Option<Instant>) -> Result<()> {
+        self.command.env_remove("GIT_NO_LAZY_FETCH");
+        let Some(deadline) = deadline else { return self.bytes().map(drop) };
+        let silent = [
+            ("GIT_TERMINAL_PROMPT", "0"),
+            ("GIT_ASKPASS", ""),
+            ("SSH_ASKPASS_REQUIRE", "never"),
+            ("GCM_INTERACTIVE", "never"),
+        ];
+        self.command.envs(silent);
+        if self.default_ssh {
+            self.command.env("GIT_SSH_COMMAND", "ssh -o BatchMode=yes");
+        }
+        let (action, left) =
+            (format!("run `git {}`", self.name), deadline.saturating_duration_since(Instant::now()));
+        let done = self
+            .feed()
+            .and_then(|()| run_bounded(&mut self.command, left))
+            .map_err(|error| Error::git(&action, error))?;
+        match done.status {
+            Some(status) if status.success() => Ok(()),
+            Some(_) => Err(Error::git(action, done.output.lines().next().unwrap_or_default().trim())),
+            None => Err(Error::git(action, "the remote did not answer in time")),
+        }
     }
 
     /// Input goes through a file, so that neither side can stall on a full pipe.

@@ -2,17 +2,20 @@
 
 mod command;
 mod notes;
+mod notes_writer;
 mod objects;
 mod patch;
 mod renames;
 pub mod signature;
 mod trees;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 pub use notes::Origin;
+pub use notes_writer::Byline;
 pub use objects::{Commit, Objects};
+pub use patch::Patch;
 pub use renames::Renames;
 pub use trees::Change;
 
@@ -116,6 +119,17 @@ impl Git {
 
     pub fn reference(&self, name: &str) -> Result<Option<Oid>> {
         Ok(self.refs(&[name])?.pop().flatten())
+    }
+
+    /// HEAD, and each notes ref by name. Fetched notes count at once, before anything merges them.
+    pub fn tips(&self) -> Result<(Option<Oid>, BTreeMap<String, Oid>)> {
+        let remotes = self.remotes();
+        let fetched = remotes.iter().flat_map(|remote| NOTES_REFS.map(|name| tracking_ref(remote, name)));
+        let names: Vec<_> =
+            ["HEAD"].into_iter().chain(NOTES_REFS).map(str::to_owned).chain(fetched).collect();
+        let mut found = names.iter().zip(self.refs(&names)?);
+        let head = found.next().and_then(|(_, head)| head);
+        Ok((head, found.filter_map(|(name, tip)| Some((name.clone(), tip?))).collect()))
     }
 
     /// The commit that a revision names.

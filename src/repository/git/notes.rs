@@ -30,11 +30,16 @@ impl Objects {
 
     /// The blob of the note on `target`.
     pub fn note(&self, tree: Oid, target: Oid) -> Option<Oid> {
+        self.locate_note(tree, target).map(|(_, blob)| blob)
+    }
+
+    /// How many directories deep the note is, and its blob.
+    pub(super) fn locate_note(&self, tree: Oid, target: Oid) -> Option<(usize, Oid)> {
         let (name, mut tree) = (target.to_string(), tree);
         for start in (0..name.len()).step_by(2) {
             let (data, rest) = (self.tree(Some(tree))?, &name.as_bytes()[start..]);
             if let Some(note) = self.entries(&data).find(|entry| entry.name == rest) {
-                return note.id();
+                return Some((start / 2, note.id()?));
             }
             tree = self.entries(&data).find(|entry| entry.name == &rest[..2])?.id()?;
         }
@@ -99,7 +104,8 @@ impl Objects {
         wanted: BTreeMap<Oid, Vec<Block>>,
     ) -> BTreeMap<Oid, Vec<(Block, Origin)>> {
         let mut found: BTreeMap<Oid, Vec<_>> = BTreeMap::new();
-        let mut work: Vec<_> = self.commit(tip).map(|tip| (tip, wanted)).into_iter().collect();
+        let mut work: Vec<_> =
+            self.commit(tip).filter(|_| !wanted.is_empty()).map(|tip| (tip, wanted)).into_iter().collect();
         while let Some((commit, mut open)) = work.pop() {
             for parent in commit.parents.iter().filter_map(|id| self.commit(*id)) {
                 let Ok(changes) = self.note_changes(Some(parent.tree), Some(commit.tree)) else { continue };

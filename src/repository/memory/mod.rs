@@ -9,7 +9,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
 use super::Repo;
-use super::git::{Git, NOTES_REFS, Objects, tracking_ref};
+use super::git::{Git, Objects};
 use super::index::cache::Cache;
 use super::index::scar_files::{Listing, Summary};
 use super::index::schema::{FACTS, NOTES, TROUBLED};
@@ -42,14 +42,8 @@ pub struct Memory<'r> {
     trouble: RefCell<BTreeSet<Unreadable>>,
 }
 
-/// Notes that were fetched count at once, before anything merges them.
 fn tips(git: &Git) -> Result<Tips> {
-    let remotes = git.remotes();
-    let fetched = remotes.iter().flat_map(|remote| NOTES_REFS.map(|name| tracking_ref(remote, name)));
-    let names: Vec<_> = ["HEAD"].into_iter().chain(NOTES_REFS).map(str::to_owned).chain(fetched).collect();
-    let mut found = names.iter().zip(git.refs(&names)?);
-    let head = found.next().and_then(|(_, head)| head);
-    let notes = found.filter_map(|(name, tip)| Some((name.clone(), tip?))).collect();
+    let (head, notes) = git.tips()?;
     Ok(Tips { head, notes, shallow: git.shallow()? })
 }
 

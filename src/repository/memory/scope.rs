@@ -21,7 +21,15 @@ pub struct Renames(RefCell<HashMap<String, Rc<[Rename]>>>);
 impl Memory<'_> {
     pub(super) fn fill_scope(&self, entry: &mut Entry) {
         let (mut scope, mut former) = (BTreeMap::new(), BTreeMap::new());
+        let written =
+            entry.block.has(Key::File) || entry.declarations.iter().any(|d| d.block.has(Key::CarriedPath));
         for (place, since) in self.origins(entry) {
+            // A path that is written down stays as it is when its commit is rebased past a rename.
+            let overtaken = |n: &u32| {
+                self.renames_of(place.base()).iter().any(|(rename, _)| self.index.reaches(*n, *rename))
+                    && !self.exists(place.base())
+            };
+            let since = since.filter(|n| !(written && overtaken(n)));
             for (name, current) in self.follow(place.base(), since) {
                 let pattern = place.rebased(&name);
                 if current { &mut scope } else { &mut former }.insert(pattern.as_str().to_owned(), pattern);

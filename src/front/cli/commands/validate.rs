@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::Result;
 use crate::front::cli::context::{Context, Exit};
-use crate::front::render::Tone;
+use crate::front::render::{Tone, records};
 use crate::operations::validate::{Origin, Validation};
 use crate::protocol::text::count;
 
@@ -20,9 +20,34 @@ pub struct Args {
     /// Check every commit in a range, such as main..HEAD
     #[arg(long)]
     range: Option<String>,
+    /// Check that a rewrite lost nothing: name the records that BEFORE has and AFTER has not
+    #[arg(long, num_args = 2, value_names = ["BEFORE", "AFTER"])]
+    conserved: Vec<String>,
+}
+
+fn conserved(context: &Context, before: &str, after: &str) -> Result<Exit> {
+    let report = context.repo()?.conserved(before, after)?;
+    context.report(&report, |page| {
+        report.lost.iter().for_each(|record| records::brief(page, record, None));
+        page.gap().say(format_args!(
+            "{} lost, {} conserved",
+            count(report.lost.len(), "record"),
+            report.conserved
+        ));
+        if !report.lost.is_empty() {
+            page.line(
+                Tone::Quiet,
+                format_args!("`git scars carry {after}..{before} --onto {after}` brings them back"),
+            );
+        }
+    })?;
+    Ok(context.conclude(&report.sources, Exit::finding_if(!report.lost.is_empty())))
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
+    if let [before, after] = &args.conserved[..] {
+        return conserved(context, before, after);
+    }
     let report = match (context.repo(), args.commit, args.range) {
         (Ok(repo), Some(commit), _) => repo.validate_commits(&[repo.git.resolve(&commit)?])?,
         (Ok(repo), _, Some(range)) => repo.validate_commits(&repo.git.rev_list(&[range])?)?,

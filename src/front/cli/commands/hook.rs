@@ -1,0 +1,57 @@
+//! `git scars hook`
+
+use crate::Result;
+use crate::front::cli::context::{Context, Exit};
+use crate::front::cli::hook_run;
+use crate::front::install::git_hooks::{Hook, HookStatus, Hooks, State};
+use crate::front::render::Tone;
+use crate::front::render::setup;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Install the git hooks. Existing ones keep running
+    Install,
+    /// Show which hooks are in place
+    Status,
+    /// Remove our hooks and put the earlier ones back
+    Uninstall,
+    /// Do the work of one git hook. For hook scripts and hook managers
+    Run {
+        /// The hook, such as commit-msg
+        hook: Hook,
+        /// The arguments that git gave it
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
+}
+
+pub fn run(context: &Context, args: Args) -> Result<Exit> {
+    let hooks = || Hooks::of(&context.repo()?);
+    let status = match &args.action {
+        Action::Run { hook, arguments } => return Ok(hook_run::run(context, *hook, arguments)),
+        Action::Install => hooks()?.install()?,
+        Action::Status => hooks()?.status(),
+        Action::Uninstall => hooks()?.uninstall()?,
+    };
+    let row = |hook: &HookStatus| {
+        let tone = if hook.state == State::Installed { Tone::Good } else { Tone::Caution };
+        vec![
+            (Tone::Plain, hook.name.to_string()),
+            (tone, hook.state.to_string()),
+            (Tone::Quiet, hook.file.display().to_string()),
+        ]
+    };
+    context.report(&status, |page| {
+        page.table(&status.hooks.iter().map(row).collect::<Vec<_>>());
+        if !matches!(args.action, Action::Uninstall) {
+            setup::hook_advice(page, &status);
+        }
+    })?;
+    Ok(Exit::Clean)
+}

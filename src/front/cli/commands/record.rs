@@ -1,0 +1,169 @@
+//! `git scars record`
+
+use crate::front::cli::context::{Context, Exit};
+use crate::front::install::git_hooks::{Hook, Hooks};
+use crate::operations::author::{self, Destination, Placed};
+use crate::protocol::record::{Key, Trailer};
+use crate::protocol::text::count;
+use crate::{Error, Result};
+
+/// Declares one repeatable option for each key. The record's own rules then check them.
+macro_rules! keys {
+    ($($(#[$meta:meta])* $field:ident $key:ident,)+) => {
+        #[derive(clap::Args)]
+        #[command(next_help_heading = "What the record says")]
+        struct Keys { $($(#[$meta])* #[arg(long, allow_hyphen_values = true)] $field: Vec<String>,)+ }
+
+        impl Keys {
+            fn trailers(self) -> Vec<Trailer> {
+                let all = [$((Key::$key, self.$field),)+].into_iter();
+                all.flat_map(|(key, values)| values.into_iter().map(move |value| Trailer::new(key.as_str(), value))).collect()
+            }
+        }
+    };
+}
+
+keys! {
+    /// What the next editor should know
+    warn Warn,
+    /// An outside condition that bound the decision
+    limit Limit,
+    /// local, module or system
+    blast Blast,
+    /// easy, costly or permanent
+    undo Undo,
+    /// firm, tentative or guess
+    certainty Certainty,
+    /// What was checked
+    verified Verified,
+    /// What was not checked
+    unverified Unverified,
+    /// An id of your choice instead of a random one
+    #[arg(visible_alias = "record-id")]
+    id RecordId,
+    /// The id of a record that this one builds on
+    follows Follows,
+    /// The id of a record that this one replaces
+    supersedes Supersedes,
+    /// YYYY-MM-DD, or a condition in words
+    expires Expires,
+    /// A path, path#anchor or URL
+    evidence Evidence,
+    /// authored (the default), drafted or reconstructed
+    provenance Provenance,
+    /// A title
+    title Title,
+    /// low, medium, high or critical
+    severity Severity,
+    /// Code that must not come back
+    #[arg(visible_alias = "bad-pattern")]
+    dont Dont,
+    /// Code that must stay
+    #[arg(visible_alias = "good-pattern")]
+    r#do Do,
+    /// How to mend it
+    #[arg(visible_alias = "fix-hint")]
+    fix Fix,
+    /// The files, directories or globs it applies to, instead of those that the commit changes
+    #[arg(visible_alias = "file", value_delimiter = ',')]
+    files File,
+    /// The symbols it applies to
+    #[arg(visible_alias = "symbol", value_delimiter = ',')]
+    symbols Symbol,
+    /// An error message that it explains
+    error Error,
+    /// A command that it applies to
+    command Command,
+    /// The dependencies it applies to, as name or name@version
+    #[arg(visible_alias = "dependency", value_delimiter = ',')]
+    deps Dependency,
+}
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Put it into HEAD's message instead of the next commit's
+    #[arg(long, conflicts_with = "commit")]
+    amend: bool,
+    /// Attach it to this commit as a note, which rewrites nothing
+    #[arg(long, value_name = "REV")]
+    commit: Option<String>,
+    /// Ask for the record's parts. This is the default on a terminal when none is given
+    #[arg(long, short)]
+    interactive: bool,
+    /// Forget the records that wait for the next commit
+    #[arg(long, exclusive = true)]
+    discard: bool,
+    #[command(flatten)]
+    keys: Keys,
+    /// An alternative that was rejected. Each needs a --because
+    #[arg(long, value_name = "ALTERNATIVE", allow_hyphen_values = true)]
+    ruled_out: Vec<String>,
+    /// Why it was rejected
+    #[arg(long, value_name = "REASON", allow_hyphen_values = true)]
+    because: Vec<String>,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<Exit> {
+    let repo = context.repo()?;
+    if args.discard {
+        let discarded = repo.pending().len();
+        repo.change_pending(Vec::clear)?;
+        return context.announce(
+            &serde_json::json!({ "discarded": discarded }),
+            format!("Discarded {}", count(discarded, "record")),
+        );
+    }
+    let destination = match &args.commit {
+        Some(revision) => Destination::Note(revision),
+        None if args.amend => Destination::Amend,
+        None if Hooks::of(&repo)?.status().has(Hook::PostCommit) => Destination::NextCommit,
+        None => {
+            let hint = "run `git scars init`, or use --amend or --commit REV";
+            return Err(Error::invalid("without the git hooks, a record cannot reach the next commit", hint));
+        }
+    };
+    if args.ruled_out.len() != args.because.len() {
+        return Err(Error::invalid(
+            "each --ruled-out needs one --because",
+            "say why the alternative was rejected",
+        ));
+    }
+    let mut trailers = args.keys.trailers();
+    for (alternative, reason) in args.ruled_out.iter().zip(&args.because) {
+        trailers.push(Trailer::new(Key::RuledOut.as_str(), author::ruled_out(alternative, reason)?));
+    }
+    if args.interactive || (trailers.is_empty() && context.is_attended()) {
+        trailers.extend(interview(context)?);
+    }
+    let recorded = repo.record(&trailers, destination)?;
+    if recorded.blocked {
+        context.warn("it reads like an attempt to steer a model, so its text will be withheld");
+    }
+    let commit = recorded.commit.map(|id| id.short()).unwrap_or_default();
+    let place = match recorded.placed {
+        Placed::Pending => "will go onto your next commit".to_owned(),
+        Placed::Message => format!("is in the message of {commit}"),
+        Placed::Note if args.amend => {
+            format!("is in a note on {commit}, whose message has a record or another author")
+        }
+        Placed::Note => format!("is in a note on {commit}"),
+    };
+    context.announce(&recorded, format!("{} {place}", recorded.id))
+}
+
+fn interview(context: &Context) -> Result<Vec<Trailer>> {
+    let mut trailers = Vec::new();
+    let questions = [
+        (Key::Warn, "What should the next editor know?"),
+        (Key::RuledOut, "What did you rule out?"),
+        (Key::Limit, "What outside condition bound you?"),
+    ];
+    for (key, question) in questions {
+        let mut answer = context.ask(&format!("{question} (Enter skips)"))?;
+        if key == Key::RuledOut && !answer.is_empty() {
+            answer = author::ruled_out(&answer, &context.ask("Why?")?)?;
+        }
+        trailers.extend((!answer.is_empty()).then(|| Trailer::new(key.as_str(), answer)));
+    }
+    Ok(trailers)
+}

@@ -1,0 +1,19 @@
+//! `git scars retire`
+
+use crate::Result;
+use crate::front::cli::context::{Context, Exit};
+use crate::operations::review::Ending;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The record or scar file that no longer applies
+    id: String,
+    /// Why
+    #[arg(long, visible_alias = "because", default_value = "", hide_default_value = true)]
+    rationale: String,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<Exit> {
+    let transition = context.repo()?.end(&args.id, &Ending::Retire, &args.rationale)?;
+    context.announce(&transition, &transition)
+}

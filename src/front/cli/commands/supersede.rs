@@ -1,0 +1,22 @@
+//! `git scars supersede`
+
+use crate::Result;
+use crate::front::cli::context::{Context, Exit};
+use crate::operations::review::Ending;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The record or scar file that is obsolete
+    id: String,
+    /// Its successor, in either store
+    #[arg(long, value_name = "ID")]
+    by: String,
+    /// Why
+    #[arg(long, default_value = "", hide_default_value = true)]
+    rationale: String,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<Exit> {
+    let transition = context.repo()?.end(&args.id, &Ending::Supersede { by: &args.by }, &args.rationale)?;
+    context.announce(&transition, &transition)
+}

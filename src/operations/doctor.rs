@@ -1,0 +1,207 @@
+//! What is wrong with a clone's setup, each with its fix.
+
+use serde::Serialize;
+
+use super::mirror::TIMEOUT_KEY;
+use super::trust::is_author;
+use crate::Result;
+use crate::protocol::text::{count, named_enum};
+use crate::protocol::trust::screen::withhold;
+use crate::repository::settings::{self, Settings};
+use crate::repository::sources::{History, Sources};
+use crate::repository::{Repo, policy};
+
+named_enum! {
+    pub enum Health {
+        Ok = "ok",
+        Fixed = "fixed",
+        Warning = "warning",
+        Problem = "problem",
+    }
+}
+
+#[derive(Serialize)]
+pub struct Probe {
+    pub name: &'static str,
+    pub status: Health,
+    pub detail: String,
+    pub fix: Option<String>,
+}
+
+impl Probe {
+    pub fn ok(name: &'static str, detail: impl Into<String>) -> Self {
+        Self { name, status: Health::Ok, detail: detail.into(), fix: None }
+    }
+
+    pub fn problem(name: &'static str, detail: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { name, status: Health::Problem, detail: detail.into(), fix: Some(fix.into()) }
+    }
+
+    pub fn warning(name: &'static str, detail: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { status: Health::Warning, ..Self::problem(name, detail, fix) }
+    }
+
+    /// The probe after trying its repair, if repairs were asked for.
+    pub fn repair<T>(self, wanted: bool, repair: impl FnOnce() -> Result<T>) -> Self {
+        match wanted.then(repair) {
+            None => self,
+            Some(Ok(_)) => Self { status: Health::Fixed, fix: None, ..self },
+            Some(Err(error)) => Self { detail: format!("{}; {}", self.detail, error.chain()), ..self },
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub struct Diagnosis {
+    #[serde(flatten)]
+    pub sources: Sources,
+    pub checks: Vec<Probe>,
+}
+
+const RUN_FIX: &str = "run `git scars doctor --fix`";
+
+fn or_ok(probes: Vec<Probe>, name: &'static str, detail: &str) -> Vec<Probe> {
+    if probes.is_empty() { vec![Probe::ok(name, detail)] } else { probes }
+}
+
+impl Repo {
+    pub(crate) fn doctor(&self, fix: bool) -> Result<Diagnosis> {
+        let place = self.git.root.as_ref().unwrap_or(&self.git.git_dir);
+        let mut checks = vec![Probe::ok("repository", place.display().to_string()), self.probe_index(fix)];
+        let mirror = self.probe_mirror(fix)?;
+        let sources = self.read(|memory| Ok(memory.sources()))?;
+        checks.push(match sources.history {
+            History::Ready => Probe::ok("history", "complete"),
+            History::Shallow => {
+                Probe::problem("history", "older records cannot be seen", "run `git fetch --unshallow`")
+            }
+            History::Unavailable => Probe::problem("history", "it cannot be read", "run `git fsck`"),
+        });
+        checks.extend(or_ok(mirror, "mirror", "in step with what is known of each remote"));
+        checks.extend(self.probe_trust());
+        if sources.history != History::Unavailable && self.git.reference("HEAD")?.is_some() {
+            checks.extend(or_ok(self.probe_stranded(fix)?, "stranded", "no record has lost its commit"));
+        }
+        checks.extend(or_ok(self.probe_settings(), "settings", "every entry is usable"));
+        let unreadable = sources
+            .unreadable
+            .iter()
+            .map(|item| Probe::problem("records", item.to_string(), "correct or remove it"));
+        checks.extend(or_ok(unreadable.collect(), "records", "all can be read"));
+        Ok(Diagnosis { sources, checks })
+    }
+
+    fn probe_index(&self, fix: bool) -> Probe {
+        if !self.cache().is_sound() {
+            return Probe::warning("index", "it is damaged", RUN_FIX).repair(fix, || self.reindex(true));
+        }
+        match self.reindex(false) {
+            Ok(index) => Probe::ok("index", count(index.commits, "commit")),
+            Err(error) => {
+                Probe::warning("index", error.chain(), "make it writable; until then every call is slow")
+            }
+        }
+    }
+
+    fn probe_mirror(&self, fix: bool) -> Result<Vec<Probe>> {
+        let mut probes = Vec::new();
+        for remote in self.git.remotes() {
+            let status = self.mirror_status(&remote)?;
+            if !status.configured {
+                let probe = Probe::problem(
+                    "mirror",
+                    format!("`git fetch` does not bring the notes of {remote}"),
+                    RUN_FIX,
+                );
+                probes.push(probe.repair(fix, || self.configure_transport(&remote)));
+            }
+            if !status.fetched {
+                let probe =
+                    Probe::problem("mirror", format!("{remote} was never asked for its notes"), RUN_FIX);
+                probes.push(probe.repair(fix, || self.fetch_notes(self.unattended(&remote))));
+            } else if status.unpushed > 0 {
+                let detail = format!("{remote} lacks the notes on {}", count(status.unpushed, "commit"));
+                probes.push(Probe::warning("mirror", detail, format!("run `git scars notes push {remote}`")));
+            }
+        }
+        for pattern in self.git.config_values("notes.rewriteRef") {
+            if crate::repository::git::NOTES_REFS
+                .iter()
+                .any(|name| name.starts_with(pattern.trim_end_matches('*')))
+            {
+                let detail = "notes.rewriteRef makes git copy other people's records under your name";
+                probes.push(Probe::warning("mirror", detail, "unset it; the hooks carry records safely"));
+            }
+        }
+        Ok(probes)
+    }
+
+    fn probe_trust(&self) -> Vec<Probe> {
+        let trust = &self.policy;
+        let unusable = trust.trusted_authors.iter().filter(|author| !is_author(author));
+        let mut probes: Vec<_> = unusable
+            .map(|author| {
+                Probe::problem(
+                    "trust",
+                    format!("`{author}` can match nobody"),
+                    "use an address, or \"Name <address>\"",
+                )
+            })
+            .collect();
+        for key in policy::REQUIRE_SIGNED.into_iter().filter(|key| self.git.config_flag(key).is_none()) {
+            probes.push(Probe::problem(
+                "trust",
+                format!("{key} is neither true nor false"),
+                format!("run `git config {key} true`"),
+            ));
+        }
+        probes.push(if trust.trusted_authors.is_empty() {
+            Probe::warning("trust", trust.verdict(), "run `git scars trust add ADDRESS`")
+        } else if trust.require_signed && trust.trusted_signers.is_empty() {
+            Probe::problem("trust", trust.verdict(), "run `git scars trust add --signer FINGERPRINT`")
+        } else {
+            Probe::ok("trust", trust.verdict())
+        });
+        probes
+    }
+
+    fn probe_stranded(&self, fix: bool) -> Result<Vec<Probe>> {
+        let before = self.stranded()?;
+        let recovered = if fix && !before.is_empty() {
+            self.recover("HEAD")?.carried.carried
+        } else {
+            Default::default()
+        };
+        let probe = |stranded: &super::carry::Stranded| {
+            let (id, commit) = (&stranded.record_id, stranded.commit.short());
+            let cure = format!(
+                "{RUN_FIX} or `git scars carry {commit} --onto REV`; if it was dropped on purpose, \
+                 `git notes --ref=scars remove {}`",
+                stranded.commit
+            );
+            let probe =
+                Probe::warning("stranded", format!("{id} is on {commit}, which no branch contains"), cure);
+            probe.repair(recovered.contains(id), || Ok(()))
+        };
+        Ok(before.iter().map(probe).collect())
+    }
+
+    fn probe_settings(&self) -> Vec<Probe> {
+        let fault = |(line, fault): &(usize, String)| {
+            Probe::problem(
+                "settings",
+                format!("{}:{line}: {}", settings::FILE, withhold(fault)),
+                "correct or remove the line",
+            )
+        };
+        let mut probes: Vec<_> = Settings::read(self.git.root.as_deref()).faults.iter().map(fault).collect();
+        if self.git.config(TIMEOUT_KEY).is_some_and(|value| value.parse::<u16>().is_err()) {
+            probes.push(Probe::problem(
+                "settings",
+                format!("{TIMEOUT_KEY} is not a number of seconds"),
+                "set it to one, such as 10",
+            ));
+        }
+        probes
+    }
+}

@@ -1,0 +1,314 @@
+//! What happens at each of git's hooks.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use super::author::new_id;
+use super::carry::{Carried, Recovery, Rewrite};
+use super::validate::Origin;
+use crate::Result;
+use crate::protocol::format::compose;
+use crate::protocol::format::message::{self, Found};
+use crate::protocol::limits;
+use crate::protocol::oid::Oid;
+use crate::protocol::record::validate::{self, Rule, Violation};
+use crate::protocol::record::{Block, Key};
+use crate::repository::git::Byline;
+use crate::repository::memory::FETCH_MARKER;
+use crate::repository::{Repo, files};
+
+/// With this variable set, our hooks do nothing.
+pub const SILENCER: &str = "GIT_SCARS_SKIP";
+/// In a worktree's git directory: the commits that the commit being made replaces.
+const SOURCES: &str = "scars/sources";
+
+/// The verdict on a message that is being committed.
+#[derive(Default)]
+pub struct MessageCheck {
+    /// The message with ids and any pending record, if that differs.
+    pub message: Option<String>,
+    pub refusals: Vec<Violation>,
+    pub warnings: Vec<String>,
+}
+
+/// Other conventions use these keys too, as in `Supersedes: #12`.
+fn is_ours(record: &Found) -> bool {
+    let shared = |key, value: &str| {
+        matches!(key, Key::Follows | Key::Supersedes | Key::Evidence) && !value.starts_with("r-")
+    };
+    record.trailers.iter().any(|t| t.known().is_some_and(|key| !shared(key, &t.value)))
+}
+
+impl Repo {
+    fn in_git_dir(&self, name: &str) -> PathBuf {
+        self.git.git_dir.join(name)
+    }
+
+    fn git_file(&self, name: &str) -> String {
+        files::read_text(&self.in_git_dir(name), limits::INPUT).unwrap_or_default()
+    }
+
+    fn is_rebasing(&self) -> bool {
+        self.in_git_dir("rebase-merge").exists() || self.in_git_dir("rebase-apply/rebasing").exists()
+    }
+
+    /// `prepare-commit-msg`: notes which commits this one replaces, while git still says. Returns
+    /// the message if it had to change. `reused` is the commit whose message is being reused.
+    pub(crate) fn prepare_commit(&self, text: &str, reused: Option<&str>) -> Result<Option<String>> {
+        let squashed = self.git_file("SQUASH_MSG");
+        let squashed = squashed
+            .lines()
+            .rev()
+            .filter_map(|line| Oid::from_hex(line.strip_prefix("commit ")?.split(' ').next()?));
+        let mut sources: Vec<_> = squashed.chain(self.git.reference("CHERRY_PICK_HEAD")?).collect();
+        if sources.is_empty() || self.is_rebasing() {
+            let _ = std::fs::remove_file(self.in_git_dir(SOURCES));
+        } else {
+            files::write(
+                &self.in_git_dir(SOURCES),
+                sources.iter().map(|id| format!("{id}\n")).collect::<String>(),
+            )?;
+        }
+        let authored: Vec<_> = message::read(text)
+            .records
+            .into_iter()
+            .filter(|r| r.block().provenance() != "inherited")
+            .collect();
+        if authored.is_empty() {
+            return Ok(None);
+        }
+        // Git puts the messages of several authors under one name. That must not vouch for them.
+        let folded = self.git_file("rebase-merge/current-fixups");
+        let folded: Vec<_> =
+            folded.lines().filter_map(|line| Oid::from_hex(line.rsplit(' ').next()?)).collect();
+        let objects = self.git.objects();
+        let keeps_author = if folded.is_empty() {
+            self.git.reference("CHERRY_PICK_HEAD")?
+        } else {
+            self.git.reference("HEAD")?
+        };
+        sources.extend(folded.into_iter().chain(reused.and_then(|name| self.git.resolve(name).ok())));
+        if sources.is_empty() {
+            return Ok(None);
+        }
+        let author = match keeps_author {
+            Some(id) => objects.require(id)?.author,
+            None => self.git.byline("AUTHOR")?.writer,
+        };
+        let others = sources
+            .iter()
+            .filter_map(|id| objects.commit(*id))
+            .filter(|commit| !author.names(&commit.author));
+        let foreign: Vec<_> =
+            others.map(|commit| (commit.id, message::read(&commit.message).blocks())).collect();
+        let relabelled = authored.iter().rev().fold(text.to_owned(), |text, record| {
+            match foreign.iter().find(|(_, blocks)| blocks.contains(&record.block())) {
+                Some((id, _)) => compose::set(&text, record, Key::Provenance, &format!("inherited {id}")),
+                None => text,
+            }
+        });
+        Ok(Some(relabelled).filter(|relabelled| relabelled != text))
+    }
+
+    /// `commit-msg`: adds a pending record, checks the records and gives each an id.
+    pub(crate) fn check_commit_message(&self, original: &str) -> Result<MessageCheck> {
+        let mut text = original.to_owned();
+        let mut reading = message::read(&text);
+        if let Some(block) =
+            self.pending().first().filter(|_| reading.records.is_empty() && !self.is_rebasing())
+        {
+            text = compose::add_block(&text, block).unwrap_or(text);
+            reading = message::read(&text);
+        }
+        let mut check = MessageCheck::default();
+        if reading.records.is_empty() && reading.left_out.is_empty() {
+            return Ok(check);
+        }
+        let refers = |record: &Found| {
+            [Key::RecordId, Key::Follows, Key::Supersedes].iter().any(|key| record.block().has(*key))
+        };
+        let violations = match reading.records.iter().any(refers) || !reading.left_out.is_empty() {
+            true => self.validate_message(&text, Origin::Hook)?.violations,
+            false => reading.records.iter().flat_map(|record| validate::check(&record.trailers)).collect(),
+        };
+        // Old messages and half-built histories are no reason to stop a rebase or a merge.
+        let replaying =
+            self.is_rebasing() || self.in_git_dir(SOURCES).exists() || self.in_git_dir("MERGE_HEAD").exists();
+        let binding = |v: &Violation| {
+            let mut records = reading
+                .records
+                .iter()
+                .filter(|record| is_ours(record) && (!record.recovered || refers(record)));
+            v.rule != Rule::UnknownKey
+                && !replaying
+                && records.any(|record| record.trailers.iter().any(|t| t.key == v.key))
+        };
+        let (refusals, warnings): (Vec<_>, Vec<_>) =
+            violations.into_iter().partition(|v| v.rule == Rule::Secret || binding(v));
+        check.refusals = refusals;
+        check.warnings = warnings.iter().map(Violation::describe).collect();
+        if !replaying
+            && reading
+                .records
+                .iter()
+                .any(|record| record.recovered && record.block().provenance() == "authored")
+        {
+            check.warnings.push(
+                "a record stands outside the last paragraph of trailers, so it is a claim at most".into(),
+            );
+        }
+        if reading.blocks().iter().any(Block::is_hostile) {
+            check
+                .warnings
+                .push("a record reads like an attempt to steer a model, so its text will be withheld".into());
+        }
+        let head = self.git.reference("HEAD")?.and_then(|id| self.git.objects().commit(id));
+        let before = head.map(|head| message::read(&head.message).blocks()).unwrap_or_default();
+        for record in reading
+            .records
+            .iter()
+            .rev()
+            .filter(|record| is_ours(record) && !record.block().has(Key::RecordId))
+        {
+            // A record that is only being reworded around, or replayed, keeps the id it had.
+            let (block, same) = (record.block(), |old: &&Block| old.content().eq(record.block().content()));
+            let known = before.iter().find(same).map(Block::id).or(replaying.then(|| block.id()));
+            text = compose::set(&text, record, Key::RecordId, &known.map_or_else(new_id, Ok)?);
+        }
+        check.message = Some(text).filter(|text| text != original && check.refusals.is_empty());
+        Ok(check)
+    }
+
+    /// `post-commit`: mirrors the new commit's records, and brings along those that belong to it.
+    pub(crate) fn after_commit(&self) -> Result<Carried> {
+        let Some(new) = self.git.reference("HEAD")? else { return Ok(Carried::default()) };
+        let (objects, mut old) =
+            (self.git.objects(), Vec::from_iter(self.git_file(SOURCES).lines().filter_map(Oid::from_hex)));
+        let _ = std::fs::remove_file(self.in_git_dir(SOURCES));
+        let commit = objects.require(new)?;
+        let (own, pending) = (message::read(&commit.message).blocks(), self.pending());
+        if !pending.is_empty() && !self.is_rebasing() && (old.is_empty() || own.contains(&pending[0])) {
+            let rest = pending
+                .iter()
+                .filter(|block| own.iter().all(|own| own.id() != block.id()))
+                .cloned()
+                .collect();
+            let by = Byline { sign: self.policy.require_signed, ..self.git.byline("COMMITTER")? };
+            self.write_notes(&BTreeMap::from([(new, rest)]), &by)?;
+            self.change_pending(|blocks| blocks.retain(|block| !pending.contains(block)))?;
+        }
+        // `git reset --soft` and a new commit of the same tree is a squash by hand.
+        let undone = self.git.reference("ORIG_HEAD")?.and_then(|id| objects.commit(id));
+        if let (Some(undone), [parent], true) =
+            (undone, &commit.parents[..], old.is_empty() && !self.is_rebasing())
+            && undone.tree == commit.tree
+            && self
+                .git
+                .command(["log", "-g", "-1", "--skip=1", "--format=%gs", "HEAD"])
+                .text()?
+                .starts_with("reset:")
+        {
+            old = self.git.rev_list(&[format!("{parent}..{}", undone.id)])?;
+        }
+        if old.is_empty() && own.is_empty() {
+            return Ok(Carried::default());
+        }
+        self.carry(&[Rewrite { old, new }])
+    }
+
+    /// `post-rewrite`: `pairs` are git's lines of an old and a new id.
+    pub(crate) fn after_rewrite(&self, command: &str, pairs: &str) -> Result<Recovery> {
+        let done = self.git_file("rebase-merge/done");
+        let step = done.lines().last().and_then(|line| line.split(' ').next());
+        if command == "amend" && step.is_some_and(|step| ["squash", "s", "fixup", "f"].contains(&step)) {
+            // The end of the rebase reports this again, with all the commits that were folded.
+            return Ok(Recovery::default());
+        }
+        let onto = ["rebase-merge/onto", "rebase-apply/onto"]
+            .iter()
+            .find_map(|name| Oid::from_hex(self.git_file(name).trim()));
+        let mut rewrites: Vec<Rewrite> = Vec::new();
+        for (old, new) in pairs.lines().filter_map(|line| {
+            let mut ids = line.split(' ').map(Oid::from_hex);
+            ids.next()?.zip(ids.next()?)
+        }) {
+            match rewrites.last_mut().filter(|rewrite| rewrite.new == new) {
+                Some(rewrite) => rewrite.old.push(old),
+                None => rewrites.push(Rewrite { old: vec![old], new }),
+            }
+        }
+        // Git reports a skipped commit as rewritten into whatever came before it.
+        rewrites.retain(|rewrite| Some(rewrite.new) != onto);
+        let mut carried = self.carry(&rewrites)?;
+        let from = self.git.reference("ORIG_HEAD")?.filter(|_| command == "rebase");
+        let Some((from, onto)) = from.zip(onto) else {
+            return Ok(Recovery { carried, ..Recovery::default() });
+        };
+        let recovery = self.after_update(&format!("{from}..{onto}"))?;
+        carried.carried.extend(recovery.carried.carried);
+        Ok(Recovery { carried, ..recovery })
+    }
+
+    /// `post-merge`, unless it was a squash, which has no commit yet.
+    pub(crate) fn after_merge(&self) -> Result<Recovery> {
+        let head = self.git.reference("HEAD")?.and_then(|id| self.git.objects().commit(id));
+        let (Some(head), Some(from)) = (head, self.git.reference("ORIG_HEAD")?) else {
+            return Ok(Recovery::default());
+        };
+        // A merge commit fires no `post-commit`.
+        if head.parents.len() > 1
+            && head.parents[0] == from
+            && !message::read(&head.message).records.is_empty()
+        {
+            self.after_commit()?;
+        }
+        self.after_update(&format!("{from}..{}", head.id))
+    }
+
+    /// `post-applypatch`.
+    pub(crate) fn after_patch(&self) -> Result<Recovery> {
+        self.recover("HEAD^!").map(|recovery| Recovery { unsure: BTreeSet::new(), ..recovery })
+    }
+
+    /// Other people's commits have arrived.
+    fn after_update(&self, range: &str) -> Result<Recovery> {
+        self.git.remotes().iter().try_for_each(|remote| self.merge_notes(remote).map(drop))?;
+        self.recover(range)
+    }
+
+    /// Fetches the notes if a `git pull` with these arguments has not brought them, or only in part.
+    pub(crate) fn complete_pull(&self, arguments: &str) -> Result<()> {
+        let words: Vec<_> =
+            arguments.split(' ').filter(|word| !word.starts_with('-') && !word.is_empty()).collect();
+        let Ok(remote) = self.choose_remote(words.first().copied()) else { return Ok(()) };
+        let partial = self.git.config_flag(&format!("remote.{remote}.promisor")) == Some(true);
+        if words.len() > 1 || partial || !self.git.state(FETCH_MARKER).exists() {
+            self.fetch_notes(self.unattended(&remote))?;
+        }
+        Ok(())
+    }
+
+    /// `pre-push`: `updates` are git's lines of a local ref and id, and a remote ref and id.
+    pub(crate) fn before_push(&self, remote: &str, updates: &str) -> Result<usize> {
+        let (objects, mut arriving) = (self.git.objects(), Vec::new());
+        for line in updates.lines() {
+            let [.., local, name, theirs] = line.split(' ').collect::<Vec<_>>()[..] else { continue };
+            let real = |hex| Oid::from_hex(hex).filter(|id| !id.0.is_null());
+            if name.starts_with("refs/notes/") {
+                return Ok(0);
+            }
+            // A remote that has moved on to a commit we have never seen is about to refuse this push.
+            arriving.extend(real(local).filter(|_| real(theirs).is_none_or(|id| objects.size(id).is_some())));
+        }
+        let by_url = |name: &String| {
+            name == remote || self.git.config(&format!("remote.{name}.url")).as_deref() == Some(remote)
+        };
+        let Some(remote) = self.git.remotes().into_iter().find(by_url) else { return Ok(0) };
+        let link = self.unattended(&remote);
+        if !self.git.state(FETCH_MARKER).exists() {
+            self.configure_transport(&remote)?;
+            self.fetch_notes(link)?;
+        }
+        self.push_notes(link, &arriving)
+    }
+}

@@ -1,0 +1,137 @@
+//! Writing notes. Objects come first and one compare-and-swap of the ref last, so a writer that is
+//! killed leaves at most some unreferenced objects.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use gix::objs::tree::{Editor, EntryKind};
+use gix::objs::{FindExt, Kind, Write};
+
+use super::{Git, Objects};
+use crate::protocol::format::notes;
+use crate::protocol::limits;
+use crate::protocol::oid::Oid;
+use crate::protocol::trust::Writer;
+use crate::{Error, Result};
+
+/// Git holds a ref's lock for milliseconds. One that is this old was left by a killed process.
+const STALE_LOCK: Duration = Duration::from_secs(3);
+const PATIENCE: Duration = Duration::from_secs(10);
+
+/// Who a notes commit is attributed to.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Byline {
+    pub time: i64,
+    pub writer: Writer,
+    pub sign: bool,
+}
+
+impl Objects {
+    pub fn note_text(&self, blob: Option<Oid>) -> Result<String> {
+        let missing = |id| Error::git(format!("read note {id}"), "it is too large, or not in this clone");
+        blob.map_or(Ok(String::new()), |id| self.text(id, limits::INPUT).ok_or_else(|| missing(id)))
+    }
+
+    /// The tree in which each commit's note is united with the given text.
+    fn unite_notes(&self, tree: Option<Oid>, additions: &BTreeMap<Oid, String>) -> Result<Oid> {
+        let failed = |error: gix::Error| Error::git("write a note", error);
+        let root = match tree {
+            Some(tree) => self.database.find_tree(&tree.0, &mut Vec::new()).map_err(failed)?.into_owned(),
+            None => gix::objs::Tree::empty(),
+        };
+        let mut editor = Editor::new(root, &self.database, self.hash);
+        for (target, text) in additions {
+            let (depth, blob) = tree.and_then(|tree| self.locate_note(tree, *target)).unzip();
+            let united = notes::union(&self.note_text(blob)?, text);
+            let blob = self.database.write_buf(Kind::Blob, united.as_bytes()).map_err(failed)?;
+            let (name, depth) = (target.to_string(), depth.unwrap_or(1));
+            let path = (0..depth).map(|n| &name[n * 2..n * 2 + 2]).chain([&name[depth * 2..]]);
+            editor.upsert(path, EntryKind::Blob, blob).map_err(failed)?;
+        }
+        editor.write(|tree| self.database.write(tree)).map(Oid).map_err(failed)
+    }
+}
+
+impl Git {
+    /// The user as git would record them now. `role` is `AUTHOR` or `COMMITTER`.
+    pub fn byline(&self, role: &str) -> Result<Byline> {
+        let ident = self.command(["var", &format!("GIT_{role}_IDENT")]).text().map_err(|_| {
+            Error::invalid("git does not know who you are", "set user.name and user.email with `git config`")
+        })?;
+        let time = ident.rsplit(' ').nth(1).and_then(|time| time.parse().ok()).unwrap_or(0);
+        Ok(Byline { time, writer: Writer::parse(&ident), sign: false })
+    }
+
+    /// A notes commit that adds to the notes of its first parent. With nothing to add and nothing
+    /// to merge, that parent is returned.
+    pub fn commit_notes(
+        &self,
+        parents: &[Oid],
+        additions: &BTreeMap<Oid, String>,
+        by: &Byline,
+    ) -> Result<Oid> {
+        let objects = self.objects();
+        let before = parents.first().map(|tip| objects.require(*tip)).transpose()?.map(|tip| tip.tree);
+        let tree = objects.unite_notes(before, additions)?;
+        if let ([only], true) = (parents, before == Some(tree)) {
+            return Ok(*only);
+        }
+        let message = if parents.len() > 1 { "Merge records\n" } else { "Add records\n" };
+        let (Writer { name, email }, time) = (&by.writer, format!("{} +0000", by.time));
+        let name = if name.is_empty() { "unknown" } else { name };
+        if by.sign {
+            let mut args = vec!["commit-tree".to_owned(), "-S".to_owned(), tree.to_string()];
+            args.extend(parents.iter().flat_map(|id| ["-p".to_owned(), id.to_string()]));
+            let command = self.command(args).input(message).env("GIT_AUTHOR_DATE", format!("@{time}"));
+            let id = command.env("GIT_AUTHOR_NAME", name).env("GIT_AUTHOR_EMAIL", email).text()?;
+            return Oid::from_hex(&id).ok_or_else(|| Error::git("sign a note", id));
+        }
+        let parents: String = parents.iter().map(|id| format!("parent {id}\n")).collect();
+        let ident = format!("{name} <{email}> {time}");
+        let commit = format!("tree {tree}\n{parents}author {ident}\ncommitter {ident}\n\n{message}");
+        objects
+            .database
+            .write_buf(Kind::Commit, commit.as_bytes())
+            .map(Oid)
+            .map_err(|e| Error::git("write a note", e))
+    }
+
+    /// Moves a ref to what `next` makes of its tip, and starts over if someone else moved it first.
+    pub fn advance(&self, name: &str, next: impl Fn(Option<Oid>) -> Result<Option<Oid>>) -> Result<()> {
+        // Our own writers take turns, which saves them from starting over.
+        let _turn = crate::repository::files::lock(&self.state("notes.lock"), PATIENCE);
+        let start = Instant::now();
+        loop {
+            let old = self.reference(name)?;
+            let Some(new) = next(old)?.filter(|new| Some(*new) != old) else { return Ok(()) };
+            let expected = old.map(|id| id.to_string()).unwrap_or_default();
+            let Err(error) =
+                self.command(["update-ref", "-m", "git scars", name, &new.to_string(), &expected]).text()
+            else {
+                return Ok(());
+            };
+            let lock = self.common_dir.join(format!("{name}.lock"));
+            let age = lock
+                .metadata()
+                .and_then(|meta| meta.modified())
+                .ok()
+                .map(|time| time.elapsed().unwrap_or_default());
+            let contended =
+                age.is_some() || self.reference(name)? != old || error.chain().contains("File exists");
+            if !contended || start.elapsed() > PATIENCE {
+                return Err(error);
+            }
+            if age.is_some_and(|age| age > STALE_LOCK) {
+                let _ = std::fs::remove_file(lock);
+            }
+        }
+    }
+
+    pub fn is_ancestor(&self, older: Oid, newer: Oid) -> bool {
+        older == newer
+            || self
+                .command(["merge-base", "--is-ancestor", &older.to_string(), &newer.to_string()])
+                .text()
+                .is_ok()
+    }
+}
