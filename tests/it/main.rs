@@ -2,13 +2,18 @@
 
 mod support;
 
+mod authoring;
 mod conformance;
+mod git_hooks;
 mod guard_prose;
 mod index;
 mod inject;
 mod layout;
+mod mirror;
 mod odd_repositories;
 mod query;
+mod survival;
 mod trailers;
 mod trust;
+mod two_clones;
 mod validate;

@@ -263,3 +263,53 @@ impl Repo {
         words.map(|word| word.as_str().unwrap()).collect::<Vec<_>>().join(" ")
     }
 }
+
+/// The contents of the `sh` code blocks in one of the project's pages.
+pub fn shell_blocks(page: &str) -> Vec<String> {
+    let text = std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(page)).unwrap();
+    text.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap().to_owned()).collect()
+}
+
+/// A bare remote with one commit, from which people clone.
+pub struct Team {
+    pub remote: Repo,
+}
+
+impl Team {
+    pub fn new() -> Self {
+        Self { remote: Repo::new().clone_to("remote.git", "--bare") }
+    }
+
+    /// A clone that was set up with `init`, and trusts `dev`.
+    pub fn member(&self, name: &str) -> Repo {
+        let repo = self.remote.clone_to(name, &format!("-c scars.trustedAuthor={DEV}")).by(name);
+        repo.run("init").code(0);
+        repo.write(".git/info/exclude", ".gitscars/config.yaml\n");
+        repo
+    }
+
+    /// A clone without hooks, which stands for the forge's buttons.
+    pub fn forge(&self) -> Repo {
+        self.remote.clone_to("forge", "")
+    }
+}
+
+impl Repo {
+    /// Like [`Self::trusting`], with the hooks installed.
+    pub fn hooked() -> Self {
+        let repo = Self::trusting();
+        repo.run("hook install").code(0);
+        repo
+    }
+
+    pub fn script(&self, path: &str, body: &str) {
+        // Another thread's fork could hold a file that we write open, and then it cannot be run.
+        self.exec("sh", &format!("-c 'mkdir -p $(dirname {path}); cat > {path}; chmod +x {path}'"), body)
+            .code(0);
+    }
+
+    /// Rebases onto `main`, with the list of steps edited by a `sed` expression.
+    pub fn rebase_with(&self, edit: &str) -> Output {
+        self.env("GIT_SEQUENCE_EDITOR", &format!("sed -i.bak '{edit}'")).try_git("rebase -i main")
+    }
+}
