@@ -48,4 +48,5 @@ pub use operations::parse::{Parsed, grade, parse};
 pub use operations::query::{Query, QueryReport};
 pub use protocol::record::{FileInfo, Flag, Grade, Kind, Lifecycle, Record, Severity, Store, Trailer};
 pub use repository::Repo;
+pub use repository::snapshot::Changes;
 pub use repository::sources::{History, Notes, Sources, Unreadable};

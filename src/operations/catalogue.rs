@@ -3,6 +3,7 @@
 use chrono::Days;
 use serde::Serialize;
 
+use super::drift::{Freshness, Inspector};
 use crate::Result;
 use crate::protocol::record::{Entry, Key, Lifecycle, Record};
 use crate::repository::Repo;
@@ -13,6 +14,7 @@ pub struct Shown {
     #[serde(flatten)]
     pub sources: Sources,
     pub record: Record,
+    pub freshness: Option<Freshness>,
 }
 
 #[derive(Serialize)]
@@ -26,6 +28,8 @@ pub struct Listing {
 pub struct Listed {
     #[serde(flatten)]
     pub record: Record,
+    /// Whether its anchored code has changed, if it is anchored to code.
+    pub freshness: Option<Freshness>,
     /// Why it needs attention, if it does.
     pub reasons: Vec<String>,
 }
@@ -35,7 +39,9 @@ impl Repo {
     pub(crate) fn show(&self, name: &str, raw: bool) -> Result<Shown> {
         self.read(|memory| {
             let entry = memory.find(name)?;
+            let freshness = Inspector { memory, now: &self.present() }.freshness(&entry);
             Ok(Shown {
+                freshness,
                 record: if raw { entry.reveal() } else { entry.publish() },
                 sources: memory.sources(),
             })
@@ -49,7 +55,18 @@ impl Repo {
             let mut entries = memory.all();
             entries.retain(|entry| !entry.is_tombstone());
             entries.sort_by_key(|entry| (entry.in_file().is_none(), std::cmp::Reverse(entry.time())));
-            let listed = |entry: &Entry| Listed { record: entry.publish(), reasons: reasons(entry, horizon) };
+            let inspector = Inspector { memory, now: &self.present() };
+            let listed = |entry: &Entry| {
+                let freshness = inspector.freshness(entry);
+                let drift = freshness
+                    .filter(|state| *state > Freshness::Unknown && entry.in_force())
+                    .map(|state| format!("anchor {state}"));
+                Listed {
+                    record: entry.publish(),
+                    freshness,
+                    reasons: reasons(entry, horizon).into_iter().chain(drift).collect(),
+                }
+            };
             Ok(Listing {
                 records: entries.iter().map(|entry| listed(entry)).collect(),
                 sources: memory.sources(),

@@ -8,7 +8,9 @@ use chrono::{DateTime, Utc};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::drift::baseline::file_digest;
 use super::validate::Validation;
+use crate::protocol::code::symbols;
 use crate::protocol::format::message::{self, Reading};
 use crate::protocol::format::scar::ScarFile;
 use crate::protocol::format::{notes, trailers};
@@ -29,6 +31,7 @@ enum Request {
     Scar { file: String },
     Screen { text: String },
     Fold(World),
+    Digest { path: String, source: String, symbol: Option<String> },
     Union { ours: String, theirs: String },
     Carry { carrier: String, old: Vec<Rewritten>, new: Rewritten },
 }
@@ -198,6 +201,10 @@ pub fn answer(request: &str) -> Result<Value> {
         },
         Request::Screen { text } => json!({ "hostile": screen::is_hostile(&text) }),
         Request::Fold(world) => world.fold(),
+        Request::Digest { source, symbol: None, .. } => json!({ "digest": file_digest(source.as_bytes()) }),
+        Request::Digest { path, source, symbol: Some(name) } => {
+            json!({ "digest": symbols::digest(&symbols::extract(&path, &source), &name) })
+        }
         Request::Union { ours, theirs } => json!({ "note": notes::union(&ours, &theirs) }),
         Request::Carry { carrier, old, new } => {
             let old: Vec<_> = old.iter().map(|commit| commit.holder(&carrier)).collect();

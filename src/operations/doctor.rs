@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::lint::Level;
 use super::mirror::TIMEOUT_KEY;
 use super::trust::is_author;
 use crate::Result;
@@ -88,6 +89,22 @@ impl Repo {
             .iter()
             .map(|item| Probe::problem("records", item.to_string(), "correct or remove it"));
         checks.extend(or_ok(unreadable.collect(), "records", "all can be read"));
+        let broken = self
+            .check(None)?
+            .findings
+            .into_iter()
+            .filter(|finding| finding.level == Level::Error && finding.id.is_some());
+        let broken = broken.map(|finding| {
+            let detail = format!(
+                "{}: {} at {}:{}",
+                finding.id.unwrap_or_default(),
+                finding.rule,
+                finding.path,
+                finding.line
+            );
+            Probe::problem("scar files", detail, finding.message)
+        });
+        checks.extend(or_ok(broken.collect(), "scar files", "valid, and their anchors are current"));
         Ok(Diagnosis { sources, checks })
     }
 

@@ -4,11 +4,14 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use crate::Result;
-use crate::protocol::path::Pattern;
-use crate::protocol::words;
+use crate::protocol::code::failure::{self, Failure};
+use crate::protocol::code::lockfile::LOCKFILES;
+use crate::protocol::path::{self, Pattern};
+use crate::protocol::{limits, words};
 use crate::repository::Repo;
+use crate::repository::snapshot::Changes;
 
-/// What someone is about to work on. The default is the whole repository.
+/// What someone is working on. The default is the whole repository.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Focus {
@@ -19,22 +22,12 @@ pub struct Focus {
     pub symbols: Vec<String>,
     /// The task, in words.
     pub task: String,
-}
-
-impl Focus {
-    /// These files, directories or globs.
-    pub fn on(paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
-        Self { paths: paths.into_iter().map(Into::into).collect(), ..Self::default() }
-    }
-
-    pub(crate) fn resolve(&self, repo: &Repo) -> Result<Target> {
-        Ok(Target {
-            everything: self.paths.is_empty() && self.symbols.is_empty() && self.task.trim().is_empty(),
-            places: repo.patterns(&self.paths)?,
-            symbols: self.symbols.clone(),
-            words: words::keywords(&self.task),
-        })
-    }
+    /// An error message, or the whole output of a failed program.
+    pub error: String,
+    /// A command line that is about to run, or has failed.
+    pub command: String,
+    /// Changes that git knows of.
+    pub changes: Option<Changes>,
 }
 
 /// A [`Focus`] in the repository's terms.
@@ -45,4 +38,91 @@ pub struct Target {
     pub places: Vec<Pattern>,
     pub symbols: Vec<String>,
     pub words: BTreeSet<String>,
+    /// The error text, normalised.
+    pub error: String,
+    /// The clues in it, with the files as repository paths.
+    pub failure: Failure,
+    pub command: String,
+    /// The lockfiles that the places are about.
+    pub lockfiles: Vec<String>,
+}
+
+impl Target {
+    /// For calls where asking about nothing finds nothing.
+    pub fn specific(self) -> Self {
+        Self { everything: false, ..self }
+    }
+}
+
+impl Focus {
+    /// These files, directories or globs.
+    pub fn on(paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        Self { paths: paths.into_iter().map(Into::into).collect(), ..Self::default() }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        let texts = [&self.task, &self.error, &self.command];
+        self.paths.is_empty()
+            && self.symbols.is_empty()
+            && self.changes.is_none()
+            && texts.iter().all(|text| text.trim().is_empty())
+    }
+
+    pub(crate) fn resolve(&self, repo: &Repo) -> Result<Target> {
+        let mut target = Target {
+            everything: self.is_empty(),
+            places: repo.patterns(&self.paths)?,
+            symbols: self.symbols.clone(),
+            words: words::keywords(&self.task),
+            command: self.command.clone(),
+            ..Target::default()
+        };
+        if let Some(changes) = &self.changes {
+            target.places.extend(repo.compare(changes)?.places());
+        }
+        if !self.error.trim().is_empty() {
+            limits::INPUT.check("the log", self.error.len())?;
+            (target.error, target.failure) = (failure::normalise(&self.error), Failure::read(&self.error));
+            target.failure.files = repo.files_in_log(&target.failure.files);
+            target.places.extend(target.failure.files.iter().cloned().map(Pattern::literal));
+            target.symbols.extend(target.failure.symbols.iter().cloned());
+        }
+        for place in target.places.iter().map(Pattern::as_str) {
+            let is_about = |(name, siblings): &&(&str, &[&str])| {
+                siblings.iter().chain([name]).any(|own| *own == path::file_name(place))
+            };
+            target.lockfiles.extend(
+                LOCKFILES.iter().filter(is_about).map(|(name, _)| path::join(path::parent(place), name)),
+            );
+        }
+        Ok(target)
+    }
+}
+
+impl Repo {
+    /// The repository's files among those that a log names. The log may come from another checkout,
+    /// or give a name without its directory.
+    fn files_in_log(&self, named: &[String]) -> Vec<String> {
+        let (present, all) = (self.present(), std::cell::OnceCell::new());
+        let find = |name: &String| {
+            let tails = name.match_indices('/').map(|(at, _)| name[at + 1..].to_owned());
+            let mut guesses =
+                self.locate(name.as_ref()).ok().into_iter().chain(path::normalise(name)).chain(tails);
+            guesses.find(|guess| present.read(guess).is_some()).or_else(|| {
+                let ending = format!("/{}", path::normalise(name)?);
+                let mut fitting = all
+                    .get_or_init(|| present.files(&Pattern::new(String::new())))
+                    .iter()
+                    .filter(|f| f.ends_with(&ending));
+                fitting.next().filter(|_| fitting.next().is_none()).cloned()
+            })
+        };
+        let mut seen = BTreeSet::new();
+        named
+            .iter()
+            .filter_map(find)
+            .filter_map(|file| path::normalise(&file))
+            .filter(|file| seen.insert(file.clone()))
+            .collect()
+    }
 }

@@ -5,16 +5,19 @@ use std::path::PathBuf;
 
 use super::author::new_id;
 use super::carry::{Carried, Recovery, Rewrite};
+use super::lint::{Finding, Level};
 use super::validate::Origin;
 use crate::Result;
 use crate::protocol::format::compose;
 use crate::protocol::format::message::{self, Found};
+use crate::protocol::format::scar;
 use crate::protocol::limits;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::validate::{self, Rule, Violation};
 use crate::protocol::record::{Block, Key};
 use crate::repository::git::Byline;
 use crate::repository::memory::FETCH_MARKER;
+use crate::repository::snapshot::Changes;
 use crate::repository::{Repo, files};
 
 /// With this variable set, our hooks do nothing.
@@ -50,6 +53,15 @@ impl Repo {
 
     fn is_rebasing(&self) -> bool {
         self.in_git_dir("rebase-merge").exists() || self.in_git_dir("rebase-apply/rebasing").exists()
+    }
+
+    /// `pre-commit`: the errors in the scars that the staged changes touch.
+    pub(crate) fn check_staged_scars(&self) -> Result<Vec<Finding>> {
+        let has_scars = self
+            .inside(scar::DIRECTORY)
+            .is_ok_and(|dir| dir.read_dir().is_ok_and(|mut files| files.next().is_some()));
+        let findings = if has_scars { self.check(Some(&Changes::Staged))?.findings } else { Vec::new() };
+        Ok(findings.into_iter().filter(|finding| finding.level == Level::Error).collect())
     }
 
     /// `prepare-commit-msg`: notes which commits this one replaces, while git still says. Returns

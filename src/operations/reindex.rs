@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::Result;
 use crate::repository::Repo;
 use crate::repository::index::schema::IDS;
-use crate::repository::memory::Memory;
+use crate::repository::memory::{Memory, Viewpoint};
 use crate::repository::sources::Sources;
 
 #[derive(Serialize)]
@@ -25,10 +25,13 @@ impl Repo {
     /// Unlike the update that every call makes, this fails if the index cannot be written.
     pub(crate) fn reindex(&self, rebuild: bool) -> Result<Indexed> {
         let cache = self.cache();
-        let mut memory =
-            Memory::load(self, if rebuild || !cache.is_sound() { cache.emptied() } else { cache }, None);
+        let mut memory = Memory::load(
+            self,
+            if rebuild || !cache.is_sound() { cache.emptied() } else { cache },
+            Viewpoint::Present,
+        );
         if memory.index.cache.is_damaged() {
-            memory = Memory::load(self, memory.index.cache.emptied(), None);
+            memory = Memory::load(self, memory.index.cache.emptied(), Viewpoint::Present);
         }
         let report = Indexed {
             sources: memory.sources(),

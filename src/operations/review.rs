@@ -1,18 +1,25 @@
-//! Ending a record: retiring it, or naming its successor.
+//! The review of a record: promoting it, reaffirming it and ending it.
+
+use std::rc::Rc;
 
 use serde::Serialize;
 
 use super::author::{Destination, new_id};
-use crate::protocol::record::{Block, Entry, Grade, Key, Lifecycle};
+use super::drift::{Freshness, Inspector};
+use super::scar_store::file_of;
+use crate::protocol::format::scar::{EXCEPTION, Review, ScarFile};
+use crate::protocol::path;
+use crate::protocol::record::{Block, Entry, Flag, Grade, Key, Lifecycle};
 use crate::protocol::text::one_line;
-use crate::protocol::trust::secrets;
+use crate::protocol::trust::{Writer, secrets};
 use crate::repository::Repo;
-use crate::repository::memory::Memory;
 use crate::{Error, Result};
 
+#[derive(Clone, Copy)]
 pub enum Ending<'a> {
     Retire,
     Supersede { by: &'a str },
+    Contradict { by: Option<&'a str> },
 }
 
 #[derive(Serialize)]
@@ -24,67 +31,198 @@ pub struct Transition {
     pub written: String,
 }
 
-/// The successor, unless it would leave neither record in force.
-fn successor(memory: &Memory, entry: &Entry, name: &str) -> Result<std::rc::Rc<Entry>> {
-    let next = memory.find(name)?;
-    if next.id == entry.id || next.superseded_by.contains(&entry.id) {
-        return Err(Error::invalid(format!("`{name}` would make a cycle"), "name another, active record"));
-    }
-    if next.lifecycle != Lifecycle::Active {
-        return Err(Error::invalid(format!("`{name}` is {}", next.lifecycle), "a successor must be active"));
-    }
-    Ok(next)
-}
-
-impl Repo {
-    pub(crate) fn end(&self, name: &str, ending: &Ending, rationale: &str) -> Result<Transition> {
-        let (entry, next) = self.read(|memory| {
-            let entry = memory.find(name)?;
-            let next = match ending {
-                Ending::Retire => None,
-                Ending::Supersede { by } => Some(successor(memory, &entry, by)?),
-            };
-            Ok((entry, next))
-        })?;
-        if let Some(kind) = secrets::find(rationale) {
-            return Err(Error::invalid(
-                format!("the rationale holds what looks like {kind}"),
-                "leave it out",
-            ));
-        }
-        let to = if next.is_some() { Lifecycle::Superseded } else { Lifecycle::Retired };
-        if matches!(entry.lifecycle, Lifecycle::Superseded | Lifecycle::Retired) {
-            return Err(Error::invalid(format!("`{name}` is already {}", entry.lifecycle), "that is final"));
-        }
-        let me = self.git.byline("AUTHOR")?.writer;
-        if entry.grade == Grade::Directive
-            && !self
-                .policy
-                .trusted_authors
-                .iter()
-                .any(|a| crate::protocol::trust::Writer::parse(a).names(&me))
-        {
-            let hint = "ask a trusted author to do this, or see `git scars trust`";
-            return Err(Error::invalid(format!("`{name}` is a directive, and {me} is not trusted"), hint));
-        }
-        let block = Block::default().with(Key::RecordId, [new_id()?]).with(Key::Supersedes, [&entry.id]);
-        let block = match &next {
-            Some(next) => block.with(Key::Successor, [&next.id]),
-            None => block.with(
-                Key::Retired,
-                [Some(one_line(rationale))
-                    .filter(|why| !why.is_empty())
-                    .unwrap_or("no longer applies".into())],
-            ),
-        };
-        let recorded = self.place(block.with(Key::Provenance, ["authored"]), Destination::Note("HEAD"))?;
-        let written = recorded.commit.map(|id| format!("a note on {}", id.short())).unwrap_or_default();
-        Ok(Transition { id: entry.publish().name().to_owned(), from: entry.lifecycle, to, written })
-    }
-}
-
 impl std::fmt::Display for Transition {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{} is {}, as written in {}", self.id, self.to, self.written)
+    }
+}
+
+fn transition(entry: &Entry, to: Lifecycle, written: &str) -> Transition {
+    let written =
+        if entry.grade == Grade::Blocked && entry.in_file().is_some() { "its file" } else { written };
+    Transition {
+        id: entry.publish().name().to_owned(),
+        from: entry.lifecycle,
+        to,
+        written: written.to_owned(),
+    }
+}
+
+fn require(entry: &Entry, allowed: &[Lifecycle], action: &str) -> Result<()> {
+    if allowed.contains(&entry.lifecycle) {
+        return Ok(());
+    }
+    let states: Vec<_> = allowed.iter().map(|state| state.as_str()).collect();
+    let message = format!("{} is {}, so it cannot be {action}", entry.publish().name(), entry.lifecycle);
+    Err(Error::invalid(message, format!("that needs a record that is {}", states.join(" or "))))
+}
+
+fn without_secret(text: &str) -> Result<String> {
+    match secrets::find(text) {
+        Some(kind) => Err(Error::invalid(format!("the reason holds what looks like {kind}"), "leave it out")),
+        None => Ok(one_line(text)),
+    }
+}
+
+impl Repo {
+    fn approval(&self, reviewer: &str, rationale: &str) -> Result<Review> {
+        if reviewer.trim().is_empty() {
+            return Err(Error::invalid("a review needs a reviewer", "name one with --reviewer"));
+        }
+        Ok(Review {
+            status: "approved".into(),
+            reviewer: one_line(reviewer),
+            date: self.timestamp(),
+            rationale: without_secret(rationale)?,
+        })
+    }
+
+    /// Makes a draft active. It needs proof, or a reason to do without.
+    pub(crate) fn promote(
+        &self,
+        name: &str,
+        reviewer: &str,
+        rationale: &str,
+        exception: &str,
+    ) -> Result<Transition> {
+        let (entry, exception) = (self.find_for_edit(name)?, without_secret(exception)?);
+        let (file, scar) = file_of(&entry)?;
+        if scar.is_approved() || entry.lifecycle != Lifecycle::Active {
+            require(&entry, &[Lifecycle::Draft], "promoted")?;
+        }
+        let proven = scar.claims_proof() && scar.evidence_flag() != Some(Flag::Invalid);
+        if entry.grade == Grade::Blocked {
+            return Err(Error::invalid(
+                format!("{} is blocked", entry.id),
+                "read it with `git scars show --raw`, and reword it",
+            ));
+        } else if !proven && exception.is_empty() {
+            let hint = format!("run `git scars verify {}`, or say why not with --exception REASON", scar.id);
+            return Err(Error::invalid(format!("{} has no fail-to-pass proof", scar.id), hint));
+        }
+        let (review, baseline) =
+            (self.approval(reviewer, rationale)?, self.read(|memory| Ok(self.baseline(memory, scar)))?);
+        self.edit_scar(file, |scar| {
+            (scar.review, scar.baseline, scar.lifecycle.state) =
+                (review, baseline, Lifecycle::Active.to_string());
+            if !proven {
+                (scar.verifier.result, scar.verifier.exception) = (EXCEPTION.into(), exception);
+            }
+        })?;
+        Ok(transition(&entry, Lifecycle::Active, file))
+    }
+
+    /// Accepts the anchored code as it is now, and follows it to where it has moved.
+    pub(crate) fn reaffirm(&self, name: &str, reviewer: &str, rationale: &str) -> Result<Transition> {
+        let (entry, review) = (self.find_for_edit(name)?, self.approval(reviewer, rationale)?);
+        require(&entry, &[Lifecycle::Active], "reaffirmed")?;
+        let drifts = self.read(|memory| Ok(Inspector { memory, now: &self.present() }.drift(&entry)))?;
+        if let Some(gone) = drifts.iter().find(|drift| drift.state == Freshness::Missing) {
+            let cause =
+                if entry.grade == Grade::Blocked { "an anchor is missing".into() } else { gone.describe() };
+            return Err(Error::invalid(cause, "correct the anchors by hand, or retire the record"));
+        }
+        let moved = || drifts.iter().filter_map(|drift| Some((drift.path.as_str(), drift.moved_to.clone()?)));
+        let Ok((file, scar)) = file_of(&entry) else {
+            let places =
+                entry.scope.iter().map(|place| place.as_str().to_owned()).chain(moved().map(|(_, to)| to));
+            let why = format!("reaffirmed by {} {}", review.reviewer, review.rationale);
+            let block = Block::default().with(Key::RecordId, [&entry.id]).with(Key::Verified, [why.trim()]);
+            return self.note_on_head(&entry, block.with(Key::CarriedPath, places), Lifecycle::Active);
+        };
+        if !scar.is_approved() {
+            return Err(Error::invalid(
+                format!("{} was never reviewed", entry.publish().name()),
+                "run `git scars promote`",
+            ));
+        }
+        let mut anchors = scar.anchors.clone();
+        let has_left = |anchor: &str| {
+            moved().any(|(from, _)| from == anchor)
+                && drifts.iter().all(|d| d.path != anchor || d.moved_to.is_some())
+        };
+        anchors.files.retain(|anchor| !has_left(&path::anchor(anchor).unwrap_or_default()));
+        for (_, place) in moved() {
+            if !anchors.files.contains(&place) {
+                anchors.files.push(place);
+            }
+        }
+        let renewed = ScarFile { anchors, ..scar.clone() };
+        let baseline = self.read(|memory| Ok(self.baseline(memory, &renewed)))?;
+        self.edit_scar(file, |scar| {
+            (scar.anchors, scar.baseline, scar.review) = (renewed.anchors, baseline, review)
+        })?;
+        Ok(transition(&entry, Lifecycle::Active, file))
+    }
+
+    /// The record that takes another's place, unless that would leave neither in force.
+    fn successor(&self, entry: &Entry, name: &str) -> Result<Rc<Entry>> {
+        let next = self.read(|memory| memory.find(name))?;
+        if next.id == entry.id || next.superseded_by.contains(&entry.id) {
+            return Err(Error::invalid(
+                format!("`{name}` would make a cycle"),
+                "name another, active record",
+            ));
+        }
+        require(&next, &[Lifecycle::Active, Lifecycle::Draft], "a successor").map(|()| next)
+    }
+
+    pub(crate) fn end(&self, name: &str, ending: Ending, rationale: &str) -> Result<Transition> {
+        use Lifecycle::*;
+        let (entry, rationale) = (self.find_for_edit(name)?, without_secret(rationale)?);
+        let (to, by, from): (_, _, &[_]) = match ending {
+            Ending::Retire => (Retired, None, &[Draft, Active, Expired, Contradicted]),
+            Ending::Supersede { by } => (Superseded, Some(by), &[Draft, Active, Expired, Contradicted]),
+            Ending::Contradict { by } => (Contradicted, by, &[Active]),
+        };
+        require(&entry, from, to.as_str())?;
+        let next = by.map(|by| self.successor(&entry, by)).transpose()?;
+        let Ok((file, _)) = file_of(&entry) else {
+            let block = Block::default().with(Key::RecordId, [new_id()?]).with(Key::Supersedes, [&entry.id]);
+            let block = match next.filter(|_| to == Superseded) {
+                Some(next) => block.with(Key::Successor, [&next.id]),
+                None => block.with(
+                    Key::Retired,
+                    [if rationale.is_empty() { "no longer applies" } else { &rationale }],
+                ),
+            };
+            return self.note_on_head(
+                &entry,
+                block.with(Key::Provenance, ["authored"]),
+                if to == Contradicted { Retired } else { to },
+            );
+        };
+        // A file's own id stands for its record, unless it was given another.
+        let own_name = |next: Rc<Entry>| {
+            Some(next.publish().name().to_owned())
+                .filter(|name| crate::protocol::record::normalise_id(name) == next.id)
+                .unwrap_or(next.id.clone())
+        };
+        let by = next.map(own_name).unwrap_or_default();
+        self.edit_scar(file, |scar| {
+            (scar.lifecycle.state, scar.lifecycle.rationale) = (to.to_string(), rationale);
+            *if to == Superseded {
+                &mut scar.lifecycle.superseded_by
+            } else {
+                &mut scar.lifecycle.contradicted_by
+            } = by;
+        })?;
+        Ok(transition(&entry, to, file))
+    }
+
+    /// A commit cannot be edited, so a change to its record is a note, which has to count.
+    fn note_on_head(&self, entry: &Entry, block: Block, to: Lifecycle) -> Result<Transition> {
+        let me = self.git.byline("AUTHOR")?.writer;
+        if entry.grade == Grade::Directive
+            && !self.policy.trusted_authors.iter().any(|author| Writer::parse(author).names(&me))
+        {
+            let hint = "ask a trusted author to do this, or see `git scars trust`";
+            return Err(Error::invalid(
+                format!("{} is a directive, and {me} is not trusted", entry.id),
+                hint,
+            ));
+        }
+        let commit = self.place(block, Destination::Note("HEAD"))?.commit;
+        Ok(transition(entry, to, &format!("a note on {}", commit.map(|id| id.short()).unwrap_or_default())))
     }
 }

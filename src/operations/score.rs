@@ -5,14 +5,21 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::focus::Target;
+use crate::protocol::code::symbols::same_name;
+use crate::protocol::code::{failure, lockfile};
+use crate::protocol::format::scar::Dependency;
 use crate::protocol::record::{Entry, Grade, Key};
 use crate::protocol::words;
 use crate::repository::index::cues::Cue;
 use crate::repository::memory::Memory;
 
 const FILE: u32 = 5;
+const ERROR: u32 = 4;
 const SYMBOL: u32 = 3;
+const DEPENDENCY: u32 = 3;
+const COMMAND: u32 = 2;
 const TASK: u32 = 2;
+pub const HIGHEST: u32 = FILE + ERROR + SYMBOL + DEPENDENCY + COMMAND + TASK;
 
 /// How many records are considered for the words of a task alone.
 const BY_WORDS_ALONE: usize = 50;
@@ -34,16 +41,20 @@ pub fn select(memory: &Memory, target: &Target, wanted: impl Fn(&Entry) -> bool)
     let placed = if target.everything { memory.all() } else { memory.at(&target.places) };
     let mut candidates: BTreeMap<_, _> =
         placed.into_iter().map(|e| (e.id.clone(), (e, !target.everything))).collect();
-    let anchored = if target.symbols.is_empty() { Vec::new() } else { memory.cued(&[Cue::Anchored]) };
+    let unanchored = target.symbols.is_empty()
+        && target.error.is_empty()
+        && target.command.is_empty()
+        && target.lockfiles.is_empty();
+    let anchored = if unanchored { Vec::new() } else { memory.cued(&[Cue::Anchored]) };
     for entry in anchored.into_iter().chain(by_words(memory, target, &wanted)) {
         candidates.entry(entry.id.clone()).or_insert((entry, false));
     }
     let scored = candidates.into_values().filter(|(entry, _)| wanted(entry)).map(|(entry, placed)| {
-        let signals = signals(&entry, target, placed);
+        let signals = signals(memory, &entry, target, placed);
         Scored { entry, signals }
     });
     // One word in common is chance, unless the task has no other.
-    let least = TASK.min(target.words.len() as u32).max(1);
+    let least = if target.words.len() == 1 { 1 } else { TASK };
     let mut scored: Vec<_> = scored.filter(|found| target.everything || found.score() >= least).collect();
     scored.sort_by_cached_key(|found| {
         let entry = &found.entry;
@@ -53,25 +64,51 @@ pub fn select(memory: &Memory, target: &Target, wanted: impl Fn(&Entry) -> bool)
     scored
 }
 
-fn signals(entry: &Entry, target: &Target, placed: bool) -> Vec<(&'static str, u32)> {
-    let symbol =
-        entry.block.all(Key::Symbol).any(|own| target.symbols.iter().any(|asked| same_symbol(own, asked)));
-    let all = [
+fn signals(memory: &Memory, entry: &Entry, target: &Target, placed: bool) -> Vec<(&'static str, u32)> {
+    let any = |key: Key, fits: &dyn Fn(&str) -> bool| u32::from(entry.block.all(key).any(fits));
+    let error = |own: &str| {
+        let own = if target.error.is_empty() { return false } else { failure::normalise(own) };
+        target.error.contains(&own) || (target.error.len() * 2 >= own.len() && own.contains(&target.error))
+    };
+    let mut signals = vec![
         ("file", FILE * u32::from(placed)),
-        ("symbol", SYMBOL * u32::from(symbol)),
+        ("error", ERROR * any(Key::Error, &error)),
+        (
+            "symbol",
+            SYMBOL * any(Key::Symbol, &|own| target.symbols.iter().any(|asked| same_name(own, asked))),
+        ),
+        ("command", COMMAND * any(Key::Command, &|own| runs(&target.command, own))),
         ("task", TASK.min(shared_words(entry, target) as u32)),
     ];
-    all.into_iter().filter(|(_, points)| *points > 0).collect()
+    signals.retain(|(_, points)| *points > 0);
+    // A dependency is always there, so it only counts when something else points at the record.
+    if entry.block.has(Key::Dependency) {
+        let otherwise = signals.iter().any(|signal| *signal != ("task", 1));
+        let files = target
+            .lockfiles
+            .iter()
+            .cloned()
+            .chain(otherwise.then(|| memory.lockfiles()).into_iter().flatten());
+        let pins: Vec<_> = files.flat_map(|file| memory.pins(&file)).collect();
+        let pinned = |own: &str| pins.iter().any(|pin| lockfile::is_meant(&Dependency::parse(own), pin));
+        signals.extend((any(Key::Dependency, &pinned) > 0).then_some(("dependency", DEPENDENCY)));
+    }
+    signals
 }
 
-/// Whether two names are the same, allowing one to be more qualified than the other.
-pub fn same_symbol(a: &str, b: &str) -> bool {
-    let parts = |name: &'_ str| {
-        let parts = name.rsplit(['.', ':', '#', '(', ')', '*']).filter(|part| !part.is_empty());
-        parts.map(str::to_owned).collect::<Vec<_>>()
-    };
-    let (a, b) = (parts(a), parts(b));
-    !a.is_empty() && !b.is_empty() && a.iter().zip(&b).all(|(a, b)| a == b)
+/// Whether a command line runs an anchored command, perhaps with more arguments, or is a shorter
+/// form of it that still names the subcommand.
+fn runs(line: &str, anchor: &str) -> bool {
+    let anchor: Vec<_> = anchor.split_whitespace().collect();
+    line.split(['&', '|', ';', '\n']).any(|command| {
+        let words: Vec<_> = command.split_whitespace().collect();
+        let within = |short: &[&str], long: &[&str]| {
+            let mut rest = long.iter();
+            !short.is_empty() && short.iter().all(|word| rest.any(|other| other == word))
+        };
+        within(&anchor, &words)
+            || (words.len() > 1 && anchor.starts_with(&words[..2]) && within(&words, &anchor))
+    })
 }
 
 fn shared_words(entry: &Entry, target: &Target) -> usize {

@@ -8,7 +8,7 @@ use crate::protocol::oid::Oid;
 use crate::protocol::record::validate::{self, Rule, Violation};
 use crate::protocol::record::{Block, Declaration, Key, Trailer, normalise_id};
 use crate::repository::Repo;
-use crate::repository::memory::Memory;
+use crate::repository::memory::{Memory, Viewpoint};
 use crate::repository::sources::{History, Notes, Sources};
 use crate::{Error, Result};
 
@@ -177,7 +177,7 @@ impl Repo {
 
     /// Checks the messages of these commits, which are given oldest first.
     pub(crate) fn validate_commits(&self, commits: &[Oid]) -> Result<Validation> {
-        self.read_at(commits.last().copied(), |memory| {
+        self.read_at(commits.last().map_or(Viewpoint::Present, |tip| Viewpoint::Commit(*tip)), |memory| {
             let mut report = Validation::new(memory.sources());
             for id in commits {
                 report.check(Some(memory), &memory.objects.require(*id)?.message, Origin::Commit(*id))?;

@@ -10,6 +10,11 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
+/// The text of a source file, or nothing if it is binary.
+pub fn as_text(bytes: &[u8]) -> String {
+    if bytes.contains(&0) { String::new() } else { decode(bytes).into_owned() }
+}
+
 /// Whether a character can steer a terminal, reorder a line or carry hidden text.
 fn is_unsafe(c: char) -> bool {
     (c.is_control() && c != '\n' && c != '\t')

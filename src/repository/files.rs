@@ -31,9 +31,7 @@ pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
 /// Like [`write`], with the content streamed by `fill`. An existing file keeps its permissions.
 pub fn replace(path: &Path, fill: impl FnOnce(&mut File) -> std::io::Result<()>) -> Result<()> {
     let attempt = || {
-        let directory = path.parent().filter(|dir| !dir.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        fs::create_dir_all(directory)?;
-        let mut draft = tempfile::Builder::new().make_in(directory, |path| File::create_new(path))?;
+        let mut draft = draft_beside(path)?;
         if let Ok(existing) = fs::metadata(path) {
             draft.as_file().set_permissions(existing.permissions())?;
         }
@@ -56,4 +54,25 @@ pub fn lock(path: &Path, patience: Duration) -> Option<File> {
             result => return result.ok().map(|()| file),
         }
     }
+}
+
+/// Writes a new file atomically, and fails if one is there.
+pub fn create(path: &Path, content: &str) -> Result<()> {
+    let attempt = || {
+        let mut draft = draft_beside(path)?;
+        draft.write_all(content.as_bytes()).and_then(|()| draft.as_file().sync_all())?;
+        draft.persist_noclobber(path).map(drop).map_err(|failure| failure.error)
+    };
+    attempt().map_err(|error| match error.kind() {
+        std::io::ErrorKind::AlreadyExists => {
+            Error::invalid(format!("{} exists already", path.display()), "edit or remove it")
+        }
+        _ => Error::io(path)(error),
+    })
+}
+
+fn draft_beside(path: &Path) -> std::io::Result<tempfile::NamedTempFile> {
+    let directory = path.parent().filter(|dir| !dir.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    fs::create_dir_all(directory)?;
+    tempfile::Builder::new().make_in(directory, |path| File::create_new(path))
 }

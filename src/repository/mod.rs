@@ -8,6 +8,7 @@ pub mod policy;
 pub mod process;
 mod repo;
 pub mod settings;
+pub mod snapshot;
 pub mod sources;
 
 pub use repo::Repo;

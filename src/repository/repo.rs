@@ -8,9 +8,8 @@ use chrono::{DateTime, Utc};
 use super::git::Git;
 use super::index::Progress;
 use super::index::cache::Cache;
-use super::memory::Memory;
+use super::memory::{Memory, Viewpoint};
 use super::policy;
-use crate::protocol::oid::Oid;
 use crate::protocol::path::{self, Pattern};
 use crate::protocol::trust::Policy;
 use crate::{Error, Result};
@@ -64,15 +63,15 @@ impl Repo {
     /// Answers a question about the records. If the index turns out to be damaged, `ask` is called
     /// a second time, so it must have no side effects.
     pub(crate) fn read<T>(&self, ask: impl Fn(&Memory) -> Result<T>) -> Result<T> {
-        self.read_at(None, ask)
+        self.read_at(Viewpoint::Present, ask)
     }
 
-    /// Like [`Self::read`], as seen from a commit other than HEAD.
-    pub(crate) fn read_at<T>(&self, tip: Option<Oid>, ask: impl Fn(&Memory) -> Result<T>) -> Result<T> {
-        let mut memory = Memory::load(self, self.cache(), tip);
+    /// Like [`Self::read`], from another viewpoint.
+    pub(crate) fn read_at<T>(&self, viewpoint: Viewpoint, ask: impl Fn(&Memory) -> Result<T>) -> Result<T> {
+        let mut memory = Memory::load(self, self.cache(), viewpoint);
         let mut answer = ask(&memory);
         if memory.index.cache.is_damaged() {
-            memory = Memory::load(self, memory.index.cache.emptied(), tip);
+            memory = Memory::load(self, memory.index.cache.emptied(), viewpoint);
             answer = ask(&memory);
         }
         // An index that cannot be written costs the next call time, and this one nothing.

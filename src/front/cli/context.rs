@@ -143,6 +143,11 @@ impl Context {
         Ok(answer.trim().to_owned())
     }
 
+    /// For a report that follows other output.
+    pub fn unpaged(&self) -> Self {
+        Self { no_pager: true, ..self.clone() }
+    }
+
     /// Uses the pager that git would.
     fn through_pager(&self, text: &str) -> Option<()> {
         let chosen =

@@ -3,7 +3,23 @@
 use std::path::PathBuf;
 
 use super::context::split_list;
-use crate::Focus;
+use crate::{Changes, Focus};
+
+#[derive(clap::Args)]
+pub struct ChangeArgs {
+    /// What has changed since REF, uncommitted work included; or a range A..B
+    #[arg(long, value_name = "REF", conflicts_with = "staged")]
+    diff: Option<String>,
+    /// What is staged
+    #[arg(long)]
+    staged: bool,
+}
+
+impl ChangeArgs {
+    pub fn changes(self) -> Option<Changes> {
+        self.diff.map(Changes::Since).or(self.staged.then_some(Changes::Staged))
+    }
+}
 
 #[derive(clap::Args)]
 pub struct FocusArgs {
@@ -19,11 +35,31 @@ pub struct FocusArgs {
     /// The task, in words
     #[arg(long, value_name = "TEXT")]
     task: Option<String>,
+    /// An error message
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    error: Option<String>,
+    /// A command line
+    #[arg(long, value_name = "TEXT")]
+    command: Option<String>,
+    #[command(flatten)]
+    changes: ChangeArgs,
 }
 
 impl FocusArgs {
+    /// Whether `--files` was given with nothing in it, as by a script with no changed files.
+    pub fn lists_no_file(&self) -> bool {
+        !self.files.is_empty() && split_list(&self.files).is_empty()
+    }
+
     pub fn focus(self) -> Focus {
         let paths = self.paths.into_iter().chain(split_list(&self.files).into_iter().map(PathBuf::from));
-        Focus { symbols: split_list(&self.symbols), task: self.task.unwrap_or_default(), ..Focus::on(paths) }
+        Focus {
+            symbols: split_list(&self.symbols),
+            task: self.task.unwrap_or_default(),
+            error: self.error.unwrap_or_default(),
+            command: self.command.unwrap_or_default(),
+            changes: self.changes.changes(),
+            ..Focus::on(paths)
+        }
     }
 }

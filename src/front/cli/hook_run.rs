@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::context::{Context, Exit};
 use crate::front::install::git_hooks::Hook;
-use crate::front::render::Tone;
+use crate::front::render::{Tone, findings};
 use crate::operations::carry::Recovery;
 use crate::operations::git_hooks::SILENCER;
 use crate::repository::files;
@@ -38,7 +38,7 @@ fn dispatch(context: &Context, repo: &Repo, hook: Hook, arguments: &[String]) ->
         say(context, format_args!("could not fetch the notes: {}", error.chain()));
     }
     let recovery = match hook {
-        Hook::PreCommit => return Ok(Exit::Clean),
+        Hook::PreCommit => return staged_scars(context, repo),
         Hook::PrepareCommitMsg => {
             let reused = Some(argument(2)).filter(|_| argument(1) == "commit");
             let message = Message::read(repo, argument(0).as_ref())?;
@@ -81,6 +81,16 @@ fn dispatch(context: &Context, repo: &Repo, hook: Hook, arguments: &[String]) ->
         );
     }
     Ok(Exit::Clean)
+}
+
+fn staged_scars(context: &Context, repo: &Repo) -> Result<Exit> {
+    let errors = repo.check_staged_scars()?;
+    context.tell(|page| errors.iter().for_each(|finding| findings::finding(page, finding)));
+    let refused = errors.iter().any(|finding| !finding.of_commit);
+    if refused {
+        say(context, "nothing was committed; stage the scar file once it is mended, or pass --no-verify");
+    }
+    Ok(Exit::finding_if(refused))
 }
 
 /// A message file, in the encoding that git has for commits.

@@ -49,16 +49,30 @@ commands! {
         guard "guard" "Check a proposal against what was ruled out" "--proposal \"let's add Redis\"";
         inject "inject" "Print what an agent should know, within a token budget" "--files src/auth.rs --budget 400";
     }
+    "Find the record that fits" {
+        recall "recall" "Find the few records that best fit, with the reasons" "--files src/auth.rs --task \"refresh tokens\"";
+        triage "triage" "Match a failed program's output against the records" "< test.log";
+        heal "heal" "Run a command, and triage its output if it fails" "-- cargo test";
+    }
     "Look through the records" {
         list "list" "List every record" "--json";
         show "show" "Show one record in full" "r-4b7e";
         stale "stale" "List records that have ended, soon will, or are flagged" "--within 14";
     }
-    "Review and end records" {
+    "Scar files, from draft to retirement" {
+        add "add" "Draft a scar file, by hand or from a fix commit" "from-commit HEAD --severity high";
+        verify "verify" "Prove that a scar's command fails before the fix and passes after it" "map-crash --interactive";
+        promote "promote" "Make a reviewed draft active" "map-crash --reviewer \"$(git config user.name)\"";
+        diff "diff" "Show how a scar's anchored code has changed" "map-crash";
+        reaffirm "reaffirm" "Accept the anchored code as it is now" "map-crash --reviewer \"$(git config user.name)\"";
+        contradict "contradict" "Mark a scar as wrong" "map-crash --rationale \"the race was elsewhere\"";
         supersede "supersede" "Replace a record with another" "r-4b7e21 --by r-91c0de";
         retire "retire" "End a record that no longer applies" "r-4b7e21 --rationale \"the vendor is gone\"";
     }
     "Check records and changes" {
+        check "check" "Check that scar files are valid and their anchors current" "--diff origin/main";
+        enforce "enforce" "Close the gate when a serious scar applies" "--staged --fail-on high";
+        lint "lint" "Audit scar files for schema, safety and noise" "";
         validate "validate" "Check the records in commit messages" "--range origin/main..HEAD";
         parse "parse" "Show what a commit message holds" "--message-file .git/COMMIT_EDITMSG";
     }

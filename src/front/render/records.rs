@@ -1,6 +1,7 @@
 //! Records and guard matches as text.
 
 use super::{Page, Tone};
+use crate::operations::drift::Freshness;
 use crate::operations::guard::{Match, MatchKind};
 use crate::protocol::record::{Grade, Key, Kind, Lifecycle, Record};
 use crate::protocol::text::clip;
@@ -73,7 +74,7 @@ pub fn brief(page: &mut Page, record: &Record, only: Option<Kind>) {
 }
 
 /// Everything that is known of a record.
-pub fn full(page: &mut Page, record: &Record) {
+pub fn full(page: &mut Page, record: &Record, freshness: Option<Freshness>) {
     brief(page, record, None);
     let shown =
         |key: Key| key.is_advice() || matches!(key, Key::Expires | Key::Severity | Key::File | Key::RecordId);
@@ -84,6 +85,7 @@ pub fn full(page: &mut Page, record: &Record) {
     let commits: Vec<_> = record.commits.iter().map(|id| short(id)).collect();
     let mut facts = vec![
         ("paths", record.paths.join(", ")),
+        ("anchors", freshness.map(|state| state.to_string()).unwrap_or_default()),
         ("commits", commits.join(", ")),
         ("writer", record.writer.clone().unwrap_or_default()),
         ("successor", record.superseded_by.join(", ")),

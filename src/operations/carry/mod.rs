@@ -15,6 +15,7 @@ use crate::protocol::record::{Block, Record};
 use crate::protocol::trust::Writer;
 use crate::repository::Repo;
 use crate::repository::git::{Byline, NOTES_REFS, Renames, signature};
+use crate::repository::memory::Viewpoint;
 use crate::repository::sources::Sources;
 use crate::{Error, Result};
 
@@ -187,8 +188,9 @@ impl Repo {
     /// The records that `before` has and `after` has not.
     pub(crate) fn conserved(&self, before: &str, after: &str) -> Result<Conservation> {
         let (before, after) = (self.git.resolve(before)?, self.git.resolve(after)?);
-        let (had, earlier) = self.read_at(Some(before), |memory| Ok((memory.all(), memory.sources())))?;
-        self.read_at(Some(after), |memory| {
+        let (had, earlier) =
+            self.read_at(Viewpoint::Commit(before), |memory| Ok((memory.all(), memory.sources())))?;
+        self.read_at(Viewpoint::Commit(after), |memory| {
             let lost: Vec<_> =
                 had.iter().filter(|entry| memory.entry(&entry.id).is_none()).map(|e| e.publish()).collect();
             let sources = if earlier.is_complete() { memory.sources() } else { earlier.clone() };

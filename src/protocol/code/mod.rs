@@ -1,3 +1,10 @@
-//! Source code: its tokens, its structure and its changes.
+//! Source code: its tokens, its structure, its changes and its failures.
 
+pub mod diff;
+pub mod failure;
+pub mod lockfile;
+pub mod remarks;
+pub mod role;
+pub mod symbols;
+pub mod syntax;
 pub mod tokens;

@@ -6,5 +6,6 @@ pub mod notes;
 #[cfg(test)]
 mod round_trip;
 pub mod scar;
+pub mod scar_edit;
 pub mod trailers;
 pub mod yaml;

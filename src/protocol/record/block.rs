@@ -93,10 +93,6 @@ impl Block {
         Self::new(self.trailers.iter().chain(&added))
     }
 
-    pub fn without(&self, key: Key) -> Self {
-        Self { trailers: self.trailers.iter().filter(|t| t.key != key.as_str()).cloned().collect() }
-    }
-
     /// What the record says, as opposed to what identifies this copy of it.
     pub fn content(&self) -> impl Iterator<Item = &Trailer> {
         self.trailers.iter().filter(|t| !t.known().is_some_and(Key::is_bookkeeping))

@@ -37,7 +37,11 @@ impl Renames {
     /// As in git, a pair is a rename when the contents are the same or at least half alike.
     pub fn find(objects: &Objects, changes: &[Change]) -> Self {
         let only = |side: fn(&Change) -> Option<Oid>| -> Vec<(&str, Oid)> {
-            changes.iter().filter_map(|change| Some((change.path.as_str(), side(change)?))).collect()
+            changes
+                .iter()
+                .filter(|change| !change.is_submodule)
+                .filter_map(|change| Some((change.path.as_str(), side(change)?)))
+                .collect()
         };
         let (gone, added) =
             (only(|c| c.old.filter(|_| c.new.is_none())), only(|c| c.new.filter(|_| c.old.is_none())));

@@ -18,6 +18,8 @@ pub struct Change {
     pub path: String,
     pub old: Option<Oid>,
     pub new: Option<Oid>,
+    /// Whether the ids are commits of another repository.
+    pub is_submodule: bool,
 }
 
 /// One entry of a tree. Indexing compares millions of these, so they are slices of the raw object.
@@ -129,7 +131,7 @@ impl Objects {
             if entry.is_tree() {
                 self.diff_below(&path, old, new, changes, depth + 1)?;
             } else {
-                changes.push(Change { path, old, new });
+                changes.push(Change { path, old, new, is_submodule: entry.mode == b"160000" });
             }
         }
         Ok(())

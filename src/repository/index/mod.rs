@@ -18,7 +18,7 @@ pub use graph::Ranges;
 
 use self::cache::Cache;
 use self::cues::Cue;
-use self::schema::{CHILDREN, CUES, IDS, LISTED, MENTIONS, META, Meta, Written};
+use self::schema::{CHILDREN, CUES, IDS, LISTED, MENTIONS, META, Meta, WATCHED, Written};
 use super::git::{Git, Objects};
 use crate::protocol::format::message::{Found, Reading};
 use crate::protocol::oid::Oid;
@@ -82,6 +82,9 @@ impl Index {
         for place in anchors.iter().map(path::Pattern::base).chain(implicit) {
             self.list_path(place);
             self.cache.push(&CUES, Cue::Path(place).key(), &(id.clone(), 1));
+        }
+        for symbol in block.all(Key::Symbol) {
+            self.cache.push(&WATCHED, "", &(symbol.to_owned(), id.clone()));
         }
         for (cue, needed) in cues {
             self.cache.push(&CUES, cue, &(id.clone(), needed));

@@ -40,6 +40,7 @@ pub struct Summary {
     pub refers: Vec<String>,
     /// The files and directories that its anchors start from.
     pub places: Vec<String>,
+    pub symbols: Vec<String>,
     /// The hashes of its other cues, as bytes because there are many and most go unread.
     cues: Vec<[u8; 4]>,
 }
@@ -187,6 +188,7 @@ impl Index {
             name: scar.id.clone(),
             refers: block.all(Key::Supersedes).chain(block.all(Key::Follows)).map(str::to_owned).collect(),
             places: cues::anchors(&block, Key::File).map(|anchor| anchor.base().to_owned()).collect(),
+            symbols: scar.anchors.symbols.clone(),
             cues,
         };
         self.cache.get_or(&SCAR_FILE, summary.content.to_le_bytes(), || {

@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::cache::{List, Value};
 use super::graph::Ranges;
 use super::scar_files::Listing;
-use crate::protocol::format::scar::ScarFile;
+use crate::protocol::code::symbols::Symbol;
+use crate::protocol::format::scar::{Dependency, ScarFile};
 use crate::protocol::oid::Oid;
 use crate::protocol::record::{Block, Site};
 use crate::protocol::trust::Writer;
@@ -60,6 +61,15 @@ pub const FILE_EDITS: List<(Site, Writer, Oid)> = List::new(b'h');
 pub const SCAR_LISTING: Value<Listing> = Value::new(b'L');
 /// By content hash: a scar file and the screen's verdict on it.
 pub const SCAR_FILE: Value<(ScarFile, bool)> = Value::new(b'F');
+
+/// Each symbol anchor in a commit or note, with its record's id.
+pub const WATCHED: List<(String, String)> = List::new(b'W');
+/// By content hash: the symbols of a source file.
+pub const SYMBOLS: Value<Vec<Symbol>> = Value::new(b'S');
+/// By tree id: the lockfiles in it.
+pub const LOCKFILE_PATHS: Value<Vec<String>> = Value::new(b'K');
+/// By content hash: what a lockfile pins.
+pub const PINS: Value<Vec<Dependency>> = Value::new(b'P');
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Meta {

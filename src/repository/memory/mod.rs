@@ -1,12 +1,15 @@
 //! The records as of one moment: all stores, seen from HEAD and read on demand.
 
+mod code;
 mod declarations;
 mod scope;
 mod search;
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
+
+pub use scope::own_paths;
 
 use super::Repo;
 use super::git::{Git, Objects};
@@ -16,7 +19,9 @@ use super::index::schema::{FACTS, NOTES, TROUBLED};
 use super::index::{Index, Ranges, Tips};
 use super::sources::{History, Notes, Sources, Unreadable};
 use crate::Result;
+use crate::protocol::format::scar;
 use crate::protocol::oid::Oid;
+use crate::protocol::path;
 use crate::protocol::record::{Declaration, Entry, Flag, fold};
 
 /// The file whose presence shows that a remote was asked for its notes.
@@ -47,8 +52,20 @@ fn tips(git: &Git) -> Result<Tips> {
     Ok(Tips { head, notes, shallow: git.shallow()? })
 }
 
+/// Where the records are seen from.
+#[derive(Clone, Copy)]
+pub enum Viewpoint<'a> {
+    /// HEAD, with the scar files of the working tree.
+    Present,
+    /// Another commit, with the scar files of the working tree.
+    Commit(Oid),
+    /// HEAD, with the scar files among these staged files.
+    Staged(&'a BTreeMap<String, Oid>),
+}
+
 impl<'r> Memory<'r> {
-    pub fn load(repo: &'r Repo, cache: Cache, tip: Option<Oid>) -> Self {
+    pub fn load(repo: &'r Repo, cache: Cache, viewpoint: Viewpoint) -> Self {
+        let tip = if let Viewpoint::Commit(tip) = viewpoint { Some(tip) } else { None };
         let (git, objects) = (&repo.git, repo.git.objects());
         let (tips, readable) = match tips(git) {
             Ok(tips) => (Tips { head: tip.or(tips.head), ..tips }, true),
@@ -82,10 +99,18 @@ impl<'r> Memory<'r> {
             renames: scope::Renames::default(),
             trouble: RefCell::default(),
         };
-        memory.files = match (&git.root, git.root.is_none().then(|| memory.head_tree()).flatten()) {
-            (Some(root), _) => memory.index.scar_files(root),
-            (None, Some(tree)) => memory.index.committed_scar_files(&memory.objects, tree),
-            (None, None) => Listing::new(),
+        memory.files = match (viewpoint, &git.root) {
+            (Viewpoint::Staged(files), _) => {
+                let scars = files.iter().filter(|(file, _)| path::is_within(file, scar::DIRECTORY));
+                memory
+                    .index
+                    .scar_files_in_blobs(&memory.objects, scars.map(|(file, blob)| (file.clone(), *blob)))
+            }
+            (_, Some(root)) => memory.index.scar_files(root),
+            (_, None) => memory
+                .head_tree()
+                .map(|tree| memory.index.committed_scar_files(&memory.objects, tree))
+                .unwrap_or_default(),
         };
         memory
     }

@@ -5,8 +5,9 @@ use std::rc::Rc;
 
 use super::Memory;
 use crate::protocol::path::{self, Pattern};
-use crate::protocol::record::{Entry, normalise_id};
+use crate::protocol::record::{Entry, fold, normalise_id};
 use crate::repository::index::cues::Cue;
+use crate::repository::index::scar_files::Summary;
 use crate::repository::index::schema::{CHILDREN, CUES, IDS, MAYBE_RENAMED, RENAMED_FROM};
 use crate::repository::sources::Unreadable;
 use crate::{Error, Result};
@@ -25,9 +26,20 @@ impl Memory<'_> {
         self.entries(self.ids())
     }
 
-    /// The records that have a scar file.
-    pub fn in_files(&self) -> Vec<Rc<Entry>> {
-        self.entries(self.summaries().map(|(_, file)| file.id.clone()))
+    /// Each scar file as a record of its own, whatever else has its id.
+    pub fn file_entries(&self) -> Vec<Rc<Entry>> {
+        let alone = |(path, summary): (&str, &Summary)| {
+            let others = self.mentions(&summary.id).into_iter().filter(|d| d.id != summary.id);
+            let mut entry = fold::fold(
+                &summary.id,
+                others.chain(self.declared_in(path, summary)).collect(),
+                self.today,
+                &self.index,
+            )?;
+            self.fill_scope(&mut entry);
+            Some(Rc::new(entry))
+        };
+        self.summaries().filter_map(alone).collect()
     }
 
     /// The records, in any state, that apply to one of these places.
@@ -41,6 +53,7 @@ impl Memory<'_> {
             let candidates =
                 self.entries(filed.map(|(id, _)| id).chain(files.map(|(_, file)| file.id.clone())));
             let applying = candidates.into_iter().filter(|entry| self.applies(entry, place));
+            let applying = applying.chain(self.moved_into(place.as_str()));
             found.extend(applying.map(|entry| (entry.id.clone(), entry)));
         }
         found.into_values().collect()

@@ -11,12 +11,13 @@ pub struct Args {}
 
 pub fn run(context: &Context, _: Args) -> Result<Exit> {
     let listing = context.repo()?.list(0)?;
-    let row = |Listed { record, .. }: &Listed| {
+    let row = |Listed { record, freshness, .. }: &Listed| {
         vec![
             (Tone::Strong, record.name().to_owned()),
             (records::tone(record.grade), record.grade.to_string()),
             (Tone::Plain, record.lifecycle.to_string()),
             (Tone::Quiet, record.file.as_ref().map(|file| file.review.clone()).unwrap_or_default()),
+            (Tone::Quiet, freshness.map(|state| state.to_string()).unwrap_or_default()),
             (Tone::Plain, record.headline().to_owned()),
         ]
     };

@@ -1,23 +1,35 @@
 //! One file for each command.
 
+pub mod add;
 pub mod carry;
+pub mod check;
 pub mod conform;
+pub mod contradict;
 pub mod demo;
+pub mod diff;
 pub mod doctor;
+pub mod enforce;
 pub mod guard;
+pub mod heal;
 pub mod hook;
 pub mod index;
 pub mod init;
 pub mod inject;
+pub mod lint;
 pub mod list;
 pub mod notes;
 pub mod parse;
+pub mod promote;
 pub mod query;
+pub mod reaffirm;
+pub mod recall;
 pub mod record;
 pub mod retire;
 pub mod show;
 pub mod stale;
 pub mod supersede;
+pub mod triage;
 pub mod trust;
 pub mod validate;
+pub mod verify;
 pub mod version;

@@ -90,6 +90,9 @@ pub struct Args {
     /// Ask for the record's parts. This is the default on a terminal when none is given
     #[arg(long, short)]
     interactive: bool,
+    /// Copy this scar file into a commit record with the same identity
+    #[arg(long, value_name = "ID", conflicts_with_all = ["Keys", "ruled_out", "interactive"])]
+    from: Option<String>,
     /// Forget the records that wait for the next commit
     #[arg(long, exclusive = true)]
     discard: bool,
@@ -132,10 +135,13 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     for (alternative, reason) in args.ruled_out.iter().zip(&args.because) {
         trailers.push(Trailer::new(Key::RuledOut.as_str(), author::ruled_out(alternative, reason)?));
     }
-    if args.interactive || (trailers.is_empty() && context.is_attended()) {
+    if args.interactive || (trailers.is_empty() && args.from.is_none() && context.is_attended()) {
         trailers.extend(interview(context)?);
     }
-    let recorded = repo.record(&trailers, destination)?;
+    let recorded = match &args.from {
+        Some(name) => repo.record_from(name, destination)?,
+        None => repo.record(&trailers, destination)?,
+    };
     if recorded.blocked {
         context.warn("it reads like an attempt to steer a model, so its text will be withheld");
     }

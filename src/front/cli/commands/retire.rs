@@ -14,6 +14,6 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
-    let transition = context.repo()?.end(&args.id, &Ending::Retire, &args.rationale)?;
+    let transition = context.repo()?.end(&args.id, Ending::Retire, &args.rationale)?;
     context.announce(&transition, &transition)
 }

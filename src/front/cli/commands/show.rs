@@ -15,6 +15,6 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let shown = context.repo()?.show(&args.id, args.raw)?;
-    context.report(&shown, |page| records::full(page, &shown.record))?;
+    context.report(&shown, |page| records::full(page, &shown.record, shown.freshness))?;
     Ok(context.conclude(&shown.sources, Exit::Clean))
 }

@@ -17,6 +17,6 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
-    let transition = context.repo()?.end(&args.id, &Ending::Supersede { by: &args.by }, &args.rationale)?;
+    let transition = context.repo()?.end(&args.id, Ending::Supersede { by: &args.by }, &args.rationale)?;
     context.announce(&transition, &transition)
 }

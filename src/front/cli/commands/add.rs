@@ -1,0 +1,145 @@
+//! `git scars add`
+
+use crate::front::cli::context::{Context, Exit, split_list};
+use crate::front::render::Tone;
+use crate::operations::capture::{Draft, Seed};
+use crate::{Error, Result};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    source: Option<Source>,
+    /// Ask for the scar's parts
+    #[arg(long, short, global = true)]
+    interactive: bool,
+    /// What went wrong, in one line
+    #[arg(long, global = true)]
+    title: Option<String>,
+    /// What the next editor must know
+    #[arg(long, global = true)]
+    lesson: Option<String>,
+    /// low, medium, high or critical
+    #[arg(long, global = true)]
+    severity: Option<String>,
+    /// The files, directories or globs it applies to
+    #[arg(long, global = true, value_name = "LIST")]
+    files: Vec<String>,
+    /// The symbols it applies to
+    #[arg(long, global = true, value_name = "LIST")]
+    symbols: Vec<String>,
+    /// The dependencies it applies to, as name or name@version
+    #[arg(long, global = true, value_name = "LIST")]
+    deps: Vec<String>,
+    /// An error message that it explains
+    #[arg(long, global = true, aliases = ["errors", "error-signature", "error-signatures"], allow_hyphen_values = true)]
+    error: Vec<String>,
+    /// A command that it applies to
+    #[arg(long, global = true, alias = "commands")]
+    command: Vec<String>,
+    /// Code that must not come back
+    #[arg(long, global = true, value_name = "CODE", alias = "dont", allow_hyphen_values = true)]
+    bad_pattern: Option<String>,
+    /// Code that must stay
+    #[arg(long, global = true, value_name = "CODE", alias = "do", allow_hyphen_values = true)]
+    good_pattern: Option<String>,
+    /// How to mend it
+    #[arg(long, global = true, value_name = "TEXT")]
+    fix_hint: Option<String>,
+    /// When the lesson applies
+    #[arg(long, global = true, value_name = "TEXT")]
+    applicability: Option<String>,
+    /// The story, in Markdown
+    #[arg(long, global = true, value_name = "TEXT")]
+    body: Option<String>,
+    /// A command that fails before the fix and passes after it. It runs without a shell
+    #[arg(long, global = true, value_name = "COMMAND")]
+    verify: Option<String>,
+    /// The last commit with the bug
+    #[arg(long, global = true, value_name = "REV", alias = "base")]
+    base_commit: Option<String>,
+    /// The commit that fixed it
+    #[arg(long, global = true, value_name = "REV")]
+    fix_commit: Option<String>,
+}
+
+#[derive(clap::Subcommand)]
+enum Source {
+    /// Start from a fix commit: its files, symbols, tests and patterns
+    FromCommit {
+        /// The commit
+        rev: String,
+    },
+    /// Turn a commit's record into a scar file with the same identity
+    FromRecord {
+        /// The record
+        id: String,
+    },
+}
+
+pub fn run(context: &Context, args: Args) -> Result<Exit> {
+    let repo = context.repo()?;
+    let mut draft = Draft {
+        title: args.title.unwrap_or_default(),
+        lesson: args.lesson.unwrap_or_default(),
+        severity: args.severity.unwrap_or_default(),
+        fix_hint: args.fix_hint.unwrap_or_default(),
+        bad_pattern: args.bad_pattern.unwrap_or_default(),
+        good_pattern: args.good_pattern.unwrap_or_default(),
+        applicability: args.applicability.unwrap_or_default(),
+        body: args.body.unwrap_or_default(),
+        files: split_list(&args.files),
+        symbols: split_list(&args.symbols),
+        commands: args.command,
+        errors: args.error,
+        dependencies: split_list(&args.deps),
+        verify: args.verify.unwrap_or_default(),
+        base_commit: args.base_commit.unwrap_or_default(),
+        fix_commit: args.fix_commit.unwrap_or_default(),
+    };
+    if args.interactive {
+        interview(context, &mut draft)?;
+    }
+    let seed = match &args.source {
+        Some(Source::FromCommit { rev }) => Seed::Commit(rev),
+        Some(Source::FromRecord { id }) => Seed::Record(id),
+        None => Seed::Nothing,
+    };
+    let added = repo.add(&seed, &draft)?;
+    added.warnings.iter().for_each(|warning| context.warn(warning));
+    context.report(&added, |page| {
+        page.say(format_args!("Drafted {}", added.path));
+        let next = match added.has_verifier {
+            true => format!("git scars verify {} --interactive", added.id),
+            false => format!("git scars promote {} --reviewer NAME --exception REASON", added.id),
+        };
+        page.line(Tone::Quiet, format_args!("A draft reaches no prompt. Read it, then run `{next}`"));
+    })?;
+    Ok(Exit::Clean)
+}
+
+/// Asks for what the options left open.
+fn interview(context: &Context, draft: &mut Draft) -> Result<()> {
+    let ask = |field: &mut String, question: &str| {
+        if field.is_empty() {
+            *field = context.ask(question)?;
+        }
+        Ok::<_, Error>(())
+    };
+    ask(&mut draft.title, "What went wrong?")?;
+    ask(&mut draft.lesson, "What must the next editor know?")?;
+    for (list, question) in [
+        (&mut draft.files, "Which files? (commas between)"),
+        (&mut draft.symbols, "Which symbols? (Enter skips)"),
+    ] {
+        if list.is_empty() {
+            *list = split_list(&[context.ask(question)?]);
+        }
+    }
+    while {
+        ask(&mut draft.severity, "Severity: low, medium, high or critical? (Enter skips)")?;
+        !draft.severity.is_empty() && draft.severity.parse::<crate::Severity>().is_err()
+    } {
+        draft.severity.clear();
+    }
+    ask(&mut draft.verify, "Which command fails before the fix and passes after it? (Enter skips)")
+}

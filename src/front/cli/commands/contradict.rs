@@ -1,0 +1,23 @@
+//! `git scars contradict`
+
+use crate::Result;
+use crate::front::cli::context::{Context, Exit};
+use crate::operations::review::Ending;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The scar that turned out to be wrong
+    id: String,
+    /// The scar or record that shows it
+    #[arg(long, value_name = "ID")]
+    by: Option<String>,
+    /// What was wrong with it
+    #[arg(long)]
+    rationale: String,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<Exit> {
+    let transition =
+        context.repo()?.end(&args.id, Ending::Contradict { by: args.by.as_deref() }, &args.rationale)?;
+    context.announce(&transition, &transition)
+}

@@ -1,0 +1,35 @@
+//! `git scars enforce`
+
+use crate::Severity;
+use crate::front::cli::context::{Context, Exit};
+use crate::front::cli::focus::FocusArgs;
+use crate::front::render::findings;
+use crate::{Error, Result};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    focus: FocusArgs,
+    /// The least severity that blocks: low, medium, high or critical
+    #[arg(long, value_name = "SEVERITY", default_value = "high")]
+    fail_on: Severity,
+    /// Also close the gate on `Blast: system` or `Undo: permanent` in the commits since --diff
+    #[arg(long)]
+    require_approval: bool,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<Exit> {
+    let (no_files, focus) = (args.focus.lists_no_file(), args.focus.focus());
+    if focus.is_empty() && !no_files {
+        return Err(Error::invalid("there is nothing to check", "give --files, --staged or --diff REF"));
+    }
+    let report = context.repo()?.enforce(&focus, args.fail_on)?;
+    let closed = !report.blocking.is_empty() || (args.require_approval && report.approval.required);
+    if closed && !context.json {
+        // Agent hosts pass on standard error, and only that, when the exit code is 2.
+        context.tell(|page| findings::enforcement(page, &report));
+    } else {
+        context.report(&report, |page| findings::enforcement(page, &report))?;
+    }
+    Ok(context.conclude(&report.sources, if closed { Exit::GateClosed } else { Exit::Clean }))
+}

@@ -1,0 +1,28 @@
+//! `git scars triage`
+
+use crate::front::cli::context::{Context, Exit};
+use crate::front::cli::focus::FocusArgs;
+use crate::front::render::findings;
+use crate::{Error, Result};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    focus: FocusArgs,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<Exit> {
+    let mut focus = args.focus.focus();
+    if focus.error.is_empty() {
+        if context.is_attended() {
+            return Err(Error::invalid(
+                "there is no failure to read",
+                "pipe a program's output in, or give --error TEXT",
+            ));
+        }
+        focus.error = context.read(None)?;
+    }
+    let report = context.repo()?.triage(&focus)?;
+    context.report(&report, |page| findings::recollection(page, &report))?;
+    Ok(context.conclude(&report.sources, Exit::Clean))
+}

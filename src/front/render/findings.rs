@@ -1,0 +1,71 @@
+//! The reports of the gates and of recall as text.
+
+use super::{Page, Tone, records};
+use crate::operations::enforce::Enforcement;
+use crate::operations::lint::{Finding, Findings, Level};
+use crate::operations::recall::Recollection;
+use crate::protocol::text::count;
+
+pub fn finding(page: &mut Page, finding: &Finding) {
+    let tone = if finding.level == Level::Error { Tone::Bad } else { Tone::Caution };
+    page.put(Tone::Strong, format_args!("{}:{}: ", finding.path, finding.line)).put(tone, finding.level);
+    page.line(Tone::Quiet, format_args!(" {}  {}", finding.rule, finding.id.as_deref().unwrap_or_default()));
+    page.quote(Tone::Plain, &finding.message);
+}
+
+pub fn findings(page: &mut Page, report: &Findings) {
+    report.findings.iter().for_each(|item| finding(page, item));
+    let errors = report.findings.iter().filter(|finding| finding.level == Level::Error).count();
+    let warnings = count(report.findings.len() - errors, "warning");
+    page.gap().line(
+        Tone::Quiet,
+        format_args!("{} checked: {}, {warnings}", count(report.checked, "scar"), count(errors, "error")),
+    );
+}
+
+pub fn enforcement(page: &mut Page, report: &Enforcement) {
+    for blocking in &report.blocking {
+        records::brief(page, &blocking.record, None);
+        if let Some(file) = blocking.record.file.as_ref().filter(|file| !file.verifier.is_empty()) {
+            page.field(
+                Tone::Quiet,
+                "verify",
+                &shlex::try_join(file.verifier.iter().map(String::as_str)).unwrap_or_default(),
+            );
+        }
+    }
+    if report.approval.required {
+        let (what, who) = (
+            Vec::from_iter(report.approval.triggered_by.iter().copied()),
+            Vec::from_iter(report.approval.records.iter().cloned()),
+        );
+        page.gap().line(
+            Tone::Caution,
+            format_args!("Needs approval: {} in {}", what.join(" and "), who.join(", ")),
+        );
+    }
+    match report.blocking.len() {
+        0 => page.gap().line(Tone::Quiet, "No scar blocks this."),
+        n => page.gap().line(Tone::Bad, format_args!("Blocked by {}.", count(n, "scar"))),
+    };
+}
+
+pub fn recollection(page: &mut Page, report: &Recollection) {
+    let failure = &report.failure;
+    failure.signatures.iter().take(5).fold(&mut *page, |page, text| page.field(Tone::Bad, "failure", text));
+    for (label, clues) in [("files", &failure.files), ("symbols", &failure.symbols)]
+        .into_iter()
+        .filter(|(_, clues)| !clues.is_empty())
+    {
+        page.field(Tone::Quiet, label, &clues.join(", "));
+    }
+    for result in &report.results {
+        records::brief(page, &result.record, None);
+        let score = format!("{} {}; anchors {}", result.score, result.explanation, result.freshness);
+        page.field(Tone::Quiet, "score", &score);
+    }
+    if report.results.is_empty() {
+        page.gap()
+            .line(Tone::Quiet, format_args!("No record reaches a score of {}.", report.query.threshold));
+    }
+}

@@ -1,0 +1,89 @@
+//! The digests that drift is measured from.
+
+use std::collections::BTreeMap;
+
+use gix::bstr::ByteSlice;
+
+use super::Inspector;
+use crate::protocol::code::syntax::Language;
+use crate::protocol::limits;
+use crate::protocol::oid::Oid;
+use crate::protocol::path::{self, Pattern};
+use crate::protocol::record::{Entry, Key};
+use crate::protocol::text::sha256;
+use crate::repository::index::cues::anchors;
+use crate::repository::memory::own_paths;
+use crate::repository::snapshot::Side;
+
+/// A digest for each `path` and `path#symbol`.
+pub type Baseline = BTreeMap<String, String>;
+
+/// The one key of a scar file's baseline that is no path.
+pub const RECORDED_AT: &str = "recorded_at";
+
+pub fn split_key(key: &str) -> (&str, Option<&str>) {
+    key.rsplit_once('#')
+        .filter(|(file, _)| Language::of(file).is_some())
+        .map_or((key, None), |(file, name)| (file, Some(name)))
+}
+
+pub fn file_digest(bytes: &[u8]) -> String {
+    format!("sha256:{}", sha256(bytes.replace("\r\n", "\n")))
+}
+
+/// Whether a file has this digest. A bare one is GitScars's, of the bytes as they were.
+pub fn matches(digest: &str, bytes: &[u8]) -> bool {
+    let written = digest.trim_start_matches("sha256:").trim_end_matches('.').to_ascii_lowercase();
+    written.len() >= 8
+        && (file_digest(bytes)[7..].starts_with(&written) || sha256(bytes).starts_with(&written))
+}
+
+impl Inspector<'_> {
+    /// A scar file has its baseline in it. That of a commit record is its symbols as of its commit.
+    pub(super) fn baseline_of(&self, entry: &Entry) -> Baseline {
+        if let Some(scar) = entry.in_file().and_then(|d| d.scar()) {
+            let anchored = |file: &str| anchors(&entry.block, Key::File).any(|anchor| anchor.covers(file));
+            let recorded =
+                scar.baseline.iter().filter_map(|(key, digest)| Some((path::anchor(key)?, digest.clone())));
+            return recorded.filter(|(key, _)| key != RECORDED_AT && anchored(split_key(key).0)).collect();
+        }
+        let names: Vec<_> = entry.block.all(Key::Symbol).map(str::to_owned).collect();
+        let latest = entry.latest();
+        let Some(commit) = latest
+            .commit()
+            .filter(|_| !names.is_empty())
+            .and_then(|site| self.memory.objects.commit(site.commit))
+        else {
+            return Baseline::new();
+        };
+        let same: Vec<_> =
+            entry.declarations.iter().filter(|d| d.commit() == latest.commit()).cloned().collect();
+        let places: Vec<_> = anchors(&entry.block, Key::File)
+            .chain(own_paths(&same).into_iter().map(Pattern::literal))
+            .collect();
+        let then = self.memory.repo.snapshot(Side::Tree(commit.tree));
+        let mut baseline = Inspector { memory: self.memory, now: &then }.measure(&places, &names);
+        baseline.retain(|key, _| split_key(key).1.is_some());
+        baseline
+    }
+
+    /// The newest committed version of a file that `fits`.
+    pub(super) fn version(&self, file: &str, fits: impl Fn(&[u8]) -> bool) -> Option<Vec<u8>> {
+        let (git, objects) = (&self.memory.repo.git, &self.memory.objects);
+        let commits = git
+            .command([
+                "rev-list",
+                "--max-count=500",
+                "--full-history",
+                "HEAD",
+                "--",
+                &format!(":(literal){file}"),
+            ])
+            .text()
+            .ok()?;
+        let content = |id: &str| {
+            objects.blob(objects.lookup(objects.commit(Oid::from_hex(id)?)?.tree, file)?, limits::INPUT)
+        };
+        commits.lines().filter_map(content).find(|bytes| fits(bytes))
+    }
+}

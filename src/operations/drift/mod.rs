@@ -1,0 +1,217 @@
+//! Whether the code that a record is anchored to is still the code that it was written about.
+
+pub mod baseline;
+mod compare;
+
+use serde::Serialize;
+
+use self::baseline::{Baseline, file_digest, split_key};
+use crate::protocol::code::{role, symbols};
+use crate::protocol::path::Pattern;
+use crate::protocol::record::{Entry, Key};
+use crate::protocol::text::{as_text, named_enum};
+use crate::repository::index::cues::anchors;
+use crate::repository::memory::Memory;
+use crate::repository::snapshot::Snapshot;
+
+named_enum! {
+    /// From best to worst.
+    pub enum Freshness {
+        Current = "current",
+        Unknown = "unknown",
+        Moved = "moved",
+        Changed = "changed",
+        Missing = "missing",
+    }
+}
+
+/// The state of one anchored file or symbol.
+#[derive(Clone, Serialize)]
+pub struct Drift {
+    pub path: String,
+    pub symbol: Option<String>,
+    pub state: Freshness,
+    /// The file that it is in now, if that is another.
+    pub moved_to: Option<String>,
+    pub line: usize,
+    #[serde(skip)]
+    pub digest: String,
+}
+
+impl Drift {
+    pub fn is_stale(&self) -> bool {
+        self.state > Freshness::Unknown
+    }
+
+    pub fn place(&self) -> &str {
+        self.moved_to.as_deref().unwrap_or(&self.path)
+    }
+
+    pub fn describe(&self) -> String {
+        let what =
+            self.symbol.as_ref().map_or(self.path.clone(), |symbol| format!("`{symbol}` in {}", self.path));
+        match (self.state, &self.moved_to) {
+            (Freshness::Moved, Some(place)) => format!("{what} moved unchanged to {place}"),
+            (Freshness::Changed, Some(place)) => format!("{what} moved to {place} and changed"),
+            (Freshness::Changed, None) => format!("{what} changed"),
+            (Freshness::Unknown, _) => format!("{what} has no baseline"),
+            (state, _) => format!("{what} is {state}"),
+        }
+    }
+}
+
+/// Judges records against one snapshot.
+pub struct Inspector<'a> {
+    pub memory: &'a Memory<'a>,
+    pub now: &'a Snapshot<'a>,
+}
+
+impl Inspector<'_> {
+    /// `None` for a record that is not anchored to code.
+    pub fn freshness(&self, entry: &Entry) -> Option<Freshness> {
+        self.drift(entry).iter().map(|drift| drift.state).max()
+    }
+
+    /// The state of each of a record's anchors.
+    pub fn drift(&self, entry: &Entry) -> Vec<Drift> {
+        let baseline = self.baseline_of(entry);
+        let has_symbols =
+            |file: &str| baseline.keys().any(|key| matches!(split_key(key), (own, Some(_)) if own == file));
+        let mut all = Vec::new();
+        for (key, digest) in &baseline {
+            match split_key(key) {
+                (file, Some(symbol)) => all.push(self.symbol_drift(file, symbol, digest)),
+                (file, None) if !has_symbols(file) => all.push(self.file_drift(entry, file, digest)),
+                _ => {}
+            }
+        }
+        let unrecorded = |anchor: &Pattern| {
+            entry.in_file().is_some() && !baseline.keys().any(|key| split_key(key).0 == anchor.as_str())
+        };
+        for anchor in anchors(&entry.block, Key::File).filter(unrecorded) {
+            let mut drift = Drift {
+                path: anchor.as_str().to_owned(),
+                symbol: None,
+                state: Freshness::Current,
+                moved_to: None,
+                line: 1,
+                digest: String::new(),
+            };
+            if self.now.read(anchor.as_str()).is_some() {
+                drift.state = Freshness::Unknown;
+            } else if !self.now.has_any(&anchor) {
+                drift.moved_to = self
+                    .renames(anchor.base())
+                    .iter()
+                    .map(|base| anchor.rebased(base))
+                    .find(|place| self.now.has_any(place))
+                    .map(|place| place.as_str().to_owned());
+                drift.state = if drift.moved_to.is_some() { Freshness::Moved } else { Freshness::Missing };
+            }
+            all.push(drift);
+        }
+        all
+    }
+
+    /// Where committed renames have taken a path.
+    fn renames(&self, path: &str) -> Vec<String> {
+        let names = self.memory.follow(path, None).into_iter();
+        names.filter(|(name, current)| *current && name != path).map(|(name, _)| name).collect()
+    }
+
+    fn symbol_drift(&self, file: &str, name: &str, digest: &str) -> Drift {
+        let look = |file: &str| {
+            let declared = self.memory.symbols(file, &self.now.text(file)?);
+            Some((
+                symbols::digest(&declared, name)? == digest,
+                *symbols::named(&declared, name).first()?.lines.start(),
+            ))
+        };
+        let (state, moved_to, line) = match look(file) {
+            Some((same, line)) => (if same { Freshness::Current } else { Freshness::Changed }, None, line),
+            None => {
+                let holders = self
+                    .now
+                    .containing(symbols::short_name(name))
+                    .into_iter()
+                    .filter(|file| role::is_code(file));
+                let found: Vec<_> = holders.filter_map(|file| Some((look(&file)?, file))).collect();
+                let renamed = self.renames(file);
+                match (
+                    found.iter().find(|((same, _), _)| *same),
+                    found.iter().find(|(_, file)| renamed.contains(file)),
+                ) {
+                    (Some(((_, line), file)), _) => (Freshness::Moved, Some(file.clone()), *line),
+                    (_, Some(((_, line), file))) => (Freshness::Changed, Some(file.clone()), *line),
+                    _ => (Freshness::Missing, None, 1),
+                }
+            }
+        };
+        Drift {
+            path: file.to_owned(),
+            symbol: Some(name.to_owned()),
+            state,
+            moved_to,
+            line,
+            digest: digest.to_owned(),
+        }
+    }
+
+    fn file_drift(&self, entry: &Entry, file: &str, digest: &str) -> Drift {
+        let is_same = |file: &str| self.now.read(file).map(|bytes| baseline::matches(digest, &bytes));
+        let (state, moved_to) = match is_same(file) {
+            Some(true) => (Freshness::Current, None),
+            Some(false) if self.symbols_outlived(entry, file, digest) => (Freshness::Current, None),
+            Some(false) => (Freshness::Changed, None),
+            None => {
+                let renamed = self.renames(file);
+                let uncommitted = self.memory.repo.new_files().into_iter();
+                match renamed.iter().cloned().chain(uncommitted).find(|file| is_same(file) == Some(true)) {
+                    Some(place) => (Freshness::Moved, Some(place)),
+                    None => match renamed.into_iter().find(|file| is_same(file).is_some()) {
+                        Some(place) => (Freshness::Changed, Some(place)),
+                        None => (Freshness::Missing, None),
+                    },
+                }
+            }
+        };
+        Drift { path: file.to_owned(), symbol: None, state, moved_to, line: 1, digest: digest.to_owned() }
+    }
+
+    /// GitScars records only a file's digest. Its history then tells whether the symbols changed.
+    fn symbols_outlived(&self, entry: &Entry, file: &str, digest: &str) -> bool {
+        let old = (entry.block.has(Key::Symbol) && !digest.contains(':'))
+            .then(|| self.version(file, |bytes| baseline::matches(digest, bytes)));
+        let (Some(old), Some(new)) = (old.flatten(), self.now.text(file)) else { return false };
+        let (old, new) = (self.memory.symbols(file, &as_text(&old)), self.memory.symbols(file, &new));
+        let mut known = entry
+            .block
+            .all(Key::Symbol)
+            .filter_map(|name| Some((name, symbols::digest(&old, name)?)))
+            .peekable();
+        known.peek().is_some() && known.all(|(name, digest)| symbols::digest(&new, name) == Some(digest))
+    }
+
+    /// The digests of these anchors as they are now.
+    pub fn measure(&self, places: &[Pattern], names: &[String]) -> Baseline {
+        let mut baseline = Baseline::new();
+        for place in places {
+            let whole = self.now.read(place.as_str());
+            let files = if whole.is_some() || !names.is_empty() { self.now.files(place) } else { Vec::new() };
+            baseline.extend(whole.map(|bytes| (place.as_str().to_owned(), file_digest(&bytes))));
+            for file in files {
+                let source = self
+                    .now
+                    .text(&file)
+                    .filter(|source| names.iter().any(|name| source.contains(symbols::short_name(name))));
+                let declared = source.map(|source| self.memory.symbols(&file, &source)).unwrap_or_default();
+                baseline.extend(
+                    names.iter().filter_map(|name| {
+                        Some((format!("{file}#{name}"), symbols::digest(&declared, name)?))
+                    }),
+                );
+            }
+        }
+        baseline
+    }
+}

@@ -1,0 +1,264 @@
+//! Proof that a scar's command fails before its fix and passes after it. Nothing else ever runs a
+//! verifier.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::scar_store::file_of;
+use crate::protocol::code::{failure, role};
+use crate::protocol::format::scar::{ScarFile, command_hash};
+use crate::protocol::oid::Oid;
+use crate::protocol::record::Grade;
+use crate::protocol::text::{named_enum, neutralise};
+use crate::protocol::trust::{screen, secrets};
+use crate::protocol::{limits, path};
+use crate::repository::process::run_bounded;
+use crate::repository::snapshot::{Changes, Side};
+use crate::repository::{Repo, files};
+use crate::{Error, Result};
+
+/// The hashes of the commands that the user of this clone has allowed, one on a line.
+const ALLOWED: &str = "trusted-verifiers";
+/// What toolchains need to find themselves. Everything else, and so every token, is dropped.
+const ENVIRONMENT: [&str; 21] = [
+    "PATH",
+    "HOME",
+    "USER",
+    "LANG",
+    "LC_ALL",
+    "TMPDIR",
+    "GOPATH",
+    "GOROOT",
+    "GOCACHE",
+    "GOMODCACHE",
+    "CARGO_HOME",
+    "RUSTUP_HOME",
+    "RUSTUP_TOOLCHAIN",
+    "PYENV_ROOT",
+    "VIRTUAL_ENV",
+    "JAVA_HOME",
+    "SYSTEMROOT",
+    "USERPROFILE",
+    "LOCALAPPDATA",
+    "TEMP",
+    "PATHEXT",
+];
+const KEPT_LINES: usize = 20;
+
+named_enum! {
+    pub enum Outcome {
+        FailToPass = "fail_to_pass",
+        Failing = "failing",
+        NotReproduced = "not_reproduced",
+        Inconclusive = "inconclusive",
+    }
+}
+
+#[derive(Serialize)]
+pub struct Verification {
+    pub id: String,
+    pub result: Outcome,
+    pub detail: String,
+    pub base: Oid,
+    /// The end of what the deciding run printed, redacted.
+    pub output: String,
+}
+
+/// A detached worktree that is removed when this is dropped.
+struct Checkout<'r> {
+    repo: &'r Repo,
+    path: PathBuf,
+    _parent: tempfile::TempDir,
+}
+
+impl<'r> Checkout<'r> {
+    /// A commit with the given files laid over it.
+    fn new(repo: &'r Repo, commit: Oid, overlay: &[(String, Vec<u8>)]) -> Result<Self> {
+        let parent = tempfile::tempdir().map_err(Error::io(&std::env::temp_dir()))?;
+        let path = parent.path().canonicalize().map_err(Error::io(parent.path()))?.join("tree");
+        let checkout = Self { repo, path, _parent: parent };
+        let args = ["-c", "core.hooksPath=/dev/null", "worktree", "add", "-q", "--detach"].map(Path::new);
+        repo.git
+            .command(args.into_iter().chain([checkout.path.as_path(), Path::new(&commit.to_string())]))
+            .remote(None)?;
+        for (file, content) in overlay {
+            let Some(place) = gix::path::realpath(checkout.path.join(file))
+                .ok()
+                .filter(|real| real.starts_with(&checkout.path))
+            else {
+                continue;
+            };
+            files::write(&place, content)?;
+            if let Ok(original) = repo.inside(file)?.metadata() {
+                std::fs::set_permissions(&place, original.permissions()).map_err(Error::io(&place))?;
+            }
+        }
+        // Node finds packages in any directory above the code.
+        #[cfg(unix)]
+        let _ = std::os::unix::fs::symlink(
+            repo.git.worktree()?.join("node_modules"),
+            checkout.path.with_file_name("node_modules"),
+        );
+        Ok(checkout)
+    }
+}
+
+impl Drop for Checkout<'_> {
+    fn drop(&mut self) {
+        let _ = std::fs::remove_dir_all(&self.path);
+        let _ = self
+            .repo
+            .git
+            .command(
+                ["worktree", "remove", "--force", "--force"]
+                    .map(Path::new)
+                    .into_iter()
+                    .chain([self.path.as_path()]),
+            )
+            .text();
+    }
+}
+
+/// Whether the command passed, and its output. The error says why the run shows nothing.
+fn run(argv: &[String], directory: &Path, timeout: Duration) -> Result<(bool, String), String> {
+    let program = if argv[0].contains('/') { directory.join(&argv[0]) } else { PathBuf::from(&argv[0]) };
+    let mut command = Command::new(program);
+    command
+        .args(&argv[1..])
+        .current_dir(directory)
+        .stdin(Stdio::null())
+        .env_clear()
+        .env("PYTHONDONTWRITEBYTECODE", "1");
+    command.envs(ENVIRONMENT.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
+    let done = run_bounded(&mut command, timeout).map_err(|error| format!("it could not start: {error}"))?;
+    let text = secrets::redact(&failure::plain(&done.output)).replace(&*directory.to_string_lossy(), ".");
+    let lines: Vec<_> = text.lines().map(|line| crate::protocol::text::clip(line.trim_end(), 200)).collect();
+    let tail =
+        neutralise(screen::withhold(lines[lines.len().saturating_sub(KEPT_LINES)..].join("\n").trim()))
+            .into_owned();
+    match done.status {
+        None => Err(format!(
+            "it was stopped, being past {} s or printing without end, or on request",
+            timeout.as_secs()
+        )),
+        Some(status) if matches!(status.code(), Some(126 | 127)) => {
+            Err(format!("it could not start: {tail}"))
+        }
+        Some(status) => Ok((status.success(), tail)),
+    }
+}
+
+impl Repo {
+    /// `consent` is asked about a command that this clone has not run before, and `starting` is
+    /// called once it is settled that the command will run.
+    pub(crate) fn verify(
+        &self,
+        name: &str,
+        timeout: Duration,
+        consent: impl FnOnce(&[String]) -> Result<bool>,
+        starting: impl FnOnce(),
+    ) -> Result<Verification> {
+        let entry = self.find_for_edit(name)?;
+        let (file, scar) = file_of(&entry)?;
+        let (argv, hash) = (&scar.verifier.argv, command_hash(&scar.verifier.argv));
+        if entry.grade == Grade::Blocked {
+            return Err(Error::invalid(
+                format!("{} is blocked", entry.id),
+                "read it with `git scars show --raw`, and reword it",
+            ));
+        } else if argv.is_empty() {
+            return Err(Error::invalid(
+                format!("{} has no verifier", scar.id),
+                format!("set `verifier.argv` in {file}"),
+            ));
+        }
+        let (base, fix) = self.commits_of(scar)?;
+        let allowed = files::read_text(&self.git.state(ALLOWED), limits::INPUT).unwrap_or_default();
+        if !allowed.lines().any(|line| line == hash) {
+            if !consent(argv)? {
+                let command = shlex::try_join(argv.iter().map(String::as_str)).unwrap_or_default();
+                let hint = "it runs with your rights, so read it first; then pass --interactive or --yes";
+                return Err(Error::invalid(format!("`{command}` is not trusted on this clone"), hint));
+            }
+            files::write(&self.git.state(ALLOWED), format!("{allowed}{hash}\n"))?;
+        }
+        starting();
+        let overlay = self.overlay(scar, base, fix)?;
+        let at = |commit| Ok::<_, Error>(run(argv, &Checkout::new(self, commit, &overlay)?.path, timeout));
+        let inconclusive =
+            |place: &str, cause: String| (Outcome::Inconclusive, format!("{place}, {cause}"), String::new());
+        let (result, detail, output) = match run(argv, self.git.worktree()?, timeout) {
+            Err(cause) => inconclusive("on the current tree", cause),
+            Ok((false, output)) => (Outcome::Failing, "it fails on the current tree".into(), output),
+            Ok((true, _)) => match at(base)? {
+                Err(cause) => inconclusive("at the base", cause),
+                Ok((true, output)) => (Outcome::NotReproduced, "it passes at the base too".into(), output),
+                // A command that fails in any fresh checkout would otherwise prove anything.
+                Ok((false, output)) => match fix.map(at).transpose()? {
+                    None | Some(Ok((true, _))) => {
+                        (Outcome::FailToPass, "it fails at the base and passes now".into(), output)
+                    }
+                    Some(Err(cause)) => inconclusive("at the fix", cause),
+                    Some(Ok((false, output))) => {
+                        (Outcome::Inconclusive, "it also fails in a fresh checkout of the fix".into(), output)
+                    }
+                },
+            },
+        };
+        let is_news = scar.verifier.result != result.as_str() || scar.verifier.command_hash != hash;
+        if is_news && (result != Outcome::Inconclusive || scar.verifier.result.is_empty()) {
+            self.edit_scar(file, |scar| {
+                let verifier = &mut scar.verifier;
+                (verifier.result, verifier.command_hash) = (result.to_string(), hash);
+                (verifier.verified_at, verifier.output) = (self.timestamp(), output.clone());
+            })?;
+        }
+        Ok(Verification { id: scar.id.clone(), result, detail, base, output })
+    }
+
+    /// The commits before and of the fix. Where the scar does not say, the fix is the latest change
+    /// to its files, which may be uncommitted.
+    fn commits_of(&self, scar: &ScarFile) -> Result<(Oid, Option<Oid>)> {
+        let named = |name: &String| (!name.is_empty()).then(|| self.git.resolve(name)).transpose();
+        let (base, mut fix) = (named(&scar.base_commit)?, named(&scar.fix_commit)?);
+        let about = |args: &[&str]| {
+            self.git.command(args.iter().copied().chain(scar.anchors.files.iter().map(String::as_str))).text()
+        };
+        if let Some(base) = base {
+            return Ok((base, fix));
+        } else if fix.is_none() && about(&["status", "--porcelain", "--untracked-files=no", "--"])?.is_empty()
+        {
+            fix = Oid::from_hex(&about(&["rev-list", "-1", "HEAD", "--"])?);
+        }
+        let base = self.git.resolve(&fix.map_or("HEAD".into(), |fix| format!("{fix}^")));
+        Ok((
+            base.map_err(|_| {
+                Error::invalid("there is no commit before the fix", "set `base_commit` in the scar file")
+            })?,
+            fix,
+        ))
+    }
+
+    /// The fix's test files, and any file that the command names and that only exists today.
+    fn overlay(&self, scar: &ScarFile, base: Oid, fix: Option<Oid>) -> Result<Vec<(String, Vec<u8>)>> {
+        let fixed =
+            self.compare(&Changes::Since(fix.map_or(base.to_string(), |fix| format!("{base}..{fix}"))))?;
+        let tests = fixed.files.iter().filter(|file| role::is_test(&file.path));
+        let mut overlay: Vec<_> =
+            tests.filter_map(|file| Some((file.path.clone(), fixed.after.read(&file.path)?))).collect();
+        let before = self.snapshot(Side::Tree(self.git.objects().require(base)?.tree));
+        let words =
+            scar.verifier.argv.iter().flat_map(|word| word.split([' ', ':'])).filter_map(path::normalise);
+        for file in words.filter(|file| {
+            before.read(file).is_none() && (role::is_test(file) || !scar.anchors.files.contains(file))
+        }) {
+            if overlay.iter().all(|(known, _)| *known != file) {
+                overlay.extend(self.present().read(&file).map(|content| (file, content)));
+            }
+        }
+        Ok(overlay)
+    }
+}

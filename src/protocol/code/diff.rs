@@ -1,0 +1,74 @@
+//! A change to one text file.
+
+use std::fmt::Write;
+use std::ops::Range;
+
+use gix::diff::blob::{Algorithm, Diff, InternedInput};
+
+/// A file before and after. A side that does not exist, or is not text, is empty.
+#[derive(Clone, Debug, Default)]
+pub struct FileChange {
+    pub path: String,
+    /// Its path before, which differs after a rename.
+    pub old_path: String,
+    pub old: String,
+    pub new: String,
+}
+
+/// Lines that were replaced by others, counted from 0.
+#[derive(Clone, Debug)]
+pub struct Hunk {
+    pub old: Range<usize>,
+    pub new: Range<usize>,
+}
+
+impl FileChange {
+    pub fn new(path: &str, old: String, new: String) -> Self {
+        Self { path: path.to_owned(), old_path: path.to_owned(), old, new }
+    }
+
+    /// Line ends make no difference.
+    pub fn hunks(&self) -> Vec<Hunk> {
+        let mut input = InternedInput::default();
+        input.update_before(self.old.lines());
+        input.update_after(self.new.lines());
+        let wide = |range: Range<u32>| range.start as usize..range.end as usize;
+        let diff = Diff::compute(Algorithm::Histogram, &input);
+        diff.hunks().map(|hunk| Hunk { old: wide(hunk.before), new: wide(hunk.after) }).collect()
+    }
+
+    /// The change as a unified diff with three lines of context. It is empty if nothing changed.
+    pub fn unified(&self) -> String {
+        const CONTEXT: usize = 3;
+        let (old, new): (Vec<_>, Vec<_>) = (self.old.lines().collect(), self.new.lines().collect());
+        let mut out = String::new();
+        for group in self.hunks().chunk_by(|a, b| b.old.start - a.old.end <= 2 * CONTEXT) {
+            let (first, last) = (&group[0], &group[group.len() - 1]);
+            let (lead, trail) = (first.old.start.min(CONTEXT), (old.len() - last.old.end).min(CONTEXT));
+            let span = |start: usize, end: usize| {
+                format!(
+                    "{},{}",
+                    start - lead + usize::from(end + trail > start - lead),
+                    end + trail + lead - start
+                )
+            };
+            let _ = writeln!(
+                out,
+                "@@ -{} +{} @@",
+                span(first.old.start, last.old.end),
+                span(first.new.start, last.new.end)
+            );
+            let mut put =
+                |sign: char, lines: &[&str]| out.extend(lines.iter().map(|line| format!("{sign}{line}\n")));
+            let mut at = first.old.start - lead;
+            for hunk in group {
+                put(' ', &old[at..hunk.old.start]);
+                put('-', &old[hunk.old.clone()]);
+                put('+', &new[hunk.new.clone()]);
+                at = hunk.old.end;
+            }
+            put(' ', &old[at..at + trail]);
+        }
+        if out.is_empty() { out } else { format!("--- a/{}\n+++ b/{}\n{out}", self.old_path, self.path) }
+    }
+}

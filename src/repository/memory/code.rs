@@ -1,0 +1,82 @@
+//! What the records need to know of the code as it is now. All of it is cached by content.
+
+use std::rc::Rc;
+
+use super::Memory;
+use crate::protocol::code::lockfile::{self, LOCKFILES};
+use crate::protocol::code::symbols::{self, Symbol};
+use crate::protocol::code::{role, syntax::Language};
+use crate::protocol::format::scar::Dependency;
+use crate::protocol::path::{self, Pattern};
+use crate::protocol::record::{Entry, Key};
+use crate::protocol::text;
+use crate::repository::index::schema::{LOCKFILE_PATHS, PINS, SYMBOLS, WATCHED};
+use crate::repository::sources::Unreadable;
+
+impl Memory<'_> {
+    pub fn symbols(&self, file: &str, source: &str) -> Vec<Symbol> {
+        let key = text::hash([path::extension(file).as_str(), source].concat()).to_le_bytes();
+        self.index.cache.get_or(&SYMBOLS, key, || Some(symbols::extract(file, source))).unwrap_or_default()
+    }
+
+    /// The records whose anchored symbol is declared in `file`, and no longer where they say.
+    pub fn moved_into(&self, file: &str) -> Vec<Rc<Entry>> {
+        let in_files = self
+            .summaries()
+            .flat_map(|(_, summary)| summary.symbols.iter().map(|name| (name.clone(), summary.id.clone())));
+        let mut watched: Vec<_> = self.index.cache.list(&WATCHED, "").into_iter().chain(in_files).collect();
+        if watched.is_empty() || Language::of(file).is_none() {
+            return Vec::new();
+        }
+        let present = self.repo.present();
+        let source = present.text(file).unwrap_or_default();
+        watched.retain(|(name, _)| source.contains(symbols::short_name(name)));
+        let here = if watched.is_empty() { Vec::new() } else { self.symbols(file, &source) };
+        watched.retain(|(name, _)| !symbols::named(&here, name).is_empty());
+        let has_left = |entry: &Entry, name: &str| {
+            let declares = |place: &Pattern| {
+                let source = present.text(place.as_str()).unwrap_or_default();
+                !symbols::named(&self.symbols(place.as_str(), &source), name).is_empty()
+            };
+            let mut homes = entry
+                .scope
+                .iter()
+                .filter(|place| Language::of(place.as_str()).is_some() && !place.is_glob())
+                .peekable();
+            entry.block.all(Key::Symbol).any(|own| own == name)
+                && homes.peek().is_some()
+                && !homes.any(declares)
+        };
+        watched.iter().filter_map(|(name, id)| self.entry(id).filter(|entry| has_left(entry, name))).collect()
+    }
+
+    /// The lockfiles that are committed, in any directory, and those at the root.
+    pub fn lockfiles(&self) -> Vec<String> {
+        let committed = self.head_tree().and_then(|tree| {
+            self.index.cache.get_or(&LOCKFILE_PATHS, tree, || {
+                let files = self.objects.diff(None, Some(tree)).ok()?.into_iter().map(|file| file.path);
+                let is_own = |file: &str| !role::is_derived(&path::join(path::parent(file), "_"));
+                Some(
+                    files
+                        .filter(|file| {
+                            LOCKFILES.iter().any(|(name, _)| *name == path::file_name(file)) && is_own(file)
+                        })
+                        .collect(),
+                )
+            })
+        });
+        committed.into_iter().flatten().chain(LOCKFILES.map(|(name, _)| name.to_owned())).collect()
+    }
+
+    /// What a lockfile pins.
+    pub fn pins(&self, file: &str) -> Vec<Dependency> {
+        let Some(bytes) = self.repo.present().read(file) else { return Vec::new() };
+        let parse = || {
+            let source = text::decode(&bytes);
+            lockfile::parse(path::file_name(file), &source)
+                .map_err(|cause| self.report(Unreadable::new(file, &cause)))
+                .ok()
+        };
+        self.index.cache.get_or(&PINS, text::hash(&bytes).to_le_bytes(), parse).unwrap_or_default()
+    }
+}
