@@ -4,6 +4,7 @@ mod support;
 
 mod authoring;
 mod conformance;
+mod drift;
 mod git_hooks;
 mod guard_prose;
 mod index;
@@ -12,6 +13,8 @@ mod layout;
 mod mirror;
 mod odd_repositories;
 mod query;
+mod recall;
+mod scar_life;
 mod survival;
 mod trailers;
 mod trust;
