@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::git_hooks::{GUARD_KEY, GuardMode};
 use super::lint::Level;
 use super::mirror::TIMEOUT_KEY;
 use super::trust::is_author;
@@ -212,6 +213,13 @@ impl Repo {
             )
         };
         let mut probes: Vec<_> = Settings::read(self.git.root.as_deref()).faults.iter().map(fault).collect();
+        if let Some(Err(expected)) = self.git.config(GUARD_KEY).map(|mode| mode.parse::<GuardMode>()) {
+            probes.push(Probe::problem(
+                "settings",
+                format!("{GUARD_KEY}: {expected}"),
+                "set it to one of them",
+            ));
+        }
         if self.git.config(TIMEOUT_KEY).is_some_and(|value| value.parse::<u16>().is_err()) {
             probes.push(Probe::problem(
                 "settings",

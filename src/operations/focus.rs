@@ -1,22 +1,27 @@
 //! What a caller is working on.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
 
-use crate::Result;
+use super::touch::Touch;
+use crate::protocol::code::diff::FileChange;
 use crate::protocol::code::failure::{self, Failure};
 use crate::protocol::code::lockfile::LOCKFILES;
+use crate::protocol::code::symbols;
+use crate::protocol::code::syntax::Language;
 use crate::protocol::path::{self, Pattern};
 use crate::protocol::{limits, words};
 use crate::repository::Repo;
 use crate::repository::snapshot::Changes;
+use crate::{Error, Result};
 
 /// What someone is working on. The default is the whole repository.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Focus {
     /// Files, directories and globs, relative to the directory that the repository was opened
-    /// from, or absolute.
+    /// from, or absolute. `PATH:LINE` and `PATH:LINE-LINE` also say which lines.
     pub paths: Vec<PathBuf>,
     /// Names of functions, types and other symbols.
     pub symbols: Vec<String>,
@@ -28,6 +33,8 @@ pub struct Focus {
     pub command: String,
     /// Changes that git knows of.
     pub changes: Option<Changes>,
+    /// Edits that are about to be made.
+    pub(crate) edits: Vec<FileChange>,
 }
 
 /// A [`Focus`] in the repository's terms.
@@ -36,6 +43,11 @@ pub struct Target {
     /// Whether nothing narrows it.
     pub everything: bool,
     pub places: Vec<Pattern>,
+    /// The lines that were named, by file.
+    pub lines: Vec<(String, RangeInclusive<usize>)>,
+    pub touch: Touch,
+    /// The files that declare the symbols, when no place was named.
+    pub homes: Vec<Pattern>,
     pub symbols: Vec<String>,
     pub words: BTreeSet<String>,
     /// The error text, normalised.
@@ -45,6 +57,16 @@ pub struct Target {
     pub command: String,
     /// The lockfiles that the places are about.
     pub lockfiles: Vec<String>,
+}
+
+/// How many files are searched for a symbol's declaration.
+const MOST_HOMES: usize = 50;
+
+/// The file and the lines of `PATH:LINE` or `PATH:LINE-LINE`.
+fn split_lines(given: &Path) -> Option<(&Path, RangeInclusive<usize>)> {
+    let (file, lines) = given.to_str()?.rsplit_once(':')?;
+    let (first, last) = lines.split_once('-').unwrap_or((lines, lines));
+    Some((file.as_ref(), first.parse().ok()?..=last.parse().ok()?))
 }
 
 impl Target {
@@ -63,6 +85,7 @@ impl Focus {
     pub(crate) fn is_empty(&self) -> bool {
         let texts = [&self.task, &self.error, &self.command];
         self.paths.is_empty()
+            && self.edits.is_empty()
             && self.symbols.is_empty()
             && self.changes.is_none()
             && texts.iter().all(|text| text.trim().is_empty())
@@ -71,14 +94,45 @@ impl Focus {
     pub(crate) fn resolve(&self, repo: &Repo) -> Result<Target> {
         let mut target = Target {
             everything: self.is_empty(),
-            places: repo.patterns(&self.paths)?,
             symbols: self.symbols.clone(),
             words: words::keywords(&self.task),
             command: self.command.clone(),
             ..Target::default()
         };
+        for given in &self.paths {
+            let Some((file, lines)) = split_lines(given).filter(|_| !repo.git.cwd.join(given).exists())
+            else {
+                target.places.push(repo.pattern(given)?);
+                continue;
+            };
+            if *lines.start() == 0 || lines.is_empty() {
+                return Err(Error::invalid(
+                    format!("`{}` names no line", given.display()),
+                    "lines count from 1, as in a.rs:10-20",
+                ));
+            }
+            let file = repo.locate(file)?;
+            let source = repo.present().text(&file).unwrap_or_default();
+            target.touch.add(&file, &source, [lines.clone()]);
+            target.places.push(Pattern::literal(file.clone()));
+            target.lines.push((file, lines));
+        }
+        let mut edits = self.edits.clone();
+        target.places.extend(edits.iter().map(|edit| Pattern::literal(edit.path.clone())));
         if let Some(changes) = &self.changes {
-            target.places.extend(repo.compare(changes)?.places());
+            let comparison = repo.compare(changes)?;
+            target.places.extend(comparison.places());
+            edits.extend(comparison.contents()?);
+        }
+        edits.iter().for_each(|edit| target.touch.add_change(edit));
+        if target.places.is_empty() {
+            let holders =
+                self.symbols.iter().flat_map(|name| repo.present().containing(symbols::short_name(name)));
+            target.homes = holders
+                .filter(|file| Language::of(file).is_some())
+                .take(MOST_HOMES)
+                .map(Pattern::literal)
+                .collect();
         }
         if !self.error.trim().is_empty() {
             limits::INPUT.check("the log", self.error.len())?;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use super::author::new_id;
 use super::carry::{Carried, Recovery, Rewrite};
+use super::guard::{Guard, Match};
 use super::lint::{Finding, Level};
 use super::validate::Origin;
 use crate::Result;
@@ -24,6 +25,17 @@ use crate::repository::{Repo, files};
 pub const SILENCER: &str = "GIT_SCARS_SKIP";
 /// In a worktree's git directory: the commits that the commit being made replaces.
 const SOURCES: &str = "scars/sources";
+
+/// The git setting for what the guard does at a commit.
+pub const GUARD_KEY: &str = "scars.guard";
+
+crate::protocol::text::named_enum! {
+    pub enum GuardMode {
+        Advise = "advise",
+        Block = "block",
+        Off = "off",
+    }
+}
 
 /// The verdict on a message that is being committed.
 #[derive(Default)]
@@ -189,6 +201,28 @@ impl Repo {
         }
         check.message = Some(text).filter(|text| text != original && check.refusals.is_empty());
         Ok(check)
+    }
+
+    /// `commit-msg`: the guard's objections to what is staged, and whether they refuse the commit.
+    pub(crate) fn guard_commit(&self, text: &str) -> Result<(Vec<Match>, bool)> {
+        let mode =
+            self.git.config(GUARD_KEY).and_then(|mode| GuardMode::named(&mode)).unwrap_or(GuardMode::Advise);
+        // A merge or a rebase stages changes that were judged when they were first committed.
+        if mode == GuardMode::Off || self.is_rebasing() || self.in_git_dir("MERGE_HEAD").exists() {
+            return Ok((Vec::new(), false));
+        }
+        let superseded = message::read(text)
+            .blocks()
+            .iter()
+            .flat_map(|block| block.all(Key::Supersedes))
+            .map(str::to_owned)
+            .collect();
+        let mut matches =
+            self.guard(&Guard { changes: Some(Changes::Staged), superseded, ..Guard::default() })?.matches;
+        let reverted: Vec<_> = message::reverted_commits(text).map(|id| id.to_string()).collect();
+        matches.retain(|found| !found.commits.iter().any(|commit| reverted.contains(commit)));
+        let refused = mode == GuardMode::Block && !matches.is_empty();
+        Ok((matches, refused))
     }
 
     /// `post-commit`: mirrors the new commit's records, and brings along those that belong to it.

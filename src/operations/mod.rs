@@ -23,6 +23,8 @@ pub mod review;
 pub mod scar_store;
 pub mod score;
 pub mod setup;
+pub mod touch;
 pub mod trust;
 pub mod validate;
 pub mod verify;
+pub mod why;

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::focus::Target;
+use super::touch::Overlap;
 use crate::protocol::code::symbols::same_name;
 use crate::protocol::code::{failure, lockfile};
 use crate::protocol::format::scar::Dependency;
@@ -28,9 +29,14 @@ pub struct Scored {
     pub entry: Rc<Entry>,
     /// What matched, and the points for it.
     pub signals: Vec<(&'static str, u32)>,
+    pub overlap: Overlap,
 }
 
 impl Scored {
+    pub fn has(&self, signal: &str) -> bool {
+        self.signals.iter().any(|(own, _)| *own == signal)
+    }
+
     pub fn score(&self) -> u32 {
         self.signals.iter().map(|(_, points)| points).sum()
     }
@@ -38,6 +44,10 @@ impl Scored {
 
 /// The records that bear on a target and that `wanted` accepts, best first.
 pub fn select(memory: &Memory, target: &Target, wanted: impl Fn(&Entry) -> bool) -> Vec<Scored> {
+    let mut touch = target.touch.clone();
+    for place in target.places.iter().chain(&target.homes).filter(|_| !target.symbols.is_empty()) {
+        touch.add_symbols(memory, place.as_str(), &target.symbols);
+    }
     let placed = if target.everything { memory.all() } else { memory.at(&target.places) };
     let mut candidates: BTreeMap<_, _> =
         placed.into_iter().map(|e| (e.id.clone(), (e, !target.everything))).collect();
@@ -46,12 +56,16 @@ pub fn select(memory: &Memory, target: &Target, wanted: impl Fn(&Entry) -> bool)
         && target.command.is_empty()
         && target.lockfiles.is_empty();
     let anchored = if unanchored { Vec::new() } else { memory.cued(&[Cue::Anchored]) };
-    for entry in anchored.into_iter().chain(by_words(memory, target, &wanted)) {
+    for entry in anchored.into_iter().chain(memory.at(&target.homes)).chain(by_words(memory, target, &wanted))
+    {
         candidates.entry(entry.id.clone()).or_insert((entry, false));
     }
-    let scored = candidates.into_values().filter(|(entry, _)| wanted(entry)).map(|(entry, placed)| {
-        let signals = signals(memory, &entry, target, placed);
-        Scored { entry, signals }
+    let (entries, placed): (Vec<_>, Vec<_>) =
+        candidates.into_values().filter(|(entry, _)| wanted(entry)).unzip();
+    let overlaps = touch.overlaps(memory, &entries, &target.symbols);
+    let scored = entries.into_iter().zip(placed).zip(overlaps).map(|((entry, placed), overlap)| {
+        let signals = signals(memory, &entry, target, placed, overlap);
+        Scored { entry, signals, overlap }
     });
     // One word in common is chance, unless the task has no other.
     let least = if target.words.len() == 1 { 1 } else { TASK };
@@ -59,24 +73,31 @@ pub fn select(memory: &Memory, target: &Target, wanted: impl Fn(&Entry) -> bool)
     scored.sort_by_cached_key(|found| {
         let entry = &found.entry;
         let standing = (entry.is_reverted(), !entry.in_force(), entry.grade != Grade::Directive);
-        (standing, Reverse((found.score(), entry.severity(), entry.time())))
+        (standing, Reverse((found.score(), found.overlap, entry.severity(), entry.time())))
     });
     scored
 }
 
-fn signals(memory: &Memory, entry: &Entry, target: &Target, placed: bool) -> Vec<(&'static str, u32)> {
+fn signals(
+    memory: &Memory,
+    entry: &Entry,
+    target: &Target,
+    placed: bool,
+    overlap: Overlap,
+) -> Vec<(&'static str, u32)> {
     let any = |key: Key, fits: &dyn Fn(&str) -> bool| u32::from(entry.block.all(key).any(fits));
     let error = |own: &str| {
         let own = if target.error.is_empty() { return false } else { failure::normalise(own) };
         target.error.contains(&own) || (target.error.len() * 2 >= own.len() && own.contains(&target.error))
     };
+    let symbol = |own: &str| {
+        target.symbols.iter().any(|asked| same_name(own, asked))
+            || (placed && target.touch.is_within(memory, own))
+    };
     let mut signals = vec![
         ("file", FILE * u32::from(placed)),
         ("error", ERROR * any(Key::Error, &error)),
-        (
-            "symbol",
-            SYMBOL * any(Key::Symbol, &|own| target.symbols.iter().any(|asked| same_name(own, asked))),
-        ),
+        ("symbol", SYMBOL * any(Key::Symbol, &symbol).max(overlap.symbol.into())),
         ("command", COMMAND * any(Key::Command, &|own| runs(&target.command, own))),
         ("task", TASK.min(shared_words(entry, target) as u32)),
     ];

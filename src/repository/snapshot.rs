@@ -106,14 +106,14 @@ impl Snapshot<'_> {
         (matches!(self.side, Side::Worktree) && is_directory()) || !self.files(pattern).is_empty()
     }
 
-    /// The files that have this text in them.
+    /// The files that have this text in them, in any letter case.
     pub fn containing(&self, needle: &str) -> Vec<String> {
         let (option, tree) = match &self.side {
             Side::Worktree => ("--untracked", None),
             Side::Staged(_) => ("--cached", None),
             Side::Tree(tree) => ("--no-color", Some(tree.to_string())),
         };
-        let args = ["grep", "-lIzF", "--no-color", option, "-e", needle].into_iter().chain(tree.as_deref());
+        let args = ["grep", "-liIzF", "--no-color", option, "-e", needle].into_iter().chain(tree.as_deref());
         let prefix = tree.as_ref().map_or(0, |tree| tree.len() + 1);
         fields(&self.repo.git.command(args).bytes().unwrap_or_default())
             .map(|name| name[prefix..].to_owned())

@@ -23,7 +23,7 @@ impl ChangeArgs {
 
 #[derive(clap::Args)]
 pub struct FocusArgs {
-    /// Files, directories or globs
+    /// Files, directories or globs. PATH:LINE or PATH:LINE-LINE ranks by those lines
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The same, between commas or on lines

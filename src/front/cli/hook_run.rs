@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::context::{Context, Exit};
 use crate::front::install::git_hooks::Hook;
-use crate::front::render::{Tone, findings};
+use crate::front::render::{Tone, findings, records};
 use crate::operations::carry::Recovery;
 use crate::operations::git_hooks::SILENCER;
 use crate::repository::files;
@@ -119,7 +119,7 @@ impl<'a> Message<'a> {
 }
 
 fn commit_message(context: &Context, repo: &Repo, message: &Message) -> Result<Exit> {
-    let refusals = match repo.check_commit_message(&message.text) {
+    let mut refusals: Vec<_> = match repo.check_commit_message(&message.text) {
         Ok(check) => {
             check.warnings.iter().for_each(|warning| say(context, format_args!("warning: {warning}")));
             message.write(check.message)?;
@@ -128,6 +128,18 @@ fn commit_message(context: &Context, repo: &Repo, message: &Message) -> Result<E
         Err(Error::Invalid { message, hint }) => vec![format!("{message}; {hint}")],
         Err(error) => return Err(error),
     };
+    if refusals.is_empty() {
+        let (matches, refused) = repo.guard_commit(&message.text)?;
+        context.tell(|page| records::matches(page, &matches));
+        let advice = "if that is intended, add the trailer `Supersedes: ID` with the record's id";
+        match refused {
+            true => refusals.push(format!("scars.guard is set to block; {advice}")),
+            false if !matches.is_empty() => {
+                say(context, format_args!("this commit goes against a record; {advice}"))
+            }
+            false => {}
+        }
+    }
     refusals.iter().for_each(|refusal| say(context, refusal));
     if !refusals.is_empty() {
         say(

@@ -46,10 +46,11 @@ commands! {
         init "init" "Set up this clone: hooks, notes and the index" "";
         record "record" "Write a record onto your next commit" "--ruled-out Redis --because \"nobody runs it\"";
         query "query" "Show what is recorded about some files" "src/auth --kind warn";
-        guard "guard" "Check a proposal against what was ruled out" "--proposal \"let's add Redis\"";
+        guard "guard" "Check a proposal or a change against the records" "--proposal \"let's add Redis\"";
         inject "inject" "Print what an agent should know, within a token budget" "--files src/auth.rs --budget 400";
     }
     "Find the record that fits" {
+        why "why" "Show the records behind some lines or a symbol" "src/auth.rs:120-135";
         recall "recall" "Find the few records that best fit, with the reasons" "--files src/auth.rs --task \"refresh tokens\"";
         triage "triage" "Match a failed program's output against the records" "< test.log";
         heal "heal" "Run a command, and triage its output if it fails" "-- cargo test";

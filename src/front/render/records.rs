@@ -128,8 +128,11 @@ pub fn matches(page: &mut Page, matches: &[Match]) {
         if found.grade == Grade::Blocked {
             withheld(page, &found.record_id);
         }
-        let fields =
-            [("found", &found.evidence), (objection(found.kind), &found.against), ("because", &found.reason)];
+        let fields = [
+            (if found.removed { "removes" } else { "found" }, &found.evidence),
+            (objection(found.kind), &found.against),
+            ("because", &found.reason),
+        ];
         for (label, text) in fields.into_iter().filter(|(_, text)| !text.is_empty()) {
             page.field(Tone::Quiet, label, text);
         }

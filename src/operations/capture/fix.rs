@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::protocol::code::diff::FileChange;
 use crate::protocol::code::syntax::Language;
-use crate::protocol::code::{remarks, role, symbols, tokens};
+use crate::protocol::code::{footprint, remarks, role, symbols, tokens};
 use crate::protocol::format::scar::{ScarFile, command_hash};
 use crate::protocol::format::{message, trailers};
 use crate::protocol::path;
@@ -94,25 +94,11 @@ pub fn describe(memory: &Memory, commit: &Commit) -> Result<ScarFile> {
     Ok(scar)
 }
 
-/// The innermost symbols that the change altered, or else those that it added.
-fn changed_symbols(change: &FileChange) -> BTreeSet<String> {
-    let (old, new) =
-        (symbols::extract(&change.old_path, &change.old), symbols::extract(&change.path, &change.new));
-    let lines = change.hunks().into_iter().flat_map(|hunk| {
-        if hunk.new.is_empty() {
-            hunk.new.start..hunk.new.start + 1
-        } else {
-            hunk.new.start + 1..hunk.new.end + 1
-        }
-    });
-    let names: BTreeSet<_> =
-        lines.filter_map(|line| symbols::at_line(&new, line)).map(|symbol| symbol.name.clone()).collect();
-    let differing = names.into_iter().filter(|name| {
-        symbols::digest(&old, name) != symbols::digest(&new, name) && !name.starts_with("tests.")
-    });
-    let (altered, added): (BTreeSet<_>, BTreeSet<_>) =
-        differing.partition(|name| symbols::digest(&old, name).is_some());
-    if altered.is_empty() { added } else { altered }
+/// The symbols that the change altered, or else those that it added.
+fn changed_symbols(change: &FileChange) -> Vec<String> {
+    let own = symbols::changed(change).into_iter().filter(|(name, _)| !name.starts_with("tests."));
+    let (altered, added): (Vec<_>, Vec<_>) = own.partition(|(_, existed)| *existed);
+    if altered.is_empty() { added } else { altered }.into_iter().map(|(name, _)| name).collect()
 }
 
 /// A removed line that is gone for good, and an added line that is new, from the smallest edit
@@ -133,7 +119,7 @@ fn patterns(changes: &[&FileChange]) -> (String, String) {
         changes.iter().map(|c| (tokens::lex(&c.old), tokens::lex(&c.new))).unzip();
     let pick = |lines: &[&str], elsewhere: &[Vec<tokens::Token>]| {
         let telling = |line: &&str| {
-            let import = ["import ", "from ", "use ", "#include"].iter().any(|word| line.starts_with(word));
+            let import = footprint::is_import(line);
             (8..=120).contains(&line.len())
                 && tokens::lex(line).len() >= 3
                 && !import

@@ -1,27 +1,40 @@
 //! Does this proposal repeat a recorded mistake?
 
+mod change;
 mod prose;
+mod reversal;
 
 use std::path::PathBuf;
 
 use serde::Serialize;
 
 use crate::Result;
+use crate::protocol::code::diff::FileChange;
+use crate::protocol::code::unified::{self, Patch};
+use crate::protocol::format::message;
 use crate::protocol::limits;
-use crate::protocol::record::{Entry, Grade, Key};
+use crate::protocol::record::{Ancestry, Entry, Grade, Key, normalise_id};
 use crate::protocol::text::{clip, named_enum, neutralise, one_line};
 use crate::protocol::trust::screen::withhold;
 use crate::repository::Repo;
+use crate::repository::memory::Viewpoint;
+use crate::repository::snapshot::{Changes, Side};
 use crate::repository::sources::Sources;
 
 /// The question for [`Repo::guard`].
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Guard {
-    /// What is proposed: words or code.
+    /// What is proposed: words, code or a unified diff.
     pub proposal: String,
     /// Only records that apply to these files, directories or globs. None means all.
     pub paths: Vec<PathBuf>,
+    /// Changes that git knows of, to check as well.
+    pub changes: Option<Changes>,
+    /// The ids of records that the change supersedes, and which therefore do not object.
+    pub superseded: Vec<String>,
+    /// Edits that are about to be made.
+    pub(crate) edits: Vec<FileChange>,
 }
 
 impl Guard {
@@ -61,6 +74,8 @@ pub struct Match {
     pub line: Option<usize>,
     /// The part of the proposal that matched.
     pub evidence: String,
+    /// Whether the evidence is a line that the change removes.
+    pub removed: bool,
     /// What the record is against: the alternative, the pattern or the change.
     pub against: String,
     /// The record's reason.
@@ -84,6 +99,7 @@ struct Hit<'a> {
     path: Option<&'a str>,
     line: usize,
     evidence: &'a str,
+    removed: bool,
     against: &'a str,
     reason: &'a str,
 }
@@ -102,6 +118,7 @@ impl Hit<'_> {
             path: self.path.map(|path| neutralise(path).into_owned()),
             line: Some(self.line),
             evidence: shown(withhold(&clip(self.evidence.trim(), 160))),
+            removed: self.removed,
             against: shown(self.against),
             reason: shown(self.reason),
         }
@@ -120,19 +137,66 @@ fn lesson(entry: &Entry) -> &str {
 }
 
 impl Repo {
-    /// Checks a proposal against the ruled-out alternatives and bad patterns of active records.
+    /// Checks a proposal against the active records: for bad patterns, for ruled-out alternatives
+    /// and, if it is a change to files, for recorded changes that it undoes.
     pub fn guard(&self, guard: &Guard) -> Result<GuardReport> {
         limits::INPUT.check("the proposal", guard.proposal.len())?;
         let places = self.patterns(&guard.paths)?;
-        self.read(|memory| {
+        let patches = unified::parse(&guard.proposal);
+        let mut changes: Vec<_> =
+            patches.iter().flatten().map(|patch| patch.complete(&self.versions(patch))).collect();
+        changes.extend(guard.edits.iter().cloned());
+        let (mut span, mut excused) = (None, guard.superseded.clone());
+        if let Some(known) = &guard.changes {
+            let comparison = self.compare(known)?;
+            changes.extend(comparison.contents()?);
+            span = comparison.span;
+            excused.extend(
+                self.pending().iter().flat_map(|block| block.all(Key::Supersedes)).map(str::to_owned),
+            );
+        }
+        // A mail from `git format-patch` has its commit message before the diff.
+        let preamble = guard.proposal.split("\n---").next().filter(|_| patches.is_some()).unwrap_or_default();
+        excused.extend(
+            message::read(preamble)
+                .blocks()
+                .iter()
+                .flat_map(|block| block.all(Key::Supersedes))
+                .map(str::to_owned),
+        );
+        self.read_at(span.map_or(Viewpoint::Present, |(_, tip)| Viewpoint::Commit(tip)), |memory| {
+            let base = span.and_then(|(base, _)| memory.index.number(base));
             let wanted = |entry: &Entry| {
                 let placed =
                     entry.scope.is_empty() || places.iter().any(|place| memory.applies(entry, place));
-                guards(entry) && (places.is_empty() || placed)
+                // A change is not measured against the records that came with it.
+                let older = |base| {
+                    entry
+                        .declarations
+                        .iter()
+                        .any(|d| d.commit().is_none_or(|site| memory.index.reaches(base, site.number)))
+                };
+                let excused = excused.iter().any(|id| normalise_id(id) == entry.id);
+                guards(entry) && (places.is_empty() || placed) && base.is_none_or(older) && !excused
             };
-            let mut matches = prose::check(memory, &guard.proposal, &wanted);
+            let mut matches = change::check(memory, &changes, span.map(|(base, _)| base), &wanted);
+            if patches.is_none() {
+                matches.extend(prose::check(memory, &guard.proposal, &wanted));
+            }
             matches.sort_by_key(|found| (found.grade, found.kind));
             Ok(GuardReport { matches, sources: memory.sources() })
         })
+    }
+
+    /// The file that a patch is about, in the working tree and at HEAD.
+    fn versions(&self, patch: &Patch) -> Vec<String> {
+        let head = self.git.reference("HEAD").ok().flatten().and_then(|id| self.git.objects().commit(id));
+        let snapshots =
+            [self.present()].into_iter().chain(head.map(|head| self.snapshot(Side::Tree(head.tree))));
+        snapshots
+            .filter_map(|snapshot| {
+                patch.old_path.iter().chain(&patch.path).find_map(|file| snapshot.text(file))
+            })
+            .collect()
     }
 }

@@ -27,17 +27,28 @@ pub(super) fn check(memory: &Memory, text: &str, wanted: &dyn Fn(&Entry) -> bool
                 path: None,
                 line,
                 evidence,
+                removed: false,
                 against: bad,
                 reason: lesson(entry),
             };
             matches.push(hit.graded(entry));
         }
         for (against, reason) in entry.block.all(Key::RuledOut).map(split_ruled_out) {
-            if let Some(sentence) = proposal.revives(&Alternative::parse(against)) {
+            if let Some(sentence) =
+                Alternative::options(against).iter().find_map(|option| proposal.revives(option))
+            {
                 let (line, evidence) = (sentence.line, sentence.text);
                 matches.push(
-                    Hit { kind: MatchKind::Revival, path: None, line, evidence, against, reason }
-                        .graded(entry),
+                    Hit {
+                        kind: MatchKind::Revival,
+                        path: None,
+                        line,
+                        evidence,
+                        removed: false,
+                        against,
+                        reason,
+                    }
+                    .graded(entry),
                 );
             }
         }

@@ -20,6 +20,9 @@ pub fn items(record: &Record) -> Vec<Item> {
         reason => item(advice.kind, advice.kind.as_str(), &format!("{} | {reason}", advice.text)),
     });
     let title = record.get(Key::Title).filter(|_| record.get(Key::Warn).is_none());
+    if !record.has_advice() {
+        return vec![item(Kind::Warn, "change", record.headline())];
+    }
     let patterns = [(Key::Dont, "dont"), (Key::Do, "do"), (Key::Fix, "fix")];
     let patterns =
         patterns.into_iter().filter_map(|(key, label)| Some(item(Kind::Warn, label, record.get(key)?)));

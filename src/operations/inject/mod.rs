@@ -70,11 +70,11 @@ impl Repo {
     /// give the same bytes.
     pub fn inject(&self, inject: &Inject) -> Result<Injection> {
         let target = inject.focus.resolve(self)?;
-        let wanted = |entry: &Entry| {
-            entry.in_force() && entry.block.advice().next().is_some() && !inject.skip.contains(&entry.id)
-        };
+        let wanted =
+            |entry: &Entry| entry.in_force() && !entry.is_tombstone() && !inject.skip.contains(&entry.id);
         self.read(|memory| {
-            let found: Vec<Scored> = score::select(memory, &target, wanted);
+            let mut found: Vec<Scored> = score::select(memory, &target, wanted);
+            found.retain(|found| found.overlap.wrote || found.entry.block.advice().next().is_some());
             Ok(pack::pack(&found, memory.sources(), inject.budget, inject.format))
         })
     }

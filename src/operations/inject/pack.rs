@@ -1,6 +1,6 @@
 //! Choosing what fits the budget.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::layout::{self, Item};
 use super::{Format, Injection};
@@ -19,7 +19,9 @@ struct Candidate {
     record: Record,
     items: Vec<Item>,
     /// All of a lower tier is offered before any of a higher one.
-    tier: (bool, bool, std::cmp::Reverse<u32>),
+    tier: (bool, bool, std::cmp::Reverse<(bool, u32)>),
+    /// Whether it wrote the lines that are being edited.
+    wrote: bool,
 }
 
 pub fn pack(found: &[Scored], sources: Sources, budget: usize, format: Format) -> Injection {
@@ -91,11 +93,14 @@ fn candidates(open: &[&Scored], budget: usize) -> Vec<Candidate> {
     };
     let candidate = |found: &&Scored| {
         let record = found.entry.publish();
-        let tier =
-            (found.entry.is_reverted(), record.grade != Grade::Directive, std::cmp::Reverse(found.score()));
-        Candidate { items: layout::items(&record), record, tier }
+        let tier = (
+            found.entry.is_reverted(),
+            record.grade != Grade::Directive,
+            std::cmp::Reverse((found.overlap.wrote, found.score())),
+        );
+        Candidate { items: layout::items(&record), record, tier, wrote: found.overlap.wrote }
     };
-    open.iter().filter(|found| has_room(found)).map(candidate).collect()
+    open.iter().filter(|found| has_room(found) || found.overlap.wrote).map(candidate).collect()
 }
 
 /// The order in which items are offered. Within a tier the kinds take turns, so that warnings
@@ -120,7 +125,14 @@ fn offers(candidates: &[Candidate]) -> Vec<(usize, usize)> {
         }
     }
     turns.sort_unstable();
-    turns.into_iter().map(|(_, _, n, _, i)| (n, i)).collect()
+    // Each record behind the edited lines gets a word in before any has a second.
+    let mut heard = BTreeSet::new();
+    let mut order: Vec<_> = turns
+        .into_iter()
+        .map(|(tier, _, n, _, i)| (tier, !(candidates[n].wrote && heard.insert(n)), n, i))
+        .collect();
+    order.sort_by_key(|(tier, later, ..)| (tier.0, tier.1, *later));
+    order.into_iter().map(|(_, _, n, i)| (n, i)).collect()
 }
 
 /// For each chosen candidate, its chosen lines by position.
@@ -130,13 +142,15 @@ fn choose(
     format: Format,
 ) -> BTreeMap<usize, BTreeMap<usize, String>> {
     let (mut chosen, mut left, mut misses) = (BTreeMap::<_, BTreeMap<_, _>>::new(), budget, 0);
+    let writers = candidates.iter().filter(|candidate| candidate.wrote).count().max(1);
     for (n, i) in offers(candidates) {
         let Candidate { record, items, .. } = &candidates[n];
         let (start, end) = format.record(record);
         let overhead = if chosen.contains_key(&n) { 0 } else { tokens(&start) + tokens(end) };
-        // No item takes more than a third, and the first is shortened rather than lost.
-        let share =
-            (budget / 3).max(90).min(if chosen.is_empty() { left.saturating_sub(overhead) } else { budget });
+        // No item takes more than a third or crowds out a record behind the edited lines, and
+ // the first is shortened rather than lost.
+        let share = (budget / 3).max(90).min((budget / writers).saturating_sub(overhead).max(30))
+            .min(if chosen.is_empty() { left.saturating_sub(overhead) } else { budget });
         match shortened(&items[i], share, format).filter(|(_, cost)| cost + overhead <= left) {
             Some((line, cost)) => {
                 left -= cost + overhead;

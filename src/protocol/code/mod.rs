@@ -2,9 +2,12 @@
 
 pub mod diff;
 pub mod failure;
+pub mod footprint;
 pub mod lockfile;
 pub mod remarks;
 pub mod role;
 pub mod symbols;
 pub mod syntax;
 pub mod tokens;
+pub mod unified;
+pub mod vocabulary;

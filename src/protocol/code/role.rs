@@ -18,6 +18,22 @@ pub fn is_test(file: &str) -> bool {
         || ["test", "tests", "conftest"].contains(&stem)
 }
 
+/// Whether `test` is named as the test of `file`, as `test_auth.py` is of `auth.py`.
+pub fn is_test_of(test: &str, file: &str) -> bool {
+    let stem =
+        |file: &'_ str| path::file_name(file).split('.').next().unwrap_or_default().to_ascii_lowercase();
+    let subject = || {
+        stem(test)
+            .split(['_', '-'])
+            .filter(|word| !["test", "tests", "spec"].contains(word))
+            .collect::<Vec<_>>()
+            .join("_")
+    };
+    is_test(test)
+        && path::extension(test) == path::extension(file)
+        && subject() == stem(file).replace('-', "_")
+}
+
 pub fn is_prose(file: &str) -> bool {
     let name = path::file_name(file).to_ascii_lowercase();
     let manifest = name.starts_with("requirements") || name == "cmakelists.txt";

@@ -1,10 +1,12 @@
 //! The declarations in a source file, each with a digest that formatting does not change.
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 use tree_sitter::Node;
 
+use super::diff::FileChange;
 use super::syntax::{self, Language, Step, text, walk};
 use crate::protocol::text::sha256;
 
@@ -120,6 +122,19 @@ pub fn digest(symbols: &[Symbol], name: &str) -> Option<String> {
 /// The innermost symbol that holds a line.
 pub fn at_line(symbols: &[Symbol], line: usize) -> Option<&Symbol> {
     symbols.iter().rfind(|symbol| symbol.lines.contains(&line))
+}
+
+/// The innermost symbols whose code a change alters or adds, each with whether it was there before.
+pub fn changed(change: &FileChange) -> Vec<(String, bool)> {
+    let (old, new) = (extract(&change.old_path, &change.old), extract(&change.path, &change.new));
+    let lines = change
+        .hunks()
+        .into_iter()
+        .flat_map(|hunk| hunk.new.start + usize::from(!hunk.new.is_empty())..=hunk.new.end);
+    let names: BTreeSet<_> =
+        lines.filter_map(|line| at_line(&new, line)).map(|symbol| &symbol.name).collect();
+    let differing = names.into_iter().filter(|name| digest(&old, name) != digest(&new, name));
+    differing.map(|name| (name.clone(), digest(&old, name).is_some())).collect()
 }
 
 /// The symbols of a file in source order. There are none in a language that we do not parse.

@@ -91,7 +91,17 @@ fn name_class(chunk: &str, in_span: bool) -> Option<Class> {
 }
 
 impl Alternative {
-    pub fn parse(text: &str) -> Self {
+    /// "A or B" rules out two things, each of which is enough.
+    pub fn options(text: &str) -> Vec<Self> {
+        let parts: Vec<_> = text.split(" or ").collect();
+        let options: Vec<_> = parts.iter().map(|part| Self::parse(part)).collect();
+        let stands_alone = |option: &Self| option.terms.len() > 1 || option.terms.iter().any(Term::is_name);
+        let whole =
+            parts.iter().all(|part| part.matches('`').count() % 2 == 0) && options.iter().all(stands_alone);
+        if whole { options } else { vec![Self::parse(text)] }
+    }
+
+    fn parse(text: &str) -> Self {
         let words = split(text).iter().map(|word| word.to_lowercase()).collect();
         let mut alternative = Self { words, ..Self::default() };
         let mut in_head = true;
@@ -137,6 +147,12 @@ impl Alternative {
                 push(key, word, if common { Class::Common } else { Class::Rare });
             }
         }
+    }
+
+    /// Whether it is about taking something away, which no added code can do.
+    pub fn is_removal(&self) -> bool {
+        let verbs = ["drop", "remov", "delet", "skip", "omit", "avoid", "no", "not"];
+        self.words.first().is_some_and(|word| verbs.contains(&super::stem(word).as_str()))
     }
 
     pub fn weight(&self) -> u32 {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::schema::{
     FACTS, FILE_EDITS, Facts, MAYBE_RENAMED, NOTES, RENAMED_FROM, RENAMED_TO, REVERTED_BY, TROUBLED,
+    UNEXAMINED,
 };
 use super::{Index, Progress, Tips, cues, screened};
 use crate::protocol::format::{message, scar};
@@ -126,6 +127,13 @@ impl Index {
             let merged = others.any(|other| objects.lookup(other.tree, &change.path) == change.new);
             if let Some(blob) = change.new.filter(|_| !merged) {
                 self.cache.push(&FILE_EDITS, &change.path, &(site(job), commit.author.clone(), blob));
+            }
+        }
+        // Code can only have moved out of a file that was there before.
+        let existing = changes.iter().filter(|change| change.old.is_some()).count();
+        for change in changes.iter().filter(|change| change.new.is_some() && commit.parents.len() == 1) {
+            if existing > usize::from(change.old.is_some()) {
+                self.cache.push(&UNEXAMINED, &change.path, &commit.id);
             }
         }
         reverts.iter().for_each(|target| self.cache.push(&REVERTED_BY, target, &commit.id));

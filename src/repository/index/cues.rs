@@ -46,8 +46,11 @@ pub fn of_text(block: &Block) -> BTreeMap<String, u8> {
         *fewest = needed.min(*fewest);
     };
     for value in block.all(Key::RuledOut) {
-        let alternative = Alternative::parse(split_ruled_out(value).0);
-        alternative.postings().for_each(|(term, needed)| add(Cue::Term(term), needed));
+        let options = Alternative::options(split_ruled_out(value).0);
+        options
+            .iter()
+            .flat_map(Alternative::postings)
+            .for_each(|(term, needed)| add(Cue::Term(term), needed));
     }
     block.all(Key::Dont).filter_map(tokens::longest).for_each(|token| add(Cue::Token(token), 1));
     block.advice().flat_map(words::keywords).for_each(|word| add(Cue::Word(&word), 1));

@@ -1,6 +1,6 @@
 //! Everything that the index stores. A commit is named by its id or by its number in the graph.
 //!
-//! Lists only grow, and know nothing of HEAD. They give candidates, which each call checks against
+//! Lists know nothing of HEAD. They give candidates, which each call checks against
 //! the facts and against what is reachable.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::cache::{List, Value};
 use super::graph::Ranges;
 use super::scar_files::Listing;
+use crate::protocol::code::footprint::{Line, Mark};
 use crate::protocol::code::symbols::Symbol;
 use crate::protocol::format::scar::{Dependency, ScarFile};
 use crate::protocol::oid::Oid;
@@ -62,10 +63,21 @@ pub const SCAR_LISTING: Value<Listing> = Value::new(b'L');
 /// By content hash: a scar file and the screen's verdict on it.
 pub const SCAR_FILE: Value<(ScarFile, bool)> = Value::new(b'F');
 
+/// By commit id: the lines that it added and removed.
+pub const FOOTPRINT: Value<Vec<Mark>> = Value::new(b'f');
+/// By commit id and path: the symbols that it changed there.
+pub const CHANGED_SYMBOLS: Value<Vec<String>> = Value::new(b'y');
+/// By path: commits that changed it along with other files, and were not yet searched for moves.
+pub const UNEXAMINED: List<Oid> = List::new(b't');
+/// By path: the moves of code into it that were found.
+pub const ARRIVALS: List<Arrival> = List::new(b'm');
+
 /// Each symbol anchor in a commit or note, with its record's id.
 pub const WATCHED: List<(String, String)> = List::new(b'W');
 /// By content hash: the symbols of a source file.
 pub const SYMBOLS: Value<Vec<Symbol>> = Value::new(b'S');
+/// By tree id and name: whether the code uses that name.
+pub const IN_USE: Value<bool> = Value::new(b'U');
 /// By tree id: the lockfiles in it.
 pub const LOCKFILE_PATHS: Value<Vec<String>> = Value::new(b'K');
 /// By content hash: what a lockfile pins.
@@ -114,4 +126,12 @@ pub struct Note {
     pub left_out: Vec<String>,
     /// Whether the note's blob could not be read.
     pub lost: bool,
+}
+
+/// Lines that a commit moved out of the file `from`.
+#[derive(Serialize, Deserialize)]
+pub struct Arrival {
+    pub number: u32,
+    pub from: String,
+    pub lines: Vec<Line>,
 }

@@ -5,12 +5,14 @@ use std::rc::Rc;
 use super::Memory;
 use crate::protocol::code::lockfile::{self, LOCKFILES};
 use crate::protocol::code::symbols::{self, Symbol};
-use crate::protocol::code::{role, syntax::Language};
+use crate::protocol::code::{role, syntax::Language, vocabulary};
 use crate::protocol::format::scar::Dependency;
+use crate::protocol::oid::Oid;
 use crate::protocol::path::{self, Pattern};
 use crate::protocol::record::{Entry, Key};
 use crate::protocol::text;
-use crate::repository::index::schema::{LOCKFILE_PATHS, PINS, SYMBOLS, WATCHED};
+use crate::repository::index::schema::{IN_USE, LOCKFILE_PATHS, PINS, SYMBOLS, WATCHED};
+use crate::repository::snapshot::Side;
 use crate::repository::sources::Unreadable;
 
 impl Memory<'_> {
@@ -48,6 +50,25 @@ impl Memory<'_> {
                 && !homes.any(declares)
         };
         watched.iter().filter_map(|(name, id)| self.entry(id).filter(|entry| has_left(entry, name))).collect()
+    }
+
+    /// Whether the code at `base` already uses a name, so that more of it adopts nothing.
+    pub fn is_in_use(&self, base: Option<Oid>, name: &str) -> bool {
+        let Some(tree) =
+            base.or(self.tips.head).and_then(|id| self.objects.commit(id)).map(|commit| commit.tree)
+        else {
+            return false;
+        };
+        let search = || {
+            let snapshot = self.repo.snapshot(Side::Tree(tree));
+            let files = snapshot.containing(name).into_iter().filter(|file| role::is_code(file)).take(20);
+            let key = crate::protocol::words::alternative::squash(name);
+            Some(
+                { files }
+                    .any(|file| vocabulary::uses(&file, &snapshot.text(&file).unwrap_or_default(), &key)),
+            )
+        };
+        self.index.cache.get_or(&IN_USE, [tree.as_ref(), name.as_bytes()].concat(), search).unwrap_or(false)
     }
 
     /// The lockfiles that are committed, in any directory, and those at the root.

@@ -2,6 +2,7 @@
 
 mod code;
 mod declarations;
+mod footprints;
 mod scope;
 mod search;
 
@@ -9,6 +10,7 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
+pub use footprints::Trace;
 pub use scope::own_paths;
 
 use super::Repo;

@@ -42,26 +42,32 @@ impl Memory<'_> {
         self.summaries().filter_map(alone).collect()
     }
 
-    /// The records, in any state, that apply to one of these places.
+    /// The records, in any state, that apply to one of these places, or whose code moved there.
     pub fn at(&self, places: &[Pattern]) -> Vec<Rc<Entry>> {
         let mut found = BTreeMap::new();
         for place in places {
-            let names = self.names(place);
-            let filed = names.iter().flat_map(|name| self.index.cache.list(&CUES, Cue::Path(name).key()));
-            let near = |anchor: &String| names.contains(anchor) || path::is_within(anchor, place.base());
-            let files = self.summaries().filter(|(_, file)| file.places.iter().any(near));
-            let candidates =
-                self.entries(filed.map(|(id, _)| id).chain(files.map(|(_, file)| file.id.clone())));
-            let applying = candidates.into_iter().filter(|entry| self.applies(entry, place));
-            let applying = applying.chain(self.moved_into(place.as_str()));
-            found.extend(applying.map(|entry| (entry.id.clone(), entry)));
+            let (file, names) = (place.as_str(), self.names(place));
+            let moved = self.moved_into(file).into_iter().chain(self.arrived_in(file, &names));
+            found.extend(
+                self.filed_at(place, &names).into_iter().chain(moved).map(|entry| (entry.id.clone(), entry)),
+            );
         }
         found.into_values().collect()
     }
 
+    /// The records whose scope covers a place, given its [`names`](Self::names).
+    pub(super) fn filed_at(&self, place: &Pattern, names: &BTreeSet<String>) -> Vec<Rc<Entry>> {
+        let filed = names.iter().flat_map(|name| self.index.cache.list(&CUES, Cue::Path(name).key()));
+        let near = |anchor: &String| names.contains(anchor) || path::is_within(anchor, place.base());
+        let files = self.summaries().filter(|(_, file)| file.places.iter().any(near));
+        let mut entries = self.entries(filed.map(|(id, _)| id).chain(files.map(|(_, file)| file.id.clone())));
+        entries.retain(|entry| self.applies(entry, place));
+        entries
+    }
+
     /// Every path that a record about `place` can be filed under: those above and below it, and
     /// the names that they had before.
-    fn names(&self, place: &Pattern) -> BTreeSet<String> {
+    pub(super) fn names(&self, place: &Pattern) -> BTreeSet<String> {
         let mut open: Vec<_> = path::ancestors(place.base()).skip(1).map(str::to_owned).collect();
         let mut below = vec![place.base().to_owned()];
         while let Some(name) = below.pop() {

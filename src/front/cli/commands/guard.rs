@@ -5,24 +5,31 @@ use std::path::PathBuf;
 use crate::Guard;
 use crate::Result;
 use crate::front::cli::context::{Context, Exit};
+use crate::front::cli::focus::ChangeArgs;
 use crate::front::render::{Tone, records};
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("subject").required(true).args(["proposal", "diff", "staged"]))]
 pub struct Args {
     /// Only records that apply to these files, directories or globs
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// What you mean to do, in words or code; @FILE reads a file and @- standard input
+    /// What you mean to do, in words, code or a unified diff; @FILE reads a file and @- standard input
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    proposal: String,
+    proposal: Option<String>,
+    #[command(flatten)]
+    changes: ChangeArgs,
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
-    let proposal = match args.proposal.strip_prefix('@') {
-        Some(file) => context.read(Some(file.as_ref()))?,
-        None => args.proposal,
-    };
-    let report = context.repo()?.guard(&Guard { paths: args.paths, ..Guard::proposal(proposal) })?;
+    let proposal = args.proposal.unwrap_or_default();
+    let proposal = proposal
+        .strip_prefix('@')
+        .map(|file| context.read(Some(file.as_ref())))
+        .transpose()?
+        .unwrap_or(proposal);
+    let guard = Guard { paths: args.paths, changes: args.changes.changes(), ..Guard::proposal(proposal) };
+    let report = context.repo()?.guard(&guard)?;
     context.report(&report, |page| {
         records::matches(page, &report.matches);
         if report.matches.is_empty() {

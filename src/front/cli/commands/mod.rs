@@ -33,3 +33,4 @@ pub mod trust;
 pub mod validate;
 pub mod verify;
 pub mod version;
+pub mod why;

@@ -1,0 +1,53 @@
+//! `git scars why`
+
+use std::path::PathBuf;
+
+use crate::Focus;
+use crate::Result;
+use crate::front::cli::context::{Context, Exit};
+use crate::front::render::{Tone, records};
+use crate::protocol::text::count;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A file, as PATH:LINE, PATH:LINE-LINE or with --symbol
+    place: PathBuf,
+    /// A function, type or other symbol in the file
+    #[arg(long, value_name = "NAME")]
+    symbol: Option<String>,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<Exit> {
+    let report =
+        context.repo()?.why(&Focus { symbols: Vec::from_iter(args.symbol), ..Focus::on([args.place]) })?;
+    context.report(&report, |page| {
+        for behind in &report.records {
+            records::brief(page, &behind.record, None);
+            for link in &behind.chain {
+                let (record, start) =
+                    (&link.record, if link.from == behind.record.record_id { "it" } else { &link.from });
+                let text = format!(
+                    "{start} {} {} ({}): {}",
+                    link.relation,
+                    record.name(),
+                    record.lifecycle,
+                    record.headline()
+                );
+                page.field(Tone::Quiet, "chain", &text);
+            }
+        }
+        if report.records.is_empty() {
+            page.say("No record wrote this code.");
+        }
+        if report.others > 0 {
+            page.gap().line(
+                Tone::Quiet,
+                format_args!(
+                    "`git scars query` shows {} about the file.",
+                    count(report.others, "other record")
+                ),
+            );
+        }
+    })?;
+    Ok(context.conclude(&report.sources, Exit::Clean))
+}

@@ -1,0 +1,167 @@
+//! A proposal that changes files.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::rc::Rc;
+
+use super::{Hit, Match, MatchKind, lesson, reversal};
+use crate::protocol::code::diff::FileChange;
+use crate::protocol::code::footprint::{self, Mark};
+use crate::protocol::code::vocabulary::{Bar, Vocabulary};
+use crate::protocol::code::{role, tokens};
+use crate::protocol::oid::Oid;
+use crate::protocol::path::Pattern;
+use crate::protocol::record::{Entry, Key, split_ruled_out};
+use crate::protocol::words::alternative::{Alternative, Term};
+use crate::repository::index::cues::Cue;
+use crate::repository::memory::Memory;
+
+/// Up to this many alternatives in question, a few words in common are evidence.
+const FEW: usize = 8;
+const AMONG_FEW: Bar = Bar { coverage: 0.5, new_terms: 2, window: 12 };
+const AMONG_MANY: Bar = Bar { coverage: 0.85, new_terms: 3, window: 3 };
+
+/// A changed file with what is known of it.
+pub(super) struct Edit<'a> {
+    pub change: &'a FileChange,
+    pub mark: Mark,
+    /// The ids of the records that apply to it.
+    pub records: HashSet<String>,
+    /// `None` if it is not code.
+    pub vocabulary: Option<Vocabulary>,
+}
+
+impl Edit<'_> {
+    /// Whether the record applies to this file, or to one that it is named as the test of.
+    fn concerns(&self, entry: &Entry) -> bool {
+        let tests = |place: &Pattern| role::is_test_of(&self.change.path, place.as_str());
+        self.records.contains(&entry.id) || entry.scope.iter().any(tests)
+    }
+
+    pub fn hit<'a>(&'a self, kind: MatchKind, line: usize, (against, reason): (&'a str, &'a str)) -> Hit<'a> {
+        let evidence = self.change.new.lines().nth(line - 1).unwrap_or_default();
+        Hit { kind, path: Some(&self.change.path), line, evidence, removed: false, against, reason }
+    }
+}
+
+/// `base` is the commit that the changes start from, if that is not HEAD.
+pub(super) fn check(
+    memory: &Memory,
+    changes: &[FileChange],
+    base: Option<Oid>,
+    wanted: &dyn Fn(&Entry) -> bool,
+) -> Vec<Match> {
+    let mut near: BTreeMap<String, Rc<Entry>> = BTreeMap::new();
+    let mut edits = Vec::new();
+    for (change, mark) in changes.iter().zip(footprint::of(changes)) {
+        let names: BTreeSet<_> = [&change.path, &change.old_path].into();
+        let mut entries = memory.at(&names.into_iter().cloned().map(Pattern::literal).collect::<Vec<_>>());
+        entries.retain(|entry| wanted(entry));
+        let records = entries.iter().map(|entry| entry.id.clone()).collect();
+        near.extend(entries.into_iter().map(|entry| (entry.id.clone(), entry)));
+        let vocabulary =
+            (role::is_code(&change.path) && !change.new.is_empty()).then(|| Vocabulary::of(change, &mark));
+        edits.push(Edit { change, mark, records, vocabulary });
+    }
+    let code = || edits.iter().filter_map(|edit| edit.vocabulary.as_ref());
+    let keys: BTreeSet<_> = code().flat_map(Vocabulary::new_keys).collect();
+    let added: BTreeSet<_> = code()
+        .flat_map(|v| tokens::lex(&v.code).into_iter().filter(|t| v.added.contains(&t.line)))
+        .map(|t| t.text)
+        .collect();
+    let cues: Vec<_> = keys.into_iter().map(Cue::Term).chain(added.into_iter().map(Cue::Token)).collect();
+    let mut candidates = near.clone();
+    candidates.extend(
+        memory.cued(&cues).into_iter().filter(|entry| wanted(entry)).map(|entry| (entry.id.clone(), entry)),
+    );
+
+    let is_concerned = |entry: &Entry| edits.iter().any(|edit| edit.concerns(entry));
+    let in_question: usize = candidates
+        .values()
+        .filter(|entry| is_concerned(entry))
+        .map(|e| e.block.all(Key::RuledOut).count())
+        .sum();
+    let bar = if in_question <= FEW { AMONG_FEW } else { AMONG_MANY };
+    let is_foreign = |term: &Term| !memory.is_in_use(base, &term.text);
+    let mut matches = Vec::new();
+    for entry in candidates.values() {
+        let mut hits: Vec<_> = edits.iter().flat_map(|edit| patterns(entry, edit, &edits)).collect();
+        if near.contains_key(&entry.id) {
+            hits.extend(reversal::find(memory, entry, &edits));
+        }
+        for ruled_out in entry.block.all(Key::RuledOut).map(split_ruled_out) {
+            hits.extend(revival(&is_foreign, entry, ruled_out, &edits, bar));
+        }
+        matches.extend(hits.iter().map(|hit| hit.graded(entry)));
+    }
+    matches
+}
+
+/// A pattern is about the files that its record applies to, or about all if it names none.
+fn patterns<'a>(entry: &'a Entry, edit: &'a Edit, all: &[Edit]) -> Vec<Hit<'a>> {
+    let (bad, good) = (entry.block.get(Key::Dont), entry.block.get(Key::Do));
+    let named = entry.scope.iter().any(|place| place.as_str() == edit.change.path);
+    let applies = entry.scope.is_empty() || edit.records.contains(&entry.id);
+    if bad.or(good).is_none() || !applies || !(named || role::is_code(&edit.change.path)) {
+        return Vec::new();
+    }
+    let sides = |edit: &'_ Edit| {
+        edit.vocabulary.as_ref().map_or((edit.change.old.clone(), edit.change.new.clone()), |v| {
+            (v.old_code.clone(), v.code.clone())
+        })
+    };
+    let (old, new) = sides(edit);
+    let (old, new) = (tokens::lex(&old), tokens::lex(&new));
+    let added: BTreeSet<_> =
+        edit.change.hunks().into_iter().flat_map(|hunk| hunk.new).map(|n| n + 1).collect();
+    let mut hits = Vec::new();
+    if let Some(bad) = bad {
+        let (before, after) = (tokens::find_bad(&old, bad, good), tokens::find_bad(&new, bad, good));
+        let line = |found: &std::ops::Range<usize>| {
+            new[found.clone()].iter().map(|token| token.line).find(|line| added.contains(line))
+        };
+        let first = after.iter().find_map(line).or(after.first().map(|found| new[found.start].line));
+        hits.extend(
+            first
+                .filter(|_| after.len() > before.len())
+                .map(|line| edit.hit(MatchKind::Pattern, line, (bad, lesson(entry)))),
+        );
+    }
+    if let Some((good, first)) =
+        good.and_then(|good| Some((good, tokens::find(&old, good).into_iter().next()?)))
+    {
+        let count = |code: &str| tokens::find(&tokens::lex(code), good).len();
+        let (before, after) = all
+            .iter()
+            .filter(|e| role::is_code(&e.change.path) || named)
+            .map(sides)
+            .fold((0, 0), |sum, (old, new)| (sum.0 + count(&old), sum.1 + count(&new)));
+        if after < before && hits.is_empty() {
+            hits.push(edit.removal(MatchKind::Pattern, old[first.start].line, (good, lesson(entry))));
+        }
+    }
+    hits
+}
+
+/// A product counts anywhere in the repository. Code spans and ordinary words only count in code
+/// that the record is about, or that is new and comes with a change to such code.
+fn revival<'a>(
+    is_foreign: &dyn Fn(&Term) -> bool,
+    entry: &Entry,
+    ruled_out: (&'a str, &'a str),
+    edits: &'a [Edit],
+    bar: Bar,
+) -> Option<Hit<'a>> {
+    let options = Alternative::options(ruled_out.0);
+    let touched = edits.iter().any(|edit| edit.records.contains(&entry.id));
+    edits.iter().find_map(|edit| {
+        let vocabulary = edit.vocabulary.as_ref()?;
+        let close = edit.concerns(entry) || (touched && edit.change.old.is_empty());
+        let line = options.iter().filter(|option| !option.is_removal()).find_map(|option| {
+            let spelt = || {
+                close.then(|| vocabulary.quotes(option).or_else(|| vocabulary.spells(option, bar))).flatten()
+            };
+            vocabulary.adopts(option, is_foreign).or_else(spelt)
+        })?;
+        Some(edit.hit(MatchKind::Revival, line, ruled_out))
+    })
+}

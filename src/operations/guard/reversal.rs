@@ -1,0 +1,169 @@
+//! Whether a change undoes a recorded one: it removes most of what that added, and restores most
+//! of what that removed.
+
+use std::collections::HashSet;
+
+use super::change::Edit;
+use super::{Hit, MatchKind, lesson};
+use crate::protocol::code::footprint::{self, Line, has, squeeze};
+use crate::protocol::code::{remarks, role, tokens};
+use crate::protocol::record::Entry;
+use crate::repository::memory::{Memory, Trace};
+
+/// A removed line whose words come back to this degree was edited, and not taken out.
+const REWORDED: f64 = 0.7;
+
+impl Edit<'_> {
+    /// A hit on a line of the old file, placed where that line was.
+    pub fn removal<'a>(&'a self, kind: MatchKind, old_line: usize, texts: (&'a str, &'a str)) -> Hit<'a> {
+        let hunk = self.change.hunks().into_iter().find(|hunk| hunk.old.end >= old_line);
+        let line =
+            hunk.map_or(old_line, |hunk| hunk.new.start + 1).min(self.change.new.lines().count()).max(1);
+        Hit {
+            evidence: self.change.old.lines().nth(old_line - 1).unwrap_or_default(),
+            removed: true,
+            ..self.hit(kind, line, texts)
+        }
+    }
+}
+
+/// Whether a file holds the fix itself, and not its tests, its docs or what was generated from it.
+fn is_core(file: &str) -> bool {
+    role::is_code(file) && !role::is_test(file)
+}
+
+/// Whether more than a share of the lines were found.
+fn mostly(lines: &[(&Line, bool)], share: f64) -> bool {
+    lines.iter().filter(|(_, found)| *found).count() as f64 > share * lines.len() as f64
+}
+
+pub(super) fn find<'a>(memory: &Memory, entry: &'a Entry, edits: &'a [Edit]) -> Option<Hit<'a>> {
+    let traces = memory.traces(entry);
+    let texts = (entry.latest().subject.as_str(), lesson(entry));
+    let texts =
+        (if texts.0.is_empty() { entry.block.advice().next().unwrap_or_default() } else { texts.0 }, texts.1);
+    traces.chunk_by(|a, b| a.site == b.site).find_map(|commit| undone(commit, edits, texts))
+}
+
+fn undone<'a>(commit: &[Trace], edits: &'a [Edit], texts: (&'a str, &'a str)) -> Option<Hit<'a>> {
+    // A fix is usually undone while its tests and docs stay, and they change while the fix stays.
+    let tiers: [fn(&str) -> bool; 3] = [is_core, |file| !role::is_derived(file), |_| true];
+    let tier = tiers.into_iter().find(|tier| commit.iter().any(|trace| tier(&trace.mark.path)))?;
+    let own: Vec<_> = commit.iter().filter(|trace| tier(&trace.mark.path)).collect();
+    let meets = |trace: &Trace, edit: &Edit| {
+        let moved_here = || {
+            !edit.mark.removed.is_empty()
+                && !edits.iter().any(|other| trace.names.contains(&other.change.old_path))
+        };
+        trace.names.contains(&edit.change.old_path)
+            || (moved_here()
+                && trace.mark.added.iter().any(|line| line.distinctive && has(&edit.mark.removed, line)))
+    };
+    let pairs: Vec<_> = own
+        .iter()
+        .filter_map(|trace| Some((&trace.mark, edits.iter().find(|edit| meets(trace, edit))?)))
+        .collect();
+    let (_, first) = pairs.first()?;
+
+    // Putting the files back as they were also undoes a change of order or of indentation.
+    let exact = pairs
+        .iter()
+        .all(|(fix, edit)| fix.ends.0 != fix.ends.1 && edit.mark.ends == (fix.ends.1, fix.ends.0));
+    let exact = exact && pairs.iter().all(|(_, edit)| edit.change.path == edit.change.old_path);
+    let (mut added, mut removed) = (Vec::new(), Vec::new());
+    for (fix, edit) in &pairs {
+        added.extend(
+            fix.added
+                .iter()
+                .filter(|line| line.distinctive)
+                .map(|line| (line, has(&edit.mark.removed, line))),
+        );
+        removed.extend(
+            fix.removed
+                .iter()
+                .filter(|line| line.distinctive)
+                .map(|line| (line, has(&edit.mark.added, line))),
+        );
+    }
+    let (total, taken) =
+        (own.iter().flat_map(|trace| &trace.mark.added).filter(|line| line.distinctive).count(), added.len());
+    let verdict = match (added.is_empty(), removed.is_empty()) {
+        (true, true) => false,
+        (false, false) => {
+            mostly(&removed, 0.5) && (mostly(&added, 0.5) || (removed.len() > 1 && mostly(&added, 0.0)))
+        }
+        (true, false) => mostly(&removed, 0.7) && (removed.len() > 1 || pairs.len() == own.len()),
+        // Without old lines to restore, only their absence tells a reversal from a rewrite.
+        (false, true) => {
+            mostly(&added, 0.7) && (taken * 2 >= total || taken >= 3) && !is_reworded(&pairs, edits)
+        }
+    };
+    if !verdict && !(exact && pairs.len() == own.len()) {
+        return None;
+    }
+    let position = |file: &str, source: &str, wanted: &dyn Fn(&Line) -> bool| {
+        footprint::lines(file, source)
+            .position(|line| line.is_some_and(|line| line.distinctive && wanted(&line)))
+            .map(|n| n + 1)
+    };
+    let restored = pairs.iter().find_map(|(fix, edit)| {
+        let line = position(&edit.change.path, &edit.change.new, &|line| {
+            has(&fix.removed, line) && has(&edit.mark.added, line)
+        })?;
+        Some(edit.hit(MatchKind::Reversal, line, texts))
+    });
+    let taken_out = || {
+        pairs.iter().find_map(|(fix, edit)| {
+            let line = position(&edit.change.path, &edit.change.old, &|line| {
+                has(&fix.added, line) && has(&edit.mark.removed, line)
+            })?;
+            Some(edit.removal(MatchKind::Reversal, line, texts))
+        })
+    };
+    restored
+        .or_else(taken_out)
+        .or_else(|| Some(first.hit(MatchKind::Reversal, first_difference(first), texts)))
+}
+
+fn first_difference(edit: &Edit) -> usize {
+    edit.change.hunks().first().map_or(1, |hunk| hunk.new.start + 1)
+}
+
+/// Whether most of the fix's lines that the change removes live on in another layout or wording.
+fn is_reworded(pairs: &[(&footprint::Mark, &Edit)], edits: &[Edit]) -> bool {
+    let mut fresh = String::new();
+    for Edit { change, mark, .. } in edits {
+        let lines = change.new.lines().zip(footprint::lines(&change.path, &change.new));
+        let new = lines
+            .filter(|(_, line)| line.is_none_or(|line| has(&mark.added, &line) || has(&mark.arrived, &line)));
+        fresh.extend(
+            new.filter(|(text, _)| !remarks::is_comment(&change.path, text))
+                .flat_map(|(text, _)| [text, "\n"]),
+        );
+    }
+    let words = |text: &'_ str| -> HashSet<String> {
+        tokens::lex(text)
+            .iter()
+            .filter(|token| token.text.starts_with(tokens::is_word_char))
+            .map(|token| token.text.to_owned())
+            .collect()
+    };
+    let (known, squeezed) = (words(&fresh), squeeze(&fresh));
+    let mut lost = Vec::new();
+    for (fix, Edit { change, mark, .. }) in pairs {
+        let lines = change.old.lines().zip(footprint::lines(&change.path, &change.old));
+        lost.extend(
+            lines
+                .filter(|(_, line)| {
+                    line.is_some_and(|l| l.distinctive && has(&fix.added, &l) && has(&mark.removed, &l))
+                })
+                .map(|(text, _)| text),
+        );
+    }
+    let lives_on = |text: &&&str| {
+        let own = words(text);
+        own.intersection(&known).count() as f64 >= REWORDED * own.len() as f64
+            || squeezed.contains(&squeeze(text))
+    };
+    lost.iter().take(200).filter(lives_on).count() * 2 >= lost.len().clamp(1, 200)
+}
