@@ -2,5 +2,8 @@
 //! they see records only after grading.
 
 pub mod cli;
+mod host;
 mod install;
+#[cfg(feature = "mcp")]
+mod mcp;
 mod render;

@@ -44,6 +44,12 @@ pub struct Approval {
 }
 
 impl Approval {
+    pub fn describe(&self) -> String {
+        let (what, who) =
+            (Vec::from_iter(self.triggered_by.iter().copied()), Vec::from_iter(self.records.iter().cloned()));
+        format!("Needs approval: {} in {}", what.join(" and "), who.join(", "))
+    }
+
     /// Any writer may ask for approval, since asking is not an instruction.
     fn consider(&mut self, block: &Block) {
         for (key, value, label) in

@@ -164,10 +164,15 @@ impl Auditor<'_> {
             } else {
                 "run".to_owned()
             };
+            let scar = self
+                .entry
+                .in_file()
+                .and_then(|d| d.file.as_ref())
+                .filter(|_| self.inspector.now.read(drift.place()).is_none());
             self.report(
                 rule,
                 level,
-                (drift.place(), drift.line),
+                (scar.map_or(drift.place(), |(file, _)| file), drift.line),
                 format!("{}; {see} `git scars reaffirm`", drift.describe()),
             );
         }

@@ -1,11 +1,13 @@
 //! What can be asked of a repository, and done to it. Each operation returns a typed report and
 //! prints nothing.
 
+pub mod advise;
 pub mod author;
 pub mod capture;
 pub mod carry;
 pub mod catalogue;
 pub mod conform;
+pub mod digest;
 pub mod doctor;
 pub mod drift;
 pub mod enforce;

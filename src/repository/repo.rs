@@ -23,6 +23,8 @@ pub struct Repo {
     pub(crate) policy: Policy,
     pub(crate) progress: Option<Arc<Progress>>,
     use_index: bool,
+    /// Whether to stop after the latest commits.
+    pub(crate) recent_only: bool,
     time: Option<DateTime<Utc>>,
 }
 
@@ -30,7 +32,14 @@ impl Repo {
     /// Opens the repository that contains `directory`, which is where relative paths then start.
     pub fn open(directory: impl AsRef<Path>) -> Result<Self> {
         let git = Git::open(directory.as_ref())?;
-        Ok(Self { policy: policy::read(&git), git, progress: None, use_index: true, time: None })
+        Ok(Self {
+            policy: policy::read(&git),
+            git,
+            progress: None,
+            use_index: true,
+            recent_only: false,
+            time: None,
+        })
     }
 
     /// Also trusts this author: an address, or `Name <address>`.
@@ -50,6 +59,11 @@ impl Repo {
     #[must_use]
     pub fn without_index(self) -> Self {
         Self { use_index: false, ..self }
+    }
+
+    /// For a quick, partial answer while the index is being built.
+    pub(crate) fn recent_only(self) -> Self {
+        Self { recent_only: true, ..self.without_index() }
     }
 
     pub(crate) fn now(&self) -> DateTime<Utc> {

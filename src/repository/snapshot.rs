@@ -151,10 +151,17 @@ impl Repo {
 
     /// The working tree, or HEAD in a bare repository.
     pub(crate) fn present(&self) -> Snapshot<'_> {
-        let head = || self.git.objects().commit(self.git.reference("HEAD").ok()??);
-        self.snapshot(
-            self.git.root.is_none().then(head).flatten().map_or(Side::Worktree, |head| Side::Tree(head.tree)),
-        )
+        self.git
+            .root
+            .is_none()
+            .then(|| self.committed())
+            .flatten()
+            .unwrap_or_else(|| self.snapshot(Side::Worktree))
+    }
+
+    /// The files at HEAD, if there is a commit.
+    pub(crate) fn committed(&self) -> Option<Snapshot<'_>> {
+        Some(self.snapshot(Side::Tree(self.git.objects().commit(self.git.reference("HEAD").ok()??)?.tree)))
     }
 
     /// The files that HEAD does not have under their name.

@@ -9,6 +9,7 @@ use chrono::{DateTime, NaiveDate, NaiveTime, Utc};
 use clap::ColorChoice;
 use serde::Serialize;
 
+use crate::front::host::{self, Host, Opener, Scope};
 use crate::front::render::{self, Page, Tone};
 use crate::protocol::limits;
 use crate::repository::files;
@@ -86,6 +87,23 @@ impl Context {
         }
         repo = if let Some(time) = self.at { repo.at(time) } else { repo };
         Ok(if self.no_index { repo.without_index() } else { repo })
+    }
+
+    /// For front ends that open the repository more than once, perhaps where a host says it is.
+    pub fn opener(&self) -> Opener {
+        let context = self.clone();
+        Arc::new(move |directory| {
+            Self { directory: context.directory.clone().or(directory.map(PathBuf::from)), ..context.clone() }
+                .repo()
+        })
+    }
+
+    /// Answers the payload of an agent's hook on standard input.
+    pub fn answer_host(&self, host: Host, scope: Scope) -> Result<Exit> {
+        let reply = host::respond(host, scope, &self.read(None)?, &self.opener());
+        let _ = std::io::stderr().write_all(reply.stderr.as_bytes());
+        print(&reply.stdout)?;
+        Ok(if reply.blocks { Exit::GateClosed } else { Exit::Clean })
     }
 
     /// The text of a file, or of standard input for `-` or no file.

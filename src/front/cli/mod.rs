@@ -2,6 +2,7 @@
 
 mod context;
 mod focus;
+mod format;
 mod help;
 mod hook_run;
 
@@ -43,7 +44,7 @@ mod commands;
 
 commands! {
     "Every day" {
-        init "init" "Set up this clone: hooks, notes and the index" "";
+        init "init" "Set up this clone, and your coding agents" "--agent claude,cursor";
         record "record" "Write a record onto your next commit" "--ruled-out Redis --because \"nobody runs it\"";
         query "query" "Show what is recorded about some files" "src/auth --kind warn";
         guard "guard" "Check a proposal or a change against the records" "--proposal \"let's add Redis\"";
@@ -77,6 +78,11 @@ commands! {
         validate "validate" "Check the records in commit messages" "--range origin/main..HEAD";
         parse "parse" "Show what a commit message holds" "--message-file .git/COMMIT_EDITMSG";
     }
+    "Coding agents" {
+        #[cfg(feature = "mcp")]
+        mcp "mcp" "Serve the records over the Model Context Protocol" "";
+        sync "sync" "Write the main records into AGENTS.md and its like" "--targets AGENTS.md --check";
+    }
     "Set up and maintain" {
         trust "trust" "Choose whose records are directives" "add you@example.com";
         hook "hook" "Install, inspect or remove the git hooks" "status";
@@ -104,9 +110,10 @@ fn run(arguments: Vec<std::ffi::OsString>) -> Exit {
     // Defining every command takes longer than some answers, so define only the one that is called.
     let called = arguments.get(1).and_then(|name| named(name.to_str()?));
     // These run inside other programs' work, which must go on whatever happens here.
-    let fails_open = called.is_some_and(|entry| {
-        entry.name == "inject" || (entry.name == "hook" && arguments.get(2).is_some_and(|word| word == "run"))
-    });
+    let has = |words: &[&str]| arguments.iter().any(|argument| words.iter().any(|word| argument == word));
+    let fails_open = called.is_some_and(|entry| entry.name == "inject")
+        || has(&["--hook-input"])
+        || (has(&["hook"]) && has(&["run", "agent"]));
     let failure = if fails_open { Exit::Clean } else { Exit::Incomplete };
     let parsed = help::command(called).try_get_matches_from(arguments).and_then(|matches| {
         let context = Context::from_arg_matches(&matches)?;

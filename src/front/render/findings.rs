@@ -35,14 +35,7 @@ pub fn enforcement(page: &mut Page, report: &Enforcement) {
         }
     }
     if report.approval.required {
-        let (what, who) = (
-            Vec::from_iter(report.approval.triggered_by.iter().copied()),
-            Vec::from_iter(report.approval.records.iter().cloned()),
-        );
-        page.gap().line(
-            Tone::Caution,
-            format_args!("Needs approval: {} in {}", what.join(" and "), who.join(", ")),
-        );
+        page.gap().line(Tone::Caution, report.approval.describe());
     }
     match report.blocking.len() {
         0 => page.gap().line(Tone::Quiet, "No scar blocks this."),

@@ -1,5 +1,6 @@
 //! Reports as text for people, and as JSON for programs.
 
+pub mod annotations;
 pub mod findings;
 mod page;
 pub mod records;

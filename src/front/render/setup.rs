@@ -2,6 +2,7 @@
 
 use super::{Page, Tone};
 use crate::front::install::git_hooks::{State, Status};
+use crate::front::install::{Action, FileEdit};
 use crate::operations::setup::Step;
 
 pub const NOT_ON_PATH: &str = "git-scars is not on PATH, so the hooks do nothing";
@@ -23,5 +24,21 @@ pub fn hook_advice(page: &mut Page, status: &Status) {
     }
     if !status.on_path {
         page.gap().line(Tone::Caution, NOT_ON_PATH);
+    }
+}
+
+/// What happened to each file or, as a `preview`, what would.
+pub fn edits(page: &mut Page, edits: &[FileEdit], preview: bool) {
+    for FileEdit { path, action, error, diff } in edits {
+        match (action, error) {
+            (_, Some(error)) => page.line(Tone::Bad, format_args!("Left {path} alone: {error}")),
+            (Action::Keep, _) => page.line(Tone::Quiet, format_args!("{path} needs no change")),
+            _ if preview => {
+                page.line(Tone::Strong, format_args!("Would {action} {path}")).quote(Tone::Quiet, diff)
+            }
+            (Action::Create, _) => page.say(format_args!("Created {path}")),
+            (Action::Delete, _) => page.say(format_args!("Deleted {path}")),
+            _ => page.say(format_args!("Updated {path}")),
+        };
     }
 }

@@ -18,7 +18,7 @@ use crate::protocol::text::{clip, named_enum, neutralise, one_line};
 use crate::protocol::trust::screen::withhold;
 use crate::repository::Repo;
 use crate::repository::memory::Viewpoint;
-use crate::repository::snapshot::{Changes, Side};
+use crate::repository::snapshot::Changes;
 use crate::repository::sources::Sources;
 
 /// The question for [`Repo::guard`].
@@ -190,9 +190,7 @@ impl Repo {
 
     /// The file that a patch is about, in the working tree and at HEAD.
     fn versions(&self, patch: &Patch) -> Vec<String> {
-        let head = self.git.reference("HEAD").ok().flatten().and_then(|id| self.git.objects().commit(id));
-        let snapshots =
-            [self.present()].into_iter().chain(head.map(|head| self.snapshot(Side::Tree(head.tree))));
+        let snapshots = [self.present()].into_iter().chain(self.committed());
         snapshots
             .filter_map(|snapshot| {
                 patch.old_path.iter().chain(&patch.path).find_map(|file| snapshot.text(file))

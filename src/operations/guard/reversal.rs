@@ -98,7 +98,7 @@ fn undone<'a>(commit: &[Trace], edits: &'a [Edit], texts: (&'a str, &'a str)) ->
             mostly(&added, 0.7) && (taken * 2 >= total || taken >= 3) && !is_reworded(&pairs, edits)
         }
     };
-    if !verdict && !(exact && pairs.len() == own.len()) {
+    if !(verdict || (exact && pairs.len() == own.len())) {
         return None;
     }
     let position = |file: &str, source: &str, wanted: &dyn Fn(&Line) -> bool| {

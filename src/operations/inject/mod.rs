@@ -5,6 +5,8 @@ mod pack;
 
 use serde::Serialize;
 
+pub use layout::escape_xml;
+
 use super::focus::Focus;
 use super::score::{self, Scored};
 use crate::Result;
@@ -33,8 +35,8 @@ pub struct Inject {
     pub budget: usize,
     /// The markup.
     pub format: Format,
-    /// The ids of records that the reader already has.
-    pub skip: Vec<String>,
+    /// Only the records with these ids.
+    pub(crate) only: Option<Vec<String>>,
 }
 
 impl Inject {
@@ -42,7 +44,7 @@ impl Inject {
 
     /// Asks for XML about `focus`, within 800 tokens.
     pub fn about(focus: Focus) -> Self {
-        Self { focus, budget: Self::DEFAULT_BUDGET, format: Format::Xml, skip: Vec::new() }
+        Self { focus, budget: Self::DEFAULT_BUDGET, format: Format::Xml, only: None }
     }
 }
 
@@ -70,8 +72,11 @@ impl Repo {
     /// give the same bytes.
     pub fn inject(&self, inject: &Inject) -> Result<Injection> {
         let target = inject.focus.resolve(self)?;
-        let wanted =
-            |entry: &Entry| entry.in_force() && !entry.is_tombstone() && !inject.skip.contains(&entry.id);
+        let wanted = |entry: &Entry| {
+            entry.in_force()
+                && !entry.is_tombstone()
+                && inject.only.as_ref().is_none_or(|ids| ids.contains(&entry.id))
+        };
         self.read(|memory| {
             let mut found: Vec<Scored> = score::select(memory, &target, wanted);
             found.retain(|found| found.overlap.wrote || found.entry.block.advice().next().is_some());

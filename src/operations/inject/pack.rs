@@ -148,8 +148,10 @@ fn choose(
         let (start, end) = format.record(record);
         let overhead = if chosen.contains_key(&n) { 0 } else { tokens(&start) + tokens(end) };
         // No item takes more than a third or crowds out a record behind the edited lines, and
- // the first is shortened rather than lost.
-        let share = (budget / 3).max(90).min((budget / writers).saturating_sub(overhead).max(30))
+        // the first is shortened rather than lost.
+        let share = (budget / 3)
+            .max(90)
+            .min((budget / writers).saturating_sub(overhead).max(30))
             .min(if chosen.is_empty() { left.saturating_sub(overhead) } else { budget });
         match shortened(&items[i], share, format).filter(|(_, cost)| cost + overhead <= left) {
             Some((line, cost)) => {

@@ -35,6 +35,22 @@ pub struct Tips {
     pub shallow: BTreeSet<Oid>,
 }
 
+impl Tips {
+    /// The same tips as a shallow clone of the latest commits would see them, without notes.
+    pub fn recent(mut self, objects: &Objects) -> Self {
+        const COMMITS: usize = 200;
+        let (mut seen, mut open) = (BTreeSet::new(), std::collections::VecDeque::from_iter(self.head));
+        while let Some(id) = open.pop_front() {
+            if seen.len() >= COMMITS && !seen.contains(&id) {
+                self.shallow.insert(id);
+            } else if seen.insert(id) {
+                open.extend(objects.commit(id).into_iter().flat_map(|commit| commit.parents));
+            }
+        }
+        Self { notes: BTreeMap::new(), ..self }
+    }
+}
+
 pub struct Index {
     pub cache: Cache,
     pub meta: Meta,

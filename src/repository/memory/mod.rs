@@ -73,6 +73,7 @@ impl<'r> Memory<'r> {
             Ok(tips) => (Tips { head: tip.or(tips.head), ..tips }, true),
             Err(_) => (Tips { head: None, notes: Default::default(), shallow: Default::default() }, false),
         };
+        let tips = if repo.recent_only { tips.recent(&objects) } else { tips };
         let mut index = Index::new(git, &objects, if readable { cache } else { Cache::default() }, &tips);
         index.update(&objects, &tips, repo.progress.as_deref());
         let head = tips.head.map(|head| index.number(head));

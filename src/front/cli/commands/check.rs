@@ -3,6 +3,8 @@
 use crate::Result;
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::focus::ChangeArgs;
+use crate::front::cli::format::FormatArgs;
+use crate::front::render::annotations;
 use crate::front::render::findings;
 use crate::operations::lint::Verdict;
 
@@ -10,11 +12,20 @@ use crate::operations::lint::Verdict;
 pub struct Args {
     #[command(flatten)]
     changes: ChangeArgs,
+    #[command(flatten)]
+    format: FormatArgs,
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
-    let report = context.repo()?.check(args.changes.changes().as_ref())?;
-    context.report(&report, |page| findings::findings(page, &report))?;
+    let repo = context.repo()?;
+    let report = repo.check(args.changes.changes().as_ref())?;
+    args.format.print(
+        context,
+        &repo,
+        (&report, &report.sources),
+        annotations::of_findings(&report),
+        |page| findings::findings(page, &report),
+    )?;
     let exit = match report.verdict() {
         Verdict::Sound => Exit::Clean,
         Verdict::Invalid => Exit::Finding,

@@ -3,6 +3,8 @@
 use crate::Severity;
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::focus::FocusArgs;
+use crate::front::cli::format::FormatArgs;
+use crate::front::render::annotations;
 use crate::front::render::findings;
 use crate::{Error, Result};
 
@@ -16,6 +18,8 @@ pub struct Args {
     /// Also close the gate on `Blast: system` or `Undo: permanent` in the commits since --diff
     #[arg(long)]
     require_approval: bool,
+    #[command(flatten)]
+    format: FormatArgs,
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
@@ -23,13 +27,17 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     if focus.is_empty() && !no_files {
         return Err(Error::invalid("there is nothing to check", "give --files, --staged or --diff REF"));
     }
-    let report = context.repo()?.enforce(&focus, args.fail_on)?;
+    let repo = context.repo()?;
+    let report = repo.enforce(&focus, args.fail_on)?;
     let closed = !report.blocking.is_empty() || (args.require_approval && report.approval.required);
-    if closed && !context.json {
+    if closed && args.format.is_text(context) {
         // Agent hosts pass on standard error, and only that, when the exit code is 2.
         context.tell(|page| findings::enforcement(page, &report));
     } else {
-        context.report(&report, |page| findings::enforcement(page, &report))?;
+        let annotations = annotations::of_enforcement(&report, args.require_approval);
+        args.format.print(context, &repo, (&report, &report.sources), annotations, |page| {
+            findings::enforcement(page, &report)
+        })?;
     }
     Ok(context.conclude(&report.sources, if closed { Exit::GateClosed } else { Exit::Clean }))
 }

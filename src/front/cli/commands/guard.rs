@@ -6,10 +6,13 @@ use crate::Guard;
 use crate::Result;
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::focus::ChangeArgs;
+use crate::front::cli::format::FormatArgs;
+use crate::front::host::{Host, Scope};
+use crate::front::render::annotations;
 use crate::front::render::{Tone, records};
 
 #[derive(clap::Args)]
-#[command(group = clap::ArgGroup::new("subject").required(true).args(["proposal", "diff", "staged"]))]
+#[command(group = clap::ArgGroup::new("subject").required(true).args(["proposal", "diff", "staged", "hook_input"]))]
 pub struct Args {
     /// Only records that apply to these files, directories or globs
     #[arg(value_name = "PATH")]
@@ -19,9 +22,17 @@ pub struct Args {
     proposal: Option<String>,
     #[command(flatten)]
     changes: ChangeArgs,
+    /// Answer the PreToolUse payload of Claude Code on standard input
+    #[arg(long)]
+    hook_input: bool,
+    #[command(flatten)]
+    format: FormatArgs,
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
+    if args.hook_input {
+        return context.answer_host(Host::Claude, Scope::Objections);
+    }
     let proposal = args.proposal.unwrap_or_default();
     let proposal = proposal
         .strip_prefix('@')
@@ -29,12 +40,19 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         .transpose()?
         .unwrap_or(proposal);
     let guard = Guard { paths: args.paths, changes: args.changes.changes(), ..Guard::proposal(proposal) };
-    let report = context.repo()?.guard(&guard)?;
-    context.report(&report, |page| {
-        records::matches(page, &report.matches);
-        if report.matches.is_empty() {
-            page.line(Tone::Quiet, "No record objects. That is no proof that the change is safe.");
-        }
-    })?;
+    let repo = context.repo()?;
+    let report = repo.guard(&guard)?;
+    args.format.print(
+        context,
+        &repo,
+        (&report, &report.sources),
+        annotations::of_guard(&report),
+        |page| {
+            records::matches(page, &report.matches);
+            if report.matches.is_empty() {
+                page.line(Tone::Quiet, "No record objects. That is no proof that the change is safe.");
+            }
+        },
+    )?;
     Ok(context.conclude(&report.sources, Exit::finding_if(!report.matches.is_empty())))
 }

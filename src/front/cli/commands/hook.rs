@@ -3,6 +3,7 @@
 use crate::Result;
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::hook_run;
+use crate::front::host::{Host, Scope};
 use crate::front::install::git_hooks::{Hook, HookStatus, Hooks, State};
 use crate::front::render::Tone;
 use crate::front::render::setup;
@@ -21,6 +22,11 @@ enum Action {
     Status,
     /// Remove our hooks and put the earlier ones back
     Uninstall,
+    /// Answer one hook of a coding agent, whose payload is on standard input
+    Agent {
+        /// claude, codex, cursor, gemini or windsurf
+        host: Host,
+    },
     /// Do the work of one git hook. For hook scripts and hook managers
     Run {
         /// The hook, such as commit-msg
@@ -35,6 +41,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let hooks = || Hooks::of(&context.repo()?);
     let status = match &args.action {
         Action::Run { hook, arguments } => return Ok(hook_run::run(context, *hook, arguments)),
+        Action::Agent { host } => return context.answer_host(*host, Scope::Everything),
         Action::Install => hooks()?.install()?,
         Action::Status => hooks()?.status(),
         Action::Uninstall => hooks()?.uninstall()?,

@@ -2,34 +2,73 @@
 
 use crate::Result;
 use crate::front::cli::context::{Context, Exit};
+use crate::front::install::agents::{self, Agent};
 use crate::front::install::git_hooks::{Hooks, State};
+use crate::front::install::{Action, Mode};
 use crate::front::render::Tone;
 use crate::front::render::setup;
 use crate::operations::setup::Step;
 use crate::protocol::text::count;
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("integration").multiple(true).args(["agent", "ci"]))]
 pub struct Args {
     /// Do not install the git hooks
     #[arg(long)]
     no_hooks: bool,
+    /// Also set up these agents: claude, codex, cursor, gemini, windsurf, zed, antigravity, copilot
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    agent: Vec<Agent>,
+    /// Also write a workflow for this CI system
+    #[arg(long, value_parser = ["github"])]
+    ci: Option<String>,
+    /// Show what --agent and --ci would change, and change nothing
+    #[arg(long, requires = "integration")]
+    dry_run: bool,
+    /// Undo what --agent and --ci did
+    #[arg(long, requires = "integration")]
+    remove: bool,
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
-    let repo = context.repo()?;
-    let hooks = (!args.no_hooks).then(|| Hooks::of(&repo)?.install()).transpose()?;
-    let mut steps = repo.init()?;
+    let (repo, whole) = (context.repo()?, !args.dry_run && !args.remove);
+    let hooks = (whole && !args.no_hooks).then(|| Hooks::of(&repo)?.install()).transpose()?;
+    let mut steps = if whole { repo.init()? } else { Vec::new() };
     if let Some(status) = &hooks {
         let installed = status.hooks.iter().filter(|hook| hook.state == State::Installed).count();
         steps.push(Step::done(format!("{installed} of {} in place", count(status.hooks.len(), "git hook"))));
     }
-    context.report(&serde_json::json!({ "steps": steps, "git_hooks": hooks }), |page| {
+    let edits = agents::install(
+        &repo,
+        &args.agent,
+        args.ci.is_some(),
+        Mode { remove: args.remove, dry_run: args.dry_run },
+    );
+    context.report(&serde_json::json!({ "steps": steps, "git_hooks": hooks, "files": edits }), |page| {
         setup::steps(page, &steps);
+        setup::edits(page, &edits, args.dry_run);
         hooks.iter().for_each(|status| setup::hook_advice(page, status));
-        page.gap().line(Tone::Quiet, "Write a record with `git scars record --warn \"…\"`, and then commit.");
-        if repo.policy.trusted_authors.is_empty() {
-            page.line(Tone::Quiet, "Every record is a claim until you run `git scars trust add ADDRESS`.");
+        let next = [
+            args.ci
+                .as_ref()
+                .map(|_| "Set the repository variable GIT_SCARS_SOURCE to the git URL of git scars."),
+            Some("Write a record with `git scars record --warn \"…\"`, and then commit."),
+            repo.policy
+                .trusted_authors
+                .is_empty()
+                .then_some("Every record is a claim until you run `git scars trust add ADDRESS`."),
+        ];
+        for (n, line) in args
+            .agent
+            .iter()
+            .map(|agent| agent.reminder())
+            .chain(next)
+            .flatten()
+            .filter(|_| whole)
+            .enumerate()
+        {
+            if n == 0 { page.gap() } else { &mut *page }.line(Tone::Quiet, line);
         }
     })?;
-    Ok(Exit::Clean)
+    Ok(if edits.iter().any(|edit| edit.action == Action::Refuse) { Exit::Incomplete } else { Exit::Clean })
 }

@@ -3,6 +3,7 @@
 use crate::Result;
 use crate::front::cli::context::{Context, Exit, print};
 use crate::front::cli::focus::FocusArgs;
+use crate::front::host::{Host, Scope};
 use crate::protocol::text::count;
 use crate::{Format, Inject};
 
@@ -13,12 +14,18 @@ pub struct Args {
     /// The most tokens that the text may cost
     #[arg(long, value_name = "TOKENS", default_value_t = Inject::DEFAULT_BUDGET)]
     budget: usize,
+    /// Answer the PreToolUse payload of Claude Code on standard input
+    #[arg(long)]
+    hook_input: bool,
     /// xml or markdown
     #[arg(long, default_value = "xml")]
     format: Format,
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
+    if args.hook_input {
+        return context.answer_host(Host::Claude, Scope::Records);
+    }
     let inject = Inject { budget: args.budget, format: args.format, ..Inject::about(args.focus.focus()) };
     match context.repo().and_then(|repo| repo.inject(&inject)) {
         Ok(injection) if context.json => context.report(&injection, |_| {})?,

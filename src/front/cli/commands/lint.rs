@@ -2,14 +2,26 @@
 
 use crate::Result;
 use crate::front::cli::context::{Context, Exit};
+use crate::front::cli::format::FormatArgs;
+use crate::front::render::annotations;
 use crate::front::render::findings;
 use crate::operations::lint::Verdict;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(flatten)]
+    format: FormatArgs,
+}
 
-pub fn run(context: &Context, _: Args) -> Result<Exit> {
-    let report = context.repo()?.lint()?;
-    context.report(&report, |page| findings::findings(page, &report))?;
+pub fn run(context: &Context, args: Args) -> Result<Exit> {
+    let repo = context.repo()?;
+    let report = repo.lint()?;
+    args.format.print(
+        context,
+        &repo,
+        (&report, &report.sources),
+        annotations::of_findings(&report),
+        |page| findings::findings(page, &report),
+    )?;
     Ok(context.conclude(&report.sources, Exit::finding_if(!matches!(report.verdict(), Verdict::Sound))))
 }

@@ -17,6 +17,8 @@ pub mod init;
 pub mod inject;
 pub mod lint;
 pub mod list;
+#[cfg(feature = "mcp")]
+pub mod mcp;
 pub mod notes;
 pub mod parse;
 pub mod promote;
@@ -28,6 +30,7 @@ pub mod retire;
 pub mod show;
 pub mod stale;
 pub mod supersede;
+pub mod sync;
 pub mod triage;
 pub mod trust;
 pub mod validate;

@@ -1,0 +1,16 @@
+//! `git scars mcp`
+
+use std::path::PathBuf;
+
+use crate::Result;
+use crate::front::cli::context::{Context, Exit};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(context: &Context, _: Args) -> Result<Exit> {
+    let mut context = context.clone();
+    context.directory = context.directory.or(std::env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from));
+    crate::front::mcp::serve(context.opener())?;
+    Ok(Exit::Clean)
+}

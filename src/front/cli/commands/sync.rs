@@ -1,0 +1,34 @@
+//! `git scars sync`
+
+use crate::History;
+use crate::front::cli::context::{Context, Exit, split_list};
+use crate::front::install::{Action, instructions};
+use crate::front::render::setup;
+use crate::{Error, Result};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The files to write. The default is whichever of AGENTS.md, CLAUDE.md, .cursorrules and .windsurfrules exist
+    #[arg(long, value_name = "LIST")]
+    targets: Vec<String>,
+    /// Write nothing, and exit 1 if a file is out of date
+    #[arg(long)]
+    check: bool,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<Exit> {
+    let repo = context.repo()?;
+    let digest = repo.digest()?;
+    if digest.sources.history != History::Ready {
+        return Err(Error::invalid("a table made now would lack records", digest.sources.gaps().join("; ")));
+    }
+    let edits = instructions::sync(&repo, &digest.markdown, &split_list(&args.targets), args.check)?;
+    let mut report = serde_json::json!(digest.sources);
+    report["files"] = serde_json::json!(edits);
+    context.report(&report, |page| setup::edits(page, &edits, args.check))?;
+    let exit = match edits.iter().map(|edit| edit.action).filter(|action| *action != Action::Keep).max() {
+        Some(Action::Refuse) => Exit::Incomplete,
+        outdated => Exit::finding_if(args.check && outdated.is_some()),
+    };
+    Ok(context.conclude(&digest.sources, exit))
+}
