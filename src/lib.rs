@@ -46,6 +46,7 @@ pub use operations::guard::{Guard, GuardReport, Match, MatchKind};
 pub use operations::inject::{Format, Inject, Injection};
 pub use operations::parse::{Parsed, grade, parse};
 pub use operations::query::{Query, QueryReport};
+pub use operations::reflex::{Axis, Choice, Collision, Journal, Lines, Narration, Reflex, Trace};
 pub use protocol::record::{FileInfo, Flag, Grade, Kind, Lifecycle, Record, Severity, Store, Trailer};
 pub use repository::Repo;
 pub use repository::snapshot::Changes;

@@ -10,6 +10,7 @@ use super::lint::{Finding, Level};
 use super::validate::Origin;
 use crate::Result;
 use crate::protocol::format::compose;
+use crate::protocol::format::jsonl;
 use crate::protocol::format::message::{self, Found};
 use crate::protocol::format::scar;
 use crate::protocol::limits;
@@ -69,9 +70,10 @@ impl Repo {
 
     /// `pre-commit`: the errors in the scars that the staged changes touch.
     pub(crate) fn check_staged_scars(&self) -> Result<Vec<Finding>> {
-        let has_scars = self
-            .inside(scar::DIRECTORY)
-            .is_ok_and(|dir| dir.read_dir().is_ok_and(|mut files| files.next().is_some()));
+        let has_files = |folder: &&str| {
+            self.inside(folder).is_ok_and(|dir| dir.read_dir().is_ok_and(|mut files| files.next().is_some()))
+        };
+        let has_scars = [scar::DIRECTORY, jsonl::DIRECTORY].iter().any(has_files);
         let findings = if has_scars { self.check(Some(&Changes::Staged))?.findings } else { Vec::new() };
         Ok(findings.into_iter().filter(|finding| finding.level == Level::Error).collect())
     }

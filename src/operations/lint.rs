@@ -6,8 +6,10 @@ use std::rc::Rc;
 use serde::Serialize;
 
 use super::drift::{Freshness, Inspector};
+use super::stats::Rating;
 use crate::Result;
 use crate::protocol::code::{role, symbols, tokens};
+use crate::protocol::format::jsonl::{self, ScarLine};
 use crate::protocol::format::scar::{self, ScarFile};
 use crate::protocol::path::{self, Pattern};
 use crate::protocol::record::validate;
@@ -17,6 +19,7 @@ use crate::protocol::trust::screen;
 use crate::repository::Repo;
 use crate::repository::index::cues::{Cue, anchors};
 use crate::repository::memory::{Memory, Viewpoint};
+use crate::repository::snapshot::Comparison;
 use crate::repository::snapshot::{Changes, Side};
 use crate::repository::sources::Sources;
 
@@ -270,6 +273,18 @@ impl Auditor<'_> {
                 format!("it fires on {covered} files; narrow its anchors"),
             );
         }
+        let feedback = self.inspector.memory.repo.feedback();
+        let rated = |rating| {
+            feedback.iter().filter(|item| item.record_id == self.entry.id && item.rating == rating).count()
+        };
+        if rated(Rating::Irrelevant) >= 3 && rated(Rating::Irrelevant) > rated(Rating::Helpful) {
+            self.in_file(
+                "often_irrelevant",
+                Level::Warning,
+                "anchors",
+                format!("it was rated irrelevant {} times; narrow its anchors", rated(Rating::Irrelevant)),
+            );
+        }
         if scar.anchors == Default::default() {
             self.in_file(
                 "no_anchor",
@@ -349,21 +364,54 @@ fn audit(inspector: &Inspector, touched: Option<&[Pattern]>, thorough: bool) -> 
     Findings { sources, checked, findings }
 }
 
+/// The JSONL scars that a change edits or deletes.
+fn rewritten_lines(comparison: &Comparison) -> Vec<Finding> {
+    let path = path::join(jsonl::DIRECTORY, jsonl::SCARS);
+    let Some(changed) = comparison.files.iter().find(|file| file.old_path == path) else { return Vec::new() };
+    let lines = |text: &str| {
+        jsonl::read::<ScarLine>(text)
+            .flatten()
+            .map(|(n, line)| (line.block().id(), n))
+            .collect::<BTreeMap<_, _>>()
+    };
+    let after = lines(&comparison.after.text(&path).unwrap_or_default());
+    let finding = |(id, line): (String, usize)| Finding {
+        rule: "scar_rewritten",
+        level: Level::Error,
+        message: format!(
+            "the scar on this line was edited or deleted; put it back, and use `git scars retire {id}`"
+        ),
+        id: Some(id),
+        grade: None,
+        path: path.clone(),
+        line,
+        stale: false,
+        of_commit: false,
+    };
+    lines(&comparison.before(changed))
+        .into_iter()
+        .filter(|(id, _)| !after.contains_key(id))
+        .map(finding)
+        .collect()
+}
+
 impl Repo {
     /// Invariants and drift. With `changes`, of the scars that they touch, on the content after them.
     pub(crate) fn check(&self, changes: Option<&Changes>) -> Result<Findings> {
-        let (now, touched) = match changes.map(|changes| self.compare(changes)).transpose()? {
+        let (now, touched, rewritten) = match changes.map(|changes| self.compare(changes)).transpose()? {
             Some(comparison) => {
-                let places = comparison.places();
-                (comparison.after, Some(places))
+                let (places, rewritten) = (comparison.places(), rewritten_lines(&comparison));
+                (comparison.after, Some(places), rewritten)
             }
-            None => (self.present(), None),
+            None => (self.present(), None, Vec::new()),
         };
         let viewpoint =
             if let Side::Staged(files) = &now.side { Viewpoint::Staged(files) } else { Viewpoint::Present };
-        self.read_at(viewpoint, |memory| {
-            Ok(audit(&Inspector { memory, now: &now }, touched.as_deref(), false))
-        })
+        let inspect =
+            |memory: &Memory| Ok(audit(&Inspector { memory, now: &now }, touched.as_deref(), false));
+        let mut report = self.read_at(viewpoint, inspect)?;
+        report.findings.extend(rewritten);
+        Ok(report)
     }
 
     pub(crate) fn lint(&self) -> Result<Findings> {

@@ -6,7 +6,7 @@ use chrono::{DateTime, NaiveDate, Utc};
 use serde::Serialize;
 
 use crate::protocol::format::{message, trailers};
-use crate::protocol::record::{Ancestry, Declaration, Record, Store, Trailer, fold};
+use crate::protocol::record::{Alone, Declaration, Record, Store, Trailer, fold};
 use crate::protocol::trust::{Policy, Writer, screen};
 
 /// What a commit message holds.
@@ -40,15 +40,6 @@ pub fn grade(message: &str, author: &str, trusted_authors: &[&str], at: DateTime
         &Policy { trusted_authors, ..Policy::default() },
         at.date_naive(),
     )
-}
-
-/// A single message has no history.
-struct Alone;
-
-impl Ancestry for Alone {
-    fn reaches(&self, _: u32, _: u32) -> bool {
-        false
-    }
 }
 
 fn records(text: &str, writer: Option<Writer>, policy: &Policy, today: NaiveDate) -> Vec<Record> {

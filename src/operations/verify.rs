@@ -20,7 +20,7 @@ use crate::repository::snapshot::{Changes, Side};
 use crate::repository::{Repo, files};
 use crate::{Error, Result};
 
-/// The hashes of the commands that the user of this clone has allowed, one on a line.
+/// The commands that the user of this clone has allowed: a record id and a hash on each line.
 const ALLOWED: &str = "trusted-verifiers";
 /// What toolchains need to find themselves. Everything else, and so every token, is dropped.
 const ENVIRONMENT: [&str; 21] = [
@@ -177,13 +177,14 @@ impl Repo {
         }
         let (base, fix) = self.commits_of(scar)?;
         let allowed = files::read_text(&self.git.state(ALLOWED), limits::INPUT).unwrap_or_default();
-        if !allowed.lines().any(|line| line == hash) {
+        let permit = format!("{} {hash}", entry.id);
+        if !allowed.lines().any(|line| line == permit) {
             if !consent(argv)? {
                 let command = shlex::try_join(argv.iter().map(String::as_str)).unwrap_or_default();
                 let hint = "it runs with your rights, so read it first; then pass --interactive or --yes";
                 return Err(Error::invalid(format!("`{command}` is not trusted on this clone"), hint));
             }
-            files::write(&self.git.state(ALLOWED), format!("{allowed}{hash}\n"))?;
+            files::write(&self.git.state(ALLOWED), format!("{allowed}{permit}\n"))?;
         }
         starting();
         let overlay = self.overlay(scar, base, fix)?;

@@ -3,6 +3,7 @@
 pub mod files;
 pub mod git;
 pub mod index;
+pub mod ledger;
 pub mod memory;
 pub mod policy;
 pub mod process;

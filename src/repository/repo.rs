@@ -22,6 +22,7 @@ pub struct Repo {
     pub(crate) git: Git,
     pub(crate) policy: Policy,
     pub(crate) progress: Option<Arc<Progress>>,
+    pub(crate) memory_dir: Option<std::path::PathBuf>,
     use_index: bool,
     /// Whether to stop after the latest commits.
     pub(crate) recent_only: bool,
@@ -36,6 +37,7 @@ impl Repo {
             policy: policy::read(&git),
             git,
             progress: None,
+            memory_dir: None,
             use_index: true,
             recent_only: false,
             time: None,
@@ -59,6 +61,12 @@ impl Repo {
     #[must_use]
     pub fn without_index(self) -> Self {
         Self { use_index: false, ..self }
+    }
+
+    /// Takes the JSONL files from this folder instead of `.gitscars/memory`.
+    #[must_use]
+    pub fn with_memory_dir(self, directory: impl AsRef<Path>) -> Self {
+        Self { memory_dir: Some(self.git.cwd.join(directory)), ..self }
     }
 
     /// For a quick, partial answer while the index is being built.

@@ -130,12 +130,15 @@ impl Comparison<'_> {
         names.cloned().map(Pattern::literal).collect()
     }
 
+    /// The text that a file had.
+    pub fn before(&self, file: &Changed) -> String {
+        as_text(&file.old.and_then(|blob| self.after.objects.blob(blob, limits::SOURCE)).unwrap_or_default())
+    }
+
     pub fn contents(&self) -> Result<Vec<FileChange>> {
         let mut size = 0;
         let load = |file: &Changed| {
-            let old = file.old.and_then(|blob| self.after.objects.blob(blob, limits::SOURCE));
-            let (old, new) =
-                (as_text(&old.unwrap_or_default()), self.after.text(&file.path).unwrap_or_default());
+            let (old, new) = (self.before(file), self.after.text(&file.path).unwrap_or_default());
             size += old.len().max(new.len());
             limits::INPUT.check("the change", size)?;
             Ok(FileChange { path: file.path.clone(), old_path: file.old_path.clone(), old, new })

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::protocol::format::yaml::SyntaxError;
 use crate::protocol::text::{named_enum, neutralise};
 use crate::protocol::trust::screen::withhold;
 
@@ -50,6 +51,10 @@ impl Unreadable {
     pub(crate) fn new(path: &str, message: &str) -> Self {
         let safe = |text| neutralise(withhold(text)).into_owned();
         Self { path: safe(path), line: None, column: None, message: safe(message), over_limit: false }
+    }
+
+    pub(crate) fn syntax(path: &str, fault: &SyntaxError) -> Self {
+        Self { line: Some(fault.line), column: Some(fault.column), ..Self::new(path, &fault.message) }
     }
 
     pub(crate) fn over_limit(path: &str, message: &str) -> Self {

@@ -12,8 +12,9 @@ use serde::Serialize;
 use crate::front::host::{self, Host, Opener, Scope};
 use crate::front::render::{self, Page, Tone};
 use crate::protocol::limits;
+use crate::protocol::text::count;
 use crate::repository::files;
-use crate::{Error, Repo, Result, Sources};
+use crate::{Error, Journal, Reflex, Repo, Result, Sources, Unreadable};
 
 /// The one table of exit codes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,6 +50,9 @@ pub struct Context {
     /// Read the history itself and leave the index alone
     #[arg(long, global = true)]
     no_index: bool,
+    /// Take the JSONL files from DIR instead of .gitscars/memory
+    #[arg(long, value_name = "DIR", global = true)]
+    memory_dir: Option<PathBuf>,
     /// When to use colour
     #[arg(long, value_name = "WHEN", global = true, default_value = "auto")]
     color: ColorChoice,
@@ -86,7 +90,51 @@ impl Context {
             repo.progress = Some(Arc::new(progress("Indexing commits")));
         }
         repo = if let Some(time) = self.at { repo.at(time) } else { repo };
+        repo = self.memory_dir.iter().fold(repo, Repo::with_memory_dir);
         Ok(if self.no_index { repo.without_index() } else { repo })
+    }
+
+    /// The JSONL files. A folder that is named needs no repository.
+    pub fn journal(&self) -> Result<Journal> {
+        self.memory_dir
+            .as_ref()
+            .map_or_else(|| self.repo()?.journal(), |folder| Ok(Journal::at(self.directory().join(folder))))
+    }
+
+    pub fn reflex_check(&self, task: &str) -> Result<Reflex> {
+        if let Some(folder) =
+            self.memory_dir.as_ref().filter(|folder| !self.directory().join(folder).is_dir())
+        {
+            return Err(Error::invalid(
+                format!("there is no folder {}", folder.display()),
+                "check --memory-dir",
+            ));
+        }
+        self.repo().map_or_else(|_| self.journal()?.reflex_check(task), |repo| repo.reflex_check(task))
+    }
+
+    /// Writes exported items to a file, or to standard output.
+    pub fn export(
+        &self,
+        file: Option<&Path>,
+        text: &str,
+        (items, noun): (usize, &str),
+        withheld: usize,
+    ) -> Result<()> {
+        if withheld > 0 {
+            self.warn(format_args!("left out {} for blocked text or a secret", count(withheld, noun)));
+        }
+        let Some(file) = file else { return print(text) };
+        files::write(&self.directory().join(file), text)?;
+        let report =
+            serde_json::json!({ "count": items, "withheld": withheld, "path": file.to_string_lossy() });
+        self.announce(&report, format_args!("Wrote {} to {}", count(items, noun), file.display())).map(drop)
+    }
+
+    /// Names the lines of a JSONL file that could not be read.
+    pub fn conclude_lines(&self, unreadable: &[Unreadable]) -> Exit {
+        unreadable.iter().for_each(|fault| self.warn(fault));
+        if unreadable.is_empty() { Exit::Clean } else { Exit::Incomplete }
     }
 
     /// For front ends that open the repository more than once, perhaps where a host says it is.

@@ -47,7 +47,7 @@ pub fn command(only: Option<&Entry>) -> Command {
     let mut list = String::new();
     for group in COMMANDS.chunk_by(|a, b| a.group == b.group).filter(|group| !group[0].group.is_empty()) {
         let _ = writeln!(list, "\n{}:", group[0].group);
-        list.extend(group.iter().map(|entry| format!("  {:<16}{}\n", entry.name, entry.summary)));
+        list.extend(group.iter().map(|entry| format!("  {:<17}{}\n", entry.name, entry.summary)));
     }
     let more = "`git scars help COMMAND` shows a command's options and an example.";
     let template = format!("{{about}}\n\n{{usage-heading}} {{usage}}\n{list}\n{more}\n\n{EXIT_CODES}\n");

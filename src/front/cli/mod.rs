@@ -78,6 +78,28 @@ commands! {
         validate "validate" "Check the records in commit messages" "--range origin/main..HEAD";
         parse "parse" "Show what a commit message holds" "--message-file .git/COMMIT_EDITMSG";
     }
+    "Fill and tend the memory" {
+        harvest "harvest" "Draft scars from past fixes and reverts" "--since v1.0 --dry-run";
+        dedupe "dedupe" "Find records that say the same thing" "--min 0.75";
+        bundle "bundle" "Export or import scars as one file" "export --severity high --out scars.json";
+        feedback "feedback" "Rate a record, in this clone only" "map-crash --rating irrelevant";
+        stats "stats" "Count the records by state, grade and freshness" "";
+        coverage "coverage" "Show how much of the history and the code has records" "src";
+    }
+    "Reflexes and traces" {
+        scar_add "scar-add" "Append a scar that is in force at once" "--what-broke \"Deployed untested\" --never-again \"Test before deploying\"";
+        reflex_check "reflex-check" "Check a task against the scars by its words" "--task \"Deploy to production\"";
+        tetra_check "tetra-check" "Check that a task is concrete, unscarred and harmless" "--task \"Refactor the auth module\"";
+        narrate "narrate" "Note something that went well" "--what \"Shipped 2.1\" --who Users";
+        list_scars "list-scars" "List the scars that were appended" "";
+        list_narrative "list-narrative" "List the narrative" "";
+        trace "trace" "Note how a decision was reached" "--situation \"Slow list\" --chosen \"paginate | simple\"";
+        export_training "export-training" "Write traces and records as fine-tuning data" "--format messages --out train.jsonl";
+    }
+    "Studies" {
+        eval_agents "eval-agents" "Compare the arms of an agent study" "--report runs.jsonl --margin 0.05";
+        eval_authoring "eval-authoring" "Compare the time it takes to write a scar with five minutes" "--log times.jsonl";
+    }
     "Coding agents" {
         #[cfg(feature = "mcp")]
         mcp "mcp" "Serve the records over the Model Context Protocol" "";

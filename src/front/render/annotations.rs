@@ -42,8 +42,7 @@ pub fn of_findings(report: &Findings) -> Vec<Annotation> {
 pub fn of_enforcement(report: &Enforcement, require_approval: bool) -> Vec<Annotation> {
     let blocking = report.blocking.iter().map(|blocking| {
         let record = &blocking.record;
-        let lesson = record.advice().next().map_or(record.headline(), |advice| advice.text);
-        let message = labelled(&blocking.id, record.grade, lesson);
+        let message = labelled(&blocking.id, record.grade, record.lesson());
         Annotation {
             rule: "blocking_scar".into(),
             level: Level::Error,

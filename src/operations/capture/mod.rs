@@ -1,6 +1,7 @@
 //! Drafting a scar file: from what the user says, from a fix commit, or from a commit's record.
 
 pub mod fix;
+pub mod harvest;
 
 use serde::Serialize;
 
@@ -78,7 +79,9 @@ pub fn from_entry(entry: &Entry) -> ScarFile {
         (entry.id.clone(), one(Key::Title), one(Key::Warn), one(Key::Severity));
     (scar.bad_pattern, scar.good_pattern, scar.fix_hint) = (one(Key::Dont), one(Key::Do), one(Key::Fix));
     if scar.title.is_empty() {
-        scar.title = entry.latest().subject.clone();
+        scar.title = Some(entry.latest().subject.clone())
+            .filter(|subject| !subject.is_empty())
+            .unwrap_or(entry.id.clone());
     }
     scar.anchors.files = entry.scope.iter().map(|place| place.as_str().to_owned()).collect();
     (scar.anchors.symbols, scar.anchors.commands, scar.anchors.error_signatures) =

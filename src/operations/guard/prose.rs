@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::{Hit, Match, MatchKind, lesson};
+use crate::operations::reflex::collision;
 use crate::protocol::code::tokens;
 use crate::protocol::record::{Entry, Key, split_ruled_out};
+use crate::protocol::words;
 use crate::protocol::words::alternative::Alternative;
 use crate::protocol::words::proposal::Proposal;
 use crate::repository::index::cues::Cue;
@@ -16,6 +18,27 @@ pub(super) fn check(memory: &Memory, text: &str, wanted: &dyn Fn(&Entry) -> bool
     let cues: Vec<_> =
         proposal.keys().into_iter().map(Cue::Term).chain(distinct.into_iter().map(Cue::Token)).collect();
     let mut matches = Vec::new();
+    // A JSONL scar has neither pattern nor alternative, only the words of what broke.
+    let task = words::keywords(text);
+    let appended: BTreeSet<_> =
+        memory.summaries().filter(|(_, file)| file.appended.is_some()).map(|(_, file)| &file.id).collect();
+    for entry in appended.into_iter().filter_map(|id| memory.entry(id)).filter(|entry| wanted(entry)) {
+        if collision(&entry, &task).is_some() {
+            let (against, reason) = (entry.block.get(Key::Title).unwrap_or_default(), lesson(&entry));
+            matches.push(
+                Hit {
+                    kind: MatchKind::Revival,
+                    path: None,
+                    line: 1,
+                    evidence: text,
+                    removed: false,
+                    against,
+                    reason,
+                }
+                .graded(&entry),
+            );
+        }
+    }
     for entry in memory.cued(&cues).iter().filter(|entry| wanted(entry)) {
         if let Some(bad) = entry.block.get(Key::Dont)
             && let Some(found) = tokens::find_bad(&code, bad, entry.block.get(Key::Do)).first()

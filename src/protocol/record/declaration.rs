@@ -51,6 +51,15 @@ pub trait Ancestry {
     }
 }
 
+/// The ancestry of declarations that are in no history.
+pub struct Alone;
+
+impl Ancestry for Alone {
+    fn reaches(&self, _: u32, _: u32) -> bool {
+        false
+    }
+}
+
 /// Whether the commit of a declaration was reverted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Revert {

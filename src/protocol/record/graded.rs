@@ -190,6 +190,11 @@ impl Record {
         self.file.as_ref().map_or(&self.record_id, |file| &file.id)
     }
 
+    /// Its first piece of advice, or else its headline.
+    pub(crate) fn lesson(&self) -> &str {
+        self.advice().next().map_or(self.headline(), |advice| advice.text)
+    }
+
     /// One line that stands for the record.
     pub(crate) fn headline(&self) -> &str {
         let advice = || self.advice().next().map(|advice| advice.text);

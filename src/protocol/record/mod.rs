@@ -9,7 +9,7 @@ mod key;
 pub mod validate;
 
 pub use block::{Block, Trailer, normalise_id, split_ruled_out};
-pub use declaration::{Ancestry, Declaration, Revert, Site, Store};
+pub use declaration::{Alone, Ancestry, Declaration, Revert, Site, Store};
 pub use fold::Entry;
 pub use graded::{FileInfo, Flag, Grade, Kind, Lifecycle, Record, Severity};
 pub use key::{Key, is_record_key};

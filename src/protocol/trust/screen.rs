@@ -107,7 +107,7 @@ pub fn withhold(text: &str) -> &str {
 }
 
 /// Lower case, with single spaces, and with look-alikes as the ASCII letters they resemble.
-fn fold(text: &str) -> String {
+pub fn fold(text: &str) -> String {
     let mut folded = String::with_capacity(text.len());
     let mut push = |c: char| match c {
         ' ' | '\t' | '\r' if folded.ends_with([' ', '\n']) => {}

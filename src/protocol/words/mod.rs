@@ -4,6 +4,7 @@
 pub mod alternative;
 pub mod cost;
 pub mod proposal;
+pub mod task;
 
 use std::collections::{BTreeSet, HashSet};
 use std::sync::LazyLock;

@@ -9,8 +9,10 @@ use serde::{Deserialize, Serialize};
 
 use super::Index;
 use super::cues::{self, Cue};
-use super::schema::{SCAR_FILE, SCAR_LISTING};
+use super::schema::{SCAR_FILE, SCAR_LINES, SCAR_LISTING};
+use crate::protocol::format::jsonl::{self, ScarLine};
 use crate::protocol::format::scar::{self, ScarFile};
+use crate::protocol::format::yaml::SyntaxError;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::Key;
 use crate::protocol::{limits, path, text};
@@ -41,6 +43,8 @@ pub struct Summary {
     /// The files and directories that its anchors start from.
     pub places: Vec<String>,
     pub symbols: Vec<String>,
+    /// For a line of `scars.jsonl`, when it was written.
+    pub appended: Option<i64>,
     /// The hashes of its other cues, as bytes because there are many and most go unread.
     cues: Vec<[u8; 4]>,
 }
@@ -171,11 +175,28 @@ impl Index {
     }
 
     fn summarise(&self, path: &str, text: &str) -> Result<Summary, Unreadable> {
-        let scar = ScarFile::parse(text).map_err(|fault| Unreadable {
-            line: Some(fault.line),
-            column: Some(fault.column),
-            ..Unreadable::new(path, &fault.message)
-        })?;
+        let scar = ScarFile::parse(text).map_err(|fault| Unreadable::syntax(path, &fault))?;
+        self.keep(path, scar, content_hash(text))
+    }
+
+    /// The lines of a `scars.jsonl`, each as if it were a file.
+    pub fn scar_lines(&self, path: &str, text: &str) -> Listing {
+        let list = |line: Result<(usize, ScarLine), SyntaxError>| {
+            let state = line.map_err(|fault| Unreadable::syntax(path, &fault)).and_then(|(_, line)| {
+                let summary = self.keep(path, line.as_file(), text::hash(format!("{line:?}")))?;
+                Ok(Summary { appended: Some(jsonl::seconds(&line.created_at).unwrap_or(0)), ..summary })
+            });
+            Listed { path: path.to_owned(), stamp: 0, state }
+        };
+        let (stored, content) = (self.cache.get(&SCAR_LINES, path), content_hash(text));
+        stored.filter(|(known, _)| *known == content).map(|(_, listing)| listing).unwrap_or_else(|| {
+            let fresh = (content, jsonl::read(text).map(list).collect());
+            self.cache.put(&SCAR_LINES, path, &fresh);
+            fresh.1
+        })
+    }
+
+    fn keep(&self, path: &str, scar: ScarFile, content: u64) -> Result<Summary, Unreadable> {
         let block = scar.block();
         if let Some(large) = block.trailers().iter().find(|t| t.value.len() > limits::VALUE.bytes) {
             return Err(Unreadable::over_limit(path, &format!("`{}` {}", large.key, limits::VALUE.excess())));
@@ -183,7 +204,8 @@ impl Index {
         let mut cues: Vec<_> = cues::of_text(&block).keys().map(|cue| short(cue)).collect();
         cues.sort_unstable();
         let summary = Summary {
-            content: content_hash(text),
+            content,
+            appended: None,
             id: scar.record_id(),
             name: scar.id.clone(),
             refers: block.all(Key::Supersedes).chain(block.all(Key::Follows)).map(str::to_owned).collect(),

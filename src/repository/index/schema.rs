@@ -60,6 +60,8 @@ pub const MAYBE_RENAMED: List<u32> = List::new(b'u');
 pub const FILE_EDITS: List<(Site, Writer, Oid)> = List::new(b'h');
 /// By working tree: the state of its scar files.
 pub const SCAR_LISTING: Value<Listing> = Value::new(b'L');
+/// By path: the content hash of a `scars.jsonl`, and its lines.
+pub const SCAR_LINES: Value<(u64, Listing)> = Value::new(b'J');
 /// By content hash: a scar file and the screen's verdict on it.
 pub const SCAR_FILE: Value<(ScarFile, bool)> = Value::new(b'F');
 

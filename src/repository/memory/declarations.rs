@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use super::Memory;
+use crate::protocol::format::jsonl::ScarLine;
 use crate::protocol::limits;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::{Ancestry, Declaration, Revert, Site, Store};
@@ -84,6 +85,16 @@ impl Memory<'_> {
     /// The declaration in a scar file. Its writer is the author of its last committed change.
     pub fn declared_in(&self, path: &str, summary: &Summary) -> Option<Declaration> {
         let (scar, hostile) = self.index.cache.get(&SCAR_FILE, summary.content.to_le_bytes())?;
+        if let Some(written) = summary.appended {
+            let block = ScarLine {
+                id: scar.id,
+                what_broke: scar.title,
+                never_again: scar.lesson,
+                created_at: String::new(),
+            }
+            .block();
+            return Some(Declaration { written, hostile, ..Declaration::new(block, Store::Jsonl) });
+        }
         let (site, writer) = self.last_change(path, summary.content).unzip();
         Some(Declaration {
             trusted: site.zip(writer.as_ref()).is_some_and(|(site, writer)| self.trusts(writer, site.commit)),

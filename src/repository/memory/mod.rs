@@ -13,18 +13,18 @@ use std::rc::Rc;
 pub use footprints::Trace;
 pub use scope::own_paths;
 
-use super::Repo;
 use super::git::{Git, Objects};
 use super::index::cache::Cache;
 use super::index::scar_files::{Listing, Summary};
 use super::index::schema::{FACTS, NOTES, TROUBLED};
 use super::index::{Index, Ranges, Tips};
 use super::sources::{History, Notes, Sources, Unreadable};
+use super::{Repo, files};
 use crate::Result;
-use crate::protocol::format::scar;
+use crate::protocol::format::{jsonl, scar};
 use crate::protocol::oid::Oid;
-use crate::protocol::path;
 use crate::protocol::record::{Declaration, Entry, Flag, fold};
+use crate::protocol::{limits, path, text};
 
 /// The file whose presence shows that a remote was asked for its notes.
 pub const FETCH_MARKER: &str = "fetched";
@@ -115,7 +115,24 @@ impl<'r> Memory<'r> {
                 .map(|tree| memory.index.committed_scar_files(&memory.objects, tree))
                 .unwrap_or_default(),
         };
+        let lines = memory.scar_lines();
+        memory.files.extend(lines);
         memory
+    }
+
+    fn scar_lines(&self) -> Listing {
+        let own = path::join(jsonl::DIRECTORY, jsonl::SCARS);
+        let Some(directory) = &self.repo.memory_dir else {
+            let absent = self.repo.git.root.as_ref().is_some_and(|root| !root.join(&own).exists());
+            let bytes = (!absent).then(|| self.repo.present().read(&own)).flatten();
+            return bytes.map(|bytes| self.index.scar_lines(&own, &text::decode(&bytes))).unwrap_or_default();
+        };
+        let file = directory.join(jsonl::SCARS);
+        let text = file.exists().then(|| files::read_text(&file, limits::INPUT)).transpose();
+        let text = text
+            .map_err(|error| self.report(Unreadable::new(jsonl::SCARS, &error.chain())))
+            .unwrap_or_default();
+        text.map(|text| self.index.scar_lines(jsonl::SCARS, &text)).unwrap_or_default()
     }
 
     pub fn head_tree(&self) -> Option<Oid> {

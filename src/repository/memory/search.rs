@@ -39,7 +39,7 @@ impl Memory<'_> {
             self.fill_scope(&mut entry);
             Some(Rc::new(entry))
         };
-        self.summaries().filter_map(alone).collect()
+        self.summaries().filter(|(_, file)| file.appended.is_none()).filter_map(alone).collect()
     }
 
     /// The records, in any state, that apply to one of these places, or whose code moved there.

@@ -96,6 +96,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         base_commit: args.base_commit.unwrap_or_default(),
         fix_commit: args.fix_commit.unwrap_or_default(),
     };
+    let started = std::time::Instant::now();
     if args.interactive {
         interview(context, &mut draft)?;
     }
@@ -105,6 +106,9 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         None => Seed::Nothing,
     };
     let added = repo.add(&seed, &draft)?;
+    if let Some(Err(error)) = args.interactive.then(|| repo.log_authoring(&added.id, started.elapsed())) {
+        context.warn(error.chain());
+    }
     added.warnings.iter().for_each(|warning| context.warn(warning));
     context.report(&added, |page| {
         page.say(format_args!("Drafted {}", added.path));

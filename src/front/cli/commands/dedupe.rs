@@ -1,0 +1,31 @@
+//! `git scars dedupe`
+
+use crate::Result;
+use crate::front::cli::context::{Context, Exit};
+use crate::front::render::Tone;
+use crate::protocol::text::count;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The share of their words that two records must have in common
+    #[arg(long, value_name = "SHARE", default_value_t = 0.85)]
+    min: f64,
+    /// Accepted for scripts; this command never changes anything
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<Exit> {
+    let report = context.repo()?.dedupe(args.min)?;
+    context.report(&report, |page| {
+        for pair in &report.pairs {
+            page.line(
+                Tone::Quiet,
+                format_args!("# {:.2}  {}", pair.similarity, crate::protocol::text::clip(&pair.title, 80)),
+            )
+            .say(&pair.command);
+        }
+        page.gap().line(Tone::Quiet, format_args!("# {}", count(report.pairs.len(), "duplicate")));
+    })?;
+    Ok(context.conclude(&report.sources, Exit::Clean))
+}

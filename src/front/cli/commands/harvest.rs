@@ -1,0 +1,62 @@
+//! `git scars harvest`
+
+use crate::Result;
+use crate::front::cli::context::{Context, Exit, progress};
+use crate::front::render::Tone;
+use crate::operations::capture::harvest::{Candidate, Harvest};
+use crate::protocol::text::count;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// How many of the latest commits to look at
+    #[arg(long, value_name = "N", default_value_t = 1000)]
+    max: usize,
+    /// Only commits after this one
+    #[arg(long, value_name = "REF")]
+    since: Option<String>,
+    /// Leave out commits that change more files
+    #[arg(long, value_name = "N", default_value_t = 5)]
+    max_files: usize,
+    /// From 1 to 10: 4 for a small fix, 3 more for a test and 3 more for citing an issue
+    #[arg(long, value_name = "N", default_value_t = 7, value_parser = clap::value_parser!(u32).range(1..=10))]
+    min_confidence: u32,
+    /// Also take fixes that came without a test
+    #[arg(long)]
+    allow_untested: bool,
+    /// Show the drafts, and write none
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<Exit> {
+    let Args { max, since, max_files, min_confidence, allow_untested, dry_run } = args;
+    let options = Harvest { max, since, max_files, min_confidence, allow_untested, dry_run };
+    let report = context.repo()?.harvest(&options, &progress("Reading commits"))?;
+    let row = |draft: &Candidate| {
+        let (confidence, files) = (format!("{}/10", draft.confidence), draft.files.join(", "));
+        vec![
+            (Tone::Quiet, draft.commit.short()),
+            (Tone::Accent, confidence),
+            (Tone::Strong, draft.id.clone()),
+            (Tone::Plain, files),
+        ]
+    };
+    context.report(&report, |page| {
+        let (verb, drafts) =
+            (if dry_run { "Would write" } else { "Wrote" }, count(report.drafts.len(), "draft"));
+        page.table(&report.drafts.iter().map(row).collect::<Vec<_>>()).gap();
+        page.say(format_args!(
+            "{verb} {drafts} from {}; {} known already, {} below the bar",
+            count(report.scanned, "commit"),
+            report.known,
+            report.filtered
+        ));
+        if !report.drafts.is_empty() && !dry_run {
+            page.line(
+                Tone::Quiet,
+                "Read each one and sharpen its lesson, then `verify` and `promote` it, or delete it.",
+            );
+        }
+    })?;
+    Ok(context.conclude(&report.sources, Exit::Clean))
+}

@@ -1,0 +1,30 @@
+//! `git scars list-scars`
+
+use crate::Result;
+use crate::front::cli::context::{Context, Exit};
+use crate::front::render::{Tone, records};
+use crate::protocol::text::count;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(context: &Context, _: Args) -> Result<Exit> {
+    let lines = context.journal()?.scars()?;
+    context.report(&lines, |page| {
+        for scar in &lines.entries {
+            page.gap()
+                .put(Tone::Strong, if scar.line.id.is_empty() { &scar.record_id } else { &scar.line.id });
+            page.put(records::tone(scar.grade), format_args!("  {}", scar.grade))
+                .line(Tone::Quiet, format_args!("  {}", scar.line.created_at));
+            if scar.grade != crate::Grade::Blocked {
+                page.field(Tone::Bad, "broke", &scar.line.what_broke).field(
+                    Tone::Caution,
+                    "rule",
+                    &scar.line.never_again,
+                );
+            }
+        }
+        page.gap().line(Tone::Quiet, count(lines.entries.len(), "scar"));
+    })?;
+    Ok(context.conclude_lines(&lines.unreadable))
+}

@@ -1,0 +1,22 @@
+//! `git scars narrate`
+
+use crate::Result;
+use crate::front::cli::context::{Context, Exit};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// What went well
+    #[arg(long, value_name = "TEXT")]
+    what: String,
+    /// Whom it helped
+    #[arg(long, value_name = "TEXT")]
+    who: String,
+    /// Replace the entry with this id
+    #[arg(long)]
+    id: Option<String>,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<Exit> {
+    let id = context.journal()?.narrate(&args.what, &args.who, args.id.as_deref())?;
+    context.announce(&serde_json::json!({ "id": id }), format_args!("Wrote {id}"))
+}

@@ -1,0 +1,24 @@
+//! `git scars stats`
+
+use crate::Result;
+use crate::front::cli::context::{Context, Exit};
+use crate::front::render::Tone;
+use crate::protocol::text::count;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(context: &Context, _: Args) -> Result<Exit> {
+    let stats = context.repo()?.stats()?;
+    context.report(&stats, |page| {
+        page.line(Tone::Strong, count(stats.total, "record"));
+        for (group, tally) in stats.tallies.iter().rev().filter(|(_, tally)| !tally.is_empty()) {
+            page.field(
+                Tone::Quiet,
+                group,
+                &tally.iter().map(|(name, n)| format!("{n} {name}")).collect::<Vec<_>>().join(", "),
+            );
+        }
+    })?;
+    Ok(context.conclude(&stats.sources, Exit::Clean))
+}

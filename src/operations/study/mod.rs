@@ -1,0 +1,180 @@
+//! Analysing studies that someone else has run: of agents, and of the time it takes to write a scar.
+
+mod interval;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+pub use interval::Interval;
+
+use crate::protocol::format::jsonl;
+use crate::protocol::text::named_enum;
+use crate::repository::{Repo, ledger};
+use crate::{Error, Result};
+
+/// With fewer tasks, an interval says too little for a verdict.
+pub const FEWEST_TASKS: usize = 5;
+const TARGET_SECONDS: f64 = 300.0;
+
+#[derive(Deserialize)]
+struct Run {
+    task: String,
+    agent: String,
+    arm: String,
+    seed: serde_json::Value,
+    success: bool,
+    repeated_mistake: Option<bool>,
+    tokens: Option<f64>,
+}
+
+named_enum! {
+    pub enum Verdict {
+        NonInferior = "non_inferior",
+        Inferior = "inferior",
+        Inconclusive = "inconclusive",
+        TooFewRuns = "too_few_runs",
+    }
+}
+
+#[derive(Serialize)]
+pub struct AgentStudy {
+    pub baseline: String,
+    pub margin: f64,
+    pub comparisons: Vec<Comparison>,
+}
+
+/// One arm less the baseline.
+#[derive(Serialize)]
+pub struct Comparison {
+    pub arm: String,
+    pub tasks: usize,
+    pub pairs: usize,
+    /// Runs of either arm that have no partner, and are left out.
+    pub unpaired: usize,
+    pub success: Option<Interval>,
+    pub repeated_mistake: Option<Interval>,
+    pub tokens: Option<Interval>,
+    pub verdict: Verdict,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Session {
+    #[serde(default)]
+    id: String,
+    #[serde(alias = "duration_seconds")]
+    seconds: f64,
+}
+
+#[derive(Serialize)]
+pub struct AuthoringStudy {
+    pub sessions: usize,
+    pub median_seconds: Option<f64>,
+    pub target_seconds: f64,
+    pub within_target: Option<bool>,
+}
+
+/// A statistic over part of the data would mislead, so one bad line refuses all.
+fn strictly<T: DeserializeOwned>(text: &str) -> Result<Vec<(usize, T)>> {
+    let refuse = |fault: crate::protocol::format::yaml::SyntaxError| {
+        Error::invalid(format!("line {}: {}", fault.line, fault.message), "docs/studies.md has the format")
+    };
+    jsonl::read(text).collect::<Result<_, _>>().map_err(refuse)
+}
+
+pub fn agents(text: &str, baseline: Option<&str>, margin: f64) -> Result<AgentStudy> {
+    if !(0.0..1.0).contains(&margin) {
+        return Err(Error::invalid(
+            format!("{margin} is no margin"),
+            "give a share, such as 0.05 for five points",
+        ));
+    }
+    let mut arms: BTreeMap<String, BTreeMap<[String; 3], Run>> = BTreeMap::new();
+    for (line, run) in strictly::<Run>(text)? {
+        let key = [run.task.clone(), run.agent.clone(), run.seed.to_string().replace('"', "")];
+        if arms.entry(run.arm.clone()).or_default().insert(key, run).is_some() {
+            return Err(Error::invalid(
+                format!("line {line} repeats a task, agent, arm and seed"),
+                "give each run its own seed",
+            ));
+        }
+    }
+    let usual = ["control", "baseline", "none", "off"].into_iter().find(|name| arms.contains_key(*name));
+    let baseline = baseline.or(usual).unwrap_or("control").to_owned();
+    let Some(control) = arms.remove(&baseline).or(arms.is_empty().then(BTreeMap::new)) else {
+        let names: Vec<_> = arms.into_keys().collect();
+        return Err(Error::invalid(
+            format!("no run is in the arm `{baseline}`"),
+            format!("name one of {} with --baseline", names.join(", ")),
+        ));
+    };
+    let compare = |(arm, runs): (String, BTreeMap<[String; 3], Run>)| {
+        let pairs: Vec<_> = runs.iter().filter_map(|(key, run)| Some((run, control.get(key)?))).collect();
+        let tasks = || pairs.chunk_by(|a, b| a.0.task == b.0.task);
+        let interval = |measure: fn(&Run) -> Option<f64>| {
+            let differences = |task: &[(&Run, &Run)]| {
+                task.iter()
+                    .filter_map(|(run, control)| Some(measure(run)? - measure(control)?))
+                    .collect::<Vec<_>>()
+            };
+            Interval::of(&tasks().filter_map(|task| interval::mean(&differences(task))).collect::<Vec<_>>())
+        };
+        let success = interval(|run| Some(u8::from(run.success).into()));
+        let verdict = match success.as_ref().filter(|_| tasks().count() >= FEWEST_TASKS) {
+            None => Verdict::TooFewRuns,
+            Some(success) if success.low > -margin => Verdict::NonInferior,
+            Some(success) if success.high < -margin => Verdict::Inferior,
+            Some(_) => Verdict::Inconclusive,
+        };
+        let (repeated_mistake, tokens) =
+            (interval(|run| Some(u8::from(run.repeated_mistake?).into())), interval(|run| run.tokens));
+        Comparison {
+            arm,
+            tasks: tasks().count(),
+            pairs: pairs.len(),
+            unpaired: runs.len() + control.len() - 2 * pairs.len(),
+            success,
+            repeated_mistake,
+            tokens,
+            verdict,
+        }
+    };
+    Ok(AgentStudy { comparisons: arms.into_iter().map(compare).collect(), baseline, margin })
+}
+
+pub fn authoring(text: &str) -> Result<AuthoringStudy> {
+    let sessions = strictly::<Session>(text)?;
+    if let Some((line, _)) = sessions.iter().find(|(_, session)| session.seconds < 0.0) {
+        return Err(Error::invalid(
+            format!("line {line}: `seconds` is negative"),
+            "correct or remove the line",
+        ));
+    }
+    let mut times: Vec<_> = sessions.iter().map(|(_, session)| session.seconds).collect();
+    times.sort_by(f64::total_cmp);
+    let median_seconds =
+        times.get(times.len().saturating_sub(1) / 2..=times.len() / 2).and_then(interval::mean);
+    let within_target = median_seconds.map(|median| median <= TARGET_SECONDS);
+    Ok(AuthoringStudy {
+        sessions: times.len(),
+        median_seconds,
+        target_seconds: TARGET_SECONDS,
+        within_target,
+    })
+}
+
+impl Repo {
+    pub(crate) fn authoring_log(&self) -> PathBuf {
+        self.git.state("authoring.jsonl")
+    }
+
+    pub(crate) fn log_authoring(&self, id: &str, time: Duration) -> Result<()> {
+        ledger::append(
+            &self.authoring_log(),
+            &Session { id: id.to_owned(), seconds: time.as_secs_f64().round() },
+        )
+    }
+}
