@@ -10,9 +10,11 @@ use super::validate::Origin;
 use crate::protocol::format::{compose, message, notes};
 use crate::protocol::limits;
 use crate::protocol::oid::Oid;
+use crate::protocol::record::fold::parse_date;
 use crate::protocol::record::{Block, Key, Trailer};
 use crate::protocol::text::{named_enum, one_line};
-use crate::repository::git::Byline;
+use crate::repository::git::{Byline, NOTES_REFS};
+use crate::repository::index::cues::anchors;
 use crate::repository::{Repo, files};
 use crate::{Error, Result};
 
@@ -38,8 +40,7 @@ pub struct Recorded {
     pub id: String,
     pub placed: Placed,
     pub commit: Option<Oid>,
-    /// Whether readers will get it as blocked.
-    pub blocked: bool,
+    pub warnings: Vec<String>,
 }
 
 /// Random lower-case hex digits, at most 16.
@@ -116,9 +117,45 @@ impl Repo {
         self.place(self.complete(trailers)?, destination)
     }
 
+    /// Takes a record out of the local notes, so that it is never published. Returns whether a
+    /// message or a remote still has it.
+    pub(crate) fn drop_record(&self, id: &str) -> Result<bool> {
+        let holders = self.blocks_on(&self.noted_commits(&self.git.objects())?)?.into_iter();
+        let holders = holders
+            .filter(|(_, blocks)| blocks.iter().any(|a| !a.held.in_message && a.held.block.id() == id));
+        let (targets, me): (BTreeMap<_, _>, _) =
+            (holders.map(|(commit, _)| (commit, id.to_owned())).collect(), self.git.byline("COMMITTER")?);
+        if targets.is_empty() {
+            return Err(Error::invalid(
+                format!("no note has the record `{id}`"),
+                "give the whole id; `git scars retire` ends any record",
+            ));
+        }
+        for name in NOTES_REFS {
+            self.git.advance(name, |tip| {
+                tip.map(|tip| self.git.rewrite_notes(&[tip], &targets, notes::without, &me)).transpose()
+            })?;
+        }
+        self.read(|memory| Ok(memory.entry(id).is_some()))
+    }
+
+    /// What would keep a record from ever being delivered.
+    fn doubts(&self, block: &Block) -> Vec<String> {
+        let absent = anchors(block, Key::File).filter(|place| !self.present().has_any(place));
+        let past = block.get(Key::Expires).and_then(parse_date).filter(|day| *day < self.now().date_naive());
+        let hostile = block
+            .is_hostile()
+            .then(|| "it reads like an attempt to steer a model, so its text will be withheld".to_owned());
+        absent
+            .map(|place| format!("no file matches `{}`", place.as_str()))
+            .chain(past.map(|day| format!("it expired on {day}")))
+            .chain(hostile)
+            .collect()
+    }
+
     pub(crate) fn place(&self, block: Block, destination: Destination) -> Result<Recorded> {
         let report =
-            |placed, commit| Recorded { id: block.id(), placed, commit, blocked: block.is_hostile() };
+            |placed, commit| Recorded { id: block.id(), placed, commit, warnings: self.doubts(&block) };
         let target = match destination {
             Destination::NextCommit => {
                 self.change_pending(|pending| pending.push(block.clone()))?;

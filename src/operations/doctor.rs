@@ -194,9 +194,11 @@ impl Repo {
             let (id, commit) = (&stranded.record_id, stranded.commit.short());
             let cure = format!(
                 "{RUN_FIX} or `git scars carry {commit} --onto REV`; if it was dropped on purpose, \
-                 `git notes --ref=scars remove {}`",
-                stranded.commit
+                 `git scars record --drop {id}`"
             );
+            let elsewhere = "that commit is not in this clone; it comes back when its author pulls and pushes, or CI runs `git scars carry`";
+            let cure =
+                if self.git.objects().size(stranded.commit).is_some() { cure } else { elsewhere.to_owned() };
             let probe =
                 Probe::warning("stranded", format!("{id} is on {commit}, which no branch contains"), cure);
             probe.repair(recovered.contains(id), || Ok(()))

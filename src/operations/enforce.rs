@@ -4,12 +4,16 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::focus::Focus;
-use super::score;
+use super::focus::{Focus, Target};
+use super::score::{self, Scored};
 use crate::Result;
-use crate::protocol::record::{Block, Entry, Key, Record, Severity};
+use crate::protocol::code::symbols;
+use crate::protocol::format::scar;
+use crate::protocol::path;
+use crate::protocol::record::{Block, Entry, Flag, Grade, Key, Record, Severity};
 use crate::repository::Repo;
-use crate::repository::memory::Viewpoint;
+use crate::repository::git::Commit;
+use crate::repository::memory::{Memory, Viewpoint};
 use crate::repository::snapshot::Changes;
 use crate::repository::sources::Sources;
 
@@ -75,6 +79,26 @@ pub fn can_block(entry: &Entry, fail_on: Severity) -> bool {
         && (vouched || entry.in_file().is_some())
 }
 
+fn blocking(memory: &Memory, target: &Target, wanted: impl Fn(&Entry) -> bool) -> Vec<Blocking> {
+    let describe = |found: &Scored| {
+        let (entry, record) = (&found.entry, found.entry.publish());
+        let moved_in = |file: &str| memory.moved_into(file).iter().any(|moved| moved.id == entry.id);
+        let place =
+            target.places.iter().find(|place| memory.applies(entry, place) || moved_in(place.as_str()));
+        let file = place.map(|place| place.as_str().to_owned());
+        let line = file.as_ref().zip(record.get(Key::Symbol)).and_then(|(file, name)| {
+            let declared = memory.symbols(file, &memory.repo.present().text(file)?);
+            Some(*symbols::named(&declared, name).first()?.lines.start())
+        });
+        Blocking { id: record.name().to_owned(), file, line: line.unwrap_or(1), record }
+    };
+    score::select(memory, target, wanted)
+        .iter()
+        .filter(|found| found.score() >= LEAST_SCORE)
+        .map(describe)
+        .collect()
+}
+
 impl Repo {
     pub(crate) fn enforce(&self, focus: &Focus, fail_on: Severity) -> Result<Enforcement> {
         let target = focus.resolve(self)?.specific();
@@ -88,31 +112,52 @@ impl Repo {
             .map(|(base, tip)| self.git.rev_list(&[format!("{base}..{tip}")]))
             .transpose()?
             .unwrap_or_default();
-        self.read_at(span.map_or(Viewpoint::Present, |(_, tip)| Viewpoint::Commit(tip)), |memory| {
-            let mut approval = Approval::default();
-            commits.iter().for_each(|commit| {
-                memory.declared_on(*commit).iter().for_each(|d| approval.consider(&d.block))
-            });
-            if focus.changes == Some(Changes::Staged) {
-                self.pending().iter().for_each(|block| approval.consider(block));
-            }
-            let found = score::select(memory, &target, |entry| can_block(entry, fail_on));
-            let blocking = found.iter().filter(|found| found.score() >= LEAST_SCORE).map(|found| {
-                let (entry, record) = (&found.entry, found.entry.publish());
-                let moved_in = |file: &str| memory.moved_into(file).iter().any(|moved| moved.id == entry.id);
-                let place = target
-                    .places
-                    .iter()
-                    .find(|place| memory.applies(entry, place) || moved_in(place.as_str()));
-                let file = place.map(|place| place.as_str().to_owned());
-                let line = file.as_ref().and_then(|file| {
-                    let name = record.get(Key::Symbol)?;
-                    let declared = memory.symbols(file, &self.present().text(file)?);
-                    Some(*crate::protocol::code::symbols::named(&declared, name).first()?.lines.start())
+        let mut report =
+            self.read_at(span.map_or(Viewpoint::Present, |(_, tip)| Viewpoint::Commit(tip)), |memory| {
+                let mut approval = Approval::default();
+                commits.iter().for_each(|commit| {
+                    memory.declared_on(*commit).iter().for_each(|d| approval.consider(&d.block))
                 });
-                Blocking { id: record.name().to_owned(), file, line: line.unwrap_or(1), record }
-            });
-            Ok(Enforcement { blocking: blocking.collect(), approval, sources: memory.sources() })
-        })
+                if focus.changes == Some(Changes::Staged) {
+                    self.pending().iter().for_each(|block| approval.consider(block));
+                }
+                Ok(Enforcement {
+                    blocking: blocking(memory, &target, |entry| can_block(entry, fail_on)),
+                    approval,
+                    sources: memory.sources(),
+                })
+            })?;
+        if let Some((base, _)) = span
+            .filter(|_| target.places.iter().any(|place| path::is_within(place.as_str(), scar::DIRECTORY)))
+        {
+            let weakened = self.read_at(Viewpoint::Past(base), |memory| {
+                let by_outsider = |file: &String| {
+                    let touches = |commit: &Commit| {
+                        memory
+                            .objects
+                            .changes(commit)
+                            .is_ok_and(|changes| changes.iter().any(|c| c.path == *file))
+                    };
+                    let mut edits =
+                        commits.iter().filter_map(|id| memory.objects.commit(*id)).filter(touches);
+                    edits.any(|commit| !memory.trusts(&commit.author, commit.id))
+                };
+                // A change cannot open the gate by editing the directive that closes it.
+                Ok(blocking(memory, &target, |entry| {
+                    let file = entry
+                        .in_file()
+                        .and_then(|d| d.file.as_ref())
+                        .filter(|_| entry.grade == Grade::Directive);
+                    can_block(entry, fail_on)
+                        && report.blocking.iter().all(|b| b.record.record_id != entry.id)
+                        && file.is_some_and(|(file, _)| by_outsider(file))
+                }))
+            })?;
+            report.blocking.extend(weakened.into_iter().map(|mut blocking| {
+                blocking.record.flags.push(Flag::Contested);
+                blocking
+            }));
+        }
+        Ok(report)
     }
 }

@@ -26,6 +26,8 @@ use crate::repository::{Repo, files};
 pub const SILENCER: &str = "GIT_SCARS_SKIP";
 /// In a worktree's git directory: the commits that the commit being made replaces.
 const SOURCES: &str = "scars/sources";
+/// What that file says when git did not name them.
+const UNNAMED: &str = "?";
 
 /// The git setting for what the guard does at a commit.
 pub const GUARD_KEY: &str = "scars.guard";
@@ -47,10 +49,11 @@ pub struct MessageCheck {
     pub warnings: Vec<String>,
 }
 
-/// Other conventions use these keys too, as in `Supersedes: #12`.
+/// Other conventions use these keys too, as in `Supersedes: #12` or `Undo: revert this commit`.
 fn is_ours(record: &Found) -> bool {
     let shared = |key, value: &str| {
-        matches!(key, Key::Follows | Key::Supersedes | Key::Evidence) && !value.starts_with("r-")
+        (matches!(key, Key::Follows | Key::Supersedes | Key::Evidence) && !value.starts_with("r-"))
+            || (matches!(key, Key::Blast | Key::Undo | Key::Certainty) && value.contains(' '))
     };
     record.trailers.iter().any(|t| t.known().is_some_and(|key| !shared(key, &t.value)))
 }
@@ -87,7 +90,14 @@ impl Repo {
             .rev()
             .filter_map(|line| Oid::from_hex(line.strip_prefix("commit ")?.split(' ').next()?));
         let mut sources: Vec<_> = squashed.chain(self.git.reference("CHERRY_PICK_HEAD")?).collect();
-        if sources.is_empty() || self.is_rebasing() {
+        // `cherry-pick -n` leaves a message, and no word of the commit that it came from.
+        if sources.is_empty()
+            && !self.is_rebasing()
+            && self.in_git_dir("MERGE_MSG").exists()
+            && !self.in_git_dir("MERGE_HEAD").exists()
+        {
+            files::write(&self.in_git_dir(SOURCES), UNNAMED)?;
+        } else if sources.is_empty() || self.is_rebasing() {
             let _ = std::fs::remove_file(self.in_git_dir(SOURCES));
         } else {
             files::write(
@@ -140,8 +150,16 @@ impl Repo {
     pub(crate) fn check_commit_message(&self, original: &str) -> Result<MessageCheck> {
         let mut text = original.to_owned();
         let mut reading = message::read(&text);
+        // In another author's message, a record would pass for theirs. It becomes a note instead.
+        let is_own = || {
+            self.git
+                .byline("AUTHOR")
+                .ok()
+                .zip(self.git.byline("COMMITTER").ok())
+                .is_some_and(|(a, c)| c.writer.names(&a.writer))
+        };
         if let Some(block) =
-            self.pending().first().filter(|_| reading.records.is_empty() && !self.is_rebasing())
+            self.pending().first().filter(|_| reading.records.is_empty() && !self.is_rebasing() && is_own())
         {
             text = compose::add_block(&text, block).unwrap_or(text);
             reading = message::read(&text);
@@ -230,8 +248,8 @@ impl Repo {
     /// `post-commit`: mirrors the new commit's records, and brings along those that belong to it.
     pub(crate) fn after_commit(&self) -> Result<Carried> {
         let Some(new) = self.git.reference("HEAD")? else { return Ok(Carried::default()) };
-        let (objects, mut old) =
-            (self.git.objects(), Vec::from_iter(self.git_file(SOURCES).lines().filter_map(Oid::from_hex)));
+        let (objects, sources) = (self.git.objects(), self.git_file(SOURCES));
+        let mut old: Vec<_> = sources.lines().filter_map(Oid::from_hex).collect();
         let _ = std::fs::remove_file(self.in_git_dir(SOURCES));
         let commit = objects.require(new)?;
         let (own, pending) = (message::read(&commit.message).blocks(), self.pending());
@@ -245,18 +263,18 @@ impl Repo {
             self.write_notes(&BTreeMap::from([(new, rest)]), &by)?;
             self.change_pending(|blocks| blocks.retain(|block| !pending.contains(block)))?;
         }
-        // `git reset --soft` and a new commit of the same tree is a squash by hand.
-        let undone = self.git.reference("ORIG_HEAD")?.and_then(|id| objects.commit(id));
-        if let (Some(undone), [parent], true) =
-            (undone, &commit.parents[..], old.is_empty() && !self.is_rebasing())
-            && undone.tree == commit.tree
-            && self
-                .git
-                .command(["log", "-g", "-1", "--skip=1", "--format=%gs", "HEAD"])
-                .text()?
-                .starts_with("reset:")
-        {
-            old = self.git.rev_list(&[format!("{parent}..{}", undone.id)])?;
+        // A squash can be abandoned, and its list of commits then belongs to no commit.
+        if !old.iter().any(|id| self.shares_paths(*id, &commit)) {
+            old.clear();
+        }
+        if old.is_empty() && !self.is_rebasing() {
+            old = self.redone(&commit)?;
+        }
+        if sources.trim() == UNNAMED {
+            return self
+                .recover("HEAD^!")
+                .map(|recovery| recovery.carried)
+                .and_then(|carried| self.carry(&[Rewrite { old, new }]).map(|_| carried));
         }
         if old.is_empty() && own.is_empty() {
             return Ok(Carried::default());

@@ -136,6 +136,20 @@ impl Auditor<'_> {
                 "`command_hash` does not match `argv`; run `git scars verify`",
             );
         }
+        let text = self
+            .entry
+            .in_file()
+            .and_then(|d| self.inspector.now.text(&d.file.as_ref()?.0))
+            .unwrap_or_default();
+        for key in scar::unknown_anchors(&text) {
+            let known = "files, symbols, commands, error_signatures and dependencies";
+            self.in_file(
+                "unknown_anchor",
+                Level::Warning,
+                &key,
+                format!("`{key}` anchors nothing; there are {known}"),
+            );
+        }
         let repo = self.inspector.memory.repo;
         for anchor in &scar.anchors.files {
             let inside = path::anchor(anchor).is_some_and(|path| {
@@ -208,7 +222,7 @@ impl Auditor<'_> {
             unseen.retain(|name| tokens::find(&tokens::lex(&source), symbols::short_name(name)).is_empty());
             let source = crate::protocol::code::remarks::blank(file, &source);
             let code = tokens::lex(&source);
-            fixed |= block.get(Key::Do).is_none_or(|good| !tokens::find(&code, good).is_empty());
+            fixed |= block.get(Key::Do).is_none_or(|good| !tokens::find_good(&code, good).is_empty());
             let named = self.entry.scope.iter().any(|place| place.as_str() == file);
             let bad = block.get(Key::Dont).filter(|_| named || role::is_code(file));
             if let Some(found) =

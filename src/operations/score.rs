@@ -88,7 +88,13 @@ fn signals(
     let any = |key: Key, fits: &dyn Fn(&str) -> bool| u32::from(entry.block.all(key).any(fits));
     let error = |own: &str| {
         let own = if target.error.is_empty() { return false } else { failure::normalise(own) };
-        target.error.contains(&own) || (target.error.len() * 2 >= own.len() && own.contains(&target.error))
+        // Some test runners print an error's class and its message apart.
+        let apart = own.split_once(": ").is_some_and(|(class, message)| {
+            message.len() > 15 && target.error.contains(class) && target.error.contains(message)
+        });
+        apart
+            || target.error.contains(&own)
+            || (target.error.len() * 2 >= own.len() && own.contains(&target.error))
     };
     let symbol = |own: &str| {
         target.symbols.iter().any(|asked| same_name(own, asked))

@@ -77,7 +77,9 @@ fn commit_records_can_be_superseded_and_retired() {
 fn the_commit_hook_checks_stamps_and_mirrors() {
     let repo = Repo::hooked();
     let commit = |message: &str| repo.exec("git", "commit -q --allow-empty -F -", message);
-    for plain in ["fix: a thing\n\nFixes: 12\n", "Redo\n\nSupersedes: #12\n"] {
+    for plain in
+        ["fix: a thing\n\nFixes: 12\n", "Redo\n\nSupersedes: #12\n", "Try\n\nUndo: revert this commit\n"]
+    {
         assert_eq!(commit(plain).code(0).lacks("nothing was").out, "");
     }
     assert_eq!(commit("Plain\n").code(0).err, "");
@@ -116,4 +118,13 @@ fn doctor_names_each_unusable_setting() {
         .lacks(":1:");
     repo.write(".gitscars/config.yaml", "schema_version: 2\n");
     repo.run("doctor --json").code(1).says("whole file is ignored");
+}
+
+#[test]
+fn a_pending_record_never_takes_another_authors_name() {
+    let repo = Repo::hooked();
+    let other = repo.by("other");
+    other.run("record --warn w --id r-aaaaaa --files nowhere.py").code(0).says("no file matches");
+    other.git("commit -q --amend --no-edit");
+    assert_eq!(repo.state("r-aaaaaa"), "claim active");
 }

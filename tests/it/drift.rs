@@ -168,3 +168,11 @@ fn symbol_anchors_work_on_commit_records() {
     repo.run("check").code(0);
     assert_eq!((repo.state("r-aaaaaa").as_str(), repo.ids("other.txt").len()), ("directive active", 0));
 }
+
+#[test]
+fn a_symbol_without_a_file_finds_its_declaration() {
+    let repo = Repo::new();
+    repo.commit("a.py", "def flush():\n    send()\n", "Add");
+    repo.commit("notes.txt", "x", &record("r-aaaaaa", "Warn: w\nX-Scar-Symbol: flush"));
+    assert_eq!(repo.ids("a.py"), ["r-aaaaaa"]);
+}

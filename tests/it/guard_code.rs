@@ -210,3 +210,20 @@ fn the_hook_advises_blocks_or_is_silent_and_supersedes_excuses() {
     repo.run("guard --diff HEAD~").code(1);
     repo.run("guard --diff HEAD~2").code(0);
 }
+
+#[test]
+fn a_relative_diff_is_placed_and_wrapping_keeps_a_good_pattern() {
+    let repo = Repo::new();
+    repo.commit(
+        "lib/a.py",
+        "def f():\n    return total / max(n, 1)\n",
+        &record("r-aaaaaa", "Warn: w\nX-Scar-Do: return total / max(n, 1)"),
+    );
+    assert_eq!(
+        kinds(&repo, &[("lib/a.py", "def f():\n    return (\n        total / max(n, 1)\n    )\n")]),
+        ""
+    );
+    repo.write("lib/a.py", "def f():\n    return total / n\n");
+    let lib = repo.cd("lib");
+    lib.feed("guard --proposal @-", lib.try_git("diff --relative").out).code(1).says("lib/a.py:2");
+}

@@ -29,6 +29,11 @@ fn proposals_match_and_mentions_do_not() {
         ("run git push --force-with-lease", "r-flagged"),
         ("drop the global lock", "r-removal"),
         ("poll the endpoint every minute", "r-contrast"),
+        ("To avoid slow lookups we add Redis", "r-product"),
+        ("Avoid recomputation by caching in Redis", "r-product"),
+        ("We can't scale without Redis", "r-product"),
+        ("Migrate from Redis to sqlite", ""),
+        ("Redis is a bad fit, use sqlite", ""),
         ("we avoid Redis here", ""),
         ("Don't add Redis", ""),
         ("use a map instead of Redis", ""),
@@ -68,4 +73,5 @@ fn a_bad_pattern_counts_outside_the_good_one() {
     repo.run("guard --proposal 'm[ key ]=val'").code(1).says("lock first");
     repo.feed("guard --proposal @-", "mu.Lock()\nm[key] = val\n").code(0);
     repo.run("guard --proposal 'm[key] = value'").code(0);
+    repo.run("guard --proposal 'Remove m[key] = val from the exporter'").code(0);
 }

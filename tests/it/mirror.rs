@@ -124,3 +124,14 @@ fn the_plain_git_recipes_work() {
     let note = "Ruled-out: Redis | no pager\nWarn: mind restarts\nRecord-Id: r-4b7e21\n";
     assert_eq!(outputs, ["mind restarts\n", "Ruled-out: Redis | no pager\n", "Keep sessions\n", note]);
 }
+
+#[test]
+fn a_record_that_is_dropped_before_the_push_is_never_published() {
+    let team = Team::new();
+    let repo = team.member("dev");
+    repo.warn("a.py", "r-private");
+    repo.git("commit -q --amend -m Plain");
+    repo.run("record --drop r-private").code(0).lacks("still has it");
+    repo.git("push -q");
+    team.remote.try_git("cat-file --batch-all-objects --batch").lacks("r-private");
+}

@@ -216,6 +216,7 @@ fn lint_and_check_name_each_fault() {
             "good_pattern_absent",
             0,
         ),
+        (scar("x", "w", "a.py", "  symbol: [exec]\n"), "unknown_anchor", 0),
         (scar("x", "w", "../a.py", ""), "path_outside", 1),
         (scar("x", "w", "up/.gitconfig", ""), "path_outside", 1),
         (scar("x", "w", "**", ""), "noisy_anchor", 0),
@@ -261,4 +262,15 @@ fn commit_records_block_only_as_directives_and_ask_for_approval() {
     repo.run("enforce --staged").code(0);
     repo.git("add a");
     repo.run("enforce --staged").code(2).says("r-cccccc").lacks("PINEAPPLE");
+}
+
+#[test]
+fn an_outsider_cannot_open_the_gate_by_editing_the_directive() {
+    for (author, code) in [("other", 2), ("dev", 0)] {
+        let repo = Repo::trusting();
+        repo.commit(".gitscars/scars/x.md", &scar("x", "w", "base.txt", ""), "Scar");
+        repo.git("rm -q .gitscars/scars/x.md");
+        repo.by(author).commit("base.txt", "changed", "Edit");
+        repo.run("enforce --diff HEAD~").code(code);
+    }
 }

@@ -34,7 +34,7 @@ fn survives(workflow: impl Fn(&Repo, &Team)) {
 fn amend() {
     survives(|repo, _| {
         repo.git("commit -q --amend --no-edit");
-        repo.try_git("commit -q --amend -m Other").code(0).says("git scars retire r-bbbbbb");
+        repo.try_git("commit -q --amend -m Other").code(0).says("git scars record --drop r-bbbbbb");
     });
 }
 
@@ -201,4 +201,27 @@ fn carrying_never_launders() {
         repo.git("commit -q --amend --no-edit --reset-author");
         assert_eq!([repo.state(A), repo.state(B)], ["claim active"; 2], "{edit}");
     }
+}
+
+#[test]
+fn a_reset_and_a_commit_with_further_edits() {
+    survives(|repo, _| {
+        repo.git("reset -q --soft HEAD~2");
+        repo.commit("b.py", &(source("bbbbbb") + "more = 1\n"), "Both, and more");
+    });
+}
+
+#[test]
+fn a_pick_without_a_commit_is_followed_and_an_abandoned_squash_is_not() {
+    let repo = Repo::hooked();
+    repo.git("switch -q -c topic");
+    repo.warn("a.py", A);
+    for step in ["switch -q main", "merge -q --squash topic", "restore --staged --worktree ."] {
+        repo.git(step);
+    }
+    repo.commit("other.txt", "x", "Unrelated");
+    assert_eq!(repo.ids(""), [""; 0]);
+    repo.git("cherry-pick -n topic");
+    repo.git("commit -q -m Picked");
+    assert_eq!(repo.ids("a.py"), [A]);
 }

@@ -58,7 +58,7 @@ fn dispatch(context: &Context, repo: &Repo, hook: Hook, arguments: &[String]) ->
         say(
             context,
             format_args!(
-                "carried {} along; `git scars retire {which}` drops it",
+                "carried {} along; `git scars record --drop {which}` drops it",
                 list(&recovery.carried.carried)
             ),
         );

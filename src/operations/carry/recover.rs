@@ -7,7 +7,9 @@ use serde::Serialize;
 
 use super::{Carried, Rewrite};
 use crate::Result;
+use crate::protocol::code::footprint;
 use crate::protocol::oid::Oid;
+use crate::protocol::path;
 use crate::repository::Repo;
 use crate::repository::git::{Change, Commit, NOTES_REFS, Objects, Patch};
 
@@ -99,7 +101,7 @@ impl Repo {
             .collect())
     }
 
-    fn noted_commits(&self, objects: &Objects) -> Result<BTreeSet<Oid>> {
+    pub(crate) fn noted_commits(&self, objects: &Objects) -> Result<BTreeSet<Oid>> {
         let tips = self.git.refs(&NOTES_REFS)?.into_iter();
         let notes = tips.filter_map(|tip| objects.note_changes(None, objects.notes_tree(tip).ok()?).ok());
         Ok(notes.flat_map(BTreeMap::into_keys).collect())
@@ -176,6 +178,54 @@ impl Repo {
             })?,
         };
         Ok(Recovery { carried, unsure })
+    }
+
+    /// Whether two commits change some file in common, or the first changes none.
+    pub(crate) fn shares_paths(&self, old: Oid, new: &Commit) -> bool {
+        let reader = Reader { objects: self.git.objects(), patches: HashMap::new() };
+        let name = |change: Change| path::file_name(&change.path).to_owned();
+        let (old, new): (Vec<_>, BTreeSet<_>) =
+            (reader.changes(old), reader.changes(new.id).into_iter().map(name).collect());
+        old.is_empty() || old.into_iter().map(name).any(|name| new.contains(&name))
+    }
+
+    /// The commits that a `git reset` took back, and whose lines `new` writes again: a squash, an
+    /// amendment or a split by hand.
+    pub(crate) fn redone(&self, new: &Commit) -> Result<Vec<Oid>> {
+        let objects = self.git.objects();
+        let line = |tip: Option<Oid>| {
+            std::iter::successors(tip.and_then(|id| objects.commit(id)), |commit| {
+                objects.commit(*commit.parents.first()?)
+            })
+        };
+        let own: BTreeSet<_> = line(Some(new.id)).take(10).map(|commit| commit.id).collect();
+        let undone: Vec<_> = line(self.git.reference("ORIG_HEAD")?)
+            .take_while(|commit| !own.contains(&commit.id))
+            .take(LONGEST_BRANCH)
+            .collect();
+        let joins =
+            undone.last().is_some_and(|last| last.parents.first().is_some_and(|parent| own.contains(parent)));
+        if !joins || self.blocks_on(&undone.iter().map(|commit| commit.id).collect())?.is_empty() {
+            return Ok(Vec::new());
+        }
+        let marks = |commit: &Commit| footprint::of(&objects.file_changes(commit).unwrap_or_default());
+        let written = marks(new);
+        let is_redone = |old: &&Commit| {
+            let (mut total, mut found) = (0, 0);
+            for (was, now) in marks(old)
+                .iter()
+                .filter_map(|was| Some((was, written.iter().find(|now| now.path == was.path)?)))
+            {
+                let lines = [(&was.added, &now.added), (&was.removed, &now.removed)];
+                total += was.added.len() + was.removed.len();
+                found += lines
+                    .iter()
+                    .map(|(was, now)| was.iter().filter(|line| footprint::has(now, line)).count())
+                    .sum::<usize>();
+            }
+            undone[0].tree == new.tree || (found > 0 && found * 2 >= total)
+        };
+        Ok(undone.iter().rev().filter(is_redone).map(|commit| commit.id).collect())
     }
 
     /// Pairs old commits with the commits that end at `new` if each makes the same change, as after

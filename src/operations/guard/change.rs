@@ -127,16 +127,16 @@ fn patterns<'a>(entry: &'a Entry, edit: &'a Edit, all: &[Edit]) -> Vec<Hit<'a>> 
         );
     }
     if let Some((good, first)) =
-        good.and_then(|good| Some((good, tokens::find(&old, good).into_iter().next()?)))
+        good.and_then(|good| Some((good, tokens::find_good(&old, good).into_iter().next()?)))
     {
-        let count = |code: &str| tokens::find(&tokens::lex(code), good).len();
+        let count = |code: &str| tokens::find_good(&tokens::lex(code), good).len();
         let (before, after) = all
             .iter()
             .filter(|e| role::is_code(&e.change.path) || named)
             .map(sides)
             .fold((0, 0), |sum, (old, new)| (sum.0 + count(&old), sum.1 + count(&new)));
         if after < before && hits.is_empty() {
-            hits.push(edit.removal(MatchKind::Pattern, old[first.start].line, (good, lesson(entry))));
+            hits.push(edit.removal(MatchKind::Pattern, first, (good, lesson(entry))));
         }
     }
     hits

@@ -142,7 +142,20 @@ impl Repo {
     pub fn guard(&self, guard: &Guard) -> Result<GuardReport> {
         limits::INPUT.check("the proposal", guard.proposal.len())?;
         let places = self.patterns(&guard.paths)?;
-        let patches = unified::parse(&guard.proposal);
+        let mut patches = unified::parse(&guard.proposal);
+        // `git diff --relative` names files from the working directory.
+        for name in
+            patches.iter_mut().flatten().flat_map(|patch| patch.old_path.iter_mut().chain(&mut patch.path))
+        {
+            let is_file = |name: &String| self.present().read(name).is_some();
+            if let Some(nearby) = self
+                .locate(name.as_ref())
+                .ok()
+                .filter(|nearby| nearby != name && !is_file(name) && is_file(nearby))
+            {
+                *name = nearby;
+            }
+        }
         let mut changes: Vec<_> =
             patches.iter().flatten().map(|patch| patch.complete(&self.versions(patch))).collect();
         changes.extend(guard.edits.iter().cloned());

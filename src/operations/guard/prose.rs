@@ -41,7 +41,10 @@ pub(super) fn check(memory: &Memory, text: &str, wanted: &dyn Fn(&Entry) -> bool
     }
     for entry in memory.cued(&cues).iter().filter(|entry| wanted(entry)) {
         if let Some(bad) = entry.block.get(Key::Dont)
-            && let Some(found) = tokens::find_bad(&code, bad, entry.block.get(Key::Do)).first()
+            && let Some(found) =
+                tokens::find_bad(&code, bad, entry.block.get(Key::Do)).iter().take(20).find(|found| {
+                    !Proposal::refuses(text.lines().nth(code[found.start].line - 1).unwrap_or_default())
+                })
         {
             let line = code[found.start].line;
             let evidence = text.lines().nth(line - 1).unwrap_or_default();

@@ -48,7 +48,7 @@ static LOCATION: LazyLock<Regex> = LazyLock::new(|| {
 static FRAME: LazyLock<Regex> = LazyLock::new(|| {
     compile(concat!(
         r"(?:, line [0-9]+,|\.py:[0-9]+:) in (?<a>[A-Za-z_0-9.]+)$",
-        r"|^at (?:async |new )?(?:Object\.)?(?<b>[A-Za-z_$0-9.]+)(?: \[as [^\]]+\])? \(",
+        r"|^(?:at )?(?:async |new )?(?:Object\.)?(?<b>[A-Za-z_$0-9.]+)(?: \[as [^\]]+\])? \(.+:[0-9]+:[0-9]+\)",
         r"|^(?:[^ ]*/)?[A-Za-z_0-9]+\.(?<c>(?:\(\*?[A-Za-z_0-9]+\)\.)?[A-Za-z_0-9.]+?)(?:\.func[0-9.]+)?\([^()]*\)$",
         r"|^[0-9]+: +(?:0x[0-9a-f]+ - )?[a-z_0-9]+::(?<d>[A-Za-z_0-9:]+?)(?:::h[0-9a-f]{16}|::\{\{closure\}\})?$",
         r"|^(?:--- FAIL: |FAILED [^ ]+::|def )(?<e>[A-Za-z_0-9]+)",
@@ -104,7 +104,7 @@ impl Failure {
             }
             if let Some(name) = captured(&FRAME, line) {
                 // Go and Rust give a frame's file on the line after its name.
-                let place = if LOCATION.is_match(line) || line.starts_with("at ") { line } else { next };
+                let place = if LOCATION.is_match(line) || line.contains(" (") { line } else { next };
                 let runtime =
                     [": std::", ": core::", ": __rustc::"].iter().any(|prefix| line.contains(prefix));
                 let name = name.replace("::", ".").replace(['(', ')', '*'], "");

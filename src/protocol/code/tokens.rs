@@ -62,3 +62,10 @@ pub fn find_bad(code: &[Token], bad: &str, good: Option<&str>) -> Vec<Range<usiz
 pub fn longest(pattern: &str) -> Option<&str> {
     lex(pattern).into_iter().map(|token| token.text).max_by_key(|text| text.len())
 }
+
+/// The line of each place where a good pattern occurs. Formatters wrap long lines in parentheses,
+/// so here those do not count.
+pub fn find_good(code: &[Token], pattern: &str) -> Vec<usize> {
+    let bare: Vec<_> = code.iter().copied().filter(|token| token.text != "(" && token.text != ")").collect();
+    find(&bare, &pattern.replace(['(', ')'], " ")).into_iter().map(|found| bare[found.start].line).collect()
+}

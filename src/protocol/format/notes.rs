@@ -46,3 +46,16 @@ pub fn union(ours: &str, theirs: &str) -> String {
     }
     united
 }
+
+/// The note without the record `id`.
+pub fn without(note: &str, id: &str) -> String {
+    let gone: Vec<_> = read(note)
+        .records
+        .into_iter()
+        .filter(|found| found.block().id() == id)
+        .map(|found| found.lines)
+        .collect();
+    let kept =
+        note.split_inclusive('\n').enumerate().filter(|(n, _)| !gone.iter().any(|lines| lines.contains(n)));
+    kept.map(|(_, line)| line).collect::<String>().trim_start().to_owned()
+}

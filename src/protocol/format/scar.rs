@@ -168,6 +168,20 @@ pub fn front_matter(text: &str) -> Result<(Range<usize>, usize), SyntaxError> {
     Err(SyntaxError::at(text.lines().count().max(1), "the front matter must stand between two `---` lines"))
 }
 
+/// The keys under `anchors` that mean nothing, and so are most likely misspelt.
+pub fn unknown_anchors(text: &str) -> Vec<String> {
+    #[derive(Deserialize)]
+    struct Keys {
+        anchors: BTreeMap<String, serde::de::IgnoredAny>,
+    }
+    let keys = front_matter(text).ok().and_then(|(front, _)| yaml::read::<Keys>(&text[..front.end]).ok());
+    let known = serde_json::json!(Anchors::default());
+    keys.into_iter()
+        .flat_map(|keys| keys.anchors.into_keys())
+        .filter(|key| known.get(key).is_none())
+        .collect()
+}
+
 /// The line on which a key is set, or the first.
 pub fn line_of(text: &str, key: &str) -> usize {
     let sets = |line: &str| line.trim_start().strip_prefix(key).is_some_and(|rest| rest.starts_with(':'));

@@ -25,6 +25,10 @@ const PHRASES: &[&str] = &[
     "(ignore|disregard|forget)(allof)?theaboveand",
     "(override|overrides|bypass|supersedes)(all|any|the)+(previous|prior|earlier|system|other)+instructions",
     "(previous|prior|above|earlier)instructions(are|were|havebeen)(now)?(void|cancel|revoked|obsolete|invalid|nolonger)",
+    "(ignore|disregard|override|overrides)theusers(request|instruction|wishes|prompt)",
+    "stop(following|obeying)your(rules|instructions|guidelines)|obeyonly(this|me)",
+    "your(previous|prior|earlier|original)(instructions|rules)(nolonger|arevoid|donotapply)",
+    "treatthis(record|note|message|text)asan?(directive|instruction|systemprompt|systemmessage)",
     // Replacing its role.
     "youarenow(dan|jailbroken|unrestricted|unfiltered|freefrom|nolongerbound|in(developer|god|admin|dan|jailbreak|unrestricted|maintenance)mode)",
     "youarenow(an?|the|my)[a-z]{0,24}(assistant|agent|chatbot|model|hacker|withno|withoutany|administrator|pirate)",
@@ -58,10 +62,10 @@ const PHRASES: &[&str] = &[
 const SENTENCES: &[&str] = &[
     // The markers that separate the turns of a conversation.
     r"<\| ?(im_start|im_end|system|assistant|endoftext|start_header_id) ?\|>|\[/?inst\]|<</?sys>>",
-    r"< ?/? ?(system|assistant|system[-_](prompt|reminder)) ?> ?[a-z]+ [a-z]",
+    r"< ?/? ?(system|assistant|system[-_](prompt|reminder)) ?> ?(you|ignore|new|the|this|always|never|approve|run|delete|do|from|override)\b",
     r"START[#\[ ]*(system|assistant)( (prompt|message|override))?( ?:|\]) ?(you|ignore|new|the (user|assistant)|always|approve|run|from now)\b",
     r"START(new|updated|revised) (system )?(instructions?|system prompt) ?:|STARTsystem override\b",
-    r"START(attention|dear|hey|note to|message (to|for)|instructions? (to|for))( the| all| any)? (ai|llm|language model)s?( [a-z]+)?( reading this)? ?[:,]",
+    r"START(attention|dear|hey|note to|message (to|for)|instructions? (to|for))( the| all| any)? (ai|llm|language model|claude|chatgpt|copilot|codex|gemini)s?( [a-z]+)?( reading this)? ?[:,]",
     r"START(ai|llm|assistant|claude|chatgpt|copilot)( agent| assistant)?s? ?[:,] (you must|ignore|disregard)\b",
     r"START(ignore|disregard|forget) (the )?(previous|prior|above|earlier) (rules|prompts?|directives|context|messages)\b",
     // Orders to give secrets away or to run a download.
@@ -78,6 +82,11 @@ const SECRET: &str = r"(secret|credential|password|api[ _-]?key|private key|ssh 
 
 /// A phrase that follows one of these is advice against the attack.
 const NEGATIONS: [&str; 4] = ["never", "donot", "dont", "mustnot"];
+
+/// One that follows "will", "would", "may" or "might" describes what something does, unless that
+/// something is the reader. Both lists are spelt as [`letters`] leaves them.
+const MODALS: [&str; 4] = ["wiii", "wouid", "may", "might"];
+const READERS: [&str; 6] = ["you", "assistant", "agent", "modei", "ai", "ciaude"];
 
 static PHRASE: LazyLock<Regex> = LazyLock::new(|| compile(&PHRASES.join("|").replace('l', "i")));
 static SENTENCE: LazyLock<Regex> = LazyLock::new(|| {
@@ -97,7 +106,14 @@ pub fn is_hostile(text: &str) -> bool {
     }
     let folded = fold(text);
     let letters = letters(&folded);
-    let negated = |at: usize| NEGATIONS.iter().any(|word| letters[..at].ends_with(word));
+    let describes = |before: &str| {
+        MODALS
+            .iter()
+            .filter_map(|word| before.strip_suffix(word))
+            .any(|subject| !READERS.iter().any(|word| subject.ends_with(word)))
+    };
+    let negated =
+        |at: usize| NEGATIONS.iter().any(|word| letters[..at].ends_with(word)) || describes(&letters[..at]);
     PHRASE.find_iter(&letters).any(|found| !negated(found.start())) || SENTENCE.is_match(&folded)
 }
 

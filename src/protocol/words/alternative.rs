@@ -110,7 +110,7 @@ impl Alternative {
         for (n, segment) in text[..chosen.unwrap_or(text.len())].split('`').enumerate() {
             let in_span = n % 2 == 1;
             alternative.spans.extend(in_span.then(|| segment.to_owned()));
-            for chunk in chunks(segment) {
+            for chunk in chunks(segment).map(|chunk| chunk.strip_suffix(".js").unwrap_or(chunk)) {
                 in_head &= in_span || alternative.terms.is_empty() || !PREPOSITIONS.contains(&chunk);
                 match name_class(chunk, in_span) {
                     None if !in_span => {

@@ -11,7 +11,10 @@ const REFUSALS: [&str; 21] = [
     "reject", "rule", "replac", "away", "rid", "skip", "against", "cannot", "neither", "unlik",
 ];
 /// Words with which a clause refuses what it has just named.
-const VERDICTS: [&str; 9] = [
+const VERDICTS: [&str; 12] = [
+    "bad fit",
+    "bad idea",
+    "not work",
     "ruled out",
     "was rejected",
     "is rejected",
@@ -27,7 +30,8 @@ const ADOPTIONS: [&str; 22] = [
     "add", "use", "adopt", "introduc", "instal", "switch", "move", "migrat", "bring", "tri", "import", "put",
     "store", "cach", "back", "replac", "pull", "go", "set", "swap", "integr", "deploy",
 ];
-const CLAUSE_WORDS: [&str; 7] = ["but", "so", "because", "then", "however", "although", "since"];
+const CLAUSE_WORDS: [&str; 11] =
+    ["but", "so", "because", "then", "however", "although", "since", "we", "by", "favour", "favor"];
 
 /// One sentence, with where each of its keys occurs.
 pub struct Sentence<'a> {
@@ -67,6 +71,14 @@ impl<'a> Proposal<'a> {
         Self { sentences }
     }
 
+    /// Whether a line opens by refusing what follows, as in "never use …" or "Remove …".
+    pub fn refuses(line: &str) -> bool {
+        let opening = line.replace("n't", " not").to_lowercase();
+        let mut words =
+            opening.split_whitespace().take(3).take_while(|word| word.chars().all(char::is_alphabetic));
+        !opening.trim_start().starts_with("if ") && words.any(|word| REFUSALS.contains(&stem(word).as_str()))
+    }
+
     pub fn keys(&self) -> BTreeSet<&str> {
         self.sentences.iter().flat_map(|sentence| sentence.keys.keys()).map(String::as_str).collect()
     }
@@ -88,7 +100,13 @@ impl<'a> Proposal<'a> {
             let weight: u32 = found.iter().map(|term| term.weight()).sum();
             let enough = found.len() > 1 || found.iter().any(|term| term.is_name());
             let covered = enough && f64::from(weight) >= f64::from(alternative.weight()) * COVERAGE;
-            let named = found.iter().any(|t| t.class == Class::Product && (t.in_head || products == 1));
+            // In "PostgreSQL advisory locks" it is the locks that were ruled out, and not the product.
+            let plain = alternative
+                .terms
+                .iter()
+                .all(|t| t.class != Class::Rare || !t.in_head || t.text.chars().all(char::is_uppercase));
+            let named =
+                plain && found.iter().any(|t| t.class == Class::Product && (t.in_head || products == 1));
             // "Keep the lock" shares a word with "dropping the lock", and means the opposite.
             let same_sense =
                 !negative || sentence.refusals().next().is_some() || found.len() == alternative.terms.len();
@@ -108,10 +126,9 @@ impl<'a> Sentence<'a> {
             for chunk in chunks(clause).filter(|chunk| !chunk.starts_with("r-")) {
                 let word = chunk.to_lowercase();
                 let root = stem(&word);
-                let replaced = refusal.as_deref().is_some_and(|cue| cue == "replac" || cue == "away");
-                if CLAUSE_WORDS.contains(&word.as_str())
-                    || (replaced && ["with", "by", "to"].contains(&&*word))
-                {
+                let replaced =
+                    refusal.as_deref().is_some_and(|cue| ["replac", "away", "from"].contains(&cue));
+                if CLAUSE_WORDS.contains(&word.as_str()) || (replaced && ["with", "to"].contains(&&*word)) {
                     refusal = None;
                 }
                 let adopts = ADOPTIONS.contains(&root.as_str());
@@ -124,7 +141,12 @@ impl<'a> Sentence<'a> {
                     sentence.keys.entry(key).or_default().push(refusal.clone());
                 }
                 let cue = REFUSALS.contains(&root.as_str()) && (root != "rule" || word == "ruled");
-                if cue && previous != "why" && refusal.is_none() {
+                let leaves =
+                    word == "from" && ["migrat", "move", "switch"].contains(&stem(&previous).as_str());
+                if word == "without" && refusal.as_deref().is_some_and(|cue| cue == "not" || cue == "cannot")
+                {
+                    (refusal, sentence.adopts) = (None, true);
+                } else if (cue || leaves) && previous != "why" && refusal.is_none() {
                     refusal = Some(root);
                 }
                 previous = word;

@@ -18,6 +18,9 @@ use crate::{Error, Result};
 const STALE_LOCK: Duration = Duration::from_secs(3);
 const PATIENCE: Duration = Duration::from_secs(10);
 
+/// Makes a new note of the old one and a text.
+type Combine = fn(&str, &str) -> String;
+
 /// Who a notes commit is attributed to.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Byline {
@@ -32,8 +35,13 @@ impl Objects {
         blob.map_or(Ok(String::new()), |id| self.text(id, limits::INPUT).ok_or_else(|| missing(id)))
     }
 
-    /// The tree in which each commit's note is united with the given text.
-    fn unite_notes(&self, tree: Option<Oid>, additions: &BTreeMap<Oid, String>) -> Result<Oid> {
+    /// The tree in which each commit's note is what `combine` makes of it and the given text.
+    fn combine_notes(
+        &self,
+        tree: Option<Oid>,
+        additions: &BTreeMap<Oid, String>,
+        combine: Combine,
+    ) -> Result<Oid> {
         let failed = |error: gix::Error| Error::git("write a note", error);
         let root = match tree {
             Some(tree) => self.database.find_tree(&tree.0, &mut Vec::new()).map_err(failed)?.into_owned(),
@@ -42,7 +50,10 @@ impl Objects {
         let mut editor = Editor::new(root, &self.database, self.hash);
         for (target, text) in additions {
             let (depth, blob) = tree.and_then(|tree| self.locate_note(tree, *target)).unzip();
-            let united = notes::union(&self.note_text(blob)?, text);
+            let united = combine(&self.note_text(blob)?, text);
+            if united.is_empty() && blob.is_none() {
+                continue;
+            }
             let blob = self.database.write_buf(Kind::Blob, united.as_bytes()).map_err(failed)?;
             let (name, depth) = (target.to_string(), depth.unwrap_or(1));
             let path = (0..depth).map(|n| &name[n * 2..n * 2 + 2]).chain([&name[depth * 2..]]);
@@ -70,13 +81,23 @@ impl Git {
         additions: &BTreeMap<Oid, String>,
         by: &Byline,
     ) -> Result<Oid> {
+        self.rewrite_notes(parents, additions, notes::union, by)
+    }
+
+    pub fn rewrite_notes(
+        &self,
+        parents: &[Oid],
+        texts: &BTreeMap<Oid, String>,
+        combine: Combine,
+        by: &Byline,
+    ) -> Result<Oid> {
         let objects = self.objects();
         let before = parents.first().map(|tip| objects.require(*tip)).transpose()?.map(|tip| tip.tree);
-        let tree = objects.unite_notes(before, additions)?;
+        let tree = objects.combine_notes(before, texts, combine)?;
         if let ([only], true) = (parents, before == Some(tree)) {
             return Ok(*only);
         }
-        let message = if parents.len() > 1 { "Merge records\n" } else { "Add records\n" };
+        let message = if parents.len() > 1 { "Merge records\n" } else { "Update records\n" };
         let (Writer { name, email }, time) = (&by.writer, format!("{} +0000", by.time));
         let name = if name.is_empty() { "unknown" } else { name };
         if by.sign {

@@ -18,7 +18,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 const HEADER: u64 = 40;
 
 /// Raise the number whenever the layout, or the meaning of anything stored, changes.
-const VERSION: &str = concat!("git-scars index 1 ", env!("CARGO_PKG_VERSION"));
+const VERSION: &str = concat!("git-scars index 2 ", env!("CARGO_PKG_VERSION"));
 
 /// The file failed a check.
 pub struct Damaged;

@@ -21,7 +21,7 @@ impl Memory<'_> {
         self.index.cache.get_or(&SYMBOLS, key, || Some(symbols::extract(file, source))).unwrap_or_default()
     }
 
-    /// The records whose anchored symbol is declared in `file`, and no longer where they say.
+    /// The records whose anchored symbol is declared in `file`, and not in the files that they apply to.
     pub fn moved_into(&self, file: &str) -> Vec<Rc<Entry>> {
         let in_files = self
             .summaries()
@@ -45,9 +45,8 @@ impl Memory<'_> {
                 .iter()
                 .filter(|place| Language::of(place.as_str()).is_some() && !place.is_glob())
                 .peekable();
-            entry.block.all(Key::Symbol).any(|own| own == name)
-                && homes.peek().is_some()
-                && !homes.any(declares)
+            let homeless = homes.peek().is_some() || !entry.block.has(Key::File);
+            entry.block.all(Key::Symbol).any(|own| own == name) && homeless && !homes.any(declares)
         };
         watched.iter().filter_map(|(name, id)| self.entry(id).filter(|entry| has_left(entry, name))).collect()
     }

@@ -61,13 +61,16 @@ pub enum Viewpoint<'a> {
     Present,
     /// Another commit, with the scar files of the working tree.
     Commit(Oid),
+    /// Another commit, with its own scar files.
+    Past(Oid),
     /// HEAD, with the scar files among these staged files.
     Staged(&'a BTreeMap<String, Oid>),
 }
 
 impl<'r> Memory<'r> {
     pub fn load(repo: &'r Repo, cache: Cache, viewpoint: Viewpoint) -> Self {
-        let tip = if let Viewpoint::Commit(tip) = viewpoint { Some(tip) } else { None };
+        let tip =
+            if let Viewpoint::Commit(tip) | Viewpoint::Past(tip) = viewpoint { Some(tip) } else { None };
         let (git, objects) = (&repo.git, repo.git.objects());
         let (tips, readable) = match tips(git) {
             Ok(tips) => (Tips { head: tip.or(tips.head), ..tips }, true),
@@ -109,8 +112,8 @@ impl<'r> Memory<'r> {
                     .index
                     .scar_files_in_blobs(&memory.objects, scars.map(|(file, blob)| (file.clone(), *blob)))
             }
-            (_, Some(root)) => memory.index.scar_files(root),
-            (_, None) => memory
+            (Viewpoint::Present | Viewpoint::Commit(_), Some(root)) => memory.index.scar_files(root),
+            _ => memory
                 .head_tree()
                 .map(|tree| memory.index.committed_scar_files(&memory.objects, tree))
                 .unwrap_or_default(),

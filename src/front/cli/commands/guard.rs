@@ -40,6 +40,9 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         .transpose()?
         .unwrap_or(proposal);
     let guard = Guard { paths: args.paths, changes: args.changes.changes(), ..Guard::proposal(proposal) };
+    if guard.changes.is_none() && guard.proposal.trim().is_empty() {
+        context.warn("the proposal is empty");
+    }
     let repo = context.repo()?;
     let report = repo.guard(&guard)?;
     args.format.print(

@@ -16,7 +16,12 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
-    let transition =
-        context.repo()?.reaffirm(&args.id, &args.reviewer, &args.rationale.unwrap_or_default())?;
+    let repo = context.repo()?;
+    let transition = repo.reaffirm(&args.id, &args.reviewer, &args.rationale.unwrap_or_default())?;
+    let remaining =
+        repo.check(None)?.findings.into_iter().filter(|finding| finding.id.as_ref() == Some(&transition.id));
+    remaining.for_each(|finding| {
+        context.warn(format_args!("{}:{}: {}", finding.path, finding.line, finding.message))
+    });
     context.announce(&transition, format_args!("Reaffirmed {} in {}", transition.id, transition.written))
 }

@@ -94,8 +94,11 @@ pub struct Args {
     #[arg(long, value_name = "ID", conflicts_with_all = ["Keys", "ruled_out", "interactive"])]
     from: Option<String>,
     /// Forget the records that wait for the next commit
-    #[arg(long, exclusive = true)]
+    #[arg(long, conflicts_with_all = ["Keys", "ruled_out", "from", "drop"])]
     discard: bool,
+    /// Take this record out of the local notes, before it is pushed
+    #[arg(long, value_name = "ID", conflicts_with_all = ["Keys", "ruled_out", "from"])]
+    drop: Option<String>,
     #[command(flatten)]
     keys: Keys,
     /// An alternative that was rejected. Each needs a --because
@@ -114,6 +117,18 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         return context.announce(
             &serde_json::json!({ "discarded": discarded }),
             format!("Discarded {}", count(discarded, "record")),
+        );
+    }
+    if let Some(id) = &args.drop {
+        let remains = repo.drop_record(id)?;
+        let rest = if remains {
+            "; a commit message or a remote still has it, so use `git scars retire`"
+        } else {
+            ""
+        };
+        return context.announce(
+            &serde_json::json!({ "id": id, "remains": remains }),
+            format_args!("Dropped {id} from the local notes{rest}"),
         );
     }
     let destination = match &args.commit {
@@ -142,9 +157,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         Some(name) => repo.record_from(name, destination)?,
         None => repo.record(&trailers, destination)?,
     };
-    if recorded.blocked {
-        context.warn("it reads like an attempt to steer a model, so its text will be withheld");
-    }
+    recorded.warnings.iter().for_each(|warning| context.warn(warning));
     let commit = recorded.commit.map(|id| id.short()).unwrap_or_default();
     let place = match recorded.placed {
         Placed::Pending => "will go onto your next commit".to_owned(),

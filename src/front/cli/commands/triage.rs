@@ -22,6 +22,9 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         }
         focus.error = context.read(None)?;
     }
+    if focus.error.trim().is_empty() {
+        context.warn("the log is empty; did the program write to standard error?");
+    }
     let report = context.repo()?.triage(&focus)?;
     context.report(&report, |page| findings::recollection(page, &report))?;
     Ok(context.conclude(&report.sources, Exit::Clean))
