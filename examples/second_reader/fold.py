@@ -1,0 +1,129 @@
+"""From declarations to graded records (spec/fold.md, "Steps")."""
+
+import re
+from datetime import date
+from typing import Any
+
+from history import Declaration, History
+from records import SINGLE, Block, canonical, written
+
+
+def is_answered(outsider: Declaration, by: Declaration) -> bool:
+    """Whether `by` was written later on the same commit, or no earlier on a descendant."""
+    if not (outsider.commit and by.commit):
+        return False
+    if by.commit is outsider.commit:
+        return by.turn > outsider.turn
+    delay = (by.commit.time - outsider.commit.time).total_seconds() + by.turn - outsider.turn
+    return by.descends_from(outsider) and delay >= 0
+
+
+def real_date(text: str) -> date | None:
+    try:
+        return date.fromisoformat(text) if re.fullmatch(r"\d{4}-\d\d-\d\d", text) else None
+    except ValueError:
+        return None
+
+
+class Record:
+    """The declarations that share an id. Building it takes steps 1 to 4."""
+
+    def __init__(self, history: History, declarations: list[Declaration]) -> None:
+        self.history = history
+        self.id = declarations[0].id
+        self.flags: set[str] = set()
+        present = [d for d in declarations if d.state != "draft"] or declarations
+        reviewed = [d for d in present if d.file and d.file.reviewed]
+        attested = any(d.attested for d in present)
+        self.protected = attested or bool(reviewed)
+        counting = [
+            d
+            for d in present
+            if d.standing or not self.protected or (d in reviewed and not attested)
+        ]
+        copies = []
+        for outsider in (d for d in present if d not in counting):
+            if outsider.state == "active" and any(d.includes(outsider) for d in counting):
+                copies.append(outsider)
+            elif not any(is_answered(outsider, d) for d in counting):
+                self.flags.add("contested")
+        if all(d.reverted for d in counting + copies):
+            self.flags.add("reverted")
+        self.counting = [d for d in counting if not d.reverted] or counting
+
+    def latest_with(self, key: str, some: list[Declaration]) -> Declaration:
+        return self.history.latest([d for d in some if key in d.values])
+
+    def merge(self) -> Block:
+        best = [
+            d
+            for d in self.counting
+            if not any(o.strength > d.strength and o.includes(d) for o in self.counting)
+        ]
+        return canonical(
+            (key, self.latest_with(key, best).values[key] if key in SINGLE else value)
+            for d in best
+            for key, value in d.block
+            if key != "X-Scar-Carried-Path"
+        )
+
+    def lifecycle(self) -> str:
+        endings = []
+        for other in self.history.declarations:
+            if other.id == self.id or not other.supersedes(self.id):
+                continue
+            replies = [d for d in self.counting if d.supersedes(other.id)]
+            if any(self.history.latest([other, reply]) is reply for reply in replies):
+                continue
+            if self.protected and not other.standing:
+                self.flags.add("contested")
+            else:
+                endings.append(other)
+        if not endings:
+            return next((d.state for d in reversed(self.counting) if d.file), "active")
+        ending = self.history.latest(endings)
+        return "retired" if "X-Scar-Retired" in ending.values else "superseded"
+
+    def expiry_is_disputed(self) -> bool:
+        latest = self.latest_with("Expires", self.counting)
+        return any(
+            d.commit.id != latest.commit.id
+            and d.commit.time == latest.commit.time
+            and d.values["Expires"] != latest.values["Expires"]
+            for d in self.counting
+            if d.commit and latest.commit and "Expires" in d.values
+        )
+
+    def report(self, today: date) -> dict[str, Any]:
+        """Take steps 5 to 9."""
+        block, lifecycle = self.merge(), self.lifecycle()
+        values = dict(block)
+        if "Expires" in values:
+            last_day = real_date(values["Expires"])
+            if not last_day or self.expiry_is_disputed():
+                self.flags.add("review")
+            elif lifecycle == "active" and today > last_day:
+                lifecycle = "expired"
+        if all(d.recovered for d in self.counting):
+            self.flags.add("recovered")
+        self.flags.update(*(d.file.proof_flags for d in self.counting if d.file))
+        directive = (
+            any(d.attested for d in self.counting)
+            and values.get("Provenance", "").split(" ")[0] == "authored"
+            and lifecycle == "active"
+            and not self.flags & {"reverted", "unconfirmed", "invalid"}
+        )
+        blocked = any(d.is_hostile() for d in self.counting)
+        return {
+            "grade": "blocked" if blocked else "directive" if directive else "claim",
+            "lifecycle": lifecycle,
+            "flags": sorted(self.flags),
+            "trailers": [] if blocked else written(block),
+        }
+
+
+def fold(history: History, today: date) -> dict[str, Any]:
+    by_id: dict[str, list[Declaration]] = {}
+    for declaration in history.declarations:
+        by_id.setdefault(declaration.id, []).append(declaration)
+    return {key: Record(history, group).report(today) for key, group in by_id.items()}

@@ -1,0 +1,199 @@
+"""Finding records in commit messages and notes (spec/messages.md)."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby, takewhile
+
+from records import ADVICE, NATIVE, SINGLE, SPACE, Block, Trailer, canonical, native
+
+Found = tuple[Block, bool]  # A canonical block, and whether it was recovered.
+
+SCISSORS = "# ------------------------ >8 ------------------------"
+CHERRY_PICK = "(cherry picked from commit "
+SQUASH = "Squashed commit of the following:"
+TAKES_PROSE = ADVICE | {"Verified", "Unverified", "Expires"}
+BEFORE_ID = NATIVE[: NATIVE.index("Record-Id")]
+
+
+@dataclass
+class Piece:
+    """Trailers on lines `start` up to `end`. A run is a piece that has absorbed others."""
+
+    trailers: list[Trailer]
+    start: int
+    end: int
+    indent: int = 0
+    prose_before: bool = False
+    prose_after: bool = False
+    wrapped: bool = False
+    recovered: bool = True
+
+    @property
+    def keys(self) -> set[str]:
+        return {native(key) for key, _ in self.trailers} - {""}
+
+    @property
+    def has_id(self) -> bool:
+        return any(native(key) == "Record-Id" and " " not in value for key, value in self.trailers)
+
+
+def trailer_line(line: str) -> Trailer | None:
+    match = re.fullmatch(r"([A-Za-z0-9-]+)[ \t]*:(.*)", line, re.DOTALL)
+    return (match[1], match[2].strip(SPACE)) if match else None
+
+
+def is_blank(line: str) -> bool:
+    return not line.strip(SPACE)
+
+
+def message_lines(message: str) -> list[str]:
+    lines = list(takewhile(lambda line: line != SCISSORS, message.split("\n")))
+    end, in_conflicts = 0, False
+    for number, line in enumerate(lines, 1):
+        if line == "Conflicts:":
+            in_conflicts = True
+        elif line and line[0] != "#" and not (in_conflicts and line[0] == "\t"):
+            end, in_conflicts = number, False
+    return lines[:end]
+
+
+def final_block(lines: list[str]) -> Piece | None:
+    """Return the final block as git reads it, if it qualifies."""
+    end = max((n + 1 for n, s in enumerate(lines) if not is_blank(s) and s[0] != "#"), default=0)
+    start = max((n + 1 for n in range(end) if is_blank(lines[n])), default=end)
+    entries = re.split(r"\n(?![ \t\r])", "\n".join(lines[start:end]))
+    trailers: list[Trailer] = []
+    counted, prose, recognised = 0, 0, False
+    for entry in entries:
+        recognised |= entry.startswith(("Signed-off-by: ", CHERRY_PICK))
+        if trailer := trailer_line(re.sub(r"\n[ \t\r]*", " ", entry)):
+            trailers.append(trailer)
+        if trailer or entry.startswith(CHERRY_PICK):
+            counted += 1
+        else:
+            prose += entry.count("\n") + (not entry.startswith("#"))
+    qualifies = counted and (not prose or (recognised and prose <= 3 * counted))
+    return Piece(trailers, start, end, recovered=False) if qualifies else None
+
+
+def exact_trailers(message: str) -> list[Trailer]:
+    final = final_block(message_lines(message))
+    return final.trailers if final else []
+
+
+def fenced(lines: list[str]) -> Iterator[int]:
+    """Yield the numbers of the lines in code fences, the markers included."""
+    fence = ""
+    for number, line in enumerate(lines):
+        text = line.strip(SPACE)
+        marker = text[:3]
+        is_fence = marker in ("```", "~~~") and marker not in text.lstrip("`~")
+        if fence or is_fence:
+            yield number
+        if is_fence and fence in ("", marker):
+            fence = "" if fence else marker
+
+
+def paragraphs(lines: list[str], hidden: set[int]) -> list[list[int]]:
+    runs = groupby(range(len(lines)), lambda n: n in hidden or is_blank(lines[n]))
+    return [list(numbers) for is_gap, numbers in runs if not is_gap]
+
+
+def pieces(lines: list[str], paragraph: list[int]) -> list[Piece]:
+    found: list[Piece] = []
+    piece: Piece | None = None
+    seen_prose = False
+    for number in paragraph:
+        line = lines[number]
+        text, indent = line.strip(SPACE), len(line) - len(line.lstrip(" \t"))
+        if line.startswith("#") or text.startswith(CHERRY_PICK):
+            continue
+        takes_prose = piece is not None and native(piece.trailers[-1][0]) in TAKES_PROSE
+        trailer = trailer_line(text)
+        if trailer and takes_prose and not (native(trailer[0]) or text[0].isupper()):
+            trailer = None
+        if trailer and not piece:
+            piece = Piece([trailer], number, number + 1, indent, seen_prose)
+            found.append(piece)
+        elif trailer and piece and indent <= piece.indent:
+            piece.trailers.append(trailer)
+        elif piece and (indent > piece.indent or (takes_prose and text[0] not in "*-")):
+            key, value = piece.trailers[-1]
+            piece.trailers[-1] = key, f"{value} {text}".strip(SPACE)
+            piece.wrapped |= indent <= piece.indent
+        else:
+            if piece:
+                piece.prose_after = True
+            piece, seen_prose = None, True
+        if piece:
+            piece.end = number + 1
+    return [piece for piece in found if piece.keys]
+
+
+def joins(run: Piece, piece: Piece) -> bool:
+    advises = bool(piece.keys & ADVICE)
+    return not (
+        run.indent != piece.indent
+        or run.prose_after
+        or piece.prose_before
+        or run.keys & piece.keys & SINGLE
+        or ("Record-Id" in run.keys and run.keys & ADVICE and advises and len(piece.keys) >= 2)
+        or (len(run.keys) == 1 and run.wrapped and advises and not piece.recovered)
+    )
+
+
+def split_by_id(trailers: list[Trailer]) -> list[list[Trailer]]:
+    keys = [native(key) for key, _ in trailers]
+    ids = [n for n, key in enumerate(keys) if key == "Record-Id"]
+    if len({trailers[n][1] for n in ids}) < 2:
+        return [trailers]
+    id_first = next(filter(None, keys)) == "Record-Id"
+    starts = [0]
+    for n, key in enumerate(keys[: ids[-1] + 1]):
+        seen = keys[starts[-1] : n]
+        restarts = key in BEFORE_ID or (key in SINGLE and key in seen)
+        if "Record-Id" in seen and (key == "Record-Id" or (restarts and not id_first)):
+            starts.append(n)
+    return [trailers[a:b] for a, b in zip(starts, [*starts[1:], None], strict=True)]
+
+
+def blocks(run: Piece, recovered: bool) -> list[Found]:
+    parts = map(canonical, split_by_id(run.trailers))
+    return [(block, recovered) for block in parts if any(key in NATIVE for key, _ in block)]
+
+
+def read_message(message: str) -> list[Found]:
+    lines = message_lines(message)
+    final = final_block(lines)
+    squash = next((n for n, line in enumerate(lines) if line.strip(SPACE) == SQUASH), len(lines))
+    runs: list[Piece] = []
+    title_end = 0
+    for paragraph in paragraphs(lines, set(fenced(lines[: final.start] if final else lines))):
+        title_end = title_end or paragraph[-1] + 1
+        found = pieces(lines, paragraph)
+        if final and final.start == paragraph[0] and final.keys:
+            found = found if any(piece.wrapped for piece in found) else [final]
+        for piece in found:
+            quoted = piece.indent and squash > paragraph[0]
+            doubtful = piece.start < title_end or quoted or (piece.wrapped and piece.prose_before)
+            if piece.recovered and doubtful and not piece.has_id:
+                continue
+            run = runs[-1] if runs and runs[-1].start >= title_end else None
+            if run and all(map(is_blank, lines[run.end : piece.start])) and joins(run, piece):
+                run.trailers += piece.trailers
+                run.end, run.prose_after, run.recovered = piece.end, piece.prose_after, True
+            else:
+                runs.append(piece)
+    kept = (run for run in runs if not run.recovered or run.has_id or len(run.keys) >= 2)
+    return [block for run in kept for block in blocks(run, run.recovered)]
+
+
+def read_note(note: str) -> list[Found]:
+    lines = note.split("\n")
+    return [
+        block
+        for paragraph in paragraphs(lines, set())
+        for p in pieces(lines, paragraph)
+        for block in blocks(p, p.wrapped or p.indent > 0 or p.prose_before or p.prose_after)
+    ]
