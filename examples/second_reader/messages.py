@@ -28,6 +28,7 @@ class Piece:
     prose_after: bool = False
     wrapped: bool = False
     recovered: bool = True
+    holds_final_block: bool = False
 
     @property
     def keys(self) -> set[str]:
@@ -183,9 +184,12 @@ def read_message(message: str) -> list[Found]:
             if run and all(map(is_blank, lines[run.end : piece.start])) and joins(run, piece):
                 run.trailers += piece.trailers
                 run.end, run.prose_after, run.recovered = piece.end, piece.prose_after, True
+                run.holds_final_block = not piece.recovered
             else:
                 runs.append(piece)
-    kept = (run for run in runs if not run.recovered or run.has_id or len(run.keys) >= 2)
+    kept = (
+        run for run in runs if not run.recovered or run.holds_final_block or run.has_id or len(run.keys) >= 2
+    )
     return [block for run in kept for block in blocks(run, run.recovered)]
 
 

@@ -49,6 +49,59 @@ fn portable(entry: &Entry) -> ScarFile {
     scar
 }
 
+/// The drafts that a bundle would become, and any warnings.
+pub fn drafts(text: &str, prefix: &str) -> Result<(Vec<ScarFile>, Vec<String>)> {
+    let refuse = |cause: String| Error::invalid(withhold(&cause), "nothing was imported");
+    let bundle: Value =
+        serde_json::from_str(text).map_err(|error| refuse(format!("the bundle is not JSON: {error}")))?;
+    let (written, mut warnings) = (bundle["checksum"].as_str().unwrap_or_default(), Vec::new());
+    let Some(items) = bundle["scars"].as_array().filter(|_| bundle["schema_version"] == SCHEMA) else {
+        return Err(refuse(format!("this is not a {SCHEMA} file")));
+    };
+    if written.len() == 64 && written.bytes().all(|b| b.is_ascii_hexdigit()) {
+        warnings.push("its checksum is of GitScars's kind, which cannot be checked".to_owned());
+    } else if written != checksum(&bundle["scars"]) {
+        return Err(refuse("the checksum does not match, so the bundle was changed or damaged".into()));
+    }
+    let mut scars = Vec::new();
+    for (n, item) in (1..).zip(items) {
+        let fault = |cause: String| refuse(format!("scar {n} of the bundle: {cause}"));
+        let mut scar: ScarFile =
+            serde_json::from_value(item.clone()).map_err(|error| fault(error.to_string()))?;
+        let plain = |id: &str| {
+            id.starts_with(|c: char| c.is_ascii_alphanumeric())
+                && id.len() <= 120
+                && id.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+        };
+        if !plain(&scar.id)
+            || !plain(&format!("{prefix}{}", scar.id))
+            || scar.id.eq_ignore_ascii_case("readme")
+        {
+            return Err(fault(
+                "its id, with any prefix, may only have letters, digits, `-`, `_` and `.`".into(),
+            ));
+        }
+        scar.id.insert_str(0, prefix);
+        scar.record_id.retain(|_| prefix.is_empty());
+        let argv = std::mem::take(&mut scar.verifier.argv);
+        scar.verifier = Verifier {
+            command_hash: if argv.is_empty() { String::new() } else { command_hash(&argv) },
+            argv,
+            ..Verifier::default()
+        };
+        (scar.baseline, scar.base_commit, scar.fix_commit) = Default::default();
+        as_draft(&mut scar, "");
+        checked_text(&scar).map_err(|error| fault(error.chain()))?;
+        warnings.extend(
+            scar.is_hostile().then(|| {
+                format!("{} is blocked: it reads like an attempt to steer a model", scar.record_id())
+            }),
+        );
+        scars.push(scar);
+    }
+    Ok((scars, warnings))
+}
+
 impl Repo {
     /// The active records of all stores, or those of at least some severity.
     pub(crate) fn export_bundle(&self, least: Option<Severity>) -> Result<Export> {
@@ -65,62 +118,19 @@ impl Repo {
 
     /// Writes every scar of a bundle as an unreviewed draft, or none.
     pub(crate) fn import_bundle(&self, text: &str, prefix: &str) -> Result<Imported> {
-        let refuse = |cause: String| Error::invalid(withhold(&cause), "nothing was imported");
-        let bundle: Value =
-            serde_json::from_str(text).map_err(|error| refuse(format!("the bundle is not JSON: {error}")))?;
-        let (written, mut warnings) = (bundle["checksum"].as_str().unwrap_or_default(), Vec::new());
-        let Some(items) = bundle["scars"].as_array().filter(|_| bundle["schema_version"] == SCHEMA) else {
-            return Err(refuse(format!("this is not a {SCHEMA} file")));
-        };
-        if written.len() == 64 && written.bytes().all(|b| b.is_ascii_hexdigit()) {
-            warnings.push("its checksum is of GitScars's kind, which cannot be checked".to_owned());
-        } else if written != checksum(&bundle["scars"]) {
-            return Err(refuse("the checksum does not match, so the bundle was changed or damaged".into()));
-        }
+        let (scars, warnings) = drafts(text, prefix)?;
         let mut taken: HashSet<_> = self.read(|memory| {
             Ok(memory.summaries().flat_map(|(_, file)| [file.id.clone(), file.name.to_lowercase()]).collect())
         })?;
-        let mut scars = Vec::new();
-        for (n, item) in (1..).zip(items) {
-            let fault = |cause: String| refuse(format!("scar {n} of the bundle: {cause}"));
-            let mut scar: ScarFile =
-                serde_json::from_value(item.clone()).map_err(|error| fault(error.to_string()))?;
-            let plain = |id: &str| {
-                id.starts_with(|c: char| c.is_ascii_alphanumeric())
-                    && id.len() <= 120
-                    && id.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
-            };
-            if !plain(&scar.id)
-                || !plain(&format!("{prefix}{}", scar.id))
-                || scar.id.eq_ignore_ascii_case("readme")
-            {
-                return Err(fault(
-                    "its id, with any prefix, may only have letters, digits, `-`, `_` and `.`".into(),
-                ));
-            }
-            scar.id.insert_str(0, prefix);
-            scar.record_id.retain(|_| prefix.is_empty());
-            let argv = std::mem::take(&mut scar.verifier.argv);
-            scar.verifier = Verifier {
-                command_hash: if argv.is_empty() { String::new() } else { command_hash(&argv) },
-                argv,
-                ..Verifier::default()
-            };
-            (scar.baseline, scar.base_commit, scar.fix_commit) = Default::default();
-            as_draft(&mut scar, "");
-            checked_text(&scar).map_err(|error| fault(error.chain()))?;
+        for scar in &scars {
             let names: HashSet<_> = [scar.record_id(), scar.id.to_lowercase()].into();
-            if !taken.is_disjoint(&names) || self.inside(&path_for(&scar))?.symlink_metadata().is_ok() {
+            if !taken.is_disjoint(&names) || self.inside(&path_for(scar))?.symlink_metadata().is_ok() {
                 return Err(Error::invalid(
                     format!("a scar `{}` exists already", withhold(&scar.id)),
                     "nothing was imported; give another --prefix",
                 ));
             }
             taken.extend(names);
-            warnings.extend(scar.is_hostile().then(|| {
-                format!("{} is blocked: it reads like an attempt to steer a model", scar.record_id())
-            }));
-            scars.push(scar);
         }
         for (n, scar) in scars.iter().enumerate() {
             if let Err(error) = self.create_scar(scar) {

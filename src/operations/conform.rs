@@ -17,7 +17,7 @@ use crate::protocol::format::{notes, trailers};
 use crate::protocol::oid::Oid;
 use crate::protocol::record::carry::{self, Held, Holder};
 use crate::protocol::record::{Ancestry, Block, Declaration, Revert, Site, Store, Trailer, fold};
-use crate::protocol::text::{decode, sha256};
+use crate::protocol::text::decode;
 use crate::protocol::trust::{Policy, Writer, screen};
 use crate::{Error, Result};
 
@@ -123,8 +123,8 @@ impl World {
         let mut all = Vec::new();
         for (number, commit) in self.commits.iter().enumerate() {
             let time = commit.time.timestamp();
-            let site =
-                Oid::from_hex(&sha256(&commit.id)).map(|commit| Site { commit, time, number: number as u32 });
+            let site = Oid::from_bytes(&commit.id.bytes().chain([0; 32]).take(32).collect::<Vec<_>>())
+                .map(|commit| Site { commit, time, number: number as u32 });
             let own = (Store::Commit, &commit.message, message::read(&commit.message.text));
             let noted = commit.notes.iter().map(|note| (Store::Note, note, notes::read(&note.text)));
             for (n, (store, source, reading)) in [own].into_iter().chain(noted).enumerate() {

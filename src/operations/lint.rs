@@ -420,7 +420,7 @@ impl Repo {
             None => (self.present(), None, Vec::new()),
         };
         let viewpoint =
-            if let Side::Staged(files) = &now.side { Viewpoint::Staged(files) } else { Viewpoint::Present };
+            if let Side::Staged = now.side { Viewpoint::Staged(now.staged()) } else { Viewpoint::Present };
         let inspect =
             |memory: &Memory| Ok(audit(&Inspector { memory, now: &now }, touched.as_deref(), false));
         let mut report = self.read_at(viewpoint, inspect)?;

@@ -187,9 +187,7 @@ impl Repo {
                     .iter()
                     .filter(|_| is_fix)
                     .flat_map(|change| memory.follow(&change.path, memory.index.number(commit.id)));
-                names
-                    .filter(|(_, current)| *current)
-                    .for_each(|(name, _)| *fixes.entry(name).or_default() += 1);
+                names.for_each(|name| *fixes.entry(name).or_default() += 1);
             }
             fixes.retain(|file, n| {
                 *n >= OFTEN

@@ -1,9 +1,11 @@
 //! The files of the working tree, of the staging area or of a commit, and what differs between them.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use super::Repo;
 use super::git::Objects;
+use super::sources::Unreadable;
 use crate::protocol::code::diff::FileChange;
 use crate::protocol::limits;
 use crate::protocol::oid::Oid;
@@ -24,7 +26,7 @@ pub enum Changes {
 
 pub enum Side {
     Worktree,
-    Staged(BTreeMap<String, Oid>),
+    Staged,
     Tree(Oid),
 }
 
@@ -32,6 +34,7 @@ pub struct Snapshot<'r> {
     repo: &'r Repo,
     objects: Objects,
     pub side: Side,
+    staged: OnceCell<BTreeMap<String, Oid>>,
 }
 
 /// One file that differs.
@@ -39,7 +42,9 @@ pub struct Snapshot<'r> {
 pub struct Changed {
     pub path: String,
     pub old_path: String,
-    pub old: Option<Oid>,
+    old: Option<Oid>,
+    /// Its new blob, unless that is only in the working tree.
+    new: Option<Oid>,
 }
 
 pub struct Comparison<'r> {
@@ -54,10 +59,22 @@ fn fields(output: &[u8]) -> impl Iterator<Item = String> {
 }
 
 impl Snapshot<'_> {
+    /// The blob of each file in the staging area.
+    pub fn staged(&self) -> &BTreeMap<String, Oid> {
+        self.staged.get_or_init(|| {
+            let entry = |line: String| {
+                Some((line.split_once('\t')?.1.to_owned(), Oid::from_hex(line.split(' ').nth(1)?)?))
+            };
+            fields(&self.repo.git.command(["ls-files", "-sz"]).bytes().unwrap_or_default())
+                .filter_map(entry)
+                .collect()
+        })
+    }
+
     /// A file's bytes. A link that leads out of the working tree is not followed.
     pub fn read(&self, file: &str) -> Option<Vec<u8>> {
         let blob = match &self.side {
-            Side::Staged(files) => *files.get(file)?,
+            Side::Staged => *self.staged().get(file)?,
             Side::Tree(tree) => self.objects.lookup(*tree, file)?,
             Side::Worktree => {
                 let file = self.repo.inside(file).ok()?;
@@ -80,7 +97,7 @@ impl Snapshot<'_> {
     pub fn files(&self, pattern: &Pattern) -> Vec<String> {
         let mut files: Vec<_> = match &self.side {
             _ if self.read(pattern.as_str()).is_some() => return vec![pattern.as_str().to_owned()],
-            Side::Staged(files) => files.keys().filter(|file| pattern.covers(file)).cloned().collect(),
+            Side::Staged => self.staged().keys().filter(|file| pattern.covers(file)).cloned().collect(),
             Side::Tree(tree) => {
                 self.objects.diff(None, Some(*tree)).into_iter().flatten().map(|file| file.path).collect()
             }
@@ -110,7 +127,7 @@ impl Snapshot<'_> {
     pub fn containing(&self, needle: &str) -> Vec<String> {
         let (option, tree) = match &self.side {
             Side::Worktree => ("--untracked", None),
-            Side::Staged(_) => ("--cached", None),
+            Side::Staged => ("--cached", None),
             Side::Tree(tree) => ("--no-color", Some(tree.to_string())),
         };
         let args = ["grep", "-liIzF", "--no-color", option, "-e", needle].into_iter().chain(tree.as_deref());
@@ -132,24 +149,47 @@ impl Comparison<'_> {
 
     /// The text that a file had.
     pub fn before(&self, file: &Changed) -> String {
-        as_text(&file.old.and_then(|blob| self.after.objects.blob(blob, limits::SOURCE)).unwrap_or_default())
+        file.old.map(|blob| self.blob_text(blob)).unwrap_or_default()
+    }
+
+    fn blob_text(&self, blob: Oid) -> String {
+        as_text(&self.after.objects.blob(blob, limits::SOURCE).unwrap_or_default())
+    }
+
+    /// The changed files that are too large to be read.
+    pub fn too_large(&self) -> impl Iterator<Item = Unreadable> {
+        let size = |file: &Changed| match file.new {
+            Some(blob) => self.after.objects.size(blob),
+            None => Some(self.after.repo.git.root.as_ref()?.join(&file.path).metadata().ok()?.len() as usize),
+        };
+        let large =
+            self.files.iter().filter(move |file| size(file).is_some_and(|size| size > limits::SOURCE.bytes));
+        large.map(|file| Unreadable::over_limit(&file.path, &limits::SOURCE.excess()))
     }
 
     pub fn contents(&self) -> Result<Vec<FileChange>> {
         let mut size = 0;
         let load = |file: &Changed| {
-            let (old, new) = (self.before(file), self.after.text(&file.path).unwrap_or_default());
+            let (old, new) = (
+                self.before(file),
+                file.new
+                    .map(|blob| self.blob_text(blob))
+                    .or_else(|| self.after.text(&file.path))
+                    .unwrap_or_default(),
+            );
             size += old.len().max(new.len());
             limits::INPUT.check("the change", size)?;
             Ok(FileChange { path: file.path.clone(), old_path: file.old_path.clone(), old, new })
         };
-        self.files.iter().map(load).collect()
+        // Read as empty, a large file would seem to have lost every line.
+        let unread: Vec<_> = self.too_large().map(|file| file.path).collect();
+        self.files.iter().filter(|file| !unread.contains(&file.path)).map(load).collect()
     }
 }
 
 impl Repo {
     pub(crate) fn snapshot(&self, side: Side) -> Snapshot<'_> {
-        Snapshot { repo: self, objects: self.git.objects(), side }
+        Snapshot { repo: self, objects: self.git.objects(), side, staged: OnceCell::new() }
     }
 
     /// The working tree, or HEAD in a bare repository.
@@ -183,13 +223,7 @@ impl Repo {
     /// Git compares, since only it knows the user's filters and the staging area of a commit in progress.
     pub(crate) fn compare(&self, changes: &Changes) -> Result<Comparison<'_>> {
         let (sides, after, span) = match changes {
-            Changes::Staged => {
-                let listed = self.git.command(["ls-files", "-sz"]).bytes()?;
-                let entry = |line: String| {
-                    Some((line.split_once('\t')?.1.to_owned(), Oid::from_hex(line.split(' ').nth(1)?)?))
-                };
-                (vec!["--cached".to_owned()], Side::Staged(fields(&listed).filter_map(entry).collect()), None)
-            }
+            Changes::Staged => (vec!["--cached".to_owned()], Side::Staged, None),
             Changes::Since(revision) => {
                 let (from, to) = revision
                     .split_once("...")
@@ -224,15 +258,22 @@ impl Repo {
             let header: Vec<_> = header.split(' ').collect();
             let renamed = header.last().is_some_and(|status| status.starts_with(['R', 'C']));
             let path = renamed.then(|| raw.next()).flatten().unwrap_or_else(|| old_path.clone());
+            let blob = |n: usize| header.get(n).and_then(|id| Oid::from_hex(id)).filter(|id| !id.0.is_null());
             files.push(Changed {
                 path,
                 old_path,
-                old: header.get(2).and_then(|id| Oid::from_hex(id)).filter(|id| !id.0.is_null()),
+                old: blob(2),
+                new: blob(3).filter(|_| !matches!(after, Side::Worktree)),
             });
         }
         if matches!(after, Side::Worktree) {
             let untracked = self.git.command(["ls-files", "-z", "--others", "--exclude-standard"]).bytes()?;
-            files.extend(fields(&untracked).map(|path| Changed { old_path: path.clone(), path, old: None }));
+            files.extend(fields(&untracked).map(|path| Changed {
+                old_path: path.clone(),
+                path,
+                old: None,
+                new: None,
+            }));
         }
         Ok(Comparison { files, after: self.snapshot(after), span })
     }

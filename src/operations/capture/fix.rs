@@ -80,9 +80,7 @@ pub fn describe(memory: &Memory, commit: &Commit) -> Result<ScarFile> {
     (scar.fix_commit, scar.base_commit) =
         (commit.id.to_string(), commit.parents.first().map(ToString::to_string).unwrap_or_default());
     let since = memory.index.number(commit.id).filter(|number| memory.reachable.contains(*number));
-    let today = |file: &String| {
-        memory.follow(file, since).into_iter().filter(|(_, current)| *current).map(|(name, _)| name)
-    };
+    let today = |file: &String| memory.follow(file, since);
     scar.anchors.files = fixed.iter().flat_map(|change| today(&change.path)).collect();
     scar.anchors.symbols =
         fixed.iter().flat_map(|change| changed_symbols(change)).take(MOST_SYMBOLS).collect();

@@ -109,14 +109,17 @@ impl Repo {
 
     /// Gives the commits in `range` the records of commits elsewhere that made the same change.
     pub(crate) fn recover(&self, range: &str) -> Result<Recovery> {
+        let limit = format!("--max-count={REACH}");
+        let landed = self.git.command(["rev-list", &limit, "--no-merges", range, "--"]).text()?;
+        if landed.is_empty() {
+            return Ok(Recovery::default());
+        }
         let mut reader = Reader { objects: self.git.objects().with_cache(), patches: HashMap::new() };
         let outside = self.outside(&reader.objects)?;
         let mut blocks = self.blocks_on(&outside.keys().copied().collect())?;
         if blocks.is_empty() {
             return Ok(Recovery::default());
         }
-        let limit = format!("--max-count={REACH}");
-        let landed = self.git.command(["rev-list", &limit, "--no-merges", range, "--"]).text()?;
         let paths =
             |id: Oid| reader.changes(id).into_iter().map(|change| change.path).collect::<BTreeSet<_>>();
         let mut landed: Vec<_> = landed.lines().filter_map(Oid::from_hex).map(|id| (id, paths(id))).collect();

@@ -116,7 +116,7 @@ impl Inspector<'_> {
     /// Where committed renames have taken a path.
     fn renames(&self, path: &str) -> Vec<String> {
         let names = self.memory.follow(path, None).into_iter();
-        names.filter(|(name, current)| *current && name != path).map(|(name, _)| name).collect()
+        names.filter(|name| name != path).collect()
     }
 
     fn symbol_drift(&self, file: &str, name: &str, digest: &str) -> Drift {

@@ -159,10 +159,11 @@ impl Repo {
         let mut changes: Vec<_> =
             patches.iter().flatten().map(|patch| patch.complete(&self.versions(patch))).collect();
         changes.extend(guard.edits.iter().cloned());
-        let (mut span, mut excused) = (None, guard.superseded.clone());
+        let (mut span, mut excused, mut unread) = (None, guard.superseded.clone(), Vec::new());
         if let Some(known) = &guard.changes {
             let comparison = self.compare(known)?;
             changes.extend(comparison.contents()?);
+            unread.extend(comparison.too_large());
             span = comparison.span;
             excused.extend(
                 self.pending().iter().flat_map(|block| block.all(Key::Supersedes)).map(str::to_owned),
@@ -178,6 +179,7 @@ impl Repo {
                 .map(str::to_owned),
         );
         self.read_at(span.map_or(Viewpoint::Present, |(_, tip)| Viewpoint::Commit(tip)), |memory| {
+            unread.iter().for_each(|file| memory.report(file.clone()));
             let base = span.and_then(|(base, _)| memory.index.number(base));
             let wanted = |entry: &Entry| {
                 let placed =

@@ -146,7 +146,11 @@ pub fn read(message: &str) -> Reading {
             }
         }
     }
-    runs.retain(|(run, keys)| !run.recovered || keys.len() > 1 || run.has_id());
+    // What git itself reads is never lost to the paragraph above it.
+    let in_final_block = |run: &Found| {
+        exact.as_ref().is_some_and(|block| run.lines.end == block.end && run.lines.start < block.start)
+    };
+    runs.retain(|(run, keys)| !run.recovered || keys.len() > 1 || run.has_id() || in_final_block(run));
     let records = runs.into_iter().flat_map(|(run, _)| run.split_by_id());
     Reading::within_limits(records.filter(|found| found.block().is_record()).collect())
 }

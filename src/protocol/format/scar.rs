@@ -22,52 +22,63 @@ pub const EXCEPTION: &str = "exception";
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ScarFile {
-    #[serde(deserialize_with = "text")]
+    #[serde(deserialize_with = "or_blank")]
     pub schema_version: String,
-    #[serde(deserialize_with = "text")]
+    #[serde(deserialize_with = "or_blank")]
     pub id: String,
-    #[serde(deserialize_with = "text")]
+    #[serde(deserialize_with = "or_blank")]
     pub record_id: String,
-    #[serde(deserialize_with = "text")]
+    #[serde(deserialize_with = "or_blank")]
     pub slug: String,
-    #[serde(deserialize_with = "text")]
+    #[serde(deserialize_with = "or_blank")]
     pub title: String,
-    #[serde(deserialize_with = "text")]
+    #[serde(deserialize_with = "or_blank")]
     pub lesson: String,
-    #[serde(deserialize_with = "text")]
+    #[serde(deserialize_with = "or_blank")]
     pub severity: String,
-    #[serde(deserialize_with = "text")]
+    #[serde(deserialize_with = "or_blank")]
     pub fix_hint: String,
-    #[serde(deserialize_with = "text")]
+    #[serde(deserialize_with = "or_blank")]
     pub bad_pattern: String,
-    #[serde(deserialize_with = "text")]
+    #[serde(deserialize_with = "or_blank")]
     pub good_pattern: String,
-    #[serde(deserialize_with = "text")]
+    #[serde(deserialize_with = "or_blank")]
     pub applicability: String,
+    #[serde(deserialize_with = "or_blank")]
     pub anchors: Anchors,
     /// What a record can say and a scar file has no field for, as `Key: value` lines.
+    #[serde(deserialize_with = "or_blank")]
     pub trailers: Vec<String>,
-    #[serde(deserialize_with = "text")]
+    #[serde(deserialize_with = "or_blank")]
     pub base_commit: String,
-    #[serde(deserialize_with = "text")]
+    #[serde(deserialize_with = "or_blank")]
     pub fix_commit: String,
+    #[serde(deserialize_with = "or_blank")]
     pub verifier: Verifier,
     /// `recorded_at`, then a digest for each anchored `path` or `path#symbol`.
+    #[serde(deserialize_with = "or_blank")]
     pub baseline: BTreeMap<String, String>,
+    #[serde(deserialize_with = "or_blank")]
     pub review: Review,
+    #[serde(deserialize_with = "or_blank")]
     pub lifecycle: State,
     /// The Markdown below the front matter.
-    #[serde(deserialize_with = "text")]
+    #[serde(deserialize_with = "or_blank")]
     pub body: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Anchors {
+    #[serde(deserialize_with = "or_blank")]
     pub files: Vec<String>,
+    #[serde(deserialize_with = "or_blank")]
     pub symbols: Vec<String>,
+    #[serde(deserialize_with = "or_blank")]
     pub commands: Vec<String>,
+    #[serde(deserialize_with = "or_blank")]
     pub error_signatures: Vec<String>,
+    #[serde(deserialize_with = "or_blank")]
     pub dependencies: Vec<Dependency>,
 }
 
@@ -75,60 +86,63 @@ pub struct Anchors {
 #[serde(default)]
 pub struct Dependency {
     pub name: String,
-    #[serde(deserialize_with = "text")]
+    #[serde(deserialize_with = "or_blank")]
     pub version: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Verifier {
-    #[serde(deserialize_with = "text")]
+    #[serde(deserialize_with = "or_blank")]
     pub result: String,
+    #[serde(deserialize_with = "or_blank")]
     pub argv: Vec<String>,
-    #[serde(deserialize_with = "text")]
+    #[serde(deserialize_with = "or_blank")]
     pub command_hash: String,
-    #[serde(deserialize_with = "text")]
+    #[serde(deserialize_with = "or_blank")]
     pub verified_at: String,
     /// The end of what the command printed at the base, redacted.
-    #[serde(deserialize_with = "text")]
+    #[serde(deserialize_with = "or_blank")]
     pub output: String,
     /// Why a reviewer accepted the scar without proof.
-    #[serde(deserialize_with = "text")]
+    #[serde(deserialize_with = "or_blank")]
     pub exception: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Review {
-    #[serde(deserialize_with = "text")]
+    #[serde(deserialize_with = "or_blank")]
     pub status: String,
-    #[serde(deserialize_with = "text")]
+    #[serde(deserialize_with = "or_blank")]
     pub reviewer: String,
-    #[serde(deserialize_with = "text")]
+    #[serde(deserialize_with = "or_blank")]
     pub date: String,
-    #[serde(deserialize_with = "text")]
+    #[serde(deserialize_with = "or_blank")]
     pub rationale: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct State {
-    #[serde(deserialize_with = "text")]
+    #[serde(deserialize_with = "or_blank")]
     pub state: String,
-    #[serde(deserialize_with = "text")]
+    #[serde(deserialize_with = "or_blank")]
     pub superseded_by: String,
-    #[serde(deserialize_with = "text")]
+    #[serde(deserialize_with = "or_blank")]
     pub contradicted_by: String,
-    #[serde(deserialize_with = "text")]
+    #[serde(deserialize_with = "or_blank")]
     pub rationale: String,
 }
 
-/// A string field that may be left blank, which YAML reads as null.
-fn text<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+/// A field that may be left blank, which YAML reads as null.
+fn or_blank<'de, D: serde::Deserializer<'de>, T: Deserialize<'de> + Default>(
+    deserializer: D,
+) -> Result<T, D::Error> {
     if deserializer.is_human_readable() {
         Ok(Option::deserialize(deserializer)?.unwrap_or_default())
     } else {
-        String::deserialize(deserializer)
+        T::deserialize(deserializer)
     }
 }
 
@@ -244,7 +258,7 @@ impl ScarFile {
     }
 
     pub fn record_id(&self) -> String {
-        normalise_id(if self.record_id.is_empty() { &self.id } else { &self.record_id })
+        normalise_id(if self.record_id.trim().is_empty() { &self.id } else { &self.record_id }.trim())
     }
 
     pub fn successor(&self) -> Option<String> {

@@ -21,8 +21,6 @@ pub struct Entry {
     pub declarations: Vec<Declaration>,
     /// Where the record applies today. The repository fills this in.
     pub scope: Vec<Pattern>,
-    /// The names that those places had before.
-    pub former_scope: Vec<Pattern>,
 }
 
 impl Entry {
@@ -112,16 +110,15 @@ pub fn fold(id: &str, related: Vec<Declaration>, today: NaiveDate, history: &imp
     let mut lifecycle =
         kept.iter().rev().find_map(|d| d.scar()).map_or(Lifecycle::Active, |scar| scar.state());
     let mut superseded_by: BTreeSet<_> = kept.iter().filter_map(|d| d.scar()?.successor()).collect();
-    for other in others.iter().filter(|d| ends(d, id) && !is_answered(d, &kept, history)) {
-        if (attested || reviewed) && !other.has_standing() {
-            flags.insert(Flag::Contested);
-        } else if other.block.has(Key::Retired) {
-            lifecycle = Lifecycle::Retired;
-        } else {
-            lifecycle = Lifecycle::Superseded;
-            superseded_by.insert(other.block.get(Key::Successor).unwrap_or(&other.id).to_owned());
-        }
+    let attempts = others.iter().filter(|d| ends(d, id) && !is_answered(d, &kept, history));
+    let (endings, refused): (Vec<_>, Vec<_>) =
+        attempts.partition(|d| d.has_standing() || !(attested || reviewed));
+    flags.extend(refused.first().map(|_| Flag::Contested));
+    if let Some(last) = latest(endings.iter().copied(), history) {
+        lifecycle = if last.block.has(Key::Retired) { Lifecycle::Retired } else { Lifecycle::Superseded };
     }
+    let successors = endings.iter().filter(|d| !d.block.has(Key::Retired));
+    superseded_by.extend(successors.map(|d| d.block.get(Key::Successor).unwrap_or(&d.id).to_owned()));
     if let Some(expires) = block.get(Key::Expires) {
         match parse_date(expires).filter(|_| !expiry_is_disputed(&kept, history)) {
             Some(day) if day < today && lifecycle == Lifecycle::Active => lifecycle = Lifecycle::Expired,
@@ -141,8 +138,8 @@ pub fn fold(id: &str, related: Vec<Declaration>, today: NaiveDate, history: &imp
     } else {
         Grade::Claim
     };
-    let (id, scope, former_scope) = (id.to_owned(), Vec::new(), Vec::new());
-    Some(Entry { id, block, grade, lifecycle, flags, superseded_by, declarations: kept, scope, former_scope })
+    let (id, scope) = (id.to_owned(), Vec::new());
+    Some(Entry { id, block, grade, lifecycle, flags, superseded_by, declarations: kept, scope })
 }
 
 /// The order where ancestry does not decide: commits by time, then the files.

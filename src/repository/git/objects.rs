@@ -38,7 +38,7 @@ impl Objects {
         let mut objects = self.clone();
         objects
             .database
-            .set_pack_cache(|| Box::new(gix::odb::pack::cache::lru::MemoryCappedHashmap::new(32 << 20)));
+            .set_pack_cache(|| Box::new(gix::odb::pack::cache::lru::MemoryCappedHashmap::new(16 << 20)));
         objects
     }
 

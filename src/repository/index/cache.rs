@@ -15,7 +15,7 @@ use crate::Result;
 use crate::repository::files;
 
 /// `recent` is rewritten on every save, so past this size it is folded into `base`.
-const RECENT_BYTES: u64 = 512 << 10;
+const RECENT_BYTES: u64 = 128 << 10;
 
 /// A family of keys that each hold one `T`.
 pub struct Value<T>(u8, PhantomData<T>);
@@ -51,6 +51,15 @@ fn tagged(tag: u8, key: impl AsRef<[u8]>) -> Vec<u8> {
 
 fn encode(value: &impl Serialize, onto: Vec<u8>) -> Vec<u8> {
     postcard::to_extend(value, onto).expect("index values are plain data, and a Vec never runs out")
+}
+
+/// The items of an encoded list. Its checksum has held, so it ends only where it was meant to.
+pub fn items<'a, T: serde::Deserialize<'a>>(mut bytes: &'a [u8]) -> impl Iterator<Item = T> {
+    std::iter::from_fn(move || {
+        let (item, rest) = postcard::take_from_bytes(bytes).ok()?;
+        bytes = rest;
+        Some(item)
+    })
 }
 
 impl Cache {
@@ -114,16 +123,12 @@ impl Cache {
     }
 
     pub fn list<T: DeserializeOwned>(&self, family: &List<T>, key: impl AsRef<[u8]>) -> Vec<T> {
-        let decode = |mut bytes: &[u8]| {
-            let mut items = Vec::new();
-            while !bytes.is_empty() {
-                let (item, rest) = postcard::take_from_bytes(bytes)?;
-                items.push(item);
-                bytes = rest;
-            }
-            Ok(items)
-        };
-        self.decoded(&tagged(family.0, key), decode).unwrap_or_default()
+        self.decoded(&tagged(family.0, key), |bytes| Ok(items(bytes).collect())).unwrap_or_default()
+    }
+
+    /// A list still encoded, for a caller that reads it with [`items`] and copies none of it.
+    pub fn encoded<T>(&self, family: &List<T>, key: impl AsRef<[u8]>) -> Vec<u8> {
+        self.decoded(&tagged(family.0, key), |bytes| Ok(bytes.to_vec())).unwrap_or_default()
     }
 
     pub fn push<T: Serialize>(&self, family: &List<T>, key: impl AsRef<[u8]>, item: &T) {
@@ -152,7 +157,7 @@ impl Cache {
         };
         let mut sound = absorb(&self.recent, &mut all);
         let size: u64 = all.iter().map(|(key, value)| (key.len() + value.len()) as u64).sum();
-        let base = self.base.as_ref().filter(|base| size < RECENT_BYTES.max(base.size / 16));
+        let base = self.base.as_ref().filter(|base| size < RECENT_BYTES.max(base.size / 64));
         if base.is_none() {
             sound = sound.and_then(|()| absorb(&self.base, &mut all));
         }

@@ -38,9 +38,9 @@ struct Findings {
 impl Index {
     pub(super) fn add_commits(&mut self, objects: &Objects, tips: &Tips, progress: Option<&Progress>) {
         let Some(head) = tips.head.filter(|head| self.number(*head).is_none()) else { return };
-        let objects = objects.with_cache();
-        let jobs = self.walk(&objects, head, tips, progress);
+        let jobs = self.walk(&objects.with_cache(), head, tips, progress);
         if jobs.len() <= BATCH / 8 {
+            let objects = objects.with_cache();
             return jobs.iter().for_each(|job| self.store(&objects, job, examine(&objects, job), tips));
         }
         let threads = std::thread::available_parallelism().map_or(1, usize::from).min(8);
@@ -58,7 +58,7 @@ impl Index {
             let mut done = 0;
             for (batch, worker) in batches.iter().zip(workers.iter().cycle()) {
                 for (job, findings) in batch.iter().zip(worker.recv().unwrap_or_default()) {
-                    self.store(&objects, job, findings, tips);
+                    self.store(objects, job, findings, tips);
                 }
                 done += batch.len();
                 progress.inspect(|report| report(done, Some(jobs.len())));

@@ -10,7 +10,7 @@
 //! ever replaced whole, so readers need no lock.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -18,7 +18,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 const HEADER: u64 = 40;
 
 /// Raise the number whenever the layout, or the meaning of anything stored, changes.
-const VERSION: &str = concat!("git-scars index 2 ", env!("CARGO_PKG_VERSION"));
+const VERSION: &str = concat!("git-scars index 3 ", env!("CARGO_PKG_VERSION"));
 
 /// The file failed a check.
 pub struct Damaged;
@@ -70,9 +70,14 @@ impl Table {
 
     fn read(&self, start: u64, end: u64) -> Result<Vec<u8>, Damaged> {
         let length = end.checked_sub(start).filter(|_| end <= self.size).ok_or(Damaged)?;
-        let (mut bytes, mut file) = (vec![0; length as usize], &self.file);
-        file.seek(SeekFrom::Start(start)).and_then(|_| file.read_exact(&mut bytes)).map_err(|_| Damaged)?;
-        Ok(bytes)
+        let mut bytes = vec![0; length as usize];
+        #[cfg(unix)]
+        let done = std::os::unix::fs::FileExt::read_exact_at(&self.file, &mut bytes, start);
+        #[cfg(not(unix))]
+        let done = (&self.file)
+            .seek(SeekFrom::Start(start))
+            .and_then(|_| io::Read::read_exact(&mut &self.file, &mut bytes));
+        done.map(|()| bytes).map_err(|_| Damaged)
     }
 
     pub fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>, Damaged> {

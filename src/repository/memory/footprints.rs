@@ -12,7 +12,9 @@ use crate::protocol::path::{self, Pattern};
 use crate::protocol::record::{Ancestry, Entry, Site};
 use crate::protocol::{limits, text};
 use crate::repository::git::{Change, Objects};
-use crate::repository::index::schema::{ARRIVALS, Arrival, CHANGED_SYMBOLS, CHILDREN, FOOTPRINT, UNEXAMINED};
+use crate::repository::index::schema::{
+    ARRIVALS, Arrival, CHANGED_SYMBOLS, CHILDREN, FOOTPRINT, RENAMED_FROM, UNEXAMINED,
+};
 
 /// Fewer lines in common than this are no move.
 const LEAST_MOVE: usize = 2;
@@ -64,9 +66,7 @@ impl Memory<'_> {
                     .is_none_or(|paths| path::ancestors(&mark.path).any(|place| paths.contains(place)))
             };
             for mark in marks.into_iter().flatten().filter(is_own) {
-                let names =
-                    self.follow(&mark.path, Some(site.number)).into_iter().filter(|(_, current)| *current);
-                traces.push(Trace { site, names: names.map(|(name, _)| name).collect(), mark });
+                traces.push(Trace { site, names: self.follow(&mark.path, Some(site.number)), mark });
             }
         }
         traces
@@ -92,10 +92,8 @@ impl Memory<'_> {
         let arrivals = names.iter().filter(|_| is_file).flat_map(|name| self.arrivals(name, file));
         let mut open: Vec<_> = arrivals.map(|arrival| (arrival, 1)).collect();
         while let Some((arrival, depth)) = open.pop() {
-            for source in
-                self.follow(&arrival.from, Some(arrival.number)).into_iter().filter(|(_, current)| *current)
-            {
-                let place = Pattern::literal(source.0);
+            for source in self.follow(&arrival.from, Some(arrival.number)) {
+                let place = Pattern::literal(source);
                 let names = self.names(&place);
                 let went = |trace: &Trace| {
                     let written: Vec<_> = trace.mark.added.iter().filter(|line| line.distinctive).collect();
@@ -140,8 +138,7 @@ impl Memory<'_> {
                     .for_each(|arrival| cache.push(&ARRIVALS, name, arrival));
             }
         }
-        let leads_here =
-            |number| self.follow(name, Some(number)).iter().any(|(name, current)| *current && name == file);
+        let leads_here = |number| self.follow(name, Some(number)).iter().any(|name| name == file);
         let mut arrivals = cache.list(&ARRIVALS, name);
         arrivals.retain(|arrival| self.reachable.contains(arrival.number) && leads_here(arrival.number));
         arrivals
@@ -170,6 +167,9 @@ impl Memory<'_> {
         let sources = changes
             .iter()
             .filter(|c| c.old.is_some() && !role::is_derived(&c.path) && growth(c) <= -LEAST_BYTES);
+        let renames = self.index.cache.list(&RENAMED_FROM, name);
+        let sources =
+            sources.filter(|source| !renames.iter().any(|(n, old)| *n == number && *old == source.path));
         let arrival = |source: &Change| {
             let lines: Vec<_> =
                 lines(source, -1).intersection(gained.get_or_init(|| lines(target, 1))).copied().collect();

@@ -2,7 +2,7 @@
 //! renames.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
 use super::Memory;
@@ -14,28 +14,38 @@ use crate::repository::index::schema::RENAMED_TO;
 /// A commit's number, and the name that it gave a file.
 type Rename = (u32, String);
 
-/// The reachable renames away from each path that has been asked about.
+/// What has been worked out about renames so far.
 #[derive(Default)]
-pub struct Renames(RefCell<HashMap<String, Rc<[Rename]>>>);
+pub struct Renames {
+    /// The reachable renames away from each path.
+    away: RefCell<HashMap<String, Rc<[Rename]>>>,
+    /// Where the file that a rename made is today.
+    ends: RefCell<HashMap<Rename, Vec<String>>>,
+}
 
 impl Memory<'_> {
     pub(super) fn fill_scope(&self, entry: &mut Entry) {
-        let (mut scope, mut former) = (BTreeMap::new(), BTreeMap::new());
-        let written =
-            entry.block.has(Key::File) || entry.declarations.iter().any(|d| d.block.has(Key::CarriedPath));
-        for (place, since) in self.origins(entry) {
-            // A path that is written down stays as it is when its commit is rebased past a rename.
-            let overtaken = |n: &u32| {
-                self.renames_of(place.base()).iter().any(|(rename, _)| self.index.reaches(*n, *rename))
-                    && !self.exists(place.base())
-            };
-            let since = since.filter(|n| !(written && overtaken(n)));
-            for (name, current) in self.follow(place.base(), since) {
-                let pattern = place.rebased(&name);
-                if current { &mut scope } else { &mut former }.insert(pattern.as_str().to_owned(), pattern);
+        let today = |(place, since): (Pattern, _)| {
+            self.follow(place.base(), since).into_iter().map(move |name| place.rebased(&name))
+        };
+        entry.scope = self.starts(entry).into_iter().flat_map(today).collect();
+        entry.scope.sort_by(|a, b| a.as_str().cmp(b.as_str()));
+        entry.scope.dedup_by(|a, b| a.as_str() == b.as_str());
+    }
+
+    /// Each place of a record, with the commit from which renames apply to it.
+    fn starts(&self, entry: &Entry) -> Vec<(Pattern, Option<u32>)> {
+        let mut starts = self.origins(entry);
+        // A path that is written down stays as it is when its commit is rebased past a rename.
+        if entry.block.has(Key::File) || entry.declarations.iter().any(|d| d.block.has(Key::CarriedPath)) {
+            for (place, since) in &mut starts {
+                let contains_rename = |n: u32| {
+                    self.renames_of(place.base()).iter().any(|(rename, _)| self.index.reaches(n, *rename))
+                };
+                since.take_if(|n| contains_rename(*n) && !self.exists(place.base()));
             }
         }
-        (entry.scope, entry.former_scope) = (scope.into_values().collect(), former.into_values().collect());
+        starts
     }
 
     /// The places that the declarations name, each with the number of the commit that named it.
@@ -54,26 +64,52 @@ impl Memory<'_> {
         entry.declarations.chunk_by(|a, b| a.commit() == b.commit()).flat_map(of_commit).collect()
     }
 
-    /// Every name that `path` has had since a commit, and whether it is the current one. Without a
-    /// commit, a path that exists is taken to be current.
-    pub fn follow(&self, path: &str, since: Option<u32>) -> Vec<(String, bool)> {
-        let (mut names, mut seen) = (Vec::new(), BTreeSet::new());
-        let mut open = vec![(path.to_owned(), since)];
-        while let Some((name, after)) = open.pop() {
-            let renames = self.renames_of(&name);
-            // A rename that the commit already contains was of an earlier file with this name.
-            let contained = |rename: u32| since.iter().chain(&after).any(|n| self.index.reaches(*n, rename));
-            let mut later: Vec<_> = renames.iter().filter(|(n, _)| !contained(*n)).collect();
-            if after.is_none() && !later.is_empty() && self.exists(&name) {
-                later.clear();
-            }
-            let is_first =
-                |n: u32| !later.iter().any(|(other, _)| *other != n && self.index.reaches(n, *other));
-            let next = later.iter().filter(|(n, to)| is_first(*n) && seen.insert((*n, to.clone())));
-            open.extend(next.map(|(n, to)| (to.clone(), Some(*n))));
-            names.push((name, later.is_empty()));
+    /// The names that a path of some commit has today. Without a commit, a path that exists is taken
+    /// to be today's.
+    pub fn follow(&self, path: &str, since: Option<u32>) -> Vec<String> {
+        let next = self.next_renames(path, since);
+        if next.is_empty() {
+            return vec![path.to_owned()];
         }
-        names
+        let end = |rename: Rename| {
+            if let Some(known) = self.renames.ends.borrow().get(&rename) {
+                return known.clone();
+            }
+            // Renames on two branches can lead back to each other.
+            self.renames.ends.borrow_mut().insert(rename.clone(), vec![rename.1.clone()]);
+            let names = self.follow(&rename.1, Some(rename.0));
+            self.renames.ends.borrow_mut().insert(rename, names.clone());
+            names
+        };
+        Vec::from_iter(next.into_iter().flat_map(end).collect::<BTreeSet<_>>())
+    }
+
+    /// The earliest renames of a path since a commit. One that the commit already contains was of an
+    /// earlier file with that name.
+    fn next_renames(&self, path: &str, since: Option<u32>) -> Vec<Rename> {
+        let renames = self.renames_of(path);
+        let later: Vec<_> = renames
+            .iter()
+            .filter(|(n, _)| since.map_or_else(|| !self.exists(path), |since| !self.index.reaches(since, *n)))
+            .collect();
+        let is_first = |n: u32| !later.iter().any(|(other, _)| *other != n && self.index.reaches(n, *other));
+        later.iter().filter(|(n, _)| is_first(*n)).map(|rename| (*rename).clone()).collect()
+    }
+
+    /// Whether one of a record's places was called this on its way to today's name.
+    fn was_at(&self, entry: &Entry, asked: &Pattern) -> bool {
+        let (mut open, mut seen) = (self.starts(entry), BTreeSet::new());
+        while let Some((place, since)) = open.pop() {
+            if place.overlaps(asked) {
+                return true;
+            }
+            let next = self
+                .next_renames(place.base(), since)
+                .into_iter()
+                .filter(|rename| seen.insert(rename.clone()));
+            open.extend(next.map(|(number, name)| (place.rebased(&name), Some(number))));
+        }
+        false
     }
 
     fn renames_of(&self, path: &str) -> Rc<[Rename]> {
@@ -81,7 +117,7 @@ impl Memory<'_> {
             let all = self.index.cache.list(&RENAMED_TO, path).into_iter();
             all.filter(|(number, _)| self.reachable.contains(*number)).collect()
         };
-        self.renames.0.borrow_mut().entry(path.to_owned()).or_insert_with(load).clone()
+        self.renames.away.borrow_mut().entry(path.to_owned()).or_insert_with(load).clone()
     }
 
     /// Whether a file or directory is in the working tree, or at HEAD where there is none.
@@ -94,8 +130,8 @@ impl Memory<'_> {
 
     /// Whether a record applies to a place. A name that is gone still finds what it was renamed to.
     pub fn applies(&self, entry: &Entry, place: &Pattern) -> bool {
-        let touches = |scope: &[Pattern]| scope.iter().any(|own| own.overlaps(place));
-        touches(&entry.scope) || (touches(&entry.former_scope) && !self.exists(place.base()))
+        entry.scope.iter().any(|own| own.overlaps(place))
+            || (!self.exists(place.base()) && self.was_at(entry, place))
     }
 }
 

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::Memory;
 use crate::protocol::path::{self, Pattern};
 use crate::protocol::record::{Entry, fold, normalise_id};
+use crate::repository::index::cache;
 use crate::repository::index::cues::Cue;
 use crate::repository::index::scar_files::Summary;
 use crate::repository::index::schema::{CHILDREN, CUES, IDS, MAYBE_RENAMED, RENAMED_FROM};
@@ -98,9 +99,13 @@ impl Memory<'_> {
 
     /// The ids filed under enough of these cues, with how many of the cues each has.
     pub fn hits(&self, cues: &[Cue]) -> Vec<(String, usize)> {
-        let mut counts: HashMap<String, (usize, usize, u8)> = HashMap::new();
-        for (n, cue) in cues.iter().enumerate() {
-            for (id, needed) in self.index.cache.list(&CUES, cue.key()) {
+        let mut lists: Vec<_> = cues.iter().map(|cue| self.index.cache.encoded(&CUES, cue.key())).collect();
+        lists.retain(|list| !list.is_empty());
+        let mut counts: HashMap<&str, (usize, usize, u8)> = HashMap::new();
+        for (n, list) in lists.iter().enumerate() {
+            for (id, needed) in
+                cache::items::<(&str, u8)>(list).filter(|(_, needed)| usize::from(*needed) <= lists.len())
+            {
                 let (last, count, fewest) = counts.entry(id).or_insert((usize::MAX, 0, needed));
                 (*count, *last, *fewest) = (*count + usize::from(*last != n), n, needed.min(*fewest));
             }
@@ -108,7 +113,7 @@ impl Memory<'_> {
         let enough = counts.into_iter().filter(|(_, (_, count, needed))| *count >= usize::from(*needed));
         let files =
             self.summaries().map(|(_, file)| (file.id.clone(), file.hits(cues))).filter(|(_, n)| *n > 0);
-        enough.map(|(id, (_, count, _))| (id, count)).chain(files).collect()
+        enough.map(|(id, (_, count, _))| (id.to_owned(), count)).chain(files).collect()
     }
 
     /// The records that are filed under enough of these cues. The caller checks the match itself.
