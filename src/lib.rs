@@ -33,6 +33,8 @@
 mod error;
 #[cfg(feature = "cli")]
 mod front;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod operations;
 mod protocol;
 mod repository;

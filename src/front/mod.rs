@@ -2,7 +2,7 @@
 //! they see records only after grading.
 
 pub mod cli;
-mod host;
+pub mod host;
 mod install;
 #[cfg(feature = "mcp")]
 mod mcp;

@@ -9,6 +9,7 @@ mod footprints;
 mod git_hooks;
 mod guard_code;
 mod guard_prose;
+mod hand_over;
 mod hosts;
 mod index;
 mod inject;

@@ -113,6 +113,8 @@ commands! {
         doctor "doctor" "Find what is wrong with the setup, and how to fix it" "--fix";
         index "index" "Bring the index up to date" "--rebuild";
         demo "demo" "See the commands at work in a temporary repository" "";
+        completions "completions" "Print a completion script for a shell" "bash > ~/.local/share/bash-completion/completions/git-scars";
+        man "man" "Write the manual pages" "--out ~/.local/share/man/man1";
         version "version" "Print the version" "--json";
     }
     "" {

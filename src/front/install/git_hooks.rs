@@ -37,6 +37,19 @@ const HOOKS: [Hook; 8] =
 const MARK: &str = "# Written by `git scars hook install`.";
 /// What an earlier hook is renamed to.
 const KEPT: &str = "before-scars";
+
+// Lines that spare a hook from starting the program when there is nothing to do.
+const NO_SCARS: &str = r#"for file in .gitscars/scars/* .gitscars/memory/*; do [ -e "$file" ] && break; done
+[ -e "$file" ] || exit 0
+"#;
+const IN_REBASE: &str = r#"# A rebase is dealt with once, at its end.
+state=${GIT_DIR:-.git}/rebase-merge
+[ -f "$state/author-script" ] && [ ! -f "$state/stopped-sha" ] && [ ! -f "$state/current-fixups" ] && exit 0
+"#;
+const PLAIN_COMMIT: &str = r#"for name in SQUASH_MSG MERGE_MSG rebase-merge scars/sources; do [ -e "${GIT_DIR:-.git}/$name" ] && break; name=; done
+[ -d "${GIT_DIR:-.git}" ] && [ -z "$name" ] && [ "$2" != commit ] && exit 0
+"#;
+
 const LEFTHOOK_FILES: [&str; 5] =
     ["lefthook.yml", ".lefthook.yml", "lefthook.yaml", ".lefthook.yaml", "lefthook-local.yml"];
 
@@ -79,10 +92,9 @@ impl Hook {
             false => ("", ""),
         };
         let shortcut = match self {
-            PrepareCommitMsg | PostCommit => {
-                "# A rebase is dealt with once, at its end.\nstate=${GIT_DIR:-.git}/rebase-merge\n\
-                 [ -f \"$state/author-script\" ] && [ ! -f \"$state/stopped-sha\" ] && [ ! -f \"$state/current-fixups\" ] && exit 0\n"
-            }
+            PreCommit => NO_SCARS,
+            PrepareCommitMsg => &format!("{IN_REBASE}{PLAIN_COMMIT}"),
+            PostCommit => IN_REBASE,
             PostApplypatch => "[ -f \"${GIT_DIR:-.git}/rebase-apply/rebasing\" ] && exit 0\n",
             PrePush => {
                 "# Git does not tell this hook about a dry run.\n\

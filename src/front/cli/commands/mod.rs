@@ -4,6 +4,7 @@ pub mod add;
 pub mod bundle;
 pub mod carry;
 pub mod check;
+pub mod completions;
 pub mod conform;
 pub mod contradict;
 pub mod coverage;
@@ -27,6 +28,7 @@ pub mod lint;
 pub mod list;
 pub mod list_narrative;
 pub mod list_scars;
+pub mod man;
 #[cfg(feature = "mcp")]
 pub mod mcp;
 pub mod narrate;

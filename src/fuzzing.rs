@@ -1,0 +1,81 @@
+//! Entry points for the targets in `fuzz/`. Each runs a parser and what is done with its result.
+
+use crate::protocol::code::vocabulary::Vocabulary;
+use crate::protocol::code::{failure, footprint, symbols, unified};
+use crate::protocol::format::scar::ScarFile;
+use crate::protocol::format::{compose, message, notes, scar_edit};
+use crate::protocol::record::{Block, Key, validate};
+use crate::protocol::words::{alternative::Alternative, cost, proposal::Proposal, task};
+
+/// A commit message, which is also tried as a proposal and as a task.
+pub fn trailers(text: &str) {
+    crate::parse(text);
+    compose::add_block(text, &Block::default().with(Key::Warn, ["w"]));
+    for found in message::read(text).records.iter().take(3) {
+        validate::check(&found.trailers);
+        compose::set(text, found, Key::RecordId, "r-aaaaaa");
+    }
+    for option in Alternative::options(text.lines().next().unwrap_or_default()) {
+        Proposal::parse(text).revives(&option);
+    }
+    cost::tokens(text);
+    task::destruction(text);
+}
+
+/// Two notes, whose union must keep the records of both.
+pub fn notes(text: &str) {
+    let (ours, theirs) = text.split_once('\0').unwrap_or((text, ""));
+    let united = notes::read(&notes::union(ours, theirs)).blocks();
+    assert!(
+        [ours, theirs]
+            .iter()
+            .flat_map(|note| notes::read(note).blocks())
+            .all(|block| united.contains(&block))
+    );
+}
+
+/// A scar file, which is then edited.
+pub fn scar_file(text: &str) {
+    if let Ok(mut scar) = ScarFile::parse(text) {
+        scar.is_hostile();
+        (scar.lifecycle.state, scar.anchors.files) = ("retired".into(), vec!["a: b".into()]);
+        let _ = scar_edit::rewrite(text, &scar);
+    }
+}
+
+/// A unified diff, against no file and against itself.
+pub fn diff(text: &str) {
+    for patch in unified::parse(text).into_iter().flatten().take(2) {
+        for change in [patch.complete(&[]), patch.complete(&[text.to_owned()])]
+            .into_iter()
+            .filter(|c| c.new.len() + c.old.len() < 20_000)
+        {
+            Vocabulary::of(&change, &footprint::of(std::slice::from_ref(&change))[0]);
+            symbols::changed(&change);
+            change.unified();
+        }
+    }
+}
+
+/// The output of a failed program.
+pub fn failure_log(text: &str) {
+    failure::Failure::read(text);
+    failure::normalise(text);
+}
+
+/// The payload of an agent's hook.
+pub fn hook_payload(text: &str) {
+    use crate::front::host::{Host, Scope, respond};
+    let nowhere: crate::front::host::Opener =
+        std::sync::Arc::new(|_| Err(crate::Error::invalid("no repository", "")));
+    for host in [Host::Claude, Host::Windsurf] {
+        assert!(!respond(host, Scope::Everything, text, &nowhere).blocks);
+    }
+}
+
+/// A bundle, whose drafts must stay inside the scar folder.
+pub fn bundle(text: &str) {
+    for scar in crate::operations::bundle::drafts(text, "").map(|(scars, _)| scars).unwrap_or_default() {
+        assert!(!scar.id.contains(['/', '\\']) && ScarFile::parse(&scar.render()).is_ok());
+    }
+}
