@@ -11,7 +11,7 @@ fn harvest_drafts_real_fixes_and_reverts_once() {
     let commits = [
         ("Fix the total of an empty cart\n\nIt divided by zero. Closes #12.", true),
         ("Fix a typo in the total", true),
-        ("Add discounts", true),
+        ("Decide what to fix first", true),
         ("Fix rounding", false),
         ("Round half up\n\nFixes: 0123abcd (\"Add discounts\")", true),
         ("Cache the total", false),

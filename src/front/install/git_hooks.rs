@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use Hook::*;
 use serde::Serialize;
 
 use crate::protocol::text::named_enum;
@@ -29,8 +30,6 @@ named_enum! {
         Manual = "manual",
     }
 }
-
-use Hook::*;
 
 const HOOKS: [Hook; 8] =
     [PreCommit, PrepareCommitMsg, CommitMsg, PostCommit, PostRewrite, PostMerge, PostApplypatch, PrePush];

@@ -8,9 +8,9 @@ pub mod setup;
 
 use serde::Serialize;
 
-pub use page::{Page, Tone};
-
 use crate::protocol::text::escape_json;
+
+pub use page::{Page, Tone};
 
 /// The version of every JSON report. Fields may be added under it, and never changed.
 const SCHEMA_VERSION: &str = "1";

@@ -19,8 +19,8 @@ use crate::repository::memory::Memory;
 use crate::repository::sources::Sources;
 
 /// Stems in a subject that announce a fix, and stems that show it to be a cosmetic one.
-const FIXES: [&str; 14] = [
-    "fix", "bugfix", "hotfix", "bug", "regress", "crash", "panic", "leak", "race", "deadlock", "overflow",
+const FIXES: [&str; 13] = [
+    "bugfix", "hotfix", "bug", "regress", "crash", "panic", "leak", "race", "deadlock", "overflow",
     "corrupt", "prevent", "repair",
 ];
 const COSMETIC: [&str; 15] = [
@@ -108,9 +108,15 @@ pub fn is_fix(text: &str) -> bool {
     let other_kind = ["docs", "style", "chore", "test", "ci", "feat"]
         .iter()
         .any(|kind| subject.split([':', '(', '!']).next() == Some(kind));
-    let cosmetic =
-        COSMETIC.iter().any(|stem| stems.contains(*stem)) || subject.to_lowercase().contains("formatting");
-    (FIXES.iter().any(|stem| stems.contains(*stem)) || has_fixes_trailer(text)) && !other_kind && !cosmetic
+    // In the middle of a sentence, "fix" is usually about something else.
+    let lower = subject.to_lowercase();
+    let mut clauses = lower.split([':', ',', ';', ']']).flat_map(|clause| clause.split(" and "));
+    let announces =
+        clauses.any(|clause| words::split(clause).first().is_some_and(|word| words::stem(word) == "fix"));
+    let cosmetic = COSMETIC.iter().any(|stem| stems.contains(*stem)) || lower.contains("formatting");
+    (announces || FIXES.iter().any(|stem| stems.contains(*stem)) || has_fixes_trailer(text))
+        && !other_kind
+        && !cosmetic
 }
 
 /// Whether the commit changes what some code outside the tests does.

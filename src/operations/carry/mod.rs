@@ -6,8 +6,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-pub use recover::{Recovery, Stranded};
-
 use crate::protocol::format::{message, notes};
 use crate::protocol::oid::Oid;
 use crate::protocol::record::carry::{self, Held, Holder};
@@ -18,6 +16,8 @@ use crate::repository::git::{Byline, NOTES_REFS, Renames, signature};
 use crate::repository::memory::Viewpoint;
 use crate::repository::sources::Sources;
 use crate::{Error, Result};
+
+pub use recover::{Recovery, Stranded};
 
 /// Commits, oldest first, and the one that takes their place.
 pub struct Rewrite {

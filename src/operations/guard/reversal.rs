@@ -42,27 +42,26 @@ pub(super) fn find<'a>(memory: &Memory, entry: &'a Entry, edits: &'a [Edit]) -> 
     let texts = (entry.latest().subject.as_str(), lesson(entry));
     let texts =
         (if texts.0.is_empty() { entry.block.advice().next().unwrap_or_default() } else { texts.0 }, texts.1);
-    traces.chunk_by(|a, b| a.site == b.site).find_map(|commit| undone(commit, edits, texts))
+    traces.chunk_by(|a, b| a.site == b.site).find_map(|commit| undone(&entry.id, commit, edits, texts))
 }
 
-fn undone<'a>(commit: &[Trace], edits: &'a [Edit], texts: (&'a str, &'a str)) -> Option<Hit<'a>> {
+fn undone<'a>(id: &str, commit: &[Trace], edits: &'a [Edit], texts: (&'a str, &'a str)) -> Option<Hit<'a>> {
     // A fix is usually undone while its tests and docs stay, and they change while the fix stays.
     let tiers: [fn(&str) -> bool; 3] = [is_core, |file| !role::is_derived(file), |_| true];
     let tier = tiers.into_iter().find(|tier| commit.iter().any(|trace| tier(&trace.mark.path)))?;
     let own: Vec<_> = commit.iter().filter(|trace| tier(&trace.mark.path)).collect();
-    let meets = |trace: &Trace, edit: &Edit| {
-        let moved_here = || {
-            !edit.mark.removed.is_empty()
-                && !edits.iter().any(|other| trace.names.contains(&other.change.old_path))
+    // The edit of the file itself or else, since code moves, of one that loses its lines.
+    let edit_of = |trace: &Trace| {
+        let loses = |edit: &&Edit| {
+            edit.records.contains(id)
+                && edit.mark.removed.iter().any(|line| line.distinctive && has(&trace.mark.added, line))
         };
-        trace.names.contains(&edit.change.old_path)
-            || (moved_here()
-                && trace.mark.added.iter().any(|line| line.distinctive && has(&edit.mark.removed, line)))
+        edits
+            .iter()
+            .find(|edit| trace.names.contains(&edit.change.old_path))
+            .or_else(|| edits.iter().find(loses))
     };
-    let pairs: Vec<_> = own
-        .iter()
-        .filter_map(|trace| Some((&trace.mark, edits.iter().find(|edit| meets(trace, edit))?)))
-        .collect();
+    let pairs: Vec<_> = own.iter().filter_map(|trace| Some((&trace.mark, edit_of(trace)?))).collect();
     let (_, first) = pairs.first()?;
 
     // Putting the files back as they were also undoes a change of order or of indentation.

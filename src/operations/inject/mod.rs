@@ -5,8 +5,6 @@ mod pack;
 
 use serde::Serialize;
 
-pub use layout::escape_xml;
-
 use super::focus::Focus;
 use super::score::{self, Scored};
 use crate::Result;
@@ -14,6 +12,8 @@ use crate::protocol::record::Entry;
 use crate::protocol::text::named_enum;
 use crate::repository::Repo;
 use crate::repository::sources::Sources;
+
+pub use layout::escape_xml;
 
 named_enum! {
     /// The markup of an [`Injection`].

@@ -4,14 +4,14 @@ mod journal;
 
 use serde::Serialize;
 
-pub use journal::{Choice, Journal, Lines, Narration, Trace};
-
 use crate::Result;
 use crate::protocol::record::{Entry, Grade, Key, Record};
 use crate::protocol::text::named_enum;
 use crate::protocol::words::{self, task};
 use crate::repository::Repo;
 use crate::repository::sources::Sources;
+
+pub use journal::{Choice, Journal, Lines, Narration, Trace};
 
 /// A scar that a task collides with.
 #[derive(Clone, Debug, Serialize)]

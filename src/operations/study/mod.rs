@@ -9,12 +9,12 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-pub use interval::Interval;
-
 use crate::protocol::format::jsonl;
 use crate::protocol::text::named_enum;
 use crate::repository::{Repo, ledger};
 use crate::{Error, Result};
+
+pub use interval::Interval;
 
 /// With fewer tasks, an interval says too little for a verdict.
 pub const FEWEST_TASKS: usize = 5;

@@ -1,6 +1,6 @@
 //! The declarations in a source file, each with a digest that formatting does not change.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
@@ -119,22 +119,25 @@ pub fn digest(symbols: &[Symbol], name: &str) -> Option<String> {
     }
 }
 
-/// The innermost symbol that holds a line.
-pub fn at_line(symbols: &[Symbol], line: usize) -> Option<&Symbol> {
-    symbols.iter().rfind(|symbol| symbol.lines.contains(&line))
-}
-
 /// The innermost symbols whose code a change alters or adds, each with whether it was there before.
 pub fn changed(change: &FileChange) -> Vec<(String, bool)> {
     let (old, new) = (extract(&change.old_path, &change.old), extract(&change.path, &change.new));
+    let mut innermost = vec![None; change.new.lines().count() + 2];
+    for symbol in &new {
+        innermost.get_mut(symbol.lines.clone()).unwrap_or_default().fill(Some(symbol));
+    }
     let lines = change
         .hunks()
         .into_iter()
         .flat_map(|hunk| hunk.new.start + usize::from(!hunk.new.is_empty())..=hunk.new.end);
-    let names: BTreeSet<_> =
-        lines.filter_map(|line| at_line(&new, line)).map(|symbol| &symbol.name).collect();
-    let differing = names.into_iter().filter(|name| digest(&old, name) != digest(&new, name));
-    differing.map(|name| (name.clone(), digest(&old, name).is_some())).collect()
+    let (names, digests): (HashSet<_>, HashSet<_>) =
+        old.iter().map(|symbol| (&symbol.name, (&symbol.name, &symbol.digest))).unzip();
+    let differing = lines
+        .filter_map(|line| *innermost.get(line)?)
+        .filter(|symbol| !digests.contains(&(&symbol.name, &symbol.digest)));
+    Vec::from_iter(
+        differing.map(|symbol| (symbol.name.clone(), names.contains(&symbol.name))).collect::<BTreeSet<_>>(),
+    )
 }
 
 /// The symbols of a file in source order. There are none in a language that we do not parse.

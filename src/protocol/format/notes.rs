@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::message::{Found, Reading, paragraphs, scan};
+use super::trailers::is_space;
 use crate::protocol::record::Block;
 
 /// Reads the records of one note. Each block has the limits of a message to itself.
@@ -34,13 +35,13 @@ pub fn union(ours: &str, theirs: &str) -> String {
     for paragraph in
         paragraphs(&lines, Some(&(0..lines.len()))).into_iter().map(|range| lines[range].concat())
     {
-        let (paragraph, blocks) = (paragraph.trim_end(), read(&paragraph).blocks());
+        let (paragraph, blocks) = (paragraph.trim_end_matches(is_space), read(&paragraph).blocks());
         let is_new = match blocks.is_empty() {
             true => !ours.contains(paragraph),
             false => blocks.into_iter().filter(|block| known.insert(block.clone())).count() > 0,
         };
         if is_new {
-            united.truncate(united.trim_end().len());
+            united.truncate(united.trim_end_matches(is_space).len());
             united.extend([if united.is_empty() { "" } else { "\n\n" }, paragraph, "\n"]);
         }
     }
@@ -57,5 +58,5 @@ pub fn without(note: &str, id: &str) -> String {
         .collect();
     let kept =
         note.split_inclusive('\n').enumerate().filter(|(n, _)| !gone.iter().any(|lines| lines.contains(n)));
-    kept.map(|(_, line)| line).collect::<String>().trim_start().to_owned()
+    kept.map(|(_, line)| line).collect::<String>().trim_start_matches(['\r', '\n']).to_owned()
 }

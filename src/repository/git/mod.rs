@@ -12,15 +12,15 @@ mod trees;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use crate::protocol::oid::Oid;
+use crate::{Error, Result};
+
 pub use notes::Origin;
 pub use notes_writer::Byline;
 pub use objects::{Commit, Objects};
 pub use patch::Patch;
 pub use renames::Renames;
 pub use trees::Change;
-
-use crate::protocol::oid::Oid;
-use crate::{Error, Result};
 
 /// The notes refs that are read. The first is the one that is written.
 pub const NOTES_REFS: [&str; 2] = ["refs/notes/scars", "refs/notes/commitlore"];

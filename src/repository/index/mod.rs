@@ -14,8 +14,6 @@ mod table;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use graph::Ranges;
-
 use self::cache::Cache;
 use self::cues::Cue;
 use self::schema::{CHILDREN, CUES, IDS, LISTED, MENTIONS, META, Meta, WATCHED, Written};
@@ -24,6 +22,8 @@ use crate::protocol::format::message::{Found, Reading};
 use crate::protocol::oid::Oid;
 use crate::protocol::record::Key;
 use crate::protocol::{path, text};
+
+pub use graph::Ranges;
 
 /// Told how many commits have been indexed, and of how many if that is known yet.
 pub type Progress = dyn Fn(usize, Option<usize>) + Send + Sync;

@@ -10,9 +10,6 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
-pub use footprints::Trace;
-pub use scope::own_paths;
-
 use super::git::{Git, Objects};
 use super::index::cache::Cache;
 use super::index::scar_files::{Listing, Summary};
@@ -25,6 +22,9 @@ use crate::protocol::format::{jsonl, scar};
 use crate::protocol::oid::Oid;
 use crate::protocol::record::{Declaration, Entry, Flag, fold};
 use crate::protocol::{limits, path, text};
+
+pub use footprints::Trace;
+pub use scope::own_paths;
 
 /// The file whose presence shows that a remote was asked for its notes.
 pub const FETCH_MARKER: &str = "fetched";

@@ -1,33 +1,18 @@
-//! What happens at each of git's hooks.
+//! The hooks that run while a commit can still be changed or refused.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
-
-use super::author::new_id;
-use super::carry::{Carried, Recovery, Rewrite};
-use super::guard::{Guard, Match};
-use super::lint::{Finding, Level};
-use super::validate::Origin;
+use super::{SOURCES, UNNAMED};
 use crate::Result;
-use crate::protocol::format::compose;
-use crate::protocol::format::jsonl;
+use crate::operations::author::new_id;
+use crate::operations::guard::{Guard, Match};
+use crate::operations::lint::{Finding, Level};
+use crate::operations::validate::Origin;
 use crate::protocol::format::message::{self, Found};
-use crate::protocol::format::scar;
-use crate::protocol::limits;
+use crate::protocol::format::{compose, jsonl, scar};
 use crate::protocol::oid::Oid;
 use crate::protocol::record::validate::{self, Rule, Violation};
 use crate::protocol::record::{Block, Key};
-use crate::repository::git::Byline;
-use crate::repository::memory::FETCH_MARKER;
 use crate::repository::snapshot::Changes;
 use crate::repository::{Repo, files};
-
-/// With this variable set, our hooks do nothing.
-pub const SILENCER: &str = "GIT_SCARS_SKIP";
-/// In a worktree's git directory: the commits that the commit being made replaces.
-const SOURCES: &str = "scars/sources";
-/// What that file says when git did not name them.
-const UNNAMED: &str = "?";
 
 /// The git setting for what the guard does at a commit.
 pub const GUARD_KEY: &str = "scars.guard";
@@ -59,18 +44,6 @@ fn is_ours(record: &Found) -> bool {
 }
 
 impl Repo {
-    fn in_git_dir(&self, name: &str) -> PathBuf {
-        self.git.git_dir.join(name)
-    }
-
-    fn git_file(&self, name: &str) -> String {
-        files::read_text(&self.in_git_dir(name), limits::INPUT).unwrap_or_default()
-    }
-
-    fn is_rebasing(&self) -> bool {
-        self.in_git_dir("rebase-merge").exists() || self.in_git_dir("rebase-apply/rebasing").exists()
-    }
-
     /// `pre-commit`: the errors in the scars that the staged changes touch.
     pub(crate) fn check_staged_scars(&self) -> Result<Vec<Finding>> {
         let has_files = |folder: &&str| {
@@ -243,138 +216,5 @@ impl Repo {
         matches.retain(|found| !found.commits.iter().any(|commit| reverted.contains(commit)));
         let refused = mode == GuardMode::Block && !matches.is_empty();
         Ok((matches, refused))
-    }
-
-    /// `post-commit`: mirrors the new commit's records, and brings along those that belong to it.
-    pub(crate) fn after_commit(&self) -> Result<Carried> {
-        let Some(new) = self.git.reference("HEAD")? else { return Ok(Carried::default()) };
-        let (objects, sources) = (self.git.objects(), self.git_file(SOURCES));
-        let mut old: Vec<_> = sources.lines().filter_map(Oid::from_hex).collect();
-        let _ = std::fs::remove_file(self.in_git_dir(SOURCES));
-        let commit = objects.require(new)?;
-        let (own, pending) = (message::read(&commit.message).blocks(), self.pending());
-        if !pending.is_empty() && !self.is_rebasing() && (old.is_empty() || own.contains(&pending[0])) {
-            let rest = pending
-                .iter()
-                .filter(|block| own.iter().all(|own| own.id() != block.id()))
-                .cloned()
-                .collect();
-            let by = Byline { sign: self.policy.require_signed, ..self.git.byline("COMMITTER")? };
-            self.write_notes(&BTreeMap::from([(new, rest)]), &by)?;
-            self.change_pending(|blocks| blocks.retain(|block| !pending.contains(block)))?;
-        }
-        // A squash can be abandoned, and its list of commits then belongs to no commit.
-        if !old.iter().any(|id| self.shares_paths(*id, &commit)) {
-            old.clear();
-        }
-        if old.is_empty() && !self.is_rebasing() {
-            old = self.redone(&commit)?;
-        }
-        if sources.trim() == UNNAMED {
-            return self
-                .recover("HEAD^!")
-                .map(|recovery| recovery.carried)
-                .and_then(|carried| self.carry(&[Rewrite { old, new }]).map(|_| carried));
-        }
-        if old.is_empty() && own.is_empty() {
-            return Ok(Carried::default());
-        }
-        self.carry(&[Rewrite { old, new }])
-    }
-
-    /// `post-rewrite`: `pairs` are git's lines of an old and a new id.
-    pub(crate) fn after_rewrite(&self, command: &str, pairs: &str) -> Result<Recovery> {
-        let done = self.git_file("rebase-merge/done");
-        let step = done.lines().last().and_then(|line| line.split(' ').next());
-        if command == "amend" && step.is_some_and(|step| ["squash", "s", "fixup", "f"].contains(&step)) {
-            // The end of the rebase reports this again, with all the commits that were folded.
-            return Ok(Recovery::default());
-        }
-        let onto = ["rebase-merge/onto", "rebase-apply/onto"]
-            .iter()
-            .find_map(|name| Oid::from_hex(self.git_file(name).trim()));
-        let mut rewrites: Vec<Rewrite> = Vec::new();
-        for (old, new) in pairs.lines().filter_map(|line| {
-            let mut ids = line.split(' ').map(Oid::from_hex);
-            ids.next()?.zip(ids.next()?)
-        }) {
-            match rewrites.last_mut().filter(|rewrite| rewrite.new == new) {
-                Some(rewrite) => rewrite.old.push(old),
-                None => rewrites.push(Rewrite { old: vec![old], new }),
-            }
-        }
-        // Git reports a skipped commit as rewritten into whatever came before it.
-        rewrites.retain(|rewrite| Some(rewrite.new) != onto);
-        let mut carried = self.carry(&rewrites)?;
-        let from = self.git.reference("ORIG_HEAD")?.filter(|_| command == "rebase");
-        let Some((from, onto)) = from.zip(onto) else {
-            return Ok(Recovery { carried, ..Recovery::default() });
-        };
-        let recovery = self.after_update(&format!("{from}..{onto}"))?;
-        carried.carried.extend(recovery.carried.carried);
-        Ok(Recovery { carried, ..recovery })
-    }
-
-    /// `post-merge`, unless it was a squash, which has no commit yet.
-    pub(crate) fn after_merge(&self) -> Result<Recovery> {
-        let head = self.git.reference("HEAD")?.and_then(|id| self.git.objects().commit(id));
-        let (Some(head), Some(from)) = (head, self.git.reference("ORIG_HEAD")?) else {
-            return Ok(Recovery::default());
-        };
-        // A merge commit fires no `post-commit`.
-        if head.parents.len() > 1
-            && head.parents[0] == from
-            && !message::read(&head.message).records.is_empty()
-        {
-            self.after_commit()?;
-        }
-        self.after_update(&format!("{from}..{}", head.id))
-    }
-
-    /// `post-applypatch`.
-    pub(crate) fn after_patch(&self) -> Result<Recovery> {
-        self.recover("HEAD^!").map(|recovery| Recovery { unsure: BTreeSet::new(), ..recovery })
-    }
-
-    /// Other people's commits have arrived.
-    fn after_update(&self, range: &str) -> Result<Recovery> {
-        self.git.remotes().iter().try_for_each(|remote| self.merge_notes(remote).map(drop))?;
-        self.recover(range)
-    }
-
-    /// Fetches the notes if a `git pull` with these arguments has not brought them, or only in part.
-    pub(crate) fn complete_pull(&self, arguments: &str) -> Result<()> {
-        let words: Vec<_> =
-            arguments.split(' ').filter(|word| !word.starts_with('-') && !word.is_empty()).collect();
-        let Ok(remote) = self.choose_remote(words.first().copied()) else { return Ok(()) };
-        let partial = self.git.config_flag(&format!("remote.{remote}.promisor")) == Some(true);
-        if words.len() > 1 || partial || !self.git.state(FETCH_MARKER).exists() {
-            self.fetch_notes(self.unattended(&remote))?;
-        }
-        Ok(())
-    }
-
-    /// `pre-push`: `updates` are git's lines of a local ref and id, and a remote ref and id.
-    pub(crate) fn before_push(&self, remote: &str, updates: &str) -> Result<usize> {
-        let (objects, mut arriving) = (self.git.objects(), Vec::new());
-        for line in updates.lines() {
-            let [.., local, name, theirs] = line.split(' ').collect::<Vec<_>>()[..] else { continue };
-            let real = |hex| Oid::from_hex(hex).filter(|id| !id.0.is_null());
-            if name.starts_with("refs/notes/") {
-                return Ok(0);
-            }
-            // A remote that has moved on to a commit we have never seen is about to refuse this push.
-            arriving.extend(real(local).filter(|_| real(theirs).is_none_or(|id| objects.size(id).is_some())));
-        }
-        let by_url = |name: &String| {
-            name == remote || self.git.config(&format!("remote.{name}.url")).as_deref() == Some(remote)
-        };
-        let Some(remote) = self.git.remotes().into_iter().find(by_url) else { return Ok(0) };
-        let link = self.unattended(&remote);
-        if !self.git.state(FETCH_MARKER).exists() {
-            self.configure_transport(&remote)?;
-            self.fetch_notes(link)?;
-        }
-        self.push_notes(link, &arriving)
     }
 }
