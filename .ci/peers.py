@@ -97,10 +97,13 @@ def main() -> None:
         os.environ.update(GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_NOSYSTEM="1")
         make_repository()
         run("actionlint", ".github/workflows/git-scars.yml")
+        print("actionlint ... ok")
         asyncio.run(check_mcp())
+        print("MCP client ... ok")
         check_sarif(schema)
+        print("SARIF schema ... ok")
         check_pre_commit()
-    print("peers: 4 passed, 0 failed")
+        print("pre-commit ... ok")
 
 
 if __name__ == "__main__":

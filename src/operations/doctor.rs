@@ -4,13 +4,13 @@ use serde::Serialize;
 
 use super::git_hooks::{GUARD_KEY, GuardMode};
 use super::lint::Level;
-use super::mirror::TIMEOUT_KEY;
 use super::trust::is_author;
 use crate::Result;
 use crate::protocol::text::{count, named_enum};
 use crate::protocol::trust::screen::withhold;
 use crate::repository::settings::{self, Settings};
 use crate::repository::sources::{History, Sources};
+use crate::repository::waits::{AGENT_WAIT, REMOTE_WAIT};
 use crate::repository::{Repo, policy};
 
 named_enum! {
@@ -222,11 +222,11 @@ impl Repo {
                 "set it to one of them",
             ));
         }
-        if self.git.config(TIMEOUT_KEY).is_some_and(|value| value.parse::<u16>().is_err()) {
+        for wait in [REMOTE_WAIT, AGENT_WAIT].iter().filter(|wait| wait.configured(&self.git).is_none()) {
             probes.push(Probe::problem(
                 "settings",
-                format!("{TIMEOUT_KEY} is not a number of seconds"),
-                "set it to one, such as 10",
+                format!("{} is not a number of {}", wait.key, wait.unit),
+                format!("set it to one, such as {}", wait.default),
             ));
         }
         probes

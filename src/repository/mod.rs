@@ -11,5 +11,6 @@ mod repo;
 pub mod settings;
 pub mod snapshot;
 pub mod sources;
+pub mod waits;
 
 pub use repo::Repo;

@@ -118,6 +118,11 @@ fn doctor_names_each_unusable_setting() {
         .lacks(":1:");
     repo.write(".gitscars/config.yaml", "schema_version: 2\n");
     repo.run("doctor --json").code(1).says("whole file is ignored");
+    repo.git("config scars.timeout soon");
+    repo.git("config scars.agentWait 1s");
+    repo.run("doctor")
+        .says("scars.timeout is not a number of seconds")
+        .says("scars.agentWait is not a number");
 }
 
 #[test]

@@ -101,6 +101,21 @@ fn reversal() {
 }
 
 #[test]
+fn a_product_under_another_spelling_or_through_its_client() {
+    let repo = SAMPLES[1].repo("Ruled-out: MongoDB | no joins\nRuled-out: Kafka | nobody runs it");
+    for (import, expected) in [
+        ("import pymongo", "revival"),
+        ("import aiokafka", "revival"),
+        ("import mongolian", ""),
+        ("import pytest", ""),
+    ] {
+        assert_eq!(kinds(&repo, &[("new.py", &format!("{import}\n"))]), expected, "{import}");
+    }
+    repo.commit("old.py", "import pymongo\n", "Read the legacy store");
+    assert_eq!(kinds(&repo, &[("new.py", "import pymongo\n")]), "");
+}
+
+#[test]
 fn a_fix_that_only_adds_or_only_reorders() {
     let (repo, check) = (Repo::new(), "    if balance < amount:\n        raise Overdraft(account)\n");
     let code = |check: &str| {

@@ -4,6 +4,7 @@ fn ruled_out() -> Repo {
     let repo = Repo::new();
     let alternatives = [
         ("r-product", "a shared Redis cache"),
+        ("r-spelling", "PostgreSQL"),
         ("r-phrase", "extending the token lifetime"),
         ("r-library", "winston"),
         ("r-flagged", "pushing with `--force-with-lease`"),
@@ -24,6 +25,7 @@ fn proposals_match_and_mentions_do_not() {
         ("why not put the sessions in redis?", "r-product"),
         ("Replace the map with Redis", "r-product"),
         ("Remove the map and use Redis", "r-product"),
+        ("store the jobs in Postgres", "r-spelling"),
         ("I would extend the lifetime of tokens", "r-phrase"),
         ("switch logging to Winston", "r-library"),
         ("run git push --force-with-lease", "r-flagged"),

@@ -55,6 +55,34 @@ proptest! {
     }
 }
 
+/// Long enough to be shared among threads, in both orders that a pack can have.
+#[test]
+fn a_long_history_with_merges_and_renames() {
+    let repo = Repo::new();
+    let mut stream = String::new();
+    for n in 1..=1500 {
+        let message = if n % 50 == 0 { record(&format!("r-{n:06}"), "Warn: w") } else { "Plain".into() };
+        stream += &format!("commit refs/heads/main\nmark :{n}\ncommitter d <d@example.com> {n} +0000\n");
+        stream += &format!("data {}\n{message}\n", message.len());
+        stream += &match n % 100 {
+            11 => format!("from :{}\n", n - 5),
+            12 => format!("merge :{}\n", n - 2),
+            20 if n > 100 => format!("R hot/{} hot/{}\n", n / 100 - 1, n / 100),
+            _ => String::new(),
+        };
+        let file = if n % 100 == 50 { format!("hot/{}", n / 100) } else { format!("d{}/f{}", n % 7, n % 31) };
+        stream += &format!("M 644 inline {file}\ndata <<END\n{n}\nEND\n");
+    }
+    repo.exec("git", "fast-import --quiet --force", stream).code(0);
+    for _ in 0..2 {
+        repo.run("index --rebuild").code(0).says("1500 commits with 30 records");
+        assert_eq!(repo.ids("hot/14").len(), 15);
+        repo.git("repack -adfq");
+    }
+    repo.git("reset -q --hard HEAD~700");
+    assert_eq!(repo.json("index")["commits"].to_string(), repo.git("rev-list --count HEAD").trim());
+}
+
 fn filled() -> Repo {
     let repo = Repo::new();
     for n in 0..5 {

@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::context::{Context, print};
+use super::context::Context;
+use super::terminal::print;
 use crate::front::render::annotations::{self, Annotation};
 use crate::front::render::{self, Page};
 use crate::{Repo, Result, Sources};

@@ -5,6 +5,7 @@ mod focus;
 mod format;
 mod help;
 mod hook_run;
+mod terminal;
 
 use std::process::ExitCode;
 

@@ -15,12 +15,10 @@ use serde_json::Value;
 use crate::operations::advise::{Advice, Channels, Conversation, Moment};
 use crate::protocol::text::{named_enum, neutralise};
 use crate::repository::files;
+use crate::repository::waits::AGENT_WAIT;
 use crate::{Error, Repo, Result};
 
-/// The git setting for how many milliseconds a hook waits for a full answer.
-const PATIENCE_KEY: &str = "scars.agentWait";
-const PATIENCE: u64 = 650;
-/// How long it then waits for an answer from recent commits alone.
+/// How long a hook waits for an answer from recent commits alone, once the full one is late.
 const GRACE: Duration = Duration::from_millis(300);
 /// Set for the copy of a hook that finishes its work in the background, to fill the index.
 const WARMING: &str = "GIT_SCARS_WARMING";
@@ -109,7 +107,7 @@ fn advise(installed_for: Host, event: &Event, scope: Scope, payload: &str, open:
         return repo.advise(&moment, channels, &BTreeSet::new());
     }
     let told = conversation.as_ref().map(Conversation::told).unwrap_or_default();
-    let patience = repo.git.config(PATIENCE_KEY).and_then(|value| value.parse().ok()).unwrap_or(PATIENCE);
+    let patience = AGENT_WAIT.read(&repo.git);
     let attempt = |recent_only: bool| {
         let (send, receive) = mpsc::channel();
         let (open, directory, moment, told) =
@@ -119,7 +117,7 @@ fn advise(installed_for: Host, event: &Event, scope: Scope, payload: &str, open:
                 open(directory.as_deref()).map(|repo| if recent_only { repo.recent_only() } else { repo });
             send.send(repo.and_then(|repo| repo.advise(&moment, channels, &told))).map_err(drop)
         });
-        receive.recv_timeout(if recent_only { GRACE } else { Duration::from_millis(patience) }).ok()
+        receive.recv_timeout(if recent_only { GRACE } else { patience }).ok()
     };
     let mut advice = match attempt(false) {
         Some(advice) => advice?,

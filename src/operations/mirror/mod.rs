@@ -7,18 +7,16 @@
 mod publish;
 
 use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use serde::Serialize;
 
 use crate::protocol::oid::Oid;
 use crate::repository::git::{Byline, NOTES_REFS, tracking_ref};
 use crate::repository::memory::FETCH_MARKER;
+use crate::repository::waits::REMOTE_WAIT;
 use crate::repository::{Repo, files};
 use crate::{Error, Result};
-
-/// The git setting for how many seconds a hook or `init` may wait for a remote.
-pub const TIMEOUT_KEY: &str = "scars.timeout";
 
 /// A remote, and how long to wait for it. With a deadline, nothing may prompt.
 #[derive(Clone, Copy)]
@@ -80,8 +78,7 @@ impl Repo {
 
     /// A link for work that nobody is waiting to be asked about.
     pub(crate) fn unattended<'a>(&self, remote: &'a str) -> Link<'a> {
-        let seconds = self.git.config(TIMEOUT_KEY).and_then(|value| value.parse::<u16>().ok()).unwrap_or(10);
-        Link { remote, deadline: Some(Instant::now() + Duration::from_secs(seconds.into())) }
+        Link { remote, deadline: Some(Instant::now() + REMOTE_WAIT.read(&self.git)) }
     }
 
     fn missing_refspecs(&self, remote: &str) -> Vec<String> {

@@ -7,7 +7,7 @@ use super::diff::FileChange;
 use super::footprint::{self, Mark};
 use super::{remarks, tokens};
 use crate::protocol::path;
-use crate::protocol::words::alternative::{Alternative, Class, Term, chunks, squash};
+use crate::protocol::words::alternative::{Alternative, Class, Term, chunks, name_key, squash, wrapped_name};
 use crate::protocol::words::{self, is_stop};
 
 /// Longer lines are data, or were made by a tool.
@@ -67,9 +67,10 @@ fn keys(line: &str, stems: &mut HashMap<String, Option<String>>) -> HashSet<Stri
             keys.extend(
                 (1..=3)
                     .flat_map(|length| parts.windows(length))
-                    .map(|run| squash(&run.concat()))
-                    .chain([squash(chunk)]),
+                    .map(|run| name_key(&run.concat()))
+                    .chain([name_key(chunk)]),
             );
+            keys.extend(parts.iter().filter_map(|part| wrapped_name(part)).map(name_key));
             keys.extend(parts.iter().filter_map(|part| {
                 stems.entry((*part).to_owned()).or_insert_with(|| words::keyword(part)).clone()
             }));
@@ -122,7 +123,8 @@ impl Vocabulary {
             let packages = chunks(line)
                 .filter(|_| imports)
                 .flat_map(|chunk| chunk.split(['-', '.']).chain([chunk]))
-                .map(squash);
+                .flat_map(|name| [name].into_iter().chain(wrapped_name(name)))
+                .map(name_key);
             for package in packages.filter(|package| !vocabulary.familiar.contains(package)) {
                 vocabulary.imported.entry(package).or_insert(n);
             }
@@ -165,7 +167,7 @@ impl Vocabulary {
                 .filter(|term| term.class == Class::Product || alternative.terms.len() <= 3);
             terms
                 .filter_map(|term| {
-                    self.imported.get(&squash(&term.text)).copied().filter(|_| is_foreign(term))
+                    self.imported.get(&name_key(&term.text)).copied().filter(|_| is_foreign(term))
                 })
                 .min()
         })

@@ -64,6 +64,23 @@ pub fn squash(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
+/// What the spellings of a name have in common: `mongo` for `Mongo`, `MongoDB` and `mongo_db`.
+pub fn name_key(name: &str) -> String {
+    let key = squash(name);
+    let short = ["db", "js", "ql"].iter().find_map(|ending| key.strip_suffix(ending));
+    short.filter(|short| stands_alone(short)).map(str::to_owned).unwrap_or(key)
+}
+
+/// The product that a client library is named after: `redis` for `aioredis`.
+pub fn wrapped_name(key: &str) -> Option<&str> {
+    let rest = ["aio", "io", "py", "hi", "lib"].iter().find_map(|prefix| key.strip_prefix(prefix));
+    rest.filter(|rest| stands_alone(rest))
+}
+
+fn stands_alone(part: &str) -> bool {
+    part.len() > 4 && !is_common(part)
+}
+
 /// The pieces of a text that could be one name, such as `--force`, `os.system` or `stage77`.
 pub fn chunks(text: &str) -> impl Iterator<Item = &str> {
     let inside =
@@ -95,9 +112,9 @@ impl Alternative {
     pub fn options(text: &str) -> Vec<Self> {
         let parts: Vec<_> = text.split(" or ").collect();
         let options: Vec<_> = parts.iter().map(|part| Self::parse(part)).collect();
-        let stands_alone = |option: &Self| option.terms.len() > 1 || option.terms.iter().any(Term::is_name);
+        let is_enough = |option: &Self| option.terms.len() > 1 || option.terms.iter().any(Term::is_name);
         let whole =
-            parts.iter().all(|part| part.matches('`').count() % 2 == 0) && options.iter().all(stands_alone);
+            parts.iter().all(|part| part.matches('`').count() % 2 == 0) && options.iter().all(is_enough);
         if whole { options } else { vec![Self::parse(text)] }
     }
 
@@ -127,7 +144,7 @@ impl Alternative {
         if let [only] = &mut alternative.terms[..]
             && only.class == Class::Rare
         {
-            (only.class, only.key) = (Class::Product, squash(&only.text));
+            (only.class, only.key) = (Class::Product, name_key(&only.text));
         }
         alternative
     }
@@ -139,7 +156,7 @@ impl Alternative {
             }
         };
         if let Some(class) = name_class(chunk, in_span) {
-            return push(squash(chunk), chunk, class);
+            return push(name_key(chunk), chunk, class);
         }
         for word in split(chunk) {
             let common = word.starts_with(char::is_numeric) || is_common(&word.to_lowercase());

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::alternative::{Alternative, COVERAGE, Class, Term, chunks, squash};
+use super::alternative::{Alternative, COVERAGE, Class, Term, chunks, name_key};
 use super::{keyword, split, stem};
 
 /// Stems after which the rest of a clause is something the writer does not want.
@@ -137,7 +137,7 @@ impl<'a> Sentence<'a> {
                 }
                 sentence.adopts |= adopts && refusal.is_none();
                 let parts = split(chunk).into_iter().filter_map(keyword);
-                for key in parts.chain(chunk.split('-').chain([chunk]).map(squash)) {
+                for key in parts.chain(chunk.split('-').chain([chunk]).map(name_key)) {
                     sentence.keys.entry(key).or_default().push(refusal.clone());
                 }
                 let cue = REFUSALS.contains(&root.as_str()) && (root != "rule" || word == "ruled");

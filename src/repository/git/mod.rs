@@ -20,7 +20,7 @@ pub use notes_writer::Byline;
 pub use objects::{Commit, Objects};
 pub use patch::Patch;
 pub use renames::Renames;
-pub use trees::Change;
+pub use trees::{Change, RecentTrees};
 
 /// The notes refs that are read. The first is the one that is written.
 pub const NOTES_REFS: [&str; 2] = ["refs/notes/scars", "refs/notes/commitlore"];

@@ -1,5 +1,7 @@
 //! Reading commits and blobs.
 
+use std::cell::RefCell;
+
 use gix::objs::{Find, FindHeader, Kind};
 
 use crate::protocol::limits::Limit;
@@ -14,6 +16,8 @@ use crate::protocol::trust::Writer;
 pub struct Objects {
     pub(super) database: gix::OdbHandle,
     pub(super) hash: gix::hash::Kind,
+    /// Room to unpack in, which takes more than the object and would otherwise be allocated each time.
+    scratch: RefCell<Vec<u8>>,
 }
 
 #[derive(Clone, Debug)]
@@ -30,7 +34,7 @@ pub struct Commit {
 
 impl Objects {
     pub(super) fn new(repo: &gix::Repository) -> Self {
-        Self { database: repo.objects.clone(), hash: repo.object_hash() }
+        Self { database: repo.objects.clone(), hash: repo.object_hash(), scratch: RefCell::default() }
     }
 
     /// A handle that keeps recent objects in memory, for walking through history.
@@ -38,16 +42,21 @@ impl Objects {
         let mut objects = self.clone();
         objects
             .database
-            .set_pack_cache(|| Box::new(gix::odb::pack::cache::lru::MemoryCappedHashmap::new(16 << 20)));
+            .set_pack_cache(|| Box::new(gix::odb::pack::cache::lru::MemoryCappedHashmap::new(6 << 20)));
         objects
     }
 
     pub(super) fn read(&self, id: Oid, kind: Kind) -> Option<Vec<u8>> {
-        let mut buffer = Vec::new();
-        let length =
-            self.database.try_find(&id.0, &mut buffer).ok()?.filter(|found| found.kind == kind)?.data.len();
-        buffer.truncate(length);
-        Some(buffer)
+        let mut scratch = self.scratch.borrow_mut();
+        let found = self.database.try_find(&id.0, &mut scratch).ok()??;
+        (found.kind == kind).then(|| found.data.to_vec())
+    }
+
+    /// Where an object is in its pack.
+    pub fn pack_offset(&self, id: Oid) -> Option<u64> {
+        let (_, location) =
+            gix::odb::pack::Find::try_find(&*self.database, &id.0, &mut Vec::new()).ok()??;
+        Some(location?.pack_offset)
     }
 
     pub fn size(&self, id: Oid) -> Option<usize> {

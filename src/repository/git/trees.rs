@@ -1,6 +1,7 @@
 //! Reading and comparing trees.
 
 use std::cmp::Ordering;
+use std::collections::HashMap;
 
 use gix::bstr::ByteSlice;
 use gix::objs::Kind;
@@ -21,6 +22,11 @@ pub struct Change {
     /// Whether the ids are commits of another repository.
     pub is_submodule: bool,
 }
+
+/// Trees that have been compared once. Along a line of history each is needed twice: for the commit
+/// that made it, and for the one that replaced it.
+#[derive(Default)]
+pub struct RecentTrees(HashMap<Oid, Vec<u8>>);
 
 /// One entry of a tree. Indexing compares millions of these, so they are slices of the raw object.
 #[derive(Clone, Copy)]
@@ -86,8 +92,18 @@ impl Objects {
     /// The files that differ, in git's order; no tree stands for the empty one. The error is the
     /// id of a tree that cannot be read.
     pub fn diff(&self, old: Option<Oid>, new: Option<Oid>) -> Result<Vec<Change>, Oid> {
+        self.diff_after(&mut RecentTrees::default(), old, new)
+    }
+
+    /// Like [`Self::diff`], as one of a series.
+    pub fn diff_after(
+        &self,
+        recent: &mut RecentTrees,
+        old: Option<Oid>,
+        new: Option<Oid>,
+    ) -> Result<Vec<Change>, Oid> {
         let mut changes = Vec::new();
-        self.diff_below("", old, new, &mut changes, 0)?;
+        self.diff_below("", (old, new), recent, &mut changes, 0)?;
         Ok(changes)
     }
 
@@ -100,15 +116,19 @@ impl Objects {
     fn diff_below(
         &self,
         directory: &str,
-        old: Option<Oid>,
-        new: Option<Oid>,
+        (old, new): (Option<Oid>, Option<Oid>),
+        recent: &mut RecentTrees,
         changes: &mut Vec<Change>,
         depth: usize,
     ) -> Result<(), Oid> {
         let Some(either) = old.or(new).filter(|_| old != new) else { return Ok(()) };
         let load = |id: Option<Oid>| self.tree(id).filter(|_| depth < MAX_DEPTH).ok_or(id.unwrap_or(either));
-        let (old_tree, new_tree, id_length) = (load(old)?, load(new)?, self.hash.len_in_bytes());
-        let (mut before, mut after) = (&old_tree[..], &new_tree[..]);
+        let mut take = |id: Option<Oid>| match id.and_then(|id| recent.0.remove(&id)) {
+            Some(tree) => Ok((None, tree)),
+            None => load(id).map(|tree| (id, tree)),
+        };
+        let (sides, id_length) = ([take(old)?, take(new)?], self.hash.len_in_bytes());
+        let (mut before, mut after) = (&sides[0].1[..], &sides[1].1[..]);
         while before != after {
             let mut same = shared_prefix(before, after);
             while let Some(entry) = TreeEntry::first(&before[..same], id_length) {
@@ -129,11 +149,12 @@ impl Objects {
             let path = path::join(directory, &path::from_bytes(entry.name));
             let (old, new) = (a.and_then(|a| a.id()), b.and_then(|b| b.id()));
             if entry.is_tree() {
-                self.diff_below(&path, old, new, changes, depth + 1)?;
+                self.diff_below(&path, (old, new), recent, changes, depth + 1)?;
             } else {
                 changes.push(Change { path, old, new, is_submodule: entry.mode == b"160000" });
             }
         }
+        recent.0.extend(sides.into_iter().filter_map(|(first_use, tree)| Some((first_use?, tree))));
         Ok(())
     }
 }

@@ -7,6 +7,9 @@ use crate::protocol::path::{self, Pattern};
 use crate::protocol::record::{Block, Key, split_ruled_out};
 use crate::protocol::words::{self, alternative::Alternative};
 
+/// The keys of cues, each with the fewest cues that a match through it has.
+pub type Cues = Vec<(String, u8)>;
+
 #[derive(Clone, Copy)]
 pub enum Cue<'a> {
     /// A file or directory that it applies to.
@@ -38,8 +41,8 @@ pub fn anchors(block: &Block, key: Key) -> impl Iterator<Item = Pattern> {
     block.all(key).filter_map(path::anchor).map(Pattern::new)
 }
 
-/// The cues in a block's text, each with the fewest cues that a match through it has.
-pub fn of_text(block: &Block) -> BTreeMap<String, u8> {
+/// The cues in a block's text.
+pub fn of_text(block: &Block) -> Cues {
     let mut cues = BTreeMap::new();
     let mut add = |cue: Cue, needed: u8| {
         let fewest = cues.entry(cue.key()).or_insert(needed);
@@ -57,5 +60,5 @@ pub fn of_text(block: &Block) -> BTreeMap<String, u8> {
     if [Key::Symbol, Key::Error, Key::Command, Key::Dependency].into_iter().any(|key| block.has(key)) {
         add(Cue::Anchored, 1);
     }
-    cues
+    cues.into_iter().collect()
 }

@@ -11,11 +11,12 @@ mod notes;
 pub mod scar_files;
 pub mod schema;
 mod table;
+mod walk;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use self::cache::Cache;
-use self::cues::Cue;
+use self::cues::{Cue, Cues};
 use self::schema::{CHILDREN, CUES, IDS, LISTED, MENTIONS, META, Meta, WATCHED, Written};
 use super::git::{Git, Objects};
 use crate::protocol::format::message::{Found, Reading};
@@ -86,7 +87,7 @@ impl Index {
     }
 
     /// Files a record under its id, the ids it refers to, its places and its cues.
-    fn post(&self, commit: Oid, record: &Written, changed: Option<&[String]>, cues: BTreeMap<String, u8>) {
+    fn post(&self, commit: Oid, record: &Written, changed: Option<&[String]>, cues: Cues) {
         let Written { id, block, .. } = record;
         self.cache.push(&IDS, "", id);
         for other in block.all(Key::Supersedes).chain(block.all(Key::Follows)).chain([id.as_str()]) {

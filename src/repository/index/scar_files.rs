@@ -201,7 +201,7 @@ impl Index {
         if let Some(large) = block.trailers().iter().find(|t| t.value.len() > limits::VALUE.bytes) {
             return Err(Unreadable::over_limit(path, &format!("`{}` {}", large.key, limits::VALUE.excess())));
         }
-        let mut cues: Vec<_> = cues::of_text(&block).keys().map(|cue| short(cue)).collect();
+        let mut cues: Vec<_> = cues::of_text(&block).iter().map(|(cue, _)| short(cue)).collect();
         cues.sort_unstable();
         let summary = Summary {
             content,

@@ -9,6 +9,8 @@
 //! A lookup reads one bucket and checks it, so damage is noticed and never served. Files are only
 //! ever replaced whole, so readers need no lock.
 
+use std::borrow::Cow;
+use std::cell::{Cell, OnceCell};
 use std::fs::File;
 use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::Path;
@@ -16,9 +18,13 @@ use std::path::Path;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 const HEADER: u64 = 40;
+/// A table up to this size, or else its directory, is kept in memory once that would have been
+/// cheaper: after a read for each of its pages.
+const SMALL: u64 = 512 << 10;
+const PAGE: u64 = 4096;
 
 /// Raise the number whenever the layout, or the meaning of anything stored, changes.
-const VERSION: &str = concat!("git-scars index 3 ", env!("CARGO_PKG_VERSION"));
+const VERSION: &str = concat!("git-scars index 4 ", env!("CARGO_PKG_VERSION"));
 
 /// The file failed a check.
 pub struct Damaged;
@@ -30,6 +36,8 @@ pub struct Table {
     /// The id of the table that this one adds to.
     pub base: u64,
     buckets: u64,
+    reads: Cell<u64>,
+    kept: OnceCell<Vec<u8>>,
 }
 
 fn numbers(bytes: &[u8]) -> Vec<u64> {
@@ -59,8 +67,9 @@ impl Table {
     /// `None` if the file is missing, damaged or of another version.
     pub fn open(path: &Path) -> Option<Self> {
         let file = File::open(path).ok()?;
-        let mut table = Self { size: file.metadata().ok()?.len(), file, id: 0, base: 0, buckets: 0 };
-        let header = table.read(0, HEADER).ok()?;
+        let (size, reads, kept) = (file.metadata().ok()?.len(), Cell::new(0), OnceCell::new());
+        let mut table = Self { size, file, id: 0, base: 0, buckets: 0, reads, kept };
+        let header = table.read_file(0, HEADER).ok()?;
         let [version, id, base, buckets, checksum] = numbers(&header)[..] else { return None };
         (table.id, table.base, table.buckets) = (id, base, buckets);
         let sound =
@@ -68,7 +77,21 @@ impl Table {
         sound.then_some(table)
     }
 
-    fn read(&self, start: u64, end: u64) -> Result<Vec<u8>, Damaged> {
+    fn directory_end(&self) -> u64 {
+        HEADER + 8 + self.buckets * 8
+    }
+
+    fn read(&self, start: u64, end: u64) -> Result<Cow<'_, [u8]>, Damaged> {
+        self.reads.set(self.reads.get() + 1);
+        let length = if self.size <= SMALL { self.size } else { self.directory_end() };
+        if end > length || length > self.reads.get() * PAGE {
+            return self.read_file(start, end).map(Cow::Owned);
+        }
+        let kept = self.kept.get_or_init(|| self.read_file(0, length).unwrap_or_default());
+        kept.get(start as usize..end as usize).map(Cow::Borrowed).ok_or(Damaged)
+    }
+
+    fn read_file(&self, start: u64, end: u64) -> Result<Vec<u8>, Damaged> {
         let length = end.checked_sub(start).filter(|_| end <= self.size).ok_or(Damaged)?;
         let mut bytes = vec![0; length as usize];
         #[cfg(unix)]
@@ -91,8 +114,8 @@ impl Table {
     }
 
     pub fn for_each(&self, mut visit: impl FnMut(&[u8], &[u8])) -> Result<(), Damaged> {
-        let all = self.read(0, self.size)?;
-        let directory = all.get(HEADER as usize..(HEADER + 8 + self.buckets * 8) as usize).ok_or(Damaged)?;
+        let all = self.read_file(0, self.size)?;
+        let directory = all.get(HEADER as usize..self.directory_end() as usize).ok_or(Damaged)?;
         for (number, bounds) in numbers(directory).windows(2).enumerate() {
             let bucket = all.get(bounds[0] as usize..bounds[1] as usize).ok_or(Damaged)?;
             pairs(bucket, number as u64)?.into_iter().for_each(|(key, value)| visit(key, value));

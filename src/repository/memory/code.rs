@@ -11,6 +11,7 @@ use crate::protocol::oid::Oid;
 use crate::protocol::path::{self, Pattern};
 use crate::protocol::record::{Entry, Key};
 use crate::protocol::text;
+use crate::protocol::words::alternative::name_key;
 use crate::repository::index::schema::{IN_USE, LOCKFILE_PATHS, PINS, SYMBOLS, WATCHED};
 use crate::repository::snapshot::Side;
 use crate::repository::sources::Unreadable;
@@ -60,8 +61,9 @@ impl Memory<'_> {
         };
         let search = || {
             let snapshot = self.repo.snapshot(Side::Tree(tree));
-            let files = snapshot.containing(name).into_iter().filter(|file| role::is_code(file)).take(20);
-            let key = crate::protocol::words::alternative::squash(name);
+            let key = name_key(name);
+            let needle = if name.to_lowercase().starts_with(&key) { &key } else { name };
+            let files = snapshot.containing(needle).into_iter().filter(|file| role::is_code(file)).take(20);
             Some(
                 { files }
                     .any(|file| vocabulary::uses(&file, &snapshot.text(&file).unwrap_or_default(), &key)),

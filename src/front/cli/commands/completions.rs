@@ -1,8 +1,9 @@
 //! `git scars completions`
 
 use crate::Result;
-use crate::front::cli::context::{Context, Exit, print};
+use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::help;
+use crate::front::cli::terminal::print;
 
 #[derive(clap::Args)]
 pub struct Args {

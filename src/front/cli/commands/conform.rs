@@ -1,7 +1,8 @@
 //! `git scars conform`
 
 use crate::Result;
-use crate::front::cli::context::{Context, Exit, print};
+use crate::front::cli::context::{Context, Exit};
+use crate::front::cli::terminal::print;
 use crate::front::render::json;
 use crate::operations::conform;
 

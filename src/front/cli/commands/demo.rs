@@ -3,7 +3,8 @@
 use std::path::Path;
 use std::process::Command;
 
-use crate::front::cli::context::{Context, Exit, print};
+use crate::front::cli::context::{Context, Exit};
+use crate::front::cli::terminal::print;
 use crate::front::render::Tone;
 use crate::repository::files;
 use crate::{Error, Result};

@@ -1,7 +1,8 @@
 //! `git scars harvest`
 
 use crate::Result;
-use crate::front::cli::context::{Context, Exit, progress};
+use crate::front::cli::context::{Context, Exit};
+use crate::front::cli::terminal::progress;
 use crate::front::render::Tone;
 use crate::operations::capture::harvest::{Candidate, Harvest};
 use crate::protocol::text::count;

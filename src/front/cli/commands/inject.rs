@@ -1,8 +1,9 @@
 //! `git scars inject`
 
 use crate::Result;
-use crate::front::cli::context::{Context, Exit, print};
+use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::focus::FocusArgs;
+use crate::front::cli::terminal::print;
 use crate::front::host::{Host, Scope};
 use crate::protocol::text::count;
 use crate::{Format, Inject};

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use crate::front::cli::context::{Context, Exit, print};
+use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::help;
+use crate::front::cli::terminal::print;
 use crate::{Error, Result};
 
 #[derive(clap::Args)]

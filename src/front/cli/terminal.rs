@@ -1,0 +1,148 @@
+//! Talking to the user: reports, warnings, questions, the pager and progress.
+
+use std::io::{IsTerminal, Write};
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use clap::ColorChoice;
+use serde::Serialize;
+
+use super::context::{Context, Exit};
+use crate::front::render::{self, Page, Tone};
+use crate::protocol::text::count;
+use crate::repository::files;
+use crate::{Error, Result, Sources, Unreadable};
+
+impl Context {
+    fn page_for(&self, terminal: &console::Term) -> Page {
+        let plain = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+        let auto = || !plain && terminal.features().colors_supported();
+        let colour = self.color == ColorChoice::Always || (self.color == ColorChoice::Auto && auto());
+        let width = terminal.size_checked().map(|(_, columns)| usize::from(columns).min(120));
+        Page::new(colour, width)
+    }
+
+    /// Prints a report as JSON, or as the text that `draw` makes of it.
+    pub fn report(&self, report: &impl Serialize, draw: impl FnOnce(&mut Page)) -> Result<()> {
+        if self.json {
+            return print(&render::json(&render::versioned(report)));
+        }
+        let terminal = console::Term::stdout();
+        let mut page = self.page_for(&terminal);
+        draw(&mut page);
+        let text = page.into_text();
+        let is_long = terminal.size_checked().is_some_and(|(rows, _)| text.lines().count() >= rows.into());
+        if is_long && !self.no_pager && self.through_pager(&text).is_some() { Ok(()) } else { print(&text) }
+    }
+
+    /// Prints the report of something that was done, as JSON or as one line.
+    pub fn announce(&self, report: &impl Serialize, line: impl std::fmt::Display) -> Result<Exit> {
+        self.report(report, |page| {
+            page.say(line);
+        })?;
+        Ok(Exit::Clean)
+    }
+
+    /// Whether a person is there to answer questions.
+    pub fn is_attended(&self) -> bool {
+        std::io::stdin().is_terminal() && std::io::stderr().is_terminal()
+    }
+
+    /// One line from the user. The end of input is an empty answer.
+    pub fn ask(&self, question: &str) -> Result<String> {
+        self.tell(|page| {
+            page.put(Tone::Strong, question).put(Tone::Plain, " ");
+        });
+        let mut answer = String::new();
+        std::io::stdin().read_line(&mut answer).map_err(Error::io(Path::new("standard input")))?;
+        Ok(answer.trim().to_owned())
+    }
+
+    /// Uses the pager that git would.
+    fn through_pager(&self, text: &str) -> Option<()> {
+        let chosen =
+            Command::new("git").args(["var", "GIT_PAGER"]).current_dir(self.directory()).output().ok()?;
+        let mut pager = Command::new("sh");
+        pager.args(["-c", String::from_utf8_lossy(&chosen.stdout).trim()]).stdin(Stdio::piped());
+        pager.env("LESS", std::env::var_os("LESS").unwrap_or("FRX".into()));
+        let mut pager = pager.spawn().ok().filter(|_| chosen.status.success())?;
+        // Quitting the pager early closes the pipe, which is no error.
+        let _ = pager.stdin.take()?.write_all(text.as_bytes());
+        pager.wait().ok().filter(|status| status.code() != Some(127)).map(drop)
+    }
+
+    /// Writes to standard error.
+    pub fn tell(&self, draw: impl FnOnce(&mut Page)) {
+        let mut page = self.page_for(&console::Term::stderr());
+        draw(&mut page);
+        let _ = std::io::stderr().write_all(page.into_text().as_bytes());
+    }
+
+    pub fn warn(&self, text: impl std::fmt::Display) {
+        self.tell(|page| {
+            page.put(Tone::Caution, "warning: ").say(text);
+        });
+    }
+
+    pub fn fail(&self, error: &Error) {
+        self.tell(|page| {
+            page.put(Tone::Bad, "error: ").say(error.chain());
+            error.hint().map(|hint| page.put(Tone::Accent, "hint: ").say(hint));
+        });
+    }
+
+    /// Writes exported items to a file, or to standard output.
+    pub fn export(
+        &self,
+        file: Option<&Path>,
+        text: &str,
+        (items, noun): (usize, &str),
+        withheld: usize,
+    ) -> Result<()> {
+        if withheld > 0 {
+            self.warn(format_args!("left out {} for blocked text or a secret", count(withheld, noun)));
+        }
+        let Some(file) = file else { return print(text) };
+        files::write(&self.directory().join(file), text)?;
+        let report =
+            serde_json::json!({ "count": items, "withheld": withheld, "path": file.to_string_lossy() });
+        self.announce(&report, format_args!("Wrote {} to {}", count(items, noun), file.display())).map(drop)
+    }
+
+    /// Names the lines of a JSONL file that could not be read.
+    pub fn conclude_lines(&self, unreadable: &[Unreadable]) -> Exit {
+        unreadable.iter().for_each(|fault| self.warn(fault));
+        if unreadable.is_empty() { Exit::Clean } else { Exit::Incomplete }
+    }
+
+    /// Says what could not be seen. A finding outranks an incomplete answer.
+    pub fn conclude(&self, sources: &Sources, exit: Exit) -> Exit {
+        sources.gaps().iter().for_each(|gap| self.warn(gap));
+        if exit == Exit::Clean && !sources.is_complete() { Exit::Incomplete } else { exit }
+    }
+}
+
+/// A reader that has gone away, as `head` does, is no error.
+pub fn print(text: &str) -> Result<()> {
+    let mut out = std::io::stdout().lock();
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+            Err(Error::io(Path::new("standard output"))(error))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// A progress line on a terminal, which appears with the first report and goes with the last.
+pub fn progress(what: &'static str) -> impl Fn(usize, Option<usize>) + Send + Sync {
+    let bar = std::sync::OnceLock::new();
+    move |done, total| {
+        let bar = bar.get_or_init(indicatif::ProgressBar::new_spinner);
+        bar.set_message(
+            total.map_or(format!("{what}: {done} found"), |total| format!("{what}: {done} of {total}")),
+        );
+        if Some(done) == total {
+            bar.finish_and_clear();
+        }
+    }
+}

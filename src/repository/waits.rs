@@ -1,0 +1,31 @@
+//! The git settings for how long to wait.
+
+use std::time::Duration;
+
+use super::git::Git;
+
+pub struct Wait {
+    pub key: &'static str,
+    pub unit: &'static str,
+    pub default: u32,
+    duration: fn(u64) -> Duration,
+}
+
+/// How long a git hook or `init` waits for a remote.
+pub const REMOTE_WAIT: Wait =
+    Wait { key: "scars.timeout", unit: "seconds", default: 10, duration: Duration::from_secs };
+
+/// How long an agent's hook waits for a full answer.
+pub const AGENT_WAIT: Wait =
+    Wait { key: "scars.agentWait", unit: "milliseconds", default: 650, duration: Duration::from_millis };
+
+impl Wait {
+    /// `None` if it is set to something other than a number.
+    pub fn configured(&self, git: &Git) -> Option<u32> {
+        git.config(self.key).map_or(Some(self.default), |value| value.parse().ok())
+    }
+
+    pub fn read(&self, git: &Git) -> Duration {
+        (self.duration)(self.configured(git).unwrap_or(self.default).into())
+    }
+}
