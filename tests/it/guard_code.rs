@@ -205,6 +205,16 @@ fn code_spans_words_and_dependencies() {
 }
 
 #[test]
+fn a_few_shared_words_count_only_for_a_record_about_a_few_files() {
+    for (files, expected) in [(2, "revival"), (30, "")] {
+        let repo = Repo::new();
+        (0..files).for_each(|n| repo.write(&format!("m{n}.py"), "x = 1\n"));
+        repo.commit_all(record("r-aaaaaa", "Ruled-out: polling the remote job queue | too slow"));
+        assert_eq!(kinds(&repo, &[("m0.py", "x = 1\nqueue.poll(x)\n")]), expected);
+    }
+}
+
+#[test]
 fn the_hook_advises_blocks_or_is_silent_and_supersedes_excuses() {
     let sample = &SAMPLES[1];
     let repo = sample.repo("Warn: writers race");

@@ -17,6 +17,8 @@ use crate::repository::git::{Change, Commit, NOTES_REFS, Objects, Patch};
 const REACH: usize = 1000;
 /// The longest branch that is recognised in a squash.
 const LONGEST_BRANCH: usize = 100;
+/// How many seconds a commit may seem to be older than its parent.
+const CLOCK_SKEW: i64 = 7 * 24 * 3600;
 
 /// A record on a commit that HEAD does not contain.
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -201,13 +203,17 @@ impl Repo {
                 objects.commit(*commit.parents.first()?)
             })
         };
-        let own: BTreeSet<_> = line(Some(new.id)).take(10).map(|commit| commit.id).collect();
+        let own: BTreeMap<_, _> =
+            line(Some(new.id)).take(10).map(|commit| (commit.id, commit.time)).collect();
+        // ORIG_HEAD stays for months. What is far older than these commits was not made on top of them.
+        let earliest = own.values().min().map_or(0, |time| time.saturating_sub(CLOCK_SKEW));
         let undone: Vec<_> = line(self.git.reference("ORIG_HEAD")?)
-            .take_while(|commit| !own.contains(&commit.id))
+            .take_while(|commit| !own.contains_key(&commit.id) && commit.time >= earliest)
             .take(LONGEST_BRANCH)
             .collect();
-        let joins =
-            undone.last().is_some_and(|last| last.parents.first().is_some_and(|parent| own.contains(parent)));
+        let joins = undone
+            .last()
+            .is_some_and(|last| last.parents.first().is_some_and(|parent| own.contains_key(parent)));
         if !joins || self.blocks_on(&undone.iter().map(|commit| commit.id).collect())?.is_empty() {
             return Ok(Vec::new());
         }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::{Hit, Match, MatchKind, lesson, reversal};
 use crate::protocol::code::diff::FileChange;
 use crate::protocol::code::footprint::{self, Mark};
-use crate::protocol::code::vocabulary::{Bar, Vocabulary};
+use crate::protocol::code::vocabulary::{Bar, Glance, Vocabulary};
 use crate::protocol::code::{role, tokens};
 use crate::protocol::oid::Oid;
 use crate::protocol::path::Pattern;
@@ -17,6 +17,8 @@ use crate::repository::memory::Memory;
 
 /// Up to this many alternatives in question, a few words in common are evidence.
 const FEW: usize = 8;
+/// But only for a record with up to this many files. A broader one is about none in particular.
+const NARROW: usize = 12;
 const AMONG_FEW: Bar = Bar { coverage: 0.5, new_terms: 2, window: 12 };
 const AMONG_MANY: Bar = Bar { coverage: 0.85, new_terms: 3, window: 3 };
 
@@ -26,11 +28,15 @@ pub(super) struct Edit<'a> {
     pub mark: Mark,
     /// The ids of the records that apply to it.
     pub records: HashSet<String>,
-    /// `None` if it is not code.
+    /// `None` if it is not code, or if no record could object to its words.
     pub vocabulary: Option<Vocabulary>,
 }
 
 impl Edit<'_> {
+    fn has_code(&self) -> bool {
+        role::is_code(&self.change.path) && !self.change.new.is_empty()
+    }
+
     /// Whether the record applies to this file, or to one that it is named as the test of.
     fn concerns(&self, entry: &Entry) -> bool {
         let tests = |place: &Pattern| role::is_test_of(&self.change.path, place.as_str());
@@ -58,9 +64,12 @@ pub(super) fn check(
         entries.retain(|entry| wanted(entry));
         let records = entries.iter().map(|entry| entry.id.clone()).collect();
         near.extend(entries.into_iter().map(|entry| (entry.id.clone(), entry)));
-        let vocabulary =
-            (role::is_code(&change.path) && !change.new.is_empty()).then(|| Vocabulary::of(change, &mark));
-        edits.push(Edit { change, mark, records, vocabulary });
+        edits.push(Edit { change, mark, records, vocabulary: None });
+    }
+    if is_worth_parsing(memory, &edits, near.values()) {
+        for edit in edits.iter_mut().filter(|edit| edit.has_code()) {
+            edit.vocabulary = Some(Vocabulary::of(edit.change, &edit.mark));
+        }
     }
     let code = || edits.iter().filter_map(|edit| edit.vocabulary.as_ref());
     let keys: BTreeSet<_> = code().flat_map(Vocabulary::new_keys).collect();
@@ -80,7 +89,6 @@ pub(super) fn check(
         .filter(|entry| is_concerned(entry))
         .map(|e| e.block.all(Key::RuledOut).count())
         .sum();
-    let bar = if in_question <= FEW { AMONG_FEW } else { AMONG_MANY };
     let is_foreign = |term: &Term| !memory.is_in_use(base, &term.text);
     let mut matches = Vec::new();
     for entry in candidates.values() {
@@ -88,12 +96,33 @@ pub(super) fn check(
         if near.contains_key(&entry.id) {
             hits.extend(reversal::find(memory, entry, &edits));
         }
+        let bar = if in_question <= FEW && entry.scope.len() <= NARROW { AMONG_FEW } else { AMONG_MANY };
         for ruled_out in entry.block.all(Key::RuledOut).map(split_ruled_out) {
             hits.extend(revival(&is_foreign, entry, ruled_out, &edits, bar));
         }
         matches.extend(hits.iter().map(|hit| hit.graded(entry)));
     }
     matches
+}
+
+/// Most changes share too little with any pattern or alternative, and parsing is most of the work.
+fn is_worth_parsing<'a>(
+    memory: &Memory,
+    edits: &[Edit],
+    mut near: impl Iterator<Item = &'a Rc<Entry>>,
+) -> bool {
+    let mut glance = Glance::default();
+    edits.iter().filter(|edit| edit.has_code()).for_each(|edit| glance.add(edit.change, &edit.mark));
+    let may_object = |entry: &Rc<Entry>| {
+        let mut options =
+            entry.block.all(Key::RuledOut).flat_map(|value| Alternative::options(split_ruled_out(value).0));
+        entry.block.has(Key::Dont)
+            || entry.block.has(Key::Do)
+            || options.any(|option| glance.may_spell(&option))
+    };
+    let cues =
+        glance.keys.iter().map(|key| Cue::Term(key)).chain(glance.tokens.iter().copied().map(Cue::Token));
+    near.any(may_object) || !memory.hits(&cues.collect::<Vec<_>>()).is_empty()
 }
 
 /// A pattern is about the files that its record applies to, or about all if it names none.

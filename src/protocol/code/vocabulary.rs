@@ -16,6 +16,7 @@ const LONGEST_LINE: usize = 400;
 const FAMILIAR: f64 = 0.25;
 /// The share of an alternative's weight from which a product is what it is about.
 const SUBJECT: f64 = 0.4;
+const QUOTES: [char; 3] = ['"', '\'', '`'];
 const MANIFESTS: [&str; 8] = [
     "package.json",
     "cargo.toml",
@@ -57,7 +58,7 @@ pub struct Vocabulary {
 /// string is prose, and gives none.
 fn keys(line: &str, stems: &mut HashMap<String, Option<String>>) -> HashSet<String> {
     let mut keys = HashSet::new();
-    for (n, segment) in line.split(['"', '\'', '`']).enumerate().filter(|_| line.len() <= LONGEST_LINE) {
+    for (n, segment) in line.split(QUOTES).enumerate().filter(|_| line.len() <= LONGEST_LINE) {
         let spaced: Vec<_> = segment.split(' ').collect();
         if n % 2 == 1 && spaced.len() > 3 && spaced.iter().any(|word| is_stop(word)) {
             continue;
@@ -79,6 +80,43 @@ fn keys(line: &str, stems: &mut HashMap<String, Option<String>>) -> HashSet<Stri
     keys
 }
 
+/// The lines that a change adds, counted from 1. `mark` tells which are really new, and did not just
+/// move or change their layout.
+fn added_lines(change: &FileChange, mark: &Mark) -> BTreeSet<usize> {
+    let prints: Vec<_> = footprint::lines(&change.path, &change.new).collect();
+    let is_new = |n: &usize| prints[*n].is_some_and(|line| footprint::has(&mark.added, &line));
+    change.hunks().into_iter().flat_map(|hunk| hunk.new).filter(is_new).map(|n| n + 1).collect()
+}
+
+/// The keys and tokens of the added lines, comments and all. Unlike a [`Vocabulary`] this needs no
+/// parsing, and shows whether one is worth making.
+#[derive(Default)]
+pub struct Glance<'a> {
+    pub keys: HashSet<String>,
+    pub tokens: BTreeSet<&'a str>,
+}
+
+impl<'a> Glance<'a> {
+    pub fn add(&mut self, change: &'a FileChange, mark: &Mark) {
+        let (added, mut stems) = (added_lines(change, mark), HashMap::new());
+        for (_, line) in (1..).zip(change.new.lines()).filter(|(n, _)| added.contains(n)) {
+            self.keys.extend(line.split(QUOTES).flat_map(|segment| keys(segment, &mut stems)));
+            self.tokens.extend(tokens::lex(line).iter().map(|token| token.text));
+        }
+    }
+
+    pub fn may_spell(&self, alternative: &Alternative) -> bool {
+        let found: Vec<_> = alternative
+            .terms
+            .iter()
+            .filter(|term| self.keys.contains(&term.key) || self.keys.contains(&name_key(&term.text)))
+            .collect();
+        found.len() > 1
+            || found.iter().any(|term| term.class != Class::Common)
+            || !alternative.spans.is_empty()
+    }
+}
+
 /// Whether the code of a file has a key.
 pub fn uses(file: &str, source: &str, key: &str) -> bool {
     let (code, mut stems) = (remarks::blank(file, source), HashMap::new());
@@ -86,14 +124,10 @@ pub fn uses(file: &str, source: &str, key: &str) -> bool {
 }
 
 impl Vocabulary {
-    /// `mark` tells which lines are really new, and did not just move or change their layout.
     pub fn of(change: &FileChange, mark: &Mark) -> Self {
         let (old_code, code) =
             (remarks::blank(&change.old_path, &change.old), remarks::blank(&change.path, &change.new));
-        let prints: Vec<_> = footprint::lines(&change.path, &change.new).collect();
-        let is_new = |n: &usize| prints[*n].is_some_and(|line| footprint::has(&mark.added, &line));
-        let added: BTreeSet<_> =
-            change.hunks().into_iter().flat_map(|hunk| hunk.new).filter(is_new).map(|n| n + 1).collect();
+        let added = added_lines(change, mark);
         let mut stems = HashMap::new();
         let familiar = old_code.lines().flat_map(|line| keys(line, &mut stems)).collect();
         let mut vocabulary = Self {

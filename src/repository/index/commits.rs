@@ -18,7 +18,7 @@ use crate::repository::git::{Change, Commit, Objects, RecentTrees, Renames};
 
 /// A thread examines this many commits at a time, and more as the history turns out to be long.
 const LEAST_BATCH: usize = 256;
-const LARGEST_BATCH: usize = 8192;
+const LARGEST_BATCH: usize = 4096;
 
 /// Commits without their messages, and what was found in each.
 type Examined = Vec<(Commit, Findings)>;
