@@ -162,7 +162,7 @@ fn main() -> Result<(), Failure> {
         15,
     )?;
     let rebase = "git rebase -q --force-rebase HEAD~100";
-    compare(repo, "A rebase of 100 commits, with hooks and without", [rebase, &unhooked(rebase), ""], 3)?;
+    compare(repo, "A rebase of 100 commits, with hooks and without", [rebase, &unhooked(rebase), ""], 9)?;
 
     std::fs::create_dir_all(repo.join(".gitscars/scars"))?;
     for n in 0..200 {
