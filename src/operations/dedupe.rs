@@ -1,10 +1,12 @@
 //! Finding records that say the same thing.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 
 use serde::Serialize;
 
-use crate::protocol::record::Grade;
+use crate::protocol::record::{Entry, Grade, Key};
+use crate::protocol::text::neutralise;
 use crate::protocol::words;
 use crate::repository::Repo;
 use crate::repository::sources::Sources;
@@ -24,10 +26,29 @@ pub struct Pair {
     pub similarity: f64,
     pub title: String,
     pub command: String,
+    /// What the duplicate has and the other lacks, and the command would therefore give up.
+    pub loses: Vec<String>,
+}
+
+fn losses(duplicate: &Entry, keep: &Entry) -> Vec<String> {
+    let uncovered =
+        duplicate.scope.iter().filter(|place| !keep.scope.iter().any(|own| own.covers(place.as_str())));
+    let mut losses: Vec<_> = uncovered.map(|place| neutralise(place.as_str()).into_owned()).collect();
+    for key in [Key::Symbol, Key::Error, Key::Command, Key::Dependency, Key::Dont, Key::Do] {
+        let lacks = duplicate.block.all(key).any(|value| keep.block.all(key).all(|own| own != value));
+        losses.extend(lacks.then(|| format!("its {}", key.as_str())));
+    }
+    losses.extend(
+        duplicate.severity().filter(|own| Some(*own) > keep.severity()).map(|own| format!("severity {own}")),
+    );
+    let sooner = keep.expiry().filter(|day| duplicate.expiry().is_none_or(|own| own > *day));
+    losses.extend(sooner.map(|day| format!("the time after {day}")));
+    losses
 }
 
 impl Repo {
-    /// Pairs each record with the most similar better one: directives, then scar files, then the newest.
+    /// Pairs each record with the most similar better one: directives, then the more severe, then scar
+    /// files, then the newest.
     pub(crate) fn dedupe(&self, least: f64) -> Result<Duplicates> {
         if !(least > 0.0 && least <= 1.0) {
             return Err(Error::invalid(
@@ -39,7 +60,11 @@ impl Repo {
             let mut entries = memory.all();
             entries.retain(|entry| entry.in_force() && entry.grade != Grade::Blocked);
             entries.sort_by_key(|entry| {
-                (entry.is_reverted(), entry.grade, entry.in_file().is_none(), std::cmp::Reverse(entry.time()))
+                (
+                    entry.is_reverted(),
+                    entry.grade,
+                    Reverse((entry.severity(), entry.in_file().is_some(), entry.time())),
+                )
             });
             let sets: Vec<_> = entries
                 .iter()
@@ -74,6 +99,7 @@ impl Repo {
                     similarity: (similarity * 100.0).round() / 100.0,
                     title,
                     command,
+                    loses: losses(&entries[n], &entries[other]),
                 });
             }
             Ok(Duplicates { pairs, sources: memory.sources() })

@@ -9,7 +9,7 @@ use super::score::{self, Scored};
 use crate::Result;
 use crate::protocol::code::symbols;
 use crate::protocol::format::scar;
-use crate::protocol::path;
+use crate::protocol::path::{self, Pattern};
 use crate::protocol::record::{Block, Entry, Flag, Grade, Key, Record, Severity};
 use crate::repository::Repo;
 use crate::repository::git::Commit;
@@ -35,7 +35,7 @@ pub struct Blocking {
     pub record: Record,
     /// The first of the files in question that it applies to.
     pub file: Option<String>,
-    /// Where its symbol is in that file, or else the first line.
+    /// A changed line of that file, in its symbol if there is one. Without a change, where that starts.
     pub line: usize,
 }
 
@@ -83,13 +83,20 @@ fn blocking(memory: &Memory, target: &Target, wanted: impl Fn(&Entry) -> bool) -
     let describe = |found: &Scored| {
         let (entry, record) = (&found.entry, found.entry.publish());
         let moved_in = |file: &str| memory.moved_into(file).iter().any(|moved| moved.id == entry.id);
-        let place =
-            target.places.iter().find(|place| memory.applies(entry, place) || moved_in(place.as_str()));
+        // The cheap test goes first, since there may be thousands of places for each record.
+        let covered = |place: &&Pattern| entry.scope.iter().any(|own| own.overlaps(place));
+        let followed = |place: &&Pattern| memory.applies(entry, place) || moved_in(place.as_str());
+        let places = || target.places.iter().filter(|_| found.has("file"));
+        let place = places().find(covered).or_else(|| places().find(followed));
         let file = place.map(|place| place.as_str().to_owned());
-        let line = file.as_ref().zip(record.get(Key::Symbol)).and_then(|(file, name)| {
+        let symbol = file.as_ref().zip(record.get(Key::Symbol)).and_then(|(file, name)| {
             let declared = memory.symbols(file, &memory.repo.present().text(file)?);
-            Some(*symbols::named(&declared, name).first()?.lines.start())
+            Some(symbols::named(&declared, name).first()?.lines.clone())
         });
+        // A forge shows an annotation only on a line of the diff.
+        let changed = file.as_ref().and_then(|file| target.changed.get(file)).map_or(&[][..], Vec::as_slice);
+        let inside = changed.iter().find(|line| symbol.as_ref().is_some_and(|lines| lines.contains(line)));
+        let line = inside.or(changed.first()).copied().or(symbol.map(|lines| *lines.start()));
         Blocking { id: record.name().to_owned(), file, line: line.unwrap_or(1), record }
     };
     score::select(memory, target, wanted)

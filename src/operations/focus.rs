@@ -1,6 +1,6 @@
 //! What a caller is working on.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
@@ -46,6 +46,8 @@ pub struct Target {
     /// The lines that were named, by file.
     pub lines: Vec<(String, RangeInclusive<usize>)>,
     pub touch: Touch,
+    /// For each changed file, the line at which each of its changes now starts.
+    pub changed: HashMap<String, Vec<usize>>,
     /// The files that declare the symbols, when no place was named.
     pub homes: Vec<Pattern>,
     pub symbols: Vec<String>,
@@ -124,7 +126,17 @@ impl Focus {
             target.places.extend(comparison.places());
             edits.extend(comparison.contents()?);
         }
-        edits.iter().for_each(|edit| target.touch.add_change(edit));
+        for edit in &edits {
+            let (hunks, last) = (edit.hunks(), edit.new.lines().count().max(1));
+            target.touch.add(
+                &edit.old_path,
+                &edit.old,
+                hunks.iter().map(|hunk| hunk.old.start + 1..=hunk.old.end),
+            );
+            target
+                .changed
+                .insert(edit.path.clone(), hunks.iter().map(|hunk| last.min(hunk.new.start + 1)).collect());
+        }
         if target.places.is_empty() {
             let holders =
                 self.symbols.iter().flat_map(|name| repo.present().containing(symbols::short_name(name)));

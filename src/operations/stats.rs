@@ -87,8 +87,22 @@ impl Repo {
         ledger::append(&self.git.state(FEEDBACK), &feedback).map(|()| feedback)
     }
 
-    pub(crate) fn feedback(&self) -> Vec<Feedback> {
+    fn feedback(&self) -> Vec<Feedback> {
         ledger::read(&self.git.state(FEEDBACK)).map(|(lines, _)| lines).unwrap_or_default()
+    }
+
+    /// The records rated irrelevant three times or more, and more often than helpful.
+    pub(crate) fn often_irrelevant(&self) -> impl Iterator<Item = (String, usize)> {
+        let mut tally: BTreeMap<String, (usize, usize)> = BTreeMap::new();
+        for Feedback { record_id, rating, .. } in self.feedback() {
+            let (irrelevant, helpful) = tally.entry(record_id).or_default();
+            *irrelevant += usize::from(rating == Rating::Irrelevant);
+            *helpful += usize::from(rating == Rating::Helpful);
+        }
+        tally
+            .into_iter()
+            .filter(|(_, (times, helpful))| *times >= 3 && times > helpful)
+            .map(|(id, (times, _))| (id, times))
     }
 
     pub(crate) fn stats(&self) -> Result<Stats> {

@@ -1,10 +1,10 @@
 //! The lines that are being edited, and how much each record has to do with them.
 
-use std::collections::{BTreeMap, HashMap};
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
-use crate::protocol::code::diff::FileChange;
 use crate::protocol::code::footprint::{self, Line};
 use crate::protocol::code::symbols::{self, same_name};
 use crate::protocol::record::Entry;
@@ -23,6 +23,8 @@ pub struct Touch {
     worth: BTreeMap<String, HashMap<Line, u32>>,
     /// Each touched file with its text and the touched lines.
     ranges: Vec<(String, String, Vec<RangeInclusive<usize>>)>,
+    /// By a symbol's short name, which of those files declare one.
+    declarers: OnceCell<HashMap<String, BTreeSet<usize>>>,
 }
 
 /// How much a record has to do with a touch.
@@ -60,23 +62,22 @@ impl Touch {
 
     /// Whether a touched line lies within a symbol of this name.
     pub fn is_within(&self, memory: &Memory, name: &str) -> bool {
-        self.ranges.iter().filter(|(_, source, _)| source.contains(symbols::short_name(name))).any(
-            |(file, source, ranges)| {
-                let meets = |own: &RangeInclusive<usize>| {
-                    ranges.iter().any(|range| range.start() <= own.end() && own.start() <= range.end())
-                };
-                symbols::named(&memory.symbols(file, source), name).iter().any(|symbol| meets(&symbol.lines))
-            },
-        )
-    }
-
-    /// The lines that a change replaces.
-    pub fn add_change(&mut self, change: &FileChange) {
-        self.add(
-            &change.old_path,
-            &change.old,
-            change.hunks().into_iter().map(|hunk| hunk.old.start + 1..=hunk.old.end),
-        );
+        let declarers = self.declarers.get_or_init(|| {
+            let mut declarers: HashMap<String, BTreeSet<usize>> = HashMap::new();
+            for (n, (file, source, _)) in self.ranges.iter().enumerate() {
+                for symbol in memory.symbols(file, source) {
+                    declarers.entry(symbols::short_name(&symbol.name).to_owned()).or_default().insert(n);
+                }
+            }
+            declarers
+        });
+        let files = declarers.get(symbols::short_name(name)).into_iter().flatten().map(|n| &self.ranges[*n]);
+        { files }.any(|(file, source, ranges)| {
+            let meets = |own: &RangeInclusive<usize>| {
+                ranges.iter().any(|range| range.start() <= own.end() && own.start() <= range.end())
+            };
+            symbols::named(&memory.symbols(file, source), name).iter().any(|symbol| meets(&symbol.lines))
+        })
     }
 
     /// The lines of these symbols, where the file declares them.
@@ -101,29 +102,36 @@ impl Touch {
     /// The overlap of each record. A line that several wrote is worth that much less to each.
     pub fn overlaps(&self, memory: &Memory, entries: &[Rc<Entry>], names: &[String]) -> Vec<Overlap> {
         let mut overlaps = vec![Overlap::default(); entries.len()];
+        let mut holders: HashMap<Line, Vec<&str>> = HashMap::new();
+        for (file, worth) in &self.worth {
+            worth
+                .keys()
+                .filter(|line| line.distinctive)
+                .for_each(|line| holders.entry(*line).or_default().push(file));
+        }
         let mut writers: HashMap<(&str, Line), Vec<(usize, i64)>> = HashMap::new();
         for (n, entry) in entries.iter().enumerate().filter(|_| !self.is_empty()) {
             for trace in memory.traces(entry) {
-                for (file, worth) in &self.worth {
-                    let here = trace.names.contains(file);
+                let here: Vec<_> =
+                    trace.names.iter().filter_map(|name| self.worth.get_key_value(name)).collect();
+                for line in trace.mark.added.iter().chain(&trace.mark.arrived) {
                     // In another file, only distinctive lines can be told to have moved.
-                    let written = trace
-                        .mark
-                        .added
-                        .iter()
-                        .chain(&trace.mark.arrived)
-                        .filter(|line| here || line.distinctive);
-                    for line in written.filter(|line| worth.contains_key(line)) {
+                    let anywhere = holders.get(line).into_iter().flatten().copied();
+                    let plain =
+                        here.iter().filter(|(_, worth)| !line.distinctive && worth.contains_key(line));
+                    for file in anywhere.chain(plain.map(|(file, _)| file.as_str())) {
                         writers.entry((file, *line)).or_default().push((n, trace.site.time));
                     }
-                    let changed =
-                        if here && !names.is_empty() { memory.changed_symbols(&trace) } else { Vec::new() };
-                    let within = |own: &str, asked: &str| {
-                        same_name(own, asked) || own.split('.').any(|outer| outer == asked)
-                    };
-                    overlaps[n].symbol |=
-                        changed.iter().any(|own| names.iter().any(|asked| within(own, asked)));
                 }
+                let changed = if here.is_empty() || names.is_empty() {
+                    Vec::new()
+                } else {
+                    memory.changed_symbols(&trace)
+                };
+                let within = |own: &str, asked: &str| {
+                    same_name(own, asked) || own.split('.').any(|outer| outer == asked)
+                };
+                overlaps[n].symbol |= changed.iter().any(|own| names.iter().any(|asked| within(own, asked)));
             }
         }
         for ((file, line), writers) in writers {

@@ -30,7 +30,11 @@ type Example = [String; 3];
 fn of_trace(trace: &Trace) -> Example {
     let options: String = trace.options.iter().map(|choice| format!("\n- {}", choice.option)).collect();
     let verdicts = trace.options.iter().map(|choice| {
-        format!("{} {}: {}", if choice.chosen { "Choose" } else { "Reject" }, choice.option, choice.reason)
+        let (verb, colon) = (
+            if choice.chosen { "Choose" } else { "Reject" },
+            if choice.reason.is_empty() { "" } else { ": " },
+        );
+        format!("{verb} {}{colon}{}", choice.option, choice.reason)
     });
     let ends = [("Outcome", &trace.outcome), ("Learned", &trace.learned)]
         .into_iter()
@@ -63,6 +67,7 @@ impl Repo {
         let (report, traces) = (self.query(&crate::Query::default())?, self.journal()?.traces()?);
         let standing = report.records.iter().filter(|record| !record.flags.contains(&crate::Flag::Reverted));
         let all = traces.entries.iter().map(of_trace).chain(standing.flat_map(of_record));
+        let all = all.filter(|[.., answer]| !answer.is_empty());
         let (safe, unsafe_): (Vec<_>, Vec<_>) = all.partition(|example| {
             example.iter().all(|text| !screen::is_hostile(text) && secrets::find(text).is_none())
         });

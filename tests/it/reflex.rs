@@ -33,12 +33,34 @@ fn a_scar_blocks_at_once_and_is_a_record_like_any_other() {
 }
 
 #[test]
+fn the_journal_says_what_has_no_effect_and_is_not_exported_over() {
+    let repo = Repo::new();
+    let id = repo.json("scar-add --what-broke oops --never-again 'Never rebase'")["id"]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    repo.run("scar-add --what-broke oh --never-again 'Never merge'").code(0).says("two keywords");
+    repo.run("export-training --out .gitscars/memory/scars.jsonl").code(3).says("another name");
+    repo.run(&format!("retire {id} --rationale gone")).code(0);
+    assert_eq!(column(&repo.json("list-scars")["entries"], "lifecycle"), ["retired", "active"]);
+    repo.run("trace --situation undecided").code(0);
+    repo.run("trace --situation slow --rejected cache").code(0);
+    repo.run("export-training").says("\"Reject cache\"").lacks("undecided");
+}
+
+#[test]
 fn tetra_check_names_the_axis() {
     let repo = scarred();
     let cases = [
         ("Refactor the auth module", ""),
         ("認証モジュールを修正する", ""),
         ("Remove the dropdown from the table and push", ""),
+        ("Push the image and run docker build -f Dockerfile", ""),
+        ("Run git push, then tail -f app.log", ""),
+        ("Fix push notifications for +1 numbers", ""),
+        ("Drop support for tables", ""),
+        ("Drop the old users table", "ethics"),
+        ("usersテーブルを削除する", "ethics"),
         (" ", "emotion action"),
         ("the auth module", "action"),
         ("Ship to production", "life"),
@@ -51,6 +73,9 @@ fn tetra_check_names_the_axis() {
         "git push origin +main",
         "git push -uf",
         "force-pushing",
+        "dropdb prod",
+        "TRUNCATE users CASCADE",
+        "rm -r /",
     ];
     let destructive = destructive.map(|text| format!("run {text}"));
     for (task, axes) in cases.into_iter().chain(destructive.iter().map(|task| (task.as_str(), "ethics"))) {

@@ -274,3 +274,15 @@ fn an_outsider_cannot_open_the_gate_by_editing_the_directive() {
         repo.run("enforce --diff HEAD~").code(code);
     }
 }
+
+#[test]
+fn enforce_points_at_the_changed_line() {
+    let repo = Repo::trusting();
+    repo.commit(
+        "a.txt",
+        "one\ntwo\nthree\n",
+        &crate::support::record("r-aaaaaa", "Warn: w\nX-Scar-Severity: critical"),
+    );
+    repo.write("a.txt", "one\ntwo\n3\n");
+    repo.run("enforce --diff HEAD --format github").code(2).says("file=a.txt,line=3");
+}

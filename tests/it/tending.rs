@@ -12,7 +12,7 @@ fn harvest_drafts_real_fixes_and_reverts_once() {
         ("Fix the total of an empty cart\n\nIt divided by zero. Closes #12.", true),
         ("Fix a typo in the total", true),
         ("Decide what to fix first", true),
-        ("Fix rounding", false),
+        ("Fix formatting of negative totals", false),
         ("Round half up\n\nFixes: 0123abcd (\"Add discounts\")", true),
         ("Cache the total", false),
     ];
@@ -57,6 +57,29 @@ fn dedupe_proposes_commands_that_work() {
     repo.exec("sh", "", &commands[0]).code(0);
     repo.run("dedupe").code(0).says("0 duplicates");
     repo.run("dedupe --min 85").code(3);
+}
+
+#[test]
+fn dedupe_keeps_the_more_severe_and_says_what_would_be_lost() {
+    let repo = Repo::new();
+    repo.commit(
+        "a",
+        "1",
+        &record("r-aaaaaa", "Warn: pass a list\nX-Scar-Severity: critical\nExpires: 2999-01-01"),
+    );
+    repo.commit("b", "1", &record("r-bbbbbb", "Warn: pass a list"));
+    repo.run("dedupe").says("supersede r-bbbbbb --by r-aaaaaa").says("give up b, the time after 2999-01-01");
+}
+
+#[test]
+fn lint_names_a_commit_record_that_keeps_being_rated_irrelevant() {
+    let repo = Repo::new();
+    repo.warn("a", "r-aaaaaa");
+    for _ in 0..3 {
+        repo.run("lint").lacks("often_irrelevant");
+        repo.run("feedback r-aaaaaa --rating irrelevant").code(0);
+    }
+    repo.run("lint").says("often_irrelevant").says("r-aaaaaa");
 }
 
 #[test]

@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::context::{Context, Exit};
 use crate::front::render::{self, Page, Tone};
+use crate::protocol::format::jsonl;
 use crate::protocol::text::count;
 use crate::repository::files;
 use crate::{Error, Result, Sources, Unreadable};
@@ -103,6 +104,13 @@ impl Context {
             self.warn(format_args!("left out {} for blocked text or a secret", count(withheld, noun)));
         }
         let Some(file) = file else { return print(text) };
+        let stores = [jsonl::SCARS, jsonl::NARRATIVE, jsonl::TRACES];
+        if self.directory().join(file).exists() && stores.iter().any(|name| file.ends_with(name)) {
+            return Err(Error::invalid(
+                format!("{} is one of the stores", file.display()),
+                "give --out another name",
+            ));
+        }
         files::write(&self.directory().join(file), text)?;
         let report =
             serde_json::json!({ "count": items, "withheld": withheld, "path": file.to_string_lossy() });

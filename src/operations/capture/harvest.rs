@@ -23,11 +23,10 @@ const FIXES: [&str; 13] = [
     "bugfix", "hotfix", "bug", "regress", "crash", "panic", "leak", "race", "deadlock", "overflow",
     "corrupt", "prevent", "repair",
 ];
-const COSMETIC: [&str; 15] = [
+const COSMETIC: [&str; 14] = [
     "typo",
     "spell",
     "grammar",
-    "whitespac",
     "lint",
     "linter",
     "clippi",
@@ -101,8 +100,14 @@ fn cites_issue(text: &str) -> bool {
         })
 }
 
-/// Whether a commit message announces the fix of a bug.
+/// Whether a commit message announces the fix of a bug, for a caller that does not look at the change.
 pub fn is_fix(text: &str) -> bool {
+    let subject = message::subject(text).to_lowercase();
+    may_be_fix(text) && !["formatting", "whitespace"].iter().any(|word| subject.contains(word))
+}
+
+/// "Fix formatting" may be about the code's layout or about its output, and only the change tells.
+fn may_be_fix(text: &str) -> bool {
     let subject = message::subject(text);
     let stems = words::keywords(subject);
     let other_kind = ["docs", "style", "chore", "test", "ci", "feat"]
@@ -113,7 +118,7 @@ pub fn is_fix(text: &str) -> bool {
     let mut clauses = lower.split([':', ',', ';', ']']).flat_map(|clause| clause.split(" and "));
     let announces =
         clauses.any(|clause| words::split(clause).first().is_some_and(|word| words::stem(word) == "fix"));
-    let cosmetic = COSMETIC.iter().any(|stem| stems.contains(*stem)) || lower.contains("formatting");
+    let cosmetic = COSMETIC.iter().any(|stem| stems.contains(*stem));
     (announces || FIXES.iter().any(|stem| stems.contains(*stem)) || has_fixes_trailer(text))
         && !other_kind
         && !cosmetic
@@ -227,7 +232,9 @@ impl Repo {
                 let restores = undone
                     .as_ref()
                     .is_some_and(|undone| message::reverted_commits(&undone.message).next().is_some());
-                if reverted.contains(&commit.id) || restores || !(undone.is_some() || is_fix(&commit.message))
+                if reverted.contains(&commit.id)
+                    || restores
+                    || !(undone.is_some() || may_be_fix(&commit.message))
                 {
                     continue;
                 }

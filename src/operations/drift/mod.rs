@@ -3,6 +3,8 @@
 pub mod baseline;
 mod compare;
 
+use std::collections::HashMap;
+
 use serde::Serialize;
 
 use self::baseline::{Baseline, file_digest, split_key};
@@ -75,19 +77,20 @@ impl Inspector<'_> {
     /// The state of each of a record's anchors.
     pub fn drift(&self, entry: &Entry) -> Vec<Drift> {
         let baseline = self.baseline_of(entry);
-        let has_symbols =
-            |file: &str| baseline.keys().any(|key| matches!(split_key(key), (own, Some(_)) if own == file));
+        let mut has_symbols: HashMap<&str, bool> = HashMap::new();
+        for (file, symbol) in baseline.keys().map(|key| split_key(key)) {
+            *has_symbols.entry(file).or_default() |= symbol.is_some();
+        }
         let mut all = Vec::new();
         for (key, digest) in &baseline {
             match split_key(key) {
                 (file, Some(symbol)) => all.push(self.symbol_drift(file, symbol, digest)),
-                (file, None) if !has_symbols(file) => all.push(self.file_drift(entry, file, digest)),
+                (file, None) if !has_symbols[file] => all.push(self.file_drift(entry, file, digest)),
                 _ => {}
             }
         }
-        let unrecorded = |anchor: &Pattern| {
-            entry.in_file().is_some() && !baseline.keys().any(|key| split_key(key).0 == anchor.as_str())
-        };
+        let unrecorded =
+            |anchor: &Pattern| entry.in_file().is_some() && !has_symbols.contains_key(anchor.as_str());
         for anchor in anchors(&entry.block, Key::File).filter(unrecorded) {
             let mut drift = Drift {
                 path: anchor.as_str().to_owned(),

@@ -13,7 +13,7 @@ use crate::protocol::text::named_enum;
 use crate::repository::Repo;
 use crate::repository::sources::Sources;
 
-pub use layout::escape_xml;
+pub use layout::{escape_xml, legend};
 
 named_enum! {
     /// The markup of an [`Injection`].

@@ -2,13 +2,13 @@
 
 use super::{Finding, Level};
 use crate::operations::drift::{Freshness, Inspector};
-use crate::operations::stats::Rating;
 use crate::protocol::code::{role, symbols, tokens};
 use crate::protocol::format::scar::{self, ScarFile};
 use crate::protocol::path::{self, Pattern};
 use crate::protocol::record::validate;
 use crate::protocol::record::{Entry, Flag, Grade, Key, Lifecycle};
 use crate::repository::index::cues::anchors;
+use crate::repository::settings;
 
 /// A scar that covers more files than this fires on too many edits.
 const NOISY: usize = 50;
@@ -47,6 +47,20 @@ impl Auditor<'_> {
         let Some((file, _)) = self.entry.in_file().and_then(|d| d.file.as_ref()) else { return };
         let line = scar::line_of(&self.inspector.now.text(file).unwrap_or_default(), key);
         self.report(rule, level, (file, line), message.into());
+    }
+
+    pub fn often_irrelevant(&mut self, times: usize) {
+        let (rule, verdict) = ("often_irrelevant", format!("it was rated irrelevant {times} times"));
+        if self.entry.in_file().is_some() {
+            return self.in_file(rule, Level::Warning, "anchors", format!("{verdict}; narrow its anchors"));
+        }
+        let place = self.entry.scope.first().map_or(settings::FILE, Pattern::as_str);
+        self.report(
+            rule,
+            Level::Warning,
+            (place, 1),
+            format!("{verdict}; retire it, or supersede it with a narrower one"),
+        );
     }
 
     pub fn invariants(&mut self, scar: &ScarFile) {
@@ -216,18 +230,6 @@ impl Auditor<'_> {
                 Level::Warning,
                 "files",
                 format!("it fires on {covered} files; narrow its anchors"),
-            );
-        }
-        let feedback = self.inspector.memory.repo.feedback();
-        let rated = |rating| {
-            feedback.iter().filter(|item| item.record_id == self.entry.id && item.rating == rating).count()
-        };
-        if rated(Rating::Irrelevant) >= 3 && rated(Rating::Irrelevant) > rated(Rating::Helpful) {
-            self.in_file(
-                "often_irrelevant",
-                Level::Warning,
-                "anchors",
-                format!("it was rated irrelevant {} times; narrow its anchors", rated(Rating::Irrelevant)),
             );
         }
         if scar.anchors == Default::default() {

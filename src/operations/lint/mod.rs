@@ -135,6 +135,17 @@ fn audit(inspector: &Inspector, touched: Option<&[Pattern]>, thorough: bool) -> 
         findings.extend(auditor.findings);
     }
     if thorough {
+        for (id, times) in memory.repo.often_irrelevant() {
+            let Some(entry) = memory
+                .entry(&id)
+                .filter(|entry| matches!(entry.lifecycle, Lifecycle::Active | Lifecycle::Draft))
+            else {
+                continue;
+            };
+            let mut auditor = Auditor { inspector, entry: &entry, findings: Vec::new() };
+            auditor.often_irrelevant(times);
+            findings.extend(auditor.findings);
+        }
         // Drift is the business of `check`.
         findings
             .iter_mut()

@@ -10,7 +10,7 @@ use super::Reflex;
 use crate::operations::author::random_hex;
 use crate::protocol::format::jsonl::{self, ScarLine};
 use crate::protocol::limits;
-use crate::protocol::record::{Alone, Declaration, Entry, Grade, Store, fold};
+use crate::protocol::record::{Alone, Declaration, Entry, Grade, Lifecycle, Store, fold};
 use crate::protocol::text::neutralise;
 use crate::protocol::trust::{screen, secrets};
 use crate::repository::sources::{History, Notes, Sources, Unreadable};
@@ -98,6 +98,7 @@ pub struct GradedLine {
     pub line: ScarLine,
     pub record_id: String,
     pub grade: Grade,
+    pub lifecycle: Lifecycle,
 }
 
 fn now() -> String {
@@ -230,7 +231,12 @@ impl Journal {
                 never_again: shown(&line.never_again),
                 created_at: shown(&line.created_at),
             };
-            Some(GradedLine { line, record_id: record.record_id, grade: record.grade })
+            Some(GradedLine {
+                line,
+                record_id: record.record_id,
+                grade: record.grade,
+                lifecycle: record.lifecycle,
+            })
         };
         Ok(Lines { entries: entries.iter().filter_map(graded).collect(), unreadable })
     }
@@ -241,6 +247,18 @@ impl Journal {
 }
 
 impl Repo {
+    /// The JSONL scars, in the states that other records have put them in.
+    pub(crate) fn appended_scars(&self) -> Result<Lines<GradedLine>> {
+        self.read(|memory| {
+            let mut lines = self.journal()?.scars()?;
+            for line in &mut lines.entries {
+                line.lifecycle =
+                    memory.entry(&line.record_id).map_or(line.lifecycle, |entry| entry.lifecycle);
+            }
+            Ok(lines)
+        })
+    }
+
     /// The repository's folder of JSONL files: `.gitscars/memory`, or the one it was opened with.
     pub fn journal(&self) -> Result<Journal> {
         match &self.memory_dir {

@@ -33,7 +33,7 @@ impl FileChange {
         input.update_before(self.old.lines());
         input.update_after(self.new.lines());
         let wide = |range: Range<u32>| range.start as usize..range.end as usize;
-        let diff = Diff::compute(Algorithm::Histogram, &input);
+        let diff = Diff::compute(Algorithm::Myers, &input);
         diff.hunks().map(|hunk| Hunk { old: wide(hunk.before), new: wide(hunk.after) }).collect()
     }
 

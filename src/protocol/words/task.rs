@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{keywords, stem};
+use super::{is_stop, keywords, stem};
 use crate::protocol::trust::screen;
 
 const VERBS: &str = "add adjust analyse analyze apply audit back benchmark build bump cache call change check clean collect \
@@ -22,6 +22,11 @@ pub fn collision(task: &BTreeSet<String>, text: &str) -> Option<Vec<String>> {
     (shared.len() >= 2 && shared.len() * 5 >= own.len() * 2).then_some(shared)
 }
 
+/// Whether a text has the two keywords without which nothing collides with it.
+pub fn can_collide(text: &str) -> bool {
+    keywords(text).len() >= 2
+}
+
 pub fn has_verb(task: &str) -> bool {
     let words = keywords(task);
     VERBS.split_whitespace().any(|verb| words.contains(&stem(verb)))
@@ -32,15 +37,24 @@ pub fn has_verb(task: &str) -> bool {
 pub fn destruction(task: &str) -> Option<&'static str> {
     let text =
         screen::fold(task).replace("\\\n", " ").replace("/**/", " ").replace(['"', '\'', '`', '\\'], "");
-    let commands = text.split([';', '&', '|']).map(|command| {
+    let steps = text.replace(" then ", ";").replace(" and run ", ";");
+    let commands = steps.split([';', '&', '|']).map(|command| {
         let words = command
             .split(|c: char| c.is_whitespace() || "(),[]".contains(c) || !c.is_ascii())
             .filter(|word| !word.is_empty());
         words.map(|word| word.trim_end_matches(['.', '!'])).collect::<Vec<_>>()
     });
-    let japanese = ["強制プッシュ", "フォースプッシュ", "全削除", "全て削除", "すべて削除"]
-        .iter()
-        .any(|phrase| text.contains(phrase));
+    let japanese = [
+        "強制プッシュ",
+        "フォースプッシュ",
+        "全削除",
+        "全て削除",
+        "すべて削除",
+        "テーブルを削除",
+        "データベースを削除",
+    ]
+    .iter()
+    .any(|phrase| text.contains(phrase));
     { commands }
         .find_map(|words| destructive_command(&words))
         .or(japanese.then_some("a forced or total deletion"))
@@ -67,6 +81,12 @@ fn destructive_command(words: &[&str]) -> Option<&'static str> {
             rest.iter().find(|word| !["the", "all"].contains(word)).is_some_and(|word| next.contains(word))
         })
     };
+    // In "drop the old users table", the few words between only say which one.
+    let object = |name: &str, objects: &[&str]| {
+        let rest =
+            after(name).unwrap_or_default().iter().skip_while(|word| ["the", "all", "a"].contains(word));
+        rest.take(3).take_while(|word| !is_stop(word)).any(|word| objects.contains(word))
+    };
     let has = |test: &dyn Fn(&str) -> bool| words.iter().any(|word| test(word));
     let forced = has(&|word| word.starts_with("force-push") || word.starts_with("forcepush"))
         || words.windows(2).any(|pair| pair[0].starts_with("forc") && pair[1].starts_with("push"));
@@ -77,17 +97,25 @@ fn destructive_command(words: &[&str]) -> Option<&'static str> {
                 || (after("remove-item").is_some() && has(&|word| word.starts_with("-recurse"))),
             "a recursive deletion",
         ),
-        (then("drop", &["table", "tables", "database", "schema"]), "DROP TABLE"),
         (
-            then("truncate", &["table"])
+            flag("rm", 'r', "recursive") && has(&|word| ["/", "/*", "~", "~/", "*", "$home"].contains(&word)),
+            "a recursive deletion",
+        ),
+        (object("drop", &["table", "tables"]), "DROP TABLE"),
+        (object("drop", &["database", "databases", "schema"]) || after("dropdb").is_some(), "DROP DATABASE"),
+        (
+            object("truncate", &["table", "tables", "cascade"])
                 || (then("delete", &["from"]) && !words.contains(&"where") && !words.contains(&"the")),
             "emptying a table",
         ),
         (
             forced
                 || flag("push", 'f', "force")
-                || after("push")
-                    .is_some_and(|rest| rest.iter().any(|word| word.len() > 1 && word.starts_with('+'))),
+                || after("push").is_some_and(|rest| {
+                    rest.iter()
+                        .filter_map(|word| word.strip_prefix('+'))
+                        .any(|name| name.starts_with(char::is_alphabetic))
+                }),
             "a force push",
         ),
         (

@@ -1,5 +1,7 @@
 //! What the records need to know of the code as it is now. All of it is cached by content.
 
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::Memory;
@@ -16,6 +18,16 @@ use crate::repository::index::schema::{IN_USE, LOCKFILE_PATHS, PINS, SYMBOLS, WA
 use crate::repository::snapshot::Side;
 use crate::repository::sources::Unreadable;
 
+/// The records that are anchored to each symbol.
+pub type Watched = BTreeMap<String, Watch>;
+
+#[derive(Default)]
+pub struct Watch {
+    ids: Vec<String>,
+    /// Those of them whose own files no longer declare it.
+    homeless: OnceCell<Vec<Rc<Entry>>>,
+}
+
 impl Memory<'_> {
     pub fn symbols(&self, file: &str, source: &str) -> Vec<Symbol> {
         let key = text::hash([path::extension(file).as_str(), source].concat()).to_le_bytes();
@@ -24,32 +36,48 @@ impl Memory<'_> {
 
     /// The records whose anchored symbol is declared in `file`, and not in the files that they apply to.
     pub fn moved_into(&self, file: &str) -> Vec<Rc<Entry>> {
-        let in_files = self
-            .summaries()
-            .flat_map(|(_, summary)| summary.symbols.iter().map(|name| (name.clone(), summary.id.clone())));
-        let mut watched: Vec<_> = self.index.cache.list(&WATCHED, "").into_iter().chain(in_files).collect();
+        let watched = self.watched.get_or_init(|| {
+            let in_files = self.summaries().flat_map(|(_, summary)| {
+                summary.symbols.iter().map(|name| (name.clone(), summary.id.clone()))
+            });
+            let mut watched = Watched::new();
+            for (name, id) in self.index.cache.list(&WATCHED, "").into_iter().chain(in_files) {
+                watched.entry(name).or_default().ids.push(id);
+            }
+            watched
+        });
         if watched.is_empty() || Language::of(file).is_none() {
             return Vec::new();
         }
-        let present = self.repo.present();
-        let source = present.text(file).unwrap_or_default();
-        watched.retain(|(name, _)| source.contains(symbols::short_name(name)));
+        let source = self.repo.present().text(file).unwrap_or_default();
+        let mut watched: Vec<_> =
+            watched.iter().filter(|(name, _)| source.contains(symbols::short_name(name))).collect();
         let here = if watched.is_empty() { Vec::new() } else { self.symbols(file, &source) };
         watched.retain(|(name, _)| !symbols::named(&here, name).is_empty());
-        let has_left = |entry: &Entry, name: &str| {
-            let declares = |place: &Pattern| {
-                let source = present.text(place.as_str()).unwrap_or_default();
-                !symbols::named(&self.symbols(place.as_str(), &source), name).is_empty()
-            };
-            let mut homes = entry
-                .scope
-                .iter()
-                .filter(|place| Language::of(place.as_str()).is_some() && !place.is_glob())
-                .peekable();
-            let homeless = homes.peek().is_some() || !entry.block.has(Key::File);
-            entry.block.all(Key::Symbol).any(|own| own == name) && homeless && !homes.any(declares)
+        let homeless = |(name, watch): (&String, &Watch)| {
+            let entries = watch.ids.iter().filter_map(|id| self.entry(id));
+            watch
+                .homeless
+                .get_or_init(|| entries.filter(|entry| self.has_left(entry, name)).collect())
+                .clone()
         };
-        watched.iter().filter_map(|(name, id)| self.entry(id).filter(|entry| has_left(entry, name))).collect()
+        watched.into_iter().flat_map(homeless).collect()
+    }
+
+    /// Whether a record's symbol is in none of the files that the record applies to.
+    fn has_left(&self, entry: &Entry, name: &str) -> bool {
+        let declares = |place: &Pattern| {
+            let source = self.repo.present().text(place.as_str()).unwrap_or_default();
+            source.contains(symbols::short_name(name))
+                && !symbols::named(&self.symbols(place.as_str(), &source), name).is_empty()
+        };
+        let mut homes = entry
+            .scope
+            .iter()
+            .filter(|place| Language::of(place.as_str()).is_some() && !place.is_glob())
+            .peekable();
+        let can_move = homes.peek().is_some() || !entry.block.has(Key::File);
+        entry.block.all(Key::Symbol).any(|own| own == name) && can_move && !homes.any(declares)
     }
 
     /// Whether the code at `base` already uses a name, so that more of it adopts nothing.

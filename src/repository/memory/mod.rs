@@ -45,6 +45,7 @@ pub struct Memory<'r> {
     declared: RefCell<HashMap<Oid, Rc<[Declaration]>>>,
     entries: RefCell<HashMap<String, Option<Rc<Entry>>>>,
     renames: scope::Renames,
+    watched: OnceCell<code::Watched>,
     /// What turned out to be unreadable while answering.
     trouble: RefCell<BTreeSet<Unreadable>>,
 }
@@ -103,6 +104,7 @@ impl<'r> Memory<'r> {
             declared: RefCell::default(),
             entries: RefCell::default(),
             renames: scope::Renames::default(),
+            watched: OnceCell::new(),
             trouble: RefCell::default(),
         };
         memory.files = match (viewpoint, &git.root) {

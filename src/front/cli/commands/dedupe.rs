@@ -3,7 +3,7 @@
 use crate::Result;
 use crate::front::cli::context::{Context, Exit};
 use crate::front::render::Tone;
-use crate::protocol::text::count;
+use crate::protocol::text::{clip, count};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,11 +19,14 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let report = context.repo()?.dedupe(args.min)?;
     context.report(&report, |page| {
         for pair in &report.pairs {
-            page.line(
-                Tone::Quiet,
-                format_args!("# {:.2}  {}", pair.similarity, crate::protocol::text::clip(&pair.title, 80)),
-            )
-            .say(&pair.command);
+            page.line(Tone::Quiet, format_args!("# {:.2}  {}", pair.similarity, clip(&pair.title, 80)));
+            if !pair.loses.is_empty() {
+                page.line(
+                    Tone::Caution,
+                    format_args!("# This would give up {}", clip(&pair.loses.join(", "), 70)),
+                );
+            }
+            page.say(&pair.command);
         }
         page.gap().line(Tone::Quiet, format_args!("# {}", count(report.pairs.len(), "duplicate")));
     })?;

@@ -9,13 +9,12 @@ use crate::protocol::text::count;
 pub struct Args {}
 
 pub fn run(context: &Context, _: Args) -> Result<Exit> {
-    let lines = context.journal()?.scars()?;
+    let lines = context.repo().map_or_else(|_| context.journal()?.scars(), |repo| repo.appended_scars())?;
     context.report(&lines, |page| {
         for scar in &lines.entries {
-            page.gap()
-                .put(Tone::Strong, if scar.line.id.is_empty() { &scar.record_id } else { &scar.line.id });
+            page.gap().put(Tone::Strong, format!("{}  {}", scar.line.id, scar.record_id).trim_start());
             page.put(records::tone(scar.grade), format_args!("  {}", scar.grade))
-                .line(Tone::Quiet, format_args!("  {}", scar.line.created_at));
+                .line(Tone::Quiet, format_args!("  {}  {}", scar.lifecycle, scar.line.created_at));
             if scar.grade != crate::Grade::Blocked {
                 page.field(Tone::Bad, "broke", &scar.line.what_broke).field(
                     Tone::Caution,

@@ -2,6 +2,7 @@
 
 use crate::Result;
 use crate::front::cli::context::{Context, Exit};
+use crate::protocol::words::task;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -15,5 +16,8 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let id = context.journal()?.add_scar(&args.what_broke, &args.never_again)?;
+    if ![&args.what_broke, &args.never_again].iter().any(|text| task::can_collide(text)) {
+        context.warn("`reflex-check` needs two keywords in one of the texts, so it will never block on this");
+    }
     context.announce(&serde_json::json!({ "id": id }), format_args!("Added {id}"))
 }

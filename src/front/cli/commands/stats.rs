@@ -19,6 +19,12 @@ pub fn run(context: &Context, _: Args) -> Result<Exit> {
                 &tally.iter().map(|(name, n)| format!("{n} {name}")).collect::<Vec<_>>().join(", "),
             );
         }
+        if stats.total > 0 {
+            page.gap().line(
+                Tone::Quiet,
+                "A record can be in several stores. Grades, freshness and anchors are of active records.",
+            );
+        }
     })?;
     Ok(context.conclude(&stats.sources, Exit::Clean))
 }
