@@ -176,3 +176,18 @@ fn a_symbol_without_a_file_finds_its_declaration() {
     repo.commit("notes.txt", "x", &record("r-aaaaaa", "Warn: w\nX-Scar-Symbol: flush"));
     assert_eq!(repo.ids("a.py"), ["r-aaaaaa"]);
 }
+
+#[test]
+fn a_moved_symbol_is_found_among_hundreds_that_are_watched() {
+    let repo = Repo::new();
+    let names: Vec<_> = (0..300).map(|n| format!("step_{n}")).collect();
+    let declare =
+        |names: &[String]| String::from_iter(names.iter().map(|name| format!("def {name}():\n    pass\n")));
+    repo.commit("a.py", &declare(&names), "Add");
+    active_scar(&repo, &format!("--files a.py --symbols {}", names.join(",")));
+    repo.write("a.py", declare(&names[1..]));
+    repo.write("b.py", declare(&names[..1]));
+    repo.write("c.py", declare(&names[1..2]));
+    repo.run("enforce --files b.py").code(2);
+    repo.run("enforce --files c.py").code(0);
+}

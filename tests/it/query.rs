@@ -162,3 +162,23 @@ fn the_demo_shows_both_stores_and_all_grades() {
         .says("<dont>")
         .says("revival");
 }
+
+#[test]
+fn scar_files_are_told_apart_when_their_anchors_begin_alike() {
+    let repo = Repo::new();
+    for (id, anchor) in [
+        ("dash", "src/a-b/x.py"),
+        ("dot", "src/a.py"),
+        ("dir", "src/a"),
+        ("deep", "src/a/x.py"),
+        ("ab", "src/ab"),
+    ] {
+        repo.write(&format!(".gitscars/scars/{id}.md"), scar(id, id, anchor, ""));
+    }
+    repo.commit("src/a/x.py", "x = 1\n", "Add");
+    let count = |place: &str| repo.ids(place).len();
+    assert_eq!(
+        ["src/a", "src/a/x.py", "src/a/y.py", "src/a.py", "src/a-b", "src", "."].map(count),
+        [2, 2, 1, 1, 1, 5, 5]
+    );
+}

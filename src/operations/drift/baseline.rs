@@ -1,6 +1,6 @@
 //! The digests that drift is measured from.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use gix::bstr::ByteSlice;
 
@@ -42,7 +42,9 @@ impl Inspector<'_> {
     /// A scar file has its baseline in it. That of a commit record is its symbols as of its commit.
     pub(super) fn baseline_of(&self, entry: &Entry) -> Baseline {
         if let Some(scar) = entry.in_file().and_then(|d| d.scar()) {
-            let anchored = |file: &str| anchors(&entry.block, Key::File).any(|anchor| anchor.covers(file));
+            let places: Vec<_> = anchors(&entry.block, Key::File).collect();
+            let exact: HashSet<_> = places.iter().map(Pattern::as_str).collect();
+            let anchored = |file: &str| exact.contains(file) || places.iter().any(|place| place.covers(file));
             let recorded =
                 scar.baseline.iter().filter_map(|(key, digest)| Some((path::anchor(key)?, digest.clone())));
             return recorded.filter(|(key, _)| key != RECORDED_AT && anchored(split_key(key).0)).collect();

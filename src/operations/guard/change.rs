@@ -1,11 +1,12 @@
 //! A proposal that changes files.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use super::edit::{Edit, Edits};
 use super::{Hit, Match, MatchKind, lesson, reversal};
 use crate::protocol::code::diff::FileChange;
-use crate::protocol::code::footprint::{self, Mark};
+use crate::protocol::code::footprint;
 use crate::protocol::code::vocabulary::{Bar, Glance, Vocabulary};
 use crate::protocol::code::{role, tokens};
 use crate::protocol::oid::Oid;
@@ -21,33 +22,6 @@ const FEW: usize = 8;
 const NARROW: usize = 12;
 const AMONG_FEW: Bar = Bar { coverage: 0.5, new_terms: 2, window: 12 };
 const AMONG_MANY: Bar = Bar { coverage: 0.85, new_terms: 3, window: 3 };
-
-/// A changed file with what is known of it.
-pub(super) struct Edit<'a> {
-    pub change: &'a FileChange,
-    pub mark: Mark,
-    /// The ids of the records that apply to it.
-    pub records: HashSet<String>,
-    /// `None` if it is not code, or if no record could object to its words.
-    pub vocabulary: Option<Vocabulary>,
-}
-
-impl Edit<'_> {
-    fn has_code(&self) -> bool {
-        role::is_code(&self.change.path) && !self.change.new.is_empty()
-    }
-
-    /// Whether the record applies to this file, or to one that it is named as the test of.
-    fn concerns(&self, entry: &Entry) -> bool {
-        let tests = |place: &Pattern| role::is_test_of(&self.change.path, place.as_str());
-        self.records.contains(&entry.id) || entry.scope.iter().any(tests)
-    }
-
-    pub fn hit<'a>(&'a self, kind: MatchKind, line: usize, (against, reason): (&'a str, &'a str)) -> Hit<'a> {
-        let evidence = self.change.new.lines().nth(line - 1).unwrap_or_default();
-        Hit { kind, path: Some(&self.change.path), line, evidence, removed: false, against, reason }
-    }
-}
 
 /// `base` is the commit that the changes start from, if that is not HEAD.
 pub(super) fn check(
@@ -83,16 +57,19 @@ pub(super) fn check(
         memory.cued(&cues).into_iter().filter(|entry| wanted(entry)).map(|entry| (entry.id.clone(), entry)),
     );
 
-    let is_concerned = |entry: &Entry| edits.iter().any(|edit| edit.concerns(entry));
+    let edits = Edits::new(&edits);
     let in_question: usize = candidates
         .values()
-        .filter(|entry| is_concerned(entry))
+        .filter(|entry| !edits.concerning(entry).is_empty())
         .map(|e| e.block.all(Key::RuledOut).count())
         .sum();
     let is_foreign = |term: &Term| !memory.is_in_use(base, &term.text);
     let mut matches = Vec::new();
     for entry in candidates.values() {
-        let mut hits: Vec<_> = edits.iter().flat_map(|edit| patterns(entry, edit, &edits)).collect();
+        // A pattern is about the files that its record applies to, or about all if it names none.
+        let files =
+            if entry.scope.is_empty() { edits.all.iter().collect() } else { edits.under(&entry.id).to_vec() };
+        let mut hits: Vec<_> = files.into_iter().flat_map(|edit| patterns(entry, edit, edits.all)).collect();
         if near.contains_key(&entry.id) {
             hits.extend(reversal::find(memory, entry, &edits));
         }
@@ -125,12 +102,10 @@ fn is_worth_parsing<'a>(
     near.any(may_object) || !memory.hits(&cues.collect::<Vec<_>>()).is_empty()
 }
 
-/// A pattern is about the files that its record applies to, or about all if it names none.
 fn patterns<'a>(entry: &'a Entry, edit: &'a Edit, all: &[Edit]) -> Vec<Hit<'a>> {
     let (bad, good) = (entry.block.get(Key::Dont), entry.block.get(Key::Do));
-    let named = entry.scope.iter().any(|place| place.as_str() == edit.change.path);
-    let applies = entry.scope.is_empty() || edit.records.contains(&entry.id);
-    if bad.or(good).is_none() || !applies || !(named || role::is_code(&edit.change.path)) {
+    let named = entry.scope.binary_search_by(|place| place.as_str().cmp(&edit.change.path)).is_ok();
+    if bad.or(good).is_none() || !(named || role::is_code(&edit.change.path)) {
         return Vec::new();
     }
     let sides = |edit: &'_ Edit| {
@@ -177,14 +152,14 @@ fn revival<'a>(
     is_foreign: &dyn Fn(&Term) -> bool,
     entry: &Entry,
     ruled_out: (&'a str, &'a str),
-    edits: &'a [Edit],
+    edits: &Edits<'a>,
     bar: Bar,
 ) -> Option<Hit<'a>> {
     let options = Alternative::options(ruled_out.0);
-    let touched = edits.iter().any(|edit| edit.records.contains(&entry.id));
-    edits.iter().find_map(|edit| {
+    let (touched, concerned) = (!edits.under(&entry.id).is_empty(), edits.concerning(entry));
+    edits.all.iter().find_map(|edit| {
         let vocabulary = edit.vocabulary.as_ref()?;
-        let close = edit.concerns(entry) || (touched && edit.change.old.is_empty());
+        let close = concerned.contains(edit.change.path.as_str()) || (touched && edit.change.old.is_empty());
         let line = options.iter().filter(|option| !option.is_removal()).find_map(|option| {
             let spelt = || {
                 close.then(|| vocabulary.quotes(option).or_else(|| vocabulary.spells(option, bar))).flatten()

@@ -1,6 +1,7 @@
 //! Does this proposal repeat a recorded mistake?
 
 mod change;
+mod edit;
 mod prose;
 mod reversal;
 
@@ -156,8 +157,7 @@ impl Repo {
                 *name = nearby;
             }
         }
-        let mut changes: Vec<_> =
-            patches.iter().flatten().map(|patch| patch.complete(&self.versions(patch))).collect();
+        let mut changes = patches.as_deref().map(|patches| self.patched_files(patches)).unwrap_or_default();
         changes.extend(guard.edits.iter().cloned());
         let (mut span, mut excused, mut unread) = (None, guard.superseded.clone(), Vec::new());
         if let Some(known) = &guard.changes {
@@ -203,13 +203,15 @@ impl Repo {
         })
     }
 
-    /// The file that a patch is about, in the working tree and at HEAD.
-    fn versions(&self, patch: &Patch) -> Vec<String> {
-        let snapshots = [self.present()].into_iter().chain(self.committed());
-        snapshots
-            .filter_map(|snapshot| {
-                patch.old_path.iter().chain(&patch.path).find_map(|file| snapshot.text(file))
-            })
-            .collect()
+    /// Patches as whole files, by what those hold in the working tree or at HEAD.
+    fn patched_files(&self, patches: &[Patch]) -> Vec<FileChange> {
+        let snapshots: Vec<_> = [self.present()].into_iter().chain(self.committed()).collect();
+        let complete = |patch: &Patch| {
+            let names = || patch.old_path.iter().chain(&patch.path);
+            let versions =
+                snapshots.iter().filter_map(|snapshot| names().find_map(|file| snapshot.text(file)));
+            patch.complete(&versions.collect::<Vec<_>>())
+        };
+        patches.iter().map(complete).collect()
     }
 }

@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use super::change::Edit;
+use super::edit::{Edit, Edits};
 use super::{Hit, MatchKind, lesson};
 use crate::protocol::code::footprint::{self, Line, has, squeeze};
 use crate::protocol::code::{remarks, role, tokens};
@@ -12,20 +12,6 @@ use crate::repository::memory::{Memory, Trace};
 
 /// A removed line whose words come back to this degree was edited, and not taken out.
 const REWORDED: f64 = 0.7;
-
-impl Edit<'_> {
-    /// A hit on a line of the old file, placed where that line was.
-    pub fn removal<'a>(&'a self, kind: MatchKind, old_line: usize, texts: (&'a str, &'a str)) -> Hit<'a> {
-        let hunk = self.change.hunks().into_iter().find(|hunk| hunk.old.end >= old_line);
-        let line =
-            hunk.map_or(old_line, |hunk| hunk.new.start + 1).min(self.change.new.lines().count()).max(1);
-        Hit {
-            evidence: self.change.old.lines().nth(old_line - 1).unwrap_or_default(),
-            removed: true,
-            ..self.hit(kind, line, texts)
-        }
-    }
-}
 
 /// Whether a file holds the fix itself, and not its tests, its docs or what was generated from it.
 fn is_core(file: &str) -> bool {
@@ -37,7 +23,7 @@ fn mostly(lines: &[(&Line, bool)], share: f64) -> bool {
     lines.iter().filter(|(_, found)| *found).count() as f64 > share * lines.len() as f64
 }
 
-pub(super) fn find<'a>(memory: &Memory, entry: &'a Entry, edits: &'a [Edit]) -> Option<Hit<'a>> {
+pub(super) fn find<'a>(memory: &Memory, entry: &'a Entry, edits: &Edits<'a>) -> Option<Hit<'a>> {
     let traces = memory.traces(entry);
     let texts = (entry.latest().subject.as_str(), lesson(entry));
     let texts =
@@ -45,7 +31,7 @@ pub(super) fn find<'a>(memory: &Memory, entry: &'a Entry, edits: &'a [Edit]) -> 
     traces.chunk_by(|a, b| a.site == b.site).find_map(|commit| undone(&entry.id, commit, edits, texts))
 }
 
-fn undone<'a>(id: &str, commit: &[Trace], edits: &'a [Edit], texts: (&'a str, &'a str)) -> Option<Hit<'a>> {
+fn undone<'a>(id: &str, commit: &[Trace], edits: &Edits<'a>, texts: (&'a str, &'a str)) -> Option<Hit<'a>> {
     // A fix is usually undone while its tests and docs stay, and they change while the fix stays.
     let tiers: [fn(&str) -> bool; 3] = [is_core, |file| !role::is_derived(file), |_| true];
     let tier = tiers.into_iter().find(|tier| commit.iter().any(|trace| tier(&trace.mark.path)))?;
@@ -53,13 +39,13 @@ fn undone<'a>(id: &str, commit: &[Trace], edits: &'a [Edit], texts: (&'a str, &'
     // The edit of the file itself or else, since code moves, of one that loses its lines.
     let edit_of = |trace: &Trace| {
         let loses = |edit: &&Edit| {
-            edit.records.contains(id)
-                && edit.mark.removed.iter().any(|line| line.distinctive && has(&trace.mark.added, line))
+            edit.mark.removed.iter().any(|line| line.distinctive && has(&trace.mark.added, line))
         };
-        edits
+        trace
+            .names
             .iter()
-            .find(|edit| trace.names.contains(&edit.change.old_path))
-            .or_else(|| edits.iter().find(loses))
+            .find_map(|name| edits.of(name))
+            .or_else(|| edits.under(id).iter().copied().find(loses))
     };
     let pairs: Vec<_> = own.iter().filter_map(|trace| Some((&trace.mark, edit_of(trace)?))).collect();
     let (_, first) = pairs.first()?;
@@ -94,7 +80,7 @@ fn undone<'a>(id: &str, commit: &[Trace], edits: &'a [Edit], texts: (&'a str, &'
         (true, false) => mostly(&removed, 0.7) && (removed.len() > 1 || pairs.len() == own.len()),
         // Without old lines to restore, only their absence tells a reversal from a rewrite.
         (false, true) => {
-            mostly(&added, 0.7) && (taken * 2 >= total || taken >= 3) && !is_reworded(&pairs, edits)
+            mostly(&added, 0.7) && (taken * 2 >= total || taken >= 3) && !is_reworded(&pairs, edits.all)
         }
     };
     if !(verdict || (exact && pairs.len() == own.len())) {

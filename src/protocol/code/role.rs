@@ -18,20 +18,21 @@ pub fn is_test(file: &str) -> bool {
         || ["test", "tests", "conftest"].contains(&stem)
 }
 
-/// Whether `test` is named as the test of `file`, as `test_auth.py` is of `auth.py`.
-pub fn is_test_of(test: &str, file: &str) -> bool {
-    let stem =
-        |file: &'_ str| path::file_name(file).split('.').next().unwrap_or_default().to_ascii_lowercase();
-    let subject = || {
-        stem(test)
-            .split(['_', '-'])
-            .filter(|word| !["test", "tests", "spec"].contains(word))
-            .collect::<Vec<_>>()
-            .join("_")
-    };
-    is_test(test)
-        && path::extension(test) == path::extension(file)
-        && subject() == stem(file).replace('-', "_")
+/// The words of a file's name but those to leave out, and its extension.
+fn name_without(file: &str, left_out: &[&str]) -> String {
+    let stem = path::file_name(file).split('.').next().unwrap_or_default().to_ascii_lowercase();
+    let words: Vec<_> = stem.split(['_', '-']).filter(|word| !left_out.contains(word)).collect();
+    format!("{}.{}", words.join("_"), path::extension(file))
+}
+
+/// The name by which a file's tests refer to it.
+pub fn subject(file: &str) -> String {
+    name_without(file, &[])
+}
+
+/// The [`subject`] that a test is named after, as `test_auth.py` is after `auth.py`.
+pub fn tested(test: &str) -> Option<String> {
+    is_test(test).then(|| name_without(test, &["test", "tests", "spec"]))
 }
 
 pub fn is_prose(file: &str) -> bool {
@@ -70,4 +71,23 @@ pub fn is_code(file: &str) -> bool {
     let data =
         ["jsonl", "csv", "tsv", "log", "svg", "patch", "diff"].contains(&path::extension(file).as_str());
     !(is_prose(file) || is_derived(file) || data)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{subject, tested};
+
+    #[test]
+    fn a_test_is_named_after_its_subject() {
+        for (test, file, expected) in [
+            ("tests/test_auth.py", "app/auth.py", true),
+            ("rate_limit_test.go", "rate_limit.go", true),
+            ("rate-limit.spec.ts", "src/Rate_Limit.ts", true),
+            ("tests/test_auth.py", "auth.go", false),
+            ("tests/test_auth.py", "oauth.py", false),
+            ("lib/auth.py", "app/auth.py", false),
+        ] {
+            assert_eq!(tested(test) == Some(subject(file)), expected, "{test} and {file}");
+        }
+    }
 }

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 
 use gix::objs::{Find, FindHeader, Kind};
 
+use super::trees::Directories;
 use crate::protocol::limits::Limit;
 use crate::protocol::oid::Oid;
 use crate::protocol::text;
@@ -18,6 +19,7 @@ pub struct Objects {
     pub(super) hash: gix::hash::Kind,
     /// Room to unpack in, which takes more than the object and would otherwise be allocated each time.
     scratch: RefCell<Vec<u8>>,
+    pub(super) directories: RefCell<Directories>,
 }
 
 #[derive(Clone, Debug)]
@@ -34,7 +36,12 @@ pub struct Commit {
 
 impl Objects {
     pub(super) fn new(repo: &gix::Repository) -> Self {
-        Self { database: repo.objects.clone(), hash: repo.object_hash(), scratch: RefCell::default() }
+        Self {
+            database: repo.objects.clone(),
+            hash: repo.object_hash(),
+            scratch: RefCell::default(),
+            directories: RefCell::default(),
+        }
     }
 
     /// A handle that keeps recent objects in memory, for walking through history.

@@ -13,6 +13,9 @@ use crate::protocol::path;
 /// Git itself refuses trees that are nested deeper.
 const MAX_DEPTH: usize = 2048;
 
+/// How many trees a handle keeps the names of.
+const KEPT_DIRECTORIES: usize = 64;
+
 /// A path whose content differs between two trees.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Change {
@@ -27,6 +30,10 @@ pub struct Change {
 /// that made it, and for the one that replaced it.
 #[derive(Default)]
 pub struct RecentTrees(HashMap<Oid, Vec<u8>>);
+
+/// The trees that names were looked up in. One gets a table when it is asked a second time, so that
+/// a single lookup stays a scan and a lookup for each of its files is not quadratic.
+pub(super) type Directories = HashMap<Oid, Option<HashMap<String, Oid>>>;
 
 /// One entry of a tree. Indexing compares millions of these, so they are slices of the raw object.
 #[derive(Clone, Copy)]
@@ -79,14 +86,27 @@ impl Objects {
 
     /// The object at a path below a tree.
     pub fn lookup(&self, tree: Oid, path: &str) -> Option<Oid> {
-        path.split('/').filter(|name| !name.is_empty()).try_fold(tree, |tree, name| {
-            let data = self.tree(Some(tree))?;
-            let is_named = |entry: &TreeEntry| match entry.name.is_utf8() {
-                true => entry.name == name.as_bytes(),
-                false => path::from_bytes(entry.name) == name,
-            };
-            self.entries(&data).find(is_named)?.id()
-        })
+        path.split('/').filter(|name| !name.is_empty()).try_fold(tree, |tree, name| self.child(tree, name))
+    }
+
+    fn child(&self, tree: Oid, name: &str) -> Option<Oid> {
+        let mut directories = self.directories.borrow_mut();
+        if let Some(table) = directories.get_mut(&tree) {
+            if table.is_none() {
+                let named = |entry: TreeEntry| Some((path::from_bytes(entry.name), entry.id()?));
+                *table = Some(self.entries(&self.tree(Some(tree))?).filter_map(named).collect());
+            }
+            return table.as_ref()?.get(name).copied();
+        }
+        if directories.len() == KEPT_DIRECTORIES {
+            directories.clear();
+        }
+        directories.insert(tree, None);
+        let is_named = |entry: &TreeEntry| match entry.name.is_utf8() {
+            true => entry.name == name.as_bytes(),
+            false => path::from_bytes(entry.name) == name,
+        };
+        self.entries(&self.tree(Some(tree))?).find(is_named)?.id()
     }
 
     /// The files that differ, in git's order; no tree stands for the empty one. The error is the

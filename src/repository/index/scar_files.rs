@@ -53,10 +53,22 @@ fn short(cue: &str) -> [u8; 4] {
     (text::hash(cue) as u32).to_le_bytes()
 }
 
+/// Cues in the form that summaries keep them in.
+pub struct Sought(Vec<[u8; 4]>);
+
+impl Sought {
+    pub fn new(cues: &[Cue]) -> Self {
+        let mut hashes: Vec<_> = cues.iter().map(|cue| short(&cue.key())).collect();
+        hashes.sort_unstable();
+        hashes.dedup();
+        Self(hashes)
+    }
+}
+
 impl Summary {
     /// How many of these cues it has, or rarely more.
-    pub fn hits(&self, cues: &[Cue]) -> usize {
-        cues.iter().filter(|cue| self.cues.binary_search(&short(&cue.key())).is_ok()).count()
+    pub fn hits(&self, Sought(cues): &Sought) -> usize {
+        self.cues.iter().filter(|cue| cues.binary_search(cue).is_ok()).count()
     }
 }
 

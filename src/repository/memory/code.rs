@@ -1,7 +1,7 @@
 //! What the records need to know of the code as it is now. All of it is cached by content.
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::Memory;
@@ -18,8 +18,11 @@ use crate::repository::index::schema::{IN_USE, LOCKFILE_PATHS, PINS, SYMBOLS, WA
 use crate::repository::snapshot::Side;
 use crate::repository::sources::Unreadable;
 
-/// The records that are anchored to each symbol.
-pub type Watched = BTreeMap<String, Watch>;
+/// The records that are anchored to each symbol, by its short name and then by the name as written.
+pub type Watched = BTreeMap<String, BTreeMap<String, Watch>>;
+
+/// Up to this many names, searching a file for each is cheaper than parsing it.
+const FEW_NAMES: usize = 256;
 
 #[derive(Default)]
 pub struct Watch {
@@ -42,7 +45,8 @@ impl Memory<'_> {
             });
             let mut watched = Watched::new();
             for (name, id) in self.index.cache.list(&WATCHED, "").into_iter().chain(in_files) {
-                watched.entry(name).or_default().ids.push(id);
+                let names = watched.entry(symbols::short_name(&name).to_owned()).or_default();
+                names.entry(name).or_default().ids.push(id);
             }
             watched
         });
@@ -50,10 +54,13 @@ impl Memory<'_> {
             return Vec::new();
         }
         let source = self.repo.present().text(file).unwrap_or_default();
-        let mut watched: Vec<_> =
-            watched.iter().filter(|(name, _)| source.contains(symbols::short_name(name))).collect();
-        let here = if watched.is_empty() { Vec::new() } else { self.symbols(file, &source) };
-        watched.retain(|(name, _)| !symbols::named(&here, name).is_empty());
+        if watched.len() <= FEW_NAMES && !watched.keys().any(|name| source.contains(name)) {
+            return Vec::new();
+        }
+        let here = self.symbols(file, &source);
+        let declared: BTreeSet<_> = here.iter().map(|symbol| symbols::short_name(&symbol.name)).collect();
+        let watched = declared.into_iter().filter_map(|name| watched.get(name)).flatten();
+        let watched = watched.filter(|(name, _)| !symbols::named(&here, name).is_empty());
         let homeless = |(name, watch): (&String, &Watch)| {
             let entries = watch.ids.iter().filter_map(|id| self.entry(id));
             watch
@@ -61,7 +68,7 @@ impl Memory<'_> {
                 .get_or_init(|| entries.filter(|entry| self.has_left(entry, name)).collect())
                 .clone()
         };
-        watched.into_iter().flat_map(homeless).collect()
+        watched.flat_map(homeless).collect()
     }
 
     /// Whether a record's symbol is in none of the files that the record applies to.

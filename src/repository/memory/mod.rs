@@ -42,6 +42,8 @@ pub struct Memory<'r> {
     keyring: OnceCell<u64>,
     /// For each id, the positions in `files` of the files that declare or refer to it.
     files_by_id: OnceCell<HashMap<String, Vec<usize>>>,
+    /// Each place that a file is anchored at, with the file's position in `files`, in order.
+    files_by_place: OnceCell<Vec<(String, usize)>>,
     declared: RefCell<HashMap<Oid, Rc<[Declaration]>>>,
     entries: RefCell<HashMap<String, Option<Rc<Entry>>>>,
     renames: scope::Renames,
@@ -101,6 +103,7 @@ impl<'r> Memory<'r> {
             head_tree: OnceCell::new(),
             keyring: OnceCell::new(),
             files_by_id: OnceCell::new(),
+            files_by_place: OnceCell::new(),
             declared: RefCell::default(),
             entries: RefCell::default(),
             renames: scope::Renames::default(),

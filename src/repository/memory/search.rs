@@ -8,7 +8,7 @@ use crate::protocol::path::{self, Pattern};
 use crate::protocol::record::{Entry, fold, normalise_id};
 use crate::repository::index::cache;
 use crate::repository::index::cues::Cue;
-use crate::repository::index::scar_files::Summary;
+use crate::repository::index::scar_files::{Sought, Summary};
 use crate::repository::index::schema::{CHILDREN, CUES, IDS, MAYBE_RENAMED, RENAMED_FROM};
 use crate::repository::sources::Unreadable;
 use crate::{Error, Result};
@@ -59,11 +59,27 @@ impl Memory<'_> {
     /// The records whose scope covers a place, given its [`names`](Self::names).
     pub(super) fn filed_at(&self, place: &Pattern, names: &BTreeSet<String>) -> Vec<Rc<Entry>> {
         let filed = names.iter().flat_map(|name| self.index.cache.list(&CUES, Cue::Path(name).key()));
-        let near = |anchor: &String| names.contains(anchor) || path::is_within(anchor, place.base());
-        let files = self.summaries().filter(|(_, file)| file.places.iter().any(near));
-        let mut entries = self.entries(filed.map(|(id, _)| id).chain(files.map(|(_, file)| file.id.clone())));
+        let named = names.iter().flat_map(|name| self.anchored(name, move |anchor| anchor == name));
+        let directory = if place.base().is_empty() { String::new() } else { format!("{}/", place.base()) };
+        let below = self.anchored(&directory, |anchor| anchor.starts_with(&directory));
+        let mut entries = self.entries(filed.map(|(id, _)| id).chain(named).chain(below));
         entries.retain(|entry| self.applies(entry, place));
         entries
+    }
+
+    /// The ids of the scar files whose anchors sort from `first` on, for as long as those `fit`.
+    fn anchored(&self, first: &str, fit: impl Fn(&str) -> bool) -> impl Iterator<Item = String> {
+        let all = self.files_by_place.get_or_init(|| {
+            let mut all = Vec::new();
+            for (n, file) in self.files.iter().enumerate() {
+                all.extend(file.state.iter().flat_map(|file| &file.places).map(|place| (place.clone(), n)));
+            }
+            all.sort_unstable();
+            all
+        });
+        let rest = &all[all.partition_point(|(place, _)| place.as_str() < first)..];
+        let fitting = rest.iter().take_while(move |(place, _)| fit(place));
+        fitting.filter_map(|(_, n)| Some(self.files[*n].state.as_ref().ok()?.id.clone()))
     }
 
     /// Every path that a record about `place` can be filed under: those above and below it, and
@@ -111,8 +127,9 @@ impl Memory<'_> {
             }
         }
         let enough = counts.into_iter().filter(|(_, (_, count, needed))| *count >= usize::from(*needed));
+        let sought = Sought::new(cues);
         let files =
-            self.summaries().map(|(_, file)| (file.id.clone(), file.hits(cues))).filter(|(_, n)| *n > 0);
+            self.summaries().map(|(_, file)| (file.id.clone(), file.hits(&sought))).filter(|(_, n)| *n > 0);
         enough.map(|(id, (_, count, _))| (id.to_owned(), count)).chain(files).collect()
     }
 
