@@ -38,6 +38,20 @@ fn intervals_are_clustered_by_task() {
 }
 
 #[test]
+fn names_pair_up_whatever_their_case_and_spacing() {
+    let repo = Repo::nowhere();
+    let study = |runs: String| repo.feed("eval-agents --json --baseline Control --report -", runs);
+    let untidy = runs(8)
+        .replacen("\"control\"", "\" CONTROL \"", 5)
+        .replacen("\"t1\"", "\"Ｔ1\"", 1)
+        .replacen("\"a\"", "\"A\"", 1);
+    let report = study(untidy).code(0).json();
+    assert_eq!(report["comparisons"][0]["pairs"], 24);
+    assert_eq!(report, study(runs(8)).code(0).json());
+    study(runs(1).replacen("control", " ", 1)).code(3).says("line 1").says("no name");
+}
+
+#[test]
 fn authoring_time_is_logged_and_its_median_taken() {
     let repo = Repo::new();
     repo.run("eval-authoring").code(0).says("empty");

@@ -7,10 +7,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::protocol::format::jsonl;
-use crate::protocol::text::named_enum;
+use crate::protocol::text::{named_enum, one_line};
 use crate::repository::{Repo, ledger};
 use crate::{Error, Result};
 
@@ -22,13 +23,27 @@ const TARGET_SECONDS: f64 = 300.0;
 
 #[derive(Deserialize)]
 struct Run {
+    #[serde(deserialize_with = "read_label")]
     task: String,
+    #[serde(deserialize_with = "read_label")]
     agent: String,
+    #[serde(deserialize_with = "read_label")]
     arm: String,
     seed: serde_json::Value,
     success: bool,
     repeated_mistake: Option<bool>,
     tokens: Option<f64>,
+}
+
+/// One spelling of a name, so that `Control` and `control` are not taken for two arms.
+fn label(name: &str) -> String {
+    one_line(&name.nfkc().collect::<String>()).to_lowercase()
+}
+
+fn read_label<'de, D: Deserializer<'de>>(from: D) -> Result<String, D::Error> {
+    Some(label(&String::deserialize(from)?))
+        .filter(|name| !name.is_empty())
+        .ok_or_else(|| serde::de::Error::custom("a task, agent or arm has no name"))
 }
 
 named_enum! {
@@ -103,7 +118,7 @@ pub fn agents(text: &str, baseline: Option<&str>, margin: f64) -> Result<AgentSt
         }
     }
     let usual = ["control", "baseline", "none", "off"].into_iter().find(|name| arms.contains_key(*name));
-    let baseline = baseline.or(usual).unwrap_or("control").to_owned();
+    let baseline = label(baseline.or(usual).unwrap_or("control"));
     let Some(control) = arms.remove(&baseline).or(arms.is_empty().then(BTreeMap::new)) else {
         let names: Vec<_> = arms.into_keys().collect();
         return Err(Error::invalid(
