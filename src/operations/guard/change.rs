@@ -104,7 +104,7 @@ fn is_worth_parsing<'a>(
 
 fn patterns<'a>(entry: &'a Entry, edit: &'a Edit, all: &[Edit]) -> Vec<Hit<'a>> {
     let (bad, good) = (entry.block.get(Key::Dont), entry.block.get(Key::Do));
-    let named = entry.scope.binary_search_by(|place| place.as_str().cmp(&edit.change.path)).is_ok();
+    let named = entry.names(&edit.change.path);
     if bad.or(good).is_none() || !(named || role::is_code(&edit.change.path)) {
         return Vec::new();
     }

@@ -168,8 +168,7 @@ impl Auditor<'_> {
             let source = crate::protocol::code::remarks::blank(file, &source);
             let code = tokens::lex(&source);
             fixed |= block.get(Key::Do).is_none_or(|good| !tokens::find_good(&code, good).is_empty());
-            let named = self.entry.scope.iter().any(|place| place.as_str() == file);
-            let bad = block.get(Key::Dont).filter(|_| named || role::is_code(file));
+            let bad = block.get(Key::Dont).filter(|_| self.entry.names(file) || role::is_code(file));
             if let Some(found) =
                 bad.and_then(|bad| tokens::find_bad(&code, bad, block.get(Key::Do)).into_iter().next())
             {

@@ -19,7 +19,7 @@ pub struct Entry {
     pub superseded_by: BTreeSet<String>,
     /// The declarations that count, oldest first. There is at least one.
     pub declarations: Vec<Declaration>,
-    /// Where the record applies today. The repository fills this in.
+    /// Where the record applies today, sorted. The repository fills this in.
     pub scope: Vec<Pattern>,
 }
 
@@ -42,6 +42,11 @@ impl Entry {
 
     pub fn time(&self) -> i64 {
         self.latest().site.map_or(self.latest().written, |site| site.time)
+    }
+
+    /// Whether its scope has this very path, and not only a directory or glob that covers it.
+    pub fn names(&self, path: &str) -> bool {
+        self.scope.binary_search_by(|own| own.as_str().cmp(path)).is_ok()
     }
 
     /// Whether it may reach a prompt or close a gate.

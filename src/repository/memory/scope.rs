@@ -130,7 +130,7 @@ impl Memory<'_> {
 
     /// Whether a record applies to a place. A name that is gone still finds what it was renamed to.
     pub fn applies(&self, entry: &Entry, place: &Pattern) -> bool {
-        entry.scope.binary_search_by(|own| own.as_str().cmp(place.as_str())).is_ok()
+        entry.names(place.as_str())
             || entry.scope.iter().any(|own| own.overlaps(place))
             || (!self.exists(place.base()) && self.was_at(entry, place))
     }
