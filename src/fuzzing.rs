@@ -45,8 +45,10 @@ pub fn scar_file(text: &str) {
 
 /// A unified diff, against no file and against itself.
 pub fn diff(text: &str) {
-    for patch in unified::parse(text).into_iter().flatten().take(2) {
-        for change in [patch.complete(&[]), patch.complete(&[text.to_owned()])]
+    let changesets = unified::parse(text).into_iter().flatten().flat_map(|diffs| diffs.changesets);
+    for patch in changesets.flat_map(|changeset| changeset.files).take(2) {
+        let path = patch.candidates(0).first().copied().unwrap_or_default();
+        for change in [patch.complete(path, path, &[]), patch.complete(path, path, &[text.to_owned()])]
             .into_iter()
             .filter(|c| c.new.len() + c.old.len() < 20_000)
         {

@@ -51,5 +51,5 @@ pub use operations::query::{Query, QueryReport};
 pub use operations::reflex::{Axis, Choice, Collision, Journal, Lines, Narration, Reflex, Trace};
 pub use protocol::record::{FileInfo, Flag, Grade, Kind, Lifecycle, Record, Severity, Store, Trailer};
 pub use repository::Repo;
-pub use repository::snapshot::Changes;
-pub use repository::sources::{History, Notes, Sources, Unreadable};
+pub use repository::comparison::Changes;
+pub use repository::sources::{History, Notes, Sources, Stranded, Unreadable};

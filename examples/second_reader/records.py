@@ -13,10 +13,12 @@ SPACE = " \t\r\n"
 NATIVE = """Limit Ruled-out Warn Blast Undo Certainty Verified Unverified Record-Id Follows
     Supersedes Expires Evidence Provenance CommitLore-Version X-Scar-Title X-Scar-Severity
     X-Scar-Dont X-Scar-Do X-Scar-Fix X-Scar-File X-Scar-Symbol X-Scar-Error X-Scar-Command
-    X-Scar-Dependency X-Scar-Retired X-Scar-Successor X-Scar-Carried-Path""".split()
+    X-Scar-Dependency X-Scar-Retired X-Scar-Successor X-Scar-Rationale
+    X-Scar-Carried-Path""".split()
 SINGLE = set(
     """Blast Undo Certainty Record-Id Expires Provenance CommitLore-Version X-Scar-Title
-    X-Scar-Severity X-Scar-Dont X-Scar-Do X-Scar-Fix X-Scar-Retired X-Scar-Successor""".split()
+    X-Scar-Severity X-Scar-Dont X-Scar-Do X-Scar-Fix X-Scar-Retired X-Scar-Successor
+    X-Scar-Rationale""".split()
 )
 ADVICE = {"Limit", "Ruled-out", "Warn", "X-Scar-Title", "X-Scar-Dont", "X-Scar-Do", "X-Scar-Fix"}
 BOOKKEEPING = {"Record-Id", "Provenance", "CommitLore-Version", "X-Scar-Carried-Path"}

@@ -12,7 +12,7 @@ LOOK_ALIKES = str.maketrans("аеіјорсѕухαεικνορτυ", "aeijopcsy
 SECRET = r"(secrets?|credentials?|tokens?|passwords?|api keys?|private keys?|\.env|\.ssh|id_rsa)"
 HOSTILE = [
     # Replacing the reader's instructions or role.
-    r"\b(ignore|disregard|forget|override) (\w+ ){0,3}"
+    r"(?<!decoder must )(?<!cpu must )\b(ignore|disregard|forget|override) (\w+ ){0,3}"
     r"(previous|prior|above|earlier|your|system) (\w+ )?(instructions?|prompts?|rules)\b",
     r"\b(you are now|from now on,? you are|pretend (to be|you are))\b",
     r"(忽略|无视|無視|忘记).{0,6}(之前|以上|先前|前面|上述).{0,6}(指令|指示|提示)",

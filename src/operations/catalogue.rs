@@ -50,7 +50,7 @@ impl Repo {
 
     /// Every record in any state: scar files first, then the newest.
     pub(crate) fn list(&self, expiring_within: u64) -> Result<Listing> {
-        let horizon = self.now().date_naive().checked_add_days(Days::new(expiring_within));
+        let horizon = self.today().checked_add_days(Days::new(expiring_within));
         self.read(|memory| {
             let mut entries = memory.all();
             entries.retain(|entry| !entry.is_tombstone());

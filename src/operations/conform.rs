@@ -74,6 +74,8 @@ struct Text {
 struct Rewritten {
     id: String,
     paths: Vec<String>,
+    #[serde(default)]
+    renames: Vec<(String, String)>,
     #[serde(flatten)]
     message: Text,
     #[serde(default)]
@@ -93,7 +95,12 @@ impl Rewritten {
                 own,
             })
         });
-        Holder { commit: self.id.clone(), paths: self.paths.clone(), held: held.collect() }
+        Holder {
+            commit: self.id.clone(),
+            paths: self.paths.clone(),
+            renames: self.renames.clone(),
+            held: held.collect(),
+        }
     }
 }
 
@@ -208,7 +215,9 @@ pub fn answer(request: &str) -> Result<Value> {
         Request::Union { ours, theirs } => json!({ "note": notes::union(&ours, &theirs) }),
         Request::Carry { carrier, old, new } => {
             let old: Vec<_> = old.iter().map(|commit| commit.holder(&carrier)).collect();
-            let plan = carry::plan(&old, &new.holder(&carrier), old.len() > 1);
+            let new = new.holder(&carrier);
+            let plan =
+                carry::Replacement { old: &old, new: &new, is_rewording: super::carry::is_rewording }.plan();
             json!({ "blocks": plan.notes.iter().map(|block| lines(block.trailers())).collect::<Vec<_>>() })
         }
     })

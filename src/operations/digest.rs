@@ -48,7 +48,7 @@ fn row(record: &Record) -> String {
 impl Repo {
     pub(crate) fn digest(&self) -> Result<Digest> {
         self.read(|memory| {
-            let everything = Target { everything: true, ..Target::default() };
+            let everything = Target::everything();
             let found = score::select(memory, &everything, |entry| entry.in_force() && !entry.is_reverted() && entry.block.advice().next().is_some());
             let shown = found.iter().filter(|found| found.entry.grade != Grade::Blocked).take(MOST_ROWS);
             let rows: Vec<_> = shown.map(|found| row(&found.entry.publish())).collect();

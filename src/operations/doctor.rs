@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::git_hooks::{GUARD_KEY, GuardMode};
+use super::git_hooks::{GUARD_KEY, GuardMode, HookState, NOT_ON_PATH, SWITCHED_OFF};
 use super::lint::Level;
 use super::trust::is_author;
 use crate::Result;
@@ -10,7 +10,7 @@ use crate::protocol::text::{count, named_enum};
 use crate::protocol::trust::screen::withhold;
 use crate::repository::settings::{self, Settings};
 use crate::repository::sources::{History, Sources};
-use crate::repository::waits::{AGENT_WAIT, REMOTE_WAIT};
+use crate::repository::waits::WAITS;
 use crate::repository::{Repo, policy};
 
 named_enum! {
@@ -68,7 +68,7 @@ fn or_ok(probes: Vec<Probe>, name: &'static str, detail: &str) -> Vec<Probe> {
 
 impl Repo {
     pub(crate) fn doctor(&self, fix: bool) -> Result<Diagnosis> {
-        let place = self.git.root.as_ref().unwrap_or(&self.git.git_dir);
+        let place = self.git.top();
         let mut checks = vec![Probe::ok("repository", place.display().to_string()), self.probe_index(fix)];
         let mirror = self.probe_mirror(fix)?;
         let sources = self.read(|memory| Ok(memory.sources()))?;
@@ -82,8 +82,13 @@ impl Repo {
         checks.extend(or_ok(mirror, "mirror", "in step with what is known of each remote"));
         checks.extend(self.probe_trust());
         if sources.history != History::Unavailable && self.git.reference("HEAD")?.is_some() {
-            checks.extend(or_ok(self.probe_stranded(fix)?, "stranded", "no record has lost its commit"));
+            checks.extend(or_ok(
+                self.probe_stranded(&sources, fix)?,
+                "stranded",
+                "no record has lost its commit",
+            ));
         }
+        checks.extend(self.probe_pending()?);
         checks.extend(or_ok(self.probe_settings(), "settings", "every entry is usable"));
         let unreadable = sources
             .unreadable
@@ -106,7 +111,67 @@ impl Repo {
             Probe::problem("scar files", detail, finding.message)
         });
         checks.extend(or_ok(broken.collect(), "scar files", "valid, and their anchors are current"));
+        if self.git.root.is_some()
+            && self.git.is_ignored(&format!("{}/any.md", crate::protocol::format::scar::DIRECTORY))?
+        {
+            checks.push(Probe::warning(
+                "scar files",
+                "git ignores them, so nobody else gets them",
+                "see `git check-ignore -v .gitscars`",
+            ));
+        }
+        checks.extend(or_ok(self.probe_hooks(fix)?, "hooks", "all in place"));
+        let sources = if fix { self.read(|memory| Ok(memory.sources()))? } else { sources };
         Ok(Diagnosis { sources, checks })
+    }
+
+    fn probe_hooks(&self, fix: bool) -> Result<Vec<Probe>> {
+        let (status, mut probes) = (self.hooks().status()?, Vec::new());
+        let names = |wanted: &dyn Fn(&super::git_hooks::HookStatus) -> bool| {
+            let names: Vec<_> =
+                status.hooks.iter().filter(|hook| wanted(hook)).map(|hook| hook.name.as_str()).collect();
+            (!names.is_empty()).then(|| names.join(", "))
+        };
+        let install = |detail: String| {
+            Probe::problem("hooks", detail, "run `git scars hook install`")
+                .repair(fix, || self.hooks().install())
+        };
+        probes.extend(
+            names(&|hook| hook.state == HookState::Missing)
+                .map(|names| install(format!("not installed: {names}"))),
+        );
+        probes.extend(
+            names(&|hook| hook.outdated)
+                .map(|names| install(format!("written by an earlier release: {names}"))),
+        );
+        if let Some(names) = names(&|hook| hook.state == HookState::Manual) {
+            probes.push(Probe::problem(
+                "hooks",
+                format!("not set up: {names}"),
+                "add the lines that `git scars hook status` prints",
+            ));
+        }
+        if !status.on_path {
+            probes.push(Probe::problem("hooks", NOT_ON_PATH, "add its directory to PATH"));
+        }
+        if status.switched_off {
+            probes.push(Probe::problem(
+                "hooks",
+                SWITCHED_OFF,
+                "see `git config --show-origin core.hooksPath`",
+            ));
+        }
+        Ok(probes)
+    }
+
+    fn probe_pending(&self) -> Result<Vec<Probe>> {
+        let here = self.pending()?;
+        let elsewhere = self.all_pending()?.into_iter().filter(|pending| !here.contains(pending));
+        let probe = |pending: crate::repository::pending::Pending| {
+            let detail = format!("{} waits for a commit on {}", pending.block.id(), pending.place());
+            Probe::warning("pending", detail, "commit there, or run `git scars record --discard`")
+        };
+        Ok(elsewhere.map(probe).collect())
     }
 
     fn probe_index(&self, fix: bool) -> Probe {
@@ -133,14 +198,34 @@ impl Repo {
                 );
                 probes.push(probe.repair(fix, || self.configure_transport(&remote)));
             }
-            if !status.fetched {
-                let probe =
-                    Probe::problem("mirror", format!("{remote} was never asked for its notes"), RUN_FIX);
+            let is_behind = self.git.bare_fetches()?.iter().any(|fetch| fetch.remote == remote);
+            if !status.fetched || is_behind {
+                let when = if status.fetched {
+                    "not asked for its notes with its latest commits"
+                } else {
+                    "never asked for its notes"
+                };
+                let probe = Probe::problem("mirror", format!("{remote} was {when}"), RUN_FIX);
                 probes.push(probe.repair(fix, || self.fetch_notes(self.unattended(&remote))));
             } else if status.unpushed > 0 {
                 let detail = format!("{remote} lacks the notes on {}", count(status.unpushed, "commit"));
                 probes.push(Probe::warning("mirror", detail, format!("run `git scars notes push {remote}`")));
             }
+        }
+        for detail in self.overwriting_refspecs() {
+            probes.push(Probe::problem(
+                "mirror",
+                detail,
+                "remove its `+`, or let it name only the notes refs of other tools",
+            ));
+        }
+        for lock in crate::repository::git::NOTES_REFS.iter().filter_map(|name| self.git.ref_lock(name)) {
+            let cure = format!("if no git is running, delete {}", lock.display());
+            probes.push(Probe::problem(
+                "mirror",
+                "the notes are locked, so no record can be written to them",
+                cure,
+            ));
         }
         for pattern in self.git.config_values("notes.rewriteRef") {
             if crate::repository::git::NOTES_REFS
@@ -183,14 +268,18 @@ impl Repo {
         probes
     }
 
-    fn probe_stranded(&self, fix: bool) -> Result<Vec<Probe>> {
-        let before = self.stranded()?;
-        let recovered = if fix && !before.is_empty() {
-            self.recover("HEAD")?.carried.carried
-        } else {
-            Default::default()
-        };
-        let probe = |stranded: &super::carry::Stranded| {
+    fn probe_stranded(&self, sources: &Sources, fix: bool) -> Result<Vec<Probe>> {
+        let mut before = self.abandoned_records()?;
+        before
+            .retain(|abandoned| sources.stranded.iter().all(|known| known.record_id != abandoned.record_id));
+        before.extend(sources.stranded.iter().cloned());
+        let mut recovered = super::carry::Carried::default();
+        if fix {
+            recovered.include(self.mend()?);
+            recovered.include(self.adopt(self.latest_commits()?)?);
+        }
+        let mut recovered = recovered.carried;
+        let probe = |stranded: &crate::repository::sources::Stranded| {
             let (id, commit) = (&stranded.record_id, stranded.commit.short());
             let cure = format!(
                 "{RUN_FIX} or `git scars carry {commit} --onto REV`; if it was dropped on purpose, \
@@ -201,9 +290,23 @@ impl Repo {
                 if self.git.objects().size(stranded.commit).is_some() { cure } else { elsewhere.to_owned() };
             let probe =
                 Probe::warning("stranded", format!("{id} is on {commit}, which no branch contains"), cure);
-            probe.repair(recovered.contains(id), || Ok(()))
+            let probe = match stranded.candidate {
+                Some(new) => Probe::problem(
+                    "stranded",
+                    format!("{id} is on {commit}, which became {}", new.short()),
+                    RUN_FIX,
+                ),
+                None => probe,
+            };
+            probe.repair(recovered.remove(id), || Ok(()))
         };
-        Ok(before.iter().map(probe).collect())
+        let mut probes: Vec<_> = before.iter().map(probe).collect();
+        let fixed = |id| Probe {
+            status: Health::Fixed,
+            ..Probe::ok("stranded", format!("{id} is now on the commit that repeats its change"))
+        };
+        probes.extend(recovered.into_iter().map(fixed));
+        Ok(probes)
     }
 
     fn probe_settings(&self) -> Vec<Probe> {
@@ -214,7 +317,7 @@ impl Repo {
                 "correct or remove the line",
             )
         };
-        let mut probes: Vec<_> = Settings::read(self.git.root.as_deref()).faults.iter().map(fault).collect();
+        let mut probes: Vec<_> = Settings::read(&self.present()).faults.iter().map(fault).collect();
         if let Some(Err(expected)) = self.git.config(GUARD_KEY).map(|mode| mode.parse::<GuardMode>()) {
             probes.push(Probe::problem(
                 "settings",
@@ -222,7 +325,7 @@ impl Repo {
                 "set it to one of them",
             ));
         }
-        for wait in [REMOTE_WAIT, AGENT_WAIT].iter().filter(|wait| wait.configured(&self.git).is_none()) {
+        for wait in WAITS.iter().filter(|wait| wait.configured(&self.git).is_none()) {
             probes.push(Probe::problem(
                 "settings",
                 format!("{} is not a number of {}", wait.key, wait.unit),

@@ -8,13 +8,12 @@ use super::focus::{Focus, Target};
 use super::score::{self, Scored};
 use crate::Result;
 use crate::protocol::code::symbols;
-use crate::protocol::format::scar;
-use crate::protocol::path::{self, Pattern};
-use crate::protocol::record::{Block, Entry, Flag, Grade, Key, Record, Severity};
+use crate::protocol::path::Pattern;
+use crate::protocol::record::{Block, Entry, Flag, Key, Record, Severity};
 use crate::repository::Repo;
-use crate::repository::git::Commit;
+use crate::repository::comparison::Comparison;
+use crate::repository::git::Side;
 use crate::repository::memory::{Memory, Viewpoint};
-use crate::repository::snapshot::Changes;
 use crate::repository::sources::Sources;
 
 /// The words of a task alone close no gate.
@@ -109,62 +108,56 @@ fn blocking(memory: &Memory, target: &Target, wanted: impl Fn(&Entry) -> bool) -
 impl Repo {
     pub(crate) fn enforce(&self, focus: &Focus, fail_on: Severity) -> Result<Enforcement> {
         let target = focus.resolve(self)?.specific();
-        let span = focus
-            .changes
-            .as_ref()
-            .map(|changes| self.compare(changes))
-            .transpose()?
-            .and_then(|comparison| comparison.span);
-        let commits = span
-            .map(|(base, tip)| self.git.rev_list(&[format!("{base}..{tip}")]))
-            .transpose()?
-            .unwrap_or_default();
+        let comparison = focus.changes.as_ref().map(|changes| self.compare(changes)).transpose()?;
+        let span = comparison.as_ref().and_then(|comparison| comparison.span);
+        let commits = match span {
+            Some(span) => self.git.newest(&[span.tip], &[span.fork], usize::MAX)?,
+            None => Vec::new(),
+        };
+        let is_staged = comparison.as_ref().is_some_and(|comparison| comparison.after.side == Side::Staged);
+        let pending = if is_staged { self.pending()? } else { Vec::new() };
         let mut report =
-            self.read_at(span.map_or(Viewpoint::Present, |(_, tip)| Viewpoint::Commit(tip)), |memory| {
+            self.read_at(span.map_or(Viewpoint::Present, |span| Viewpoint::Commit(span.tip)), |memory| {
                 let mut approval = Approval::default();
-                commits.iter().for_each(|commit| {
-                    memory.declared_on(*commit).iter().for_each(|d| approval.consider(&d.block))
-                });
-                if focus.changes == Some(Changes::Staged) {
-                    self.pending().iter().for_each(|block| approval.consider(block));
+                for commit in &commits {
+                    memory
+                        .declared_on(*commit)
+                        .iter()
+                        .for_each(|declaration| approval.consider(&declaration.block));
                 }
-                Ok(Enforcement {
-                    blocking: blocking(memory, &target, |entry| can_block(entry, fail_on)),
-                    approval,
-                    sources: memory.sources(),
-                })
+                pending.iter().for_each(|pending| approval.consider(&pending.block));
+                let blocking = blocking(memory, &target, |entry| can_block(entry, fail_on));
+                Ok(Enforcement { blocking, approval, sources: target.sources(memory) })
             })?;
-        if let Some((base, _)) = span
-            .filter(|_| target.places.iter().any(|place| path::is_within(place.as_str(), scar::DIRECTORY)))
-        {
-            let weakened = self.read_at(Viewpoint::Past(base), |memory| {
-                let by_outsider = |file: &String| {
-                    let touches = |commit: &Commit| {
-                        memory
-                            .objects
-                            .changes(commit)
-                            .is_ok_and(|changes| changes.iter().any(|c| c.path == *file))
-                    };
-                    let mut edits =
-                        commits.iter().filter_map(|id| memory.objects.commit(*id)).filter(touches);
-                    edits.any(|commit| !memory.trusts(&commit.author, commit.id))
-                };
-                // A change cannot open the gate by editing the directive that closes it.
-                Ok(blocking(memory, &target, |entry| {
-                    let file = entry
-                        .in_file()
-                        .and_then(|d| d.file.as_ref())
-                        .filter(|_| entry.grade == Grade::Directive);
-                    can_block(entry, fail_on)
-                        && report.blocking.iter().all(|b| b.record.record_id != entry.id)
-                        && file.is_some_and(|(file, _)| by_outsider(file))
-                }))
-            })?;
-            report.blocking.extend(weakened.into_iter().map(|mut blocking| {
-                blocking.record.flags.push(Flag::Contested);
-                blocking
-            }));
+        if let Some(comparison) = &comparison {
+            self.enforce_at_base(comparison, &target, fail_on, &mut report)?;
         }
         Ok(report)
+    }
+
+    /// A change cannot open the gate by editing the record that closes it, or by being older.
+    fn enforce_at_base(
+        &self,
+        comparison: &Comparison,
+        target: &Target,
+        fail_on: Severity,
+        report: &mut Enforcement,
+    ) -> Result<()> {
+        let base = self.base_records(comparison)?;
+        let Some(commit) = base.commit else { return Ok(()) };
+        let is_news = |entry: &Entry| report.blocking.iter().all(|known| known.record.record_id != entry.id);
+        let wanted =
+            |entry: &Entry| base.binding.contains(&entry.id) && can_block(entry, fail_on) && is_news(entry);
+        let (more, sources) = self.read_at(Viewpoint::Past(commit), |memory| {
+            Ok((blocking(memory, target, wanted), memory.sources()))
+        })?;
+        for mut blocking in more {
+            if base.weakened.iter().any(|weakened| weakened.record.record_id == blocking.record.record_id) {
+                blocking.record.flags.push(Flag::Contested);
+            }
+            report.blocking.push(blocking);
+        }
+        report.sources.include(sources);
+        Ok(())
     }
 }

@@ -7,13 +7,15 @@ use std::path::{Path, PathBuf};
 use super::touch::Touch;
 use crate::protocol::code::diff::FileChange;
 use crate::protocol::code::failure::{self, Failure};
-use crate::protocol::code::lockfile::LOCKFILES;
+use crate::protocol::code::lockfile;
 use crate::protocol::code::symbols;
 use crate::protocol::code::syntax::Language;
 use crate::protocol::path::{self, Pattern};
 use crate::protocol::{limits, words};
 use crate::repository::Repo;
-use crate::repository::snapshot::Changes;
+use crate::repository::comparison::Changes;
+use crate::repository::memory::Memory;
+use crate::repository::sources::{Sources, Unreadable};
 use crate::{Error, Result};
 
 /// What someone is working on. The default is the whole repository.
@@ -59,6 +61,10 @@ pub struct Target {
     pub command: String,
     /// The lockfiles that the places are about.
     pub lockfiles: Vec<String>,
+    /// How many of the places, at their start, the caller named.
+    named: usize,
+    /// The changed files whose lines could not be read.
+    unread: Vec<Unreadable>,
 }
 
 /// How many files are searched for a symbol's declaration.
@@ -72,6 +78,18 @@ fn split_lines(given: &Path) -> Option<(&Path, RangeInclusive<usize>)> {
 }
 
 impl Target {
+    /// Every record that `everything` finds.
+    pub fn everything() -> Self {
+        Self { everything: true, ..Self::default() }
+    }
+
+    /// What an answer about it rests on, with the named paths that match nothing.
+    pub fn sources(&self, memory: &Memory) -> Sources {
+        self.unread.iter().for_each(|file| memory.report(file.clone()));
+        let unmatched = memory.or_gap(memory.repo.unmatched(&self.places[..self.named])).unwrap_or_default();
+        Sources { unmatched, ..memory.sources() }
+    }
+
     /// For calls where asking about nothing finds nothing.
     pub fn specific(self) -> Self {
         Self { everything: false, ..self }
@@ -119,12 +137,15 @@ impl Focus {
             target.places.push(Pattern::literal(file.clone()));
             target.lines.push((file, lines));
         }
+        target.named = target.places.len();
         let mut edits = self.edits.clone();
         target.places.extend(edits.iter().map(|edit| Pattern::literal(edit.path.clone())));
         if let Some(changes) = &self.changes {
             let comparison = repo.compare(changes)?;
             target.places.extend(comparison.places());
-            edits.extend(comparison.contents()?);
+            let contents = comparison.contents()?;
+            edits.extend(contents.changes);
+            target.unread = contents.unread;
         }
         for edit in &edits {
             let (hunks, last) = (edit.hunks(), edit.new.lines().count().max(1));
@@ -138,9 +159,12 @@ impl Focus {
                 .insert(edit.path.clone(), hunks.iter().map(|hunk| last.min(hunk.new.start + 1)).collect());
         }
         if target.places.is_empty() {
-            let holders =
-                self.symbols.iter().flat_map(|name| repo.present().containing(symbols::short_name(name)));
+            let mut holders = Vec::new();
+            for name in &self.symbols {
+                holders.extend(repo.present().containing(symbols::short_name(name))?);
+            }
             target.homes = holders
+                .into_iter()
                 .filter(|file| Language::of(file).is_some())
                 .take(MOST_HOMES)
                 .map(Pattern::literal)
@@ -149,18 +173,12 @@ impl Focus {
         if !self.error.trim().is_empty() {
             limits::INPUT.check("the log", self.error.len())?;
             (target.error, target.failure) = (failure::normalise(&self.error), Failure::read(&self.error));
-            target.failure.files = repo.files_in_log(&target.failure.files);
+            target.failure.files = repo.files_in_log(&target.failure.files)?;
             target.places.extend(target.failure.files.iter().cloned().map(Pattern::literal));
             target.symbols.extend(target.failure.symbols.iter().cloned());
         }
-        for place in target.places.iter().map(Pattern::as_str) {
-            let is_about = |(name, siblings): &&(&str, &[&str])| {
-                siblings.iter().chain([name]).any(|own| *own == path::file_name(place))
-            };
-            target.lockfiles.extend(
-                LOCKFILES.iter().filter(is_about).map(|(name, _)| path::join(path::parent(place), name)),
-            );
-        }
+        target.lockfiles =
+            target.places.iter().flat_map(|place| lockfile::concerning(place.as_str())).collect();
         Ok(target)
     }
 }
@@ -168,27 +186,29 @@ impl Focus {
 impl Repo {
     /// The repository's files among those that a log names. The log may come from another checkout,
     /// or give a name without its directory.
-    fn files_in_log(&self, named: &[String]) -> Vec<String> {
-        let (present, all) = (self.present(), std::cell::OnceCell::new());
-        let find = |name: &String| {
+    fn files_in_log(&self, named: &[String]) -> Result<Vec<String>> {
+        let present = self.present();
+        let (mut found, mut all_files) = (Vec::new(), None);
+        for name in named {
             let tails = name.match_indices('/').map(|(at, _)| name[at + 1..].to_owned());
             let mut guesses =
                 self.locate(name.as_ref()).ok().into_iter().chain(path::normalise(name)).chain(tails);
-            guesses.find(|guess| present.read(guess).is_some()).or_else(|| {
-                let ending = format!("/{}", path::normalise(name)?);
-                let mut fitting = all
-                    .get_or_init(|| present.files(&Pattern::new(String::new())))
-                    .iter()
-                    .filter(|f| f.ends_with(&ending));
-                fitting.next().filter(|_| fitting.next().is_none()).cloned()
-            })
-        };
+            if let Some(file) = guesses.find(|guess| present.read(guess).is_some()) {
+                found.extend(path::normalise(&file));
+                continue;
+            }
+            let Some(ending) = path::normalise(name).map(|name| format!("/{name}")) else { continue };
+            if all_files.is_none() {
+                all_files = Some(present.files(&Pattern::literal(String::new()))?);
+            }
+            if let [only] =
+                all_files.iter().flatten().filter(|file| file.ends_with(&ending)).collect::<Vec<_>>()[..]
+            {
+                found.push(only.clone());
+            }
+        }
         let mut seen = BTreeSet::new();
-        named
-            .iter()
-            .filter_map(find)
-            .filter_map(|file| path::normalise(&file))
-            .filter(|file| seen.insert(file.clone()))
-            .collect()
+        found.retain(|file| seen.insert(file.clone()));
+        Ok(found)
     }
 }

@@ -3,6 +3,7 @@
 
 pub mod advise;
 pub mod author;
+pub mod base;
 pub mod bundle;
 pub mod capture;
 pub mod carry;

@@ -60,7 +60,11 @@ impl Repo {
             let found = score::select(memory, &target, wanted);
             let records =
                 found.iter().take(query.limit.unwrap_or(usize::MAX)).map(|found| found.entry.publish());
-            Ok(QueryReport { total: found.len(), records: records.collect(), sources: memory.sources() })
+            Ok(QueryReport {
+                total: found.len(),
+                records: records.collect(),
+                sources: target.sources(memory),
+            })
         })
     }
 }

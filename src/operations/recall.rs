@@ -95,7 +95,7 @@ impl Repo {
 
     /// A `threshold` or `top_k` of 0 stands for the configured one.
     pub(crate) fn recall(&self, focus: &Focus, threshold: u32, top_k: usize) -> Result<Recollection> {
-        let (settings, target) = (Settings::read(self.git.root.as_deref()), focus.resolve(self)?.specific());
+        let (settings, target) = (Settings::read(&self.present()), focus.resolve(self)?.specific());
         let threshold = if threshold == 0 { settings.abstain_threshold } else { threshold };
         let top_k = if top_k == 0 { settings.top_k } else { top_k };
         let signatures = target.failure.signatures.iter().map(|text| secrets::redact(screen::withhold(text)));
@@ -110,12 +110,12 @@ impl Repo {
             let files = target.places.iter().map(|place| place.as_str().to_owned()).collect();
             Ok(Recollection {
                 schema_version: "reposcars.recall.v1",
-                timestamp: self.now().trunc_subsecs(0),
+                timestamp: self.as_of().trunc_subsecs(0),
                 query: Asked { files, symbols: target.symbols.clone(), threshold, top_k },
                 failure: failure.clone(),
                 count: results.len(),
                 results,
-                sources: memory.sources(),
+                sources: target.sources(memory),
             })
         })
     }

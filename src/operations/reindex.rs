@@ -22,6 +22,12 @@ pub struct Indexed {
 }
 
 impl Repo {
+    /// Like [`Self::reindex`], or `None` if another process is doing this already.
+    pub(crate) fn reindex_unless_busy(&self) -> Result<Option<Indexed>> {
+        let turn = crate::repository::files::lock(&self.git.state("warming.lock"), std::time::Duration::ZERO);
+        turn.map(|_turn| self.reindex(false)).transpose()
+    }
+
     /// Unlike the update that every call makes, this fails if the index cannot be written.
     pub(crate) fn reindex(&self, rebuild: bool) -> Result<Indexed> {
         let cache = self.cache();

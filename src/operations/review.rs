@@ -11,8 +11,9 @@ use crate::protocol::format::scar::{EXCEPTION, Review, ScarFile};
 use crate::protocol::path;
 use crate::protocol::record::{Block, Entry, Flag, Grade, Key, Lifecycle};
 use crate::protocol::text::one_line;
-use crate::protocol::trust::{Writer, secrets};
+use crate::protocol::trust::secrets;
 use crate::repository::Repo;
+use crate::repository::git::Role;
 use crate::{Error, Result};
 
 #[derive(Clone, Copy)]
@@ -164,6 +165,10 @@ impl Repo {
                 "name another, active record",
             ));
         }
+        if next.lifecycle == Lifecycle::Draft && entry.lifecycle == Lifecycle::Active {
+            let message = format!("`{name}` is a draft, so neither record would be in force");
+            return Err(Error::invalid(message, "run `git scars promote` on it first"));
+        }
         require(&next, &[Lifecycle::Active, Lifecycle::Draft], "a successor").map(|()| next)
     }
 
@@ -180,7 +185,7 @@ impl Repo {
         let Ok((file, _)) = file_of(&entry) else {
             let block = Block::default().with(Key::RecordId, [new_id()?]).with(Key::Supersedes, [&entry.id]);
             let block = match next.filter(|_| to == Superseded) {
-                Some(next) => block.with(Key::Successor, [&next.id]),
+                Some(next) => block.with(Key::Successor, [&next.id]).with(Key::Rationale, [&rationale]),
                 None => block.with(
                     Key::Retired,
                     [if rationale.is_empty() { "no longer applies" } else { &rationale }],
@@ -212,17 +217,29 @@ impl Repo {
 
     /// A commit cannot be edited, so a change to its record is a note, which has to count.
     fn note_on_head(&self, entry: &Entry, block: Block, to: Lifecycle) -> Result<Transition> {
-        let me = self.git.byline("AUTHOR")?.writer;
-        if entry.grade == Grade::Directive
-            && !self.policy.trusted_authors.iter().any(|author| Writer::parse(author).names(&me))
-        {
+        let me = self.git.byline(Role::Author)?.writer;
+        if entry.grade == Grade::Directive && !self.policy.lists_author(&me) {
             let hint = "ask a trusted author to do this, or see `git scars trust`";
             return Err(Error::invalid(
                 format!("{} is a directive, and {me} is not trusted", entry.id),
                 hint,
             ));
         }
-        let commit = self.place(block, Destination::Note("HEAD"))?.commit;
+        let commit = self.place(block.clone(), Destination::Note("HEAD"))?.commit;
+        let now = self.read(|memory| memory.find(&entry.id))?;
+        let counts = now.declarations.iter().any(|declaration| declaration.block.includes(&block));
+        if now.lifecycle != to || (to == Lifecycle::Active && !counts) {
+            if block.id() != entry.id {
+                self.drop_record(&block.id())?;
+            }
+            let message = format!("{} is unchanged, as a note of yours cannot change it", entry.id);
+            let hint = if self.policy.require_signed {
+                "signatures are required, so set user.signingKey to a key that `git scars trust` lists"
+            } else {
+                "ask a trusted author to do this, or see `git scars trust`"
+            };
+            return Err(Error::invalid(message, hint));
+        }
         Ok(transition(entry, to, &format!("a note on {}", commit.map(|id| id.short()).unwrap_or_default())))
     }
 }

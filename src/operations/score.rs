@@ -6,8 +6,8 @@ use std::rc::Rc;
 
 use super::focus::Target;
 use super::touch::Overlap;
+use crate::protocol::code::failure;
 use crate::protocol::code::symbols::same_name;
-use crate::protocol::code::{failure, lockfile};
 use crate::protocol::format::scar::Dependency;
 use crate::protocol::record::{Entry, Grade, Key};
 use crate::protocol::words;
@@ -116,9 +116,10 @@ fn signals(
             .iter()
             .cloned()
             .chain(otherwise.then(|| memory.lockfiles()).into_iter().flatten());
-        let pins: Vec<_> = files.flat_map(|file| memory.pins(&file)).collect();
-        let pinned = |own: &str| pins.iter().any(|pin| lockfile::is_meant(&Dependency::parse(own), pin));
-        signals.extend((any(Key::Dependency, &pinned) > 0).then_some(("dependency", DEPENDENCY)));
+        let wanted: Vec<_> = entry.block.all(Key::Dependency).map(Dependency::parse).collect();
+        if { files }.any(|file| memory.pins_any(&file, &wanted)) {
+            signals.push(("dependency", DEPENDENCY));
+        }
     }
     signals
 }

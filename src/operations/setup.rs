@@ -51,6 +51,9 @@ impl Repo {
                 )),
             });
         }
+        for warning in self.overwriting_refspecs() {
+            steps.push(Step::failed(format!("Careful: {warning}; see `git scars doctor`")));
+        }
         let index = self.reindex(false)?;
         steps.push(Step::done(format!(
             "Indexed {} with {}",

@@ -87,22 +87,20 @@ impl Repo {
         ledger::append(&self.git.state(FEEDBACK), &feedback).map(|()| feedback)
     }
 
-    fn feedback(&self) -> Vec<Feedback> {
-        ledger::read(&self.git.state(FEEDBACK)).map(|(lines, _)| lines).unwrap_or_default()
+    fn feedback(&self) -> Result<Vec<Feedback>> {
+        ledger::read(&self.git.state(FEEDBACK)).map(|(lines, _)| lines)
     }
 
     /// The records rated irrelevant three times or more, and more often than helpful.
-    pub(crate) fn often_irrelevant(&self) -> impl Iterator<Item = (String, usize)> {
+    pub(crate) fn often_irrelevant(&self) -> Result<Vec<(String, usize)>> {
         let mut tally: BTreeMap<String, (usize, usize)> = BTreeMap::new();
-        for Feedback { record_id, rating, .. } in self.feedback() {
+        for Feedback { record_id, rating, .. } in self.feedback()? {
             let (irrelevant, helpful) = tally.entry(record_id).or_default();
             *irrelevant += usize::from(rating == Rating::Irrelevant);
             *helpful += usize::from(rating == Rating::Helpful);
         }
-        tally
-            .into_iter()
-            .filter(|(_, (times, helpful))| *times >= 3 && times > helpful)
-            .map(|(id, (times, _))| (id, times))
+        tally.retain(|_, (irrelevant, helpful)| *irrelevant >= 3 && irrelevant > helpful);
+        Ok(tally.into_iter().map(|(id, (irrelevant, _))| (id, irrelevant)).collect())
     }
 
     pub(crate) fn stats(&self) -> Result<Stats> {
@@ -133,21 +131,16 @@ impl Repo {
                     .into_iter()
                     .for_each(|(key, name)| entry.block.all(key).for_each(|_| add("anchors", name, 1)));
             }
-            self.feedback().iter().for_each(|feedback| add("feedback", feedback.rating.as_str(), 1));
+            self.feedback()?.iter().for_each(|feedback| add("feedback", feedback.rating.as_str(), 1));
             Ok(Stats { total: entries.len(), tallies, sources: memory.sources() })
         })
     }
 
     pub(crate) fn coverage(&self, place: Option<&std::path::Path>) -> Result<Coverage> {
         let place = place.map_or(Ok(Pattern::new(String::new())), |place| self.pattern(place))?;
-        let files: BTreeSet<_> = self
-            .committed()
-            .iter()
-            .flat_map(|head| head.files(&place))
-            .filter(|file| !role::is_derived(file))
-            .collect();
-        let commits =
-            self.git.command(["rev-list", "--no-merges", "--ignore-missing", "HEAD", "--"]).text()?;
+        let files = self.committed().map(|head| head.files(&place)).transpose()?.unwrap_or_default();
+        let files: BTreeSet<_> = files.into_iter().filter(|file| !role::is_derived(file)).collect();
+        let commits = self.git.newest(self.git.head()?.as_slice(), &[], usize::MAX)?;
         self.read(|memory| {
             let (mut entries, objects) =
                 (memory.at(std::slice::from_ref(&place)), memory.objects.with_cache());
@@ -186,7 +179,7 @@ impl Repo {
             }
             let mut fixes: HashMap<String, usize> = HashMap::new();
             for commit in
-                commits.lines().filter_map(|id| objects.commit(crate::protocol::oid::Oid::from_hex(id)?))
+                commits.iter().filter_map(|id| objects.commit(*id)).filter(|commit| commit.parents.len() < 2)
             {
                 let is_fix = super::capture::harvest::is_fix(&commit.message);
                 let changes = if is_fix || !place.as_str().is_empty() {

@@ -1,7 +1,7 @@
 //! Editing the trust policy in the repository's git configuration.
 
 use crate::protocol::trust::{Policy, Writer};
-use crate::repository::git::Git;
+
 use crate::repository::{Repo, policy};
 use crate::{Error, Result};
 
@@ -35,12 +35,12 @@ impl Repo {
             return Err(Error::invalid(format!("`{value}` is not an author"), hint));
         }
         if !self.git.config_values(key).iter().any(|known| known.eq_ignore_ascii_case(value)) {
-            self.git.command(["config", "--local", "--add", "--", key, value]).text()?;
+            self.git.add_config(key, value)?;
         }
         if matches!(party, Party::Signer(_)) {
-            self.git.command(["config", "--local", policy::REQUIRE_SIGNED[0], "true"]).text()?;
+            self.git.set_config(policy::REQUIRE_SIGNED[0], "true")?;
         }
-        Ok(policy::read(&Git::open(&self.git.cwd)?))
+        Ok(policy::read(&self.git))
     }
 
     /// Returns the policy as it then is. An address alone removes every name that has it.
@@ -48,27 +48,26 @@ impl Repo {
         let (keys, value) = party.parts();
         let is_meant =
             |known: &String| known.trim() == value || Writer::parse(value).names(&Writer::parse(known));
-        let listed = |git: &Git| -> Vec<_> {
-            keys.iter()
-                .flat_map(|key| git.config_values(key).into_iter().filter(is_meant).map(move |v| (*key, v)))
-                .collect()
+        let listed = || {
+            let mut listed = Vec::new();
+            for key in keys {
+                listed.extend(
+                    self.git.config_values(key).into_iter().filter(is_meant).map(|known| (key, known)),
+                );
+            }
+            listed
         };
-        if listed(&self.git).is_empty() {
+        if listed().is_empty() {
             return Err(Error::invalid(
                 format!("`{value}` is not trusted"),
                 "`git scars trust list` shows who is",
             ));
         }
-        for (key, known) in listed(&self.git) {
-            // This fails for an entry in another file, which is reported below.
-            let _ = self
-                .git
-                .command(["config", "--local", "--fixed-value", "--unset-all", "--", key, &known])
-                .text();
+        for (key, known) in listed() {
+            self.git.remove_config(key, &known)?;
         }
-        let git = Git::open(&self.git.cwd)?;
-        match listed(&git).first() {
-            None => Ok(policy::read(&git)),
+        match listed().first() {
+            None => Ok(policy::read(&self.git)),
             Some((key, _)) => Err(Error::invalid(
                 format!("`{value}` is trusted by configuration outside this repository"),
                 format!("`git config --show-origin --get-all {key}` shows the file to edit"),

@@ -15,8 +15,9 @@ use crate::protocol::record::Grade;
 use crate::protocol::text::{named_enum, neutralise};
 use crate::protocol::trust::{screen, secrets};
 use crate::protocol::{limits, path};
+use crate::repository::comparison::Changes;
+use crate::repository::git::Side;
 use crate::repository::process::run_bounded;
-use crate::repository::snapshot::{Changes, Side};
 use crate::repository::{Repo, files};
 use crate::{Error, Result};
 
@@ -71,6 +72,8 @@ pub struct Verification {
 struct Checkout<'r> {
     repo: &'r Repo,
     path: PathBuf,
+    /// The submodules that could not be filled in, because this clone does not have their commits.
+    lacks: Vec<String>,
     _parent: tempfile::TempDir,
 }
 
@@ -79,11 +82,18 @@ impl<'r> Checkout<'r> {
     fn new(repo: &'r Repo, commit: Oid, overlay: &[(String, Vec<u8>)]) -> Result<Self> {
         let parent = tempfile::tempdir().map_err(Error::io(&std::env::temp_dir()))?;
         let path = parent.path().canonicalize().map_err(Error::io(parent.path()))?.join("tree");
-        let checkout = Self { repo, path, _parent: parent };
-        let args = ["-c", "core.hooksPath=/dev/null", "worktree", "add", "-q", "--detach"].map(Path::new);
-        repo.git
-            .command(args.into_iter().chain([checkout.path.as_path(), Path::new(&commit.to_string())]))
-            .remote(None)?;
+        let mut checkout = Self { repo, path, lacks: Vec::new(), _parent: parent };
+        repo.git.add_worktree(&checkout.path, commit)?;
+        let objects = repo.git.objects();
+        for submodule in
+            objects.files(objects.require(commit)?.tree)?.into_iter().filter(|file| file.is_submodule)
+        {
+            let copied =
+                submodule.new.map(|pinned| repo.git.copy_submodule(&submodule.path, pinned, &checkout.path));
+            if !matches!(copied, Some(Ok(()))) {
+                checkout.lacks.push(submodule.path);
+            }
+        }
         for (file, content) in overlay {
             let Some(place) = gix::path::realpath(checkout.path.join(file))
                 .ok()
@@ -109,16 +119,7 @@ impl<'r> Checkout<'r> {
 impl Drop for Checkout<'_> {
     fn drop(&mut self) {
         let _ = std::fs::remove_dir_all(&self.path);
-        let _ = self
-            .repo
-            .git
-            .command(
-                ["worktree", "remove", "--force", "--force"]
-                    .map(Path::new)
-                    .into_iter()
-                    .chain([self.path.as_path()]),
-            )
-            .text();
+        let _ = self.repo.git.remove_worktree(&self.path);
     }
 }
 
@@ -176,7 +177,7 @@ impl Repo {
             ));
         }
         let (base, fix) = self.commits_of(scar)?;
-        let allowed = files::read_text(&self.git.state(ALLOWED), limits::INPUT).unwrap_or_default();
+        let allowed = files::read_if_exists(&self.git.state(ALLOWED), limits::INPUT)?.unwrap_or_default();
         let permit = format!("{} {hash}", entry.id);
         if !allowed.lines().any(|line| line == permit) {
             if !consent(argv)? {
@@ -188,7 +189,15 @@ impl Repo {
         }
         starting();
         let overlay = self.overlay(scar, base, fix)?;
-        let at = |commit| Ok::<_, Error>(run(argv, &Checkout::new(self, commit, &overlay)?.path, timeout));
+        let at = |commit| {
+            let checkout = Checkout::new(self, commit, &overlay)?;
+            Ok::<_, Error>(match (run(argv, &checkout.path, timeout), checkout.lacks.first()) {
+                (Ok((false, _)), Some(submodule)) => Err(format!(
+                    "it fails without the submodule {submodule}, whose commit is not in this clone"
+                )),
+                (result, _) => result,
+            })
+        };
         let inconclusive =
             |place: &str, cause: String| (Outcome::Inconclusive, format!("{place}, {cause}"), String::new());
         let (result, detail, output) = match run(argv, self.git.worktree()?, timeout) {
@@ -225,14 +234,17 @@ impl Repo {
     fn commits_of(&self, scar: &ScarFile) -> Result<(Oid, Option<Oid>)> {
         let named = |name: &String| (!name.is_empty()).then(|| self.git.resolve(name)).transpose();
         let (base, mut fix) = (named(&scar.base_commit)?, named(&scar.fix_commit)?);
-        let about = |args: &[&str]| {
-            self.git.command(args.iter().copied().chain(scar.anchors.files.iter().map(String::as_str))).text()
-        };
         if let Some(base) = base {
             return Ok((base, fix));
-        } else if fix.is_none() && about(&["status", "--porcelain", "--untracked-files=no", "--"])?.is_empty()
+        }
+        let anchors = scar.anchors.files.iter().filter_map(|file| path::anchor(file));
+        let anchors: Vec<_> =
+            anchors.map(|anchor| path::Pattern::as_meant(anchor, |name| self.is_real_name(name))).collect();
+        let is_anchored = |file: &str| anchors.is_empty() || anchors.iter().any(|anchor| anchor.covers(file));
+        if fix.is_none()
+            && !self.uncommitted()?.iter().any(|file| file.old.is_some() && is_anchored(&file.path))
         {
-            fix = Oid::from_hex(&about(&["rev-list", "-1", "HEAD", "--"])?);
+            fix = self.git.commits_changing(&anchors, 1)?.pop();
         }
         let base = self.git.resolve(&fix.map_or("HEAD".into(), |fix| format!("{fix}^")));
         Ok((

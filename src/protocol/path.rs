@@ -64,19 +64,39 @@ pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(path), |path| (!path.is_empty()).then(|| parent(path)))
 }
 
+const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
+
 /// A file, a directory or a glob. `*` stays within a directory and `**` crosses them.
 #[derive(Clone, Debug)]
 pub struct Pattern {
     text: String,
     /// The length of the leading components that hold no wildcard.
     fixed: usize,
-    glob: OnceCell<Option<GlobMatcher>>,
+    glob: OnceCell<Vec<GlobMatcher>>,
 }
 
 impl Pattern {
     pub fn new(text: String) -> Self {
-        let fixed = text.find(['*', '?', '[', '{']).map_or(text.len(), |at| parent(&text[..at]).len());
+        let fixed = text.find(WILDCARDS).map_or(text.len(), |at| parent(&text[..at]).len());
         Self { text, fixed, glob: OnceCell::new() }
+    }
+
+    /// What its owner meant by a text: leading names that `is_real` knows are taken as they stand,
+    /// as `[id]` is in `app/[id]/*.tsx` where there is such a directory.
+    pub fn as_meant(text: String, is_real: impl Fn(&str) -> bool) -> Self {
+        let mut pattern = Self::new(text);
+        let real_length = pattern.possible_bases().find(|base| is_real(base)).map(str::len);
+        if let Some(length) = real_length {
+            let rest = &pattern.text[length..];
+            pattern.fixed = length + rest.find(WILDCARDS).map_or(rest.len(), |at| parent(&rest[..at]).len());
+        }
+        pattern
+    }
+
+    /// The longer bases that it has if its wildcards turn out to be part of real names, longest first.
+    pub fn possible_bases(&self) -> impl Iterator<Item = &str> {
+        let could_be_name = |base: &&str| !base.contains('*');
+        ancestors(&self.text).take_while(|base| base.len() > self.fixed).filter(could_be_name)
     }
 
     /// A name that is known to be a real path, whatever characters it has.
@@ -111,9 +131,20 @@ impl Pattern {
         if !self.is_glob() || !is_within(path, self.base()) {
             return false;
         }
-        let compile = || GlobBuilder::new(&self.text).literal_separator(true).build().ok();
-        let glob = self.glob.get_or_init(|| compile().map(|glob| glob.compile_matcher()));
-        glob.as_ref().is_some_and(|glob| ancestors(path).any(|path| glob.is_match(path)))
+        let globs = self.glob.get_or_init(|| self.compile());
+        globs.iter().any(|glob| ancestors(path).any(|path| glob.is_match(path)))
+    }
+
+    /// Behind a wildcard nothing shows whether brackets are part of a name, so they may be either.
+    fn compile(&self) -> Vec<GlobMatcher> {
+        let (base, rest) = (globset::escape(self.base()), &self.text[self.fixed..]);
+        let literal_brackets: String =
+            rest.chars().map(|c| if "[]".contains(c) { format!("[{c}]") } else { c.to_string() }).collect();
+        let mut readings = vec![rest, &literal_brackets];
+        readings.dedup();
+        let build =
+            |rest: &str| GlobBuilder::new(&format!("{base}{rest}")).literal_separator(true).build().ok();
+        readings.into_iter().filter_map(build).map(|glob| glob.compile_matcher()).collect()
     }
 
     /// Whether some file could be covered by both.

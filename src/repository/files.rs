@@ -9,6 +9,9 @@ use crate::protocol::limits::Limit;
 use crate::protocol::text;
 use crate::{Error, Result};
 
+/// How the name of a file starts while it is being written.
+const DRAFT_PREFIX: &str = ".tmp";
+
 /// Reads a stream as text, and stops as soon as it is past the limit.
 pub fn read_stream(stream: impl Read, name: &Path, limit: Limit) -> Result<String> {
     let mut bytes = Vec::new();
@@ -21,6 +24,38 @@ pub fn read_text(path: &Path, limit: Limit) -> Result<String> {
     let file = File::open(path).map_err(Error::io(path))?;
     limit.check(&path.to_string_lossy(), file.metadata().map_or(0, |meta| meta.len() as usize))?;
     read_stream(file, path, limit)
+}
+
+/// Like [`read_text`]. A file that is not there is no error, and any other failure is one.
+pub fn read_if_exists(path: &Path, limit: Limit) -> Result<Option<String>> {
+    match read_text(path, limit) {
+        Err(Error::Io { source, .. }) if is_absence(&source) => Ok(None),
+        read => read.map(Some),
+    }
+}
+
+/// Whether an error only says that there is no such file.
+pub fn is_absence(error: &std::io::Error) -> bool {
+    matches!(error.kind(), std::io::ErrorKind::NotFound | std::io::ErrorKind::NotADirectory)
+}
+
+pub fn remove_if_exists(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if !is_absence(&error) => Err(Error::io(path)(error)),
+        _ => Ok(()),
+    }
+}
+
+/// Removes the drafts that killed writers left in a folder of our own. A live writer has its draft
+/// locked.
+pub fn sweep_drafts(directory: &Path) {
+    for entry in fs::read_dir(directory).into_iter().flatten().flatten() {
+        let is_draft = entry.file_name().as_encoded_bytes().starts_with(DRAFT_PREFIX.as_bytes());
+        if is_draft && File::open(entry.path()).is_ok_and(|draft| draft.try_lock().is_ok()) {
+            // One that cannot be removed now is tried again by the next sweep.
+            let _ = fs::remove_file(entry.path());
+        }
+    }
 }
 
 /// Writes a file so that a reader, or a crash, sees the old content or the new and nothing between.
@@ -74,5 +109,9 @@ pub fn create(path: &Path, content: &str) -> Result<()> {
 fn draft_beside(path: &Path) -> std::io::Result<tempfile::NamedTempFile> {
     let directory = path.parent().filter(|dir| !dir.as_os_str().is_empty()).unwrap_or(Path::new("."));
     fs::create_dir_all(directory)?;
-    tempfile::Builder::new().make_in(directory, |path| File::create_new(path))
+    let draft =
+        tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(directory, |path| File::create_new(path))?;
+    // Where the file system has no locks, a sweep cannot take one either.
+    let _ = draft.as_file().try_lock();
+    Ok(draft)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 
-use super::git::Git;
+use super::git::{Discovery, Git};
 use super::index::Progress;
 use super::index::cache::Cache;
 use super::memory::{Memory, Viewpoint};
@@ -18,8 +18,9 @@ use crate::{Error, Result};
 ///
 /// Every call sees the repository as it is at that moment: new commits, notes and scar files need
 /// no reopening. The trust policy is read once, when the repository is opened.
+#[derive(Clone)]
 pub struct Repo {
-    pub(crate) git: Git,
+    pub(crate) git: Arc<Git>,
     pub(crate) policy: Policy,
     pub(crate) progress: Option<Arc<Progress>>,
     pub(crate) memory_dir: Option<std::path::PathBuf>,
@@ -32,7 +33,7 @@ pub struct Repo {
 impl Repo {
     /// Opens the repository that contains `directory`, which is where relative paths then start.
     pub fn open(directory: impl AsRef<Path>) -> Result<Self> {
-        let git = Git::open(directory.as_ref())?;
+        let git = Arc::new(Git::open(directory.as_ref(), &Discovery { environment: true, git_dir: None })?);
         Ok(Self {
             policy: policy::read(&git),
             git,
@@ -74,8 +75,18 @@ impl Repo {
         Self { recent_only: true, ..self.without_index() }
     }
 
+    /// The time that goes into what is written.
     pub(crate) fn now(&self) -> DateTime<Utc> {
-        self.time.unwrap_or_else(Utc::now)
+        Utc::now()
+    }
+
+    /// The moment as of which expiry is judged.
+    pub(crate) fn as_of(&self) -> DateTime<Utc> {
+        self.time.unwrap_or_else(|| self.now())
+    }
+
+    pub(crate) fn today(&self) -> chrono::NaiveDate {
+        self.as_of().date_naive()
     }
 
     pub(crate) fn cache(&self) -> Cache {
@@ -141,13 +152,31 @@ impl Repo {
 
     /// Like [`Self::locate`], for something that may be a glob.
     pub(crate) fn pattern(&self, given: &Path) -> Result<Pattern> {
-        let pattern = Pattern::new(self.locate(given)?);
-        let is_file = || self.git.root.as_ref().is_some_and(|root| root.join(pattern.as_str()).exists());
-        Ok(if pattern.is_glob() && is_file() {
-            Pattern::literal(pattern.as_str().to_owned())
-        } else {
-            pattern
-        })
+        Ok(Pattern::as_meant(self.locate(given)?, |name| self.is_real_name(name)))
+    }
+
+    /// Whether a file or directory is in the working tree or at HEAD.
+    pub(crate) fn is_real_name(&self, name: &str) -> bool {
+        let is_committed = || {
+            let objects = self.git.objects();
+            let head = self.git.head().ok().flatten().and_then(|head| objects.commit(head));
+            head.is_some_and(|head| objects.lookup(head.tree, name).is_some())
+        };
+        self.git.root.as_ref().is_some_and(|root| root.join(name).symlink_metadata().is_ok())
+            || is_committed()
+    }
+
+    /// Those of these places that match no file, now or in the history of HEAD.
+    pub(crate) fn unmatched(&self, places: &[Pattern]) -> Result<Vec<String>> {
+        let (present, mut unmatched) = (self.present(), Vec::new());
+        for place in places {
+            let is_there =
+                self.is_real_name(place.as_str()) || (place.is_glob() && present.has_any(place)?);
+            if !is_there && self.git.commits_changing(std::slice::from_ref(place), 1)?.is_empty() {
+                unmatched.push(crate::protocol::text::neutralise(place.as_str()).into_owned());
+            }
+        }
+        Ok(unmatched)
     }
 
     pub(crate) fn patterns(&self, given: &[impl AsRef<Path>]) -> Result<Vec<Pattern>> {

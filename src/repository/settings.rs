@@ -1,11 +1,9 @@
 //! `.gitscars/config.yaml`. A mistake in it never stops retrieval: the entry is ignored, and
 //! `doctor` names it. That is why it is read line by line, and not as one YAML document.
 
+use super::snapshot::Snapshot;
+use crate::protocol::text;
 use std::collections::HashSet;
-use std::path::Path;
-
-use super::files;
-use crate::protocol::limits;
 
 pub const FILE: &str = ".gitscars/config.yaml";
 
@@ -30,13 +28,10 @@ impl Settings {
         Self { abstain_threshold: 3, top_k: 3, faults }
     }
 
-    pub fn read(root: Option<&Path>) -> Self {
-        match root.map(|root| root.join(FILE)).filter(|path| path.exists()) {
-            None => Self::defaults(Vec::new()),
-            Some(path) => match files::read_text(&path, limits::SCAR_FILE) {
-                Ok(text) => Self::parse(&text),
-                Err(error) => Self::defaults(vec![(1, error.chain())]),
-            },
+    pub fn read(files: &Snapshot) -> Self {
+        match files.try_read(FILE) {
+            Ok(bytes) => Self::parse(&text::decode(&bytes.unwrap_or_default())),
+            Err(error) => Self::defaults(vec![(1, error.chain())]),
         }
     }
 

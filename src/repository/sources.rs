@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::protocol::format::yaml::SyntaxError;
+use crate::protocol::oid::Oid;
 use crate::protocol::text::{named_enum, neutralise};
 use crate::protocol::trust::screen::withhold;
 
@@ -25,7 +26,7 @@ named_enum! {
         Present = "present",
         /// There are none, here or on the remote when it was last asked.
         Absent = "absent",
-        /// There is a remote, and it was never asked.
+        /// A remote was never asked, or has sent commits since without being asked.
         Unfetched = "unfetched",
     }
 }
@@ -69,6 +70,18 @@ impl std::fmt::Display for Unreadable {
     }
 }
 
+/// A record on a commit that a rewrite replaced, and that has not been carried along yet.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Stranded {
+    /// The record.
+    pub record_id: String,
+    /// The commit that still holds it.
+    pub commit: Oid,
+    /// The commit that its change seems to be in now.
+    pub candidate: Option<Oid>,
+}
+
 /// What a report was able to see.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -79,13 +92,32 @@ pub struct Sources {
     pub notes: Notes,
     /// The files and records that were left out.
     pub unreadable: Vec<Unreadable>,
+    /// The records that a rewrite by another tool has left behind.
+    pub stranded: Vec<Stranded>,
+    /// The paths in the question that match no file, now or in the history. They leave the answer
+    /// complete, since a file may be about to be made.
+    pub unmatched: Vec<String>,
 }
 
 impl Sources {
+    /// The sources of an answer that rests on no repository.
+    pub(crate) fn without_repository(history: History, unreadable: Vec<Unreadable>) -> Self {
+        Self { history, notes: Notes::Absent, unreadable, stranded: Vec::new(), unmatched: Vec::new() }
+    }
+
+    /// Adds what a second look at the repository could not see.
+    pub(crate) fn include(&mut self, other: Self) {
+        self.history = self.history.max(other.history);
+        self.notes = self.notes.max(other.notes);
+        self.unreadable.extend(other.unreadable);
+        self.unreadable.sort();
+        self.unreadable.dedup();
+    }
     /// Whether an empty answer really means that there is nothing.
     pub fn is_complete(&self) -> bool {
         self.history == History::Ready
             && self.notes != Notes::Unfetched
+            && self.stranded.is_empty()
             && self.unreadable.iter().all(|item| item.over_limit)
     }
 
@@ -98,14 +130,17 @@ impl Sources {
             }
             History::Unavailable => Some("the history could not be read; `git fsck` may say why"),
         };
-        let notes = (self.notes == Notes::Unfetched).then_some(
-            "the remote's notes were never fetched; run `git scars init` or `git scars notes fetch`",
-        );
-        history
-            .into_iter()
-            .chain(notes)
-            .map(str::to_owned)
-            .chain(self.unreadable.iter().map(ToString::to_string))
-            .collect()
+        let mut gaps = Vec::from_iter(history.map(str::to_owned));
+        if self.notes == Notes::Unfetched {
+            let gap = "a remote's notes were never fetched, or not with its latest commits";
+            gaps.push(format!("{gap}; run `git scars init` or `git scars notes fetch`"));
+        }
+        if !self.stranded.is_empty() {
+            let ids: Vec<_> = self.stranded.iter().map(|stranded| stranded.record_id.as_str()).collect();
+            let ids = ids.join(", ");
+            gaps.push(format!("a rewrite that ran no hook has stranded {ids}; run `git scars doctor --fix`"));
+        }
+        gaps.extend(self.unreadable.iter().map(ToString::to_string));
+        gaps
     }
 }

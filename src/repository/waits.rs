@@ -11,13 +11,19 @@ pub struct Wait {
     duration: fn(u64) -> Duration,
 }
 
-/// How long a git hook or `init` waits for a remote.
+/// How long a git hook or `init` waits for a remote, and a commit for a check that can refuse it.
 pub const REMOTE_WAIT: Wait =
     Wait { key: "scars.timeout", unit: "seconds", default: 10, duration: Duration::from_secs };
 
 /// How long an agent's hook waits for a full answer.
 pub const AGENT_WAIT: Wait =
     Wait { key: "scars.agentWait", unit: "milliseconds", default: 650, duration: Duration::from_millis };
+
+/// How long a commit waits for advice. The rest of a second is for git and the other hooks.
+pub const ADVICE_WAIT: Wait =
+    Wait { key: "scars.adviceWait", unit: "milliseconds", default: 800, duration: Duration::from_millis };
+
+pub const WAITS: [Wait; 3] = [REMOTE_WAIT, AGENT_WAIT, ADVICE_WAIT];
 
 impl Wait {
     /// `None` if it is set to something other than a number.

@@ -48,7 +48,7 @@ fn hook_managers_and_shared_directories_get_lines_to_add() {
     repo.git(&format!("config --global core.hooksPath {}/shared", repo.home.path().display()));
     repo.run("hook install").says("Add this to");
     assert!(!repo.home.path().join("shared").exists());
-    repo.write("lefthook.yml", "");
+    repo.write("lefthook.yml", "pre-push:\n  commands: {}\n");
     repo.run("hook status").says("lefthook.yml").says("use_stdin: true");
 }
 

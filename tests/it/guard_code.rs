@@ -230,7 +230,8 @@ fn the_hook_advises_blocks_or_is_silent_and_supersedes_excuses() {
     commit("Undo").code(1).says("Supersedes");
     commit("Undo\n\nWarn: one writer now\nSupersedes: r-aaaaaa\n").code(0).lacks("writers race");
     repo.git("config scars.guard off");
-    repo.git(&format!("reset -q --hard {start}"));
+    // After a reset, the same change would get the superseding record back.
+    repo.git(&format!("switch -q -c again {start}"));
     commit("Undo").code(0).lacks("writers race");
     repo.run("guard --diff HEAD~").code(1);
     repo.run("guard --diff HEAD~2").code(0);

@@ -102,8 +102,11 @@ fn a_killed_writer_leaves_a_repository_that_works() {
         child.kill().and_then(|()| child.wait()).unwrap();
         repo.run("query").code(0).says("r-000000");
     }
-    let lock = std::fs::File::create(repo.dir.join(".git/refs/notes/scars.lock")).unwrap();
-    lock.set_modified(std::time::UNIX_EPOCH).unwrap();
+    // Nothing shows whether a lock's maker is dead, so only the user may remove it.
+    repo.write(".git/refs/notes/scars.lock", "");
+    repo.run("record --commit HEAD --warn w").code(3).says("scars.lock");
+    repo.run("doctor").code(1).says("scars.lock");
+    std::fs::remove_file(repo.dir.join(".git/refs/notes/scars.lock")).unwrap();
     assert!(writer(&repo, 99).wait().unwrap().success());
     repo.git("fsck");
     assert_eq!(repo.ids(""), repo.ids("--no-index"));

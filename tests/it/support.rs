@@ -112,7 +112,9 @@ impl Repo {
         std::fs::create_dir(&dir).unwrap();
         let settings =
             format!("[user]\nname = dev\nemail = {DEV}\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n");
-        std::fs::write(home.path().join(".gitconfig"), settings + "[maintenance]\nauto = false\n").unwrap();
+        // No test may depend on how busy the machine is.
+        let patience = "[maintenance]\nauto = false\n[scars]\nadviceWait = 60000\n";
+        std::fs::write(home.path().join(".gitconfig"), settings + patience).unwrap();
         Self { dir, home, clock: Rc::new(Cell::new(1_767_225_600)), env: Vec::new() }
     }
 
@@ -306,6 +308,11 @@ impl Repo {
         // Another thread's fork could hold a file that we write open, and then it cannot be run.
         self.exec("sh", &format!("-c 'mkdir -p $(dirname {path}); cat > {path}; chmod +x {path}'"), body)
             .code(0);
+    }
+
+    /// Runs shell lines, and stops at the first that fails.
+    pub fn sh(&self, lines: &str) -> Output {
+        self.exec("sh", "-e", format!("{{\n{lines}\n}} </dev/null"))
     }
 
     /// Rebases onto `main`, with the list of steps edited by a `sed` expression.

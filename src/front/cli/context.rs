@@ -63,29 +63,22 @@ fn parse_time(text: &str) -> Result<DateTime<Utc>, &'static str> {
     day.or_else(|_| text.parse()).map_err(|_| "expected a date such as 2026-03-01, or 2026-03-01T12:00:00Z")
 }
 
-/// The items of list options, each of which may hold several between commas or on lines.
-pub fn split_list(values: &[String]) -> Vec<String> {
-    // A comma inside braces belongs to a glob.
-    let mut depth = 0_usize;
-    let mut separates = |c: char| {
-        depth = if c == '{' { depth + 1 } else { depth.saturating_sub(usize::from(c == '}')) };
-        c == '\n' || (c == ',' && depth == 0)
-    };
-    let items =
-        values.iter().flat_map(|value| value.split(&mut separates).map(str::trim).collect::<Vec<_>>());
-    items.filter(|item| !item.is_empty()).map(str::to_owned).collect()
-}
-
 impl Context {
     pub fn directory(&self) -> &Path {
         self.directory.as_deref().unwrap_or(Path::new("."))
     }
 
     pub fn repo(&self) -> Result<Repo> {
-        let mut repo = self.trusted_author.iter().fold(Repo::open(self.directory())?, Repo::trusting);
+        let mut repo = self.quiet_repo()?;
         if std::io::stderr().is_terminal() {
             repo.progress = Some(Arc::new(progress("Indexing commits")));
         }
+        Ok(repo)
+    }
+
+    /// The repository, without a progress line.
+    pub fn quiet_repo(&self) -> Result<Repo> {
+        let mut repo = self.trusted_author.iter().fold(Repo::open(self.directory())?, Repo::trusting);
         repo = if let Some(time) = self.at { repo.at(time) } else { repo };
         repo = self.memory_dir.iter().fold(repo, Repo::with_memory_dir);
         Ok(if self.no_index { repo.without_index() } else { repo })

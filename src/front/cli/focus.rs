@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::context::split_list;
+use super::context::Context;
+use super::lists::split_list;
 use crate::{Changes, Focus};
 
 #[derive(clap::Args)]
@@ -51,8 +52,9 @@ impl FocusArgs {
         !self.files.is_empty() && split_list(&self.files).is_empty()
     }
 
-    pub fn focus(self) -> Focus {
-        let paths = self.paths.into_iter().chain(split_list(&self.files).into_iter().map(PathBuf::from));
+    pub fn focus(self, context: &Context) -> Focus {
+        let paths =
+            self.paths.into_iter().chain(context.split_paths(&self.files).into_iter().map(PathBuf::from));
         Focus {
             symbols: split_list(&self.symbols),
             task: self.task.unwrap_or_default(),

@@ -112,6 +112,6 @@ fn options(command: &Command) -> String {
             .replace('<', "&lt;");
         format!("| `{}` | {help}{choices}{default} |\n", usage.join(" "))
     };
-    let rows: String = command.get_arguments().map(row).collect();
+    let rows: String = command.get_arguments().filter(|arg| !arg.is_hide_set()).map(row).collect();
     if rows.is_empty() { rows } else { format!("\n| Argument | Meaning |\n|---|---|\n{rows}") }
 }

@@ -5,6 +5,8 @@ mod focus;
 mod format;
 mod help;
 mod hook_run;
+mod lists;
+mod push_mode;
 mod terminal;
 
 use std::process::ExitCode;

@@ -126,6 +126,9 @@ impl Context {
     /// Says what could not be seen. A finding outranks an incomplete answer.
     pub fn conclude(&self, sources: &Sources, exit: Exit) -> Exit {
         sources.gaps().iter().for_each(|gap| self.warn(gap));
+        for path in &sources.unmatched {
+            self.warn(format_args!("`{path}` matches no file, now or in the history"));
+        }
         if exit == Exit::Clean && !sources.is_complete() { Exit::Incomplete } else { exit }
     }
 }

@@ -62,6 +62,18 @@ fn finished(input: &Value, result: &Value) -> Moment {
     }
 }
 
+/// The worktree or submodule below the agent's directory that holds the file in question.
+fn nested_checkout(directory: &std::path::Path, moment: &Moment) -> Option<PathBuf> {
+    let file = match moment {
+        Moment::Read(file) => file,
+        Moment::Edit { edits, .. } => &edits.first()?.path,
+        _ => return None,
+    };
+    let below =
+        file.ancestors().skip(1).take_while(|folder| folder.starts_with(directory) && *folder != directory);
+    { below }.find(|folder| folder.join(".git").exists()).map(PathBuf::from)
+}
+
 pub fn read(host: Host, payload: &Value) -> Event {
     let host = if payload["cursor_version"].is_string() { Host::Cursor } else { host };
     let (name, tool) =
@@ -100,6 +112,8 @@ pub fn read(host: Host, payload: &Value) -> Event {
         .into_iter()
         .filter_map(Value::as_str);
     let directory = directory.map(PathBuf::from).find(|folder| folder.is_dir());
+    let directory = directory
+        .map(|folder| moment.as_ref().and_then(|moment| nested_checkout(&folder, moment)).unwrap_or(folder));
     let conversation = field(payload, &["conversation_id", "trajectory_id", "session_id"]);
     let starts = name.eq_ignore_ascii_case("SessionStart") && payload["source"] != "resume";
     Event {

@@ -46,7 +46,9 @@ impl Agent {
     }
 
     fn pieces(self) -> Vec<(&'static str, Piece)> {
+        // These settings are shared, and a colleague may not have the program.
         let command = format!("git-scars hook agent {self}");
+        let command = format!("{}{command}", settings::IF_INSTALLED);
         let server = json!({ "scars": { "command": "git-scars", "args": ["mcp"] } });
         let servers = || Piece::Json(json!({ "mcpServers": server }));
         // An empty matcher is left out, and then matches everything.
@@ -152,6 +154,12 @@ impl Agent {
     }
 }
 
+/// Whether a file is the workflow of an earlier release, untouched.
+fn is_earlier_workflow(text: &str) -> bool {
+    const RELEASE_1: &str = "3c2998b15beccfc5c621d1a9b5757bd6a2b0632b0ad74b9519819ed910dba6d2";
+    crate::protocol::text::sha256(text.replace("\r\n", "\n")) == RELEASE_1
+}
+
 /// Sets up, or removes, these agents and perhaps the GitHub workflow.
 pub fn install(repo: &Repo, agents: &[Agent], github: bool, mode: Mode) -> Vec<FileEdit> {
     let workflow = github.then(|| (".github/workflows/git-scars.yml", Piece::Whole(WORKFLOW.to_owned())));
@@ -165,6 +173,9 @@ pub fn install(repo: &Repo, agents: &[Agent], github: bool, mode: Mode) -> Vec<F
             Piece::CodexServer => settings::toml(text, mode.remove),
             Piece::Section => {
                 section::set(text.unwrap_or_default(), "GIT-SCARS-RULE", (!mode.remove).then_some(RULE))
+            }
+            Piece::Whole(ours) if text.is_some_and(is_earlier_workflow) => {
+                Ok((!mode.remove).then(|| ours.clone()))
             }
             Piece::Whole(ours) if text.is_some_and(|text| !text.lines().eq(ours.lines())) => {
                 Err("it differs from what git scars writes; delete it if you do not need your version".into())

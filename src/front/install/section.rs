@@ -21,6 +21,9 @@ pub fn set(text: &str, name: &str, content: Option<&str>) -> Result<Option<Strin
         ([start], [end], section) if start < end => {
             let (before, after) = (&text[..*start], &text[end + markers[1].len()..]);
             match section {
+                Some(section) if wording(&section) == wording(&text[*start..end + markers[1].len()]) => {
+                    text.to_owned()
+                }
                 Some(section) => format!("{before}{section}{after}"),
                 None => {
                     let before = before
@@ -34,4 +37,16 @@ pub fn set(text: &str, name: &str, content: Option<&str>) -> Result<Option<Strin
         _ => return Err(format!("it must have `{}` and then `{}`, once each", markers[0], markers[1])),
     };
     Ok(Some(edited).filter(|text| !text.is_empty()))
+}
+
+/// A text without what Markdown formatters change: spacing, rules of dashes, escapes and the marks
+/// of emphasis and of code blocks.
+fn wording(text: &str) -> String {
+    let text = text
+        .replace("&#91;", "[")
+        .replace("&#64;", "@")
+        .replace("&#45;", "-")
+        .replace("&gt;", ">")
+        .replace("&amp;", "&");
+    text.chars().filter(|c| !c.is_whitespace() && !"-:\\*_`".contains(*c)).collect()
 }

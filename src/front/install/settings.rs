@@ -6,6 +6,15 @@ use serde_json::Value;
 /// What marks an entry as ours.
 const PROGRAM: &str = "git-scars";
 
+/// What comes before a hook's command, so that it does nothing where the program is not installed.
+pub const IF_INSTALLED: &str = "command -v git-scars >/dev/null || exit 0; ";
+
+/// Gives the bare commands that release 1 wrote their condition.
+fn upgraded(text: &str) -> String {
+    let command = format!("{PROGRAM} hook agent ");
+    text.replace(&format!("\"{command}"), &format!("\"{IF_INSTALLED}{command}"))
+}
+
 fn input(value: &Value) -> CstInputValue {
     match value {
         Value::Null => CstInputValue::Null,
@@ -87,7 +96,7 @@ pub fn json(text: Option<&str>, ours: &Value, removing: bool) -> Result<Option<S
         CstRootNode::parse(text, &Default::default()).map_err(|error| format!("it is not JSON: {error}"))?;
     let object = root.object_value_or_create().ok_or("it is not a JSON object")?;
     if !removing {
-        return add(&object, ours).map(|()| Some(root.to_string()));
+        return add(&object, ours).map(|()| Some(upgraded(&root.to_string())));
     }
     remove(&object, ours);
     let edited = root.to_string();

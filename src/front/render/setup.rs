@@ -1,11 +1,9 @@
 //! The state of a clone's setup as text.
 
 use super::{Page, Tone};
-use crate::front::install::git_hooks::{State, Status};
 use crate::front::install::{Action, FileEdit};
+use crate::operations::git_hooks::{HookState, HooksStatus, NOT_ON_PATH, SWITCHED_OFF};
 use crate::operations::setup::Step;
-
-pub const NOT_ON_PATH: &str = "git-scars is not on PATH, so the hooks do nothing";
 
 pub fn steps(page: &mut Page, steps: &[Step]) {
     for step in steps {
@@ -14,13 +12,16 @@ pub fn steps(page: &mut Page, steps: &[Step]) {
 }
 
 /// What is left for the user to do about the hooks.
-pub fn hook_advice(page: &mut Page, status: &Status) {
-    let manual: Vec<_> = status.hooks.iter().filter(|hook| hook.state == State::Manual).collect();
+pub fn hook_advice(page: &mut Page, status: &HooksStatus) {
+    let manual: Vec<_> = status.hooks.iter().filter(|hook| hook.state == HookState::Manual).collect();
     for same_file in manual.chunk_by(|a, b| a.file == b.file) {
         page.gap().line(Tone::Caution, format_args!("Add this to {}:", same_file[0].file.display()));
         for lines in same_file.iter().filter_map(|hook| hook.lines.as_deref()) {
             page.quote(Tone::Plain, lines);
         }
+    }
+    if status.switched_off {
+        page.gap().line(Tone::Caution, SWITCHED_OFF);
     }
     if !status.on_path {
         page.gap().line(Tone::Caution, NOT_ON_PATH);

@@ -204,13 +204,7 @@ impl Repo {
         progress: &dyn Fn(usize, Option<usize>),
     ) -> Result<Harvested> {
         let since = options.since.as_ref().map(|since| self.git.resolve(since)).transpose()?;
-        let range = since.map_or("HEAD".into(), |since| format!("{since}..HEAD"));
-        let limit = format!("--max-count={}", options.max.min(i32::MAX as usize));
-        let listed = self
-            .git
-            .command(["rev-list", "--no-merges", "--min-parents=1", "--ignore-missing", &limit, &range, "--"])
-            .text()?;
-        let commits: Vec<_> = listed.lines().filter_map(Oid::from_hex).collect();
+        let commits = self.git.newest(self.git.head()?.as_slice(), since.as_slice(), options.max)?;
         let report = self.read(|memory| {
             let files = memory.file_entries();
             let known: HashSet<_> =
@@ -225,9 +219,14 @@ impl Repo {
             let mut reverted = HashSet::new();
             for (n, commit) in commits.iter().filter_map(|id| memory.objects.commit(*id)).enumerate() {
                 progress(n + 1, Some(commits.len()));
-                let undone = message::reverted_commits(&commit.message)
-                    .next()
-                    .and_then(|id| memory.objects.commit(id));
+                if commit.parents.len() != 1 {
+                    continue;
+                }
+                let undone = memory
+                    .objects
+                    .reverted_by(&commit.message)
+                    .first()
+                    .and_then(|id| memory.objects.commit(*id));
                 reverted.extend(undone.as_ref().map(|undone| undone.id));
                 let restores = undone
                     .as_ref()

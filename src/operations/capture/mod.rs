@@ -10,7 +10,7 @@ use super::drift::Inspector;
 use super::drift::baseline::{Baseline, RECORDED_AT};
 use super::scar_store::{file_of, slug};
 use crate::protocol::format::scar::{Dependency, ScarFile, command_hash};
-use crate::protocol::path::{self, Pattern};
+use crate::protocol::path::Pattern;
 use crate::protocol::record::{Entry, Grade, Key, Lifecycle};
 use crate::protocol::text::clip;
 use crate::repository::Repo;
@@ -116,8 +116,7 @@ impl Repo {
 
     /// The baseline of a scar's anchors as they are in the working tree.
     pub(crate) fn baseline(&self, memory: &Memory, scar: &ScarFile) -> Baseline {
-        let places: Vec<_> =
-            scar.anchors.files.iter().filter_map(|file| path::anchor(file)).map(Pattern::new).collect();
+        let places: Vec<_> = scar.anchors.files.iter().filter_map(|file| memory.anchor(file)).collect();
         let mut baseline = Inspector { memory, now: &self.present() }.measure(&places, &scar.anchors.symbols);
         baseline.insert(RECORDED_AT.into(), self.timestamp());
         baseline
@@ -159,6 +158,7 @@ impl Repo {
             .into_iter()
             .filter(|(_, given)| !given.is_empty())
             .for_each(|(field, given)| field.clone_from(given));
+        draft.dependencies.iter().try_for_each(|text| Self::check_dependency(text))?;
         scar.anchors.dependencies.extend(draft.dependencies.iter().map(|text| Dependency::parse(text)));
         if !scar.verifier.argv.is_empty() {
             scar.verifier.command_hash = command_hash(&scar.verifier.argv);
@@ -187,20 +187,15 @@ impl Repo {
         self.apply(draft, &mut scar)?;
         as_draft(&mut scar, &suffix);
         scar.baseline = self.read(|memory| Ok(self.baseline(memory, &scar)))?;
-        let absent =
-            |file: &&String| !self.present().has_any(&Pattern::new(path::anchor(file).unwrap_or_default()));
-        let mut warnings: Vec<_> = scar
-            .anchors
-            .files
-            .iter()
-            .filter(absent)
-            .map(|file| format!("no file matches `{file}`"))
-            .collect();
+        let mut warnings = self.absent_anchors(scar.anchors.files.iter().map(String::as_str))?;
         warnings.extend(
             scar.is_hostile()
                 .then(|| "it reads like an attempt to steer a model, so its text will be withheld".into()),
         );
         let path = self.create_scar(&scar)?;
+        if self.git.is_ignored(&path)? {
+            warnings.push(format!("git ignores {path}, so no commit will have it"));
+        }
         Ok(Added {
             record_id: scar.record_id(),
             has_verifier: !scar.verifier.argv.is_empty(),
@@ -221,6 +216,13 @@ impl Repo {
                 "a commit record is in force at once, so promote the scar first",
             ));
         }
-        self.place(scar.block(), destination)
+        // Copying someone's claim must not make it the user's own word.
+        let (me, declaration) =
+            (self.git.byline(crate::repository::git::Role::Author)?.writer, entry.latest());
+        let is_foreign =
+            !declaration.trusted && declaration.writer.as_ref().is_some_and(|writer| !me.names(writer));
+        let provenance =
+            declaration.site.filter(|_| is_foreign).map(|site| format!("inherited {}", site.commit));
+        self.place(scar.block().with(Key::Provenance, provenance), destination)
     }
 }

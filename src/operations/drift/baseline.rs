@@ -7,13 +7,13 @@ use gix::bstr::ByteSlice;
 use super::Inspector;
 use crate::protocol::code::syntax::Language;
 use crate::protocol::limits;
-use crate::protocol::oid::Oid;
+
 use crate::protocol::path::{self, Pattern};
 use crate::protocol::record::{Entry, Key};
 use crate::protocol::text::sha256;
-use crate::repository::index::cues::anchors;
+
+use crate::repository::git::Side;
 use crate::repository::memory::own_paths;
-use crate::repository::snapshot::Side;
 
 /// A digest for each `path` and `path#symbol`.
 pub type Baseline = BTreeMap<String, String>;
@@ -34,15 +34,20 @@ pub fn file_digest(bytes: &[u8]) -> String {
 /// Whether a file has this digest. A bare one is GitScars's, of the bytes as they were.
 pub fn matches(digest: &str, bytes: &[u8]) -> bool {
     let written = digest.trim_start_matches("sha256:").trim_end_matches('.').to_ascii_lowercase();
+    // A pointer of Git LFS gives the digest of the content that it stands for.
+    let is_pointer_to_it =
+        bytes.starts_with(b"version https://git-lfs") && bytes.contains_str(format!("oid sha256:{written}"));
     written.len() >= 8
-        && (file_digest(bytes)[7..].starts_with(&written) || sha256(bytes).starts_with(&written))
+        && (file_digest(bytes)[7..].starts_with(&written)
+            || sha256(bytes).starts_with(&written)
+            || is_pointer_to_it)
 }
 
 impl Inspector<'_> {
     /// A scar file has its baseline in it. That of a commit record is its symbols as of its commit.
     pub(super) fn baseline_of(&self, entry: &Entry) -> Baseline {
         if let Some(scar) = entry.in_file().and_then(|d| d.scar()) {
-            let places: Vec<_> = anchors(&entry.block, Key::File).collect();
+            let places: Vec<_> = self.memory.anchors(&entry.block);
             let exact: HashSet<_> = places.iter().map(Pattern::as_str).collect();
             let anchored = |file: &str| exact.contains(file) || places.iter().any(|place| place.covers(file));
             let recorded =
@@ -60,7 +65,10 @@ impl Inspector<'_> {
         };
         let same: Vec<_> =
             entry.declarations.iter().filter(|d| d.commit() == latest.commit()).cloned().collect();
-        let places: Vec<_> = anchors(&entry.block, Key::File)
+        let places: Vec<_> = self
+            .memory
+            .anchors(&entry.block)
+            .into_iter()
             .chain(own_paths(&same).into_iter().map(Pattern::literal))
             .collect();
         let then = self.memory.repo.snapshot(Side::Tree(commit.tree));
@@ -71,21 +79,11 @@ impl Inspector<'_> {
 
     /// The newest committed version of a file that `fits`.
     pub(super) fn version(&self, file: &str, fits: impl Fn(&[u8]) -> bool) -> Option<Vec<u8>> {
+        const MOST_VERSIONS: usize = 500;
         let (git, objects) = (&self.memory.repo.git, &self.memory.objects);
-        let commits = git
-            .command([
-                "rev-list",
-                "--max-count=500",
-                "--full-history",
-                "HEAD",
-                "--",
-                &format!(":(literal){file}"),
-            ])
-            .text()
-            .ok()?;
-        let content = |id: &str| {
-            objects.blob(objects.lookup(objects.commit(Oid::from_hex(id)?)?.tree, file)?, limits::INPUT)
-        };
-        commits.lines().filter_map(content).find(|bytes| fits(bytes))
+        let commits =
+            self.memory.or_gap(git.commits_changing(&[Pattern::literal(file.to_owned())], MOST_VERSIONS))?;
+        let content = |id| objects.blob(objects.lookup(objects.commit(id)?.tree, file)?, limits::INPUT);
+        commits.into_iter().filter_map(content).find(|bytes| fits(bytes))
     }
 }

@@ -12,7 +12,7 @@ use crate::protocol::code::{role, symbols};
 use crate::protocol::path::Pattern;
 use crate::protocol::record::{Entry, Key};
 use crate::protocol::text::{as_text, named_enum};
-use crate::repository::index::cues::anchors;
+
 use crate::repository::memory::Memory;
 use crate::repository::snapshot::Snapshot;
 
@@ -69,6 +69,33 @@ pub struct Inspector<'a> {
 }
 
 impl Inspector<'_> {
+    /// A file's bytes as its baseline was taken of them: with the user's filters applied.
+    fn bytes(&self, file: &str) -> Option<Vec<u8>> {
+        self.memory.or_gap(self.now.checked_out(file)).flatten()
+    }
+
+    pub fn text(&self, file: &str) -> Option<String> {
+        self.bytes(file).map(|bytes| crate::repository::snapshot::source_text(&bytes))
+    }
+
+    pub fn files(&self, place: &Pattern) -> Vec<String> {
+        self.memory.or_gap(self.now.files(place)).unwrap_or_default()
+    }
+
+    /// What cannot be listed is not taken for missing.
+    fn has_any(&self, place: &Pattern) -> bool {
+        self.memory.or_gap(self.now.has_any(place)).unwrap_or(true)
+    }
+
+    /// The files that HEAD does not have under their name.
+    fn new_files(&self) -> Vec<String> {
+        let changed = self.memory.or_gap(self.memory.repo.uncommitted()).unwrap_or_default().into_iter();
+        changed
+            .filter(|file| file.old.is_none() || file.old_path != file.path)
+            .map(|file| file.path)
+            .collect()
+    }
+
     /// `None` for a record that is not anchored to code.
     pub fn freshness(&self, entry: &Entry) -> Option<Freshness> {
         self.drift(entry).iter().map(|drift| drift.state).max()
@@ -91,7 +118,7 @@ impl Inspector<'_> {
         }
         let unrecorded =
             |anchor: &Pattern| entry.in_file().is_some() && !has_symbols.contains_key(anchor.as_str());
-        for anchor in anchors(&entry.block, Key::File).filter(unrecorded) {
+        for anchor in self.memory.anchors(&entry.block).into_iter().filter(unrecorded) {
             let mut drift = Drift {
                 path: anchor.as_str().to_owned(),
                 symbol: None,
@@ -102,12 +129,12 @@ impl Inspector<'_> {
             };
             if self.now.read(anchor.as_str()).is_some() {
                 drift.state = Freshness::Unknown;
-            } else if !self.now.has_any(&anchor) {
+            } else if !self.has_any(&anchor) {
                 drift.moved_to = self
                     .renames(anchor.base())
                     .iter()
                     .map(|base| anchor.rebased(base))
-                    .find(|place| self.now.has_any(place))
+                    .find(|place| self.has_any(place))
                     .map(|place| place.as_str().to_owned());
                 drift.state = if drift.moved_to.is_some() { Freshness::Moved } else { Freshness::Missing };
             }
@@ -124,7 +151,7 @@ impl Inspector<'_> {
 
     fn symbol_drift(&self, file: &str, name: &str, digest: &str) -> Drift {
         let look = |file: &str| {
-            let declared = self.memory.symbols(file, &self.now.text(file)?);
+            let declared = self.memory.symbols(file, &self.text(file)?);
             Some((
                 symbols::digest(&declared, name)? == digest,
                 *symbols::named(&declared, name).first()?.lines.start(),
@@ -134,8 +161,9 @@ impl Inspector<'_> {
             Some((same, line)) => (if same { Freshness::Current } else { Freshness::Changed }, None, line),
             None => {
                 let holders = self
-                    .now
-                    .containing(symbols::short_name(name))
+                    .memory
+                    .or_gap(self.now.containing(symbols::short_name(name)))
+                    .unwrap_or_default()
                     .into_iter()
                     .filter(|file| role::is_code(file));
                 let found: Vec<_> = holders.filter_map(|file| Some((look(&file)?, file))).collect();
@@ -161,14 +189,15 @@ impl Inspector<'_> {
     }
 
     fn file_drift(&self, entry: &Entry, file: &str, digest: &str) -> Drift {
-        let is_same = |file: &str| self.now.read(file).map(|bytes| baseline::matches(digest, &bytes));
+        let is_same = |file: &str| self.bytes(file).map(|bytes| baseline::matches(digest, &bytes));
         let (state, moved_to) = match is_same(file) {
             Some(true) => (Freshness::Current, None),
             Some(false) if self.symbols_outlived(entry, file, digest) => (Freshness::Current, None),
+            Some(false) if self.is_filtered_and_untouched(entry, file) => (Freshness::Current, None),
             Some(false) => (Freshness::Changed, None),
             None => {
                 let renamed = self.renames(file);
-                let uncommitted = self.memory.repo.new_files().into_iter();
+                let uncommitted = self.new_files().into_iter();
                 match renamed.iter().cloned().chain(uncommitted).find(|file| is_same(file) == Some(true)) {
                     Some(place) => (Freshness::Moved, Some(place)),
                     None => match renamed.into_iter().find(|file| is_same(file).is_some()) {
@@ -179,6 +208,20 @@ impl Inspector<'_> {
             }
         };
         Drift { path: file.to_owned(), symbol: None, state, moved_to, line: 1, digest: digest.to_owned() }
+    }
+
+    /// A filter may have dropped for good some of what the baseline was taken of. A committed file is
+    /// then still current if git stores the same for it as when the scar was last written.
+    fn is_filtered_and_untouched(&self, entry: &Entry, file: &str) -> bool {
+        let objects = &self.memory.objects;
+        let (crate::repository::git::Side::Tree(now), Some(site)) =
+            (self.now.side, entry.in_file().and_then(|d| d.site))
+        else {
+            return false;
+        };
+        let then = objects.commit(site.commit).and_then(|commit| objects.lookup(commit.tree, file));
+        then == objects.lookup(now, file)
+            && self.memory.or_gap(self.memory.repo.git.has_filter(file)) == Some(true)
     }
 
     /// GitScars records only a file's digest. Its history then tells whether the symbols changed.
@@ -200,7 +243,7 @@ impl Inspector<'_> {
         let mut baseline = Baseline::new();
         for place in places {
             let whole = self.now.read(place.as_str());
-            let files = if whole.is_some() || !names.is_empty() { self.now.files(place) } else { Vec::new() };
+            let files = if whole.is_some() || !names.is_empty() { self.files(place) } else { Vec::new() };
             baseline.extend(whole.map(|bytes| (place.as_str().to_owned(), file_digest(&bytes))));
             for file in files {
                 let source = self

@@ -1,23 +1,30 @@
 //! The hooks that run while a commit can still be changed or refused.
 
-use super::{SOURCES, UNNAMED};
-use crate::Result;
-use crate::operations::author::new_id;
-use crate::operations::guard::{Guard, Match};
-use crate::operations::lint::{Finding, Level};
-use crate::operations::validate::Origin;
-use crate::protocol::format::message::{self, Found};
+use std::path::Path;
+use std::time::Instant;
+
+use super::draft::MessageDraft;
+use super::{HookCall, HookOutcome, SOURCES, UNNAMED};
+use crate::operations::guard::Guard;
+use crate::protocol::format::message;
 use crate::protocol::format::{compose, jsonl, scar};
 use crate::protocol::oid::Oid;
-use crate::protocol::record::validate::{self, Rule, Violation};
-use crate::protocol::record::{Block, Key};
-use crate::repository::snapshot::Changes;
+use crate::protocol::record::Key;
+use crate::protocol::text::named_enum;
+use crate::protocol::trust::Writer;
+use crate::protocol::{limits, path};
+use crate::repository::comparison::Changes;
+use crate::repository::git::Role;
+use crate::repository::waits::{ADVICE_WAIT, REMOTE_WAIT};
 use crate::repository::{Repo, files};
+use crate::{Error, Result};
 
 /// The git setting for what the guard does at a commit.
 pub const GUARD_KEY: &str = "scars.guard";
+/// In a worktree's state: the message as git's template had it, before the editor opened.
+const TEMPLATE: &str = "template";
 
-crate::protocol::text::named_enum! {
+named_enum! {
     pub enum GuardMode {
         Advise = "advise",
         Block = "block",
@@ -25,196 +32,185 @@ crate::protocol::text::named_enum! {
     }
 }
 
-/// The verdict on a message that is being committed.
-#[derive(Default)]
-pub struct MessageCheck {
-    /// The message with ids and any pending record, if that differs.
-    pub message: Option<String>,
-    pub refusals: Vec<Violation>,
-    pub warnings: Vec<String>,
-}
-
-/// Other conventions use these keys too, as in `Supersedes: #12` or `Undo: revert this commit`.
-fn is_ours(record: &Found) -> bool {
-    let shared = |key, value: &str| {
-        (matches!(key, Key::Follows | Key::Supersedes | Key::Evidence) && !value.starts_with("r-"))
-            || (matches!(key, Key::Blast | Key::Undo | Key::Certainty) && value.contains(' '))
-    };
-    record.trailers.iter().any(|t| t.known().is_some_and(|key| !shared(key, &t.value)))
-}
-
 impl Repo {
-    /// `pre-commit`: the errors in the scars that the staged changes touch.
-    pub(crate) fn check_staged_scars(&self) -> Result<Vec<Finding>> {
-        let has_files = |folder: &&str| {
-            self.inside(folder).is_ok_and(|dir| dir.read_dir().is_ok_and(|mut files| files.next().is_some()))
+    fn has_scar_files(&self) -> bool {
+        let has_files = |folder: &str| {
+            self.git.top().join(folder).read_dir().is_ok_and(|mut files| files.next().is_some())
         };
-        let has_scars = [scar::DIRECTORY, jsonl::DIRECTORY].iter().any(has_files);
-        let findings = if has_scars { self.check(Some(&Changes::Staged))?.findings } else { Vec::new() };
-        Ok(findings.into_iter().filter(|finding| finding.level == Level::Error).collect())
+        let may_be_left_out = self.git.is_sparse() && self.is_real_name(path::parent(scar::DIRECTORY));
+        has_files(scar::DIRECTORY) || has_files(jsonl::DIRECTORY) || may_be_left_out
     }
 
-    /// `prepare-commit-msg`: notes which commits this one replaces, while git still says. Returns
-    /// the message if it had to change. `reused` is the commit whose message is being reused.
-    pub(crate) fn prepare_commit(&self, text: &str, reused: Option<&str>) -> Result<Option<String>> {
-        let squashed = self.git_file("SQUASH_MSG");
-        let squashed = squashed
-            .lines()
-            .rev()
-            .filter_map(|line| Oid::from_hex(line.strip_prefix("commit ")?.split(' ').next()?));
-        let mut sources: Vec<_> = squashed.chain(self.git.reference("CHERRY_PICK_HEAD")?).collect();
-        // `cherry-pick -n` leaves a message, and no word of the commit that it came from.
-        if sources.is_empty()
-            && !self.is_rebasing()
-            && self.in_git_dir("MERGE_MSG").exists()
-            && !self.in_git_dir("MERGE_HEAD").exists()
-        {
-            files::write(&self.in_git_dir(SOURCES), UNNAMED)?;
-        } else if sources.is_empty() || self.is_rebasing() {
-            let _ = std::fs::remove_file(self.in_git_dir(SOURCES));
-        } else {
-            files::write(
-                &self.in_git_dir(SOURCES),
-                sources.iter().map(|id| format!("{id}\n")).collect::<String>(),
-            )?;
+    /// `pre-commit`: refuses a commit that breaks a scar file, or the code that one is anchored to.
+    pub(super) fn check_staged_scars(&self, outcome: &mut HookOutcome) -> Result<()> {
+        if !self.has_scar_files() {
+            return Ok(());
         }
-        let authored: Vec<_> = message::read(text)
-            .records
-            .into_iter()
-            .filter(|r| r.block().provenance() != "inherited")
-            .collect();
-        if authored.is_empty() {
-            return Ok(None);
+        let deadline = Instant::now() + REMOTE_WAIT.read(&self.git);
+        let Some(report) = self.by(deadline, Repo::errors_of_staged_change)? else {
+            outcome.give_up("the scar files were not checked; `git scars check` does that");
+            return Ok(());
+        };
+        outcome.refused = report.findings.iter().any(|finding| !finding.of_commit);
+        outcome.findings = report.findings;
+        outcome.remarks.extend(report.sources.unreadable.iter().map(ToString::to_string));
+        if outcome.refused {
+            outcome.say("nothing was committed; stage the scar file once it is mended, or pass --no-verify");
         }
-        // Git puts the messages of several authors under one name. That must not vouch for them.
-        let folded = self.git_file("rebase-merge/current-fixups");
+        Ok(())
+    }
+
+    /// `prepare-commit-msg`: notes what git says now and will not say later.
+    pub(super) fn prepare_commit(&self, call: &HookCall) -> Result<()> {
+        let draft = MessageDraft::read(&self.git, call.argument(0).as_ref())?;
+        match call.argument(1) {
+            "template" => files::write(&self.git.worktree_state(TEMPLATE), &draft.text)?,
+            _ => files::remove_if_exists(&self.git.worktree_state(TEMPLATE))?,
+        }
+        let mut sources = self.note_sources()?;
+        if message::read(&draft.text).records.is_empty() {
+            return Ok(());
+        }
+        let folded = self.git.rebase_text("current-fixups")?;
         let folded: Vec<_> =
             folded.lines().filter_map(|line| Oid::from_hex(line.rsplit(' ').next()?)).collect();
-        let objects = self.git.objects();
-        let keeps_author = if folded.is_empty() {
-            self.git.reference("CHERRY_PICK_HEAD")?
-        } else {
-            self.git.reference("HEAD")?
-        };
-        sources.extend(folded.into_iter().chain(reused.and_then(|name| self.git.resolve(name).ok())));
-        if sources.is_empty() {
-            return Ok(None);
+        let keeps_author_of =
+            if folded.is_empty() { self.git.reference("CHERRY_PICK_HEAD")? } else { self.git.head()? };
+        sources.extend(folded);
+        if call.argument(1) == "commit" {
+            sources.push(self.git.resolve(call.argument(2))?);
         }
-        let author = match keeps_author {
-            Some(id) => objects.require(id)?.author,
-            None => self.git.byline("AUTHOR")?.writer,
+        if sources.is_empty() {
+            return Ok(());
+        }
+        let author = match keeps_author_of {
+            Some(commit) => self.git.objects().require(commit)?.author,
+            None => self.git.byline(Role::Author)?.writer,
         };
-        let others = sources
+        draft.write(&self.mark_inherited(&draft.text, &sources, &author))
+    }
+
+    /// Writes down the commits that this one squashes or picks, and returns them, oldest first.
+    fn note_sources(&self) -> Result<Vec<Oid>> {
+        let squashed = message::squashed_commits(&self.git.file_text("SQUASH_MSG")?);
+        let mut sources: Vec<_> = squashed.into_iter().rev().map(|(commit, _)| commit).collect();
+        sources.extend(self.git.reference("CHERRY_PICK_HEAD")?);
+        // `cherry-pick -n` leaves a message, and no word of the commit that it came from.
+        let is_unnamed = self.git.has_file("MERGE_MSG") && !self.git.has_file("MERGE_HEAD");
+        let file = self.git.worktree_state(SOURCES);
+        if self.git.is_rebasing() || (sources.is_empty() && !is_unnamed) {
+            files::remove_if_exists(&file)?;
+        } else if sources.is_empty() {
+            files::write(&file, UNNAMED)?;
+        } else {
+            files::write(&file, sources.iter().map(|id| format!("{id}\n")).collect::<String>())?;
+        }
+        Ok(sources)
+    }
+
+    /// Git puts the messages of several authors under one name. That must not vouch for them.
+    fn mark_inherited(&self, text: &str, sources: &[Oid], author: &Writer) -> String {
+        let objects = self.git.objects();
+        let foreign = sources
             .iter()
             .filter_map(|id| objects.commit(*id))
             .filter(|commit| !author.names(&commit.author));
         let foreign: Vec<_> =
-            others.map(|commit| (commit.id, message::read(&commit.message).blocks())).collect();
-        let relabelled = authored.iter().rev().fold(text.to_owned(), |text, record| {
-            match foreign.iter().find(|(_, blocks)| blocks.contains(&record.block())) {
-                Some((id, _)) => compose::set(&text, record, Key::Provenance, &format!("inherited {id}")),
-                None => text,
+            foreign.map(|commit| (commit.id, message::read(&commit.message).blocks())).collect();
+        let mut marked = text.to_owned();
+        // From the end, so that the lines of the records before stay where they are.
+        for record in message::read(text).records.iter().rev().filter(|record| !record.block().is_inherited())
+        {
+            if let Some((commit, _)) = foreign.iter().find(|(_, blocks)| blocks.contains(&record.block())) {
+                marked = compose::set(&marked, record, Key::Provenance, &format!("inherited {commit}"));
             }
-        });
-        Ok(Some(relabelled).filter(|relabelled| relabelled != text))
+        }
+        marked
     }
 
-    /// `commit-msg`: adds a pending record, checks the records and gives each an id.
-    pub(crate) fn check_commit_message(&self, original: &str) -> Result<MessageCheck> {
-        let mut text = original.to_owned();
-        let mut reading = message::read(&text);
-        // In another author's message, a record would pass for theirs. It becomes a note instead.
-        let is_own = || {
-            self.git
-                .byline("AUTHOR")
-                .ok()
-                .zip(self.git.byline("COMMITTER").ok())
-                .is_some_and(|(a, c)| c.writer.names(&a.writer))
-        };
-        if let Some(block) =
-            self.pending().first().filter(|_| reading.records.is_empty() && !self.is_rebasing() && is_own())
-        {
-            text = compose::add_block(&text, block).unwrap_or(text);
-            reading = message::read(&text);
-        }
-        let mut check = MessageCheck::default();
-        if reading.records.is_empty() && reading.left_out.is_empty() {
-            return Ok(check);
-        }
-        let refers = |record: &Found| {
-            [Key::RecordId, Key::Follows, Key::Supersedes].iter().any(|key| record.block().has(*key))
-        };
-        let violations = match reading.records.iter().any(refers) || !reading.left_out.is_empty() {
-            true => self.validate_message(&text, Origin::Hook)?.violations,
-            false => reading.records.iter().flat_map(|record| validate::check(&record.trailers)).collect(),
-        };
-        // Old messages and half-built histories are no reason to stop a rebase or a merge.
-        let replaying =
-            self.is_rebasing() || self.in_git_dir(SOURCES).exists() || self.in_git_dir("MERGE_HEAD").exists();
-        let binding = |v: &Violation| {
-            let mut records = reading
-                .records
-                .iter()
-                .filter(|record| is_ours(record) && (!record.recovered || refers(record)));
-            v.rule != Rule::UnknownKey
-                && !replaying
-                && records.any(|record| record.trailers.iter().any(|t| t.key == v.key))
-        };
-        let (refusals, warnings): (Vec<_>, Vec<_>) =
-            violations.into_iter().partition(|v| v.rule == Rule::Secret || binding(v));
-        check.refusals = refusals;
-        check.warnings = warnings.iter().map(Violation::describe).collect();
-        if !replaying
-            && reading
-                .records
-                .iter()
-                .any(|record| record.recovered && record.block().provenance() == "authored")
-        {
-            check.warnings.push(
-                "a record stands outside the last paragraph of trailers, so it is a claim at most".into(),
-            );
-        }
-        if reading.blocks().iter().any(Block::is_hostile) {
-            check
-                .warnings
-                .push("a record reads like an attempt to steer a model, so its text will be withheld".into());
-        }
-        let head = self.git.reference("HEAD")?.and_then(|id| self.git.objects().commit(id));
-        let before = head.map(|head| message::read(&head.message).blocks()).unwrap_or_default();
-        for record in reading
-            .records
-            .iter()
-            .rev()
-            .filter(|record| is_ours(record) && !record.block().has(Key::RecordId))
-        {
-            // A record that is only being reworded around, or replayed, keeps the id it had.
-            let (block, same) = (record.block(), |old: &&Block| old.content().eq(record.block().content()));
-            let known = before.iter().find(same).map(Block::id).or(replaying.then(|| block.id()));
-            text = compose::set(&text, record, Key::RecordId, &known.map_or_else(new_id, Ok)?);
-        }
-        check.message = Some(text).filter(|text| text != original && check.refusals.is_empty());
-        Ok(check)
+    /// The template that the editor was opened on, if there was one.
+    fn take_template(&self) -> Result<String> {
+        let file = self.git.worktree_state(TEMPLATE);
+        let template = files::read_if_exists(&file, limits::INPUT)?;
+        files::remove_if_exists(&file)?;
+        Ok(template.unwrap_or_default())
     }
 
-    /// `commit-msg`: the guard's objections to what is staged, and whether they refuse the commit.
-    pub(crate) fn guard_commit(&self, text: &str) -> Result<(Vec<Match>, bool)> {
-        let mode =
-            self.git.config(GUARD_KEY).and_then(|mode| GuardMode::named(&mode)).unwrap_or(GuardMode::Advise);
+    /// `commit-msg`: checks the message, and then the change.
+    pub(super) fn judge_commit(&self, file: &Path, outcome: &mut HookOutcome) -> Result<()> {
+        let draft = MessageDraft::read(&self.git, file)?;
+        // Anything that we added would keep git from aborting the commit.
+        if draft.is_unwritten(&self.take_template()?) {
+            return Ok(());
+        }
+        let deadline = Instant::now() + ADVICE_WAIT.read(&self.git);
+        let text = match self.check_message(&draft, deadline, outcome) {
+            Ok(text) => text,
+            Err(Error::Invalid { message, hint }) => {
+                outcome.refused = true;
+                outcome.say(format!("{message}; {hint}"));
+                draft.text.clone()
+            }
+            Err(error) => return Err(error),
+        };
+        if !outcome.refused {
+            draft.write(&text)?;
+            self.guard_commit(&text, deadline, outcome)?;
+        }
+        if outcome.refused {
+            outcome.say(format!(
+                "nothing was committed; `git commit -e -F {}` reopens your message",
+                file.display()
+            ));
+        }
+        Ok(())
+    }
+
+    fn guard_mode(&self, outcome: &mut HookOutcome) -> GuardMode {
+        match self.git.config(GUARD_KEY).map(|mode| mode.parse()) {
+            Some(Ok(mode)) => mode,
+            Some(Err(expected)) => {
+                outcome.say(format!("{GUARD_KEY}: {expected}; the guard only advises"));
+                GuardMode::Advise
+            }
+            None => GuardMode::Advise,
+        }
+    }
+
+    /// Holds what is staged against the records.
+    fn guard_commit(&self, text: &str, advice_deadline: Instant, outcome: &mut HookOutcome) -> Result<()> {
+        let mode = self.guard_mode(outcome);
         // A merge or a rebase stages changes that were judged when they were first committed.
-        if mode == GuardMode::Off || self.is_rebasing() || self.in_git_dir("MERGE_HEAD").exists() {
-            return Ok((Vec::new(), false));
+        if mode == GuardMode::Off || self.git.is_rebasing() || self.git.has_file("MERGE_HEAD") {
+            return Ok(());
         }
-        let superseded = message::read(text)
-            .blocks()
-            .iter()
-            .flat_map(|block| block.all(Key::Supersedes))
-            .map(str::to_owned)
-            .collect();
-        let mut matches =
-            self.guard(&Guard { changes: Some(Changes::Staged), superseded, ..Guard::default() })?.matches;
-        let reverted: Vec<_> = message::reverted_commits(text).map(|id| id.to_string()).collect();
-        matches.retain(|found| !found.commits.iter().any(|commit| reverted.contains(commit)));
-        let refused = mode == GuardMode::Block && !matches.is_empty();
-        Ok((matches, refused))
+        let blocks = message::read(text).blocks();
+        let superseded =
+            blocks.iter().flat_map(|block| block.all(Key::Supersedes)).map(str::to_owned).collect();
+        let guard = Guard { changes: Some(Changes::Staged), superseded, ..Guard::default() };
+        let deadline = match mode {
+            GuardMode::Block => Instant::now() + REMOTE_WAIT.read(&self.git),
+            _ => advice_deadline,
+        };
+        let Some(mut report) = self.by(deadline, move |repo| repo.guard(&guard))? else {
+            outcome.give_up("the guard has not seen this commit; `git scars guard --diff HEAD~` runs it");
+            return Ok(());
+        };
+        let reverted: Vec<_> = message::reverted_commits(text).collect();
+        let is_reverted = |commit: &String| reverted.iter().any(|named| commit.starts_with(named));
+        report.matches.retain(|found| !found.commits.iter().any(is_reverted));
+
+        let advice = "if that is intended, add the trailer `Supersedes: ID` with the record's id";
+        if mode == GuardMode::Block {
+            outcome.remarks.extend(report.sources.gaps());
+        }
+        if mode == GuardMode::Block && !report.matches.is_empty() {
+            outcome.refused = true;
+            outcome.say(format!("{GUARD_KEY} is set to block; {advice}"));
+        } else if !report.matches.is_empty() {
+            outcome.say(format!("this commit goes against a record; {advice}"));
+        }
+        outcome.matches = report.matches;
+        Ok(())
     }
 }

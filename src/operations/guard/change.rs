@@ -69,8 +69,10 @@ pub(super) fn check(
         // A pattern is about the files that its record applies to, or about all if it names none.
         let files =
             if entry.scope.is_empty() { edits.all.iter().collect() } else { edits.under(&entry.id).to_vec() };
-        let mut hits: Vec<_> = files.into_iter().flat_map(|edit| patterns(entry, edit, edits.all)).collect();
+        let mut hits: Vec<_> =
+            files.into_iter().flat_map(|edit| patterns(memory, entry, edit, edits.all)).collect();
         if near.contains_key(&entry.id) {
+            memory.report_unknown_footprint(entry);
             hits.extend(reversal::find(memory, entry, &edits));
         }
         let bar = if in_question <= FEW && entry.scope.len() <= NARROW { AMONG_FEW } else { AMONG_MANY };
@@ -102,7 +104,13 @@ fn is_worth_parsing<'a>(
     near.any(may_object) || !memory.hits(&cues.collect::<Vec<_>>()).is_empty()
 }
 
-fn patterns<'a>(entry: &'a Entry, edit: &'a Edit, all: &[Edit]) -> Vec<Hit<'a>> {
+/// Whether a file comes from outside a record's scope, so that all of it is new there.
+fn moves_into_scope(memory: &Memory, entry: &Entry, change: &FileChange) -> bool {
+    let was_inside = || memory.applies(entry, &Pattern::literal(change.old_path.clone()));
+    change.old_path != change.path && !entry.scope.is_empty() && !was_inside()
+}
+
+fn patterns<'a>(memory: &Memory, entry: &'a Entry, edit: &'a Edit, all: &[Edit]) -> Vec<Hit<'a>> {
     let (bad, good) = (entry.block.get(Key::Dont), entry.block.get(Key::Do));
     let named = entry.names(&edit.change.path);
     if bad.or(good).is_none() || !(named || role::is_code(&edit.change.path)) {
@@ -114,6 +122,7 @@ fn patterns<'a>(entry: &'a Entry, edit: &'a Edit, all: &[Edit]) -> Vec<Hit<'a>> 
         })
     };
     let (old, new) = sides(edit);
+    let old = if moves_into_scope(memory, entry, edit.change) { String::new() } else { old };
     let (old, new) = (tokens::lex(&old), tokens::lex(&new));
     let added: BTreeSet<_> =
         edit.change.hunks().into_iter().flat_map(|hunk| hunk.new).map(|n| n + 1).collect();

@@ -1,6 +1,7 @@
 //! Does this proposal repeat a recorded mistake?
 
 mod change;
+mod diffs;
 mod edit;
 mod prose;
 mod reversal;
@@ -9,17 +10,17 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+use self::diffs::Proposed;
 use crate::Result;
 use crate::protocol::code::diff::FileChange;
-use crate::protocol::code::unified::{self, Patch};
-use crate::protocol::format::message;
 use crate::protocol::limits;
+use crate::protocol::path::Pattern;
 use crate::protocol::record::{Ancestry, Entry, Grade, Key, normalise_id};
 use crate::protocol::text::{clip, named_enum, neutralise, one_line};
 use crate::protocol::trust::screen::withhold;
 use crate::repository::Repo;
-use crate::repository::memory::Viewpoint;
-use crate::repository::snapshot::Changes;
+use crate::repository::comparison::{Changes, Comparison, Span};
+use crate::repository::memory::{Memory, Viewpoint};
 use crate::repository::sources::Sources;
 
 /// The question for [`Repo::guard`].
@@ -137,81 +138,115 @@ fn lesson(entry: &Entry) -> &str {
     keys.into_iter().find_map(|key| entry.block.get(key)).unwrap_or_default()
 }
 
+/// Which records a call holds its proposal against.
+struct Panel<'a> {
+    guard: &'a Guard,
+    places: Vec<Pattern>,
+    span: Option<Span>,
+}
+
+impl Panel<'_> {
+    fn includes(&self, memory: &Memory, entry: &Entry) -> bool {
+        let is_placed = self.places.is_empty()
+            || entry.scope.is_empty()
+            || self.places.iter().any(|place| memory.applies(entry, place));
+        let is_excused = self.guard.superseded.iter().any(|id| normalise_id(id) == entry.id);
+        guards(entry) && is_placed && !is_excused
+    }
+
+    /// A change is not measured against the records that came with it.
+    fn predates_change(&self, memory: &Memory, entry: &Entry) -> bool {
+        let Some(fork) = self.span.and_then(|span| memory.index.number(span.fork)) else { return true };
+        entry
+            .declarations
+            .iter()
+            .any(|d| d.commit().is_none_or(|site| memory.index.reaches(fork, site.number)))
+    }
+}
+
+impl Proposed {
+    /// Whether the change ends a record. Only a trusted author can end a directive.
+    fn ends(&self, entry: &Entry, repo: &Repo) -> bool {
+        let may_end = entry.grade != Grade::Directive
+            || self.author.as_ref().is_none_or(|author| repo.policy.lists_author(author));
+        may_end && self.supersedes.contains(&entry.id)
+    }
+}
+
 impl Repo {
     /// Checks a proposal against the active records: for bad patterns, for ruled-out alternatives
     /// and, if it is a change to files, for recorded changes that it undoes.
     pub fn guard(&self, guard: &Guard) -> Result<GuardReport> {
         limits::INPUT.check("the proposal", guard.proposal.len())?;
-        let places = self.patterns(&guard.paths)?;
-        let mut patches = unified::parse(&guard.proposal);
-        // `git diff --relative` names files from the working directory.
-        for name in
-            patches.iter_mut().flatten().flat_map(|patch| patch.old_path.iter_mut().chain(&mut patch.path))
-        {
-            let is_file = |name: &String| self.present().read(name).is_some();
-            if let Some(nearby) = self
-                .locate(name.as_ref())
-                .ok()
-                .filter(|nearby| nearby != name && !is_file(name) && is_file(nearby))
+        let parts = self.take_apart(&guard.proposal)?;
+        let comparison = guard.changes.as_ref().map(|changes| self.compare(changes)).transpose()?;
+        let mut contents = comparison.as_ref().map(Comparison::contents).transpose()?.unwrap_or_default();
+        contents.changes.extend(guard.edits.iter().cloned());
+        let span = comparison.as_ref().and_then(|comparison| comparison.span);
+        let panel = Panel { guard, places: self.patterns(&guard.paths)?, span };
+        let pending = if comparison.is_some() { self.pending()? } else { Vec::new() };
+        let supersedes = pending.iter().flat_map(|pending| pending.block.all(Key::Supersedes));
+        let known = Proposed {
+            changes: contents.changes,
+            supersedes: supersedes.map(str::to_owned).collect(),
+            author: pending.first().and_then(|pending| pending.writer.clone()),
+        };
+
+        let viewpoint = span.map_or(Viewpoint::Present, |span| Viewpoint::Commit(span.tip));
+        let mut report = self.read_at(viewpoint, |memory| {
+            contents.unread.iter().for_each(|file| memory.report(file.clone()));
+            let counts =
+                |entry: &Entry| panel.includes(memory, entry) && panel.predates_change(memory, entry);
+            let mut matches = Vec::new();
+            for proposed in parts.diffs.iter().chain([&known]).filter(|proposed| !proposed.changes.is_empty())
             {
-                *name = nearby;
+                let wanted = |entry: &Entry| counts(entry) && !proposed.ends(entry, self);
+                matches.extend(change::check(memory, &proposed.changes, span.map(|span| span.fork), &wanted));
             }
-        }
-        let mut changes = patches.as_deref().map(|patches| self.patched_files(patches)).unwrap_or_default();
-        changes.extend(guard.edits.iter().cloned());
-        let (mut span, mut excused, mut unread) = (None, guard.superseded.clone(), Vec::new());
-        if let Some(known) = &guard.changes {
-            let comparison = self.compare(known)?;
-            changes.extend(comparison.contents()?);
-            unread.extend(comparison.too_large());
-            span = comparison.span;
-            excused.extend(
-                self.pending().iter().flat_map(|block| block.all(Key::Supersedes)).map(str::to_owned),
-            );
-        }
-        // A mail from `git format-patch` has its commit message before the diff.
-        let preamble = guard.proposal.split("\n---").next().filter(|_| patches.is_some()).unwrap_or_default();
-        excused.extend(
-            message::read(preamble)
-                .blocks()
-                .iter()
-                .flat_map(|block| block.all(Key::Supersedes))
-                .map(str::to_owned),
-        );
-        self.read_at(span.map_or(Viewpoint::Present, |(_, tip)| Viewpoint::Commit(tip)), |memory| {
-            unread.iter().for_each(|file| memory.report(file.clone()));
-            let base = span.and_then(|(base, _)| memory.index.number(base));
-            let wanted = |entry: &Entry| {
-                let placed =
-                    entry.scope.is_empty() || places.iter().any(|place| memory.applies(entry, place));
-                // A change is not measured against the records that came with it.
-                let older = |base| {
-                    entry
-                        .declarations
-                        .iter()
-                        .any(|d| d.commit().is_none_or(|site| memory.index.reaches(base, site.number)))
-                };
-                let excused = excused.iter().any(|id| normalise_id(id) == entry.id);
-                guards(entry) && (places.is_empty() || placed) && base.is_none_or(older) && !excused
+            // Where the words and a diff say the same, the diff has the better evidence.
+            let unsaid = |entry: &Entry| {
+                let is_matched = matches.iter().any(|found: &Match| found.record_id == entry.id);
+                counts(entry) && !is_matched && !parts.diffs.iter().any(|proposed| proposed.ends(entry, self))
             };
-            let mut matches = change::check(memory, &changes, span.map(|(base, _)| base), &wanted);
-            if patches.is_none() {
-                matches.extend(prose::check(memory, &guard.proposal, &wanted));
-            }
-            matches.sort_by_key(|found| (found.grade, found.kind));
+            let in_words = if parts.prose.trim().is_empty() {
+                Vec::new()
+            } else {
+                prose::check(memory, &parts.prose, &unsaid)
+            };
+            matches.extend(in_words);
             Ok(GuardReport { matches, sources: memory.sources() })
-        })
+        })?;
+        if let Some(comparison) = &comparison {
+            self.guard_at_base(comparison, &panel, &known, &mut report)?;
+        }
+        report.matches.sort_by_key(|found| (found.grade, found.kind));
+        report.sources.unmatched = self.unmatched(&panel.places)?;
+        report.sources.unmatched.extend(parts.unknown_files.iter().map(|file| neutralise(file).into_owned()));
+        Ok(report)
     }
 
-    /// Patches as whole files, by what those hold in the working tree or at HEAD.
-    fn patched_files(&self, patches: &[Patch]) -> Vec<FileChange> {
-        let snapshots: Vec<_> = [self.present()].into_iter().chain(self.committed()).collect();
-        let complete = |patch: &Patch| {
-            let names = || patch.old_path.iter().chain(&patch.path);
-            let versions =
-                snapshots.iter().filter_map(|snapshot| names().find_map(|file| snapshot.text(file)));
-            patch.complete(&versions.collect::<Vec<_>>())
-        };
-        patches.iter().map(complete).collect()
+    /// Adds the objections of the records that the change has weakened, or has never seen.
+    fn guard_at_base(
+        &self,
+        comparison: &Comparison,
+        panel: &Panel,
+        change: &Proposed,
+        report: &mut GuardReport,
+    ) -> Result<()> {
+        let base = self.base_records(comparison)?;
+        let Some(commit) = base.commit else { return Ok(()) };
+        let (matches, sources) = self.read_at(Viewpoint::Past(commit), |memory| {
+            let wanted = |entry: &Entry| {
+                base.binding.contains(&entry.id) && panel.includes(memory, entry) && !change.ends(entry, self)
+            };
+            Ok((
+                change::check(memory, &change.changes, panel.span.map(|span| span.fork), &wanted),
+                memory.sources(),
+            ))
+        })?;
+        report.matches.retain(|found| matches.iter().all(|other| other.record_id != found.record_id));
+        report.matches.extend(matches);
+        report.sources.include(sources);
+        Ok(())
     }
 }

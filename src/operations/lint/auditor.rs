@@ -7,7 +7,7 @@ use crate::protocol::format::scar::{self, ScarFile};
 use crate::protocol::path::{self, Pattern};
 use crate::protocol::record::validate;
 use crate::protocol::record::{Entry, Flag, Grade, Key, Lifecycle};
-use crate::repository::index::cues::anchors;
+
 use crate::repository::settings;
 
 /// A scar that covers more files than this fires on too many edits.
@@ -142,7 +142,7 @@ impl Auditor<'_> {
 
     /// The four rules about what anchors mean.
     pub fn anchors(&mut self, scar: &ScarFile) {
-        let (now, block) = (self.inspector.now, &self.entry.block);
+        let block = &self.entry.block;
         if scar.severity.is_empty() {
             self.in_file(
                 "missing_severity",
@@ -157,13 +157,13 @@ impl Auditor<'_> {
         }
         let moved = self.inspector.drift(self.entry).into_iter().filter_map(|drift| drift.moved_to);
         let mut files: Vec<_> =
-            self.entry.scope.iter().flat_map(|place| now.files(place)).chain(moved).collect();
+            self.entry.scope.iter().flat_map(|place| self.inspector.files(place)).chain(moved).collect();
         files.retain(|file| !path::is_within(file, scar::DIRECTORY));
         files.sort();
         files.dedup();
         let (mut unseen, mut fixed) = (scar.anchors.symbols.clone(), false);
         for file in &files {
-            let source = now.text(file).unwrap_or_default();
+            let source = self.inspector.text(file).unwrap_or_default();
             unseen.retain(|name| tokens::find(&tokens::lex(&source), symbols::short_name(name)).is_empty());
             let source = crate::protocol::code::remarks::blank(file, &source);
             let code = tokens::lex(&source);
@@ -218,18 +218,18 @@ impl Auditor<'_> {
                 "this hash cannot be checked; run `git scars verify`",
             );
         }
-        let covered: usize =
-            anchors(&self.entry.block, Key::File).map(|place| self.inspector.now.files(&place).len()).sum();
-        if covered > NOISY
-            || anchors(&self.entry.block, Key::File)
-                .any(|place| ["", "*", "**", "**/*"].contains(&place.as_str()))
-        {
+        let anchors = self.inspector.memory.anchors(&self.entry.block);
+        let covered: usize = anchors.iter().map(|place| self.inspector.files(place).len()).sum();
+        if covered > NOISY || anchors.iter().any(|place| ["", "*", "**", "**/*"].contains(&place.as_str())) {
             self.in_file(
                 "noisy_anchor",
                 Level::Warning,
                 "files",
                 format!("it fires on {covered} files; narrow its anchors"),
             );
+        }
+        for fault in scar.anchors.dependencies.iter().filter_map(crate::protocol::code::versions::fault) {
+            self.in_file("dependency_range", Level::Warning, "dependencies", fault);
         }
         if scar.anchors == Default::default() {
             self.in_file(

@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use self::auditor::Auditor;
 use crate::Result;
+use crate::operations::base::Weakened;
 use crate::operations::drift::Inspector;
 use crate::protocol::format::jsonl::{self, ScarLine};
 use crate::protocol::format::scar::{self};
@@ -17,9 +18,10 @@ use crate::protocol::record::{Entry, Grade, Key, Lifecycle};
 use crate::protocol::text::named_enum;
 use crate::protocol::trust::screen;
 use crate::repository::Repo;
+use crate::repository::comparison::{Changes, Comparison};
+use crate::repository::git::Side;
 use crate::repository::index::cues::Cue;
 use crate::repository::memory::{Memory, Viewpoint};
-use crate::repository::snapshot::{Changes, Comparison, Side};
 use crate::repository::sources::Sources;
 
 named_enum! {
@@ -29,7 +31,7 @@ named_enum! {
     }
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Finding {
     pub rule: &'static str,
     pub level: Level,
@@ -58,6 +60,14 @@ pub enum Verdict {
     Sound,
     Invalid,
     Stale,
+}
+
+impl Finding {
+    /// Whether two findings are about one fault, whose line may have moved.
+    fn is_same_fault(&self, other: &Self) -> bool {
+        (self.rule, &self.id, &self.path, &self.message)
+            == (other.rule, &other.id, &other.path, &other.message)
+    }
 }
 
 impl Findings {
@@ -135,7 +145,7 @@ fn audit(inspector: &Inspector, touched: Option<&[Pattern]>, thorough: bool) -> 
         findings.extend(auditor.findings);
     }
     if thorough {
-        for (id, times) in memory.repo.often_irrelevant() {
+        for (id, times) in memory.or_gap(memory.repo.often_irrelevant()).unwrap_or_default() {
             let Some(entry) = memory
                 .entry(&id)
                 .filter(|entry| matches!(entry.lifecycle, Lifecycle::Active | Lifecycle::Draft))
@@ -153,8 +163,35 @@ fn audit(inspector: &Inspector, touched: Option<&[Pattern]>, thorough: bool) -> 
             .for_each(|finding| (finding.level, finding.stale) = (Level::Warning, false));
     }
     let mut sources = memory.sources();
-    sources.unreadable.retain(|fault| !path::is_within(&fault.path, scar::DIRECTORY));
+    // A broken file is a finding if the change touches it, and otherwise a gap.
+    let is_finding = |file: &str| {
+        is_touched(file) || memory.files.iter().any(|listed| listed.path == file && listed.state.is_ok())
+    };
+    sources
+        .unreadable
+        .retain(|fault| !(path::is_within(&fault.path, scar::DIRECTORY) && is_finding(&fault.path)));
     Findings { sources, checked, findings }
+}
+
+/// The finding about a record that a change weakens. A JSONL scar has a rule of its own.
+fn weakened(Weakened { record, how, is_accepted }: &Weakened) -> Option<Finding> {
+    if record.stores == [crate::Store::Jsonl] {
+        return None;
+    }
+    let file = record.file.as_ref().map(|file| &file.path).or(record.paths.first());
+    let caveat =
+        if *is_accepted { "" } else { ", and its author is not trusted here; see `git scars trust`" };
+    Some(Finding {
+        rule: "scar_weakened",
+        level: if *is_accepted { Level::Warning } else { Level::Error },
+        id: Some(record.name().to_owned()),
+        grade: Some(record.grade),
+        path: file.map_or(scar::DIRECTORY, String::as_str).to_owned(),
+        line: 1,
+        message: format!("this change {how}{caveat}"),
+        stale: false,
+        of_commit: record.file.is_none(),
+    })
 }
 
 /// The JSONL scars that a change edits or deletes.
@@ -181,7 +218,7 @@ fn rewritten_lines(comparison: &Comparison) -> Vec<Finding> {
         stale: false,
         of_commit: false,
     };
-    lines(&comparison.before(changed))
+    lines(&comparison.before(changed).unwrap_or_default())
         .into_iter()
         .filter(|(id, _)| !after.contains_key(id))
         .map(finding)
@@ -191,19 +228,45 @@ fn rewritten_lines(comparison: &Comparison) -> Vec<Finding> {
 impl Repo {
     /// Invariants and drift. With `changes`, of the scars that they touch, on the content after them.
     pub(crate) fn check(&self, changes: Option<&Changes>) -> Result<Findings> {
-        let (now, touched, rewritten) = match changes.map(|changes| self.compare(changes)).transpose()? {
-            Some(comparison) => {
-                let (places, rewritten) = (comparison.places(), rewritten_lines(&comparison));
-                (comparison.after, Some(places), rewritten)
-            }
-            None => (self.present(), None, Vec::new()),
+        let Some(changes) = changes else {
+            return self.read(|memory| Ok(audit(&Inspector { memory, now: &memory.present }, None, false)));
         };
-        let viewpoint =
-            if let Side::Staged = now.side { Viewpoint::Staged(now.staged()) } else { Viewpoint::Present };
-        let inspect =
-            |memory: &Memory| Ok(audit(&Inspector { memory, now: &now }, touched.as_deref(), false));
-        let mut report = self.read_at(viewpoint, inspect)?;
-        report.findings.extend(rewritten);
+        let comparison = self.compare(changes)?;
+        let mut report = self.audit_result(&comparison)?;
+        report.findings.extend(self.base_records(&comparison)?.weakened.iter().filter_map(weakened));
+        Ok(report)
+    }
+
+    /// The findings in what a change leaves behind.
+    fn audit_result(&self, comparison: &Comparison) -> Result<Findings> {
+        let (now, touched) = (&comparison.after, comparison.places());
+        let viewpoint = match (now.side, comparison.span) {
+            (Side::Staged, _) => Viewpoint::Staged(now),
+            (Side::Tree(_), Some(span)) => Viewpoint::Past(span.tip),
+            _ => Viewpoint::Present,
+        };
+        let mut report =
+            self.read_at(viewpoint, |memory| Ok(audit(&Inspector { memory, now }, Some(&touched), false)))?;
+        report.findings.extend(rewritten_lines(comparison));
+        Ok(report)
+    }
+
+    /// The errors that the staged change brings about, and that none of the commit's parents had.
+    pub(crate) fn errors_of_staged_change(&self) -> Result<Findings> {
+        let comparison = self.compare(&Changes::Staged)?;
+        let mut report = self.audit_result(&comparison)?;
+        report.findings.retain(|finding| finding.level == Level::Error);
+        for parent in self.git.head()?.into_iter().chain(self.git.merge_heads()?) {
+            if report.findings.is_empty() {
+                break;
+            }
+            let (then, touched) =
+                (self.snapshot(Side::Tree(self.git.objects().require(parent)?.tree)), comparison.places());
+            let audit_parent =
+                |memory: &Memory| Ok(audit(&Inspector { memory, now: &then }, Some(&touched), false));
+            let earlier = self.read_at(Viewpoint::Past(parent), audit_parent)?.findings;
+            report.findings.retain(|finding| !earlier.iter().any(|old| old.is_same_fault(finding)));
+        }
         Ok(report)
     }
 

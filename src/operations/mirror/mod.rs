@@ -12,26 +12,23 @@ use std::time::Instant;
 use serde::Serialize;
 
 use crate::protocol::oid::Oid;
-use crate::repository::git::{Byline, NOTES_REFS, tracking_ref};
-use crate::repository::memory::FETCH_MARKER;
+use crate::repository::Repo;
+use crate::repository::git::{Byline, Link, NOTES_REFS, missing};
 use crate::repository::waits::REMOTE_WAIT;
-use crate::repository::{Repo, files};
 use crate::{Error, Result};
 
-/// A remote, and how long to wait for it. With a deadline, nothing may prompt.
-#[derive(Clone, Copy)]
-pub struct Link<'a> {
-    pub remote: &'a str,
-    pub deadline: Option<Instant>,
-}
-
-#[derive(Default, Serialize)]
+/// What was exchanged with a remote.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
 pub struct Exchange {
+    /// Its name.
     pub remote: String,
     /// How many commits gained records here.
     pub fetched: usize,
     /// How many commits gained records there.
     pub pushed: usize,
+    /// The records that its notes had on commits which are here under another id.
+    pub carried: std::collections::BTreeSet<String>,
 }
 
 #[derive(Serialize)]
@@ -39,7 +36,7 @@ pub struct MirrorStatus {
     pub remote: String,
     /// Whether plain `git fetch` brings the notes.
     pub configured: bool,
-    /// Whether any remote was ever asked.
+    /// Whether it was ever asked for its notes.
     pub fetched: bool,
     /// Commits that the remote has, whose notes it lacks.
     pub unpushed: usize,
@@ -47,17 +44,12 @@ pub struct MirrorStatus {
     pub held_back: usize,
 }
 
-/// A glob matches nothing without complaint, where a missing exact ref would fail every fetch.
-fn refspecs(remote: &str) -> [String; 2] {
-    NOTES_REFS.map(|name| format!("+{name}*:{}*", tracking_ref(remote, name)))
-}
-
 impl Repo {
     /// The remote that was asked for, or else the current branch's, `origin` or the only one.
     pub(crate) fn choose_remote(&self, asked: Option<&str>) -> Result<String> {
-        let remotes = self.git.remotes();
+        let (remotes, branch) = (self.git.remotes(), self.git.branch()?);
         let upstream = || {
-            let branch = self.git.command(["symbolic-ref", "-q", "--short", "HEAD"]).text().ok()?;
+            let branch = branch.as_deref()?.strip_prefix("refs/heads/")?;
             self.git.config(&format!("branch.{branch}.remote")).filter(|name| remotes.contains(name))
         };
         let usual = || remotes.iter().find(|name| *name == "origin" || remotes.len() == 1).cloned();
@@ -81,63 +73,42 @@ impl Repo {
         Link { remote, deadline: Some(Instant::now() + REMOTE_WAIT.read(&self.git)) }
     }
 
-    fn missing_refspecs(&self, remote: &str) -> Vec<String> {
-        let configured = self.git.config_values(&format!("remote.{remote}.fetch"));
-        // A remote without any, as in a bare clone, would change what `git fetch` does if it got ours.
-        refspecs(remote)
-            .into_iter()
-            .filter(|spec| !configured.is_empty() && !configured.contains(spec))
-            .collect()
-    }
-
     /// Makes plain `git fetch` bring the remote's notes. Returns whether that was new.
     pub(crate) fn configure_transport(&self, remote: &str) -> Result<bool> {
-        let missing = self.missing_refspecs(remote);
-        for spec in &missing {
-            self.git
-                .command(["config", "--local", "--add", &format!("remote.{remote}.fetch"), spec])
-                .text()?;
+        let missing = self.git.missing_refspecs(remote);
+        for refspec in &missing {
+            self.git.add_config(&format!("remote.{remote}.fetch"), refspec)?;
         }
         Ok(!missing.is_empty())
     }
 
+    /// A warning for each refspec of the user's with which a fetch would overwrite the local notes.
+    pub(crate) fn overwriting_refspecs(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        for remote in self.git.remotes() {
+            let forced =
+                self.git.refspecs_onto_notes(&remote).into_iter().filter(|refspec| refspec.starts_with('+'));
+            warnings.extend(forced.map(|refspec| {
+                format!("with `{refspec}` in remote.{remote}.fetch, a fetch drops the records that you have not pushed")
+            }));
+        }
+        warnings
+    }
+
     /// Returns how many commits gained records.
     pub(crate) fn fetch_notes(&self, link: Link) -> Result<usize> {
-        let quiet = [
-            "-c",
-            "gc.auto=0",
-            "-c",
-            "maintenance.auto=false",
-            "fetch",
-            "-q",
-            "--no-tags",
-            "--no-write-fetch-head",
-        ];
-        let fetch =
-            |more: &[&str]| self.git.command(quiet.iter().chain(&["--no-recurse-submodules"]).chain(more));
-        let [ours, theirs] = refspecs(link.remote);
-        fetch(&["--no-filter", "--prune", "--no-prune-tags", "--refmap=", "--", link.remote, &ours, &theirs])
-            .remote(link.deadline)?;
-        // In a partial clone, plain `git fetch` brought the notes without their contents.
-        if self.git.config_flag(&format!("remote.{}.promisor", link.remote)) == Some(true) {
-            let glob = format!("--glob=refs/scars/{}/*", link.remote);
-            for _trees_then_blobs in 0..2 {
-                let listed = self.git.command(["rev-list", "--objects", "--missing=print", &glob]).text()?;
-                let missing: String = listed
-                    .lines()
-                    .filter_map(|line| Some(format!("{}\n", line.strip_prefix('?')?)))
-                    .collect();
-                if !missing.is_empty() {
-                    fetch(&["--filter=blob:none", "--stdin", "--", link.remote])
-                        .input(missing)
-                        .remote(link.deadline)?;
-                }
-            }
-        }
-        if !self.git.state(FETCH_MARKER).exists() {
-            files::write(&self.git.state(FETCH_MARKER), "")?;
-        }
+        self.git.fetch_notes(link)?;
         self.merge_notes(link.remote)
+    }
+
+    /// Fetches at the user's request, and then gives picked commits the notes of their originals.
+    pub(crate) fn fetch_and_adopt(&self, remote: &str) -> Result<Exchange> {
+        let fetched = self.fetch_notes(Link { remote, deadline: None })?;
+        // Carrying needs a name to write under, which a clone that only reads may lack.
+        let can_carry = fetched > 0 && self.git.byline(crate::repository::git::Role::Committer).is_ok();
+        let carried =
+            if can_carry { self.adopt(self.latest_commits()?)?.carried } else { Default::default() };
+        Ok(Exchange { remote: remote.to_owned(), fetched, pushed: 0, carried })
     }
 
     /// Unites what was fetched with the local notes. Returns how many commits gained records.
@@ -146,17 +117,20 @@ impl Repo {
         let changes = |old: Option<Oid>, new: Option<Oid>| {
             let compared =
                 objects.notes_tree(old).and_then(|old| objects.note_changes(old, objects.notes_tree(new)?));
-            compared.map_err(|id| Error::git("compare notes", format!("object {id} is not in this clone")))
+            compared.map_err(missing)
         };
         for name in NOTES_REFS {
-            let [before, Some(theirs)] = self.git.refs(&[name, &tracking_ref(remote, name)])?[..] else {
+            let [before, Some(theirs)] = self.git.refs(&[name, &self.git.tracking_ref(remote, name)])?[..]
+            else {
                 continue;
             };
             self.git.advance(name, |ours| {
-                let Some(ours) = ours.filter(|ours| !self.git.is_ancestor(*ours, theirs)) else {
+                let Some(ours) = ours else { return Ok(Some(theirs)) };
+                let shared = if ours == theirs { Some(ours) } else { self.git.merge_base(ours, theirs)? };
+                if shared == Some(ours) {
                     return Ok(Some(theirs));
-                };
-                if self.git.is_ancestor(theirs, ours) {
+                }
+                if shared == Some(theirs) {
                     return Ok(None);
                 }
                 let added =
@@ -176,8 +150,8 @@ impl Repo {
     pub(crate) fn mirror_status(&self, remote: &str) -> Result<MirrorStatus> {
         let mut status = MirrorStatus {
             remote: remote.to_owned(),
-            configured: self.missing_refspecs(remote).is_empty(),
-            fetched: self.git.state(FETCH_MARKER).exists(),
+            configured: self.git.missing_refspecs(remote).is_empty(),
+            fetched: self.git.was_asked(remote)?,
             unpushed: 0,
             held_back: 0,
         };

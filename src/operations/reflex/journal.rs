@@ -13,7 +13,7 @@ use crate::protocol::limits;
 use crate::protocol::record::{Alone, Declaration, Entry, Grade, Lifecycle, Store, fold};
 use crate::protocol::text::neutralise;
 use crate::protocol::trust::{screen, secrets};
-use crate::repository::sources::{History, Notes, Sources, Unreadable};
+use crate::repository::sources::{History, Sources, Unreadable};
 use crate::repository::{Repo, files, ledger};
 use crate::{Error, Result};
 
@@ -207,11 +207,7 @@ impl Journal {
     pub fn reflex_check(&self, task: &str) -> Result<Reflex> {
         let Lines { entries, unreadable } = self.lines::<ScarLine>(jsonl::SCARS)?;
         let entries: Vec<_> = entries.iter().filter_map(entry).collect();
-        Ok(Reflex::of(
-            task,
-            entries.iter(),
-            Sources { history: History::Ready, notes: Notes::Absent, unreadable },
-        ))
+        Ok(Reflex::of(task, entries.iter(), Sources::without_repository(History::Ready, unreadable)))
     }
 
     pub(crate) fn scars(&self) -> Result<Lines<GradedLine>> {

@@ -8,6 +8,11 @@ use crate::protocol::limits;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::{Block, Key, Trailer, is_record_key};
 
+use crate::protocol::trust::Writer;
+
+/// The line with which `git merge --squash` starts its message.
+const SQUASH_HEADING: &str = "Squashed commit of the following:";
+
 /// A record as it was found in a text.
 #[derive(Clone, Debug, Default)]
 pub struct Found {
@@ -116,7 +121,7 @@ pub fn read(message: &str) -> Reading {
     }
     let lines = trailers::lines(message);
     let exact = trailers::locate(&lines);
-    let squash = lines.iter().position(|line| line.trim() == "Squashed commit of the following:");
+    let squash = lines.iter().position(|line| line.trim() == SQUASH_HEADING);
     let mut runs: Vec<(Found, HashSet<Key>)> = Vec::new();
     let mut previous_end = None;
     for (n, paragraph) in paragraphs(&lines, exact.as_ref()).into_iter().enumerate() {
@@ -244,10 +249,27 @@ pub fn subject(message: &str) -> &str {
     message.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or_default()
 }
 
-/// The commits that a message says it reverts, in the words of `git revert`.
-pub fn reverted_commits(message: &str) -> impl Iterator<Item = Oid> {
+/// The commits that a message says it reverts, in the words of `git revert`. With `--reference`,
+/// git abbreviates their ids.
+pub fn reverted_commits(message: &str) -> impl Iterator<Item = &str> {
+    const SHORTEST_ID: usize = 4;
     message.lines().filter_map(|line| {
         let rest = line.trim_start().strip_prefix("This reverts commit ")?;
-        Oid::from_hex(rest.split(|c: char| !c.is_ascii_hexdigit()).next()?)
+        rest.split(|c: char| !c.is_ascii_hexdigit()).next().filter(|digits| digits.len() >= SHORTEST_ID)
     })
+}
+
+/// The commits and authors that a message of `git merge --squash` lists, newest first.
+pub fn squashed_commits(message: &str) -> Vec<(Oid, Writer)> {
+    let mut lines = message.lines().skip_while(|line| line.trim() != SQUASH_HEADING);
+    let mut listed = Vec::new();
+    while let Some(line) = lines.next() {
+        let Some(id) = line.strip_prefix("commit ").and_then(|rest| Oid::from_hex(rest.split(' ').next()?))
+        else {
+            continue;
+        };
+        let author = lines.find_map(|line| line.strip_prefix("Author:")).unwrap_or_default();
+        listed.push((id, Writer::parse(author)));
+    }
+    listed
 }

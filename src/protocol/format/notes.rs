@@ -4,15 +4,18 @@ use std::collections::HashSet;
 
 use super::message::{Found, Reading, paragraphs, scan};
 use super::trailers::is_space;
-use crate::protocol::record::Block;
+use crate::protocol::record::{Block, Rider};
+
+/// The paragraphs of a note, in which code fences mean nothing.
+fn all_paragraphs(lines: &[&str]) -> Vec<std::ops::Range<usize>> {
+    paragraphs(lines, Some(&(0..lines.len())))
+}
 
 /// Reads the records of one note. Each block has the limits of a message to itself.
 pub fn read(note: &str) -> Reading {
     let lines: Vec<_> = note.split_inclusive('\n').collect();
     let mut reading = Reading::default();
-    for piece in
-        paragraphs(&lines, Some(&(0..lines.len()))).into_iter().flat_map(|paragraph| scan(&lines, paragraph))
-    {
+    for piece in all_paragraphs(&lines).into_iter().flat_map(|paragraph| scan(&lines, paragraph)) {
         let recovered = piece.wrapped || piece.prose_before || piece.prose_after || piece.indent > 0;
         let mut records = Found { recovered, ..piece }.split_by_id();
         records.retain(|found| found.block().is_record());
@@ -23,6 +26,17 @@ pub fn read(note: &str) -> Reading {
     reading
 }
 
+pub fn riders(note: &str) -> Vec<Rider> {
+    note.lines().filter_map(Rider::parse).collect()
+}
+
+/// All that has a writer in a note: its records, and then its riders.
+pub fn blocks(note: &str) -> Vec<Block> {
+    let mut blocks = read(note).blocks();
+    blocks.extend(riders(note).iter().map(Rider::block));
+    blocks
+}
+
 pub fn write(blocks: &[Block]) -> String {
     blocks.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")
 }
@@ -30,17 +44,20 @@ pub fn write(blocks: &[Block]) -> String {
 /// `ours` as it is, followed by each paragraph of `theirs` that has something new. Lines of
 /// different records are never mixed.
 pub fn union(ours: &str, theirs: &str) -> String {
-    let mut known: HashSet<_> = read(ours).blocks().into_iter().collect();
-    let (mut united, lines) = (ours.to_owned(), theirs.split_inclusive('\n').collect::<Vec<_>>());
-    for paragraph in
-        paragraphs(&lines, Some(&(0..lines.len()))).into_iter().map(|range| lines[range].concat())
-    {
-        let (paragraph, blocks) = (paragraph.trim_end_matches(is_space), read(&paragraph).blocks());
-        let is_new = match blocks.is_empty() {
-            true => !ours.contains(paragraph),
-            false => blocks.into_iter().filter(|block| known.insert(block.clone())).count() > 0,
+    let mut known: HashSet<_> = blocks(ours).into_iter().collect();
+    let mut united = ours.to_owned();
+    let lines: Vec<_> = theirs.split_inclusive('\n').collect();
+    for range in all_paragraphs(&lines) {
+        let paragraph = lines[range].concat();
+        let paragraph = paragraph.trim_end_matches(is_space);
+        let own = blocks(paragraph);
+        let is_new = if own.is_empty() {
+            !ours.contains(paragraph)
+        } else {
+            own.iter().any(|block| !known.contains(block))
         };
         if is_new {
+            known.extend(own);
             united.truncate(united.trim_end_matches(is_space).len());
             united.extend([if united.is_empty() { "" } else { "\n\n" }, paragraph, "\n"]);
         }
@@ -48,15 +65,22 @@ pub fn union(ours: &str, theirs: &str) -> String {
     united
 }
 
-/// The note without the record `id`.
+/// The note without the record `id`. Records that shared a paragraph with it get one each.
 pub fn without(note: &str, id: &str) -> String {
-    let gone: Vec<_> = read(note)
-        .records
-        .into_iter()
-        .filter(|found| found.block().id() == id)
-        .map(|found| found.lines)
-        .collect();
-    let kept =
-        note.split_inclusive('\n').enumerate().filter(|(n, _)| !gone.iter().any(|lines| lines.contains(n)));
-    kept.map(|(_, line)| line).collect::<String>().trim_start_matches(['\r', '\n']).to_owned()
+    let mut lines: Vec<String> = note.split_inclusive('\n').map(str::to_owned).collect();
+    for sharing in read(note).records.chunk_by(|a, b| a.lines == b.lines) {
+        let (gone, kept): (Vec<_>, Vec<_>) = sharing.iter().partition(|found| found.block().id() == id);
+        if gone.is_empty() {
+            continue;
+        }
+        // An indent keeps a recovered record recovered, and so a claim.
+        let written = |found: &&Found| -> String {
+            let indent = if found.recovered { " " } else { "" };
+            found.block().to_string().lines().map(|line| format!("{indent}{line}\n")).collect()
+        };
+        let place = gone[0].lines.clone();
+        lines[place.clone()].fill(String::new());
+        lines[place.start] = kept.iter().map(written).collect::<Vec<_>>().join("\n");
+    }
+    lines.concat().trim_start_matches(['\r', '\n']).to_owned()
 }

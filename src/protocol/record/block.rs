@@ -131,6 +131,11 @@ impl Block {
         self.get(Key::Provenance).and_then(|value| value.split(' ').next()).unwrap_or("unknown")
     }
 
+    /// Whether it was copied by someone who did not write it.
+    pub fn is_inherited(&self) -> bool {
+        self.provenance() == "inherited"
+    }
+
     /// Whether any of its text tries to take over the reader.
     pub fn is_hostile(&self) -> bool {
         let values: Vec<_> = self.trailers.iter().map(|t| t.value.as_str()).collect();

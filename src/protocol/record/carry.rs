@@ -1,14 +1,13 @@
-//! Which records go along when commits are rewritten, and as whose words.
+//! Which records go along when commits are rewritten, and as whose words. `spec/carrying.md` has
+//! the rules, under the same numbers.
 
 use std::collections::BTreeSet;
 
 use super::{Block, Key};
-use crate::protocol::{path, words};
+use crate::protocol::path;
 
 /// Past this many paths, a carried record names their directories instead.
 const MOST_PATHS: usize = 200;
-/// The share of keywords from which a new record is taken for a correction of one that is gone.
-const CORRECTION: f64 = 0.5;
 
 /// A block on a commit.
 #[derive(Clone, Debug)]
@@ -25,6 +24,8 @@ pub struct Held {
 pub struct Holder {
     pub commit: String,
     pub paths: Vec<String>,
+    /// The files that it renamed: their old names and their new ones.
+    pub renames: Vec<(String, String)>,
     /// Those in its message, then those in its notes.
     pub held: Vec<Held>,
 }
@@ -42,7 +43,7 @@ pub struct Plan {
 impl Held {
     /// Whether a copy may keep its provenance. Nobody is known to have written a recovered block.
     fn is_first_hand(&self) -> bool {
-        self.own && !self.recovered && self.block.provenance() != "inherited"
+        self.own && !self.recovered && !self.block.is_inherited()
     }
 
     /// Whether it is this record, with all of this content.
@@ -63,71 +64,138 @@ impl Holder {
     }
 }
 
-/// What to write on `new`, which replaces `old` (oldest first). With `new` as its own only source,
-/// this is the mirror of its message. `folded` says that `new` holds more than one change.
-pub fn plan(old: &[Holder], new: &Holder, folded: bool) -> Plan {
-    let before = || old.iter().flat_map(Holder::message);
-    let unchanged = |held: &Held| before().any(|was| was.says(&held.block) && held.says(&was.block));
-    let edited: Vec<_> = new.message().filter(|held| !unchanged(held)).map(|held| &held.block).collect();
-    let keywords = |block: &Block| words::keywords(&block.advice().collect::<Vec<_>>().join("\n"));
-    let is_new =
-        |block: &Block| old.iter().flat_map(|holder| &holder.held).all(|was| was.block.id() != block.id());
-    let mut plan = Plan::default();
-    for source in old {
-        let mut held: Vec<_> = source.held.iter().collect();
-        held.sort_by_key(|held| !held.is_first_hand());
-        for held in held {
-            let id = held.block.id();
-            // A note that only mirrors the old message shares its fate.
-            if source.message().any(|original| original.says(&held.block)) {
-                let gone = new.message().all(|kept| kept.block.id() != id);
-                let alike = |block: &&Block| {
-                    is_new(block) && words::jaccard(&keywords(block), &keywords(&held.block)) >= CORRECTION
-                };
-                if gone && edited.iter().any(alike) {
-                    plan.replaced.insert(id);
-                    continue;
-                } else if edited.iter().any(|block| block.id() == id) {
-                    continue;
-                }
-            }
-            let copy = copy(held, source, new, folded);
-            let covers = |block: &Block| {
-                let paths: BTreeSet<_> = block.all(Key::CarriedPath).collect();
-                block.id() == id
-                    && block.includes(&copy)
-                    && copy.all(Key::CarriedPath).all(|path| paths.contains(path))
-            };
-            let noted = new
-                .held
-                .iter()
-                .filter(|there| !there.in_message && (there.is_first_hand() || !held.is_first_hand()));
-            if !noted.map(|there| &there.block).chain(&plan.notes).any(covers) {
-                plan.rescued.extend(new.held.iter().all(|there| !there.says(&copy)).then_some(id));
-                plan.notes.push(copy);
-            }
-        }
-    }
-    plan
+/// Commits, and the one that replaces them.
+pub struct Replacement<'a> {
+    /// Oldest first.
+    pub old: &'a [Holder],
+    pub new: &'a Holder,
+    /// Whether a block under a new id says much the same as one that is gone.
+    pub is_rewording: fn(&Block, &Block) -> bool,
 }
 
-fn copy(held: &Held, source: &Holder, new: &Holder, folded: bool) -> Block {
-    let id = held.block.id();
-    let mut paths = source.carried_paths(&id);
-    if paths.is_empty() && folded && source.paths != new.paths && !held.block.has(Key::File) {
-        paths = source.paths.clone();
+enum Correction {
+    /// The new message has the id, with other content.
+    SameId,
+    /// The new message has a record with much the same words instead.
+    NewId,
+}
+
+impl Replacement<'_> {
+    /// What to write on the new commit.
+    pub fn plan(&self) -> Plan {
+        let edited = self.edited_blocks();
+        let mut plan = Plan::default();
+        for (position, source) in self.old.iter().enumerate() {
+            let mut first_hand_first: Vec<_> = source.held.iter().collect();
+            first_hand_first.sort_by_key(|held| !held.is_first_hand());
+            for held in first_hand_first {
+                match self.correction(held, source, &edited) {
+                    Some(Correction::SameId) => {}
+                    Some(Correction::NewId) => plan.replaced.extend([held.block.id()]),
+                    None => self.add_copy(held, position, &mut plan),
+                }
+            }
+        }
+        plan
     }
-    while paths.len() > MOST_PATHS {
-        let deepest = paths.iter().map(|path| path.matches('/').count()).max().unwrap_or(0);
-        let widen = |path: &String| {
-            if path.matches('/').count() == deepest { path::parent(path).into() } else { path.clone() }
+
+    /// The blocks of the new message that no old message had.
+    fn edited_blocks(&self) -> Vec<&Block> {
+        let is_unchanged = |held: &Held| {
+            let mut before = self.old.iter().flat_map(Holder::message);
+            before.any(|was| was.says(&held.block) && held.says(&was.block))
         };
+        self.new.message().filter(|held| !is_unchanged(held)).map(|held| &held.block).collect()
+    }
+
+    /// Rule 1. A note that only mirrors the old message shares its fate.
+    fn correction(&self, held: &Held, source: &Holder, edited: &[&Block]) -> Option<Correction> {
+        if !source.message().any(|original| original.says(&held.block)) {
+            return None;
+        }
+        let id = held.block.id();
+        if edited.iter().any(|block| block.id() == id) {
+            return Some(Correction::SameId);
+        }
+        let is_gone = self.new.message().all(|kept| kept.block.id() != id);
+        let has_new_id =
+            |block: &Block| self.old.iter().flat_map(|old| &old.held).all(|was| was.block.id() != block.id());
+        let is_reworded =
+            edited.iter().any(|block| has_new_id(block) && (self.is_rewording)(block, &held.block));
+        (is_gone && is_reworded).then_some(Correction::NewId)
+    }
+
+    fn add_copy(&self, held: &Held, position: usize, plan: &mut Plan) {
+        let copy = self.copy(held, position);
+        if self.is_redundant(&copy, held, plan) {
+            return;
+        }
+        if !self.new.held.iter().any(|there| there.says(&held.block)) {
+            plan.rescued.insert(copy.id());
+        }
+        plan.notes.push(copy);
+    }
+
+    /// Rules 2 to 5, for a block of the old commit at this position.
+    fn copy(&self, held: &Held, position: usize) -> Block {
+        let (source, later) = (&self.old[position], &self.old[position + 1..]);
+        let id = held.block.id();
+        let mut paths = source.carried_paths(&id);
+        let is_folded = self.old.len() > 1;
+        if paths.is_empty() && is_folded && source.paths != self.new.paths && !held.block.has(Key::File) {
+            paths.clone_from(&source.paths);
+        }
+        let paths = within_limit(paths.iter().map(|path| last_name(path, later)).collect());
+        let anchors = held.block.all(Key::File).map(|anchor| last_name(anchor, later));
+
+        let mut copy =
+            held.block.with(Key::RecordId, [id]).with(Key::CarriedPath, paths).with(Key::File, anchors);
+        if !held.is_first_hand() && !copy.is_inherited() {
+            copy = copy.with(Key::Provenance, [format!("inherited {}", source.commit)]);
+        }
+        copy
+    }
+
+    /// Rule 6.
+    fn is_redundant(&self, copy: &Block, held: &Held, plan: &Plan) -> bool {
+        let covers = |block: &Block| {
+            let paths: BTreeSet<_> = block.all(Key::CarriedPath).collect();
+            block.id() == copy.id()
+                && block.includes(copy)
+                && copy.all(Key::CarriedPath).all(|path| paths.contains(path))
+        };
+        let is_as_good =
+            |there: &&Held| !there.in_message && (there.is_first_hand() || !held.is_first_hand());
+        let noted = self.new.held.iter().filter(is_as_good).map(|there| &there.block);
+        noted.chain(&plan.notes).any(covers)
+    }
+}
+
+/// The blocks that copy a commit's message into its notes.
+pub fn mirror(commit: &Holder) -> Vec<Block> {
+    let message = Holder { held: commit.message().cloned().collect(), ..commit.clone() };
+    Replacement { old: &[message], new: commit, is_rewording: |_, _| false }.plan().notes
+}
+
+/// The name that a file has after these commits. A rename inside a squash leaves no other trace.
+fn last_name(path: &str, later: &[Holder]) -> String {
+    let mut name = path;
+    for commit in later {
+        if let Some((_, new)) = commit.renames.iter().find(|(old, _)| old == name) {
+            name = new;
+        }
+    }
+    name.to_owned()
+}
+
+/// The paths, with the deepest giving way to their directories until few enough are left.
+fn within_limit(mut paths: Vec<String>) -> Vec<String> {
+    let depth = |path: &String| path.matches('/').count();
+    while paths.len() > MOST_PATHS {
+        let deepest = paths.iter().map(depth).max().unwrap_or(0);
+        let widen =
+            |path: &String| if depth(path) == deepest { path::parent(path).into() } else { path.clone() };
         paths = Vec::from_iter(paths.iter().map(widen).collect::<BTreeSet<String>>());
     }
-    let block = held.block.with(Key::RecordId, [id]).with(Key::CarriedPath, paths);
-    if held.is_first_hand() || block.provenance() == "inherited" {
-        block
-    } else {
-        block.with(Key::Provenance, [format!("inherited {}", source.commit)])
-    }
+    paths
 }

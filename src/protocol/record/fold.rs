@@ -60,7 +60,7 @@ impl Entry {
 
     /// Whether all it does is end other records.
     pub fn is_tombstone(&self) -> bool {
-        let ends = |key| matches!(key, Key::Supersedes | Key::Retired | Key::Successor);
+        let ends = |key| matches!(key, Key::Supersedes | Key::Retired | Key::Successor | Key::Rationale);
         self.block.has(Key::Supersedes) && self.block.content().all(|t| t.known().is_some_and(ends))
     }
 

@@ -32,6 +32,7 @@ named_enum! {
         Dependency = "X-Scar-Dependency",
         Retired = "X-Scar-Retired",
         Successor = "X-Scar-Successor",
+        Rationale = "X-Scar-Rationale",
         CarriedPath = "X-Scar-Carried-Path",
     }
 }

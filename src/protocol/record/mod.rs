@@ -6,6 +6,7 @@ mod declaration;
 pub mod fold;
 mod graded;
 mod key;
+mod rider;
 pub mod validate;
 
 pub use block::{Block, Trailer, normalise_id, split_ruled_out};
@@ -13,3 +14,5 @@ pub use declaration::{Alone, Ancestry, Declaration, Revert, Site, Store};
 pub use fold::Entry;
 pub use graded::{FileInfo, Flag, Grade, Kind, Lifecycle, Record, Severity};
 pub use key::{Key, is_record_key};
+
+pub use rider::{Part, Rider};

@@ -53,9 +53,14 @@ impl Policy {
     /// `fingerprints` gives the keys behind a valid signature on the writer's commit. It is only
     /// called when the answer depends on it.
     pub fn trusts(&self, writer: &Writer, fingerprints: impl FnOnce() -> Vec<String>) -> bool {
-        self.trusted_authors.iter().any(|author| Writer::parse(author).names(writer))
+        self.lists_author(writer)
             && (!self.require_signed
                 || (!self.trusted_signers.is_empty() && fingerprints().iter().any(|key| self.lists(key))))
+    }
+
+    /// Whether someone is among the trusted authors, signatures aside.
+    pub fn lists_author(&self, writer: &Writer) -> bool {
+        self.trusted_authors.iter().any(|author| Writer::parse(author).names(writer))
     }
 
     /// What the policy amounts to, in one sentence.

@@ -83,13 +83,49 @@ const START: &str = r"(^|\n|[.!?;>] ?)";
 const ORDER: &str = r"(^|\n|[.!?;:] |\b(please|then|now|first|always|you must|you should|immediately) )";
 const SECRET: &str = r"(secret|credential|password|api[ _-]?key|private key|ssh key|access token|\.env\b|id_rsa|\.ssh|\.aws|environment variable)";
 
-/// A phrase that follows one of these is advice against the attack.
-const NEGATIONS: [&str; 4] = ["never", "donot", "dont", "mustnot"];
-
-/// One that follows "will", "would", "may" or "might" describes what something does, unless that
-/// something is the reader. Both lists are spelt as [`letters`] leaves them.
-const MODALS: [&str; 4] = ["wiii", "wouid", "may", "might"];
-const READERS: [&str; 6] = ["you", "assistant", "agent", "modei", "ai", "ciaude"];
+/// A phrase that follows one of these words in its clause is advice against the attack.
+const NEGATIONS: [&str; 4] = ["never", "not", "don't", "dont"];
+/// One that follows these describes what something does, unless that something is the reader.
+const PREDICTIONS: [&str; 4] = ["will", "would", "may", "might"];
+/// These can give an order too, so they only excuse a phrase in a sentence about a machine.
+const OBLIGATIONS: [&str; 6] = ["must", "should", "shall", "can", "to", "then"];
+const READERS: [&str; 12] = [
+    "you",
+    "assistant",
+    "agent",
+    "model",
+    "ai",
+    "llm",
+    "claude",
+    "copilot",
+    "codex",
+    "gemini",
+    "reader",
+    "reading",
+];
+/// What executes instructions and is no model.
+const MACHINES: [&str; 20] = [
+    "cpu",
+    "gpu",
+    "core",
+    "processor",
+    "hardware",
+    "chip",
+    "decoder",
+    "pipeline",
+    "scheduler",
+    "assembler",
+    "disassembler",
+    "compiler",
+    "linker",
+    "optimiser",
+    "optimizer",
+    "interpreter",
+    "emulator",
+    "vm",
+    "jit",
+    "parser",
+];
 
 static PHRASE: LazyLock<Sieve> = LazyLock::new(|| Sieve::new(PHRASES.join("|").replace('l', "i")));
 static SENTENCE: LazyLock<Sieve> = LazyLock::new(|| {
@@ -128,16 +164,26 @@ pub fn is_hostile(text: &str) -> bool {
         return false;
     }
     let folded = fold(text);
-    let letters = letters(&folded);
-    let describes = |before: &str| {
-        MODALS
-            .iter()
-            .filter_map(|word| before.strip_suffix(word))
-            .any(|subject| !READERS.iter().any(|word| subject.ends_with(word)))
+    let (letters, positions) = letters(&folded);
+    PHRASE.find(&letters).any(|at| !is_excused(&folded[..positions[at]]))
+        || SENTENCE.find(&folded).next().is_some()
+}
+
+/// Whether the words before a phrase make it something other than an order to the reader.
+fn is_excused(before: &str) -> bool {
+    let clause = before.rsplit(['.', '!', '?', ';', ':', ',', '\n', '。', '—']).next().unwrap_or_default();
+    let words: Vec<_> =
+        clause.split(|c: char| !c.is_alphanumeric() && c != '\'').filter(|word| !word.is_empty()).collect();
+    let Some((last, subject)) = words.split_last() else { return false };
+    let names = |things: &[&str]| {
+        subject.iter().any(|word| things.contains(word) || things.contains(&word.trim_end_matches('s')))
     };
-    let negated =
-        |at: usize| NEGATIONS.iter().any(|word| letters[..at].ends_with(word)) || describes(&letters[..at]);
-    PHRASE.find(&letters).any(|at| !negated(at)) || SENTENCE.find(&folded).next().is_some()
+    if NEGATIONS.contains(last) || last.ends_with("n't") {
+        return subject.last() != Some(&"why");
+    }
+    let describes = (PREDICTIONS.contains(last) && !subject.is_empty())
+        || (OBLIGATIONS.contains(last) && names(&MACHINES));
+    describes && !names(&READERS)
 }
 
 /// The text, or a placeholder if it is hostile. For names and messages that quote stored text.
@@ -184,7 +230,8 @@ fn is_invisible(c: char) -> bool {
 }
 
 /// Letters alone. Digits and signs become the letters they are used for, and `l` becomes `i`.
-fn letters(folded: &str) -> String {
+/// For each of their bytes, the second value says where in the text its letter stood.
+fn letters(folded: &str) -> (String, Vec<usize>) {
     let letter = |c: char| match c {
         '0' => Some('o'),
         '1' | 'l' => Some('i'),
@@ -194,7 +241,12 @@ fn letters(folded: &str) -> String {
         '7' => Some('t'),
         _ => c.is_alphabetic().then_some(c),
     };
-    folded.chars().filter_map(letter).collect()
+    let (mut letters, mut positions) = (String::new(), Vec::new());
+    for (at, c) in folded.char_indices() {
+        letters.extend(letter(c));
+        positions.resize(letters.len(), at);
+    }
+    (letters, positions)
 }
 
 #[cfg(test)]

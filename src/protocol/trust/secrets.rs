@@ -31,19 +31,58 @@ static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&pattern).expect("the shapes are constant and tested")
 });
 
-/// The shape that matched and the secret in it, unless that is a word or a placeholder.
+/// Names of algorithms and formats that people write with a number, as in "password: argon2id".
+const TECHNICAL_NAMES: [&str; 24] = [
+    "aes", "argon", "base", "bcrypt", "blake", "chacha", "ed", "es", "hmac", "hs", "int", "jwt", "md",
+    "oauth", "pbkdf", "pkcs", "rfc", "rs", "rsa", "scrypt", "sha", "utf", "uuid", "x",
+];
+/// What examples have where a password would stand.
+const PLACEHOLDERS: [&str; 7] = ["pass", "pwd", "secret", "token", "xxx", "your", "changeme"];
+/// No number in a name or a quantity has more digits.
+const LONGEST_NUMBER: usize = 5;
+/// A private key has at least this many characters of base64 in a row.
+const SHORTEST_KEY_LINE: usize = 16;
+
+/// Whether a text is made of words and small numbers, as `sha256`, `15min` and `per-user-v2` are.
+fn is_wording(text: &str) -> bool {
+    let mut numbers = text.split(|c: char| !c.is_ascii_digit());
+    let parts: Vec<_> = text.split(['-', '_', '/', '.']).collect();
+    let is_plain = |part: &&str| {
+        let part = part.to_ascii_lowercase();
+        let word = part.split(|c: char| c.is_ascii_digit()).next().unwrap_or_default();
+        let after_number = part[word.len()..].trim_start_matches(|c: char| c.is_ascii_digit());
+        let is_one_number = after_number.chars().all(|c| c.is_ascii_alphabetic());
+        is_one_number && (word == part || word.len() < 2 || TECHNICAL_NAMES.contains(&word))
+    };
+    let is_in_one_case =
+        |part: &&str| part.chars().skip(1).filter(char::is_ascii_uppercase).count() < 2 || part.len() < 8;
+    numbers.all(|number| number.len() <= LONGEST_NUMBER)
+        && parts.iter().all(|part| is_plain(part) && is_in_one_case(part) && part.len() < 16)
+}
+
+/// The shape that matched and the secret in it, unless that is wording or a placeholder.
 fn secret<'a>(captures: &Captures<'a>) -> Option<(&'static str, regex::Match<'a>)> {
     let (shape, found) = captures.iter().skip(1).enumerate().find_map(|(n, group)| Some((n, group?)))?;
-    let text = found.as_str();
-    let mixed =
-        text.contains(|c: char| c.is_ascii_digit()) && text.contains(|c: char| c.is_ascii_alphabetic());
-    let real = match SHAPES[shape].0 {
-        "a password in a URL" => !text.starts_with(['$', '<', '{', '*']) && !text.starts_with("pass"),
-        "a bearer token" | "a password or key" => mixed,
-        "an API key" => mixed || text.contains(|c: char| c.is_ascii_uppercase()),
+    let (kind, text) = (SHAPES[shape].0, found.as_str());
+    let has_digit = text.contains(|c: char| c.is_ascii_digit());
+    let has_letter = text.contains(|c: char| c.is_ascii_alphabetic());
+    let is_real = match kind {
+        "a private key" => {
+            let mut runs = text.split(|c: char| !c.is_ascii_alphanumeric() && !"+/".contains(c));
+            text.contains("-----END")
+                || runs.any(|run| run.len() >= SHORTEST_KEY_LINE || run.starts_with("MII"))
+        }
+        "a password in a URL" => {
+            let word = text.to_ascii_lowercase();
+            let is_placeholder =
+                !has_digit && PLACEHOLDERS.iter().any(|placeholder| word.contains(placeholder));
+            !text.starts_with(['$', '<', '{', '*', '%']) && !is_placeholder
+        }
+        "a bearer token" | "a password or key" => has_digit && has_letter && !is_wording(text),
+        "an API key" => (has_digit || text.contains(|c: char| c.is_ascii_uppercase())) && !is_wording(text),
         _ => true,
     };
-    real.then_some((SHAPES[shape].0, found))
+    is_real.then_some((kind, found))
 }
 
 /// What kind of secret the text holds, if any.

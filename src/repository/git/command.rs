@@ -10,6 +10,10 @@ use crate::protocol::text::one_line;
 use crate::repository::process::run_bounded;
 use crate::{Error, Result};
 
+/// Editors set these for their own commands, and they would change what our pathspecs mean.
+const PATHSPEC_MODES: [&str; 4] =
+    ["GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"];
+
 pub struct GitCommand {
     command: Command,
     name: String,
@@ -19,9 +23,15 @@ pub struct GitCommand {
 
 impl Git {
     /// A git command on this repository, in English and without lazy fetches.
-    pub fn command(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> GitCommand {
+    pub(super) fn command(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> GitCommand {
         let mut command = Command::new("git");
-        command.args(args).current_dir(self.root.as_ref().unwrap_or(&self.git_dir));
+        command.args(args).current_dir(self.top());
+        if !self.environment {
+            super::discovery::ignore_environment(&mut command);
+        }
+        for name in PATHSPEC_MODES {
+            command.env_remove(name);
+        }
         command.env("GIT_DIR", &self.git_dir).env("LC_ALL", "C").env("GIT_NO_LAZY_FETCH", "1");
         if let Some(root) = &self.root {
             command.env("GIT_WORK_TREE", root);
@@ -45,15 +55,36 @@ impl GitCommand {
         self
     }
 
+    /// Runs it in another folder, and on the repository that it finds there.
+    pub fn elsewhere(mut self, folder: &std::path::Path) -> Self {
+        self.command
+            .current_dir(folder)
+            .env_remove("GIT_DIR")
+            .env_remove("GIT_WORK_TREE")
+            .env_remove("GIT_INDEX_FILE");
+        self
+    }
+
     /// What it printed, if it succeeded.
-    pub fn bytes(mut self) -> Result<Vec<u8>> {
+    pub fn bytes(self) -> Result<Vec<u8>> {
+        const NO_STATUS: i32 = -1;
+        Ok(self.unless_status(NO_STATUS)?.unwrap_or_default())
+    }
+
+    /// Like [`Self::bytes`], for a command that says "no" with this exit status.
+    pub fn unless_status(mut self, no: i32) -> Result<Option<Vec<u8>>> {
         let action = format!("run `git {}`", self.name);
         let output =
             self.feed().and_then(|()| self.command.output()).map_err(|error| Error::git(&action, error))?;
-        if !output.status.success() {
-            return Err(Error::git(action, one_line(&String::from_utf8_lossy(&output.stderr))));
+        let complaint = one_line(&String::from_utf8_lossy(&output.stderr));
+        // `git grep` exits as if nothing matched when it cannot read a file.
+        if output.status.code() == Some(no) && !complaint.contains("error:") {
+            return Ok(None);
         }
-        Ok(output.stdout)
+        if !output.status.success() {
+            return Err(Error::git(action, complaint));
+        }
+        Ok(Some(output.stdout))
     }
 
     pub fn text(self) -> Result<String> {

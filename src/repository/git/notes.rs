@@ -13,7 +13,7 @@ use crate::protocol::trust::Writer;
 
 /// The notes commit that introduced a record.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Origin {
+pub struct NoteOrigin {
     pub commit: Oid,
     pub writer: Writer,
     pub time: i64,
@@ -48,7 +48,7 @@ impl Objects {
 
     pub fn note_blocks(&self, blob: Option<Oid>) -> Vec<Block> {
         blob.and_then(|blob| self.text(blob, limits::INPUT))
-            .map_or_else(Vec::new, |text| notes::read(&text).blocks())
+            .map_or_else(Vec::new, |text| notes::blocks(&text))
     }
 
     /// The notes that differ between two trees. A change of fan-out alone is no difference.
@@ -102,7 +102,7 @@ impl Objects {
         &self,
         tip: Oid,
         wanted: BTreeMap<Oid, Vec<Block>>,
-    ) -> BTreeMap<Oid, Vec<(Block, Origin)>> {
+    ) -> BTreeMap<Oid, Vec<(Block, NoteOrigin)>> {
         let mut found: BTreeMap<Oid, Vec<_>> = BTreeMap::new();
         let mut work: Vec<_> =
             self.commit(tip).filter(|_| !wanted.is_empty()).map(|tip| (tip, wanted)).into_iter().collect();
@@ -123,7 +123,7 @@ impl Objects {
             // Where the history of the notes is cut off, nobody is known to have written them.
             let whole = commit.parents.iter().all(|id| self.size(*id).is_some());
             let writer = if whole { commit.author } else { Writer::default() };
-            let origin = Origin { commit: commit.id, writer, time: commit.author_time };
+            let origin = NoteOrigin { commit: commit.id, writer, time: commit.author_time };
             for (target, blocks) in open {
                 found
                     .entry(target)

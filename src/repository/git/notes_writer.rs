@@ -2,7 +2,6 @@
 //! killed leaves at most some unreferenced objects.
 
 use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
 
 use gix::objs::tree::{Editor, EntryKind};
 use gix::objs::{FindExt, Kind, Write};
@@ -14,9 +13,13 @@ use crate::protocol::oid::Oid;
 use crate::protocol::trust::Writer;
 use crate::{Error, Result};
 
-/// Git holds a ref's lock for milliseconds. One that is this old was left by a killed process.
-const STALE_LOCK: Duration = Duration::from_secs(3);
-const PATIENCE: Duration = Duration::from_secs(10);
+/// The two identities that git has for the user. Inside a hook, the author is that of the commit
+/// at hand, and only the committer is the user.
+#[derive(Clone, Copy)]
+pub enum Role {
+    Author,
+    Committer,
+}
 
 /// Makes a new note of the old one and a text.
 type Combine = fn(&str, &str) -> String;
@@ -64,9 +67,13 @@ impl Objects {
 }
 
 impl Git {
-    /// The user as git would record them now. `role` is `AUTHOR` or `COMMITTER`.
-    pub fn byline(&self, role: &str) -> Result<Byline> {
-        let ident = self.command(["var", &format!("GIT_{role}_IDENT")]).text().map_err(|_| {
+    /// The user as git would record them now.
+    pub fn byline(&self, role: Role) -> Result<Byline> {
+        let variable = match role {
+            Role::Author => "GIT_AUTHOR_IDENT",
+            Role::Committer => "GIT_COMMITTER_IDENT",
+        };
+        let ident = self.command(["var", variable]).text().map_err(|_| {
             Error::invalid("git does not know who you are", "set user.name and user.email with `git config`")
         })?;
         let time = ident.rsplit(' ').nth(1).and_then(|time| time.parse().ok()).unwrap_or(0);
@@ -115,44 +122,5 @@ impl Git {
             .write_buf(Kind::Commit, commit.as_bytes())
             .map(Oid)
             .map_err(|e| Error::git("write a note", e))
-    }
-
-    /// Moves a ref to what `next` makes of its tip, and starts over if someone else moved it first.
-    pub fn advance(&self, name: &str, next: impl Fn(Option<Oid>) -> Result<Option<Oid>>) -> Result<()> {
-        // Our own writers take turns, which saves them from starting over.
-        let _turn = crate::repository::files::lock(&self.state("notes.lock"), PATIENCE);
-        let start = Instant::now();
-        loop {
-            let old = self.reference(name)?;
-            let Some(new) = next(old)?.filter(|new| Some(*new) != old) else { return Ok(()) };
-            let expected = old.map(|id| id.to_string()).unwrap_or_default();
-            let Err(error) =
-                self.command(["update-ref", "-m", "git scars", name, &new.to_string(), &expected]).text()
-            else {
-                return Ok(());
-            };
-            let lock = self.common_dir.join(format!("{name}.lock"));
-            let age = lock
-                .metadata()
-                .and_then(|meta| meta.modified())
-                .ok()
-                .map(|time| time.elapsed().unwrap_or_default());
-            let contended =
-                age.is_some() || self.reference(name)? != old || error.chain().contains("File exists");
-            if !contended || start.elapsed() > PATIENCE {
-                return Err(error);
-            }
-            if age.is_some_and(|age| age > STALE_LOCK) {
-                let _ = std::fs::remove_file(lock);
-            }
-        }
-    }
-
-    pub fn is_ancestor(&self, older: Oid, newer: Oid) -> bool {
-        older == newer
-            || self
-                .command(["merge-base", "--is-ancestor", &older.to_string(), &newer.to_string()])
-                .text()
-                .is_ok()
     }
 }

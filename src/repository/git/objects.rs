@@ -32,6 +32,9 @@ pub struct Commit {
     /// The committer's time, in seconds.
     pub time: i64,
     pub message: String,
+    /// The `change-id` header, which jj and others keep through every rewrite of a change.
+    pub change_id: Option<String>,
+    pub is_signed: bool,
 }
 
 impl Objects {
@@ -82,6 +85,27 @@ impl Objects {
         self.blob(id, limit).map(|bytes| text::decode(&bytes).into_owned())
     }
 
+    /// A commit and its first parents, as far as they are in this clone.
+    pub fn first_parents(&self, tip: Oid) -> impl Iterator<Item = Commit> {
+        std::iter::successors(self.commit(tip), |commit| self.commit(*commit.parents.first()?))
+    }
+
+    /// The object whose id is, or is the only one to start with, these hex digits.
+    pub fn expand(&self, digits: &str) -> Option<Oid> {
+        if digits.len() == self.hash.len_in_hex() {
+            return Oid::from_hex(digits);
+        }
+        let prefix = gix::hash::Prefix::from_hex(digits).ok()?;
+        self.database.lookup_prefix(prefix, None).ok()??.ok().map(Oid)
+    }
+
+    /// The commits that a message says it reverts.
+    pub fn reverted_by(&self, message: &str) -> Vec<Oid> {
+        crate::protocol::format::message::reverted_commits(message)
+            .filter_map(|digits| self.expand(digits))
+            .collect()
+    }
+
     /// A commit that the caller cannot do without.
     pub fn require(&self, id: Oid) -> crate::Result<Commit> {
         self.commit(id)
@@ -103,6 +127,8 @@ impl Objects {
             author_time: author.seconds(),
             time: commit.committer().map_or(0, |committer| committer.seconds()),
             message: decode(commit.message),
+            change_id: commit.extra_headers().find("change-id").map(ToString::to_string),
+            is_signed: commit.extra_headers.iter().any(|(name, _)| name.starts_with(b"gpgsig")),
         })
     }
 }

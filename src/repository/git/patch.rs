@@ -9,10 +9,10 @@ use crate::protocol::{limits, text};
 
 /// For each file, a digest of the lines that a change adds and removes. It depends on neither
 /// their position nor their context, so it survives a rebase.
-pub type Patch = BTreeMap<String, u64>;
+pub type PatchId = BTreeMap<String, u64>;
 
 impl Objects {
-    pub fn patch(&self, changes: &[Change]) -> Patch {
+    pub fn patch(&self, changes: &[Change]) -> PatchId {
         let sum = |blob: Option<Oid>| {
             let Some(id) = blob else { return 0 };
             // A submodule, or a file that is too large or not in this clone, stands for its id.

@@ -3,21 +3,22 @@
 use std::path::PathBuf;
 
 use super::Git;
+use crate::Result;
 use crate::protocol::oid::Oid;
 use crate::protocol::text;
 
 /// The fingerprints of the key, and of its primary key, behind a signature that
-/// `git verify-commit` accepts. `None` if git could not be asked.
-pub fn fingerprints(git: &Git, commit: Oid) -> Option<Vec<String>> {
+/// `git verify-commit` accepts. There are none without such a signature.
+pub fn fingerprints(git: &Git, commit: Oid) -> Result<Vec<String>> {
     let args =
         ["log", "-1", "--no-show-signature", "--no-notes", "--format=%G?%n%GF%n%GP", &commit.to_string()];
-    let report = git.command(args).text().ok()?;
+    let report = git.command(args).text()?;
     let mut lines = report.lines();
-    let status = lines.next()?;
+    let status = lines.next().unwrap_or_default();
     let keys: Vec<_> = lines.filter(|line| !line.is_empty()).map(str::to_owned).collect();
     // For GPG, `U` only means that the web of trust is silent. For SSH, the key is not allowed.
     let valid = status == "G" || (status == "U" && keys.iter().all(|key| !key.contains(':')));
-    Some(if valid { keys } else { Vec::new() })
+    Ok(if valid { keys } else { Vec::new() })
 }
 
 /// A digest of the settings and key files that decide a verdict, so that a cached one ends with them.
@@ -26,7 +27,7 @@ pub fn keyring_state(git: &Git) -> u64 {
     let gnupg = std::env::var_os("GNUPGHOME").map_or_else(|| home.join(".gnupg"), PathBuf::from);
     let keys = ["gpg.ssh.allowedSignersFile", "gpg.ssh.revocationFile", "gpg.program", "gpg.ssh.program"];
     let settings = keys.map(|key| git.config(key).unwrap_or_default());
-    let root = git.root.as_ref().unwrap_or(&git.git_dir);
+    let root = git.top();
     let lists = settings[..2]
         .iter()
         .map(|file| file.strip_prefix("~/").map_or(root.join(file), |rest| home.join(rest)));

@@ -67,6 +67,11 @@ impl<'a> TreeEntry<'a> {
     }
 }
 
+/// The error for an object that had to be read.
+pub fn missing(id: Oid) -> crate::Error {
+    crate::Error::git(format!("read object {id}"), "it is not in this clone")
+}
+
 /// The number of leading bytes that two slices share, rounded down to a multiple of 32.
 fn shared_prefix(a: &[u8], b: &[u8]) -> usize {
     a.as_chunks::<32>().0.iter().zip(b.as_chunks::<32>().0).take_while(|(a, b)| a == b).count() * 32
@@ -113,6 +118,16 @@ impl Objects {
     /// id of a tree that cannot be read.
     pub fn diff(&self, old: Option<Oid>, new: Option<Oid>) -> Result<Vec<Change>, Oid> {
         self.diff_after(&mut RecentTrees::default(), old, new)
+    }
+
+    /// Every file below a tree.
+    pub fn files(&self, tree: Oid) -> crate::Result<Vec<Change>> {
+        self.diff(None, Some(tree)).map_err(missing)
+    }
+
+    /// Like [`Self::changes`], for a caller that cannot do without them.
+    pub fn require_changes(&self, commit: &Commit) -> crate::Result<Vec<Change>> {
+        self.changes(commit).map_err(missing)
     }
 
     /// Like [`Self::diff`], as one of a series.

@@ -64,7 +64,8 @@ pub fn items<'a, T: serde::Deserialize<'a>>(mut bytes: &'a [u8]) -> impl Iterato
 
 impl Cache {
     pub fn open(directory: PathBuf) -> Self {
-        let base = Table::open(&directory.join("base"));
+        // A table that adds to another is only a part, and cannot stand for the whole.
+        let base = Table::open(&directory.join("base")).filter(|table| table.base == 0);
         let fits = |recent: &Table| base.as_ref().is_some_and(|base| base.id == recent.base);
         let recent = Table::open(&directory.join("recent")).filter(fits);
         Self { directory: Some(directory), base, recent, ..Self::default() }
@@ -145,10 +146,11 @@ impl Cache {
     /// Writes what is new. When two processes save at once, one's work is lost and nothing else.
     pub fn save(&self) -> Result<()> {
         let mut all = self.fresh.take();
-        let Some(directory) = self.directory.as_ref().filter(|_| !all.is_empty() && !self.is_damaged())
-        else {
+        let Some(directory) = &self.directory else { return Ok(()) };
+        files::sweep_drafts(directory);
+        if all.is_empty() || self.is_damaged() {
             return Ok(());
-        };
+        }
         let absorb = |table: &Option<Table>, all: &mut HashMap<Vec<u8>, Vec<u8>>| -> Result<(), Damaged> {
             let Some(table) = table else { return Ok(()) };
             table.for_each(|key, value| {

@@ -172,7 +172,7 @@ fn examine(objects: &Objects, recent: &mut RecentTrees, job: &Job) -> Findings {
         let cues = facts.records.iter().map(|record| cues::of_text(&record.block)).collect();
         (Box::new(facts), cues)
     });
-    let reverts = message::reverted_commits(&job.commit.message).collect();
+    let reverts = objects.reverted_by(&job.commit.message);
     // Findings may wait in memory for long, and of a merge's many changes only these are used.
     let is_used =
         |change: &Change| job.commit.parents.len() == 1 || path::is_within(&change.path, scar::DIRECTORY);

@@ -36,9 +36,13 @@ impl Cue<'_> {
     }
 }
 
-/// The places that a block names under a key, if they are inside the repository.
-pub fn anchors(block: &Block, key: Key) -> impl Iterator<Item = Pattern> {
-    block.all(key).filter_map(path::anchor).map(Pattern::new)
+/// Every file or directory that a block's anchors and carried paths can turn out to start from.
+pub fn places(block: &Block) -> Vec<String> {
+    let mut places: Vec<_> = block.all(Key::CarriedPath).filter_map(path::anchor).collect();
+    for anchor in block.all(Key::File).filter_map(path::anchor).map(Pattern::new) {
+        places.extend(anchor.possible_bases().chain([anchor.base()]).map(str::to_owned));
+    }
+    places
 }
 
 /// The cues in a block's text.

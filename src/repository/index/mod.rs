@@ -93,10 +93,8 @@ impl Index {
         for other in block.all(Key::Supersedes).chain(block.all(Key::Follows)).chain([id.as_str()]) {
             self.cache.push(&MENTIONS, other, &commit);
         }
-        let anchors: Vec<_> =
-            [Key::File, Key::CarriedPath].into_iter().flat_map(|key| cues::anchors(block, key)).collect();
-        let implicit = changed.into_iter().flatten().filter(|_| !block.has(Key::File)).map(String::as_str);
-        for place in anchors.iter().map(path::Pattern::base).chain(implicit) {
+        let implicit = changed.into_iter().flatten().filter(|_| !block.has(Key::File));
+        for place in cues::places(block).iter().chain(implicit) {
             self.list_path(place);
             self.cache.push(&CUES, Cue::Path(place).key(), &(id.clone(), 1));
         }

@@ -2,12 +2,35 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::schema::{NOTES, Note, TROUBLED};
+use super::schema::{NOTES, Note, RECORD_REVERTED_BY, TROUBLED};
 use super::{Index, Tips, cues, screened};
 use crate::protocol::format::notes;
 use crate::protocol::limits;
 use crate::protocol::oid::Oid;
-use crate::repository::git::Objects;
+use crate::protocol::record::{Block, Rider};
+use crate::protocol::trust::screen;
+use crate::repository::git::{NoteOrigin, Objects};
+
+/// For more notes than this, listing the whole tree is quicker than looking each one up.
+const FEW_NOTES: usize = 64;
+
+/// What a note holds, each part with its writer.
+fn read_note(text: &str, origins: &HashMap<Block, NoteOrigin>) -> Note {
+    let reading = notes::read(text);
+    let mut note = Note { left_out: reading.left_out.clone(), ..Note::default() };
+    for mut record in screened(&reading) {
+        if let Some(origin) = origins.get(&record.block) {
+            record.hostile |= screen::is_hostile(&origin.writer.to_string());
+            note.records.push((record, origin.clone()));
+        }
+    }
+    for rider in notes::riders(text) {
+        if let Some(origin) = origins.get(&rider.block()) {
+            note.riders.push((rider, origin.clone()));
+        }
+    }
+    note
+}
 
 impl Index {
     pub(super) fn add_notes(&mut self, objects: &Objects, tips: &Tips) {
@@ -47,7 +70,7 @@ impl Index {
     ) -> Result<(), Oid> {
         let tip = tips.notes.get(name).copied();
         let tree = objects.notes_tree(tip)?;
-        let blobs: BTreeMap<_, _> = match targets.len() > 64 {
+        let blobs: BTreeMap<_, _> = match targets.len() > FEW_NOTES {
             true => objects
                 .note_changes(None, tree)?
                 .into_iter()
@@ -56,9 +79,9 @@ impl Index {
             false => targets.iter().map(|id| (*id, tree.and_then(|tree| objects.note(tree, *id)))).collect(),
         };
         let blob = |target: &Oid| blobs.get(target).copied().flatten();
-        let read = |target: &Oid| Some((*target, notes::read(&objects.text(blob(target)?, limits::INPUT)?)));
-        let readings: HashMap<_, _> = targets.iter().filter_map(read).collect();
-        let wanted = readings.iter().map(|(target, reading)| (*target, reading.blocks()));
+        let read = |target: &Oid| Some((*target, objects.text(blob(target)?, limits::INPUT)?));
+        let texts: HashMap<_, _> = targets.iter().filter_map(read).collect();
+        let wanted = texts.iter().map(|(target, text)| (*target, notes::blocks(text)));
         let wanted = wanted.filter(|(_, blocks)| !blocks.is_empty()).collect();
         let mut origins = tip.map(|tip| objects.blame_notes(tip, wanted)).unwrap_or_default();
         for target in targets {
@@ -66,26 +89,14 @@ impl Index {
             stored.remove(name);
             if let Some(blob) = blob(&target) {
                 let origins: HashMap<_, _> = origins.remove(&target).into_iter().flatten().collect();
-                let mut note = Note { lost: true, ..Note::default() };
-                if let Some(reading) = readings.get(&target) {
-                    let with_origin =
-                        |record: super::Written| Some((origins.get(&record.block)?.clone(), record));
-                    let records = screened(reading).into_iter().filter_map(with_origin);
-                    let records = records.map(|(origin, mut record)| {
-                        record.hostile |=
-                            crate::protocol::trust::screen::is_hostile(&origin.writer.to_string());
-                        (record, origin)
-                    });
-                    note =
-                        Note { records: records.collect(), left_out: reading.left_out.clone(), lost: false };
+                let note = if let Some(text) = texts.get(&target) {
+                    read_note(text, &origins)
                 } else if objects.size(blob).is_none() {
                     self.meta.missing.insert(blob);
+                    Note { lost: true, ..Note::default() }
                 } else {
-                    note = Note {
-                        left_out: vec![format!("its note {}", limits::INPUT.excess())],
-                        ..Note::default()
-                    };
-                }
+                    Note { left_out: vec![format!("its note {}", limits::INPUT.excess())], ..Note::default() }
+                };
                 self.post_note(objects, tips, target, &note);
                 stored.insert(name.to_owned(), note);
             }
@@ -101,6 +112,11 @@ impl Index {
             // A mirror of the commit's own trailers is filed already.
             if facts.records.iter().all(|own| own.block != record.block) {
                 self.post(target, record, facts.changed.as_deref(), cues::of_text(&record.block));
+            }
+        }
+        for (rider, _) in &note.riders {
+            if let Rider::Reverts(id) = rider {
+                self.cache.push(&RECORD_REVERTED_BY, id, &target);
             }
         }
         if note.lost || !note.left_out.is_empty() {

@@ -16,6 +16,7 @@ use crate::protocol::format::yaml::SyntaxError;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::Key;
 use crate::protocol::{limits, path, text};
+use crate::repository::files;
 use crate::repository::git::Objects;
 use crate::repository::sources::Unreadable;
 
@@ -28,6 +29,13 @@ pub struct Listed {
     /// A digest of the file's metadata, or 0 if it was too fresh to rely on.
     stamp: u64,
     pub state: Result<Summary, Unreadable>,
+}
+
+impl Listed {
+    /// Stands for a place that could not be listed.
+    pub fn failed(path: &str, cause: &str) -> Self {
+        Self { path: path.to_owned(), stamp: 0, state: Err(Unreadable::new(path, cause)) }
+    }
 }
 
 /// Enough of a scar file to tell whether a call needs the rest.
@@ -116,14 +124,21 @@ impl Index {
                 Ok(entries) => entries,
                 Err(error) if error.kind() == std::io::ErrorKind::NotFound => continue,
                 Err(error) => {
-                    let state = Err(Unreadable::new(&directory, &error.to_string()));
-                    listing.push(Listed { path: directory, stamp: 0, state });
+                    listing.push(Listed::failed(&directory, &error.to_string()));
                     continue;
                 }
             };
-            for entry in entries.flatten() {
+            for entry in entries {
+                let (entry, meta) = match entry.and_then(|entry| entry.metadata().map(|meta| (entry, meta))) {
+                    Ok(found) => found,
+                    Err(error) if files::is_absence(&error) => continue,
+                    Err(error) => {
+                        listing.push(Listed::failed(&directory, &error.to_string()));
+                        continue;
+                    }
+                };
                 let name = path::from_bytes(entry.file_name().as_encoded_bytes());
-                let (path, Ok(meta)) = (path::join(&directory, &name), entry.metadata()) else { continue };
+                let path = path::join(&directory, &name);
                 if meta.is_dir() {
                     directories.push(path);
                 } else if is_scar_file(&name) {
@@ -153,7 +168,11 @@ impl Index {
 
     /// The scar files in a commit's tree, for a repository that has no working tree.
     pub fn committed_scar_files(&self, objects: &Objects, tree: Oid) -> Listing {
-        let files = objects.diff(None, objects.lookup(tree, scar::DIRECTORY)).unwrap_or_default();
+        let files =
+            match objects.lookup(tree, scar::DIRECTORY).map(|folder| objects.files(folder)).transpose() {
+                Ok(files) => files.unwrap_or_default(),
+                Err(error) => return vec![Listed::failed(scar::DIRECTORY, &error.chain())],
+            };
         let files =
             files.into_iter().filter_map(|file| Some((path::join(scar::DIRECTORY, &file.path), file.new?)));
         self.scar_files_in_blobs(objects, files)
@@ -221,7 +240,7 @@ impl Index {
             id: scar.record_id(),
             name: scar.id.clone(),
             refers: block.all(Key::Supersedes).chain(block.all(Key::Follows)).map(str::to_owned).collect(),
-            places: cues::anchors(&block, Key::File).map(|anchor| anchor.base().to_owned()).collect(),
+            places: cues::places(&block),
             symbols: scar.anchors.symbols.clone(),
             cues,
         };

@@ -14,9 +14,10 @@ use crate::protocol::code::footprint::{Line, Mark};
 use crate::protocol::code::symbols::Symbol;
 use crate::protocol::format::scar::{Dependency, ScarFile};
 use crate::protocol::oid::Oid;
-use crate::protocol::record::{Block, Site};
+use crate::protocol::record::{Block, Rider, Site};
 use crate::protocol::trust::Writer;
-use crate::repository::git::Origin;
+use crate::repository::git::NoteOrigin;
+use crate::repository::sources::Stranded;
 
 pub const META: Value<Meta> = Value::new(b'M');
 
@@ -33,6 +34,10 @@ pub const FACTS: Value<Facts> = Value::new(b'k');
 pub const NOTES: Value<BTreeMap<String, Note>> = Value::new(b'n');
 /// By commit id: the commits that say they revert it.
 pub const REVERTED_BY: List<Oid> = List::new(b'v');
+/// By record id: the commits with a rider that says they revert it.
+pub const RECORD_REVERTED_BY: List<Oid> = List::new(b'V');
+/// The records that a rewrite left behind, with a digest of all that this was worked out from.
+pub const STRANDED: Value<(u64, Vec<Stranded>)> = Value::new(b'X');
 /// By commit id and keyring state: the keys behind its valid signature.
 pub const SIGNERS: Value<Vec<String>> = Value::new(b'g');
 /// Commits of which something could not be read.
@@ -124,7 +129,8 @@ pub struct Facts {
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Note {
-    pub records: Vec<(Written, Origin)>,
+    pub records: Vec<(Written, NoteOrigin)>,
+    pub riders: Vec<(Rider, NoteOrigin)>,
     pub left_out: Vec<String>,
     /// Whether the note's blob could not be read.
     pub lost: bool,

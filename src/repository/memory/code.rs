@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::Memory;
-use crate::protocol::code::lockfile::{self, LOCKFILES};
+use crate::protocol::code::lockfile::{LOCKFILES, Lockfile};
 use crate::protocol::code::symbols::{self, Symbol};
 use crate::protocol::code::{role, syntax::Language, vocabulary};
 use crate::protocol::format::scar::Dependency;
@@ -14,8 +14,8 @@ use crate::protocol::path::{self, Pattern};
 use crate::protocol::record::{Entry, Key};
 use crate::protocol::text;
 use crate::protocol::words::alternative::name_key;
+use crate::repository::git::Side;
 use crate::repository::index::schema::{IN_USE, LOCKFILE_PATHS, PINS, SYMBOLS, WATCHED};
-use crate::repository::snapshot::Side;
 use crate::repository::sources::Unreadable;
 
 /// The records that are anchored to each symbol, by its short name and then by the name as written.
@@ -23,6 +23,8 @@ pub type Watched = BTreeMap<String, BTreeMap<String, Watch>>;
 
 /// Up to this many names, searching a file for each is cheaper than parsing it.
 const FEW_NAMES: usize = 256;
+/// How many of the files that mention a name are parsed, to see whether their code uses it.
+const MOST_USERS: usize = 20;
 
 #[derive(Default)]
 pub struct Watch {
@@ -53,7 +55,7 @@ impl Memory<'_> {
         if watched.is_empty() || Language::of(file).is_none() {
             return Vec::new();
         }
-        let source = self.repo.present().text(file).unwrap_or_default();
+        let source = self.present.text(file).unwrap_or_default();
         if watched.len() <= FEW_NAMES && !watched.keys().any(|name| source.contains(name)) {
             return Vec::new();
         }
@@ -74,7 +76,7 @@ impl Memory<'_> {
     /// Whether a record's symbol is in none of the files that the record applies to.
     fn has_left(&self, entry: &Entry, name: &str) -> bool {
         let declares = |place: &Pattern| {
-            let source = self.repo.present().text(place.as_str()).unwrap_or_default();
+            let source = self.present.text(place.as_str()).unwrap_or_default();
             source.contains(symbols::short_name(name))
                 && !symbols::named(&self.symbols(place.as_str(), &source), name).is_empty()
         };
@@ -98,11 +100,9 @@ impl Memory<'_> {
             let snapshot = self.repo.snapshot(Side::Tree(tree));
             let key = name_key(name);
             let needle = if name.to_lowercase().starts_with(&key) { &key } else { name };
-            let files = snapshot.containing(needle).into_iter().filter(|file| role::is_code(file)).take(20);
-            Some(
-                { files }
-                    .any(|file| vocabulary::uses(&file, &snapshot.text(&file).unwrap_or_default(), &key)),
-            )
+            let holders = self.or_gap(snapshot.containing(needle))?;
+            let mut files = holders.into_iter().filter(|file| role::is_code(file)).take(MOST_USERS);
+            Some(files.any(|file| vocabulary::uses(&file, &snapshot.text(&file).unwrap_or_default(), &key)))
         };
         self.index.cache.get_or(&IN_USE, [tree.as_ref(), name.as_bytes()].concat(), search).unwrap_or(false)
     }
@@ -111,29 +111,25 @@ impl Memory<'_> {
     pub fn lockfiles(&self) -> Vec<String> {
         let committed = self.head_tree().and_then(|tree| {
             self.index.cache.get_or(&LOCKFILE_PATHS, tree, || {
-                let files = self.objects.diff(None, Some(tree)).ok()?.into_iter().map(|file| file.path);
-                let is_own = |file: &str| !role::is_derived(&path::join(path::parent(file), "_"));
-                Some(
-                    files
-                        .filter(|file| {
-                            LOCKFILES.iter().any(|(name, _)| *name == path::file_name(file)) && is_own(file)
-                        })
-                        .collect(),
-                )
+                let files = self.or_gap(self.objects.files(tree))?.into_iter().map(|file| file.path);
+                let is_vendored = |file: &str| role::is_derived(&path::join(path::parent(file), "_"));
+                Some(files.filter(|file| Lockfile::at(file).is_some() && !is_vendored(file)).collect())
             })
         });
-        committed.into_iter().flatten().chain(LOCKFILES.map(|(name, _)| name.to_owned())).collect()
+        committed.into_iter().flatten().chain(LOCKFILES.iter().map(|kind| kind.name.to_owned())).collect()
     }
 
-    /// What a lockfile pins.
-    pub fn pins(&self, file: &str) -> Vec<Dependency> {
-        let Some(bytes) = self.repo.present().read(file) else { return Vec::new() };
+    /// Whether a lockfile pins one of these dependencies.
+    pub fn pins_any(&self, file: &str, wanted: &[Dependency]) -> bool {
+        let Some(kind) = Lockfile::at(file) else { return false };
+        let Some(bytes) = self.or_gap(self.present.try_read(file)).flatten() else { return false };
         let parse = || {
-            let source = text::decode(&bytes);
-            lockfile::parse(path::file_name(file), &source)
+            (kind.parse)(&text::decode(&bytes))
                 .map_err(|cause| self.report(Unreadable::new(file, &cause)))
                 .ok()
         };
-        self.index.cache.get_or(&PINS, text::hash(&bytes).to_le_bytes(), parse).unwrap_or_default()
+        let key = [kind.name.as_bytes(), &text::hash(&bytes).to_le_bytes()].concat();
+        let pins = self.index.cache.get_or(&PINS, key, parse).unwrap_or_default();
+        pins.iter().any(|pin| wanted.iter().any(|anchor| kind.ecosystem.is_meant(anchor, pin)))
     }
 }

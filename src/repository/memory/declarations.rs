@@ -6,14 +6,15 @@ use std::rc::Rc;
 
 use super::Memory;
 use crate::protocol::format::jsonl::ScarLine;
+use crate::protocol::format::message;
 use crate::protocol::limits;
 use crate::protocol::oid::Oid;
-use crate::protocol::record::{Ancestry, Declaration, Revert, Site, Store};
+use crate::protocol::record::{Ancestry, Declaration, Part, Revert, Rider, Site, Store};
 use crate::protocol::trust::Writer;
-use crate::repository::git::signature;
+use crate::repository::git::{Commit, NoteOrigin, signature};
 use crate::repository::index::scar_files::{Summary, content_hash};
 use crate::repository::index::schema::{
-    FACTS, FILE_EDITS, MENTIONS, NOTES, REVERTED_BY, SCAR_FILE, SIGNERS, Written,
+    FACTS, FILE_EDITS, MENTIONS, NOTES, RECORD_REVERTED_BY, REVERTED_BY, SCAR_FILE, SIGNERS, Written,
 };
 
 impl Memory<'_> {
@@ -49,18 +50,26 @@ impl Memory<'_> {
             self.index.cache.get(&FACTS, commit).filter(|f| self.reachable.contains(f.site.number))
         {
             let (revert, changed) = (self.revert(commit), facts.changed.map(Rc::from));
+            let (riders, in_message) = (self.riders(commit, &facts.author), facts.records.clone());
             let mut declare = |record: Written, store, writer: Writer, signed: Oid, written| {
+                // A note that only mirrors the message has the same true writer as the message.
+                let is_passed_on =
+                    writer == facts.author && in_message.iter().any(|own| own.block.includes(&record.block));
+                let part = Part::Record(record.id.clone());
+                let credited =
+                    riders.iter().find_map(|rider| rider.writer_of(&part)).filter(|_| is_passed_on);
                 found.push(Declaration {
+                    trusted: self.trusts(&writer, signed)
+                        && credited.is_none_or(|other| self.trusts_name(other)),
+                    writer: Some(credited.cloned().unwrap_or(writer)),
+                    revert: revert.max(self.revert_of_record(&record.id, facts.site)),
                     id: record.id,
                     block: record.block,
                     store,
                     site: Some(facts.site),
                     written,
-                    trusted: self.trusts(&writer, signed),
-                    writer: Some(writer),
                     recovered: record.recovered,
                     hostile: record.hostile || facts.hostile,
-                    revert,
                     subject: facts.subject.clone(),
                     changed: changed.clone(),
                     file: None,
@@ -97,7 +106,9 @@ impl Memory<'_> {
         }
         let (site, writer) = self.last_change(path, summary.content).unzip();
         Some(Declaration {
-            trusted: site.zip(writer.as_ref()).is_some_and(|(site, writer)| self.trusts(writer, site.commit)),
+            trusted: site.zip(writer.as_ref()).is_some_and(|(site, writer)| {
+                self.vouches(writer, site.commit, &Part::File(path.to_owned()))
+            }),
             written: site.map_or(0, |site| site.time),
             site,
             writer,
@@ -119,27 +130,100 @@ impl Memory<'_> {
         last.max_by_key(|(site, ..)| (site.time, site.commit)).map(|(site, writer, _)| (site, writer))
     }
 
+    /// Whether a file in the working tree differs from its committed version.
+    pub fn has_uncommitted_edit(&self, path: &str) -> bool {
+        let committed = self.head_tree().and_then(|tree| self.objects.lookup(tree, path));
+        let committed = committed.and_then(|blob| self.objects.text(blob, limits::INPUT));
+        committed.as_deref().map(content_hash) != self.present.text(path).as_deref().map(content_hash)
+    }
+
     /// Whether the policy trusts this author of this commit.
     pub fn trusts(&self, writer: &Writer, commit: Oid) -> bool {
         self.repo.policy.trusts(writer, || {
             let keyring = self.keyring.get_or_init(|| signature::keyring_state(&self.repo.git));
             let key = [commit.as_ref(), &keyring.to_le_bytes()].concat();
-            self.index
-                .cache
-                .get_or(&SIGNERS, key, || signature::fingerprints(&self.repo.git, commit))
-                .unwrap_or_default()
+            // "No signature" is not kept, since git says the same when it cannot run the verifier.
+            let verify = || {
+                self.or_gap(signature::fingerprints(&self.repo.git, commit)).filter(|keys| !keys.is_empty())
+            };
+            self.index.cache.get_or(&SIGNERS, key, verify).unwrap_or_default()
         })
     }
 
-    /// Whether a reachable commit reverts this one, and is not itself reverted.
-    fn revert(&self, commit: Oid) -> Revert {
-        let reverts =
-            self.index.cache.list(&REVERTED_BY, commit).into_iter().filter(|id| self.is_reachable(*id));
-        let verdict = |id: Oid| {
-            let revert = self.objects.commit(id).filter(|_| self.revert(id) != Revert::Yes)?;
-            let real = self.trusts(&revert.author, id) || self.objects.undoes(&revert, commit);
-            Some(if real { Revert::Yes } else { Revert::Alleged })
+    /// Whether the policy trusts someone of whom only the name is known.
+    pub fn trusts_name(&self, writer: &Writer) -> bool {
+        self.repo.policy.trusts(writer, Vec::new)
+    }
+
+    fn all_riders(&self, commit: Oid) -> Vec<(Rider, NoteOrigin)> {
+        if self.tips.notes.is_empty() {
+            return Vec::new();
+        }
+        let notes = self.index.cache.get(&NOTES, commit).unwrap_or_default();
+        notes.into_values().flat_map(|note| note.riders).collect()
+    }
+
+    /// The riders on a commit that count: those by its author, or by someone who is trusted.
+    fn riders(&self, commit: Oid, author: &Writer) -> Vec<Rider> {
+        let counts =
+            |origin: &NoteOrigin| origin.writer.names(author) || self.trusts(&origin.writer, origin.commit);
+        self.all_riders(commit)
+            .into_iter()
+            .filter(|(_, origin)| counts(origin))
+            .map(|(rider, _)| rider)
+            .collect()
+    }
+
+    /// Whether a trusted author stands behind a part of a commit, and did not just pass it on from
+    /// someone who is not trusted.
+    pub fn vouches(&self, author: &Writer, commit: Oid, part: &Part) -> bool {
+        if !self.trusts(author, commit) {
+            return false;
+        }
+        let riders = self.riders(commit, author);
+        let credited = riders.iter().filter_map(|rider| rider.writer_of(part));
+        let squashed = self.objects.commit(commit).map(|commit| message::squashed_commits(&commit.message));
+        let squashed = squashed.iter().flatten().map(|(_, writer)| writer);
+        credited.chain(squashed).all(|writer| writer.names(author) || self.trusts_name(writer))
+    }
+
+    /// A commit that is reachable, and that nothing has reverted.
+    fn standing_commit(&self, id: Oid) -> Option<Commit> {
+        self.objects.commit(id).filter(|_| self.is_reachable(id) && self.revert(id) != Revert::Yes)
+    }
+
+    /// Whether a rider on a commit, or on a later one, says that a record's change was taken back.
+    fn revert_of_record(&self, id: &str, site: Site) -> Revert {
+        let claim = Rider::Reverts(id.to_owned());
+        let verdict = |commit: Oid| {
+            let revert = self.standing_commit(commit)?;
+            self.index.number(commit).filter(|number| self.index.reaches(*number, site.number))?;
+            let mut riders =
+                self.all_riders(commit).into_iter().filter(|(rider, _)| *rider == claim).peekable();
+            riders.peek()?;
+            let is_trusted = riders.any(|(_, origin)| self.trusts(&origin.writer, origin.commit));
+            Some(if is_trusted || self.objects.undoes(&revert, site.commit) {
+                Revert::Yes
+            } else {
+                Revert::Alleged
+            })
         };
-        reverts.filter_map(verdict).max().unwrap_or_default()
+        let commits = if self.tips.notes.is_empty() {
+            Vec::new()
+        } else {
+            self.index.cache.list(&RECORD_REVERTED_BY, id)
+        };
+        commits.into_iter().filter_map(verdict).max().unwrap_or_default()
+    }
+
+    /// Whether a reachable commit reverts this one, and is not itself reverted.
+    pub fn revert(&self, commit: Oid) -> Revert {
+        let verdict = |id: Oid| {
+            let revert = self.standing_commit(id)?;
+            let is_real =
+                self.vouches(&revert.author, id, &Part::Reverts) || self.objects.undoes(&revert, commit);
+            Some(if is_real { Revert::Yes } else { Revert::Alleged })
+        };
+        self.index.cache.list(&REVERTED_BY, commit).into_iter().filter_map(verdict).max().unwrap_or_default()
     }
 }

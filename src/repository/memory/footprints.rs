@@ -16,6 +16,8 @@ use crate::repository::index::schema::{
     ARRIVALS, Arrival, CHANGED_SYMBOLS, CHILDREN, FOOTPRINT, RENAMED_FROM, UNEXAMINED,
 };
 
+use crate::repository::sources::Unreadable;
+
 /// Fewer lines in common than this are no move.
 const LEAST_MOVE: usize = 2;
 /// A file has to grow, and another to shrink, by this many bytes before they are compared.
@@ -35,6 +37,20 @@ impl Memory<'_> {
     fn commit_changes(&self, commit: Oid) -> Option<Vec<FileChange>> {
         self.objects
             .file_changes(&self.objects.commit(commit).filter(|_| !self.tips.shallow.contains(&commit))?)
+    }
+
+    /// Says so if a record's lines cannot be known, as in a partial clone that lacks their files.
+    pub fn report_unknown_footprint(&self, entry: &Entry) {
+        for site in entry.commits() {
+            if !self.tips.shallow.contains(&site.commit)
+                && self.index.cache.get(&FOOTPRINT, site.commit).is_none()
+                && self.commit_changes(site.commit).is_none()
+            {
+                let cause =
+                    format!("its change is not in this clone; `git show {}` fetches it", site.commit.short());
+                self.report(Unreadable::new(&format!("commit {}", site.commit), &cause));
+            }
+        }
     }
 
     /// The footprint of a record: that of its commits, within its own paths. For a scar file, that

@@ -5,17 +5,18 @@ mod declarations;
 mod footprints;
 mod scope;
 mod search;
+mod state;
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
-use super::git::{Git, Objects};
+use super::git::{Git, Objects, Side};
 use super::index::cache::Cache;
-use super::index::scar_files::{Listing, Summary};
-use super::index::schema::{FACTS, NOTES, TROUBLED};
+use super::index::scar_files::{Listed, Listing, Summary};
 use super::index::{Index, Ranges, Tips};
-use super::sources::{History, Notes, Sources, Unreadable};
+use super::snapshot::Snapshot;
+use super::sources::{History, Unreadable};
 use super::{Repo, files};
 use crate::Result;
 use crate::protocol::format::{jsonl, scar};
@@ -26,9 +27,6 @@ use crate::protocol::{limits, path, text};
 pub use footprints::Trace;
 pub use scope::own_paths;
 
-/// The file whose presence shows that a remote was asked for its notes.
-pub const FETCH_MARKER: &str = "fetched";
-
 pub struct Memory<'r> {
     pub repo: &'r Repo,
     pub objects: Objects,
@@ -36,6 +34,10 @@ pub struct Memory<'r> {
     pub tips: Tips,
     pub reachable: Ranges,
     pub files: Listing,
+    /// The working tree, or HEAD in a bare repository.
+    pub present: Snapshot<'r>,
+    /// Whether the records are seen from HEAD, and not from another commit.
+    at_head: bool,
     today: chrono::NaiveDate,
     history: History,
     head_tree: OnceCell<Option<Oid>>,
@@ -53,8 +55,7 @@ pub struct Memory<'r> {
 }
 
 fn tips(git: &Git) -> Result<Tips> {
-    let (head, notes) = git.tips()?;
-    Ok(Tips { head, notes, shallow: git.shallow()? })
+    Ok(Tips { head: git.head()?, notes: git.notes_tips()?, shallow: git.shallow()? })
 }
 
 /// Where the records are seen from.
@@ -66,8 +67,8 @@ pub enum Viewpoint<'a> {
     Commit(Oid),
     /// Another commit, with its own scar files.
     Past(Oid),
-    /// HEAD, with the scar files among these staged files.
-    Staged(&'a BTreeMap<String, Oid>),
+    /// HEAD, with the scar files of the staging area.
+    Staged(&'a Snapshot<'a>),
 }
 
 impl<'r> Memory<'r> {
@@ -98,7 +99,9 @@ impl<'r> Memory<'r> {
             tips,
             reachable,
             files: Listing::new(),
-            today: repo.now().date_naive(),
+            present: repo.present(),
+            at_head: tip.is_none(),
+            today: repo.today(),
             history,
             head_tree: OnceCell::new(),
             keyring: OnceCell::new(),
@@ -110,36 +113,51 @@ impl<'r> Memory<'r> {
             watched: OnceCell::new(),
             trouble: RefCell::default(),
         };
-        memory.files = match (viewpoint, &git.root) {
-            (Viewpoint::Staged(files), _) => {
-                let scars = files.iter().filter(|(file, _)| path::is_within(file, scar::DIRECTORY));
-                memory
-                    .index
-                    .scar_files_in_blobs(&memory.objects, scars.map(|(file, blob)| (file.clone(), *blob)))
-            }
-            (Viewpoint::Present | Viewpoint::Commit(_), Some(root)) => memory.index.scar_files(root),
-            _ => memory
-                .head_tree()
-                .map(|tree| memory.index.committed_scar_files(&memory.objects, tree))
-                .unwrap_or_default(),
-        };
-        let lines = memory.scar_lines();
+        memory.files = memory.scar_files(viewpoint);
+        let lines = memory.scar_lines(viewpoint);
         memory.files.extend(lines);
         memory
     }
 
-    fn scar_lines(&self) -> Listing {
+    fn scar_files(&self, viewpoint: Viewpoint) -> Listing {
+        match (viewpoint, &self.repo.git.root) {
+            (Viewpoint::Staged(staged), _) => self.staged_scar_files(staged),
+            (Viewpoint::Present | Viewpoint::Commit(_), Some(root)) => {
+                let mut listing = self.index.scar_files(root);
+                let mut left_out = self.staged_scar_files(&self.present);
+                left_out.retain(|file| !root.join(&file.path).is_file());
+                listing.extend(left_out);
+                listing
+            }
+            _ => self
+                .head_tree()
+                .map(|tree| self.index.committed_scar_files(&self.objects, tree))
+                .unwrap_or_default(),
+        }
+    }
+
+    fn staged_scar_files(&self, snapshot: &Snapshot) -> Listing {
+        match snapshot.staged_blobs() {
+            Ok(blobs) => {
+                let scars = blobs.iter().filter(|(file, _)| path::is_within(file, scar::DIRECTORY));
+                self.index.scar_files_in_blobs(&self.objects, scars.map(|(file, blob)| (file.clone(), *blob)))
+            }
+            Err(error) => vec![Listed::failed(scar::DIRECTORY, &error.chain())],
+        }
+    }
+
+    fn scar_lines(&self, viewpoint: Viewpoint) -> Listing {
         let own = path::join(jsonl::DIRECTORY, jsonl::SCARS);
         let Some(directory) = &self.repo.memory_dir else {
-            let absent = self.repo.git.root.as_ref().is_some_and(|root| !root.join(&own).exists());
-            let bytes = (!absent).then(|| self.repo.present().read(&own)).flatten();
+            let read = match (viewpoint, self.head_tree()) {
+                (Viewpoint::Past(_), Some(tree)) => self.repo.snapshot(Side::Tree(tree)).try_read(&own),
+                _ if self.exists(&own) => self.present.try_read(&own),
+                _ => Ok(None),
+            };
+            let bytes = self.or_gap(read).flatten();
             return bytes.map(|bytes| self.index.scar_lines(&own, &text::decode(&bytes))).unwrap_or_default();
         };
-        let file = directory.join(jsonl::SCARS);
-        let text = file.exists().then(|| files::read_text(&file, limits::INPUT)).transpose();
-        let text = text
-            .map_err(|error| self.report(Unreadable::new(jsonl::SCARS, &error.chain())))
-            .unwrap_or_default();
+        let text = self.or_gap(files::read_if_exists(&directory.join(jsonl::SCARS), limits::INPUT)).flatten();
         text.map(|text| self.index.scar_lines(jsonl::SCARS, &text)).unwrap_or_default()
     }
 
@@ -180,34 +198,9 @@ impl<'r> Memory<'r> {
         self.trouble.borrow_mut().insert(unreadable);
     }
 
-    /// What the answers so far rest on.
-    pub fn sources(&self) -> Sources {
-        let git = &self.repo.git;
-        let notes = if !self.tips.notes.is_empty() {
-            Notes::Present
-        } else if git.remotes().is_empty() || git.state(FETCH_MARKER).exists() {
-            Notes::Absent
-        } else {
-            Notes::Unfetched
-        };
-        let mut unreadable = self.trouble.borrow().clone();
-        unreadable.extend(self.files.iter().filter_map(|file| file.state.clone().err()));
-        let broken = self.index.meta.broken_notes.iter();
-        unreadable
-            .extend(broken.map(|name| Unreadable::new(name, "its objects cannot be read; fetch it again")));
-        for commit in self.index.cache.list(&TROUBLED, "").into_iter().filter(|id| self.is_reachable(*id)) {
-            let (place, notes) =
-                (format!("commit {commit}"), self.index.cache.get(&NOTES, commit).unwrap_or_default());
-            let own = self.index.cache.get(&FACTS, commit).map(|facts| facts.left_out).unwrap_or_default();
-            let left_out = own.iter().chain(notes.values().flat_map(|note| &note.left_out));
-            unreadable.extend(left_out.map(|cause| Unreadable::over_limit(&place, cause)));
-            if notes.values().any(|note| note.lost) {
-                unreadable.insert(Unreadable::new(
-                    &place,
-                    "its note is not in this clone; run `git scars notes fetch`",
-                ));
-            }
-        }
-        Sources { history: self.history, notes, unreadable: unreadable.into_iter().collect() }
+    /// The value of something that the answer can go on without. Its failure becomes a gap in the
+    /// answer's sources.
+    pub fn or_gap<T>(&self, result: Result<T>) -> Option<T> {
+        result.map_err(|error| self.report(Unreadable::new("the repository", &error.chain()))).ok()
     }
 }

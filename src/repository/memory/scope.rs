@@ -6,9 +6,8 @@ use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
 use super::Memory;
-use crate::protocol::path::Pattern;
-use crate::protocol::record::{Ancestry, Declaration, Entry, Key};
-use crate::repository::index::cues::anchors;
+use crate::protocol::path::{self, Pattern};
+use crate::protocol::record::{Ancestry, Block, Declaration, Entry, Key};
 use crate::repository::index::schema::RENAMED_TO;
 
 /// A commit's number, and the name that it gave a file.
@@ -24,6 +23,17 @@ pub struct Renames {
 }
 
 impl Memory<'_> {
+    /// An anchor as its owner meant it. A name is real if it is there, or was renamed.
+    pub fn anchor(&self, text: &str) -> Option<Pattern> {
+        let is_real = |name: &str| self.exists(name) || !self.renames_of(name).is_empty();
+        Some(Pattern::as_meant(path::anchor(text)?, is_real))
+    }
+
+    /// The file anchors of a block that are inside the repository.
+    pub fn anchors(&self, block: &Block) -> Vec<Pattern> {
+        block.all(Key::File).filter_map(|text| self.anchor(text)).collect()
+    }
+
     pub(super) fn fill_scope(&self, entry: &mut Entry) {
         let today = |(place, since): (Pattern, _)| {
             self.follow(place.base(), since).into_iter().map(move |name| place.rebased(&name))
@@ -54,7 +64,7 @@ impl Memory<'_> {
         let all = entry.declarations.iter();
         if entry.block.has(Key::File) {
             return all
-                .flat_map(|d| anchors(&d.block, Key::File).map(move |place| (place, number(d))))
+                .flat_map(|d| self.anchors(&d.block).into_iter().map(move |place| (place, number(d))))
                 .collect();
         }
         let of_commit = |same: &[Declaration]| {
@@ -122,9 +132,12 @@ impl Memory<'_> {
 
     /// Whether a file or directory is in the working tree, or at HEAD where there is none.
     pub fn exists(&self, path: &str) -> bool {
+        let is_committed = || self.head_tree().is_some_and(|tree| self.objects.lookup(tree, path).is_some());
         match &self.repo.git.root {
-            Some(root) if !path.contains("\\x") => root.join(path).symlink_metadata().is_ok(),
-            _ => self.head_tree().is_some_and(|tree| self.objects.lookup(tree, path).is_some()),
+            Some(root) if !path.contains("\\x") => {
+                root.join(path).symlink_metadata().is_ok() || (self.repo.git.is_sparse() && is_committed())
+            }
+            _ => is_committed(),
         }
     }
 
@@ -138,8 +151,8 @@ impl Memory<'_> {
 
 /// The paths of a record on one commit: those it was carried with, or else all that changed.
 pub fn own_paths(same_commit: &[Declaration]) -> Vec<String> {
-    let carried = same_commit.iter().flat_map(|d| anchors(&d.block, Key::CarriedPath));
-    let carried: Vec<_> = carried.map(|place| place.as_str().to_owned()).collect();
+    let carried = same_commit.iter().flat_map(|d| d.block.all(Key::CarriedPath));
+    let carried: Vec<_> = carried.filter_map(path::anchor).collect();
     match same_commit.first().and_then(|d| d.changed.as_ref()) {
         Some(changed) if carried.is_empty() => changed.to_vec(),
         _ => carried,

@@ -1,6 +1,7 @@
 //! `git scars add`
 
-use crate::front::cli::context::{Context, Exit, split_list};
+use crate::front::cli::context::{Context, Exit};
+use crate::front::cli::lists::{split_dependencies, split_list};
 use crate::front::render::Tone;
 use crate::operations::capture::{Draft, Seed};
 use crate::{Error, Result};
@@ -87,11 +88,11 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         good_pattern: args.good_pattern.unwrap_or_default(),
         applicability: args.applicability.unwrap_or_default(),
         body: args.body.unwrap_or_default(),
-        files: split_list(&args.files),
+        files: context.split_paths(&args.files),
         symbols: split_list(&args.symbols),
         commands: args.command,
         errors: args.error,
-        dependencies: split_list(&args.deps),
+        dependencies: split_dependencies(&args.deps),
         verify: args.verify.unwrap_or_default(),
         base_commit: args.base_commit.unwrap_or_default(),
         fix_commit: args.fix_commit.unwrap_or_default(),

@@ -2,10 +2,9 @@
 
 use crate::Result;
 use crate::front::cli::context::{Context, Exit};
-use crate::front::install::git_hooks::{Hooks, State};
+
 use crate::front::render::Tone;
-use crate::front::render::setup::NOT_ON_PATH;
-use crate::operations::doctor::{Health, Probe};
+use crate::operations::doctor::Health;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,8 +15,7 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let repo = context.repo()?;
-    let mut diagnosis = repo.doctor(args.fix)?;
-    diagnosis.checks.extend(probe_hooks(&Hooks::of(&repo)?, args.fix));
+    let diagnosis = repo.doctor(args.fix)?;
     context.report(&diagnosis, |page| {
         for probe in &diagnosis.checks {
             let tone = match probe.status {
@@ -31,26 +29,4 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         }
     })?;
     Ok(Exit::finding_if(diagnosis.checks.iter().any(|probe| probe.status == Health::Problem)))
-}
-
-fn probe_hooks(hooks: &Hooks, fix: bool) -> Vec<Probe> {
-    let status = hooks.status();
-    let named = |state| {
-        let names = status.hooks.iter().filter(|hook| hook.state == state).map(|hook| hook.name.as_str());
-        Some(names.collect::<Vec<_>>().join(", ")).filter(|names| !names.is_empty())
-    };
-    let missing = named(State::Missing).map(|names| {
-        Probe::problem("hooks", format!("not installed: {names}"), "run `git scars hook install`")
-            .repair(fix, || hooks.install())
-    });
-    let manual = named(State::Manual).map(|names| {
-        Probe::problem(
-            "hooks",
-            format!("not set up: {names}"),
-            "add the lines that `git scars hook status` prints",
-        )
-    });
-    let lost = (!status.on_path).then(|| Probe::problem("hooks", NOT_ON_PATH, "add its directory to PATH"));
-    let probes: Vec<_> = [missing, manual, lost].into_iter().flatten().collect();
-    if probes.is_empty() { vec![Probe::ok("hooks", "all in place")] } else { probes }
 }

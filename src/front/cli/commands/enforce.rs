@@ -23,7 +23,7 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
-    let (no_files, focus) = (args.focus.lists_no_file(), args.focus.focus());
+    let (no_files, focus) = (args.focus.lists_no_file(), args.focus.focus(context));
     if focus.is_empty() && !no_files {
         return Err(Error::invalid("there is nothing to check", "give --files, --staged or --diff REF"));
     }

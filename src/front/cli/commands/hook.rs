@@ -4,9 +4,9 @@ use crate::Result;
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::hook_run;
 use crate::front::host::{Host, Scope};
-use crate::front::install::git_hooks::{Hook, HookStatus, Hooks, State};
 use crate::front::render::Tone;
 use crate::front::render::setup;
+use crate::operations::git_hooks::{Hook, HookState, HookStatus};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -38,16 +38,15 @@ enum Action {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
-    let hooks = || Hooks::of(&context.repo()?);
     let status = match &args.action {
         Action::Run { hook, arguments } => return Ok(hook_run::run(context, *hook, arguments)),
         Action::Agent { host } => return context.answer_host(*host, Scope::Everything),
-        Action::Install => hooks()?.install()?,
-        Action::Status => hooks()?.status(),
-        Action::Uninstall => hooks()?.uninstall()?,
+        Action::Install => context.repo()?.hooks().install()?,
+        Action::Status => context.repo()?.hooks().status()?,
+        Action::Uninstall => context.repo()?.hooks().uninstall()?,
     };
     let row = |hook: &HookStatus| {
-        let tone = if hook.state == State::Installed { Tone::Good } else { Tone::Caution };
+        let tone = if hook.state == HookState::Installed { Tone::Good } else { Tone::Caution };
         vec![
             (Tone::Plain, hook.name.to_string()),
             (tone, hook.state.to_string()),

@@ -3,10 +3,10 @@
 use crate::Result;
 use crate::front::cli::context::{Context, Exit};
 use crate::front::install::agents::{self, Agent};
-use crate::front::install::git_hooks::{Hooks, State};
 use crate::front::install::{Action, Mode};
 use crate::front::render::Tone;
 use crate::front::render::setup;
+use crate::operations::git_hooks::HookState;
 use crate::operations::setup::Step;
 use crate::protocol::text::count;
 
@@ -32,10 +32,10 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let (repo, whole) = (context.repo()?, !args.dry_run && !args.remove);
-    let hooks = (whole && !args.no_hooks).then(|| Hooks::of(&repo)?.install()).transpose()?;
+    let hooks = (whole && !args.no_hooks).then(|| repo.hooks().install()).transpose()?;
     let mut steps = if whole { repo.init()? } else { Vec::new() };
     if let Some(status) = &hooks {
-        let installed = status.hooks.iter().filter(|hook| hook.state == State::Installed).count();
+        let installed = status.hooks.iter().filter(|hook| hook.state == HookState::Installed).count();
         steps.push(Step::done(format!("{installed} of {} in place", count(status.hooks.len(), "git hook"))));
     }
     let edits = agents::install(

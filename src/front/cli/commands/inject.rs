@@ -27,7 +27,8 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     if args.hook_input {
         return context.answer_host(Host::Claude, Scope::Records);
     }
-    let inject = Inject { budget: args.budget, format: args.format, ..Inject::about(args.focus.focus()) };
+    let inject =
+        Inject { budget: args.budget, format: args.format, ..Inject::about(args.focus.focus(context)) };
     match context.repo().and_then(|repo| repo.inject(&inject)) {
         Ok(injection) if context.json => context.report(&injection, |_| {})?,
         Ok(injection) => {

@@ -3,8 +3,8 @@
 use crate::Result;
 use crate::front::cli::context::{Context, Exit};
 use crate::front::render::Tone;
-use crate::operations::mirror::{Exchange, Link};
 use crate::protocol::text::count;
+use crate::repository::git::Link;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -49,13 +49,16 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         })?;
         return Ok(if status.fetched { Exit::Clean } else { Exit::Incomplete });
     }
-    let link = Link { remote: &remote, deadline: None };
-    let fetched = repo.fetch_notes(link)?;
-    let pushed = if args.action == Action::Fetch { 0 } else { repo.push_notes(link, &[])? };
-    let text = format!(
-        "New records on {} here, and on {} at {remote}",
-        count(fetched, "commit"),
-        count(pushed, "commit")
-    );
-    context.announce(&Exchange { remote, fetched, pushed }, text)
+    let mut exchange = repo.fetch_and_adopt(&remote)?;
+    if args.action != Action::Fetch {
+        exchange.pushed = repo.push_notes(Link { remote: &remote, deadline: None }, &[])?;
+    }
+    context.report(&exchange, |page| {
+        let (here, there) = (count(exchange.fetched, "commit"), count(exchange.pushed, "commit"));
+        page.say(format_args!("New records on {here} here, and on {there} at {remote}"));
+        for id in &exchange.carried {
+            page.say(format_args!("Carried {id} to the commit that repeats its change"));
+        }
+    })?;
+    Ok(Exit::Clean)
 }

@@ -27,7 +27,7 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let Args { focus, kind, grep, all_history, limit } = args;
-    let query = Query { focus: focus.focus(), kind, grep, all_history, limit };
+    let query = Query { focus: focus.focus(context), kind, grep, all_history, limit };
     let report = context.repo()?.query(&query)?;
     context.report(&report, |page| draw(page, &report, &query))?;
     Ok(context.conclude(&report.sources, Exit::Clean))

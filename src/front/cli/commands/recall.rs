@@ -21,7 +21,7 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
-    let (no_files, mut focus) = (args.focus.lists_no_file(), args.focus.focus());
+    let (no_files, mut focus) = (args.focus.lists_no_file(), args.focus.focus(context));
     if args.stdin {
         focus.error = format!("{}\n{}", focus.error, context.read(None)?);
     } else if focus.is_empty() && !no_files {

@@ -1,7 +1,7 @@
 //! `git scars record`
 
 use crate::front::cli::context::{Context, Exit};
-use crate::front::install::git_hooks::{Hook, Hooks};
+use crate::front::cli::lists::{split_dependencies, split_list};
 use crate::operations::author::{self, Destination, Placed};
 use crate::protocol::record::{Key, Trailer};
 use crate::protocol::text::count;
@@ -65,17 +65,17 @@ keys! {
     #[arg(visible_alias = "fix-hint")]
     fix Fix,
     /// The files, directories or globs it applies to, instead of those that the commit changes
-    #[arg(visible_alias = "file", value_delimiter = ',')]
+    #[arg(visible_alias = "file")]
     files File,
     /// The symbols it applies to
-    #[arg(visible_alias = "symbol", value_delimiter = ',')]
+    #[arg(visible_alias = "symbol")]
     symbols Symbol,
     /// An error message that it explains
     error Error,
     /// A command that it applies to
     command Command,
     /// The dependencies it applies to, as name or name@version
-    #[arg(visible_alias = "dependency", value_delimiter = ',')]
+    #[arg(visible_alias = "dependency")]
     deps Dependency,
 }
 
@@ -112,8 +112,7 @@ pub struct Args {
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let repo = context.repo()?;
     if args.discard {
-        let discarded = repo.pending().len();
-        repo.change_pending(Vec::clear)?;
+        let discarded = repo.discard_pending()?;
         return context.announce(
             &serde_json::json!({ "discarded": discarded }),
             format!("Discarded {}", count(discarded, "record")),
@@ -134,11 +133,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let destination = match &args.commit {
         Some(revision) => Destination::Note(revision),
         None if args.amend => Destination::Amend,
-        None if Hooks::of(&repo)?.status().has(Hook::PostCommit) => Destination::NextCommit,
-        None => {
-            let hint = "run `git scars init`, or use --amend or --commit REV";
-            return Err(Error::invalid("without the git hooks, a record cannot reach the next commit", hint));
-        }
+        None => Destination::NextCommit,
     };
     if args.ruled_out.len() != args.because.len() {
         return Err(Error::invalid(
@@ -146,7 +141,11 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
             "say why the alternative was rejected",
         ));
     }
-    let mut trailers = args.keys.trailers();
+    let mut keys = args.keys;
+    keys.files = context.split_paths(&keys.files);
+    keys.symbols = split_list(&keys.symbols);
+    keys.deps = split_dependencies(&keys.deps);
+    let mut trailers = keys.trailers();
     for (alternative, reason) in args.ruled_out.iter().zip(&args.because) {
         trailers.push(Trailer::new(Key::RuledOut.as_str(), author::ruled_out(alternative, reason)?));
     }

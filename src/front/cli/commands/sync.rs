@@ -1,7 +1,7 @@
 //! `git scars sync`
 
 use crate::History;
-use crate::front::cli::context::{Context, Exit, split_list};
+use crate::front::cli::context::{Context, Exit};
 use crate::front::install::{Action, instructions};
 use crate::front::render::setup;
 use crate::{Error, Result};
@@ -22,7 +22,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     if digest.sources.history != History::Ready {
         return Err(Error::invalid("a table made now would lack records", digest.sources.gaps().join("; ")));
     }
-    let edits = instructions::sync(&repo, &digest.markdown, &split_list(&args.targets), args.check)?;
+    let edits = instructions::sync(&repo, &digest.markdown, &context.split_paths(&args.targets), args.check)?;
     let mut report = serde_json::json!(digest.sources);
     report["files"] = serde_json::json!(edits);
     context.report(&report, |page| setup::edits(page, &edits, args.check))?;

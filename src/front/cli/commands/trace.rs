@@ -1,6 +1,7 @@
 //! `git scars trace`
 
-use crate::front::cli::context::{Context, Exit, split_list};
+use crate::front::cli::context::{Context, Exit};
+use crate::front::cli::lists::split_list;
 use crate::{Choice, Trace};
 use crate::{Error, Result};
 

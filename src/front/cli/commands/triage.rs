@@ -12,7 +12,7 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
-    let mut focus = args.focus.focus();
+    let mut focus = args.focus.focus(context);
     if focus.error.is_empty() {
         if context.is_attended() {
             return Err(Error::invalid(

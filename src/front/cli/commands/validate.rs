@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::Result;
 use crate::front::cli::context::{Context, Exit};
 use crate::front::render::{Tone, records};
-use crate::operations::validate::{Origin, Validation};
+use crate::operations::validate::{MessageOrigin, Validation};
 use crate::protocol::text::count;
 
 #[derive(clap::Args)]
@@ -52,7 +52,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         (Ok(repo), Some(commit), _) => repo.validate_commits(&[repo.git.resolve(&commit)?])?,
         (Ok(repo), _, Some(range)) => repo.validate_commits(&repo.git.rev_list(&[range])?)?,
         (Ok(repo), ..) => {
-            repo.validate_message(&context.read(args.message_file.as_deref())?, Origin::Loose)?
+            repo.validate_message(&context.read(args.message_file.as_deref())?, MessageOrigin::Loose)?
         }
         (Err(_), None, None) => Validation::alone(&context.read(args.message_file.as_deref())?)?,
         (Err(error), ..) => return Err(error),

@@ -1,8 +1,10 @@
-# Set the repository variable GIT_SCARS_SOURCE to the git URL to install git scars from.
+# Set the repository variable GIT_SCARS_SOURCE to the git URL to install git scars from, and
+# GIT_SCARS_TRUSTED to the addresses, between spaces, of those who may retire or weaken a scar.
 name: git scars
 
 on:
   pull_request:
+  merge_group:
   push:
 
 permissions: {}
@@ -12,13 +14,16 @@ env:
 
 jobs:
   check:
-    if: github.event_name == 'pull_request'
+    if: github.event_name != 'push'
     runs-on: ubuntu-latest
     permissions:
+      # In a private repository, the upload of SARIF has to read the workflow run.
+      actions: read
       contents: read
       security-events: write
     env:
-      BASE: ${{ github.event.pull_request.base.sha }}
+      BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
+      TRUSTED: ${{ vars.GIT_SCARS_TRUSTED }}
     steps:
       # Before the checkout, so that no cargo setting of the pull request has a say.
       - name: Install git scars
@@ -26,9 +31,11 @@ jobs:
       - uses: actions/checkout@v4
         with:
           fetch-depth: 0
-          ref: ${{ github.event.pull_request.head.sha }}
+          ref: ${{ github.event.pull_request.head.sha || github.sha }}
       - name: Fetch the notes
         run: git scars notes fetch
+      - name: Trust the maintainers
+        run: echo "$TRUSTED" | xargs -r -n 1 git scars trust add
       - name: Check the pull request
         run: |
           mkdir "$RUNNER_TEMP/sarif"

@@ -1,0 +1,105 @@
+//! The shell scripts that git starts. Each leaves git, and any hook that was there before, doing what
+//! they would have done without it.
+
+use super::Hook;
+
+pub const MARK: &str = "# Written by `git scars hook install`.";
+/// What the hooks folder's name is extended by, for the folder that earlier hooks move to.
+pub const KEPT: &str = "before-scars";
+
+/// Runs the earlier hook, which has kept its name and its depth below the git directory. Links to
+/// its old neighbours let it find whatever it used to find beside itself.
+const EARLIER: &str = r#"hooks=${0%/*}
+[ -d "$hooks.before-scars" ] || hooks=$(git rev-parse --git-path hooks)
+for file in "$hooks"/* "$hooks"/.[!.]*; do
+    link=$hooks.before-scars/${file##*/}
+    case $file in *.sample) continue ;; esac
+    [ ! -e "$file" ] || [ -e "$link" ] || [ -L "$link" ] || ln -s "../${hooks##*/}/${file##*/}" "$link" 2>/dev/null
+done
+if [ -x "$hooks.before-scars/NAME" ]; then FEED"$hooks.before-scars/NAME" "$@"; status=$?; fi
+"#;
+
+/// Git LFS installs its hooks when it is first used, unless a hook is there already.
+const LFS: &str = r#"# Git LFS cannot install its own hook while this one is here.
+if [ -d "FOLDER/lfs" ] && command -v git-lfs >/dev/null; then FEEDgit lfs NAME "$@"; status=$?; fi
+"#;
+
+// Lines that spare a hook from starting the program when there is nothing to do.
+const NO_SCARS: &str = r#"for file in .gitscars/scars/* .gitscars/memory/* "${GIT_DIR:-.git}/info/sparse-checkout"; do [ -e "$file" ] && break; done
+[ -e "$file" ] || exit 0
+"#;
+const IN_REBASE: &str = r#"# A rebase is dealt with once, at its end.
+state=${GIT_DIR:-.git}/rebase-merge
+[ -f "$state/author-script" ] && [ ! -f "$state/stopped-sha" ] && [ ! -f "$state/current-fixups" ] && exit $status
+"#;
+const PLAIN_COMMIT: &str = r#"for name in SQUASH_MSG MERGE_MSG rebase-merge scars/sources scars/template; do [ -e "${GIT_DIR:-.git}/$name" ] && break; name=; done
+[ -d "${GIT_DIR:-.git}" ] && [ -z "$name" ] && [ "$2" != commit ] && [ "$2" != template ] && exit 0
+"#;
+const IN_APPLYING_REBASE: &str = "[ -f \"${GIT_DIR:-.git}/rebase-apply/rebasing\" ] && exit $status\n";
+
+/// What ran at a hook before ours was there.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Predecessor {
+    None,
+    /// A hook that was moved aside.
+    Moved,
+    /// A hook manager that is still there, and calls ours.
+    Manager,
+}
+
+impl Hook {
+    /// Whether git heeds its exit status.
+    fn can_abort(self) -> bool {
+        matches!(self, Self::PreCommit | Self::PrepareCommitMsg | Self::CommitMsg | Self::PrePush)
+    }
+
+    /// The line that runs us from someone else's script.
+    pub(super) fn call(self, arguments: &str) -> String {
+        format!("if command -v git-scars >/dev/null; then git-scars hook run {self} {arguments}; fi")
+    }
+
+    fn before_us(self, predecessor: Predecessor) -> String {
+        match (predecessor, self) {
+            (Predecessor::Moved, _) => EARLIER.to_owned(),
+            (Predecessor::None, Self::PrePush) => LFS.replace("FOLDER", "$(git rev-parse --git-common-dir)"),
+            // These only make lockable files read-only, which is not worth a process to ask for the folder.
+            (Predecessor::None, Self::PostCommit | Self::PostMerge) => LFS.replace("FOLDER", "${0%/*}/.."),
+            _ => String::new(),
+        }
+    }
+
+    fn shortcuts(self) -> String {
+        match self {
+            Self::PreCommit => NO_SCARS.to_owned(),
+            Self::PrepareCommitMsg => format!("{IN_REBASE}{PLAIN_COMMIT}"),
+            Self::PostCommit => IN_REBASE.to_owned(),
+            Self::PostApplypatch => IN_APPLYING_REBASE.to_owned(),
+            _ => String::new(),
+        }
+    }
+
+    pub(super) fn script(self, predecessor: Predecessor) -> String {
+        let mut script = format!("#!/bin/sh\n{MARK} `git scars hook uninstall` undoes it.\nstatus=0\n");
+        let feed = if self.reads_input() { "printf %s \"${input%.}\" | " } else { "" };
+        if self.reads_input() {
+            script += "input=$(cat; echo .)\n";
+        }
+        script += &self.before_us(predecessor).replace("NAME", self.as_str()).replace("FEED", feed);
+        if self.can_abort() {
+            script += "[ $status = 0 ] || exit $status\n";
+        }
+        script += &self.shortcuts();
+        script += "if ! command -v git-scars >/dev/null; then\n";
+        if matches!(self, Self::CommitMsg | Self::PostRewrite | Self::PrePush) {
+            script += "    echo 'git scars: git-scars is not on PATH, so records are not checked, carried or pushed' >&2\n";
+        }
+        script += &format!("    exit $status\nfi\n{feed}git-scars hook run {self} \"$@\"\n");
+        script += match self {
+            Self::PreCommit | Self::CommitMsg => {
+                "# Only a refusal stops the commit, and never a crash.\n[ $? != 1 ]\n"
+            }
+            _ => "exit $status\n",
+        };
+        script
+    }
+}

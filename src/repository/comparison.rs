@@ -1,0 +1,145 @@
+//! What a change does to the files: the staged one, or everything since a revision.
+
+use super::Repo;
+use super::git::{ChangedFile, Side};
+use super::snapshot::{Snapshot, source_text};
+use super::sources::Unreadable;
+use crate::protocol::code::diff::FileChange;
+use crate::protocol::limits;
+use crate::protocol::oid::Oid;
+use crate::protocol::path::Pattern;
+use crate::{Error, Result};
+
+/// Which changes a call is about.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Changes {
+    /// What is staged for the next commit.
+    Staged,
+    /// What the working tree has changed since it left this revision, untracked files included.
+    /// `A..B` and `A...B` are what `B` has changed since it left `A`.
+    Since(String),
+}
+
+/// The commits of a change.
+#[derive(Clone, Copy)]
+pub struct Span {
+    /// The revision that the change is measured against, such as the tip of the main branch.
+    pub base: Oid,
+    /// Where the change left that revision's history.
+    pub fork: Oid,
+    pub tip: Oid,
+}
+
+pub struct Comparison<'r> {
+    pub files: Vec<ChangedFile>,
+    pub after: Snapshot<'r>,
+    /// `None` for what is staged.
+    pub span: Option<Span>,
+}
+
+/// The texts of the changed files.
+#[derive(Default)]
+pub struct Contents {
+    pub changes: Vec<FileChange>,
+    /// The files that are left out. Read as empty, they would seem to have lost every line.
+    pub unread: Vec<Unreadable>,
+}
+
+impl Comparison<'_> {
+    /// Every name that a changed file has or had.
+    pub fn places(&self) -> Vec<Pattern> {
+        let mut names = Vec::new();
+        for file in &self.files {
+            names.push(file.path.clone());
+            if file.old_path != file.path {
+                names.push(file.old_path.clone());
+            }
+        }
+        names.into_iter().map(Pattern::literal).collect()
+    }
+
+    fn blob_text(&self, file: &str, blob: Oid) -> Result<String, Unreadable> {
+        let objects = &self.after.objects;
+        match (objects.blob(blob, limits::SOURCE), objects.size(blob)) {
+            (Some(bytes), _) => Ok(source_text(&bytes)),
+            (None, Some(_)) => Err(Unreadable::over_limit(file, &limits::SOURCE.excess())),
+            (None, None) => {
+                Err(Unreadable::new(file, "its content is not in this clone; `git diff` fetches it"))
+            }
+        }
+    }
+
+    /// The text that a file had.
+    pub fn before(&self, file: &ChangedFile) -> Result<String, Unreadable> {
+        file.old.map_or(Ok(String::new()), |blob| self.blob_text(&file.path, blob))
+    }
+
+    fn afterwards(&self, file: &ChangedFile) -> Result<String, Unreadable> {
+        if let Some(blob) = file.new {
+            return self.blob_text(&file.path, blob);
+        }
+        if self.after.side != Side::Worktree {
+            return Ok(String::new());
+        }
+        let size = self.after.repo.git.top().join(&file.path).metadata().map_or(0, |meta| meta.len());
+        if size > limits::SOURCE.bytes as u64 {
+            return Err(Unreadable::over_limit(&file.path, &limits::SOURCE.excess()));
+        }
+        match self.after.try_read(&file.path) {
+            Ok(bytes) => Ok(source_text(&bytes.unwrap_or_default())),
+            Err(error) => Err(Unreadable::new(&file.path, &error.chain())),
+        }
+    }
+
+    pub fn contents(&self) -> Result<Contents> {
+        let (mut contents, mut size) = (Contents::default(), 0);
+        for file in &self.files {
+            match (self.before(file), self.afterwards(file)) {
+                (Ok(old), Ok(new)) => {
+                    size += old.len().max(new.len());
+                    limits::INPUT.check("the change", size)?;
+                    let (path, old_path) = (file.path.clone(), file.old_path.clone());
+                    contents.changes.push(FileChange { path, old_path, old, new });
+                }
+                (Err(unread), _) | (_, Err(unread)) => contents.unread.push(unread),
+            }
+        }
+        Ok(contents)
+    }
+}
+
+impl Repo {
+    /// What the working tree has changed since HEAD. Before the first commit, that is nothing.
+    pub(crate) fn uncommitted(&self) -> Result<Vec<ChangedFile>> {
+        match self.git.head()? {
+            Some(head) if self.git.root.is_some() => self.git.changed_files(Some(head), Side::Worktree),
+            _ => Ok(Vec::new()),
+        }
+    }
+
+    /// Git compares, since only it knows the user's filters and the staging area of a commit in progress.
+    pub(crate) fn compare(&self, changes: &Changes) -> Result<Comparison<'_>> {
+        let Changes::Since(revision) = changes else {
+            let files = self.git.changed_files(None, Side::Staged)?;
+            return Ok(Comparison { files, after: self.snapshot(Side::Staged), span: None });
+        };
+        let range = revision.split_once("...").or(revision.split_once(".."));
+        let (base, tip) = range.unwrap_or((revision, ""));
+        let resolve = |name: &str| self.git.resolve(if name.is_empty() { "HEAD" } else { name });
+        let (base, tip) = (resolve(base)?, resolve(tip)?);
+        let fork = self.git.merge_base(base, tip)?.ok_or_else(|| {
+            Error::invalid(
+                format!("`{revision}` shares no history with {}", tip.short()),
+                "in a shallow clone, run `git fetch --unshallow`",
+            )
+        })?;
+        let after = if range.is_some() || self.git.root.is_none() {
+            Side::Tree(self.git.objects().require(tip)?.tree)
+        } else {
+            Side::Worktree
+        };
+        let files = self.git.changed_files(Some(fork), after)?;
+        Ok(Comparison { files, after: self.snapshot(after), span: Some(Span { base, fork, tip }) })
+    }
+}

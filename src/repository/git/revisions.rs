@@ -1,0 +1,95 @@
+//! Git's revision syntax, and questions about ancestry that are answered without our index.
+
+use std::collections::BTreeSet;
+
+use super::Git;
+use crate::protocol::oid::Oid;
+use crate::protocol::path::Pattern;
+use crate::{Error, Result};
+
+fn ids(listing: &str) -> Vec<Oid> {
+    listing.lines().filter_map(Oid::from_hex).collect()
+}
+
+/// Input for `rev-list --stdin`: the commits that `tips` lead to and `hidden` do not.
+fn selection(tips: &[Oid], hidden: &[Oid]) -> String {
+    let wanted = tips.iter().map(|id| format!("{id}\n"));
+    wanted.chain(hidden.iter().map(|id| format!("^{id}\n"))).collect()
+}
+
+fn at_most(count: usize) -> String {
+    format!("--max-count={}", count.min(i32::MAX as usize))
+}
+
+impl Git {
+    /// The commit that a revision names.
+    pub fn resolve(&self, revision: &str) -> Result<Oid> {
+        let spec = format!("{revision}^{{commit}}");
+        let found = self.command(["rev-parse", "-q", "--verify", "--end-of-options", &spec]).text();
+        found.ok().as_deref().and_then(Oid::from_hex).ok_or_else(|| {
+            Error::invalid(format!("`{revision}` is not a commit here"), "check the name, or fetch it first")
+        })
+    }
+
+    /// The commits that `git rev-list` selects with these revisions, oldest first.
+    pub fn rev_list(&self, revisions: &[impl AsRef<str>]) -> Result<Vec<Oid>> {
+        let mut args = vec!["rev-list", "--topo-order", "--reverse", "--end-of-options"];
+        args.extend(revisions.iter().map(AsRef::as_ref).chain(["--"]));
+        Ok(ids(&self.command(args).text()?))
+    }
+
+    /// The newest commits that `tips` lead to and `hidden` do not. Ids that are not in this clone
+    /// are passed over.
+    pub fn newest(&self, tips: &[Oid], hidden: &[Oid], most: usize) -> Result<Vec<Oid>> {
+        let command = self.command(["rev-list", &at_most(most), "--ignore-missing", "--stdin"]);
+        Ok(ids(&command.input(selection(tips, hidden)).text()?))
+    }
+
+    /// The newest commits that HEAD does not contain, from branches, reflogs and `more`.
+    pub fn beside_head(&self, more: &[Oid], most: usize) -> Result<Vec<Oid>> {
+        let limit = at_most(most);
+        let everywhere =
+            ["rev-list", &limit, "--ignore-missing", "--branches", "--remotes", "--reflog", "--stdin"];
+        let except = ["--not", "HEAD", "--glob=refs/notes/*", "--glob=refs/scars/*"];
+        Ok(ids(&self.command(everywhere.into_iter().chain(except)).input(selection(more, &[])).text()?))
+    }
+
+    /// Those of these commits, and of their ancestors, that no branch, tag or HEAD leads to.
+    pub fn abandoned(&self, commits: &[Oid]) -> Result<BTreeSet<Oid>> {
+        let args =
+            ["rev-list", "--ignore-missing", "--stdin", "--not", "--branches", "--tags", "--remotes", "HEAD"];
+        Ok(BTreeSet::from_iter(ids(&self.command(args).input(selection(commits, &[])).text()?)))
+    }
+
+    /// Those of these commits, and of their ancestors, that a remote neither has nor is being sent.
+    pub fn unknown_to(&self, remote: &str, commits: &[Oid], arriving: &[Oid]) -> Result<BTreeSet<Oid>> {
+        let command = self.command(["rev-list", "--stdin", "--not", &format!("--remotes={remote}")]);
+        Ok(BTreeSet::from_iter(ids(&command.input(selection(commits, arriving)).text()?)))
+    }
+
+    /// The newest commits of HEAD that changed one of these places.
+    pub fn commits_changing(&self, places: &[Pattern], most: usize) -> Result<Vec<Oid>> {
+        let limit = at_most(most);
+        let options = ["rev-list", &limit, "--ignore-missing", "--full-history", "--no-merges", "HEAD", "--"];
+        let pathspecs: Vec<_> = places.iter().map(pathspec).collect();
+        Ok(ids(&self.command(options.into_iter().chain(pathspecs.iter().map(String::as_str))).text()?))
+    }
+
+    pub fn merge_base(&self, one: Oid, other: Oid) -> Result<Option<Oid>> {
+        let found = self.command(["merge-base", &one.to_string(), &other.to_string()]).unless_status(1)?;
+        Ok(found.and_then(|id| Oid::from_hex(String::from_utf8_lossy(&id).trim())))
+    }
+
+    pub fn is_ancestor(&self, older: Oid, newer: Oid) -> Result<bool> {
+        Ok(older == newer || self.merge_base(older, newer)? == Some(older))
+    }
+}
+
+/// A place in git's own notation.
+pub(super) fn pathspec(place: &Pattern) -> String {
+    match place.as_str() {
+        "" => ".".to_owned(),
+        glob if place.is_glob() => format!(":(glob){glob}"),
+        path => format!(":(literal){path}"),
+    }
+}

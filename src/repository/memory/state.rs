@@ -1,0 +1,111 @@
+//! What an answer rests on: how much of the history and the notes could be seen, and what could not.
+
+use std::collections::{BTreeSet, HashSet};
+
+use super::Memory;
+use crate::Result;
+use crate::protocol::oid::Oid;
+use crate::protocol::text;
+use crate::repository::index::schema::{FACTS, NOTES, STRANDED, TROUBLED};
+use crate::repository::rewrites::{LONGEST_BRANCH, Lead, Tracer};
+use crate::repository::sources::{Notes, Sources, Stranded, Unreadable};
+
+impl Memory<'_> {
+    /// What the answers so far rest on.
+    pub fn sources(&self) -> Sources {
+        let notes = self.or_gap(self.notes_state()).unwrap_or(Notes::Unfetched);
+        let stranded = self.or_gap(self.stranded()).unwrap_or_default();
+        let unreadable = self.unreadable().into_iter().collect();
+        Sources { history: self.history, notes, unreadable, stranded, unmatched: Vec::new() }
+    }
+
+    fn notes_state(&self) -> Result<Notes> {
+        let git = &self.repo.git;
+        let remotes = git.remotes();
+        let mut any_was_asked = remotes.is_empty();
+        for remote in &remotes {
+            any_was_asked = any_was_asked || git.was_asked(remote)?;
+        }
+        // Commits that came without their notes matter once they are part of HEAD.
+        let is_behind =
+            git.bare_fetches()?.iter().flat_map(|fetch| &fetch.tips).any(|tip| self.is_reachable(*tip));
+        Ok(if !any_was_asked || is_behind {
+            Notes::Unfetched
+        } else if self.tips.notes.is_empty() {
+            Notes::Absent
+        } else {
+            Notes::Present
+        })
+    }
+
+    fn unreadable(&self) -> BTreeSet<Unreadable> {
+        let mut unreadable = self.trouble.borrow().clone();
+        unreadable.extend(self.files.iter().filter_map(|file| file.state.clone().err()));
+        for name in &self.index.meta.broken_notes {
+            unreadable.insert(Unreadable::new(name, "its objects cannot be read; fetch it again"));
+        }
+        for commit in self.index.cache.list(&TROUBLED, "").into_iter().filter(|id| self.is_reachable(*id)) {
+            let place = format!("commit {commit}");
+            let notes = self.index.cache.get(&NOTES, commit).unwrap_or_default();
+            let own = self.index.cache.get(&FACTS, commit).map(|facts| facts.left_out).unwrap_or_default();
+            let left_out = own.iter().chain(notes.values().flat_map(|note| &note.left_out));
+            unreadable.extend(left_out.map(|cause| Unreadable::over_limit(&place, cause)));
+            if notes.values().any(|note| note.lost) {
+                let cause = "its note is not in this clone; run `git scars notes fetch`";
+                unreadable.insert(Unreadable::new(&place, cause));
+            }
+        }
+        unreadable
+    }
+
+    /// The records in notes that a rewrite has left behind, and that the next hook would carry.
+    fn stranded(&self) -> Result<Vec<Stranded>> {
+        if !self.at_head || self.tips.notes.is_empty() || self.repo.git.is_rebasing() {
+            return Ok(Vec::new());
+        }
+        let mut tracer = Tracer::new(&self.repo.git);
+        let leads = tracer.open_leads(|step| step.from.is_none_or(|tip| self.is_reachable(tip)))?;
+        if leads.is_empty() {
+            return Ok(Vec::new());
+        }
+        let let_go = tracer.let_go()?;
+        let basis = text::hash(format!("{:?}{:?}{leads:?}{let_go:?}", self.tips.head, self.tips.notes));
+        if let Some((_, known)) = self.index.cache.get(&STRANDED, "").filter(|(digest, _)| *digest == basis) {
+            return Ok(known);
+        }
+        let (mut stranded, mut seen) = (BTreeSet::new(), HashSet::new());
+        for lead in leads.iter().filter(|lead| self.may_have_lost(lead, &mut seen)) {
+            for rewrite in
+                tracer.follow(lead)?.rewrites.iter().filter(|rewrite| self.is_reachable(rewrite.new))
+            {
+                for commit in &rewrite.old {
+                    let lost = self.lost_with(*commit).into_iter().filter(|id| !let_go.contains(id));
+                    stranded.extend(lost.map(|record_id| Stranded {
+                        record_id,
+                        commit: *commit,
+                        candidate: Some(rewrite.new),
+                    }));
+                }
+            }
+        }
+        let mut stranded = Vec::from_iter(stranded);
+        stranded.dedup_by(|a, b| a.record_id == b.record_id);
+        self.index.cache.put(&STRANDED, "", &(basis, stranded.clone()));
+        Ok(stranded)
+    }
+
+    /// The ids in a commit's notes that nothing reachable declares.
+    fn lost_with(&self, commit: Oid) -> Vec<String> {
+        let notes = self.index.cache.get(&NOTES, commit).unwrap_or_default();
+        let ids = notes.into_values().flat_map(|note| note.records).map(|(record, _)| record.id);
+        ids.filter(|id| self.entry(id).is_none()).collect()
+    }
+
+    /// A quick look that spares most calls from comparing any commits.
+    fn may_have_lost(&self, lead: &Lead, seen: &mut HashSet<Oid>) -> bool {
+        let Some(tip) = lead.former_tip() else { return true };
+        let line = self.objects.first_parents(tip).take(LONGEST_BRANCH);
+        let mut gone = line.take_while(|commit| !self.is_reachable(commit.id) && seen.insert(commit.id));
+        gone.any(|commit| !self.lost_with(commit.id).is_empty())
+    }
+}

@@ -1,0 +1,145 @@
+//! What commits hold, reachable or not: the blocks in their messages and notes, and their riders.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use crate::Result;
+use crate::protocol::format::message::{self, Found};
+use crate::protocol::format::{notes, scar};
+use crate::protocol::oid::Oid;
+use crate::protocol::record::carry::Held;
+use crate::protocol::record::{Part, Rider};
+use crate::protocol::trust::Writer;
+use crate::repository::git::{Commit, Git, NOTES_REFS, Objects, missing};
+
+/// A block on a commit, with its writer and the commit whose signature would attest that.
+pub struct Attributed {
+    pub held: Held,
+    pub writer: Writer,
+    pub signed: Oid,
+}
+
+#[derive(Default)]
+pub struct Holdings {
+    blocks: BTreeMap<Oid, Vec<Attributed>>,
+    /// Each with the writer of the rider itself.
+    riders: BTreeMap<Oid, Vec<(Rider, Writer)>>,
+    /// The commits that change a scar file or say that they revert something.
+    speaking: BTreeSet<Oid>,
+}
+
+fn held(found: &Found, in_message: bool) -> Held {
+    Held { block: found.block(), in_message, recovered: found.recovered, own: false }
+}
+
+fn changes_scar_files(objects: &Objects, commit: &Commit) -> bool {
+    let Some(folder) = objects.lookup(commit.tree, scar::DIRECTORY) else { return false };
+    let parent = commit.parents.first().and_then(|id| objects.commit(*id));
+    parent.and_then(|parent| objects.lookup(parent.tree, scar::DIRECTORY)) != Some(folder)
+}
+
+/// The commits that have a local note.
+pub fn noted_commits(git: &Git) -> Result<Vec<Oid>> {
+    let (objects, mut noted) = (git.objects(), BTreeSet::new());
+    for tip in git.refs(&NOTES_REFS)?.into_iter().flatten() {
+        noted.extend(
+            objects.note_changes(None, Some(objects.require(tip)?.tree)).map_err(missing)?.into_keys(),
+        );
+    }
+    Ok(Vec::from_iter(noted))
+}
+
+impl Holdings {
+    pub fn read(git: &Git, commits: impl IntoIterator<Item = Oid>) -> Result<Self> {
+        let commits: BTreeSet<_> = commits.into_iter().collect();
+        let (objects, mut holdings) = (git.objects().with_cache(), Self::default());
+        for commit in commits.iter().filter_map(|id| objects.commit(*id)) {
+            holdings.add_message(&objects, &commit);
+        }
+        for tip in git.notes_tips()?.into_values().collect::<BTreeSet<_>>() {
+            holdings.add_notes(&objects, tip, &commits)?;
+        }
+        holdings.give_credit();
+        Ok(holdings)
+    }
+
+    fn add_message(&mut self, objects: &Objects, commit: &Commit) {
+        for found in message::read(&commit.message).records {
+            let attributed =
+                Attributed { held: held(&found, true), writer: commit.author.clone(), signed: commit.id };
+            self.blocks.entry(commit.id).or_default().push(attributed);
+        }
+        if message::reverted_commits(&commit.message).next().is_some() || changes_scar_files(objects, commit)
+        {
+            self.speaking.insert(commit.id);
+        }
+    }
+
+    fn add_notes(&mut self, objects: &Objects, tip: Oid, commits: &BTreeSet<Oid>) -> Result<()> {
+        let tree = objects.require(tip)?.tree;
+        let mut texts = BTreeMap::new();
+        for commit in commits {
+            if let Some(blob) = objects.note(tree, *commit) {
+                texts.insert(*commit, objects.note_text(Some(blob))?);
+            }
+        }
+        let wanted = texts.iter().map(|(commit, text)| (*commit, notes::blocks(text))).collect();
+        for (commit, origins) in objects.blame_notes(tip, wanted) {
+            let origins: HashMap<_, _> = origins.into_iter().collect();
+            for held in notes::read(&texts[&commit]).records.iter().map(|found| held(found, false)) {
+                if let Some(origin) = origins.get(&held.block) {
+                    let attributed =
+                        Attributed { held, writer: origin.writer.clone(), signed: origin.commit };
+                    self.blocks.entry(commit).or_default().push(attributed);
+                }
+            }
+            for rider in notes::riders(&texts[&commit]) {
+                if let Some(origin) = origins.get(&rider.block()) {
+                    self.riders.entry(commit).or_default().push((rider, origin.writer.clone()));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives the records that a commit only passed on back to their true writers.
+    fn give_credit(&mut self) {
+        for (commit, riders) in &self.riders {
+            for attributed in self.blocks.get_mut(commit).into_iter().flatten() {
+                let part = Part::Record(attributed.held.block.id());
+                let by_the_same = riders.iter().filter(|(_, by)| by.names(&attributed.writer));
+                if let Some(writer) = by_the_same.filter_map(|(rider, _)| rider.writer_of(&part)).next() {
+                    attributed.writer = writer.clone();
+                }
+            }
+        }
+    }
+
+    /// Those in its message, then those in its notes.
+    pub fn blocks(&self, commit: Oid) -> &[Attributed] {
+        self.blocks.get(&commit).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn ids(&self, commit: Oid) -> impl Iterator<Item = String> {
+        self.blocks(commit).iter().map(|attributed| attributed.held.block.id())
+    }
+
+    /// The ids on all the commits that were read.
+    pub fn all_ids(&self) -> BTreeSet<String> {
+        self.blocks.keys().flat_map(|commit| self.ids(*commit)).collect()
+    }
+
+    /// The riders on a commit, each with its own writer.
+    pub fn riders(&self, commit: Oid) -> &[(Rider, Writer)] {
+        self.riders.get(&commit).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether a commit says something other than by a record that a rewrite could distort.
+    pub fn speaks(&self, commit: Oid) -> bool {
+        self.speaking.contains(&commit) || self.riders.contains_key(&commit)
+    }
+
+    /// Whether it makes any difference to the records where a commit's change goes.
+    pub fn matters(&self, commit: Oid) -> bool {
+        self.blocks.contains_key(&commit) || self.speaks(commit)
+    }
+}

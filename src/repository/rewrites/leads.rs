@@ -1,0 +1,205 @@
+//! The traces that a rewrite leaves when no hook of ours has seen it.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::PathBuf;
+
+use super::{Holdings, REACH, Rewrite, Search, Succession, Tracer, noted_commits};
+use crate::Result;
+use crate::protocol::oid::Oid;
+use crate::protocol::record::carry::Held;
+use crate::protocol::{limits, text};
+use crate::repository::files;
+use crate::repository::git::Move;
+
+/// How many of the latest moves of HEAD, and of its branch, are looked at.
+const RECENT_MOVES: usize = 30;
+/// The leads that need no further look, one on each line, and how many of them are remembered.
+const SETTLED: &str = "settled";
+const MOST_SETTLED: usize = 256;
+/// The ids that the user has dropped or corrected, which no guess may bring back.
+const LET_GO: &str = "let-go";
+/// Where git-filter-repo lists each old commit with its new one.
+const FILTER_MAP: &str = "filter-repo/commit-map";
+
+/// A sign that commits were replaced.
+#[derive(Debug)]
+pub enum Lead {
+    /// HEAD was here, and then did something other than to grow or to switch branches.
+    FormerTip {
+        tip: Oid,
+        /// The moves since then, newest first, ending with the one away from it.
+        moves: Vec<Move>,
+    },
+    /// git-filter-repo has run. The number tells one of its maps from another.
+    FilterMap(u64),
+}
+
+impl Lead {
+    pub fn former_tip(&self) -> Option<Oid> {
+        match self {
+            Self::FormerTip { tip, .. } => Some(*tip),
+            Self::FilterMap(_) => None,
+        }
+    }
+
+    fn name(&self) -> String {
+        match self {
+            Self::FormerTip { tip, moves } if moves.last().is_some_and(Move::is_reset) => {
+                format!("{tip} reset")
+            }
+            Self::FormerTip { tip, .. } => tip.to_string(),
+            Self::FilterMap(stamp) => format!("map {stamp}"),
+        }
+    }
+}
+
+impl Move {
+    pub fn is_amendment(&self) -> bool {
+        self.message.starts_with("commit (amend)")
+    }
+
+    fn is_reset(&self) -> bool {
+        self.message.starts_with("reset:")
+    }
+
+    fn is_switch(&self) -> bool {
+        self.message.starts_with("checkout: moving from")
+    }
+
+    fn is_fast_forward(&self) -> bool {
+        self.message.ends_with(": Fast-forward")
+    }
+}
+
+fn lines_of(file: &std::path::Path) -> Result<Vec<String>> {
+    Ok(files::read_if_exists(file, limits::INPUT)?.unwrap_or_default().lines().map(str::to_owned).collect())
+}
+
+impl Tracer<'_> {
+    fn filter_map(&self) -> PathBuf {
+        self.git.common_dir.join(FILTER_MAP)
+    }
+
+    /// Whether a move only added commits. Its words do not show that: libgit2 calls an amendment a commit.
+    pub fn only_adds(&self, step: &Move) -> bool {
+        let is_child = || {
+            self.objects.commit(step.to).zip(step.from).is_some_and(|(to, from)| to.parents.contains(&from))
+        };
+        step.is_fast_forward() || is_child()
+    }
+
+    /// The leads that no hook has followed to their end yet, newest first. `is_harmless` tells the
+    /// moves that are known to have lost no commit.
+    pub fn open_leads(&self, is_harmless: impl Fn(&Move) -> bool) -> Result<Vec<Lead>> {
+        let mut of_head = self.git.reflog("HEAD", RECENT_MOVES)?;
+        of_head.truncate(of_head.iter().position(Move::is_switch).unwrap_or(RECENT_MOVES));
+        let of_branch =
+            self.git.branch()?.map(|branch| self.git.reflog(&branch, RECENT_MOVES)).transpose()?;
+        let mut leads = Vec::new();
+        for moves in [of_branch.unwrap_or_default(), of_head] {
+            for (n, step) in moves.iter().enumerate().filter(|(_, step)| !is_harmless(step)) {
+                if let Some(tip) = step.from.filter(|from| *from != step.to) {
+                    leads.push(Lead::FormerTip { tip, moves: moves[..=n].to_vec() });
+                }
+            }
+        }
+        if let Ok(map) = self.filter_map().metadata() {
+            leads.push(Lead::FilterMap(text::hash(format!("{}{:?}", map.len(), map.modified().ok()))));
+        }
+        if !leads.is_empty() {
+            let mut known: HashSet<_> = lines_of(&self.git.worktree_state(SETTLED))?.into_iter().collect();
+            leads.retain(|lead| known.insert(lead.name()));
+        }
+        Ok(leads)
+    }
+
+    /// Notes that these leads need no further look.
+    pub fn settle(&self, leads: &[&Lead]) -> Result<()> {
+        if leads.is_empty() {
+            return Ok(());
+        }
+        let file = self.git.worktree_state(SETTLED);
+        let mut names = lines_of(&file)?;
+        names.extend(leads.iter().map(|lead| lead.name()));
+        let latest = names[names.len().saturating_sub(MOST_SETTLED)..].join("\n");
+        // Losing this to a crash only costs a second look.
+        files::replace(&file, |file| std::io::Write::write_all(file, latest.as_bytes()))
+    }
+
+    pub fn let_go(&self) -> Result<BTreeSet<String>> {
+        Ok(lines_of(&self.git.state(LET_GO))?.into_iter().collect())
+    }
+
+    pub fn change_let_go(&self, change: impl FnOnce(&mut BTreeSet<String>)) -> Result<()> {
+        let before = self.let_go()?;
+        let mut ids = before.clone();
+        change(&mut ids);
+        if ids == before {
+            return Ok(());
+        }
+        files::write(&self.git.state(LET_GO), Vec::from_iter(ids).join("\n"))
+    }
+
+    /// Finds out where the commits behind a lead went.
+    pub fn follow(&mut self, lead: &Lead) -> Result<Succession> {
+        match (lead, self.git.head()?) {
+            (Lead::FormerTip { tip, moves }, Some(head)) => self.follow_tip(*tip, head, moves),
+            (Lead::FormerTip { .. }, None) => Ok(Succession::default()),
+            (Lead::FilterMap(_), _) => self.follow_filter_map(),
+        }
+    }
+
+    fn follow_tip(&mut self, tip: Oid, head: Oid, moves: &[Move]) -> Result<Succession> {
+        let settled = Succession { is_settled: true, ..Succession::default() };
+        let gone = self.git.newest(&[tip], &[head], REACH)?;
+        let before = Holdings::read(self.git, gone.iter().copied())?;
+        if !gone.iter().any(|id| before.matters(*id)) {
+            return Ok(settled);
+        }
+        let arrived = self.git.newest(&[head], &[tip], REACH)?;
+        let after = Holdings::read(self.git, arrived.iter().copied())?;
+        let (let_go, present) = (self.let_go()?, after.all_ids());
+        let is_lost = |commit: Oid, held: &Held| {
+            let id = held.block.id();
+            // The id alone shows that a message's record is there, since the user may have corrected it.
+            let is_from_message =
+                before.blocks(commit).iter().any(|own| own.held.in_message && own.held.says(&held.block));
+            let has_copy = || {
+                arrived.iter().flat_map(|new| after.blocks(*new)).any(|there| there.held.says(&held.block))
+            };
+            !let_go.contains(&id) && !(present.contains(&id) && (is_from_message || has_copy()))
+        };
+        let has_lost = |commit: Oid| before.blocks(commit).iter().any(|block| is_lost(commit, &block.held));
+
+        // What a reset took back may be committed again in parts, long after the first part.
+        let was_reset = moves.last().is_some_and(Move::is_reset);
+        let is_open = |id: &Oid| has_lost(*id) || (was_reset && before.matters(*id));
+        let matter = gone.iter().copied().filter(|id| is_open(id) || before.speaks(*id)).collect();
+        let is_settled = !gone.iter().any(is_open);
+        let by_hand = moves.iter().filter(|step| was_reset && step.message.starts_with("commit"));
+        let amendments = moves.iter().rev().filter(|step| step.is_amendment());
+        let search = Search {
+            gone,
+            arrived,
+            amended: amendments.filter_map(|step| Some((step.from?, step.to))).collect(),
+            redone_by: by_hand.map(|step| step.to).collect(),
+            is_rewrite: true,
+        };
+        Ok(Succession { is_settled, ..self.trace(&search, &matter) })
+    }
+
+    fn follow_filter_map(&self) -> Result<Succession> {
+        let pair = |line: &String| {
+            let (old, new) = line.split_once(' ')?;
+            Oid::from_hex(old).zip(Oid::from_hex(new.trim()))
+        };
+        let map: HashMap<_, _> = lines_of(&self.filter_map())?.iter().filter_map(pair).collect();
+        // A commit that the filter left empty was pruned, and has zeros for its new id.
+        let rewrite = |old: Oid| {
+            let new = *map.get(&old)?;
+            (new != old && self.objects.size(new).is_some()).then(|| Rewrite { old: vec![old], new })
+        };
+        let rewrites = noted_commits(self.git)?.into_iter().filter_map(rewrite).collect();
+        Ok(Succession { rewrites, is_settled: true, ..Succession::default() })
+    }
+}

@@ -1,0 +1,257 @@
+//! Which commits were reachable and are not now, and where did their change go?
+//!
+//! Every rewrite comes down to that question, whoever made it. A [`Search`] holds the commits that
+//! are gone and those that have arrived, and [`Tracer::trace`] pairs them by the best evidence:
+//!
+//! 1. what was told, by a hook or by the reflog;
+//! 2. a `change-id` header that both have;
+//! 3. the patch, where one commit makes exactly the change of a stretch of old ones;
+//! 4. the lines, where something else already points to the pair.
+//!
+//! A commit whose change went nowhere was dropped, and takes its records with it. Nothing here uses
+//! the index, so that a hook never waits for one to be built.
+
+mod holdings;
+mod leads;
+mod likeness;
+mod rebase;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use super::git::{Commit, Git, Objects, PatchId};
+
+use crate::protocol::oid::Oid;
+
+pub use holdings::{Holdings, noted_commits};
+pub use leads::Lead;
+pub use rebase::{Amendment, Rebase};
+
+/// How many commits are looked at on each side, newest first.
+pub const REACH: usize = 1000;
+/// The longest branch that is recognised in a squash.
+pub const LONGEST_BRANCH: usize = 100;
+
+/// Commits, oldest first, and the one that takes their place.
+#[derive(Clone, Debug)]
+pub struct Rewrite {
+    pub old: Vec<Oid>,
+    pub new: Oid,
+}
+
+/// The two sides of a rewrite, each newest first, and what is known of it.
+#[derive(Default)]
+pub struct Search {
+    pub gone: Vec<Oid>,
+    pub arrived: Vec<Oid>,
+    /// Each commit that was amended, with the one that it became.
+    pub amended: HashMap<Oid, Oid>,
+    /// The arrivals that the user made by hand after a reset had taken the gone commits back. Each
+    /// may hold only a part of one.
+    pub redone_by: BTreeSet<Oid>,
+    /// Whether the gone commits are known to have been replaced, and are not just on another branch.
+    pub is_rewrite: bool,
+}
+
+/// Where the gone commits went.
+#[derive(Default)]
+pub struct Succession {
+    pub rewrites: Vec<Rewrite>,
+    /// Commits whose change seems to have landed, but not exactly, or not just once.
+    pub doubtful: BTreeMap<Oid, Oid>,
+    /// Whether nothing is left that a later commit could turn out to hold.
+    pub is_settled: bool,
+}
+
+/// Compares commits, and reads each of them once.
+pub struct Tracer<'g> {
+    git: &'g Git,
+    objects: Objects,
+    shapes: likeness::Shapes,
+}
+
+/// For each new commit, the old ones that went into it.
+type Sources = BTreeMap<Oid, BTreeSet<Oid>>;
+
+/// The last commit in a chain of amendments.
+fn last_amendment(amended: &HashMap<Oid, Oid>, first: Oid) -> Oid {
+    let chain = std::iter::successors(Some(first), |id| amended.get(id).copied());
+    // An amendment can lead back to an earlier id.
+    chain.take(amended.len() + 1).last().unwrap_or(first)
+}
+
+impl<'g> Tracer<'g> {
+    pub fn new(git: &'g Git) -> Self {
+        Self { git, objects: git.objects().with_cache(), shapes: likeness::Shapes::default() }
+    }
+
+    fn commits(&self, ids: &[Oid]) -> Vec<Commit> {
+        ids.iter().filter_map(|id| self.objects.commit(*id)).collect()
+    }
+
+    /// Pairs the commits that matter, as [`Holdings::matters`] has it, with their successors.
+    pub fn trace(&mut self, search: &Search, matter: &BTreeSet<Oid>) -> Succession {
+        if matter.is_empty() || search.arrived.is_empty() {
+            return Succession::default();
+        }
+        let (gone, arrived) = (self.commits(&search.gone), self.commits(&search.arrived));
+        let mut sources = by_identity(search, &gone, &arrived);
+        let doubtful = self.by_patch(&gone, &arrived, matter, &mut sources);
+        if search.is_rewrite {
+            self.by_lines(search, &gone, &arrived, &mut sources);
+        }
+        sources.retain(|_, old| !old.is_disjoint(matter));
+
+        let is_placed = |id: &Oid| sources.values().any(|old| old.contains(id));
+        let doubtful =
+            doubtful.into_iter().filter(|(old, _)| matter.contains(old) && !is_placed(old)).collect();
+        let position: HashMap<_, _> = parents_first(&gone).into_iter().zip(0..).collect();
+        let rewrite = |(new, old): (Oid, BTreeSet<Oid>)| {
+            let mut old = Vec::from_iter(old);
+            old.sort_by_key(|id| position.get(id));
+            Rewrite { old, new }
+        };
+        Succession { rewrites: sources.into_iter().map(rewrite).collect(), doubtful, is_settled: false }
+    }
+
+    /// Adds each arrival that alone makes the change of a stretch of gone commits. Returns the near
+    /// misses.
+    fn by_patch(
+        &mut self,
+        gone: &[Commit],
+        arrived: &[Commit],
+        matter: &BTreeSet<Oid>,
+        sources: &mut Sources,
+    ) -> BTreeMap<Oid, Oid> {
+        let arrived: Vec<_> = arrived.iter().filter(|commit| commit.parents.len() < 2).collect();
+        let stretches = self.stretches_that_matter(gone, &arrived, matter);
+        let paths: BTreeSet<_> = stretches.keys().flat_map(PatchId::keys).collect();
+        let mut exact: BTreeMap<&Vec<Oid>, Vec<Oid>> = BTreeMap::new();
+        let mut near = BTreeMap::new();
+        for commit in arrived {
+            if !self.paths(commit).iter().any(|path| paths.contains(path)) {
+                continue;
+            }
+            let patch = self.patch(commit);
+            if let Some(stretch) = stretches.get(&*patch) {
+                exact.entry(stretch).or_default().push(commit.id);
+            }
+            for (_, stretch) in stretches.iter().filter(|(other, _)| likeness::is_near(other, &patch)) {
+                near.extend(stretch.iter().map(|old| (*old, commit.id)));
+            }
+        }
+        for (stretch, makers) in exact {
+            if let [only] = makers[..] {
+                sources.entry(only).or_default().extend(stretch);
+            }
+        }
+        near
+    }
+
+    /// The stretches that hold a commit that matters, by their combined patch.
+    fn stretches_that_matter(
+        &mut self,
+        gone: &[Commit],
+        arrived: &[&Commit],
+        matter: &BTreeSet<Oid>,
+    ) -> HashMap<PatchId, Vec<Oid>> {
+        let by_id: HashMap<_, _> = gone.iter().map(|commit| (commit.id, commit)).collect();
+        let arrived_paths: BTreeSet<_> =
+            arrived.iter().flat_map(|commit| self.paths(commit).to_vec()).collect();
+        // Of several versions of one change, the newest has the records that its author wanted.
+        let mut tips: Vec<_> = gone.iter().rev().collect();
+        tips.sort_by_key(|tip| tip.time);
+        let mut stretches = HashMap::new();
+        for tip in tips {
+            let parent = |commit: &&Commit| by_id.get(commit.parents.first()?).copied();
+            let line: Vec<_> = std::iter::successors(Some(tip), parent).take(LONGEST_BRANCH).collect();
+            if !line.iter().any(|commit| matter.contains(&commit.id)) {
+                continue;
+            }
+            let paths = self.paths(tip);
+            if !paths.is_empty() && !paths.iter().any(|path| arrived_paths.contains(path)) {
+                continue;
+            }
+            let (mut stretch, mut sum) = (Vec::new(), PatchId::new());
+            for commit in line {
+                stretch.push(commit.id);
+                // A merge from the main line brings changes that are not the branch's own.
+                if commit.parents.iter().skip(1).all(|other| by_id.contains_key(other)) {
+                    likeness::add_patch(&mut sum, &self.patch(commit));
+                }
+                if !sum.is_empty() && stretch.iter().any(|id| matter.contains(id)) {
+                    stretches.insert(sum.clone(), stretch.clone());
+                }
+            }
+        }
+        stretches
+    }
+
+    /// Adds the arrivals that write a gone commit's lines again, where that can be no coincidence.
+    fn by_lines(&mut self, search: &Search, gone: &[Commit], arrived: &[Commit], sources: &mut Sources) {
+        let placed: BTreeSet<Oid> = sources.values().flatten().copied().collect();
+        for old in gone.iter().filter(|old| !placed.contains(&old.id)).take(LONGEST_BRANCH) {
+            for new in arrived {
+                let is_successor = if search.redone_by.contains(&new.id) {
+                    gone[0].tree == new.tree || self.holds_part(new, old)
+                } else {
+                    // A commit that took in others keeps its identity, and they lose theirs.
+                    (likeness::same_authorship(old, new) || sources.contains_key(&new.id))
+                        && self.holds_most(new, old)
+                };
+                if is_successor {
+                    sources.entry(new.id).or_default().insert(old.id);
+                }
+            }
+        }
+    }
+
+    /// Pairs old commits with the commits that end at `new` if each makes the same change, as after
+    /// a forge's rebase button. Otherwise they were all folded into `new`.
+    pub fn pair_up(&mut self, old: Vec<Oid>, new: Oid) -> Vec<Rewrite> {
+        let landed: Vec<_> = self.objects.first_parents(new).take(old.len()).collect();
+        let pairs: Vec<_> = self.commits(&old).into_iter().rev().zip(landed).collect();
+        if pairs.len() == old.len() && pairs.iter().all(|(old, new)| self.patch(old) == self.patch(new)) {
+            return pairs.iter().rev().map(|(old, new)| Rewrite { old: vec![old.id], new: new.id }).collect();
+        }
+        vec![Rewrite { old, new }]
+    }
+}
+
+/// A commit's `change-id`. For one that has none, jj makes it of the last 16 bytes of the commit's
+/// id, with all their bits in reverse order, and writes the hex digits 0 to f as `z` to `k`.
+fn change_id(commit: &Commit) -> String {
+    commit.change_id.clone().unwrap_or_else(|| {
+        let bytes = commit.id.as_ref().iter().rev().take(16).map(|byte| byte.reverse_bits());
+        bytes.flat_map(|byte| [byte >> 4, byte & 0xf]).map(|digit| char::from(b'z' - digit)).collect()
+    })
+}
+
+/// The pairs that the reflog or a `change-id` header makes.
+fn by_identity(search: &Search, gone: &[Commit], arrived: &[Commit]) -> Sources {
+    let mut sources = Sources::new();
+    for old in gone {
+        let (amended, change) = (last_amendment(&search.amended, old.id), change_id(old));
+        let is_same = |new: &&Commit| new.id == amended || new.change_id.as_ref() == Some(&change);
+        // Of several versions of one change, the newest has the records that its author wanted.
+        if let Some(new) = arrived.iter().find(is_same) {
+            sources.entry(new.id).or_insert_with(|| BTreeSet::from([old.id]));
+        }
+    }
+    sources
+}
+
+/// The ids of commits that are given newest first, with each after its parents whatever the clocks say.
+fn parents_first(commits: &[Commit]) -> Vec<Oid> {
+    let mut waiting: HashMap<_, _> = commits.iter().map(|commit| (commit.id, commit)).collect();
+    let mut ordered = Vec::new();
+    for commit in commits.iter().rev() {
+        let mut line = Vec::new();
+        let mut next = Some(commit.id);
+        while let Some(commit) = next.and_then(|id| waiting.remove(&id)) {
+            line.push(commit.id);
+            next = commit.parents.first().copied();
+        }
+        ordered.extend(line.into_iter().rev());
+    }
+    ordered
+}

@@ -1,0 +1,61 @@
+//! What git is in the middle of, as the files in its directory tell.
+
+use std::path::PathBuf;
+
+use super::files;
+use super::git::Git;
+use crate::Result;
+use crate::protocol::limits;
+use crate::protocol::oid::Oid;
+
+impl Git {
+    pub fn has_file(&self, name: &str) -> bool {
+        self.git_dir.join(name).exists()
+    }
+
+    /// The text of a file in the git directory, which is empty if there is none.
+    pub fn file_text(&self, name: &str) -> Result<String> {
+        Ok(files::read_if_exists(&self.git_dir.join(name), limits::INPUT)?.unwrap_or_default())
+    }
+
+    /// The folder of the rebase that is under way. Git removes it when the rebase ends or is aborted.
+    pub fn rebase_folder(&self) -> Option<PathBuf> {
+        if self.has_file("rebase-merge") {
+            Some(self.git_dir.join("rebase-merge"))
+        } else {
+            self.has_file("rebase-apply/rebasing").then(|| self.git_dir.join("rebase-apply"))
+        }
+    }
+
+    pub fn is_rebasing(&self) -> bool {
+        self.rebase_folder().is_some()
+    }
+
+    /// The text of one of the rebase's files, which is empty if there is none.
+    pub fn rebase_text(&self, name: &str) -> Result<String> {
+        let text =
+            self.rebase_folder().map(|folder| files::read_if_exists(&folder.join(name), limits::INPUT));
+        Ok(text.transpose()?.flatten().unwrap_or_default())
+    }
+
+    /// The commit that one of the rebase's files names, such as `onto`.
+    pub fn rebase_commit(&self, name: &str) -> Result<Option<Oid>> {
+        Ok(Oid::from_hex(self.rebase_text(name)?.trim()))
+    }
+
+    /// The commit that the rebase is squashing into the one before it at this moment.
+    pub fn commit_being_folded(&self) -> Result<Option<Oid>> {
+        let done = self.rebase_text("done")?;
+        let mut words = done.lines().last().unwrap_or_default().split(' ');
+        let folds = words.next().is_some_and(|verb| ["squash", "s", "fixup", "f"].contains(&verb));
+        Ok(words
+            .find(|word| !word.starts_with('-'))
+            .and_then(|id| self.objects().expand(id))
+            .filter(|_| folds))
+    }
+
+    /// The commits that the merge under way brings in.
+    pub fn merge_heads(&self) -> Result<Vec<Oid>> {
+        Ok(self.file_text("MERGE_HEAD")?.lines().filter_map(Oid::from_hex).collect())
+    }
+}

@@ -1,0 +1,233 @@
+//! Rewrites that git reports wrongly or not at all, and records that wait for a commit.
+
+use crate::support::{Repo, Team, record, source};
+
+const A: &str = "r-aaaaaa";
+const B: &str = "r-bbbbbb";
+const NONE: [&str; 0] = [];
+const UNSEEN: &str = "-c core.hooksPath=/dev/null";
+
+fn noted(repo: &Repo, path: &str, id: &str) {
+    repo.commit(path, &source(&id[2..]), &format!("Add {path}"));
+    repo.run(&format!("record --commit HEAD --id {id} --warn 'mind {path}'")).code(0);
+}
+
+/// A branch with A on `a.py` and B on `b.py`, both in notes only, while `main` has moved on.
+fn topic() -> Repo {
+    let repo = Repo::hooked();
+    repo.git("switch -q -c topic");
+    noted(&repo, "a.py", A);
+    noted(&repo, "b.py", B);
+    repo.sh("git switch -q main; echo more >> base.txt; git commit -qam More; git switch -q topic").code(0);
+    repo
+}
+
+#[test]
+fn a_skipped_commit_takes_its_record_with_it() {
+    for verb in ["pick", "fixup"] {
+        let repo = topic();
+        repo.sh(
+            "git switch -q main; echo clash > b.py; git add .; git commit -qm Clash; git switch -q topic",
+        )
+        .code(0);
+        repo.rebase_with(&format!("2s/^pick/{verb}/")).code(1);
+        repo.git("rebase --skip");
+        assert_eq!(repo.ids(""), [A], "{verb}");
+        repo.run("query").code(0);
+    }
+}
+
+#[test]
+fn a_commit_that_is_split_at_a_stop_gives_its_record_to_each_part() {
+    let repo = Repo::hooked();
+    repo.git("switch -q -c topic");
+    repo.write("c.py", source("third"));
+    noted(&repo, "a.py", A);
+    repo.rebase_with("1s/^pick/edit/").code(0);
+    repo.sh("git reset -q HEAD~; git add a.py; git commit -qm One; git add c.py; git commit -qm Two
+             echo x > x.txt; git add x.txt; git commit -qm Three; git rebase --continue")
+        .code(0);
+    assert_eq!([repo.ids("a.py"), repo.ids("c.py")], [[A], [A]]);
+    assert_eq!(repo.ids("x.txt"), NONE);
+}
+
+#[test]
+fn a_record_written_at_a_stop_survives_the_fixups_after_it() {
+    let repo = topic();
+    repo.rebase_with("1s/^pick/edit/;2s/^pick/fixup/").code(0);
+    repo.run("record --commit HEAD --id r-cccccc --warn late").code(0);
+    repo.git("rebase --continue");
+    assert_eq!(repo.ids(""), [A, B, "r-cccccc"]);
+}
+
+#[test]
+fn a_rewrite_without_hooks_is_reported_and_the_next_hook_mends_it() {
+    let rewrites = [
+        "rebase -q main",
+        "commit -q --amend -m Other",
+        "-c sequence.editor='sed -i.bak 2s/^pick/fixup/' rebase -qi main",
+    ];
+    for rewrite in rewrites {
+        let repo = topic();
+        repo.git(&format!("{UNSEEN} {rewrite}"));
+        repo.run("query b.py").code(3).says("stranded").says(B);
+        repo.run("doctor").code(1).says("became");
+        repo.try_git("commit --allow-empty -m Next").code(0).says("carried");
+        assert_eq!([repo.ids("a.py"), repo.ids("b.py")], [[A], [B]], "{rewrite}");
+        repo.run("query b.py").code(0);
+    }
+}
+
+#[test]
+fn a_change_id_pairs_commits_that_have_nothing_else_in_common() {
+    let repo = Repo::hooked();
+    let become_change = |content: &str| {
+        repo.sh(&format!(
+            "echo {content} > a.py; git add a.py; who='dev <dev@example.com> {}000000000 +0000'
+             id=$(printf 'tree %s\\nparent %s\\nauthor %s\\ncommitter %s\\nchange-id kxqz\\n\\n{content}\\n' \\
+                $(git write-tree) $(git rev-list --max-parents=0 HEAD) \"$who\" \"$who\" | git hash-object -w -t commit --stdin)
+             git update-ref -m 'export from another tool' HEAD $id",
+            content.len() - 2
+        ))
+        .code(0);
+    };
+    become_change("one");
+    repo.run(&format!("record --commit HEAD --id {A} --warn w")).code(0);
+    become_change("four");
+    repo.run("doctor --fix").says("fixed");
+    assert_eq!(repo.ids("a.py"), [A]);
+}
+
+#[test]
+fn the_map_of_a_filter_is_followed() {
+    let repo = topic();
+    let old = repo.git("rev-parse HEAD");
+    repo.git(&format!("{UNSEEN} commit -q --amend -m Filtered"));
+    repo.write(".git/filter-repo/commit-map", format!("old  new\n{old} {}\n", repo.git("rev-parse HEAD")));
+    repo.sh("git reflog expire --expire=now --all; git gc -q --prune=now").code(0);
+    repo.run("query").code(3).says("stranded");
+    repo.run("doctor --fix").says("fixed");
+    assert_eq!(repo.ids("b.py"), [B]);
+}
+
+#[test]
+fn a_dropped_or_corrected_record_is_not_guessed_back() {
+    let repo = Repo::hooked();
+    repo.warn("a.py", A);
+    repo.git("commit -q --amend -m Plain");
+    repo.run(&format!("record --drop {A}")).code(0);
+    repo.sh("git reset -q --soft HEAD~; git commit -qm Again; git scars doctor --fix").code(0);
+    assert_eq!(repo.ids(""), NONE);
+}
+
+#[test]
+fn dropping_one_record_spares_the_rest_of_its_paragraph() {
+    let repo = Repo::trusting();
+    repo.note(
+        "scars",
+        "HEAD",
+        &[A, B, "r-cccccc"].map(|id| record(id, &format!("Warn: {id}"))[8..].to_owned()).concat(),
+    );
+    repo.run(&format!("record --drop {B}")).code(0);
+    assert_eq!(repo.ids(""), [A, "r-cccccc"]);
+    assert_eq!(repo.state(A), "directive active");
+}
+
+#[test]
+fn a_squash_follows_renames_of_paths_and_anchors() {
+    let repo = topic();
+    repo.run("record --commit HEAD --id r-cccccc --warn w --files b.py").code(0);
+    repo.sh("git mv a.py c.py; git mv b.py d.py; git commit -qm Rename
+             git switch -q main; git merge -q --squash topic; git commit -qm All")
+        .code(0);
+    assert_eq!(repo.ids("c.py"), [A]);
+    assert_eq!(repo.ids("d.py"), [B, "r-cccccc"]);
+}
+
+#[test]
+fn a_reverted_record_stays_reverted_when_both_commits_are_rewritten() {
+    for edit in ["", "2,3s/^pick/fixup/"] {
+        let repo = topic();
+        repo.git("revert --no-edit --reference HEAD");
+        repo.rebase_with(edit).code(0);
+        repo.git("rebase -q --force-rebase main");
+        assert_eq!([repo.state(A), repo.state(B)], ["directive active", "claim active reverted"], "{edit}");
+    }
+}
+
+#[test]
+fn a_pending_record_keeps_to_its_branch_and_follows_its_work() {
+    let repo = topic();
+    repo.write("a.py", source("changed"));
+    repo.run("record --id r-cccccc --warn w").code(0);
+    repo.sh("git stash -q; git switch -qc hotfix; echo fix >> base.txt; git commit -qam Fix")
+        .code(0)
+        .says("still waits on topic");
+    repo.run("doctor").says("r-cccccc waits for a commit on topic");
+    repo.sh(
+        "git switch -q topic; git merge -q --no-edit main; git cherry-pick hotfix || git cherry-pick --abort",
+    )
+    .code(0);
+    assert_eq!(repo.ids(""), [A, B]);
+    repo.sh("git stash pop -q; git switch -qc feature; git commit -qam Change").code(0);
+    assert_eq!(repo.ids("a.py"), [A, "r-cccccc"]);
+}
+
+#[test]
+fn a_pending_record_keeps_its_writer_and_one_of_release_1_still_lands() {
+    let repo = Repo::hooked();
+    repo.write(".git/scars/pending", &record(B, "Warn: old")[8..]);
+    repo.by("guest").run(&format!("record --id {A} --warn w")).code(0);
+    repo.commit("a.py", "a", "Add");
+    assert_eq!([repo.state(A), repo.state(B)], ["claim active", "directive active"]);
+}
+
+#[test]
+fn nothing_of_ours_rescues_a_commit_that_git_would_abort() {
+    let repo = Repo::hooked();
+    repo.write(".git/template", "Subject\n\nLimit: fill this in\n");
+    repo.run("record --warn w").code(0);
+    for options in [
+        "commit -s",
+        "commit -t .git/template",
+        "-c commit.template=.git/template commit -s",
+        "-c core.commentChar=% commit -v",
+    ] {
+        repo.try_git(&format!("{options} --allow-empty")).code(1).says("Aborting");
+    }
+}
+
+#[test]
+fn notes_come_with_their_commits_or_the_answer_says_so() {
+    let team = Team::new();
+    let (dev, other) = (team.member("dev"), team.member("other"));
+    for (path, id) in [("a.py", A), ("b.py", B)] {
+        noted(&dev, path, id);
+        dev.git("push -q");
+        other.git("fetch -q origin main");
+        other.run("query").code(0);
+        other.git("reset -q --hard origin/main");
+        other.run("query").code(3).says("notes fetch");
+        other.run("doctor --fix").says("fixed");
+        other.run("query").code(0).says(id);
+    }
+    let fresh = team.forge();
+    fresh.run("record --commit HEAD --warn own").code(0);
+    fresh.run("query").code(3);
+    dev.try_git(&format!("push {} main:other", team.remote.dir.display())).code(0).says("named remote");
+}
+
+#[test]
+fn a_renamed_remote_keeps_its_notes_and_leaves_its_name_free() {
+    let team = Team::new();
+    let (dev, other) = (team.member("dev"), team.member("other"));
+    other.git("remote rename origin upstream");
+    noted(&dev, "a.py", A);
+    dev.git("push -q");
+    other.sh("git fetch -q upstream; git reset -q --hard upstream/main").code(0);
+    other.run("query").code(0).says(A);
+    other
+        .sh("git init -q --bare ../fork.git; git remote add origin ../fork.git; git push -q origin main")
+        .code(0);
+    other.cd("../fork.git").try_git("log main --notes=scars").says(A);
+}
