@@ -48,19 +48,51 @@ pub enum Error {
         /// What to do instead.
         hint: String,
     },
+    /// The progress callback asked to stop.
+    #[error("stopped on request")]
+    Cancelled,
+}
+
+/// What kind of [`Error`] something is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// No usable repository contains the directory.
+    NoRepository,
+    /// Git, or another program, failed.
+    Git,
+    /// A file could not be read or written.
+    Io,
+    /// The request is unusable, or is refused. Nothing was changed.
+    Invalid,
+    /// The progress callback asked to stop.
+    Cancelled,
 }
 
 impl Error {
-    pub(crate) fn invalid(message: impl Into<String>, hint: impl Into<String>) -> Self {
+    /// What kind of error it is.
+    pub fn kind(&self) -> ErrorKind {
+        match self {
+            Self::NoRepository { .. } => ErrorKind::NoRepository,
+            Self::Git { .. } => ErrorKind::Git,
+            Self::Io { .. } => ErrorKind::Io,
+            Self::Invalid { .. } => ErrorKind::Invalid,
+            Self::Cancelled => ErrorKind::Cancelled,
+        }
+    }
+
+    /// Unusable input: what is wrong with it, and what to do instead.
+    pub fn invalid(message: impl Into<String>, hint: impl Into<String>) -> Self {
         Self::Invalid { message: message.into(), hint: hint.into() }
     }
 
-    pub(crate) fn git(action: impl Into<String>, source: impl Into<Cause>) -> Self {
+    /// A failure of git, or of another program. It reads "cannot `action`".
+    pub fn git(action: impl Into<String>, source: impl Into<Cause>) -> Self {
         Self::Git { action: action.into(), source: source.into() }
     }
 
     /// For `map_err` on a file operation.
-    pub(crate) fn io(path: &Path) -> impl FnOnce(std::io::Error) -> Self {
+    pub fn io(path: &Path) -> impl FnOnce(std::io::Error) -> Self {
         move |source| Self::Io { path: path.to_owned(), source }
     }
 
@@ -69,12 +101,12 @@ impl Error {
         match self {
             Self::NoRepository { .. } => Some("run this inside a repository, or create one with `git init`"),
             Self::Invalid { hint, .. } => Some(hint),
-            Self::Git { .. } | Self::Io { .. } => None,
+            Self::Git { .. } | Self::Io { .. } | Self::Cancelled => None,
         }
     }
 
     /// The error and its causes on one line.
-    pub(crate) fn chain(&self) -> String {
+    pub fn chain(&self) -> String {
         let causes = std::iter::successors(Some(self as &dyn std::error::Error), |error| error.source());
         causes.map(ToString::to_string).collect::<Vec<_>>().join(": ")
     }

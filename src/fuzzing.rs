@@ -1,11 +1,14 @@
 //! Entry points for the targets in `fuzz/`. Each runs a parser and what is done with its result.
 
-use crate::protocol::code::vocabulary::Vocabulary;
-use crate::protocol::code::{failure, footprint, symbols, unified};
+use crate::analysis::code::vocabulary::Vocabulary;
+use crate::analysis::code::{changed_symbols, failure, footprint, unified};
+use crate::analysis::words::alternative::Alternative;
+use crate::analysis::words::proposal::Proposal;
+use crate::analysis::words::{cost, task};
+
 use crate::protocol::format::scar::ScarFile;
 use crate::protocol::format::{compose, message, notes, scar_edit};
 use crate::protocol::record::{Block, Key, validate};
-use crate::protocol::words::{alternative::Alternative, cost, proposal::Proposal, task};
 
 /// A commit message, which is also tried as a proposal and as a task.
 pub fn trailers(text: &str) {
@@ -53,7 +56,7 @@ pub fn diff(text: &str) {
             .filter(|c| c.new.len() + c.old.len() < 20_000)
         {
             Vocabulary::of(&change, &footprint::of(std::slice::from_ref(&change))[0]);
-            symbols::changed(&change);
+            changed_symbols::of(&change);
             change.unified();
         }
     }
@@ -67,17 +70,18 @@ pub fn failure_log(text: &str) {
 
 /// The payload of an agent's hook.
 pub fn hook_payload(text: &str) {
-    use crate::front::host::{Host, Scope, respond};
+    use crate::front::host::{Duty, Host, respond};
     let nowhere: crate::front::host::Opener =
         std::sync::Arc::new(|_| Err(crate::Error::invalid("no repository", "")));
     for host in [Host::Claude, Host::Windsurf] {
-        assert!(!respond(host, Scope::Everything, text, &nowhere).blocks);
+        assert!(!respond(host, Duty::Everything, text, &nowhere).blocks);
     }
 }
 
 /// A bundle, whose drafts must stay inside the scar folder.
 pub fn bundle(text: &str) {
-    for scar in crate::operations::bundle::drafts(text, "").map(|(scars, _)| scars).unwrap_or_default() {
+    for scar in crate::operations::write::bundle::drafts(text, "").map(|(scars, _)| scars).unwrap_or_default()
+    {
         assert!(!scar.id.contains(['/', '\\']) && ScarFile::parse(&scar.render()).is_ok());
     }
 }

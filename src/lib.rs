@@ -22,34 +22,56 @@
 //! # Ok::<(), git_scars::Error>(())
 //! ```
 //!
-//! [`parse`] and [`grade`] read a commit message without a repository.
+//! Each other task has a module, and `Repo` hands out a small handle for it:
+//!
+//! | To | See | Start with |
+//! |---|---|---|
+//! | look records up, or follow a coding agent | [`retrieve`] | [`Repo::search`], [`Repo::agent`] |
+//! | check messages, scar files and changes | [`gate`] | [`Repo::gates`] |
+//! | write records | [`mod@write`] | [`Repo::records`] |
+//! | take a scar from draft to retirement | [`scars`] | [`Repo::scars`] |
+//! | keep a clone in order | [`clone`] | [`Repo::setup`], [`Repo::hooks`], [`Repo::rewrites`], [`Repo::mirror`], [`Repo::trust`] |
+//! | use the JSONL files | [`journal`] | [`Repo::journal`] |
+//! | count and rate | [`insight`] | [`Repo::insight`] |
+//! | work on strings, with no repository | [`protocol`] | [`parse`], [`grade`] |
 //!
 //! Text leaves this library only as a graded [`Record`], and a blocked one has none. Every report
 //! has [`Sources`], which tell an empty answer from an unknown one.
 
-// Some operations have only the command line as a caller.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+// The front ends reach the library by its public name, as any other program does.
+#[cfg(feature = "cli")]
+extern crate self as git_scars;
 
+mod analysis;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod conformance;
 mod error;
 #[cfg(feature = "cli")]
 mod front;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod operations;
-mod protocol;
+pub mod protocol;
 mod repository;
+pub mod text;
 
-pub use error::{Error, Result};
+pub use error::{Error, ErrorKind, Result};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use front::cli::main as cli_main;
-pub use operations::focus::Focus;
-pub use operations::guard::{Guard, GuardReport, Match, MatchKind};
-pub use operations::inject::{Format, Inject, Injection};
-pub use operations::parse::{Parsed, grade, parse};
-pub use operations::query::{Query, QueryReport};
-pub use operations::reflex::{Axis, Choice, Collision, Journal, Lines, Narration, Reflex, Trace};
-pub use protocol::record::{FileInfo, Flag, Grade, Kind, Lifecycle, Record, Severity, Store, Trailer};
-pub use repository::Repo;
+pub use operations::gate::guard::{Guard, GuardReport, Match, MatchKind};
+pub use operations::journal::{Axis, Choice, Collision, Journal, Lines, Narration, Reflex, Trace};
+pub use operations::retrieve::inject::{Format, Inject, Injection};
+pub use operations::retrieve::query::{Query, QueryReport};
+pub use operations::select::focus::Focus;
+pub use operations::{clone, gate, insight, journal, retrieve, scars, write};
+pub use protocol::fold::{Advice, FileInfo, Record};
+pub use protocol::oid::Oid as CommitId;
+pub use protocol::record::{Flag, Grade, Kind, Lifecycle, Provenance, RecordId, Severity, Store, Trailer};
+pub use protocol::{Parsed, grade, parse};
 pub use repository::comparison::Changes;
+pub use repository::drift::Freshness;
+pub use repository::progress::{Progress, Stage};
 pub use repository::sources::{History, Notes, Sources, Stranded, Unreadable};
+pub use repository::{OpenOptions, Repo};

@@ -1,39 +1,11 @@
-//! What can be asked of a repository, and done to it. Each operation returns a typed report and
-//! prints nothing.
+//! What can be asked of a repository, and done to it, grouped by what the user is doing. Each
+//! operation returns a typed report and prints nothing.
 
-pub mod advise;
-pub mod author;
-pub mod base;
-pub mod bundle;
-pub mod capture;
-pub mod carry;
-pub mod catalogue;
-pub mod conform;
-pub mod dedupe;
-pub mod digest;
-pub mod doctor;
-pub mod drift;
-pub mod enforce;
-pub mod focus;
-pub mod git_hooks;
-pub mod guard;
-pub mod inject;
-pub mod lint;
-pub mod mirror;
-pub mod parse;
-pub mod query;
-pub mod recall;
-pub mod reflex;
-pub mod reindex;
-pub mod review;
-pub mod scar_store;
-pub mod score;
-pub mod setup;
-pub mod stats;
-pub mod study;
-pub mod touch;
-pub mod training;
-pub mod trust;
-pub mod validate;
-pub mod verify;
-pub mod why;
+pub mod clone;
+pub mod gate;
+pub mod insight;
+pub mod journal;
+pub mod retrieve;
+pub mod scars;
+pub mod select;
+pub mod write;

@@ -4,19 +4,33 @@ use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-/// A git object id: hex in JSON, raw bytes in the index.
+/// The id of a commit, or of another git object. It is written, and parsed, as full hex digits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Oid(pub gix::ObjectId);
+pub struct Oid(pub(crate) gix::ObjectId);
+
+impl std::str::FromStr for Oid {
+    type Err = String;
+
+    fn from_str(hex: &str) -> Result<Self, String> {
+        Self::from_hex(hex).ok_or_else(|| "expected 40 or 64 hex digits".to_owned())
+    }
+}
 
 impl Oid {
-    pub fn from_hex(hex: &str) -> Option<Self> {
+    pub(crate) fn from_hex(hex: &str) -> Option<Self> {
         gix::ObjectId::from_hex(hex.as_bytes()).ok().map(Self)
     }
 
-    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
+    pub(crate) fn from_bytes(bytes: &[u8]) -> Option<Self> {
         gix::oid::try_from_bytes(bytes).ok().map(|id| Self(id.to_owned()))
     }
 
+    /// An id for something that is in no repository, from 64 hex digits.
+    pub(crate) fn of_digest(hex: &str) -> Self {
+        Self::from_hex(hex).unwrap_or(Self(gix::ObjectId::null(gix::hash::Kind::Sha256)))
+    }
+
+    /// Its first eight digits.
     pub fn short(&self) -> String {
         self.0.to_hex_with_len(8).to_string()
     }

@@ -111,3 +111,7 @@ macro_rules! named_enum {
     };
 }
 pub(crate) use named_enum;
+
+pub fn is_word_char(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}

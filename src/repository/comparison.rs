@@ -4,7 +4,7 @@ use super::Repo;
 use super::git::{ChangedFile, Side};
 use super::snapshot::{Snapshot, source_text};
 use super::sources::Unreadable;
-use crate::protocol::code::diff::FileChange;
+use crate::analysis::code::diff::FileChange;
 use crate::protocol::limits;
 use crate::protocol::oid::Oid;
 use crate::protocol::path::Pattern;

@@ -1,20 +1,27 @@
 //! The repository: git's objects and refs, the files beside them, and the index over both.
 
 pub mod comparison;
+pub mod drift;
+pub mod feedback;
 pub mod files;
 pub mod git;
+pub mod ids;
 pub mod index;
 pub mod ledger;
 pub mod memory;
+mod options;
 pub mod pending;
 pub mod policy;
 pub mod process;
+pub mod progress;
 mod repo;
 pub mod rewrites;
+pub mod scar_store;
 pub mod sequencer;
 pub mod settings;
 pub mod snapshot;
 pub mod sources;
 pub mod waits;
 
+pub use options::OpenOptions;
 pub use repo::Repo;

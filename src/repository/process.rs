@@ -2,17 +2,12 @@
 
 use std::io::{self, Read, Seek, SeekFrom};
 use std::process::{Child, Command, ExitStatus};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 /// How much of the end of its output is kept.
 const TAIL: u64 = 64 << 10;
 /// A program that prints more than this is stopped, before it fills the disk.
 const FLOOD: u64 = 256 << 20;
-
-/// A front end that catches signals sets this, to stop what is running and let the caller clean up.
-pub static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 pub struct Finished {
     /// `None` if it had to be stopped.
@@ -23,7 +18,11 @@ pub struct Finished {
 
 /// Runs a command in a process group of its own, and ends the whole group when the command ends
 /// or its time is up. Output goes to a file, which a stray grandchild cannot hold open against us.
-pub fn run_bounded(command: &mut Command, limit: Duration) -> io::Result<Finished> {
+pub fn run_bounded(
+    command: &mut Command,
+    limit: Duration,
+    may_go_on: impl Fn() -> bool,
+) -> io::Result<Finished> {
     let mut log = tempfile::tempfile()?;
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(command, 0);
@@ -31,10 +30,7 @@ pub fn run_bounded(command: &mut Command, limit: Duration) -> io::Result<Finishe
     let start = Instant::now();
     let status = loop {
         match child.try_wait()? {
-            None if start.elapsed() < limit
-                && !INTERRUPTED.load(Ordering::Relaxed)
-                && log.metadata()?.len() < FLOOD =>
-            {
+            None if start.elapsed() < limit && may_go_on() && log.metadata()?.len() < FLOOD => {
                 std::thread::sleep(
                     (start.elapsed() / 8).clamp(Duration::from_millis(1), Duration::from_millis(50)),
                 );

@@ -5,46 +5,34 @@ use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 
-use super::git::{Discovery, Git};
-use super::index::Progress;
-use super::index::cache::Cache;
-use super::memory::{Memory, Viewpoint};
-use super::policy;
+use super::git::Git;
+use super::progress::Observer;
 use crate::protocol::path::{self, Pattern};
 use crate::protocol::trust::Policy;
 use crate::{Error, Result};
+
+pub type Clock = Arc<dyn Fn() -> DateTime<Utc> + Send + Sync>;
 
 /// A git repository and the records in it.
 ///
 /// Every call sees the repository as it is at that moment: new commits, notes and scar files need
 /// no reopening. The trust policy is read once, when the repository is opened.
+///
+/// It is cheap to clone, and may be kept by a server and used from several threads at once.
 #[derive(Clone)]
 pub struct Repo {
     pub(crate) git: Arc<Git>,
     pub(crate) policy: Policy,
-    pub(crate) progress: Option<Arc<Progress>>,
+    pub(crate) observer: Observer,
     pub(crate) memory_dir: Option<std::path::PathBuf>,
-    use_index: bool,
+    pub(super) use_index: bool,
     /// Whether to stop after the latest commits.
     pub(crate) recent_only: bool,
-    time: Option<DateTime<Utc>>,
+    pub(super) clock: Clock,
+    pub(super) time: Option<DateTime<Utc>>,
 }
 
 impl Repo {
-    /// Opens the repository that contains `directory`, which is where relative paths then start.
-    pub fn open(directory: impl AsRef<Path>) -> Result<Self> {
-        let git = Arc::new(Git::open(directory.as_ref(), &Discovery { environment: true, git_dir: None })?);
-        Ok(Self {
-            policy: policy::read(&git),
-            git,
-            progress: None,
-            memory_dir: None,
-            use_index: true,
-            recent_only: false,
-            time: None,
-        })
-    }
-
     /// Also trusts this author: an address, or `Name <address>`.
     #[must_use]
     pub fn trusting(mut self, author: impl Into<String>) -> Self {
@@ -77,7 +65,21 @@ impl Repo {
 
     /// The time that goes into what is written.
     pub(crate) fn now(&self) -> DateTime<Utc> {
-        Utc::now()
+        (self.clock)()
+    }
+
+    pub(crate) fn timestamp(&self) -> String {
+        self.now().to_rfc3339_opts(chrono::SecondsFormat::Secs, true)
+    }
+
+    /// The root of the working tree. A bare repository has none.
+    pub fn work_dir(&self) -> Option<&Path> {
+        self.git.root.as_deref()
+    }
+
+    /// Whether this path, from the root, is a file in the working tree, or at HEAD in a bare repository.
+    pub fn has_file(&self, path: &str) -> bool {
+        self.present().read(path).is_some()
     }
 
     /// The moment as of which expiry is judged.
@@ -89,31 +91,8 @@ impl Repo {
         self.as_of().date_naive()
     }
 
-    pub(crate) fn cache(&self) -> Cache {
-        if self.use_index { Cache::open(self.git.state("index")) } else { Cache::default() }
-    }
-
-    /// Answers a question about the records. If the index turns out to be damaged, `ask` is called
-    /// a second time, so it must have no side effects.
-    pub(crate) fn read<T>(&self, ask: impl Fn(&Memory) -> Result<T>) -> Result<T> {
-        self.read_at(Viewpoint::Present, ask)
-    }
-
-    /// Like [`Self::read`], from another viewpoint.
-    pub(crate) fn read_at<T>(&self, viewpoint: Viewpoint, ask: impl Fn(&Memory) -> Result<T>) -> Result<T> {
-        let mut memory = Memory::load(self, self.cache(), viewpoint);
-        let mut answer = ask(&memory);
-        if memory.index.cache.is_damaged() {
-            memory = Memory::load(self, memory.index.cache.emptied(), viewpoint);
-            answer = ask(&memory);
-        }
-        // An index that cannot be written costs the next call time, and this one nothing.
-        let _ = memory.index.cache.save();
-        answer
-    }
-
-    /// A path as a user gave it, relative to the working directory or absolute, from the root.
-    pub(crate) fn locate(&self, given: &Path) -> Result<String> {
+    /// The path from the root for one that is absolute, or relative to where the repository was opened.
+    pub fn locate(&self, given: &Path) -> Result<String> {
         let outside = || {
             let message = format!("`{}` is outside the repository", given.display());
             Error::invalid(message, "give a path inside it, relative to the working directory or absolute")

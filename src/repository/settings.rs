@@ -1,9 +1,10 @@
 //! `.gitscars/config.yaml`. A mistake in it never stops retrieval: the entry is ignored, and
 //! `doctor` names it. That is why it is read line by line, and not as one YAML document.
 
+use std::collections::HashSet;
+
 use super::snapshot::Snapshot;
 use crate::protocol::text;
-use std::collections::HashSet;
 
 pub const FILE: &str = ".gitscars/config.yaml";
 

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::protocol::format::yaml::SyntaxError;
 use crate::protocol::oid::Oid;
+use crate::protocol::record::RecordId;
 use crate::protocol::text::{named_enum, neutralise};
 use crate::protocol::trust::screen::withhold;
 
@@ -75,7 +76,7 @@ impl std::fmt::Display for Unreadable {
 #[non_exhaustive]
 pub struct Stranded {
     /// The record.
-    pub record_id: String,
+    pub record_id: RecordId,
     /// The commit that still holds it.
     pub commit: Oid,
     /// The commit that its change seems to be in now.

@@ -1,8 +1,10 @@
 //! The git settings for how long to wait.
 
-use std::time::Duration;
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
 
 use super::git::Git;
+use crate::{Repo, Result};
 
 pub struct Wait {
     pub key: &'static str,
@@ -33,5 +35,20 @@ impl Wait {
 
     pub fn read(&self, git: &Git) -> Duration {
         (self.duration)(self.configured(git).unwrap_or(self.default).into())
+    }
+}
+
+impl Repo {
+    /// What `work` gives, or `None` if it is not done by the deadline. It then goes on unheeded, so
+    /// it must only read.
+    pub(crate) fn by<T: Send + 'static>(
+        &self,
+        deadline: Instant,
+        work: impl FnOnce(&Repo) -> Result<T> + Send + 'static,
+    ) -> Result<Option<T>> {
+        let (reply, answer) = mpsc::channel();
+        let repo = self.clone();
+        std::thread::spawn(move || reply.send(work(&repo)).is_ok());
+        answer.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok().transpose()
     }
 }

@@ -7,12 +7,33 @@ use crate::support::{BINARY, Repo};
 mod suite;
 
 fn cases() -> Vec<suite::Case> {
-    suite::load(&Path::new(env!("CARGO_MANIFEST_DIR")).join("conformance/cases")).unwrap()
+    suite::load(Path::new(env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+#[test]
+fn the_fold_is_the_same_in_a_real_repository() {
+    let (repo, mut cases) = (Repo::nowhere(), cases());
+    // A case can name a signer, and a real commit needs the key. The tests of trust have keys.
+    cases.retain(|case| case.input["op"] == "fold" && !case.input.to_string().contains("\"signer\""));
+    assert!(cases.len() > 50);
+    let failure = |mut case: suite::Case| {
+        case.input["git"] = true.into();
+        case.failure(repo.command(BINARY).arg("conform")).unwrap()
+    };
+    assert_eq!(cases.into_iter().filter_map(failure).collect::<Vec<_>>().join("\n"), "");
+}
+
+#[test]
+fn every_case_is_in_a_level() {
+    let groups = suite::groups_of("writer").unwrap();
+    assert_eq!(cases().iter().find(|case| !groups.contains(&case.group())).map(|case| &case.name), None);
+    assert!(!suite::groups_of("reader").unwrap().contains(&"fold"));
 }
 
 #[test]
 fn the_binary_passes_every_case() {
-    let failure = |case: &suite::Case| case.failure(Command::new(BINARY).arg("conform")).unwrap();
+    let repo = Repo::nowhere();
+    let failure = |case: &suite::Case| case.failure(repo.command(BINARY).arg("conform")).unwrap();
     assert!(cases().len() > 100);
     assert_eq!(cases().iter().filter_map(failure).collect::<Vec<_>>().join("\n"), "");
 }

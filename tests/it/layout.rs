@@ -7,24 +7,76 @@ fn sources(folder: &Path) -> Vec<PathBuf> {
     entries.flat_map(|path| if path.is_dir() { sources(&path) } else { vec![path] }).collect()
 }
 
+fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("src")
+}
+
+/// The source files of a folder below `src`, each with its code. Comments are left out.
+fn code_in(folder: &str) -> Vec<(PathBuf, String)> {
+    let code = |file: &Path| {
+        let text = std::fs::read_to_string(file).unwrap();
+        text.lines().filter(|line| !line.trim_start().starts_with("//")).collect::<Vec<_>>().join("\n")
+    };
+    let files = sources(&root().join(folder))
+        .into_iter()
+        .filter(|file| file.extension().is_some_and(|end| end == "rs"));
+    files.map(|file| (file.clone(), code(&file))).collect()
+}
+
+#[track_caller]
+fn assert_free_of(folder: &str, forbidden: &[String]) {
+    for (file, code) in code_in(folder) {
+        assert_eq!(forbidden.iter().find(|name| code.contains(*name)), None, "in {}", file.display());
+    }
+}
+
+/// With an order, there can be no cycle.
+fn assert_ordered(parent: &str, modules: &[&str]) {
+    for (position, module) in modules.iter().enumerate() {
+        let path = |later: &&str| format!("crate::{}{later}", parent.replace('/', "::"));
+        assert_free_of(
+            &format!("{parent}{module}"),
+            &modules[position + 1..].iter().map(path).collect::<Vec<_>>(),
+        );
+    }
+}
+
 #[test]
-fn each_layer_uses_only_those_below_it() {
-    let rules: [(&str, &[&str]); 4] = [
-        (
-            "protocol",
-            &["crate::repository", "crate::operations", "crate::front", "std::fs", "std::env", "::now("],
-        ),
-        ("repository", &["crate::operations", "crate::front", "println!"]),
-        ("operations", &["crate::front", "println!"]),
-        // Ungraded text lives in these types.
-        ("front", &["memory::", "record::Entry", "Declaration", "ScarFile", ".reveal("]),
-    ];
-    for (layer, forbidden) in rules {
-        for file in sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(layer)) {
-            let text = std::fs::read_to_string(&file).unwrap();
-            assert_eq!(forbidden.iter().find(|name| text.contains(**name)), None, "in {}", file.display());
+fn each_module_uses_only_those_before_it() {
+    assert_ordered("", &["protocol", "analysis", "repository", "operations", "conformance", "front"]);
+    assert_ordered("protocol/", &["trust", "record", "format", "fold"]);
+    assert_ordered("analysis/", &["words", "code"]);
+    assert_ordered("repository/", &["git", "rewrites", "index", "memory", "drift"]);
+    assert_ordered(
+        "operations/",
+        &["select", "gate", "retrieve", "clone", "write", "scars", "journal", "insight"],
+    );
+}
+
+#[test]
+fn each_layer_touches_only_what_it_may() {
+    for pure in ["protocol", "analysis"] {
+        assert_free_of(pure, &["std::fs", "std::env", "std::process", "::now("].map(String::from));
+    }
+    for silent in ["protocol", "analysis", "repository", "operations"] {
+        assert_free_of(silent, &["println!".into()]);
+    }
+    assert_free_of("operations", &["Command::new(\"git\")".into(), ".command(".into()]);
+}
+
+#[test]
+fn no_name_means_two_types() {
+    let declaration = regex::Regex::new(r"(?m)^\s*(?:pub(?:\(\w+\))? )?(?:struct|enum|trait) (\w+)").unwrap();
+    let mut homes = std::collections::BTreeMap::new();
+    // Each command has its own `Args`, and perhaps an `Action`.
+    for (file, code) in code_in("") {
+        for found in declaration.captures_iter(&code).filter(|found| !["Args", "Action"].contains(&&found[1]))
+        {
+            homes.entry(found[1].to_owned()).or_insert_with(Vec::new).push(file.clone());
         }
     }
+    homes.retain(|_, files| files.len() > 1);
+    assert_eq!(homes, Default::default());
 }
 
 #[test]

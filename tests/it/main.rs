@@ -18,6 +18,7 @@ mod inject;
 mod inputs;
 mod integrations;
 mod layout;
+mod library;
 mod mirror;
 mod model;
 mod odd_repositories;

@@ -6,12 +6,11 @@ use std::sync::Arc;
 
 use chrono::{DateTime, NaiveDate, NaiveTime, Utc};
 use clap::ColorChoice;
+use git_scars::{Error, Journal, Reflex, Repo, Result};
+use git_scars::{OpenOptions, text};
 
 use super::terminal::{print, progress};
-use crate::front::host::{self, Host, Opener, Scope};
-use crate::protocol::limits;
-use crate::repository::files;
-use crate::{Error, Journal, Reflex, Repo, Result};
+use crate::front::host::{self, Duty, Host, Opener};
 
 /// The one table of exit codes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -69,19 +68,24 @@ impl Context {
     }
 
     pub fn repo(&self) -> Result<Repo> {
-        let mut repo = self.quiet_repo()?;
         if std::io::stderr().is_terminal() {
-            repo.progress = Some(Arc::new(progress("Indexing commits")));
+            self.open(Repo::options().progress(progress()))
+        } else {
+            self.quiet_repo()
         }
-        Ok(repo)
     }
 
     /// The repository, without a progress line.
     pub fn quiet_repo(&self) -> Result<Repo> {
-        let mut repo = self.trusted_author.iter().fold(Repo::open(self.directory())?, Repo::trusting);
-        repo = if let Some(time) = self.at { repo.at(time) } else { repo };
-        repo = self.memory_dir.iter().fold(repo, Repo::with_memory_dir);
-        Ok(if self.no_index { repo.without_index() } else { repo })
+        self.open(Repo::options())
+    }
+
+    /// Opens the repository with these options and the global ones.
+    pub fn open(&self, options: OpenOptions) -> Result<Repo> {
+        let mut repo = options.environment(true).index(!self.no_index).open(self.directory())?;
+        repo = self.trusted_author.iter().fold(repo, Repo::trusting);
+        repo = self.at.into_iter().fold(repo, Repo::at);
+        Ok(self.memory_dir.iter().fold(repo, Repo::with_memory_dir))
     }
 
     /// The JSONL files. A folder that is named needs no repository.
@@ -113,8 +117,8 @@ impl Context {
     }
 
     /// Answers the payload of an agent's hook on standard input.
-    pub fn answer_host(&self, host: Host, scope: Scope) -> Result<Exit> {
-        let reply = host::respond(host, scope, &self.read(None)?, &self.opener());
+    pub fn answer_host(&self, host: Host, duty: Duty) -> Result<Exit> {
+        let reply = host::respond(host, duty, &self.read(None)?, &self.opener());
         let _ = std::io::stderr().write_all(reply.stderr.as_bytes());
         print(&reply.stdout)?;
         Ok(if reply.blocks { Exit::GateClosed } else { Exit::Clean })
@@ -123,11 +127,9 @@ impl Context {
     /// The text of a file, or of standard input for `-` or no file.
     pub fn read(&self, file: Option<&Path>) -> Result<String> {
         match file.filter(|file| *file != Path::new("-")) {
-            Some(file) if self.directory.is_some() => {
-                files::read_text(&self.directory().join(file), limits::INPUT)
-            }
-            Some(file) => files::read_text(file, limits::INPUT),
-            None => files::read_stream(std::io::stdin(), Path::new("standard input"), limits::INPUT),
+            Some(file) if self.directory.is_some() => text::read_file(&self.directory().join(file)),
+            Some(file) => text::read_file(file),
+            None => text::read_stream(std::io::stdin(), "standard input"),
         }
     }
 

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
+use git_scars::{Changes, Focus};
+
 use super::context::Context;
 use super::lists::split_list;
-use crate::{Changes, Focus};
 
 #[derive(clap::Args)]
 pub struct ChangeArgs {
@@ -55,13 +56,12 @@ impl FocusArgs {
     pub fn focus(self, context: &Context) -> Focus {
         let paths =
             self.paths.into_iter().chain(context.split_paths(&self.files).into_iter().map(PathBuf::from));
-        Focus {
-            symbols: split_list(&self.symbols),
-            task: self.task.unwrap_or_default(),
-            error: self.error.unwrap_or_default(),
-            command: self.command.unwrap_or_default(),
-            changes: self.changes.changes(),
-            ..Focus::on(paths)
-        }
+        let mut focus = Focus::on(paths);
+        focus.symbols = split_list(&self.symbols);
+        focus.task = self.task.unwrap_or_default();
+        focus.error = self.error.unwrap_or_default();
+        focus.command = self.command.unwrap_or_default();
+        focus.changes = self.changes.changes();
+        focus
     }
 }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use clap::{Args, Command};
 
 use super::context::Context;
-use super::{COMMANDS, Entry};
+use super::{COMMANDS, CommandEntry};
 
 const ABOUT: &str = "Remember what broke, what was ruled out and what must not happen again";
 
@@ -21,7 +21,7 @@ pub fn alias(name: &str) -> Option<&'static str> {
     (name == "query").then_some("context")
 }
 
-fn subcommand(entry: &Entry) -> Command {
+fn subcommand(entry: &CommandEntry) -> Command {
     let example = format!("git scars {} {}", entry.name, entry.example);
     (entry.arguments)(Command::new(entry.name))
         .about(entry.summary)
@@ -32,7 +32,7 @@ fn subcommand(entry: &Entry) -> Command {
 }
 
 /// The command line with one command, or with all of them.
-pub fn command(only: Option<&Entry>) -> Command {
+pub fn command(only: Option<&CommandEntry>) -> Command {
     let root = Context::augment_args(Command::new("git-scars"))
         .bin_name("git scars")
         .version(env!("CARGO_PKG_VERSION"))

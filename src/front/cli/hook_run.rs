@@ -1,15 +1,15 @@
 //! The entry point of the git hooks. It refuses a commit only on a finding, and otherwise fails open.
 
+use git_scars::Result;
+use git_scars::clone::{Hook, HookCall, HookOutcome};
+
 use super::context::{Context, Exit};
 use super::push_mode;
-use crate::Result;
 use crate::front::background;
 use crate::front::render::{Tone, findings, records};
-use crate::operations::git_hooks::{Hook, HookCall, HookOutcome};
-use crate::repository::git::SILENCER;
 
 pub fn run(context: &Context, hook: Hook, arguments: &[String]) -> Exit {
-    if std::env::var_os(SILENCER).is_some() {
+    if std::env::var_os(Hook::SKIP_VARIABLE).is_some() {
         return Exit::Clean;
     }
     let outcome = answer(context, hook, arguments).unwrap_or_else(|error| {

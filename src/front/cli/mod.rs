@@ -12,12 +12,12 @@ mod terminal;
 use std::process::ExitCode;
 
 use clap::{Args as _, FromArgMatches};
+use git_scars::{Error, History, Result};
 
 use self::context::{Context, Exit};
-use crate::Result;
 
 /// A command, with what the help says about it.
-struct Entry {
+struct CommandEntry {
     name: &'static str,
     /// The heading that it is listed under. A command without one is hidden.
     group: &'static str,
@@ -29,7 +29,7 @@ struct Entry {
 
 macro_rules! commands {
     ($($group:literal { $($(#[$gate:meta])* $module:ident $name:literal $summary:literal $example:literal;)+ })+) => {
-        const COMMANDS: &[Entry] = &[$($($(#[$gate])* Entry {
+        const COMMANDS: &[CommandEntry] = &[$($($(#[$gate])* CommandEntry {
             name: $name,
             group: $group,
             summary: $summary,
@@ -37,7 +37,7 @@ macro_rules! commands {
             arguments: commands::$module::Args::augment_args,
             run: |context, matches| {
                 let args = commands::$module::Args::from_arg_matches(matches);
-                commands::$module::run(context, args.map_err(|e| crate::Error::invalid(e.to_string(), "see --help"))?)
+                commands::$module::run(context, args.map_err(|e| Error::invalid(e.to_string(), "see --help"))?)
             },
         },)+)+];
     };
@@ -162,7 +162,7 @@ fn run(arguments: Vec<std::ffi::OsString>) -> Exit {
     (entry.run)(&context, matches).unwrap_or_else(|error| {
         context.fail(&error);
         if context.json {
-            let _ = context.report(&Failure::from(&error), |_| {});
+            let _ = context.report(&FailureReport::from(&error), |_| {});
         }
         failure
     })
@@ -170,17 +170,16 @@ fn run(arguments: Vec<std::ffi::OsString>) -> Exit {
 
 /// What `--json` prints when there is no report.
 #[derive(serde::Serialize)]
-struct Failure {
+struct FailureReport {
     error: String,
     hint: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    history: Option<crate::History>,
+    history: Option<History>,
 }
 
-impl From<&crate::Error> for Failure {
-    fn from(error: &crate::Error) -> Self {
-        let history =
-            matches!(error, crate::Error::NoRepository { .. }).then_some(crate::History::Unavailable);
+impl From<&Error> for FailureReport {
+    fn from(error: &Error) -> Self {
+        let history = (error.kind() == git_scars::ErrorKind::NoRepository).then_some(History::Unavailable);
         Self { error: error.chain(), hint: error.hint().map(str::to_owned), history }
     }
 }

@@ -6,7 +6,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use crate::operations::git_hooks::PushMode;
+use git_scars::clone::PushMode;
 
 /// No chain of hook managers and shells is longer.
 const MOST_ANCESTORS: usize = 16;

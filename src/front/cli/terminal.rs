@@ -1,18 +1,18 @@
 //! Talking to the user: reports, warnings, questions, the pager and progress.
 
 use std::io::{IsTerminal, Write};
+use std::ops::ControlFlow;
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::sync::{Mutex, PoisonError};
 
 use clap::ColorChoice;
+use git_scars::text::count;
+use git_scars::{Error, Journal, Progress, Result, Sources, Stage, Unreadable};
 use serde::Serialize;
 
 use super::context::{Context, Exit};
 use crate::front::render::{self, Page, Tone};
-use crate::protocol::format::jsonl;
-use crate::protocol::text::count;
-use crate::repository::files;
-use crate::{Error, Result, Sources, Unreadable};
 
 impl Context {
     fn page_for(&self, terminal: &console::Term) -> Page {
@@ -104,14 +104,15 @@ impl Context {
             self.warn(format_args!("left out {} for blocked text or a secret", count(withheld, noun)));
         }
         let Some(file) = file else { return print(text) };
-        let stores = [jsonl::SCARS, jsonl::NARRATIVE, jsonl::TRACES];
-        if self.directory().join(file).exists() && stores.iter().any(|name| file.ends_with(name)) {
+
+        if self.directory().join(file).exists() && Journal::FILE_NAMES.iter().any(|name| file.ends_with(name))
+        {
             return Err(Error::invalid(
                 format!("{} is one of the stores", file.display()),
                 "give --out another name",
             ));
         }
-        files::write(&self.directory().join(file), text)?;
+        git_scars::text::write_file(&self.directory().join(file), text)?;
         let report =
             serde_json::json!({ "count": items, "withheld": withheld, "path": file.to_string_lossy() });
         self.announce(&report, format_args!("Wrote {} to {}", count(items, noun), file.display())).map(drop)
@@ -145,15 +146,18 @@ pub fn print(text: &str) -> Result<()> {
 }
 
 /// A progress line on a terminal, which appears with the first report and goes with the last.
-pub fn progress(what: &'static str) -> impl Fn(usize, Option<usize>) + Send + Sync {
-    let bar = std::sync::OnceLock::new();
-    move |done, total| {
-        let bar = bar.get_or_init(indicatif::ProgressBar::new_spinner);
+pub fn progress() -> impl Fn(Progress) -> ControlFlow<()> + Send + Sync {
+    let shown = Mutex::new(None);
+    move |Progress { stage, done, total, .. }| {
+        let what = if stage == Stage::Indexing { "Indexing commits" } else { "Reading past fixes" };
+        let mut shown = shown.lock().unwrap_or_else(PoisonError::into_inner);
+        let bar = shown.get_or_insert_with(indicatif::ProgressBar::new_spinner);
         bar.set_message(
             total.map_or(format!("{what}: {done} found"), |total| format!("{what}: {done} of {total}")),
         );
-        if Some(done) == total {
+        if let Some(bar) = shown.take_if(|_| Some(done) == total) {
             bar.finish_and_clear();
         }
+        ControlFlow::Continue(())
     }
 }

@@ -2,12 +2,11 @@
 
 use std::path::PathBuf;
 
+use git_scars::retrieve::{Failure, Moment, ProposedEdit};
+use git_scars::text::escape_json;
 use serde_json::{Value, json};
 
 use super::{Event, Host, Reply, apply_patch};
-use crate::operations::advise::{Edit, Moment};
-use crate::protocol::code::failure::Failure;
-use crate::protocol::text::escape_json;
 
 /// The first of these fields that is a string with something in it.
 fn field(object: &Value, names: &[&str]) -> String {
@@ -27,12 +26,13 @@ fn file(input: &Value) -> Option<PathBuf> {
 fn edit(input: &Value, done: bool) -> Option<Moment> {
     let text = |edit: &Value, names: &[&str]| field(edit, names).replace("\r\n", "\n");
     let edits = input["edits"].as_array().map_or(std::slice::from_ref(input), Vec::as_slice);
-    let replacements = edits
-        .iter()
-        .map(|edit| (text(edit, &["old_string"]), text(edit, &["new_string", "new_source"])))
-        .collect();
-    let (content, replace_all) = (input["content"].as_str().map(str::to_owned), input["replace_all"] == true);
-    Some(Moment::Edit { edits: vec![Edit { path: file(input)?, content, replacements, replace_all }], done })
+    let mut proposed = ProposedEdit::of(file(input)?);
+    for edit in edits {
+        proposed.replacements.push((text(edit, &["old_string"]), text(edit, &["new_string", "new_source"])));
+    }
+    proposed.content = input["content"].as_str().map(str::to_owned);
+    proposed.replace_all = input["replace_all"] == true;
+    Some(Moment::Edit { edits: vec![proposed], done })
 }
 
 /// Every string in a tool's result, whatever its shape.

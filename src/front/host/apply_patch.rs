@@ -1,19 +1,16 @@
 //! The patch format of Codex, which has no line numbers.
 
-use crate::operations::advise::Edit;
+use git_scars::retrieve::ProposedEdit;
 
-pub fn edits(patch: &str) -> Vec<Edit> {
-    let mut edits: Vec<Edit> = Vec::new();
+pub fn edits(patch: &str) -> Vec<ProposedEdit> {
+    let mut edits: Vec<ProposedEdit> = Vec::new();
     for line in patch.lines() {
         let header = line.strip_prefix("*** ").and_then(|header| header.split_once(" File: "));
         if let Some((action, path)) = header {
-            let content = (action != "Update").then(String::new);
-            edits.push(Edit {
-                path: path.trim().into(),
-                content,
-                replacements: vec![Default::default()],
-                replace_all: false,
-            });
+            let mut edit = ProposedEdit::of(path.trim());
+            edit.content = (action != "Update").then(String::new);
+            edit.replacements.push(Default::default());
+            edits.push(edit);
         }
         let Some(edit) = edits.last_mut().filter(|_| !line.starts_with("***")) else { continue };
         if line.starts_with("@@") {

@@ -1,25 +1,24 @@
 //! What each coding agent, and each CI system, needs in the working tree.
 
+use git_scars::Repo;
+use git_scars::clone::{EditMode, FileEdit};
 use serde_json::{Value, json};
 
-use super::{FileEdit, Mode, edit, section, settings};
-use crate::Repo;
-use crate::protocol::text::named_enum;
+use super::{Mode, edit, section, settings};
 
 const RULE: &str = include_str!("templates/rule.md");
 const WORKFLOW: &str = include_str!("templates/github.yml");
 
-named_enum! {
-    pub enum Agent {
-        Claude = "claude",
-        Codex = "codex",
-        Cursor = "cursor",
-        Gemini = "gemini",
-        Windsurf = "windsurf",
-        Zed = "zed",
-        Antigravity = "antigravity",
-        Copilot = "copilot",
-    }
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum AgentTool {
+    Claude,
+    Codex,
+    Cursor,
+    Gemini,
+    Windsurf,
+    Zed,
+    Antigravity,
+    Copilot,
 }
 
 enum Piece {
@@ -32,7 +31,7 @@ enum Piece {
     Whole(String),
 }
 
-impl Agent {
+impl AgentTool {
     /// What the user still has to do.
     pub fn reminder(self) -> Option<&'static str> {
         match self {
@@ -47,7 +46,8 @@ impl Agent {
 
     fn pieces(self) -> Vec<(&'static str, Piece)> {
         // These settings are shared, and a colleague may not have the program.
-        let command = format!("git-scars hook agent {self}");
+        let name = clap::ValueEnum::to_possible_value(&self).unwrap_or_default();
+        let command = format!("git-scars hook agent {}", name.get_name());
         let command = format!("{}{command}", settings::IF_INSTALLED);
         let server = json!({ "scars": { "command": "git-scars", "args": ["mcp"] } });
         let servers = || Piece::Json(json!({ "mcpServers": server }));
@@ -157,17 +157,19 @@ impl Agent {
 /// Whether a file is the workflow of an earlier release, untouched.
 fn is_earlier_workflow(text: &str) -> bool {
     const RELEASE_1: &str = "3c2998b15beccfc5c621d1a9b5757bd6a2b0632b0ad74b9519819ed910dba6d2";
-    crate::protocol::text::sha256(text.replace("\r\n", "\n")) == RELEASE_1
+    let digest = <sha2::Sha256 as sha2::Digest>::digest(text.replace("\r\n", "\n"));
+    digest.iter().map(|byte| format!("{byte:02x}")).collect::<String>() == RELEASE_1
 }
 
 /// Sets up, or removes, these agents and perhaps the GitHub workflow.
-pub fn install(repo: &Repo, agents: &[Agent], github: bool, mode: Mode) -> Vec<FileEdit> {
+pub fn install(repo: &Repo, agents: &[AgentTool], github: bool, mode: Mode) -> Vec<FileEdit> {
     let workflow = github.then(|| (".github/workflows/git-scars.yml", Piece::Whole(WORKFLOW.to_owned())));
     let mut seen = std::collections::HashSet::new();
     let pieces =
         agents.iter().flat_map(|agent| agent.pieces()).chain(workflow).filter(|(path, _)| seen.insert(*path));
     let apply = |(path, piece): (&str, Piece)| {
-        edit(repo, path, mode, true, &|text| match &piece {
+        let purpose = if mode.remove { EditMode::Uninstall } else { EditMode::Install };
+        edit(repo, path, purpose, mode.dry_run, &|text| match &piece {
             _ if text.is_none() && mode.remove => Ok(None),
             Piece::Json(ours) => settings::json(text, ours, mode.remove),
             Piece::CodexServer => settings::toml(text, mode.remove),

@@ -2,17 +2,16 @@
 
 use std::sync::Arc;
 
+use git_scars::gate::Enforce;
+use git_scars::retrieve::{Listed, Recall};
+use git_scars::scars::{Draft, Seed};
+use git_scars::text::clip;
+use git_scars::{Error, Focus, Guard, Inject, Lifecycle, Repo, Result};
 use rmcp::model::ToolAnnotations;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-
-use crate::operations::capture::{Draft, Seed};
-use crate::operations::catalogue::Listed;
-use crate::operations::recall::SENSITIVE;
-use crate::protocol::text::clip;
-use crate::{Error, Focus, Format, Guard, Inject, Repo, Result, Severity};
 
 type Run = dyn Fn(&Repo, Value) -> Result<Value>;
 
@@ -39,13 +38,12 @@ struct About {
 
 impl About {
     fn focus(self) -> Focus {
-        Focus {
-            symbols: self.symbols,
-            task: self.task,
-            error: self.error,
-            command: self.command,
-            ..Focus::on(self.files)
-        }
+        let mut focus = Focus::on(self.files);
+        focus.symbols = self.symbols;
+        focus.task = self.task;
+        focus.error = self.error;
+        focus.command = self.command;
+        focus
     }
 
     fn required(self, what: &str) -> Result<Focus> {
@@ -56,7 +54,8 @@ impl About {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct List {
+#[schemars(rename = "List")]
+struct Paged {
     /// Only records in this state, such as active or draft.
     state: Option<String>,
     /// How many to return. The default is 50.
@@ -72,7 +71,8 @@ struct Get {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Recall {
+#[schemars(rename = "Recall")]
+struct Ranked {
     #[serde(flatten)]
     about: About,
     /// The least score. The default is the repository's.
@@ -100,7 +100,8 @@ struct PreEdit {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Proposal {
+#[schemars(rename = "Proposal")]
+struct Intent {
     /// What you mean to do, in words, code or a unified diff.
     proposal: String,
     /// Only records that apply to these files.
@@ -158,11 +159,10 @@ fn choice<T: std::str::FromStr<Err = String>>(name: &str, given: Option<String>)
 
 impl Budgeted {
     fn inject(self) -> Result<Inject> {
-        let (budget, format) = (
-            self.budget.unwrap_or(Inject::DEFAULT_BUDGET),
-            choice("format", self.format)?.unwrap_or(Format::Xml),
-        );
-        Ok(Inject { budget, format, ..Inject::about(self.about.focus()) })
+        let mut inject = Inject::about(self.about.focus());
+        inject.budget = self.budget.unwrap_or(inject.budget);
+        inject.format = choice("format", self.format)?.unwrap_or(inject.format);
+        Ok(inject)
     }
 }
 
@@ -205,16 +205,13 @@ fn with(mut report: Value, field: &str, value: impl Into<Value>) -> Value {
     report
 }
 
-fn list(repo: &Repo, args: List) -> Result<Value> {
-    let (mut listing, state) = (repo.list(0)?, choice::<crate::Lifecycle>("state", args.state)?);
+fn list(repo: &Repo, args: Paged) -> Result<Value> {
+    let (mut listing, state) = (repo.search().list()?, choice::<Lifecycle>("state", args.state)?);
     listing.records.retain(|listed| state.is_none_or(|state| listed.record.lifecycle == state));
     let row = |Listed { record, freshness, .. }: &Listed| {
         // A draft is for its reviewer, and reaches no prompt unasked.
-        let title = if record.lifecycle == crate::Lifecycle::Draft && state.is_none() {
-            ""
-        } else {
-            record.headline()
-        };
+        let title =
+            if record.lifecycle == Lifecycle::Draft && state.is_none() { "" } else { record.headline() };
         json!({
             "id": record.name(), "record_id": record.record_id, "title": clip(title, 160), "grade": record.grade,
             "lifecycle": record.lifecycle, "severity": record.severity, "freshness": freshness,
@@ -226,6 +223,46 @@ fn list(repo: &Repo, args: List) -> Result<Value> {
         "scars",
         page.map(row).collect::<Vec<_>>(),
     ))
+}
+
+fn recall(repo: &Repo, args: Ranked) -> Result<Value> {
+    let mut recall = Recall::about(args.about.required("files, symbols or a task")?);
+    recall.threshold = args.threshold.filter(|score| *score > 0);
+    recall.top_k = args.top_k.filter(|most| *most > 0);
+    Ok(json!(repo.search().recall(&recall)?))
+}
+
+fn draft(repo: &Repo, args: NewScar) -> Result<Value> {
+    let mut draft = Draft::default();
+    draft.title = args.title;
+    draft.lesson = args.lesson;
+    draft.files = args.files;
+    draft.symbols = args.symbols;
+    draft.errors = args.errors;
+    draft.severity = args.severity;
+    draft.bad_pattern = args.bad_pattern;
+    draft.good_pattern = args.good_pattern;
+    draft.fix_hint = args.fix_hint;
+    Ok(json!(repo.scars().draft(&Seed::Nothing, &draft)?))
+}
+
+fn pre_edit_check(repo: &Repo, args: PreEdit) -> Result<Value> {
+    let mut request = Enforce::on(args.about.required("files or symbols")?);
+    request.fail_on = choice("fail_on", args.fail_on)?.unwrap_or(request.fail_on);
+    let report = repo.gates().enforce(&request)?;
+    Ok(with(json!(report), "blocked", report.closed))
+}
+
+fn guard(repo: &Repo, args: Intent) -> Result<Value> {
+    let mut guard = Guard::proposal(args.proposal);
+    guard.paths = args.files.into_iter().map(Into::into).collect();
+    Ok(json!(repo.guard(&guard)?))
+}
+
+fn why(repo: &Repo, args: Why) -> Result<Value> {
+    let mut focus = Focus::on([args.line.map_or(args.path.clone(), |line| format!("{}:{line}", args.path))]);
+    focus.symbols.extend(args.symbol);
+    Ok(json!(repo.search().why(&focus)?))
 }
 
 pub fn all() -> Vec<Tool> {
@@ -241,19 +278,13 @@ pub fn all() -> Vec<Tool> {
             list,
         ),
         tool("get_scar", "Get one record in full.", &[("record", "object")], |repo, args: Get| {
-            Ok(json!(repo.show(&args.id, false)?))
+            Ok(json!(repo.search().show(&args.id)?))
         }),
         tool(
             "recall_scars",
             "Find the few records that best fit some files, symbols, an error, a command or a task.",
             &results,
-            |repo, args: Recall| {
-                Ok(json!(repo.recall(
-                    &args.about.required("files, symbols or a task")?,
-                    args.threshold.unwrap_or(0),
-                    args.top_k.unwrap_or(0)
-                )?))
-            },
+            recall,
         ),
         tool(
             "inject_guardrails",
@@ -265,96 +296,43 @@ pub fn all() -> Vec<Tool> {
             "triage_error",
             "Match an error or a failed program's output against the records.",
             &results,
-            |repo, args: About| Ok(json!(repo.triage(&args.required("error")?)?)),
+            |repo, args: About| Ok(json!(repo.search().triage(&args.required("error")?)?)),
         ),
         tool(
             "draft_scar",
             "Write a new scar as a draft. It has no effect until a person promotes it.",
             &[("id", "string"), ("path", "string")],
-            |repo, args: NewScar| {
-                let NewScar {
-                    title,
-                    lesson,
-                    files,
-                    symbols,
-                    errors,
-                    severity,
-                    bad_pattern,
-                    good_pattern,
-                    fix_hint,
-                } = args;
-                let draft = Draft {
-                    title,
-                    lesson,
-                    files,
-                    symbols,
-                    errors,
-                    severity,
-                    bad_pattern,
-                    good_pattern,
-                    fix_hint,
-                    ..Draft::default()
-                };
-                Ok(json!(repo.add(&Seed::Nothing, &draft)?))
-            },
+            draft,
         ),
         tool(
             "pre_edit_check",
             "Get the serious scars that apply to files or symbols about to be edited.",
             &[("blocked", "boolean"), ("blocking", "array")],
-            |repo, args: PreEdit| {
-                let report = repo.enforce(
-                    &args.about.required("files or symbols")?,
-                    choice("fail_on", args.fail_on)?.unwrap_or(Severity::High),
-                )?;
-                Ok(with(json!(report), "blocked", !report.blocking.is_empty()))
-            },
+            pre_edit_check,
         ),
         tool(
             "plan_task",
             "Before starting a task: the records that fit it, those that object to it, and a text to keep in mind.",
             &[results[1], ("guardrails", "string"), ("matches", "array")],
-            |repo, args: Budgeted| {
-                let inject = args.inject()?;
-                let report = with(
-                    json!(repo.recall(&inject.focus, SENSITIVE, 0)?),
-                    "guardrails",
-                    repo.inject(&inject)?.text,
-                );
-                Ok(with(report, "matches", json!(repo.guard(&Guard::proposal(inject.focus.task))?.matches)))
-            },
+            |repo, args: Budgeted| Ok(json!(repo.search().plan_task(&args.inject()?)?)),
         ),
         tool(
             "post_failure_learn",
             "After a failure: the records that explain it, and their lessons as text.",
             &[results[1], ("guardrails", "string")],
-            |repo, args: Budgeted| {
-                let mut inject = args.inject()?;
-                let report = repo.triage(&inject.focus)?;
-                inject.only =
-                    Some(report.results.iter().map(|result| result.record.record_id.clone()).collect());
-                Ok(with(json!(report), "guardrails", repo.inject(&inject)?.text))
-            },
+            |repo, args: Budgeted| Ok(json!(repo.search().learn_from_failure(&args.inject()?)?)),
         ),
         tool(
             "guard_proposal",
             "Check a plan or a diff against what was ruled out, bad patterns and past fixes. No match proves nothing.",
             &[("matches", "array")],
-            |repo, args: Proposal| {
-                Ok(json!(repo.guard(&Guard {
-                    paths: args.files.into_iter().map(Into::into).collect(),
-                    ..Guard::proposal(args.proposal)
-                })?))
-            },
+            guard,
         ),
         tool(
             "why",
             "Get the records behind some lines or a symbol, and what led to them.",
             &[("records", "array")],
-            |repo, args: Why| {
-                let place = args.line.map_or(args.path.clone(), |line| format!("{}:{line}", args.path));
-                Ok(json!(repo.why(&Focus { symbols: Vec::from_iter(args.symbol), ..Focus::on([place]) })?))
-            },
+            why,
         ),
     ]
 }

@@ -3,13 +3,12 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
+use git_scars::gate::{Enforcement, Finding, Findings, Level};
+use git_scars::text::{clip, neutralise};
+use git_scars::{Grade, GuardReport, Match};
 use serde_json::{Value, json};
 
 use super::records::objection;
-use crate::operations::enforce::Enforcement;
-use crate::operations::lint::{Findings, Level};
-use crate::protocol::text::{clip, neutralise};
-use crate::{Grade, GuardReport};
 
 pub struct Annotation {
     pub rule: String,
@@ -25,7 +24,7 @@ fn labelled(id: &str, grade: Grade, text: &str) -> String {
 }
 
 pub fn of_findings(report: &Findings) -> Vec<Annotation> {
-    let annotate = |finding: &crate::operations::lint::Finding| Annotation {
+    let annotate = |finding: &Finding| Annotation {
         rule: finding.rule.to_owned(),
         level: finding.level,
         path: Some(finding.path.clone()),
@@ -62,7 +61,7 @@ pub fn of_enforcement(report: &Enforcement, require_approval: bool) -> Vec<Annot
 }
 
 pub fn of_guard(report: &GuardReport) -> Vec<Annotation> {
-    let annotate = |found: &crate::Match| Annotation {
+    let annotate = |found: &Match| Annotation {
         rule: format!("guard_{}", found.kind),
         level: if found.grade == Grade::Directive { Level::Error } else { Level::Warning },
         path: found.path.clone(),

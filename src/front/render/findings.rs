@@ -1,10 +1,10 @@
 //! The reports of the gates and of recall as text.
 
+use git_scars::gate::{Enforcement, Finding, Findings, Level};
+use git_scars::retrieve::Recollection;
+use git_scars::text::count;
+
 use super::{Page, Tone, records};
-use crate::operations::enforce::Enforcement;
-use crate::operations::lint::{Finding, Findings, Level};
-use crate::operations::recall::Recollection;
-use crate::protocol::text::count;
 
 pub fn finding(page: &mut Page, finding: &Finding) {
     let tone = if finding.level == Level::Error { Tone::Bad } else { Tone::Caution };

@@ -6,9 +6,8 @@ mod page;
 pub mod records;
 pub mod setup;
 
+use git_scars::text::escape_json;
 use serde::Serialize;
-
-use crate::protocol::text::escape_json;
 
 pub use page::{Page, Tone};
 

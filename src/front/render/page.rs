@@ -1,8 +1,7 @@
 //! Text for a terminal. Whatever is put on a page is neutralised, and only the page adds colour.
 
 use console::{Style, measure_text_width};
-
-use crate::protocol::text::neutralise;
+use git_scars::text::neutralise;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tone {

@@ -1,16 +1,16 @@
 //! Records and guard matches as text.
 
+use git_scars::protocol::Key;
+use git_scars::text::clip;
+use git_scars::{Freshness, Grade, Kind, Lifecycle, Match, MatchKind, Record};
+
 use super::{Page, Tone};
-use crate::operations::drift::Freshness;
-use crate::operations::guard::{Match, MatchKind};
-use crate::protocol::record::{Grade, Key, Kind, Lifecycle, Record};
-use crate::protocol::text::clip;
 
 pub fn tone(grade: Grade) -> Tone {
     match grade {
         Grade::Directive => Tone::Good,
         Grade::Claim => Tone::Accent,
-        Grade::Blocked => Tone::Bad,
+        _ => Tone::Bad,
     }
 }
 
@@ -58,9 +58,9 @@ pub fn brief(page: &mut Page, record: &Record, only: Option<Kind>) {
     extra(page, &[(Key::Title, Tone::Quiet, "title")]);
     for advice in record.advice().filter(|advice| only.is_none_or(|kind| kind == advice.kind)) {
         match advice.kind {
-            Kind::Warn => page.field(Tone::Caution, "warn", advice.text),
             Kind::Limit => page.field(Tone::Accent, "limit", advice.text),
             Kind::RuledOut => page.field(Tone::Bad, "ruled out", advice.text),
+            _ => page.field(Tone::Caution, "warn", advice.text),
         };
         if !advice.reason.is_empty() {
             page.field(Tone::Quiet, "  because", advice.reason);
@@ -112,9 +112,9 @@ pub fn full(page: &mut Page, record: &Record, freshness: Option<Freshness>) {
 /// What a match says the proposal goes against.
 pub fn objection(kind: MatchKind) -> &'static str {
     match kind {
-        MatchKind::Pattern => "pattern",
         MatchKind::Reversal => "undoes",
         MatchKind::Revival => "ruled out",
+        _ => kind.as_str(),
     }
 }
 

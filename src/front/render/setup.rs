@@ -1,9 +1,8 @@
 //! The state of a clone's setup as text.
 
+use git_scars::clone::{FileAction, FileEdit, HookState, HooksStatus, Step};
+
 use super::{Page, Tone};
-use crate::front::install::{Action, FileEdit};
-use crate::operations::git_hooks::{HookState, HooksStatus, NOT_ON_PATH, SWITCHED_OFF};
-use crate::operations::setup::Step;
 
 pub fn steps(page: &mut Page, steps: &[Step]) {
     for step in steps {
@@ -20,25 +19,22 @@ pub fn hook_advice(page: &mut Page, status: &HooksStatus) {
             page.quote(Tone::Plain, lines);
         }
     }
-    if status.switched_off {
-        page.gap().line(Tone::Caution, SWITCHED_OFF);
-    }
-    if !status.on_path {
-        page.gap().line(Tone::Caution, NOT_ON_PATH);
+    for obstacle in status.obstacles() {
+        page.gap().line(Tone::Caution, obstacle);
     }
 }
 
 /// What happened to each file or, as a `preview`, what would.
 pub fn edits(page: &mut Page, edits: &[FileEdit], preview: bool) {
-    for FileEdit { path, action, error, diff } in edits {
+    for FileEdit { path, action, error, diff, .. } in edits {
         match (action, error) {
             (_, Some(error)) => page.line(Tone::Bad, format_args!("Left {path} alone: {error}")),
-            (Action::Keep, _) => page.line(Tone::Quiet, format_args!("{path} needs no change")),
+            (FileAction::Keep, _) => page.line(Tone::Quiet, format_args!("{path} needs no change")),
             _ if preview => {
                 page.line(Tone::Strong, format_args!("Would {action} {path}")).quote(Tone::Quiet, diff)
             }
-            (Action::Create, _) => page.say(format_args!("Created {path}")),
-            (Action::Delete, _) => page.say(format_args!("Deleted {path}")),
+            (FileAction::Create, _) => page.say(format_args!("Created {path}")),
+            (FileAction::Delete, _) => page.say(format_args!("Deleted {path}")),
             _ => page.say(format_args!("Updated {path}")),
         };
     }

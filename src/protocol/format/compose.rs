@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::message::Found;
 use super::trailers::{self, is_blank};
-use crate::protocol::record::{Block, Key};
+use crate::protocol::record::{Block, Key, split_trailer};
 
 fn splice(message: &str, lines: Range<usize>, text: &str) -> String {
     let all: Vec<_> = message.split_inclusive('\n').collect();
@@ -28,7 +28,7 @@ pub fn set(message: &str, record: &Found, key: Key, value: &str) -> String {
     let first = lines[record.lines.start];
     let line = format!("{}{key}: {value}\n", &first[..record.indent.min(first.len())]);
     let has_key = |n: &usize| {
-        trailers::split(lines[*n].trim_start()).is_some_and(|(name, _)| Key::named(name) == Some(key))
+        split_trailer(lines[*n].trim_start()).is_some_and(|(name, _)| Key::named(name) == Some(key))
     };
     match record.lines.clone().rfind(has_key) {
         Some(n) => splice(message, n..n + 1, &line),

@@ -37,18 +37,23 @@ pub fn seconds(time: &str) -> Option<i64> {
 
 /// A line of `scars.jsonl`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct ScarLine {
+    /// The id that the line gives itself, which need not be unique.
     #[serde(default)]
     pub id: String,
+    /// What went wrong.
     pub what_broke: String,
+    /// The rule that follows from it.
     pub never_again: String,
+    /// When it was written.
     #[serde(default)]
     pub created_at: String,
 }
 
 impl ScarLine {
     /// Ids such as `scar_001` collide between branches, so identity comes from the text.
-    pub fn block(&self) -> Block {
+    pub(crate) fn block(&self) -> Block {
         let block = Block::default()
             .with(Key::Warn, [self.never_again.trim()])
             .with(Key::Title, [self.what_broke.trim()]);
@@ -56,7 +61,7 @@ impl ScarLine {
     }
 
     /// The same scar in the form that the index keeps.
-    pub fn as_file(&self) -> ScarFile {
+    pub(crate) fn as_file(&self) -> ScarFile {
         let mut scar = ScarFile { id: self.id.clone(), record_id: self.block().id(), ..ScarFile::default() };
         (scar.title, scar.lesson) = (self.what_broke.clone(), self.never_again.clone());
         scar.lifecycle.state = Lifecycle::Active.to_string();

@@ -3,11 +3,10 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::trailers::{self, is_blank, is_space, split};
+use super::trailers::{self, is_blank, is_space};
 use crate::protocol::limits;
 use crate::protocol::oid::Oid;
-use crate::protocol::record::{Block, Key, Trailer, is_record_key};
-
+use crate::protocol::record::{Block, Key, Trailer, is_record_key, split_trailer};
 use crate::protocol::trust::Writer;
 
 /// The line with which `git merge --squash` starts its message.
@@ -115,7 +114,7 @@ impl Found {
 
 /// Reads a commit message.
 pub fn read(message: &str) -> Reading {
-    let keyed = |line: &str| split(line.trim_start()).is_some_and(|(key, _)| is_record_key(key));
+    let keyed = |line: &str| split_trailer(line.trim_start()).is_some_and(|(key, _)| is_record_key(key));
     if !message.lines().any(keyed) {
         return Reading::default();
     }
@@ -210,7 +209,7 @@ pub(super) fn scan(lines: &[&str], paragraph: Range<usize>) -> Vec<Found> {
         let takes_prose = last.is_some_and(|t| key_of(t).is_some_and(Key::is_prose));
         // In the middle of a sentence, `too: …` or `https://…` is no trailer.
         let is_key = |key: &str| !takes_prose || is_record_key(key) || key.starts_with(char::is_uppercase);
-        let pair = split(text).filter(|(key, _)| is_key(key));
+        let pair = split_trailer(text).filter(|(key, _)| is_key(key));
         let trailer = pair.map(|(key, value)| Trailer::new(key, value.trim_matches(is_space)));
         match (&mut open, trailer) {
             (Some(piece), Some(trailer)) if indent <= piece.indent => piece.trailers.push(trailer),

@@ -5,9 +5,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::trailers;
 use super::yaml::{self, SyntaxError};
-use crate::protocol::record::{Block, Flag, Key, Lifecycle, Severity, Trailer, normalise_id};
+use crate::protocol::record::{Block, Flag, Key, Lifecycle, Severity, Trailer, normalise_id, split_trailer};
 use crate::protocol::text::sha256;
 use crate::protocol::trust::screen;
 
@@ -185,10 +184,11 @@ pub fn front_matter(text: &str) -> Result<(Range<usize>, usize), SyntaxError> {
 /// The keys under `anchors` that mean nothing, and so are most likely misspelt.
 pub fn unknown_anchors(text: &str) -> Vec<String> {
     #[derive(Deserialize)]
-    struct Keys {
+    struct AnchorKeys {
         anchors: BTreeMap<String, serde::de::IgnoredAny>,
     }
-    let keys = front_matter(text).ok().and_then(|(front, _)| yaml::read::<Keys>(&text[..front.end]).ok());
+    let keys =
+        front_matter(text).ok().and_then(|(front, _)| yaml::read::<AnchorKeys>(&text[..front.end]).ok());
     let known = serde_json::json!(Anchors::default());
     keys.into_iter()
         .flat_map(|keys| keys.anchors.into_keys())
@@ -227,7 +227,7 @@ impl ScarFile {
             ("severity", "`severity` must be low, medium, high or critical".into())
         } else if !state.is_empty() && Lifecycle::named(state).is_none_or(|s| s == Lifecycle::Expired) {
             ("state", "`state` must be draft, active, contradicted, superseded or retired".into())
-        } else if self.trailers.iter().any(|line| trailers::split(line).is_none()) {
+        } else if self.trailers.iter().any(|line| split_trailer(line).is_none()) {
             ("trailers", "each item of `trailers` must be a quoted \"Key: value\"".into())
         } else {
             return None;
@@ -279,7 +279,7 @@ impl ScarFile {
 
     /// The record that the file declares.
     pub fn block(&self) -> Block {
-        let extra = self.trailers.iter().filter_map(|line| trailers::split(line));
+        let extra = self.trailers.iter().filter_map(|line| split_trailer(line));
         let mut all: Vec<_> = extra.map(|(key, value)| Trailer::new(key, value.trim())).collect();
         let provenance = if self.is_approved() { "authored" } else { "drafted" };
         let Anchors { files, symbols, commands, error_signatures, dependencies } = &self.anchors;

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use crate::protocol::record::Trailer;
+use crate::protocol::record::{Trailer, split_trailer};
 
 const SCISSORS: &str = "# ------------------------ >8 ------------------------";
 const GIT_PREFIXES: [&str; 2] = ["Signed-off-by: ", "(cherry picked from commit "];
@@ -15,12 +15,6 @@ pub fn is_space(c: char) -> bool {
 
 pub fn is_blank(line: &str) -> bool {
     line.chars().all(is_space)
-}
-
-/// The key and the untrimmed value of a line that has the shape of a trailer.
-pub fn split(line: &str) -> Option<(&str, &str)> {
-    let end = line.bytes().position(|b| !b.is_ascii_alphanumeric() && b != b'-').filter(|end| *end > 0)?;
-    Some((&line[..end], line[end..].trim_start_matches([' ', '\t']).strip_prefix(':')?))
 }
 
 /// The lines that git looks at, with their line ends: all but what follows the scissors and the
@@ -59,7 +53,7 @@ pub fn locate(lines: &[&str]) -> Option<Range<usize>> {
             return qualifies.then_some(n + 1..end);
         } else if GIT_PREFIXES.iter().any(|prefix| line.starts_with(prefix)) {
             (trailers, indented, recognised) = (trailers + 1, 0, true);
-        } else if split(line).is_some() {
+        } else if split_trailer(line).is_some() {
             (trailers, indented) = (trailers + 1, 0);
         } else if line.starts_with(is_space) {
             indented += 1;
@@ -79,7 +73,7 @@ pub fn unfold(block: &[&str]) -> Vec<Trailer> {
             last.value.push(' ');
             last.value.push_str(line.trim_start_matches(is_space));
         } else {
-            let pair = split(line);
+            let pair = split_trailer(line);
             open = pair.is_some();
             trailers.extend(pair.map(|(key, value)| Trailer::new(key, value)));
         }

@@ -5,8 +5,10 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::Provenance;
+use super::id::{derive_id, normalise_id};
 use super::key::{Key, is_extension};
-use crate::protocol::text::{one_line, sha256};
+use crate::protocol::text::one_line;
 use crate::protocol::trust::screen;
 
 /// A `Key: value` pair.
@@ -20,11 +22,13 @@ pub struct Trailer {
 }
 
 impl Trailer {
-    pub(crate) fn new(key: impl Into<String>, value: impl Into<String>) -> Self {
+    /// A pair as it is given. Nothing is checked here.
+    pub fn new(key: impl Into<String>, value: impl Into<String>) -> Self {
         Self { key: key.into(), value: value.into() }
     }
 
-    pub(crate) fn known(&self) -> Option<Key> {
+    /// Its key, if that is one of the protocol's.
+    pub fn known(&self) -> Option<Key> {
         Key::named(&self.key)
     }
 
@@ -60,7 +64,7 @@ impl Block {
         Self::from_canonical(all.iter())
     }
 
-    pub(super) fn from_canonical<'a>(trailers: impl Iterator<Item = &'a Trailer>) -> Self {
+    pub fn from_canonical<'a>(trailers: impl Iterator<Item = &'a Trailer>) -> Self {
         let mut keyed: Vec<_> = trailers.map(|trailer| (trailer.known(), trailer)).collect();
         keyed.sort_by_key(|(key, _)| (key.is_none(), *key));
         let mut seen = HashSet::new();
@@ -126,14 +130,13 @@ impl Block {
         lines.concat()
     }
 
-    /// The first word of `Provenance`.
-    pub fn provenance(&self) -> &str {
-        self.get(Key::Provenance).and_then(|value| value.split(' ').next()).unwrap_or("unknown")
+    pub fn provenance(&self) -> Provenance {
+        Provenance::of(self.get(Key::Provenance))
     }
 
     /// Whether it was copied by someone who did not write it.
     pub fn is_inherited(&self) -> bool {
-        self.provenance() == "inherited"
+        self.provenance() == Provenance::Inherited
     }
 
     /// Whether any of its text tries to take over the reader.
@@ -154,28 +157,14 @@ impl fmt::Display for Block {
     }
 }
 
-fn derive_id(domain: &str, text: &str) -> String {
-    format!("r-{}", &sha256(format!("{domain}\n{text}"))[..12])
-}
-
-/// The record id that a written id stands for. An id is printed even when its record is blocked,
-/// so any text that is not plainly an id is replaced by a digest.
-pub fn normalise_id(text: &str) -> String {
-    const SHORTEST_PHRASE: usize = 17;
-    let id = text.to_ascii_lowercase();
-    if id.len() == 8 && id.bytes().all(|b| b.is_ascii_hexdigit()) {
-        return format!("r-{id}");
-    }
-    let plain = id.strip_prefix("r-").is_some_and(|rest| {
-        (1..=64).contains(&rest.len())
-            && rest.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-' || b == b'_')
-            && (rest.len() < SHORTEST_PHRASE || !screen::is_hostile(rest))
-    });
-    if plain { id } else { derive_id("id", &id) }
-}
-
 /// The alternative and the reason of a `Ruled-out` value.
 pub fn split_ruled_out(value: &str) -> (&str, &str) {
     let (alternative, reason) = value.split_once('|').unwrap_or((value, ""));
     (alternative.trim(), reason.trim())
+}
+
+/// The key and the untrimmed value of a line that has the shape of a trailer.
+pub fn split_trailer(line: &str) -> Option<(&str, &str)> {
+    let end = line.bytes().position(|b| !b.is_ascii_alphanumeric() && b != b'-').filter(|end| *end > 0)?;
+    Some((&line[..end], line[end..].trim_start_matches([' ', '\t']).strip_prefix(':')?))
 }

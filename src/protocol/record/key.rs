@@ -5,34 +5,63 @@ use crate::protocol::text::named_enum;
 named_enum! {
     /// A key with a meaning, in canonical order.
     pub enum Key {
+        /// An outside condition that bound the decision.
         Limit = "Limit",
+        /// `alternative | reason`.
         RuledOut = "Ruled-out",
+        /// What the next editor should know.
         Warn = "Warn",
+        /// How far a mistake here reaches.
         Blast = "Blast",
+        /// How hard the change is to take back.
         Undo = "Undo",
+        /// How sure the writer is.
         Certainty = "Certainty",
+        /// What was checked.
         Verified = "Verified",
+        /// What was not checked.
         Unverified = "Unverified",
+        /// The record's identity.
         RecordId = "Record-Id",
+        /// A record that this one builds on.
         Follows = "Follows",
+        /// A record that this one ends.
         Supersedes = "Supersedes",
+        /// A date, or a condition in words.
         Expires = "Expires",
+        /// A path or a URL.
         Evidence = "Evidence",
+        /// How the text came to be.
         Provenance = "Provenance",
+        /// The version of CommitLore that wrote the record.
         Version = "CommitLore-Version",
+        /// What went wrong, in one line.
         Title = "X-Scar-Title",
+        /// How bad it is to repeat the mistake.
         Severity = "X-Scar-Severity",
+        /// Code that must not come back.
         Dont = "X-Scar-Dont",
+        /// Code that must stay.
         Do = "X-Scar-Do",
+        /// How to mend it.
         Fix = "X-Scar-Fix",
+        /// A file, directory or glob that the record applies to.
         File = "X-Scar-File",
+        /// A symbol that it applies to.
         Symbol = "X-Scar-Symbol",
+        /// An error message that it explains.
         Error = "X-Scar-Error",
+        /// A command that it applies to.
         Command = "X-Scar-Command",
+        /// A dependency that it applies to, as `name` or `name@version`.
         Dependency = "X-Scar-Dependency",
+        /// Why the superseded record ends without a successor.
         Retired = "X-Scar-Retired",
+        /// The record that takes the superseded one's place.
         Successor = "X-Scar-Successor",
+        /// Why it takes that place.
         Rationale = "X-Scar-Rationale",
+        /// A path that the record's first commit changed.
         CarriedPath = "X-Scar-Carried-Path",
     }
 }
@@ -51,12 +80,12 @@ const LORE_KEYS: [(&str, Key); 9] = [
 
 impl Key {
     /// The native key that one of Lore's keys stands for.
-    pub fn from_lore(name: &str) -> Option<Self> {
+    pub(crate) fn from_lore(name: &str) -> Option<Self> {
         LORE_KEYS.iter().find(|(lore, _)| lore.eq_ignore_ascii_case(name)).map(|(_, key)| *key)
     }
 
     /// The native spelling of one of Lore's values for this key.
-    pub fn lore_value(self, value: &str) -> Option<&'static str> {
+    pub(crate) fn lore_value(self, value: &str) -> Option<&'static str> {
         let lore: &[&str] = match self {
             Self::Certainty => &["high", "medium", "low"],
             Self::Blast => &["narrow", "moderate", "wide", "broad"],
@@ -78,6 +107,7 @@ impl Key {
         }
     }
 
+    /// Whether a record may have several values for it.
     pub fn repeats(self) -> bool {
         use Key::*;
         matches!(self, Limit | RuledOut | Warn | Verified | Unverified | Follows | Supersedes | Evidence)
@@ -91,12 +121,12 @@ impl Key {
     }
 
     /// Whether the key describes a copy of the record rather than the record.
-    pub fn is_bookkeeping(self) -> bool {
+    pub(crate) fn is_bookkeeping(self) -> bool {
         matches!(self, Self::RecordId | Self::Provenance | Self::Version | Self::CarriedPath)
     }
 
     /// Whether the value is prose, which people wrap over several lines.
-    pub fn is_prose(self) -> bool {
+    pub(crate) fn is_prose(self) -> bool {
         self.is_advice() || matches!(self, Self::Verified | Self::Unverified | Self::Expires)
     }
 }

@@ -1,18 +1,15 @@
-//! From declarations to records: keys, blocks, the fold, and the graded result.
+//! One record as it is written down: its keys, its block of trailers and its identity.
 
 mod block;
 pub mod carry;
-mod declaration;
-pub mod fold;
-mod graded;
+mod id;
 mod key;
 mod rider;
 pub mod validate;
+mod vocabulary;
 
-pub use block::{Block, Trailer, normalise_id, split_ruled_out};
-pub use declaration::{Alone, Ancestry, Declaration, Revert, Site, Store};
-pub use fold::Entry;
-pub use graded::{FileInfo, Flag, Grade, Kind, Lifecycle, Record, Severity};
+pub use block::{Block, Trailer, split_ruled_out, split_trailer};
+pub use id::{RecordId, normalise_id};
 pub use key::{Key, is_record_key};
-
 pub use rider::{Part, Rider};
+pub use vocabulary::{Flag, Grade, Kind, Lifecycle, Provenance, Severity, Store, parse_date};

@@ -7,8 +7,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Block, Trailer, normalise_id};
-use crate::protocol::format::trailers;
+use super::{Block, Trailer, normalise_id, split_trailer};
 use crate::protocol::trust::Writer;
 
 const WRITTEN_BY: &str = "X-Scar-Written-By";
@@ -36,7 +35,7 @@ pub enum Rider {
 impl Rider {
     /// Reads one line of a note.
     pub fn parse(line: &str) -> Option<Self> {
-        let (key, value) = trailers::split(line)?;
+        let (key, value) = split_trailer(line)?;
         if key.eq_ignore_ascii_case(REVERTS) {
             return Some(Self::Reverts(normalise_id(value.trim())));
         }

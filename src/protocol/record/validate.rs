@@ -4,37 +4,51 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
-use super::fold::parse_date;
 use super::key::{Key, is_extension};
-use super::{Trailer, split_ruled_out};
+use super::{Trailer, parse_date, split_ruled_out};
 use crate::protocol::text::named_enum;
 use crate::protocol::trust::secrets;
 
 named_enum! {
+    /// A rule that a record can break.
     pub enum Rule {
+        /// A key is misspelt, or is another convention's.
         UnknownKey = "unknown-key",
+        /// A value is none of those that its key allows.
         Enum = "enum",
+        /// A value has the wrong form.
         Format = "format",
+        /// A key that may not repeat does.
         Cardinality = "cardinality",
+        /// No record has the id that it refers to.
         DanglingRef = "dangling-ref",
+        /// Another record has its id.
         DuplicateId = "duplicate-id",
+        /// A value holds a credential.
         Secret = "secret",
     }
 }
 
+/// One trailer that breaks one rule.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Violation {
+    /// The trailer's key, as written.
     pub key: String,
+    /// Its value, without any secret.
     pub value: String,
+    /// The rule.
     pub rule: Rule,
+    /// What was found.
     pub got: String,
+    /// What would be right.
     pub want: String,
     /// The commit, when the message came from one.
-    pub commit: Option<String>,
+    pub commit: Option<crate::protocol::oid::Oid>,
 }
 
 impl Violation {
-    pub fn new(trailer: &Trailer, rule: Rule, got: &str, want: impl Into<String>) -> Self {
+    pub(crate) fn new(trailer: &Trailer, rule: Rule, got: &str, want: impl Into<String>) -> Self {
         let (value, got) = (secrets::redact(&trailer.value), secrets::redact(got));
         Self { key: trailer.key.clone(), value, rule, got, want: want.into(), commit: None }
     }

@@ -43,23 +43,32 @@ impl fmt::Display for Writer {
 /// Whose records may be directives. The default trusts nobody.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Policy {
+    /// Each is an address, or `Name <address>`.
     pub trusted_authors: Vec<String>,
+    /// Whether a directive also needs a trusted signer's signature.
     pub require_signed: bool,
+    /// The fingerprints of SSH or GPG keys.
     pub trusted_signers: Vec<String>,
 }
 
 impl Policy {
+    /// Trusts these authors, without signatures. Each is an address or `Name <address>`.
+    pub fn trusting(authors: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { trusted_authors: authors.into_iter().map(Into::into).collect(), ..Self::default() }
+    }
+
     /// `fingerprints` gives the keys behind a valid signature on the writer's commit. It is only
     /// called when the answer depends on it.
-    pub fn trusts(&self, writer: &Writer, fingerprints: impl FnOnce() -> Vec<String>) -> bool {
+    pub(crate) fn trusts(&self, writer: &Writer, fingerprints: impl FnOnce() -> Vec<String>) -> bool {
         self.lists_author(writer)
             && (!self.require_signed
                 || (!self.trusted_signers.is_empty() && fingerprints().iter().any(|key| self.lists(key))))
     }
 
     /// Whether someone is among the trusted authors, signatures aside.
-    pub fn lists_author(&self, writer: &Writer) -> bool {
+    pub(crate) fn lists_author(&self, writer: &Writer) -> bool {
         self.trusted_authors.iter().any(|author| Writer::parse(author).names(writer))
     }
 

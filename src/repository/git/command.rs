@@ -110,7 +110,7 @@ impl GitCommand {
             (format!("run `git {}`", self.name), deadline.saturating_duration_since(Instant::now()));
         let done = self
             .feed()
-            .and_then(|()| run_bounded(&mut self.command, left))
+            .and_then(|()| run_bounded(&mut self.command, left, || true))
             .map_err(|error| Error::git(&action, error))?;
         match done.status {
             Some(status) if status.success() => Ok(()),

@@ -12,6 +12,8 @@ mod refs;
 mod remotes;
 mod renames;
 mod revisions;
+#[cfg(feature = "cli")]
+mod scratch;
 pub mod signature;
 mod trees;
 mod worktree;
@@ -24,13 +26,14 @@ use crate::protocol::oid::Oid;
 use crate::{Error, Result};
 
 pub use discovery::Discovery;
-pub use notes::NoteOrigin;
 pub use notes_writer::{Byline, Role};
 pub use objects::{Commit, Objects};
 pub use patch::PatchId;
 pub use refs::Move;
 pub use remotes::Link;
 pub use renames::Renames;
+#[cfg(feature = "cli")]
+pub use scratch::{Scratch, ScratchCommit};
 pub use trees::{Change, RecentTrees, missing};
 pub use worktree::{ChangedFile, SILENCER, Side};
 

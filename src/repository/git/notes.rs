@@ -2,22 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use serde::{Deserialize, Serialize};
-
 use super::Objects;
+use crate::protocol::fold::NoteOrigin;
 use crate::protocol::format::notes;
 use crate::protocol::limits;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::Block;
 use crate::protocol::trust::Writer;
-
-/// The notes commit that introduced a record.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct NoteOrigin {
-    pub commit: Oid,
-    pub writer: Writer,
-    pub time: i64,
-}
 
 /// For each annotated commit, the blobs of its note before and after.
 pub type NoteChanges = BTreeMap<Oid, (Option<Oid>, Option<Oid>)>;

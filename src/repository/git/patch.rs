@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::{Change, Commit, Objects, Renames};
-use crate::protocol::code::diff::FileChange;
+use crate::analysis::code::diff::FileChange;
 use crate::protocol::oid::Oid;
 use crate::protocol::{limits, text};
 

@@ -2,32 +2,32 @@
 
 use std::sync::{Arc, Mutex, mpsc};
 
-use super::cues::Cues;
+use super::cues::{self, Cues};
 use super::schema::{
-    FACTS, FILE_EDITS, Facts, MAYBE_RENAMED, NOTES, RENAMED_FROM, RENAMED_TO, REVERTED_BY, TROUBLED,
-    UNEXAMINED,
+    FACTS, FILE_EDITS, MAYBE_RENAMED, NOTES, RENAMED_FROM, RENAMED_TO, REVERTED_BY, TROUBLED, UNEXAMINED,
 };
 use super::walk::Job;
-use super::{Index, Progress, Tips, cues, screened};
+use super::{Index, Tips};
+use crate::Stage;
+use crate::protocol::fold::{Facts, Site};
 use crate::protocol::format::{message, scar};
 use crate::protocol::oid::Oid;
 use crate::protocol::path;
-use crate::protocol::record::Site;
-use crate::protocol::trust::screen;
 use crate::repository::git::{Change, Commit, Objects, RecentTrees, Renames};
+use crate::repository::progress::Observer;
 
 /// A thread examines this many commits at a time, and more as the history turns out to be long.
 const LEAST_BATCH: usize = 256;
 const LARGEST_BATCH: usize = 4096;
 
 /// Commits without their messages, and what was found in each.
-type Examined = Vec<(Commit, Findings)>;
-/// Commits to examine, and where to send the findings.
+type Examined = Vec<(Commit, Learned)>;
+/// Commits to examine, and where to send what is learned.
 type Batch = (Vec<Job>, mpsc::Sender<Examined>);
 
 /// What can be learned from a commit without the index, and so on any thread.
 #[derive(Default)]
-struct Findings {
+struct Learned {
     changes: Vec<Change>,
     renames: Renames,
     missing_tree: Option<Oid>,
@@ -37,7 +37,7 @@ struct Findings {
 }
 
 impl Index {
-    pub(super) fn add_commits(&mut self, objects: &Objects, tips: &Tips, progress: Option<&Progress>) {
+    pub(super) fn add_commits(&mut self, objects: &Objects, tips: &Tips, observer: &Observer) {
         let Some(head) = tips.head.filter(|head| self.number(*head).is_none()) else { return };
         std::thread::scope(|scope| {
             let (queue, batches) = mpsc::channel::<Batch>();
@@ -48,7 +48,7 @@ impl Index {
                 batch.push(job);
                 total += 1;
                 if batch.len() < (total / 4).clamp(LEAST_BATCH, LARGEST_BATCH) {
-                    return;
+                    return true;
                 }
                 if answers.len() < std::thread::available_parallelism().map_or(1, usize::from).min(8) {
                     let (objects, batches) = (objects.with_cache(), batches.clone());
@@ -56,22 +56,25 @@ impl Index {
                 }
                 let (reply, answer) = mpsc::channel();
                 answers.extend(queue.send((std::mem::take(&mut batch), reply)).map(|()| answer));
-                progress.inspect(|report| report(total, None));
+                observer.allows(Stage::Indexing, total, None)
             });
             drop((queue, batches));
-            let (progress, mut done) = (progress.filter(|_| !answers.is_empty()), 0);
+            let (is_long, mut done) = (!answers.is_empty(), 0);
             for examined in
                 [examine_all(&own, batch)].into_iter().chain(answers.iter().flat_map(mpsc::Receiver::recv))
             {
+                if self.is_cancelled {
+                    break;
+                }
                 done += examined.len();
-                examined.into_iter().for_each(|(commit, findings)| self.store(&own, &commit, findings, tips));
-                progress.inspect(|report| report(done, Some(total)));
+                examined.into_iter().for_each(|(commit, learned)| self.store(&own, &commit, learned, tips));
+                self.is_cancelled = is_long && !observer.allows(Stage::Indexing, done, Some(total));
             }
         });
     }
 
-    fn store(&mut self, objects: &Objects, commit: &Commit, findings: Findings, tips: &Tips) {
-        let Findings { changes, renames, missing_tree, facts, reverts } = findings;
+    fn store(&mut self, objects: &Objects, commit: &Commit, learned: Learned, tips: &Tips) {
+        let Learned { changes, renames, missing_tree, facts, reverts } = learned;
         let Some(number) = self.number(commit.id) else { return };
         self.meta.cut_off.extend(missing_tree.map(|_| number));
         self.meta.missing.extend(renames.missing.iter().chain(&missing_tree));
@@ -154,13 +157,13 @@ fn examine_all(objects: &Objects, mut jobs: Vec<Job>) -> Examined {
     }
     let mut recent = RecentTrees::default();
     let examined = |job: Job| {
-        let findings = examine(objects, &mut recent, &job);
-        (Commit { message: String::new(), ..job.commit }, findings)
+        let learned = examine(objects, &mut recent, &job);
+        (Commit { message: String::new(), ..job.commit }, learned)
     };
     jobs.into_iter().map(examined).collect()
 }
 
-fn examine(objects: &Objects, recent: &mut RecentTrees, job: &Job) -> Findings {
+fn examine(objects: &Objects, recent: &mut RecentTrees, job: &Job) -> Learned {
     let diff = job.base.map(|base| objects.diff_after(recent, base, Some(job.commit.tree))).ok();
     let missing_tree = diff.as_ref().and_then(|diff| diff.as_ref().err().copied());
     let changes = diff.and_then(Result::ok);
@@ -173,12 +176,12 @@ fn examine(objects: &Objects, recent: &mut RecentTrees, job: &Job) -> Findings {
         (Box::new(facts), cues)
     });
     let reverts = objects.reverted_by(&job.commit.message);
-    // Findings may wait in memory for long, and of a merge's many changes only these are used.
+    // This may wait in memory for long, and of a merge's many changes only these are used.
     let is_used =
         |change: &Change| job.commit.parents.len() == 1 || path::is_within(&change.path, scar::DIRECTORY);
     let mut changes: Vec<_> = changes.into_iter().flatten().filter(is_used).collect();
     changes.shrink_to_fit();
-    Findings { changes, renames, missing_tree, facts, reverts }
+    Learned { changes, renames, missing_tree, facts, reverts }
 }
 
 fn facts(
@@ -189,16 +192,5 @@ fn facts(
     reading: &message::Reading,
 ) -> Facts {
     let changed = changes.map(|changes| renames.paths(changes));
-    let subject = crate::protocol::text::clip(message::subject(&commit.message), 200).into_owned();
-    let sentences = changed.iter().flatten().filter(|path| path.contains(' ')).map(String::as_str);
-    let around: Vec<_> = [&subject, &commit.author.name, &commit.author.email].map(String::as_str).into();
-    Facts {
-        site: site(commit, number),
-        author: commit.author.clone(),
-        hostile: screen::is_hostile(&around.into_iter().chain(sentences).collect::<Vec<_>>().join("\n")),
-        subject,
-        changed,
-        records: screened(reading),
-        left_out: reading.left_out.clone(),
-    }
+    Facts::new(site(commit, number), &commit.author, &commit.message, changed, reading)
 }

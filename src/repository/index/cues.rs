@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use crate::protocol::code::tokens;
+use crate::analysis::code::tokens;
+use crate::analysis::words;
+use crate::analysis::words::alternative::Alternative;
 use crate::protocol::path::{self, Pattern};
 use crate::protocol::record::{Block, Key, split_ruled_out};
-use crate::protocol::words::{self, alternative::Alternative};
 
 /// The keys of cues, each with the fewest cues that a match through it has.
 pub type Cues = Vec<(String, u8)>;

@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Index;
 use super::schema::{PLACE, RUN_ANCESTORS, RUN_OF};
+use crate::protocol::fold::Ancestry;
 use crate::protocol::oid::Oid;
-use crate::protocol::record::Ancestry;
 
 /// How many commit numbers share one list of run starts.
 const CHUNK: u32 = 1024;

@@ -17,17 +17,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use self::cache::Cache;
 use self::cues::{Cue, Cues};
-use self::schema::{CHILDREN, CUES, IDS, LISTED, MENTIONS, META, Meta, WATCHED, Written};
+use self::schema::{CHILDREN, CUES, IDS, LISTED, MENTIONS, META, Meta, WATCHED};
 use super::git::{Git, Objects};
-use crate::protocol::format::message::{Found, Reading};
+use super::progress::Observer;
+use crate::protocol::fold::Screened;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::Key;
 use crate::protocol::{path, text};
 
 pub use graph::Ranges;
-
-/// Told how many commits have been indexed, and of how many if that is known yet.
-pub type Progress = dyn Fn(usize, Option<usize>) + Send + Sync;
 
 /// The state of the repository that the index has to cover.
 pub struct Tips {
@@ -55,6 +53,8 @@ impl Tips {
 pub struct Index {
     pub cache: Cache,
     pub meta: Meta,
+    /// Whether the caller stopped the update. What is in the index then must not be used or saved.
+    pub is_cancelled: bool,
     runs: graph::Runs,
 }
 
@@ -75,11 +75,14 @@ impl Index {
             None => (cache.emptied(), Meta { shape, ..Meta::default() }),
         };
         let packs = if meta.missing.is_empty() && meta.next_number > 0 { meta.packs } else { packs };
-        Self { cache, meta: Meta { packs, ..meta }, runs: graph::Runs::default() }
+        Self { cache, meta: Meta { packs, ..meta }, is_cancelled: false, runs: graph::Runs::default() }
     }
 
-    pub fn update(&mut self, objects: &Objects, tips: &Tips, progress: Option<&Progress>) {
-        self.add_commits(objects, tips, progress);
+    pub fn update(&mut self, objects: &Objects, tips: &Tips, observer: &Observer) {
+        self.add_commits(objects, tips, observer);
+        if self.is_cancelled {
+            return;
+        }
         self.add_notes(objects, tips);
         if self.cache.get(&META, "").as_ref() != Some(&self.meta) {
             self.cache.put(&META, "", &self.meta);
@@ -87,8 +90,8 @@ impl Index {
     }
 
     /// Files a record under its id, the ids it refers to, its places and its cues.
-    fn post(&self, commit: Oid, record: &Written, changed: Option<&[String]>, cues: Cues) {
-        let Written { id, block, .. } = record;
+    fn post(&self, commit: Oid, record: &Screened, changed: Option<&[String]>, cues: Cues) {
+        let Screened { id, block, .. } = record;
         self.cache.push(&IDS, "", id);
         for other in block.all(Key::Supersedes).chain(block.all(Key::Follows)).chain([id.as_str()]) {
             self.cache.push(&MENTIONS, other, &commit);
@@ -115,14 +118,6 @@ impl Index {
             self.cache.push(&CHILDREN, path::parent(place), &path::file_name(place).to_owned());
         }
     }
-}
-
-fn screened(reading: &Reading) -> Vec<Written> {
-    let written = |found: &Found| {
-        let block = found.block();
-        Written { id: block.id(), hostile: block.is_hostile(), recovered: found.recovered, block }
-    };
-    reading.records.iter().map(written).collect()
 }
 
 fn packs(git: &Git) -> u64 {

@@ -2,35 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::schema::{NOTES, Note, RECORD_REVERTED_BY, TROUBLED};
-use super::{Index, Tips, cues, screened};
+use super::schema::{NOTES, RECORD_REVERTED_BY, TROUBLED};
+use super::{Index, Tips, cues};
+use crate::protocol::fold::Note;
 use crate::protocol::format::notes;
 use crate::protocol::limits;
 use crate::protocol::oid::Oid;
-use crate::protocol::record::{Block, Rider};
-use crate::protocol::trust::screen;
-use crate::repository::git::{NoteOrigin, Objects};
+use crate::protocol::record::Rider;
+use crate::repository::git::Objects;
 
 /// For more notes than this, listing the whole tree is quicker than looking each one up.
 const FEW_NOTES: usize = 64;
-
-/// What a note holds, each part with its writer.
-fn read_note(text: &str, origins: &HashMap<Block, NoteOrigin>) -> Note {
-    let reading = notes::read(text);
-    let mut note = Note { left_out: reading.left_out.clone(), ..Note::default() };
-    for mut record in screened(&reading) {
-        if let Some(origin) = origins.get(&record.block) {
-            record.hostile |= screen::is_hostile(&origin.writer.to_string());
-            note.records.push((record, origin.clone()));
-        }
-    }
-    for rider in notes::riders(text) {
-        if let Some(origin) = origins.get(&rider.block()) {
-            note.riders.push((rider, origin.clone()));
-        }
-    }
-    note
-}
 
 impl Index {
     pub(super) fn add_notes(&mut self, objects: &Objects, tips: &Tips) {
@@ -90,7 +72,7 @@ impl Index {
             if let Some(blob) = blob(&target) {
                 let origins: HashMap<_, _> = origins.remove(&target).into_iter().flatten().collect();
                 let note = if let Some(text) = texts.get(&target) {
-                    read_note(text, &origins)
+                    Note::read(text, &origins)
                 } else if objects.size(blob).is_none() {
                     self.meta.missing.insert(blob);
                     Note { lost: true, ..Note::default() }

@@ -20,10 +20,10 @@ use crate::repository::files;
 use crate::repository::git::Objects;
 use crate::repository::sources::Unreadable;
 
-pub type Listing = Vec<Listed>;
+pub type ScarListing = Vec<ListedFile>;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Listed {
+pub struct ListedFile {
     /// Relative to the repository root.
     pub path: String,
     /// A digest of the file's metadata, or 0 if it was too fresh to rely on.
@@ -31,7 +31,7 @@ pub struct Listed {
     pub state: Result<Summary, Unreadable>,
 }
 
-impl Listed {
+impl ListedFile {
     /// Stands for a place that could not be listed.
     pub fn failed(path: &str, cause: &str) -> Self {
         Self { path: path.to_owned(), stamp: 0, state: Err(Unreadable::new(path, cause)) }
@@ -111,20 +111,20 @@ fn stamp(meta: &Metadata, now: SystemTime) -> u64 {
 
 impl Index {
     /// The scar files in a working tree, by path.
-    pub fn scar_files(&self, root: &Path) -> Listing {
+    pub fn scar_files(&self, root: &Path) -> ScarListing {
         let key = root.as_os_str().as_encoded_bytes();
         let stored = self.cache.get(&SCAR_LISTING, key).unwrap_or_default();
         let count = stored.len();
         let mut known: HashMap<_, _> =
             stored.into_iter().map(|listed| (listed.path.clone(), listed)).collect();
-        let (mut listing, mut changed, now) = (Listing::new(), false, SystemTime::now());
+        let (mut listing, mut changed, now) = (ScarListing::new(), false, SystemTime::now());
         let mut directories = vec![scar::DIRECTORY.to_owned()];
         while let Some(directory) = directories.pop() {
             let entries = match fs::read_dir(root.join(&directory)) {
                 Ok(entries) => entries,
                 Err(error) if error.kind() == std::io::ErrorKind::NotFound => continue,
                 Err(error) => {
-                    listing.push(Listed::failed(&directory, &error.to_string()));
+                    listing.push(ListedFile::failed(&directory, &error.to_string()));
                     continue;
                 }
             };
@@ -133,7 +133,7 @@ impl Index {
                     Ok(found) => found,
                     Err(error) if files::is_absence(&error) => continue,
                     Err(error) => {
-                        listing.push(Listed::failed(&directory, &error.to_string()));
+                        listing.push(ListedFile::failed(&directory, &error.to_string()));
                         continue;
                     }
                 };
@@ -152,7 +152,7 @@ impl Index {
                                 let passing = state
                                     .as_ref()
                                     .is_err_and(|fault| fault.line.is_none() && !fault.over_limit);
-                                Listed { path, stamp: if passing { 0 } else { stamp }, state }
+                                ListedFile { path, stamp: if passing { 0 } else { stamp }, state }
                             },
                         ),
                     );
@@ -167,11 +167,11 @@ impl Index {
     }
 
     /// The scar files in a commit's tree, for a repository that has no working tree.
-    pub fn committed_scar_files(&self, objects: &Objects, tree: Oid) -> Listing {
+    pub fn committed_scar_files(&self, objects: &Objects, tree: Oid) -> ScarListing {
         let files =
             match objects.lookup(tree, scar::DIRECTORY).map(|folder| objects.files(folder)).transpose() {
                 Ok(files) => files.unwrap_or_default(),
-                Err(error) => return vec![Listed::failed(scar::DIRECTORY, &error.chain())],
+                Err(error) => return vec![ListedFile::failed(scar::DIRECTORY, &error.chain())],
             };
         let files =
             files.into_iter().filter_map(|file| Some((path::join(scar::DIRECTORY, &file.path), file.new?)));
@@ -182,14 +182,14 @@ impl Index {
         &self,
         objects: &Objects,
         files: impl Iterator<Item = (String, Oid)>,
-    ) -> Listing {
+    ) -> ScarListing {
         let read = |(path, blob): (String, Oid)| {
             let state = match (objects.text(blob, limits::SCAR_FILE), objects.size(blob)) {
                 (Some(text), _) => self.summarise(&path, &text),
                 (None, Some(_)) => Err(Unreadable::over_limit(&path, &limits::SCAR_FILE.excess())),
                 (None, None) => Err(Unreadable::new(&path, "its content is not in this clone")),
             };
-            Listed { path, stamp: 0, state }
+            ListedFile { path, stamp: 0, state }
         };
         files.filter(|(path, _)| is_scar_file(path::file_name(path))).map(read).collect()
     }
@@ -211,13 +211,13 @@ impl Index {
     }
 
     /// The lines of a `scars.jsonl`, each as if it were a file.
-    pub fn scar_lines(&self, path: &str, text: &str) -> Listing {
+    pub fn scar_lines(&self, path: &str, text: &str) -> ScarListing {
         let list = |line: Result<(usize, ScarLine), SyntaxError>| {
             let state = line.map_err(|fault| Unreadable::syntax(path, &fault)).and_then(|(_, line)| {
                 let summary = self.keep(path, line.as_file(), text::hash(format!("{line:?}")))?;
                 Ok(Summary { appended: Some(jsonl::seconds(&line.created_at).unwrap_or(0)), ..summary })
             });
-            Listed { path: path.to_owned(), stamp: 0, state }
+            ListedFile { path: path.to_owned(), stamp: 0, state }
         };
         let (stored, content) = (self.cache.get(&SCAR_LINES, path), content_hash(text));
         stored.filter(|(known, _)| *known == content).map(|(_, listing)| listing).unwrap_or_else(|| {

@@ -9,14 +9,13 @@ use serde::{Deserialize, Serialize};
 
 use super::cache::{List, Value};
 use super::graph::Ranges;
-use super::scar_files::Listing;
-use crate::protocol::code::footprint::{Line, Mark};
-use crate::protocol::code::symbols::Symbol;
+use super::scar_files::ScarListing;
+use crate::analysis::code::footprint::{Line, Mark};
+use crate::protocol::digest::symbols::Symbol;
+use crate::protocol::fold::{Facts, Note, Site};
 use crate::protocol::format::scar::{Dependency, ScarFile};
 use crate::protocol::oid::Oid;
-use crate::protocol::record::{Block, Rider, Site};
 use crate::protocol::trust::Writer;
-use crate::repository::git::NoteOrigin;
 use crate::repository::sources::Stranded;
 
 pub const META: Value<Meta> = Value::new(b'M');
@@ -64,9 +63,9 @@ pub const MAYBE_RENAMED: List<u32> = List::new(b'u');
 /// By the path of a scar file: the commits that changed it, with the blob that each wrote.
 pub const FILE_EDITS: List<(Site, Writer, Oid)> = List::new(b'h');
 /// By working tree: the state of its scar files.
-pub const SCAR_LISTING: Value<Listing> = Value::new(b'L');
+pub const SCAR_LISTING: Value<ScarListing> = Value::new(b'L');
 /// By path: the content hash of a `scars.jsonl`, and its lines.
-pub const SCAR_LINES: Value<(u64, Listing)> = Value::new(b'J');
+pub const SCAR_LINES: Value<(u64, ScarListing)> = Value::new(b'J');
 /// By content hash: a scar file and the screen's verdict on it.
 pub const SCAR_FILE: Value<(ScarFile, bool)> = Value::new(b'F');
 
@@ -104,36 +103,6 @@ pub struct Meta {
     /// Objects that were needed and not found, and the state of the packs at the last look.
     pub missing: BTreeSet<Oid>,
     pub packs: u64,
-}
-
-/// A block with what reading it established.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Written {
-    pub id: String,
-    pub block: Block,
-    pub recovered: bool,
-    pub hostile: bool,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Facts {
-    pub site: Site,
-    pub author: Writer,
-    pub subject: String,
-    /// Whether the subject, the author's name or a path is hostile.
-    pub hostile: bool,
-    pub changed: Option<Vec<String>>,
-    pub records: Vec<Written>,
-    pub left_out: Vec<String>,
-}
-
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Note {
-    pub records: Vec<(Written, NoteOrigin)>,
-    pub riders: Vec<(Rider, NoteOrigin)>,
-    pub left_out: Vec<String>,
-    /// Whether the note's blob could not be read.
-    pub lost: bool,
 }
 
 /// Lines that a commit moved out of the file `from`.

@@ -23,7 +23,14 @@ struct Node {
 
 impl Index {
     /// Hands each new commit to `found` as soon as it is read, and numbers them all at the end.
-    pub(super) fn walk(&mut self, objects: &Objects, head: Oid, tips: &Tips, mut found: impl FnMut(Job)) {
+    /// `found` says whether to go on.
+    pub(super) fn walk(
+        &mut self,
+        objects: &Objects,
+        head: Oid,
+        tips: &Tips,
+        mut found: impl FnMut(Job) -> bool,
+    ) {
         let node = |commit: &Commit| Node { tree: commit.tree, parents: Vec::new(), is_cut_off: false };
         let mut open = Vec::from_iter(objects.commit(head));
         let mut nodes: HashMap<_, _> = open.iter().map(|commit| (commit.id, node(commit))).collect();
@@ -48,7 +55,10 @@ impl Index {
                 .map(|id| parents.contains(id).then(|| tree_of(id)).flatten().ok_or(()));
             let (base, is_cut_off) = (base.transpose(), parents.len() < commit.parents.len());
             nodes.insert(commit.id, Node { tree: commit.tree, parents, is_cut_off });
-            found(Job { commit, base });
+            if !found(Job { commit, base }) {
+                self.is_cancelled = true;
+                return;
+            }
         }
         self.number_parents_first(head, nodes);
     }

@@ -5,15 +5,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::Memory;
-use crate::protocol::code::lockfile::{LOCKFILES, Lockfile};
-use crate::protocol::code::symbols::{self, Symbol};
-use crate::protocol::code::{role, syntax::Language, vocabulary};
+use crate::analysis::code::lockfile::{LOCKFILES, Lockfile};
+use crate::analysis::code::{role, vocabulary};
+use crate::analysis::words::alternative::name_key;
+use crate::protocol::digest::symbols::{self, Symbol};
+use crate::protocol::digest::syntax::Language;
+use crate::protocol::fold::Entry;
 use crate::protocol::format::scar::Dependency;
 use crate::protocol::oid::Oid;
 use crate::protocol::path::{self, Pattern};
-use crate::protocol::record::{Entry, Key};
+use crate::protocol::record::Key;
 use crate::protocol::text;
-use crate::protocol::words::alternative::name_key;
 use crate::repository::git::Side;
 use crate::repository::index::schema::{IN_USE, LOCKFILE_PATHS, PINS, SYMBOLS, WATCHED};
 use crate::repository::sources::Unreadable;
@@ -35,6 +37,10 @@ pub struct Watch {
 
 impl Memory<'_> {
     pub fn symbols(&self, file: &str, source: &str) -> Vec<Symbol> {
+        // Another build shares the index, and must not be told that the file has none.
+        if Language::is_left_out(file) {
+            return Vec::new();
+        }
         let key = text::hash([path::extension(file).as_str(), source].concat()).to_le_bytes();
         self.index.cache.get_or(&SYMBOLS, key, || Some(symbols::extract(file, source))).unwrap_or_default()
     }

@@ -1,20 +1,19 @@
-//! From stored facts to declarations: who wrote each, whether they are trusted, and whether the
-//! commit still stands.
+//! The repository as a [`Chronicle`]: what the protocol asks about commits is answered from the index.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
 use super::Memory;
+use super::fold::{CommitHead, Facts, Note, declare_line};
+use crate::protocol::fold::{Ancestry, Chronicle, Declaration, Site};
 use crate::protocol::format::jsonl::ScarLine;
-use crate::protocol::format::message;
-use crate::protocol::limits;
 use crate::protocol::oid::Oid;
-use crate::protocol::record::{Ancestry, Declaration, Part, Revert, Rider, Site, Store};
 use crate::protocol::trust::Writer;
-use crate::repository::git::{Commit, NoteOrigin, signature};
+use crate::protocol::{Policy, limits};
+use crate::repository::git::signature;
 use crate::repository::index::scar_files::{Summary, content_hash};
 use crate::repository::index::schema::{
-    FACTS, FILE_EDITS, MENTIONS, NOTES, RECORD_REVERTED_BY, REVERTED_BY, SCAR_FILE, SIGNERS, Written,
+    FACTS, FILE_EDITS, MENTIONS, NOTES, RECORD_REVERTED_BY, REVERTED_BY, SCAR_FILE, SIGNERS,
 };
 
 impl Memory<'_> {
@@ -45,77 +44,23 @@ impl Memory<'_> {
         if let Some(known) = self.declared.borrow().get(&commit) {
             return known.clone();
         }
-        let mut found = Vec::new();
-        if let Some(facts) =
-            self.index.cache.get(&FACTS, commit).filter(|f| self.reachable.contains(f.site.number))
-        {
-            let (revert, changed) = (self.revert(commit), facts.changed.map(Rc::from));
-            let (riders, in_message) = (self.riders(commit, &facts.author), facts.records.clone());
-            let mut declare = |record: Written, store, writer: Writer, signed: Oid, written| {
-                // A note that only mirrors the message has the same true writer as the message.
-                let is_passed_on =
-                    writer == facts.author && in_message.iter().any(|own| own.block.includes(&record.block));
-                let part = Part::Record(record.id.clone());
-                let credited =
-                    riders.iter().find_map(|rider| rider.writer_of(&part)).filter(|_| is_passed_on);
-                found.push(Declaration {
-                    trusted: self.trusts(&writer, signed)
-                        && credited.is_none_or(|other| self.trusts_name(other)),
-                    writer: Some(credited.cloned().unwrap_or(writer)),
-                    revert: revert.max(self.revert_of_record(&record.id, facts.site)),
-                    id: record.id,
-                    block: record.block,
-                    store,
-                    site: Some(facts.site),
-                    written,
-                    recovered: record.recovered,
-                    hostile: record.hostile || facts.hostile,
-                    subject: facts.subject.clone(),
-                    changed: changed.clone(),
-                    file: None,
-                });
-            };
-            for record in facts.records {
-                declare(record, Store::Commit, facts.author.clone(), commit, facts.site.time);
-            }
-            if !self.tips.notes.is_empty() {
-                let notes = self.index.cache.get(&NOTES, commit).unwrap_or_default();
-                let mut seen = HashSet::new();
-                for (record, origin) in notes.into_values().flat_map(|note| note.records) {
-                    if seen.insert((origin.commit, record.block.clone())) {
-                        declare(record, Store::Note, origin.writer, origin.commit, origin.time);
-                    }
-                }
-            }
-        }
+        let found = self.declare_commit(commit);
         self.declared.borrow_mut().entry(commit).or_insert(found.into()).clone()
     }
 
-    /// The declaration in a scar file. Its writer is the author of its last committed change.
+    /// The declaration in a scar file, or in a line of `scars.jsonl`.
     pub fn declared_in(&self, path: &str, summary: &Summary) -> Option<Declaration> {
         let (scar, hostile) = self.index.cache.get(&SCAR_FILE, summary.content.to_le_bytes())?;
-        if let Some(written) = summary.appended {
-            let block = ScarLine {
-                id: scar.id,
-                what_broke: scar.title,
-                never_again: scar.lesson,
-                created_at: String::new(),
-            }
-            .block();
-            return Some(Declaration { written, hostile, ..Declaration::new(block, Store::Jsonl) });
-        }
-        let (site, writer) = self.last_change(path, summary.content).unzip();
-        Some(Declaration {
-            trusted: site.zip(writer.as_ref()).is_some_and(|(site, writer)| {
-                self.vouches(writer, site.commit, &Part::File(path.to_owned()))
-            }),
-            written: site.map_or(0, |site| site.time),
-            site,
-            writer,
-            hostile,
-            file: Some((path.to_owned(), Rc::new(scar.clone()))),
-            ..Declaration::new(scar.block(), Store::File)
-        })
+        let Some(written) = summary.appended else {
+            return Some(self.declare_file(path, scar, hostile, self.last_change(path, summary.content)));
+        };
+        let line = ScarLine {
+            id: scar.id,
+            what_broke: scar.title,
+            never_again: scar.lesson,
+            created_at: String::new(),
+        };
+        Some(declare_line(&line, written, hostile))
     }
 
     /// The commit that wrote this content, unless the file has an uncommitted edit.
@@ -136,94 +81,51 @@ impl Memory<'_> {
         let committed = committed.and_then(|blob| self.objects.text(blob, limits::INPUT));
         committed.as_deref().map(content_hash) != self.present.text(path).as_deref().map(content_hash)
     }
+}
 
-    /// Whether the policy trusts this author of this commit.
-    pub fn trusts(&self, writer: &Writer, commit: Oid) -> bool {
-        self.repo.policy.trusts(writer, || {
-            let keyring = self.keyring.get_or_init(|| signature::keyring_state(&self.repo.git));
-            let key = [commit.as_ref(), &keyring.to_le_bytes()].concat();
-            // "No signature" is not kept, since git says the same when it cannot run the verifier.
-            let verify = || {
-                self.or_gap(signature::fingerprints(&self.repo.git, commit)).filter(|keys| !keys.is_empty())
-            };
-            self.index.cache.get_or(&SIGNERS, key, verify).unwrap_or_default()
-        })
+impl Chronicle for Memory<'_> {
+    fn policy(&self) -> &Policy {
+        &self.repo.policy
     }
 
-    /// Whether the policy trusts someone of whom only the name is known.
-    pub fn trusts_name(&self, writer: &Writer) -> bool {
-        self.repo.policy.trusts(writer, Vec::new)
+    fn signers(&self, commit: Oid) -> Vec<String> {
+        let keyring = self.keyring.get_or_init(|| signature::keyring_state(&self.repo.git));
+        let key = [commit.as_ref(), &keyring.to_le_bytes()].concat();
+        // "No signature" is not kept, since git says the same when it cannot run the verifier.
+        let verify =
+            || self.or_gap(signature::fingerprints(&self.repo.git, commit)).filter(|keys| !keys.is_empty());
+        self.index.cache.get_or(&SIGNERS, key, verify).unwrap_or_default()
     }
 
-    fn all_riders(&self, commit: Oid) -> Vec<(Rider, NoteOrigin)> {
+    fn facts(&self, commit: Oid) -> Option<Facts> {
+        self.index.cache.get(&FACTS, commit).filter(|facts| self.reachable.contains(facts.site.number))
+    }
+
+    fn notes(&self, commit: Oid) -> Vec<Note> {
         if self.tips.notes.is_empty() {
             return Vec::new();
         }
-        let notes = self.index.cache.get(&NOTES, commit).unwrap_or_default();
-        notes.into_values().flat_map(|note| note.riders).collect()
+        self.index.cache.get(&NOTES, commit).unwrap_or_default().into_values().collect()
     }
 
-    /// The riders on a commit that count: those by its author, or by someone who is trusted.
-    fn riders(&self, commit: Oid, author: &Writer) -> Vec<Rider> {
-        let counts =
-            |origin: &NoteOrigin| origin.writer.names(author) || self.trusts(&origin.writer, origin.commit);
-        self.all_riders(commit)
-            .into_iter()
-            .filter(|(_, origin)| counts(origin))
-            .map(|(rider, _)| rider)
-            .collect()
+    fn head_of(&self, commit: Oid) -> Option<CommitHead> {
+        let commit = self.objects.commit(commit).filter(|_| self.is_reachable(commit))?;
+        Some(CommitHead { author: commit.author, message: commit.message })
     }
 
-    /// Whether a trusted author stands behind a part of a commit, and did not just pass it on from
-    /// someone who is not trusted.
-    pub fn vouches(&self, author: &Writer, commit: Oid, part: &Part) -> bool {
-        if !self.trusts(author, commit) {
-            return false;
-        }
-        let riders = self.riders(commit, author);
-        let credited = riders.iter().filter_map(|rider| rider.writer_of(part));
-        let squashed = self.objects.commit(commit).map(|commit| message::squashed_commits(&commit.message));
-        let squashed = squashed.iter().flatten().map(|(_, writer)| writer);
-        credited.chain(squashed).all(|writer| writer.names(author) || self.trusts_name(writer))
+    fn contains(&self, commit: Oid, site: Site) -> bool {
+        self.index.number(commit).is_some_and(|number| self.index.reaches(number, site.number))
     }
 
-    /// A commit that is reachable, and that nothing has reverted.
-    fn standing_commit(&self, id: Oid) -> Option<Commit> {
-        self.objects.commit(id).filter(|_| self.is_reachable(id) && self.revert(id) != Revert::Yes)
+    fn reverts_of(&self, commit: Oid) -> Vec<Oid> {
+        self.index.cache.list(&REVERTED_BY, commit)
     }
 
-    /// Whether a rider on a commit, or on a later one, says that a record's change was taken back.
-    fn revert_of_record(&self, id: &str, site: Site) -> Revert {
-        let claim = Rider::Reverts(id.to_owned());
-        let verdict = |commit: Oid| {
-            let revert = self.standing_commit(commit)?;
-            self.index.number(commit).filter(|number| self.index.reaches(*number, site.number))?;
-            let mut riders =
-                self.all_riders(commit).into_iter().filter(|(rider, _)| *rider == claim).peekable();
-            riders.peek()?;
-            let is_trusted = riders.any(|(_, origin)| self.trusts(&origin.writer, origin.commit));
-            Some(if is_trusted || self.objects.undoes(&revert, site.commit) {
-                Revert::Yes
-            } else {
-                Revert::Alleged
-            })
-        };
-        let commits = if self.tips.notes.is_empty() {
-            Vec::new()
-        } else {
-            self.index.cache.list(&RECORD_REVERTED_BY, id)
-        };
-        commits.into_iter().filter_map(verdict).max().unwrap_or_default()
+    fn reverts_of_record(&self, id: &str) -> Vec<Oid> {
+        if self.tips.notes.is_empty() { Vec::new() } else { self.index.cache.list(&RECORD_REVERTED_BY, id) }
     }
 
-    /// Whether a reachable commit reverts this one, and is not itself reverted.
-    pub fn revert(&self, commit: Oid) -> Revert {
-        let verdict = |id: Oid| {
-            let revert = self.standing_commit(id)?;
-            let is_real =
-                self.vouches(&revert.author, id, &Part::Reverts) || self.objects.undoes(&revert, commit);
-            Some(if is_real { Revert::Yes } else { Revert::Alleged })
-        };
-        self.index.cache.list(&REVERTED_BY, commit).into_iter().filter_map(verdict).max().unwrap_or_default()
+    fn undoes(&self, revert: Oid, target: Oid) -> bool {
+        self.objects.commit(revert).is_some_and(|revert| self.objects.undoes(&revert, target))
     }
 }

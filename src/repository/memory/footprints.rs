@@ -4,18 +4,17 @@ use std::collections::{BTreeSet, HashSet};
 use std::rc::Rc;
 
 use super::{Memory, own_paths};
-use crate::protocol::code::diff::FileChange;
-use crate::protocol::code::footprint::{self, Line, Mark};
-use crate::protocol::code::{role, symbols};
+use crate::analysis::code::diff::FileChange;
+use crate::analysis::code::footprint::{self, Line, Mark};
+use crate::analysis::code::{changed_symbols, role};
+use crate::protocol::fold::{Ancestry, Entry, Site};
 use crate::protocol::oid::Oid;
 use crate::protocol::path::{self, Pattern};
-use crate::protocol::record::{Ancestry, Entry, Site};
 use crate::protocol::{limits, text};
 use crate::repository::git::{Change, Objects};
 use crate::repository::index::schema::{
     ARRIVALS, Arrival, CHANGED_SYMBOLS, CHILDREN, FOOTPRINT, RENAMED_FROM, UNEXAMINED,
 };
-
 use crate::repository::sources::Unreadable;
 
 /// Fewer lines in common than this are no move.
@@ -26,7 +25,7 @@ const LEAST_BYTES: i64 = 32;
 const LONGEST_TRAIL: usize = 6;
 
 /// What one commit of a record did to one file.
-pub struct Trace {
+pub struct Imprint {
     pub site: Site,
     pub mark: Mark,
     /// The names that the file has today.
@@ -55,7 +54,7 @@ impl Memory<'_> {
 
     /// The footprint of a record: that of its commits, within its own paths. For a scar file, that
     /// of its fix.
-    pub fn traces(&self, entry: &Entry) -> Vec<Trace> {
+    pub fn traces(&self, entry: &Entry) -> Vec<Imprint> {
         let commits = entry.declarations.chunk_by(|a, b| a.commit() == b.commit());
         // A later declaration that only ends or confirms the record says nothing about its commit's lines.
         let speaking = commits.filter(|same| {
@@ -82,20 +81,20 @@ impl Memory<'_> {
                     .is_none_or(|paths| path::ancestors(&mark.path).any(|place| paths.contains(place)))
             };
             for mark in marks.into_iter().flatten().filter(is_own) {
-                traces.push(Trace { site, names: self.follow(&mark.path, Some(site.number)), mark });
+                traces.push(Imprint { site, names: self.follow(&mark.path, Some(site.number)), mark });
             }
         }
         traces
     }
 
     /// The symbols that a record's commit changed in a file.
-    pub fn changed_symbols(&self, trace: &Trace) -> Vec<String> {
+    pub fn changed_symbols(&self, trace: &Imprint) -> Vec<String> {
         let compute = || {
             let change = self
                 .commit_changes(trace.site.commit)?
                 .into_iter()
                 .find(|change| change.path == trace.mark.path)?;
-            Some(symbols::changed(&change).into_iter().map(|(name, _)| name).collect())
+            Some(changed_symbols::of(&change).into_iter().map(|(name, _)| name).collect())
         };
         let key = [trace.site.commit.as_ref(), trace.mark.path.as_bytes()].concat();
         self.index.cache.get_or(&CHANGED_SYMBOLS, key, compute).unwrap_or_default()
@@ -111,7 +110,7 @@ impl Memory<'_> {
             for source in self.follow(&arrival.from, Some(arrival.number)) {
                 let place = Pattern::literal(source);
                 let names = self.names(&place);
-                let went = |trace: &Trace| {
+                let went = |trace: &Imprint| {
                     let written: Vec<_> = trace.mark.added.iter().filter(|line| line.distinctive).collect();
                     let moved = written.iter().filter(|line| footprint::has(&arrival.lines, line)).count();
                     self.index.reaches(arrival.number, trace.site.number)

@@ -3,6 +3,7 @@
 mod code;
 mod declarations;
 mod footprints;
+mod reading;
 mod scope;
 mod search;
 mod state;
@@ -13,18 +14,19 @@ use std::rc::Rc;
 
 use super::git::{Git, Objects, Side};
 use super::index::cache::Cache;
-use super::index::scar_files::{Listed, Listing, Summary};
+use super::index::scar_files::{ListedFile, ScarListing, Summary};
 use super::index::{Index, Ranges, Tips};
 use super::snapshot::Snapshot;
 use super::sources::{History, Unreadable};
 use super::{Repo, files};
 use crate::Result;
+use crate::protocol::fold::{self, Declaration, Entry};
 use crate::protocol::format::{jsonl, scar};
 use crate::protocol::oid::Oid;
-use crate::protocol::record::{Declaration, Entry, Flag, fold};
+use crate::protocol::record::Flag;
 use crate::protocol::{limits, path, text};
 
-pub use footprints::Trace;
+pub use footprints::Imprint;
 pub use scope::own_paths;
 
 pub struct Memory<'r> {
@@ -33,7 +35,7 @@ pub struct Memory<'r> {
     pub index: Index,
     pub tips: Tips,
     pub reachable: Ranges,
-    pub files: Listing,
+    pub files: ScarListing,
     /// The working tree, or HEAD in a bare repository.
     pub present: Snapshot<'r>,
     /// Whether the records are seen from HEAD, and not from another commit.
@@ -48,7 +50,7 @@ pub struct Memory<'r> {
     files_by_place: OnceCell<Vec<(String, usize)>>,
     declared: RefCell<HashMap<Oid, Rc<[Declaration]>>>,
     entries: RefCell<HashMap<String, Option<Rc<Entry>>>>,
-    renames: scope::Renames,
+    renames: scope::KnownRenames,
     watched: OnceCell<code::Watched>,
     /// What turned out to be unreadable while answering.
     trouble: RefCell<BTreeSet<Unreadable>>,
@@ -82,7 +84,7 @@ impl<'r> Memory<'r> {
         };
         let tips = if repo.recent_only { tips.recent(&objects) } else { tips };
         let mut index = Index::new(git, &objects, if readable { cache } else { Cache::default() }, &tips);
-        index.update(&objects, &tips, repo.progress.as_deref());
+        index.update(&objects, &tips, &repo.observer);
         let head = tips.head.map(|head| index.number(head));
         let reachable = head.flatten().map(|number| index.ancestors(number)).unwrap_or_default();
         let history = if !readable || head == Some(None) {
@@ -98,7 +100,7 @@ impl<'r> Memory<'r> {
             index,
             tips,
             reachable,
-            files: Listing::new(),
+            files: ScarListing::new(),
             present: repo.present(),
             at_head: tip.is_none(),
             today: repo.today(),
@@ -109,7 +111,7 @@ impl<'r> Memory<'r> {
             files_by_place: OnceCell::new(),
             declared: RefCell::default(),
             entries: RefCell::default(),
-            renames: scope::Renames::default(),
+            renames: scope::KnownRenames::default(),
             watched: OnceCell::new(),
             trouble: RefCell::default(),
         };
@@ -119,7 +121,7 @@ impl<'r> Memory<'r> {
         memory
     }
 
-    fn scar_files(&self, viewpoint: Viewpoint) -> Listing {
+    fn scar_files(&self, viewpoint: Viewpoint) -> ScarListing {
         match (viewpoint, &self.repo.git.root) {
             (Viewpoint::Staged(staged), _) => self.staged_scar_files(staged),
             (Viewpoint::Present | Viewpoint::Commit(_), Some(root)) => {
@@ -136,17 +138,17 @@ impl<'r> Memory<'r> {
         }
     }
 
-    fn staged_scar_files(&self, snapshot: &Snapshot) -> Listing {
+    fn staged_scar_files(&self, snapshot: &Snapshot) -> ScarListing {
         match snapshot.staged_blobs() {
             Ok(blobs) => {
                 let scars = blobs.iter().filter(|(file, _)| path::is_within(file, scar::DIRECTORY));
                 self.index.scar_files_in_blobs(&self.objects, scars.map(|(file, blob)| (file.clone(), *blob)))
             }
-            Err(error) => vec![Listed::failed(scar::DIRECTORY, &error.chain())],
+            Err(error) => vec![ListedFile::failed(scar::DIRECTORY, &error.chain())],
         }
     }
 
-    fn scar_lines(&self, viewpoint: Viewpoint) -> Listing {
+    fn scar_lines(&self, viewpoint: Viewpoint) -> ScarListing {
         let own = path::join(jsonl::DIRECTORY, jsonl::SCARS);
         let Some(directory) = &self.repo.memory_dir else {
             let read = match (viewpoint, self.head_tree()) {

@@ -6,8 +6,9 @@ use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
 use super::Memory;
+use crate::protocol::fold::{Ancestry, Declaration, Entry};
 use crate::protocol::path::{self, Pattern};
-use crate::protocol::record::{Ancestry, Block, Declaration, Entry, Key};
+use crate::protocol::record::{Block, Key};
 use crate::repository::index::schema::RENAMED_TO;
 
 /// A commit's number, and the name that it gave a file.
@@ -15,7 +16,7 @@ type Rename = (u32, String);
 
 /// What has been worked out about renames so far.
 #[derive(Default)]
-pub struct Renames {
+pub struct KnownRenames {
     /// The reachable renames away from each path.
     away: RefCell<HashMap<String, Rc<[Rename]>>>,
     /// Where the file that a rename made is today.

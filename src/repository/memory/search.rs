@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
 use super::Memory;
+use crate::protocol::fold::{self, Entry};
 use crate::protocol::path::{self, Pattern};
-use crate::protocol::record::{Entry, fold, normalise_id};
+use crate::protocol::record::normalise_id;
 use crate::repository::index::cache;
 use crate::repository::index::cues::Cue;
 use crate::repository::index::scar_files::{Sought, Summary};

@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use super::Memory;
 use crate::Result;
 use crate::protocol::oid::Oid;
+use crate::protocol::record::RecordId;
 use crate::protocol::text;
 use crate::repository::index::schema::{FACTS, NOTES, STRANDED, TROUBLED};
 use crate::repository::rewrites::{LONGEST_BRANCH, Lead, Tracer};
@@ -81,7 +82,7 @@ impl Memory<'_> {
                 for commit in &rewrite.old {
                     let lost = self.lost_with(*commit).into_iter().filter(|id| !let_go.contains(id));
                     stranded.extend(lost.map(|record_id| Stranded {
-                        record_id,
+                        record_id: RecordId(record_id),
                         commit: *commit,
                         candidate: Some(rewrite.new),
                     }));

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 
-use super::{Holdings, REACH, Rewrite, Search, Succession, Tracer, noted_commits};
+use super::{Candidates, Holdings, REACH, Rewrite, Succession, Tracer, noted_commits};
 use crate::Result;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::carry::Held;
@@ -178,7 +178,7 @@ impl Tracer<'_> {
         let is_settled = !gone.iter().any(is_open);
         let by_hand = moves.iter().filter(|step| was_reset && step.message.starts_with("commit"));
         let amendments = moves.iter().rev().filter(|step| step.is_amendment());
-        let search = Search {
+        let search = Candidates {
             gone,
             arrived,
             amended: amendments.filter_map(|step| Some((step.from?, step.to))).collect(),

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::Tracer;
-use crate::protocol::code::footprint::{self, Mark};
+use crate::analysis::code::footprint::{self, Mark};
 use crate::protocol::oid::Oid;
 use crate::protocol::path;
 use crate::repository::git::{Commit, PatchId};
@@ -21,7 +21,7 @@ pub(super) struct Shapes {
 
 /// How many of an old commit's changed lines a new one changes in the same way.
 #[derive(Default)]
-struct Tally {
+struct LineCount {
     found: usize,
     /// The old commit's lines in the files that both change.
     in_shared_files: usize,
@@ -70,8 +70,8 @@ impl Tracer<'_> {
         ones.iter().any(|file| names.contains(path::file_name(file)))
     }
 
-    fn tally(&mut self, new: &Commit, old: &Commit) -> Tally {
-        let mut tally = Tally::default();
+    fn tally(&mut self, new: &Commit, old: &Commit) -> LineCount {
+        let mut tally = LineCount::default();
         if !self.share_a_file(old, new) {
             return tally;
         }
@@ -108,13 +108,13 @@ impl Tracer<'_> {
 
     /// Whether `new` makes at least half of the change of `old`.
     pub(super) fn holds_most(&mut self, new: &Commit, old: &Commit) -> bool {
-        let Tally { found, in_all, .. } = self.tally(new, old);
+        let LineCount { found, in_all, .. } = self.tally(new, old);
         found > 0 && found * 2 >= in_all
     }
 
     /// Whether it does so in the files that both change, as each part of a split commit does.
     pub(super) fn holds_part(&mut self, new: &Commit, old: &Commit) -> bool {
-        let Tally { found, in_shared_files, .. } = self.tally(new, old);
+        let LineCount { found, in_shared_files, .. } = self.tally(new, old);
         (found > 0 && found * 2 >= in_shared_files)
             || (self.share_a_file(old, new) && self.change_a_file_alike(new, old))
     }

@@ -1,6 +1,6 @@
 //! Which commits were reachable and are not now, and where did their change go?
 //!
-//! Every rewrite comes down to that question, whoever made it. A [`Search`] holds the commits that
+//! Every rewrite comes down to that question, whoever made it. A [`Candidates`] holds the commits that
 //! are gone and those that have arrived, and [`Tracer::trace`] pairs them by the best evidence:
 //!
 //! 1. what was told, by a hook or by the reflog;
@@ -19,7 +19,6 @@ mod rebase;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::git::{Commit, Git, Objects, PatchId};
-
 use crate::protocol::oid::Oid;
 
 pub use holdings::{Holdings, noted_commits};
@@ -40,7 +39,7 @@ pub struct Rewrite {
 
 /// The two sides of a rewrite, each newest first, and what is known of it.
 #[derive(Default)]
-pub struct Search {
+pub struct Candidates {
     pub gone: Vec<Oid>,
     pub arrived: Vec<Oid>,
     /// Each commit that was amended, with the one that it became.
@@ -70,7 +69,7 @@ pub struct Tracer<'g> {
 }
 
 /// For each new commit, the old ones that went into it.
-type Sources = BTreeMap<Oid, BTreeSet<Oid>>;
+type Pairings = BTreeMap<Oid, BTreeSet<Oid>>;
 
 /// The last commit in a chain of amendments.
 fn last_amendment(amended: &HashMap<Oid, Oid>, first: Oid) -> Oid {
@@ -89,7 +88,7 @@ impl<'g> Tracer<'g> {
     }
 
     /// Pairs the commits that matter, as [`Holdings::matters`] has it, with their successors.
-    pub fn trace(&mut self, search: &Search, matter: &BTreeSet<Oid>) -> Succession {
+    pub fn trace(&mut self, search: &Candidates, matter: &BTreeSet<Oid>) -> Succession {
         if matter.is_empty() || search.arrived.is_empty() {
             return Succession::default();
         }
@@ -120,7 +119,7 @@ impl<'g> Tracer<'g> {
         gone: &[Commit],
         arrived: &[Commit],
         matter: &BTreeSet<Oid>,
-        sources: &mut Sources,
+        sources: &mut Pairings,
     ) -> BTreeMap<Oid, Oid> {
         let arrived: Vec<_> = arrived.iter().filter(|commit| commit.parents.len() < 2).collect();
         let stretches = self.stretches_that_matter(gone, &arrived, matter);
@@ -187,7 +186,7 @@ impl<'g> Tracer<'g> {
     }
 
     /// Adds the arrivals that write a gone commit's lines again, where that can be no coincidence.
-    fn by_lines(&mut self, search: &Search, gone: &[Commit], arrived: &[Commit], sources: &mut Sources) {
+    fn by_lines(&mut self, search: &Candidates, gone: &[Commit], arrived: &[Commit], sources: &mut Pairings) {
         let placed: BTreeSet<Oid> = sources.values().flatten().copied().collect();
         for old in gone.iter().filter(|old| !placed.contains(&old.id)).take(LONGEST_BRANCH) {
             for new in arrived {
@@ -227,8 +226,8 @@ fn change_id(commit: &Commit) -> String {
 }
 
 /// The pairs that the reflog or a `change-id` header makes.
-fn by_identity(search: &Search, gone: &[Commit], arrived: &[Commit]) -> Sources {
-    let mut sources = Sources::new();
+fn by_identity(search: &Candidates, gone: &[Commit], arrived: &[Commit]) -> Pairings {
+    let mut sources = Pairings::new();
     for old in gone {
         let (amended, change) = (last_amendment(&search.amended, old.id), change_id(old));
         let is_same = |new: &&Commit| new.id == amended || new.change_id.as_ref() == Some(&change);

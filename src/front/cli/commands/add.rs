@@ -1,10 +1,11 @@
 //! `git scars add`
 
+use git_scars::scars::{Draft, Seed};
+use git_scars::{Error, Result, Severity};
+
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::lists::{split_dependencies, split_list};
 use crate::front::render::Tone;
-use crate::operations::capture::{Draft, Seed};
-use crate::{Error, Result};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -79,24 +80,23 @@ enum Source {
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let repo = context.repo()?;
-    let mut draft = Draft {
-        title: args.title.unwrap_or_default(),
-        lesson: args.lesson.unwrap_or_default(),
-        severity: args.severity.unwrap_or_default(),
-        fix_hint: args.fix_hint.unwrap_or_default(),
-        bad_pattern: args.bad_pattern.unwrap_or_default(),
-        good_pattern: args.good_pattern.unwrap_or_default(),
-        applicability: args.applicability.unwrap_or_default(),
-        body: args.body.unwrap_or_default(),
-        files: context.split_paths(&args.files),
-        symbols: split_list(&args.symbols),
-        commands: args.command,
-        errors: args.error,
-        dependencies: split_dependencies(&args.deps),
-        verify: args.verify.unwrap_or_default(),
-        base_commit: args.base_commit.unwrap_or_default(),
-        fix_commit: args.fix_commit.unwrap_or_default(),
-    };
+    let mut draft = Draft::default();
+    draft.title = args.title.unwrap_or_default();
+    draft.lesson = args.lesson.unwrap_or_default();
+    draft.severity = args.severity.unwrap_or_default();
+    draft.fix_hint = args.fix_hint.unwrap_or_default();
+    draft.bad_pattern = args.bad_pattern.unwrap_or_default();
+    draft.good_pattern = args.good_pattern.unwrap_or_default();
+    draft.applicability = args.applicability.unwrap_or_default();
+    draft.body = args.body.unwrap_or_default();
+    draft.files = context.split_paths(&args.files);
+    draft.symbols = split_list(&args.symbols);
+    draft.commands = args.command;
+    draft.errors = args.error;
+    draft.dependencies = split_dependencies(&args.deps);
+    draft.verify = args.verify.unwrap_or_default();
+    draft.base_commit = args.base_commit.unwrap_or_default();
+    draft.fix_commit = args.fix_commit.unwrap_or_default();
     let started = std::time::Instant::now();
     if args.interactive {
         interview(context, &mut draft)?;
@@ -106,8 +106,10 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         Some(Source::FromRecord { id }) => Seed::Record(id),
         None => Seed::Nothing,
     };
-    let added = repo.add(&seed, &draft)?;
-    if let Some(Err(error)) = args.interactive.then(|| repo.log_authoring(&added.id, started.elapsed())) {
+    let added = repo.scars().draft(&seed, &draft)?;
+    if let Some(Err(error)) =
+        args.interactive.then(|| repo.insight().log_authoring(&added.id, started.elapsed()))
+    {
         context.warn(error.chain());
     }
     added.warnings.iter().for_each(|warning| context.warn(warning));
@@ -142,7 +144,7 @@ fn interview(context: &Context, draft: &mut Draft) -> Result<()> {
     }
     while {
         ask(&mut draft.severity, "Severity: low, medium, high or critical? (Enter skips)")?;
-        !draft.severity.is_empty() && draft.severity.parse::<crate::Severity>().is_err()
+        !draft.severity.is_empty() && draft.severity.parse::<Severity>().is_err()
     } {
         draft.severity.clear();
     }

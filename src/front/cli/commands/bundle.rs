@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use crate::Result;
-use crate::Severity;
+use git_scars::text::count;
+use git_scars::{Result, Severity};
+
 use crate::front::cli::context::{Context, Exit};
 use crate::front::render::json;
-use crate::protocol::text::count;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -39,12 +39,13 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let repo = context.repo()?;
     match args.action {
         Action::Export { out, severity } => {
-            let export = repo.export_bundle(severity)?;
+            let export = repo.records().export_bundle(severity)?;
             context.export(out.as_deref(), &json(&export.bundle), (export.count, "scar"), export.withheld)?;
             Ok(context.conclude(&export.sources, Exit::Clean))
         }
         Action::Import { file, prefix } => {
-            let imported = repo.import_bundle(&context.read(Some(&file))?, &prefix.unwrap_or_default())?;
+            let imported =
+                repo.records().import_bundle(&context.read(Some(&file))?, &prefix.unwrap_or_default())?;
             imported.warnings.iter().for_each(|warning| context.warn(warning));
             context.announce(
                 &imported,

@@ -1,6 +1,7 @@
 //! `git scars carry`
 
-use crate::Result;
+use git_scars::Result;
+
 use crate::front::cli::context::{Context, Exit};
 
 #[derive(clap::Args)]
@@ -13,7 +14,7 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
-    let report = context.repo()?.carry_range(&args.range, &args.onto)?;
+    let report = context.repo()?.rewrites().carry(&args.range, &args.onto)?;
     let text = match Vec::from_iter(report.carried.iter().cloned()).join(", ") {
         ids if ids.is_empty() => format!("{} already has every record of {}", args.onto, args.range),
         ids => format!("Carried {ids}; `git scars notes push` publishes that"),

@@ -1,12 +1,12 @@
 //! `git scars check`
 
-use crate::Result;
+use git_scars::Result;
+use git_scars::gate::Verdict;
+
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::focus::ChangeArgs;
 use crate::front::cli::format::FormatArgs;
-use crate::front::render::annotations;
-use crate::front::render::findings;
-use crate::operations::lint::Verdict;
+use crate::front::render::{annotations, findings};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,7 +18,7 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let repo = context.repo()?;
-    let report = repo.check(args.changes.changes().as_ref())?;
+    let report = repo.gates().check(args.changes.changes().as_ref())?;
     args.format.print(
         context,
         &repo,
@@ -28,8 +28,8 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     )?;
     let exit = match report.verdict() {
         Verdict::Sound => Exit::Clean,
-        Verdict::Invalid => Exit::Finding,
         Verdict::Stale => Exit::GateClosed,
+        _ => Exit::Finding,
     };
     Ok(context.conclude(&report.sources, exit))
 }

@@ -1,6 +1,7 @@
 //! `git scars completions`
 
-use crate::Result;
+use git_scars::Result;
+
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::help;
 use crate::front::cli::terminal::print;

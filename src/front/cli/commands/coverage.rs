@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use crate::Result;
+use git_scars::Result;
+use git_scars::insight::Share;
+use git_scars::text::count;
+
 use crate::front::cli::context::{Context, Exit};
 use crate::front::render::Tone;
-use crate::operations::stats::Share;
-use crate::protocol::text::count;
 
 const BAR: usize = 20;
 
@@ -28,7 +29,7 @@ fn row(label: &str, share: Share) -> Vec<(Tone, String)> {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
-    let report = context.repo()?.coverage(args.path.as_deref())?;
+    let report = context.repo()?.insight().coverage(args.path.as_deref())?;
     context.report(&report, |page| {
         let mut rows =
             vec![row("Commits with a record", report.commits), row("Files with a record", report.files)];

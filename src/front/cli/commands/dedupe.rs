@@ -1,9 +1,10 @@
 //! `git scars dedupe`
 
-use crate::Result;
+use git_scars::Result;
+use git_scars::text::{clip, count};
+
 use crate::front::cli::context::{Context, Exit};
 use crate::front::render::Tone;
-use crate::protocol::text::{clip, count};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,7 +17,7 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
-    let report = context.repo()?.dedupe(args.min)?;
+    let report = context.repo()?.scars().duplicates(args.min)?;
     context.report(&report, |page| {
         for pair in &report.pairs {
             page.line(Tone::Quiet, format_args!("# {:.2}  {}", pair.similarity, clip(&pair.title, 80)));

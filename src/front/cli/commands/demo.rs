@@ -3,11 +3,11 @@
 use std::path::Path;
 use std::process::Command;
 
+use git_scars::{Error, Result};
+
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::terminal::print;
 use crate::front::render::Tone;
-use crate::repository::files;
-use crate::{Error, Result};
 
 #[derive(clap::Args)]
 pub struct Args {}
@@ -85,7 +85,7 @@ pub fn run(context: &Context, _: Args) -> Result<Exit> {
     };
     git(&["init", "-q"])?;
     for (author, path, content, message) in COMMITS {
-        files::write(&scratch.path().join(path), content)?;
+        git_scars::text::write_file(&scratch.path().join(path), content)?;
         git(&["add", "."])?;
         let (name, address) = (format!("user.name={author}"), format!("user.email={author}@example.com"));
         git(&["-c", &name, "-c", &address, "commit", "-qm", message])?;

@@ -1,6 +1,7 @@
 //! `git scars diff`
 
-use crate::Result;
+use git_scars::Result;
+
 use crate::front::cli::context::{Context, Exit};
 use crate::front::render::Tone;
 
@@ -11,7 +12,7 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
-    let report = context.repo()?.anchor_diffs(&args.id)?;
+    let report = context.repo()?.scars().diff(&args.id)?;
     context.report(&report, |page| {
         let mut shown = std::collections::HashSet::new();
         for anchor in &report.anchors {

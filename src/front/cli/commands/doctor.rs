@@ -1,10 +1,10 @@
 //! `git scars doctor`
 
-use crate::Result;
-use crate::front::cli::context::{Context, Exit};
+use git_scars::Result;
+use git_scars::clone::Health;
 
+use crate::front::cli::context::{Context, Exit};
 use crate::front::render::Tone;
-use crate::operations::doctor::Health;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -15,13 +15,13 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let repo = context.repo()?;
-    let diagnosis = repo.doctor(args.fix)?;
+    let diagnosis = if args.fix { repo.setup().repair()? } else { repo.setup().diagnose()? };
     context.report(&diagnosis, |page| {
         for probe in &diagnosis.checks {
             let tone = match probe.status {
                 Health::Ok | Health::Fixed => Tone::Good,
                 Health::Warning => Tone::Caution,
-                Health::Problem => Tone::Bad,
+                _ => Tone::Bad,
             };
             page.put(tone, format_args!("{:8}", probe.status))
                 .say(format_args!(" {:11} {}", probe.name, probe.detail));

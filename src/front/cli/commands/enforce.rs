@@ -1,12 +1,12 @@
 //! `git scars enforce`
 
-use crate::Severity;
+use git_scars::gate::Enforce;
+use git_scars::{Error, Result, Severity};
+
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::focus::FocusArgs;
 use crate::front::cli::format::FormatArgs;
-use crate::front::render::annotations;
-use crate::front::render::findings;
-use crate::{Error, Result};
+use crate::front::render::{annotations, findings};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,9 +28,11 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         return Err(Error::invalid("there is nothing to check", "give --files, --staged or --diff REF"));
     }
     let repo = context.repo()?;
-    let report = repo.enforce(&focus, args.fail_on)?;
-    let closed = !report.blocking.is_empty() || (args.require_approval && report.approval.required);
-    if closed && args.format.is_text(context) {
+    let mut request = Enforce::on(focus);
+    request.fail_on = args.fail_on;
+    request.require_approval = args.require_approval;
+    let report = repo.gates().enforce(&request)?;
+    if report.closed && args.format.is_text(context) {
         // Agent hosts pass on standard error, and only that, when the exit code is 2.
         context.tell(|page| findings::enforcement(page, &report));
     } else {
@@ -39,5 +41,5 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
             findings::enforcement(page, &report)
         })?;
     }
-    Ok(context.conclude(&report.sources, if closed { Exit::GateClosed } else { Exit::Clean }))
+    Ok(context.conclude(&report.sources, if report.closed { Exit::GateClosed } else { Exit::Clean }))
 }

@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use crate::Result;
+use git_scars::Result;
+use git_scars::insight::{AgentStudy, StudyVerdict};
+use git_scars::text::count;
+
 use crate::front::cli::context::{Context, Exit};
 use crate::front::render::Tone;
-use crate::operations::study::{self, FEWEST_TASKS, Verdict};
-use crate::protocol::text::count;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,7 +23,7 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
-    let study = study::agents(&context.read(Some(&args.report))?, args.baseline.as_deref(), args.margin)?;
+    let study = AgentStudy::of(&context.read(Some(&args.report))?, args.baseline.as_deref(), args.margin)?;
     context.report(&study, |page| {
         for arm in &study.comparisons {
             let size = format!(
@@ -44,7 +45,9 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
                 });
             }
             let verdict = match arm.verdict {
-                Verdict::TooFewRuns => format!("too few runs: a verdict needs pairs on {FEWEST_TASKS} tasks"),
+                StudyVerdict::TooFewRuns => {
+                    format!("too few runs: a verdict needs pairs on {} tasks", AgentStudy::FEWEST_TASKS)
+                }
                 verdict => format!("{} at a margin of {}", verdict.as_str().replace('_', "-"), study.margin),
             };
             page.field(Tone::Accent, "verdict", &verdict);

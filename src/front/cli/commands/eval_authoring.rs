@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use crate::Result;
+use git_scars::Result;
+use git_scars::insight::AuthoringStudy;
+use git_scars::text::count;
+
 use crate::front::cli::context::{Context, Exit};
-use crate::operations::study;
-use crate::protocol::text::count;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -15,11 +16,10 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
-    let log = match args.log {
-        Some(log) => Some(log),
-        None => Some(context.repo()?.authoring_log()).filter(|log| log.exists()),
+    let study = match &args.log {
+        Some(log) => AuthoringStudy::of(&context.read(Some(log))?)?,
+        None => context.repo()?.insight().authoring()?,
     };
-    let study = study::authoring(&log.map(|log| context.read(Some(&log))).transpose()?.unwrap_or_default())?;
     let line = study.median_seconds.map_or("The log is empty, so there is no median".to_owned(), |median| {
         let side = if study.within_target == Some(true) { "within" } else { "over" };
         format!(

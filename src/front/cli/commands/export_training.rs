@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use crate::Result;
+use git_scars::Result;
+use git_scars::journal::Layout;
+
 use crate::front::cli::context::{Context, Exit};
-use crate::operations::training::Layout;
 
 #[derive(clap::Args)]
 pub struct Args {

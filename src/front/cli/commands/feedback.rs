@@ -1,8 +1,9 @@
 //! `git scars feedback`
 
-use crate::Result;
+use git_scars::Result;
+use git_scars::insight::Rating;
+
 use crate::front::cli::context::{Context, Exit};
-use crate::operations::stats::Rating;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -17,7 +18,7 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
-    let feedback = context.repo()?.rate(&args.id, args.rating, &args.notes.unwrap_or_default())?;
+    let feedback = context.repo()?.insight().rate(&args.id, args.rating, &args.notes.unwrap_or_default())?;
     context.announce(
         &feedback,
         format_args!("Rated {} {}, in this clone only", feedback.record_id, feedback.rating),

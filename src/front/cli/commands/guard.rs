@@ -2,14 +2,13 @@
 
 use std::path::PathBuf;
 
-use crate::Guard;
-use crate::Result;
+use git_scars::{Guard, Result};
+
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::focus::ChangeArgs;
 use crate::front::cli::format::FormatArgs;
-use crate::front::host::{Host, Scope};
-use crate::front::render::annotations;
-use crate::front::render::{Tone, records};
+use crate::front::host::{Duty, Host};
+use crate::front::render::{Tone, annotations, records};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("subject").required(true).args(["proposal", "diff", "staged", "hook_input"]))]
@@ -31,7 +30,7 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     if args.hook_input {
-        return context.answer_host(Host::Claude, Scope::Objections);
+        return context.answer_host(Host::Claude, Duty::Objections);
     }
     let proposal = args.proposal.unwrap_or_default();
     let proposal = proposal
@@ -39,7 +38,9 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         .map(|file| context.read(Some(file.as_ref())))
         .transpose()?
         .unwrap_or(proposal);
-    let guard = Guard { paths: args.paths, changes: args.changes.changes(), ..Guard::proposal(proposal) };
+    let mut guard = Guard::proposal(proposal);
+    guard.paths = args.paths;
+    guard.changes = args.changes.changes();
     if guard.changes.is_none() && guard.proposal.trim().is_empty() {
         context.warn("the proposal is empty");
     }

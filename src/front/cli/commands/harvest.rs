@@ -1,11 +1,11 @@
 //! `git scars harvest`
 
-use crate::Result;
+use git_scars::Result;
+use git_scars::text::count;
+use git_scars::write::{Candidate, Harvest};
+
 use crate::front::cli::context::{Context, Exit};
-use crate::front::cli::terminal::progress;
 use crate::front::render::Tone;
-use crate::operations::capture::harvest::{Candidate, Harvest};
-use crate::protocol::text::count;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,9 +30,14 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
-    let Args { max, since, max_files, min_confidence, allow_untested, dry_run } = args;
-    let options = Harvest { max, since, max_files, min_confidence, allow_untested, dry_run };
-    let report = context.repo()?.harvest(&options, &progress("Reading commits"))?;
+    let (mut request, dry_run) = (Harvest::default(), args.dry_run);
+    request.max = args.max;
+    request.since = args.since;
+    request.max_files = args.max_files;
+    request.min_confidence = args.min_confidence;
+    request.allow_untested = args.allow_untested;
+    request.dry_run = dry_run;
+    let report = context.repo()?.records().harvest(&request)?;
     let row = |draft: &Candidate| {
         let (confidence, files) = (format!("{}/10", draft.confidence), draft.files.join(", "));
         vec![

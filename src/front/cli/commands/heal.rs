@@ -3,11 +3,10 @@
 use std::io::{Read, Write};
 use std::process::{Command, Stdio};
 
-use crate::Focus;
+use git_scars::{Error, Focus, Result};
+
 use crate::front::cli::context::{Context, Exit};
-use crate::front::render::Tone;
-use crate::front::render::findings;
-use crate::{Error, Result};
+use crate::front::render::{Tone, findings};
 
 /// How much of the end of each stream is read for clues.
 const KEPT: usize = 4 << 20;
@@ -49,12 +48,10 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         [out, errors.join().unwrap_or_default()].join(&b'\n')
     });
     let status = child.wait().map_err(Error::io(program.as_ref()))?;
-    let focus = Focus {
-        error: String::from_utf8_lossy(&output).into_owned(),
-        command: args.command.join(" "),
-        ..Focus::default()
-    };
-    let triage = (!status.success()).then(|| repo.triage(&focus)).transpose()?;
+    let mut focus = Focus::default();
+    focus.error = String::from_utf8_lossy(&output).into_owned();
+    focus.command = args.command.join(" ");
+    let triage = (!status.success()).then(|| repo.search().triage(&focus)).transpose()?;
     let report = serde_json::json!({ "command": args.command, "exit_code": status.code(), "success": status.success(), "triage": triage });
     context.unpaged().report(&report, |page| {
         if let Some(triage) = &triage {

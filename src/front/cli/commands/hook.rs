@@ -1,12 +1,12 @@
 //! `git scars hook`
 
-use crate::Result;
+use git_scars::Result;
+use git_scars::clone::{Hook, HookState, HookStatus};
+
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::hook_run;
-use crate::front::host::{Host, Scope};
-use crate::front::render::Tone;
-use crate::front::render::setup;
-use crate::operations::git_hooks::{Hook, HookState, HookStatus};
+use crate::front::host::{Duty, Host};
+use crate::front::render::{Tone, setup};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,7 +24,8 @@ enum Action {
     Uninstall,
     /// Answer one hook of a coding agent, whose payload is on standard input
     Agent {
-        /// claude, codex, cursor, gemini or windsurf
+        /// The agent
+        #[arg(ignore_case = true)]
         host: Host,
     },
     /// Do the work of one git hook. For hook scripts and hook managers
@@ -40,7 +41,7 @@ enum Action {
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let status = match &args.action {
         Action::Run { hook, arguments } => return Ok(hook_run::run(context, *hook, arguments)),
-        Action::Agent { host } => return context.answer_host(*host, Scope::Everything),
+        Action::Agent { host } => return context.answer_host(*host, Duty::Everything),
         Action::Install => context.repo()?.hooks().install()?,
         Action::Status => context.repo()?.hooks().status()?,
         Action::Uninstall => context.repo()?.hooks().uninstall()?,

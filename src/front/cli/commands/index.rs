@@ -1,8 +1,9 @@
 //! `git scars index`
 
-use crate::Result;
+use git_scars::Result;
+use git_scars::text::count;
+
 use crate::front::cli::context::{Context, Exit};
-use crate::protocol::text::count;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -15,10 +16,11 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
+    let repo = context.repo()?;
     if args.unless_busy {
-        return context.repo()?.reindex_unless_busy().map(|_| Exit::Clean);
+        return repo.setup().index_unless_busy().map(|_| Exit::Clean);
     }
-    let report = context.repo()?.reindex(args.rebuild)?;
+    let report = if args.rebuild { repo.setup().rebuild_index()? } else { repo.setup().index()? };
     context.report(&report, |page| {
         let (commits, found) = (count(report.commits, "commit"), count(report.records, "record"));
         page.say(format_args!(

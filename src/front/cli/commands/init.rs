@@ -1,14 +1,12 @@
 //! `git scars init`
 
-use crate::Result;
+use git_scars::Result;
+use git_scars::clone::{FileAction, HooksStatus};
+
 use crate::front::cli::context::{Context, Exit};
-use crate::front::install::agents::{self, Agent};
-use crate::front::install::{Action, Mode};
-use crate::front::render::Tone;
-use crate::front::render::setup;
-use crate::operations::git_hooks::HookState;
-use crate::operations::setup::Step;
-use crate::protocol::text::count;
+use crate::front::install::Mode;
+use crate::front::install::agents::{self, AgentTool};
+use crate::front::render::{Tone, setup};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("integration").multiple(true).args(["agent", "ci"]))]
@@ -16,9 +14,9 @@ pub struct Args {
     /// Do not install the git hooks
     #[arg(long)]
     no_hooks: bool,
-    /// Also set up these agents: claude, codex, cursor, gemini, windsurf, zed, antigravity, copilot
-    #[arg(long, value_name = "LIST", value_delimiter = ',')]
-    agent: Vec<Agent>,
+    /// Also set up these agents
+    #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true)]
+    agent: Vec<AgentTool>,
     /// Also write a workflow for this CI system
     #[arg(long, value_parser = ["github"])]
     ci: Option<String>,
@@ -33,11 +31,8 @@ pub struct Args {
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let (repo, whole) = (context.repo()?, !args.dry_run && !args.remove);
     let hooks = (whole && !args.no_hooks).then(|| repo.hooks().install()).transpose()?;
-    let mut steps = if whole { repo.init()? } else { Vec::new() };
-    if let Some(status) = &hooks {
-        let installed = status.hooks.iter().filter(|hook| hook.state == HookState::Installed).count();
-        steps.push(Step::done(format!("{installed} of {} in place", count(status.hooks.len(), "git hook"))));
-    }
+    let mut steps = if whole { repo.setup().init()? } else { Vec::new() };
+    steps.extend(hooks.as_ref().map(HooksStatus::summary));
     let edits = agents::install(
         &repo,
         &args.agent,
@@ -53,7 +48,8 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
                 .as_ref()
                 .map(|_| "Set the repository variable GIT_SCARS_SOURCE to the git URL of git scars."),
             Some("Write a record with `git scars record --warn \"…\"`, and then commit."),
-            repo.policy
+            repo.trust()
+                .policy()
                 .trusted_authors
                 .is_empty()
                 .then_some("Every record is a claim until you run `git scars trust add ADDRESS`."),
@@ -70,5 +66,9 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
             if n == 0 { page.gap() } else { &mut *page }.line(Tone::Quiet, line);
         }
     })?;
-    Ok(if edits.iter().any(|edit| edit.action == Action::Refuse) { Exit::Incomplete } else { Exit::Clean })
+    Ok(if edits.iter().any(|edit| edit.action == FileAction::Refuse) {
+        Exit::Incomplete
+    } else {
+        Exit::Clean
+    })
 }

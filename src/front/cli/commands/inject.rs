@@ -1,12 +1,12 @@
 //! `git scars inject`
 
-use crate::Result;
+use git_scars::text::count;
+use git_scars::{Format, Inject, Result};
+
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::focus::FocusArgs;
 use crate::front::cli::terminal::print;
-use crate::front::host::{Host, Scope};
-use crate::protocol::text::count;
-use crate::{Format, Inject};
+use crate::front::host::{Duty, Host};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,10 +25,11 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     if args.hook_input {
-        return context.answer_host(Host::Claude, Scope::Records);
+        return context.answer_host(Host::Claude, Duty::Records);
     }
-    let inject =
-        Inject { budget: args.budget, format: args.format, ..Inject::about(args.focus.focus(context)) };
+    let mut inject = Inject::about(args.focus.focus(context));
+    inject.budget = args.budget;
+    inject.format = args.format;
     match context.repo().and_then(|repo| repo.inject(&inject)) {
         Ok(injection) if context.json => context.report(&injection, |_| {})?,
         Ok(injection) => {

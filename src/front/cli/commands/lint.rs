@@ -1,11 +1,11 @@
 //! `git scars lint`
 
-use crate::Result;
+use git_scars::Result;
+use git_scars::gate::Verdict;
+
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::format::FormatArgs;
-use crate::front::render::annotations;
-use crate::front::render::findings;
-use crate::operations::lint::Verdict;
+use crate::front::render::{annotations, findings};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -15,7 +15,7 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let repo = context.repo()?;
-    let report = repo.lint()?;
+    let report = repo.gates().lint()?;
     args.format.print(
         context,
         &repo,

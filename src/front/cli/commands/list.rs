@@ -1,16 +1,17 @@
 //! `git scars list`
 
-use crate::Result;
+use git_scars::Result;
+use git_scars::retrieve::Listed;
+use git_scars::text::count;
+
 use crate::front::cli::context::{Context, Exit};
 use crate::front::render::{Tone, records};
-use crate::operations::catalogue::Listed;
-use crate::protocol::text::count;
 
 #[derive(clap::Args)]
 pub struct Args {}
 
 pub fn run(context: &Context, _: Args) -> Result<Exit> {
-    let listing = context.repo()?.list(0)?;
+    let listing = context.repo()?.search().list()?;
     let row = |Listed { record, freshness, .. }: &Listed| {
         vec![
             (Tone::Strong, record.name().to_owned()),

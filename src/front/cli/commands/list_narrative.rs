@@ -1,9 +1,10 @@
 //! `git scars list-narrative`
 
-use crate::Result;
+use git_scars::Result;
+use git_scars::text::count;
+
 use crate::front::cli::context::{Context, Exit};
 use crate::front::render::Tone;
-use crate::protocol::text::count;
 
 #[derive(clap::Args)]
 pub struct Args {}

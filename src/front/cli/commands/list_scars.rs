@@ -1,9 +1,10 @@
 //! `git scars list-scars`
 
-use crate::Result;
+use git_scars::text::count;
+use git_scars::{Grade, Result};
+
 use crate::front::cli::context::{Context, Exit};
 use crate::front::render::{Tone, records};
-use crate::protocol::text::count;
 
 #[derive(clap::Args)]
 pub struct Args {}
@@ -15,7 +16,7 @@ pub fn run(context: &Context, _: Args) -> Result<Exit> {
             page.gap().put(Tone::Strong, format!("{}  {}", scar.line.id, scar.record_id).trim_start());
             page.put(records::tone(scar.grade), format_args!("  {}", scar.grade))
                 .line(Tone::Quiet, format_args!("  {}  {}", scar.lifecycle, scar.line.created_at));
-            if scar.grade != crate::Grade::Blocked {
+            if scar.grade != Grade::Blocked {
                 page.field(Tone::Bad, "broke", &scar.line.what_broke).field(
                     Tone::Caution,
                     "rule",

@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
+use git_scars::{Error, Result};
+
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::help;
 use crate::front::cli::terminal::print;
-use crate::{Error, Result};
 
 #[derive(clap::Args)]
 pub struct Args {

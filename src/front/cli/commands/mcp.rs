@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::Result;
+use git_scars::Result;
+
 use crate::front::cli::context::{Context, Exit};
 
 #[derive(clap::Args)]

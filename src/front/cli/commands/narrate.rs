@@ -1,6 +1,7 @@
 //! `git scars narrate`
 
-use crate::Result;
+use git_scars::Result;
+
 use crate::front::cli::context::{Context, Exit};
 
 #[derive(clap::Args)]

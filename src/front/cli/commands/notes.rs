@@ -1,10 +1,10 @@
 //! `git scars notes`
 
-use crate::Result;
+use git_scars::Result;
+use git_scars::text::count;
+
 use crate::front::cli::context::{Context, Exit};
 use crate::front::render::Tone;
-use crate::protocol::text::count;
-use crate::repository::git::Link;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,13 +27,14 @@ enum Action {
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let repo = context.repo()?;
-    if args.action == Action::Status && repo.git.remotes().is_empty() {
+    let mirror = repo.mirror();
+    if args.action == Action::Status && mirror.remotes().is_empty() {
         return context
             .announce(&serde_json::json!({ "remote": null }), "There is no remote, so the notes stay here");
     }
-    let remote = repo.choose_remote(args.remote.as_deref())?;
+    let remote = mirror.choose_remote(args.remote.as_deref())?;
     if args.action == Action::Status {
-        let status = repo.mirror_status(&remote)?;
+        let status = mirror.status(&remote)?;
         context.report(&status, |page| {
             page.say(format_args!(
                 "{remote} lacks the notes on {} that it has",
@@ -49,10 +50,8 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         })?;
         return Ok(if status.fetched { Exit::Clean } else { Exit::Incomplete });
     }
-    let mut exchange = repo.fetch_and_adopt(&remote)?;
-    if args.action != Action::Fetch {
-        exchange.pushed = repo.push_notes(Link { remote: &remote, deadline: None }, &[])?;
-    }
+    let exchange =
+        if args.action == Action::Fetch { mirror.fetch(&remote)? } else { mirror.sync(&remote)? };
     context.report(&exchange, |page| {
         let (here, there) = (count(exchange.fetched, "commit"), count(exchange.pushed, "commit"));
         page.say(format_args!("New records on {here} here, and on {there} at {remote}"));

@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
+use git_scars::text::count;
+use git_scars::{Error, Result};
+
 use crate::front::cli::context::{Context, Exit};
 use crate::front::render::{Tone, records};
-use crate::protocol::text::count;
-use crate::{Error, Result};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -15,7 +16,7 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
-    let parsed = crate::parse(&context.read(args.message_file.as_deref())?);
+    let parsed = git_scars::parse(&context.read(args.message_file.as_deref())?);
     if let Some(cause) = parsed.left_out.first() {
         return Err(Error::invalid(cause, "shorten the record, or split it up"));
     }

@@ -1,6 +1,8 @@
 //! `git scars promote`
 
-use crate::Result;
+use git_scars::Result;
+use git_scars::scars::Promotion;
+
 use crate::front::cli::context::{Context, Exit};
 
 #[derive(clap::Args)]
@@ -22,7 +24,9 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
-    let (rationale, exception) = (args.rationale.unwrap_or_default(), args.exception.unwrap_or_default());
-    let transition = context.repo()?.promote(&args.id, &args.reviewer, &rationale, &exception)?;
+    let mut promotion = Promotion::by(args.reviewer);
+    promotion.rationale = args.rationale.unwrap_or_default();
+    promotion.exception = args.exception.unwrap_or_default();
+    let transition = context.repo()?.scars().promote(&args.id, &promotion)?;
     context.announce(&transition, &transition)
 }

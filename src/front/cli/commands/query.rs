@@ -1,11 +1,11 @@
 //! `git scars query`
 
-use crate::Result;
+use git_scars::text::count;
+use git_scars::{Grade, Kind, Query, QueryReport, Record, Result};
+
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::focus::FocusArgs;
 use crate::front::render::{Page, Tone, records};
-use crate::protocol::text::count;
-use crate::{Grade, Kind, Query, QueryReport, Record};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,8 +26,11 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
-    let Args { focus, kind, grep, all_history, limit } = args;
-    let query = Query { focus: focus.focus(context), kind, grep, all_history, limit };
+    let mut query = Query::about(args.focus.focus(context));
+    query.kind = args.kind;
+    query.grep = args.grep;
+    query.all_history = args.all_history;
+    query.limit = args.limit;
     let report = context.repo()?.query(&query)?;
     context.report(&report, |page| draw(page, &report, &query))?;
     Ok(context.conclude(&report.sources, Exit::Clean))

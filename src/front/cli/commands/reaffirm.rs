@@ -1,6 +1,7 @@
 //! `git scars reaffirm`
 
-use crate::Result;
+use git_scars::Result;
+
 use crate::front::cli::context::{Context, Exit};
 
 #[derive(clap::Args)]
@@ -17,9 +18,13 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let repo = context.repo()?;
-    let transition = repo.reaffirm(&args.id, &args.reviewer, &args.rationale.unwrap_or_default())?;
-    let remaining =
-        repo.check(None)?.findings.into_iter().filter(|finding| finding.id.as_ref() == Some(&transition.id));
+    let transition = repo.scars().reaffirm(&args.id, &args.reviewer, &args.rationale.unwrap_or_default())?;
+    let remaining = repo
+        .gates()
+        .check(None)?
+        .findings
+        .into_iter()
+        .filter(|finding| finding.id.as_ref() == Some(&transition.id));
     remaining.for_each(|finding| {
         context.warn(format_args!("{}:{}: {}", finding.path, finding.line, finding.message))
     });

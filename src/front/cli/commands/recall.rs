@@ -1,9 +1,11 @@
 //! `git scars recall`
 
+use git_scars::retrieve::Recall;
+use git_scars::{Error, Result};
+
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::focus::FocusArgs;
 use crate::front::render::findings;
-use crate::{Error, Result};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,7 +32,10 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
             "give files, --symbols, --error, --command, --task or --diff",
         ));
     }
-    let report = context.repo()?.recall(&focus, args.threshold, args.top_k)?;
+    let mut recall = Recall::about(focus);
+    recall.threshold = Some(args.threshold).filter(|score| *score > 0);
+    recall.top_k = Some(args.top_k).filter(|most| *most > 0);
+    let report = context.repo()?.search().recall(&recall)?;
     context.report(&report, |page| findings::recollection(page, &report))?;
     Ok(context.conclude(&report.sources, Exit::Clean))
 }

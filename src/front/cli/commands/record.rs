@@ -1,11 +1,12 @@
 //! `git scars record`
 
+use git_scars::protocol::{Key, NewRecord};
+use git_scars::text::count;
+use git_scars::write::{Destination, Placed};
+use git_scars::{Error, Result};
+
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::lists::{split_dependencies, split_list};
-use crate::operations::author::{self, Destination, Placed};
-use crate::protocol::record::{Key, Trailer};
-use crate::protocol::text::count;
-use crate::{Error, Result};
 
 /// Declares one repeatable option for each key. The record's own rules then check them.
 macro_rules! keys {
@@ -15,9 +16,10 @@ macro_rules! keys {
         struct Keys { $($(#[$meta])* #[arg(long, allow_hyphen_values = true)] $field: Vec<String>,)+ }
 
         impl Keys {
-            fn trailers(self) -> Vec<Trailer> {
-                let all = [$((Key::$key, self.$field),)+].into_iter();
-                all.flat_map(|(key, values)| values.into_iter().map(move |value| Trailer::new(key.as_str(), value))).collect()
+            fn record(self) -> NewRecord {
+                let mut record = NewRecord::default();
+                $(for value in self.$field { record = record.with(Key::$key, &value); })+
+                record
             }
         }
     };
@@ -112,23 +114,20 @@ pub struct Args {
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let repo = context.repo()?;
     if args.discard {
-        let discarded = repo.discard_pending()?;
+        let discarded = repo.records().discard_pending()?;
         return context.announce(
             &serde_json::json!({ "discarded": discarded }),
             format!("Discarded {}", count(discarded, "record")),
         );
     }
     if let Some(id) = &args.drop {
-        let remains = repo.drop_record(id)?;
-        let rest = if remains {
+        let dropped = repo.records().drop(id)?;
+        let rest = if dropped.remains {
             "; a commit message or a remote still has it, so use `git scars retire`"
         } else {
             ""
         };
-        return context.announce(
-            &serde_json::json!({ "id": id, "remains": remains }),
-            format_args!("Dropped {id} from the local notes{rest}"),
-        );
+        return context.announce(&dropped, format_args!("Dropped {id} from the local notes{rest}"));
     }
     let destination = match &args.commit {
         Some(revision) => Destination::Note(revision),
@@ -145,16 +144,16 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     keys.files = context.split_paths(&keys.files);
     keys.symbols = split_list(&keys.symbols);
     keys.deps = split_dependencies(&keys.deps);
-    let mut trailers = keys.trailers();
+    let mut record = keys.record();
     for (alternative, reason) in args.ruled_out.iter().zip(&args.because) {
-        trailers.push(Trailer::new(Key::RuledOut.as_str(), author::ruled_out(alternative, reason)?));
+        record = record.ruling_out(alternative, reason)?;
     }
-    if args.interactive || (trailers.is_empty() && args.from.is_none() && context.is_attended()) {
-        trailers.extend(interview(context)?);
+    if args.interactive || (record.trailers().is_empty() && args.from.is_none() && context.is_attended()) {
+        record = interview(context, record)?;
     }
     let recorded = match &args.from {
-        Some(name) => repo.record_from(name, destination)?,
-        None => repo.record(&trailers, destination)?,
+        Some(name) => repo.records().copy_scar(name, destination)?,
+        None => repo.records().write(&record, destination)?,
     };
     recorded.warnings.iter().for_each(|warning| context.warn(warning));
     let commit = recorded.commit.map(|id| id.short()).unwrap_or_default();
@@ -164,24 +163,24 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         Placed::Note if args.amend => {
             format!("is in a note on {commit}, whose message has a record or another author")
         }
-        Placed::Note => format!("is in a note on {commit}"),
+        _ => format!("is in a note on {commit}"),
     };
     context.announce(&recorded, format!("{} {place}", recorded.id))
 }
 
-fn interview(context: &Context) -> Result<Vec<Trailer>> {
-    let mut trailers = Vec::new();
+fn interview(context: &Context, mut record: NewRecord) -> Result<NewRecord> {
     let questions = [
         (Key::Warn, "What should the next editor know?"),
         (Key::RuledOut, "What did you rule out?"),
         (Key::Limit, "What outside condition bound you?"),
     ];
     for (key, question) in questions {
-        let mut answer = context.ask(&format!("{question} (Enter skips)"))?;
-        if key == Key::RuledOut && !answer.is_empty() {
-            answer = author::ruled_out(&answer, &context.ask("Why?")?)?;
-        }
-        trailers.extend((!answer.is_empty()).then(|| Trailer::new(key.as_str(), answer)));
+        let answer = context.ask(&format!("{question} (Enter skips)"))?;
+        record = match key {
+            _ if answer.is_empty() => record,
+            Key::RuledOut => record.ruling_out(&answer, &context.ask("Why?")?)?,
+            _ => record.with(key, &answer),
+        };
     }
-    Ok(trailers)
+    Ok(record)
 }

@@ -1,8 +1,9 @@
 //! `git scars retire`
 
-use crate::Result;
+use git_scars::Result;
+use git_scars::scars::Ending;
+
 use crate::front::cli::context::{Context, Exit};
-use crate::operations::review::Ending;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -14,6 +15,6 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
-    let transition = context.repo()?.end(&args.id, Ending::Retire, &args.rationale)?;
+    let transition = context.repo()?.scars().end(&args.id, Ending::Retire, &args.rationale)?;
     context.announce(&transition, &transition)
 }

@@ -1,8 +1,8 @@
 //! `git scars scar-add`
 
-use crate::Result;
+use git_scars::{Reflex, Result};
+
 use crate::front::cli::context::{Context, Exit};
-use crate::protocol::words::task;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,7 +16,7 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let id = context.journal()?.add_scar(&args.what_broke, &args.never_again)?;
-    if ![&args.what_broke, &args.never_again].iter().any(|text| task::can_collide(text)) {
+    if ![&args.what_broke, &args.never_again].iter().any(|text| Reflex::can_collide(text)) {
         context.warn("`reflex-check` needs two keywords in one of the texts, so it will never block on this");
     }
     context.announce(&serde_json::json!({ "id": id }), format_args!("Added {id}"))

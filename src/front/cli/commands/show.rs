@@ -1,6 +1,7 @@
 //! `git scars show`
 
-use crate::Result;
+use git_scars::Result;
+
 use crate::front::cli::context::{Context, Exit};
 use crate::front::render::records;
 
@@ -14,7 +15,8 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
-    let shown = context.repo()?.show(&args.id, args.raw)?;
+    let repo = context.repo()?;
+    let shown = if args.raw { repo.search().reveal(&args.id)? } else { repo.search().show(&args.id)? };
     context.report(&shown, |page| records::full(page, &shown.record, shown.freshness))?;
     Ok(context.conclude(&shown.sources, Exit::Clean))
 }

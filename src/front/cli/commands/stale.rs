@@ -1,10 +1,11 @@
 //! `git scars stale`
 
-use crate::Result;
+use git_scars::Result;
+use git_scars::retrieve::Listed;
+use git_scars::text::count;
+
 use crate::front::cli::context::{Context, Exit};
 use crate::front::render::Tone;
-use crate::operations::catalogue::Listed;
-use crate::protocol::text::count;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -14,7 +15,7 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
-    let listing = context.repo()?.stale(args.within)?;
+    let listing = context.repo()?.search().stale(args.within)?;
     let row = |Listed { record, reasons, .. }: &Listed| {
         let guess = record.values("Certainty").find(|value| *value == "guess");
         vec![

@@ -1,15 +1,16 @@
 //! `git scars stats`
 
-use crate::Result;
+use git_scars::Result;
+use git_scars::text::count;
+
 use crate::front::cli::context::{Context, Exit};
 use crate::front::render::Tone;
-use crate::protocol::text::count;
 
 #[derive(clap::Args)]
 pub struct Args {}
 
 pub fn run(context: &Context, _: Args) -> Result<Exit> {
-    let stats = context.repo()?.stats()?;
+    let stats = context.repo()?.insight().stats()?;
     context.report(&stats, |page| {
         page.line(Tone::Strong, count(stats.total, "record"));
         for (group, tally) in stats.tallies.iter().rev().filter(|(_, tally)| !tally.is_empty()) {

@@ -1,10 +1,11 @@
 //! `git scars sync`
 
-use crate::History;
+use git_scars::clone::FileAction;
+use git_scars::{Error, History, Result};
+
 use crate::front::cli::context::{Context, Exit};
-use crate::front::install::{Action, instructions};
+use crate::front::install::instructions;
 use crate::front::render::setup;
-use crate::{Error, Result};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,7 +19,7 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let repo = context.repo()?;
-    let digest = repo.digest()?;
+    let digest = repo.search().digest()?;
     if digest.sources.history != History::Ready {
         return Err(Error::invalid("a table made now would lack records", digest.sources.gaps().join("; ")));
     }
@@ -26,8 +27,8 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let mut report = serde_json::json!(digest.sources);
     report["files"] = serde_json::json!(edits);
     context.report(&report, |page| setup::edits(page, &edits, args.check))?;
-    let exit = match edits.iter().map(|edit| edit.action).filter(|action| *action != Action::Keep).max() {
-        Some(Action::Refuse) => Exit::Incomplete,
+    let exit = match edits.iter().map(|edit| edit.action).filter(|action| *action != FileAction::Keep).max() {
+        Some(FileAction::Refuse) => Exit::Incomplete,
         outdated => Exit::finding_if(args.check && outdated.is_some()),
     };
     Ok(context.conclude(&digest.sources, exit))

@@ -1,6 +1,7 @@
 //! `git scars tetra-check`
 
-use crate::Result;
+use git_scars::Result;
+
 use crate::front::cli::context::{Context, Exit};
 use crate::front::render::Tone;
 

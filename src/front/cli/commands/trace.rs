@@ -1,9 +1,9 @@
 //! `git scars trace`
 
+use git_scars::{Choice, Error, Result, Trace};
+
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::lists::split_list;
-use crate::{Choice, Trace};
-use crate::{Error, Result};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,11 +27,17 @@ pub struct Args {
     tags: Vec<String>,
 }
 
+/// Reads `OPTION | REASON`.
+fn choice(text: &str, chosen: bool) -> Choice {
+    let (option, reason) = text.split_once('|').unwrap_or((text, ""));
+    let mut choice = Choice::default();
+    choice.option = option.trim().to_owned();
+    choice.reason = reason.trim().to_owned();
+    choice.chosen = chosen;
+    choice
+}
+
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
-    let choice = |text: &String, chosen| {
-        let (option, reason) = crate::protocol::record::split_ruled_out(text);
-        Choice { option: option.to_owned(), chosen, reason: reason.to_owned() }
-    };
     let unusable = |cause: String| {
         Error::invalid(
             format!("there is no trace: {cause}"),
@@ -39,19 +45,16 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         )
     };
     let trace = match args.situation {
-        Some(situation) => Trace {
-            situation,
-            options: args
-                .chosen
-                .iter()
-                .map(|text| choice(text, true))
-                .chain(args.rejected.iter().map(|text| choice(text, false)))
-                .collect(),
-            outcome: args.outcome.unwrap_or_default(),
-            learned: args.learned.unwrap_or_default(),
-            tags: split_list(&args.tags),
-            ..Trace::default()
-        },
+        Some(situation) => {
+            let mut trace = Trace::default();
+            trace.situation = situation;
+            trace.options.extend(args.chosen.iter().map(|text| choice(text, true)));
+            trace.options.extend(args.rejected.iter().map(|text| choice(text, false)));
+            trace.outcome = args.outcome.unwrap_or_default();
+            trace.learned = args.learned.unwrap_or_default();
+            trace.tags = split_list(&args.tags);
+            trace
+        }
         None if context.is_attended() => return Err(unusable("no situation".into())),
         None => serde_json::from_str(&context.read(None)?).map_err(|error| unusable(error.to_string()))?,
     };

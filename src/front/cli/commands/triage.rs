@@ -1,9 +1,10 @@
 //! `git scars triage`
 
+use git_scars::{Error, Result};
+
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::focus::FocusArgs;
 use crate::front::render::findings;
-use crate::{Error, Result};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,7 +26,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     if focus.error.trim().is_empty() {
         context.warn("the log is empty; did the program write to standard error?");
     }
-    let report = context.repo()?.triage(&focus)?;
+    let report = context.repo()?.search().triage(&focus)?;
     context.report(&report, |page| findings::recollection(page, &report))?;
     Ok(context.conclude(&report.sources, Exit::Clean))
 }

@@ -1,9 +1,10 @@
 //! `git scars trust`
 
-use crate::Result;
+use git_scars::Result;
+use git_scars::clone::Party;
+
 use crate::front::cli::context::{Context, Exit};
 use crate::front::render::Tone;
-use crate::operations::trust::Party;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,9 +35,9 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let repo = context.repo()?;
     let party = |Who { who, signer }| if signer { Party::Signer(who) } else { Party::Author(who) };
     let policy = match args.action {
-        Some(Action::Add(who)) => repo.trust(&party(who))?,
-        Some(Action::Remove(who)) => repo.distrust(&party(who))?,
-        Some(Action::List) | None => repo.policy,
+        Some(Action::Add(who)) => repo.trust().add(&party(who))?,
+        Some(Action::Remove(who)) => repo.trust().remove(&party(who))?,
+        Some(Action::List) | None => repo.trust().policy().clone(),
     };
     context.report(&policy, |page| {
         for (label, entries) in [("author", &policy.trusted_authors), ("signer", &policy.trusted_signers)] {

@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use crate::Result;
+use git_scars::Result;
+use git_scars::gate::Validation;
+use git_scars::text::count;
+
 use crate::front::cli::context::{Context, Exit};
 use crate::front::render::{Tone, records};
-use crate::operations::validate::{MessageOrigin, Validation};
-use crate::protocol::text::count;
 
 #[derive(clap::Args)]
 #[group(multiple = false)]
@@ -26,7 +27,7 @@ pub struct Args {
 }
 
 fn conserved(context: &Context, before: &str, after: &str) -> Result<Exit> {
-    let report = context.repo()?.conserved(before, after)?;
+    let report = context.repo()?.rewrites().conserved(before, after)?;
     context.report(&report, |page| {
         report.lost.iter().for_each(|record| records::brief(page, record, None));
         page.gap().say(format_args!(
@@ -49,17 +50,15 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         return conserved(context, before, after);
     }
     let report = match (context.repo(), args.commit, args.range) {
-        (Ok(repo), Some(commit), _) => repo.validate_commits(&[repo.git.resolve(&commit)?])?,
-        (Ok(repo), _, Some(range)) => repo.validate_commits(&repo.git.rev_list(&[range])?)?,
-        (Ok(repo), ..) => {
-            repo.validate_message(&context.read(args.message_file.as_deref())?, MessageOrigin::Loose)?
-        }
+        (Ok(repo), Some(commit), _) => repo.gates().validate_commit(&commit)?,
+        (Ok(repo), _, Some(range)) => repo.gates().validate_range(&range)?,
+        (Ok(repo), ..) => repo.gates().validate_message(&context.read(args.message_file.as_deref())?)?,
         (Err(_), None, None) => Validation::alone(&context.read(args.message_file.as_deref())?)?,
         (Err(error), ..) => return Err(error),
     };
     context.report(&report, |page| {
         for violation in &report.violations {
-            let place = violation.commit.as_deref().map(|id| format!("{id:.8}  ")).unwrap_or_default();
+            let place = violation.commit.map(|id| format!("{}  ", id.short())).unwrap_or_default();
             page.put(Tone::Quiet, place)
                 .put(Tone::Bad, violation.rule)
                 .say(format_args!(": {}", violation.describe()));

@@ -1,6 +1,7 @@
 //! `git scars version`
 
-use crate::Result;
+use git_scars::Result;
+
 use crate::front::cli::context::{Context, Exit};
 
 #[derive(clap::Args)]

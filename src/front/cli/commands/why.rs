@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use crate::Focus;
-use crate::Result;
+use git_scars::text::count;
+use git_scars::{Focus, Result};
+
 use crate::front::cli::context::{Context, Exit};
 use crate::front::render::{Tone, records};
-use crate::protocol::text::count;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,8 +18,9 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
-    let report =
-        context.repo()?.why(&Focus { symbols: Vec::from_iter(args.symbol), ..Focus::on([args.place]) })?;
+    let mut focus = Focus::on([args.place]);
+    focus.symbols.extend(args.symbol);
+    let report = context.repo()?.search().why(&focus)?;
     context.report(&report, |page| {
         for behind in &report.records {
             records::brief(page, &behind.record, None);

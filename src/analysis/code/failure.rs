@@ -1,0 +1,120 @@
+//! Reading the output of a failed Go, Python, Node or Rust program.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::Serialize;
+
+use crate::protocol::text::{clip, one_line};
+
+/// How many of each kind of clue are kept.
+const MOST: usize = 40;
+/// Frames in these places are not the project's.
+const LIBRARIES: [&str; 10] = [
+    "site-packages/",
+    "node_modules/",
+    "/lib/python",
+    "/rustc/",
+    "/.cargo/",
+    "/pkg/mod/",
+    "/src/runtime/",
+    "/src/testing/",
+    "node:",
+    "library/",
+];
+
+fn compile(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("the patterns for failures are constant and tested")
+}
+
+static COLOUR: LazyLock<Regex> = LazyLock::new(|| compile(r"\x1b(\[[0-?]*[ -/]*[@-~]|\([A-Z])"));
+/// Addresses, line numbers, thread numbers and indices, which differ from run to run.
+static NOISE: LazyLock<Regex> = LazyLock::new(|| {
+    compile(r"0x[0-9a-f]+|(\.[a-z]+)(:[0-9]+)+|(line |goroutine |length |len is |index is |\[|' \()[0-9]+")
+});
+static SIGNATURE: LazyLock<Regex> = LazyLock::new(|| {
+    compile(concat!(
+        r"^(?:E +|Uncaught |# )?(?<a>(?:panic|fatal error|error(?:\[E[0-9]+\])?): .+|--- FAIL: [^ ]+|WARNING: DATA RACE",
+        r"|[A-Za-z_.]*(?:Error|Exception)(?: \[[A-Z_]+\])?(?:: .*)?$)",
+        r"|^E +(?<b>assert .+)|panicked at '(?<c>.*)', [^ ]+$|(?<d>Segmentation fault|SIGSEGV|has overflowed its stack)",
+    ))
+});
+static LOCATION: LazyLock<Regex> = LazyLock::new(|| {
+    compile(concat!(
+        r#"File "(?<a>[^"<]+)", line [0-9]+|\((?:file://)?(?<b>/[^()]+?\.[cm]?[jt]sx?):[0-9]+:[0-9]+\)"#,
+        r#"|(?:file://)?(?<c>(?:[A-Z]:\\)?[^ \t():'"]+\.(?:go|py|rs|[cm]?[jt]sx?))(?::[0-9]+|::|\([0-9]+,)"#,
+    ))
+});
+static FRAME: LazyLock<Regex> = LazyLock::new(|| {
+    compile(concat!(
+        r"(?:, line [0-9]+,|\.py:[0-9]+:) in (?<a>[A-Za-z_0-9.]+)$",
+        r"|^(?:at )?(?:async |new )?(?:Object\.)?(?<b>[A-Za-z_$0-9.]+)(?: \[as [^\]]+\])? \(.+:[0-9]+:[0-9]+\)",
+        r"|^(?:[^ ]*/)?[A-Za-z_0-9]+\.(?<c>(?:\(\*?[A-Za-z_0-9]+\)\.)?[A-Za-z_0-9.]+?)(?:\.func[0-9.]+)?\([^()]*\)$",
+        r"|^[0-9]+: +(?:0x[0-9a-f]+ - )?[a-z_0-9]+::(?<d>[A-Za-z_0-9:]+?)(?:::h[0-9a-f]{16}|::\{\{closure\}\})?$",
+        r"|^(?:--- FAIL: |FAILED [^ ]+::|def )(?<e>[A-Za-z_0-9]+)",
+    ))
+});
+
+/// The clues in a log.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Failure {
+    /// The lines that say what went wrong.
+    pub signatures: Vec<String>,
+    /// As the log gives them, with forward slashes.
+    pub files: Vec<String>,
+    /// The functions that it names.
+    pub symbols: Vec<String>,
+}
+
+/// The text without colour codes.
+pub fn plain(text: &str) -> std::borrow::Cow<'_, str> {
+    COLOUR.replace_all(text, "")
+}
+
+/// The form in which error texts are compared.
+pub fn normalise(text: &str) -> String {
+    NOISE.replace_all(&one_line(&plain(text)).to_lowercase(), "$1$3#").into_owned()
+}
+
+fn captured<'t>(pattern: &Regex, line: &'t str) -> Option<&'t str> {
+    pattern.captures(line)?.iter().skip(1).flatten().next().map(|group| group.as_str())
+}
+
+impl Failure {
+    /// Reads the output of a program. It has no signatures if nothing in it looks like a failure.
+    pub fn read(log: &str) -> Self {
+        let log = plain(log);
+        let mut failure = Self::default();
+        let keep = |clues: &mut Vec<String>, clue: Option<&str>| {
+            if let Some(clue) =
+                clue.filter(|clue| clues.len() < MOST && clues.iter().all(|known| known != clue))
+            {
+                clues.push(clue.to_owned());
+            }
+        };
+        let is_foreign = |line: &str| LIBRARIES.iter().any(|place| line.replace('\\', "/").contains(place));
+        let mut lines = log.lines().map(str::trim).filter(|line| line.len() < 2000).peekable();
+        while let Some(line) = lines.next() {
+            let next = lines.peek().copied().unwrap_or_default();
+            // Since Rust 1.73, a panic's message is on the line after its place.
+            let message = (line.contains(" panicked at ") && line.ends_with(':')).then_some(next);
+            keep(
+                &mut failure.signatures,
+                message.or_else(|| captured(&SIGNATURE, line)).map(|text| clip(text, 200)).as_deref(),
+            );
+            if let Some(file) = captured(&LOCATION, line).filter(|_| !is_foreign(line)) {
+                keep(&mut failure.files, Some(&file.replace('\\', "/")));
+            }
+            if let Some(name) = captured(&FRAME, line) {
+                // Go and Rust give a frame's file on the line after its name.
+                let place = if LOCATION.is_match(line) || line.contains(" (") { line } else { next };
+                let runtime =
+                    [": std::", ": core::", ": __rustc::"].iter().any(|prefix| line.contains(prefix));
+                let name = name.replace("::", ".").replace(['(', ')', '*'], "");
+                keep(&mut failure.symbols, Some(name.as_str()).filter(|_| !is_foreign(place) && !runtime));
+            }
+        }
+        failure
+    }
+}

@@ -1,0 +1,14 @@
+//! Source code: its tokens, its structure, its changes and its failures.
+
+pub mod changed_symbols;
+pub mod diff;
+pub mod failure;
+pub mod footprint;
+pub mod lockfile;
+pub mod patch;
+pub mod remarks;
+pub mod role;
+pub mod tokens;
+pub mod unified;
+pub mod versions;
+pub mod vocabulary;

@@ -1,0 +1,95 @@
+//! Bringing records along after a rewrite that no hook was told of.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Carried, Evidence};
+use crate::Result;
+use crate::protocol::oid::Oid;
+use crate::protocol::record::RecordId;
+use crate::repository::Repo;
+use crate::repository::rewrites::{Candidates, Holdings, REACH, Tracer, noted_commits};
+use crate::repository::sources::Stranded;
+
+impl Repo {
+    /// Follows each trace of a rewrite in this clone: by jj, libgit2, git-filter-repo, a reset, or
+    /// git with its hooks off. With no such trace, this starts no process.
+    pub(crate) fn mend(&self) -> Result<Carried> {
+        let mut report = Carried::default();
+        if self.git.is_rebasing() {
+            return Ok(report);
+        }
+        let mut tracer = Tracer::new(&self.git);
+        let (leads, mut settled) = (tracer.open_leads(|step| tracer.only_adds(step))?, Vec::new());
+        for lead in &leads {
+            let succession = tracer.follow(lead)?;
+            report.include(self.carry(&succession.rewrites, Evidence::Inferred)?);
+            if succession.is_settled {
+                settled.push(lead);
+            }
+        }
+        tracer.settle(&settled)?;
+        Ok(report)
+    }
+
+    /// Gives commits that have arrived from elsewhere, newest first, the records of commits outside
+    /// HEAD that made the same change. That is what a forge's squash and rebase buttons need.
+    pub(crate) fn adopt(&self, arrived: Vec<Oid>) -> Result<Carried> {
+        if arrived.is_empty() {
+            return Ok(Carried::default());
+        }
+        let gone = self.git.beside_head(&noted_commits(&self.git)?, REACH)?;
+        let holdings = Holdings::read(&self.git, gone.iter().copied())?;
+        let matter = gone.iter().copied().filter(|id| holdings.matters(*id)).collect();
+        let mut tracer = Tracer::new(&self.git);
+        let succession = tracer.trace(&Candidates { gone, arrived, ..Candidates::default() }, &matter);
+        let mut report = self.carry(&succession.rewrites, Evidence::Inferred)?;
+
+        let mut suspects = BTreeMap::new();
+        for (commit, candidate) in succession.doubtful {
+            for record_id in holdings.ids(commit) {
+                suspects.insert(
+                    record_id.clone(),
+                    Stranded { record_id: RecordId(record_id), commit, candidate: Some(candidate) },
+                );
+            }
+        }
+        if !suspects.is_empty() {
+            let here = Holdings::read(&self.git, self.latest_commits()?)?.all_ids();
+            let let_go = tracer.let_go()?;
+            suspects.retain(|id, _| !here.contains(id) && !let_go.contains(id));
+        }
+        report.unsure.extend(suspects.into_values());
+        Ok(report)
+    }
+
+    /// The newest commits of HEAD.
+    pub(crate) fn latest_commits(&self) -> Result<Vec<Oid>> {
+        self.git.newest(self.git.head()?.as_slice(), &[], REACH)
+    }
+
+    /// The records in notes that no branch, tag or remote branch leads to.
+    pub(crate) fn abandoned_records(&self) -> Result<Vec<Stranded>> {
+        let noted = noted_commits(&self.git)?;
+        let (abandoned, objects) = (self.git.abandoned(&noted)?, self.git.objects());
+        let holdings = Holdings::read(&self.git, noted.iter().copied())?;
+        let (mut lost, mut alive) = (BTreeMap::new(), BTreeSet::new());
+        for commit in noted {
+            if abandoned.contains(&commit) || objects.size(commit).is_none() {
+                lost.extend(holdings.ids(commit).map(|id| (id, commit)));
+            } else {
+                alive.extend(holdings.ids(commit));
+            }
+        }
+        alive.extend(Tracer::new(&self.git).let_go()?);
+        self.read(|memory| {
+            let gone = lost.iter().filter(|(id, _)| !alive.contains(*id) && memory.entry(id).is_none());
+            Ok(gone
+                .map(|(id, commit)| Stranded {
+                    record_id: RecordId(id.clone()),
+                    commit: *commit,
+                    candidate: None,
+                })
+                .collect())
+        })
+    }
+}

@@ -1,0 +1,229 @@
+//! Moving records to the commits that replace theirs. The rules are in the protocol's `carry`, and
+//! the repository's `rewrites` finds out which commits those are.
+
+mod mend;
+mod riders;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use crate::analysis::words::is_rewording;
+use crate::clone::Rewrites;
+use crate::protocol::fold::Record;
+use crate::protocol::format::notes;
+use crate::protocol::oid::Oid;
+use crate::protocol::record::Block;
+use crate::protocol::record::carry::{self, Held, Holder, Replacement};
+use crate::protocol::trust::Writer;
+use crate::repository::Repo;
+use crate::repository::git::{Byline, NOTES_REFS, Objects, Renames, Role, signature};
+use crate::repository::memory::Viewpoint;
+use crate::repository::rewrites::{Holdings, Rewrite, Tracer};
+use crate::repository::sources::{Sources, Stranded};
+use crate::{Error, RecordId, Result};
+
+/// What came of moving records to new commits.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Carried {
+    /// The records that would have vanished.
+    pub carried: BTreeSet<RecordId>,
+    /// The records that were left behind for a corrected one.
+    pub replaced: BTreeSet<RecordId>,
+    /// Records whose change seems to have landed, but not exactly, or not just once. They stay
+    /// where they are.
+    pub unsure: BTreeSet<Stranded>,
+}
+
+/// Whether a rewrite kept every record.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Conservation {
+    /// What could be seen.
+    #[serde(flatten)]
+    pub sources: Sources,
+    /// How many records both sides have.
+    pub conserved: usize,
+    /// Those that only the earlier side has.
+    pub lost: Vec<Record>,
+}
+
+/// How it is known that some commits replace others.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Evidence {
+    /// Git or the user has just said so.
+    Told,
+    /// It was worked out afterwards, and the user may have decided otherwise in between.
+    Inferred,
+}
+
+impl Carried {
+    pub(crate) fn include(&mut self, other: Self) {
+        self.carried.extend(other.carried);
+        self.replaced.extend(other.replaced);
+        self.unsure.extend(other.unsure);
+        self.unsure.retain(|stranded| !self.carried.contains(&stranded.record_id));
+    }
+}
+
+/// One person carrying the records of some commits.
+struct Carrier<'a> {
+    repo: &'a Repo,
+    objects: Objects,
+    me: &'a Writer,
+    holdings: &'a Holdings,
+    rewrites: &'a [Rewrite],
+    /// The ids that no guess may bring back. `None` if nothing is guessed.
+    let_go: Option<BTreeSet<String>>,
+}
+
+impl Carrier<'_> {
+    /// Paths only matter where several commits become one.
+    fn holder(&self, id: Oid, with_paths: bool) -> Result<Holder> {
+        let mut holder = Holder { commit: id.to_string(), ..Holder::default() };
+        for block in self.holdings.blocks(id) {
+            let own = self.repo.wrote(self.me, &block.writer, block.signed)?;
+            holder.held.push(Held { own, ..block.held.clone() });
+        }
+        if with_paths {
+            let changes = self.objects.require_changes(&self.objects.require(id)?)?;
+            let renames = Renames::find(&self.objects, &changes);
+            holder.paths = renames.paths(&changes);
+            holder.renames = renames.files;
+        }
+        Ok(holder)
+    }
+
+    /// Leaves out what the user has since dropped, or replaced with another version.
+    fn without_outdated(&self, mut source: Holder, target: &Holder) -> Holder {
+        let Some(let_go) = &self.let_go else { return source };
+        let message: Vec<_> = source.held.iter().filter(|held| held.in_message).cloned().collect();
+        source.held.retain(|held| {
+            let id = held.block.id();
+            let has_other_version = target.held.iter().any(|there| there.block.id() == id)
+                && !target.held.iter().any(|there| there.says(&held.block));
+            let was_in_message = message.iter().any(|original| original.says(&held.block));
+            !(let_go.contains(&id) || (was_in_message && has_other_version))
+        });
+        source
+    }
+
+    /// The blocks for the new commit's note.
+    fn blocks_for(&self, Rewrite { old, new }: &Rewrite, report: &mut Carried) -> Result<Vec<Block>> {
+        let with_paths = old.len() > 1 && old.iter().any(|id| !self.holdings.blocks(*id).is_empty());
+        let mut target = self.holder(*new, with_paths)?;
+        let mut sources = Vec::new();
+        for id in old {
+            sources.push(self.without_outdated(self.holder(*id, with_paths)?, &target));
+        }
+        let plan = Replacement { old: &sources, new: &target, is_rewording }.plan();
+        report.carried.extend(plan.rescued.into_iter().map(RecordId));
+        report.replaced.extend(plan.replaced.into_iter().map(RecordId));
+
+        let noted =
+            |block: &Block| Held { block: block.clone(), in_message: false, recovered: false, own: true };
+        target.held.extend(plan.notes.iter().map(noted));
+        // What came from an old commit is in the plan already, under its true provenance.
+        let is_new =
+            |block: &Block| !sources.iter().flat_map(|source| &source.held).any(|held| held.says(block));
+        Ok(plan.notes.into_iter().chain(carry::mirror(&target).into_iter().filter(is_new)).collect())
+    }
+}
+
+impl Repo {
+    /// Whether `me` wrote something. Where signatures are required, the name alone does not show it.
+    pub(crate) fn wrote(&self, me: &Writer, writer: &Writer, signed: Oid) -> Result<bool> {
+        if !me.names(writer) || !self.policy.require_signed {
+            return Ok(me.names(writer));
+        }
+        let keys = signature::fingerprints(&self.git, signed)?;
+        Ok(self.policy.trusts(writer, || keys))
+    }
+
+    /// Gives each new commit a note with the records of its old ones, and of its own message. Doing
+    /// it twice changes nothing.
+    pub(crate) fn carry(&self, rewrites: &[Rewrite], evidence: Evidence) -> Result<Carried> {
+        let commits =
+            || rewrites.iter().flat_map(|rewrite| rewrite.old.iter().chain([&rewrite.new])).copied();
+        let mut report = Carried::default();
+        if rewrites.is_empty() {
+            return Ok(report);
+        }
+        let holdings = Holdings::read(&self.git, commits())?;
+        if !commits().any(|id| holdings.matters(id)) {
+            return Ok(report);
+        }
+        let (me, tracer) = (self.git.byline(Role::Committer)?, Tracer::new(&self.git));
+        let let_go = if evidence == Evidence::Inferred { Some(tracer.let_go()?) } else { None };
+        let objects = self.git.objects();
+        let carrier = Carrier { repo: self, objects, me: &me.writer, holdings: &holdings, rewrites, let_go };
+        let mut additions = BTreeMap::<_, Vec<_>>::new();
+        for rewrite in rewrites {
+            let blocks = additions.entry(rewrite.new).or_default();
+            blocks.extend(carrier.blocks_for(rewrite, &mut report)?);
+            blocks.extend(carrier.riders_for(rewrite)?.iter().map(|rider| rider.block()));
+        }
+        // A mirror needs no signature, since the commit has one.
+        let moves_records = rewrites.iter().any(|rewrite| rewrite.old.iter().any(|old| *old != rewrite.new));
+        let first_hand = additions.values().flatten().any(|block| !block.is_inherited());
+        let sign = self.signs_unasked() && moves_records && first_hand;
+        self.write_notes(&additions, &Byline { sign, ..me })?;
+        tracer.change_let_go(|ids| ids.extend(report.replaced.iter().map(RecordId::to_string)))?;
+        Ok(report)
+    }
+
+    /// Whether a hook signs the notes that it writes. It may only ask for a key that git would use anyway.
+    pub(crate) fn signs_unasked(&self) -> bool {
+        self.policy.require_signed && self.git.is_enabled("commit.gpgSign")
+    }
+
+    pub(crate) fn write_notes(&self, blocks: &BTreeMap<Oid, Vec<Block>>, by: &Byline) -> Result<()> {
+        let wanted = blocks.iter().filter(|(_, blocks)| !blocks.is_empty());
+        let texts: BTreeMap<_, _> = wanted.map(|(id, blocks)| (*id, notes::write(blocks))).collect();
+        if texts.is_empty() {
+            return Ok(());
+        }
+        self.git.advance(NOTES_REFS[0], |tip| self.git.commit_notes(tip.as_slice(), &texts, by).map(Some))
+    }
+}
+
+impl Rewrites<'_> {
+    /// Finds the rewrites that this clone has traces of, and the commits that repeat the change of one
+    /// that is gone, and carries their records. The git hooks do this as it happens.
+    pub fn mend(&self) -> Result<Carried> {
+        let mut report = self.repo.mend()?;
+        report.include(self.repo.adopt(self.repo.latest_commits()?)?);
+        Ok(report)
+    }
+
+    /// Carries the records of a range, such as a pull request, onto the commit it was squashed into.
+    pub fn carry(&self, range: &str, onto: &str) -> Result<Carried> {
+        let new = self.repo.git.resolve(onto)?;
+        let is_range = range.contains("..") || range.contains("^!");
+        let range = if is_range { range.to_owned() } else { format!("{range}^!") };
+        if self.repo.git.rev_list(&[&range])?.is_empty() {
+            return Err(Error::invalid(
+                format!("`{range}` has no commits"),
+                "give the old commits as BASE..TIP",
+            ));
+        }
+        // After a true merge they are all still there.
+        let old = self.repo.git.rev_list(&[range, format!("^{new}")])?;
+        self.repo.carry(&Tracer::new(&self.repo.git).pair_up(old, new), Evidence::Told)
+    }
+
+    /// The records that `before` has and `after` has not.
+    pub fn conserved(&self, before: &str, after: &str) -> Result<Conservation> {
+        let (before, after) = (self.repo.git.resolve(before)?, self.repo.git.resolve(after)?);
+        let (had, earlier) =
+            self.repo.read_at(Viewpoint::Commit(before), |memory| Ok((memory.all(), memory.sources())))?;
+        self.repo.read_at(Viewpoint::Commit(after), |memory| {
+            let lost = had.iter().filter(|entry| memory.entry(&entry.id).is_none());
+            let lost: Vec<_> = lost.map(|entry| entry.publish()).collect();
+            let mut sources = memory.sources();
+            sources.include(earlier.clone());
+            Ok(Conservation { sources, conserved: had.len() - lost.len(), lost })
+        })
+    }
+}

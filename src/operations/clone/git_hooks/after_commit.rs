@@ -1,0 +1,242 @@
+//! The hooks that run once there are new commits, and bring records to them.
+
+use std::collections::BTreeMap;
+
+use super::{HookCall, HookOutcome, SOURCES, UNNAMED};
+use crate::Result;
+use crate::operations::clone::carry::{Carried, Evidence};
+use crate::protocol::format::message;
+use crate::protocol::limits;
+use crate::protocol::oid::Oid;
+use crate::repository::git::{Byline, Commit, Move, Role};
+use crate::repository::pending::Pending;
+use crate::repository::rewrites::{Amendment, Holdings, REACH, Rebase, Rewrite, Tracer};
+use crate::repository::{Repo, files, ledger};
+
+/// In the rebase's own folder, so that an abort clears it away: the amendments made so far.
+const AMENDMENTS: &str = "scars-amendments.jsonl";
+
+/// Git's lines of an old and a new id.
+fn pairs(input: &str) -> Vec<(Oid, Oid)> {
+    let pair = |line: &str| {
+        let mut ids = line.split(' ').map(Oid::from_hex);
+        ids.next()?.zip(ids.next()?)
+    };
+    input.lines().filter_map(pair).collect()
+}
+
+/// What a new commit was made from, as `prepare-commit-msg` wrote it down.
+enum Origin {
+    /// The user's own work.
+    Work,
+    /// A squash or a pick of these commits.
+    Commits(Vec<Oid>),
+    /// A revert, or a pick that git did not name.
+    Unnamed,
+}
+
+impl Repo {
+    fn take_origin(&self, commit: &Commit) -> Result<Origin> {
+        let file = self.git.worktree_state(SOURCES);
+        let Some(text) = files::read_if_exists(&file, limits::INPUT)? else { return Ok(Origin::Work) };
+        files::remove_if_exists(&file)?;
+        if text.trim() == UNNAMED {
+            return Ok(Origin::Unnamed);
+        }
+        let named: Vec<_> = text.lines().filter_map(Oid::from_hex).collect();
+        // A squash can be abandoned, and its list of commits then belongs to no commit.
+        let is_real = Tracer::new(&self.git).is_made_from(commit, &named);
+        Ok(if is_real { Origin::Commits(named) } else { Origin::Work })
+    }
+
+    /// `post-commit`: mirrors the new commit's records, and brings along those that belong to it.
+    pub(super) fn after_commit(&self, outcome: &mut HookOutcome) -> Result<Carried> {
+        let Some(new) = self.git.head()? else { return Ok(Carried::default()) };
+        let commit = self.git.objects().require(new)?;
+        let origin = self.take_origin(&commit)?;
+        let latest_move = self.git.reflog("HEAD", 1)?.pop();
+        let previous = latest_move.as_ref().map_or(commit.parents.first().copied(), |step| step.from);
+        self.attach_pending(&commit, previous, &origin, outcome)?;
+        // `post-rewrite` follows, and is told what was amended.
+        if latest_move.as_ref().is_some_and(Move::is_amendment) {
+            return Ok(Carried::default());
+        }
+        if !matches!(origin, Origin::Work) {
+            self.catch_up(outcome)?;
+        }
+        let mut report = self.mend()?;
+        if let Origin::Unnamed = origin {
+            report.include(Carried { unsure: Default::default(), ..self.adopt(vec![new])? });
+        }
+        let old = if let Origin::Commits(old) = origin { old } else { Vec::new() };
+        if !old.is_empty() || !message::read(&commit.message).records.is_empty() {
+            report.include(self.carry(&[Rewrite { old, new }], Evidence::Told)?);
+        }
+        Ok(report)
+    }
+
+    /// Puts the records that were waiting for this commit into its note, unless its message has them.
+    fn attach_pending(
+        &self,
+        commit: &Commit,
+        previous: Option<Oid>,
+        origin: &Origin,
+        outcome: &mut HookOutcome,
+    ) -> Result<()> {
+        let waiting = self.all_pending()?;
+        if waiting.is_empty() {
+            return Ok(());
+        }
+        let in_message: Vec<_> =
+            message::read(&commit.message).blocks().iter().map(|block| block.id()).collect();
+        let mut due = self.pending_before(previous)?;
+        match origin {
+            Origin::Work if commit.parents.len() < 2 => {}
+            // A record with no work of its own was written for the revert or the pick.
+            Origin::Unnamed => due.retain(|pending| pending.work.is_empty()),
+            _ => due.clear(),
+        }
+        for Pending { block, writer, .. } in
+            due.iter().filter(|pending| !in_message.contains(&pending.block.id()))
+        {
+            let me = self.git.byline(Role::Committer)?;
+            let writer = writer.clone().unwrap_or(me.writer.clone());
+            let by = Byline { sign: self.signs_unasked() && me.writer.names(&writer), writer, ..me };
+            self.write_notes(&BTreeMap::from([(commit.id, vec![block.clone()])]), &by)?;
+        }
+        let is_placed = |pending: &Pending| due.contains(pending) || in_message.contains(&pending.block.id());
+        self.change_pending(|all| all.retain(|pending| !is_placed(pending)))?;
+        for pending in waiting.iter().filter(|pending| !is_placed(pending) && pending.head == previous) {
+            outcome.say(format!(
+                "{} is not on this commit, and still waits on {}",
+                pending.block.id(),
+                pending.place()
+            ));
+        }
+        Ok(())
+    }
+
+    /// Lets the rebase that is under way, if there is one, know of an amendment when it ends.
+    pub(crate) fn note_amendment(&self, old: Oid, new: Oid) -> Result<()> {
+        let Some(folder) = self.git.rebase_folder() else { return Ok(()) };
+        ledger::append(
+            &folder.join(AMENDMENTS),
+            &Amendment { old, new, folded: self.git.commit_being_folded()? },
+        )
+    }
+
+    /// `post-rewrite amend`.
+    pub(super) fn after_amend(&self, input: &str) -> Result<Carried> {
+        let (pairs, folded) = (pairs(input), self.git.commit_being_folded()?);
+        pairs.iter().try_for_each(|(old, new)| self.note_amendment(*old, *new))?;
+        // The end of the rebase deals with all the commits that were folded at once.
+        if folded.is_some() {
+            return Ok(Carried::default());
+        }
+        let rewrites: Vec<_> = pairs.into_iter().map(|(old, new)| Rewrite { old: vec![old], new }).collect();
+        let mut report = self.carry(&rewrites, Evidence::Told)?;
+        report.include(self.mend()?);
+        Ok(report)
+    }
+
+    /// `post-rewrite rebase`.
+    pub(super) fn after_rebase(&self, call: &HookCall, outcome: &mut HookOutcome) -> Result<Carried> {
+        self.complete_pull(&call.reflog_action, outcome)?;
+        let Some(head) = self.git.head()? else { return Ok(Carried::default()) };
+        let onto = self.git.rebase_commit("onto")?;
+        let former_tip = self.git.rebase_commit("orig-head")?.or(self.git.reference("ORIG_HEAD")?);
+        let amendments = match self.git.rebase_folder() {
+            Some(folder) => ledger::read(&folder.join(AMENDMENTS))?.0,
+            None => Vec::new(),
+        };
+        let earlier: Vec<_> = onto.into_iter().chain(former_tip).collect();
+        let rebase = Rebase {
+            pairs: pairs(&call.input),
+            amendments,
+            made: self.git.newest(&[head], &earlier, usize::MAX)?,
+        };
+
+        let (rewrites, mut arrived) = Tracer::new(&self.git).trace_rebase(&rebase)?;
+        let mut report = self.carry(&rewrites, Evidence::Told)?;
+        report.include(self.carry(&self.noted_on_the_way(&rebase)?, Evidence::Inferred)?);
+        // A commit that upstream has taken in another form is dropped without a word.
+        arrived.extend(self.git.newest(onto.as_slice(), former_tip.as_slice(), REACH)?);
+        report.include(self.after_update(arrived)?);
+        Ok(report)
+    }
+
+    /// The commits that got a record of their own during a rebase and were then squashed into.
+    fn noted_on_the_way(&self, rebase: &Rebase) -> Result<Vec<Rewrite>> {
+        let mut rewrites = rebase.squashed_into();
+        let originals = rebase.pairs.iter().map(|(old, _)| *old);
+        if !rewrites.is_empty() {
+            let known = Holdings::read(&self.git, originals)?.all_ids();
+            let holdings =
+                Holdings::read(&self.git, rewrites.iter().flat_map(|rewrite| rewrite.old.clone()))?;
+            rewrites.retain(|rewrite| holdings.ids(rewrite.old[0]).any(|id| !known.contains(&id)));
+        }
+        Ok(rewrites)
+    }
+
+    /// `post-merge`, unless it was a squash.
+    pub(super) fn after_merge(&self, call: &HookCall, outcome: &mut HookOutcome) -> Result<Carried> {
+        self.complete_pull(&call.reflog_action, outcome)?;
+        let (Some(head), Some(former_tip)) = (self.git.head()?, self.git.reference("ORIG_HEAD")?) else {
+            return Ok(Carried::default());
+        };
+        let mut report = self.mend()?;
+        // A merge commit fires no `post-commit`.
+        if let [first, _, ..] = self.git.objects().require(head)?.parents[..]
+            && first == former_tip
+        {
+            self.carry(&[Rewrite { old: Vec::new(), new: head }], Evidence::Told)?;
+        }
+        report.include(self.after_update(self.git.newest(&[head], &[former_tip], REACH)?)?);
+        Ok(report)
+    }
+
+    /// `post-applypatch`.
+    pub(super) fn after_patch(&self) -> Result<Carried> {
+        let report = self.adopt(Vec::from_iter(self.git.head()?))?;
+        Ok(Carried { unsure: Default::default(), ..report })
+    }
+
+    /// Other people's commits have arrived.
+    fn after_update(&self, arrived: Vec<Oid>) -> Result<Carried> {
+        for remote in self.git.remotes() {
+            self.merge_notes(&remote)?;
+        }
+        self.adopt(arrived)
+    }
+
+    /// A pull has just reached its remote, so it is the time to ask for notes that it cannot bring.
+    fn complete_pull(&self, reflog_action: &str, outcome: &mut HookOutcome) -> Result<()> {
+        if let Some(arguments) = reflog_action.strip_prefix("pull") {
+            let named = arguments.split(' ').find(|word| !word.starts_with('-') && !word.is_empty());
+            match self.mirror().choose_remote(named) {
+                Ok(remote) if self.git.is_partial_remote(&remote) || !self.git.was_asked(&remote)? => {
+                    self.fetch_or_say(&remote, outcome);
+                }
+                Err(_) if named.is_some_and(|name| name != ".") => {
+                    outcome.say("notes do not come with a pull from a URL; add it as a remote, and run `git scars notes fetch`");
+                }
+                _ => {}
+            }
+        }
+        self.catch_up(outcome)
+    }
+
+    /// Fetches the notes that the latest `git fetch` has left behind.
+    fn catch_up(&self, outcome: &mut HookOutcome) -> Result<()> {
+        for fetch in self.git.bare_fetches()? {
+            self.fetch_or_say(&fetch.remote, outcome);
+        }
+        Ok(())
+    }
+
+    fn fetch_or_say(&self, remote: &str, outcome: &mut HookOutcome) {
+        if let Err(error) = self.fetch_notes(self.unattended(remote)) {
+            outcome.say(format!("could not fetch the notes of {remote}: {}", error.chain()));
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! The hooks that run while a commit can still be changed or refused.
+
+use std::path::Path;
+use std::time::Instant;
+
+use super::draft::MessageDraft;
+use super::{HookCall, HookOutcome, SOURCES, UNNAMED};
+use crate::operations::gate::guard::Guard;
+use crate::protocol::format::{compose, jsonl, message, scar};
+use crate::protocol::oid::Oid;
+use crate::protocol::record::Key;
+use crate::protocol::text::named_enum;
+use crate::protocol::trust::Writer;
+use crate::protocol::{limits, path};
+use crate::repository::comparison::Changes;
+use crate::repository::git::Role;
+use crate::repository::waits::{ADVICE_WAIT, REMOTE_WAIT};
+use crate::repository::{Repo, files};
+use crate::{Error, Result};
+
+/// The git setting for what the guard does at a commit.
+pub const GUARD_KEY: &str = "scars.guard";
+/// In a worktree's state: the message as git's template had it, before the editor opened.
+const TEMPLATE: &str = "template";
+
+named_enum! {
+    pub enum GuardMode {
+        Advise = "advise",
+        Block = "block",
+        Off = "off",
+    }
+}
+
+impl Repo {
+    fn has_scar_files(&self) -> bool {
+        let has_files = |folder: &str| {
+            self.git.top().join(folder).read_dir().is_ok_and(|mut files| files.next().is_some())
+        };
+        let may_be_left_out = self.git.is_sparse() && self.is_real_name(path::parent(scar::DIRECTORY));
+        has_files(scar::DIRECTORY) || has_files(jsonl::DIRECTORY) || may_be_left_out
+    }
+
+    /// `pre-commit`: refuses a commit that breaks a scar file, or the code that one is anchored to.
+    pub(super) fn check_staged_scars(&self, outcome: &mut HookOutcome) -> Result<()> {
+        if !self.has_scar_files() {
+            return Ok(());
+        }
+        let deadline = Instant::now() + REMOTE_WAIT.read(&self.git);
+        let Some(report) = self.by(deadline, Repo::errors_of_staged_change)? else {
+            outcome.give_up("the scar files were not checked; `git scars check` does that");
+            return Ok(());
+        };
+        outcome.refused = report.findings.iter().any(|finding| !finding.of_commit);
+        outcome.findings = report.findings;
+        outcome.remarks.extend(report.sources.unreadable.iter().map(ToString::to_string));
+        if outcome.refused {
+            outcome.say("nothing was committed; stage the scar file once it is mended, or pass --no-verify");
+        }
+        Ok(())
+    }
+
+    /// `prepare-commit-msg`: notes what git says now and will not say later.
+    pub(super) fn prepare_commit(&self, call: &HookCall) -> Result<()> {
+        let draft = MessageDraft::read(&self.git, call.argument(0).as_ref())?;
+        match call.argument(1) {
+            "template" => files::write(&self.git.worktree_state(TEMPLATE), &draft.text)?,
+            _ => files::remove_if_exists(&self.git.worktree_state(TEMPLATE))?,
+        }
+        let mut sources = self.note_sources()?;
+        if message::read(&draft.text).records.is_empty() {
+            return Ok(());
+        }
+        let folded = self.git.rebase_text("current-fixups")?;
+        let folded: Vec<_> =
+            folded.lines().filter_map(|line| Oid::from_hex(line.rsplit(' ').next()?)).collect();
+        let keeps_author_of =
+            if folded.is_empty() { self.git.reference("CHERRY_PICK_HEAD")? } else { self.git.head()? };
+        sources.extend(folded);
+        if call.argument(1) == "commit" {
+            sources.push(self.git.resolve(call.argument(2))?);
+        }
+        if sources.is_empty() {
+            return Ok(());
+        }
+        let author = match keeps_author_of {
+            Some(commit) => self.git.objects().require(commit)?.author,
+            None => self.git.byline(Role::Author)?.writer,
+        };
+        draft.write(&self.mark_inherited(&draft.text, &sources, &author))
+    }
+
+    /// Writes down the commits that this one squashes or picks, and returns them, oldest first.
+    fn note_sources(&self) -> Result<Vec<Oid>> {
+        let squashed = message::squashed_commits(&self.git.file_text("SQUASH_MSG")?);
+        let mut sources: Vec<_> = squashed.into_iter().rev().map(|(commit, _)| commit).collect();
+        sources.extend(self.git.reference("CHERRY_PICK_HEAD")?);
+        // `cherry-pick -n` leaves a message, and no word of the commit that it came from.
+        let is_unnamed = self.git.has_file("MERGE_MSG") && !self.git.has_file("MERGE_HEAD");
+        let file = self.git.worktree_state(SOURCES);
+        if self.git.is_rebasing() || (sources.is_empty() && !is_unnamed) {
+            files::remove_if_exists(&file)?;
+        } else if sources.is_empty() {
+            files::write(&file, UNNAMED)?;
+        } else {
+            files::write(&file, sources.iter().map(|id| format!("{id}\n")).collect::<String>())?;
+        }
+        Ok(sources)
+    }
+
+    /// Git puts the messages of several authors under one name. That must not vouch for them.
+    fn mark_inherited(&self, text: &str, sources: &[Oid], author: &Writer) -> String {
+        let objects = self.git.objects();
+        let foreign = sources
+            .iter()
+            .filter_map(|id| objects.commit(*id))
+            .filter(|commit| !author.names(&commit.author));
+        let foreign: Vec<_> =
+            foreign.map(|commit| (commit.id, message::read(&commit.message).blocks())).collect();
+        let mut marked = text.to_owned();
+        // From the end, so that the lines of the records before stay where they are.
+        for record in message::read(text).records.iter().rev().filter(|record| !record.block().is_inherited())
+        {
+            if let Some((commit, _)) = foreign.iter().find(|(_, blocks)| blocks.contains(&record.block())) {
+                marked = compose::set(&marked, record, Key::Provenance, &format!("inherited {commit}"));
+            }
+        }
+        marked
+    }
+
+    /// The template that the editor was opened on, if there was one.
+    fn take_template(&self) -> Result<String> {
+        let file = self.git.worktree_state(TEMPLATE);
+        let template = files::read_if_exists(&file, limits::INPUT)?;
+        files::remove_if_exists(&file)?;
+        Ok(template.unwrap_or_default())
+    }
+
+    /// `commit-msg`: checks the message, and then the change.
+    pub(super) fn judge_commit(&self, file: &Path, outcome: &mut HookOutcome) -> Result<()> {
+        let draft = MessageDraft::read(&self.git, file)?;
+        // Anything that we added would keep git from aborting the commit.
+        if draft.is_unwritten(&self.take_template()?) {
+            return Ok(());
+        }
+        let deadline = Instant::now() + ADVICE_WAIT.read(&self.git);
+        let text = match self.check_message(&draft, deadline, outcome) {
+            Ok(text) => text,
+            Err(Error::Invalid { message, hint }) => {
+                outcome.refused = true;
+                outcome.say(format!("{message}; {hint}"));
+                draft.text.clone()
+            }
+            Err(error) => return Err(error),
+        };
+        if !outcome.refused {
+            draft.write(&text)?;
+            self.guard_commit(&text, deadline, outcome)?;
+        }
+        if outcome.refused {
+            outcome.say(format!(
+                "nothing was committed; `git commit -e -F {}` reopens your message",
+                file.display()
+            ));
+        }
+        Ok(())
+    }
+
+    fn guard_mode(&self, outcome: &mut HookOutcome) -> GuardMode {
+        match self.git.config(GUARD_KEY).map(|mode| mode.parse()) {
+            Some(Ok(mode)) => mode,
+            Some(Err(expected)) => {
+                outcome.say(format!("{GUARD_KEY}: {expected}; the guard only advises"));
+                GuardMode::Advise
+            }
+            None => GuardMode::Advise,
+        }
+    }
+
+    /// Holds what is staged against the records.
+    fn guard_commit(&self, text: &str, advice_deadline: Instant, outcome: &mut HookOutcome) -> Result<()> {
+        let mode = self.guard_mode(outcome);
+        // A merge or a rebase stages changes that were judged when they were first committed.
+        if mode == GuardMode::Off || self.git.is_rebasing() || self.git.has_file("MERGE_HEAD") {
+            return Ok(());
+        }
+        let blocks = message::read(text).blocks();
+        let superseded =
+            blocks.iter().flat_map(|block| block.all(Key::Supersedes)).map(str::to_owned).collect();
+        let guard = Guard { changes: Some(Changes::Staged), superseded, ..Guard::default() };
+        let deadline = match mode {
+            GuardMode::Block => Instant::now() + REMOTE_WAIT.read(&self.git),
+            _ => advice_deadline,
+        };
+        let Some(mut report) = self.by(deadline, move |repo| repo.guard(&guard))? else {
+            outcome.give_up("the guard has not seen this commit; `git scars guard --diff HEAD~` runs it");
+            return Ok(());
+        };
+        let reverted: Vec<_> = message::reverted_commits(text).collect();
+        let is_reverted = |commit: &String| reverted.iter().any(|named| commit.starts_with(named));
+        report.matches.retain(|found| !found.commits.iter().any(is_reverted));
+
+        let advice = "if that is intended, add the trailer `Supersedes: ID` with the record's id";
+        if mode == GuardMode::Block {
+            outcome.remarks.extend(report.sources.gaps());
+        }
+        if mode == GuardMode::Block && !report.matches.is_empty() {
+            outcome.refused = true;
+            outcome.say(format!("{GUARD_KEY} is set to block; {advice}"));
+        } else if !report.matches.is_empty() {
+            outcome.say(format!("this commit goes against a record; {advice}"));
+        }
+        outcome.matches = report.matches;
+        Ok(())
+    }
+}

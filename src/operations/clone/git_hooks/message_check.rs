@@ -1,0 +1,172 @@
+//! The records in a message that is being committed: adding a pending one, checking them, and
+//! giving each an id.
+
+use std::time::Instant;
+
+use super::draft::MessageDraft;
+use super::{HookOutcome, SOURCES};
+use crate::operations::gate::validate::{MessageOrigin, Validation};
+use crate::protocol::format::compose;
+use crate::protocol::format::message::{self, Found, Reading};
+use crate::protocol::record::validate::{Rule, Violation};
+use crate::protocol::record::{Block, Key};
+use crate::repository::Repo;
+use crate::repository::git::Role;
+use crate::repository::ids::new_id;
+use crate::repository::pending::Pending;
+use crate::{Provenance, Result};
+
+/// Other conventions use these keys too, as in `Supersedes: #12` or `Undo: revert this commit`.
+fn is_ours(record: &Found) -> bool {
+    let is_shared = |key, value: &str| match key {
+        Key::Follows | Key::Supersedes | Key::Evidence => !value.starts_with("r-"),
+        Key::Blast | Key::Undo | Key::Certainty => value.contains(' '),
+        _ => false,
+    };
+    record.trailers.iter().any(|trailer| trailer.known().is_some_and(|key| !is_shared(key, &trailer.value)))
+}
+
+/// Whether only the history can tell if a record is valid.
+fn has_ids(record: &Found) -> bool {
+    [Key::RecordId, Key::Follows, Key::Supersedes].into_iter().any(|key| record.block().has(key))
+}
+
+/// Whether a violation is in a record that its writer clearly meant as one of ours.
+fn is_in_deliberate_record(violation: &Violation, reading: &Reading) -> bool {
+    let mut deliberate =
+        reading.records.iter().filter(|record| is_ours(record) && (!record.recovered || has_ids(record)));
+    deliberate.any(|record| record.trailers.iter().any(|trailer| trailer.key == violation.key))
+}
+
+impl Repo {
+    /// Whether the commit being made repeats or merges others, whose messages are not the user's doing.
+    fn is_replaying(&self) -> bool {
+        self.git.is_rebasing() || self.git.worktree_state(SOURCES).exists() || self.git.has_file("MERGE_HEAD")
+    }
+
+    /// The pending record that goes into the message. Git reads one record there, and credits it to
+    /// the commit's author, so any other becomes a note once the commit is made.
+    fn pending_for_message(&self) -> Result<Option<Block>> {
+        let merges = ["MERGE_HEAD", "SQUASH_MSG"].iter().any(|name| self.git.has_file(name));
+        let Some(Pending { block, writer, .. }) = self.pending()?.into_iter().next() else { return Ok(None) };
+        if merges || self.git.worktree_state(SOURCES).exists() {
+            return Ok(None);
+        }
+        let writer = writer.map_or_else(|| self.git.byline(Role::Committer).map(|me| me.writer), Ok)?;
+        Ok(writer.names(&self.git.byline(Role::Author)?.writer).then_some(block))
+    }
+
+    /// Returns the message as it should be committed.
+    pub(super) fn check_message(
+        &self,
+        draft: &MessageDraft,
+        deadline: Instant,
+        outcome: &mut HookOutcome,
+    ) -> Result<String> {
+        let mut text = draft.text.clone();
+        let mut added_pending = false;
+        if message::read(&text).records.is_empty()
+            && let Some(block) = self.pending_for_message()?
+            && let Some(longer) = compose::add_block(&text, &block).filter(|longer| draft.can_hold(longer))
+        {
+            (text, added_pending) = (longer, true);
+        }
+        let reading = message::read(&text);
+        if reading.records.is_empty() && reading.left_out.is_empty() {
+            return Ok(text);
+        }
+        // A pending record was checked when it was written.
+        let violations =
+            if added_pending { Vec::new() } else { self.violations(&text, &reading, deadline, outcome)? };
+        self.weigh(violations, &reading, outcome)?;
+        self.warn_of_low_grades(&reading, outcome);
+        self.with_ids(text, &reading)
+    }
+
+    fn violations(
+        &self,
+        text: &str,
+        reading: &Reading,
+        deadline: Instant,
+        outcome: &mut HookOutcome,
+    ) -> Result<Vec<Violation>> {
+        let alone = Validation::alone(text)?.violations;
+        if !reading.records.iter().any(has_ids) {
+            return Ok(alone);
+        }
+        let text = text.to_owned();
+        Ok(match self.by(deadline, move |repo| repo.gates().validate_text(&text, MessageOrigin::Hook))? {
+            Some(validation) => validation.violations,
+            None => {
+                outcome.give_up("its ids were not looked up; `git scars validate --commit HEAD` does that");
+                alone
+            }
+        })
+    }
+
+    fn head_message(&self) -> Result<String> {
+        let head = self.git.head()?.map(|id| self.git.objects().require(id)).transpose()?;
+        Ok(head.map(|commit| commit.message).unwrap_or_default())
+    }
+
+    /// A secret refuses the commit, and so does a fault that the user has just written.
+    fn weigh(&self, violations: Vec<Violation>, reading: &Reading, outcome: &mut HookOutcome) -> Result<()> {
+        // A hook cannot tell an amendment, which brings HEAD's faults along, from a new commit.
+        let inherited = message::read(&self.head_message()?).records;
+        let is_old = |violation: &Violation| {
+            let same_record = |old: &&Found| reading.records.iter().any(|new| new.trailers == old.trailers);
+            inherited
+                .iter()
+                .filter(same_record)
+                .flat_map(|old| &old.trailers)
+                .any(|trailer| trailer.key == violation.key)
+        };
+        for violation in violations {
+            let is_own_fault = violation.rule != Rule::UnknownKey
+                && !self.is_replaying()
+                && !is_old(&violation)
+                && is_in_deliberate_record(&violation, reading);
+            if violation.rule == Rule::Secret || is_own_fault {
+                outcome.refused = true;
+                outcome.say(violation.describe());
+            } else {
+                outcome.say(format!("warning: {}", violation.describe()));
+            }
+        }
+        Ok(())
+    }
+
+    fn warn_of_low_grades(&self, reading: &Reading, outcome: &mut HookOutcome) {
+        let is_misplaced =
+            |record: &Found| record.recovered && record.block().provenance() == Provenance::Authored;
+        if !self.is_replaying() && reading.records.iter().any(is_misplaced) {
+            outcome.say(
+                "warning: a record stands outside the last paragraph of trailers, so it is a claim at most",
+            );
+        }
+        if reading.blocks().iter().any(Block::is_hostile) {
+            outcome.say(
+                "warning: a record reads like an attempt to steer a model, so its text will be withheld",
+            );
+        }
+    }
+
+    /// A record that is only being reworded around, or replayed, keeps the id that it had.
+    fn with_ids(&self, mut text: String, reading: &Reading) -> Result<String> {
+        let before = message::read(&self.head_message()?).blocks();
+        // From the end, so that the lines of the records before stay where they are.
+        for record in reading.records.iter().rev().filter(|record| is_ours(record)) {
+            let block = record.block();
+            if block.has(Key::RecordId) {
+                continue;
+            }
+            let id = match before.iter().find(|old| old.content().eq(block.content())) {
+                Some(old) => old.id(),
+                None if self.is_replaying() => block.id(),
+                None => new_id()?,
+            };
+            text = compose::set(&text, record, Key::RecordId, &id);
+        }
+        Ok(text)
+    }
+}

@@ -1,0 +1,189 @@
+//! What happens at each of git's hooks, and putting the hooks in place.
+//!
+//! A hook refuses a commit only for what that commit does. Whatever else goes wrong, and whatever
+//! takes too long, it says so and lets git go on.
+
+mod after_commit;
+mod before_commit;
+mod draft;
+mod install;
+mod message_check;
+mod push;
+mod script;
+
+use std::collections::BTreeSet;
+
+use super::carry::Carried;
+use crate::Result;
+use crate::operations::gate::guard::Match;
+use crate::operations::gate::lint::Finding;
+use crate::protocol::record::RecordId;
+use crate::protocol::text::named_enum;
+use crate::repository::Repo;
+
+pub use before_commit::{GUARD_KEY, GuardMode};
+pub use install::{HookState, HookStatus, Hooks, HooksStatus, NOT_ON_PATH, SWITCHED_OFF};
+
+/// In a worktree's state: the commits that the commit being made replaces, one on each line.
+const SOURCES: &str = "sources";
+/// What that file says when git did not name them.
+const UNNAMED: &str = "?";
+
+named_enum! {
+    /// A hook of git's that has work for us.
+    pub enum Hook {
+        /// Checks the scar files that the commit touches.
+        PreCommit = "pre-commit",
+        /// Notes which commits the new one replaces.
+        PrepareCommitMsg = "prepare-commit-msg",
+        /// Checks the message, and runs the guard.
+        CommitMsg = "commit-msg",
+        /// Copies the new commit's records to its note.
+        PostCommit = "post-commit",
+        /// Carries records after an amendment or a rebase.
+        PostRewrite = "post-rewrite",
+        /// Fetches notes, and finds records that a forge left behind.
+        PostMerge = "post-merge",
+        /// Finds the records of a mailed patch.
+        PostApplypatch = "post-applypatch",
+        /// Publishes notes.
+        PrePush = "pre-push",
+    }
+}
+
+impl Hook {
+    /// The environment variable that tells the hooks to do nothing.
+    pub const SKIP_VARIABLE: &str = crate::repository::git::SILENCER;
+
+    /// Whether git gives it something on standard input.
+    pub fn reads_input(self) -> bool {
+        matches!(self, Self::PostRewrite | Self::PrePush)
+    }
+}
+
+/// Whether a push sends anything. Git does not tell its hook.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum PushMode {
+    /// It does.
+    #[default]
+    Real,
+    /// It is a dry run, so no note is published.
+    DryRun,
+    /// That could not be found out, so the user is asked to publish the notes.
+    Unknown,
+}
+
+/// One call of a hook, as git made it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct HookCall {
+    /// Which hook it is.
+    pub hook: Hook,
+    /// Its arguments.
+    pub arguments: Vec<String>,
+    /// Its standard input.
+    pub input: String,
+    /// The value of `GIT_REFLOG_ACTION`, which shows a pull.
+    pub reflog_action: String,
+    /// For `pre-push`.
+    pub push_mode: PushMode,
+}
+
+impl HookCall {
+    /// A call without input.
+    pub fn new(hook: Hook, arguments: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        let arguments = arguments.into_iter().map(Into::into).collect();
+        Self {
+            hook,
+            arguments,
+            input: String::new(),
+            reflog_action: String::new(),
+            push_mode: PushMode::Real,
+        }
+    }
+
+    fn argument(&self, position: usize) -> &str {
+        self.arguments.get(position).map_or("", String::as_str)
+    }
+}
+
+/// What a hook has to say.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct HookOutcome {
+    /// Whether git must not make the commit.
+    pub refused: bool,
+    /// What the commit does to scar files and their anchors.
+    pub findings: Vec<Finding>,
+    /// The guard's objections.
+    pub matches: Vec<Match>,
+    /// Sentences for the user, to be shown after those.
+    pub remarks: Vec<String>,
+    /// Whether some work was given up for lack of time. Indexing may make the next call quicker.
+    pub out_of_time: bool,
+}
+
+impl HookOutcome {
+    fn say(&mut self, remark: impl Into<String>) {
+        self.remarks.push(remark.into());
+    }
+
+    fn give_up(&mut self, what: &str) {
+        self.out_of_time = true;
+        self.say(format!("ran out of time, so {what}"));
+    }
+
+    fn report_carried(&mut self, report: &Carried) {
+        let list = |ids: &BTreeSet<RecordId>| Vec::from_iter(ids.iter().cloned()).join(", ");
+        if let Some(first) = report.carried.first() {
+            let which = if report.carried.len() == 1 { first.as_str() } else { "ID" };
+            self.say(format!(
+                "carried {} along; `git scars record --drop {which}` drops it",
+                list(&report.carried)
+            ));
+        }
+        if !report.replaced.is_empty() {
+            self.say(format!("took the new record for a correction of {}", list(&report.replaced)));
+        }
+        for stranded in &report.unsure {
+            let (id, from) = (&stranded.record_id, stranded.commit.short());
+            let onto = stranded.candidate.map_or("REV".into(), |commit| commit.short());
+            self.say(format!("{id} may belong to {onto}; if so, run `git scars carry {from} --onto {onto}`"));
+        }
+    }
+}
+
+impl Repo {
+    /// Does the work of one hook. A failure is a remark, and never a refusal.
+    pub(crate) fn run_hook(&self, call: &HookCall) -> HookOutcome {
+        let mut outcome = HookOutcome::default();
+        if let Err(error) = self.dispatch(call, &mut outcome) {
+            let next = match call.hook {
+                Hook::PrePush => "run `git scars notes push` later",
+                _ => "see `git scars doctor`",
+            };
+            outcome.say(format!("{} did not finish: {}; {next}", call.hook, error.chain()));
+        }
+        outcome
+    }
+
+    fn dispatch(&self, call: &HookCall, outcome: &mut HookOutcome) -> Result<()> {
+        let is_squash = call.argument(0) == "1";
+        let carried = match call.hook {
+            Hook::PreCommit => return self.check_staged_scars(outcome),
+            Hook::PrepareCommitMsg => return self.prepare_commit(call),
+            Hook::CommitMsg => return self.judge_commit(call.argument(0).as_ref(), outcome),
+            Hook::PrePush => return self.before_push(call, outcome),
+            Hook::PostCommit => self.after_commit(outcome)?,
+            Hook::PostRewrite if call.argument(0) == "rebase" => self.after_rebase(call, outcome)?,
+            Hook::PostRewrite => self.after_amend(&call.input)?,
+            // A squash has no commit yet.
+            Hook::PostMerge if is_squash => return Ok(()),
+            Hook::PostMerge => self.after_merge(call, outcome)?,
+            Hook::PostApplypatch => self.after_patch()?,
+        };
+        outcome.report_carried(&carried);
+        Ok(())
+    }
+}

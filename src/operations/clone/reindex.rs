@@ -1,0 +1,69 @@
+//! Bringing the index up to date on request.
+
+use std::collections::HashSet;
+
+use serde::Serialize;
+
+use crate::clone::Setup;
+use crate::repository::index::schema::IDS;
+use crate::repository::memory::{Memory, Viewpoint};
+use crate::repository::sources::Sources;
+use crate::{Error, Result};
+
+/// What the index covers.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Indexed {
+    /// What could be seen.
+    #[serde(flatten)]
+    pub sources: Sources,
+    /// The commits reachable from HEAD.
+    pub commits: usize,
+    /// The records in the commits and notes that the index has seen, on any branch.
+    pub records: usize,
+    /// The scar files and JSONL scars.
+    pub scar_files: usize,
+}
+
+impl Setup<'_> {
+    /// Like [`Self::index`], or `None` if another process is doing this already.
+    pub fn index_unless_busy(&self) -> Result<Option<Indexed>> {
+        let turn =
+            crate::repository::files::lock(&self.repo.git.state("warming.lock"), std::time::Duration::ZERO);
+        turn.map(|_turn| self.reindex(false)).transpose()
+    }
+
+    /// Brings the index up to date. Unlike the update that every call makes, this fails if the index
+    /// cannot be written.
+    pub fn index(&self) -> Result<Indexed> {
+        self.reindex(false)
+    }
+
+    /// Throws the index away, and builds it again.
+    pub fn rebuild_index(&self) -> Result<Indexed> {
+        self.reindex(true)
+    }
+
+    fn reindex(&self, rebuild: bool) -> Result<Indexed> {
+        let cache = self.repo.cache();
+        let mut memory = Memory::load(
+            self.repo,
+            if rebuild || !cache.is_sound() { cache.emptied() } else { cache },
+            Viewpoint::Present,
+        );
+        if memory.index.cache.is_damaged() {
+            memory = Memory::load(self.repo, memory.index.cache.emptied(), Viewpoint::Present);
+        }
+        if memory.index.is_cancelled {
+            return Err(Error::Cancelled);
+        }
+        let report = Indexed {
+            sources: memory.sources(),
+            commits: memory.reachable.count(),
+            records: memory.index.cache.list(&IDS, "").into_iter().collect::<HashSet<_>>().len(),
+            scar_files: memory.summaries().count(),
+        };
+        memory.index.cache.save()?;
+        Ok(report)
+    }
+}

@@ -1,0 +1,227 @@
+//! The records at a change's base, where the change no longer shows them as they were.
+//!
+//! A gate that only saw the result could be opened by deleting the scar along with the fix, or by
+//! branching off before the scar was written. So a gate judges a change by these records too.
+
+use std::collections::BTreeSet;
+
+use crate::Result;
+use crate::protocol::fold::{Chronicle, Entry, Record};
+use crate::protocol::format::scar;
+use crate::protocol::oid::Oid;
+use crate::protocol::path;
+use crate::protocol::record::{Grade, Key, Part};
+use crate::protocol::trust::Writer;
+use crate::repository::Repo;
+use crate::repository::comparison::{Comparison, Span};
+use crate::repository::git::{Commit, Role, Side};
+use crate::repository::memory::{Memory, Viewpoint};
+use crate::repository::rewrites::Holdings;
+
+/// The keys whose values a gate or the guard acts on, each with its name in a report.
+const TEETH: [(Key, &str); 5] = [
+    (Key::Dont, "bad pattern"),
+    (Key::Do, "good pattern"),
+    (Key::RuledOut, "ruled-out alternative"),
+    (Key::Symbol, "symbol"),
+    (Key::Dependency, "dependency"),
+];
+
+#[derive(Default)]
+pub struct BaseRecords {
+    /// The base, unless it has nothing to add.
+    pub commit: Option<Oid>,
+    /// The ids by which the change has to be judged as they stand at the base.
+    pub binding: BTreeSet<String>,
+    pub weakened: Vec<Weakened>,
+}
+
+/// A record that the change deletes, ends or narrows.
+pub struct Weakened {
+    /// As it is at the base.
+    pub record: Record,
+    /// Such as "lowers its severity".
+    pub how: String,
+    /// Whether everyone who did that may do so.
+    pub is_accepted: bool,
+}
+
+/// What makes the later version of a record stop less than the earlier one.
+fn weakening(before: &Entry, after: Option<&Entry>, memory: &Memory) -> Option<String> {
+    let Some(after) = after else { return Some("deletes it".into()) };
+    let has_lost =
+        |key: Key| before.block.all(key).any(|value| after.block.all(key).all(|kept| kept != value));
+    let is_uncovered = |place: &&path::Pattern| {
+        memory.exists(place.base()) && !after.scope.iter().any(|kept| kept.covers(place.as_str()))
+    };
+    let expires_sooner = after.expiry().is_some_and(|day| before.expiry().is_none_or(|old| day < old));
+    Some(if !after.in_force() || after.is_reverted() {
+        "ends it".into()
+    } else if after.severity() < before.severity() {
+        "lowers its severity".into()
+    } else if before.scope.iter().any(|place| is_uncovered(&place)) {
+        "narrows its anchors".into()
+    } else if let Some((_, name)) = TEETH.iter().find(|(key, _)| has_lost(*key)) {
+        format!("takes away its {name}")
+    } else if before.block.has(Key::Dont) && after.block.has(Key::Do) && !before.block.has(Key::Do) {
+        "makes an exception to its bad pattern".into()
+    } else if expires_sooner {
+        "makes it expire sooner".into()
+    } else if after.grade == Grade::Blocked && before.grade != Grade::Blocked {
+        "gets its text withheld".into()
+    } else {
+        return None;
+    })
+}
+
+/// A change, with the records on both sides of it.
+struct Sides<'a> {
+    base: &'a Memory<'a>,
+    result: &'a Memory<'a>,
+    commits: &'a [Commit],
+    /// The user, if some of the change is not committed.
+    user: Option<&'a Writer>,
+}
+
+impl Sides<'_> {
+    /// The ids of the records that may differ: in a file that differs, or touched by a commit.
+    fn suspects(&self, only_at_base: &[Oid]) -> BTreeSet<String> {
+        let mut ids = BTreeSet::new();
+        for (one, other) in [(self.base, self.result), (self.result, self.base)] {
+            let same: BTreeSet<_> = other.summaries().map(|(_, file)| file.content).collect();
+            for (_, file) in one.summaries().filter(|(_, file)| !same.contains(&file.content)) {
+                ids.extend(file.refers.iter().chain([&file.id]).cloned());
+            }
+        }
+        for commit in self.commits {
+            for declaration in self.result.declared_on(commit.id).iter() {
+                ids.extend(declaration.block.all(Key::Supersedes).map(str::to_owned));
+                ids.insert(declaration.id.clone());
+            }
+        }
+        let reverted = self.commits.iter().flat_map(|commit| self.base.objects.reverted_by(&commit.message));
+        for commit in reverted.chain(only_at_base.iter().copied()) {
+            ids.extend(self.base.declared_on(commit).iter().map(|declaration| declaration.id.clone()));
+        }
+        ids
+    }
+
+    /// Everyone who has touched a record in the change, each with whether the policy trusts them.
+    fn hands(&self, before: &Entry) -> Vec<(Writer, bool)> {
+        let (memory, mut hands) = (self.result, Vec::new());
+        let mentioning = [self.base, self.result].into_iter().flat_map(|side| side.summaries());
+        let mentioning =
+            mentioning.filter(|(_, file)| file.id == before.id || file.refers.contains(&before.id));
+        let files: BTreeSet<_> = mentioning.map(|(file, _)| file).collect();
+        let version = |commit: Option<Oid>, file: &str| {
+            memory.objects.lookup(memory.objects.commit(commit?)?.tree, file)
+        };
+        for commit in self.commits {
+            let declared = memory.declared_on(commit.id);
+            let mentions = declared.iter().filter(|declaration| declaration.mentions(&before.id));
+            hands.extend(mentions.map(|declaration| {
+                (declaration.writer.clone().unwrap_or_default(), declaration.has_standing())
+            }));
+
+            let is_changed = |file: &&&str| {
+                commit
+                    .parents
+                    .iter()
+                    .all(|parent| version(Some(*parent), file) != version(Some(commit.id), file))
+            };
+            let mut parts: Vec<_> =
+                files.iter().filter(is_changed).map(|file| Part::File((*file).to_owned())).collect();
+            let reverted = memory.objects.reverted_by(&commit.message);
+            if before.commits().iter().any(|site| reverted.contains(&site.commit)) {
+                parts.push(Part::Reverts);
+            }
+            hands.extend(
+                parts
+                    .iter()
+                    .map(|part| (commit.author.clone(), memory.vouches(&commit.author, commit.id, part))),
+            );
+        }
+        if let Some(user) = self.user.filter(|_| files.iter().any(|file| memory.has_uncommitted_edit(file))) {
+            // Whoever runs the gate on their own edit of their own scar needs nobody's leave.
+            let is_own = before
+                .declarations
+                .iter()
+                .any(|d| d.writer.as_ref().is_some_and(|writer| user.names(writer)));
+            hands.push((user.clone(), is_own || memory.repo.policy.lists_author(user)));
+        }
+        hands
+    }
+
+    fn compare(&self, only_at_base: &[Oid]) -> BaseRecords {
+        let mut found = BaseRecords::default();
+        for before in self.suspects(only_at_base).iter().filter_map(|id| self.base.entry(id)) {
+            if !before.in_force() || before.is_reverted() || before.is_tombstone() {
+                continue;
+            }
+            let Some(how) = weakening(&before, self.result.entry(&before.id).as_deref(), self.result) else {
+                continue;
+            };
+            let hands = self.hands(&before);
+            // Anyone may end a record of their own in a commit. A scar file has had a review.
+            let is_writer = |hand: &Writer| {
+                before.in_file().is_none()
+                    && before.latest().writer.as_ref().is_some_and(|writer| hand.names(writer))
+            };
+            let is_accepted =
+                !hands.is_empty() && hands.iter().all(|(hand, trusted)| *trusted || is_writer(hand));
+            if !is_accepted {
+                found.binding.insert(before.id.clone());
+            }
+            // With no hand in it, the change is only older than the record.
+            if !hands.is_empty() {
+                found.weakened.push(Weakened { record: before.publish(), how, is_accepted });
+            }
+        }
+        found
+    }
+}
+
+impl Repo {
+    /// What the base of a change has that its result lacks.
+    pub(crate) fn base_records(&self, comparison: &Comparison) -> Result<BaseRecords> {
+        let staged = self.git.head()?.map(|head| Span { base: head, fork: head, tip: head });
+        let Some(Span { base, fork, tip }) = comparison.span.or(staged) else {
+            return Ok(BaseRecords::default());
+        };
+        let between = |from: Oid, to: Oid| {
+            if from == to { Ok(Vec::new()) } else { self.git.newest(&[to], &[from], usize::MAX) }
+        };
+        let (commits, only_at_base) = (between(fork, tip)?, between(fork, base)?);
+        if only_at_base.is_empty() && !self.may_touch_records(comparison, fork, &commits)? {
+            return Ok(BaseRecords::default());
+        }
+        let objects = self.git.objects();
+        let commits = commits.iter().map(|id| objects.require(*id)).collect::<Result<Vec<_>>>()?;
+        let is_committed = matches!(comparison.after.side, Side::Tree(_));
+        // Without an identity, as in CI, the user is nobody.
+        let user =
+            (!is_committed).then(|| self.git.byline(Role::Author).map(|me| me.writer).unwrap_or_default());
+        let result = if is_committed { Viewpoint::Past(tip) } else { Viewpoint::Commit(tip) };
+        let found = self.read_at(result, |result| {
+            self.read_at(Viewpoint::Past(base), |base| {
+                Ok(Sides { base, result, commits: &commits, user: user.as_ref() }.compare(&only_at_base))
+            })
+        })?;
+        Ok(BaseRecords { commit: (!found.binding.is_empty()).then_some(base), ..found })
+    }
+
+    /// A quick look that spares most changes from having the base read at all.
+    fn may_touch_records(&self, comparison: &Comparison, fork: Oid, commits: &[Oid]) -> Result<bool> {
+        let (folder, objects) = (path::parent(scar::DIRECTORY), self.git.objects());
+        if comparison.places().iter().any(|place| path::is_within(place.as_str(), folder)) {
+            return Ok(true);
+        }
+        // The gates read the working tree's scar files, also when they judge what is staged.
+        if comparison.after.side == Side::Staged {
+            let has_files = objects.lookup(objects.require(fork)?.tree, scar::DIRECTORY).is_some();
+            return Ok(has_files && self.git.has_uncommitted_change(folder)?);
+        }
+        let holdings = Holdings::read(&self.git, commits.iter().copied())?;
+        Ok(commits.iter().any(|commit| holdings.matters(*commit)))
+    }
+}

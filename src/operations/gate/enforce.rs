@@ -1,0 +1,207 @@
+//! The gate before an edit or a merge.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use crate::gate::Gates;
+use crate::operations::select::focus::{Focus, Target};
+use crate::operations::select::score::{self, Scored};
+use crate::protocol::digest::symbols;
+use crate::protocol::fold::{Entry, Record};
+use crate::protocol::path::Pattern;
+use crate::protocol::record::{Block, Flag, Key, Severity};
+use crate::repository::Repo;
+use crate::repository::comparison::Comparison;
+use crate::repository::git::Side;
+use crate::repository::memory::{Memory, Viewpoint};
+use crate::repository::sources::Sources;
+use crate::{Provenance, Result};
+
+/// The words of a task alone close no gate.
+const LEAST_SCORE: u32 = 3;
+
+/// The question for [`Gates::enforce`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Enforce {
+    /// The files, symbols or change in question.
+    pub focus: Focus,
+    /// The least severity that closes the gate.
+    pub fail_on: Severity,
+    /// Whether `Blast: system` or `Undo: permanent` in the change closes it too.
+    pub require_approval: bool,
+}
+
+impl Enforce {
+    /// Closes the gate for a scar of severity `high` or worse.
+    pub fn on(focus: Focus) -> Self {
+        Self { focus, fail_on: Severity::High, require_approval: false }
+    }
+}
+
+/// The answer of [`Gates::enforce`].
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Enforcement {
+    /// What could be seen.
+    #[serde(flatten)]
+    pub sources: Sources,
+    /// The serious scars that apply.
+    pub blocking: Vec<Blocking>,
+    /// Whether a person should sign the change off.
+    pub approval: Approval,
+    /// Whether the change must not go ahead.
+    pub closed: bool,
+}
+
+/// A scar that closes the gate.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Blocking {
+    /// Its scar file's id, or else its record id.
+    pub id: String,
+    /// The record.
+    #[serde(flatten)]
+    pub record: Record,
+    /// The first of the files in question that it applies to.
+    pub file: Option<String>,
+    /// A changed line of that file, in its symbol if there is one. Without a change, where that starts.
+    pub line: usize,
+}
+
+/// Whether the commits in question declare something that a person should sign off.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Approval {
+    /// Whether they do.
+    pub required: bool,
+    /// `Blast:system`, `Undo:permanent` or both.
+    pub triggered_by: BTreeSet<&'static str>,
+    /// The ids of the records that say so.
+    pub records: BTreeSet<String>,
+}
+
+impl Approval {
+    /// One sentence about what needs approval.
+    pub fn describe(&self) -> String {
+        let (what, who) =
+            (Vec::from_iter(self.triggered_by.iter().copied()), Vec::from_iter(self.records.iter().cloned()));
+        format!("Needs approval: {} in {}", what.join(" and "), who.join(", "))
+    }
+
+    /// Any writer may ask for approval, since asking is not an instruction.
+    fn consider(&mut self, block: &Block) {
+        for (key, value, label) in
+            [(Key::Blast, "system", "Blast:system"), (Key::Undo, "permanent", "Undo:permanent")]
+        {
+            if block.get(key) == Some(value) {
+                self.required = true;
+                self.triggered_by.insert(label);
+                self.records.insert(block.id());
+            }
+        }
+    }
+}
+
+/// Scar files block, and so do commit records that a trusted writer gave a severity. Text that is
+/// withheld blocks all the same.
+pub fn can_block(entry: &Entry, fail_on: Severity) -> bool {
+    let vouched = entry.declarations.iter().any(|d| d.is_attested())
+        && entry.block.provenance() == Provenance::Authored;
+    entry.in_force()
+        && !entry.is_reverted()
+        && entry.severity() >= Some(fail_on)
+        && (vouched || entry.in_file().is_some())
+}
+
+fn blocking(memory: &Memory, target: &Target, wanted: impl Fn(&Entry) -> bool) -> Vec<Blocking> {
+    let describe = |found: &Scored| {
+        let (entry, record) = (&found.entry, found.entry.publish());
+        let moved_in = |file: &str| memory.moved_into(file).iter().any(|moved| moved.id == entry.id);
+        // The cheap test goes first, since there may be thousands of places for each record.
+        let covered = |place: &&Pattern| entry.scope.iter().any(|own| own.overlaps(place));
+        let followed = |place: &&Pattern| memory.applies(entry, place) || moved_in(place.as_str());
+        let places = || target.places.iter().filter(|_| found.has("file"));
+        let place = places().find(covered).or_else(|| places().find(followed));
+        let file = place.map(|place| place.as_str().to_owned());
+        let symbol = file.as_ref().zip(record.get(Key::Symbol)).and_then(|(file, name)| {
+            let declared = memory.symbols(file, &memory.repo.present().text(file)?);
+            Some(symbols::named(&declared, name).first()?.lines.clone())
+        });
+        // A forge shows an annotation only on a line of the diff.
+        let changed = file.as_ref().and_then(|file| target.changed.get(file)).map_or(&[][..], Vec::as_slice);
+        let inside = changed.iter().find(|line| symbol.as_ref().is_some_and(|lines| lines.contains(line)));
+        let line = inside.or(changed.first()).copied().or(symbol.map(|lines| *lines.start()));
+        Blocking { id: record.name().to_owned(), file, line: line.unwrap_or(1), record }
+    };
+    score::select(memory, target, wanted)
+        .iter()
+        .filter(|found| found.score() >= LEAST_SCORE)
+        .map(describe)
+        .collect()
+}
+
+impl Repo {
+    /// A change cannot open the gate by editing the record that closes it, or by being older.
+    fn enforce_at_base(
+        &self,
+        comparison: &Comparison,
+        target: &Target,
+        fail_on: Severity,
+        report: &mut Enforcement,
+    ) -> Result<()> {
+        let base = self.base_records(comparison)?;
+        let Some(commit) = base.commit else { return Ok(()) };
+        let is_news = |entry: &Entry| report.blocking.iter().all(|known| known.record.record_id != entry.id);
+        let wanted =
+            |entry: &Entry| base.binding.contains(&entry.id) && can_block(entry, fail_on) && is_news(entry);
+        let (more, sources) = self.read_at(Viewpoint::Past(commit), |memory| {
+            Ok((blocking(memory, target, wanted), memory.sources()))
+        })?;
+        for mut blocking in more {
+            if base.weakened.iter().any(|weakened| weakened.record.record_id == blocking.record.record_id) {
+                blocking.record.flags.push(Flag::Contested);
+            }
+            report.blocking.push(blocking);
+        }
+        report.sources.include(sources);
+        Ok(())
+    }
+}
+
+impl Gates<'_> {
+    /// Whether a serious scar applies to some files or to a change.
+    pub fn enforce(&self, request: &Enforce) -> Result<Enforcement> {
+        let (focus, fail_on) = (&request.focus, request.fail_on);
+        let target = focus.resolve(self.repo)?.specific();
+        let comparison = focus.changes.as_ref().map(|changes| self.repo.compare(changes)).transpose()?;
+        let span = comparison.as_ref().and_then(|comparison| comparison.span);
+        let commits = match span {
+            Some(span) => self.repo.git.newest(&[span.tip], &[span.fork], usize::MAX)?,
+            None => Vec::new(),
+        };
+        let is_staged = comparison.as_ref().is_some_and(|comparison| comparison.after.side == Side::Staged);
+        let pending = if is_staged { self.repo.pending()? } else { Vec::new() };
+        let mut report = self.repo.read_at(
+            span.map_or(Viewpoint::Present, |span| Viewpoint::Commit(span.tip)),
+            |memory| {
+                let mut approval = Approval::default();
+                for commit in &commits {
+                    memory
+                        .declared_on(*commit)
+                        .iter()
+                        .for_each(|declaration| approval.consider(&declaration.block));
+                }
+                pending.iter().for_each(|pending| approval.consider(&pending.block));
+                let blocking = blocking(memory, &target, |entry| can_block(entry, fail_on));
+                Ok(Enforcement { blocking, approval, closed: false, sources: target.sources(memory) })
+            },
+        )?;
+        if let Some(comparison) = &comparison {
+            self.repo.enforce_at_base(comparison, &target, fail_on, &mut report)?;
+        }
+        report.closed = !report.blocking.is_empty() || (request.require_approval && report.approval.required);
+        Ok(report)
+    }
+}

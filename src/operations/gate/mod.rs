@@ -1,0 +1,40 @@
+//! Having a change judged.
+//!
+//! [`Repo::guard`] holds a proposal against the records. [`Gates`] has the checks that CI runs.
+//!
+//! ```no_run
+//! use git_scars::gate::Enforce;
+//! use git_scars::{Changes, Focus, Repo};
+//!
+//! let repo = Repo::open(".")?;
+//! let mut focus = Focus::default();
+//! focus.changes = Some(Changes::Since("origin/main".into()));
+//! let may_merge = !repo.gates().enforce(&Enforce::on(focus))?.closed
+//!     && repo.gates().validate_range("origin/main..HEAD")?.violations.is_empty();
+//! # Ok::<(), git_scars::Error>(())
+//! ```
+
+pub(crate) mod base;
+pub(crate) mod enforce;
+pub(crate) mod guard;
+pub(crate) mod lint;
+pub(crate) mod validate;
+
+use crate::Repo;
+
+pub use enforce::{Approval, Blocking, Enforce, Enforcement};
+pub use lint::{Finding, Findings, Level, Verdict};
+pub use validate::{Skipped, Validation};
+
+/// Checks scar files, commit messages and changes. [`Repo::gates`] gives one.
+#[derive(Clone, Copy)]
+pub struct Gates<'r> {
+    repo: &'r Repo,
+}
+
+impl Repo {
+    /// Checks scar files, commit messages and changes.
+    pub fn gates(&self) -> Gates<'_> {
+        Gates { repo: self }
+    }
+}

@@ -1,0 +1,29 @@
+//! Looking at the whole: how much is recorded, and how it is rated.
+//!
+//! ```no_run
+//! let coverage = git_scars::Repo::open(".")?.insight().coverage(None)?;
+//! println!("{} of {} files have a record", coverage.files.covered, coverage.files.total);
+//! # Ok::<(), git_scars::Error>(())
+//! ```
+
+pub(crate) mod stats;
+pub(crate) mod study;
+
+use crate::Repo;
+
+pub use crate::repository::feedback::{Feedback, Rating};
+pub use stats::{Coverage, Hotspot, Share, Stats, Tally};
+pub use study::{AgentStudy, ArmComparison, AuthoringStudy, Interval, StudyVerdict};
+
+/// Counts and rates the records. [`Repo::insight`] gives one.
+#[derive(Clone, Copy)]
+pub struct Insight<'r> {
+    repo: &'r Repo,
+}
+
+impl Repo {
+    /// Counts and rates the records.
+    pub fn insight(&self) -> Insight<'_> {
+        Insight { repo: self }
+    }
+}

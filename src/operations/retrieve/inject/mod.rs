@@ -1,0 +1,87 @@
+//! What a model should read before an edit, within a token budget.
+
+mod layout;
+mod pack;
+
+use serde::Serialize;
+
+use crate::Result;
+use crate::operations::select::focus::Focus;
+use crate::operations::select::score::{self, Scored};
+use crate::protocol::fold::Entry;
+use crate::protocol::text::named_enum;
+use crate::repository::Repo;
+use crate::repository::sources::Sources;
+
+pub use layout::{escape_xml, legend};
+
+named_enum! {
+    /// The markup of an [`Injection`].
+    pub enum Format {
+        /// XML elements, with `<dont>` and `<do>` for patterns.
+        Xml = "xml",
+        /// A Markdown list.
+        Markdown = "markdown",
+    }
+}
+
+/// The question for [`Repo::inject`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Inject {
+    /// What is about to be edited.
+    pub focus: Focus,
+    /// The most tokens that the text may cost.
+    pub budget: usize,
+    /// The markup.
+    pub format: Format,
+    /// Only the records with these ids.
+    pub(crate) only: Option<Vec<String>>,
+}
+
+impl Inject {
+    /// The budget of [`Self::about`].
+    pub const DEFAULT_BUDGET: usize = 800;
+
+    /// Asks for XML about `focus`, within 800 tokens.
+    pub fn about(focus: Focus) -> Self {
+        Self { focus, budget: Self::DEFAULT_BUDGET, format: Format::Xml, only: None }
+    }
+}
+
+/// The answer of [`Repo::inject`].
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Injection {
+    /// What could be seen.
+    #[serde(flatten)]
+    pub sources: Sources,
+    /// The text for the model. It is empty when there is nothing to say.
+    pub text: String,
+    /// A cautious estimate of what the text costs.
+    pub tokens: usize,
+    /// The ids of the records in it.
+    pub included: Vec<String>,
+    /// The ids of the blocked records that apply.
+    pub withheld: Vec<String>,
+    /// How many records did not fit.
+    pub omitted: usize,
+}
+
+impl Repo {
+    /// The most important advice that fits a token budget. The same repository and question always
+    /// give the same bytes.
+    pub fn inject(&self, inject: &Inject) -> Result<Injection> {
+        let target = inject.focus.resolve(self)?;
+        let wanted = |entry: &Entry| {
+            entry.in_force()
+                && !entry.is_tombstone()
+                && inject.only.as_ref().is_none_or(|ids| ids.contains(&entry.id))
+        };
+        self.read(|memory| {
+            let mut found: Vec<Scored> = score::select(memory, &target, wanted);
+            found.retain(|found| found.overlap.wrote || found.entry.block.advice().next().is_some());
+            Ok(pack::pack(&found, memory.sources(), inject.budget, inject.format))
+        })
+    }
+}

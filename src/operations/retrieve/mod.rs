@@ -1,0 +1,60 @@
+//! Asking what is known.
+//!
+//! [`Repo::query`] and [`Repo::inject`] answer the daily questions. [`Search`] has the others, and
+//! [`Agent`] follows a coding agent through a conversation.
+//!
+//! ```no_run
+//! use git_scars::{Focus, Repo};
+//!
+//! let repo = Repo::open(".")?;
+//! for behind in repo.search().why(&Focus::on(["src/auth.rs:120-135"]))?.records {
+//!     println!("[{}] {}", behind.record.grade, behind.record.lesson());
+//! }
+//! # Ok::<(), git_scars::Error>(())
+//! ```
+
+pub(crate) mod advise;
+pub(crate) mod catalogue;
+pub(crate) mod conversation;
+pub(crate) mod digest;
+pub(crate) mod inject;
+pub(crate) mod plan;
+pub(crate) mod proposed_edit;
+pub(crate) mod query;
+pub(crate) mod recall;
+pub(crate) mod why;
+
+use crate::Repo;
+
+pub use crate::analysis::code::failure::Failure;
+pub use advise::{Briefing, Moment, Turn};
+pub use catalogue::{Listed, Listing, Shown};
+pub use digest::Digest;
+pub use plan::{Lessons, TaskPlan};
+pub use proposed_edit::ProposedEdit;
+pub use recall::{Asked, Recall, Recalled, Recollection};
+pub use why::{Behind, ChainLink, Explanation};
+
+/// Looks records up by name, by code and by what went wrong. [`Repo::search`] gives one.
+#[derive(Clone, Copy)]
+pub struct Search<'r> {
+    repo: &'r Repo,
+}
+
+/// Tells a coding agent what it should know, once in each conversation. [`Repo::agent`] gives one.
+#[derive(Clone, Copy)]
+pub struct Agent<'r> {
+    repo: &'r Repo,
+}
+
+impl Repo {
+    /// Looks records up by name, by code and by what went wrong.
+    pub fn search(&self) -> Search<'_> {
+        Search { repo: self }
+    }
+
+    /// Tells a coding agent what it should know, once in each conversation.
+    pub fn agent(&self) -> Agent<'_> {
+        Agent { repo: self }
+    }
+}

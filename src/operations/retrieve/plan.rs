@@ -1,0 +1,52 @@
+//! All that is worth knowing before a task, and after a failure, in one answer each.
+
+use serde::Serialize;
+
+use super::Search;
+use super::inject::Inject;
+use super::recall::{Recall, Recollection};
+use crate::Result;
+use crate::operations::gate::guard::{Guard, Match};
+
+/// The answer of [`Search::plan_task`].
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct TaskPlan {
+    /// The records that fit the task.
+    #[serde(flatten)]
+    pub recollection: Recollection,
+    /// A text for a model to keep in mind.
+    pub guardrails: String,
+    /// The records that object to the task.
+    pub matches: Vec<Match>,
+}
+
+/// The answer of [`Search::learn_from_failure`].
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Lessons {
+    /// The records that may explain the failure.
+    #[serde(flatten)]
+    pub recollection: Recollection,
+    /// What they say, as a text for a model.
+    pub guardrails: String,
+}
+
+impl Search<'_> {
+    /// What to know before starting on `inject.focus.task`.
+    pub fn plan_task(&self, inject: &Inject) -> Result<TaskPlan> {
+        Ok(TaskPlan {
+            recollection: self.recall(&Recall::sensitive(&inject.focus))?,
+            guardrails: self.repo.inject(inject)?.text,
+            matches: self.repo.guard(&Guard::proposal(&inject.focus.task))?.matches,
+        })
+    }
+
+    /// What to know after the failure in `inject.focus.error`.
+    pub fn learn_from_failure(&self, inject: &Inject) -> Result<Lessons> {
+        let recollection = self.triage(&inject.focus)?;
+        let ids = recollection.results.iter().map(|result| result.record.record_id.clone()).collect();
+        let guardrails = self.repo.inject(&Inject { only: Some(ids), ..inject.clone() })?.text;
+        Ok(Lessons { recollection, guardrails })
+    }
+}

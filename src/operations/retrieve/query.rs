@@ -1,0 +1,85 @@
+//! Which records apply here?
+
+use regex::{Regex, RegexBuilder};
+use serde::Serialize;
+
+use crate::operations::select::focus::Focus;
+use crate::operations::select::score;
+use crate::protocol::fold::{Entry, Record};
+use crate::protocol::record::{Grade, Kind};
+use crate::repository::Repo;
+use crate::repository::sources::Sources;
+use crate::{Error, Result};
+
+/// The question for [`Repo::query`]. The default asks for every active record.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Query {
+    /// What the records should bear on.
+    pub focus: Focus,
+    /// Only records that have this kind of advice.
+    pub kind: Option<Kind>,
+    /// Only records whose text matches this regular expression, in any letter case.
+    pub grep: Option<String>,
+    /// Also records that no longer hold, and drafts.
+    pub all_history: bool,
+    /// At most this many records.
+    pub limit: Option<usize>,
+}
+
+impl Query {
+    /// Asks for the active records that bear on `focus`.
+    pub fn about(focus: Focus) -> Self {
+        Self { focus, ..Self::default() }
+    }
+}
+
+/// The answer of [`Repo::query`].
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct QueryReport {
+    /// What could be seen.
+    #[serde(flatten)]
+    pub sources: Sources,
+    /// How many records there are before the limit.
+    pub total: usize,
+    /// The records, most important first.
+    pub records: Vec<Record>,
+}
+
+impl Repo {
+    /// The records that apply, most important first.
+    pub fn query(&self, query: &Query) -> Result<QueryReport> {
+        let target = query.focus.resolve(self)?;
+        let grep = query.grep.as_deref().map(compile).transpose()?;
+        let wanted = |entry: &Entry| {
+            (query.all_history || (entry.in_force() && !entry.is_tombstone()))
+                && query.kind.is_none_or(|kind| entry.block.has(kind.key()))
+                && grep.as_ref().is_none_or(|grep| mentions(entry, grep))
+        };
+        self.read(|memory| {
+            let found = score::select(memory, &target, wanted);
+            let records =
+                found.iter().take(query.limit.unwrap_or(usize::MAX)).map(|found| found.entry.publish());
+            Ok(QueryReport {
+                total: found.len(),
+                records: records.collect(),
+                sources: target.sources(memory),
+            })
+        })
+    }
+}
+
+fn compile(pattern: &str) -> Result<Regex> {
+    RegexBuilder::new(pattern).case_insensitive(true).build().map_err(|error| {
+        let cause = error.to_string().lines().last().unwrap_or_default().replace("error: ", "");
+        Error::invalid(format!("`{pattern}` is not a regular expression: {cause}"), "escape signs with `\\`")
+    })
+}
+
+/// A search must not be a way to read a blocked record, one guess at a time.
+fn mentions(entry: &Entry, grep: &Regex) -> bool {
+    let mut texts =
+        entry.block.trailers().iter().map(|t| t.value.as_str()).chain([entry.latest().subject.as_str()]);
+    grep.is_match(&entry.id) || (entry.grade != Grade::Blocked && texts.any(|text| grep.is_match(text)))
+}

@@ -1,0 +1,173 @@
+//! The few records that best fit some files, an error, a command or a task, with the reasons.
+
+use chrono::{DateTime, SubsecRound, Utc};
+use serde::Serialize;
+
+use super::Search;
+use crate::Result;
+use crate::analysis::code::failure::Failure;
+use crate::operations::select::focus::Focus;
+use crate::operations::select::score::{self, Scored};
+use crate::protocol::fold::Record;
+use crate::protocol::record::{Grade, Key};
+use crate::protocol::trust::{screen, secrets};
+use crate::repository::drift::{Freshness, Inspector};
+use crate::repository::settings::Settings;
+use crate::repository::sources::Sources;
+
+/// The threshold for planning and triage, where a weak lead is worth more than silence.
+const SENSITIVE: u32 = 2;
+/// A failure can have several causes, so triage offers more records than recall does.
+const MOST_EXPLANATIONS: usize = 5;
+
+/// The question for [`Search::recall`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Recall {
+    /// What the records should fit.
+    pub focus: Focus,
+    /// The least score, instead of that in `.gitscars/config.yaml`.
+    pub threshold: Option<u32>,
+    /// The most records, instead of the number there.
+    pub top_k: Option<usize>,
+}
+
+impl Recall {
+    /// Asks about `focus`, with the repository's own threshold and number.
+    pub fn about(focus: Focus) -> Self {
+        Self { focus, threshold: None, top_k: None }
+    }
+
+    pub(super) fn sensitive(focus: &Focus) -> Self {
+        Self { threshold: Some(SENSITIVE), ..Self::about(focus.clone()) }
+    }
+}
+
+/// GitScars's `reposcars.recall.v1`, with more fields.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Recollection {
+    /// The name of this format.
+    pub schema_version: &'static str,
+    /// The moment as of which expiry was judged.
+    pub timestamp: DateTime<Utc>,
+    /// What could be seen.
+    #[serde(flatten)]
+    pub sources: Sources,
+    /// What was asked.
+    pub query: Asked,
+    /// What was read from the error text.
+    pub failure: Failure,
+    /// How many results there are.
+    pub count: usize,
+    /// The records, best first.
+    pub results: Vec<Recalled>,
+}
+
+/// A question, as it was understood.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Asked {
+    /// Its places, from the root.
+    pub files: Vec<String>,
+    /// Its symbols, with those that an error text names.
+    pub symbols: Vec<String>,
+    /// The least score.
+    pub threshold: u32,
+    /// The most records.
+    pub top_k: usize,
+}
+
+/// A record that fits, and why.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Recalled {
+    /// Its scar file's id, or else its record id.
+    pub id: String,
+    /// Its title, or its commit's subject.
+    pub title: String,
+    /// Its first piece of advice.
+    pub lesson: String,
+    /// The points that it got.
+    pub score: u32,
+    /// The score as a share of the highest there is.
+    pub confidence: f64,
+    /// Whether its anchored code has changed.
+    pub freshness: Freshness,
+    /// What it got points for, as in `file(+5)`.
+    pub matches: Vec<String>,
+    /// The same on one line.
+    pub explanation: String,
+    /// Its anchors by kind.
+    pub anchors: serde_json::Map<String, serde_json::Value>,
+    /// The record.
+    #[serde(flatten)]
+    pub record: Record,
+}
+
+fn describe(found: &Scored, inspector: &Inspector) -> Recalled {
+    let record = found.entry.publish();
+    let reasons = found.signals.iter().filter(|_| record.grade != Grade::Blocked);
+    let matches: Vec<_> = reasons.map(|(signal, points)| format!("{signal}(+{points})")).collect();
+    let values = |key: Key| record.values(key.as_str()).collect::<Vec<_>>();
+    let dependencies =
+        values(Key::Dependency).into_iter().map(crate::protocol::format::scar::Dependency::parse);
+    let anchors = serde_json::json!({
+        "files": record.paths,
+        "symbols": values(Key::Symbol),
+        "commands": values(Key::Command),
+        "error_signatures": values(Key::Error),
+        "dependencies": dependencies.collect::<Vec<_>>(),
+    });
+    let anchors = anchors.as_object().into_iter().flatten().filter(|(_, list)| list.get(0).is_some());
+    Recalled {
+        id: record.name().to_owned(),
+        title: record.get(Key::Title).or(record.subject.as_deref()).unwrap_or_default().to_owned(),
+        lesson: [Key::Warn, Key::RuledOut, Key::Limit]
+            .into_iter()
+            .find_map(|key| record.get(key))
+            .unwrap_or_default()
+            .to_owned(),
+        score: found.score(),
+        confidence: (f64::from(found.score()) * 100.0 / f64::from(score::HIGHEST)).round() / 100.0,
+        freshness: inspector.freshness(&found.entry).unwrap_or(Freshness::Current),
+        explanation: matches.join(", "),
+        matches,
+        anchors: anchors.map(|(key, list)| (key.clone(), list.clone())).collect(),
+        record,
+    }
+}
+
+impl Search<'_> {
+    /// The records that may explain the failure in `focus.error`.
+    pub fn triage(&self, focus: &Focus) -> Result<Recollection> {
+        self.recall(&Recall { top_k: Some(MOST_EXPLANATIONS), ..Recall::sensitive(focus) })
+    }
+
+    /// The few records that fit best, each with its score and the reasons for it.
+    pub fn recall(&self, Recall { focus, threshold, top_k }: &Recall) -> Result<Recollection> {
+        let (settings, target) = (Settings::read(&self.repo.present()), focus.resolve(self.repo)?.specific());
+        let threshold = threshold.unwrap_or(settings.abstain_threshold);
+        let top_k = top_k.unwrap_or(settings.top_k);
+        let signatures = target.failure.signatures.iter().map(|text| secrets::redact(screen::withhold(text)));
+        let failure = Failure { signatures: signatures.collect(), ..target.failure.clone() };
+        self.repo.read(|memory| {
+            let inspector = Inspector { memory, now: &self.repo.present() };
+            let found = score::select(memory, &target, |entry| {
+                entry.in_force() && entry.block.advice().next().is_some()
+            });
+            let results = found.iter().filter(|found| found.score() >= threshold).take(top_k);
+            let results: Vec<_> = results.map(|found| describe(found, &inspector)).collect();
+            let files = target.places.iter().map(|place| place.as_str().to_owned()).collect();
+            Ok(Recollection {
+                schema_version: "reposcars.recall.v1",
+                timestamp: self.repo.as_of().trunc_subsecs(0),
+                query: Asked { files, symbols: target.symbols.clone(), threshold, top_k },
+                failure: failure.clone(),
+                count: results.len(),
+                results,
+                sources: target.sources(memory),
+            })
+        })
+    }
+}

@@ -1,0 +1,216 @@
+//! What a caller is working on.
+
+use std::collections::{BTreeSet, HashMap};
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use super::touch::Touch;
+use crate::analysis::code::diff::FileChange;
+use crate::analysis::code::failure::{self, Failure};
+use crate::analysis::code::lockfile;
+use crate::analysis::words;
+use crate::protocol::digest::symbols;
+use crate::protocol::digest::syntax::Language;
+use crate::protocol::limits;
+use crate::protocol::path::{self, Pattern};
+use crate::repository::Repo;
+use crate::repository::comparison::Changes;
+use crate::repository::memory::Memory;
+use crate::repository::sources::{Sources, Unreadable};
+use crate::{Error, Result};
+
+/// What someone is working on. The default is the whole repository.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Focus {
+    /// Files, directories and globs, relative to the directory that the repository was opened
+    /// from, or absolute. `PATH:LINE` and `PATH:LINE-LINE` also say which lines.
+    pub paths: Vec<PathBuf>,
+    /// Names of functions, types and other symbols.
+    pub symbols: Vec<String>,
+    /// The task, in words.
+    pub task: String,
+    /// An error message, or the whole output of a failed program.
+    pub error: String,
+    /// A command line that is about to run, or has failed.
+    pub command: String,
+    /// Changes that git knows of.
+    pub changes: Option<Changes>,
+    /// Edits that are about to be made.
+    pub(crate) edits: Vec<FileChange>,
+}
+
+/// A [`Focus`] in the repository's terms.
+#[derive(Default)]
+pub struct Target {
+    /// Whether nothing narrows it.
+    pub everything: bool,
+    pub places: Vec<Pattern>,
+    /// The lines that were named, by file.
+    pub lines: Vec<(String, RangeInclusive<usize>)>,
+    pub touch: Touch,
+    /// For each changed file, the line at which each of its changes now starts.
+    pub changed: HashMap<String, Vec<usize>>,
+    /// The files that declare the symbols, when no place was named.
+    pub homes: Vec<Pattern>,
+    pub symbols: Vec<String>,
+    pub words: BTreeSet<String>,
+    /// The error text, normalised.
+    pub error: String,
+    /// The clues in it, with the files as repository paths.
+    pub failure: Failure,
+    pub command: String,
+    /// The lockfiles that the places are about.
+    pub lockfiles: Vec<String>,
+    /// How many of the places, at their start, the caller named.
+    named: usize,
+    /// The changed files whose lines could not be read.
+    unread: Vec<Unreadable>,
+}
+
+/// How many files are searched for a symbol's declaration.
+const MOST_HOMES: usize = 50;
+
+/// The file and the lines of `PATH:LINE` or `PATH:LINE-LINE`.
+fn split_lines(given: &Path) -> Option<(&Path, RangeInclusive<usize>)> {
+    let (file, lines) = given.to_str()?.rsplit_once(':')?;
+    let (first, last) = lines.split_once('-').unwrap_or((lines, lines));
+    Some((file.as_ref(), first.parse().ok()?..=last.parse().ok()?))
+}
+
+impl Target {
+    /// Every record that `everything` finds.
+    pub fn everything() -> Self {
+        Self { everything: true, ..Self::default() }
+    }
+
+    /// What an answer about it rests on, with the named paths that match nothing.
+    pub fn sources(&self, memory: &Memory) -> Sources {
+        self.unread.iter().for_each(|file| memory.report(file.clone()));
+        let unmatched = memory.or_gap(memory.repo.unmatched(&self.places[..self.named])).unwrap_or_default();
+        Sources { unmatched, ..memory.sources() }
+    }
+
+    /// For calls where asking about nothing finds nothing.
+    pub fn specific(self) -> Self {
+        Self { everything: false, ..self }
+    }
+}
+
+impl Focus {
+    /// These files, directories or globs.
+    pub fn on(paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        Self { paths: paths.into_iter().map(Into::into).collect(), ..Self::default() }
+    }
+
+    /// Whether it says nothing, and so stands for the whole repository.
+    pub fn is_empty(&self) -> bool {
+        let texts = [&self.task, &self.error, &self.command];
+        self.paths.is_empty()
+            && self.edits.is_empty()
+            && self.symbols.is_empty()
+            && self.changes.is_none()
+            && texts.iter().all(|text| text.trim().is_empty())
+    }
+
+    pub(crate) fn resolve(&self, repo: &Repo) -> Result<Target> {
+        let mut target = Target {
+            everything: self.is_empty(),
+            symbols: self.symbols.clone(),
+            words: words::keywords(&self.task),
+            command: self.command.clone(),
+            ..Target::default()
+        };
+        for given in &self.paths {
+            let Some((file, lines)) = split_lines(given).filter(|_| !repo.git.cwd.join(given).exists())
+            else {
+                target.places.push(repo.pattern(given)?);
+                continue;
+            };
+            if *lines.start() == 0 || lines.is_empty() {
+                return Err(Error::invalid(
+                    format!("`{}` names no line", given.display()),
+                    "lines count from 1, as in a.rs:10-20",
+                ));
+            }
+            let file = repo.locate(file)?;
+            let source = repo.present().text(&file).unwrap_or_default();
+            target.touch.add(&file, &source, [lines.clone()]);
+            target.places.push(Pattern::literal(file.clone()));
+            target.lines.push((file, lines));
+        }
+        target.named = target.places.len();
+        let mut edits = self.edits.clone();
+        target.places.extend(edits.iter().map(|edit| Pattern::literal(edit.path.clone())));
+        if let Some(changes) = &self.changes {
+            let comparison = repo.compare(changes)?;
+            target.places.extend(comparison.places());
+            let contents = comparison.contents()?;
+            edits.extend(contents.changes);
+            target.unread = contents.unread;
+        }
+        for edit in &edits {
+            let (hunks, last) = (edit.hunks(), edit.new.lines().count().max(1));
+            target.touch.add(
+                &edit.old_path,
+                &edit.old,
+                hunks.iter().map(|hunk| hunk.old.start + 1..=hunk.old.end),
+            );
+            target
+                .changed
+                .insert(edit.path.clone(), hunks.iter().map(|hunk| last.min(hunk.new.start + 1)).collect());
+        }
+        if target.places.is_empty() {
+            let mut holders = Vec::new();
+            for name in &self.symbols {
+                holders.extend(repo.present().containing(symbols::short_name(name))?);
+            }
+            target.homes = holders
+                .into_iter()
+                .filter(|file| Language::of(file).is_some())
+                .take(MOST_HOMES)
+                .map(Pattern::literal)
+                .collect();
+        }
+        if !self.error.trim().is_empty() {
+            limits::INPUT.check("the log", self.error.len())?;
+            (target.error, target.failure) = (failure::normalise(&self.error), Failure::read(&self.error));
+            target.failure.files = repo.files_in_log(&target.failure.files)?;
+            target.places.extend(target.failure.files.iter().cloned().map(Pattern::literal));
+            target.symbols.extend(target.failure.symbols.iter().cloned());
+        }
+        target.lockfiles =
+            target.places.iter().flat_map(|place| lockfile::concerning(place.as_str())).collect();
+        Ok(target)
+    }
+}
+
+impl Repo {
+    /// The repository's files among those that a log names. The log may come from another checkout,
+    /// or give a name without its directory.
+    fn files_in_log(&self, named: &[String]) -> Result<Vec<String>> {
+        let present = self.present();
+        let (mut found, mut all_files) = (Vec::new(), None);
+        for name in named {
+            let tails = name.match_indices('/').map(|(at, _)| name[at + 1..].to_owned());
+            let mut guesses =
+                self.locate(name.as_ref()).ok().into_iter().chain(path::normalise(name)).chain(tails);
+            if let Some(file) = guesses.find(|guess| present.read(guess).is_some()) {
+                found.extend(path::normalise(&file));
+                continue;
+            }
+            let Some(ending) = path::normalise(name).map(|name| format!("/{name}")) else { continue };
+            if all_files.is_none() {
+                all_files = Some(present.files(&Pattern::literal(String::new()))?);
+            }
+            if let [only] =
+                all_files.iter().flatten().filter(|file| file.ends_with(&ending)).collect::<Vec<_>>()[..]
+            {
+                found.push(only.clone());
+            }
+        }
+        let mut seen = BTreeSet::new();
+        found.retain(|file| seen.insert(file.clone()));
+        Ok(found)
+    }
+}

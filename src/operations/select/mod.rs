@@ -1,0 +1,5 @@
+//! Saying what a question is about, and ranking the records that bear on it.
+
+pub mod focus;
+pub mod score;
+pub mod touch;

@@ -1,0 +1,255 @@
+//! Writing a record: onto the next commit, into HEAD, or as a note.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use crate::analysis::code::versions;
+use crate::operations::clone::carry::Evidence;
+use crate::operations::clone::git_hooks::{Hook, SWITCHED_OFF};
+use crate::protocol::NewRecord;
+use crate::protocol::format::scar::Dependency;
+use crate::protocol::format::{compose, message, notes};
+use crate::protocol::oid::Oid;
+use crate::protocol::record::{Block, Key, Trailer, parse_date};
+use crate::protocol::text::{named_enum, one_line};
+use crate::repository::Repo;
+use crate::repository::git::{Byline, NOTES_REFS, Role};
+use crate::repository::ids::new_id;
+use crate::repository::rewrites::{Holdings, Rewrite, Tracer, noted_commits};
+use crate::repository::scar_store::file_of;
+use crate::write::Records;
+use crate::{Error, Grade, Lifecycle, RecordId, Result};
+
+/// Where a new record should go.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Destination<'a> {
+    /// Onto the next commit, by way of the git hooks.
+    NextCommit,
+    /// Into HEAD's message or, if that has a record or another author, into its note.
+    Amend,
+    /// Into the note of this revision, which rewrites nothing.
+    Note(&'a str),
+}
+
+named_enum! {
+    /// Where it went.
+    pub enum Placed {
+        /// It waits for the next commit.
+        Pending = "pending",
+        /// It is in a commit's message.
+        Message = "message",
+        /// It is in a commit's note.
+        Note = "note",
+    }
+}
+
+/// A record that was written.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Recorded {
+    /// Its id.
+    pub id: RecordId,
+    /// Where it went.
+    pub placed: Placed,
+    /// The commit that has it, unless it is pending.
+    pub commit: Option<Oid>,
+    /// What may keep it from ever being delivered.
+    pub warnings: Vec<String>,
+}
+
+/// A record that was taken out of the local notes.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Dropped {
+    /// Its id.
+    pub id: RecordId,
+    /// Whether a commit message or a remote still has it.
+    pub remains: bool,
+}
+
+impl Repo {
+    /// Refuses a dependency anchor that could never match.
+    pub(crate) fn check_dependency(text: &str) -> Result<()> {
+        versions::fault(&Dependency::parse(text))
+            .map_or(Ok(()), |fault| Err(Error::invalid(fault, "nothing was written")))
+    }
+
+    /// Completes and checks a record. Ids may be given by prefix, and paths as the user sees them.
+    fn complete(&self, record: &NewRecord) -> Result<Block> {
+        record.require_content()?;
+        let mut trailers = Vec::new();
+        for trailer in record.trailers() {
+            let value = match trailer.known() {
+                Some(Key::Follows | Key::Supersedes) => {
+                    self.read(|memory| Ok(memory.find(&trailer.value)?.id.clone()))?
+                }
+                Some(Key::File) => Some(self.locate(trailer.value.as_ref())?)
+                    .filter(|path| !path.is_empty())
+                    .unwrap_or(".".into()),
+                Some(Key::Dependency) => {
+                    Self::check_dependency(&trailer.value).map(|()| one_line(&trailer.value))?
+                }
+                _ => one_line(&trailer.value),
+            };
+            trailers.push(Trailer::new(&trailer.key, value));
+        }
+        let block = Block::new(&trailers);
+        for (key, value) in [(Key::RecordId, new_id()?), (Key::Provenance, "authored".into())] {
+            trailers.extend((!block.has(key)).then(|| Trailer::new(key.as_str(), value)));
+        }
+        let text: String = trailers.iter().map(|t| format!("{}: {}\n", t.key, t.value)).collect();
+        match self.gates().validate_message(&format!("Subject\n\n{text}"))?.violations.first() {
+            Some(violation) => Err(Error::invalid(violation.describe(), "nothing was written")),
+            None => Ok(Block::new(&trailers)),
+        }
+    }
+
+    /// A warning for each of these anchors that matches no file.
+    pub(crate) fn absent_anchors<'a>(&self, anchors: impl Iterator<Item = &'a str>) -> Result<Vec<String>> {
+        let (present, mut warnings) = (self.present(), Vec::new());
+        for anchor in anchors.filter_map(crate::protocol::path::anchor) {
+            let place = crate::protocol::path::Pattern::as_meant(anchor, |name| self.is_real_name(name));
+            if !present.has_any(&place)? {
+                warnings.push(format!("no file matches `{}`", place.as_str()));
+            }
+        }
+        Ok(warnings)
+    }
+
+    /// What would keep a record from ever being delivered, or from doing what it says.
+    fn doubts(&self, block: &Block) -> Result<Vec<String>> {
+        let mut doubts = self.absent_anchors(block.all(Key::File))?;
+        if let Some(day) = block.get(Key::Expires).and_then(parse_date).filter(|day| *day < self.today()) {
+            doubts.push(format!("it expired on {day}"));
+        }
+        if block.is_hostile() {
+            doubts.push("it reads like an attempt to steer a model, so its text will be withheld".into());
+        }
+        for id in block.all(Key::Supersedes) {
+            let is_directive = self.read(|memory| {
+                Ok(memory.entry(id).is_some_and(|entry| entry.grade == crate::Grade::Directive))
+            })?;
+            if is_directive && !self.policy.lists_author(&self.git.byline(Role::Author)?.writer) {
+                doubts
+                    .push(format!("{id} is a directive and you are not trusted here, so it stays in force"));
+            }
+        }
+        Ok(doubts)
+    }
+
+    pub(crate) fn place(&self, block: Block, destination: Destination) -> Result<Recorded> {
+        let mut warnings = self.doubts(&block)?;
+        let (placed, commit) = match destination {
+            Destination::NextCommit => (self.await_next_commit(&block).map(|()| Placed::Pending)?, None),
+            Destination::Amend => match self.add_to_head_message(&block)? {
+                Some(amended) => (Placed::Message, Some(amended)),
+                None => (Placed::Note, Some(self.add_note(&block, "HEAD")?)),
+            },
+            Destination::Note(revision) => (Placed::Note, Some(self.add_note(&block, revision)?)),
+        };
+        if placed == Placed::Note {
+            warnings.extend(self.overwriting_refspecs());
+        }
+        Tracer::new(&self.git).change_let_go(|ids| ids.retain(|id| *id != block.id()))?;
+        Ok(Recorded { id: RecordId(block.id()), placed, commit, warnings })
+    }
+
+    fn await_next_commit(&self, block: &Block) -> Result<()> {
+        let hooks = self.hooks().status()?;
+        if hooks.switched_off {
+            return Err(Error::invalid(SWITCHED_OFF, "commit first, and then use --amend or --commit REV"));
+        }
+        if !hooks.has(Hook::PostCommit) {
+            let hint = "run `git scars init`, or use --amend or --commit REV";
+            return Err(Error::invalid("without the git hooks, a record cannot reach the next commit", hint));
+        }
+        self.add_pending(block.clone())
+    }
+
+    /// Returns the amended commit. Git reads one record in a message and credits it to the commit's
+    /// author, so `None` is returned, and nothing is done, where either would be wrong.
+    fn add_to_head_message(&self, block: &Block) -> Result<Option<Oid>> {
+        let head = self.git.objects().require(self.git.resolve("HEAD")?)?;
+        let me = self.git.byline(Role::Author)?.writer;
+        let fits = message::read(&head.message).records.is_empty() && me.names(&head.author);
+        let Some(text) = compose::add_block(&head.message, block).filter(|_| fits) else { return Ok(None) };
+        self.git.reword_head(text, head.is_signed && self.policy.require_signed)?;
+        let new = self.git.resolve("HEAD")?;
+        self.note_amendment(head.id, new)?;
+        self.carry(&[Rewrite { old: vec![head.id], new }], Evidence::Told)?;
+        Ok(Some(new))
+    }
+
+    /// Returns the commit. Where signatures are required, the note is signed if git has a key.
+    fn add_note(&self, block: &Block, revision: &str) -> Result<Oid> {
+        let commit = self.git.resolve(revision)?;
+        let has_key = self.git.is_enabled("commit.gpgSign") || self.git.config("user.signingKey").is_some();
+        let by = Byline { sign: self.policy.require_signed && has_key, ..self.git.byline(Role::Author)? };
+        self.write_notes(&BTreeMap::from([(commit, vec![block.clone()])]), &by)?;
+        Ok(commit)
+    }
+}
+
+impl Records<'_> {
+    /// Checks a record and writes it. It gets an id and the provenance `authored` unless it has its own.
+    /// The ids that it refers to may be unique starts, and its paths are relative to where the
+    /// repository was opened.
+    pub fn write(&self, record: &NewRecord, destination: Destination) -> Result<Recorded> {
+        self.repo.place(self.repo.complete(record)?, destination)
+    }
+
+    /// Writes a scar file's record into a commit, under the same identity.
+    pub fn copy_scar(&self, name: &str, destination: Destination) -> Result<Recorded> {
+        let entry = self.repo.find_for_edit(name)?;
+        let scar = file_of(&entry)?.1;
+        if entry.grade == Grade::Blocked || entry.lifecycle != Lifecycle::Active {
+            let message = format!("{} is {} and {}", entry.id, entry.grade, entry.lifecycle);
+            return Err(Error::invalid(
+                message,
+                "a commit record is in force at once, so promote the scar first",
+            ));
+        }
+        // Copying someone's claim must not make it the user's own word.
+        let (me, declaration) =
+            (self.repo.git.byline(crate::repository::git::Role::Author)?.writer, entry.latest());
+        let is_foreign =
+            !declaration.trusted && declaration.writer.as_ref().is_some_and(|writer| !me.names(writer));
+        let provenance =
+            declaration.site.filter(|_| is_foreign).map(|site| format!("inherited {}", site.commit));
+        self.repo.place(scar.block().with(Key::Provenance, provenance), destination)
+    }
+
+    /// Forgets every record that waits for a commit in this work tree. Returns how many there were.
+    pub fn discard_pending(&self) -> Result<usize> {
+        let mut discarded = 0;
+        self.repo.change_pending(|all| discarded = std::mem::take(all).len())?;
+        Ok(discarded)
+    }
+
+    /// Takes a record out of the local notes, so that it is never published.
+    pub fn drop(&self, id: &str) -> Result<Dropped> {
+        let noted = noted_commits(&self.repo.git)?;
+        let holdings = Holdings::read(&self.repo.git, noted.iter().copied())?;
+        let has_it = |commit: &Oid| {
+            holdings.blocks(*commit).iter().any(|block| !block.held.in_message && block.held.block.id() == id)
+        };
+        let targets: BTreeMap<_, _> =
+            noted.into_iter().filter(has_it).map(|commit| (commit, id.to_owned())).collect();
+        let me = self.repo.git.byline(Role::Committer)?;
+        if targets.is_empty() {
+            return Err(Error::invalid(
+                format!("no note has the record `{id}`"),
+                "give the whole id; `git scars retire` ends any record",
+            ));
+        }
+        for name in NOTES_REFS {
+            self.repo.git.advance(name, |tip| {
+                tip.map(|tip| self.repo.git.rewrite_notes(&[tip], &targets, notes::without, &me)).transpose()
+            })?;
+        }
+        Tracer::new(&self.repo.git).change_let_go(|ids| ids.extend([id.to_owned()]))?;
+        self.repo.read(|memory| Ok(Dropped { id: RecordId::new(id), remains: memory.entry(id).is_some() }))
+    }
+}

@@ -1,0 +1,90 @@
+//! Opening a repository.
+
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use chrono::{DateTime, Utc};
+
+use super::git::{Discovery, Git};
+use super::progress::{Observer, Progress};
+use super::repo::Clock;
+use super::{Repo, policy};
+use crate::Result;
+use crate::protocol::trust::Policy;
+
+/// How to open a [`Repo`]. Start with [`Repo::options`].
+#[derive(Clone, Default)]
+#[must_use]
+pub struct OpenOptions {
+    discovery: Discovery,
+    policy: Option<Policy>,
+    clock: Option<Clock>,
+    without_index: bool,
+    observer: Observer,
+}
+
+impl OpenOptions {
+    /// Whether `GIT_DIR`, `GIT_INDEX_FILE`, `git -c` and the like have a say, as they must inside a
+    /// git hook. By default they have none.
+    pub fn environment(mut self, is_heeded: bool) -> Self {
+        self.discovery.environment = is_heeded;
+        self
+    }
+
+    /// Takes this git directory instead of looking for one, as `git --git-dir` does.
+    pub fn git_dir(mut self, directory: impl Into<PathBuf>) -> Self {
+        self.discovery.git_dir = Some(directory.into());
+        self
+    }
+
+    /// Grades by this policy instead of the one in git's configuration.
+    pub fn trust(self, policy: Policy) -> Self {
+        Self { policy: Some(policy), ..self }
+    }
+
+    /// Takes the time from here, for expiry and for the dates in scar files. Git dates its own commits.
+    pub fn clock(self, now: impl Fn() -> DateTime<Utc> + Send + Sync + 'static) -> Self {
+        Self { clock: Some(Arc::new(now)), ..self }
+    }
+
+    /// Whether the index is read and written, as it is by default. Without it, answers are the same,
+    /// and slower.
+    pub fn index(self, is_used: bool) -> Self {
+        Self { without_index: !is_used, ..self }
+    }
+
+    /// Reports long work. If the callback breaks, the call ends with
+    /// [`ErrorKind::Cancelled`](crate::ErrorKind::Cancelled) and has changed nothing.
+    pub fn progress(self, callback: impl Fn(Progress) -> ControlFlow<()> + Send + Sync + 'static) -> Self {
+        Self { observer: Observer::new(callback), ..self }
+    }
+
+    /// Opens the repository that contains `directory`, which is where relative paths then start.
+    pub fn open(self, directory: impl AsRef<Path>) -> Result<Repo> {
+        let git = Arc::new(Git::open(directory.as_ref(), &self.discovery)?);
+        Ok(Repo {
+            policy: self.policy.unwrap_or_else(|| policy::read(&git)),
+            git,
+            observer: self.observer,
+            memory_dir: None,
+            use_index: !self.without_index,
+            recent_only: false,
+            clock: self.clock.unwrap_or_else(|| Arc::new(Utc::now)),
+            time: None,
+        })
+    }
+}
+
+impl Repo {
+    /// Opens the repository that contains `directory` as git would: variables such as `GIT_DIR`
+    /// have their say. Relative paths then start from that directory.
+    pub fn open(directory: impl AsRef<Path>) -> Result<Self> {
+        Self::options().environment(true).open(directory)
+    }
+
+    /// Options for opening a repository. They start with the environment switched off.
+    pub fn options() -> OpenOptions {
+        OpenOptions::default()
+    }
+}
