@@ -56,15 +56,18 @@ pub mod protocol;
 mod repository;
 pub mod text;
 
+pub use analysis::precedent::announcement::PrecedentKind;
+pub use analysis::precedent::objection::ObjectionKind;
 pub use error::{Error, ErrorKind, Result};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use front::cli::main as cli_main;
-pub use operations::gate::guard::{Guard, GuardReport, Match, MatchKind};
+pub use operations::gate::guard::{Guard, GuardReport, Match, MatchKind, Objection};
 pub use operations::journal::{Axis, Choice, Collision, Journal, Lines, Narration, Reflex, Trace};
 pub use operations::retrieve::inject::{Format, Inject, Injection};
 pub use operations::retrieve::query::{Query, QueryReport};
 pub use operations::select::focus::Focus;
+pub use operations::select::precedent::Precedent;
 pub use operations::{clone, gate, insight, journal, retrieve, scars, write};
 pub use protocol::fold::{Advice, FileInfo, Record};
 pub use protocol::oid::Oid as CommitId;

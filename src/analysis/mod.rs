@@ -1,6 +1,7 @@
 //! Heuristics about code and words. They are no part of the protocol, and may improve at any time.
 //! Nothing here does I/O.
 
-pub mod announcement;
 pub mod code;
+pub mod documents;
+pub mod precedent;
 pub mod words;

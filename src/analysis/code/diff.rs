@@ -22,6 +22,24 @@ pub struct Hunk {
     pub new: Range<usize>,
 }
 
+/// How many lines two texts share at their start, and then at their end.
+pub fn shared_ends(old: &[&str], new: &[&str]) -> (usize, usize) {
+    let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
+    let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
+    (start, end)
+}
+
+/// Most changes are small and most files are not, so only what lies between the shared ends is compared.
+pub fn hunks(old: &[&str], new: &[&str]) -> Vec<Hunk> {
+    let (start, end) = shared_ends(old, new);
+    let mut input = InternedInput::default();
+    input.update_before(old[start..old.len() - end].iter().copied());
+    input.update_after(new[start..new.len() - end].iter().copied());
+    let placed = |range: Range<u32>| start + range.start as usize..start + range.end as usize;
+    let diff = Diff::compute(Algorithm::Myers, &input);
+    diff.hunks().map(|hunk| Hunk { old: placed(hunk.before), new: placed(hunk.after) }).collect()
+}
+
 impl FileChange {
     pub fn new(path: &str, old: String, new: String) -> Self {
         Self { path: path.to_owned(), old_path: path.to_owned(), old, new }
@@ -29,12 +47,7 @@ impl FileChange {
 
     /// Line ends make no difference.
     pub fn hunks(&self) -> Vec<Hunk> {
-        let mut input = InternedInput::default();
-        input.update_before(self.old.lines());
-        input.update_after(self.new.lines());
-        let wide = |range: Range<u32>| range.start as usize..range.end as usize;
-        let diff = Diff::compute(Algorithm::Myers, &input);
-        diff.hunks().map(|hunk| Hunk { old: wide(hunk.before), new: wide(hunk.after) }).collect()
+        hunks(&self.old.lines().collect::<Vec<_>>(), &self.new.lines().collect::<Vec<_>>())
     }
 
     /// The change as a unified diff with three lines of context. It is empty if nothing changed.

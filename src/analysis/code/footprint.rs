@@ -22,10 +22,11 @@ pub struct Line {
 
 /// A text without white space, commas and semicolons, and with one kind of quote.
 pub fn squeeze(text: &str) -> String {
-    text.chars()
-        .filter(|c| !c.is_whitespace() && !",;".contains(*c))
-        .map(|c| if c == '\'' { '"' } else { c })
-        .collect()
+    let mut squeezed = String::with_capacity(text.len());
+    for c in text.trim_start().chars().filter(|c| !c.is_whitespace() && !matches!(c, ',' | ';')) {
+        squeezed.push(if c == '\'' { '"' } else { c });
+    }
+    squeezed
 }
 
 pub fn is_import(line: &str) -> bool {
@@ -36,15 +37,29 @@ pub fn is_import(line: &str) -> bool {
         || line.contains("require(")
 }
 
-/// Each line of a file, or `None` for one that has only signs.
+impl Line {
+    /// Any text as if it were one distinctive line.
+    pub fn of_text(text: &str) -> Self {
+        Self { hash: (text::hash(text) as u32).to_le_bytes(), distinctive: true }
+    }
+}
+
+fn hashed(file: &str, is_prose: bool, text: &str) -> Option<Line> {
+    let letters = text.chars().filter(|c| c.is_alphanumeric()).take(DISTINCTIVE).count();
+    let distinctive =
+        letters == DISTINCTIVE && (is_prose || !(remarks::is_comment(file, text) || is_import(text)));
+    (letters > 0).then(|| Line { distinctive, ..Line::of_text(&squeeze(text)) })
+}
+
+/// One line of a file, or `None` if it has only signs.
+pub fn line(file: &str, text: &str) -> Option<Line> {
+    hashed(file, role::is_prose(file), text)
+}
+
+/// Each line of a file.
 pub fn lines<'a>(file: &'a str, source: &'a str) -> impl Iterator<Item = Option<Line>> + 'a {
-    let prose = role::is_prose(file);
-    source.lines().map(move |line| {
-        let letters = line.chars().filter(|c| c.is_alphanumeric()).take(DISTINCTIVE).count();
-        let distinctive =
-            letters == DISTINCTIVE && (prose || !(remarks::is_comment(file, line) || is_import(line)));
-        (letters > 0).then(|| Line { hash: (text::hash(squeeze(line)) as u32).to_le_bytes(), distinctive })
-    })
+    let is_prose = role::is_prose(file);
+    source.lines().map(move |text| hashed(file, is_prose, text))
 }
 
 /// The hash of a whole text, apart from its line ends.
@@ -65,10 +80,22 @@ pub struct Mark {
 }
 
 /// For each line, how many more of it the file has afterwards.
-pub fn balance(change: &FileChange) -> HashMap<Line, i32> {
-    let mut balance = HashMap::new();
-    lines(&change.path, &change.new).flatten().for_each(|line| *balance.entry(line).or_default() += 1);
-    lines(&change.path, &change.old).flatten().for_each(|line| *balance.entry(line).or_default() -= 1);
+fn balance(change: &FileChange) -> HashMap<Line, i32> {
+    let (old, new): (Vec<_>, Vec<_>) = (change.old.lines().collect(), change.new.lines().collect());
+    let (start, end) = super::diff::shared_ends(&old, &new);
+    // Lines that stand as they were cancel out before they are squeezed, which is most of the work.
+    let mut as_written: HashMap<&str, i32> = HashMap::new();
+    for (side, sign) in [(&new, 1), (&old, -1)] {
+        for text in &side[start..side.len() - end] {
+            *as_written.entry(text).or_default() += sign;
+        }
+    }
+    let (mut balance, is_prose) = (HashMap::new(), role::is_prose(&change.path));
+    for (text, count) in as_written.into_iter().filter(|(_, count)| *count != 0) {
+        if let Some(line) = hashed(&change.path, is_prose, text) {
+            *balance.entry(line).or_default() += count;
+        }
+    }
     balance.retain(|_, count| *count != 0);
     balance
 }

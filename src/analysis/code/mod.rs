@@ -7,6 +7,7 @@ pub mod footprint;
 pub mod lockfile;
 pub mod patch;
 pub mod remarks;
+pub mod rewording;
 pub mod role;
 pub mod tokens;
 pub mod unified;

@@ -10,10 +10,15 @@ fn in_directory(file: &str, names: &[&str]) -> bool {
 
 /// Whether a file is a test, or data for one.
 pub fn is_test(file: &str) -> bool {
+    let folders = ["t", "test", "tests", "testing", "testsuite", "__tests__", "testdata", "fixtures", "e2e"];
+    in_directory(file, &folders) || is_named_as_test(file)
+}
+
+/// Whether a file's own name says that it is a test.
+pub fn is_named_as_test(file: &str) -> bool {
     let name = path::file_name(file).to_ascii_lowercase();
     let stem = name.rsplit_once('.').map_or(name.as_str(), |(stem, _)| stem);
-    in_directory(file, &["test", "tests", "__tests__", "testdata", "fixtures", "e2e"])
-        || ["test_", "test-"].iter().any(|prefix| stem.starts_with(prefix))
+    ["test_", "test-"].iter().any(|prefix| stem.starts_with(prefix))
         || ["_test", "_tests", "-test", ".test", "_spec", ".spec"].iter().any(|suffix| stem.ends_with(suffix))
         || ["test", "tests", "conftest"].contains(&stem)
 }
@@ -71,6 +76,30 @@ pub fn is_code(file: &str) -> bool {
     let data =
         ["jsonl", "csv", "tsv", "log", "svg", "patch", "diff"].contains(&path::extension(file).as_str());
     !(is_prose(file) || is_derived(file) || data)
+}
+
+/// Whether a file is part of the program itself, and not of its tests, examples, settings or data.
+pub fn is_source(file: &str) -> bool {
+    const SETTINGS_AND_DATA: [&str; 16] = [
+        "json", "jsonc", "json5", "toml", "yaml", "yml", "ini", "cfg", "mod", "po", "pot", "png", "jpg",
+        "gif", "ico", "pdf",
+    ];
+    const ASIDE: [&str; 9] = [
+        "doc",
+        "docs",
+        "documentation",
+        "example",
+        "examples",
+        "playground",
+        "benches",
+        "benchmarks",
+        "changelog",
+    ];
+    !file.starts_with('.')
+        && !SETTINGS_AND_DATA.contains(&path::extension(file).as_str())
+        && !in_directory(file, &ASIDE)
+        && is_code(file)
+        && !is_test(file)
 }
 
 #[cfg(test)]

@@ -8,6 +8,9 @@ use super::push_mode;
 use crate::front::background;
 use crate::front::render::{Tone, findings, records};
 
+/// More than this, in the middle of a commit, is not read.
+const MOST_PRECEDENTS: usize = 3;
+
 pub fn run(context: &Context, hook: Hook, arguments: &[String]) -> Exit {
     if std::env::var_os(Hook::SKIP_VARIABLE).is_some() {
         return Exit::Clean;
@@ -20,6 +23,10 @@ pub fn run(context: &Context, hook: Hook, arguments: &[String]) -> Exit {
     context.tell(|page| {
         outcome.findings.iter().for_each(|finding| findings::finding(page, finding));
         records::matches(page, &outcome.matches);
+        crate::front::render::precedents::objections(
+            page,
+            &outcome.precedents[..outcome.precedents.len().min(MOST_PRECEDENTS)],
+        );
         for remark in &outcome.remarks {
             page.put(Tone::Accent, "git scars: ").say(remark);
         }

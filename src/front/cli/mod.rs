@@ -83,6 +83,7 @@ commands! {
     }
     "Fill and tend the memory" {
         harvest "harvest" "Draft scars from past fixes and reverts" "--since v1.0 --dry-run";
+        import "import" "Draft scars from decision records, or from another tool's scar files" "docs/adr";
         dedupe "dedupe" "Find records that say the same thing" "--min 0.75";
         bundle "bundle" "Export or import scars as one file" "export --severity high --out scars.json";
         feedback "feedback" "Rate a record, in this clone only" "map-crash --rating irrelevant";

@@ -324,14 +324,14 @@ pub fn all() -> Vec<Tool> {
         ),
         tool(
             "guard_proposal",
-            "Check a plan or a diff against what was ruled out, bad patterns and past fixes. No match proves nothing.",
-            &[("matches", "array")],
+            "Check a plan or a diff against what was ruled out, bad patterns, and past fixes and reverts. No match proves nothing.",
+            &[("matches", "array"), ("precedents", "array")],
             guard,
         ),
         tool(
             "why",
-            "Get the records behind some lines or a symbol, and what led to them.",
-            &[("records", "array")],
+            "Get the records, fixes and reverts behind some lines or a symbol, and what led to them.",
+            &[("records", "array"), ("precedents", "array")],
             why,
         ),
     ]

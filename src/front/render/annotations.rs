@@ -72,7 +72,12 @@ pub fn of_guard(report: &GuardReport) -> Vec<Annotation> {
             &format!("{}: {}. {}", objection(found.kind), found.against, found.reason),
         ),
     };
-    report.matches.iter().map(annotate).collect()
+    report
+        .matches
+        .iter()
+        .map(annotate)
+        .chain(report.precedents.iter().map(super::precedents::annotation))
+        .collect()
 }
 
 fn uri(path: &str) -> String {

@@ -3,6 +3,7 @@
 pub mod annotations;
 pub mod findings;
 mod page;
+pub mod precedents;
 pub mod records;
 pub mod setup;
 

@@ -9,6 +9,7 @@ use crate::clone::Setup;
 use crate::operations::gate::lint::Level;
 use crate::protocol::text::{count, named_enum};
 use crate::protocol::trust::screen::withhold;
+use crate::repository::memory::PRECEDENTS_KEY;
 use crate::repository::settings::{self, Settings};
 use crate::repository::sources::{History, Sources};
 use crate::repository::waits::WAITS;
@@ -276,6 +277,13 @@ impl Repo {
             probes.push(Probe::problem(
                 "settings",
                 format!("{GUARD_KEY}: {expected}"),
+                "set it to one of them",
+            ));
+        }
+        if self.git.config_flag(PRECEDENTS_KEY).is_none() {
+            probes.push(Probe::problem(
+                "settings",
+                format!("{PRECEDENTS_KEY} is neither true nor false"),
                 "set it to one of them",
             ));
         }

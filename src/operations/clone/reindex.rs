@@ -23,6 +23,8 @@ pub struct Indexed {
     pub records: usize,
     /// The scar files and JSONL scars.
     pub scar_files: usize,
+    /// The fixes and reverts that are reachable from HEAD.
+    pub precedents: usize,
 }
 
 impl Setup<'_> {
@@ -57,7 +59,16 @@ impl Setup<'_> {
         if memory.index.is_cancelled {
             return Err(Error::Cancelled);
         }
+        // Records are usable from here on, while the slower part is still being done.
+        let cases = if self.repo.uses_precedents() {
+            memory.index.cache.save()?;
+            memory = Memory::load(self.repo, self.repo.cache(), Viewpoint::Present);
+            memory.all_cases(|_| true)?
+        } else {
+            Vec::new()
+        };
         let report = Indexed {
+            precedents: cases.len(),
             sources: memory.sources(),
             commits: memory.reachable.count(),
             records: memory.index.cache.list(&IDS, "").into_iter().collect::<HashSet<_>>().len(),

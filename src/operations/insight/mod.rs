@@ -8,12 +8,14 @@
 
 pub(crate) mod stats;
 pub(crate) mod study;
+mod survey;
 
 use crate::Repo;
 
 pub use crate::repository::feedback::{Feedback, Rating};
 pub use stats::{Coverage, Hotspot, Share, Stats, Tally};
 pub use study::{AgentStudy, ArmComparison, AuthoringStudy, Interval, StudyVerdict};
+pub use survey::Survey;
 
 /// Counts and rates the records. [`Repo::insight`] gives one.
 #[derive(Clone, Copy)]

@@ -4,9 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::Serialize;
 
-use crate::Result;
-use crate::analysis::announcement;
 use crate::analysis::code::role;
+use crate::analysis::precedent::announcement::Announcement;
 use crate::insight::Insight;
 use crate::protocol::path::{self, Pattern};
 use crate::protocol::record::{Key, RecordId};
@@ -14,6 +13,7 @@ use crate::protocol::trust::screen::withhold;
 use crate::repository::drift::Inspector;
 use crate::repository::feedback::{Feedback, Rating};
 use crate::repository::sources::Sources;
+use crate::{PrecedentKind, Result};
 
 /// A file with this many fixes and no record is worth naming.
 const OFTEN: usize = 2;
@@ -171,7 +171,8 @@ impl Insight<'_> {
             for commit in
                 commits.iter().filter_map(|id| objects.commit(*id)).filter(|commit| commit.parents.len() < 2)
             {
-                let is_fix = announcement::is_fix(&commit.message);
+                let is_fix =
+                    Announcement::of(&commit.message).is_some_and(|said| said.kind == PrecedentKind::Fix);
                 let changes = if is_fix || !place.as_str().is_empty() {
                     objects.changes(&commit).unwrap_or_default()
                 } else {

@@ -4,12 +4,12 @@ use regex::{Regex, RegexBuilder};
 use serde::Serialize;
 
 use crate::operations::select::focus::Focus;
-use crate::operations::select::score;
+use crate::operations::select::{precedent, score};
 use crate::protocol::fold::{Entry, Record};
 use crate::protocol::record::{Grade, Kind};
 use crate::repository::Repo;
 use crate::repository::sources::Sources;
-use crate::{Error, Result};
+use crate::{Error, Precedent, Result};
 
 /// The question for [`Repo::query`]. The default asks for every active record.
 #[derive(Clone, Debug, Default)]
@@ -45,6 +45,9 @@ pub struct QueryReport {
     pub total: usize,
     /// The records, most important first.
     pub records: Vec<Record>,
+    /// The few weightiest fixes and reverts in the files that were named, or those behind the lines.
+    /// A query with a `kind` or a `grep` has none.
+    pub precedents: Vec<Precedent>,
 }
 
 impl Repo {
@@ -61,7 +64,9 @@ impl Repo {
             let found = score::select(memory, &target, wanted);
             let records =
                 found.iter().take(query.limit.unwrap_or(usize::MAX)).map(|found| found.entry.publish());
+            let is_filtered = query.kind.is_some() || grep.is_some();
             Ok(QueryReport {
+                precedents: if is_filtered { Vec::new() } else { precedent::about(memory, &target)? },
                 total: found.len(),
                 records: records.collect(),
                 sources: target.sources(memory),

@@ -6,13 +6,13 @@ use serde::Serialize;
 
 use super::Search;
 use crate::operations::select::focus::Focus;
-use crate::operations::select::score;
+use crate::operations::select::{precedent, score};
 use crate::protocol::digest::symbols;
 use crate::protocol::fold::{Entry, Record};
 use crate::protocol::record::{Key, Lifecycle};
 use crate::repository::memory::Memory;
 use crate::repository::sources::Sources;
-use crate::{Error, Result};
+use crate::{Error, Precedent, Result};
 
 const LONGEST_CHAIN: usize = 30;
 
@@ -25,6 +25,8 @@ pub struct Explanation {
     pub sources: Sources,
     /// The records that wrote the code.
     pub records: Vec<Behind>,
+    /// The fixes and reverts that wrote it.
+    pub precedents: Vec<Precedent>,
     /// How many other active records apply to the file.
     pub others: usize,
 }
@@ -111,7 +113,12 @@ impl Search<'_> {
                 .iter()
                 .map(|found| Behind { record: found.entry.publish(), chain: chain(memory, &found.entry) });
             let others = others.iter().filter(|found| found.has("file") && found.entry.in_force()).count();
-            Ok(Explanation { records: records.collect(), others, sources: memory.sources() })
+            Ok(Explanation {
+                records: records.collect(),
+                precedents: precedent::about(memory, &target)?,
+                others,
+                sources: memory.sources(),
+            })
         })
     }
 }

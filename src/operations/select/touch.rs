@@ -42,6 +42,11 @@ impl Touch {
         self.worth.is_empty()
     }
 
+    /// Each touched file with its text and the touched lines.
+    pub fn files(&self) -> impl Iterator<Item = (&str, &str, &[RangeInclusive<usize>])> {
+        self.ranges.iter().map(|(file, source, ranges)| (file.as_str(), source.as_str(), ranges.as_slice()))
+    }
+
     /// Ranges of lines, counted from 1. An empty range is the gap before its start.
     pub fn add(&mut self, file: &str, source: &str, ranges: impl IntoIterator<Item = RangeInclusive<usize>>) {
         let (lines, worth): (Vec<_>, _) =

@@ -1,56 +1,39 @@
 //! What a fix commit says about the bug that it fixed.
 
-use std::collections::BTreeSet;
-
+use super::test_command::test_command;
 use crate::analysis::code::diff::FileChange;
 use crate::analysis::code::{changed_symbols, footprint, remarks, role, tokens};
-use crate::protocol::digest::syntax::Language;
+use crate::analysis::precedent::story;
+use crate::protocol::digest::symbols;
 use crate::protocol::format::message;
 use crate::protocol::format::scar::{ScarFile, command_hash};
 use crate::protocol::path;
-use crate::protocol::record::{Key, split_trailer};
-use crate::protocol::text::{clip, one_line};
+use crate::protocol::record::Key;
+use crate::protocol::text::is_word_char;
 use crate::protocol::trust::secrets;
 use crate::repository::git::Commit;
 use crate::repository::memory::Memory;
 use crate::{Error, Result};
 
 const MOST_SYMBOLS: usize = 8;
+/// Patterns are looked for in this many files, hunks of a file and lines of a hunk.
+const MOST_SEARCHED: usize = 30;
+/// A shorter line could be anywhere, and a longer one will not be written twice.
+const PATTERN_LENGTHS: std::ops::RangeInclusive<usize> = 12..=120;
+/// With fewer names in it, a line is an idiom such as `return None`.
+const LEAST_NAMES: usize = 3;
 
-/// A subject without a conventional-commit prefix or a pull request's number.
-pub fn title(subject: &str) -> String {
-    let prefix = subject
-        .split_once(": ")
-        .filter(|(kind, _)| kind.starts_with(char::is_lowercase) && !kind.contains(' '));
-    let text = prefix.map_or(subject, |(_, rest)| rest);
-    let text =
-        text.rsplit_once(" (#").filter(|(_, number)| number.ends_with(')')).map_or(text, |(text, _)| text);
-    let mut letters = text.chars();
-    let plain = text.split(' ').next().is_some_and(|word| word.chars().all(char::is_lowercase));
-    if plain {
-        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
-    } else {
-        text.to_owned()
-    }
-}
-
-/// The paragraphs of a message that explain, without its subject and its trailers.
-pub fn explanation(text: &str) -> Vec<String> {
-    let is_prose = |paragraph: &&str| {
-        let first = paragraph.trim_start_matches('\n').lines().next().unwrap_or_default();
-        let issue = first.split_whitespace().count() <= 3 && first.contains('#');
-        split_trailer(first).is_none()
-            && !first.starts_with("This reverts commit")
-            && !issue
-            && first.contains(char::is_alphabetic)
+/// The files that hold the fix: the program's own, or else whatever there is.
+fn fixed_files(changes: &[FileChange]) -> Vec<&FileChange> {
+    let distance = |change: &FileChange| match change.path.as_str() {
+        file if role::is_source(file) => 0,
+        file if role::is_test(file) => 3,
+        file if role::is_code(file) => 1,
+        _ => 2,
     };
-    secrets::redact(&text.replace("\r\n", "\n"))
-        .trim()
-        .split("\n\n")
-        .skip(1)
-        .filter(is_prose)
-        .map(str::to_owned)
-        .collect()
+    let written = || changes.iter().filter(|change| !change.new.is_empty());
+    let nearest = written().map(distance).min();
+    written().filter(|change| Some(distance(change)) == nearest).collect()
 }
 
 /// A draft's fields from a commit. It has no id yet.
@@ -62,34 +45,58 @@ pub fn describe(memory: &Memory, commit: &Commit) -> Result<ScarFile> {
         )
     };
     let changes = memory.objects.file_changes(commit).ok_or_else(unreadable)?;
-    let (tests, rest): (Vec<_>, Vec<_>) =
-        changes.iter().filter(|c| !c.new.is_empty()).partition(|change| role::is_test(&change.path));
-    let code: Vec<_> = rest.iter().copied().filter(|change| role::is_code(&change.path)).collect();
-    let fixed = [code, rest, tests.clone()].into_iter().find(|files| !files.is_empty()).unwrap_or_default();
-
-    let (mut scar, story) = (ScarFile::default(), explanation(&commit.message));
-    let warning = message::read(&commit.message)
-        .blocks()
-        .iter()
-        .find_map(|block| block.get(Key::Warn).map(str::to_owned));
-    scar.title = title(&secrets::redact(message::subject(&commit.message)));
-    scar.lesson = warning
-        .or(story.first().map(|text| clip(&one_line(text), 400).into_owned()))
-        .unwrap_or(scar.title.clone());
-    scar.body = story.join("\n\n");
-    (scar.fix_commit, scar.base_commit) =
-        (commit.id.to_string(), commit.parents.first().map(ToString::to_string).unwrap_or_default());
+    let fixed = fixed_files(&changes);
     let since = memory.index.number(commit.id).filter(|number| memory.reachable.contains(*number));
-    let today = |file: &String| memory.follow(file, since);
-    scar.anchors.files = fixed.iter().flat_map(|change| today(&change.path)).collect();
+    let blocks = message::read(&commit.message).blocks();
+    let warning = blocks.iter().find_map(|block| block.get(Key::Warn).map(str::to_owned));
+
+    let title = story::title(&secrets::redact(message::subject(&commit.message)));
+    let mut scar = ScarFile {
+        lesson: warning.or_else(|| story::reason(&commit.message)).unwrap_or(title.clone()),
+        title,
+        body: story::paragraphs(&commit.message).join("\n\n"),
+        fix_commit: commit.id.to_string(),
+        base_commit: commit.parents.first().map(ToString::to_string).unwrap_or_default(),
+        ..ScarFile::default()
+    };
+    scar.anchors.files = fixed.iter().flat_map(|change| memory.follow(&change.path, since)).collect();
     scar.anchors.symbols =
         fixed.iter().flat_map(|change| changed_symbols(change)).take(MOST_SYMBOLS).collect();
     (scar.bad_pattern, scar.good_pattern) = patterns(&fixed);
+    let tests: Vec<_> =
+        changes.iter().filter(|change| !change.new.is_empty() && role::is_test(&change.path)).collect();
     scar.verifier.argv = test_command(memory, &tests, &fixed);
     if !scar.verifier.argv.is_empty() {
         scar.verifier.command_hash = command_hash(&scar.verifier.argv);
     }
     Ok(scar)
+}
+
+/// Drops what is no longer true of today's code: files, symbols and tests that are gone, and patterns
+/// that would fail `check`. Returns whether enough is left to anchor a scar.
+pub fn keep_live_anchors(memory: &Memory, scar: &mut ScarFile) -> bool {
+    let had_symbols = !scar.anchors.symbols.is_empty();
+    let text = |file: &String| memory.present.text(file);
+    scar.anchors.files.retain(|file| text(file).is_some());
+    let sources: Vec<_> = scar.anchors.files.iter().filter_map(|file| Some((file, text(file)?))).collect();
+    let declared: Vec<_> = sources.iter().flat_map(|(file, source)| memory.symbols(file, source)).collect();
+    scar.anchors.symbols.retain(|name| !symbols::named(&declared, name).is_empty());
+
+    let is_in_code = |pattern: &str| {
+        sources.iter().any(|(_, source)| !tokens::find(&tokens::lex(source), pattern).is_empty())
+    };
+    if is_in_code(&scar.bad_pattern) {
+        scar.bad_pattern.clear();
+    }
+    if !is_in_code(&scar.good_pattern) {
+        scar.good_pattern.clear();
+    }
+    let is_gone =
+        |word: &String| role::is_test(word) && !path::extension(word).is_empty() && !memory.exists(word);
+    if scar.verifier.argv.iter().any(is_gone) {
+        scar.verifier = Default::default();
+    }
+    !scar.anchors.files.is_empty() && had_symbols != scar.anchors.symbols.is_empty()
 }
 
 /// The symbols that the change altered, or else those that it added.
@@ -99,106 +106,43 @@ fn changed_symbols(change: &FileChange) -> Vec<String> {
     if altered.is_empty() { added } else { altered }.into_iter().map(|(name, _)| name).collect()
 }
 
+/// Whether a line could be recognised wherever it is written.
+fn is_telling(line: &&str) -> bool {
+    let names = tokens::lex(line).iter().filter(|token| token.text.starts_with(is_word_char)).count();
+    PATTERN_LENGTHS.contains(&line.len())
+        && names >= LEAST_NAMES
+        && !footprint::is_import(line)
+        && secrets::find(line).is_none()
+}
+
+/// The longest telling line among these that is nowhere in the other side's code.
+fn pattern_among(lines: &[&str], other_side: &[Vec<tokens::Token>]) -> Option<String> {
+    let telling = lines.iter().take(MOST_SEARCHED).map(|line| line.trim()).filter(is_telling);
+    let is_only_here = |line: &&str| other_side.iter().all(|code| tokens::find(code, line).is_empty());
+    telling.filter(is_only_here).max_by_key(|line| line.len()).map(str::to_owned)
+}
+
 /// A removed line that is gone for good, and an added line that is new, from the smallest edit
 /// that has them.
 fn patterns(changes: &[&FileChange]) -> (String, String) {
-    let code = |change: &FileChange| FileChange {
+    let without_remarks = |change: &&FileChange| FileChange {
         old: remarks::blank(&change.old_path, &change.old),
         new: remarks::blank(&change.path, &change.new),
-        ..change.clone()
+        ..(*change).clone()
     };
-    let changes: Vec<_> = changes
-        .iter()
-        .filter(|change| role::is_code(&change.path))
-        .take(20)
-        .map(|change| code(change))
-        .collect();
-    let (before, after): (Vec<_>, Vec<_>) =
-        changes.iter().map(|c| (tokens::lex(&c.old), tokens::lex(&c.new))).unzip();
-    let pick = |lines: &[&str], elsewhere: &[Vec<tokens::Token>]| {
-        let telling = |line: &&str| {
-            let import = footprint::is_import(line);
-            (8..=120).contains(&line.len())
-                && tokens::lex(line).len() >= 3
-                && !import
-                && secrets::find(line).is_none()
-        };
-        let lines = lines.iter().take(30).map(|line| line.trim()).filter(telling);
-        lines
-            .filter(|line| elsewhere.iter().all(|code| tokens::find(code, line).is_empty()))
-            .max_by_key(|line| line.len())
-            .map(str::to_owned)
-    };
+    let code = changes.iter().filter(|change| role::is_code(&change.path));
+    let changes: Vec<_> = code.take(MOST_SEARCHED).map(without_remarks).collect();
+    let before: Vec<_> = changes.iter().map(|change| tokens::lex(&change.old)).collect();
+    let after: Vec<_> = changes.iter().map(|change| tokens::lex(&change.new)).collect();
     let mut candidates = Vec::new();
     for change in &changes {
         let (old, new): (Vec<_>, Vec<_>) = (change.old.lines().collect(), change.new.lines().collect());
-        for hunk in change.hunks().into_iter().take(30) {
-            let (size, bad, good) = (
-                hunk.old.len() + hunk.new.len(),
-                pick(&old[hunk.old], &after),
-                pick(&new[hunk.new], &before),
-            );
-            candidates.push((usize::from(bad.is_none()) + usize::from(good.is_none()), size, bad, good));
+        for hunk in change.hunks().into_iter().take(MOST_SEARCHED) {
+            let size = hunk.old.len() + hunk.new.len();
+            let (bad, good) = (pattern_among(&old[hunk.old], &after), pattern_among(&new[hunk.new], &before));
+            let lacking = usize::from(bad.is_none()) + usize::from(good.is_none());
+            candidates.push((lacking, size, bad.unwrap_or_default(), good.unwrap_or_default()));
         }
     }
-    let best = candidates.into_iter().min_by_key(|(lacking, size, ..)| (*lacking, *size));
-    best.map(|(_, _, bad, good)| (bad.unwrap_or_default(), good.unwrap_or_default())).unwrap_or_default()
-}
-
-/// The command that runs the fix's tests, by the language of the first.
-fn test_command(memory: &Memory, tests: &[&FileChange], fixed: &[&FileChange]) -> Vec<String> {
-    let language = |change: &FileChange| {
-        Language::of(&change.path).filter(|_| path::file_name(&change.path) != "conftest.py")
-    };
-    let Some((first, chosen)) =
-        tests.iter().chain(fixed).find_map(|change| Some((change, language(change)?)))
-    else {
-        return Vec::new();
-    };
-    let own = || tests.iter().filter(|test| language(test) == Some(chosen));
-    let files = || {
-        own()
-            .map(|test| test.path.clone())
-            .filter(|file| role::is_test(path::file_name(file)) || own().count() == 1)
-    };
-    let project = |manifest: &str| {
-        path::ancestors(&first.path)
-            .skip(1)
-            .find(|dir| memory.exists(&path::join(dir, manifest)))
-            .unwrap_or_default()
-    };
-    let (command, arguments): (&[&str], Vec<String>) = match chosen {
-        Language::Go => {
-            let module = project("go.mod");
-            let package = |file: &&FileChange| {
-                format!(
-                    "./{}",
-                    path::parent(&file.path).strip_prefix(module).unwrap_or_default().trim_start_matches('/')
-                )
-            };
-            let packages: BTreeSet<_> = own().chain([first]).map(package).collect();
-            let directory = ["-C", module].into_iter().filter(|_| !module.is_empty()).map(str::to_owned);
-            (&["go", "test"], directory.chain(packages).collect())
-        }
-        Language::Python if first.new.contains("unittest.TestCase") || first.new.contains("(TestCase)") => {
-            (&["python3", "-m", "unittest"], files().collect())
-        }
-        Language::Python => (&["python3", "-m", "pytest"], files().collect()),
-        Language::Rust => {
-            let package = project("Cargo.toml");
-            let manifest = ["--manifest-path".into(), path::join(package, "Cargo.toml")]
-                .into_iter()
-                .filter(|_| !package.is_empty());
-            let targets = own().filter(|test| path::parent(&test.path) == path::join(package, "tests"));
-            let targets = targets.flat_map(|test| {
-                ["--test".into(), path::file_name(&test.path).trim_end_matches(".rs").into()]
-            });
-            (&["cargo", "test"], manifest.chain(targets).collect())
-        }
-        _ if first.new.contains("node:test") || !memory.exists("package.json") => {
-            (&["node", "--test"], files().collect())
-        }
-        _ => (&["npm", "test", "--"], files().collect()),
-    };
-    command.iter().map(|word| (*word).to_owned()).chain(arguments).collect()
+    candidates.into_iter().min().map(|(_, _, bad, good)| (bad, good)).unwrap_or_default()
 }

@@ -4,20 +4,23 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
-use super::fix;
-use crate::analysis::announcement::{cites_issue, may_be_fix};
-use crate::analysis::code::{footprint, remarks, role};
+use super::drafting::as_draft;
+use super::{Records, fix};
+use crate::Result;
+use crate::analysis::precedent::announcement::{self, PrecedentKind};
+use crate::analysis::precedent::story;
+use crate::operations::select::precedent::Sheet;
+use crate::protocol::fold::Chronicle;
+use crate::protocol::fold::Revert;
 use crate::protocol::format::message;
 use crate::protocol::format::scar::ScarFile;
 use crate::protocol::oid::Oid;
-use crate::protocol::text::{clip, one_line};
+use crate::protocol::record::Severity;
+use crate::protocol::trust::secrets;
 use crate::repository::git::{Commit, Renames};
-use crate::repository::memory::Memory;
+use crate::repository::memory::{Case, Memory};
 use crate::repository::scar_store::{checked_text, path_for};
 use crate::repository::sources::Sources;
-use crate::write::Records;
-use crate::write::drafting::as_draft;
-use crate::{Error, Result, Stage};
 
 /// The request for [`Records::harvest`].
 #[derive(Clone, Debug)]
@@ -33,6 +36,8 @@ pub struct Harvest {
     pub min_confidence: u32,
     /// Also takes fixes that came without a test.
     pub allow_untested: bool,
+    /// At most this many drafts, which are the best.
+    pub limit: Option<usize>,
     /// Writes nothing.
     pub dry_run: bool,
 }
@@ -45,6 +50,7 @@ impl Default for Harvest {
             max_files: 5,
             min_confidence: 7,
             allow_untested: false,
+            limit: None,
             dry_run: false,
         }
     }
@@ -63,7 +69,7 @@ pub struct Harvested {
     pub known: usize,
     /// Fixes that are too large, untested or below the confidence asked for.
     pub filtered: usize,
-    /// The drafts.
+    /// The drafts, the best first.
     pub drafts: Vec<Candidate>,
 }
 
@@ -81,6 +87,11 @@ pub struct Candidate {
     pub kind: &'static str,
     /// How much evidence there is, from 1 to 10.
     pub confidence: u32,
+    /// Whether the commit says why, in its message or in a comment. If not, the draft's lesson is only
+    /// its title, and someone has to write one.
+    pub has_lesson: bool,
+    /// How bad the commit says that the bug was.
+    pub severity: Severity,
     /// Its title.
     pub title: String,
     /// The files that it is anchored to.
@@ -89,133 +100,183 @@ pub struct Candidate {
     scar: ScarFile,
 }
 
-/// Whether the commit changes what some code outside the tests does.
-fn changes_behaviour(memory: &Memory, commit: &Commit) -> bool {
-    let essence = |file: &str, source: &str| footprint::squeeze(&remarks::blank(file, source));
-    let mut changes = memory.objects.file_changes(commit).into_iter().flatten();
-    changes.any(|c| {
-        role::is_code(&c.path)
-            && !role::is_test(&c.path)
-            && essence(&c.old_path, &c.old) != essence(&c.path, &c.new)
-    })
+/// A precedent that makes the bar, before the costly work of drafting it.
+struct Prospect<'c> {
+    case: &'c Case,
+    commit: Commit,
+    confidence: u32,
+    lesson: Option<String>,
+    /// Whether the code is still as the commit left it.
+    holds: bool,
 }
 
-impl Harvest {
-    /// `None` if the commit does not make the bar.
-    fn candidate(&self, memory: &Memory, commit: &Commit, undone: Option<Commit>) -> Option<Candidate> {
-        let changes = memory.objects.changes(commit).ok()?;
-        let paths = Renames::find(&memory.objects, &changes).paths(&changes);
-        if paths.len() > self.max_files {
+impl Prospect<'_> {
+    fn is_revert(&self) -> bool {
+        self.case.lesson.announcement.kind == PrecedentKind::Revert
+    }
+
+    /// A draft is worth reading when it says why, about code that is still there. Evidence comes next.
+    fn rank(&self) -> impl Ord + use<> {
+        let trouble = self.lesson.as_deref().map_or(0, announcement::trouble_in).min(1);
+        std::cmp::Reverse((
+            self.lesson.is_some(),
+            self.holds,
+            trouble,
+            self.case.lesson.weight(),
+            self.case.nominee.number,
+        ))
+    }
+
+    /// A high severity closes gates, so it takes the commit's own word that things went badly wrong.
+    fn severity(&self) -> Severity {
+        let lesson = &self.case.lesson;
+        if lesson.announcement.cites_advisory {
+            Severity::Critical
+        } else if announcement::is_grave(message::subject(&self.commit.message)) {
+            Severity::High
+        } else if self.is_revert() || lesson.announcement.is_grave || !lesson.tests.is_empty() {
+            Severity::Medium
+        } else {
+            Severity::Low
+        }
+    }
+
+    /// What was tried: the subject of the reverted commit, or else what the revert calls it.
+    fn approach(&self, memory: &Memory) -> String {
+        let undone = memory
+            .objects
+            .reverted_by(&self.commit.message)
+            .first()
+            .and_then(|id| memory.objects.commit(*id));
+        let own = message::subject(&self.commit.message);
+        let subject =
+            undone.as_ref().map(|undone| message::subject(&undone.message)).or(own.split('"').nth(1));
+        story::title(subject.unwrap_or(own)).replace('|', "/")
+    }
+
+    /// `None` if its code is gone, or if it cannot be written down safely.
+    fn draft(&self, memory: &Memory) -> Option<Candidate> {
+        let mut scar = fix::describe(memory, &self.commit).ok()?;
+        if !fix::keep_live_anchors(memory, &mut scar) {
             return None;
         }
-        let tested = paths.iter().any(|path| role::is_test(path)) || adds_inline_test(memory, commit);
-        // A revert cites the commit that it undoes, and takes tests away rather than adding them.
-        let confidence =
-            2 + 3 * u32::from(cites_issue(&commit.message) || undone.is_some()) + 3 * u32::from(tested) + 2;
-        let enough = confidence >= self.min_confidence && (tested || self.allow_untested || undone.is_some());
-        if !enough || !changes_behaviour(memory, commit) {
-            return None;
-        }
-        let mut scar = fix::describe(memory, commit).ok()?;
-        if let Some(undone) = &undone {
-            let approach = fix::title(message::subject(&undone.message)).replace('|', "/");
-            let reason = fix::explanation(&commit.message)
-                .first()
-                .map_or(format!("it was reverted in {}", commit.id.short()), |text| {
-                    clip(&one_line(text), 400).into_owned()
-                });
-            (scar.title, scar.lesson) = (
-                format!("Reverted: {approach}"),
-                format!("\"{approach}\" was tried and taken back: {reason}"),
-            );
+        scar.lesson = self.lesson.clone().unwrap_or(scar.lesson);
+        scar.severity = self.severity().to_string();
+        if self.is_revert() {
+            let approach = self.approach(memory);
+            let reason =
+                self.lesson.clone().unwrap_or(format!("it was reverted in {}", self.commit.id.short()));
+            scar.title = format!("Reverted: {approach}");
+            scar.lesson = format!("\"{approach}\" was tried and taken back: {reason}");
             scar.trailers.push(format!("Ruled-out: {approach} | {reason}"));
         }
-        scar.anchors.files.retain(|file| memory.exists(file));
-        as_draft(&mut scar, &commit.id.to_string()[..6]);
+        as_draft(&mut scar, &self.commit.id.to_string()[..6]);
         scar.baseline = memory.repo.baseline(memory, &scar);
-        if scar.anchors.files.is_empty() || scar.is_hostile() || checked_text(&scar).is_err() {
+        if scar.is_hostile() || checked_text(&scar).is_err() {
             return None;
         }
-        let (id, path, title, files) =
-            (scar.id.clone(), path_for(&scar), scar.title.clone(), scar.anchors.files.clone());
         Some(Candidate {
-            id,
-            path,
-            commit: commit.id,
-            kind: if undone.is_some() { "revert" } else { "fix" },
-            confidence,
-            title,
-            files,
+            id: scar.id.clone(),
+            path: path_for(&scar),
+            commit: self.commit.id,
+            kind: self.case.lesson.announcement.kind.as_str(),
+            confidence: self.confidence,
+            has_lesson: self.lesson.is_some(),
+            severity: self.severity(),
+            title: scar.title.clone(),
+            files: scar.anchors.files.clone(),
             scar,
         })
     }
 }
 
-/// Rust keeps tests in the file that they test.
-fn adds_inline_test(memory: &Memory, commit: &Commit) -> bool {
-    let tests = |source: &str| source.matches("#[test]").count();
-    memory
-        .objects
-        .file_changes(commit)
-        .into_iter()
-        .flatten()
-        .any(|change| tests(&change.new) > tests(&change.old))
+fn still_holds(memory: &Memory, case: &Case) -> bool {
+    case.lesson.stitches.iter().any(|stitch| {
+        let has_it = |file: &String| {
+            memory.present.text(file).is_some_and(|text| Sheet::new(file, &text).still_has(stitch))
+        };
+        memory.follow(&stitch.path, Some(case.nominee.number)).iter().any(has_it)
+    })
+}
+
+impl Harvest {
+    /// `None` if the precedent does not make the bar.
+    fn prospect<'c>(&self, memory: &Memory, case: &'c Case) -> Option<Prospect<'c>> {
+        const SMALL: u32 = 4;
+        const TESTED: u32 = 3;
+        const CITED: u32 = 3;
+        let commit = memory.objects.commit(case.nominee.commit)?;
+        let changes = memory.objects.changes(&commit).ok()?;
+        let is_small = Renames::find(&memory.objects, &changes).paths(&changes).len() <= self.max_files;
+        let said = case.lesson.announcement;
+        // A revert cites the commit that it undoes, and takes tests away rather than adding them.
+        let (is_revert, is_tested) = (said.kind == PrecedentKind::Revert, !case.lesson.tests.is_empty());
+        let cites = is_revert
+            || said.cites_issue
+            || said.names_culprit
+            || announcement::mentions_ticket(&commit.message);
+        let confidence = SMALL + TESTED * u32::from(is_tested) + CITED * u32::from(cites);
+        if !is_small || confidence < self.min_confidence || !(is_tested || is_revert || self.allow_untested) {
+            return None;
+        }
+        let remark = Some(secrets::redact(&case.lesson.remark)).filter(|remark| !remark.is_empty());
+        let lesson = story::lesson(&commit.message, remark);
+        Some(Prospect { case, commit, confidence, lesson, holds: still_holds(memory, case) })
+    }
+
+    fn gather(&self, memory: &Memory, commits: &HashSet<Oid>) -> Result<Harvested> {
+        let known: HashSet<_> = memory.summaries().filter_map(|(_, scar)| scar.fix).collect();
+        let cases = memory.all_cases(|nominee| commits.contains(&nominee.commit))?;
+        let mut report = Harvested {
+            sources: memory.sources(),
+            scanned: commits.len(),
+            known: 0,
+            filtered: 0,
+            drafts: Vec::new(),
+        };
+        let mut prospects = Vec::new();
+        for case in cases.iter().filter(|case| memory.revert(case.nominee.commit) != Revert::Yes) {
+            if known.contains(&case.nominee.commit) {
+                report.known += 1;
+            } else if let Some(prospect) = self.prospect(memory, case) {
+                prospects.push(prospect);
+            } else {
+                report.filtered += 1;
+            }
+        }
+        prospects.sort_by_cached_key(Prospect::rank);
+        // A fix that was picked onto another branch has two commits, and one lesson.
+        let mut titles = HashSet::new();
+        for prospect in &prospects {
+            if self.limit.is_some_and(|limit| report.drafts.len() >= limit) {
+                break;
+            }
+            match prospect.draft(memory) {
+                Some(draft)
+                    if memory.exists(&draft.path)
+                        || !titles.insert((draft.title.clone(), draft.files.clone())) =>
+                {
+                    report.known += 1
+                }
+                Some(draft) => report.drafts.push(draft),
+                None => report.filtered += 1,
+            }
+        }
+        Ok(report)
+    }
 }
 
 impl Records<'_> {
     /// Drafts scar files from past fixes and reverts.
-    pub fn harvest(&self, options: &Harvest) -> Result<Harvested> {
-        let since = options.since.as_ref().map(|since| self.repo.git.resolve(since)).transpose()?;
+    pub fn harvest(&self, request: &Harvest) -> Result<Harvested> {
+        let git = &self.repo.git;
+        let since = request.since.as_ref().map(|since| git.resolve(since)).transpose()?;
         let commits =
-            self.repo.git.newest(self.repo.git.head()?.as_slice(), since.as_slice(), options.max)?;
-        let report = self.repo.read(|memory| {
-            let files = memory.file_entries();
-            let known: HashSet<_> =
-                files.iter().filter_map(|entry| Some(entry.in_file()?.scar()?.fix_commit.clone())).collect();
-            let mut report = Harvested {
-                sources: memory.sources(),
-                scanned: commits.len(),
-                known: 0,
-                filtered: 0,
-                drafts: Vec::new(),
-            };
-            let mut reverted = HashSet::new();
-            for (n, commit) in commits.iter().filter_map(|id| memory.objects.commit(*id)).enumerate() {
-                if !self.repo.observer.allows(Stage::ReadingFixes, n + 1, Some(commits.len())) {
-                    return Err(Error::Cancelled);
-                }
-                if commit.parents.len() != 1 {
-                    continue;
-                }
-                let undone = memory
-                    .objects
-                    .reverted_by(&commit.message)
-                    .first()
-                    .and_then(|id| memory.objects.commit(*id));
-                reverted.extend(undone.as_ref().map(|undone| undone.id));
-                let restores = undone
-                    .as_ref()
-                    .is_some_and(|undone| message::reverted_commits(&undone.message).next().is_some());
-                if reverted.contains(&commit.id)
-                    || restores
-                    || !(undone.is_some() || may_be_fix(&commit.message))
-                {
-                    continue;
-                }
-                let is_known = known.contains(&commit.id.to_string());
-                match (!is_known).then(|| options.candidate(memory, &commit, undone)).flatten() {
-                    Some(draft) if !memory.exists(&draft.path) => report.drafts.push(draft),
-                    None if !is_known => report.filtered += 1,
-                    _ => report.known += 1,
-                }
-            }
-            Ok(report)
-        })?;
-        report
-            .drafts
-            .iter()
-            .filter(|_| !options.dry_run)
-            .try_for_each(|draft| self.repo.create_scar(&draft.scar).map(drop))?;
+            HashSet::from_iter(git.newest(git.head()?.as_slice(), since.as_slice(), request.max)?);
+        let report = self.repo.read(|memory| request.gather(memory, &commits))?;
+        for draft in report.drafts.iter().filter(|_| !request.dry_run) {
+            self.repo.create_scar(&draft.scar)?;
+        }
         Ok(report)
     }
 }

@@ -15,12 +15,15 @@ pub(crate) mod bundle;
 pub(crate) mod drafting;
 pub(crate) mod fix;
 pub(crate) mod harvest;
+pub(crate) mod import;
 pub(crate) mod record;
+mod test_command;
 
 use crate::Repo;
 
 pub use bundle::{Export, Imported};
 pub use harvest::{Candidate, Harvest, Harvested};
+pub use import::{Import, LeftOut};
 pub use record::{Destination, Dropped, Placed, Recorded};
 
 /// Writes records into commits and notes, and brings scars in from elsewhere. [`Repo::records`] gives one.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Site;
 use crate::protocol::format::message::{self, Found, Reading};
-use crate::protocol::format::notes;
+use crate::protocol::format::{contextual, notes};
 use crate::protocol::oid::Oid;
 use crate::protocol::record::{Block, Rider};
 use crate::protocol::text::clip;
@@ -55,8 +55,11 @@ pub struct NoteOrigin {
 
 impl Screened {
     fn new(found: &Found) -> Self {
-        let block = found.block();
-        Self { id: block.id(), hostile: block.is_hostile(), recovered: found.recovered, block }
+        Self::of_block(found.block(), found.recovered)
+    }
+
+    fn of_block(block: Block, recovered: bool) -> Self {
+        Self { id: block.id(), hostile: block.is_hostile(), recovered, block }
     }
 }
 
@@ -73,13 +76,15 @@ impl Facts {
         // All of this is shown beside the commit's records. A path without a space is no sentence.
         let mut shown = vec![subject.as_str(), &author.name, &author.email];
         shown.extend(changed.iter().flatten().map(String::as_str).filter(|path| path.contains(' ')));
+        let mut records: Vec<_> = reading.records.iter().map(Screened::new).collect();
+        records.extend(contextual::blocks(message).into_iter().map(|block| Screened::of_block(block, true)));
         Self {
             site,
             author: author.clone(),
             hostile: screen::is_hostile(&shown.join("\n")),
             subject,
             changed,
-            records: reading.records.iter().map(Screened::new).collect(),
+            records,
             left_out: reading.left_out.clone(),
         }
     }

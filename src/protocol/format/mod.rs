@@ -1,6 +1,7 @@
 //! Readers and writers for each place that records are kept.
 
 pub mod compose;
+pub mod contextual;
 pub mod jsonl;
 pub mod message;
 pub mod notes;

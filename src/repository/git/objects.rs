@@ -49,10 +49,19 @@ impl Objects {
 
     /// A handle that keeps recent objects in memory, for walking through history.
     pub fn with_cache(&self) -> Self {
+        self.caching(6 << 20)
+    }
+
+    /// The same for reading many versions of files, which are larger than trees.
+    pub fn with_blob_cache(&self) -> Self {
+        self.caching(64 << 20)
+    }
+
+    fn caching(&self, bytes: usize) -> Self {
         let mut objects = self.clone();
         objects
             .database
-            .set_pack_cache(|| Box::new(gix::odb::pack::cache::lru::MemoryCappedHashmap::new(6 << 20)));
+            .set_pack_cache(move || Box::new(gix::odb::pack::cache::lru::MemoryCappedHashmap::new(bytes)));
         objects
     }
 

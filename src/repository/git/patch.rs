@@ -29,32 +29,35 @@ impl Objects {
 
     /// What a commit changed in its text files. `None` if some of that is not in this clone.
     pub fn file_changes(&self, commit: &Commit) -> Option<Vec<FileChange>> {
-        let changes = self.changes(commit).ok()?;
-        let renames = Renames::find(self, &changes);
+        self.texts_of(&self.changes(commit).ok()?)
+    }
+
+    /// Like [`Self::file_changes`], for some of a commit's changes.
+    pub fn texts_of(&self, changes: &[Change]) -> Option<Vec<FileChange>> {
+        let renames = Renames::find(self, changes);
         let before: HashMap<_, _> = changes.iter().map(|change| (&change.path, change.old)).collect();
         let sources: HashMap<_, _> = renames.files.iter().map(|(old, new)| (new, old)).collect();
-        let (kept, mut budget): (HashSet<_>, _) =
-            (renames.paths(&changes).into_iter().collect(), limits::INPUT.bytes);
+        let kept: HashSet<_> = renames.paths(changes).into_iter().collect();
+        let mut budget = limits::INPUT.bytes;
+        // What is too large reads as empty, and only what is missing as `None`.
         let mut read = |blob: Option<Oid>| {
-            let bytes =
-                blob.filter(|_| budget > 0).and_then(|id| self.blob(id, limits::SOURCE)).unwrap_or_default();
+            let Some(id) = blob.filter(|_| budget > 0) else { return Some(String::new()) };
+            let bytes = self.blob(id, limits::SOURCE).or_else(|| self.size(id).map(|_| Vec::new()))?;
             budget = budget.saturating_sub(bytes.len());
-            text::as_text(&bytes)
+            Some(text::as_text(&bytes))
         };
-        let load = |change: &Change| {
+        let mut texts = Vec::new();
+        for change in changes.iter().filter(|change| kept.contains(&change.path)) {
             let old_path = sources.get(&change.path).copied().unwrap_or(&change.path);
-            FileChange {
-                path: change.path.clone(),
-                old_path: old_path.clone(),
-                old: read(before[old_path]),
-                new: read(change.new),
+            let mut text =
+                FileChange { path: change.path.clone(), old_path: old_path.clone(), ..FileChange::default() };
+            if !change.is_submodule {
+                text.new = read(change.new)?;
+                text.old = read(before[old_path])?;
             }
-        };
-        let whole = changes.iter().all(|c| {
-            c.is_submodule
-                || c.old.iter().chain(&c.new).all(|id| id.0.is_empty_blob() || self.size(*id).is_some())
-        });
-        whole.then(|| changes.iter().filter(|change| kept.contains(&change.path)).map(load).collect())
+            texts.push(text);
+        }
+        Some(texts)
     }
 
     /// Whether `revert` takes back exactly what `target` changed.

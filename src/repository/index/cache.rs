@@ -139,10 +139,6 @@ impl Cache {
         *bytes = encode(item, std::mem::take(bytes));
     }
 
-    pub fn clear<T>(&self, family: &List<T>, key: impl AsRef<[u8]>) {
-        self.fresh.borrow_mut().insert(tagged(family.0, key), Vec::new());
-    }
-
     /// Writes what is new. When two processes save at once, one's work is lost and nothing else.
     pub fn save(&self) -> Result<()> {
         let mut all = self.fresh.take();

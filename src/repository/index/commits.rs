@@ -3,14 +3,16 @@
 use std::sync::{Arc, Mutex, mpsc};
 
 use super::cues::{self, Cues};
+use super::precedents::Said;
 use super::schema::{
-    FACTS, FILE_EDITS, MAYBE_RENAMED, NOTES, RENAMED_FROM, RENAMED_TO, REVERTED_BY, TROUBLED, UNEXAMINED,
+    FACTS, FILE_EDITS, MAYBE_RENAMED, NOTES, RENAMED_FROM, RENAMED_TO, REVERTED_BY, TROUBLED,
 };
 use super::walk::Job;
 use super::{Index, Tips};
 use crate::Stage;
+use crate::analysis::code::footprint::{self, Mark};
 use crate::protocol::fold::{Facts, Site};
-use crate::protocol::format::{message, scar};
+use crate::protocol::format::{contextual, message, scar};
 use crate::protocol::oid::Oid;
 use crate::protocol::path;
 use crate::repository::git::{Change, Commit, Objects, RecentTrees, Renames};
@@ -33,7 +35,10 @@ struct Learned {
     missing_tree: Option<Oid>,
     /// With the cues of each record.
     facts: Option<(Box<Facts>, Vec<Cues>)>,
+    /// The footprint of a commit that has a record.
+    marks: Option<Vec<Mark>>,
     reverts: Vec<Oid>,
+    said: Said,
 }
 
 impl Index {
@@ -50,7 +55,7 @@ impl Index {
                 if batch.len() < (total / 4).clamp(LEAST_BATCH, LARGEST_BATCH) {
                     return true;
                 }
-                if answers.len() < std::thread::available_parallelism().map_or(1, usize::from).min(8) {
+                if answers.len() < threads() {
                     let (objects, batches) = (objects.with_cache(), batches.clone());
                     scope.spawn(move || work(&objects, &batches));
                 }
@@ -74,7 +79,7 @@ impl Index {
     }
 
     fn store(&mut self, objects: &Objects, commit: &Commit, learned: Learned, tips: &Tips) {
-        let Learned { changes, renames, missing_tree, facts, reverts } = learned;
+        let Learned { changes, renames, missing_tree, facts, marks, reverts, said } = learned;
         let Some(number) = self.number(commit.id) else { return };
         self.meta.cut_off.extend(missing_tree.map(|_| number));
         self.meta.missing.extend(renames.missing.iter().chain(&missing_tree));
@@ -99,12 +104,11 @@ impl Index {
                 );
             }
         }
-        // Code can only have moved out of a file that was there before.
-        let existing = changes.iter().filter(|change| change.old.is_some()).count();
-        for change in changes.iter().filter(|change| change.new.is_some() && commit.parents.len() == 1) {
-            if existing > usize::from(change.old.is_some()) {
-                self.cache.push(&UNEXAMINED, &change.path, &commit.id);
-            }
+        if commit.parents.len() == 1 {
+            self.nominate(commit.id, number, said, &changes);
+        }
+        if let Some(marks) = marks {
+            self.file_footprint(commit.id, marks);
         }
         reverts.iter().for_each(|target| self.cache.push(&REVERTED_BY, target, &commit.id));
         if let Some((mut facts, cues)) = facts {
@@ -135,6 +139,11 @@ impl Index {
             Some(facts(&commit, number, changes.as_deref(), &renames, &message::Reading::default()))
         })
     }
+}
+
+/// More threads than this gain nothing, as one of them has to file what all find.
+pub(super) fn threads() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from).min(8)
 }
 
 fn site(commit: &Commit, number: u32) -> Site {
@@ -169,7 +178,10 @@ fn examine(objects: &Objects, recent: &mut RecentTrees, job: &Job) -> Learned {
     let changes = diff.and_then(Result::ok);
     let renames = Renames::find(objects, changes.as_deref().unwrap_or_default());
     let reading = message::read(&job.commit.message);
-    let facts = (!reading.records.is_empty() || !reading.left_out.is_empty()).then(|| {
+    let has_records = !reading.records.is_empty() || !contextual::blocks(&job.commit.message).is_empty();
+    let texts = changes.as_ref().filter(|_| has_records).and_then(|changes| objects.texts_of(changes));
+    let marks = texts.map(|texts| footprint::of(&texts));
+    let facts = (has_records || !reading.left_out.is_empty()).then(|| {
         // It has no number yet.
         let facts = facts(&job.commit, 0, changes.as_deref(), &renames, &reading);
         let cues = facts.records.iter().map(|record| cues::of_text(&record.block)).collect();
@@ -181,7 +193,7 @@ fn examine(objects: &Objects, recent: &mut RecentTrees, job: &Job) -> Learned {
         |change: &Change| job.commit.parents.len() == 1 || path::is_within(&change.path, scar::DIRECTORY);
     let mut changes: Vec<_> = changes.into_iter().flatten().filter(is_used).collect();
     changes.shrink_to_fit();
-    Learned { changes, renames, missing_tree, facts, reverts }
+    Learned { changes, renames, missing_tree, facts, marks, reverts, said: Said::by(&job.commit) }
 }
 
 fn facts(

@@ -6,8 +6,10 @@
 pub mod cache;
 mod commits;
 pub mod cues;
+mod footprints;
 mod graph;
 mod notes;
+mod precedents;
 pub mod scar_files;
 pub mod schema;
 mod table;
@@ -90,8 +92,9 @@ impl Index {
     }
 
     /// Files a record under its id, the ids it refers to, its places and its cues.
-    fn post(&self, commit: Oid, record: &Screened, changed: Option<&[String]>, cues: Cues) {
+    fn post(&mut self, commit: Oid, record: &Screened, changed: Option<&[String]>, cues: Cues) {
         let Screened { id, block, .. } = record;
+        self.meta.has_records = true;
         self.cache.push(&IDS, "", id);
         for other in block.all(Key::Supersedes).chain(block.all(Key::Follows)).chain([id.as_str()]) {
             self.cache.push(&MENTIONS, other, &commit);

@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::schema::{NOTES, RECORD_REVERTED_BY, TROUBLED};
+use super::schema::{FOOTPRINT, NOTES, RECORD_REVERTED_BY, TROUBLED};
 use super::{Index, Tips, cues};
+use crate::analysis::code::footprint;
 use crate::protocol::fold::Note;
 use crate::protocol::format::notes;
 use crate::protocol::limits;
@@ -88,13 +89,18 @@ impl Index {
     }
 
     /// Files the records of a note. Until its commit is indexed, this does nothing.
-    pub(super) fn post_note(&self, objects: &Objects, tips: &Tips, target: Oid, note: &Note) {
+    pub(super) fn post_note(&mut self, objects: &Objects, tips: &Tips, target: Oid, note: &Note) {
         let Some(facts) = self.facts(objects, tips, target) else { return };
         for (record, _) in &note.records {
             // A mirror of the commit's own trailers is filed already.
             if facts.records.iter().all(|own| own.block != record.block) {
                 self.post(target, record, facts.changed.as_deref(), cues::of_text(&record.block));
             }
+        }
+        if !note.records.is_empty() && facts.changed.is_some() && self.cache.get(&FOOTPRINT, target).is_none()
+        {
+            let texts = objects.commit(target).and_then(|commit| objects.file_changes(&commit));
+            texts.into_iter().for_each(|texts| self.file_footprint(target, footprint::of(&texts)));
         }
         for (rider, _) in &note.riders {
             if let Rider::Reverts(id) = rider {

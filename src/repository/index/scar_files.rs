@@ -51,6 +51,8 @@ pub struct Summary {
     /// The files and directories that its anchors start from.
     pub places: Vec<String>,
     pub symbols: Vec<String>,
+    /// The commit that fixed its bug.
+    pub fix: Option<Oid>,
     /// For a line of `scars.jsonl`, when it was written.
     pub appended: Option<i64>,
     /// The hashes of its other cues, as bytes because there are many and most go unread.
@@ -242,6 +244,7 @@ impl Index {
             refers: block.all(Key::Supersedes).chain(block.all(Key::Follows)).map(str::to_owned).collect(),
             places: cues::places(&block),
             symbols: scar.anchors.symbols.clone(),
+            fix: Oid::from_hex(&scar.fix_commit),
             cues,
         };
         self.cache.get_or(&SCAR_FILE, summary.content.to_le_bytes(), || {

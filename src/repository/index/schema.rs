@@ -11,6 +11,8 @@ use super::cache::{List, Value};
 use super::graph::Ranges;
 use super::scar_files::ScarListing;
 use crate::analysis::code::footprint::{Line, Mark};
+use crate::analysis::precedent::Lesson;
+use crate::analysis::precedent::announcement::Announcement;
 use crate::protocol::digest::symbols::Symbol;
 use crate::protocol::fold::{Facts, Note, Site};
 use crate::protocol::format::scar::{Dependency, ScarFile};
@@ -73,10 +75,19 @@ pub const SCAR_FILE: Value<(ScarFile, bool)> = Value::new(b'F');
 pub const FOOTPRINT: Value<Vec<Mark>> = Value::new(b'f');
 /// By commit id and path: the symbols that it changed there.
 pub const CHANGED_SYMBOLS: Value<Vec<String>> = Value::new(b'y');
-/// By path: commits that changed it along with other files, and were not yet searched for moves.
-pub const UNEXAMINED: List<Oid> = List::new(b't');
-/// By path: the moves of code into it that were found.
-pub const ARRIVALS: List<Arrival> = List::new(b'm');
+/// By chunk of entries: the lines that commits with a record wrote.
+pub const WRITTEN: List<Written> = List::new(b't');
+/// By path: the commits among those whose lines it has.
+pub const ECHOES: Value<Echoes> = Value::new(b'm');
+
+/// By chunk of numbers: the commits that may be precedents.
+pub const NOMINEES: List<Nominee> = List::new(b'N');
+/// By path: those of them that changed it.
+pub const NOMINEES_AT: List<Nominee> = List::new(b'p');
+/// By commit id: what the change of a nominee shows.
+pub const LESSON: Value<Lesson> = Value::new(b'l');
+/// By a digest of the blobs that they exchange: commits that repeat or invert each other.
+pub const SAME_BLOBS: List<Twin> = List::new(b'b');
 
 /// Each symbol anchor in a commit or note, with its record's id.
 pub const WATCHED: List<(String, String)> = List::new(b'W');
@@ -95,6 +106,10 @@ pub struct Meta {
     /// parents are.
     pub shape: u64,
     pub next_number: u32,
+    /// Whether any commit or note has a record.
+    pub has_records: bool,
+    /// How many entries [`WRITTEN`] has.
+    pub written: u32,
     pub notes_tips: BTreeMap<String, Oid>,
     /// Notes refs that could not be read at their tip.
     pub broken_notes: BTreeSet<String>,
@@ -105,10 +120,37 @@ pub struct Meta {
     pub packs: u64,
 }
 
-/// Lines that a commit moved out of the file `from`.
+/// Distinctive lines that a commit added to one file.
 #[derive(Serialize, Deserialize)]
-pub struct Arrival {
-    pub number: u32,
-    pub from: String,
+pub struct Written {
+    pub commit: Oid,
+    /// The hash of its path.
+    pub file: u64,
     pub lines: Vec<Line>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Echoes {
+    /// A digest of all that this was worked out from.
+    pub basis: u64,
+    pub commits: Vec<Oid>,
+}
+
+/// A commit that announces a fix or a revert, or that is the inverse of an earlier one.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Nominee {
+    pub commit: Oid,
+    pub number: u32,
+    pub announcement: Announcement,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Twin {
+    pub commit: Oid,
+    pub number: u32,
+    /// Two commits with different directions are each other's inverse.
+    pub direction: bool,
+    /// Whether its message says that it reverts or reapplies.
+    pub goes_back: bool,
+    pub is_announced: bool,
 }

@@ -1,28 +1,16 @@
-//! The lines that each record wrote, and where they have gone. Worked out on demand, and cached.
+//! The lines that each record wrote.
 
-use std::collections::{BTreeSet, HashSet};
-use std::rc::Rc;
+use std::collections::HashSet;
 
 use super::{Memory, own_paths};
+use crate::analysis::code::changed_symbols;
 use crate::analysis::code::diff::FileChange;
-use crate::analysis::code::footprint::{self, Line, Mark};
-use crate::analysis::code::{changed_symbols, role};
-use crate::protocol::fold::{Ancestry, Entry, Site};
+use crate::analysis::code::footprint::{self, Mark};
+use crate::protocol::fold::{Entry, Site};
 use crate::protocol::oid::Oid;
-use crate::protocol::path::{self, Pattern};
-use crate::protocol::{limits, text};
-use crate::repository::git::{Change, Objects};
-use crate::repository::index::schema::{
-    ARRIVALS, Arrival, CHANGED_SYMBOLS, CHILDREN, FOOTPRINT, RENAMED_FROM, UNEXAMINED,
-};
+use crate::protocol::path;
+use crate::repository::index::schema::{CHANGED_SYMBOLS, FOOTPRINT};
 use crate::repository::sources::Unreadable;
-
-/// Fewer lines in common than this are no move.
-const LEAST_MOVE: usize = 2;
-/// A file has to grow, and another to shrink, by this many bytes before they are compared.
-const LEAST_BYTES: i64 = 32;
-/// How often code is followed from file to file.
-const LONGEST_TRAIL: usize = 6;
 
 /// What one commit of a record did to one file.
 pub struct Imprint {
@@ -36,6 +24,10 @@ impl Memory<'_> {
     fn commit_changes(&self, commit: Oid) -> Option<Vec<FileChange>> {
         self.objects
             .file_changes(&self.objects.commit(commit).filter(|_| !self.tips.shallow.contains(&commit))?)
+    }
+
+    pub(super) fn footprint(&self, commit: Oid) -> Option<Vec<Mark>> {
+        self.index.cache.get_or(&FOOTPRINT, commit, || Some(footprint::of(&self.commit_changes(commit)?)))
     }
 
     /// Says so if a record's lines cannot be known, as in a partial clone that lacks their files.
@@ -70,10 +62,7 @@ impl Memory<'_> {
         });
         let mut traces = Vec::new();
         for (site, paths) in own.chain(fix) {
-            let marks = self
-                .index
-                .cache
-                .get_or(&FOOTPRINT, site.commit, || Some(footprint::of(&self.commit_changes(site.commit)?)));
+            let marks = self.footprint(site.commit);
             let paths: Option<HashSet<_>> = paths.map(|paths| paths.into_iter().collect());
             let is_own = |mark: &Mark| {
                 paths
@@ -98,98 +87,5 @@ impl Memory<'_> {
         };
         let key = [trace.site.commit.as_ref(), trace.mark.path.as_bytes()].concat();
         self.index.cache.get_or(&CHANGED_SYMBOLS, key, compute).unwrap_or_default()
-    }
-
-    /// The records whose lines were moved into a file from another.
-    pub fn arrived_in(&self, file: &str, names: &BTreeSet<String>) -> Vec<Rc<Entry>> {
-        let mut found = Vec::new();
-        let is_file = self.index.cache.list(&CHILDREN, file).is_empty();
-        let arrivals = names.iter().filter(|_| is_file).flat_map(|name| self.arrivals(name, file));
-        let mut open: Vec<_> = arrivals.map(|arrival| (arrival, 1)).collect();
-        while let Some((arrival, depth)) = open.pop() {
-            for source in self.follow(&arrival.from, Some(arrival.number)) {
-                let place = Pattern::literal(source);
-                let names = self.names(&place);
-                let went = |trace: &Imprint| {
-                    let written: Vec<_> = trace.mark.added.iter().filter(|line| line.distinctive).collect();
-                    let moved = written.iter().filter(|line| footprint::has(&arrival.lines, line)).count();
-                    self.index.reaches(arrival.number, trace.site.number)
-                        && moved >= LEAST_MOVE.min(written.len()).max(1)
-                };
-                found.extend(
-                    self.filed_at(&place, &names)
-                        .into_iter()
-                        .filter(|entry| self.traces(entry).iter().any(went)),
-                );
-                for mut earlier in names
-                    .iter()
-                    .filter(|_| depth < LONGEST_TRAIL)
-                    .flat_map(|name| self.arrivals(name, place.as_str()))
-                {
-                    earlier.lines.retain(|line| footprint::has(&arrival.lines, line));
-                    if !earlier.lines.is_empty() && earlier.number < arrival.number {
-                        open.push((earlier, depth + 1));
-                    }
-                }
-            }
-        }
-        found
-    }
-
-    /// The reachable moves of code into the file that was called `name` and is now `file`.
-    fn arrivals(&self, name: &str, file: &str) -> Vec<Arrival> {
-        let cache = &self.index.cache;
-        let waiting = cache.list(&UNEXAMINED, name);
-        if !waiting.is_empty() {
-            let objects = self.objects.with_cache();
-            cache.clear(&UNEXAMINED, name);
-            for commit in waiting {
-                let changes = objects
-                    .commit(commit)
-                    .and_then(|commit| objects.changes(&commit).ok())
-                    .unwrap_or_default();
-                self.moves(&objects, commit, name, &changes)
-                    .iter()
-                    .for_each(|arrival| cache.push(&ARRIVALS, name, arrival));
-            }
-        }
-        let leads_here = |number| self.follow(name, Some(number)).iter().any(|name| name == file);
-        let mut arrivals = cache.list(&ARRIVALS, name);
-        arrivals.retain(|arrival| self.reachable.contains(arrival.number) && leads_here(arrival.number));
-        arrivals
-    }
-
-    /// The lines that a commit moved into `name`, by the file that they came from.
-    fn moves(&self, objects: &Objects, commit: Oid, name: &str, changes: &[Change]) -> Vec<Arrival> {
-        let size = |blob: Option<Oid>| blob.and_then(|id| objects.size(id)).unwrap_or(0) as i64;
-        let growth = |change: &Change| size(change.new) - size(change.old);
-        let lines = |change: &Change, sign: i32| -> BTreeSet<Line> {
-            let read = |blob: Option<Oid>| {
-                text::as_text(&blob.and_then(|id| objects.blob(id, limits::SOURCE)).unwrap_or_default())
-            };
-            let balance =
-                footprint::balance(&FileChange::new(&change.path, read(change.old), read(change.new)));
-            balance
-                .into_iter()
-                .filter(|(line, count)| line.distinctive && count.signum() == sign)
-                .map(|(line, _)| line)
-                .collect()
-        };
-        let target =
-            changes.iter().find(|change| change.path == name).filter(|change| growth(change) >= LEAST_BYTES);
-        let Some((target, number)) = target.zip(self.index.number(commit)) else { return Vec::new() };
-        let gained = std::cell::OnceCell::new();
-        let sources = changes
-            .iter()
-            .filter(|c| c.old.is_some() && !role::is_derived(&c.path) && growth(c) <= -LEAST_BYTES);
-        let renames = self.index.cache.list(&RENAMED_FROM, name);
-        let sources =
-            sources.filter(|source| !renames.iter().any(|(n, old)| *n == number && *old == source.path));
-        let arrival = |source: &Change| {
-            let lines: Vec<_> =
-                lines(source, -1).intersection(gained.get_or_init(|| lines(target, 1))).copied().collect();
-            (lines.len() >= LEAST_MOVE).then(|| Arrival { number, from: source.path.clone(), lines })
-        };
-        sources.filter_map(arrival).collect()
     }
 }

@@ -3,23 +3,27 @@
 mod code;
 mod declarations;
 mod footprints;
+mod moves;
+mod precedents;
 mod reading;
 mod scope;
 mod search;
 mod state;
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use super::git::{Git, Objects, Side};
 use super::index::cache::Cache;
 use super::index::scar_files::{ListedFile, ScarListing, Summary};
+use super::index::schema::Written;
 use super::index::{Index, Ranges, Tips};
 use super::snapshot::Snapshot;
 use super::sources::{History, Unreadable};
 use super::{Repo, files};
 use crate::Result;
+use crate::analysis::code::footprint::Line;
 use crate::protocol::fold::{self, Declaration, Entry};
 use crate::protocol::format::{jsonl, scar};
 use crate::protocol::oid::Oid;
@@ -27,6 +31,7 @@ use crate::protocol::record::Flag;
 use crate::protocol::{limits, path, text};
 
 pub use footprints::Imprint;
+pub use precedents::{Case, PRECEDENTS_KEY};
 pub use scope::own_paths;
 
 pub struct Memory<'r> {
@@ -52,6 +57,9 @@ pub struct Memory<'r> {
     entries: RefCell<HashMap<String, Option<Rc<Entry>>>>,
     renames: scope::KnownRenames,
     watched: OnceCell<code::Watched>,
+    written: OnceCell<Vec<Written>>,
+    /// The distinctive lines of the files that have been looked at.
+    lines_by_file: RefCell<HashMap<String, Rc<HashSet<Line>>>>,
     /// What turned out to be unreadable while answering.
     trouble: RefCell<BTreeSet<Unreadable>>,
 }
@@ -113,6 +121,8 @@ impl<'r> Memory<'r> {
             entries: RefCell::default(),
             renames: scope::KnownRenames::default(),
             watched: OnceCell::new(),
+            written: OnceCell::new(),
+            lines_by_file: RefCell::default(),
             trouble: RefCell::default(),
         };
         memory.files = memory.scar_files(viewpoint);

@@ -23,6 +23,11 @@ impl Memory<'_> {
         self.index.cache.list(&IDS, "").into_iter().chain(self.summaries().map(|(_, file)| file.id.clone()))
     }
 
+    /// Whether there may be any record at all. Most repositories have none, and pay nothing for them.
+    pub fn has_records(&self) -> bool {
+        self.index.meta.has_records || !self.files.is_empty()
+    }
+
     /// Every record, in any state, by id.
     pub fn all(&self) -> Vec<Rc<Entry>> {
         self.entries(self.ids())
@@ -47,9 +52,12 @@ impl Memory<'_> {
     /// The records, in any state, that apply to one of these places, or whose code moved there.
     pub fn at(&self, places: &[Pattern]) -> Vec<Rc<Entry>> {
         let mut found = BTreeMap::new();
+        if !self.has_records() {
+            return Vec::new();
+        }
         for place in places {
             let (file, names) = (place.as_str(), self.names(place));
-            let moved = self.moved_into(file).into_iter().chain(self.arrived_in(file, &names));
+            let moved = self.moved_into(file).into_iter().chain(self.arrived_in(file));
             found.extend(
                 self.filed_at(place, &names).into_iter().chain(moved).map(|entry| (entry.id.clone(), entry)),
             );

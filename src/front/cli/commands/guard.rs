@@ -8,7 +8,7 @@ use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::focus::ChangeArgs;
 use crate::front::cli::format::FormatArgs;
 use crate::front::host::{Duty, Host};
-use crate::front::render::{Tone, annotations, records};
+use crate::front::render::{Tone, annotations, precedents, records};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("subject").required(true).args(["proposal", "diff", "staged", "hook_input"]))]
@@ -24,6 +24,9 @@ pub struct Args {
     /// Answer the PreToolUse payload of Claude Code on standard input
     #[arg(long)]
     hook_input: bool,
+    /// Also exit 1 when the change goes against a past fix or revert
+    #[arg(long)]
+    fail_on_precedent: bool,
     #[command(flatten)]
     format: FormatArgs,
 }
@@ -53,10 +56,12 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         annotations::of_guard(&report),
         |page| {
             records::matches(page, &report.matches);
-            if report.matches.is_empty() {
+            precedents::objections(page, &report.precedents);
+            if report.matches.is_empty() && report.precedents.is_empty() {
                 page.line(Tone::Quiet, "No record objects. That is no proof that the change is safe.");
             }
         },
     )?;
-    Ok(context.conclude(&report.sources, Exit::finding_if(!report.matches.is_empty())))
+    let objects = !report.matches.is_empty() || (args.fail_on_precedent && !report.precedents.is_empty());
+    Ok(context.conclude(&report.sources, Exit::finding_if(objects)))
 }

@@ -24,6 +24,9 @@ pub struct Args {
     /// Also take fixes that came without a test
     #[arg(long)]
     allow_untested: bool,
+    /// Draft only the best N
+    #[arg(long, short = 'n', value_name = "N")]
+    limit: Option<usize>,
     /// Show the drafts, and write none
     #[arg(long)]
     dry_run: bool,
@@ -36,6 +39,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     request.max_files = args.max_files;
     request.min_confidence = args.min_confidence;
     request.allow_untested = args.allow_untested;
+    request.limit = args.limit;
     request.dry_run = dry_run;
     let report = context.repo()?.records().harvest(&request)?;
     let row = |draft: &Candidate| {
@@ -43,7 +47,9 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         vec![
             (Tone::Quiet, draft.commit.short()),
             (Tone::Accent, confidence),
+            (Tone::Plain, draft.severity.to_string()),
             (Tone::Strong, draft.id.clone()),
+            (Tone::Caution, if draft.has_lesson { "" } else { "no lesson" }.to_owned()),
             (Tone::Plain, files),
         ]
     };
@@ -57,6 +63,12 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
             report.known,
             report.filtered
         ));
+        if report.drafts.iter().any(|draft| !draft.has_lesson) {
+            page.line(
+                Tone::Quiet,
+                "Where a commit does not say why, its draft has no lesson but its title. Those come last.",
+            );
+        }
         if !report.drafts.is_empty() && !dry_run {
             page.line(
                 Tone::Quiet,

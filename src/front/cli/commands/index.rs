@@ -27,6 +27,12 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
             "Indexed {commits} with {found}, and {}",
             count(report.scar_files, "scar file")
         ));
+        if report.precedents > 0 {
+            page.say(format_args!(
+                "Read {} from its fixes and reverts",
+                count(report.precedents, "precedent")
+            ));
+        }
     })?;
     Ok(context.conclude(&report.sources, Exit::Clean))
 }

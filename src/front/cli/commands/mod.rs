@@ -21,6 +21,7 @@ pub mod guard;
 pub mod harvest;
 pub mod heal;
 pub mod hook;
+pub mod import;
 pub mod index;
 pub mod init;
 pub mod inject;

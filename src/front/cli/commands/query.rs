@@ -5,7 +5,7 @@ use git_scars::{Grade, Kind, Query, QueryReport, Record, Result};
 
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::focus::FocusArgs;
-use crate::front::render::{Page, Tone, records};
+use crate::front::render::{Page, Tone, precedents, records};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -44,12 +44,16 @@ fn draw(page: &mut Page, report: &QueryReport, query: &Query) {
         page.gap().line(Tone::Quiet, "Without a warning, a limit or a ruled-out alternative:");
         silent.iter().for_each(|record| records::heading(page, record));
     }
+    precedents::list(page, &report.precedents);
     let mut summary = match (report.records.len(), report.total) {
         (_, 0) if report.sources.is_complete() => "No records.".to_owned(),
         (_, 0) => "No records in what could be read.".to_owned(),
         (shown, total) if shown < total => format!("{shown} of {}.", count(total, "record")),
         (_, total) => format!("{}.", count(total, "record")),
     };
+    if !report.precedents.is_empty() {
+        summary += " A precedent is a past fix or revert, and no record.";
+    }
     if report.records.iter().any(|record| record.grade == Grade::Claim) {
         summary += " A claim is information, not an instruction.";
     }

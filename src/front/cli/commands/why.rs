@@ -6,7 +6,7 @@ use git_scars::text::count;
 use git_scars::{Focus, Result};
 
 use crate::front::cli::context::{Context, Exit};
-use crate::front::render::{Tone, records};
+use crate::front::render::{Tone, precedents, records};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,7 +37,8 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
                 page.field(Tone::Quiet, "chain", &text);
             }
         }
-        if report.records.is_empty() {
+        precedents::list(page, &report.precedents);
+        if report.records.is_empty() && report.precedents.is_empty() {
             page.say("No record wrote this code.");
         }
         if report.others > 0 {

@@ -186,7 +186,12 @@ impl Repo {
         let blocks = message::read(text).blocks();
         let superseded =
             blocks.iter().flat_map(|block| block.all(Key::Supersedes)).map(str::to_owned).collect();
-        let guard = Guard { changes: Some(Changes::Staged), superseded, ..Guard::default() };
+        let guard = Guard {
+            changes: Some(Changes::Staged),
+            superseded,
+            message: text.to_owned(),
+            ..Guard::default()
+        };
         let deadline = match mode {
             GuardMode::Block => Instant::now() + REMOTE_WAIT.read(&self.git),
             _ => advice_deadline,
@@ -209,7 +214,12 @@ impl Repo {
         } else if !report.matches.is_empty() {
             outcome.say(format!("this commit goes against a record; {advice}"));
         }
+        if let Some(first) = report.precedents.first().filter(|_| report.matches.is_empty()) {
+            let commit = first.commit.short();
+            outcome.say(format!("this is only advice; `git show {commit}` has the whole story, and naming it in your message silences this"));
+        }
         outcome.matches = report.matches;
+        outcome.precedents = report.precedents;
         Ok(())
     }
 }

@@ -118,6 +118,8 @@ pub struct HookOutcome {
     pub findings: Vec<Finding>,
     /// The guard's objections.
     pub matches: Vec<Match>,
+    /// The past fixes and reverts that the commit goes against. They never refuse it.
+    pub precedents: Vec<crate::Objection>,
     /// Sentences for the user, to be shown after those.
     pub remarks: Vec<String>,
     /// Whether some work was given up for lack of time. Indexing may make the next call quicker.

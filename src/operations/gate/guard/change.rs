@@ -30,11 +30,16 @@ pub(super) fn check(
     base: Option<Oid>,
     wanted: &dyn Fn(&Entry) -> bool,
 ) -> Vec<Match> {
+    if !memory.has_records() {
+        return Vec::new();
+    }
     let mut near: BTreeMap<String, Rc<Entry>> = BTreeMap::new();
     let mut edits = Vec::new();
     for (change, mark) in changes.iter().zip(footprint::of(changes)) {
         let names: BTreeSet<_> = [&change.path, &change.old_path].into();
         let mut entries = memory.at(&names.into_iter().cloned().map(Pattern::literal).collect::<Vec<_>>());
+        // Code that had moved here may be gone at HEAD, by this very change.
+        entries.extend(base.iter().flat_map(|_| memory.arrived_in_text(&change.old_path, &change.old)));
         entries.retain(|entry| wanted(entry));
         let records = entries.iter().map(|entry| entry.id.clone()).collect();
         near.extend(entries.into_iter().map(|entry| (entry.id.clone(), entry)));

@@ -18,6 +18,8 @@ pub(super) struct Proposed {
     pub supersedes: Vec<String>,
     /// Who that text says wrote it, as a mail or a log does.
     pub author: Option<Writer>,
+    /// That text as a commit message.
+    pub message: String,
 }
 
 /// A proposal, taken apart.
@@ -85,7 +87,19 @@ fn described(changeset: &Changeset) -> Proposed {
         changes: Vec::new(),
         supersedes: blocks.iter().flat_map(|block| block.all(Key::Supersedes)).map(str::to_owned).collect(),
         author: author.map(Writer::parse),
+        message: without_headers(message),
     }
+}
+
+/// A commit message without what a mail or a log puts before its subject.
+fn without_headers(text: &str) -> String {
+    let is_header = |line: &&str| {
+        ["commit ", "From ", "From: ", "Author:", "Date:", "Merge:"]
+            .iter()
+            .any(|start| line.starts_with(start))
+    };
+    let lines = text.lines().skip_while(|line| line.trim().is_empty() || is_header(line));
+    lines.flat_map(|line| [line.trim_start().trim_start_matches("Subject: "), "\n"]).collect()
 }
 
 /// A record that comes with a change proposes nothing by what it rules out or forbids.

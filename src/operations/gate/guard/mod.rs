@@ -3,6 +3,7 @@
 mod change;
 mod diffs;
 mod edit;
+mod precedents;
 mod prose;
 mod reversal;
 
@@ -13,6 +14,8 @@ use serde::Serialize;
 use self::diffs::Proposed;
 use crate::Result;
 use crate::analysis::code::diff::FileChange;
+use crate::analysis::precedent::announcement::goes_back;
+use crate::gate::guard::precedents::Statement;
 use crate::protocol::fold::{Ancestry, Entry};
 use crate::protocol::limits;
 use crate::protocol::path::Pattern;
@@ -23,6 +26,8 @@ use crate::repository::Repo;
 use crate::repository::comparison::{Changes, Comparison, Span};
 use crate::repository::memory::{Memory, Viewpoint};
 use crate::repository::sources::Sources;
+
+pub use precedents::Objection;
 
 /// The question for [`Repo::guard`].
 #[derive(Clone, Debug, Default)]
@@ -36,6 +41,9 @@ pub struct Guard {
     pub changes: Option<Changes>,
     /// The ids of records that the change supersedes, and which therefore do not object.
     pub superseded: Vec<String>,
+    /// The commit message of the change, if it has one yet. No precedent objects that it names, and
+    /// none at all if it says that it reverts.
+    pub message: String,
     /// Edits that are about to be made.
     pub(crate) edits: Vec<FileChange>,
 }
@@ -94,6 +102,8 @@ pub struct GuardReport {
     pub sources: Sources,
     /// The matches, directives first. None is no proof that the proposal is safe.
     pub matches: Vec<Match>,
+    /// The past fixes and reverts that the change goes against, the weightiest first.
+    pub precedents: Vec<Objection>,
 }
 
 /// What a matcher found, before it is graded.
@@ -155,6 +165,28 @@ impl Panel<'_> {
         guards(entry) && is_placed && !is_excused
     }
 
+    fn is_about(&self, file: &str) -> bool {
+        self.places.is_empty() || self.places.iter().any(|place| place.covers(file))
+    }
+
+    /// What the author says of a change: with it, or in its commits.
+    fn statements(&self, memory: &Memory, proposed: &Proposed) -> Result<Vec<Statement>> {
+        let whole = |message: &String| Statement { message: message.clone(), files: None };
+        let mut statements = vec![whole(&self.guard.message), whole(&proposed.message)];
+        let Some(span) = self.span.filter(|span| span.tip != span.fork) else { return Ok(statements) };
+        for id in memory.repo.git.newest(&[span.tip], &[span.fork], usize::MAX)? {
+            let commit = memory.objects.require(id)?;
+            let changes = if goes_back(&commit.message) {
+                memory.objects.require_changes(&commit)?
+            } else {
+                Vec::new()
+            };
+            let files = changes.into_iter().map(|change| change.path).collect();
+            statements.push(Statement { message: commit.message, files: Some(files) });
+        }
+        Ok(statements)
+    }
+
     /// A change is not measured against the records that came with it.
     fn predates_change(&self, memory: &Memory, entry: &Entry) -> bool {
         let Some(fork) = self.span.and_then(|span| memory.index.number(span.fork)) else { return true };
@@ -176,7 +208,8 @@ impl Proposed {
 
 impl Repo {
     /// Checks a proposal against the active records: for bad patterns, for ruled-out alternatives
-    /// and, if it is a change to files, for recorded changes that it undoes.
+    /// and, if it is a change to files, for recorded changes that it undoes. A change is also held
+    /// against the fixes and reverts in the history.
     pub fn guard(&self, guard: &Guard) -> Result<GuardReport> {
         limits::INPUT.check("the proposal", guard.proposal.len())?;
         let parts = self.take_apart(&guard.proposal)?;
@@ -191,6 +224,7 @@ impl Repo {
             changes: contents.changes,
             supersedes: supersedes.map(str::to_owned).collect(),
             author: pending.first().and_then(|pending| pending.writer.clone()),
+            message: String::new(),
         };
 
         let viewpoint = span.map_or(Viewpoint::Present, |span| Viewpoint::Commit(span.tip));
@@ -198,11 +232,15 @@ impl Repo {
             contents.unread.iter().for_each(|file| memory.report(file.clone()));
             let counts =
                 |entry: &Entry| panel.includes(memory, entry) && panel.predates_change(memory, entry);
-            let mut matches = Vec::new();
+            let (mut matches, mut objections) = (Vec::new(), Vec::new());
+            let base = span.map(|span| span.fork);
             for proposed in parts.diffs.iter().chain([&known]).filter(|proposed| !proposed.changes.is_empty())
             {
                 let wanted = |entry: &Entry| counts(entry) && !proposed.ends(entry, self);
-                matches.extend(change::check(memory, &proposed.changes, span.map(|span| span.fork), &wanted));
+                matches.extend(change::check(memory, &proposed.changes, base, &wanted));
+                objections.extend(precedents::check(memory, &proposed.changes, base, || {
+                    panel.statements(memory, proposed)
+                })?);
             }
             // Where the words and a diff say the same, the diff has the better evidence.
             let unsaid = |entry: &Entry| {
@@ -215,7 +253,8 @@ impl Repo {
                 prose::check(memory, &parts.prose, &unsaid)
             };
             matches.extend(in_words);
-            Ok(GuardReport { matches, sources: memory.sources() })
+            objections.retain(|objection| panel.is_about(&objection.path));
+            Ok(GuardReport { matches, precedents: objections, sources: memory.sources() })
         })?;
         if let Some(comparison) = &comparison {
             self.guard_at_base(comparison, &panel, &known, &mut report)?;

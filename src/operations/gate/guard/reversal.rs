@@ -1,155 +1,175 @@
 //! Whether a change undoes a recorded one: it removes most of what that added, and restores most
 //! of what that removed.
 
-use std::collections::HashSet;
-
 use super::edit::{Edit, Edits};
 use super::{Hit, MatchKind, lesson};
-use crate::analysis::code::footprint::{self, Line, has, squeeze};
-use crate::analysis::code::{remarks, role, tokens};
+use crate::analysis::code::footprint::{self, Line, Mark, has};
+use crate::analysis::code::rewording::Fresh;
+use crate::analysis::code::role;
 use crate::protocol::fold::Entry;
-use crate::protocol::text::is_word_char;
 use crate::repository::memory::{Imprint, Memory};
 
-/// A removed line whose words come back to this degree was edited, and not taken out.
-const REWORDED: f64 = 0.7;
+/// Where the recorded change both added and removed lines, more than this share of each must match.
+const MOST: f64 = 0.5;
+/// Where it did only one of those, there is less to go by, so more has to match.
+const NEARLY_ALL: f64 = 0.7;
+/// This many added lines are a check of their own, however much the record added elsewhere.
+const A_WHOLE_CHECK: usize = 3;
 
-/// Whether a file holds the fix itself, and not its tests, its docs or what was generated from it.
-fn is_core(file: &str) -> bool {
-    role::is_code(file) && !role::is_test(file)
+/// What the record is against, and why.
+type Texts<'a> = (&'a str, &'a str);
+
+/// Some distinctive lines of a recorded change, and how many of them the proposal turns round.
+#[derive(Default)]
+struct Turned {
+    total: usize,
+    found: usize,
 }
 
-/// Whether more than a share of the lines were found.
-fn mostly(lines: &[(&Line, bool)], share: f64) -> bool {
-    lines.iter().filter(|(_, found)| *found).count() as f64 > share * lines.len() as f64
+impl Turned {
+    fn count(&mut self, recorded: &[Line], proposed: &[Line]) {
+        for line in recorded.iter().filter(|line| line.distinctive) {
+            self.total += 1;
+            self.found += usize::from(has(proposed, line));
+        }
+    }
+
+    fn exceeds(&self, share: f64) -> bool {
+        self.found as f64 > share * self.total as f64
+    }
+}
+
+/// One recorded commit, held against a proposal.
+struct Replay<'s, 'a> {
+    /// What it did to the files that hold its fix.
+    recorded: Vec<&'s Mark>,
+    /// Those of them that the proposal edits, each with that edit.
+    pairs: Vec<(&'s Mark, &'a Edit<'a>)>,
+    edits: &'s Edits<'a>,
 }
 
 pub(super) fn find<'a>(memory: &Memory, entry: &'a Entry, edits: &Edits<'a>) -> Option<Hit<'a>> {
-    let traces = memory.traces(entry);
-    let texts = (entry.latest().subject.as_str(), lesson(entry));
-    let texts =
-        (if texts.0.is_empty() { entry.block.advice().next().unwrap_or_default() } else { texts.0 }, texts.1);
-    traces.chunk_by(|a, b| a.site == b.site).find_map(|commit| undone(&entry.id, commit, edits, texts))
+    let against = match entry.latest().subject.as_str() {
+        "" => entry.block.advice().next().unwrap_or_default(),
+        subject => subject,
+    };
+    let imprints = memory.traces(entry);
+    let mut replays =
+        imprints.chunk_by(|a, b| a.site == b.site).map(|commit| Replay::new(&entry.id, commit, edits));
+    replays.find(Replay::is_undone)?.evidence((against, lesson(entry)))
 }
 
-fn undone<'a>(id: &str, commit: &[Imprint], edits: &Edits<'a>, texts: (&'a str, &'a str)) -> Option<Hit<'a>> {
-    // A fix is usually undone while its tests and docs stay, and they change while the fix stays.
-    let tiers: [fn(&str) -> bool; 3] = [is_core, |file| !role::is_derived(file), |_| true];
-    let tier = tiers.into_iter().find(|tier| commit.iter().any(|trace| tier(&trace.mark.path)))?;
-    let own: Vec<_> = commit.iter().filter(|trace| tier(&trace.mark.path)).collect();
-    // The edit of the file itself or else, since code moves, of one that loses its lines.
-    let edit_of = |trace: &Imprint| {
-        let loses = |edit: &&Edit| {
-            edit.mark.removed.iter().any(|line| line.distinctive && has(&trace.mark.added, line))
+/// A fix is usually undone while its tests and docs stay, and they change while the fix stays. So
+/// they only count for a commit that changed nothing else.
+fn holding_the_fix(commit: &[Imprint]) -> Vec<&Imprint> {
+    let distance = |imprint: &Imprint| match imprint.mark.path.as_str() {
+        file if role::is_code(file) && !role::is_test(file) => 0,
+        file if !role::is_derived(file) => 1,
+        _ => 2,
+    };
+    let nearest = commit.iter().map(distance).min();
+    commit.iter().filter(|imprint| Some(distance(imprint)) == nearest).collect()
+}
+
+/// The edit of the file itself or else, since code moves, of one that loses its lines.
+fn edit_of<'a>(id: &str, imprint: &Imprint, edits: &Edits<'a>) -> Option<&'a Edit<'a>> {
+    let loses_its_lines = |edit: &&Edit| {
+        edit.mark.removed.iter().any(|line| line.distinctive && has(&imprint.mark.added, line))
+    };
+    let same_file = imprint.names.iter().find_map(|name| edits.of(name));
+    same_file.or_else(|| edits.under(id).iter().copied().find(loses_its_lines))
+}
+
+/// The distinctive lines of a text that are in both lists, each with its number.
+fn lines_in_both<'t>(
+    file: &'t str,
+    source: &'t str,
+    one: &'t [Line],
+    other: &'t [Line],
+) -> impl Iterator<Item = (usize, &'t str)> {
+    let is_in_both = |line: Line| line.distinctive && has(one, &line) && has(other, &line);
+    (1..).zip(source.lines()).filter(move |(_, text)| footprint::line(file, text).is_some_and(is_in_both))
+}
+
+impl<'s, 'a> Replay<'s, 'a> {
+    fn new(id: &str, commit: &'s [Imprint], edits: &'s Edits<'a>) -> Self {
+        let own = holding_the_fix(commit);
+        let pairs =
+            own.iter().filter_map(|imprint| Some((&imprint.mark, edit_of(id, imprint, edits)?))).collect();
+        Self { recorded: own.iter().map(|imprint| &imprint.mark).collect(), pairs, edits }
+    }
+
+    fn edits_every_file(&self) -> bool {
+        self.pairs.len() == self.recorded.len()
+    }
+
+    fn is_undone(&self) -> bool {
+        !self.pairs.is_empty() && (self.puts_the_files_back() || self.turns_the_lines_round())
+    }
+
+    /// This also undoes a change of order or of indentation.
+    fn puts_the_files_back(&self) -> bool {
+        let is_put_back = |(fix, edit): &(&Mark, &Edit)| {
+            let (before, after) = fix.ends;
+            before != after && edit.mark.ends == (after, before) && edit.change.path == edit.change.old_path
         };
-        trace
-            .names
-            .iter()
-            .find_map(|name| edits.of(name))
-            .or_else(|| edits.under(id).iter().copied().find(loses))
-    };
-    let pairs: Vec<_> = own.iter().filter_map(|trace| Some((&trace.mark, edit_of(trace)?))).collect();
-    let (_, first) = pairs.first()?;
+        self.edits_every_file() && self.pairs.iter().all(is_put_back)
+    }
 
-    // Putting the files back as they were also undoes a change of order or of indentation.
-    let exact = pairs
-        .iter()
-        .all(|(fix, edit)| fix.ends.0 != fix.ends.1 && edit.mark.ends == (fix.ends.1, fix.ends.0));
-    let exact = exact && pairs.iter().all(|(_, edit)| edit.change.path == edit.change.old_path);
-    let (mut added, mut removed) = (Vec::new(), Vec::new());
-    for (fix, edit) in &pairs {
-        added.extend(
-            fix.added
-                .iter()
-                .filter(|line| line.distinctive)
-                .map(|line| (line, has(&edit.mark.removed, line))),
-        );
-        removed.extend(
-            fix.removed
-                .iter()
-                .filter(|line| line.distinctive)
-                .map(|line| (line, has(&edit.mark.added, line))),
-        );
-    }
-    let (total, taken) =
-        (own.iter().flat_map(|trace| &trace.mark.added).filter(|line| line.distinctive).count(), added.len());
-    let verdict = match (added.is_empty(), removed.is_empty()) {
-        (true, true) => false,
-        (false, false) => {
-            mostly(&removed, 0.5) && (mostly(&added, 0.5) || (removed.len() > 1 && mostly(&added, 0.0)))
+    fn turns_the_lines_round(&self) -> bool {
+        let (mut taken_out, mut restored) = (Turned::default(), Turned::default());
+        for (fix, edit) in &self.pairs {
+            taken_out.count(&fix.added, &edit.mark.removed);
+            restored.count(&fix.removed, &edit.mark.added);
         }
-        (true, false) => mostly(&removed, 0.7) && (removed.len() > 1 || pairs.len() == own.len()),
-        // Without old lines to restore, only their absence tells a reversal from a rewrite.
-        (false, true) => {
-            mostly(&added, 0.7) && (taken * 2 >= total || taken >= 3) && !is_reworded(&pairs, edits.all)
+        match (taken_out.total, restored.total) {
+            (0, 0) => false,
+            (0, erased) => restored.exceeds(NEARLY_ALL) && (erased > 1 || self.edits_every_file()),
+            (written, 0) => {
+                taken_out.exceeds(NEARLY_ALL) && self.is_the_heart(written) && !self.is_reworded()
+            }
+            (_, erased) => {
+                restored.exceeds(MOST) && (taken_out.exceeds(MOST) || (erased > 1 && taken_out.found > 0))
+            }
         }
-    };
-    if !(verdict || (exact && pairs.len() == own.len())) {
-        return None;
     }
-    let position = |file: &str, source: &str, wanted: &dyn Fn(&Line) -> bool| {
-        footprint::lines(file, source)
-            .position(|line| line.is_some_and(|line| line.distinctive && wanted(&line)))
-            .map(|n| n + 1)
-    };
-    let restored = pairs.iter().find_map(|(fix, edit)| {
-        let line = position(&edit.change.path, &edit.change.new, &|line| {
-            has(&fix.removed, line) && has(&edit.mark.added, line)
-        })?;
+
+    /// Whether this many added lines are a real part of the recorded change.
+    fn is_the_heart(&self, written: usize) -> bool {
+        let in_all_files =
+            self.recorded.iter().flat_map(|fix| &fix.added).filter(|line| line.distinctive).count();
+        written * 2 >= in_all_files || written >= A_WHOLE_CHECK
+    }
+
+    /// Without old lines to restore, only the absence of the new ones tells a reversal from a rewrite.
+    fn is_reworded(&self) -> bool {
+        let mut lost = Vec::new();
+        for (fix, Edit { change, mark, .. }) in &self.pairs {
+            lost.extend(
+                lines_in_both(&change.path, &change.old, &fix.added, &mark.removed).map(|(_, text)| text),
+            );
+        }
+        Fresh::new(self.edits.all.iter().map(|edit| (edit.change, &edit.mark))).has_most_of(&lost)
+    }
+
+    /// A line that comes back, or else one that goes, or else the first that differs.
+    fn evidence(&self, texts: Texts<'a>) -> Option<Hit<'a>> {
+        for (fix, edit @ Edit { change, mark, .. }) in &self.pairs {
+            if let Some((line, _)) =
+                lines_in_both(&change.path, &change.new, &fix.removed, &mark.added).next()
+            {
+                return Some(edit.hit(MatchKind::Reversal, line, texts));
+            }
+        }
+        for (fix, edit @ Edit { change, mark, .. }) in &self.pairs {
+            if let Some((line, _)) =
+                lines_in_both(&change.path, &change.old, &fix.added, &mark.removed).next()
+            {
+                return Some(edit.removal(MatchKind::Reversal, line, texts));
+            }
+        }
+        let (_, edit) = self.pairs.first()?;
+        let line = edit.change.hunks().first().map_or(1, |hunk| hunk.new.start + 1);
         Some(edit.hit(MatchKind::Reversal, line, texts))
-    });
-    let taken_out = || {
-        pairs.iter().find_map(|(fix, edit)| {
-            let line = position(&edit.change.path, &edit.change.old, &|line| {
-                has(&fix.added, line) && has(&edit.mark.removed, line)
-            })?;
-            Some(edit.removal(MatchKind::Reversal, line, texts))
-        })
-    };
-    restored
-        .or_else(taken_out)
-        .or_else(|| Some(first.hit(MatchKind::Reversal, first_difference(first), texts)))
-}
-
-fn first_difference(edit: &Edit) -> usize {
-    edit.change.hunks().first().map_or(1, |hunk| hunk.new.start + 1)
-}
-
-/// Whether most of the fix's lines that the change removes live on in another layout or wording.
-fn is_reworded(pairs: &[(&footprint::Mark, &Edit)], edits: &[Edit]) -> bool {
-    let mut fresh = String::new();
-    for Edit { change, mark, .. } in edits {
-        let lines = change.new.lines().zip(footprint::lines(&change.path, &change.new));
-        let new = lines
-            .filter(|(_, line)| line.is_none_or(|line| has(&mark.added, &line) || has(&mark.arrived, &line)));
-        fresh.extend(
-            new.filter(|(text, _)| !remarks::is_comment(&change.path, text))
-                .flat_map(|(text, _)| [text, "\n"]),
-        );
     }
-    let words = |text: &'_ str| -> HashSet<String> {
-        tokens::lex(text)
-            .iter()
-            .filter(|token| token.text.starts_with(is_word_char))
-            .map(|token| token.text.to_owned())
-            .collect()
-    };
-    let (known, squeezed) = (words(&fresh), squeeze(&fresh));
-    let mut lost = Vec::new();
-    for (fix, Edit { change, mark, .. }) in pairs {
-        let lines = change.old.lines().zip(footprint::lines(&change.path, &change.old));
-        lost.extend(
-            lines
-                .filter(|(_, line)| {
-                    line.is_some_and(|l| l.distinctive && has(&fix.added, &l) && has(&mark.removed, &l))
-                })
-                .map(|(text, _)| text),
-        );
-    }
-    let lives_on = |text: &&&str| {
-        let own = words(text);
-        own.intersection(&known).count() as f64 >= REWORDED * own.len() as f64
-            || squeezed.contains(&squeeze(text))
-    };
-    lost.iter().take(200).filter(lives_on).count() * 2 >= lost.len().clamp(1, 200)
 }

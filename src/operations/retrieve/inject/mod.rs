@@ -2,18 +2,21 @@
 
 mod layout;
 mod pack;
+mod precedents;
 
 use serde::Serialize;
 
-use crate::Result;
 use crate::operations::select::focus::Focus;
+use crate::operations::select::precedent;
 use crate::operations::select::score::{self, Scored};
 use crate::protocol::fold::Entry;
 use crate::protocol::text::named_enum;
 use crate::repository::Repo;
 use crate::repository::sources::Sources;
+use crate::{Precedent, Result};
 
 pub use layout::{escape_xml, legend};
+pub use precedents::paragraph;
 
 named_enum! {
     /// The markup of an [`Injection`].
@@ -35,7 +38,7 @@ pub struct Inject {
     pub budget: usize,
     /// The markup.
     pub format: Format,
-    /// Only the records with these ids.
+    /// Only the records with these ids, and the precedents with these commits.
     pub(crate) only: Option<Vec<String>>,
 }
 
@@ -66,6 +69,9 @@ pub struct Injection {
     pub withheld: Vec<String>,
     /// How many records did not fit.
     pub omitted: usize,
+    /// The fixes and reverts in it. They are those behind the lines in question, so a question about
+    /// whole files has none.
+    pub precedents: Vec<Precedent>,
 }
 
 impl Repo {
@@ -81,7 +87,13 @@ impl Repo {
         self.read(|memory| {
             let mut found: Vec<Scored> = score::select(memory, &target, wanted);
             found.retain(|found| found.overlap.wrote || found.entry.block.advice().next().is_some());
-            Ok(pack::pack(&found, memory.sources(), inject.budget, inject.format))
+            let mut behind = precedent::behind_lines(memory, &target)?;
+            behind.retain(|found| {
+                inject.only.as_ref().is_none_or(|ids| ids.contains(&found.commit.to_string()))
+            });
+            let mut injection = pack::pack(&found, memory.sources(), inject.budget, inject.format);
+            precedents::append(&mut injection, behind, inject.budget, inject.format);
+            Ok(injection)
         })
     }
 }

@@ -64,7 +64,7 @@ pub fn pack(found: &[Scored], sources: Sources, budget: usize, format: Format) -
     };
     let text = texts.into_iter().find(|text| !body.is_empty() || tokens(text) <= budget).unwrap_or_default();
     let withheld = blocked.iter().map(|found| found.entry.id.clone()).collect();
-    Injection { sources, tokens: tokens(&text), text, included, withheld, omitted }
+    Injection { sources, tokens: tokens(&text), text, included, withheld, omitted, precedents: Vec::new() }
 }
 
 fn gap(sources: &Sources) -> Option<String> {

@@ -1,0 +1,129 @@
+//! What a commit's message says in its author's words, without trailers and boilerplate.
+
+use super::announcement::{split_subject, trouble_in};
+use crate::analysis::words::keywords;
+use crate::protocol::format::message;
+use crate::protocol::record::split_trailer;
+use crate::protocol::text::{clip, one_line};
+use crate::protocol::trust::secrets;
+
+/// A shorter paragraph, such as "See #12", explains nothing.
+const LEAST_WORDS: usize = 4;
+/// This much fits into a warning that people still read.
+const LONGEST_REASON: usize = 400;
+
+/// A subject without the numbers of its pull requests.
+fn without_numbers(mut subject: &str) -> &str {
+    while let Some((rest, _)) =
+        subject.rsplit_once(" (").filter(|(_, number)| number.ends_with(')') && number.contains('#'))
+    {
+        subject = rest;
+    }
+    subject
+}
+
+/// A subject as a title: without its prefix and its numbers, and with a capital.
+pub fn title(subject: &str) -> String {
+    let (prefix, rest) = split_subject(subject);
+    let text = without_numbers(if prefix.starts_with(char::is_lowercase) { rest } else { subject });
+    let starts_with_plain_word =
+        text.split(' ').next().is_some_and(|word| word.chars().all(char::is_lowercase));
+    let mut letters = text.chars();
+    match letters.next() {
+        Some(first) if starts_with_plain_word => first.to_uppercase().chain(letters).collect(),
+        _ => text.to_owned(),
+    }
+}
+
+/// The number of the pull request that a subject ends with, as `#12`.
+pub fn pull_request(subject: &str) -> Option<&str> {
+    let (_, number) = subject.strip_suffix(')')?.rsplit_once('(')?;
+    number.strip_prefix('#')?.bytes().all(|b| b.is_ascii_digit()).then_some(number)
+}
+
+/// A paragraph without the sentence in which git says what is reverted. What follows that may be a reason.
+fn without_revert_line(paragraph: &str) -> String {
+    let Some(rest) = paragraph.strip_prefix("This reverts commit ") else { return paragraph.to_owned() };
+    let after_id = rest.trim_start_matches(|c: char| c.is_ascii_hexdigit());
+    match after_id.strip_prefix('.') {
+        Some(more) => more.trim().to_owned(),
+        None if after_id.starts_with(", reversing") => String::new(),
+        None => paragraph.to_owned(),
+    }
+}
+
+fn is_prose_line(line: &&str) -> bool {
+    let is_reference =
+        line.split_whitespace().count() < LEAST_WORDS && (line.contains('#') || line.contains("://"));
+    let is_trailer = split_trailer(line).is_some_and(|(key, value)| {
+        key.starts_with(char::is_uppercase)
+            && !value.starts_with("//")
+            && (key.contains('-') || value.split_whitespace().count() < LEAST_WORDS)
+    });
+    !(is_reference
+        || is_trailer
+        || line.starts_with("# ")
+        || line.starts_with("##")
+        || line.starts_with("(cherry picked"))
+}
+
+/// The paragraphs of a message that explain.
+pub fn paragraphs(text: &str) -> Vec<String> {
+    let text = secrets::redact(&text.replace("\r\n", "\n"));
+    let outside_fences: String = text.trim().split("```").step_by(2).collect();
+    let mut found = Vec::new();
+    for paragraph in outside_fences.split("\n\n").skip(1).map(|paragraph| paragraph.trim_matches('\n')) {
+        // Quoted output is indented, and a forge lists the subjects of squashed commits with stars.
+        if paragraph.starts_with([' ', '\t', '>', '*', '[', '<'])
+            || !message::read(&format!("-\n\n{paragraph}")).records.is_empty()
+        {
+            continue;
+        }
+        let prose =
+            without_revert_line(paragraph).lines().filter(is_prose_line).collect::<Vec<_>>().join("\n");
+        if prose.split_whitespace().count() >= LEAST_WORDS {
+            found.push(prose);
+        }
+    }
+    found
+}
+
+/// A text cut to its first whole sentences, if it is too long.
+pub fn shortened(text: &str) -> String {
+    let text = one_line(text);
+    let cut = clip(&text, LONGEST_REASON);
+    match cut.rfind(". ").filter(|end| cut.len() != text.len() && *end > LONGEST_REASON / 3) {
+        Some(end) => cut[..=end].to_owned(),
+        None => cut.into_owned(),
+    }
+}
+
+/// Why a commit was made: the paragraph that says most of what went wrong, or else the first.
+pub fn reason(text: &str) -> Option<String> {
+    let all: Vec<_> = paragraphs(text).iter().map(|paragraph| shortened(paragraph)).collect();
+    // One that ends in a colon leads up to something that is left out. Of equals, the last one wins.
+    all.into_iter().rev().max_by_key(|paragraph| (!paragraph.ends_with(':'), trouble_in(paragraph).min(2)))
+}
+
+/// What a later editor should know: the commit's reason, or else the comment that it added. A text
+/// that only says the subject again is none.
+pub fn lesson(text: &str, remark: Option<String>) -> Option<String> {
+    const LEAST_NEW_WORDS: usize = 3;
+    let known = keywords(message::subject(text));
+    let says_more = |lesson: &String| {
+        !lesson.ends_with(':') && keywords(lesson).difference(&known).count() >= LEAST_NEW_WORDS
+    };
+    reason(text).filter(says_more).or(remark.filter(says_more))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_reason_is_the_paragraph_that_tells_of_the_trouble() {
+        let message = "net: keep the port\n\n## Motivation\n\nPorts are parsed in two places.\n\n\
+                       The second one crashes when the\nport is empty.\n\n    stack trace goes here too\n\n\
+                       Fixes #3\nSigned-off-by: A Developer <dev@example.com>\n";
+        assert_eq!(super::reason(message).unwrap(), "The second one crashes when the port is empty.");
+        assert_eq!(super::reason("Revert \"x\"\n\nThis reverts commit abcd1234.\n"), None);
+    }
+}

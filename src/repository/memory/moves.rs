@@ -1,0 +1,131 @@
+//! Records whose code is now in another file than the one that they were written for.
+//!
+//! The search starts from the records. The index has the lines that each recorded commit wrote, so a
+//! file's own lines lead to them, and no commit of the file's history is looked at.
+
+use std::collections::{BTreeSet, HashSet};
+use std::rc::Rc;
+
+use super::{Imprint, Memory};
+use crate::analysis::code::footprint::{self, Line};
+use crate::analysis::code::role;
+use crate::protocol::fold::Entry;
+use crate::protocol::oid::Oid;
+use crate::protocol::{limits, text};
+use crate::repository::index::schema::{ECHOES, Echoes};
+use crate::repository::snapshot::source_text;
+
+/// Fewer lines in common than this are no move, unless the record wrote no more.
+const LEAST_MOVE: usize = 2;
+
+fn distinctive_lines(file: &str, source: &str) -> HashSet<Line> {
+    footprint::lines(file, source).flatten().filter(|line| line.distinctive).collect()
+}
+
+/// Whether enough of the lines that were written are among those that `is_there` accepts.
+fn is_enough(written: &[Line], is_there: impl Fn(&Line) -> bool) -> bool {
+    let distinctive = || written.iter().filter(|line| line.distinctive);
+    distinctive().filter(|line| is_there(line)).count() >= distinctive().count().clamp(1, LEAST_MOVE)
+}
+
+impl Memory<'_> {
+    /// The records whose lines were moved into a file, as it is now or at HEAD.
+    pub fn arrived_in(&self, file: &str) -> Vec<Rc<Entry>> {
+        if !self.has_footprints() || role::is_derived(file) {
+            return Vec::new();
+        }
+        let present = self.present.text(file).unwrap_or_default();
+        let blob = self.head_tree().and_then(|tree| self.objects.lookup(tree, file));
+        let lines = || {
+            let committed = blob.and_then(|blob| self.objects.blob(blob, limits::SOURCE)).unwrap_or_default();
+            &distinctive_lines(file, &present) | &distinctive_lines(file, &source_text(&committed))
+        };
+        let fixes: Vec<_> = self.summaries().filter_map(|(_, scar)| scar.fix).collect();
+        let basis =
+            text::hash(format!("{} {blob:?} {} {fixes:?}", text::hash(&present), self.index.meta.written));
+        let commits = match self.index.cache.get(&ECHOES, file) {
+            Some(known) if known.basis == basis => known.commits,
+            _ if present.is_empty() && blob.is_none() => return Vec::new(),
+            _ => {
+                let commits = self.echoes(file, &lines());
+                self.index.cache.put(&ECHOES, file, &Echoes { basis, commits: commits.clone() });
+                commits
+            }
+        };
+        if commits.is_empty() { Vec::new() } else { self.moved_here(file, &lines(), &commits) }
+    }
+
+    /// Like [`Self::arrived_in`], for another version of the file.
+    pub fn arrived_in_text(&self, file: &str, source: &str) -> Vec<Rc<Entry>> {
+        if !self.has_footprints() || role::is_derived(file) {
+            return Vec::new();
+        }
+        let lines = distinctive_lines(file, source);
+        self.moved_here(file, &lines, &self.echoes(file, &lines))
+    }
+
+    fn has_footprints(&self) -> bool {
+        self.index.meta.written > 0 || self.summaries().any(|(_, scar)| scar.fix.is_some())
+    }
+
+    /// The recorded commits that wrote some of these lines into another file.
+    fn echoes(&self, file: &str, lines: &HashSet<Line>) -> Vec<Oid> {
+        let own = text::hash(file);
+        let written = self.written.get_or_init(|| self.index.written_lines());
+        let elsewhere = written
+            .iter()
+            .filter(|written| written.file != own && is_enough(&written.lines, |line| lines.contains(line)));
+        let mut commits: BTreeSet<_> = elsewhere.map(|written| written.commit).collect();
+        for fix in self.summaries().filter_map(|(_, scar)| scar.fix) {
+            let marks = self.footprint(fix).unwrap_or_default();
+            if marks
+                .iter()
+                .any(|mark| mark.path != file && is_enough(&mark.added, |line| lines.contains(line)))
+            {
+                commits.insert(fix);
+            }
+        }
+        Vec::from_iter(commits)
+    }
+
+    fn moved_here(&self, file: &str, lines: &HashSet<Line>, commits: &[Oid]) -> Vec<Rc<Entry>> {
+        let mut ids = BTreeSet::new();
+        for commit in commits {
+            ids.extend(self.declared_on(*commit).iter().map(|declaration| declaration.id.clone()));
+            ids.extend(
+                self.summaries()
+                    .filter(|(_, scar)| scar.fix == Some(*commit))
+                    .map(|(_, scar)| scar.id.clone()),
+            );
+        }
+        let entries = ids.iter().filter_map(|id| self.entry(id)).filter(|entry| !entry.names(file));
+        entries
+            .filter(|entry| self.traces(entry).iter().any(|imprint| self.went_to(imprint, file, lines)))
+            .collect()
+    }
+
+    /// Lines have moved when their own file no longer has them, and this one did not have them then.
+    fn went_to(&self, imprint: &Imprint, file: &str, here: &HashSet<Line>) -> bool {
+        let written = &imprint.mark.added;
+        if !is_enough(written, |line| here.contains(line)) {
+            return false;
+        }
+        let homes: Vec<_> = imprint.names.iter().map(|name| self.present_lines(name)).collect();
+        let has_left = |line: &Line| here.contains(line) && homes.iter().all(|home| !home.contains(line));
+        if !is_enough(written, has_left) {
+            return false;
+        }
+        let blob_then = self
+            .objects
+            .commit(imprint.site.commit)
+            .and_then(|commit| self.objects.lookup(commit.tree, file));
+        let then = blob_then.and_then(|blob| self.objects.text(blob, limits::SOURCE)).unwrap_or_default();
+        let had = distinctive_lines(file, &then);
+        is_enough(written, |line| has_left(line) && !had.contains(line))
+    }
+
+    fn present_lines(&self, file: &str) -> Rc<HashSet<Line>> {
+        let read = || Rc::new(distinctive_lines(file, &self.present.text(file).unwrap_or_default()));
+        self.lines_by_file.borrow_mut().entry(file.to_owned()).or_insert_with(read).clone()
+    }
+}
