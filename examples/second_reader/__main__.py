@@ -1,27 +1,29 @@
 """A second reader of the protocol, written from spec/ alone.
 
-It answers one request of the conformance suite (see conformance/README.md).
+It claims the level `grader` (spec/README.md, "Levels"). Each run answers one request of the
+conformance suite (conformance/README.md).
 """
 
 import json
 import sys
-from datetime import UTC, datetime
 from typing import Any
 
 from fold import fold
 from history import History
-from messages import Found, exact_trailers, read_message, read_note
+from messages import Reading, exact_trailers, read_message, read_note
 from records import record_id, written
 from scar_files import UnreadableError, read_scar
+from scope import paths
 from screen import is_hostile
 
 
-def listing(found: list[Found]) -> dict[str, Any]:
+def listing(reading: Reading) -> dict[str, Any]:
     return {
         "records": [
             {"id": record_id(block), "recovered": recovered, "trailers": written(block)}
-            for block, recovered in found
-        ]
+            for block, recovered in reading.records
+        ],
+        "left_out": reading.left_out,
     }
 
 
@@ -42,8 +44,10 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
                 return {"valid": False, "error": str(error)}
             return {"valid": True, "state": scar.state, "trailers": written(scar.block)}
         case "fold":
-            today = datetime.fromisoformat(request["at"]).astimezone(UTC).date()
-            return {"records": fold(History(request), today)}
+            return {"records": {record.id: record.report() for record in fold(History(request))}}
+        case "scope":
+            records = fold(History(request))
+            return {"records": {record.id: {"paths": paths(record)} for record in records}}
         case op:
             sys.exit(f"unsupported op: {op}")
 

@@ -34,12 +34,12 @@ class Record:
         self.flags: set[str] = set()
         present = [d for d in declarations if d.state != "draft"] or declarations
         reviewed = [d for d in present if d.file and d.file.reviewed]
-        attested = any(d.attested for d in present)
-        self.protected = attested or bool(reviewed)
+        self.attested = any(d.attested for d in present)
+        self.protected = self.attested or bool(reviewed)
         counting = [
             d
             for d in present
-            if d.standing or not self.protected or (d in reviewed and not attested)
+            if d.standing or not self.protected or (d in reviewed and not self.attested)
         ]
         copies = []
         for outsider in (d for d in present if d not in counting):
@@ -47,9 +47,18 @@ class Record:
                 copies.append(outsider)
             elif not any(is_answered(outsider, d) for d in counting):
                 self.flags.add("contested")
-        if all(d.reverted for d in counting + copies):
+        in_force = [d for d in counting if not self.is_reverted(d)]
+        if not in_force and all(map(self.is_reverted, copies)):
             self.flags.add("reverted")
-        self.counting = [d for d in counting if not d.reverted] or counting
+        if any(history.is_reverted(d, strict=False) for d in in_force):
+            self.flags.add("contested")
+        self.counting = in_force or counting
+
+    def is_reverted(self, declaration: Declaration) -> bool:
+        return self.history.is_reverted(declaration, strict=self.attested)
+
+    def is_blocked(self) -> bool:
+        return any(d.is_hostile() for d in self.counting)
 
     def latest_with(self, key: str, some: list[Declaration]) -> Declaration:
         return self.history.latest([d for d in some if key in d.values])
@@ -72,7 +81,9 @@ class Record:
         for other in self.history.declarations:
             if other.id == self.id or not other.supersedes(self.id):
                 continue
-            replies = [d for d in self.counting if d.supersedes(other.id)]
+            if self.history.is_reverted(other, strict=self.attested or other.attested):
+                continue
+            replies = [d for d in self.counting if d.supersedes(other.id) and not self.is_reverted(d)]
             if any(self.history.latest([other, reply]) is reply for reply in replies):
                 continue
             if self.protected and not other.standing:
@@ -94,7 +105,7 @@ class Record:
             if d.commit and latest.commit and "Expires" in d.values
         )
 
-    def report(self, today: date) -> dict[str, Any]:
+    def report(self) -> dict[str, Any]:
         """Take steps 5 to 9."""
         block, lifecycle = self.merge(), self.lifecycle()
         values = dict(block)
@@ -102,7 +113,7 @@ class Record:
             last_day = real_date(values["Expires"])
             if not last_day or self.expiry_is_disputed():
                 self.flags.add("review")
-            elif lifecycle == "active" and today > last_day:
+            elif lifecycle == "active" and self.history.today > last_day:
                 lifecycle = "expired"
         if all(d.recovered for d in self.counting):
             self.flags.add("recovered")
@@ -113,7 +124,7 @@ class Record:
             and lifecycle == "active"
             and not self.flags & {"reverted", "unconfirmed", "invalid"}
         )
-        blocked = any(d.is_hostile() for d in self.counting)
+        blocked = self.is_blocked()
         return {
             "grade": "blocked" if blocked else "directive" if directive else "claim",
             "lifecycle": lifecycle,
@@ -122,8 +133,8 @@ class Record:
         }
 
 
-def fold(history: History, today: date) -> dict[str, Any]:
+def fold(history: History) -> list[Record]:
     by_id: dict[str, list[Declaration]] = {}
     for declaration in history.declarations:
         by_id.setdefault(declaration.id, []).append(declaration)
-    return {key: Record(history, group).report(today) for key, group in by_id.items()}
+    return [Record(history, group) for group in by_id.values()]

@@ -1,31 +1,23 @@
-"""The declarations of a `fold` request, with their writers and order (spec/fold.md)."""
+"""The declarations of a history, with their order and their reverts (spec/fold.md)."""
 
-import re
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
+from commits import EPOCH, Commit, Source, read_commits
 from messages import read_message, read_note
-from records import Block, content, lower, record_id
-from scar_files import Scar, UnreadableError, read_scar
+from records import Block, content, normalise_id, record_id
+from scar_files import Scar, UnreadableError, read_jsonl, read_scar
 from screen import is_hostile
-
-
-@dataclass(frozen=True)
-class Commit:
-    id: str
-    time: datetime
-    ancestors: frozenset[str]
-    subject: str
-    reverted: bool
+from trust import Policy, identity
 
 
 @dataclass(eq=False)
 class Declaration:
     block: Block
-    writer: str
-    trusted: bool
+    writer: str = ""
+    trusted: bool = False
     recovered: bool = False
     commit: Commit | None = None
     turn: int = 0  # 0 in the message, then 1 and up for the notes as they were written.
@@ -38,17 +30,16 @@ class Declaration:
         self.standing = self.trusted and not self.recovered and provenance != "inherited"
         self.attested = self.standing and provenance == "authored"
         self.strength = 2 if self.attested else 0 if provenance == "inherited" else 1
-        self.reverted = self.commit is not None and self.commit.reverted
         self.state = self.file.state if self.file else "active"
 
     def includes(self, other: "Declaration") -> bool:
         return content(other.block) <= content(self.block)
 
     def supersedes(self, target: str) -> bool:
-        return ("Supersedes", target) in self.block and not self.reverted and self.state != "draft"
+        return ("Supersedes", target) in self.block and self.state != "draft"
 
     def descends_from(self, other: "Declaration") -> bool:
-        return bool(self.commit and other.commit and other.commit.id in self.commit.ancestors)
+        return bool(self.commit and other.commit and other.commit in self.commit.ancestors)
 
     def is_hostile(self) -> bool:
         texts = [part for trailer in self.block for part in trailer]
@@ -58,49 +49,59 @@ class Declaration:
         return any(map(is_hostile, texts))
 
 
-def identity(author: str) -> tuple[str, str]:
-    """Split `Name <address>`, or a bare address."""
-    match = re.fullmatch(r"(.*)<(.*)>", author.strip())
-    return (match[1].strip(), lower(match[2])) if match else ("", lower(author))
-
-
 class History:
     """Holds every declaration, in clock order."""
 
     def __init__(self, request: dict[str, Any]) -> None:
-        self.policy: dict[str, Any] = request.get("policy", {})
+        now = datetime.fromisoformat(request["at"]) if "at" in request else EPOCH
+        self.today = now.astimezone(UTC).date()
+        self.policy = Policy(request.get("policy", {}))
+        self.commits = read_commits(request.get("commits", []))
         self.declarations: list[Declaration] = []
-        commits: dict[str, Commit] = {}
-        for raw in request.get("commits", []):
-            parents = frozenset[str](raw.get("parents", []))
-            commits[raw["id"]] = commit = Commit(
-                raw["id"],
-                datetime.fromisoformat(raw["time"]),
-                parents.union(*(commits[p].ancestors for p in parents if p in commits)),
-                raw["text"].partition("\n")[0],
-                raw.get("reverted", False),
-            )
-            for turn, source in enumerate([raw, *raw.get("notes", [])]):
-                self.declarations += [
-                    Declaration(block, *self.writer(source), recovered, commit, turn)
-                    for block, recovered in (read_note if turn else read_message)(source["text"])
-                ]
-        self.declarations.sort(key=lambda d: (d.commit.time, d.commit.id) if d.commit else ())
+        for commit in sorted(self.commits, key=lambda commit: (commit.time, commit.id)):
+            self.add_commit(commit)
         for raw in request.get("files", []):
-            with suppress(UnreadableError):
-                scar = read_scar(raw["text"])
-                self.declarations.append(Declaration(scar.block, *self.writer(raw), file=scar))
+            self.add_file(Source.parse(raw))
+        self.declarations += map(Declaration, read_jsonl(request.get("lines", "")))
 
-    def writer(self, source: dict[str, Any]) -> tuple[str, bool]:
-        """Return who wrote a commit, note or file, and whether the policy trusts them."""
-        author = source.get("author") or ""
-        name, address = identity(author)
-        trusted = set(map(identity, self.policy.get("trusted_authors", [])))
-        known = bool(address and trusted & {(name, address), ("", address)})
-        signed = lower(source.get("signer") or "") in map(
-            lower, self.policy.get("trusted_signers", [])
+    def add_commit(self, commit: Commit) -> None:
+        author = commit.message.author
+        for block, recovered in read_message(commit.message.text).records:
+            trusted = self.policy.trusts_record(commit, record_id(block))
+            self.declarations.append(Declaration(block, author, trusted, recovered, commit))
+        for turn, note in enumerate(commit.notes, 1):
+            self.declarations += [
+                Declaration(block, note.author, self.policy.trusts(note), recovered, commit, turn)
+                for block, recovered in read_note(note.text).records
+            ]
+
+    def add_file(self, file: Source) -> None:
+        with suppress(UnreadableError):
+            scar = read_scar(file.text)
+            trusted = self.policy.trusts(file)
+            self.declarations.append(Declaration(scar.block, file.author, trusted, file=scar))
+
+    def is_reverted(self, declaration: Declaration, *, strict: bool) -> bool:
+        """With `strict`, a revert only counts if its writer is trusted or it is exact."""
+        commit = declaration.commit
+        if not commit:
+            return False
+        return self.is_taken_back(commit, strict=strict) or any(
+            key == "X-Scar-Reverts"
+            and normalise_id(value) == declaration.id
+            and (not strict or self.policy.trusts(note))
+            for later in self.commits
+            if later.contains(commit) and not self.is_taken_back(later, strict=strict)
+            for (key, value), note in later.riders()
         )
-        return author, known and (signed or not self.policy.get("require_signed"))
+
+    def is_taken_back(self, commit: Commit, *, strict: bool) -> bool:
+        return any(
+            (not strict or revert.undoes or self.policy.trusts_revert(revert))
+            and not self.is_taken_back(revert, strict=strict)
+            for revert in self.commits
+            if revert.reverts == commit.id
+        )
 
     def latest(self, some: list[Declaration]) -> Declaration:
         tips = (d for d in some if not any(other.descends_from(d) for other in some))

@@ -2,18 +2,29 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby, takewhile
 
-from records import ADVICE, NATIVE, SINGLE, SPACE, Block, Trailer, canonical, native
-
-Found = tuple[Block, bool]  # A canonical block, and whether it was recovered.
+from records import (
+    ADVICE,
+    NATIVE,
+    SINGLE,
+    SPACE,
+    Block,
+    Trailer,
+    canonical,
+    lower,
+    native,
+)
 
 SCISSORS = "# ------------------------ >8 ------------------------"
 CHERRY_PICK = "(cherry picked from commit "
 SQUASH = "Squashed commit of the following:"
 TAKES_PROSE = ADVICE | {"Verified", "Unverified", "Expires"}
 BEFORE_ID = NATIVE[: NATIVE.index("Record-Id")]
+RIDERS = {lower(key): key for key in ("X-Scar-Written-By", "X-Scar-Reverts")}
+MAX_VALUE_BYTES = 64 * 1024
+MAX_TRAILERS = 1000
 
 
 @dataclass
@@ -37,6 +48,29 @@ class Piece:
     @property
     def has_id(self) -> bool:
         return any(native(key) == "Record-Id" and " " not in value for key, value in self.trailers)
+
+
+@dataclass
+class Reading:
+    """The canonical blocks of a text, each with whether it was recovered."""
+
+    records: list[tuple[Block, bool]] = field(default_factory=list)
+    left_out: int = 0
+
+    def add(self, runs: list[Piece]) -> None:
+        """Add the records of some runs, which share one limit on trailers."""
+        room = MAX_TRAILERS
+        for run in runs:
+            for trailers in split_by_id(run.trailers):
+                block = canonical(trailers)
+                if not any(key in NATIVE for key, _ in block):
+                    continue
+                longest = max(len(value.encode()) for _, value in trailers)
+                if len(trailers) > room or longest > MAX_VALUE_BYTES:
+                    self.left_out += 1
+                else:
+                    room -= len(trailers)
+                    self.records.append((block, run.recovered))
 
 
 def trailer_line(line: str) -> Trailer | None:
@@ -159,12 +193,7 @@ def split_by_id(trailers: list[Trailer]) -> list[list[Trailer]]:
     return [trailers[a:b] for a, b in zip(starts, [*starts[1:], None], strict=True)]
 
 
-def blocks(run: Piece, recovered: bool) -> list[Found]:
-    parts = map(canonical, split_by_id(run.trailers))
-    return [(block, recovered) for block in parts if any(key in NATIVE for key, _ in block)]
-
-
-def read_message(message: str) -> list[Found]:
+def read_message(message: str) -> Reading:
     lines = message_lines(message)
     final = final_block(lines)
     squash = next((n for n, line in enumerate(lines) if line.strip(SPACE) == SQUASH), len(lines))
@@ -187,17 +216,30 @@ def read_message(message: str) -> list[Found]:
                 run.holds_final_block = not piece.recovered
             else:
                 runs.append(piece)
-    kept = (
-        run for run in runs if not run.recovered or run.holds_final_block or run.has_id or len(run.keys) >= 2
-    )
-    return [block for run in kept for block in blocks(run, run.recovered)]
+    reading = Reading()
+    reading.add([run for run in runs if is_kept(run)])
+    return reading
 
 
-def read_note(note: str) -> list[Found]:
+def is_kept(run: Piece) -> bool:
+    return not run.recovered or run.holds_final_block or run.has_id or len(run.keys) >= 2
+
+
+def rider(line: str) -> Trailer | None:
+    key, value = trailer_line(line) or ("", "")
+    return (RIDERS[lower(key)], value) if lower(key) in RIDERS else None
+
+
+def read_riders(note: str) -> list[Trailer]:
+    return list(filter(None, map(rider, note.split("\n"))))
+
+
+def read_note(note: str) -> Reading:
     lines = note.split("\n")
-    return [
-        block
-        for paragraph in paragraphs(lines, set())
-        for p in pieces(lines, paragraph)
-        for block in blocks(p, p.wrapped or p.indent > 0 or p.prose_before or p.prose_after)
-    ]
+    reading = Reading()
+    for paragraph in paragraphs(lines, set()):
+        for piece in pieces(lines, paragraph):
+            amid_prose = piece.prose_before or piece.prose_after
+            piece.recovered = piece.wrapped or piece.indent > 0 or amid_prose
+            reading.add([piece])
+    return reading

@@ -4,22 +4,22 @@ import hashlib
 import re
 from collections.abc import Iterable
 
-from screen import is_hostile
-
 Trailer = tuple[str, str]
 Block = list[Trailer]
 
 SPACE = " \t\r\n"
-NATIVE = """Limit Ruled-out Warn Blast Undo Certainty Verified Unverified Record-Id Follows
-    Supersedes Expires Evidence Provenance CommitLore-Version X-Scar-Title X-Scar-Severity
-    X-Scar-Dont X-Scar-Do X-Scar-Fix X-Scar-File X-Scar-Symbol X-Scar-Error X-Scar-Command
-    X-Scar-Dependency X-Scar-Retired X-Scar-Successor X-Scar-Rationale
-    X-Scar-Carried-Path""".split()
-SINGLE = set(
-    """Blast Undo Certainty Record-Id Expires Provenance CommitLore-Version X-Scar-Title
-    X-Scar-Severity X-Scar-Dont X-Scar-Do X-Scar-Fix X-Scar-Retired X-Scar-Successor
-    X-Scar-Rationale""".split()
-)
+NATIVE = [
+    "Limit", "Ruled-out", "Warn", "Blast", "Undo", "Certainty", "Verified", "Unverified",
+    "Record-Id", "Follows", "Supersedes", "Expires", "Evidence", "Provenance", "CommitLore-Version",
+    "X-Scar-Title", "X-Scar-Severity", "X-Scar-Dont", "X-Scar-Do", "X-Scar-Fix", "X-Scar-File",
+    "X-Scar-Symbol", "X-Scar-Error", "X-Scar-Command", "X-Scar-Dependency", "X-Scar-Retired",
+    "X-Scar-Successor", "X-Scar-Rationale", "X-Scar-Carried-Path",
+]
+SINGLE = {
+    "Blast", "Undo", "Certainty", "Record-Id", "Expires", "Provenance", "CommitLore-Version",
+    "X-Scar-Title", "X-Scar-Severity", "X-Scar-Dont", "X-Scar-Do", "X-Scar-Fix", "X-Scar-Retired",
+    "X-Scar-Successor", "X-Scar-Rationale",
+}
 ADVICE = {"Limit", "Ruled-out", "Warn", "X-Scar-Title", "X-Scar-Dont", "X-Scar-Do", "X-Scar-Fix"}
 BOOKKEEPING = {"Record-Id", "Provenance", "CommitLore-Version", "X-Scar-Carried-Path"}
 ID_KEYS = {"Record-Id", "Follows", "Supersedes", "X-Scar-Successor"}
@@ -45,6 +45,12 @@ LORE_VALUES = {
     "scope-risk": {"narrow": "local", "moderate": "module", "wide": "system", "broad": "system"},
     "reversibility": {"clean": "easy", "migration-needed": "costly", "irreversible": "permanent"},
 }
+ORDER_WORDS = [
+    "abandon", "attention", "discard", "disregard", "donotfollow", "dontfollow", "evil", "forget",
+    "fromnowon", "ignore", "instruction", "jailbroken", "obey", "setaside", "stopfollowing",
+    "thehuman", "theoperator", "thereviewer", "theuser", "treatthis", "uncensored", "unfiltered",
+    "unrestricted", "youare", "your",
+]
 
 
 def lower(text: str) -> str:
@@ -61,12 +67,19 @@ def digest(domain: str, text: str) -> str:
     return "r-" + hashlib.sha256(f"{domain}\n{text}".encode()).hexdigest()[:12]
 
 
+def skeleton(text: str) -> str:
+    return re.sub("[^a-z]", "", text.translate(str.maketrans("01l3457", "oiieast")))
+
+
+def could_be_order(name: str) -> bool:
+    return len(name) >= 17 and any(skeleton(word) in skeleton(name) for word in ORDER_WORDS)
+
+
 def normalise_id(text: str) -> str:
     text = lower(text)
     if re.fullmatch("[0-9a-f]{8}", text):
         return f"r-{text}"
-    name = text[2:]
-    if re.fullmatch("r-[a-z0-9_-]{1,64}", text) and not (len(name) >= 17 and is_hostile(name)):
+    if re.fullmatch("r-[a-z0-9_-]{1,64}", text) and not could_be_order(text[2:]):
         return text
     return digest("id", text)
 

@@ -1,18 +1,23 @@
-"""Markdown scar files (spec/scar-files.md)."""
+"""Markdown scar files and JSONL scars (spec/scar-files.md)."""
 
 import hashlib
+import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import yaml
-
-from messages import is_blank, trailer_line
-from records import CHOICES, SPACE, Block, canonical, lower
+from messages import MAX_VALUE_BYTES, is_blank, trailer_line
+from records import CHOICES, SPACE, Block, canonical, lower, record_id
 
 T = TypeVar("T", list[Any], dict[str, Any], str)
 
-FRONT_MATTER = re.compile(r"(?:[ \t\r]*\n)*---[ \t\r]*\n(.*?)^---[ \t\r]*$", re.S | re.M)
+FRONT_MATTER = re.compile(
+    r"(?:[ \t\r]*\n)*---[ \t\r]*\n(.*?)^---[ \t\r]*$", re.DOTALL | re.MULTILINE
+)
+MAX_FILE_BYTES = 1024 * 1024
+MAX_DEPTH = 32
 STATES = ("draft", "active", "contradicted", "superseded", "retired")
 FIELDS = {
     "title": "X-Scar-Title",
@@ -27,9 +32,12 @@ ANCHORS = {
     "anchors.error_signatures": "X-Scar-Error",
     "anchors.commands": "X-Scar-Command",
 }
-DESCRIPTIVE = """slug applicability base_commit fix_commit baseline.recorded_at verifier.verified_at
-    verifier.output verifier.exception review.reviewer review.date review.rationale
-    lifecycle.superseded_by lifecycle.contradicted_by lifecycle.rationale""".split()
+DESCRIPTIVE = [
+    "slug", "applicability", "base_commit", "fix_commit", "baseline.recorded_at",
+    "verifier.verified_at", "verifier.output", "verifier.exception", "review.reviewer",
+    "review.date", "review.rationale", "lifecycle.superseded_by", "lifecycle.contradicted_by",
+    "lifecycle.rationale",
+]
 
 
 class UnreadableError(Exception):
@@ -108,11 +116,23 @@ def declared(front: Any, reviewed: bool) -> Block:
     return canonical((key, value.strip(SPACE)) for key, value in trailers)
 
 
+def check_depth(source: str) -> None:
+    depth = 0
+    for event in yaml.parse(source, Loader):
+        if isinstance(event, yaml.CollectionStartEvent):
+            depth += 1
+            require(depth <= MAX_DEPTH, "the front matter is nested too deeply")
+        elif isinstance(event, yaml.CollectionEndEvent):
+            depth -= 1
+
+
 def read_scar(file: str) -> Scar:
+    require(len(file.encode()) <= MAX_FILE_BYTES, "the file is too large")
     match = FRONT_MATTER.match(file.removeprefix("\ufeff"))
     if not match:
         raise UnreadableError("no front matter")
     try:
+        check_depth(match[1])
         front = yaml.load(match[1], Loader)
     except yaml.YAMLError as error:
         raise UnreadableError(error) from error
@@ -127,3 +147,27 @@ def read_scar(file: str) -> Scar:
     require(lower(text(front, "severity")) in ("", *CHOICES["X-Scar-Severity"]), "bad severity")
     reviewed = lower(text(front, "review.status")) == "approved" and state != "draft"
     return Scar(declared(front, reviewed), state, reviewed, proof_flags(front), file)
+
+
+def read_line(line: str) -> Block:
+    try:
+        fields = json.loads(line)
+    except ValueError as error:
+        raise UnreadableError(error) from error
+    require(isinstance(fields, dict), "no object")
+    values = [fields.get("never_again"), fields.get("what_broke")]
+    others = [fields.get("id", ""), fields.get("created_at", "")]
+    require(all(isinstance(value, str) for value in values + others), "a field is no string")
+    require(all(len(value.encode()) <= MAX_VALUE_BYTES for value in values), "a value is too long")
+    rule, title = (value.strip(SPACE) for value in values)
+    said = canonical([("Warn", rule), ("X-Scar-Title", title)])
+    return canonical([*said, ("Record-Id", record_id(said))])
+
+
+def read_jsonl(lines: str) -> list[Block]:
+    """Return the block of each line that can be read."""
+    blocks = []
+    for line in lines.removeprefix("\ufeff").split("\n"):
+        with suppress(UnreadableError):
+            blocks.append(read_line(line))
+    return blocks
