@@ -38,6 +38,49 @@ fn a_skipped_commit_takes_its_record_with_it() {
 }
 
 #[test]
+fn a_commit_that_is_dropped_with_its_revert_stays_away() {
+    let repo = topic();
+    repo.git("revert --no-edit HEAD~");
+    repo.rebase_with("1d;3d").code(0);
+    repo.run("query").code(0);
+    repo.commit("c.py", "c\n", "Go on");
+    repo.run("doctor --fix");
+    assert_eq!(repo.ids(""), [B]);
+}
+
+#[test]
+fn a_commit_keeps_its_record_when_its_revert_is_folded_into_it() {
+    let repo = topic();
+    repo.git("revert --no-edit HEAD~");
+    repo.rebase_with("2,3s/^pick/fixup/").code(0);
+    assert!(repo.state(A).contains("reverted"));
+    assert_eq!(repo.ids("b.py"), [B]);
+}
+
+#[test]
+fn a_branch_that_ends_in_a_revert_is_recognised_in_a_squash() {
+    let repo = topic();
+    repo.git("revert --no-edit HEAD");
+    repo.by("forge")
+        .sh(&format!(
+            "git switch -qc landed main; git merge -q --squash topic; git {UNSEEN} commit -qm Landed"
+        ))
+        .code(0);
+    repo.sh("git switch -q main; git merge -q landed").code(0);
+    assert_eq!(repo.ids("a.py"), [A]);
+    assert!(repo.state(B).contains("reverted"));
+}
+
+#[test]
+fn a_carried_path_gives_way_to_its_name_after_a_second_squash() {
+    let repo = topic();
+    repo.rebase_with("2s/^pick/fixup/").code(0);
+    repo.sh("git mv a.py c.py; git commit -qm Rename").code(0);
+    repo.rebase_with("2s/^pick/fixup/").code(0);
+    assert_eq!(repo.json(&format!("show {A}"))["record"]["paths"], serde_json::json!(["c.py"]));
+}
+
+#[test]
 fn a_commit_that_is_split_at_a_stop_gives_its_record_to_each_part() {
     let repo = Repo::hooked();
     repo.git("switch -q -c topic");

@@ -148,8 +148,12 @@ impl Replacement<'_> {
         let paths = within_limit(paths.iter().map(|path| last_name(path, later)).collect());
         let anchors = held.block.all(Key::File).map(|anchor| last_name(anchor, later));
 
-        let mut copy =
-            held.block.with(Key::RecordId, [id]).with(Key::CarriedPath, paths).with(Key::File, anchors);
+        // The paths of an earlier squash give way to their last names.
+        let others = held.block.trailers().iter().filter(|trailer| trailer.known() != Some(Key::CarriedPath));
+        let mut copy = Block::new(others)
+            .with(Key::RecordId, [id])
+            .with(Key::CarriedPath, paths)
+            .with(Key::File, anchors);
         if !held.is_first_hand() && !copy.is_inherited() {
             copy = copy.with(Key::Provenance, [format!("inherited {}", source.commit)]);
         }

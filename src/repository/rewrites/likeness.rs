@@ -2,7 +2,7 @@
 //!
 //! A commit whose trees are not in this clone seems to change nothing, and so is paired with none.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
 use super::Tracer;
@@ -56,6 +56,22 @@ impl Tracer<'_> {
     pub(super) fn patch(&mut self, commit: &Commit) -> Rc<PatchId> {
         let read = || Rc::new(self.objects.patch(&self.objects.changes(commit).unwrap_or_default()));
         self.shapes.patches.entry(commit.id).or_insert_with(read).clone()
+    }
+
+    /// Those of these commits whose change is taken back among them as often as it is made.
+    pub(super) fn cancelled(&mut self, commits: &[Commit]) -> BTreeSet<Oid> {
+        let patches: Vec<_> = commits.iter().map(|commit| self.patch(commit)).collect();
+        let times_made = |wanted: &PatchId| patches.iter().filter(|patch| ***patch == *wanted).count();
+        let mut cancelled = BTreeSet::new();
+        for (commit, patch) in commits.iter().zip(&patches) {
+            let reverse: PatchId =
+                patch.iter().map(|(path, sum)| (path.clone(), sum.wrapping_neg())).collect();
+            // A change of nothing, or only of the order of lines, is its own reverse.
+            if reverse != **patch && times_made(patch) == times_made(&reverse) {
+                cancelled.insert(commit.id);
+            }
+        }
+        cancelled
     }
 
     fn marks(&mut self, commit: &Commit) -> Rc<[Mark]> {

@@ -94,7 +94,7 @@ impl<'g> Tracer<'g> {
         }
         let (gone, arrived) = (self.commits(&search.gone), self.commits(&search.arrived));
         let mut sources = by_identity(search, &gone, &arrived);
-        let doubtful = self.by_patch(&gone, &arrived, matter, &mut sources);
+        let doubtful = self.by_patch(search, &gone, &arrived, matter, &mut sources);
         if search.is_rewrite {
             self.by_lines(search, &gone, &arrived, &mut sources);
         }
@@ -116,6 +116,7 @@ impl<'g> Tracer<'g> {
     /// misses.
     fn by_patch(
         &mut self,
+        search: &Candidates,
         gone: &[Commit],
         arrived: &[Commit],
         matter: &BTreeSet<Oid>,
@@ -124,7 +125,7 @@ impl<'g> Tracer<'g> {
         let arrived: Vec<_> = arrived.iter().filter(|commit| commit.parents.len() < 2).collect();
         let stretches = self.stretches_that_matter(gone, &arrived, matter);
         let paths: BTreeSet<_> = stretches.keys().flat_map(PatchId::keys).collect();
-        let mut exact: BTreeMap<&Vec<Oid>, Vec<Oid>> = BTreeMap::new();
+        let mut exact: BTreeMap<&Vec<Oid>, Vec<&Commit>> = BTreeMap::new();
         let mut near = BTreeMap::new();
         for commit in arrived {
             if !self.paths(commit).iter().any(|path| paths.contains(path)) {
@@ -132,16 +133,22 @@ impl<'g> Tracer<'g> {
             }
             let patch = self.patch(commit);
             if let Some(stretch) = stretches.get(&*patch) {
-                exact.entry(stretch).or_default().push(commit.id);
+                exact.entry(stretch).or_default().push(commit);
             }
             for (_, stretch) in stretches.iter().filter(|(other, _)| likeness::is_near(other, &patch)) {
                 near.extend(stretch.iter().map(|old| (*old, commit.id)));
             }
         }
         for (stretch, makers) in exact {
-            if let [only] = makers[..] {
-                sources.entry(only).or_default().extend(stretch);
-            }
+            let [only] = makers[..] else { continue };
+            let stretch = self.commits(stretch);
+            // A forge squashes a whole branch. Whoever rewrites one may as well have dropped a commit
+            // together with its revert, and the lines cannot tell.
+            let is_replayed =
+                search.is_rewrite || stretch.iter().any(|old| likeness::same_authorship(old, only));
+            let cancelled = if is_replayed { self.cancelled(&stretch) } else { BTreeSet::new() };
+            let folded = stretch.iter().map(|old| old.id).filter(|id| !cancelled.contains(id));
+            sources.entry(only.id).or_default().extend(folded);
         }
         near
     }
@@ -166,8 +173,7 @@ impl<'g> Tracer<'g> {
             if !line.iter().any(|commit| matter.contains(&commit.id)) {
                 continue;
             }
-            let paths = self.paths(tip);
-            if !paths.is_empty() && !paths.iter().any(|path| arrived_paths.contains(path)) {
+            if !self.may_have_arrived(&line, &arrived_paths) {
                 continue;
             }
             let (mut stretch, mut sum) = (Vec::new(), PatchId::new());
@@ -183,6 +189,20 @@ impl<'g> Tracer<'g> {
             }
         }
         stretches
+    }
+
+    /// Whether a line of commits, newest first, can have been squashed into one that changes only
+    /// some of these paths. It spares most branches from having their files read.
+    fn may_have_arrived(&mut self, line: &[&Commit], arrived_paths: &BTreeSet<String>) -> bool {
+        let Some((tip, earlier)) = line.split_first() else { return false };
+        let tip_paths = self.paths(tip);
+        if tip_paths.is_empty() || tip_paths.iter().any(|path| arrived_paths.contains(path)) {
+            return true;
+        }
+        // The tip leaves no trace in a squash if it only takes back what the branch did before.
+        let earlier_paths: BTreeSet<_> =
+            earlier.iter().flat_map(|commit| self.paths(commit).to_vec()).collect();
+        tip_paths.iter().all(|path| earlier_paths.contains(path)) && !earlier_paths.is_disjoint(arrived_paths)
     }
 
     /// Adds the arrivals that write a gone commit's lines again, where that can be no coincidence.

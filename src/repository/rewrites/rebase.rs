@@ -51,6 +51,7 @@ impl Tracer<'_> {
     pub fn trace_rebase(&mut self, rebase: &Rebase) -> Result<(Vec<Rewrite>, Vec<Oid>)> {
         let amended = rebase.amended();
         let folded: BTreeSet<_> = rebase.amendments.iter().filter_map(|step| step.folded).collect();
+        let squashed = rebase.squashed_into();
         let mut rewrites: Vec<Rewrite> = Vec::new();
         let mut unpaired = Vec::new();
         for (old, reported) in rebase.pairs.iter().copied() {
@@ -59,7 +60,13 @@ impl Tracer<'_> {
                 continue;
             }
             let is_first = rewrites.iter().all(|rewrite| rewrite.new != new);
-            if rebase.made.contains(&new) && (folded.contains(&old) || self.is_replay(old, new, is_first)?) {
+            // What was squashed into a commit may have taken all of its own change back.
+            let unfolded = squashed.iter().find(|squash| squash.new == new).map(|squash| squash.old[0]);
+            let went_into_new = rebase.made.contains(&new)
+                && (folded.contains(&old)
+                    || self.is_replay(old, new, is_first)?
+                    || unfolded.map_or(Ok(false), |unfolded| self.is_replay(old, unfolded, is_first))?);
+            if went_into_new {
                 add(&mut rewrites, old, new);
             } else {
                 unpaired.push(old);
