@@ -37,6 +37,38 @@ fn no_way_of_folding_makes_an_outsiders_work_the_maintainers() {
 }
 
 #[test]
+fn a_merged_scar_file_is_trusted_only_if_both_sides_are() {
+    for (editor, grade) in [("guest", "claim"), ("dev", "directive")] {
+        let repo = Repo::trusting();
+        let body = "\none\n\n\n\ntwo\n";
+        let original = shell_scar() + body;
+        repo.commit(SCAR, &original, "Scar");
+        repo.sh("git branch first; git branch second; git switch -q first").code(0);
+        repo.by(editor).commit(SCAR, &original.replace("a list", "a string"), "Lesson");
+        repo.git("switch -q second");
+        repo.commit(SCAR, &original.replace("one", "ONE"), "Top");
+        repo.git("merge -q --no-edit first");
+        repo.git("switch -q main");
+        repo.commit(SCAR, &original.replace("two", "TWO"), "Bottom");
+        repo.git("merge -q --no-edit second");
+        assert!(repo.state("shell").starts_with(grade), "{editor}");
+        repo.commit(SCAR, &(repo.read(SCAR) + "Read and agreed.\n"), "Review");
+        assert!(repo.state("shell").starts_with("directive"));
+    }
+}
+
+#[test]
+fn a_revert_gives_a_scar_file_back_to_its_earlier_writer() {
+    let repo = Repo::trusting();
+    repo.commit(SCAR, &shell_scar(), "Scar");
+    repo.by("guest").commit(SCAR, &shell_scar().replace("a list", "a string"), "Lesson");
+    for grade in ["directive", "claim", "directive"] {
+        repo.git("revert --no-edit HEAD");
+        assert!(repo.state("shell").starts_with(grade));
+    }
+}
+
+#[test]
 fn a_trusted_colleagues_scar_stays_a_directive_in_a_squash() {
     let repo = Repo::hooked();
     repo.run("trust add mate@example.com").code(0);

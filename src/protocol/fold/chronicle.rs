@@ -38,6 +38,12 @@ pub trait Chronicle {
     /// Whether `revert` takes back exactly what `target` changed.
     fn undoes(&self, revert: Oid, target: Oid) -> bool;
 
+    /// The earlier changes to a scar file that the one at `site` only passes on: those that a merge
+    /// combines, and those that a revert brings back.
+    fn edits_passed_on(&self, _path: &str, _site: Site) -> Vec<(Site, Writer)> {
+        Vec::new()
+    }
+
     /// Whether the policy trusts this author of this commit.
     fn trusts(&self, writer: &Writer, commit: Oid) -> bool {
         self.policy().trusts(writer, || self.signers(commit))
@@ -103,9 +109,16 @@ pub trait Chronicle {
         last_change: Option<(Site, Writer)>,
     ) -> Declaration {
         let part = Part::File(path.to_owned());
-        let trusted =
-            last_change.as_ref().is_some_and(|(site, writer)| self.vouches(writer, site.commit, &part));
-        let (site, writer) = last_change.unzip();
+        let is_vouched = |(site, writer): &(Site, Writer)| self.vouches(writer, site.commit, &part);
+        let mut trusted = last_change.as_ref().is_some_and(is_vouched);
+        let (site, mut writer) = last_change.unzip();
+        if trusted && let Some(site) = site {
+            let passed_on = self.edits_passed_on(path, site);
+            if let Some((_, outsider)) = passed_on.into_iter().find(|edit| !is_vouched(edit)) {
+                trusted = false;
+                writer = Some(outsider);
+            }
+        }
         let plain = Declaration::new(scar.block(), Store::File);
         let file = Some((path.to_owned(), Rc::new(scar)));
         Declaration {

@@ -7,6 +7,7 @@ use super::Memory;
 use super::fold::{CommitHead, Facts, Note, declare_line};
 use crate::protocol::fold::{Ancestry, Chronicle, Declaration, Site};
 use crate::protocol::format::jsonl::ScarLine;
+use crate::protocol::format::message;
 use crate::protocol::oid::Oid;
 use crate::protocol::trust::Writer;
 use crate::protocol::{Policy, limits};
@@ -15,6 +16,14 @@ use crate::repository::index::scar_files::{Summary, content_hash};
 use crate::repository::index::schema::{
     FACTS, FILE_EDITS, MENTIONS, NOTES, RECORD_REVERTED_BY, REVERTED_BY, SCAR_FILE, SIGNERS,
 };
+
+/// A commit's change to a scar file.
+struct Edit {
+    site: Site,
+    writer: Writer,
+    /// The content that it wrote.
+    blob: Oid,
+}
 
 impl Memory<'_> {
     /// Every declaration that has this id, follows it or supersedes it.
@@ -65,14 +74,44 @@ impl Memory<'_> {
 
     /// The commit that wrote this content, unless the file has an uncommitted edit.
     fn last_change(&self, path: &str, content: u64) -> Option<(Site, Writer)> {
-        let mut edits = self.index.cache.list(&FILE_EDITS, path);
-        edits.retain(|(site, ..)| self.reachable.contains(site.number));
+        let edits = self.edits_of(path);
         edits.first()?;
         let committed = self.objects.lookup(self.head_tree()?, path)?;
         self.objects.text(committed, limits::SCAR_FILE).filter(|text| content_hash(text) == content)?;
-        edits.retain(|(_, _, blob)| *blob == committed);
-        let last = self.index.heads(edits, |(site, ..)| site.number).into_iter();
-        last.max_by_key(|(site, ..)| (site.time, site.commit)).map(|(site, writer, _)| (site, writer))
+        self.latest_edit(edits.iter().filter(|edit| edit.blob == committed))
+    }
+
+    /// The reachable changes to a scar file.
+    fn edits_of(&self, path: &str) -> Vec<Edit> {
+        let all = self.index.cache.list(&FILE_EDITS, path).into_iter();
+        let reachable = all.filter(|(site, ..)| self.reachable.contains(site.number));
+        reachable.map(|(site, writer, blob)| Edit { site, writer, blob }).collect()
+    }
+
+    fn latest_edit<'e>(&self, edits: impl Iterator<Item = &'e Edit>) -> Option<(Site, Writer)> {
+        let heads = self.index.heads(edits.collect(), |edit| edit.site.number);
+        let latest = heads.into_iter().max_by_key(|edit| (edit.site.time, edit.site.commit))?;
+        Some((latest.site, latest.writer.clone()))
+    }
+
+    /// The change that gave a file the content that it has in the commit `holder`, as last made in
+    /// the history of the commit `until`.
+    fn edit_behind(&self, path: &str, holder: Oid, until: Oid) -> Option<(Site, Writer)> {
+        let blob = self.objects.lookup(self.objects.commit(holder)?.tree, path)?;
+        let edits = self.edits_of(path);
+        self.latest_edit(edits.iter().filter(|edit| edit.blob == blob && self.contains(until, edit.site)))
+    }
+
+    /// The changes from which git made a commit's version of a file, if it is a merge or a revert.
+    fn ingredients(&self, path: &str, id: Oid) -> Vec<(Site, Writer)> {
+        let Some(commit) = self.objects.commit(id) else { return Vec::new() };
+        let is_revert = message::reverted_commits(&commit.message).next().is_some();
+        match &commit.parents[..] {
+            [] => Vec::new(),
+            [parent] if is_revert => Vec::from_iter(self.edit_behind(path, id, *parent)),
+            [_] => Vec::new(),
+            sides => sides.iter().filter_map(|side| self.edit_behind(path, *side, *side)).collect(),
+        }
     }
 
     /// Whether a file in the working tree differs from its committed version.
@@ -123,6 +162,19 @@ impl Chronicle for Memory<'_> {
 
     fn reverts_of_record(&self, id: &str) -> Vec<Oid> {
         if self.tips.notes.is_empty() { Vec::new() } else { self.index.cache.list(&RECORD_REVERTED_BY, id) }
+    }
+
+    fn edits_passed_on(&self, path: &str, site: Site) -> Vec<(Site, Writer)> {
+        let (mut found, mut open, mut seen) = (Vec::new(), vec![site.commit], BTreeSet::new());
+        while let Some(commit) = open.pop() {
+            for (earlier, writer) in self.ingredients(path, commit) {
+                if seen.insert(earlier.commit) {
+                    open.push(earlier.commit);
+                    found.push((earlier, writer));
+                }
+            }
+        }
+        found
     }
 
     fn undoes(&self, revert: Oid, target: Oid) -> bool {
