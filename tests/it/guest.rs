@@ -53,11 +53,46 @@ fn the_hooks_of_release_1_are_renewed() {
     let repo = Repo::hooked();
     repo.script(
         ".git/hooks/pre-commit",
-        "#!/bin/sh\n# Written by `git scars hook install`.\ngit-scars hook run pre-commit\n",
+        "#!/bin/sh\n# Written by `git scars hook install`.\ngit-scars hook run pre-commit \"$@\"\n",
     );
     repo.script(".git/hooks/pre-commit.before-scars", "#!/bin/sh\necho \"as ${0##*/}.\"; exit 1\n");
     repo.run("doctor --fix").says("earlier release: pre-commit");
     repo.try_git("commit --allow-empty -m Try").code(1).says("as pre-commit.");
+}
+
+#[test]
+fn a_linked_hooks_folder_is_not_ours_to_write() {
+    for folder in ["team", "../everyone"] {
+        let repo = Repo::new();
+        repo.script(&format!("{folder}/commit-msg"), "#!/bin/sh\nexit 0\n");
+        repo.sh(&format!("rm -r .git/hooks; ln -s ../{folder} .git/hooks")).code(0);
+        repo.run("hook install").says("Add this to");
+        assert_eq!(repo.sh(&format!("ls {folder}; cat {folder}/*")).out, "commit-msg\n#!/bin/sh\nexit 0\n");
+    }
+}
+
+#[test]
+fn lines_that_are_added_to_our_scripts_run_and_are_kept() {
+    let repo = Repo::hooked();
+    repo.sh("cd .git/hooks; for hook in pre-commit prepare-commit-msg commit-msg post-commit; do
+             echo \"echo $hook >> ../log\" >> $hook; done; chmod -x commit-msg")
+        .code(0);
+    repo.run("hook install").code(0);
+    repo.run("doctor").code(0);
+    repo.run("hook uninstall").says("lines were added").says("post-commit");
+    repo.commit_all("Try");
+    assert_eq!(repo.read("../log"), "pre-commit\nprepare-commit-msg\ncommit-msg\npost-commit\n");
+    repo.try_git(&format!("commit --allow-empty -m Try -m 'Warn: use {KEY}'")).code(1);
+}
+
+#[test]
+fn doctor_names_an_edit_or_a_variable_that_silences_a_hook() {
+    let repo = Repo::hooked();
+    repo.env("GIT_SCARS_SKIP", "1").run("doctor").says("GIT_SCARS_SKIP is set");
+    let script = repo.read(".git/hooks/post-merge").replacen("\n(\n", "\nexec make\n(\n", 1);
+    repo.script(".git/hooks/post-merge", &script);
+    repo.run("doctor --fix").code(1).says("may not run: post-merge");
+    assert_eq!(repo.read(".git/hooks/post-merge"), script);
 }
 
 #[test]

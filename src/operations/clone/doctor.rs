@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::git_hooks::{GUARD_KEY, GuardMode, HookState, NOT_ON_PATH, SWITCHED_OFF};
+use super::git_hooks::{GUARD_KEY, GuardMode, Hook, HookState, NOT_ON_PATH, SWITCHED_OFF};
 use super::trust::is_author;
 use crate::Result;
 use crate::clone::Setup;
@@ -108,6 +108,17 @@ impl Repo {
                 format!("not set up: {names}"),
                 "add the lines that `git scars hook status` prints",
             ));
+        }
+        if let Some(names) = names(&|hook| hook.altered) {
+            probes.push(Probe::problem(
+                "hooks",
+                format!("edited so that some lines may not run: {names}"),
+                "delete the script, run `git scars hook install`, and add your lines at its end",
+            ));
+        }
+        if std::env::var_os(Hook::SKIP_VARIABLE).is_some() {
+            let detail = format!("{} is set, so the hooks do nothing", Hook::SKIP_VARIABLE);
+            probes.push(Probe::warning("hooks", detail, "unset it"));
         }
         if !status.on_path {
             probes.push(Probe::problem("hooks", NOT_ON_PATH, "add its directory to PATH"));

@@ -194,7 +194,12 @@ impl Git {
         let switched_off = settings.last().is_some_and(|(_, value)| names_nothing(value));
         let lasting = settings.iter().rfind(|(scope, _)| scope != "command");
         let Some((scope, value)) = lasting.filter(|(_, value)| !names_nothing(value)) else {
-            return Ok(HooksFolder { path: self.common_dir.join("hooks"), shared: false, switched_off });
+            let path = self.common_dir.join("hooks");
+            // A link leads to hooks that are the team's, or that other repositories may link to.
+            let shared = path
+                .canonicalize()
+                .is_ok_and(|real| path.is_symlink() && !real.starts_with(&self.common_dir));
+            return Ok(HooksFolder { path, shared, switched_off });
         };
         let setting = format!("core.hooksPath={value}");
         let named = self.command(["-c", &setting, "rev-parse", "--git-path", "hooks"]).text()?;
@@ -207,7 +212,7 @@ impl Git {
 /// Where git looks for hooks.
 pub struct HooksFolder {
     pub path: PathBuf,
-    /// Whether other repositories use it too.
+    /// Whether other repositories or other people use it too.
     pub shared: bool,
     /// Whether `core.hooksPath` keeps git from running any hook at present.
     pub switched_off: bool,

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::script::{KEPT, MARK, Predecessor};
+use super::script::{Condition, KEPT, MARK, Predecessor};
 use super::{Hook, HookCall, HookOutcome};
 use crate::protocol::text::named_enum;
 use crate::repository::files;
@@ -77,6 +77,8 @@ pub struct HookStatus {
     pub lines: Option<String>,
     /// Whether the script is that of an earlier release, which [`Hooks::install`] renews.
     pub outdated: bool,
+    /// Whether someone has changed our script so that their lines or ours may not run. It is left as it is.
+    pub altered: bool,
 }
 
 impl HooksStatus {
@@ -236,20 +238,33 @@ impl Placement<'_> {
             ));
         }
         let is_occupied = is_there(&slot) && !is_ours(&slot);
-        (self.shared || (is_occupied && !self.can_move(hook))).then_some((slot, line))
+        // Such a script runs, so its call of us must have been taken out.
+        let is_users = self.has_added_lines(hook) && is_executable(&slot);
+        (self.shared || is_users || (is_occupied && !self.can_move(hook))).then_some((slot, line))
+    }
+
+    /// The condition of our script. `None` if the hook is not ours.
+    fn condition(&self, hook: Hook) -> Option<Condition> {
+        let text = text_of(&self.slot(hook));
+        text.contains(MARK).then(|| hook.condition(&text))
+    }
+
+    /// Whether our script has lines of someone else's, which must not be lost.
+    fn has_added_lines(&self, hook: Hook) -> bool {
+        matches!(self.condition(hook), Some(Condition::Extended | Condition::Altered))
     }
 
     fn inspect(&self, name: Hook) -> HookStatus {
         let slot = self.slot(name);
-        let status = |state, file, lines| HookStatus { name, state, file, lines, outdated: false };
+        let status =
+            |state, file, lines| HookStatus { name, state, file, lines, outdated: false, altered: false };
         if let Some(file) = self.caller(name) {
-            let is_current = |text: String| {
-                [Predecessor::None, Predecessor::Moved, Predecessor::Manager]
-                    .map(|before| name.script(before))
-                    .contains(&text)
+            let condition = self.condition(name).filter(|_| file == slot);
+            return HookStatus {
+                outdated: condition == Some(Condition::Outdated),
+                altered: condition == Some(Condition::Altered),
+                ..status(HookState::Installed, file, None)
             };
-            let outdated = file == slot && is_ours(&slot) && !is_current(text_of(&slot));
-            return HookStatus { outdated, ..status(HookState::Installed, file, None) };
         }
         match self.instructions(name) {
             Some((file, lines)) => status(HookState::Manual, file, Some(lines)),
@@ -281,16 +296,21 @@ impl Placement<'_> {
         } else if is_there(&self.renamed(hook)) && !self.has_kept(hook) {
             self.move_aside(&self.renamed(hook), hook)?;
         }
+        let script = if self.has_added_lines(hook) {
+            fs::read(&slot).map_err(Error::io(&slot))?
+        } else {
+            self.script(hook).into_bytes()
+        };
         files::replace(&slot, |file| {
             #[cfg(unix)]
             file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
-            std::io::Write::write_all(file, self.script(hook).as_bytes())
+            std::io::Write::write_all(file, &script)
         })
     }
 
     fn remove(&self, hook: Hook) -> Result<()> {
         let slot = self.slot(hook);
-        if !is_ours(&slot) {
+        if !is_ours(&slot) || self.has_added_lines(hook) {
             return Ok(());
         }
         let earlier = [self.kept(hook), self.renamed(hook)]
@@ -320,7 +340,11 @@ impl Hooks<'_> {
     fn site(&self) -> Result<Placement<'_>> {
         let git = &self.repo.git;
         let found = git.hooks_folder()?;
-        let versioned = found.path.starts_with(git.top()) && !found.path.starts_with(&git.common_dir);
+        // A folder that is not there yet has no link to resolve.
+        let real = found.path.canonicalize().unwrap_or_else(|_| found.path.clone());
+        let is_in_tree =
+            |folder: &Path| folder.starts_with(git.top()) && !folder.starts_with(&git.common_dir);
+        let versioned = is_in_tree(&found.path) || is_in_tree(&real);
         Ok(Placement {
             root: git.top(),
             folder: found.path,
@@ -346,11 +370,20 @@ impl Hooks<'_> {
         Ok(site.status())
     }
 
-    /// Removes our hooks, and puts the earlier ones back.
+    /// Removes our hooks, and puts the earlier ones back. One to which lines were added stays, and is
+    /// named in the error.
     pub fn uninstall(&self) -> Result<HooksStatus> {
         let site = self.site()?;
         HOOKS.into_iter().try_for_each(|hook| site.remove(hook))?;
         site.clear_kept_folder()?;
+        let edited = HOOKS.into_iter().filter(|hook| site.has_added_lines(*hook));
+        let edited: Vec<_> = edited.map(|hook| site.slot(hook).display().to_string()).collect();
+        if !edited.is_empty() {
+            return Err(Error::invalid(
+                format!("the hooks are removed, except where lines were added: {}", edited.join(", ")),
+                "take those lines out and run this again, or delete ours by hand",
+            ));
+        }
         Ok(site.status())
     }
 

@@ -7,6 +7,10 @@ pub const MARK: &str = "# Written by `git scars hook install`.";
 /// What the hooks folder's name is extended by, for the folder that earlier hooks move to.
 pub const KEPT: &str = "before-scars";
 
+/// Our lines run in a subshell, so that their `exit` does not pass over a line that is added below.
+const OPENING: &str = "(\nstatus=0\n";
+const CLOSING: &str = ") || exit\n";
+
 /// Runs the earlier hook, which has kept its name and its depth below the git directory. Links to
 /// its old neighbours let it find whatever it used to find beside itself.
 const EARLIER: &str = r#"hooks=${0%/*}
@@ -37,6 +41,20 @@ const PLAIN_COMMIT: &str = r#"for name in SQUASH_MSG MERGE_MSG rebase-merge scar
 "#;
 const IN_APPLYING_REBASE: &str = "[ -f \"${GIT_DIR:-.git}/rebase-apply/rebasing\" ] && exit $status\n";
 
+/// Lines that only the scripts of earlier releases have, by a part of each. A line that leaves our
+/// scripts has to be listed here, or it will be taken for the user's.
+const RETIRED_LINES: [&str; 9] = [
+    "for file in .gitscars/scars/* .gitscars/memory/*; do",
+    "for name in SQUASH_MSG MERGE_MSG rebase-merge scars/sources; do",
+    "[ -z \"$name\" ] && [ \"$2\" != commit ] && exit 0",
+    "earlier=${0%/*}/",
+    "if [ -x \"$earlier\" ]; then ",
+    "# Git does not tell this hook about a dry run.",
+    "</proc/$PPID/cmdline || ps -o args= -p $PPID",
+    "command -v git-scars >/dev/null || { ",
+    MARK,
+];
+
 /// What ran at a hook before ours was there.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Predecessor {
@@ -47,7 +65,47 @@ pub enum Predecessor {
     Manager,
 }
 
+const PREDECESSORS: [Predecessor; 3] = [Predecessor::None, Predecessor::Moved, Predecessor::Manager];
+
+/// What has become of a script that we wrote.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Condition {
+    Current,
+    /// It differs from today's, and has nothing that a new one would lose.
+    Outdated,
+    /// Someone has added lines before or after ours, and they all run.
+    Extended,
+    /// Someone has added lines that may not run, or may keep ours from running.
+    Altered,
+}
+
 impl Hook {
+    /// The condition of a script that has our mark.
+    pub(super) fn condition(self, text: &str) -> Condition {
+        let scripts = PREDECESSORS.map(|predecessor| self.script(predecessor));
+        if scripts.iter().any(|script| script == text) {
+            return Condition::Current;
+        }
+        let our_lines: Vec<_> = scripts.iter().flat_map(|script| script.lines()).collect();
+        let is_ours = |line: &str| {
+            // Release 1 had no `status`, and left with 0.
+            let renewed = line.replace("exit 0", "exit $status");
+            our_lines.contains(&line)
+                || our_lines.contains(&renewed.as_str())
+                || RETIRED_LINES.iter().any(|part| line.contains(part))
+        };
+        if text.lines().all(|line| line.trim().is_empty() || is_ours(line)) {
+            return Condition::Outdated;
+        }
+        let body = |script: &String| script.find(OPENING).map(|start| script[start..].to_owned());
+        let before_us = scripts.iter().filter_map(body).find_map(|body| Some(&text[..text.find(&body)?]));
+        let leaves = |line: &str| line == "exit" || line.starts_with("exit ") || line.starts_with("exec ");
+        match before_us {
+            Some(lines) if !lines.lines().any(leaves) => Condition::Extended,
+            _ => Condition::Altered,
+        }
+    }
+
     /// Whether git heeds its exit status.
     fn can_abort(self) -> bool {
         matches!(self, Self::PreCommit | Self::PrepareCommitMsg | Self::CommitMsg | Self::PrePush)
@@ -79,7 +137,7 @@ impl Hook {
     }
 
     pub(super) fn script(self, predecessor: Predecessor) -> String {
-        let mut script = format!("#!/bin/sh\n{MARK} `git scars hook uninstall` undoes it.\nstatus=0\n");
+        let mut script = format!("#!/bin/sh\n{MARK} `git scars hook uninstall` undoes it.\n{OPENING}");
         let feed = if self.reads_input() { "printf %s \"${input%.}\" | " } else { "" };
         if self.reads_input() {
             script += "input=$(cat; echo .)\n";
@@ -100,6 +158,6 @@ impl Hook {
             }
             _ => "exit $status\n",
         };
-        script
+        script + CLOSING
     }
 }
