@@ -2,12 +2,12 @@
 
 use super::Repo;
 use super::git::{ChangedFile, Side};
-use super::snapshot::{Snapshot, source_text};
+use super::snapshot::Snapshot;
 use super::sources::Unreadable;
 use crate::analysis::code::diff::FileChange;
-use crate::protocol::limits;
 use crate::protocol::oid::Oid;
 use crate::protocol::path::Pattern;
+use crate::protocol::{limits, text};
 use crate::{Error, Result};
 
 /// Which changes a call is about.
@@ -46,6 +46,17 @@ pub struct Contents {
     pub unread: Vec<Unreadable>,
 }
 
+/// The text of a changed file, or `None` if it is binary. A NUL does not make it so as long as the
+/// rest is text, since adding one would hide every line from the gates.
+pub fn text_to_judge(bytes: &[u8]) -> Option<String> {
+    if !bytes.contains(&0) {
+        return Some(text::as_text(bytes));
+    }
+    let rest = std::str::from_utf8(bytes).ok()?.replace('\0', "");
+    let has_binary_codes = rest.contains(|c: char| c.is_ascii_control() && !c.is_ascii_whitespace());
+    (!has_binary_codes).then_some(rest)
+}
+
 impl Comparison<'_> {
     /// Every name that a changed file has or had.
     pub fn places(&self) -> Vec<Pattern> {
@@ -59,10 +70,10 @@ impl Comparison<'_> {
         names.into_iter().map(Pattern::literal).collect()
     }
 
-    fn blob_text(&self, file: &str, blob: Oid) -> Result<String, Unreadable> {
+    fn blob_bytes(&self, file: &str, blob: Oid) -> Result<Vec<u8>, Unreadable> {
         let objects = &self.after.objects;
         match (objects.blob(blob, limits::SOURCE), objects.size(blob)) {
-            (Some(bytes), _) => Ok(source_text(&bytes)),
+            (Some(bytes), _) => Ok(bytes),
             (None, Some(_)) => Err(Unreadable::over_limit(file, &limits::SOURCE.excess())),
             (None, None) => {
                 Err(Unreadable::new(file, "its content is not in this clone; `git diff` fetches it"))
@@ -72,22 +83,39 @@ impl Comparison<'_> {
 
     /// The text that a file had.
     pub fn before(&self, file: &ChangedFile) -> Result<String, Unreadable> {
-        file.old.map_or(Ok(String::new()), |blob| self.blob_text(&file.path, blob))
+        let bytes = file.old.map_or(Ok(Vec::new()), |blob| self.blob_bytes(&file.path, blob))?;
+        Ok(text_to_judge(&bytes).unwrap_or_default())
     }
 
-    fn afterwards(&self, file: &ChangedFile) -> Result<String, Unreadable> {
+    /// What the change does to the text of one file. A binary file has none.
+    fn change_of(&self, file: &ChangedFile) -> Result<FileChange, Unreadable> {
+        let old = self.before(file)?;
+        let new = match text_to_judge(&self.afterwards(file)?) {
+            Some(new) => new,
+            None if old.is_empty() => String::new(),
+            None => {
+                return Err(Unreadable::new(
+                    &file.path,
+                    "it was text and is now binary, so no line was checked",
+                ));
+            }
+        };
+        Ok(FileChange { path: file.path.clone(), old_path: file.old_path.clone(), old, new })
+    }
+
+    fn afterwards(&self, file: &ChangedFile) -> Result<Vec<u8>, Unreadable> {
         if let Some(blob) = file.new {
-            return self.blob_text(&file.path, blob);
+            return self.blob_bytes(&file.path, blob);
         }
         if self.after.side != Side::Worktree {
-            return Ok(String::new());
+            return Ok(Vec::new());
         }
         let size = self.after.repo.git.top().join(&file.path).metadata().map_or(0, |meta| meta.len());
         if size > limits::SOURCE.bytes as u64 {
             return Err(Unreadable::over_limit(&file.path, &limits::SOURCE.excess()));
         }
         match self.after.try_read(&file.path) {
-            Ok(bytes) => Ok(source_text(&bytes.unwrap_or_default())),
+            Ok(bytes) => Ok(bytes.unwrap_or_default()),
             Err(error) => Err(Unreadable::new(&file.path, &error.chain())),
         }
     }
@@ -95,14 +123,13 @@ impl Comparison<'_> {
     pub fn contents(&self) -> Result<Contents> {
         let (mut contents, mut size) = (Contents::default(), 0);
         for file in &self.files {
-            match (self.before(file), self.afterwards(file)) {
-                (Ok(old), Ok(new)) => {
-                    size += old.len().max(new.len());
+            match self.change_of(file) {
+                Ok(change) => {
+                    size += change.old.len().max(change.new.len());
                     limits::INPUT.check("the change", size)?;
-                    let (path, old_path) = (file.path.clone(), file.old_path.clone());
-                    contents.changes.push(FileChange { path, old_path, old, new });
+                    contents.changes.push(change);
                 }
-                (Err(unread), _) | (_, Err(unread)) => contents.unread.push(unread),
+                Err(unread) => contents.unread.push(unread),
             }
         }
         Ok(contents)

@@ -1,6 +1,6 @@
 //! An open repository.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
@@ -24,12 +24,19 @@ pub struct Repo {
     pub(crate) git: Arc<Git>,
     pub(crate) policy: Policy,
     pub(crate) observer: Observer,
-    pub(crate) memory_dir: Option<std::path::PathBuf>,
+    pub(crate) memory_dir: Option<PathBuf>,
     pub(super) use_index: bool,
     /// Whether to stop after the latest commits.
     pub(crate) recent_only: bool,
     pub(super) clock: Clock,
     pub(super) time: Option<DateTime<Utc>>,
+}
+
+/// The name inside git's quotes, as in `"caf\303\251.py"`. `None` if it has no quotes.
+fn unquoted(given: &Path) -> Option<PathBuf> {
+    let text = given.to_str().filter(|text| text.starts_with('"') && text.ends_with('"'))?;
+    let (name, _) = gix::quote::ansi_c::undo(text.as_bytes().into()).ok()?;
+    Some(gix::bstr::ByteSlice::to_path_lossy(name.to_vec().as_slice()).into_owned())
 }
 
 impl Repo {
@@ -92,7 +99,24 @@ impl Repo {
     }
 
     /// The path from the root for one that is absolute, or relative to where the repository was opened.
+    /// It may be in the quotes that git puts around unusual names, and may lead through links to folders.
     pub fn locate(&self, given: &Path) -> Result<String> {
+        let unquoted = unquoted(given).filter(|_| !self.git.cwd.join(given).exists());
+        let path = self.spelt_from_root(unquoted.as_deref().unwrap_or(given))?;
+        Ok(self.behind_links(&path).unwrap_or(path))
+    }
+
+    /// The name by which git knows a file that is reached through a link to another folder of the
+    /// working tree. `None` if there is no such link on the way.
+    fn behind_links(&self, file: &str) -> Option<String> {
+        let root = self.git.root.as_ref()?;
+        let mut folders = path::ancestors(path::parent(file));
+        let link = folders.find(|folder| !folder.is_empty() && root.join(folder).is_symlink())?;
+        let real = self.spelt_from_root(&self.inside(link).ok()?).ok()?;
+        Some(path::join(&real, file[link.len()..].trim_start_matches('/')))
+    }
+
+    fn spelt_from_root(&self, given: &Path) -> Result<String> {
         let outside = || {
             let message = format!("`{}` is outside the repository", given.display());
             Error::invalid(message, "give a path inside it, relative to the working directory or absolute")
@@ -115,7 +139,7 @@ impl Repo {
     }
 
     /// Where a repository path is on disk, unless a link leads it out of the working tree.
-    pub(crate) fn inside(&self, relative: &str) -> Result<std::path::PathBuf> {
+    pub(crate) fn inside(&self, relative: &str) -> Result<PathBuf> {
         let root = self.git.worktree()?;
         let real =
             path::normalise(relative).and_then(|relative| gix::path::realpath(root.join(relative)).ok());

@@ -38,6 +38,46 @@ fn every_form_of_diff_is_read() {
 }
 
 #[test]
+fn text_that_git_calls_binary_is_still_read() {
+    let repo = undone();
+    repo.sh("git reset -q HEAD~; echo '*.py -diff' > .git/info/attributes").code(0);
+    repo.write("b/my stats.py", source("x") + BUGGY + "uncommitted = True\n");
+    let hidden = repo.try_git("diff").says("Binary files").out;
+    for diff in [&hidden, &repo.try_git("diff --binary").out] {
+        repo.feed("guard --proposal @-", diff).code(1).says("reversal");
+    }
+    repo.write("b/my stats.py", source("x") + BUGGY + "\0");
+    repo.feed("guard --proposal @-", &hidden).says("git diff --text").lacks("No record objects");
+    repo.run("guard --diff HEAD").code(1).says("reversal");
+    repo.write("b/my stats.py", b"\xff\0\x01");
+    repo.run("guard --diff HEAD").code(3).says("now binary");
+
+    repo.commit("logo.png", "\x01\0", "Logo");
+    repo.write("logo.png", "\x02\0");
+    repo.feed("guard --proposal @-", repo.try_git("diff").out).code(0);
+}
+
+#[test]
+fn a_list_of_names_is_no_change_to_judge() {
+    let repo = undone();
+    let forms = ["diff HEAD~ --name-only", "diff HEAD~ --name-only -z", "show --oneline --name-only"];
+    for form in forms.into_iter().chain(["show --name-only", "show --dirstat", "show -z --raw"]) {
+        repo.feed("guard --proposal @-", repo.try_git(form).out).says("plain `git diff`");
+    }
+    repo.feed("guard --proposal @-", "Tidy these up:\nbase.txt\n").code(0);
+}
+
+#[test]
+fn a_file_is_found_in_gits_quotes_and_through_a_link() {
+    let repo = Repo::new();
+    repo.warn("src/a,é.py", A);
+    repo.sh("ln -s src current").code(0);
+    repo.sh("git scars query \"$(git diff --name-only HEAD~)\"").says(A);
+    repo.sh("git scars recall --files \"$(git diff --name-only HEAD~)\"").says(A);
+    assert_eq!([repo.ids("current/a,é.py"), repo.ids("'current/*.py'")], [[A], [A]]);
+}
+
+#[test]
 fn a_combined_diff_is_read_against_the_first_parent() {
     let repo = undone();
     repo.sh("git switch -qc side HEAD~2; sed -i.bak s/sum/fsum/ b/*.py; git commit -qam Side

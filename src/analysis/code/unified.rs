@@ -2,6 +2,7 @@
 //! is refused by name, since it would otherwise pass for a clean change.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use super::failure;
 use super::patch::{FilePatch, NEW, OLD, PatchHunk};
@@ -25,6 +26,8 @@ pub struct Changeset<'a> {
     pub files: Vec<FilePatch<'a>>,
     /// The text before its first file, such as a commit message.
     pub preamble: String,
+    /// By the position of a file: the first digits of its old and new blob, as its `index` line has them.
+    pub blobs: BTreeMap<usize, [String; 2]>,
 }
 
 /// The text without the colours that git gives a diff. Escape codes inside a plain diff stay.
@@ -32,7 +35,8 @@ pub fn without_colour(text: &str) -> Cow<'_, str> {
     if text.lines().any(|line| line.starts_with('\x1b')) { failure::plain(text) } else { Cow::Borrowed(text) }
 }
 
-fn refuse(form: &str) -> Error {
+/// The error for a form of git's output that has no lines to judge.
+pub fn refuse(form: &str) -> Error {
     Error::invalid(
         format!("the proposal is {form}, which does not show whole lines as added or removed"),
         "give the output of plain `git diff`",
@@ -48,13 +52,27 @@ fn summary_form(line: &str) -> Option<&'static str> {
         word.strip_prefix(['A', 'C', 'D', 'M', 'R', 'T', 'U'])
             .is_some_and(|score| score.bytes().all(|b| b.is_ascii_digit()))
     };
-    match (&line.split('\t').collect::<Vec<_>>()[..], &words[..]) {
-        ([added, removed, _], _) if is_count(added) && is_count(removed) => Some("a --numstat summary"),
+    let is_share = |word: &str| {
+        let number = word.strip_suffix('%').and_then(|number| number.split_once('.'));
+        number.is_some_and(|(whole, tenths)| is_count(whole) && is_count(tenths))
+    };
+    // With `-z`, a NUL stands where a tab would.
+    match (&line.split(['\t', '\0']).collect::<Vec<_>>()[..], &words[..]) {
+        ([added, removed, _, ..], _)
+            if (line.contains('\0') || line.matches('\t').count() == 2)
+                && is_count(added)
+                && is_count(removed) =>
+        {
+            Some("a --numstat summary")
+        }
         ([status, _, ..], _) if is_status(status) => Some("a --name-status summary"),
         ([details, _, ..], _) if details.starts_with(':') && details.split(' ').count() >= 5 => {
             Some("a --raw summary")
         }
         (_, [count, "file" | "files", "changed,", ..]) if is_count(count) => Some("a --stat summary"),
+        (_, [share, .., folder]) if line.starts_with(' ') && is_share(share) && folder.ends_with('/') => {
+            Some("a --dirstat summary")
+        }
         (_, [old, _, "!" | "=" | "<" | ">", new, ..]) if is_position(old) && is_position(new) => {
             Some("a range-diff")
         }
@@ -96,6 +114,29 @@ fn git_names(text: &str) -> [Option<String>; 2] {
     };
     let split = text.match_indices(' ').map(|(at, _)| at).max_by_key(likeness);
     split.map_or([None, None], |at| [header_name(&text[..at]), header_name(&text[at + 1..])])
+}
+
+/// The two ids in `index 1a2b3c4..5d6e7f8 100644`. Of a merge's several old ones, it is the first.
+fn blob_names(line: &str) -> Option<[String; 2]> {
+    let (old, new) = line.strip_prefix("index ")?.split(' ').next()?.split_once("..")?;
+    Some([old.split(',').next()?.to_owned(), new.to_owned()])
+}
+
+/// The lines at the end of a text that may be the output of `--name-only`: all of its lines, or in a
+/// log those after the last message.
+pub fn listed_names(text: &str) -> Vec<String> {
+    if !text.ends_with(['\n', '\0']) {
+        return Vec::new();
+    }
+    let lines: Vec<_> = text.split(['\n', '\0']).filter(|line| !line.trim().is_empty()).collect();
+    let first_word = text.split_whitespace().next().unwrap_or_default();
+    let is_oneline_log = first_word.len() >= 7 && first_word.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let start = if lines.first().is_some_and(|line| starts_commit(line)) {
+        lines.iter().rposition(|line| line.starts_with(' ')).map_or(0, |last| last + 1)
+    } else {
+        usize::from(is_oneline_log)
+    };
+    lines[start..].iter().filter_map(|line| header_name(line)).collect()
 }
 
 /// The hunk that is being read.
@@ -169,7 +210,7 @@ impl<'a> Reader<'a> {
         let follows_text = !self.between.trim().is_empty() && self.by_git;
         let preamble = std::mem::take(&mut self.between);
         if current.is_none() || is_repeat || follows_text || std::mem::take(&mut self.starts_changeset) {
-            self.diffs.changesets.push(Changeset { files: Vec::new(), preamble });
+            self.diffs.changesets.push(Changeset { preamble, ..Changeset::default() });
         }
         if let Some(set) = self.diffs.changesets.last_mut() {
             set.files.push(FilePatch { headed: names.clone(), names, ..FilePatch::default() });
@@ -180,6 +221,11 @@ impl<'a> Reader<'a> {
     /// Takes a line between `diff --git` and the hunks. Returns whether it was one.
     fn extend_header(&mut self, line: &str) -> bool {
         self.by_git |= line.starts_with("index ");
+        if let Some(blobs) = blob_names(line)
+            && let Some(set) = self.diffs.changesets.last_mut()
+        {
+            set.blobs.insert(set.files.len().saturating_sub(1), blobs);
+        }
         let Some(file) = self.file() else { return false };
         if let Some(name) = line.strip_prefix("rename from ").or(line.strip_prefix("copy from ")) {
             file.bare_names[OLD] = header_name(name);

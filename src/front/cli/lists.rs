@@ -2,8 +2,13 @@
 
 use super::context::Context;
 
-/// The pieces of one line between commas. A comma inside closed braces or brackets belongs to a glob.
+/// The pieces of one line between commas. A comma inside closed braces or brackets belongs to a glob,
+/// and one inside the quotes that git puts around an unusual name belongs to that name.
 fn pieces(line: &str) -> Vec<&str> {
+    let inside_quotes = line.trim().strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    if inside_quotes.is_some_and(|name| name.contains('\\') && !name.replace("\\\"", "").contains('"')) {
+        return vec![line];
+    }
     let (mut pieces, mut start, mut depth) = (Vec::new(), 0, 0_usize);
     for (at, c) in line.char_indices() {
         match c {

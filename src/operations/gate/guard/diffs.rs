@@ -1,14 +1,17 @@
 //! The diffs in a proposal, as changes to this repository's files.
 
-use crate::Result;
 use crate::analysis::code::diff::FileChange;
 use crate::analysis::code::patch::{FilePatch, NEW, OLD};
 use crate::analysis::code::unified::{self, Changeset};
 use crate::protocol::format::message;
+use crate::protocol::limits;
 use crate::protocol::record::{Key, split_trailer};
+use crate::protocol::text::neutralise;
 use crate::protocol::trust::Writer;
 use crate::repository::Repo;
+use crate::repository::comparison::text_to_judge;
 use crate::repository::snapshot::Snapshot;
+use crate::{Error, Result};
 
 /// One change that is judged on its own.
 #[derive(Default)]
@@ -34,14 +37,20 @@ impl Repo {
     pub(super) fn take_apart(&self, proposal: &str) -> Result<Parts> {
         let text = unified::without_colour(proposal);
         let Some(diffs) = unified::parse(&text)? else {
+            if self.is_list_of_files(&text) {
+                return Err(unified::refuse("a list of file names"));
+            }
             return Ok(Parts { prose: text.into_owned(), ..Parts::default() });
         };
         let snapshots: Vec<_> = [self.present()].into_iter().chain(self.committed()).collect();
         let mut parts = Parts { prose: without_records(&diffs.prose), ..Parts::default() };
         for changeset in &diffs.changesets {
             let mut proposed = described(changeset);
-            for patch in &changeset.files {
-                let (change, is_known) = self.whole_file(patch, &snapshots);
+            for (position, patch) in changeset.files.iter().enumerate() {
+                let (mut change, is_known) = self.whole_file(patch, &snapshots);
+                if patch.is_binary {
+                    change = self.behind_binary(change, changeset.blobs.get(&position), &snapshots)?;
+                }
                 if !is_known && patch.names[OLD].is_some() {
                     parts.unknown_files.push(change.old_path.clone());
                 }
@@ -50,6 +59,62 @@ impl Repo {
             parts.diffs.push(proposed);
         }
         Ok(parts)
+    }
+
+    /// Whether a text only names files of this repository. One bare word may as well be a proposal.
+    fn is_list_of_files(&self, text: &str) -> bool {
+        let names = unified::listed_names(text);
+        let is_here = |name: &String| {
+            self.is_real_name(name) || self.locate(name.as_ref()).is_ok_and(|path| self.is_real_name(&path))
+        };
+        // A file that the change deletes is not here any more, and has no space as a sentence would.
+        let could_be_name = |name: &String| !name.contains(' ') || is_here(name);
+        names.iter().all(could_be_name) && names.iter().any(|name| name.contains(['/', '.']) && is_here(name))
+    }
+
+    /// Git shows no lines for a file that is marked `-diff` or is large, and calls it binary. They
+    /// are then read from the blobs that the diff names.
+    fn behind_binary(
+        &self,
+        change: FileChange,
+        blobs: Option<&[String; 2]>,
+        snapshots: &[Snapshot],
+    ) -> Result<FileChange> {
+        if let Some([old, new]) = blobs
+            && let Some(old) = self.named_content(old, &change.old_path)?
+            && let Some(new) = self.named_content(new, &change.path)?
+        {
+            let (old, new) = (text_to_judge(&old), text_to_judge(&new));
+            return Ok(FileChange { old: old.unwrap_or_default(), new: new.unwrap_or_default(), ..change });
+        }
+        let versions = snapshots.iter().filter_map(|snapshot| snapshot.read(&change.old_path));
+        if versions
+            .filter(|bytes| bytes.len() <= limits::SOURCE.bytes)
+            .any(|bytes| text_to_judge(&bytes).is_some())
+        {
+            return Err(Error::invalid(
+                format!("the diff does not show the lines of `{}`, which is text", neutralise(&change.path)),
+                "give the output of `git diff --text`",
+            ));
+        }
+        Ok(change)
+    }
+
+    /// The content whose id starts with these digits, if git or the working tree has it.
+    fn named_content(&self, digits: &str, path: &str) -> Result<Option<Vec<u8>>> {
+        if digits.bytes().all(|digit| digit == b'0') {
+            return Ok(Some(Vec::new()));
+        }
+        let objects = self.git.objects();
+        if let Some(content) = objects.expand(digits).and_then(|id| objects.blob(id, limits::SOURCE)) {
+            return Ok(Some(content));
+        }
+        let Ok(file) = self.inside(path) else { return Ok(None) };
+        if !file.metadata().is_ok_and(|meta| meta.is_file() && meta.len() <= limits::SOURCE.bytes as u64) {
+            return Ok(None);
+        }
+        let is_named = self.git.blob_of(path)?.is_some_and(|id| id.to_string().starts_with(digits));
+        if is_named { self.present().try_read(path) } else { Ok(None) }
     }
 
     /// The path of one side of a patch: the likeliest reading of its name that is a file here.
