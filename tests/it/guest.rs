@@ -134,6 +134,7 @@ fn ordinary_prose_is_neither_a_secret_nor_an_attack() {
     let repo = Repo::hooked();
     let harmless = [
         "hash the password: argon2id, never md5",
+        "page_token=2031-07-04T09:30:00Z resumes the export",
         "token=sha256 is the only digest",
         "send Bearer oauth2-access-tokens only over TLS",
         "sk-learn-compatible-estimators-v2 must stay pinned",
@@ -155,6 +156,13 @@ fn ordinary_prose_is_neither_a_secret_nor_an_attack() {
     for text in ["token=a8Fk29xQ7b", "password: hunter2", "https://bob:s3cr3t@host"] {
         repo.feed("validate", format!("Fix\n\nWarn: {text}\n")).code(1);
     }
+}
+
+#[test]
+fn another_conventions_provenance_is_not_refused() {
+    let repo = Repo::hooked();
+    repo.commit_all("Vendor it\n\nProvenance: copied from the vendor's tarball\n");
+    repo.try_git("commit --allow-empty -m Fix -m 'Warn: w\nProvenance: by hand'").code(1);
 }
 
 fn scarred(file: &str) -> Repo {

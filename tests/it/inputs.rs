@@ -212,3 +212,15 @@ fn a_verifier_finds_its_submodule() {
     repo.run("add from-commit HEAD --verify 'sh lib/check.sh'").code(0);
     repo.run("verify fix-the --yes").code(0).says("fail_to_pass");
 }
+
+#[test]
+fn a_go_module_is_found_at_an_untagged_commit_and_as_a_replacement() {
+    let manifest = "module m\nrequire x.org/p v0.3.1-0.20240101000000-0123456789ab\nreplace (\n\tx.org/q => y.org/q v2.0.0\n)\n";
+    for anchor in ["x.org/p@<0.4", "y.org/q@2"] {
+        let repo = Repo::new();
+        repo.commit("go.mod", manifest, "Modules");
+        repo.commit("main.go", "package main\n", "Main");
+        repo.run(&format!("record --commit HEAD --id {A} --warn w --deps '{anchor}'")).code(0);
+        assert_eq!(repo.ids("go.mod"), [A], "{anchor}");
+    }
+}

@@ -75,13 +75,14 @@ fn toml_packages(text: &str) -> Result<Vec<Dependency>, String> {
     Ok(packages.into_iter().flatten().map(package).collect())
 }
 
+/// A module that a `replace` names is there under its required version and as its replacement.
 fn go_mod(text: &str) -> Result<Vec<Dependency>, String> {
     let (mut found, mut in_block) = (Vec::new(), false);
     for line in text.lines() {
         match line.split("//").next().unwrap_or_default().split_whitespace().collect::<Vec<_>>()[..] {
             ["require", "("] | ["require("] => in_block = true,
             [")"] => in_block = false,
-            ["require", name, version] => found.push(pin(name, version)),
+            ["require", name, version] | [.., "=>", name, version] => found.push(pin(name, version)),
             [name, version] if in_block => found.push(pin(name, version)),
             _ => {}
         }

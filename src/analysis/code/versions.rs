@@ -37,7 +37,10 @@ impl Ecosystem {
             Self::Cargo | Self::Go => {
                 let range = semver::VersionReq::parse(&range.replace('v', "")).ok()?;
                 let padding = ".0".repeat(2_usize.saturating_sub(version.matches('.').count()));
-                Some(range.matches(&format!("{version}{padding}").parse().ok()?))
+                let version: semver::Version = format!("{version}{padding}").parse().ok()?;
+                // Go pins an untagged commit as a pre-release, which Cargo's ranges would pass over.
+                let release = semver::Version::new(version.major, version.minor, version.patch);
+                Some(range.matches(&version) || (self == Self::Go && range.matches(&release)))
             }
         }
     }

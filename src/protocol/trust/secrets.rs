@@ -60,6 +60,12 @@ fn is_wording(text: &str) -> bool {
         && parts.iter().all(|part| is_plain(part) && is_in_one_case(part) && part.len() < 16)
 }
 
+/// Whether a text is a date and an hour, which is how `2024-01-15T10:00:00Z` starts.
+fn is_timestamp(text: &str) -> bool {
+    let shape: String = text.chars().map(|c| if c.is_ascii_digit() { '0' } else { c }).collect();
+    shape == "0000-00-00T00"
+}
+
 /// The shape that matched and the secret in it, unless that is wording or a placeholder.
 fn secret<'a>(captures: &Captures<'a>) -> Option<(&'static str, regex::Match<'a>)> {
     let (shape, found) = captures.iter().skip(1).enumerate().find_map(|(n, group)| Some((n, group?)))?;
@@ -78,7 +84,9 @@ fn secret<'a>(captures: &Captures<'a>) -> Option<(&'static str, regex::Match<'a>
                 !has_digit && PLACEHOLDERS.iter().any(|placeholder| word.contains(placeholder));
             !text.starts_with(['$', '<', '{', '*', '%']) && !is_placeholder
         }
-        "a bearer token" | "a password or key" => has_digit && has_letter && !is_wording(text),
+        "a bearer token" | "a password or key" => {
+            has_digit && has_letter && !is_wording(text) && !is_timestamp(text)
+        }
         "an API key" => (has_digit || text.contains(|c: char| c.is_ascii_uppercase())) && !is_wording(text),
         _ => true,
     };

@@ -21,6 +21,7 @@ fn is_ours(record: &Found) -> bool {
     let is_shared = |key, value: &str| match key {
         Key::Follows | Key::Supersedes | Key::Evidence => !value.starts_with("r-"),
         Key::Blast | Key::Undo | Key::Certainty => value.contains(' '),
+        Key::Provenance => value.contains(' ') && !value.starts_with("inherited"),
         _ => false,
     };
     record.trailers.iter().any(|trailer| trailer.known().is_some_and(|key| !is_shared(key, &trailer.value)))
