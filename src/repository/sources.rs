@@ -126,9 +126,10 @@ impl Sources {
     pub fn gaps(&self) -> Vec<String> {
         let history = match self.history {
             History::Ready => None,
-            History::Shallow => {
-                Some("only part of the history was read; in a shallow clone, run `git fetch --unshallow`")
-            }
+            History::Shallow => Some(
+                "only part of the history was read; in a shallow clone, run `git fetch --unshallow`, \
+                      and in a treeless one `git fetch --refetch --filter=blob:none`",
+            ),
             History::Unavailable => Some("the history could not be read; `git fsck` may say why"),
         };
         let mut gaps = Vec::from_iter(history.map(str::to_owned));

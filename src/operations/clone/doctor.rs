@@ -322,7 +322,7 @@ impl Setup<'_> {
         checks.push(match sources.history {
             History::Ready => Probe::ok("history", "complete"),
             History::Shallow => {
-                Probe::problem("history", "older records cannot be seen", "run `git fetch --unshallow`")
+                Probe::problem("history", "older records cannot be seen", "run `git fetch --unshallow`, or in a treeless clone `git fetch --refetch --filter=blob:none`")
             }
             History::Unavailable => Probe::problem("history", "it cannot be read", "run `git fsck`"),
         });
