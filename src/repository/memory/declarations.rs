@@ -18,7 +18,7 @@ use crate::repository::index::schema::{
 };
 
 /// A commit's change to a scar file.
-struct Edit {
+struct ScarChange {
     site: Site,
     writer: Writer,
     /// The content that it wrote.
@@ -82,13 +82,13 @@ impl Memory<'_> {
     }
 
     /// The reachable changes to a scar file.
-    fn edits_of(&self, path: &str) -> Vec<Edit> {
+    fn edits_of(&self, path: &str) -> Vec<ScarChange> {
         let all = self.index.cache.list(&FILE_EDITS, path).into_iter();
         let reachable = all.filter(|(site, ..)| self.reachable.contains(site.number));
-        reachable.map(|(site, writer, blob)| Edit { site, writer, blob }).collect()
+        reachable.map(|(site, writer, blob)| ScarChange { site, writer, blob }).collect()
     }
 
-    fn latest_edit<'e>(&self, edits: impl Iterator<Item = &'e Edit>) -> Option<(Site, Writer)> {
+    fn latest_edit<'e>(&self, edits: impl Iterator<Item = &'e ScarChange>) -> Option<(Site, Writer)> {
         let heads = self.index.heads(edits.collect(), |edit| edit.site.number);
         let latest = heads.into_iter().max_by_key(|edit| (edit.site.time, edit.site.commit))?;
         Some((latest.site, latest.writer.clone()))
