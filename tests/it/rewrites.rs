@@ -274,3 +274,90 @@ fn a_renamed_remote_keeps_its_notes_and_leaves_its_name_free() {
         .code(0);
     other.cd("../fork.git").try_git("log main --notes=scars").says(A);
 }
+
+#[test]
+fn a_squash_keeps_its_records_when_git_has_forgotten_it() {
+    for detour in ["git reset -q", "git stash -q; git stash pop -q"] {
+        let repo = topic();
+        repo.sh(&format!("git switch -q main; git merge -q --squash topic; {detour}")).code(0);
+        repo.commit_all("Both");
+        assert_eq!([repo.ids("a.py"), repo.ids("b.py")], [[A], [B]], "{detour}");
+    }
+    let repo = topic();
+    repo.sh("git switch -q main; git merge -q --squash topic; git reset -q --hard").code(0);
+    repo.commit("a.py", &source("unrelated"), "Start over");
+    assert_eq!(repo.ids(""), NONE);
+}
+
+#[test]
+fn a_picked_merge_brings_the_records_of_its_branch() {
+    for (merge, main_line) in
+        [("git switch -q main; git merge -q --no-edit topic", 1), ("git merge -q --no-edit main", 2)]
+    {
+        let repo = topic();
+        repo.sh(&format!("git branch release main~; {merge}; git tag merged; git switch -q release")).code(0);
+        repo.git(&format!("cherry-pick -m {main_line} merged"));
+        assert_eq!([repo.ids("a.py"), repo.ids("b.py")], [[A], [B]], "{merge}");
+    }
+}
+
+#[test]
+fn a_note_that_comes_after_its_commit_was_replaced_is_reported_and_carried() {
+    for cure in ["git scars doctor --fix", "git push -q; git commit -q --allow-empty -m Next"] {
+        let team = Team::new();
+        let dev = team.member("dev");
+        dev.commit("a.py", &source("a"), "Add");
+        dev.git("push -q");
+        let reviewer = team.member("reviewer");
+        reviewer.sh(&format!("git scars record --commit HEAD --id {A} --warn late; git push -q")).code(0);
+        dev.sh("git commit -q --amend -m Reworded; git push -qf; git fetch -q").code(0);
+        dev.run("query a.py").code(3).says(A);
+        dev.sh(cure);
+        dev.run("query a.py").code(0).says(A);
+    }
+}
+
+#[test]
+fn a_push_finds_a_forges_squash_that_no_merge_brought() {
+    let team = Team::new();
+    let dev = team.member("dev");
+    dev.git("switch -qc topic");
+    noted(&dev, "a.py", A);
+    dev.git("push -q origin topic");
+    team.forge().sh("git merge -q --squash origin/topic; git commit -qm Landed; git push -q").code(0);
+    dev.sh("git fetch -q; git switch -qc next origin/main; git push -q origin next").code(0);
+    assert_eq!(dev.ids("a.py"), [A]);
+}
+
+#[test]
+fn a_fetch_without_notes_is_noticed_when_fetch_head_does_not_show_it() {
+    let team = Team::new();
+    let ways = [
+        "git fetch -q --no-write-fetch-head origin main; git merge -q --no-verify origin/main",
+        "git fetch -q origin main; git fetch -q . HEAD; git switch -q --detach origin/main",
+        "git remote add second ../remote.git; git fetch -q second; git fetch -q . HEAD; git switch -qc work second/main",
+    ];
+    let readers = ["one", "two", "three"].map(|name| team.member(name));
+    let dev = team.member("dev");
+    noted(&dev, "a.py", A);
+    dev.git("push -q");
+    for (reader, way) in readers.iter().zip(ways) {
+        reader.env("GIT_SCARS_SKIP", "1").sh(way).code(0);
+        reader.run("query a.py").code(3);
+        reader.run("doctor --fix").says("fixed");
+        reader.run("query a.py").code(0).says(A);
+    }
+}
+
+#[test]
+fn notes_follow_their_commits_to_a_separate_push_address() {
+    let team = Team::new();
+    let (dev, fork) = (team.member("dev"), team.remote.clone_to("fork.git", "--bare"));
+    dev.git("remote set-url --push origin ../fork.git");
+    dev.commit("a.py", &source("a"), "Add");
+    dev.sh(&format!("git push -q; git fetch -q; git scars record --commit HEAD --id {A} --warn late"))
+        .code(0);
+    noted(&dev, "b.py", B);
+    dev.run("notes push").code(0);
+    fork.try_git("log -p refs/notes/scars").says(A).lacks(B);
+}

@@ -74,11 +74,16 @@ impl Git {
 
     /// The full name of the branch that is checked out. `None` on a detached HEAD.
     pub fn branch(&self) -> Result<Option<String>> {
+        self.symbolic_target("HEAD")
+    }
+
+    /// The ref that a symbolic ref stands for. `None` for any other.
+    pub(super) fn symbolic_target(&self, symbolic: &str) -> Result<Option<String>> {
         if self.has_reftable() {
-            let name = self.command(["symbolic-ref", "-q", "HEAD"]).unless_status(1)?;
+            let name = self.command(["symbolic-ref", "-q", symbolic]).unless_status(1)?;
             return Ok(name.map(|name| String::from_utf8_lossy(&name).trim_end().to_owned()));
         }
-        Ok(match self.target("HEAD")? {
+        Ok(match self.target(symbolic)? {
             Some(gix::refs::Target::Symbolic(name)) => Some(name.to_string()),
             _ => None,
         })

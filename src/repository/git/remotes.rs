@@ -1,6 +1,6 @@
 //! Where each remote's notes are kept here, how fresh that copy is, and moving them over the wire.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::{Instant, SystemTime};
 
@@ -21,7 +21,7 @@ pub struct Link<'a> {
     pub deadline: Option<Instant>,
 }
 
-/// What the latest `git fetch` brought from a remote whose notes it left there.
+/// What `git fetch` brought from a remote whose notes it left there.
 pub struct BareFetch {
     pub remote: String,
     pub tips: Vec<Oid>,
@@ -122,7 +122,8 @@ impl Git {
         self.fetch_refspecs(remote).into_iter().filter(reaches_notes).collect()
     }
 
-    /// The file whose time says when we last asked a remote for its notes.
+    /// The file whose time says when we last asked a remote for its notes. It lists the tips that the
+    /// remote's branches had here at that time.
     fn asked_marker(&self, remote: &str) -> PathBuf {
         self.state("asked").join(&text::sha256(self.namespace(remote))[..16])
     }
@@ -162,30 +163,83 @@ impl Git {
             || self.last_fetch_from(remote)?.iter().any(Fetched::is_notes))
     }
 
-    /// The remotes from which the latest fetch brought commits and did not look for notes, unless we
-    /// have looked since. `git fetch origin main` does that, and so does any fetch of a new remote.
+    /// The remotes from which a fetch brought commits and did not look for notes, unless we have
+    /// looked since. `git fetch origin main` does that, and so does any fetch of a new remote.
     pub fn bare_fetches(&self) -> Result<Vec<BareFetch>> {
-        let Some(fetched_at) = modified(&self.git_dir.join("FETCH_HEAD")) else { return Ok(Vec::new()) };
         let mut bare = Vec::new();
         for remote in self.remotes() {
-            if modified(&self.asked_marker(&remote)).is_some_and(|asked_at| asked_at >= fetched_at) {
-                continue;
+            let mut tips = self.bare_tips_of_last_fetch(&remote)?;
+            for branch in self.followed_branches(&remote)? {
+                tips.extend(self.bare_tip_of_branch(&remote, &branch)?);
             }
-            let lines = self.last_fetch_from(&remote)?;
-            if !lines.is_empty() && !self.looked_for_notes(&remote, &lines)? {
-                bare.push(BareFetch { tips: lines.iter().map(|line| line.id).collect(), remote });
+            if !tips.is_empty() {
+                bare.push(BareFetch { remote, tips });
             }
         }
         Ok(bare)
+    }
+
+    fn bare_tips_of_last_fetch(&self, remote: &str) -> Result<Vec<Oid>> {
+        let Some(fetched_at) = modified(&self.git_dir.join("FETCH_HEAD")) else { return Ok(Vec::new()) };
+        if modified(&self.asked_marker(remote)).is_some_and(|asked_at| asked_at >= fetched_at) {
+            return Ok(Vec::new());
+        }
+        let lines = self.last_fetch_from(remote)?;
+        if lines.is_empty() || self.looked_for_notes(remote, &lines)? {
+            return Ok(Vec::new());
+        }
+        Ok(lines.iter().map(|line| line.id).collect())
+    }
+
+    /// The tracking refs of a remote that work starts from: its default branch, and the upstream of
+    /// the branch that is checked out.
+    fn followed_branches(&self, remote: &str) -> Result<BTreeSet<String>> {
+        let mut followed = BTreeSet::from_iter(self.symbolic_target(&format!("refs/remotes/{remote}/HEAD"))?);
+        if let Some(branch) = self.branch()?
+            && let Some(name) = branch.strip_prefix("refs/heads/")
+            && self.config(&format!("branch.{name}.remote")).as_deref() == Some(remote)
+            && let Some(merged) = self.config(&format!("branch.{name}.merge"))
+        {
+            followed.insert(format!("refs/remotes/{remote}/{}", merged.trim_start_matches("refs/heads/")));
+        }
+        Ok(followed)
+    }
+
+    /// The tip of a tracking ref, if it came without notes. Its log still tells when `FETCH_HEAD` has
+    /// been overwritten, was not written, or is another worktree's.
+    fn bare_tip_of_branch(&self, remote: &str, tracking: &str) -> Result<Option<Oid>> {
+        let Some(latest) = self.reflog(tracking, 1)?.pop() else { return Ok(None) };
+        let is_fetch = latest.message.starts_with("fetch") || latest.message.starts_with("pull");
+        let brought_notes = latest.message.contains("refs/notes/")
+            || (self.fetches_notes(remote) && !names_a_branch(&latest.message));
+        if !is_fetch || brought_notes {
+            return Ok(None);
+        }
+        // Times alone would not do, since `git gc` writes the log anew and a reftable has none.
+        let (marker, moved_at) =
+            (self.asked_marker(remote), modified(&self.common_dir.join("logs").join(tracking)));
+        let tips_when_asked = files::read_if_exists(&marker, limits::INPUT)?.unwrap_or_default();
+        let was_asked_later = moved_at.is_some() && modified(&marker) > moved_at;
+        if was_asked_later || tips_when_asked.contains(&latest.to.to_string()) {
+            return Ok(None);
+        }
+        let lines = self.last_fetch_from(remote)?;
+        let is_last_fetch_later = lines.iter().any(|line| line.id == latest.to)
+            || modified(&self.git_dir.join("FETCH_HEAD")) >= moved_at;
+        let has_caught_up = is_last_fetch_later && lines.iter().any(Fetched::is_notes);
+        Ok(if has_caught_up { None } else { Some(latest.to) })
+    }
+
+    /// Whether plain `git fetch` looks for a remote's notes.
+    fn fetches_notes(&self, remote: &str) -> bool {
+        self.configured_namespace(remote).is_some() || !self.refspecs_onto_notes(remote).is_empty()
     }
 
     fn looked_for_notes(&self, remote: &str, lines: &[Fetched]) -> Result<bool> {
         if lines.iter().any(Fetched::is_notes) {
             return Ok(true);
         }
-        let has_refspec =
-            self.configured_namespace(remote).is_some() || !self.refspecs_onto_notes(remote).is_empty();
-        if !has_refspec || self.has_tracking_notes(remote)? {
+        if !self.fetches_notes(remote) || self.has_tracking_notes(remote)? {
             return Ok(false);
         }
         // The remote had no notes, so only the command tells whether it was asked for them.
@@ -220,7 +274,21 @@ impl Git {
                 }
             }
         }
-        files::write(&self.asked_marker(link.remote), "")
+        let branches = format!("refs/remotes/{}/", link.remote);
+        let tips = self.command(["for-each-ref", "--format=%(objectname)", &branches]).text()?;
+        files::write(&self.asked_marker(link.remote), tips)
+    }
+
+    /// The branch tips, as far as they are in this clone, of a remote that is pushed to at another
+    /// address than it is fetched from. No tracking ref shows those.
+    pub fn tips_at_push_url(&self, remote: &str) -> Result<Vec<Oid>> {
+        // With several addresses, a commit that one has may be private from another.
+        let [url] = &self.config_values(&format!("remote.{remote}.pushurl"))[..] else {
+            return Ok(Vec::new());
+        };
+        let (listing, objects) = (self.command(["ls-remote", "--heads", "--", url]).text()?, self.objects());
+        let tips = listing.lines().filter_map(|line| Oid::from_hex(line.split('\t').next()?));
+        Ok(tips.filter(|tip| objects.size(*tip).is_some()).collect())
     }
 
     pub fn is_partial_remote(&self, remote: &str) -> bool {

@@ -65,7 +65,7 @@ impl Memory<'_> {
             return Ok(Vec::new());
         }
         let mut tracer = Tracer::new(&self.repo.git);
-        let leads = tracer.open_leads(|step| step.from.is_none_or(|tip| self.is_reachable(tip)))?;
+        let leads = tracer.possible_leads(|step| step.from.is_none_or(|tip| self.is_reachable(tip)))?;
         if leads.is_empty() {
             return Ok(Vec::new());
         }

@@ -88,9 +88,9 @@ impl Tracer<'_> {
         step.is_fast_forward() || is_child()
     }
 
-    /// The leads that no hook has followed to their end yet, newest first. `is_harmless` tells the
-    /// moves that are known to have lost no commit.
-    pub fn open_leads(&self, is_harmless: impl Fn(&Move) -> bool) -> Result<Vec<Lead>> {
+    /// The tips that HEAD and its branch have lately moved away from, newest first. `is_harmless`
+    /// tells the moves that are known to have lost no commit.
+    fn former_tips(&self, is_harmless: impl Fn(&Move) -> bool) -> Result<Vec<Lead>> {
         let mut of_head = self.git.reflog("HEAD", RECENT_MOVES)?;
         of_head.truncate(of_head.iter().position(Move::is_switch).unwrap_or(RECENT_MOVES));
         let of_branch =
@@ -103,14 +103,42 @@ impl Tracer<'_> {
                 }
             }
         }
-        if let Ok(map) = self.filter_map().metadata() {
-            leads.push(Lead::FilterMap(text::hash(format!("{}{:?}", map.len(), map.modified().ok()))));
-        }
+        let mut seen = HashSet::new();
+        leads.retain(|lead| seen.insert(lead.name()));
+        Ok(leads)
+    }
+
+    fn filter_lead(&self) -> Option<Lead> {
+        let map = self.filter_map().metadata().ok()?;
+        Some(Lead::FilterMap(text::hash(format!("{}{:?}", map.len(), map.modified().ok()))))
+    }
+
+    fn unsettled(&self, mut leads: Vec<Lead>) -> Result<Vec<Lead>> {
         if !leads.is_empty() {
-            let mut known: HashSet<_> = lines_of(&self.git.worktree_state(SETTLED))?.into_iter().collect();
-            leads.retain(|lead| known.insert(lead.name()));
+            let settled: HashSet<_> = lines_of(&self.git.worktree_state(SETTLED))?.into_iter().collect();
+            leads.retain(|lead| !settled.contains(&lead.name()));
         }
         Ok(leads)
+    }
+
+    /// The leads that no hook has followed to their end yet, newest first.
+    pub fn open_leads(&self, is_harmless: impl Fn(&Move) -> bool) -> Result<Vec<Lead>> {
+        let mut leads = self.former_tips(is_harmless)?;
+        leads.extend(self.filter_lead());
+        self.unsettled(leads)
+    }
+
+    /// The open leads, and the former tips that are settled. A fetch runs no hook, and may bring
+    /// someone's note on a commit that was replaced long before.
+    pub fn possible_leads(&self, is_harmless: impl Fn(&Move) -> bool) -> Result<Vec<Lead>> {
+        let mut leads = self.former_tips(is_harmless)?;
+        leads.extend(self.unsettled(Vec::from_iter(self.filter_lead()))?);
+        Ok(leads)
+    }
+
+    /// Makes the next hook look at every lead again.
+    pub fn reopen_leads(&self) -> Result<()> {
+        files::remove_if_exists(&self.git.worktree_state(SETTLED))
     }
 
     /// Notes that these leads need no further look.

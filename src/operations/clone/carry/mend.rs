@@ -4,11 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Carried, Evidence};
 use crate::Result;
+use crate::protocol::limits;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::RecordId;
-use crate::repository::Repo;
 use crate::repository::rewrites::{Candidates, Holdings, REACH, Tracer, noted_commits};
 use crate::repository::sources::Stranded;
+use crate::repository::{Repo, files};
+
+/// In a worktree's state: the commit up to which a push has looked for a forge's squashes.
+const EXAMINED: &str = "examined";
 
 impl Repo {
     /// Follows each trace of a rewrite in this clone: by jj, libgit2, git-filter-repo, a reset, or
@@ -60,6 +64,24 @@ impl Repo {
         }
         report.unsure.extend(suspects.into_values());
         Ok(report)
+    }
+
+    /// Like [`Self::adopt`], for the commits of a remote that HEAD has gained since the last call. A
+    /// switch or a reset brings them without any hook.
+    pub(crate) fn adopt_unseen(&self, remote: &str) -> Result<Carried> {
+        let Some(head) = self.git.head()? else { return Ok(Carried::default()) };
+        let marker = self.git.worktree_state(EXAMINED);
+        let examined =
+            files::read_if_exists(&marker, limits::INPUT)?.and_then(|text| Oid::from_hex(text.trim()));
+        if examined == Some(head) || self.git.is_rebasing() {
+            return Ok(Carried::default());
+        }
+        let mut arrived = self.git.newest(&[head], examined.as_slice(), REACH)?;
+        let own = self.git.unknown_to(remote, &[head], &[])?;
+        arrived.retain(|id| !own.contains(id));
+        let report = self.adopt(arrived)?;
+        files::write(&marker, head.to_string())?;
+        Ok(Carried { unsure: BTreeSet::new(), ..report })
     }
 
     /// The newest commits of HEAD.

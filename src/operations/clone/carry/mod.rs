@@ -192,6 +192,7 @@ impl Rewrites<'_> {
     /// Finds the rewrites that this clone has traces of, and the commits that repeat the change of one
     /// that is gone, and carries their records. The git hooks do this as it happens.
     pub fn mend(&self) -> Result<Carried> {
+        Tracer::new(&self.repo.git).reopen_leads()?;
         let mut report = self.repo.mend()?;
         report.include(self.repo.adopt(self.repo.latest_commits()?)?);
         Ok(report)

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{HookCall, HookOutcome, SOURCES, UNNAMED};
+use super::{HookCall, HookOutcome, SOURCES, SQUASH, UNNAMED};
 use crate::Result;
 use crate::operations::clone::carry::{Carried, Evidence};
 use crate::protocol::format::message;
@@ -36,17 +36,68 @@ enum Origin {
 }
 
 impl Repo {
+    /// `post-merge` after a squash, which has no commit yet.
+    pub(super) fn note_squash(&self) -> Result<()> {
+        let squashed = message::squashed_commits(&self.git.file_text("SQUASH_MSG")?);
+        let oldest_first = squashed.into_iter().rev().map(|(commit, _)| commit);
+        let lines: String =
+            self.git.head()?.into_iter().chain(oldest_first).map(|id| format!("{id}\n")).collect();
+        files::write(&self.git.worktree_state(SQUASH), lines)
+    }
+
+    /// The commits of the latest squash, if it was made on this commit's parent.
+    fn squashed_before(&self, commit: &Commit) -> Result<Vec<Oid>> {
+        let text =
+            files::read_if_exists(&self.git.worktree_state(SQUASH), limits::INPUT)?.unwrap_or_default();
+        let mut ids = text.lines().filter_map(Oid::from_hex);
+        let is_next = ids.next().is_some_and(|base| commit.parents == [base]) && !self.git.is_rebasing();
+        Ok(if is_next { ids.collect() } else { Vec::new() })
+    }
+
+    /// A merge that is picked stands for the commits that it brought in, and then for itself. Git does
+    /// not say which parent was the main line, so each is tried.
+    fn with_merged_commits(&self, named: Vec<Oid>, commit: &Commit) -> Result<Vec<Oid>> {
+        let [picked] = named[..] else { return Ok(named) };
+        let parents = self.git.objects().require(picked)?.parents;
+        if parents.len() < 2 {
+            return Ok(named);
+        }
+        let mut tracer = Tracer::new(&self.git);
+        for main_line in parents {
+            let brought = self.git.rev_list(&[
+                picked.to_string(),
+                format!("^{main_line}"),
+                format!("^{}", commit.id),
+            ])?;
+            let branch: Vec<_> = brought.iter().copied().filter(|id| *id != picked).collect();
+            if tracer.is_made_from(commit, &branch) {
+                return Ok(brought);
+            }
+        }
+        Ok(named)
+    }
+
     fn take_origin(&self, commit: &Commit) -> Result<Origin> {
         let file = self.git.worktree_state(SOURCES);
-        let Some(text) = files::read_if_exists(&file, limits::INPUT)? else { return Ok(Origin::Work) };
-        files::remove_if_exists(&file)?;
-        if text.trim() == UNNAMED {
-            return Ok(Origin::Unnamed);
-        }
-        let named: Vec<_> = text.lines().filter_map(Oid::from_hex).collect();
+        let named = match files::read_if_exists(&file, limits::INPUT)? {
+            Some(text) => {
+                files::remove_if_exists(&file)?;
+                if text.trim() == UNNAMED {
+                    return Ok(Origin::Unnamed);
+                }
+                text.lines().filter_map(Oid::from_hex).collect()
+            }
+            None => self.squashed_before(commit)?,
+        };
+        let named = self.with_merged_commits(named, commit)?;
         // A squash can be abandoned, and its list of commits then belongs to no commit.
-        let is_real = Tracer::new(&self.git).is_made_from(commit, &named);
-        Ok(if is_real { Origin::Commits(named) } else { Origin::Work })
+        if named.is_empty() || !Tracer::new(&self.git).is_made_from(commit, &named) {
+            return Ok(Origin::Work);
+        }
+        if self.squashed_before(commit)? == named {
+            files::remove_if_exists(&self.git.worktree_state(SQUASH))?;
+        }
+        Ok(Origin::Commits(named))
     }
 
     /// `post-commit`: mirrors the new commit's records, and brings along those that belong to it.

@@ -28,6 +28,9 @@ pub use install::{HookState, HookStatus, Hooks, HooksStatus, NOT_ON_PATH, SWITCH
 const SOURCES: &str = "sources";
 /// What that file says when git did not name them.
 const UNNAMED: &str = "?";
+/// In a worktree's state: the commit on which the latest squash was made, and then the commits that
+/// it took in, one on each line. Git forgets them at a reset or a stash.
+const SQUASH: &str = "squash";
 
 named_enum! {
     /// A hook of git's that has work for us.
@@ -179,7 +182,7 @@ impl Repo {
             Hook::PostRewrite if call.argument(0) == "rebase" => self.after_rebase(call, outcome)?,
             Hook::PostRewrite => self.after_amend(&call.input)?,
             // A squash has no commit yet.
-            Hook::PostMerge if is_squash => return Ok(()),
+            Hook::PostMerge if is_squash => return self.note_squash(),
             Hook::PostMerge => self.after_merge(call, outcome)?,
             Hook::PostApplypatch => self.after_patch()?,
         };

@@ -64,6 +64,7 @@ impl Repo {
         if !self.git.was_asked(&remote)? {
             self.fetch_notes(link)?;
         }
+        outcome.report_carried(&self.adopt_unseen(&remote)?);
         self.push_notes(link, &arriving).map(drop)
     }
 }

@@ -16,6 +16,7 @@ use crate::protocol::oid::Oid;
 use crate::protocol::record::RecordId;
 use crate::repository::Repo;
 use crate::repository::git::{Byline, Link, NOTES_REFS, Role, missing};
+use crate::repository::rewrites::Tracer;
 use crate::repository::waits::REMOTE_WAIT;
 use crate::{Error, Result};
 
@@ -113,7 +114,12 @@ impl Repo {
                 let by = Byline { time: self.now().timestamp(), writer: Default::default(), sign: false };
                 self.git.commit_notes(&[ours, theirs], &added, &by).map(Some)
             })?;
-            gained += changes(before, self.git.reference(name)?)?.len();
+            let annotated = Vec::from_iter(changes(before, self.git.reference(name)?)?.into_keys());
+            gained += annotated.len();
+            // Someone may have written on a commit that has been replaced here in the meantime.
+            if !annotated.is_empty() && !self.git.abandoned(&annotated)?.is_empty() {
+                Tracer::new(&self.git).reopen_leads()?;
+            }
         }
         Ok(gained)
     }
@@ -135,7 +141,8 @@ impl Mirror<'_> {
     /// Fetches, and then publishes the notes on the commits that the remote has.
     pub fn sync(&self, remote: &str) -> Result<Exchange> {
         let fetched = self.fetch(remote)?;
-        Ok(Exchange { pushed: self.repo.push_notes(Link { remote, deadline: None }, &[])?, ..fetched })
+        let received = self.repo.git.tips_at_push_url(remote)?;
+        Ok(Exchange { pushed: self.repo.push_notes(Link { remote, deadline: None }, &received)?, ..fetched })
     }
 
     /// The names of the remotes.
