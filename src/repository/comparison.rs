@@ -10,6 +10,9 @@ use crate::protocol::path::Pattern;
 use crate::protocol::{limits, text};
 use crate::{Error, Result};
 
+/// How the text starts that Git LFS stores in place of a file.
+const LFS_POINTER: &str = "version https://git-lfs.github.com/spec/";
+
 /// Which changes a call is about.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -52,7 +55,9 @@ pub fn text_to_judge(bytes: &[u8]) -> Option<String> {
     if !bytes.contains(&0) {
         return Some(text::as_text(bytes));
     }
-    let rest = std::str::from_utf8(bytes).ok()?.replace('\0', "");
+    let (encoding, mark) = encoding_rs::Encoding::for_bom(bytes).unwrap_or((encoding_rs::UTF_8, 0));
+    let rest =
+        encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..])?.replace('\0', "");
     let has_binary_codes = rest.contains(|c: char| c.is_ascii_control() && !c.is_ascii_whitespace());
     (!has_binary_codes).then_some(rest)
 }
@@ -90,9 +95,11 @@ impl Comparison<'_> {
     /// What the change does to the text of one file. A binary file has none.
     fn change_of(&self, file: &ChangedFile) -> Result<FileChange, Unreadable> {
         let old = self.before(file)?;
+        // Git stores a link as text, and the working tree gives what it leads to.
+        let is_link = || file.new.is_none() && self.after.repo.git.top().join(&file.path).is_symlink();
         let new = match text_to_judge(&self.afterwards(file)?) {
             Some(new) => new,
-            None if old.is_empty() => String::new(),
+            None if old.is_empty() || old.starts_with(LFS_POINTER) || is_link() => String::new(),
             None => {
                 return Err(Unreadable::new(
                     &file.path,

@@ -52,6 +52,14 @@ fn text_that_git_calls_binary_is_still_read() {
     repo.write("b/my stats.py", b"\xff\0\x01");
     repo.run("guard --diff HEAD").code(3).says("now binary");
 
+    repo.feed("guard --proposal @-", repo.try_git("diff").out).says("git diff --text");
+    let wide = format!("\u{feff}{}{BUGGY}", source("x"));
+    repo.write("b/my stats.py", Vec::from_iter(wide.encode_utf16().flat_map(u16::to_le_bytes)));
+    repo.run("guard --diff HEAD").code(1).says("reversal");
+
+    repo.commit("film.mp4", "version https://git-lfs.github.com/spec/v1\n", "Film");
+    repo.write("film.mp4", "\x01\0");
+    repo.run("guard --diff HEAD").code(0);
     repo.commit("logo.png", "\x01\0", "Logo");
     repo.write("logo.png", "\x02\0");
     repo.feed("guard --proposal @-", repo.try_git("diff").out).code(0);

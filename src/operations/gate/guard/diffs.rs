@@ -84,8 +84,13 @@ impl Repo {
             && let Some(old) = self.named_content(old, &change.old_path)?
             && let Some(new) = self.named_content(new, &change.path)?
         {
-            let (old, new) = (text_to_judge(&old), text_to_judge(&new));
-            return Ok(FileChange { old: old.unwrap_or_default(), new: new.unwrap_or_default(), ..change });
+            let old = text_to_judge(&old).unwrap_or_default();
+            match text_to_judge(&new) {
+                Some(new) => return Ok(FileChange { old, new, ..change }),
+                None if old.is_empty() => return Ok(change),
+                // Text that turns binary would hide what is added to it.
+                None => {}
+            }
         }
         let versions = snapshots.iter().filter_map(|snapshot| snapshot.read(&change.old_path));
         if versions
