@@ -38,6 +38,54 @@ fn every_form_of_diff_is_read() {
 }
 
 #[test]
+fn text_that_git_calls_binary_is_still_read() {
+    let repo = undone();
+    repo.sh("git reset -q HEAD~; echo '*.py -diff' > .git/info/attributes").code(0);
+    repo.write("b/my stats.py", source("x") + BUGGY + "uncommitted = True\n");
+    let hidden = repo.try_git("diff").says("Binary files").out;
+    for diff in [&hidden, &repo.try_git("diff --binary").out] {
+        repo.feed("guard --proposal @-", diff).code(1).says("reversal");
+    }
+    repo.write("b/my stats.py", source("x") + BUGGY + "\0");
+    repo.feed("guard --proposal @-", &hidden).says("git diff --text").lacks("No record objects");
+    repo.run("guard --diff HEAD").code(1).says("reversal");
+    repo.write("b/my stats.py", b"\xff\0\x01");
+    repo.run("guard --diff HEAD").code(3).says("now binary");
+
+    repo.feed("guard --proposal @-", repo.try_git("diff").out).says("git diff --text");
+    let wide = format!("\u{feff}{}{BUGGY}", source("x"));
+    repo.write("b/my stats.py", Vec::from_iter(wide.encode_utf16().flat_map(u16::to_le_bytes)));
+    repo.run("guard --diff HEAD").code(1).says("reversal");
+
+    repo.commit("film.mp4", "version https://git-lfs.github.com/spec/v1\n", "Film");
+    repo.write("film.mp4", "\x01\0");
+    repo.run("guard --diff HEAD").code(0);
+    repo.commit("logo.png", "\x01\0", "Logo");
+    repo.write("logo.png", "\x02\0");
+    repo.feed("guard --proposal @-", repo.try_git("diff").out).code(0);
+}
+
+#[test]
+fn a_list_of_names_is_no_change_to_judge() {
+    let repo = undone();
+    let forms = ["diff HEAD~ --name-only", "diff HEAD~ --name-only -z", "show --oneline --name-only"];
+    for form in forms.into_iter().chain(["show --name-only", "show --dirstat", "show -z --raw"]) {
+        repo.feed("guard --proposal @-", repo.try_git(form).out).says("plain `git diff`");
+    }
+    repo.feed("guard --proposal @-", "Tidy these up:\nbase.txt\n").code(0);
+}
+
+#[test]
+fn a_file_is_found_in_gits_quotes_and_through_a_link() {
+    let repo = Repo::new();
+    repo.warn("src/a,é.py", A);
+    repo.sh("ln -s src current").code(0);
+    repo.sh("git scars query \"$(git diff --name-only HEAD~)\"").says(A);
+    repo.sh("git scars recall --files \"$(git diff --name-only HEAD~)\"").says(A);
+    assert_eq!([repo.ids("current/a,é.py"), repo.ids("'current/*.py'")], [[A], [A]]);
+}
+
+#[test]
 fn a_combined_diff_is_read_against_the_first_parent() {
     let repo = undone();
     repo.sh("git switch -qc side HEAD~2; sed -i.bak s/sum/fsum/ b/*.py; git commit -qam Side
@@ -171,4 +219,16 @@ fn a_verifier_finds_its_submodule() {
     repo.commit("stats.py", FIXED, "Fix the mean");
     repo.run("add from-commit HEAD --verify 'sh lib/check.sh'").code(0);
     repo.run("verify fix-the --yes").code(0).says("fail_to_pass");
+}
+
+#[test]
+fn a_go_module_is_found_at_an_untagged_commit_and_as_a_replacement() {
+    let manifest = "module m\nrequire x.org/p v0.3.1-0.20240101000000-0123456789ab\nreplace (\n\tx.org/q => y.org/q v2.0.0\n)\n";
+    for anchor in ["x.org/p@<0.4", "y.org/q@2"] {
+        let repo = Repo::new();
+        repo.commit("go.mod", manifest, "Modules");
+        repo.commit("main.go", "package main\n", "Main");
+        repo.run(&format!("record --commit HEAD --id {A} --warn w --deps '{anchor}'")).code(0);
+        assert_eq!(repo.ids("go.mod"), [A], "{anchor}");
+    }
 }
