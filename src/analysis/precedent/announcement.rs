@@ -33,6 +33,8 @@ const COSMETIC: &str = "typo* spelling misspel* grammar wording lint lints linte
     gofmt prettier eslint reformat* indentation readme changelog fixup wip deps comments codespell";
 /// Kinds of conventional commit that are no fix, unless they close an issue.
 const OTHER_KINDS: &str = "doc docs style test tests ci build chore release feat refactor perf";
+/// The verbs of a subject that adds behaviour. "Panic when…" is one.
+const ADDING: &str = "add adds implement introduce support include expose stabilize panic";
 const CLOSING: &str = "fix fixes fixed resolve resolves resolved";
 /// Trailers that name whoever found a bug, or its report.
 const REPORTS: &str = "fixes bug reported-by noticed-by found-by detected-by";
@@ -198,9 +200,17 @@ pub fn trouble_in(text: &str) -> usize {
     words(&text.to_ascii_lowercase()).filter(is_trouble).count()
 }
 
+/// Whether a subject says that something is added. Such a commit may close an issue and mend nothing.
+pub fn adds_feature(subject: &str) -> bool {
+    let subject = subject.to_ascii_lowercase();
+    let (prefix, summary) = split_subject(&subject);
+    let verb = words(summary).next().unwrap_or_default();
+    prefix.starts_with("feat") || (is_in(verb, ADDING) && !MENDING_WORDS.is_in(&subject))
+}
+
 /// Whether a subject itself tells of a crash, a leak, a race or the like.
 pub fn is_grave(subject: &str) -> bool {
-    GRAVE_WORDS.is_in(split_subject(&subject.to_ascii_lowercase()).1)
+    GRAVE_WORDS.is_in(split_subject(&subject.to_ascii_lowercase()).1) && !adds_feature(subject)
 }
 
 /// Whether a message says that it takes a change back, or brings one back. Its author knows the past.

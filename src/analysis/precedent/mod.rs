@@ -28,7 +28,7 @@ pub struct Lesson {
     pub stitches: Vec<Stitch>,
     /// The tests that came with it, the likeliest first.
     pub tests: Vec<String>,
-    /// The longest comment that it added, which may say why.
+    /// A comment that it added, which may say why.
     pub remark: String,
 }
 

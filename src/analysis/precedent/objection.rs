@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use super::Lesson;
 use super::announcement::PrecedentKind;
 use super::stitch::{self, MARGIN, Stitch, distinctive};
-use crate::analysis::code::diff::FileChange;
+use crate::analysis::code::diff::{FileChange, Hunk};
 use crate::analysis::code::footprint::{self, Line, Mark, has};
 use crate::analysis::code::rewording::Fresh;
 use crate::protocol::text::named_enum;
@@ -15,7 +15,9 @@ use crate::protocol::text::named_enum;
 const CONVINCING: usize = 4;
 /// With this many, it no longer matters how much of the precedent lies in other files.
 const AMPLE: usize = 6;
-/// A second try is often reworked. With this many lines back, a third of them is enough.
+/// And they must not be lost in a stretch with this many other new lines, which is a rewrite.
+const REWRITE: usize = 3;
+/// A second try is often reworked. With this many lines back, a quarter of them is enough.
 const SUBSTANTIAL: usize = 10;
 /// Where there is only one side to go by, this share of it has to match.
 const NEARLY_ALL: f64 = 0.7;
@@ -70,6 +72,16 @@ impl<'a> Altered<'a> {
     fn after(&self) -> &[Option<Line>] {
         &self.sides()[1]
     }
+
+    /// Whether the line at this position of the new file is distinctive, and new.
+    fn adds(&self, position: usize) -> bool {
+        self.after()[position].is_some_and(|line| line.distinctive && has(&self.mark.added, &line))
+    }
+
+    /// Whether the line at this position of the old file is distinctive, and gone.
+    fn removes(&self, position: usize) -> bool {
+        self.before()[position].is_some_and(|line| line.distinctive && has(&self.mark.removed, &line))
+    }
 }
 
 /// A precedent's stitch, and what the change does to the same file.
@@ -120,7 +132,15 @@ impl<'a> Trial<'_, 'a> {
         for (stitch, file) in self.meetings {
             let is_back =
                 |line: &Line| line.distinctive && has(&stitch.removed, line) && has(&file.mark.added, line);
-            for position in file.change.hunks().into_iter().flat_map(|hunk| hunk.new) {
+            let is_other = |position: &usize| {
+                file.adds(*position) && !file.after()[*position].as_ref().is_some_and(is_back)
+            };
+            let may_count = |hunk: &Hunk| {
+                !self.must_be_in_place()
+                    || self.is_revert()
+                    || hunk.new.clone().filter(is_other).count() < REWRITE
+            };
+            for position in file.change.hunks().into_iter().filter(may_count).flat_map(|hunk| hunk.new) {
                 if file.after()[position].as_ref().is_some_and(is_back)
                     && (!self.must_be_in_place() || is_in_place(stitch, file.after(), position))
                 {
@@ -161,7 +181,8 @@ impl<'a> Trial<'_, 'a> {
         let most_is_back = put_back * 2 > erased;
         let swaps_back = most_is_back && taken_out * 2 > written;
         let is_restored = if self.is_revert() {
-            most_is_back || (put_back >= SUBSTANTIAL && put_back * 3 >= erased)
+            let old_code_goes = taken_out * 2 > written && put_back * 3 >= erased;
+            most_is_back || old_code_goes || (put_back >= SUBSTANTIAL && put_back * 4 >= erased)
         } else {
             written == 0 && put_back as f64 >= NEARLY_ALL * erased as f64
         };
@@ -177,22 +198,17 @@ impl<'a> Trial<'_, 'a> {
         let (mut lost, mut strangers, mut first) = (Vec::new(), 0, None);
         for (stitch, file) in self.meetings.iter().filter(|(_, file)| !file.change.new.is_empty()) {
             let old: Vec<_> = file.change.old.lines().collect();
-            let is_gone = |at: &usize| {
-                file.before()[*at].is_some_and(|line| line.distinctive && has(&file.mark.removed, &line))
-            };
             let is_own = |at: &usize| file.before()[*at].is_some_and(|line| has(&stitch.added, &line));
             for hunk in file.change.hunks() {
-                let (own, other): (Vec<_>, Vec<_>) = hunk.old.clone().filter(is_gone).partition(is_own);
+                let (own, other): (Vec<_>, Vec<_>) =
+                    hunk.old.clone().filter(|at| file.removes(*at)).partition(is_own);
                 let Some(&at) = own
                     .iter()
                     .find(|at| !self.must_be_in_place() || is_in_place(stitch, file.before(), **at))
                 else {
                     continue;
                 };
-                let replacements = hunk.new.clone().filter(|at| {
-                    file.after()[*at].is_some_and(|line| line.distinctive && has(&file.mark.added, &line))
-                });
-                strangers += other.len() + replacements.count();
+                strangers += other.len() + hunk.new.clone().filter(|at| file.adds(*at)).count();
                 lost.extend(own.iter().map(|at| old[*at]));
                 let line = (hunk.new.start + 1).min(file.after().len());
                 let kind = self.kind(ObjectionKind::Drop);

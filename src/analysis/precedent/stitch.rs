@@ -4,16 +4,16 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::announcement::trouble_in;
+use super::story;
 use crate::analysis::code::diff::FileChange;
 use crate::analysis::code::footprint::{self, Line, squeeze};
 use crate::analysis::code::remarks;
-use crate::protocol::text::clip;
 
 /// How many lines on either side of a change tell where it is.
 pub const MARGIN: usize = 3;
 /// A shorter comment is a label, and explains nothing.
 const LEAST_REMARK_WORDS: usize = 6;
-const LONGEST_REMARK: usize = 400;
 
 /// The lists are sorted, and have each line once. A line that only moved is in neither.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -80,7 +80,11 @@ fn comments(path: &str, lines: &[&str]) -> Vec<String> {
             .map(|line| line.trim().trim_start_matches(['/', '*', '#', '!']).trim_end_matches("*/"));
         lines.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
     };
-    lines.chunk_by(|a, b| is_comment(a) == is_comment(b)).filter(|run| is_comment(run[0])).map(text).collect()
+    // Documentation says what the code does, and not what went wrong.
+    let explains = |run: &&[&str]| {
+        is_comment(run[0]) && !["///", "//!"].iter().any(|mark| run[0].trim_start().starts_with(mark))
+    };
+    lines.chunk_by(|a, b| is_comment(a) == is_comment(b)).filter(explains).map(text).collect()
 }
 
 /// The lines that a change touches in one file.
@@ -122,7 +126,7 @@ impl Touched {
     }
 }
 
-/// A stitch for each file whose code changes, and the longest comment that was added to those.
+/// A stitch for each file whose code changes, and the most telling comment that was added to those.
 pub fn of(changes: &[FileChange]) -> (Vec<Stitch>, String) {
     let files: Vec<_> = changes.iter().filter_map(|change| Some((change, Touched::by(change)?))).collect();
     let mut overall: HashMap<Line, i32> = HashMap::new();
@@ -153,7 +157,8 @@ pub fn of(changes: &[FileChange]) -> (Vec<Stitch>, String) {
     // A new file's comments are its documentation, or its licence.
     let comments =
         files.iter().filter(|(change, _)| !change.old.is_empty()).flat_map(|(_, touched)| &touched.comments);
-    let remark =
-        comments.filter(|text| text.split(' ').count() >= LEAST_REMARK_WORDS).max_by_key(|text| text.len());
-    (stitches, remark.map(|text| clip(text, LONGEST_REMARK).into_owned()).unwrap_or_default())
+    let remark = comments
+        .filter(|text| text.split(' ').count() >= LEAST_REMARK_WORDS)
+        .max_by_key(|text| (trouble_in(text) > 0, text.len()));
+    (stitches, remark.map(|text| story::shortened(text)).unwrap_or_default())
 }

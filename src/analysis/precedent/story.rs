@@ -1,6 +1,6 @@
 //! What a commit's message says in its author's words, without trailers and boilerplate.
 
-use super::announcement::{split_subject, trouble_in};
+use super::announcement::{is_commit_id, split_subject, trouble_in};
 use crate::analysis::words::keywords;
 use crate::protocol::format::message;
 use crate::protocol::record::split_trailer;
@@ -11,6 +11,12 @@ use crate::protocol::trust::secrets;
 const LEAST_WORDS: usize = 4;
 /// This much fits into a warning that people still read.
 const LONGEST_REASON: usize = 400;
+/// The first words of a sentence that says what to do.
+const REMEDIES: [&str; 10] =
+    ["Fix", "Avoid", "Use", "Make", "Stop", "Plug", "Teach", "Let's", "Ensure", "Address"];
+/// The first words of a paragraph that makes no sense without the one before it.
+const BACK_REFERENCES: [&str; 9] =
+    ["That", "This", "These", "It", "And", "But", "However", "Instead", "Such"];
 
 /// A subject without the numbers of its pull requests.
 fn without_numbers(mut subject: &str) -> &str {
@@ -98,11 +104,54 @@ pub fn shortened(text: &str) -> String {
     }
 }
 
-/// Why a commit was made: the paragraph that says most of what went wrong, or else the first.
+fn opens_with(text: &str, words: &[&str]) -> bool {
+    text.split([' ', ',']).next().is_some_and(|first| words.contains(&first))
+}
+
+/// How well a paragraph stands for the whole message.
+fn aptness(paragraph: &str) -> impl Ord + use<> {
+    // Quoted output is left out, and so a paragraph may break off, or start in the middle of a sentence.
+    let is_whole = paragraph.ends_with(['.', ')', '…']) && !paragraph.starts_with(char::is_lowercase);
+    let is_history = paragraph.split([' ', '(', ',']).any(is_commit_id);
+    let tells_of_trouble = trouble_in(paragraph) > 0 && !opens_with(paragraph, &REMEDIES);
+    (!paragraph.ends_with(':'), is_whole, tells_of_trouble, !is_history)
+}
+
+/// The position of the paragraph that best says what went wrong. Of equals, it is the first.
+fn problem(all: &[String]) -> Option<usize> {
+    (0..all.len()).rev().max_by_key(|position| aptness(&all[*position]))
+}
+
+/// A paragraph that refers back gets the sentence before it.
+fn in_context(all: &[String], position: usize) -> String {
+    let paragraph = &all[position];
+    match all[..position]
+        .last()
+        .filter(|before| opens_with(paragraph, &BACK_REFERENCES) && before.ends_with('.'))
+    {
+        Some(before) => shortened(&format!("{} {paragraph}", before.rsplit(". ").next().unwrap_or_default())),
+        None => shortened(paragraph),
+    }
+}
+
+fn on_one_line_each(text: &str) -> Vec<String> {
+    paragraphs(text).iter().map(|paragraph| one_line(paragraph)).collect()
+}
+
+/// Why a commit was made.
 pub fn reason(text: &str) -> Option<String> {
-    let all: Vec<_> = paragraphs(text).iter().map(|paragraph| shortened(paragraph)).collect();
-    // One that ends in a colon leads up to something that is left out. Of equals, the last one wins.
-    all.into_iter().rev().max_by_key(|paragraph| (!paragraph.ends_with(':'), trouble_in(paragraph).min(2)))
+    let all = on_one_line_each(text);
+    problem(&all).map(|position| in_context(&all, position))
+}
+
+/// The reason, and then the sentence that says what was done about it.
+fn reason_and_remedy(text: &str) -> Option<String> {
+    let all = on_one_line_each(text);
+    let position = problem(&all)?;
+    let reason = in_context(&all, position);
+    let mut later = all[position + 1..].iter().flat_map(|paragraph| paragraph.split_inclusive(". "));
+    let remedy = later.find(|sentence| opens_with(sentence, &REMEDIES) && sentence.trim_end().ends_with('.'));
+    Some(remedy.map_or(reason.clone(), |remedy| format!("{reason} {}", shortened(remedy))))
 }
 
 /// What a later editor should know: the commit's reason, or else the comment that it added. A text
@@ -113,7 +162,7 @@ pub fn lesson(text: &str, remark: Option<String>) -> Option<String> {
     let says_more = |lesson: &String| {
         !lesson.ends_with(':') && keywords(lesson).difference(&known).count() >= LEAST_NEW_WORDS
     };
-    reason(text).filter(says_more).or(remark.filter(says_more))
+    reason_and_remedy(text).filter(says_more).or(remark.filter(says_more))
 }
 
 #[cfg(test)]

@@ -33,7 +33,11 @@ fn story(page: &mut Page, precedent: &Precedent) {
 }
 
 pub fn objections(page: &mut Page, objections: &[Objection]) {
-    for found in objections {
+    // A fix that was picked onto another branch has two commits, and one story.
+    let mut told = std::collections::HashSet::new();
+    for found in
+        objections.iter().filter(|found| told.insert((&found.precedent.subject, &found.path, found.line)))
+    {
         page.gap().put(Tone::Strong, format_args!("{}:{}", found.path, found.line));
         page.put(Tone::Caution, format_args!("  {} ", verb(found.kind)))
             .put(Tone::Plain, found.commit.short());

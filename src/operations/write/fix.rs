@@ -9,7 +9,6 @@ use crate::protocol::format::message;
 use crate::protocol::format::scar::{ScarFile, command_hash};
 use crate::protocol::path;
 use crate::protocol::record::Key;
-use crate::protocol::text::is_word_char;
 use crate::protocol::trust::secrets;
 use crate::repository::git::Commit;
 use crate::repository::memory::Memory;
@@ -22,6 +21,8 @@ const MOST_SEARCHED: usize = 30;
 const PATTERN_LENGTHS: std::ops::RangeInclusive<usize> = 12..=120;
 /// With fewer names in it, a line is an idiom such as `return None`.
 const LEAST_NAMES: usize = 3;
+/// A line that starts with one of these names something, and does not do the wrong or the right thing.
+const DECLARING: [&str; 9] = ["fn", "pub", "def", "func", "function", "class", "struct", "export", "static"];
 
 /// The files that hold the fix: the program's own, or else whatever there is.
 fn fixed_files(changes: &[FileChange]) -> Vec<&FileChange> {
@@ -108,9 +109,15 @@ fn changed_symbols(change: &FileChange) -> Vec<String> {
 
 /// Whether a line could be recognised wherever it is written.
 fn is_telling(line: &&str) -> bool {
-    let names = tokens::lex(line).iter().filter(|token| token.text.starts_with(is_word_char)).count();
+    let tokens = tokens::lex(line);
+    let names =
+        tokens.iter().filter(|token| token.text.starts_with(|c: char| c.is_alphabetic() || c == '_')).count();
+    // A statement that goes on below says only half of what it does.
+    let is_whole = line.matches('(').count() == line.matches(')').count();
     PATTERN_LENGTHS.contains(&line.len())
         && names >= LEAST_NAMES
+        && is_whole
+        && !tokens.first().is_some_and(|first| DECLARING.contains(&first.text))
         && !footprint::is_import(line)
         && secrets::find(line).is_none()
 }
@@ -140,6 +147,8 @@ fn patterns(changes: &[&FileChange]) -> (String, String) {
         for hunk in change.hunks().into_iter().take(MOST_SEARCHED) {
             let size = hunk.old.len() + hunk.new.len();
             let (bad, good) = (pattern_among(&old[hunk.old], &after), pattern_among(&new[hunk.new], &before));
+            // On its own, a new line is only worth keeping if it calls or checks something.
+            let good = good.filter(|line| bad.is_some() || line.contains('('));
             let lacking = usize::from(bad.is_none()) + usize::from(good.is_none());
             candidates.push((lacking, size, bad.unwrap_or_default(), good.unwrap_or_default()));
         }

@@ -7,11 +7,11 @@ use serde::Serialize;
 use super::drafting::as_draft;
 use super::{Records, fix};
 use crate::Result;
+use crate::analysis::code::role;
 use crate::analysis::precedent::announcement::{self, PrecedentKind};
 use crate::analysis::precedent::story;
 use crate::operations::select::precedent::Sheet;
-use crate::protocol::fold::Chronicle;
-use crate::protocol::fold::Revert;
+use crate::protocol::fold::{Chronicle, Revert};
 use crate::protocol::format::message;
 use crate::protocol::format::scar::ScarFile;
 use crate::protocol::oid::Oid;
@@ -118,8 +118,10 @@ impl Prospect<'_> {
     /// A draft is worth reading when it says why, about code that is still there. Evidence comes next.
     fn rank(&self) -> impl Ord + use<> {
         let trouble = self.lesson.as_deref().map_or(0, announcement::trouble_in).min(1);
+        let mends = !announcement::adds_feature(message::subject(&self.commit.message));
         std::cmp::Reverse((
             self.lesson.is_some(),
+            mends,
             self.holds,
             trouble,
             self.case.lesson.weight(),
@@ -162,6 +164,10 @@ impl Prospect<'_> {
         }
         scar.lesson = self.lesson.clone().unwrap_or(scar.lesson);
         scar.severity = self.severity().to_string();
+        // A test inside the fixed file cannot be laid over the code from before the fix.
+        if !self.case.lesson.tests.iter().any(|test| role::is_test(test)) {
+            scar.verifier = Default::default();
+        }
         if self.is_revert() {
             let approach = self.approach(memory);
             let reason =
