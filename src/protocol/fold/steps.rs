@@ -1,4 +1,6 @@
 //! The fold: every declaration of one id becomes one record, with a lifecycle and a grade.
+//!
+//! [`fold`] takes the numbered steps of `spec/fold.md` in order, with one function for each.
 
 use std::collections::BTreeSet;
 
@@ -13,71 +15,253 @@ use crate::protocol::record::{Block, Flag, Grade, Key, Lifecycle, parse_date};
 pub fn fold(id: &str, related: Vec<Declaration>, today: NaiveDate, history: &impl Ancestry) -> Option<Entry> {
     let (mut own, others): (Vec<_>, Vec<_>) = related.into_iter().partition(|d| d.id == id);
     own.sort_by_key(clock_order);
+
+    drop_drafts(&mut own);
+    let protection = Protection::of(&own);
+    let (mut counted, outsiders): (Vec<_>, Vec<_>) = own.into_iter().partition(|d| counts(d, protection));
+    if counted.is_empty() {
+        return None;
+    }
+    let mut flags = BTreeSet::new();
+    flag_outsiders(&counted, &outsiders, history, &mut flags);
+    apply_reverts(&mut counted, &outsiders, protection, &mut flags);
+    let block = merge(&counted, history);
+    let Fate { lifecycle, superseded_by } =
+        settle_lifecycle(id, &counted, &others, protection, history, &mut flags);
+    let lifecycle = apply_expiry(lifecycle, &block, &counted, today, history, &mut flags);
+    flag_evidence(&counted, &mut flags);
+    let grade = grade(&counted, &block, lifecycle, &flags);
+
+    Some(Entry {
+        id: id.to_owned(),
+        block,
+        grade,
+        lifecycle,
+        flags,
+        superseded_by,
+        declarations: counted,
+        scope: Vec::new(),
+    })
+}
+
+/// Step 1: draft files are dropped, unless there is nothing else.
+fn drop_drafts(own: &mut Vec<Declaration>) {
     if !own.iter().all(is_draft) {
         own.retain(|d| !is_draft(d));
     }
-    let attested = own.iter().any(Declaration::is_attested);
-    let reviewed = own.iter().any(is_reviewed);
-    let counts = |d: &Declaration| d.has_standing() || (!attested && (!reviewed || is_reviewed(d)));
-    let (mut kept, outsiders): (Vec<_>, Vec<_>) = own.into_iter().partition(counts);
-    kept.first()?;
+}
 
-    let mut flags = BTreeSet::new();
-    let undone = |d: &Declaration| d.revert == Revert::Yes || (d.revert == Revert::Alleged && !attested);
-    if kept.iter().all(undone) && outsiders.iter().all(|d| undone(d) || !is_copy(d, &kept)) {
-        flags.insert(Flag::Reverted);
-    } else if kept.iter().any(|d| d.revert == Revert::Alleged && attested) {
-        flags.insert(Flag::Contested);
+/// What shields a record from writers without standing.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Protection {
+    /// One of its declarations is attested.
+    Attested,
+    /// None is attested, but one is a reviewed file.
+    Reviewed,
+    Unprotected,
+}
+
+impl Protection {
+    fn of(own: &[Declaration]) -> Self {
+        if own.iter().any(Declaration::is_attested) {
+            Self::Attested
+        } else if own.iter().any(is_reviewed) {
+            Self::Reviewed
+        } else {
+            Self::Unprotected
+        }
     }
-    for outsider in outsiders {
-        if !is_copy(&outsider, &kept) && !kept.iter().any(|d| descends(d, &outsider, history)) {
+}
+
+/// Step 2: who counts.
+fn counts(d: &Declaration, protection: Protection) -> bool {
+    match protection {
+        Protection::Attested => d.has_standing(),
+        Protection::Reviewed => d.has_standing() || is_reviewed(d),
+        Protection::Unprotected => true,
+    }
+}
+
+/// Step 3: a declaration that does not count contests the record, unless it is a copy or one that
+/// counts was written on top of it.
+fn flag_outsiders(
+    counted: &[Declaration],
+    outsiders: &[Declaration],
+    history: &impl Ancestry,
+    flags: &mut BTreeSet<Flag>,
+) {
+    for outsider in outsiders.iter().filter(|outsider| !is_copy(outsider, counted)) {
+        let is_overwritten = counted.iter().any(|d| descends(d, outsider, history));
+        if !is_overwritten {
             flags.insert(Flag::Contested);
         }
     }
-    // A reverted update no longer counts, as long as something else does.
-    if !kept.iter().all(undone) {
-        kept.retain(|d| !undone(d));
-    }
+}
 
-    let block = merge(&kept, history);
-    let mut lifecycle =
-        kept.iter().rev().find_map(|d| d.scar()).map_or(Lifecycle::Active, |scar| scar.state());
-    let mut superseded_by: BTreeSet<_> = kept.iter().filter_map(|d| d.scar()?.successor()).collect();
-    let attempts = others.iter().filter(|d| ends(d, id) && !is_answered(d, &kept, history));
-    let (endings, refused): (Vec<_>, Vec<_>) =
-        attempts.partition(|d| d.has_standing() || !(attested || reviewed));
-    flags.extend(refused.first().map(|_| Flag::Contested));
-    if let Some(last) = latest(endings.iter().copied(), history) {
-        lifecycle = if last.block.has(Key::Retired) { Lifecycle::Retired } else { Lifecycle::Superseded };
+/// Step 4: the record is reverted if all that count are, and all copies too. If only some that
+/// count are reverted, those no longer count.
+fn apply_reverts(
+    counted: &mut Vec<Declaration>,
+    outsiders: &[Declaration],
+    protection: Protection,
+    flags: &mut BTreeSet<Flag>,
+) {
+    // Against an attested record, a revert that is only alleged does no more than contest it.
+    let is_attested = protection == Protection::Attested;
+    if is_attested && counted.iter().any(|d| d.revert == Revert::Alleged) {
+        flags.insert(Flag::Contested);
     }
-    let successors = endings.iter().filter(|d| !d.block.has(Key::Retired));
-    superseded_by.extend(successors.map(|d| d.block.get(Key::Successor).unwrap_or(&d.id).to_owned()));
-    if let Some(expires) = block.get(Key::Expires) {
-        match parse_date(expires).filter(|_| !expiry_is_disputed(&kept, history)) {
-            Some(day) if day < today && lifecycle == Lifecycle::Active => lifecycle = Lifecycle::Expired,
-            Some(_) => {}
-            None => flags.extend([Flag::Review]),
+    let is_reverted = |d: &Declaration| match d.revert {
+        Revert::Yes => true,
+        Revert::Alleged => !is_attested,
+        Revert::No => false,
+    };
+    if counted.iter().all(is_reverted) {
+        let mut copies = outsiders.iter().filter(|outsider| is_copy(outsider, counted));
+        if copies.all(is_reverted) {
+            flags.insert(Flag::Reverted);
+        }
+    } else {
+        counted.retain(|d| !is_reverted(d));
+    }
+}
+
+/// Step 5: keys that repeat unite, and each other key takes its latest value.
+fn merge(counted: &[Declaration], history: &impl Ancestry) -> Block {
+    if let [only] = counted {
+        return only.block.clone();
+    }
+    let merged = without_weaker_copies(counted);
+    let trailers = merged.iter().flat_map(|d| d.block.trailers());
+    let single_keys: BTreeSet<_> =
+        trailers.clone().filter_map(|t| t.known()).filter(|key| !key.repeats()).collect();
+    let latest_values = single_keys.into_iter().filter_map(|key| {
+        let stating = merged.iter().copied().filter(|d| d.block.has(key));
+        latest(stating, history)?.block.trailers().iter().find(|t| t.key == key.as_str())
+    });
+    // A canonical block keeps the last value of a key that does not repeat.
+    Block::from_canonical(trailers.chain(latest_values))
+}
+
+/// Leaves out each declaration that a stronger one includes.
+fn without_weaker_copies(counted: &[Declaration]) -> Vec<&Declaration> {
+    let strongest = counted.iter().map(Strength::of).max();
+    let is_weaker_copy = |d: &Declaration| {
+        let strength = Strength::of(d);
+        let mut stronger = counted.iter().filter(|other| Strength::of(other) > strength);
+        Some(strength) < strongest && stronger.any(|other| other.block.includes(&d.block))
+    };
+    counted.iter().filter(|d| !is_weaker_copy(d)).collect()
+}
+
+/// The strengths 0, 1 and 2 of the spec.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Strength {
+    Inherited,
+    Ordinary,
+    Attested,
+}
+
+impl Strength {
+    fn of(d: &Declaration) -> Self {
+        if d.is_attested() {
+            Self::Attested
+        } else if d.block.provenance() == Provenance::Inherited {
+            Self::Inherited
+        } else {
+            Self::Ordinary
         }
     }
-    flags.extend(kept.iter().all(|d| d.recovered).then_some(Flag::Recovered));
-    flags.extend(kept.iter().filter_map(|d| d.scar()?.evidence_flag()));
+}
 
-    let demoted = [Flag::Reverted, Flag::Unconfirmed, Flag::Invalid].iter().any(|flag| flags.contains(flag));
-    let vouched = kept.iter().any(Declaration::is_attested) && block.provenance() == Provenance::Authored;
-    let grade = if kept.iter().any(|d| d.hostile) {
-        Grade::Blocked
-    } else if vouched && lifecycle == Lifecycle::Active && !demoted {
+/// What has become of a record, expiry aside.
+struct Fate {
+    lifecycle: Lifecycle,
+    superseded_by: BTreeSet<String>,
+}
+
+/// Step 6: the lifecycle starts as the state of the last scar file. Then `others`, the declarations
+/// of other ids, may end the record.
+fn settle_lifecycle(
+    id: &str,
+    counted: &[Declaration],
+    others: &[Declaration],
+    protection: Protection,
+    history: &impl Ancestry,
+    flags: &mut BTreeSet<Flag>,
+) -> Fate {
+    let last_file = counted.iter().rev().find_map(Declaration::scar);
+    let mut lifecycle = last_file.map_or(Lifecycle::Active, |scar| scar.state());
+    let mut superseded_by: BTreeSet<_> = counted.iter().filter_map(|d| d.scar()?.successor()).collect();
+
+    let mut endings = Vec::new();
+    for other in others.iter().filter(|other| ends(other, id)) {
+        if is_taken_back(other, counted, history) {
+            continue;
+        }
+        if protection != Protection::Unprotected && !other.has_standing() {
+            flags.insert(Flag::Contested);
+            continue;
+        }
+        if !other.block.has(Key::Retired) {
+            let successor = other.block.get(Key::Successor).unwrap_or(&other.id);
+            superseded_by.insert(successor.to_owned());
+        }
+        endings.push(other);
+    }
+    if let Some(deciding) = latest(endings, history) {
+        lifecycle = if deciding.block.has(Key::Retired) { Lifecycle::Retired } else { Lifecycle::Superseded };
+    }
+    Fate { lifecycle, superseded_by }
+}
+
+/// Step 7: an active record expires after its last day. An `Expires` that is no date, or is
+/// disputed, asks for a review instead.
+fn apply_expiry(
+    lifecycle: Lifecycle,
+    block: &Block,
+    counted: &[Declaration],
+    today: NaiveDate,
+    history: &impl Ancestry,
+    flags: &mut BTreeSet<Flag>,
+) -> Lifecycle {
+    let Some(expires) = block.get(Key::Expires) else { return lifecycle };
+    let Some(last_day) = parse_date(expires).filter(|_| !expiry_is_disputed(counted, history)) else {
+        flags.insert(Flag::Review);
+        return lifecycle;
+    };
+    if lifecycle == Lifecycle::Active && last_day < today { Lifecycle::Expired } else { lifecycle }
+}
+
+/// Step 8: the flags for how the record was found, and for the proof in its files.
+fn flag_evidence(counted: &[Declaration], flags: &mut BTreeSet<Flag>) {
+    if counted.iter().all(|d| d.recovered) {
+        flags.insert(Flag::Recovered);
+    }
+    flags.extend(counted.iter().filter_map(|d| d.scar()?.evidence_flag()));
+}
+
+/// Step 9: the grade.
+fn grade(counted: &[Declaration], block: &Block, lifecycle: Lifecycle, flags: &BTreeSet<Flag>) -> Grade {
+    if counted.iter().any(|d| d.hostile) {
+        return Grade::Blocked;
+    }
+    let is_vouched_for =
+        counted.iter().any(Declaration::is_attested) && block.provenance() == Provenance::Authored;
+    let is_demoted =
+        [Flag::Reverted, Flag::Unconfirmed, Flag::Invalid].iter().any(|flag| flags.contains(flag));
+    if is_vouched_for && lifecycle == Lifecycle::Active && !is_demoted {
         Grade::Directive
     } else {
         Grade::Claim
-    };
-    let (id, scope) = (id.to_owned(), Vec::new());
-    Some(Entry { id, block, grade, lifecycle, flags, superseded_by, declarations: kept, scope })
+    }
 }
 
 /// The order where ancestry does not decide: commits by time, then the files.
 fn clock_order(d: &Declaration) -> impl Ord + use<> {
-    (d.commit().is_none(), d.commit().map(|site| (site.time, site.commit)), d.store, d.written)
+    let is_file = d.commit().is_none();
+    let time_then_id = d.commit().map(|site| (site.time, site.commit));
+    (is_file, time_then_id, d.store, d.written)
 }
 
 fn is_draft(d: &Declaration) -> bool {
@@ -89,9 +273,9 @@ fn is_reviewed(d: &Declaration) -> bool {
 }
 
 /// Whether `d` says nothing that the counted declarations do not.
-fn is_copy(d: &Declaration, kept: &[Declaration]) -> bool {
-    d.scar().is_none_or(|scar| scar.state() == Lifecycle::Active)
-        && kept.iter().any(|k| k.block.includes(&d.block))
+fn is_copy(d: &Declaration, counted: &[Declaration]) -> bool {
+    let changes_state = d.scar().is_some_and(|scar| scar.state() != Lifecycle::Active);
+    !changes_state && counted.iter().any(|original| original.block.includes(&d.block))
 }
 
 /// Whether `newer` was written on top of `older`.
@@ -109,50 +293,34 @@ fn ends(d: &Declaration, id: &str) -> bool {
 }
 
 /// Whether the record has since superseded `other` in turn, which takes it back.
-fn is_answered(other: &Declaration, kept: &[Declaration], history: &impl Ancestry) -> bool {
-    let mut replies = kept.iter().filter(|d| ends(d, &other.id));
-    replies.any(|reply| latest([other, reply].into_iter(), history).is_some_and(|d| std::ptr::eq(d, reply)))
+fn is_taken_back(other: &Declaration, counted: &[Declaration], history: &impl Ancestry) -> bool {
+    let is_later = |reply| latest([other, reply], history).is_some_and(|last| std::ptr::eq(last, reply));
+    counted.iter().filter(|d| ends(d, &other.id)).any(is_later)
 }
 
 /// The latest by ancestry and then by time. Among equals, the last one given.
 fn latest<'a>(
-    all: impl Iterator<Item = &'a Declaration>,
+    all: impl IntoIterator<Item = &'a Declaration>,
     history: &impl Ancestry,
 ) -> Option<&'a Declaration> {
-    let (files, commits): (Vec<_>, Vec<_>) = all.partition(|d| d.commit().is_none());
+    let (files, commits): (Vec<_>, Vec<_>) = all.into_iter().partition(|d| d.commit().is_none());
     let heads = history.heads(commits, |d| d.site.map_or(0, |site| site.number));
     heads.into_iter().chain(files).max_by_key(|d| clock_order(d))
 }
 
-/// Repeatable keys unite; each of the others takes its latest value.
-fn merge(kept: &[Declaration], history: &impl Ancestry) -> Block {
-    if let [only] = kept {
-        return only.block.clone();
-    }
-    // A copy under a weaker provenance changes nothing.
-    let strength =
-        |d: &Declaration| u8::from(d.is_attested()) + u8::from(d.block.provenance() != Provenance::Inherited);
-    let strongest = kept.iter().map(strength).max().unwrap_or(0);
-    let weaker_copy = |d: &Declaration| {
-        strength(d) < strongest
-            && kept.iter().any(|k| strength(k) > strength(d) && k.block.includes(&d.block))
-    };
-    let voices: Vec<_> = kept.iter().filter(|d| !weaker_copy(d)).collect();
-    let trailers = || voices.iter().flat_map(|d| d.block.trailers());
-    let singles: BTreeSet<_> = trailers().filter_map(|t| t.known()).filter(|key| !key.repeats()).collect();
-    let winners = singles.into_iter().filter_map(|key| {
-        let winner = latest(voices.iter().copied().filter(|d| d.block.has(key)), history)?;
-        winner.block.trailers().iter().find(|t| t.key == key.as_str())
-    });
-    Block::from_canonical(trailers().chain(winners))
+/// Whether another commit made in the same second as the deciding one gives another `Expires`.
+fn expiry_is_disputed(counted: &[Declaration], history: &impl Ancestry) -> bool {
+    let mut stating = counted.iter().filter(|d| d.block.has(Key::Expires));
+    let Some(deciding) = latest(stating.clone(), history) else { return false };
+    stating.any(|d| {
+        d.block.get(Key::Expires) != deciding.block.get(Key::Expires) && is_simultaneous(d, deciding)
+    })
 }
 
-/// Whether another commit made in the same second as the deciding one gives another `Expires`.
-fn expiry_is_disputed(kept: &[Declaration], history: &impl Ancestry) -> bool {
-    let stated = || kept.iter().filter(|d| d.block.has(Key::Expires));
-    let Some(winner) = latest(stated(), history) else { return false };
-    stated().any(|d| {
-        d.block.get(Key::Expires) != winner.block.get(Key::Expires)
-            && d.commit().zip(winner.commit()).is_some_and(|(a, b)| a.time == b.time && a.commit != b.commit)
-    })
+/// Whether two declarations are on different commits of the same second.
+fn is_simultaneous(one: &Declaration, other: &Declaration) -> bool {
+    match (one.commit(), other.commit()) {
+        (Some(one), Some(other)) => one.time == other.time && one.commit != other.commit,
+        _ => false,
+    }
 }
