@@ -3,7 +3,13 @@
 use super::{is_common, keyword, split};
 
 /// The share of an alternative's weight that a proposal has to mention.
-pub const COVERAGE: f64 = 0.6;
+const COVERAGE: f64 = 0.6;
+/// A shorter chunk, such as `v2`, stands for too many things to be a name.
+const SHORTEST_NAME: usize = 3;
+/// What is left of a name without its affix must be this long, or `mysql` would become `mys`.
+const SHORTEST_CORE: usize = 5;
+/// Chinese, Japanese and Korean start at this code point. Spaces do not mark their words.
+const FIRST_UNSPACED: char = '\u{2e80}';
 
 const PREPOSITIONS: [&str; 17] = [
     "for", "in", "on", "at", "to", "from", "with", "into", "inside", "as", "when", "that", "so", "because",
@@ -78,33 +84,59 @@ pub fn wrapped_name(key: &str) -> Option<&str> {
 }
 
 fn stands_alone(part: &str) -> bool {
-    part.len() > 4 && !is_common(part)
+    part.len() >= SHORTEST_CORE && !is_common(part)
 }
 
 /// The pieces of a text that could be one name, such as `--force`, `os.system` or `stage77`.
 pub fn chunks(text: &str) -> impl Iterator<Item = &str> {
-    let inside =
-        |c: char| c.is_ascii_alphanumeric() || "_-.".contains(c) || (c.is_alphabetic() && c < '\u{2e80}');
-    text.split(move |c| !inside(c)).map(|chunk| chunk.trim_end_matches(['.', '-'])).filter(|c| !c.is_empty())
+    let pieces = text.split(|c| !can_be_in_name(c));
+    pieces.map(|piece| piece.trim_end_matches(['.', '-'])).filter(|chunk| !chunk.is_empty())
 }
 
-fn name_class(chunk: &str, in_span: bool) -> Option<Class> {
-    let parts = split(chunk);
-    let everyday = parts.iter().all(|part| is_common(&part.to_lowercase()));
-    let capitalised = chunk.starts_with(char::is_uppercase) && chunk.contains(char::is_lowercase);
-    if !chunk.contains(char::is_alphabetic) || squash(chunk).len() < 3 {
-        None
-    } else if chunk.starts_with("--") || (parts.len() > 1 && chunk.contains(['_', '.'])) {
-        Some(Class::Code)
-    } else if chunk.contains('-') && !in_span {
-        None
-    } else if capitalised && !everyday && !chunk.ends_with("ing") {
-        Some(Class::Product)
-    } else if chunk.starts_with(char::is_alphabetic) && (parts.len() > 1 || (in_span && !everyday)) {
-        Some(Class::Code)
-    } else {
-        None
+fn can_be_in_name(c: char) -> bool {
+    c.is_ascii_alphanumeric() || "_-.".contains(c) || (c.is_alphabetic() && c < FIRST_UNSPACED)
+}
+
+/// The Chinese, Japanese and Korean words of a text, which [`chunks`] leaves out.
+pub fn unspaced_words(text: &str) -> impl Iterator<Item = &str> {
+    split(text).into_iter().filter(|word| word.starts_with(|c| c >= FIRST_UNSPACED))
+}
+
+/// Whether a piece of text stands between backticks.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Markup {
+    Prose,
+    CodeSpan,
+}
+
+/// The class of a chunk that is a name. Ordinary words have none.
+fn name_class(chunk: &str, markup: Markup) -> Option<Class> {
+    if !chunk.contains(char::is_alphabetic) || squash(chunk).len() < SHORTEST_NAME {
+        return None;
     }
+    let parts = split(chunk);
+    let is_compound = parts.len() > 1;
+    let is_flag = chunk.starts_with("--");
+    if is_flag || (is_compound && chunk.contains(['_', '.'])) {
+        return Some(Class::Code);
+    }
+    if chunk.contains('-') && markup == Markup::Prose {
+        return None;
+    }
+    let is_everyday = parts.iter().all(|part| is_common(&part.to_lowercase()));
+    let is_capitalised = chunk.starts_with(char::is_uppercase) && chunk.contains(char::is_lowercase);
+    // "Sharding" has its capital only because it comes first.
+    if is_capitalised && !is_everyday && !chunk.ends_with("ing") {
+        return Some(Class::Product);
+    }
+    let looks_like_code = is_compound || (markup == Markup::CodeSpan && !is_everyday);
+    (chunk.starts_with(char::is_alphabetic) && looks_like_code).then_some(Class::Code)
+}
+
+/// The text up to "instead of". What follows is what was chosen, and no part of what was ruled out.
+fn without_the_choice(text: &str) -> &str {
+    let choice = [" instead of ", " rather than "].iter().filter_map(|cue| text.find(cue)).min();
+    &text[..choice.unwrap_or(text.len())]
 }
 
 impl Alternative {
@@ -113,56 +145,64 @@ impl Alternative {
         let parts: Vec<_> = text.split(" or ").collect();
         let options: Vec<_> = parts.iter().map(|part| Self::parse(part)).collect();
         let is_enough = |option: &Self| option.terms.len() > 1 || option.terms.iter().any(Term::is_name);
-        let whole =
-            parts.iter().all(|part| part.matches('`').count() % 2 == 0) && options.iter().all(is_enough);
-        if whole { options } else { vec![Self::parse(text)] }
+        let splits_a_span = parts.iter().any(|part| part.matches('`').count() % 2 == 1);
+        if !splits_a_span && options.iter().all(is_enough) { options } else { vec![Self::parse(text)] }
     }
 
     fn parse(text: &str) -> Self {
         let words = split(text).iter().map(|word| word.to_lowercase()).collect();
         let mut alternative = Self { words, ..Self::default() };
         let mut in_head = true;
-        // What follows "instead of" is what was chosen, and no part of what was ruled out.
-        let chosen = [" instead of ", " rather than "].iter().filter_map(|cue| text.find(cue)).min();
-        for (n, segment) in text[..chosen.unwrap_or(text.len())].split('`').enumerate() {
-            let in_span = n % 2 == 1;
-            alternative.spans.extend(in_span.then(|| segment.to_owned()));
+        for (position, segment) in without_the_choice(text).split('`').enumerate() {
+            let markup = if position % 2 == 1 { Markup::CodeSpan } else { Markup::Prose };
+            if markup == Markup::CodeSpan {
+                alternative.spans.push(segment.to_owned());
+            }
             for chunk in chunks(segment).map(|chunk| chunk.strip_suffix(".js").unwrap_or(chunk)) {
-                in_head &= in_span || alternative.terms.is_empty() || !PREPOSITIONS.contains(&chunk);
-                match name_class(chunk, in_span) {
-                    None if !in_span => {
-                        chunk.split('-').for_each(|part| alternative.add(part, false, in_head))
+                let is_prose = markup == Markup::Prose;
+                if is_prose && !alternative.terms.is_empty() && PREPOSITIONS.contains(&chunk) {
+                    in_head = false;
+                }
+                if is_prose && name_class(chunk, markup).is_none() {
+                    // A part may still be a name, as in "Redis-backed".
+                    for part in chunk.split('-') {
+                        alternative.add(part, markup, in_head);
                     }
-                    _ => alternative.add(chunk, in_span, in_head),
+                } else {
+                    alternative.add(chunk, markup, in_head);
                 }
             }
-            for word in split(segment).into_iter().filter(|word| word.starts_with(|c| c >= '\u{2e80}')) {
-                alternative.add(word, false, in_head);
+            for word in unspaced_words(segment) {
+                alternative.add(word, Markup::Prose, in_head);
             }
         }
         // A lone rare word, such as `winston`, is a product whatever its letter case.
         if let [only] = &mut alternative.terms[..]
             && only.class == Class::Rare
         {
-            (only.class, only.key) = (Class::Product, name_key(&only.text));
+            only.class = Class::Product;
+            only.key = name_key(&only.text);
         }
         alternative
     }
 
-    fn add(&mut self, chunk: &str, in_span: bool, in_head: bool) {
-        let mut push = |key: String, text: &str, class| {
-            if self.terms.iter().all(|term| term.key != key) {
-                self.terms.push(Term { key, text: text.to_owned(), class, in_head });
-            }
-        };
-        if let Some(class) = name_class(chunk, in_span) {
-            return push(name_key(chunk), chunk, class);
+    /// Adds a chunk as one name, or else word by word.
+    fn add(&mut self, chunk: &str, markup: Markup, in_head: bool) {
+        if let Some(class) = name_class(chunk, markup) {
+            self.add_once(Term { key: name_key(chunk), text: chunk.to_owned(), class, in_head });
+            return;
         }
         for word in split(chunk) {
-            let common = word.starts_with(char::is_numeric) || is_common(&word.to_lowercase());
-            if let Some(key) = keyword(word) {
-                push(key, word, if common { Class::Common } else { Class::Rare });
-            }
+            let Some(key) = keyword(word) else { continue };
+            let is_everyday = word.starts_with(char::is_numeric) || is_common(&word.to_lowercase());
+            let class = if is_everyday { Class::Common } else { Class::Rare };
+            self.add_once(Term { key, text: word.to_owned(), class, in_head });
+        }
+    }
+
+    fn add_once(&mut self, term: Term) {
+        if self.terms.iter().all(|known| known.key != term.key) {
+            self.terms.push(term);
         }
     }
 
@@ -176,16 +216,30 @@ impl Alternative {
         self.terms.iter().map(Term::weight).sum()
     }
 
-    /// For each term, the fewest terms that any match through it has, for the index to filter by.
+    /// Whether terms of this much weight are enough of it.
+    pub fn is_covered_at(&self, weight: u32) -> bool {
+        f64::from(weight) >= f64::from(self.weight()) * COVERAGE
+    }
+
+    /// Each term's key, with the fewest terms that a proposal needs to match through it. The index
+    /// filters by that number. A name can be enough alone.
     pub fn postings(&self) -> impl Iterator<Item = (&str, u8)> {
-        let mut words: Vec<_> = self.terms.iter().filter(|term| !term.is_name()).map(Term::weight).collect();
-        words.sort_unstable_by(|a, b| b.cmp(a));
-        let sums = words.iter().scan(0, |sum, weight| {
-            *sum += weight;
-            Some(f64::from(*sum))
-        });
-        let short = sums.take_while(|sum| *sum < f64::from(self.weight()) * COVERAGE).count();
-        let needed = (short + 1).min(u8::MAX.into()) as u8;
+        let needed = u8::try_from(self.fewest_covering_words()).unwrap_or(u8::MAX);
         self.terms.iter().map(move |term| (term.key.as_str(), if term.is_name() { 1 } else { needed }))
+    }
+
+    /// How many ordinary words cover it, heaviest first. One more than it has, if they cannot.
+    fn fewest_covering_words(&self) -> usize {
+        let mut weights: Vec<_> =
+            self.terms.iter().filter(|term| !term.is_name()).map(Term::weight).collect();
+        weights.sort_unstable();
+        let mut covered = 0;
+        for (taken, weight) in weights.iter().rev().enumerate() {
+            covered += weight;
+            if self.is_covered_at(covered) {
+                return taken + 1;
+            }
+        }
+        weights.len() + 1
     }
 }

@@ -3,7 +3,9 @@
 
 pub mod alternative;
 pub mod cost;
+mod destruction;
 pub mod proposal;
+mod sentence;
 pub mod task;
 
 use std::collections::{BTreeSet, HashSet};
