@@ -2,13 +2,15 @@
 
 use chrono::{DateTime, SubsecRound, Utc};
 use serde::Serialize;
+use serde_json::{Map, Value, json};
 
 use super::Search;
 use crate::Result;
 use crate::analysis::code::failure::Failure;
 use crate::operations::select::focus::Focus;
 use crate::operations::select::score::{self, Scored};
-use crate::protocol::fold::Record;
+use crate::protocol::fold::{Entry, Record};
+use crate::protocol::format::scar::Dependency;
 use crate::protocol::record::{Grade, Key};
 use crate::protocol::trust::{screen, secrets};
 use crate::repository::drift::{Freshness, Inspector};
@@ -99,7 +101,7 @@ pub struct Recalled {
     /// The same on one line.
     pub explanation: String,
     /// Its anchors by kind.
-    pub anchors: serde_json::Map<String, serde_json::Value>,
+    pub anchors: Map<String, Value>,
     /// The record.
     #[serde(flatten)]
     pub record: Record,
@@ -107,35 +109,43 @@ pub struct Recalled {
 
 fn describe(found: &Scored, inspector: &Inspector) -> Recalled {
     let record = found.entry.publish();
-    let reasons = found.signals.iter().filter(|_| record.grade != Grade::Blocked);
-    let matches: Vec<_> = reasons.map(|(signal, points)| format!("{signal}(+{points})")).collect();
-    let values = |key: Key| record.values(key.as_str()).collect::<Vec<_>>();
-    let dependencies =
-        values(Key::Dependency).into_iter().map(crate::protocol::format::scar::Dependency::parse);
-    let anchors = serde_json::json!({
-        "files": record.paths,
-        "symbols": values(Key::Symbol),
-        "commands": values(Key::Command),
-        "error_signatures": values(Key::Error),
-        "dependencies": dependencies.collect::<Vec<_>>(),
-    });
-    let anchors = anchors.as_object().into_iter().flatten().filter(|(_, list)| list.get(0).is_some());
+    // Why a blocked record matched would give away some of its text.
+    let awards = if record.grade == Grade::Blocked { &[] } else { found.signals.as_slice() };
+    let matches: Vec<_> =
+        awards.iter().map(|award| format!("{}(+{})", award.signal.as_str(), award.points)).collect();
+    let title = record.get(Key::Title).or(record.subject.as_deref());
+    let lesson = [Key::Warn, Key::RuledOut, Key::Limit].into_iter().find_map(|key| record.get(key));
+    let percent = (f64::from(found.score()) * 100.0 / f64::from(score::HIGHEST)).round();
     Recalled {
         id: record.name().to_owned(),
-        title: record.get(Key::Title).or(record.subject.as_deref()).unwrap_or_default().to_owned(),
-        lesson: [Key::Warn, Key::RuledOut, Key::Limit]
-            .into_iter()
-            .find_map(|key| record.get(key))
-            .unwrap_or_default()
-            .to_owned(),
+        title: title.unwrap_or_default().to_owned(),
+        lesson: lesson.unwrap_or_default().to_owned(),
         score: found.score(),
-        confidence: (f64::from(found.score()) * 100.0 / f64::from(score::HIGHEST)).round() / 100.0,
+        confidence: percent / 100.0,
         freshness: inspector.freshness(&found.entry).unwrap_or(Freshness::Current),
         explanation: matches.join(", "),
         matches,
-        anchors: anchors.map(|(key, list)| (key.clone(), list.clone())).collect(),
+        anchors: anchors_by_kind(&record),
         record,
     }
+}
+
+/// A record's anchors under the keys of a scar file. A kind without any is left out.
+fn anchors_by_kind(record: &Record) -> Map<String, Value> {
+    let values = |key: Key| record.values(key.as_str()).collect::<Vec<_>>();
+    let dependencies: Vec<_> = values(Key::Dependency).into_iter().map(Dependency::parse).collect();
+    let kinds = [
+        ("files", json!(record.paths)),
+        ("symbols", json!(values(Key::Symbol))),
+        ("commands", json!(values(Key::Command))),
+        ("error_signatures", json!(values(Key::Error))),
+        ("dependencies", json!(dependencies)),
+    ];
+    kinds
+        .into_iter()
+        .filter(|(_, list)| *list != json!([]))
+        .map(|(kind, list)| (kind.to_owned(), list))
+        .collect()
 }
 
 impl Search<'_> {
@@ -146,16 +156,16 @@ impl Search<'_> {
 
     /// The few records that fit best, each with its score and the reasons for it.
     pub fn recall(&self, Recall { focus, threshold, top_k }: &Recall) -> Result<Recollection> {
-        let (settings, target) = (Settings::read(&self.repo.present()), focus.resolve(self.repo)?.specific());
+        let settings = Settings::read(&self.repo.present());
+        let target = focus.resolve(self.repo)?.specific();
         let threshold = threshold.unwrap_or(settings.abstain_threshold);
         let top_k = top_k.unwrap_or(settings.top_k);
         let signatures = target.failure.signatures.iter().map(|text| secrets::redact(screen::withhold(text)));
         let failure = Failure { signatures: signatures.collect(), ..target.failure.clone() };
         self.repo.read(|memory| {
             let inspector = Inspector { memory, now: &self.repo.present() };
-            let found = score::select(memory, &target, |entry| {
-                entry.in_force() && entry.block.advice().next().is_some()
-            });
+            let wanted = |entry: &Entry| entry.in_force() && entry.block.advice().next().is_some();
+            let found = score::select(memory, &target, wanted);
             let results = found.iter().filter(|found| found.score() >= threshold).take(top_k);
             let results: Vec<_> = results.map(|found| describe(found, &inspector)).collect();
             let files = target.places.iter().map(|place| place.as_str().to_owned()).collect();

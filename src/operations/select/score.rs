@@ -1,14 +1,13 @@
 //! The one scorer and the one ranking behind every command that selects records.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use self::words::task;
 use super::focus::Target;
-use super::touch::Overlap;
+use super::touch::{Overlap, Touch};
 use crate::analysis::code::failure;
-use crate::analysis::words;
+use crate::analysis::words::{self, task};
 use crate::protocol::digest::symbols::same_name;
 use crate::protocol::fold::Entry;
 use crate::protocol::format::scar::Dependency;
@@ -16,114 +15,212 @@ use crate::protocol::record::{Grade, Key};
 use crate::repository::index::cues::Cue;
 use crate::repository::memory::Memory;
 
-const FILE: u32 = 5;
-const ERROR: u32 = 4;
-const SYMBOL: u32 = 3;
-const DEPENDENCY: u32 = 3;
-const COMMAND: u32 = 2;
-const TASK: u32 = 2;
-pub const HIGHEST: u32 = FILE + ERROR + SYMBOL + DEPENDENCY + COMMAND + TASK;
+/// The score of a record that has every signal.
+pub const HIGHEST: u32 = Signal::File.worth()
+    + Signal::Error.worth()
+    + Signal::Symbol.worth()
+    + Signal::Dependency.worth()
+    + Signal::Command.worth()
+    + Signal::Task.worth();
 
 /// How many records are considered for the words of a task alone.
 const BY_WORDS_ALONE: usize = 50;
+/// A shorter error message, such as "not found", turns up in unrelated output.
+const SHORTEST_TELLING_MESSAGE: usize = 16;
+
+/// A way in which a record can match a target.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Signal {
+    File,
+    Error,
+    Symbol,
+    Dependency,
+    Command,
+    /// It shares words with the task, and gets a point for each.
+    Task,
+}
+
+impl Signal {
+    /// The most points that it gives.
+    const fn worth(self) -> u32 {
+        match self {
+            Self::File => 5,
+            Self::Error => 4,
+            Self::Symbol | Self::Dependency => 3,
+            Self::Command | Self::Task => 2,
+        }
+    }
+
+    /// Its name in JSON.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::File => "file",
+            Self::Error => "error",
+            Self::Symbol => "symbol",
+            Self::Dependency => "dependency",
+            Self::Command => "command",
+            Self::Task => "task",
+        }
+    }
+}
+
+/// The points that a record got for one signal.
+#[derive(Clone, Copy)]
+pub struct Award {
+    pub signal: Signal,
+    pub points: u32,
+}
+
+impl Award {
+    fn full(signal: Signal) -> Self {
+        Self { signal, points: signal.worth() }
+    }
+
+    /// One word in common is chance.
+    fn is_chance(&self) -> bool {
+        self.signal == Signal::Task && self.points == 1
+    }
+}
 
 pub struct Scored {
     pub entry: Rc<Entry>,
     /// What matched, and the points for it.
-    pub signals: Vec<(&'static str, u32)>,
+    pub signals: Vec<Award>,
     pub overlap: Overlap,
 }
 
 impl Scored {
+    /// Whether it has the signal of this [name](Signal::as_str).
     pub fn has(&self, signal: &str) -> bool {
-        self.signals.iter().any(|(own, _)| *own == signal)
+        self.signals.iter().any(|award| award.signal.as_str() == signal)
     }
 
     pub fn score(&self) -> u32 {
-        self.signals.iter().map(|(_, points)| points).sum()
+        self.signals.iter().map(|award| award.points).sum()
+    }
+
+    /// Its place in the ranking, where less is better. Standing comes before fit.
+    fn rank(&self) -> impl Ord + use<> {
+        let entry = &self.entry;
+        let demerits = (entry.is_reverted(), !entry.in_force(), entry.grade != Grade::Directive);
+        let merits = (self.score(), self.overlap, entry.severity(), entry.time());
+        (demerits, Reverse(merits))
     }
 }
 
 /// The records that bear on a target and that `wanted` accepts, best first.
 pub fn select(memory: &Memory, target: &Target, wanted: impl Fn(&Entry) -> bool) -> Vec<Scored> {
-    let mut touch = target.touch.clone();
-    for place in target.places.iter().chain(&target.homes).filter(|_| !target.symbols.is_empty()) {
-        touch.add_symbols(memory, place.as_str(), &target.symbols);
-    }
-    let placed = if target.everything { memory.all() } else { memory.at(&target.places) };
-    let mut candidates: BTreeMap<_, _> =
-        placed.into_iter().map(|e| (e.id.clone(), (e, !target.everything))).collect();
-    let unanchored = target.symbols.is_empty()
-        && target.error.is_empty()
-        && target.command.is_empty()
-        && target.lockfiles.is_empty();
-    let anchored = if unanchored { Vec::new() } else { memory.cued(&[Cue::Anchored]) };
-    for entry in anchored.into_iter().chain(memory.at(&target.homes)).chain(by_words(memory, target, &wanted))
-    {
-        candidates.entry(entry.id.clone()).or_insert((entry, false));
-    }
-    let (entries, placed): (Vec<_>, Vec<_>) =
-        candidates.into_values().filter(|(entry, _)| wanted(entry)).unzip();
+    let touch = touch_with_symbols(memory, target);
+    let prospects = prospects(memory, target, wanted);
+    let entries: Vec<_> = prospects.iter().map(|prospect| Rc::clone(&prospect.entry)).collect();
     let overlaps = touch.overlaps(memory, &entries, &target.symbols);
-    let scored = entries.into_iter().zip(placed).zip(overlaps).map(|((entry, placed), overlap)| {
-        let signals = signals(memory, &entry, target, placed, overlap);
-        Scored { entry, signals, overlap }
-    });
-    // One word in common is chance, unless the task has no other.
-    let least = if target.words.len() == 1 { 1 } else { TASK };
-    let mut scored: Vec<_> = scored.filter(|found| target.everything || found.score() >= least).collect();
-    scored.sort_by_cached_key(|found| {
-        let entry = &found.entry;
-        let standing = (entry.is_reverted(), !entry.in_force(), entry.grade != Grade::Directive);
-        (standing, Reverse((found.score(), found.overlap, entry.severity(), entry.time())))
-    });
-    scored
-}
 
-fn signals(
-    memory: &Memory,
-    entry: &Entry,
-    target: &Target,
-    placed: bool,
-    overlap: Overlap,
-) -> Vec<(&'static str, u32)> {
-    let any = |key: Key, fits: &dyn Fn(&str) -> bool| u32::from(entry.block.all(key).any(fits));
-    let error = |own: &str| {
-        let own = if target.error.is_empty() { return false } else { failure::normalise(own) };
-        // Some test runners print an error's class and its message apart.
-        let apart = own.split_once(": ").is_some_and(|(class, message)| {
-            message.len() > 15 && target.error.contains(class) && target.error.contains(message)
-        });
-        apart
-            || target.error.contains(&own)
-            || (target.error.len() * 2 >= own.len() && own.contains(&target.error))
-    };
-    let symbol = |own: &str| {
-        target.symbols.iter().any(|asked| same_name(own, asked))
-            || (placed && target.touch.is_within(memory, own))
-    };
-    let mut signals = vec![
-        ("file", FILE * u32::from(placed)),
-        ("error", ERROR * any(Key::Error, &error)),
-        ("symbol", SYMBOL * any(Key::Symbol, &symbol).max(overlap.symbol.into())),
-        ("command", COMMAND * any(Key::Command, &|own| runs(&target.command, own))),
-        ("task", TASK.min(shared_words(entry, target) as u32)),
-    ];
-    signals.retain(|(_, points)| *points > 0);
-    // A dependency is always there, so it only counts when something else points at the record.
-    if entry.block.has(Key::Dependency) {
-        let otherwise = signals.iter().any(|signal| *signal != ("task", 1));
-        let files = target
-            .lockfiles
-            .iter()
-            .cloned()
-            .chain(otherwise.then(|| memory.lockfiles()).into_iter().flatten());
-        let wanted: Vec<_> = entry.block.all(Key::Dependency).map(Dependency::parse).collect();
-        if { files }.any(|file| memory.pins_any(&file, &wanted)) {
-            signals.push(("dependency", DEPENDENCY));
+    // One word in common is chance, unless the task has no other.
+    let least_score = if target.words.len() == 1 { 1 } else { Signal::Task.worth() };
+    let mut selected = Vec::new();
+    for (prospect, overlap) in prospects.into_iter().zip(overlaps) {
+        let signals = signals(memory, &prospect, target, overlap);
+        let scored = Scored { entry: prospect.entry, signals, overlap };
+        if target.everything || scored.score() >= least_score {
+            selected.push(scored);
         }
     }
-    signals
+    selected.sort_by_cached_key(Scored::rank);
+    selected
+}
+
+/// The lines that the target touches, with those of the symbols that it names.
+fn touch_with_symbols(memory: &Memory, target: &Target) -> Touch {
+    let mut touch = target.touch.clone();
+    if !target.symbols.is_empty() {
+        for place in target.places.iter().chain(&target.homes) {
+            touch.add_symbols(memory, place.as_str(), &target.symbols);
+        }
+    }
+    touch
+}
+
+/// A record that is worth scoring.
+struct Prospect {
+    entry: Rc<Entry>,
+    /// Whether it applies to one of the target's places.
+    is_placed: bool,
+}
+
+/// Every wanted record that could have a signal, in the order of their ids.
+fn prospects(memory: &Memory, target: &Target, wanted: impl Fn(&Entry) -> bool) -> Vec<Prospect> {
+    let mut by_id = BTreeMap::new();
+    let in_scope = if target.everything { memory.all() } else { memory.at(&target.places) };
+    for entry in in_scope {
+        by_id.insert(entry.id.clone(), Prospect { entry, is_placed: !target.everything });
+    }
+
+    let can_match_anchors = !target.symbols.is_empty()
+        || !target.error.is_empty()
+        || !target.command.is_empty()
+        || !target.lockfiles.is_empty();
+    let mut elsewhere = if can_match_anchors { memory.cued(&[Cue::Anchored]) } else { Vec::new() };
+    elsewhere.extend(memory.at(&target.homes));
+    elsewhere.extend(by_words(memory, target, &wanted));
+    for entry in elsewhere {
+        by_id.entry(entry.id.clone()).or_insert(Prospect { entry, is_placed: false });
+    }
+    by_id.into_values().filter(|prospect| wanted(&prospect.entry)).collect()
+}
+
+fn signals(memory: &Memory, prospect: &Prospect, target: &Target, overlap: Overlap) -> Vec<Award> {
+    let block = &prospect.entry.block;
+    let mut awards = Vec::new();
+    if prospect.is_placed {
+        awards.push(Award::full(Signal::File));
+    }
+    if block.all(Key::Error).any(|signature| shows_error(&target.error, signature)) {
+        awards.push(Award::full(Signal::Error));
+    }
+    let is_asked_about = |symbol: &str| target.symbols.iter().any(|asked| same_name(symbol, asked));
+    let is_touched = |symbol: &str| prospect.is_placed && target.touch.is_within(memory, symbol);
+    if overlap.symbol || block.all(Key::Symbol).any(|symbol| is_asked_about(symbol) || is_touched(symbol)) {
+        awards.push(Award::full(Signal::Symbol));
+    }
+    if block.all(Key::Command).any(|anchor| runs(&target.command, anchor)) {
+        awards.push(Award::full(Signal::Command));
+    }
+    let shared = shared_words(&prospect.entry, target) as u32;
+    if shared > 0 {
+        awards.push(Award { signal: Signal::Task, points: shared.min(Signal::Task.worth()) });
+    }
+    if has_pinned_dependency(memory, &prospect.entry, target, &awards) {
+        awards.push(Award::full(Signal::Dependency));
+    }
+    awards
+}
+
+/// Whether a lockfile pins a dependency of the record. The repository's lockfiles are always there,
+/// so those that the target does not name count only when something else points at the record.
+fn has_pinned_dependency(memory: &Memory, entry: &Entry, target: &Target, so_far: &[Award]) -> bool {
+    let dependencies: Vec<_> = entry.block.all(Key::Dependency).map(Dependency::parse).collect();
+    if dependencies.is_empty() {
+        return false;
+    }
+    let mut lockfiles = target.lockfiles.clone();
+    if !so_far.iter().all(Award::is_chance) {
+        lockfiles.extend(memory.lockfiles());
+    }
+    lockfiles.iter().any(|lockfile| memory.pins_any(lockfile, &dependencies))
+}
+
+/// Whether normalised output shows the error with this signature.
+fn shows_error(output: &str, signature: &str) -> bool {
+    if output.is_empty() {
+        return false;
+    }
+    let signature = failure::normalise(signature);
+    // Some test runners print an error's class and its message apart.
+    let has_both_parts = signature.split_once(": ").is_some_and(|(class, message)| {
+        message.len() >= SHORTEST_TELLING_MESSAGE && output.contains(class) && output.contains(message)
+    });
+    let is_half_or_more_of_it = output.len() * 2 >= signature.len() && signature.contains(output);
+    has_both_parts || is_half_or_more_of_it || output.contains(&signature)
 }
 
 /// Whether a command line runs an anchored command, perhaps with more arguments, or is a shorter
@@ -132,20 +229,31 @@ fn runs(line: &str, anchor: &str) -> bool {
     let anchor: Vec<_> = anchor.split_whitespace().collect();
     line.split(['&', '|', ';', '\n']).any(|command| {
         let words: Vec<_> = command.split_whitespace().collect();
-        let within = |short: &[&str], long: &[&str]| {
-            let mut rest = long.iter();
-            !short.is_empty() && short.iter().all(|word| rest.any(|other| other == word))
-        };
-        within(&anchor, &words)
-            || (words.len() > 1 && anchor.starts_with(&words[..2]) && within(&words, &anchor))
+        let same_subcommand =
+            matches!(words[..], [program, subcommand, ..] if anchor.starts_with(&[program, subcommand]));
+        is_subsequence(&anchor, &words) || (same_subcommand && is_subsequence(&words, &anchor))
     })
+}
+
+/// Whether `short` has words, and `long` has them all in the same order.
+fn is_subsequence(short: &[&str], long: &[&str]) -> bool {
+    let mut rest = long.iter();
+    !short.is_empty() && short.iter().all(|word| rest.any(|other| other == word))
 }
 
 fn shared_words(entry: &Entry, target: &Target) -> usize {
     if target.words.is_empty() {
         return 0;
     }
-    words::keywords(&entry.block.advice().collect::<Vec<_>>().join("\n")).intersection(&target.words).count()
+    let advice = entry.block.advice().collect::<Vec<_>>().join("\n");
+    words::keywords(&advice).intersection(&target.words).count()
+}
+
+/// Orders records by the words that they share with a task, most first, and then by id.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct WordRank {
+    shared: Reverse<usize>,
+    id: String,
 }
 
 /// The records that share the most words with the task.
@@ -153,25 +261,29 @@ fn by_words(memory: &Memory, target: &Target, wanted: impl Fn(&Entry) -> bool) -
     if target.words.is_empty() {
         return Vec::new();
     }
-    let mut hits = memory.hits(&target.words.iter().map(|word| Cue::Word(word)).collect::<Vec<_>>());
-    hits.sort_by(|a, b| (b.1, &a.0).cmp(&(a.1, &b.0)));
+    let cues: Vec<_> = target.words.iter().map(|word| Cue::Word(word)).collect();
+    let hits = memory.hits(&cues).into_iter();
+    let mut estimates: Vec<_> = hits.map(|(id, at_most)| WordRank { shared: Reverse(at_most), id }).collect();
+    estimates.sort();
+
     // The index may overstate a record's hits, so read on until no later record can do better.
-    let mut best: Vec<(Reverse<usize>, String, Rc<Entry>)> = Vec::new();
-    for (id, at_most) in hits {
-        if best.get(BY_WORDS_ALONE - 1).is_some_and(|(n, last, _)| (*n, last) < (Reverse(at_most), &id)) {
+    let mut best = BTreeMap::new();
+    for estimate in estimates {
+        let is_full = best.len() == BY_WORDS_ALONE;
+        if is_full && best.last_key_value().is_some_and(|(worst, _)| *worst < estimate) {
             break;
         }
-        if let Some(entry) = memory.entry(&id).filter(|entry| wanted(entry)) {
-            let key = (Reverse(shared_words(&entry, target)), id);
-            if let Err(at) = best.binary_search_by(|(n, id, _)| (*n, id).cmp(&(key.0, &key.1))) {
-                best.insert(at, (key.0, key.1, entry));
-            }
+        let Some(entry) = memory.entry(&estimate.id).filter(|entry| wanted(entry)) else { continue };
+        let rank = WordRank { shared: Reverse(shared_words(&entry, target)), id: estimate.id };
+        best.insert(rank, entry);
+        if best.len() > BY_WORDS_ALONE {
+            best.pop_last();
         }
     }
-    best.into_iter().take(BY_WORDS_ALONE).map(|(.., entry)| entry).collect()
+    best.into_values().collect()
 }
 
 /// The keywords that a task shares with a scar, if it collides with it.
-pub fn collision(entry: &Entry, task: &std::collections::BTreeSet<String>) -> Option<Vec<String>> {
+pub fn collision(entry: &Entry, task: &BTreeSet<String>) -> Option<Vec<String>> {
     [Key::Warn, Key::Title].into_iter().find_map(|key| task::collision(task, entry.block.get(key)?))
 }
