@@ -134,7 +134,7 @@ pub struct State {
     pub rationale: String,
 }
 
-/// A field that may be left blank, which YAML reads as null.
+/// A field that may be left blank, which YAML reads as null. The index's binary format has no null.
 fn or_blank<'de, D: serde::Deserializer<'de>, T: Deserialize<'de> + Default>(
     deserializer: D,
 ) -> Result<T, D::Error> {
@@ -156,29 +156,54 @@ impl Dependency {
 
 impl std::fmt::Display for Dependency {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}{}{}", self.name, if self.version.is_empty() { "" } else { "@" }, self.version)
+        if self.version.is_empty() {
+            f.write_str(&self.name)
+        } else {
+            write!(f, "{}@{}", self.name, self.version)
+        }
     }
 }
 
 /// The `command_hash` of a command: SHA-256 over each argument as `LENGTH:ARGUMENT,`.
 pub fn command_hash(argv: &[String]) -> String {
-    format!("sha256:{}", sha256(argv.iter().map(|arg| format!("{}:{arg},", arg.len())).collect::<String>()))
+    let framed: String = argv.iter().map(|arg| format!("{}:{arg},", arg.len())).collect();
+    format!("sha256:{}", sha256(framed))
 }
 
-/// The bytes of the front matter, between its fences, and where the body starts.
-pub fn front_matter(text: &str) -> Result<(Range<usize>, usize), SyntaxError> {
-    let (mut start, mut at) = (None, 0);
-    for (n, line) in text.split_inclusive('\n').enumerate() {
-        match (start, line.trim_end()) {
-            (None, "") => {}
-            (None, "---") => start = Some(at + line.len()),
-            (None, _) => return Err(SyntaxError::at(n + 1, "a scar file starts with a `---` line")),
-            (Some(start), "---") => return Ok((start..at, at + line.len())),
-            (Some(_), _) => {}
-        }
-        at += line.len();
+/// Where the parts of a scar file are, in bytes.
+pub struct FrontMatter {
+    /// The YAML between the fences.
+    pub yaml: Range<usize>,
+    body_start: usize,
+}
+
+impl FrontMatter {
+    /// The opening fence is YAML too, and reading from the top keeps line numbers true.
+    fn with_opening_fence<'a>(&self, text: &'a str) -> &'a str {
+        &text[..self.yaml.end]
     }
-    Err(SyntaxError::at(text.lines().count().max(1), "the front matter must stand between two `---` lines"))
+}
+
+pub fn front_matter(text: &str) -> Result<FrontMatter, SyntaxError> {
+    let mut yaml_start = None;
+    let mut line_start = 0;
+    for (number, line) in (1..).zip(text.split_inclusive('\n')) {
+        let line_end = line_start + line.len();
+        let is_fence = line.trim_end() == "---";
+        match yaml_start {
+            Some(start) if is_fence => {
+                return Ok(FrontMatter { yaml: start..line_start, body_start: line_end });
+            }
+            None if is_fence => yaml_start = Some(line_end),
+            None if !line.trim_end().is_empty() => {
+                return Err(SyntaxError::at(number, "a scar file starts with a `---` line"));
+            }
+            _ => {}
+        }
+        line_start = line_end;
+    }
+    let last_line = text.lines().count().max(1);
+    Err(SyntaxError::at(last_line, "the front matter must stand between two `---` lines"))
 }
 
 /// The keys under `anchors` that mean nothing, and so are most likely misspelt.
@@ -187,27 +212,23 @@ pub fn unknown_anchors(text: &str) -> Vec<String> {
     struct AnchorKeys {
         anchors: BTreeMap<String, serde::de::IgnoredAny>,
     }
-    let keys =
-        front_matter(text).ok().and_then(|(front, _)| yaml::read::<AnchorKeys>(&text[..front.end]).ok());
+    let Ok(front) = front_matter(text) else { return Vec::new() };
+    let Ok(written) = yaml::read::<AnchorKeys>(front.with_opening_fence(text)) else { return Vec::new() };
     let known = serde_json::json!(Anchors::default());
-    keys.into_iter()
-        .flat_map(|keys| keys.anchors.into_keys())
-        .filter(|key| known.get(key).is_none())
-        .collect()
+    written.anchors.into_keys().filter(|key| known.get(key).is_none()).collect()
 }
 
-/// The line on which a key is set, or the first.
+/// The line of the front matter on which a key is set, or the first.
 pub fn line_of(text: &str, key: &str) -> usize {
-    let sets = |line: &str| line.trim_start().strip_prefix(key).is_some_and(|rest| rest.starts_with(':'));
-    text.lines().position(sets).map_or(1, |n| n + 1)
+    let Ok(front) = front_matter(text) else { return 1 };
+    yaml::line_of(front.with_opening_fence(text), key).unwrap_or(1)
 }
 
 impl ScarFile {
     pub fn parse(text: &str) -> Result<Self, SyntaxError> {
-        let (front, body) = front_matter(text)?;
-        // The opening fence is YAML too, and reading from the top keeps line numbers true.
-        let mut scar: Self = yaml::read(&text[..front.end])?;
-        scar.body = text[body..].replace("\r\n", "\n").trim().to_owned();
+        let front = front_matter(text)?;
+        let mut scar: Self = yaml::read(front.with_opening_fence(text))?;
+        scar.body = text[front.body_start..].replace("\r\n", "\n").trim().to_owned();
         match scar.schema_fault() {
             Some((key, message)) => Err(SyntaxError::at(line_of(text, key), message)),
             None => Ok(scar),
@@ -217,21 +238,24 @@ impl ScarFile {
     /// The first key whose value makes the file unusable, and why.
     pub fn schema_fault(&self) -> Option<(&'static str, String)> {
         let state = &self.lifecycle.state;
-        Some(if !["", "1"].contains(&self.schema_version.as_str()) {
-            ("schema_version", "this `schema_version` is not supported; the current one is \"1\"".into())
+        // A record expires by its date, so no file says that it has.
+        let is_writable = |state: Lifecycle| state != Lifecycle::Expired;
+        let (key, message) = if !["", "1"].contains(&self.schema_version.as_str()) {
+            ("schema_version", "this `schema_version` is not supported; the current one is \"1\"")
         } else if self.id.trim().is_empty() {
-            ("id", "`id` is missing; give the scar one that no other scar has".into())
+            ("id", "`id` is missing; give the scar one that no other scar has")
         } else if self.title.trim().is_empty() && self.lesson.trim().is_empty() {
-            ("lesson", "`title` and `lesson` are both missing; say what must not happen again".into())
+            ("lesson", "`title` and `lesson` are both missing; say what must not happen again")
         } else if !self.severity.is_empty() && Severity::named(&self.severity).is_none() {
-            ("severity", "`severity` must be low, medium, high or critical".into())
-        } else if !state.is_empty() && Lifecycle::named(state).is_none_or(|s| s == Lifecycle::Expired) {
-            ("state", "`state` must be draft, active, contradicted, superseded or retired".into())
+            ("severity", "`severity` must be low, medium, high or critical")
+        } else if !state.is_empty() && !Lifecycle::named(state).is_some_and(is_writable) {
+            ("state", "`state` must be draft, active, contradicted, superseded or retired")
         } else if self.trailers.iter().any(|line| split_trailer(line).is_none()) {
-            ("trailers", "each item of `trailers` must be a quoted \"Key: value\"".into())
+            ("trailers", "each item of `trailers` must be a quoted \"Key: value\"")
         } else {
             return None;
-        })
+        };
+        Some((key, message.to_owned()))
     }
 
     /// The front matter as data, without the body.
@@ -258,20 +282,28 @@ impl ScarFile {
     }
 
     pub fn record_id(&self) -> String {
-        normalise_id(if self.record_id.trim().is_empty() { &self.id } else { &self.record_id }.trim())
+        let id = if self.record_id.trim().is_empty() { &self.id } else { &self.record_id };
+        normalise_id(id.trim())
     }
 
     pub fn successor(&self) -> Option<String> {
-        Some(&self.lifecycle.superseded_by).filter(|id| !id.is_empty()).map(|id| normalise_id(id))
+        let id = &self.lifecycle.superseded_by;
+        (!id.is_empty()).then(|| normalise_id(id))
     }
 
     /// What is wrong with the proof that the file claims, if anything.
     pub fn evidence_flag(&self) -> Option<Flag> {
         let Verifier { argv, command_hash: written, .. } = &self.verifier;
-        if !self.claims_proof() || (!argv.is_empty() && written.eq_ignore_ascii_case(&command_hash(argv))) {
+        // A hash that does not name its algorithm is another tool's, and cannot be checked.
+        let is_foreign_hash = !written.is_empty() && !written.contains(':');
+        if !self.claims_proof() {
             None
-        } else if !argv.is_empty() && !written.is_empty() && !written.contains(':') {
+        } else if argv.is_empty() {
+            Some(Flag::Invalid)
+        } else if is_foreign_hash {
             Some(Flag::Unconfirmed)
+        } else if written.eq_ignore_ascii_case(&command_hash(argv)) {
+            None
         } else {
             Some(Flag::Invalid)
         }
@@ -279,28 +311,34 @@ impl ScarFile {
 
     /// The record that the file declares.
     pub fn block(&self) -> Block {
-        let extra = self.trailers.iter().filter_map(|line| split_trailer(line));
-        let mut all: Vec<_> = extra.map(|(key, value)| Trailer::new(key, value.trim())).collect();
-        let provenance = if self.is_approved() { "authored" } else { "drafted" };
-        let Anchors { files, symbols, commands, error_signatures, dependencies } = &self.anchors;
+        let mut all = vec![Trailer::new(Key::Warn.as_str(), self.lesson.trim())];
+        // These come before the fields, so that a field wins where a key may not repeat.
+        for (key, value) in self.trailers.iter().filter_map(|line| split_trailer(line)) {
+            all.push(Trailer::new(key, value.trim()));
+        }
         let mut add = |key: Key, value: &str| all.push(Trailer::new(key.as_str(), value.trim()));
         add(Key::RecordId, &self.record_id());
-        add(Key::Provenance, provenance);
+        add(Key::Provenance, if self.is_approved() { "authored" } else { "drafted" });
         add(Key::Title, &self.title);
         add(Key::Severity, &self.severity);
         add(Key::Dont, &self.bad_pattern);
         add(Key::Do, &self.good_pattern);
         add(Key::Fix, &self.fix_hint);
-        for (key, values) in [
+        let Anchors { files, symbols, commands, error_signatures, dependencies } = &self.anchors;
+        let lists = [
             (Key::File, files),
             (Key::Symbol, symbols),
             (Key::Command, commands),
             (Key::Error, error_signatures),
-        ] {
-            values.iter().for_each(|value| add(key, value));
+        ];
+        for (key, values) in lists {
+            for value in values {
+                add(key, value);
+            }
         }
-        dependencies.iter().for_each(|dependency| add(Key::Dependency, &dependency.to_string()));
-        all.insert(0, Trailer::new(Key::Warn.as_str(), self.lesson.trim()));
+        for dependency in dependencies {
+            add(Key::Dependency, &dependency.to_string());
+        }
         Block::new(&all)
     }
 
@@ -308,8 +346,19 @@ impl ScarFile {
     pub fn is_hostile(&self) -> bool {
         let Self { id, slug, applicability, review, verifier, lifecycle, body, .. } = self;
         let command = verifier.argv.join(" ");
-        let texts = [id, slug, applicability, body, &review.status, &review.reviewer, &review.rationale];
-        let more = [&command, &verifier.result, &verifier.exception, &lifecycle.rationale];
-        self.block().is_hostile() || texts.into_iter().chain(more).any(|text| screen::is_hostile(text))
+        let outside_the_block = [
+            id,
+            slug,
+            applicability,
+            body,
+            &review.status,
+            &review.reviewer,
+            &review.rationale,
+            &command,
+            &verifier.result,
+            &verifier.exception,
+            &lifecycle.rationale,
+        ];
+        self.block().is_hostile() || outside_the_block.iter().any(|text| screen::is_hostile(text))
     }
 }

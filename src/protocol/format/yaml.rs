@@ -1,12 +1,22 @@
 //! YAML as scar files and settings use it.
+//!
+//! serde-saphyr reads a document and writes a new one. yaml-edit keeps a document's layout, so it
+//! finds the line of a key here, and edits in place in [`scar_edit`](super::scar_edit).
 
-use std::fmt::{self, Write};
+use std::fmt;
 
 use serde::de::DeserializeOwned;
+use serde::ser::{Serialize, Serializer};
 use serde_json::Value;
+use serde_saphyr::DoubleQuoted;
+use yaml_edit::{Mapping, YamlFile};
 
 use crate::protocol::limits;
 use crate::protocol::text::escape_json;
+
+/// Far more than a scar has, and few enough that aliases cannot blow a small file up.
+const MOST_NODES: usize = 50_000;
+const MOST_ALIASES: usize = 100;
 
 /// Why a text could not be read, and where.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
@@ -30,7 +40,7 @@ impl fmt::Display for SyntaxError {
 
 /// Reads one document within the limits on depth and aliases.
 pub fn read<T: DeserializeOwned>(text: &str) -> Result<T, SyntaxError> {
-    let budget = serde_saphyr::budget! { max_depth: limits::YAML_DEPTH, max_nodes: 50_000, max_aliases: 100 };
+    let budget = serde_saphyr::budget! { max_depth: limits::YAML_DEPTH, max_nodes: MOST_NODES, max_aliases: MOST_ALIASES };
     let options = serde_saphyr::options! { budget: budget, with_snippet: false };
     serde_saphyr::from_str_with_options(text, options).map_err(|error| {
         let (line, column) = error.location().map_or((1, 1), |at| (at.line(), at.column()));
@@ -53,26 +63,64 @@ pub fn is_empty(value: &Value) -> bool {
 
 /// Writes a mapping in block style with every string quoted, the layout that GitScars writes.
 pub fn write(value: &Value) -> String {
-    let mut out = String::new();
-    match value {
-        Value::Object(fields) => {
-            for (key, value) in fields.iter().filter(|(_, value)| !is_empty(value)) {
-                let plain = !key.eq_ignore_ascii_case("null")
-                    && key.starts_with(|c: char| c.is_ascii_alphabetic())
-                    && key.chars().all(|c| c.is_ascii_alphanumeric() || "_./-".contains(c));
-                out += &if plain { key.clone() } else { write(&key.as_str().into()) };
-                let _ = match value {
-                    Value::Object(_) | Value::Array(_) => write!(out, ":\n  {}", nested(value)),
-                    _ => writeln!(out, ": {}", write(value)),
-                };
-            }
-        }
-        Value::Array(items) => items.iter().for_each(|item| out += &format!("- {}", nested(item))),
-        scalar => out += &escape_json(&scalar.to_string()),
-    }
-    out
+    let options = serde_saphyr::ser_options! { compact_list_indent: false };
+    let yaml =
+        serde_saphyr::to_string_with_options(&Quoted(value), options).expect("JSON data has a YAML form");
+    yaml.split_inclusive('\n').map(escape_line).collect()
 }
 
-fn nested(value: &Value) -> String {
-    format!("{}\n", write(value).trim_end_matches('\n').replace('\n', "\n  "))
+/// Escapes the bidirectional and invisible characters, which serde-saphyr leaves as they are. An
+/// escape needs double quotes, and serde-saphyr cannot be told to put them around a key.
+fn escape_line(line: &str) -> String {
+    match unquoted_key(line) {
+        Some(key) if escape_json(key) != key => {
+            let quoted = Value::from(key).to_string();
+            escape_json(&line.replacen(key, &quoted, 1)).into_owned()
+        }
+        _ => escape_json(line).into_owned(),
+    }
+}
+
+/// The key in a line of a mapping that serde-saphyr wrote, unless it is in quotes.
+fn unquoted_key(line: &str) -> Option<&str> {
+    let entry = line.trim_ascii();
+    let key = match entry.strip_prefix("? ") {
+        Some(long_key) => long_key,
+        None => entry.split_once(": ")?.0,
+    };
+    let is_list_item = key.starts_with("- ");
+    (!is_list_item && !key.starts_with('"')).then_some(key)
+}
+
+/// Serialises a value without its empty fields, and with its strings in double quotes.
+struct Quoted<'a>(&'a Value);
+
+impl Serialize for Quoted<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.0 {
+            Value::String(text) => DoubleQuoted(text).serialize(serializer),
+            Value::Array(items) => serializer.collect_seq(items.iter().map(Quoted)),
+            Value::Object(fields) => {
+                let written = fields.iter().filter(|(_, value)| !is_empty(value));
+                serializer.collect_map(written.map(|(key, value)| (key, Quoted(value))))
+            }
+            other => other.serialize(serializer),
+        }
+    }
+}
+
+/// The line, counted from 1, on which a key is first set in a mapping or in one nested in it.
+pub fn line_of(text: &str, key: &str) -> Option<usize> {
+    let file: YamlFile = text.parse().ok()?;
+    let offset = offset_of(&file.document()?.as_mapping()?, key)?;
+    Some(yaml_edit::byte_offset_to_line_column(text, offset).line)
+}
+
+fn offset_of(mapping: &Mapping, key: &str) -> Option<usize> {
+    mapping.entries().find_map(|entry| {
+        if entry.key_matches(key) {
+            return Some(entry.key_node()?.byte_range().start as usize);
+        }
+        offset_of(entry.value_node()?.as_mapping()?, key)
+    })
 }
