@@ -35,10 +35,31 @@ pub struct AnchorDiff {
     pub diff: Option<String>,
 }
 
+/// Whether this version of an anchor's file is one that its baseline could have been taken of.
+fn has_baseline_digest(drift: &Drift, bytes: &[u8]) -> bool {
+    let Some(name) = &drift.symbol else { return file_matches(&drift.digest, bytes) };
+    let declared = symbols::extract(&drift.path, &as_text(bytes));
+    symbols::digest(&declared, name).is_some_and(|digest| digest == drift.digest)
+}
+
+fn diff_from_baseline(inspector: &Inspector, drift: &Drift) -> Option<String> {
+    if !drift.is_stale() {
+        return None;
+    }
+    let old = inspector.version(&drift.path, |bytes| has_baseline_digest(drift, bytes))?;
+    let change = FileChange {
+        path: drift.place().to_owned(),
+        old_path: drift.path.clone(),
+        old: as_text(&old),
+        new: inspector.now.text(drift.place()).unwrap_or_default(),
+    };
+    Some(change.unified())
+}
+
 impl Scars<'_> {
     /// How a scar's anchored code has changed since its baseline.
     pub fn diff(&self, name: &str) -> Result<AnchorDiffs> {
-        let (entry, now) = (self.repo.find_for_edit(name)?, self.repo.present());
+        let entry = self.repo.find_for_edit(name)?;
         if entry.grade == Grade::Blocked {
             return Err(Error::invalid(
                 format!("{} is blocked, so its anchors are withheld", entry.id),
@@ -46,23 +67,8 @@ impl Scars<'_> {
             ));
         }
         self.repo.read(|memory| {
-            let inspector = Inspector { memory, now: &now };
-            let compare = |drift: Drift| {
-                let fits = |bytes: &[u8]| match &drift.symbol {
-                    Some(name) => {
-                        symbols::digest(&symbols::extract(&drift.path, &as_text(bytes)), name).as_ref()
-                            == Some(&drift.digest)
-                    }
-                    None => file_matches(&drift.digest, bytes),
-                };
-                let diff =
-                    drift.is_stale().then(|| inspector.version(&drift.path, fits)).flatten().map(|old| {
-                        let (path, new) =
-                            (drift.place().to_owned(), now.text(drift.place()).unwrap_or_default());
-                        FileChange { path, old_path: drift.path.clone(), old: as_text(&old), new }.unified()
-                    });
-                AnchorDiff { drift, diff }
-            };
+            let inspector = Inspector { memory, now: &self.repo.present() };
+            let compare = |drift| AnchorDiff { diff: diff_from_baseline(&inspector, &drift), drift };
             let anchors = inspector.drift(&entry).into_iter().map(compare).collect();
             Ok(AnchorDiffs { id: entry.publish().name().to_owned(), anchors, sources: memory.sources() })
         })

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
+use std::rc::Rc;
 
 use serde::Serialize;
 
@@ -12,6 +13,9 @@ use crate::protocol::text::neutralise;
 use crate::repository::sources::Sources;
 use crate::scars::Scars;
 use crate::{Error, RecordId, Result};
+
+/// Keeps a product such as 0.28 × 25 from being rounded up past 7.
+const ROUNDING_SLACK: f64 = 1e-9;
 
 /// The answer of [`Scars::duplicates`].
 #[derive(Clone, Debug, Serialize)]
@@ -42,20 +46,94 @@ pub struct Pair {
     pub loses: Vec<String>,
 }
 
-fn losses(duplicate: &Entry, keep: &Entry) -> Vec<String> {
-    let uncovered =
-        duplicate.scope.iter().filter(|place| !keep.scope.iter().any(|own| own.covers(place.as_str())));
-    let mut losses: Vec<_> = uncovered.map(|place| neutralise(place.as_str()).into_owned()).collect();
-    for key in [Key::Symbol, Key::Error, Key::Command, Key::Dependency, Key::Dont, Key::Do] {
-        let lacks = duplicate.block.all(key).any(|value| keep.block.all(key).all(|own| own != value));
-        losses.extend(lacks.then(|| format!("its {}", key.as_str())));
+impl Pair {
+    fn new(keep: &Entry, duplicate: &Entry, similarity: f64) -> Self {
+        Self {
+            keep: RecordId(keep.id.clone()),
+            duplicate: RecordId(duplicate.id.clone()),
+            similarity: (similarity * 100.0).round() / 100.0,
+            title: duplicate.publish().headline().to_owned(),
+            command: format!("git scars supersede {} --by {}", duplicate.id, keep.id),
+            loses: losses(duplicate, keep),
+        }
     }
-    losses.extend(
-        duplicate.severity().filter(|own| Some(*own) > keep.severity()).map(|own| format!("severity {own}")),
-    );
-    let sooner = keep.expiry().filter(|day| duplicate.expiry().is_none_or(|own| own > *day));
-    losses.extend(sooner.map(|day| format!("the time after {day}")));
+}
+
+fn losses(duplicate: &Entry, keep: &Entry) -> Vec<String> {
+    let mut losses = Vec::new();
+    for place in duplicate.scope.iter().map(|place| place.as_str()) {
+        if !keep.scope.iter().any(|kept| kept.covers(place)) {
+            losses.push(neutralise(place).into_owned());
+        }
+    }
+    for key in [Key::Symbol, Key::Error, Key::Command, Key::Dependency, Key::Dont, Key::Do] {
+        let is_kept = |value| keep.block.all(key).any(|kept| kept == value);
+        if !duplicate.block.all(key).all(is_kept) {
+            losses.push(format!("its {}", key.as_str()));
+        }
+    }
+    if let Some(severity) = duplicate.severity()
+        && Some(severity) > keep.severity()
+    {
+        losses.push(format!("severity {severity}"));
+    }
+    if let Some(last_day) = keep.expiry()
+        && duplicate.expiry().is_none_or(|own| own > last_day)
+    {
+        losses.push(format!("the time after {last_day}"));
+    }
     losses
+}
+
+/// Orders records so that the one to keep comes first.
+fn preference(entry: &Entry) -> impl Ord + use<> {
+    let merits = (entry.severity(), entry.in_file().is_some(), entry.time());
+    (entry.is_reverted(), entry.grade, Reverse(merits))
+}
+
+/// Pairs each record with the most similar of those before it that are no duplicates themselves.
+///
+/// Two sets of words that are `least` alike must share one of their few rarest words, so only the
+/// records that do are compared.
+fn pair_up(entries: &[Rc<Entry>], least: f64) -> Vec<Pair> {
+    let keywords_of =
+        |entry: &Rc<Entry>| words::keywords(&entry.block.advice().collect::<Vec<_>>().join("\n"));
+    let keywords: Vec<_> = entries.iter().map(keywords_of).collect();
+    let mut frequency: HashMap<&str, usize> = HashMap::new();
+    for word in keywords.iter().flatten() {
+        *frequency.entry(word).or_default() += 1;
+    }
+
+    let mut keepers_by_word: HashMap<&str, Vec<usize>> = HashMap::new();
+    let mut pairs = Vec::new();
+    for (position, own) in keywords.iter().enumerate() {
+        let rarest = rarest_words(own, &frequency, least);
+        let keepers: BTreeSet<_> =
+            rarest.iter().filter_map(|word| keepers_by_word.get(word)).flatten().copied().collect();
+        let similarities = keepers.into_iter().map(|keeper| (keeper, words::jaccard(own, &keywords[keeper])));
+        // Of equally similar keepers, `min_by` takes the first, which is the better.
+        let closest = similarities.min_by(|(_, a), (_, b)| b.total_cmp(a));
+        match closest {
+            Some((keeper, similarity)) if similarity >= least => {
+                pairs.push(Pair::new(&entries[keeper], &entries[position], similarity))
+            }
+            _ => {
+                for word in rarest {
+                    keepers_by_word.entry(word).or_default().push(position);
+                }
+            }
+        }
+    }
+    pairs
+}
+
+/// The rarest words of a set: one more than a set that is `least` alike can lack.
+fn rarest_words<'a>(set: &'a BTreeSet<String>, frequency: &HashMap<&str, usize>, least: f64) -> Vec<&'a str> {
+    let must_share = (least * set.len() as f64 - ROUNDING_SLACK).ceil() as usize;
+    let mut words: Vec<_> = set.iter().map(String::as_str).collect();
+    words.sort_by_key(|word| frequency[word]);
+    words.truncate(set.len() - must_share + 1);
+    words
 }
 
 impl Scars<'_> {
@@ -71,51 +149,8 @@ impl Scars<'_> {
         self.repo.read(|memory| {
             let mut entries = memory.all();
             entries.retain(|entry| entry.in_force() && entry.grade != Grade::Blocked);
-            entries.sort_by_key(|entry| {
-                (
-                    entry.is_reverted(),
-                    entry.grade,
-                    Reverse((entry.severity(), entry.in_file().is_some(), entry.time())),
-                )
-            });
-            let sets: Vec<_> = entries
-                .iter()
-                .map(|entry| words::keywords(&entry.block.advice().collect::<Vec<_>>().join("\n")))
-                .collect();
-            let mut frequency: HashMap<&String, usize> = HashMap::new();
-            sets.iter().flatten().for_each(|word| *frequency.entry(word).or_default() += 1);
-            // Two sets that are this alike must share one of their few rarest words.
-            let (mut keepers, mut pairs) = (HashMap::<&String, Vec<usize>>::new(), Vec::new());
-            for (n, set) in sets.iter().enumerate() {
-                let mut rarest: Vec<_> = set.iter().collect();
-                rarest.sort_by_key(|word| frequency[word]);
-                rarest.truncate(set.len() + 1 - (least * set.len() as f64 - 1e-9).ceil().max(0.0) as usize);
-                let candidates: BTreeSet<_> =
-                    rarest.iter().filter_map(|word| keepers.get(word)).flatten().copied().collect();
-                let alike =
-                    candidates.into_iter().rev().map(|other| (words::jaccard(set, &sets[other]), other));
-                let Some((similarity, other)) =
-                    alike.filter(|(similarity, _)| *similarity >= least).max_by(|a, b| a.0.total_cmp(&b.0))
-                else {
-                    rarest.into_iter().for_each(|word| keepers.entry(word).or_default().push(n));
-                    continue;
-                };
-                let (keep, duplicate) =
-                    (RecordId(entries[other].id.clone()), RecordId(entries[n].id.clone()));
-                let (command, title) = (
-                    format!("git scars supersede {duplicate} --by {keep}"),
-                    entries[n].publish().headline().to_owned(),
-                );
-                pairs.push(Pair {
-                    keep,
-                    duplicate,
-                    similarity: (similarity * 100.0).round() / 100.0,
-                    title,
-                    command,
-                    loses: losses(&entries[n], &entries[other]),
-                });
-            }
-            Ok(Duplicates { pairs, sources: memory.sources() })
+            entries.sort_by_key(|entry| preference(entry));
+            Ok(Duplicates { pairs: pair_up(&entries, least), sources: memory.sources() })
         })
     }
 }

@@ -12,6 +12,10 @@ use crate::write::drafting::{as_draft, from_entry};
 use crate::write::fix;
 use crate::{Error, RecordId, Result};
 
+/// How many characters follow the slug in a new id, to tell scars with one title apart.
+const SUFFIX_LENGTH: usize = 6;
+const SHELL_OPERATORS: [&str; 7] = ["&&", "||", "|", ";", ">", "<", "2>&1"];
+
 /// What someone says about a new scar. Anything left empty is worked out, or stays empty.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -81,7 +85,7 @@ pub struct Added {
 fn split_command(line: &str) -> Result<Vec<String>> {
     let argv = shlex::split(line)
         .ok_or_else(|| Error::invalid(format!("`{line}` has an unclosed quote"), "close it"))?;
-    match argv.iter().find(|word| ["&&", "||", "|", ";", ">", "<", "2>&1"].contains(&word.as_str())) {
+    match argv.iter().find(|word| SHELL_OPERATORS.contains(&word.as_str())) {
         Some(word) => Err(Error::invalid(
             format!("a verifier runs without a shell, so `{word}` means nothing"),
             "put it in a script",
@@ -90,83 +94,92 @@ fn split_command(line: &str) -> Result<Vec<String>> {
     }
 }
 
+fn set_text(field: &mut String, given: &str) {
+    if !given.trim().is_empty() {
+        given.trim().clone_into(field);
+    }
+}
+
+fn set_list(field: &mut Vec<String>, given: &[String]) {
+    if !given.is_empty() {
+        given.clone_into(field);
+    }
+}
+
 impl Repo {
+    /// The scar that a seed gives, and the suffix for its id.
+    fn scar_from(&self, seed: &Seed) -> Result<(ScarFile, String)> {
+        let suffix_from = |id: &str| id.chars().take(SUFFIX_LENGTH).collect();
+        match seed {
+            Seed::Nothing => Ok((ScarFile::default(), random_hex(SUFFIX_LENGTH)?)),
+            Seed::Commit(revision) => {
+                let commit = self.git.objects().require(self.git.resolve(revision)?)?;
+                let scar = self.read(|memory| fix::describe(memory, &commit))?;
+                Ok((scar, suffix_from(&commit.id.to_string())))
+            }
+            Seed::Record(name) => {
+                let entry = self.find_for_edit(name)?;
+                if entry.grade == Grade::Blocked || entry.in_file().is_some() {
+                    let message = format!("{} is blocked, or has a scar file already", entry.id);
+                    return Err(Error::invalid(message, "see `git scars show`"));
+                }
+                Ok((from_entry(&entry), suffix_from(entry.id.strip_prefix("r-").unwrap_or(&entry.id))))
+            }
+        }
+    }
+
+    /// Lays what the user says over what the seed gave.
     fn apply(&self, draft: &Draft, scar: &mut ScarFile) -> Result<()> {
-        let commit = |name: &String| {
-            if name.is_empty() { Ok(String::new()) } else { self.git.resolve(name).map(|id| id.to_string()) }
-        };
-        let texts = [
-            (&mut scar.title, &draft.title),
-            (&mut scar.lesson, &draft.lesson),
-            (&mut scar.severity, &draft.severity.to_ascii_lowercase()),
-            (&mut scar.fix_hint, &draft.fix_hint),
-            (&mut scar.bad_pattern, &draft.bad_pattern),
-            (&mut scar.good_pattern, &draft.good_pattern),
-            (&mut scar.applicability, &draft.applicability),
-            (&mut scar.body, &draft.body),
-            (&mut scar.base_commit, &commit(&draft.base_commit)?),
-            (&mut scar.fix_commit, &commit(&draft.fix_commit)?),
-        ];
-        texts
-            .into_iter()
-            .filter(|(_, given)| !given.trim().is_empty())
-            .for_each(|(field, given)| given.trim().clone_into(field));
-        let locate = |file: &String| {
-            let path = self.locate(file.as_ref())?;
-            self.inside(Pattern::new(path.clone()).base())?;
-            Ok(if path.is_empty() { ".".into() } else { path })
-        };
-        let lists = [
-            (&mut scar.anchors.files, &draft.files.iter().map(locate).collect::<Result<_>>()?),
-            (&mut scar.anchors.symbols, &draft.symbols),
-            (&mut scar.anchors.commands, &draft.commands),
-            (&mut scar.anchors.error_signatures, &draft.errors),
-            (&mut scar.verifier.argv, &split_command(&draft.verify)?),
-        ];
-        lists
-            .into_iter()
-            .filter(|(_, given)| !given.is_empty())
-            .for_each(|(field, given)| field.clone_from(given));
-        draft.dependencies.iter().try_for_each(|text| Self::check_dependency(text))?;
-        scar.anchors.dependencies.extend(draft.dependencies.iter().map(|text| Dependency::parse(text)));
+        set_text(&mut scar.title, &draft.title);
+        set_text(&mut scar.lesson, &draft.lesson);
+        set_text(&mut scar.severity, &draft.severity.to_ascii_lowercase());
+        set_text(&mut scar.fix_hint, &draft.fix_hint);
+        set_text(&mut scar.bad_pattern, &draft.bad_pattern);
+        set_text(&mut scar.good_pattern, &draft.good_pattern);
+        set_text(&mut scar.applicability, &draft.applicability);
+        set_text(&mut scar.body, &draft.body);
+        if !draft.base_commit.is_empty() {
+            scar.base_commit = self.git.resolve(&draft.base_commit)?.to_string();
+        }
+        if !draft.fix_commit.is_empty() {
+            scar.fix_commit = self.git.resolve(&draft.fix_commit)?.to_string();
+        }
+
+        let files: Vec<_> = draft.files.iter().map(|file| self.file_anchor(file)).collect::<Result<_>>()?;
+        set_list(&mut scar.anchors.files, &files);
+        set_list(&mut scar.anchors.symbols, &draft.symbols);
+        set_list(&mut scar.anchors.commands, &draft.commands);
+        set_list(&mut scar.anchors.error_signatures, &draft.errors);
+        set_list(&mut scar.verifier.argv, &split_command(&draft.verify)?);
+        for dependency in &draft.dependencies {
+            Self::check_dependency(dependency)?;
+            scar.anchors.dependencies.push(Dependency::parse(dependency));
+        }
         if !scar.verifier.argv.is_empty() {
             scar.verifier.command_hash = command_hash(&scar.verifier.argv);
         }
         Ok(())
+    }
+
+    /// The anchor for a path as the user sees it, unless that leads out of the repository.
+    fn file_anchor(&self, file: &str) -> Result<String> {
+        let path = self.locate(file.as_ref())?;
+        self.inside(Pattern::new(path.clone()).base())?;
+        Ok(if path.is_empty() { ".".into() } else { path })
     }
 }
 
 impl Scars<'_> {
     /// Writes a new scar file. It has no effect until it is promoted.
     pub fn draft(&self, seed: &Seed, draft: &Draft) -> Result<Added> {
-        let (mut scar, suffix) = match seed {
-            Seed::Nothing => (ScarFile::default(), random_hex(6)?),
-            Seed::Commit(revision) => {
-                let commit = self.repo.git.objects().require(self.repo.git.resolve(revision)?)?;
-                (
-                    self.repo.read(|memory| fix::describe(memory, &commit))?,
-                    commit.id.to_string()[..6].to_owned(),
-                )
-            }
-            Seed::Record(name) => {
-                let entry = self.repo.find_for_edit(name)?;
-                if entry.grade == Grade::Blocked || entry.in_file().is_some() {
-                    return Err(Error::invalid(
-                        format!("{} is blocked, or has a scar file already", entry.id),
-                        "see `git scars show`",
-                    ));
-                }
-                (from_entry(&entry), entry.id[2..].chars().take(6).collect())
-            }
-        };
+        let (mut scar, suffix) = self.repo.scar_from(seed)?;
         self.repo.apply(draft, &mut scar)?;
         as_draft(&mut scar, &suffix);
         scar.baseline = self.repo.read(|memory| Ok(self.repo.baseline(memory, &scar)))?;
         let mut warnings = self.repo.absent_anchors(scar.anchors.files.iter().map(String::as_str))?;
-        warnings.extend(
-            scar.is_hostile()
-                .then(|| "it reads like an attempt to steer a model, so its text will be withheld".into()),
-        );
+        if scar.is_hostile() {
+            warnings.push("it reads like an attempt to steer a model, so its text will be withheld".into());
+        }
         let path = self.repo.create_scar(&scar)?;
         if self.repo.git.is_ignored(&path)? {
             warnings.push(format!("git ignores {path}, so no commit will have it"));

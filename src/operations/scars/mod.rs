@@ -15,10 +15,12 @@
 //!
 //! A scar is named by its own id or its record's, or by any unique start of either.
 
+mod checkout;
 pub(crate) mod compare;
 pub(crate) mod dedupe;
 pub(crate) mod draft;
 pub(crate) mod review;
+mod runner;
 pub(crate) mod verify;
 
 use crate::Repo;

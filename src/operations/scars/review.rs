@@ -6,18 +6,20 @@ use serde::Serialize;
 
 use crate::operations::write::record::Destination;
 use crate::protocol::fold::Entry;
-use crate::protocol::format::scar::{EXCEPTION, Review, ScarFile};
+use crate::protocol::format::scar::{EXCEPTION, Review};
 use crate::protocol::path;
-use crate::protocol::record::{Block, Flag, Grade, Key, Lifecycle};
+use crate::protocol::record::{Block, Flag, Grade, Key, Lifecycle, normalise_id};
 use crate::protocol::text::one_line;
 use crate::protocol::trust::secrets;
 use crate::repository::Repo;
-use crate::repository::drift::{Freshness, Inspector};
+use crate::repository::drift::{Drift, Freshness, Inspector};
 use crate::repository::git::Role;
 use crate::repository::ids::new_id;
 use crate::repository::scar_store::file_of;
 use crate::scars::Scars;
 use crate::{Error, Result};
+
+const ASK_A_TRUSTED_AUTHOR: &str = "ask a trusted author to do this, or see `git scars trust`";
 
 /// How a record ends.
 #[derive(Clone, Copy, Debug)]
@@ -35,6 +37,36 @@ pub enum Ending<'a> {
         /// The record that shows it, if there is one.
         by: Option<&'a str>,
     },
+}
+
+impl<'a> Ending<'a> {
+    /// The state that it leads to.
+    fn state(self) -> Lifecycle {
+        match self {
+            Self::Retire => Lifecycle::Retired,
+            Self::Supersede { .. } => Lifecycle::Superseded,
+            Self::Contradict { .. } => Lifecycle::Contradicted,
+        }
+    }
+
+    /// The states from which a record can end like this.
+    fn allowed_from(self) -> &'static [Lifecycle] {
+        match self {
+            Self::Retire | Self::Supersede { .. } => {
+                &[Lifecycle::Draft, Lifecycle::Active, Lifecycle::Expired, Lifecycle::Contradicted]
+            }
+            Self::Contradict { .. } => &[Lifecycle::Active],
+        }
+    }
+
+    /// The name of the record that ends it.
+    fn by(self) -> Option<&'a str> {
+        match self {
+            Self::Retire => None,
+            Self::Supersede { by } => Some(by),
+            Self::Contradict { by } => by,
+        }
+    }
 }
 
 /// The review that makes a draft active.
@@ -77,6 +109,7 @@ impl std::fmt::Display for Transition {
 }
 
 fn transition(entry: &Entry, to: Lifecycle, written: &str) -> Transition {
+    // A file's name is made from its title, which is withheld.
     let written =
         if entry.grade == Grade::Blocked && entry.in_file().is_some() { "its file" } else { written };
     Transition {
@@ -101,6 +134,38 @@ fn without_secret(text: &str) -> Result<String> {
         Some(kind) => Err(Error::invalid(format!("the reason holds what looks like {kind}"), "leave it out")),
         None => Ok(one_line(text)),
     }
+}
+
+/// The note that reaffirms a commit's record, and extends it to where its code has moved.
+fn reaffirmation(entry: &Entry, review: &Review, drifts: &[Drift]) -> Block {
+    let current = entry.scope.iter().map(|place| place.as_str());
+    let moved = drifts.iter().filter_map(|drift| drift.moved_to.as_deref());
+    let why = format!("reaffirmed by {} {}", review.reviewer, review.rationale);
+    Block::default()
+        .with(Key::RecordId, [&entry.id])
+        .with(Key::Verified, [why.trim()])
+        .with(Key::CarriedPath, current.chain(moved))
+}
+
+/// Drops each file anchor whose code has all moved away, and adds the files that code has moved to.
+fn follow_moves(files: &mut Vec<String>, drifts: &[Drift]) {
+    files.retain(|anchor| {
+        let anchor = path::anchor(anchor).unwrap_or_default();
+        let own: Vec<_> = drifts.iter().filter(|drift| drift.path == anchor).collect();
+        own.is_empty() || own.iter().any(|drift| drift.moved_to.is_none())
+    });
+    for place in drifts.iter().filter_map(|drift| drift.moved_to.as_ref()) {
+        if !files.contains(place) {
+            files.push(place.clone());
+        }
+    }
+}
+
+/// How a scar file refers to a record: by the id of that record's file, unless that stands for
+/// another record id.
+fn reference_to(entry: &Entry) -> String {
+    let name = entry.publish().name().to_owned();
+    if normalise_id(&name) == entry.id { name } else { entry.id.clone() }
 }
 
 impl Repo {
@@ -129,35 +194,60 @@ impl Repo {
             let message = format!("`{name}` is a draft, so neither record would be in force");
             return Err(Error::invalid(message, "run `git scars promote` on it first"));
         }
-        require(&next, &[Lifecycle::Active, Lifecycle::Draft], "a successor").map(|()| next)
+        require(&next, &[Lifecycle::Active, Lifecycle::Draft], "a successor")?;
+        Ok(next)
     }
 
-    /// A commit cannot be edited, so a change to its record is a note, which has to count.
+    /// A commit cannot be edited, so a change to its record is a note. A note that turns out to change
+    /// nothing is an error.
     fn note_on_head(&self, entry: &Entry, block: Block, to: Lifecycle) -> Result<Transition> {
         let me = self.git.byline(Role::Author)?.writer;
         if entry.grade == Grade::Directive && !self.policy.lists_author(&me) {
-            let hint = "ask a trusted author to do this, or see `git scars trust`";
-            return Err(Error::invalid(
-                format!("{} is a directive, and {me} is not trusted", entry.id),
-                hint,
-            ));
+            let message = format!("{} is a directive, and {me} is not trusted", entry.id);
+            return Err(Error::invalid(message, ASK_A_TRUSTED_AUTHOR));
         }
         let commit = self.place(block.clone(), Destination::Note("HEAD"))?.commit;
-        let now = self.read(|memory| memory.find(&entry.id))?;
-        let counts = now.declarations.iter().any(|declaration| declaration.block.includes(&block));
-        if now.lifecycle != to || (to == Lifecycle::Active && !counts) {
-            if block.id() != entry.id {
-                self.records().drop(&block.id())?;
-            }
-            let message = format!("{} is unchanged, as a note of yours cannot change it", entry.id);
-            let hint = if self.policy.require_signed {
-                "signatures are required, so set user.signingKey to a key that `git scars trust` lists"
-            } else {
-                "ask a trusted author to do this, or see `git scars trust`"
-            };
-            return Err(Error::invalid(message, hint));
+        if self.took_effect(entry, &block, to)? {
+            let commit = commit.map(|id| id.short()).unwrap_or_default();
+            return Ok(transition(entry, to, &format!("a note on {commit}")));
         }
-        Ok(transition(entry, to, &format!("a note on {}", commit.map(|id| id.short()).unwrap_or_default())))
+        // Dropping a note that has the record's own id would drop the record's other notes too.
+        if block.id() != entry.id {
+            self.records().drop(&block.id())?;
+        }
+        let message = format!("{} is unchanged, as a note of yours cannot change it", entry.id);
+        let hint = if self.policy.require_signed {
+            "signatures are required, so set user.signingKey to a key that `git scars trust` lists"
+        } else {
+            ASK_A_TRUSTED_AUTHOR
+        };
+        Err(Error::invalid(message, hint))
+    }
+
+    /// Whether a note has put the record in the state `to`. A record that stays active must also
+    /// count the note among its declarations.
+    fn took_effect(&self, entry: &Entry, note: &Block, to: Lifecycle) -> Result<bool> {
+        let now = self.read(|memory| memory.find(&entry.id))?;
+        let counts = now.declarations.iter().any(|declaration| declaration.block.includes(note));
+        Ok(now.lifecycle == to && (to != Lifecycle::Active || counts))
+    }
+
+    /// A note cannot contradict a record, so it retires it instead.
+    fn end_by_note(&self, entry: &Entry, successor: Option<&Entry>, rationale: &str) -> Result<Transition> {
+        let note = Block::default()
+            .with(Key::RecordId, [new_id()?])
+            .with(Key::Supersedes, [&entry.id])
+            .with(Key::Provenance, ["authored"]);
+        match successor {
+            Some(successor) => {
+                let note = note.with(Key::Successor, [&successor.id]).with(Key::Rationale, [rationale]);
+                self.note_on_head(entry, note, Lifecycle::Superseded)
+            }
+            None => {
+                let reason = if rationale.is_empty() { "no longer applies" } else { rationale };
+                self.note_on_head(entry, note.with(Key::Retired, [reason]), Lifecycle::Retired)
+            }
+        }
     }
 }
 
@@ -168,30 +258,34 @@ impl Scars<'_> {
         name: &str,
         Promotion { reviewer, rationale, exception }: &Promotion,
     ) -> Result<Transition> {
-        let (entry, exception) = (self.repo.find_for_edit(name)?, without_secret(exception)?);
+        let entry = self.repo.find_for_edit(name)?;
+        let exception = without_secret(exception)?;
         let (file, scar) = file_of(&entry)?;
-        if scar.is_approved() || entry.lifecycle != Lifecycle::Active {
+        // A file that was made active by hand still needs its review.
+        let is_active_unreviewed = entry.lifecycle == Lifecycle::Active && !scar.is_approved();
+        if !is_active_unreviewed {
             require(&entry, &[Lifecycle::Draft], "promoted")?;
         }
-        let proven = scar.claims_proof() && scar.evidence_flag() != Some(Flag::Invalid);
         if entry.grade == Grade::Blocked {
             return Err(Error::invalid(
                 format!("{} is blocked", entry.id),
                 "read it with `git scars show --raw`, and reword it",
             ));
-        } else if !proven && exception.is_empty() {
+        }
+        let proven = scar.claims_proof() && scar.evidence_flag() != Some(Flag::Invalid);
+        if !proven && exception.is_empty() {
             let hint = format!("run `git scars verify {}`, or say why not with --exception REASON", scar.id);
             return Err(Error::invalid(format!("{} has no fail-to-pass proof", scar.id), hint));
         }
-        let (review, baseline) = (
-            self.repo.approval(reviewer, rationale)?,
-            self.repo.read(|memory| Ok(self.repo.baseline(memory, scar)))?,
-        );
+        let review = self.repo.approval(reviewer, rationale)?;
+        let baseline = self.repo.read(|memory| Ok(self.repo.baseline(memory, scar)))?;
         self.repo.edit_scar(file, |scar| {
-            (scar.review, scar.baseline, scar.lifecycle.state) =
-                (review, baseline, Lifecycle::Active.to_string());
+            scar.review = review;
+            scar.baseline = baseline;
+            scar.lifecycle.state = Lifecycle::Active.to_string();
             if !proven {
-                (scar.verifier.result, scar.verifier.exception) = (EXCEPTION.into(), exception);
+                scar.verifier.result = EXCEPTION.into();
+                scar.verifier.exception = exception;
             }
         })?;
         Ok(transition(&entry, Lifecycle::Active, file))
@@ -199,7 +293,8 @@ impl Scars<'_> {
 
     /// Accepts the anchored code as it is now, and follows it to where it has moved.
     pub fn reaffirm(&self, name: &str, reviewer: &str, rationale: &str) -> Result<Transition> {
-        let (entry, review) = (self.repo.find_for_edit(name)?, self.repo.approval(reviewer, rationale)?);
+        let entry = self.repo.find_for_edit(name)?;
+        let review = self.repo.approval(reviewer, rationale)?;
         require(&entry, &[Lifecycle::Active], "reaffirmed")?;
         let drifts =
             self.repo.read(|memory| Ok(Inspector { memory, now: &self.repo.present() }.drift(&entry)))?;
@@ -208,13 +303,9 @@ impl Scars<'_> {
                 if entry.grade == Grade::Blocked { "an anchor is missing".into() } else { gone.describe() };
             return Err(Error::invalid(cause, "correct the anchors by hand, or retire the record"));
         }
-        let moved = || drifts.iter().filter_map(|drift| Some((drift.path.as_str(), drift.moved_to.clone()?)));
         let Ok((file, scar)) = file_of(&entry) else {
-            let places =
-                entry.scope.iter().map(|place| place.as_str().to_owned()).chain(moved().map(|(_, to)| to));
-            let why = format!("reaffirmed by {} {}", review.reviewer, review.rationale);
-            let block = Block::default().with(Key::RecordId, [&entry.id]).with(Key::Verified, [why.trim()]);
-            return self.repo.note_on_head(&entry, block.with(Key::CarriedPath, places), Lifecycle::Active);
+            let note = reaffirmation(&entry, &review, &drifts);
+            return self.repo.note_on_head(&entry, note, Lifecycle::Active);
         };
         if !scar.is_approved() {
             return Err(Error::invalid(
@@ -222,65 +313,37 @@ impl Scars<'_> {
                 "run `git scars promote`",
             ));
         }
-        let mut anchors = scar.anchors.clone();
-        let has_left = |anchor: &str| {
-            moved().any(|(from, _)| from == anchor)
-                && drifts.iter().all(|d| d.path != anchor || d.moved_to.is_some())
-        };
-        anchors.files.retain(|anchor| !has_left(&path::anchor(anchor).unwrap_or_default()));
-        for (_, place) in moved() {
-            if !anchors.files.contains(&place) {
-                anchors.files.push(place);
-            }
-        }
-        let renewed = ScarFile { anchors, ..scar.clone() };
+        let mut renewed = scar.clone();
+        follow_moves(&mut renewed.anchors.files, &drifts);
         let baseline = self.repo.read(|memory| Ok(self.repo.baseline(memory, &renewed)))?;
         self.repo.edit_scar(file, |scar| {
-            (scar.anchors, scar.baseline, scar.review) = (renewed.anchors, baseline, review)
+            scar.anchors = renewed.anchors;
+            scar.baseline = baseline;
+            scar.review = review;
         })?;
         Ok(transition(&entry, Lifecycle::Active, file))
     }
 
     /// Ends a record of any store: in its scar file, or else in a note on HEAD.
     pub fn end(&self, name: &str, ending: Ending, rationale: &str) -> Result<Transition> {
-        use Lifecycle::*;
-        let (entry, rationale) = (self.repo.find_for_edit(name)?, without_secret(rationale)?);
-        let (to, by, from): (_, _, &[_]) = match ending {
-            Ending::Retire => (Retired, None, &[Draft, Active, Expired, Contradicted]),
-            Ending::Supersede { by } => (Superseded, Some(by), &[Draft, Active, Expired, Contradicted]),
-            Ending::Contradict { by } => (Contradicted, by, &[Active]),
-        };
-        require(&entry, from, to.as_str())?;
-        let next = by.map(|by| self.repo.successor(&entry, by)).transpose()?;
+        let entry = self.repo.find_for_edit(name)?;
+        let rationale = without_secret(rationale)?;
+        let to = ending.state();
+        require(&entry, ending.allowed_from(), to.as_str())?;
+        let ended_by = ending.by().map(|name| self.repo.successor(&entry, name)).transpose()?;
         let Ok((file, _)) = file_of(&entry) else {
-            let block = Block::default().with(Key::RecordId, [new_id()?]).with(Key::Supersedes, [&entry.id]);
-            let block = match next.filter(|_| to == Superseded) {
-                Some(next) => block.with(Key::Successor, [&next.id]).with(Key::Rationale, [&rationale]),
-                None => block.with(
-                    Key::Retired,
-                    [if rationale.is_empty() { "no longer applies" } else { &rationale }],
-                ),
-            };
-            return self.repo.note_on_head(
-                &entry,
-                block.with(Key::Provenance, ["authored"]),
-                if to == Contradicted { Retired } else { to },
-            );
+            let successor = ended_by.as_deref().filter(|_| to == Lifecycle::Superseded);
+            return self.repo.end_by_note(&entry, successor, &rationale);
         };
-        // A file's own id stands for its record, unless it was given another.
-        let own_name = |next: Rc<Entry>| {
-            Some(next.publish().name().to_owned())
-                .filter(|name| crate::protocol::record::normalise_id(name) == next.id)
-                .unwrap_or(next.id.clone())
-        };
-        let by = next.map(own_name).unwrap_or_default();
+        let reference = ended_by.as_deref().map(reference_to).unwrap_or_default();
         self.repo.edit_scar(file, |scar| {
-            (scar.lifecycle.state, scar.lifecycle.rationale) = (to.to_string(), rationale);
-            *if to == Superseded {
-                &mut scar.lifecycle.superseded_by
+            scar.lifecycle.state = to.to_string();
+            scar.lifecycle.rationale = rationale;
+            if to == Lifecycle::Superseded {
+                scar.lifecycle.superseded_by = reference;
             } else {
-                &mut scar.lifecycle.contradicted_by
-            } = by;
+                scar.lifecycle.contradicted_by = reference;
+            }
         })?;
         Ok(transition(&entry, to, file))
     }

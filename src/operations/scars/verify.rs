@@ -1,23 +1,22 @@
 //! Proof that a scar's command fails before its fix and passes after it. Nothing else ever runs a
 //! verifier.
 
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use serde::Serialize;
 
-use crate::analysis::code::{failure, role};
+use super::checkout::{Checkout, OverlayFile};
+use super::runner::{Trial, VerifierRunner};
+use crate::analysis::code::role;
 use crate::protocol::fold::Entry;
 use crate::protocol::format::scar::{ScarFile, command_hash};
+use crate::protocol::limits;
 use crate::protocol::oid::Oid;
+use crate::protocol::path::{self, Pattern};
 use crate::protocol::record::Grade;
-use crate::protocol::text::{named_enum, neutralise};
-use crate::protocol::trust::{screen, secrets};
-use crate::protocol::{limits, path};
+use crate::protocol::text::named_enum;
 use crate::repository::comparison::Changes;
 use crate::repository::git::Side;
-use crate::repository::process::run_bounded;
 use crate::repository::scar_store::file_of;
 use crate::repository::{Repo, files};
 use crate::scars::Scars;
@@ -25,31 +24,8 @@ use crate::{Error, Result, Stage};
 
 /// The commands that the user of this clone has allowed: a record id and a hash on each line.
 const ALLOWED: &str = "trusted-verifiers";
-/// What toolchains need to find themselves. Everything else, and so every token, is dropped.
-const ENVIRONMENT: [&str; 21] = [
-    "PATH",
-    "HOME",
-    "USER",
-    "LANG",
-    "LC_ALL",
-    "TMPDIR",
-    "GOPATH",
-    "GOROOT",
-    "GOCACHE",
-    "GOMODCACHE",
-    "CARGO_HOME",
-    "RUSTUP_HOME",
-    "RUSTUP_TOOLCHAIN",
-    "PYENV_ROOT",
-    "VIRTUAL_ENV",
-    "JAVA_HOME",
-    "SYSTEMROOT",
-    "USERPROFILE",
-    "LOCALAPPDATA",
-    "TEMP",
-    "PATHEXT",
-];
-const KEPT_LINES: usize = 20;
+/// Long enough for a cold build and its tests.
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
 
 /// How [`Scars::verify`] may run a scar's command.
 #[derive(Clone, Debug)]
@@ -64,7 +40,7 @@ pub struct Verify {
 
 impl Default for Verify {
     fn default() -> Self {
-        Self { consent: false, timeout: Duration::from_secs(600) }
+        Self { consent: false, timeout: DEFAULT_TIMEOUT }
     }
 }
 
@@ -98,138 +74,134 @@ pub struct Verification {
     pub output: String,
 }
 
-/// A detached worktree that is removed when this is dropped.
-struct Checkout<'r> {
-    repo: &'r Repo,
-    path: PathBuf,
-    /// The submodules that could not be filled in, because this clone does not have their commits.
-    lacks: Vec<String>,
-    _parent: tempfile::TempDir,
+/// The commits on either side of a fix.
+#[derive(Clone, Copy)]
+struct FixCommits {
+    /// The last with the bug.
+    base: Oid,
+    /// The one that fixed it, unless the fix is uncommitted or only the base is known.
+    fix: Option<Oid>,
 }
 
-impl<'r> Checkout<'r> {
-    /// A commit with the given files laid over it.
-    fn new(repo: &'r Repo, commit: Oid, overlay: &[(String, Vec<u8>)]) -> Result<Self> {
-        let parent = tempfile::tempdir().map_err(Error::io(&std::env::temp_dir()))?;
-        let path = parent.path().canonicalize().map_err(Error::io(parent.path()))?.join("tree");
-        let mut checkout = Self { repo, path, lacks: Vec::new(), _parent: parent };
-        repo.git.add_worktree(&checkout.path, commit)?;
-        let objects = repo.git.objects();
-        for submodule in
-            objects.files(objects.require(commit)?.tree)?.into_iter().filter(|file| file.is_submodule)
-        {
-            let copied =
-                submodule.new.map(|pinned| repo.git.copy_submodule(&submodule.path, pinned, &checkout.path));
-            if !matches!(copied, Some(Ok(()))) {
-                checkout.lacks.push(submodule.path);
-            }
-        }
-        for (file, content) in overlay {
-            let Some(place) = gix::path::realpath(checkout.path.join(file))
-                .ok()
-                .filter(|real| real.starts_with(&checkout.path))
-            else {
-                continue;
-            };
-            files::write(&place, content)?;
-            if let Ok(original) = repo.inside(file)?.metadata() {
-                std::fs::set_permissions(&place, original.permissions()).map_err(Error::io(&place))?;
-            }
-        }
-        // Node finds packages in any directory above the code.
-        #[cfg(unix)]
-        let _ = std::os::unix::fs::symlink(
-            repo.git.worktree()?.join("node_modules"),
-            checkout.path.with_file_name("node_modules"),
-        );
-        Ok(checkout)
+/// What the runs of a verifier add up to.
+struct Conclusion {
+    outcome: Outcome,
+    detail: String,
+    /// What the deciding run printed.
+    output: String,
+}
+
+impl Conclusion {
+    fn new(outcome: Outcome, detail: &str, output: String) -> Self {
+        Self { outcome, detail: detail.to_owned(), output }
     }
-}
 
-impl Drop for Checkout<'_> {
-    fn drop(&mut self) {
-        let _ = std::fs::remove_dir_all(&self.path);
-        let _ = self.repo.git.remove_worktree(&self.path);
-    }
-}
-
-/// Whether the command passed, and its output. The error says why the run shows nothing.
-fn run(repo: &Repo, argv: &[String], directory: &Path, timeout: Duration) -> Result<(bool, String), String> {
-    let may_go_on = || repo.observer.allows(Stage::Verifying, 0, None);
-    let program = if argv[0].contains('/') { directory.join(&argv[0]) } else { PathBuf::from(&argv[0]) };
-    let mut command = Command::new(program);
-    command
-        .args(&argv[1..])
-        .current_dir(directory)
-        .stdin(Stdio::null())
-        .env_clear()
-        .env("PYTHONDONTWRITEBYTECODE", "1");
-    command.envs(ENVIRONMENT.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
-    let done = run_bounded(&mut command, timeout, may_go_on)
-        .map_err(|error| format!("it could not start: {error}"))?;
-    let text = secrets::redact(&failure::plain(&done.output)).replace(&*directory.to_string_lossy(), ".");
-    let lines: Vec<_> = text.lines().map(|line| crate::protocol::text::clip(line.trim_end(), 200)).collect();
-    let tail =
-        neutralise(screen::withhold(lines[lines.len().saturating_sub(KEPT_LINES)..].join("\n").trim()))
-            .into_owned();
-    match done.status {
-        None => Err(format!(
-            "it was stopped, being past {} s or printing without end, or on request",
-            timeout.as_secs()
-        )),
-        Some(status) if matches!(status.code(), Some(126 | 127)) => {
-            Err(format!("it could not start: {tail}"))
-        }
-        Some(status) => Ok((status.success(), tail)),
+    fn void(place: &str, cause: &str) -> Self {
+        Self::new(Outcome::Inconclusive, &format!("{place}, {cause}"), String::new())
     }
 }
 
 impl Repo {
-    /// The commits before and of the fix. Where the scar does not say, the fix is the latest change
-    /// to its files, which may be uncommitted.
-    fn commits_of(&self, scar: &ScarFile) -> Result<(Oid, Option<Oid>)> {
-        let named = |name: &String| (!name.is_empty()).then(|| self.git.resolve(name)).transpose();
-        let (base, mut fix) = (named(&scar.base_commit)?, named(&scar.fix_commit)?);
-        if let Some(base) = base {
-            return Ok((base, fix));
+    /// Where the scar does not name its commits, the fix is the latest change to its files.
+    fn fix_commits(&self, scar: &ScarFile) -> Result<FixCommits> {
+        let resolve = |name: &str| if name.is_empty() { Ok(None) } else { self.git.resolve(name).map(Some) };
+        let named_base = resolve(&scar.base_commit)?;
+        let named_fix = resolve(&scar.fix_commit)?;
+        if let Some(base) = named_base {
+            return Ok(FixCommits { base, fix: named_fix });
         }
-        let anchors = scar.anchors.files.iter().filter_map(|file| path::anchor(file));
+        let fix = match named_fix {
+            Some(fix) => Some(fix),
+            None => self.latest_anchored_commit(scar)?,
+        };
+        let before_fix = fix.map_or("HEAD".into(), |fix| format!("{fix}^"));
+        let base = self.git.resolve(&before_fix).map_err(|_| {
+            Error::invalid("there is no commit before the fix", "set `base_commit` in the scar file")
+        })?;
+        Ok(FixCommits { base, fix })
+    }
+
+    /// The commit that last changed a scar's files. There is none if they have changed again since.
+    fn latest_anchored_commit(&self, scar: &ScarFile) -> Result<Option<Oid>> {
+        let as_meant = |anchor| Pattern::as_meant(anchor, |name| self.is_real_name(name));
         let anchors: Vec<_> =
-            anchors.map(|anchor| path::Pattern::as_meant(anchor, |name| self.is_real_name(name))).collect();
+            scar.anchors.files.iter().filter_map(|file| path::anchor(file)).map(as_meant).collect();
         let is_anchored = |file: &str| anchors.is_empty() || anchors.iter().any(|anchor| anchor.covers(file));
-        if fix.is_none()
-            && !self.uncommitted()?.iter().any(|file| file.old.is_some() && is_anchored(&file.path))
-        {
-            fix = self.git.commits_changing(&anchors, 1)?.pop();
+        if self.uncommitted()?.iter().any(|file| file.old.is_some() && is_anchored(&file.path)) {
+            return Ok(None);
         }
-        let base = self.git.resolve(&fix.map_or("HEAD".into(), |fix| format!("{fix}^")));
-        Ok((
-            base.map_err(|_| {
-                Error::invalid("there is no commit before the fix", "set `base_commit` in the scar file")
-            })?,
-            fix,
-        ))
+        Ok(self.git.commits_changing(&anchors, 1)?.pop())
     }
 
     /// The fix's test files, and any file that the command names and that only exists today.
-    fn overlay(&self, scar: &ScarFile, base: Oid, fix: Option<Oid>) -> Result<Vec<(String, Vec<u8>)>> {
-        let fixed =
-            self.compare(&Changes::Since(fix.map_or(base.to_string(), |fix| format!("{base}..{fix}"))))?;
-        let tests = fixed.files.iter().filter(|file| role::is_test(&file.path));
-        let mut overlay: Vec<_> =
-            tests.filter_map(|file| Some((file.path.clone(), fixed.after.read(&file.path)?))).collect();
+    fn overlay(&self, scar: &ScarFile, FixCommits { base, fix }: FixCommits) -> Result<Vec<OverlayFile>> {
+        let range = fix.map_or(base.to_string(), |fix| format!("{base}..{fix}"));
+        let fixed = self.compare(&Changes::Since(range))?;
+        let mut overlay = Vec::new();
+        for test in fixed.files.iter().filter(|file| role::is_test(&file.path)) {
+            if let Some(content) = fixed.after.read(&test.path) {
+                overlay.push(OverlayFile { path: test.path.clone(), content });
+            }
+        }
+
         let before = self.snapshot(Side::Tree(self.git.objects().require(base)?.tree));
-        let words =
-            scar.verifier.argv.iter().flat_map(|word| word.split([' ', ':'])).filter_map(path::normalise);
-        for file in words.filter(|file| {
-            before.read(file).is_none() && (role::is_test(file) || !scar.anchors.files.contains(file))
-        }) {
-            if overlay.iter().all(|(known, _)| *known != file) {
-                overlay.extend(self.present().read(&file).map(|content| (file, content)));
+        let words = scar.verifier.argv.iter().flat_map(|argument| argument.split([' ', ':']));
+        for path in words.filter_map(path::normalise) {
+            // Bringing in the anchored code would bring in the fix.
+            let is_fixed_code = scar.anchors.files.contains(&path) && !role::is_test(&path);
+            let is_there = before.read(&path).is_some() || overlay.iter().any(|file| file.path == path);
+            if !is_fixed_code
+                && !is_there
+                && let Some(content) = self.present().read(&path)
+            {
+                overlay.push(OverlayFile { path, content });
             }
         }
         Ok(overlay)
     }
+}
+
+/// Runs the command on the current tree, at the base and at the fix, until one of them decides.
+fn prove(runner: &VerifierRunner, commits: FixCommits, overlay: &[OverlayFile]) -> Result<Conclusion> {
+    match runner.run_in(runner.repo.git.worktree()?) {
+        Trial::Void { cause } => return Ok(Conclusion::void("on the current tree", &cause)),
+        Trial::Failed { output } => {
+            return Ok(Conclusion::new(Outcome::Failing, "it fails on the current tree", output));
+        }
+        Trial::Passed { .. } => {}
+    }
+    let failure_at_base = match run_at(runner, commits.base, overlay)? {
+        Trial::Void { cause } => return Ok(Conclusion::void("at the base", &cause)),
+        Trial::Passed { output } => {
+            return Ok(Conclusion::new(Outcome::NotReproduced, "it passes at the base too", output));
+        }
+        Trial::Failed { output } => output,
+    };
+    // A command that fails in any fresh checkout would otherwise prove anything.
+    if let Some(fix) = commits.fix {
+        match run_at(runner, fix, overlay)? {
+            Trial::Void { cause } => return Ok(Conclusion::void("at the fix", &cause)),
+            Trial::Failed { output } => {
+                let detail = "it also fails in a fresh checkout of the fix";
+                return Ok(Conclusion::new(Outcome::Inconclusive, detail, output));
+            }
+            Trial::Passed { .. } => {}
+        }
+    }
+    Ok(Conclusion::new(Outcome::FailToPass, "it fails at the base and passes now", failure_at_base))
+}
+
+/// Runs the command in a fresh checkout. A failure shows nothing if a submodule is missing there.
+fn run_at(runner: &VerifierRunner, commit: Oid, overlay: &[OverlayFile]) -> Result<Trial> {
+    let checkout = Checkout::new(runner.repo, commit, overlay)?;
+    let trial = runner.run_in(&checkout.path);
+    if let Trial::Failed { .. } = trial
+        && let Some(submodule) = checkout.missing_submodules.first()
+    {
+        let cause = format!("it fails without the submodule {submodule}, whose commit is not in this clone");
+        return Ok(Trial::Void { cause });
+    }
+    Ok(trial)
 }
 
 /// The scar file of a record whose verifier may be run, and its path.
@@ -250,6 +222,7 @@ fn verifiable(entry: &Entry) -> Result<(&str, &ScarFile)> {
     Ok((file, scar))
 }
 
+/// The line of [`ALLOWED`] that allows a scar's command.
 fn permit(scar: &ScarFile) -> String {
     format!("{} {}", scar.record_id(), command_hash(&scar.verifier.argv))
 }
@@ -272,68 +245,49 @@ impl Scars<'_> {
     pub fn verify(&self, name: &str, request: &Verify) -> Result<Verification> {
         let entry = self.repo.find_for_edit(name)?;
         let (file, scar) = verifiable(&entry)?;
-        let (base, fix) = self.repo.commits_of(scar)?;
+        let commits = self.repo.fix_commits(scar)?;
         if let Some(argv) = self.unapproved_verifier(name)? {
             if !request.consent {
-                let command = shlex::try_join(argv.iter().map(String::as_str)).unwrap_or_default();
-                let hint = "it runs with your rights, so read it first; then pass --interactive or --yes";
-                return Err(Error::invalid(format!("`{command}` is not trusted on this clone"), hint));
+                return Err(untrusted(&argv));
             }
-            files::write(&self.repo.git.state(ALLOWED), format!("{}{}\n", self.permits()?, permit(scar)))?;
+            self.allow(scar)?;
         }
-        let (result, detail, output) = self.try_out(scar, base, fix, request.timeout)?;
+
+        let runner = VerifierRunner { repo: self.repo, argv: &scar.verifier.argv, timeout: request.timeout };
+        let conclusion = prove(&runner, commits, &self.repo.overlay(scar, commits)?)?;
         if !self.repo.observer.allows(Stage::Verifying, 0, None) {
             return Err(Error::Cancelled);
         }
-        let hash = command_hash(&scar.verifier.argv);
-        let is_news = scar.verifier.result != result.as_str() || scar.verifier.command_hash != hash;
-        if is_news && (result != Outcome::Inconclusive || scar.verifier.result.is_empty()) {
-            self.repo.edit_scar(file, |scar| {
-                let verifier = &mut scar.verifier;
-                (verifier.result, verifier.command_hash) = (result.to_string(), hash);
-                (verifier.verified_at, verifier.output) = (self.repo.timestamp(), output.clone());
-            })?;
-        }
-        Ok(Verification { id: scar.id.clone(), result, detail, base, output })
+        self.write_conclusion(file, scar, &conclusion)?;
+        let Conclusion { outcome, detail, output } = conclusion;
+        Ok(Verification { id: scar.id.clone(), result: outcome, detail, base: commits.base, output })
     }
 
-    fn try_out(
-        &self,
-        scar: &ScarFile,
-        base: Oid,
-        fix: Option<Oid>,
-        timeout: Duration,
-    ) -> Result<(Outcome, String, String)> {
-        let (repo, argv) = (self.repo, &scar.verifier.argv);
-        let overlay = repo.overlay(scar, base, fix)?;
-        let at = |commit| {
-            let checkout = Checkout::new(repo, commit, &overlay)?;
-            Ok::<_, Error>(match (run(repo, argv, &checkout.path, timeout), checkout.lacks.first()) {
-                (Ok((false, _)), Some(submodule)) => Err(format!(
-                    "it fails without the submodule {submodule}, whose commit is not in this clone"
-                )),
-                (result, _) => result,
-            })
-        };
-        let inconclusive =
-            |place: &str, cause: String| (Outcome::Inconclusive, format!("{place}, {cause}"), String::new());
-        Ok(match run(repo, argv, repo.git.worktree()?, timeout) {
-            Err(cause) => inconclusive("on the current tree", cause),
-            Ok((false, output)) => (Outcome::Failing, "it fails on the current tree".into(), output),
-            Ok((true, _)) => match at(base)? {
-                Err(cause) => inconclusive("at the base", cause),
-                Ok((true, output)) => (Outcome::NotReproduced, "it passes at the base too".into(), output),
-                // A command that fails in any fresh checkout would otherwise prove anything.
-                Ok((false, output)) => match fix.map(at).transpose()? {
-                    None | Some(Ok((true, _))) => {
-                        (Outcome::FailToPass, "it fails at the base and passes now".into(), output)
-                    }
-                    Some(Err(cause)) => inconclusive("at the fix", cause),
-                    Some(Ok((false, output))) => {
-                        (Outcome::Inconclusive, "it also fails in a fresh checkout of the fix".into(), output)
-                    }
-                },
-            },
+    fn allow(&self, scar: &ScarFile) -> Result<()> {
+        files::write(&self.repo.git.state(ALLOWED), format!("{}{}\n", self.permits()?, permit(scar)))
+    }
+
+    /// Leaves the file alone if it says the same already, or if a result would give way to none.
+    fn write_conclusion(&self, file: &str, scar: &ScarFile, conclusion: &Conclusion) -> Result<()> {
+        let hash = command_hash(&scar.verifier.argv);
+        let says_the_same =
+            scar.verifier.result == conclusion.outcome.as_str() && scar.verifier.command_hash == hash;
+        let would_lose_result =
+            conclusion.outcome == Outcome::Inconclusive && !scar.verifier.result.is_empty();
+        if says_the_same || would_lose_result {
+            return Ok(());
+        }
+        self.repo.edit_scar(file, |scar| {
+            scar.verifier.result = conclusion.outcome.to_string();
+            scar.verifier.command_hash = hash;
+            scar.verifier.verified_at = self.repo.timestamp();
+            scar.verifier.output = conclusion.output.clone();
         })
     }
+}
+
+fn untrusted(argv: &[String]) -> Error {
+    let command = shlex::try_join(argv.iter().map(String::as_str)).unwrap_or_default();
+    let hint = "it runs with your rights, so read it first; then pass --interactive or --yes";
+    Error::invalid(format!("`{command}` is not trusted on this clone"), hint)
 }

@@ -1,0 +1,82 @@
+//! A throwaway checkout of an earlier commit, for a verifier to run in.
+
+use std::path::PathBuf;
+
+use crate::protocol::oid::Oid;
+use crate::repository::{Repo, files};
+use crate::{Error, Result};
+
+/// A file that is laid over a checkout, such as a test that its commit does not have yet.
+pub struct OverlayFile {
+    pub path: String,
+    pub content: Vec<u8>,
+}
+
+/// A detached worktree that is removed when this is dropped.
+pub struct Checkout<'r> {
+    repo: &'r Repo,
+    pub path: PathBuf,
+    /// The submodules that could not be filled in, because this clone does not have their commits.
+    pub missing_submodules: Vec<String>,
+    _parent: tempfile::TempDir,
+}
+
+impl<'r> Checkout<'r> {
+    /// A commit with the given files laid over it.
+    pub fn new(repo: &'r Repo, commit: Oid, overlay: &[OverlayFile]) -> Result<Self> {
+        let parent = tempfile::tempdir().map_err(Error::io(&std::env::temp_dir()))?;
+        let path = parent.path().canonicalize().map_err(Error::io(parent.path()))?.join("tree");
+        let mut checkout = Self { repo, path, missing_submodules: Vec::new(), _parent: parent };
+        repo.git.add_worktree(&checkout.path, commit)?;
+        checkout.fill_submodules(commit)?;
+        for file in overlay {
+            checkout.lay_over(file)?;
+        }
+        #[cfg(unix)]
+        checkout.share_node_modules()?;
+        Ok(checkout)
+    }
+
+    fn fill_submodules(&mut self, commit: Oid) -> Result<()> {
+        let git = &self.repo.git;
+        let objects = git.objects();
+        let files = objects.files(objects.require(commit)?.tree)?;
+        for submodule in files.into_iter().filter(|file| file.is_submodule) {
+            let is_copied = submodule
+                .new
+                .is_some_and(|pinned| git.copy_submodule(&submodule.path, pinned, &self.path).is_ok());
+            if !is_copied {
+                self.missing_submodules.push(submodule.path);
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes a file with the permissions that it has today, unless a link leads it out of the checkout.
+    fn lay_over(&self, file: &OverlayFile) -> Result<()> {
+        let Ok(place) = gix::path::realpath(self.path.join(&file.path)) else { return Ok(()) };
+        if !place.starts_with(&self.path) {
+            return Ok(());
+        }
+        files::write(&place, &file.content)?;
+        if let Ok(original) = self.repo.inside(&file.path)?.metadata() {
+            std::fs::set_permissions(&place, original.permissions()).map_err(Error::io(&place))?;
+        }
+        Ok(())
+    }
+
+    /// Links the installed packages beside the checkout. Node finds them in any directory above the code.
+    #[cfg(unix)]
+    fn share_node_modules(&self) -> Result<()> {
+        let installed = self.repo.git.worktree()?.join("node_modules");
+        let _ = std::os::unix::fs::symlink(installed, self.path.with_file_name("node_modules"));
+        Ok(())
+    }
+}
+
+impl Drop for Checkout<'_> {
+    fn drop(&mut self) {
+        let _ = std::fs::remove_dir_all(&self.path);
+        let _ = self.repo.git.remove_worktree(&self.path);
+    }
+}

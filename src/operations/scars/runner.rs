@@ -1,0 +1,114 @@
+//! Running a verifier once: without a shell, without secrets, and within a time limit.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use crate::Stage;
+use crate::analysis::code::failure;
+use crate::protocol::text::{clip, neutralise};
+use crate::protocol::trust::{screen, secrets};
+use crate::repository::Repo;
+use crate::repository::process::run_bounded;
+
+/// What toolchains need to find themselves. Everything else, and so every token, is dropped.
+const ENVIRONMENT: [&str; 21] = [
+    "PATH",
+    "HOME",
+    "USER",
+    "LANG",
+    "LC_ALL",
+    "TMPDIR",
+    "GOPATH",
+    "GOROOT",
+    "GOCACHE",
+    "GOMODCACHE",
+    "CARGO_HOME",
+    "RUSTUP_HOME",
+    "RUSTUP_TOOLCHAIN",
+    "PYENV_ROOT",
+    "VIRTUAL_ENV",
+    "JAVA_HOME",
+    "SYSTEMROOT",
+    "USERPROFILE",
+    "LOCALAPPDATA",
+    "TEMP",
+    "PATHEXT",
+];
+/// The output goes into the scar file, so only its end is kept, where a test runner sums up.
+const KEPT_LINES: usize = 20;
+/// A longer line is data, and no message.
+const KEPT_COLUMNS: usize = 200;
+/// The exit codes with which a script says that a command cannot be executed, or was not found.
+const COULD_NOT_START: [i32; 2] = [126, 127];
+
+/// What one run showed. `output` is the end of what it printed, redacted.
+pub enum Trial {
+    Passed {
+        output: String,
+    },
+    Failed {
+        output: String,
+    },
+    /// It shows nothing either way.
+    Void {
+        cause: String,
+    },
+}
+
+/// One command, which can be run in several directories.
+pub struct VerifierRunner<'a> {
+    pub repo: &'a Repo,
+    pub argv: &'a [String],
+    pub timeout: Duration,
+}
+
+impl VerifierRunner<'_> {
+    pub fn run_in(&self, directory: &Path) -> Trial {
+        let Some(mut command) = self.command_in(directory) else {
+            return Trial::Void { cause: "there is no command".into() };
+        };
+        let may_go_on = || self.repo.observer.allows(Stage::Verifying, 0, None);
+        let finished = match run_bounded(&mut command, self.timeout, may_go_on) {
+            Ok(finished) => finished,
+            Err(error) => return Trial::Void { cause: format!("it could not start: {error}") },
+        };
+        let Some(status) = finished.status else {
+            let seconds = self.timeout.as_secs();
+            let cause =
+                format!("it was stopped, being past {seconds} s or printing without end, or on request");
+            return Trial::Void { cause };
+        };
+        let output = safe_tail(&finished.output, directory);
+        if status.code().is_some_and(|code| COULD_NOT_START.contains(&code)) {
+            Trial::Void { cause: format!("it could not start: {output}") }
+        } else if status.success() {
+            Trial::Passed { output }
+        } else {
+            Trial::Failed { output }
+        }
+    }
+
+    fn command_in(&self, directory: &Path) -> Option<Command> {
+        let (program, arguments) = self.argv.split_first()?;
+        let program = if program.contains('/') { directory.join(program) } else { PathBuf::from(program) };
+        let mut command = Command::new(program);
+        command.args(arguments).current_dir(directory).stdin(Stdio::null());
+        command.env_clear().env("PYTHONDONTWRITEBYTECODE", "1");
+        for name in ENVIRONMENT {
+            if let Some(value) = std::env::var_os(name) {
+                command.env(name, value);
+            }
+        }
+        Some(command)
+    }
+}
+
+/// The end of a run's output, fit to be committed: without secrets, hostile text or local paths.
+fn safe_tail(output: &str, directory: &Path) -> String {
+    let redacted = secrets::redact(&failure::plain(output));
+    let relative = redacted.replace(&*directory.to_string_lossy(), ".");
+    let lines: Vec<_> = relative.lines().map(|line| clip(line.trim_end(), KEPT_COLUMNS)).collect();
+    let tail = lines[lines.len().saturating_sub(KEPT_LINES)..].join("\n");
+    neutralise(screen::withhold(tail.trim())).into_owned()
+}
