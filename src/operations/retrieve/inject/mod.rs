@@ -1,5 +1,6 @@
 //! What a model should read before an edit, within a token budget.
 
+mod contest;
 mod layout;
 mod pack;
 
