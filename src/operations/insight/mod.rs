@@ -6,13 +6,15 @@
 //! # Ok::<(), git_scars::Error>(())
 //! ```
 
+mod coverage;
 pub(crate) mod stats;
 pub(crate) mod study;
 
 use crate::Repo;
 
 pub use crate::repository::feedback::{Feedback, Rating};
-pub use stats::{Coverage, Hotspot, Share, Stats, Tally};
+pub use coverage::{Coverage, Hotspot, Share};
+pub use stats::{Stats, Tally};
 pub use study::{AgentStudy, ArmComparison, AuthoringStudy, Interval, StudyVerdict};
 
 /// Counts and rates the records. [`Repo::insight`] gives one.
