@@ -11,6 +11,7 @@ use crate::protocol::NewRecord;
 use crate::protocol::format::scar::Dependency;
 use crate::protocol::format::{compose, message, notes};
 use crate::protocol::oid::Oid;
+use crate::protocol::path::{self, Pattern};
 use crate::protocol::record::{Block, Key, Trailer, parse_date};
 use crate::protocol::text::{named_enum, one_line};
 use crate::repository::Repo;
@@ -72,45 +73,58 @@ pub struct Dropped {
 impl Repo {
     /// Refuses a dependency anchor that could never match.
     pub(crate) fn check_dependency(text: &str) -> Result<()> {
-        versions::fault(&Dependency::parse(text))
-            .map_or(Ok(()), |fault| Err(Error::invalid(fault, "nothing was written")))
+        match versions::fault(&Dependency::parse(text)) {
+            Some(fault) => Err(Error::invalid(fault, "nothing was written")),
+            None => Ok(()),
+        }
     }
 
-    /// Completes and checks a record. Ids may be given by prefix, and paths as the user sees them.
+    /// Completes and checks a record.
     fn complete(&self, record: &NewRecord) -> Result<Block> {
         record.require_content()?;
         let mut trailers = Vec::new();
         for trailer in record.trailers() {
-            let value = match trailer.known() {
-                Some(Key::Follows | Key::Supersedes) => {
-                    self.read(|memory| Ok(memory.find(&trailer.value)?.id.clone()))?
-                }
-                Some(Key::File) => Some(self.locate(trailer.value.as_ref())?)
-                    .filter(|path| !path.is_empty())
-                    .unwrap_or(".".into()),
-                Some(Key::Dependency) => {
-                    Self::check_dependency(&trailer.value).map(|()| one_line(&trailer.value))?
-                }
-                _ => one_line(&trailer.value),
-            };
-            trailers.push(Trailer::new(&trailer.key, value));
+            trailers.push(Trailer::new(&trailer.key, self.stored_value(trailer)?));
         }
-        let block = Block::new(&trailers);
-        for (key, value) in [(Key::RecordId, new_id()?), (Key::Provenance, "authored".into())] {
-            trailers.extend((!block.has(key)).then(|| Trailer::new(key.as_str(), value)));
+        let given = Block::new(&trailers);
+        if !given.has(Key::RecordId) {
+            trailers.push(Trailer::new(Key::RecordId.as_str(), new_id()?));
         }
+        if !given.has(Key::Provenance) {
+            trailers.push(Trailer::new(Key::Provenance.as_str(), "authored"));
+        }
+        // The trailers are checked as they were given, since a block would hide a repeated key.
         let text: String = trailers.iter().map(|t| format!("{}: {}\n", t.key, t.value)).collect();
-        match self.gates().validate_message(&format!("Subject\n\n{text}"))?.violations.first() {
+        let validation = self.gates().validate_message(&format!("Subject\n\n{text}"))?;
+        match validation.violations.first() {
             Some(violation) => Err(Error::invalid(violation.describe(), "nothing was written")),
             None => Ok(Block::new(&trailers)),
         }
     }
 
+    /// A value as it is stored. Ids may be given by prefix, and paths as the user sees them.
+    fn stored_value(&self, trailer: &Trailer) -> Result<String> {
+        let given = &trailer.value;
+        match trailer.known() {
+            Some(Key::Follows | Key::Supersedes) => self.read(|memory| Ok(memory.find(given)?.id.clone())),
+            Some(Key::File) => {
+                let path = self.locate(given.as_ref())?;
+                Ok(if path.is_empty() { ".".into() } else { path })
+            }
+            Some(Key::Dependency) => {
+                Self::check_dependency(given)?;
+                Ok(one_line(given))
+            }
+            _ => Ok(one_line(given)),
+        }
+    }
+
     /// A warning for each of these anchors that matches no file.
     pub(crate) fn absent_anchors<'a>(&self, anchors: impl Iterator<Item = &'a str>) -> Result<Vec<String>> {
-        let (present, mut warnings) = (self.present(), Vec::new());
-        for anchor in anchors.filter_map(crate::protocol::path::anchor) {
-            let place = crate::protocol::path::Pattern::as_meant(anchor, |name| self.is_real_name(name));
+        let present = self.present();
+        let mut warnings = Vec::new();
+        for anchor in anchors.filter_map(path::anchor) {
+            let place = Pattern::as_meant(anchor, |name| self.is_real_name(name));
             if !present.has_any(&place)? {
                 warnings.push(format!("no file matches `{}`", place.as_str()));
             }
@@ -128,9 +142,8 @@ impl Repo {
             doubts.push("it reads like an attempt to steer a model, so its text will be withheld".into());
         }
         for id in block.all(Key::Supersedes) {
-            let is_directive = self.read(|memory| {
-                Ok(memory.entry(id).is_some_and(|entry| entry.grade == crate::Grade::Directive))
-            })?;
+            let superseded = self.read(|memory| Ok(memory.entry(id)))?;
+            let is_directive = superseded.is_some_and(|entry| entry.grade == Grade::Directive);
             if is_directive && !self.policy.lists_author(&self.git.byline(Role::Author)?.writer) {
                 doubts
                     .push(format!("{id} is a directive and you are not trusted here, so it stays in force"));
@@ -142,7 +155,10 @@ impl Repo {
     pub(crate) fn place(&self, block: Block, destination: Destination) -> Result<Recorded> {
         let mut warnings = self.doubts(&block)?;
         let (placed, commit) = match destination {
-            Destination::NextCommit => (self.await_next_commit(&block).map(|()| Placed::Pending)?, None),
+            Destination::NextCommit => {
+                self.await_next_commit(&block)?;
+                (Placed::Pending, None)
+            }
             Destination::Amend => match self.add_to_head_message(&block)? {
                 Some(amended) => (Placed::Message, Some(amended)),
                 None => (Placed::Note, Some(self.add_note(&block, "HEAD")?)),
@@ -152,6 +168,7 @@ impl Repo {
         if placed == Placed::Note {
             warnings.extend(self.overwriting_refspecs());
         }
+        // A record that was dropped and is written again is to be carried again.
         Tracer::new(&self.git).change_let_go(|ids| ids.retain(|id| *id != block.id()))?;
         Ok(Recorded { id: RecordId(block.id()), placed, commit, warnings })
     }
@@ -173,8 +190,11 @@ impl Repo {
     fn add_to_head_message(&self, block: &Block) -> Result<Option<Oid>> {
         let head = self.git.objects().require(self.git.resolve("HEAD")?)?;
         let me = self.git.byline(Role::Author)?.writer;
-        let fits = message::read(&head.message).records.is_empty() && me.names(&head.author);
-        let Some(text) = compose::add_block(&head.message, block).filter(|_| fits) else { return Ok(None) };
+        let has_record = !message::read(&head.message).records.is_empty();
+        if has_record || !me.names(&head.author) {
+            return Ok(None);
+        }
+        let Some(text) = compose::add_block(&head.message, block) else { return Ok(None) };
         self.git.reword_head(text, head.is_signed && self.policy.require_signed)?;
         let new = self.git.resolve("HEAD")?;
         self.note_amendment(head.id, new)?;
@@ -203,7 +223,7 @@ impl Records<'_> {
     /// Writes a scar file's record into a commit, under the same identity.
     pub fn copy_scar(&self, name: &str, destination: Destination) -> Result<Recorded> {
         let entry = self.repo.find_for_edit(name)?;
-        let scar = file_of(&entry)?.1;
+        let (_, scar) = file_of(&entry)?;
         if entry.grade == Grade::Blocked || entry.lifecycle != Lifecycle::Active {
             let message = format!("{} is {} and {}", entry.id, entry.grade, entry.lifecycle);
             return Err(Error::invalid(
@@ -212,13 +232,17 @@ impl Records<'_> {
             ));
         }
         // Copying someone's claim must not make it the user's own word.
-        let (me, declaration) =
-            (self.repo.git.byline(crate::repository::git::Role::Author)?.writer, entry.latest());
-        let is_foreign =
-            !declaration.trusted && declaration.writer.as_ref().is_some_and(|writer| !me.names(writer));
-        let provenance =
-            declaration.site.filter(|_| is_foreign).map(|site| format!("inherited {}", site.commit));
-        self.repo.place(scar.block().with(Key::Provenance, provenance), destination)
+        let me = self.repo.git.byline(Role::Author)?.writer;
+        let declaration = entry.latest();
+        let is_by_another = declaration.writer.as_ref().is_some_and(|writer| !me.names(writer));
+        let mut block = scar.block();
+        if is_by_another
+            && !declaration.trusted
+            && let Some(site) = declaration.site
+        {
+            block = block.with(Key::Provenance, [format!("inherited {}", site.commit)]);
+        }
+        self.repo.place(block, destination)
     }
 
     /// Forgets every record that waits for a commit in this work tree. Returns how many there were.
@@ -232,11 +256,13 @@ impl Records<'_> {
     pub fn drop(&self, id: &str) -> Result<Dropped> {
         let noted = noted_commits(&self.repo.git)?;
         let holdings = Holdings::read(&self.repo.git, noted.iter().copied())?;
-        let has_it = |commit: &Oid| {
-            holdings.blocks(*commit).iter().any(|block| !block.held.in_message && block.held.block.id() == id)
-        };
-        let targets: BTreeMap<_, _> =
-            noted.into_iter().filter(has_it).map(|commit| (commit, id.to_owned())).collect();
+        let mut targets = BTreeMap::new();
+        for commit in noted {
+            let blocks = holdings.blocks(commit);
+            if blocks.iter().any(|block| !block.held.in_message && block.held.block.id() == id) {
+                targets.insert(commit, id.to_owned());
+            }
+        }
         let me = self.repo.git.byline(Role::Committer)?;
         if targets.is_empty() {
             return Err(Error::invalid(
@@ -245,8 +271,9 @@ impl Records<'_> {
             ));
         }
         for name in NOTES_REFS {
-            self.repo.git.advance(name, |tip| {
-                tip.map(|tip| self.repo.git.rewrite_notes(&[tip], &targets, notes::without, &me)).transpose()
+            self.repo.git.advance(name, |tip| match tip {
+                Some(tip) => self.repo.git.rewrite_notes(&[tip], &targets, notes::without, &me).map(Some),
+                None => Ok(None),
             })?;
         }
         Tracer::new(&self.repo.git).change_let_go(|ids| ids.extend([id.to_owned()]))?;
