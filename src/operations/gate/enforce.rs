@@ -1,6 +1,7 @@
 //! The gate before an edit or a merge.
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 
 use serde::Serialize;
 
@@ -20,6 +21,9 @@ use crate::{Provenance, Result};
 
 /// The words of a task alone close no gate.
 const LEAST_SCORE: u32 = 3;
+/// The trailers that ask for approval: a key, its value, and their name in [`Approval::triggered_by`].
+const NEEDS_APPROVAL: [(Key, &str, &str); 2] =
+    [(Key::Blast, "system", "Blast:system"), (Key::Undo, "permanent", "Undo:permanent")];
 
 /// The question for [`Gates::enforce`].
 #[derive(Clone, Debug)]
@@ -85,16 +89,14 @@ pub struct Approval {
 impl Approval {
     /// One sentence about what needs approval.
     pub fn describe(&self) -> String {
-        let (what, who) =
-            (Vec::from_iter(self.triggered_by.iter().copied()), Vec::from_iter(self.records.iter().cloned()));
+        let what: Vec<_> = self.triggered_by.iter().copied().collect();
+        let who: Vec<_> = self.records.iter().map(String::as_str).collect();
         format!("Needs approval: {} in {}", what.join(" and "), who.join(", "))
     }
 
     /// Any writer may ask for approval, since asking is not an instruction.
     fn consider(&mut self, block: &Block) {
-        for (key, value, label) in
-            [(Key::Blast, "system", "Blast:system"), (Key::Undo, "permanent", "Undo:permanent")]
-        {
+        for (key, value, label) in NEEDS_APPROVAL {
             if block.get(key) == Some(value) {
                 self.required = true;
                 self.triggered_by.insert(label);
@@ -116,30 +118,45 @@ pub fn can_block(entry: &Entry, fail_on: Severity) -> bool {
 }
 
 fn blocking(memory: &Memory, target: &Target, wanted: impl Fn(&Entry) -> bool) -> Vec<Blocking> {
-    let describe = |found: &Scored| {
-        let (entry, record) = (&found.entry, found.entry.publish());
-        let moved_in = |file: &str| memory.moved_into(file).iter().any(|moved| moved.id == entry.id);
-        // The cheap test goes first, since there may be thousands of places for each record.
-        let covered = |place: &&Pattern| entry.scope.iter().any(|own| own.overlaps(place));
-        let followed = |place: &&Pattern| memory.applies(entry, place) || moved_in(place.as_str());
-        let places = || target.places.iter().filter(|_| found.has("file"));
-        let place = places().find(covered).or_else(|| places().find(followed));
-        let file = place.map(|place| place.as_str().to_owned());
-        let symbol = file.as_ref().zip(record.get(Key::Symbol)).and_then(|(file, name)| {
-            let declared = memory.symbols(file, &memory.repo.present().text(file)?);
-            Some(symbols::named(&declared, name).first()?.lines.clone())
-        });
-        // A forge shows an annotation only on a line of the diff.
-        let changed = file.as_ref().and_then(|file| target.changed.get(file)).map_or(&[][..], Vec::as_slice);
-        let inside = changed.iter().find(|line| symbol.as_ref().is_some_and(|lines| lines.contains(line)));
-        let line = inside.or(changed.first()).copied().or(symbol.map(|lines| *lines.start()));
-        Blocking { id: record.name().to_owned(), file, line: line.unwrap_or(1), record }
-    };
-    score::select(memory, target, wanted)
+    let found = score::select(memory, target, wanted);
+    found
         .iter()
         .filter(|found| found.score() >= LEAST_SCORE)
-        .map(describe)
+        .map(|found| describe(memory, target, found))
         .collect()
+}
+
+fn describe(memory: &Memory, target: &Target, found: &Scored) -> Blocking {
+    let record = found.entry.publish();
+    let place = if found.has("file") { first_place(memory, target, &found.entry) } else { None };
+    let file = place.map(|place| place.as_str().to_owned());
+    let line = file.as_ref().and_then(|file| line_to_show(memory, target, file, record.get(Key::Symbol)));
+    Blocking { id: record.name().to_owned(), file, line: line.unwrap_or(1), record }
+}
+
+/// The first of the target's places that a record applies to.
+fn first_place<'a>(memory: &Memory, target: &'a Target, entry: &Entry) -> Option<&'a Pattern> {
+    let is_in_scope = |place: &&Pattern| entry.scope.iter().any(|own| own.overlaps(place));
+    let has_moved_into = |file: &str| memory.moved_into(file).iter().any(|moved| moved.id == entry.id);
+    let is_followed_to = |place: &&Pattern| memory.applies(entry, place) || has_moved_into(place.as_str());
+    // The cheap test goes first, since there may be thousands of places for each record.
+    target.places.iter().find(is_in_scope).or_else(|| target.places.iter().find(is_followed_to))
+}
+
+/// A forge shows an annotation only on a line of the diff, so a changed line is preferred to the
+/// start of the symbol.
+fn line_to_show(memory: &Memory, target: &Target, file: &str, symbol: Option<&str>) -> Option<usize> {
+    let changed = target.changed.get(file).map(Vec::as_slice).unwrap_or_default();
+    let Some(lines) = symbol.and_then(|name| lines_of_symbol(memory, file, name)) else {
+        return changed.first().copied();
+    };
+    let in_symbol = changed.iter().find(|line| lines.contains(line));
+    Some(*in_symbol.or(changed.first()).unwrap_or(lines.start()))
+}
+
+fn lines_of_symbol(memory: &Memory, file: &str, name: &str) -> Option<RangeInclusive<usize>> {
+    let declared = memory.symbols(file, &memory.repo.present().text(file)?);
+    Some(symbols::named(&declared, name).first()?.lines.clone())
 }
 
 impl Repo {
@@ -173,7 +190,8 @@ impl Repo {
 impl Gates<'_> {
     /// Whether a serious scar applies to some files or to a change.
     pub fn enforce(&self, request: &Enforce) -> Result<Enforcement> {
-        let (focus, fail_on) = (&request.focus, request.fail_on);
+        let focus = &request.focus;
+        let fail_on = request.fail_on;
         let target = focus.resolve(self.repo)?.specific();
         let comparison = focus.changes.as_ref().map(|changes| self.repo.compare(changes)).transpose()?;
         let span = comparison.as_ref().and_then(|comparison| comparison.span);
@@ -183,21 +201,20 @@ impl Gates<'_> {
         };
         let is_staged = comparison.as_ref().is_some_and(|comparison| comparison.after.side == Side::Staged);
         let pending = if is_staged { self.repo.pending()? } else { Vec::new() };
-        let mut report = self.repo.read_at(
-            span.map_or(Viewpoint::Present, |span| Viewpoint::Commit(span.tip)),
-            |memory| {
-                let mut approval = Approval::default();
-                for commit in &commits {
-                    memory
-                        .declared_on(*commit)
-                        .iter()
-                        .for_each(|declaration| approval.consider(&declaration.block));
+        let viewpoint = span.map_or(Viewpoint::Present, |span| Viewpoint::Commit(span.tip));
+        let mut report = self.repo.read_at(viewpoint, |memory| {
+            let mut approval = Approval::default();
+            for commit in &commits {
+                for declaration in memory.declared_on(*commit).iter() {
+                    approval.consider(&declaration.block);
                 }
-                pending.iter().for_each(|pending| approval.consider(&pending.block));
-                let blocking = blocking(memory, &target, |entry| can_block(entry, fail_on));
-                Ok(Enforcement { blocking, approval, closed: false, sources: target.sources(memory) })
-            },
-        )?;
+            }
+            for waiting in &pending {
+                approval.consider(&waiting.block);
+            }
+            let blocking = blocking(memory, &target, |entry| can_block(entry, fail_on));
+            Ok(Enforcement { blocking, approval, closed: false, sources: target.sources(memory) })
+        })?;
         if let Some(comparison) = &comparison {
             self.repo.enforce_at_base(comparison, &target, fail_on, &mut report)?;
         }

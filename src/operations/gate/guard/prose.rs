@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Hit, Match, MatchKind, lesson};
-use crate::analysis::code::tokens;
+use crate::analysis::code::tokens::{self, Token};
 use crate::analysis::words;
 use crate::analysis::words::alternative::Alternative;
 use crate::analysis::words::proposal::Proposal;
@@ -13,71 +13,68 @@ use crate::protocol::record::{Key, split_ruled_out};
 use crate::repository::index::cues::Cue;
 use crate::repository::memory::Memory;
 
+/// How many occurrences of a bad pattern are looked at. Finding the line of each reads the text again.
+const MOST_OCCURRENCES: usize = 20;
+
 pub(super) fn check(memory: &Memory, text: &str, wanted: &dyn Fn(&Entry) -> bool) -> Vec<Match> {
-    let (proposal, code) = (Proposal::parse(text), tokens::lex(text));
+    let proposal = Proposal::parse(text);
+    let code = tokens::lex(text);
+    let mut matches = jsonl_collisions(memory, text, wanted);
+    for entry in memory.cued(&cues(&proposal, &code)).iter().filter(|entry| wanted(entry)) {
+        matches.extend(bad_pattern(entry, text, &code));
+        matches.extend(revivals(entry, &proposal));
+    }
+    matches
+}
+
+/// What the index is asked for: each term of the words, and each distinct token of the code.
+fn cues<'a>(proposal: &'a Proposal, code: &[Token<'a>]) -> Vec<Cue<'a>> {
     let distinct: BTreeSet<_> = code.iter().map(|token| token.text).collect();
-    let cues: Vec<_> =
-        proposal.keys().into_iter().map(Cue::Term).chain(distinct.into_iter().map(Cue::Token)).collect();
-    let mut matches = Vec::new();
-    // A JSONL scar has neither pattern nor alternative, only the words of what broke.
+    let terms = proposal.keys().into_iter().map(Cue::Term);
+    terms.chain(distinct.into_iter().map(Cue::Token)).collect()
+}
+
+/// Prose is in no file, and removes nothing.
+fn hit<'a>(kind: MatchKind, line: usize, evidence: &'a str, against: &'a str, reason: &'a str) -> Hit<'a> {
+    Hit { kind, path: None, line, evidence, removed: false, against, reason }
+}
+
+/// A JSONL scar has neither pattern nor alternative, only the words of what broke.
+fn jsonl_collisions(memory: &Memory, text: &str, wanted: &dyn Fn(&Entry) -> bool) -> Vec<Match> {
     let task = words::keywords(text);
-    let appended: BTreeSet<_> =
+    let ids: BTreeSet<_> =
         memory.summaries().filter(|(_, file)| file.appended.is_some()).map(|(_, file)| &file.id).collect();
-    for entry in appended.into_iter().filter_map(|id| memory.entry(id)).filter(|entry| wanted(entry)) {
-        if collision(&entry, &task).is_some() {
-            let (against, reason) = (entry.block.get(Key::Title).unwrap_or_default(), lesson(&entry));
-            matches.push(
-                Hit {
-                    kind: MatchKind::Revival,
-                    path: None,
-                    line: 1,
-                    evidence: text,
-                    removed: false,
-                    against,
-                    reason,
-                }
-                .graded(&entry),
-            );
+    let mut matches = Vec::new();
+    for entry in ids.into_iter().filter_map(|id| memory.entry(id)) {
+        if wanted(&entry) && collision(&entry, &task).is_some() {
+            let what_broke = entry.block.get(Key::Title).unwrap_or_default();
+            matches.push(hit(MatchKind::Revival, 1, text, what_broke, lesson(&entry)).graded(&entry));
         }
     }
-    for entry in memory.cued(&cues).iter().filter(|entry| wanted(entry)) {
-        if let Some(bad) = entry.block.get(Key::Dont)
-            && let Some(found) =
-                tokens::find_bad(&code, bad, entry.block.get(Key::Do)).iter().take(20).find(|found| {
-                    !Proposal::refuses(text.lines().nth(code[found.start].line - 1).unwrap_or_default())
-                })
-        {
-            let line = code[found.start].line;
-            let evidence = text.lines().nth(line - 1).unwrap_or_default();
-            let hit = Hit {
-                kind: MatchKind::Pattern,
-                path: None,
-                line,
-                evidence,
-                removed: false,
-                against: bad,
-                reason: lesson(entry),
-            };
-            matches.push(hit.graded(entry));
+    matches
+}
+
+/// The first line that has a record's bad pattern, and does not open by refusing it.
+fn bad_pattern(entry: &Entry, text: &str, code: &[Token]) -> Option<Match> {
+    let bad = entry.block.get(Key::Dont)?;
+    for found in tokens::find_bad(code, bad, entry.block.get(Key::Do)).iter().take(MOST_OCCURRENCES) {
+        let line = code[found.start].line;
+        let evidence = text.lines().nth(line - 1).unwrap_or_default();
+        if !Proposal::refuses(evidence) {
+            return Some(hit(MatchKind::Pattern, line, evidence, bad, lesson(entry)).graded(entry));
         }
-        for (against, reason) in entry.block.all(Key::RuledOut).map(split_ruled_out) {
-            if let Some(sentence) =
-                Alternative::options(against).iter().find_map(|option| proposal.revives(option))
-            {
-                let (line, evidence) = (sentence.line, sentence.text);
-                matches.push(
-                    Hit {
-                        kind: MatchKind::Revival,
-                        path: None,
-                        line,
-                        evidence,
-                        removed: false,
-                        against,
-                        reason,
-                    }
-                    .graded(entry),
-                );
-            }
+    }
+    None
+}
+
+/// A match for each alternative that a record rules out and that is proposed again.
+fn revivals(entry: &Entry, proposal: &Proposal) -> Vec<Match> {
+    let mut matches = Vec::new();
+    for (against, reason) in entry.block.all(Key::RuledOut).map(split_ruled_out) {
+        let options = Alternative::options(against);
+        if let Some(sentence) = options.iter().find_map(|option| proposal.revives(option)) {
+            matches
+                .push(hit(MatchKind::Revival, sentence.line, sentence.text, against, reason).graded(entry));
         }
     }
     matches

@@ -1,17 +1,22 @@
 //! The rules that one scar is held to.
 
 use super::{Finding, Level};
-use crate::analysis::code::{role, tokens};
+use crate::analysis::code::{remarks, role, tokens, versions};
 use crate::protocol::digest::symbols;
 use crate::protocol::fold::Entry;
 use crate::protocol::format::scar::{self, ScarFile};
 use crate::protocol::path::{self, Pattern};
 use crate::protocol::record::{Flag, Grade, Key, Lifecycle, validate};
+use crate::protocol::trust::screen;
 use crate::repository::drift::{Freshness, Inspector};
 use crate::repository::settings;
 
 /// A scar that covers more files than this fires on too many edits.
 const NOISY: usize = 50;
+/// The anchors that cover a whole repository, however few files it has so far.
+const CATCH_ALLS: [&str; 4] = ["", "*", "**", "**/*"];
+/// The rules that report a stale anchor.
+const STALE_RULES: [&str; 3] = ["anchor_changed", "anchor_moved", "anchor_missing"];
 
 /// Collects the findings about one record.
 pub struct Auditor<'a> {
@@ -20,95 +25,103 @@ pub struct Auditor<'a> {
     pub findings: Vec<Finding>,
 }
 
-impl Auditor<'_> {
-    /// Nothing that a blocked scar says is repeated, and a file name can be made from its title.
-    fn report(&mut self, rule: &'static str, level: Level, (path, line): (&str, usize), message: String) {
-        let blocked = self.entry.grade == Grade::Blocked;
+impl<'a> Auditor<'a> {
+    pub fn new(inspector: &'a Inspector<'a>, entry: &'a Entry) -> Self {
+        Self { inspector, entry, findings: Vec::new() }
+    }
+
+    /// The path of the record's scar file.
+    pub fn file(&self) -> Option<&'a str> {
+        let (path, _) = self.entry.in_file()?.file.as_ref()?;
+        Some(path)
+    }
+
+    fn file_text(&self) -> String {
+        self.file().and_then(|file| self.inspector.now.text(file)).unwrap_or_default()
+    }
+
+    fn report(&mut self, rule: &'static str, level: Level, path: &str, line: usize, message: String) {
         let id = self.entry.publish().name().to_owned();
-        self.findings.push(Finding {
+        let mut finding = Finding {
             rule,
             level,
-            path: if blocked { scar::DIRECTORY.to_owned() } else { path.to_owned() },
-            line: if blocked { 1 } else { line },
-            message: if blocked {
-                format!("its text is withheld; see `git scars show --raw {id}`")
-            } else {
-                message
-            },
-            id: Some(id),
+            path: path.to_owned(),
+            line,
+            message,
+            id: Some(id.clone()),
             grade: Some(self.entry.grade),
-            stale: rule.starts_with("anchor_") && ["changed", "moved", "missing"].contains(&&rule[7..]),
+            stale: STALE_RULES.contains(&rule),
             of_commit: self.entry.in_file().is_none(),
-        });
+        };
+        // Nothing that a blocked scar says is repeated, not even the file name made from its title.
+        if self.entry.grade == Grade::Blocked {
+            finding.path = scar::DIRECTORY.to_owned();
+            finding.line = 1;
+            finding.message = format!("its text is withheld; see `git scars show --raw {id}`");
+        }
+        self.findings.push(finding);
     }
 
     /// Reports on the line of a key in the scar file.
-    pub fn in_file(&mut self, rule: &'static str, level: Level, key: &str, message: impl Into<String>) {
-        let Some((file, _)) = self.entry.in_file().and_then(|d| d.file.as_ref()) else { return };
-        let line = scar::line_of(&self.inspector.now.text(file).unwrap_or_default(), key);
-        self.report(rule, level, (file, line), message.into());
+    fn report_at_key(&mut self, rule: &'static str, level: Level, key: &str, message: &str) {
+        let Some(file) = self.file() else { return };
+        let line = scar::line_of(&self.file_text(), key);
+        self.report(rule, level, file, line, message.to_owned());
+    }
+
+    fn error(&mut self, rule: &'static str, key: &str, message: &str) {
+        self.report_at_key(rule, Level::Error, key, message);
+    }
+
+    fn warning(&mut self, rule: &'static str, key: &str, message: &str) {
+        self.report_at_key(rule, Level::Warning, key, message);
+    }
+
+    pub fn duplicate_id(&mut self, other_file: &str) {
+        self.error("duplicate_id", "id", &format!("{} has the same id", screen::withhold(other_file)));
     }
 
     pub fn often_irrelevant(&mut self, times: usize) {
-        let (rule, verdict) = ("often_irrelevant", format!("it was rated irrelevant {times} times"));
+        let rule = "often_irrelevant";
+        let verdict = format!("it was rated irrelevant {times} times");
         if self.entry.in_file().is_some() {
-            return self.in_file(rule, Level::Warning, "anchors", format!("{verdict}; narrow its anchors"));
+            self.warning(rule, "anchors", &format!("{verdict}; narrow its anchors"));
+        } else {
+            let place = self.entry.scope.first().map_or(settings::FILE, Pattern::as_str);
+            let message = format!("{verdict}; retire it, or supersede it with a narrower one");
+            self.report(rule, Level::Warning, place, 1, message);
         }
-        let place = self.entry.scope.first().map_or(settings::FILE, Pattern::as_str);
-        self.report(
-            rule,
-            Level::Warning,
-            (place, 1),
-            format!("{verdict}; retire it, or supersede it with a narrower one"),
-        );
     }
 
+    /// What must hold of every scar file, whatever the code looks like.
     pub fn invariants(&mut self, scar: &ScarFile) {
-        let active = scar.state() == Lifecycle::Active;
-        if active && !scar.is_approved() {
-            self.in_file(
-                "unreviewed",
-                Level::Error,
-                "state",
-                "it is active without an approved review; run `git scars promote`",
-            );
+        let is_active = scar.state() == Lifecycle::Active;
+        if is_active && !scar.is_approved() {
+            let message = "it is active without an approved review; run `git scars promote`";
+            self.error("unreviewed", "state", message);
         }
-        if active && scar.evidence_flag() == Some(Flag::Invalid) {
-            self.in_file(
-                "command_hash",
-                Level::Error,
-                "verifier",
-                "`command_hash` does not match `argv`; run `git scars verify`",
-            );
+        if is_active && scar.evidence_flag() == Some(Flag::Invalid) {
+            let message = "`command_hash` does not match `argv`; run `git scars verify`";
+            self.error("command_hash", "verifier", message);
         }
-        let text = self
-            .entry
-            .in_file()
-            .and_then(|d| self.inspector.now.text(&d.file.as_ref()?.0))
-            .unwrap_or_default();
-        for key in scar::unknown_anchors(&text) {
+        for key in scar::unknown_anchors(&self.file_text()) {
             let known = "files, symbols, commands, error_signatures and dependencies";
-            self.in_file(
-                "unknown_anchor",
-                Level::Warning,
-                &key,
-                format!("`{key}` anchors nothing; there are {known}"),
-            );
+            self.warning("unknown_anchor", &key, &format!("`{key}` anchors nothing; there are {known}"));
         }
-        let repo = self.inspector.memory.repo;
         for anchor in &scar.anchors.files {
-            let inside = path::anchor(anchor).is_some_and(|path| {
-                repo.git.root.is_none() || repo.inside(Pattern::new(path).base()).is_ok()
-            });
-            if !inside {
-                self.in_file(
-                    "path_outside",
-                    Level::Error,
-                    "files",
-                    format!("the anchor `{anchor}` leads out of the repository"),
-                );
+            if !self.stays_inside(anchor) {
+                let message = format!("the anchor `{anchor}` leads out of the repository");
+                self.error("path_outside", "files", &message);
             }
         }
+    }
+
+    /// Whether an anchor stays in the repository, both as it is written and through links.
+    fn stays_inside(&self, anchor: &str) -> bool {
+        let repo = self.inspector.memory.repo;
+        let Some(path) = path::anchor(anchor) else { return false };
+        let is_bare = repo.git.root.is_none();
+        is_bare || repo.inside(Pattern::new(path).base()).is_ok()
     }
 
     pub fn drift(&mut self) {
@@ -121,122 +134,115 @@ impl Auditor<'_> {
                 Freshness::Changed => ("anchor_changed", Level::Error),
                 Freshness::Missing => ("anchor_missing", Level::Error),
             };
-            let see = if drift.is_stale() {
-                format!("see `git scars diff {name}`, then")
+            let advice = if drift.is_stale() {
+                format!("see `git scars diff {name}`, then `git scars reaffirm`")
             } else {
-                "run".to_owned()
+                "run `git scars reaffirm`".to_owned()
             };
-            let scar = self
-                .entry
-                .in_file()
-                .and_then(|d| d.file.as_ref())
-                .filter(|_| self.inspector.now.read(drift.place()).is_none());
-            self.report(
-                rule,
-                level,
-                (scar.map_or(drift.place(), |(file, _)| file), drift.line),
-                format!("{}; {see} `git scars reaffirm`", drift.describe()),
-            );
+            // Where the anchored file is gone, the scar file is the one to look at.
+            let place = match self.file() {
+                Some(file) if self.inspector.now.read(drift.place()).is_none() => file,
+                _ => drift.place(),
+            };
+            self.report(rule, level, place, drift.line, format!("{}; {advice}", drift.describe()));
         }
     }
 
-    /// The four rules about what anchors mean.
+    /// Whether the anchored files have the scar's symbols and its good pattern, and not its bad one.
     pub fn anchors(&mut self, scar: &ScarFile) {
         let block = &self.entry.block;
         if scar.severity.is_empty() {
-            self.in_file(
-                "missing_severity",
-                Level::Warning,
-                "lesson",
-                "it has no `severity`, and so counts as high",
-            );
+            self.warning("missing_severity", "lesson", "it has no `severity`, and so counts as high");
         }
-        if self.entry.scope.is_empty() || ![Key::Symbol, Key::Dont, Key::Do].iter().any(|key| block.has(*key))
-        {
+        let names_code = [Key::Symbol, Key::Dont, Key::Do].into_iter().any(|key| block.has(key));
+        if self.entry.scope.is_empty() || !names_code {
             return;
         }
+        let mut unseen_symbols = scar.anchors.symbols.clone();
+        let mut unseen_good_pattern = block.get(Key::Do);
+        for file in self.anchored_files() {
+            let source = self.inspector.text(&file).unwrap_or_default();
+            unseen_symbols
+                .retain(|name| tokens::find(&tokens::lex(&source), symbols::short_name(name)).is_empty());
+            let without_remarks = remarks::blank(&file, &source);
+            let code = tokens::lex(&without_remarks);
+            if unseen_good_pattern.is_some_and(|good| !tokens::find_good(&code, good).is_empty()) {
+                unseen_good_pattern = None;
+            }
+            if let Some(line) = self.line_of_bad_pattern(&file, &code) {
+                let message = format!("the bad pattern `{}` is in the code", scar.bad_pattern);
+                self.report("bad_pattern_present", Level::Error, &file, line, message);
+            }
+        }
+        for name in unseen_symbols {
+            let message = format!("`{name}` is in none of the anchored files");
+            self.error("anchor_symbol_missing", "symbols", &message);
+        }
+        if unseen_good_pattern.is_some() {
+            let message = "the good pattern is in none of the anchored files";
+            self.warning("good_pattern_absent", "good_pattern", message);
+        }
+    }
+
+    /// The files in the record's scope, and those that its code has moved to. Scar files quote
+    /// patterns, so they are left out.
+    fn anchored_files(&self) -> Vec<String> {
         let moved = self.inspector.drift(self.entry).into_iter().filter_map(|drift| drift.moved_to);
-        let mut files: Vec<_> =
-            self.entry.scope.iter().flat_map(|place| self.inspector.files(place)).chain(moved).collect();
+        let in_scope = self.entry.scope.iter().flat_map(|place| self.inspector.files(place));
+        let mut files: Vec<_> = in_scope.chain(moved).collect();
         files.retain(|file| !path::is_within(file, scar::DIRECTORY));
         files.sort();
         files.dedup();
-        let (mut unseen, mut fixed) = (scar.anchors.symbols.clone(), false);
-        for file in &files {
-            let source = self.inspector.text(file).unwrap_or_default();
-            unseen.retain(|name| tokens::find(&tokens::lex(&source), symbols::short_name(name)).is_empty());
-            let source = crate::analysis::code::remarks::blank(file, &source);
-            let code = tokens::lex(&source);
-            fixed |= block.get(Key::Do).is_none_or(|good| !tokens::find_good(&code, good).is_empty());
-            let bad = block.get(Key::Dont).filter(|_| self.entry.names(file) || role::is_code(file));
-            if let Some(found) =
-                bad.and_then(|bad| tokens::find_bad(&code, bad, block.get(Key::Do)).into_iter().next())
-            {
-                let message = format!("the bad pattern `{}` is in the code", scar.bad_pattern);
-                self.report("bad_pattern_present", Level::Error, (file, code[found.start].line), message);
-            }
+        files
+    }
+
+    /// A file that is not code is searched only if the record names it.
+    fn line_of_bad_pattern(&self, file: &str, code: &[tokens::Token]) -> Option<usize> {
+        let bad = self.entry.block.get(Key::Dont)?;
+        if !self.entry.names(file) && !role::is_code(file) {
+            return None;
         }
-        for name in unseen {
-            self.in_file(
-                "anchor_symbol_missing",
-                Level::Error,
-                "symbols",
-                format!("`{name}` is in none of the anchored files"),
-            );
-        }
-        if block.has(Key::Do) && !fixed {
-            self.in_file(
-                "good_pattern_absent",
-                Level::Warning,
-                "good_pattern",
-                "the good pattern is in none of the anchored files",
-            );
-        }
+        let found = tokens::find_bad(code, bad, self.entry.block.get(Key::Do));
+        Some(code[found.first()?.start].line)
     }
 
     /// What `lint` looks for beyond `check`.
     pub fn hygiene(&mut self, scar: &ScarFile) {
         if self.entry.grade == Grade::Blocked {
-            self.in_file("injection", Level::Error, "lesson", "");
+            self.error("injection", "lesson", "its text is withheld");
         }
-        for violation in validate::check(self.entry.block.trailers())
-            .iter()
-            .filter(|v| v.key != Key::File.as_str() && v.key != Key::RecordId.as_str())
-        {
-            self.in_file(
-                if violation.rule == validate::Rule::Secret { "secret" } else { "schema" },
-                Level::Error,
-                "lesson",
-                violation.describe(),
-            );
-        }
+        self.values();
         if scar.evidence_flag() == Some(Flag::Unconfirmed) {
-            self.in_file(
-                "unconfirmed_proof",
-                Level::Warning,
-                "command_hash",
-                "this hash cannot be checked; run `git scars verify`",
-            );
+            let message = "this hash cannot be checked; run `git scars verify`";
+            self.warning("unconfirmed_proof", "command_hash", message);
         }
-        let anchors = self.inspector.memory.anchors(&self.entry.block);
-        let covered: usize = anchors.iter().map(|place| self.inspector.files(place).len()).sum();
-        if covered > NOISY || anchors.iter().any(|place| ["", "*", "**", "**/*"].contains(&place.as_str())) {
-            self.in_file(
-                "noisy_anchor",
-                Level::Warning,
-                "files",
-                format!("it fires on {covered} files; narrow its anchors"),
-            );
-        }
-        for fault in scar.anchors.dependencies.iter().filter_map(crate::analysis::code::versions::fault) {
-            self.in_file("dependency_range", Level::Warning, "dependencies", fault);
+        self.noise();
+        for fault in scar.anchors.dependencies.iter().filter_map(versions::fault) {
+            self.warning("dependency_range", "dependencies", &fault);
         }
         if scar.anchors == Default::default() {
-            self.in_file(
-                "no_anchor",
-                Level::Warning,
-                "lesson",
-                "it has no anchor, so only the words of a task find it",
+            self.warning("no_anchor", "lesson", "it has no anchor, so only the words of a task find it");
+        }
+    }
+
+    /// Holds the record to the rules for trailers. A scar file has its own for paths and ids.
+    fn values(&mut self) {
+        for violation in validate::check(self.entry.block.trailers()) {
+            if violation.key != Key::File.as_str() && violation.key != Key::RecordId.as_str() {
+                let rule = if violation.rule == validate::Rule::Secret { "secret" } else { "schema" };
+                self.error(rule, "lesson", &violation.describe());
+            }
+        }
+    }
+
+    fn noise(&mut self) {
+        let anchors = self.inspector.memory.anchors(&self.entry.block);
+        let covered: usize = anchors.iter().map(|place| self.inspector.files(place).len()).sum();
+        if covered > NOISY || anchors.iter().any(|place| CATCH_ALLS.contains(&place.as_str())) {
+            self.warning(
+                "noisy_anchor",
+                "files",
+                &format!("it fires on {covered} files; narrow its anchors"),
             );
         }
     }

@@ -1,29 +1,27 @@
 //! `check` and `lint`: what is wrong with the scar files, and with the code they are anchored to.
 
+mod audit;
 mod auditor;
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 use serde::Serialize;
 
-use self::auditor::Auditor;
+use self::audit::{Purpose, audit};
 use super::base::Weakened;
 use crate::Result;
 use crate::gate::Gates;
-use crate::protocol::fold::Entry;
 use crate::protocol::format::jsonl::{self, ScarLine};
 use crate::protocol::format::scar;
+use crate::protocol::oid::Oid;
 use crate::protocol::path::{self, Pattern};
-use crate::protocol::record::{Grade, Key, Lifecycle};
+use crate::protocol::record::Grade;
 use crate::protocol::text::named_enum;
-use crate::protocol::trust::screen;
 use crate::repository::Repo;
 use crate::repository::comparison::{Changes, Comparison};
 use crate::repository::drift::Inspector;
 use crate::repository::git::Side;
-use crate::repository::index::cues::Cue;
-use crate::repository::memory::{Memory, Viewpoint};
+use crate::repository::memory::Viewpoint;
 use crate::repository::sources::Sources;
 
 named_enum! {
@@ -89,21 +87,24 @@ pub enum Verdict {
 impl Finding {
     /// Whether two findings are about one fault, whose line may have moved.
     fn is_same_fault(&self, other: &Self) -> bool {
-        (self.rule, &self.id, &self.path, &self.message)
-            == (other.rule, &other.id, &other.path, &other.message)
+        self.rule == other.rule
+            && self.id == other.id
+            && self.path == other.path
+            && self.message == other.message
     }
 }
 
 impl Findings {
     /// What they amount to.
     pub fn verdict(&self) -> Verdict {
-        let mut errors =
-            self.findings.iter().filter(|finding| finding.level == Level::Error && !finding.stale);
-        // A bad pattern or a lost symbol is what a stale anchor looks like, and no fault of the file.
         let stale = self.findings.iter().any(|finding| finding.stale);
-        if errors.any(|finding| {
-            !stale || !["bad_pattern_present", "anchor_symbol_missing"].contains(&finding.rule)
-        }) {
+        let is_fault = |finding: &Finding| {
+            // A bad pattern or a lost symbol is what a stale anchor looks like, and no fault of the file.
+            let is_symptom =
+                stale && ["bad_pattern_present", "anchor_symbol_missing"].contains(&finding.rule);
+            finding.level == Level::Error && !finding.stale && !is_symptom
+        };
+        if self.findings.iter().any(is_fault) {
             Verdict::Invalid
         } else if stale {
             Verdict::Stale
@@ -111,91 +112,6 @@ impl Findings {
             Verdict::Sound
         }
     }
-}
-
-fn unreadable_files(memory: &Memory) -> impl Iterator<Item = Finding> {
-    memory.files.iter().filter_map(|file| file.state.as_ref().err()).map(|fault| Finding {
-        rule: "schema",
-        level: if fault.over_limit { Level::Warning } else { Level::Error },
-        id: None,
-        grade: None,
-        path: if screen::is_hostile(&fault.path) { scar::DIRECTORY.to_owned() } else { fault.path.clone() },
-        line: fault.line.unwrap_or(1) as usize,
-        message: fault.message.clone(),
-        stale: false,
-        of_commit: false,
-    })
-}
-
-/// Audits every scar file, and the commit records that are anchored to symbols. With `touched`,
-/// only those whose file or anchors are among those places.
-fn audit(inspector: &Inspector, touched: Option<&[Pattern]>, thorough: bool) -> Findings {
-    let memory = inspector.memory;
-    let is_touched =
-        |path: &str| touched.is_none_or(|places| places.iter().any(|place| place.as_str() == path));
-    let mut findings: Vec<_> = unreadable_files(memory).filter(|finding| is_touched(&finding.path)).collect();
-    let watching = memory
-        .cued(&[Cue::Anchored])
-        .into_iter()
-        .filter(|e| e.in_file().is_none() && e.block.has(Key::Symbol) && !e.is_reverted());
-    let entries: Vec<Rc<Entry>> = memory.file_entries().into_iter().chain(watching).collect();
-    let (mut owners, mut checked) = (BTreeMap::new(), 0);
-    let near = touched.map(|places| memory.at(places));
-    for entry in &entries {
-        let file = entry.in_file().and_then(|d| d.file.as_ref());
-        let earlier = file.and_then(|(path, _)| owners.insert(&entry.id, path));
-        let edited =
-            file.is_some_and(|(path, _)| is_touched(path) || earlier.is_some_and(|path| is_touched(path)));
-        if !edited && near.as_ref().is_some_and(|near| near.iter().all(|other| other.id != entry.id)) {
-            continue;
-        }
-        checked += 1;
-        let mut auditor = Auditor { inspector, entry, findings: Vec::new() };
-        let live = memory.entry(&entry.id).is_some_and(|whole| whole.lifecycle == Lifecycle::Active)
-            && entry.lifecycle == Lifecycle::Active;
-        if let Some(earlier) = earlier {
-            auditor.in_file(
-                "duplicate_id",
-                Level::Error,
-                "id",
-                format!("{} has the same id", screen::withhold(earlier)),
-            );
-        }
-        if let Some((_, scar)) = file {
-            auditor.invariants(scar);
-            live.then(|| auditor.anchors(scar));
-            thorough.then(|| auditor.hygiene(scar));
-        }
-        live.then(|| auditor.drift());
-        findings.extend(auditor.findings);
-    }
-    if thorough {
-        for (id, times) in memory.or_gap(memory.repo.often_irrelevant()).unwrap_or_default() {
-            let Some(entry) = memory
-                .entry(&id)
-                .filter(|entry| matches!(entry.lifecycle, Lifecycle::Active | Lifecycle::Draft))
-            else {
-                continue;
-            };
-            let mut auditor = Auditor { inspector, entry: &entry, findings: Vec::new() };
-            auditor.often_irrelevant(times);
-            findings.extend(auditor.findings);
-        }
-        // Drift is the business of `check`.
-        findings
-            .iter_mut()
-            .filter(|finding| finding.stale)
-            .for_each(|finding| (finding.level, finding.stale) = (Level::Warning, false));
-    }
-    let mut sources = memory.sources();
-    // A broken file is a finding if the change touches it, and otherwise a gap.
-    let is_finding = |file: &str| {
-        is_touched(file) || memory.files.iter().any(|listed| listed.path == file && listed.state.is_ok())
-    };
-    sources
-        .unreadable
-        .retain(|fault| !(path::is_within(&fault.path, scar::DIRECTORY) && is_finding(&fault.path)));
-    Findings { sources, checked, findings }
 }
 
 /// The finding about a record that a change weakens. A JSONL scar has a rule of its own.
@@ -223,13 +139,8 @@ fn weakened(Weakened { record, how, is_accepted }: &Weakened) -> Option<Finding>
 fn rewritten_lines(comparison: &Comparison) -> Vec<Finding> {
     let path = path::join(jsonl::DIRECTORY, jsonl::SCARS);
     let Some(changed) = comparison.files.iter().find(|file| file.old_path == path) else { return Vec::new() };
-    let lines = |text: &str| {
-        jsonl::read::<ScarLine>(text)
-            .flatten()
-            .map(|(n, line)| (line.block().id(), n))
-            .collect::<BTreeMap<_, _>>()
-    };
-    let after = lines(&comparison.after.text(&path).unwrap_or_default());
+    let before = lines_by_id(&comparison.before(changed).unwrap_or_default());
+    let after = lines_by_id(&comparison.after.text(&path).unwrap_or_default());
     let finding = |(id, line): (String, usize)| Finding {
         rule: "scar_rewritten",
         level: Level::Error,
@@ -243,26 +154,35 @@ fn rewritten_lines(comparison: &Comparison) -> Vec<Finding> {
         stale: false,
         of_commit: false,
     };
-    lines(&comparison.before(changed).unwrap_or_default())
-        .into_iter()
-        .filter(|(id, _)| !after.contains_key(id))
-        .map(finding)
-        .collect()
+    before.into_iter().filter(|(id, _)| !after.contains_key(id)).map(finding).collect()
+}
+
+/// The line number of each scar in a `scars.jsonl`, by its record id.
+fn lines_by_id(text: &str) -> BTreeMap<String, usize> {
+    jsonl::read::<ScarLine>(text).flatten().map(|(number, line)| (line.block().id(), number)).collect()
 }
 
 impl Repo {
     /// The findings in what a change leaves behind.
     fn audit_result(&self, comparison: &Comparison) -> Result<Findings> {
-        let (now, touched) = (&comparison.after, comparison.places());
+        let now = &comparison.after;
+        let purpose = Purpose::CheckTouched(&comparison.places());
         let viewpoint = match (now.side, comparison.span) {
             (Side::Staged, _) => Viewpoint::Staged(now),
             (Side::Tree(_), Some(span)) => Viewpoint::Past(span.tip),
             _ => Viewpoint::Present,
         };
-        let mut report =
-            self.read_at(viewpoint, |memory| Ok(audit(&Inspector { memory, now }, Some(&touched), false)))?;
+        let mut report = self.read_at(viewpoint, |memory| Ok(audit(&Inspector { memory, now }, purpose)))?;
         report.findings.extend(rewritten_lines(comparison));
         Ok(report)
+    }
+
+    /// The findings that a commit had in the places that a later change touches.
+    fn audit_commit(&self, commit: Oid, touched: &[Pattern]) -> Result<Findings> {
+        let then = self.snapshot(Side::Tree(self.git.objects().require(commit)?.tree));
+        self.read_at(Viewpoint::Past(commit), |memory| {
+            Ok(audit(&Inspector { memory, now: &then }, Purpose::CheckTouched(touched)))
+        })
     }
 
     /// The errors that the staged change brings about, and that none of the commit's parents had.
@@ -274,11 +194,7 @@ impl Repo {
             if report.findings.is_empty() {
                 break;
             }
-            let (then, touched) =
-                (self.snapshot(Side::Tree(self.git.objects().require(parent)?.tree)), comparison.places());
-            let audit_parent =
-                |memory: &Memory| Ok(audit(&Inspector { memory, now: &then }, Some(&touched), false));
-            let earlier = self.read_at(Viewpoint::Past(parent), audit_parent)?.findings;
+            let earlier = self.audit_commit(parent, &comparison.places())?.findings;
             report.findings.retain(|finding| !earlier.iter().any(|old| old.is_same_fault(finding)));
         }
         Ok(report)
@@ -292,7 +208,7 @@ impl Gates<'_> {
         let Some(changes) = changes else {
             return self
                 .repo
-                .read(|memory| Ok(audit(&Inspector { memory, now: &memory.present }, None, false)));
+                .read(|memory| Ok(audit(&Inspector { memory, now: &memory.present }, Purpose::CheckAll)));
         };
         let comparison = self.repo.compare(changes)?;
         let mut report = self.repo.audit_result(&comparison)?;
@@ -302,6 +218,6 @@ impl Gates<'_> {
 
     /// Audits the scar files for schema, safety and noise. Drift is only a warning here.
     pub fn lint(&self) -> Result<Findings> {
-        self.repo.read(|memory| Ok(audit(&Inspector { memory, now: &self.repo.present() }, None, true)))
+        self.repo.read(|memory| Ok(audit(&Inspector { memory, now: &self.repo.present() }, Purpose::Lint)))
     }
 }

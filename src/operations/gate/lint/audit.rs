@@ -1,0 +1,141 @@
+//! Which records are audited, and by which of the [`Auditor`]'s rules.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::auditor::Auditor;
+use super::{Finding, Findings, Level};
+use crate::protocol::fold::Entry;
+use crate::protocol::format::scar;
+use crate::protocol::path::{self, Pattern};
+use crate::protocol::record::{Key, Lifecycle};
+use crate::protocol::trust::screen;
+use crate::repository::drift::Inspector;
+use crate::repository::index::cues::Cue;
+use crate::repository::memory::Memory;
+use crate::repository::sources::Sources;
+
+/// What an audit is for.
+#[derive(Clone, Copy)]
+pub enum Purpose<'a> {
+    /// `check`, of every record.
+    CheckAll,
+    /// `check`, of the records whose file or anchors are among the places that a change touches.
+    CheckTouched(&'a [Pattern]),
+    /// `lint`, which has more rules.
+    Lint,
+}
+
+impl Purpose<'_> {
+    fn concerns(self, file: &str) -> bool {
+        match self {
+            Self::CheckTouched(places) => places.iter().any(|place| place.as_str() == file),
+            Self::CheckAll | Self::Lint => true,
+        }
+    }
+}
+
+/// Audits the scar files, and the commit records that are anchored to symbols.
+pub fn audit(inspector: &Inspector, purpose: Purpose) -> Findings {
+    let memory = inspector.memory;
+    let mut findings: Vec<_> =
+        unreadable_files(memory).filter(|finding| purpose.concerns(&finding.path)).collect();
+    let entries = auditable(memory);
+    let in_touched_places = match purpose {
+        Purpose::CheckTouched(places) => Some(memory.at(places)),
+        Purpose::CheckAll | Purpose::Lint => None,
+    };
+    let mut file_by_id = BTreeMap::new();
+    let mut checked = 0;
+    for entry in &entries {
+        let mut auditor = Auditor::new(inspector, entry);
+        let file = auditor.file();
+        let twin = file.and_then(|file| file_by_id.insert(&entry.id, file));
+        let is_edited = [file, twin].into_iter().flatten().any(|file| purpose.concerns(file));
+        let is_anchored_there = |near: &Vec<Rc<Entry>>| near.iter().any(|other| other.id == entry.id);
+        if is_edited || in_touched_places.as_ref().is_none_or(is_anchored_there) {
+            checked += 1;
+            apply_rules(&mut auditor, twin, purpose);
+            findings.extend(auditor.findings);
+        }
+    }
+    if let Purpose::Lint = purpose {
+        findings.extend(often_irrelevant(inspector));
+        // Drift is the business of `check`.
+        for finding in findings.iter_mut().filter(|finding| finding.stale) {
+            finding.level = Level::Warning;
+            finding.stale = false;
+        }
+    }
+    Findings { sources: sources_without_findings(memory, purpose), checked, findings }
+}
+
+/// Each scar file on its own, and then the commit records that are anchored to symbols.
+fn auditable(memory: &Memory) -> Vec<Rc<Entry>> {
+    let mut of_commits = memory.cued(&[Cue::Anchored]);
+    of_commits
+        .retain(|entry| entry.in_file().is_none() && entry.block.has(Key::Symbol) && !entry.is_reverted());
+    memory.file_entries().into_iter().chain(of_commits).collect()
+}
+
+/// `twin` is an earlier file with the same id.
+fn apply_rules(auditor: &mut Auditor, twin: Option<&str>, purpose: Purpose) {
+    let entry = auditor.entry;
+    // A file that says it is active may have been ended by a commit.
+    let folded = auditor.inspector.memory.entry(&entry.id);
+    let is_live = entry.lifecycle == Lifecycle::Active
+        && folded.is_some_and(|folded| folded.lifecycle == Lifecycle::Active);
+    if let Some(twin) = twin {
+        auditor.duplicate_id(twin);
+    }
+    if let Some(scar) = entry.in_file().and_then(|d| d.scar()) {
+        auditor.invariants(scar);
+        if is_live {
+            auditor.anchors(scar);
+        }
+        if let Purpose::Lint = purpose {
+            auditor.hygiene(scar);
+        }
+    }
+    if is_live {
+        auditor.drift();
+    }
+}
+
+fn unreadable_files(memory: &Memory) -> impl Iterator<Item = Finding> {
+    memory.files.iter().filter_map(|file| file.state.as_ref().err()).map(|fault| Finding {
+        rule: "schema",
+        level: if fault.over_limit { Level::Warning } else { Level::Error },
+        id: None,
+        grade: None,
+        path: if screen::is_hostile(&fault.path) { scar::DIRECTORY.to_owned() } else { fault.path.clone() },
+        line: fault.line.unwrap_or(1) as usize,
+        message: fault.message.clone(),
+        stale: false,
+        of_commit: false,
+    })
+}
+
+fn often_irrelevant(inspector: &Inspector) -> Vec<Finding> {
+    let memory = inspector.memory;
+    let mut findings = Vec::new();
+    for (id, times) in memory.or_gap(memory.repo.often_irrelevant()).unwrap_or_default() {
+        let Some(entry) = memory.entry(&id) else { continue };
+        if matches!(entry.lifecycle, Lifecycle::Active | Lifecycle::Draft) {
+            let mut auditor = Auditor::new(inspector, &entry);
+            auditor.often_irrelevant(times);
+            findings.extend(auditor.findings);
+        }
+    }
+    findings
+}
+
+/// A broken scar file is a finding if the audit concerns it, and only otherwise a gap in the sources.
+fn sources_without_findings(memory: &Memory, purpose: Purpose) -> Sources {
+    let was_read = |file: &str| memory.files.iter().any(|listed| listed.path == file && listed.state.is_ok());
+    let is_finding =
+        |file: &str| path::is_within(file, scar::DIRECTORY) && (purpose.concerns(file) || was_read(file));
+    let mut sources = memory.sources();
+    sources.unreadable.retain(|fault| !is_finding(&fault.path));
+    sources
+}
