@@ -1,6 +1,7 @@
 //! The folder of JSONL files: scars, the narrative and decision traces.
 
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 use chrono::{NaiveDate, SecondsFormat, Utc};
 use serde::de::DeserializeOwned;
@@ -17,6 +18,9 @@ use crate::repository::ids::random_hex;
 use crate::repository::sources::{History, Sources, Unreadable};
 use crate::repository::{Repo, files, ledger};
 use crate::{Error, Result};
+
+/// The hex digits in a new id: enough that writers who never meet do not pick the same.
+const ID_DIGITS: usize = 8;
 
 /// A folder of JSONL files in tetra-scar's format. Any number of processes may append at once.
 pub struct Journal {
@@ -111,101 +115,154 @@ fn now() -> String {
     Utc::now().to_rfc3339_opts(SecondsFormat::Secs, true)
 }
 
-fn id_or_new(given: &str, kind: &str) -> Result<String> {
-    Ok(if given.is_empty() { format!("{kind}_{}", random_hex(8)?) } else { given.to_owned() })
+fn new_id(kind: &str) -> Result<String> {
+    Ok(format!("{kind}_{}", random_hex(ID_DIGITS)?))
 }
 
-fn entry(line: &ScarLine) -> Option<Entry> {
+fn id_or_new(given: &str, kind: &str) -> Result<String> {
+    if given.is_empty() { new_id(kind) } else { Ok(given.to_owned()) }
+}
+
+/// Refuses the text of a field that is empty or too long.
+fn require_text(field: &str, text: &str) -> Result<()> {
+    limits::VALUE.check(field, text.len())?;
+    if text.trim().is_empty() {
+        return Err(Error::invalid(format!("`{field}` is empty"), "nothing was written"));
+    }
+    Ok(())
+}
+
+fn require_no_secret(item: &impl Serialize) -> Result<()> {
+    // JSON's backslashes would hide a secret that stands in quotes.
+    let text = serde_json::json!(item).to_string().replace('\\', "");
+    match secrets::find(&text) {
+        Some(kind) => {
+            Err(Error::invalid(format!("the entry holds what looks like {kind}"), "nothing was written"))
+        }
+        None => Ok(()),
+    }
+}
+
+fn safe_to_show(text: &str) -> String {
+    neutralise(screen::withhold(text)).into_owned()
+}
+
+/// The record that a line makes on its own, outside any history.
+fn fold_alone(line: &ScarLine) -> Option<Entry> {
     let declaration = declare_line(line, 0, line.as_file().is_hostile());
     fold::fold(&line.block().id(), vec![declaration], NaiveDate::MIN, &Alone)
+}
+
+impl GradedLine {
+    fn of(line: &ScarLine) -> Option<Self> {
+        let record = fold_alone(line)?.publish();
+        let shown =
+            |text: &str| if record.grade == Grade::Blocked { String::new() } else { safe_to_show(text) };
+        let line = ScarLine {
+            id: shown(&line.id),
+            what_broke: shown(&line.what_broke),
+            never_again: shown(&line.never_again),
+            created_at: shown(&line.created_at),
+        };
+        Some(Self { line, record_id: record.id(), grade: record.grade, lifecycle: record.lifecycle })
+    }
+}
+
+/// Keeps the latest line with each id, and every line without one, oldest first.
+fn keep_latest_versions(lines: &mut Vec<Narration>) {
+    // A merge by union puts lines in any order.
+    lines.sort_by_cached_key(|line| jsonl::seconds(&line.created_at));
+    let mut seen = HashSet::new();
+    lines.reverse();
+    lines.retain(|line| line.id.is_empty() || seen.insert(line.id.clone()));
+    lines.reverse();
 }
 
 impl Journal {
     /// The names of the files in such a folder.
     pub const FILE_NAMES: &[&str] = &[jsonl::SCARS, jsonl::NARRATIVE, jsonl::TRACES];
+
     /// The files in any folder, with or without a repository.
     pub fn at(directory: impl Into<PathBuf>) -> Self {
         Self { directory: directory.into(), versioned: false }
     }
 
-    fn append(&self, file: &str, required: &[(&str, &str)], item: &impl Serialize) -> Result<()> {
-        for (name, text) in required {
-            limits::VALUE.check(name, text.len())?;
-            if text.trim().is_empty() {
-                return Err(Error::invalid(format!("`{name}` is empty"), "nothing was written"));
-            }
-        }
-        if let Some(kind) = secrets::find(&serde_json::json!(item).to_string().replace('\\', "")) {
-            return Err(Error::invalid(
-                format!("the entry holds what looks like {kind}"),
-                "nothing was written",
-            ));
-        }
-        let (path, attributes) = (self.directory.join(file), self.directory.join(".gitattributes"));
-        if self.versioned && path.is_symlink() {
-            return Err(Error::invalid(
-                format!("{} is a link", path.display()),
-                "replace it with a regular file",
-            ));
-        } else if self.versioned && attributes.symlink_metadata().is_err() {
-            files::write(&attributes, "*.jsonl merge=union\n")?;
+    fn append(&self, file: &str, item: &impl Serialize) -> Result<()> {
+        require_no_secret(item)?;
+        let path = self.directory.join(file);
+        if self.versioned {
+            self.prepare_versioned(&path)?;
         }
         ledger::append(&path, item)
     }
 
+    /// Refuses a link, which a commit could point anywhere, and tells git how to merge the files.
+    fn prepare_versioned(&self, path: &Path) -> Result<()> {
+        if path.is_symlink() {
+            let message = format!("{} is a link", path.display());
+            return Err(Error::invalid(message, "replace it with a regular file"));
+        }
+        let attributes = self.directory.join(".gitattributes");
+        if attributes.symlink_metadata().is_err() {
+            files::write(&attributes, "*.jsonl merge=union\n")?;
+        }
+        Ok(())
+    }
+
     fn lines<T: DeserializeOwned>(&self, file: &str) -> Result<Lines<T>> {
-        ledger::read(&self.directory.join(file)).map(|(entries, unreadable)| Lines { entries, unreadable })
+        let (entries, unreadable) = ledger::read(&self.directory.join(file))?;
+        Ok(Lines { entries, unreadable })
     }
 
     /// Adds a scar, which is in force at once as a claim. Returns its id.
     pub fn add_scar(&self, what_broke: &str, never_again: &str) -> Result<String> {
+        require_text("what_broke", what_broke)?;
+        require_text("never_again", never_again)?;
         let line = ScarLine {
-            id: id_or_new("", "scar")?,
+            id: new_id("scar")?,
             what_broke: what_broke.into(),
             never_again: never_again.into(),
             created_at: now(),
         };
-        self.append(jsonl::SCARS, &[("what_broke", what_broke), ("never_again", never_again)], &line)
-            .map(|()| line.id)
+        self.append(jsonl::SCARS, &line)?;
+        Ok(line.id)
     }
 
     /// Adds to the narrative or, with the id of an entry, replaces that. Returns the id.
     pub fn narrate(&self, what: &str, who_benefited: &str, id: Option<&str>) -> Result<String> {
+        require_text("what", what)?;
         let line = Narration {
             id: id_or_new(id.unwrap_or_default(), "narr")?,
             what: what.into(),
             who_benefited: who_benefited.into(),
             created_at: now(),
         };
-        self.append(jsonl::NARRATIVE, &[("what", what)], &line).map(|()| line.id)
+        self.append(jsonl::NARRATIVE, &line)?;
+        Ok(line.id)
     }
 
     /// Adds a decision trace. Returns its id.
     pub fn trace(&self, mut trace: Trace) -> Result<String> {
+        require_text("situation", &trace.situation)?;
+        for choice in &trace.options {
+            require_text("option", &choice.option)?;
+        }
         trace.id = id_or_new(&trace.id, "trace")?;
         if trace.created_at.is_empty() {
             trace.created_at = now();
         }
-        let options = trace.options.iter().map(|choice| ("option", choice.option.as_str()));
-        let required: Vec<_> = [("situation", trace.situation.as_str())].into_iter().chain(options).collect();
-        self.append(jsonl::TRACES, &required, &trace).map(|()| trace.id.clone())
+        self.append(jsonl::TRACES, &trace)?;
+        Ok(trace.id)
     }
 
     /// The narrative, with the latest version of each entry.
     pub fn narrative(&self) -> Result<Lines<Narration>> {
         let mut lines: Lines<Narration> = self.lines(jsonl::NARRATIVE)?;
-        // A merge by union puts lines in any order.
-        lines.entries.sort_by_cached_key(|line| jsonl::seconds(&line.created_at));
-        let mut seen = std::collections::HashSet::new();
-        lines.entries.reverse();
-        lines.entries.retain(|line| line.id.is_empty() || seen.insert(line.id.clone()));
-        lines.entries.reverse();
-        for text in lines
-            .entries
-            .iter_mut()
-            .flat_map(|line| [&mut line.id, &mut line.what, &mut line.who_benefited, &mut line.created_at])
-        {
-            *text = neutralise(screen::withhold(text)).into_owned();
+        keep_latest_versions(&mut lines.entries);
+        for line in &mut lines.entries {
+            for text in [&mut line.id, &mut line.what, &mut line.who_benefited, &mut line.created_at] {
+                *text = safe_to_show(text);
+            }
         }
         Ok(lines)
     }
@@ -213,36 +270,14 @@ impl Journal {
     /// Like [`Repo::reflex_check`], against this folder's scars alone.
     pub fn reflex_check(&self, task: &str) -> Result<Reflex> {
         let Lines { entries, unreadable } = self.lines::<ScarLine>(jsonl::SCARS)?;
-        let entries: Vec<_> = entries.iter().filter_map(entry).collect();
+        let entries: Vec<_> = entries.iter().filter_map(fold_alone).collect();
         Ok(Reflex::of(task, entries.iter(), Sources::without_repository(History::Ready, unreadable)))
     }
 
     /// The scars in this folder, each judged on its own.
     pub fn scars(&self) -> Result<Lines<GradedLine>> {
         let Lines { entries, unreadable } = self.lines::<ScarLine>(jsonl::SCARS)?;
-        let graded = |line: &ScarLine| {
-            let record = entry(line)?.publish();
-            let shown = |text: &str| {
-                if record.grade == Grade::Blocked {
-                    String::new()
-                } else {
-                    neutralise(screen::withhold(text)).into_owned()
-                }
-            };
-            let line = ScarLine {
-                id: shown(&line.id),
-                what_broke: shown(&line.what_broke),
-                never_again: shown(&line.never_again),
-                created_at: shown(&line.created_at),
-            };
-            Some(GradedLine {
-                line,
-                record_id: record.id(),
-                grade: record.grade,
-                lifecycle: record.lifecycle,
-            })
-        };
-        Ok(Lines { entries: entries.iter().filter_map(graded).collect(), unreadable })
+        Ok(Lines { entries: entries.iter().filter_map(GradedLine::of).collect(), unreadable })
     }
 
     pub(crate) fn traces(&self) -> Result<Lines<Trace>> {
@@ -256,8 +291,9 @@ impl Repo {
         self.read(|memory| {
             let mut lines = self.journal()?.scars()?;
             for line in &mut lines.entries {
-                line.lifecycle =
-                    memory.entry(&line.record_id).map_or(line.lifecycle, |entry| entry.lifecycle);
+                if let Some(entry) = memory.entry(&line.record_id) {
+                    line.lifecycle = entry.lifecycle;
+                }
             }
             Ok(lines)
         })

@@ -1,5 +1,7 @@
 //! The reflex layer: scars that take effect at once, and checks of a task against them.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use crate::Result;
@@ -51,8 +53,8 @@ impl Reflex {
     pub(super) fn of<'a>(task: &str, scars: impl Iterator<Item = &'a Entry>, sources: Sources) -> Self {
         let task = words::keywords(task);
         let collide = |entry: &Entry| {
-            let keywords =
-                collision(entry, &task)?.into_iter().filter(|_| entry.grade != Grade::Blocked).collect();
+            let shared = collision(entry, &task)?;
+            let keywords = if entry.grade == Grade::Blocked { Vec::new() } else { shared };
             Some(Collision { record: entry.publish(), keywords })
         };
         Self { sources, collisions: scars.filter_map(collide).collect() }
@@ -65,17 +67,20 @@ impl Reflex {
 
     /// The axes on which the task that was checked fails, each with the reason. None means approved.
     pub fn judge(&self, task: &str) -> Vec<(Axis, String)> {
-        let collision = self
-            .collisions
-            .first()
-            .map(|first| format!("it collides with {}: {}", first.record.name(), first.record.lesson()));
-        let failures = [
-            (Axis::Emotion, task.trim().is_empty().then(|| "the task is empty".to_owned())),
-            (Axis::Action, (!task::has_verb(task)).then(|| "it names no concrete action".to_owned())),
-            (Axis::Life, collision),
-            (Axis::Ethics, task::destruction(task).map(|operation| format!("it involves {operation}"))),
-        ];
-        failures.into_iter().filter_map(|(axis, reason)| Some((axis, reason?))).collect()
+        let mut failures = Vec::new();
+        if task.trim().is_empty() {
+            failures.push((Axis::Emotion, "the task is empty".to_owned()));
+        }
+        if !task::has_verb(task) {
+            failures.push((Axis::Action, "it names no concrete action".to_owned()));
+        }
+        if let Some(Collision { record, .. }) = self.collisions.first() {
+            failures.push((Axis::Life, format!("it collides with {}: {}", record.name(), record.lesson())));
+        }
+        if let Some(operation) = task::destruction(task) {
+            failures.push((Axis::Ethics, format!("it involves {operation}")));
+        }
+        failures
     }
 }
 
@@ -84,15 +89,10 @@ impl Repo {
     /// it has at least two, and at least 40%, of the keywords of its lesson or of its title.
     pub fn reflex_check(&self, task: &str) -> Result<Reflex> {
         self.read(|memory| {
-            let scars: std::collections::BTreeMap<_, _> = memory
-                .summaries()
-                .filter_map(|(_, file)| Some((&file.id, memory.entry(&file.id)?)))
-                .collect();
-            Ok(Reflex::of(
-                task,
-                scars.values().map(|entry| &**entry).filter(|entry| entry.in_force()),
-                memory.sources(),
-            ))
+            let ids: BTreeSet<_> = memory.summaries().map(|(_, file)| &file.id).collect();
+            let mut scars: Vec<_> = ids.into_iter().filter_map(|id| memory.entry(id)).collect();
+            scars.retain(|entry| entry.in_force());
+            Ok(Reflex::of(task, scars.iter().map(AsRef::as_ref), memory.sources()))
         })
     }
 }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::files::Trace;
 use crate::Result;
 use crate::protocol::fold::Record;
-use crate::protocol::record::Kind;
+use crate::protocol::record::{Flag, Grade, Key, Kind};
 use crate::protocol::text::{named_enum, neutralise};
 use crate::protocol::trust::{screen, secrets};
 use crate::repository::Repo;
@@ -33,40 +33,67 @@ pub struct Examples {
     pub withheld: usize,
 }
 
-/// An instruction, its input and the answer.
-type Example = [String; 3];
-
-fn of_trace(trace: &Trace) -> Example {
-    let options: String = trace.options.iter().map(|choice| format!("\n- {}", choice.option)).collect();
-    let verdicts = trace.options.iter().map(|choice| {
-        let (verb, colon) = (
-            if choice.chosen { "Choose" } else { "Reject" },
-            if choice.reason.is_empty() { "" } else { ": " },
-        );
-        format!("{verb} {}{colon}{}", choice.option, choice.reason)
-    });
-    let ends = [("Outcome", &trace.outcome), ("Learned", &trace.learned)]
-        .into_iter()
-        .filter(|(_, text)| !text.is_empty());
-    let answer: Vec<_> = verdicts.chain(ends.map(|(label, text)| format!("{label}: {text}"))).collect();
-    [
-        "Decide between the options, and say why.".into(),
-        format!("{}{options}", trace.situation),
-        answer.join("\n"),
-    ]
+struct TrainingExample {
+    instruction: &'static str,
+    input: String,
+    output: String,
 }
 
-fn of_record(record: &Record) -> impl Iterator<Item = Example> {
-    let context = record.values("X-Scar-Title").next().or(record.subject.as_deref()).unwrap_or_default();
-    record.advice().filter_map(move |advice| match advice.kind {
-        Kind::Warn => {
-            Some(["Say what must be kept in mind after this.".into(), context.into(), advice.text.into()])
+impl TrainingExample {
+    fn is_safe(&self) -> bool {
+        [&self.input, &self.output]
+            .iter()
+            .all(|text| !screen::is_hostile(text) && secrets::find(text).is_none())
+    }
+
+    fn to_json(&self, layout: Layout) -> Value {
+        let instruction = self.instruction;
+        let input = neutralise(&self.input);
+        let output = neutralise(&self.output);
+        match layout {
+            Layout::Instruction => json!({ "instruction": instruction, "input": input, "output": output }),
+            Layout::Messages => json!({ "messages": [
+                { "role": "user", "content": format!("{instruction}\n\n{input}") },
+                { "role": "assistant", "content": output },
+            ] }),
         }
-        Kind::RuledOut => Some([
-            "Judge this approach.".into(),
-            format!("{context}\nApproach: {}", advice.text),
-            format!("Ruled out: {}", advice.reason),
-        ]),
+    }
+}
+
+fn of_trace(trace: &Trace) -> TrainingExample {
+    let mut input = trace.situation.clone();
+    let mut answer = Vec::new();
+    for choice in &trace.options {
+        input += &format!("\n- {}", choice.option);
+        let verb = if choice.chosen { "Choose" } else { "Reject" };
+        let colon = if choice.reason.is_empty() { "" } else { ": " };
+        answer.push(format!("{verb} {}{colon}{}", choice.option, choice.reason));
+    }
+    for (label, text) in [("Outcome", &trace.outcome), ("Learned", &trace.learned)] {
+        if !text.is_empty() {
+            answer.push(format!("{label}: {text}"));
+        }
+    }
+    TrainingExample {
+        instruction: "Decide between the options, and say why.",
+        input,
+        output: answer.join("\n"),
+    }
+}
+
+fn of_record(record: &Record) -> impl Iterator<Item = TrainingExample> {
+    let context = record.get(Key::Title).or(record.subject.as_deref()).unwrap_or_default();
+    record.advice().filter_map(move |advice| match advice.kind {
+        Kind::Warn => Some(TrainingExample {
+            instruction: "Say what must be kept in mind after this.",
+            input: context.into(),
+            output: advice.text.into(),
+        }),
+        Kind::RuledOut => Some(TrainingExample {
+            instruction: "Judge this approach.",
+            input: format!("{context}\nApproach: {}", advice.text),
+            output: format!("Ruled out: {}", advice.reason),
+        }),
         Kind::Limit => None,
     })
 }
@@ -74,28 +101,23 @@ fn of_record(record: &Record) -> impl Iterator<Item = Example> {
 impl Repo {
     /// The decision traces and the active records, as examples for fine-tuning.
     pub fn training_examples(&self, layout: Layout) -> Result<Examples> {
-        let (report, traces) = (self.query(&crate::Query::default())?, self.journal()?.traces()?);
-        let standing = report.records.iter().filter(|record| !record.flags.contains(&crate::Flag::Reverted));
-        let all = traces.entries.iter().map(of_trace).chain(standing.flat_map(of_record));
-        let all = all.filter(|[.., answer]| !answer.is_empty());
-        let (safe, unsafe_): (Vec<_>, Vec<_>) = all.partition(|example| {
-            example.iter().all(|text| !screen::is_hostile(text) && secrets::find(text).is_none())
-        });
-        let line = |example: &Example| {
-            let [instruction, input, output] = example.each_ref().map(|text| neutralise(text));
-            match layout {
-                Layout::Instruction => {
-                    json!({ "instruction": instruction, "input": input, "output": output })
-                }
-                Layout::Messages => json!({ "messages": [
-                    { "role": "user", "content": format!("{instruction}\n\n{input}") },
-                    { "role": "assistant", "content": output },
-                ] }),
+        let report = self.query(&crate::Query::default())?;
+        let traces = self.journal()?.traces()?;
+        let standing = report.records.iter().filter(|record| !record.flags.contains(&Flag::Reverted));
+        let examples = traces.entries.iter().map(of_trace).chain(standing.flat_map(of_record));
+
+        let mut lines = Vec::new();
+        // A blocked record has no text, and so gives no example to count below.
+        let mut withheld = report.records.iter().filter(|record| record.grade == Grade::Blocked).count();
+        for example in examples.filter(|example| !example.output.is_empty()) {
+            if example.is_safe() {
+                lines.push(example.to_json(layout));
+            } else {
+                withheld += 1;
             }
-        };
-        let blocked = report.records.iter().filter(|record| record.grade == crate::Grade::Blocked).count();
+        }
         let mut sources = report.sources;
         sources.unreadable.extend(traces.unreadable);
-        Ok(Examples { sources, lines: safe.iter().map(line).collect(), withheld: unsafe_.len() + blocked })
+        Ok(Examples { sources, lines, withheld })
     }
 }

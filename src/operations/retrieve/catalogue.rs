@@ -1,6 +1,8 @@
 //! Looking through the records themselves: one by name, and those that need attention.
 
-use chrono::Days;
+use std::cmp::Reverse;
+
+use chrono::{Days, NaiveDate};
 use serde::Serialize;
 
 use super::Search;
@@ -47,20 +49,34 @@ pub struct Listed {
     pub reasons: Vec<String>,
 }
 
-fn reasons(entry: &Entry, horizon: Option<chrono::NaiveDate>) -> Vec<String> {
-    let ended = match entry.lifecycle {
-        Lifecycle::Active => entry
-            .expiry()
-            .filter(|day| horizon.is_none_or(|last| *day <= last))
-            .map(|day| format!("expires {day}")),
+impl Listed {
+    /// An expiry needs attention if it is no later than `horizon`.
+    fn of(entry: &Entry, inspector: &Inspector, horizon: NaiveDate) -> Self {
+        let freshness = inspector.freshness(entry);
+        let mut reasons = Vec::from_iter(ending(entry, horizon));
+        reasons.extend(entry.flags.iter().map(ToString::to_string));
+        if let Some(state) = freshness
+            && state > Freshness::Unknown
+            && entry.in_force()
+        {
+            reasons.push(format!("anchor {state}"));
+        }
+        Self { record: entry.publish(), freshness, reasons }
+    }
+}
+
+/// How a record has ended, or will by `horizon`.
+fn ending(entry: &Entry, horizon: NaiveDate) -> Option<String> {
+    match entry.lifecycle {
+        Lifecycle::Draft => None,
+        Lifecycle::Active => entry.expiry().filter(|day| *day <= horizon).map(|day| format!("expires {day}")),
         Lifecycle::Expired => entry.expiry().map(|day| format!("expired {day}")),
         Lifecycle::Superseded if !entry.superseded_by.is_empty() => {
-            Some(format!("superseded by {}", Vec::from_iter(entry.superseded_by.iter().cloned()).join(", ")))
+            let successors: Vec<_> = entry.superseded_by.iter().map(String::as_str).collect();
+            Some(format!("superseded by {}", successors.join(", ")))
         }
-        Lifecycle::Draft => None,
         other => Some(other.to_string()),
-    };
-    ended.into_iter().chain(entry.flags.iter().map(ToString::to_string)).collect()
+    }
 }
 
 impl Search<'_> {
@@ -89,27 +105,15 @@ impl Search<'_> {
     }
 
     fn listing(&self, expiring_within: u64) -> Result<Listing> {
-        let horizon = self.repo.today().checked_add_days(Days::new(expiring_within));
+        let horizon =
+            self.repo.today().checked_add_days(Days::new(expiring_within)).unwrap_or(NaiveDate::MAX);
         self.repo.read(|memory| {
             let mut entries = memory.all();
             entries.retain(|entry| !entry.is_tombstone());
-            entries.sort_by_key(|entry| (entry.in_file().is_none(), std::cmp::Reverse(entry.time())));
+            entries.sort_by_key(|entry| (entry.in_file().is_none(), Reverse(entry.time())));
             let inspector = Inspector { memory, now: &self.repo.present() };
-            let listed = |entry: &Entry| {
-                let freshness = inspector.freshness(entry);
-                let drift = freshness
-                    .filter(|state| *state > Freshness::Unknown && entry.in_force())
-                    .map(|state| format!("anchor {state}"));
-                Listed {
-                    record: entry.publish(),
-                    freshness,
-                    reasons: reasons(entry, horizon).into_iter().chain(drift).collect(),
-                }
-            };
-            Ok(Listing {
-                records: entries.iter().map(|entry| listed(entry)).collect(),
-                sources: memory.sources(),
-            })
+            let records = entries.iter().map(|entry| Listed::of(entry, &inspector, horizon)).collect();
+            Ok(Listing { records, sources: memory.sources() })
         })
     }
 
@@ -117,10 +121,11 @@ impl Search<'_> {
     pub fn stale(&self, within_days: u64) -> Result<Listing> {
         let mut listing = self.listing(within_days)?;
         listing.records.retain(|listed| !listed.reasons.is_empty());
-        let is_guess = |record: &Record| record.get(Key::Certainty) == Some("guess");
-        listing
-            .records
-            .sort_by_key(|Listed { record, .. }| (!is_guess(record), record.lifecycle != Lifecycle::Active));
+        listing.records.sort_by_key(|Listed { record, .. }| {
+            let is_guess = record.get(Key::Certainty) == Some("guess");
+            let is_active = record.lifecycle == Lifecycle::Active;
+            Reverse((is_guess, is_active))
+        });
         Ok(listing)
     }
 }
