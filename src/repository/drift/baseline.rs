@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::Inspector;
 use crate::Repo;
 use crate::protocol::digest::syntax::Language;
+use crate::protocol::digest::{file_digest, symbols};
 use crate::protocol::fold::Entry;
 use crate::protocol::format::scar::ScarFile;
 use crate::protocol::limits;
@@ -19,54 +20,101 @@ pub type Baseline = BTreeMap<String, String>;
 /// The one key of a scar file's baseline that is no path.
 pub const RECORDED_AT: &str = "recorded_at";
 
+/// How far back the version of a baseline is looked for. Each step reads the file again.
+const MOST_VERSIONS: usize = 500;
+
+/// The file and the symbol in a key. In a file that can have no symbols, a `#` is part of its name.
 pub fn split_key(key: &str) -> (&str, Option<&str>) {
-    key.rsplit_once('#')
-        .filter(|(file, _)| Language::of(file).is_some())
-        .map_or((key, None), |(file, name)| (file, Some(name)))
+    match key.rsplit_once('#') {
+        Some((file, symbol)) if Language::of(file).is_some() => (file, Some(symbol)),
+        _ => (key, None),
+    }
 }
 
 impl Inspector<'_> {
-    /// A scar file has its baseline in it. That of a commit record is its symbols as of its commit.
     pub(super) fn baseline_of(&self, entry: &Entry) -> Baseline {
-        if let Some(scar) = entry.in_file().and_then(|d| d.scar()) {
-            let places: Vec<_> = self.memory.anchors(&entry.block);
-            let exact: HashSet<_> = places.iter().map(Pattern::as_str).collect();
-            let anchored = |file: &str| exact.contains(file) || places.iter().any(|place| place.covers(file));
-            let recorded =
-                scar.baseline.iter().filter_map(|(key, digest)| Some((path::anchor(key)?, digest.clone())));
-            return recorded.filter(|(key, _)| key != RECORDED_AT && anchored(split_key(key).0)).collect();
+        match entry.in_file().and_then(|d| d.scar()) {
+            Some(scar) => self.recorded_baseline(entry, scar),
+            None => self.baseline_at_commit(entry).unwrap_or_default(),
         }
+    }
+
+    /// The baseline in a scar file, without the files that it is no longer anchored to.
+    fn recorded_baseline(&self, entry: &Entry, scar: &ScarFile) -> Baseline {
+        let places = self.memory.anchors(&entry.block);
+        let exact: HashSet<_> = places.iter().map(Pattern::as_str).collect();
+        let is_anchored = |file: &str| exact.contains(file) || places.iter().any(|place| place.covers(file));
+        let mut baseline = Baseline::new();
+        for (key, digest) in &scar.baseline {
+            let Some(key) = path::anchor(key) else { continue };
+            let (file, _) = split_key(&key);
+            if key != RECORDED_AT && is_anchored(file) {
+                baseline.insert(key, digest.clone());
+            }
+        }
+        baseline
+    }
+
+    /// The baseline of a commit's record: its symbols as of its latest commit.
+    fn baseline_at_commit(&self, entry: &Entry) -> Option<Baseline> {
         let names: Vec<_> = entry.block.all(Key::Symbol).map(str::to_owned).collect();
-        let latest = entry.latest();
-        let Some(commit) = latest
-            .commit()
-            .filter(|_| !names.is_empty())
-            .and_then(|site| self.memory.objects.commit(site.commit))
-        else {
-            return Baseline::new();
-        };
-        let same: Vec<_> =
-            entry.declarations.iter().filter(|d| d.commit() == latest.commit()).cloned().collect();
-        let places: Vec<_> = self
-            .memory
-            .anchors(&entry.block)
-            .into_iter()
-            .chain(own_paths(&same).into_iter().map(Pattern::literal))
-            .collect();
+        if names.is_empty() {
+            return None;
+        }
+        let site = entry.latest().commit()?;
+        let commit = self.memory.objects.commit(site.commit)?;
+        let on_that_commit: Vec<_> =
+            entry.declarations.iter().filter(|d| d.commit() == Some(site)).cloned().collect();
+        let mut places = self.memory.anchors(&entry.block);
+        places.extend(own_paths(&on_that_commit).into_iter().map(Pattern::literal));
+
         let then = self.memory.repo.snapshot(Side::Tree(commit.tree));
         let mut baseline = Inspector { memory: self.memory, now: &then }.measure(&places, &names);
-        baseline.retain(|key, _| split_key(key).1.is_some());
+        baseline.retain(|key, _| matches!(split_key(key), (_, Some(_))));
+        Some(baseline)
+    }
+
+    /// The digests of these anchors as they are now: of each place that is a file, and of each named
+    /// symbol in any of the places.
+    pub fn measure(&self, places: &[Pattern], names: &[String]) -> Baseline {
+        let mut baseline = Baseline::new();
+        for place in places {
+            if let Some(bytes) = self.now.read(place.as_str()) {
+                baseline.insert(place.as_str().to_owned(), file_digest(&bytes));
+            }
+            if !names.is_empty() {
+                for file in self.files(place) {
+                    self.measure_symbols(&file, names, &mut baseline);
+                }
+            }
+        }
         baseline
+    }
+
+    fn measure_symbols(&self, file: &str, names: &[String], baseline: &mut Baseline) {
+        let Some(source) = self.now.text(file) else { return };
+        let is_worth_parsing = names.iter().any(|name| source.contains(symbols::short_name(name)));
+        if !is_worth_parsing {
+            return;
+        }
+        let declared = self.memory.symbols(file, &source);
+        for name in names {
+            if let Some(digest) = symbols::digest(&declared, name) {
+                baseline.insert(format!("{file}#{name}"), digest);
+            }
+        }
     }
 
     /// The newest committed version of a file that `fits`.
     pub fn version(&self, file: &str, fits: impl Fn(&[u8]) -> bool) -> Option<Vec<u8>> {
-        const MOST_VERSIONS: usize = 500;
-        let (git, objects) = (&self.memory.repo.git, &self.memory.objects);
-        let commits =
-            self.memory.or_gap(git.commits_changing(&[Pattern::literal(file.to_owned())], MOST_VERSIONS))?;
-        let content = |id| objects.blob(objects.lookup(objects.commit(id)?.tree, file)?, limits::INPUT);
-        commits.into_iter().filter_map(content).find(|bytes| fits(bytes))
+        let objects = &self.memory.objects;
+        let place = Pattern::literal(file.to_owned());
+        let commits = self.memory.or_gap(self.memory.repo.git.commits_changing(&[place], MOST_VERSIONS))?;
+        let content_at = |commit| {
+            let blob = objects.lookup(objects.commit(commit)?.tree, file)?;
+            objects.blob(blob, limits::INPUT)
+        };
+        commits.into_iter().filter_map(content_at).find(|bytes| fits(bytes))
     }
 }
 

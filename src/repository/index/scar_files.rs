@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 use std::fs::{self, Metadata};
-use std::path::Path;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
@@ -12,7 +13,6 @@ use super::cues::{self, Cue};
 use super::schema::{SCAR_FILE, SCAR_LINES, SCAR_LISTING};
 use crate::protocol::format::jsonl::{self, ScarLine};
 use crate::protocol::format::scar::{self, ScarFile};
-use crate::protocol::format::yaml::SyntaxError;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::Key;
 use crate::protocol::{limits, path, text};
@@ -20,13 +20,20 @@ use crate::repository::files;
 use crate::repository::git::Objects;
 use crate::repository::sources::Unreadable;
 
+/// The stamp of a file that has to be read again next time.
+const NO_STAMP: u64 = 0;
+/// A file system that keeps no fractions of a second may count in twos, as FAT does.
+const COARSE_TICK: Duration = Duration::from_secs(2);
+/// Others take their times from a clock that ticks at least every 16 ms.
+const FINE_TICK: Duration = Duration::from_millis(20);
+
 pub type ScarListing = Vec<ListedFile>;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct ListedFile {
     /// Relative to the repository root.
     pub path: String,
-    /// A digest of the file's metadata, or 0 if it was too fresh to rely on.
+    /// A digest of the file's metadata, or [`NO_STAMP`] if it was too fresh to rely on.
     stamp: u64,
     pub state: Result<Summary, Unreadable>,
 }
@@ -34,7 +41,7 @@ pub struct ListedFile {
 impl ListedFile {
     /// Stands for a place that could not be listed.
     pub fn failed(path: &str, cause: &str) -> Self {
-        Self { path: path.to_owned(), stamp: 0, state: Err(Unreadable::new(path, cause)) }
+        Self { path: path.to_owned(), stamp: NO_STAMP, state: Err(Unreadable::new(path, cause)) }
     }
 }
 
@@ -57,7 +64,7 @@ pub struct Summary {
     cues: Vec<[u8; 4]>,
 }
 
-fn short(cue: &str) -> [u8; 4] {
+fn short_hash(cue: &str) -> [u8; 4] {
     (text::hash(cue) as u32).to_le_bytes()
 }
 
@@ -66,7 +73,7 @@ pub struct Sought(Vec<[u8; 4]>);
 
 impl Sought {
     pub fn new(cues: &[Cue]) -> Self {
-        let mut hashes: Vec<_> = cues.iter().map(|cue| short(&cue.key())).collect();
+        let mut hashes: Vec<_> = cues.iter().map(|cue| short_hash(&cue.key())).collect();
         hashes.sort_unstable();
         hashes.dedup();
         Self(hashes)
@@ -100,13 +107,54 @@ fn stamp(meta: &Metadata, now: SystemTime) -> u64 {
     };
     #[cfg(not(unix))]
     let changed = modified;
-    let resolution = Duration::from_millis(if changed.subsec_nanos() == 0 { 2000 } else { 20 });
+    let resolution = if changed.subsec_nanos() == 0 { COARSE_TICK } else { FINE_TICK };
     if since_epoch(now).saturating_sub(changed) < resolution {
-        return 0;
+        return NO_STAMP;
     }
-    text::hash(
-        [meta.len().into(), modified.as_nanos(), changed.as_nanos()].map(u128::to_le_bytes).as_flattened(),
-    )
+    let parts = [meta.len().into(), modified.as_nanos(), changed.as_nanos()];
+    text::hash(parts.map(u128::to_le_bytes).as_flattened())
+}
+
+/// A scar file that has been found and not opened.
+struct FileOnDisk {
+    /// Relative to the repository root.
+    path: String,
+    location: PathBuf,
+    meta: Metadata,
+}
+
+/// The scar files in a working tree. The places that cannot be listed are added to `failures`.
+fn find_on_disk(root: &Path, failures: &mut ScarListing) -> Vec<FileOnDisk> {
+    let mut found = Vec::new();
+    let mut directories = vec![scar::DIRECTORY.to_owned()];
+    while let Some(directory) = directories.pop() {
+        let entries = match fs::read_dir(root.join(&directory)) {
+            Ok(entries) => entries,
+            Err(error) if error.kind() == ErrorKind::NotFound => continue,
+            Err(error) => {
+                failures.push(ListedFile::failed(&directory, &error.to_string()));
+                continue;
+            }
+        };
+        for entry in entries {
+            let (meta, entry) = match entry.and_then(|entry| Ok((entry.metadata()?, entry))) {
+                Ok(described) => described,
+                Err(error) if files::is_absence(&error) => continue,
+                Err(error) => {
+                    failures.push(ListedFile::failed(&directory, &error.to_string()));
+                    continue;
+                }
+            };
+            let name = path::from_bytes(entry.file_name().as_encoded_bytes());
+            let path = path::join(&directory, &name);
+            if meta.is_dir() {
+                directories.push(path);
+            } else if is_scar_file(&name) {
+                found.push(FileOnDisk { path, location: entry.path(), meta });
+            }
+        }
+    }
+    found
 }
 
 impl Index {
@@ -114,65 +162,44 @@ impl Index {
     pub fn scar_files(&self, root: &Path) -> ScarListing {
         let key = root.as_os_str().as_encoded_bytes();
         let stored = self.cache.get(&SCAR_LISTING, key).unwrap_or_default();
-        let count = stored.len();
+        let stored_count = stored.len();
         let mut known: HashMap<_, _> =
             stored.into_iter().map(|listed| (listed.path.clone(), listed)).collect();
-        let (mut listing, mut changed, now) = (ScarListing::new(), false, SystemTime::now());
-        let mut directories = vec![scar::DIRECTORY.to_owned()];
-        while let Some(directory) = directories.pop() {
-            let entries = match fs::read_dir(root.join(&directory)) {
-                Ok(entries) => entries,
-                Err(error) if error.kind() == std::io::ErrorKind::NotFound => continue,
-                Err(error) => {
-                    listing.push(ListedFile::failed(&directory, &error.to_string()));
-                    continue;
-                }
-            };
-            for entry in entries {
-                let (entry, meta) = match entry.and_then(|entry| entry.metadata().map(|meta| (entry, meta))) {
-                    Ok(found) => found,
-                    Err(error) if files::is_absence(&error) => continue,
-                    Err(error) => {
-                        listing.push(ListedFile::failed(&directory, &error.to_string()));
-                        continue;
-                    }
-                };
-                let name = path::from_bytes(entry.file_name().as_encoded_bytes());
-                let path = path::join(&directory, &name);
-                if meta.is_dir() {
-                    directories.push(path);
-                } else if is_scar_file(&name) {
-                    let stamp = stamp(&meta, now);
-                    listing.push(
-                        known.remove(&path).filter(|old| old.stamp == stamp && stamp != 0).unwrap_or_else(
-                            || {
-                                changed = true;
-                                let state = self.read_scar_file(&path, &entry.path(), &meta);
-                                // Permissions can be mended without a trace in the stamp.
-                                let passing = state
-                                    .as_ref()
-                                    .is_err_and(|fault| fault.line.is_none() && !fault.over_limit);
-                                ListedFile { path, stamp: if passing { 0 } else { stamp }, state }
-                            },
-                        ),
-                    );
+
+        let now = SystemTime::now();
+        let mut listing = ScarListing::new();
+        let mut has_read_any = false;
+        for file in find_on_disk(root, &mut listing) {
+            let stamp = stamp(&file.meta, now);
+            match known.remove(&file.path) {
+                Some(listed) if stamp != NO_STAMP && listed.stamp == stamp => listing.push(listed),
+                _ => {
+                    has_read_any = true;
+                    listing.push(self.list_afresh(file, stamp));
                 }
             }
         }
         listing.sort_by(|a, b| a.path.cmp(&b.path));
-        if changed || listing.len() != count {
+        if has_read_any || listing.len() != stored_count {
             self.cache.put(&SCAR_LISTING, key, &listing);
         }
         listing
     }
 
+    fn list_afresh(&self, FileOnDisk { path, location, meta }: FileOnDisk, stamp: u64) -> ListedFile {
+        let state = self.read_scar_file(&path, &location, &meta);
+        // Permissions can be mended without a trace in the stamp.
+        let could_not_open = state.as_ref().is_err_and(|fault| fault.line.is_none() && !fault.over_limit);
+        ListedFile { path, stamp: if could_not_open { NO_STAMP } else { stamp }, state }
+    }
+
     /// The scar files in a commit's tree, for a repository that has no working tree.
     pub fn committed_scar_files(&self, objects: &Objects, tree: Oid) -> ScarListing {
-        let files =
-            match objects.lookup(tree, scar::DIRECTORY).map(|folder| objects.files(folder)).transpose() {
-                Ok(files) => files.unwrap_or_default(),
-                Err(error) => return vec![ListedFile::failed(scar::DIRECTORY, &error.chain())],
-            };
+        let Some(directory) = objects.lookup(tree, scar::DIRECTORY) else { return ScarListing::new() };
+        let files = match objects.files(directory) {
+            Ok(files) => files,
+            Err(error) => return vec![ListedFile::failed(scar::DIRECTORY, &error.chain())],
+        };
         let files =
             files.into_iter().filter_map(|file| Some((path::join(scar::DIRECTORY, &file.path), file.new?)));
         self.scar_files_in_blobs(objects, files)
@@ -189,7 +216,7 @@ impl Index {
                 (None, Some(_)) => Err(Unreadable::over_limit(&path, &limits::SCAR_FILE.excess())),
                 (None, None) => Err(Unreadable::new(&path, "its content is not in this clone")),
             };
-            ListedFile { path, stamp: 0, state }
+            ListedFile { path, stamp: NO_STAMP, state }
         };
         files.filter(|(path, _)| is_scar_file(path::file_name(path))).map(read).collect()
     }
@@ -212,27 +239,36 @@ impl Index {
 
     /// The lines of a `scars.jsonl`, each as if it were a file.
     pub fn scar_lines(&self, path: &str, text: &str) -> ScarListing {
-        let list = |line: Result<(usize, ScarLine), SyntaxError>| {
-            let state = line.map_err(|fault| Unreadable::syntax(path, &fault)).and_then(|(_, line)| {
-                let summary = self.keep(path, line.as_file(), text::hash(format!("{line:?}")))?;
-                Ok(Summary { appended: Some(jsonl::seconds(&line.created_at).unwrap_or(0)), ..summary })
-            });
-            ListedFile { path: path.to_owned(), stamp: 0, state }
-        };
-        let (stored, content) = (self.cache.get(&SCAR_LINES, path), content_hash(text));
-        stored.filter(|(known, _)| *known == content).map(|(_, listing)| listing).unwrap_or_else(|| {
-            let fresh = (content, jsonl::read(text).map(list).collect());
-            self.cache.put(&SCAR_LINES, path, &fresh);
-            fresh.1
-        })
+        let content = content_hash(text);
+        if let Some((stored_content, listing)) = self.cache.get(&SCAR_LINES, path)
+            && stored_content == content
+        {
+            return listing;
+        }
+        let mut listing = ScarListing::new();
+        for line in jsonl::read(text) {
+            let state = match line {
+                Ok((_, line)) => self.summarise_line(path, &line),
+                Err(fault) => Err(Unreadable::syntax(path, &fault)),
+            };
+            listing.push(ListedFile { path: path.to_owned(), stamp: NO_STAMP, state });
+        }
+        self.cache.put(&SCAR_LINES, path, &(content, listing.clone()));
+        listing
     }
 
+    fn summarise_line(&self, path: &str, line: &ScarLine) -> Result<Summary, Unreadable> {
+        let summary = self.keep(path, line.as_file(), text::hash(format!("{line:?}")))?;
+        Ok(Summary { appended: Some(jsonl::seconds(&line.created_at).unwrap_or(0)), ..summary })
+    }
+
+    /// Stores a parsed scar, with the screen's verdict, under the hash of its text, and sums it up.
     fn keep(&self, path: &str, scar: ScarFile, content: u64) -> Result<Summary, Unreadable> {
         let block = scar.block();
         if let Some(large) = block.trailers().iter().find(|t| t.value.len() > limits::VALUE.bytes) {
             return Err(Unreadable::over_limit(path, &format!("`{}` {}", large.key, limits::VALUE.excess())));
         }
-        let mut cues: Vec<_> = cues::of_text(&block).iter().map(|(cue, _)| short(cue)).collect();
+        let mut cues: Vec<_> = cues::of_text(&block).iter().map(|(cue, _)| short_hash(cue)).collect();
         cues.sort_unstable();
         let summary = Summary {
             content,

@@ -1,0 +1,204 @@
+//! What has become of each of a record's anchors: a symbol, a file, or a place without a baseline.
+
+use std::collections::HashSet;
+
+use super::baseline::split_key;
+use super::{Drift, Freshness, Inspector};
+use crate::analysis::code::role;
+use crate::protocol::digest::syntax::Language;
+use crate::protocol::digest::{file_matches, symbols};
+use crate::protocol::fold::Entry;
+use crate::protocol::path::Pattern;
+use crate::protocol::record::Key;
+use crate::protocol::text::as_text;
+use crate::repository::git::Side;
+
+/// Where anchored code is now, and in what state.
+struct Whereabouts {
+    state: Freshness,
+    moved_to: Option<String>,
+    line: usize,
+}
+
+impl Whereabouts {
+    fn unmoved(state: Freshness) -> Self {
+        Self { state, moved_to: None, line: 1 }
+    }
+
+    fn moved(state: Freshness, place: &str) -> Self {
+        Self { state, moved_to: Some(place.to_owned()), line: 1 }
+    }
+
+    fn into_drift(self, path: &str, symbol: Option<&str>, digest: &str) -> Drift {
+        let Self { state, moved_to, line } = self;
+        Drift {
+            path: path.to_owned(),
+            symbol: symbol.map(str::to_owned),
+            state,
+            moved_to,
+            line,
+            digest: digest.to_owned(),
+        }
+    }
+}
+
+/// A symbol as one file declares it now.
+struct Sighting {
+    file: String,
+    line: usize,
+    is_unchanged: bool,
+}
+
+impl Inspector<'_> {
+    /// The state of each of a record's anchors.
+    pub fn drift(&self, entry: &Entry) -> Vec<Drift> {
+        let baseline = self.baseline_of(entry);
+        let mut recorded_files = HashSet::new();
+        let mut files_with_symbols = HashSet::new();
+        for (file, symbol) in baseline.keys().map(|key| split_key(key)) {
+            recorded_files.insert(file);
+            if symbol.is_some() {
+                files_with_symbols.insert(file);
+            }
+        }
+
+        let mut all = Vec::new();
+        for (key, digest) in &baseline {
+            let (file, symbol) = split_key(key);
+            let found = match symbol {
+                Some(name) => self.find_symbol(file, name, digest),
+                // Where symbols are anchored, the rest of their file may change.
+                None if files_with_symbols.contains(file) => continue,
+                None => self.find_file(entry, file, digest),
+            };
+            all.push(found.into_drift(file, symbol, digest));
+        }
+        if entry.in_file().is_some() {
+            for anchor in self.memory.anchors(&entry.block) {
+                if !recorded_files.contains(anchor.as_str()) {
+                    all.push(self.find_unrecorded(&anchor).into_drift(anchor.as_str(), None, ""));
+                }
+            }
+        }
+        all
+    }
+
+    /// Without a digest, a file cannot be judged. A directory or glob is current while it has files.
+    fn find_unrecorded(&self, anchor: &Pattern) -> Whereabouts {
+        if self.now.read(anchor.as_str()).is_some() {
+            return Whereabouts::unmoved(Freshness::Unknown);
+        }
+        if self.has_any(anchor) {
+            return Whereabouts::unmoved(Freshness::Current);
+        }
+        let renamed = self.renames(anchor.base());
+        match renamed.iter().map(|base| anchor.rebased(base)).find(|place| self.has_any(place)) {
+            Some(place) => Whereabouts::moved(Freshness::Moved, place.as_str()),
+            None => Whereabouts::unmoved(Freshness::Missing),
+        }
+    }
+
+    fn find_symbol(&self, file: &str, name: &str, digest: &str) -> Whereabouts {
+        if let Some(here) = self.sighting(file, name, digest) {
+            let state = if here.is_unchanged { Freshness::Current } else { Freshness::Changed };
+            return Whereabouts { state, moved_to: None, line: here.line };
+        }
+        if Language::is_left_out(file) {
+            return Whereabouts::unmoved(Freshness::Unknown);
+        }
+        let mentioning =
+            self.memory.or_gap(self.now.containing(symbols::short_name(name))).unwrap_or_default();
+        let code_files = mentioning.iter().filter(|file| role::is_code(file));
+        let elsewhere: Vec<_> = code_files.filter_map(|file| self.sighting(file, name, digest)).collect();
+        // A changed symbol of that name is the same one only in a file that its own was renamed to.
+        let renamed = self.renames(file);
+        let unchanged = elsewhere.iter().find(|there| there.is_unchanged);
+        let Some(there) = unchanged.or_else(|| elsewhere.iter().find(|there| renamed.contains(&there.file)))
+        else {
+            return Whereabouts::unmoved(Freshness::Missing);
+        };
+        let state = if there.is_unchanged { Freshness::Moved } else { Freshness::Changed };
+        Whereabouts { state, moved_to: Some(there.file.clone()), line: there.line }
+    }
+
+    fn sighting(&self, file: &str, name: &str, digest: &str) -> Option<Sighting> {
+        let declared = self.memory.symbols(file, &self.text(file)?);
+        let is_unchanged = symbols::digest(&declared, name)? == digest;
+        let line = *symbols::named(&declared, name).first()?.lines.start();
+        Some(Sighting { file: file.to_owned(), line, is_unchanged })
+    }
+
+    fn find_file(&self, entry: &Entry, file: &str, digest: &str) -> Whereabouts {
+        let Some(bytes) = self.bytes(file) else { return self.find_lost_file(file, digest) };
+        let is_current = file_matches(digest, &bytes)
+            || self.symbols_outlived(entry, file, digest)
+            || self.is_filtered_and_untouched(entry, file);
+        Whereabouts::unmoved(if is_current { Freshness::Current } else { Freshness::Changed })
+    }
+
+    /// Looks for a file's content under its later names, and among the files that are not committed yet.
+    fn find_lost_file(&self, file: &str, digest: &str) -> Whereabouts {
+        let renamed = self.renames(file);
+        let uncommitted = self.new_files();
+        let is_unchanged =
+            |place: &&String| self.bytes(place).is_some_and(|bytes| file_matches(digest, &bytes));
+        if let Some(place) = renamed.iter().chain(&uncommitted).find(is_unchanged) {
+            Whereabouts::moved(Freshness::Moved, place)
+        } else if let Some(place) = renamed.iter().find(|place| self.bytes(place).is_some()) {
+            Whereabouts::moved(Freshness::Changed, place)
+        } else {
+            Whereabouts::unmoved(Freshness::Missing)
+        }
+    }
+
+    /// What cannot be listed is not taken for missing.
+    fn has_any(&self, place: &Pattern) -> bool {
+        self.memory.or_gap(self.now.has_any(place)).unwrap_or(true)
+    }
+
+    /// The files that HEAD does not have under their name.
+    fn new_files(&self) -> Vec<String> {
+        let mut changed = self.memory.or_gap(self.memory.repo.uncommitted()).unwrap_or_default();
+        changed.retain(|file| file.old.is_none() || file.old_path != file.path);
+        changed.into_iter().map(|file| file.path).collect()
+    }
+
+    /// Where committed renames have taken a path.
+    fn renames(&self, path: &str) -> Vec<String> {
+        let names = self.memory.follow(path, None).into_iter();
+        names.filter(|name| name != path).collect()
+    }
+
+    /// A filter may have dropped for good some of what the baseline was taken of. A committed file is
+    /// then still current if git stores the same for it as when the scar was last written.
+    fn is_filtered_and_untouched(&self, entry: &Entry, file: &str) -> bool {
+        let objects = &self.memory.objects;
+        let Side::Tree(now) = self.now.side else { return false };
+        let Some(site) = entry.in_file().and_then(|d| d.site) else { return false };
+        let then = objects.commit(site.commit).and_then(|commit| objects.lookup(commit.tree, file));
+        then == objects.lookup(now, file)
+            && self.memory.or_gap(self.memory.repo.git.has_filter(file)) == Some(true)
+    }
+
+    /// GitScars records only a file's digest. Its history then tells whether the symbols changed.
+    fn symbols_outlived(&self, entry: &Entry, file: &str, digest: &str) -> bool {
+        // Our own digests name their algorithm, and come with those of the symbols.
+        let is_our_digest = digest.contains(':');
+        if is_our_digest || !entry.block.has(Key::Symbol) {
+            return false;
+        }
+        let Some(old) = self.version(file, |bytes| file_matches(digest, bytes)) else { return false };
+        let Some(new) = self.now.text(file) else { return false };
+        let declared_then = self.memory.symbols(file, &as_text(&old));
+        let declared_now = self.memory.symbols(file, &new);
+        let mut has_any = false;
+        for name in entry.block.all(Key::Symbol) {
+            let Some(digest_then) = symbols::digest(&declared_then, name) else { continue };
+            if symbols::digest(&declared_now, name) != Some(digest_then) {
+                return false;
+            }
+            has_any = true;
+        }
+        has_any
+    }
+}
