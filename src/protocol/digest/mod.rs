@@ -1,5 +1,6 @@
 //! The digests that drift is measured from. `spec/drift.md` defines them.
 
+mod canonical;
 pub mod symbols;
 pub mod syntax;
 

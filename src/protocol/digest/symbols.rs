@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 use tree_sitter::Node;
 
+use super::canonical;
 use super::syntax::{self, Language, Visit, text, walk};
 use crate::protocol::text::{is_word_char, sha256};
 
@@ -51,27 +52,6 @@ const DECLARATIONS: [&str; 31] = [
 /// Nodes that hold one declaration together with its decorators or keywords.
 const WRAPPERS: [&str; 4] =
     ["decorated_definition", "export_statement", "lexical_declaration", "variable_declaration"];
-/// Nodes whose children are statements or members.
-const BODIES: [&str; 7] = [
-    "block",
-    "statement_block",
-    "statement_list",
-    "class_body",
-    "interface_body",
-    "object_type",
-    "field_declaration_list",
-];
-/// Where parentheses around a whole expression only serve to wrap a line.
-const LOOSE_PARENS: [&str; 8] = [
-    "return_statement",
-    "assignment",
-    "variable_declarator",
-    "keyword_argument",
-    "assert_statement",
-    "if_statement",
-    "while_statement",
-    "arrow_function",
-];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Symbol {
@@ -82,6 +62,7 @@ pub struct Symbol {
     pub digest: String,
 }
 
+/// The parts of a qualified name, innermost first.
 fn parts(name: &str) -> impl Iterator<Item = &str> {
     name.rsplit(['.', ':', '#', '(', ')', '*']).filter(|part| !part.is_empty())
 }
@@ -119,154 +100,131 @@ pub fn digest(symbols: &[Symbol], name: &str) -> Option<String> {
 
 /// The symbols of a file in source order. There are none in a language that we do not parse.
 pub fn extract(file: &str, source: &str) -> Vec<Symbol> {
-    let Some((language, tree)) =
-        Language::of(file).and_then(|language| Some((language, language.parse(source)?)))
-    else {
-        return Vec::new();
-    };
-    let (mut symbols, mut scopes) = (Vec::new(), Vec::<(Node, String)>::new());
-    walk(tree.root_node(), |step| {
-        match step {
-            Visit::Leave(node, _) => drop(scopes.pop_if(|(scope, _)| *scope == node)),
-            Visit::Enter(node, above) => {
-                let local = scopes.last().is_some_and(|(scope, _)| {
-                    ["function", "method", "variable"].iter().any(|k| scope.kind().contains(k))
-                });
-                let names = names(node, source, local);
-                let qualified = |name: &str| {
-                    scopes.last().map_or(name.to_owned(), |(_, outer)| format!("{outer}.{name}"))
-                };
-                let names: Vec<_> = names.iter().map(|name| qualified(name)).collect();
-                if !names.is_empty() && node.kind() != "impl_item" {
-                    let extent = extent(node, above);
-                    let lines = extent[0].start_position().row + 1..=node.end_position().row + 1;
-                    let tokens: String = extent
-                        .iter()
-                        .flat_map(|node| tokens(*node, source, language))
-                        .map(|t| format!("{}:{t},", t.len()))
-                        .collect();
-                    let digest = format!("sha256:{}", sha256(tokens));
-                    symbols.extend(names.iter().map(|name| Symbol {
-                        name: name.clone(),
-                        lines: lines.clone(),
-                        digest: digest.clone(),
-                    }));
-                }
-                if let Some(name) = names.into_iter().next() {
-                    if scopes.len() == DEEPEST {
-                        return false;
-                    }
-                    scopes.push((node, name));
-                }
-            }
+    let Some(language) = Language::of(file) else { return Vec::new() };
+    let Some(tree) = language.parse(source) else { return Vec::new() };
+    let mut extractor = SymbolExtractor { source, language, scopes: Vec::new(), symbols: Vec::new() };
+    walk(tree.root_node(), |step| match step {
+        Visit::Enter(node, above) => extractor.enter(node, above),
+        Visit::Leave(node, _) => {
+            extractor.scopes.pop_if(|scope| scope.node == node);
+            true
         }
-        true
     });
-    symbols
+    extractor.symbols
 }
 
-/// The names that a node declares. The variables of a function are none.
-fn names(node: Node, source: &str, local: bool) -> Vec<String> {
-    let field = |name: &str| node.child_by_field_name(name);
-    let type_name = |node: Node| {
-        let written = text(node, source).split(['<', '[']).next().unwrap_or_default();
-        written.split(|c| !is_word_char(c)).rfind(|word| !word.is_empty()).unwrap_or_default().to_owned()
-    };
-    let plain = |name: Option<Node>| {
-        name.filter(|name| name.kind().ends_with("identifier")).map(|name| text(name, source).to_owned())
-    };
-    let is_function = |value: Node| value.kind().contains("function");
-    match node.kind() {
-        "impl_item" => field("type").map(type_name).into_iter().collect(),
-        "method_declaration" => {
-            let receiver = field("receiver").map(type_name).unwrap_or_default();
-            plain(field("name")).map(|name| format!("{receiver}.{name}")).into_iter().collect()
-        }
-        "const_spec" | "var_spec" if local => Vec::new(),
-        "const_spec" | "var_spec" => {
-            node.children_by_field_name("name", &mut node.walk()).filter_map(|n| plain(Some(n))).collect()
-        }
-        "assignment" if !local => plain(field("left")).into_iter().collect(),
-        "variable_declarator" if !local || field("value").is_some_and(is_function) => {
-            plain(field("name")).into_iter().collect()
-        }
-        kind if DECLARATIONS.contains(&kind) => {
-            plain(field("name").or(field("property"))).into_iter().collect()
-        }
-        _ => Vec::new(),
+/// A declaration that the walk is inside of.
+struct Enclosing<'t> {
+    node: Node<'t>,
+    /// Its qualified name.
+    name: String,
+}
+
+impl Enclosing<'_> {
+    /// Whether the variables in it are local.
+    fn has_locals(&self) -> bool {
+        ["function", "method", "variable"].iter().any(|word| self.node.kind().contains(word))
     }
 }
 
-/// A declaration with its decorators, attributes and keywords.
-fn extent<'t>(node: Node<'t>, above: &[Node<'t>]) -> Vec<Node<'t>> {
-    let holds_one = |wrapper: &&Node| {
-        WRAPPERS.contains(&wrapper.kind())
-            && (!wrapper.kind().ends_with("_declaration") || wrapper.named_child_count() == 1)
+struct SymbolExtractor<'t> {
+    source: &'t str,
+    language: Language,
+    /// Outermost first.
+    scopes: Vec<Enclosing<'t>>,
+    symbols: Vec<Symbol>,
+}
+
+impl<'t> SymbolExtractor<'t> {
+    /// Returns whether to go into the node.
+    fn enter(&mut self, node: Node<'t>, above: &[Node<'t>]) -> bool {
+        let scope = self.scopes.last();
+        let mut names = names(node, self.source, scope.is_some_and(Enclosing::has_locals));
+        if let Some(scope) = scope {
+            for name in &mut names {
+                *name = format!("{}.{name}", scope.name);
+            }
+        }
+        let Some(name) = names.first().cloned() else { return true };
+        // An `impl` block gives its name to what is in it, and is no symbol itself.
+        if node.kind() != "impl_item" {
+            self.declare(names, node, above);
+        }
+        if self.scopes.len() == DEEPEST {
+            return false;
+        }
+        self.scopes.push(Enclosing { node, name });
+        true
+    }
+
+    fn declare(&mut self, names: Vec<String>, node: Node<'t>, above: &[Node<'t>]) {
+        let extent = extent(node, above);
+        let first_line = extent[0].start_position().row + 1;
+        let last_line = node.end_position().row + 1;
+        let tokens = extent.iter().flat_map(|part| canonical::tokens(*part, self.source, self.language));
+        let framed: String = tokens.map(|token| format!("{}:{token},", token.len())).collect();
+        let digest = format!("sha256:{}", sha256(framed));
+        for name in names {
+            self.symbols.push(Symbol { name, lines: first_line..=last_line, digest: digest.clone() });
+        }
+    }
+}
+
+/// The names that a node declares. The variables of a function are none.
+fn names(node: Node, source: &str, is_local: bool) -> Vec<String> {
+    let field = |name: &str| node.child_by_field_name(name);
+    let identifier = |name: Node| name.kind().ends_with("identifier").then(|| text(name, source).to_owned());
+    let holds_function = || field("value").is_some_and(|value| value.kind().contains("function"));
+    let name = match node.kind() {
+        // Go declares several at once, as in `var a, b int`.
+        "const_spec" | "var_spec" if !is_local => {
+            return node.children_by_field_name("name", &mut node.walk()).filter_map(identifier).collect();
+        }
+        "const_spec" | "var_spec" => None,
+        "impl_item" => field("type").map(|written| type_name(written, source).to_owned()),
+        "method_declaration" => {
+            let receiver = field("receiver").map_or("", |written| type_name(written, source));
+            field("name").and_then(identifier).map(|name| format!("{receiver}.{name}"))
+        }
+        "assignment" if !is_local => field("left").and_then(identifier),
+        "variable_declarator" if !is_local || holds_function() => field("name").and_then(identifier),
+        kind if DECLARATIONS.contains(&kind) => field("name").or(field("property")).and_then(identifier),
+        _ => None,
     };
-    // A Go constant without a value takes its meaning from the group that it stands in.
-    let counted = node.kind() == "const_spec" && node.child_by_field_name("value").is_none();
-    let group = above.last().filter(|_| counted);
-    let outer = *group.or(above.iter().rev().take_while(holds_one).last()).unwrap_or(&node);
-    let before = std::iter::successors(outer.prev_named_sibling(), Node::prev_named_sibling);
-    let marks = before
-        .filter(|node| !syntax::is_remark(*node))
-        .take_while(|node| ["attribute_item", "decorator"].contains(&node.kind()));
-    let mut extent: Vec<_> = [outer].into_iter().chain(marks).collect();
+    Vec::from_iter(name)
+}
+
+/// The bare name of a type: `Store` for `(s *Store[T])` and for `db::Store<T>`.
+fn type_name<'s>(node: Node, source: &'s str) -> &'s str {
+    let without_arguments = text(node, source).split(['<', '[']).next().unwrap_or_default();
+    without_arguments.split(|c| !is_word_char(c)).rfind(|word| !word.is_empty()).unwrap_or_default()
+}
+
+/// A declaration with its decorators, attributes and keywords, in source order.
+fn extent<'t>(node: Node<'t>, above: &[Node<'t>]) -> Vec<Node<'t>> {
+    let outermost = with_wrappers(node, above);
+    let mut extent = vec![outermost];
+    let before = std::iter::successors(outermost.prev_named_sibling(), Node::prev_named_sibling);
+    for sibling in before.filter(|sibling| !syntax::is_remark(*sibling)) {
+        if !matches!(sibling.kind(), "attribute_item" | "decorator") {
+            break;
+        }
+        extent.push(sibling);
+    }
     extent.reverse();
     extent
 }
 
-/// The tokens that the digest is made of. `spec/drift.md` defines them.
-fn tokens(root: Node, source: &str, language: Language) -> Vec<String> {
-    let mut tokens: Vec<String> = Vec::new();
-    let optional_semicolons = language != Language::Rust;
-    let indents = |node: Node| language == Language::Python && node.kind() == "block";
-    let is_statement = |node: Node, above: &[Node]| {
-        optional_semicolons
-            && node.is_named()
-            && !BODIES.contains(&node.kind())
-            && above.last().is_some_and(|p| BODIES.contains(&p.kind()))
+/// The outermost node that is still part of a declaration.
+fn with_wrappers<'t>(node: Node<'t>, above: &[Node<'t>]) -> Node<'t> {
+    // A Go constant without a value takes its meaning from the group that it stands in.
+    let is_counted = node.kind() == "const_spec" && node.child_by_field_name("value").is_none();
+    if is_counted && let Some(group) = above.last() {
+        return *group;
+    }
+    let holds_only_it = |wrapper: &&Node| {
+        let declares_several = wrapper.kind().ends_with("_declaration") && wrapper.named_child_count() != 1;
+        WRAPPERS.contains(&wrapper.kind()) && !declares_several
     };
-    walk(root, |step| match step {
-        Visit::Enter(node, _) if syntax::is_remark(node) || node.kind() == "line_continuation" => false,
-        Visit::Enter(node, _) if syntax::is_string(node) => {
-            let written = text(node, source).replace("\r\n", "\n");
-            let simple = written
-                .strip_suffix('\'')
-                .and_then(|rest| rest.split_once('\''))
-                .filter(|(_, inner)| !inner.contains(['\'', '"']));
-            tokens.push(
-                simple.map_or_else(|| written.clone(), |(prefix, inner)| format!("{prefix}\"{inner}\"")),
-            );
-            false
-        }
-        Visit::Enter(node, above) if node.child_count() == 0 => {
-            let (token, parent) =
-                (text(node, source).split_whitespace().collect::<Vec<_>>().join(" "), above.last());
-            let kind = parent.map_or("", Node::kind);
-            let loose = kind == "parenthesized_expression"
-                && above.iter().rev().nth(1).is_some_and(|n| LOOSE_PARENS.contains(&n.kind()));
-            let lone = (kind.starts_with("tuple") || kind == "subscript")
-                && parent.is_some_and(|p| p.named_child_count() == 1 + usize::from(kind == "subscript"));
-            if [")", "]", "}", ">"].contains(&token.as_str()) && !lone {
-                tokens.pop_if(|last| last == ",");
-            }
-            let separator = optional_semicolons
-                && ((token == ";" && !kind.starts_with("for")) || (token == "," && BODIES.contains(&kind)));
-            if !(token.is_empty() || separator || (loose && !node.is_named())) {
-                tokens.push(token);
-            }
-            true
-        }
-        Visit::Enter(node, _) => {
-            tokens.extend(indents(node).then(|| "{".to_owned()));
-            true
-        }
-        Visit::Leave(node, above) => {
-            tokens.extend(indents(node).then(|| "}".to_owned()));
-            tokens.extend(is_statement(node, above).then(|| ";".to_owned()));
-            true
-        }
-    });
-    tokens
+    *above.iter().rev().take_while(holds_only_it).last().unwrap_or(&node)
 }

@@ -38,12 +38,16 @@ impl Trailer {
         let Some(key) = self.known().or(lore) else {
             return is_extension(&self.key).then(|| Self::new(format!("X{}", &self.key[1..]), &self.value));
         };
-        let value = self.value.as_str();
-        let choice = key.choices().iter().copied().find(|choice| choice.eq_ignore_ascii_case(value));
+        let written = self.value.as_str();
         let value = match key {
-            Key::RecordId | Key::Follows | Key::Supersedes | Key::Successor => normalise_id(value),
-            Key::Provenance => value.to_ascii_lowercase(),
-            _ => choice.or_else(|| lore?.lore_value(value)).unwrap_or(value).to_owned(),
+            Key::RecordId | Key::Follows | Key::Supersedes | Key::Successor => normalise_id(written),
+            Key::Provenance => written.to_ascii_lowercase(),
+            _ => {
+                let choice =
+                    key.choices().iter().copied().find(|choice| choice.eq_ignore_ascii_case(written));
+                let translated = || lore?.lore_value(written);
+                choice.or_else(translated).unwrap_or(written).to_owned()
+            }
         };
         Some(Self::new(key.as_str(), value))
     }
@@ -64,15 +68,27 @@ impl Block {
         Self::from_canonical(all.iter())
     }
 
+    /// Like [`Self::new`], for trailers that are in native spelling already.
     pub fn from_canonical<'a>(trailers: impl Iterator<Item = &'a Trailer>) -> Self {
         let mut keyed: Vec<_> = trailers.map(|trailer| (trailer.known(), trailer)).collect();
+        // Extensions go last. The sort is stable, so the values of one key keep their order.
         keyed.sort_by_key(|(key, _)| (key.is_none(), *key));
         let mut seen = HashSet::new();
-        let kept = keyed.iter().enumerate().filter(|(n, (key, trailer))| match key {
-            Some(single) if !single.repeats() => keyed.get(n + 1).is_none_or(|(next, _)| next != key),
-            _ => seen.insert(*trailer),
-        });
-        Self { trailers: kept.map(|(_, (_, trailer))| (*trailer).clone()).collect() }
+        let mut kept = Vec::new();
+        for same_key in keyed.chunk_by(|(a, _), (b, _)| a == b) {
+            if let [.., (Some(key), last)] = *same_key
+                && !key.repeats()
+            {
+                kept.push(last.clone());
+                continue;
+            }
+            for &(_, trailer) in same_key {
+                if seen.insert(trailer) {
+                    kept.push(trailer.clone());
+                }
+            }
+        }
+        Self { trailers: kept }
     }
 
     pub fn trailers(&self) -> &[Trailer] {
@@ -141,19 +157,24 @@ impl Block {
 
     /// Whether any of its text tries to take over the reader.
     pub fn is_hostile(&self) -> bool {
-        let values: Vec<_> = self.trailers.iter().map(|t| t.value.as_str()).collect();
-        let foreign_keys = self.trailers.iter().filter(|t| t.known().is_none()).map(|t| t.key.as_str());
-        screen::is_hostile(&values.into_iter().chain(foreign_keys).collect::<Vec<_>>().join("\n"))
+        let values = self.trailers.iter().map(|t| t.value.as_str());
+        let extension_keys = self.trailers.iter().filter(|t| t.known().is_none()).map(|t| t.key.as_str());
+        let texts: Vec<_> = values.chain(extension_keys).collect();
+        screen::is_hostile(&texts.join("\n"))
     }
 }
 
 /// The wire form: one line a trailer.
 impl fmt::Display for Block {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.trailers.iter().try_for_each(|Trailer { key, value }| match value.contains(['\n', '\r']) {
-            true => writeln!(f, "{key}: {}", one_line(value)),
-            false => writeln!(f, "{key}: {value}"),
-        })
+        for Trailer { key, value } in &self.trailers {
+            if value.contains(['\n', '\r']) {
+                writeln!(f, "{key}: {}", one_line(value))?;
+            } else {
+                writeln!(f, "{key}: {value}")?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -165,6 +186,8 @@ pub fn split_ruled_out(value: &str) -> (&str, &str) {
 
 /// The key and the untrimmed value of a line that has the shape of a trailer.
 pub fn split_trailer(line: &str) -> Option<(&str, &str)> {
-    let end = line.bytes().position(|b| !b.is_ascii_alphanumeric() && b != b'-').filter(|end| *end > 0)?;
-    Some((&line[..end], line[end..].trim_start_matches([' ', '\t']).strip_prefix(':')?))
+    let key_length = line.bytes().position(|b| !b.is_ascii_alphanumeric() && b != b'-')?;
+    let (key, rest) = line.split_at(key_length);
+    let value = rest.trim_start_matches([' ', '\t']).strip_prefix(':')?;
+    (!key.is_empty()).then_some((key, value))
 }

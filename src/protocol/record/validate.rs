@@ -1,13 +1,39 @@
 //! The rules that one block can break on its own.
 
 use std::collections::HashMap;
+use std::ops::RangeInclusive;
 
 use serde::Serialize;
 
 use super::key::{Key, is_extension};
 use super::{Trailer, parse_date, split_ruled_out};
-use crate::protocol::text::named_enum;
+use crate::protocol::oid::Oid;
+use crate::protocol::path;
+use crate::protocol::text::{clip, named_enum};
 use crate::protocol::trust::secrets;
+
+/// How much of a value a message quotes: enough to find it, on one line.
+const QUOTED_CHARS: usize = 80;
+/// The fewest characters after the `r-` of an id.
+const SHORTEST_ID: usize = 6;
+/// From git's shortest abbreviation to a whole SHA-256.
+const COMMIT_ID_LENGTHS: RangeInclusive<usize> = 4..=64;
+/// The keys for which a near miss is reported.
+const SPELL_CHECKED: [Key; 13] = [
+    Key::Limit,
+    Key::RuledOut,
+    Key::Warn,
+    Key::Blast,
+    Key::Certainty,
+    Key::Verified,
+    Key::Unverified,
+    Key::RecordId,
+    Key::Follows,
+    Key::Supersedes,
+    Key::Expires,
+    Key::Evidence,
+    Key::Provenance,
+];
 
 named_enum! {
     /// A rule that a record can break.
@@ -44,19 +70,20 @@ pub struct Violation {
     /// What would be right.
     pub want: String,
     /// The commit, when the message came from one.
-    pub commit: Option<crate::protocol::oid::Oid>,
+    pub commit: Option<Oid>,
 }
 
 impl Violation {
     pub(crate) fn new(trailer: &Trailer, rule: Rule, got: &str, want: impl Into<String>) -> Self {
-        let (value, got) = (secrets::redact(&trailer.value), secrets::redact(got));
+        let value = secrets::redact(&trailer.value);
+        let got = secrets::redact(got);
         Self { key: trailer.key.clone(), value, rule, got, want: want.into(), commit: None }
     }
 
     /// One line that says what is wrong and what would be right.
     pub fn describe(&self) -> String {
         let Self { key, value, got, want, .. } = self;
-        let value = crate::protocol::text::clip(value, 80);
+        let value = clip(value, QUOTED_CHARS);
         match self.rule {
             Rule::UnknownKey => format!("`{key}` is not a key of the protocol; write `{want}`"),
             Rule::Cardinality => format!("`{key}` appears {got} times in one record; keep one"),
@@ -73,14 +100,13 @@ pub fn check(trailers: &[Trailer]) -> Vec<Violation> {
     for trailer in trailers {
         let value = trailer.value.as_str();
         let mut report = |rule, got: &str, want: &str| found.push(Violation::new(trailer, rule, got, want));
-        let meant = Key::from_lore(&trailer.key);
-        if (trailer.known().or(meant).is_some() || is_extension(&trailer.key))
-            && let Some(kind) = secrets::find(value)
-        {
+        let from_lore = Key::from_lore(&trailer.key);
+        let is_ours = trailer.known().is_some() || from_lore.is_some() || is_extension(&trailer.key);
+        if is_ours && let Some(kind) = secrets::find(value) {
             report(Rule::Secret, kind, "no secret");
         }
         let Some(key) = trailer.known() else {
-            if let Some(native) = meant.or_else(|| misspelt(&trailer.key)) {
+            if let Some(native) = from_lore.or_else(|| misspelt(&trailer.key)) {
                 report(Rule::UnknownKey, &trailer.key, native.as_str());
             }
             continue;
@@ -102,45 +128,59 @@ pub fn check(trailers: &[Trailer]) -> Vec<Violation> {
 /// Whether the text is a well-formed `Record-Id`.
 pub fn is_id(text: &str) -> bool {
     let rest = text.strip_prefix("r-").unwrap_or_default();
-    rest.len() >= 6 && rest.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit())
+    rest.len() >= SHORTEST_ID && rest.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit())
 }
 
 /// What the value should look like, if it does not.
 fn wrong_format(key: Key, value: &str) -> Option<&'static str> {
-    let (fits, want) = match key {
-        Key::RuledOut => {
-            let (alternative, reason) = split_ruled_out(value);
-            if alternative.matches('`').count() % 2 == 1 && reason.contains('`') {
-                return Some("alternative | reason, with no `|` inside the alternative's code span");
-            }
-            (!alternative.is_empty() && !reason.is_empty(), "alternative | reason")
-        }
+    let unless = |fits: bool, want| if fits { None } else { Some(want) };
+    match key {
+        Key::RuledOut => wrong_ruled_out(value),
         Key::RecordId | Key::Follows | Key::Supersedes | Key::Successor => {
-            (is_id(value), "an id: `r-` and at least six lower-case letters or digits")
+            unless(is_id(value), "an id: `r-` and at least six lower-case letters or digits")
         }
-        Key::Expires => (
-            parse_date(value).is_some() || !(value.is_empty() || is_date_shaped(value)),
-            "a real date as YYYY-MM-DD, or a condition in words",
-        ),
-        Key::Evidence => {
-            (!value.is_empty() && !value.contains(char::is_whitespace), "a path, path#anchor or URL")
-        }
+        Key::Expires => unless(is_expiry(value), "a real date as YYYY-MM-DD, or a condition in words"),
+        Key::Evidence => unless(is_one_word(value), "a path, path#anchor or URL"),
         Key::Provenance => {
-            let hex = |id: &str| (4..=64).contains(&id.len()) && id.bytes().all(|b| b.is_ascii_hexdigit());
-            let plain = ["authored", "drafted", "reconstructed", "unknown"].contains(&value);
-            (
-                plain || value.strip_prefix("inherited ").is_some_and(hex),
-                "authored, drafted, inherited <commit id>, reconstructed or unknown",
-            )
+            unless(is_provenance(value), "authored, drafted, inherited <commit id>, reconstructed or unknown")
         }
-        Key::Version => (semver::Version::parse(value).is_ok(), "a version such as 2.0.0"),
-        Key::File | Key::CarriedPath => (
-            !value.is_empty() && crate::protocol::path::anchor(value).is_some(),
-            "a path or glob inside the repository",
-        ),
-        _ => (!value.is_empty(), "some text"),
-    };
-    (!fits).then_some(want)
+        Key::Version => unless(semver::Version::parse(value).is_ok(), "a version such as 2.0.0"),
+        Key::File | Key::CarriedPath => unless(is_anchor(value), "a path or glob inside the repository"),
+        _ => unless(!value.is_empty(), "some text"),
+    }
+}
+
+fn wrong_ruled_out(value: &str) -> Option<&'static str> {
+    let (alternative, reason) = split_ruled_out(value);
+    let splits_a_span = alternative.matches('`').count() % 2 == 1 && reason.contains('`');
+    if splits_a_span {
+        Some("alternative | reason, with no `|` inside the alternative's code span")
+    } else if alternative.is_empty() || reason.is_empty() {
+        Some("alternative | reason")
+    } else {
+        None
+    }
+}
+
+fn is_one_word(value: &str) -> bool {
+    !value.is_empty() && !value.contains(char::is_whitespace)
+}
+
+fn is_anchor(value: &str) -> bool {
+    !value.is_empty() && path::anchor(value).is_some()
+}
+
+fn is_provenance(value: &str) -> bool {
+    match value.strip_prefix("inherited ") {
+        Some(id) => COMMIT_ID_LENGTHS.contains(&id.len()) && id.bytes().all(|b| b.is_ascii_hexdigit()),
+        None => ["authored", "drafted", "reconstructed", "unknown"].contains(&value),
+    }
+}
+
+/// A real date, or a condition in words. What only looks like a date is neither.
+fn is_expiry(value: &str) -> bool {
+    let is_condition = !value.is_empty() && !is_date_shaped(value);
+    is_condition || parse_date(value).is_some()
 }
 
 /// Three numbers joined by `-`, `/` or `.`, one of them of four digits, perhaps with a time.
@@ -154,17 +194,24 @@ fn is_date_shaped(value: &str) -> bool {
 
 /// The native key that this one is a slip of the pen for.
 fn misspelt(name: &str) -> Option<Key> {
-    use Key::*;
     let letters = |text: &str| text.replace('-', "").to_ascii_lowercase().into_bytes();
     let written = letters(name);
-    let keys = [Limit, RuledOut, Warn, Blast, Certainty, Verified, Unverified, RecordId, Follows, Supersedes];
-    keys.into_iter().chain([Expires, Evidence, Provenance]).find(|key| {
-        let native = letters(key.as_str());
-        let head = written.iter().zip(&native).take_while(|(a, b)| a == b).count();
-        let (a, b) = (&written[head..], &native[head..]);
-        let tail = a.iter().rev().zip(b.iter().rev()).take_while(|(a, b)| a == b).count();
-        let (a, b) = (&a[..a.len() - tail], &b[..b.len() - tail]);
-        let swapped = a.len() == 2 && a.iter().eq(b.iter().rev());
-        head > 0 && ((a.len() <= 1 && b.len() <= 1) || swapped || (a == b"ing" && b.is_empty()))
-    })
+    SPELL_CHECKED.into_iter().find(|key| is_slip_for(&written, &letters(key.as_str())))
+}
+
+/// Whether two words start alike, and differ by one letter, by two swapped letters, or by an `ing`.
+fn is_slip_for(written: &[u8], meant: &[u8]) -> bool {
+    let same_start = written.iter().zip(meant).take_while(|(a, b)| a == b).count();
+    if same_start == 0 {
+        return false;
+    }
+    let written = &written[same_start..];
+    let meant = &meant[same_start..];
+    let same_end = written.iter().rev().zip(meant.iter().rev()).take_while(|(a, b)| a == b).count();
+    match (&written[..written.len() - same_end], &meant[..meant.len() - same_end]) {
+        ([] | [_], [] | [_]) => true,
+        ([first, second], meant) => meant == [*second, *first],
+        (b"ing", []) => true,
+        _ => false,
+    }
 }
