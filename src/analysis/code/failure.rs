@@ -9,6 +9,12 @@ use crate::protocol::text::{clip, one_line};
 
 /// How many of each kind of clue are kept.
 const MOST: usize = 40;
+/// A line of this many bytes is data or minified code, and is slow to match.
+const OVERLONG_LINE: usize = 2000;
+/// The start of a message is enough to recognise it by.
+const LONGEST_SIGNATURE: usize = 200;
+/// How the frames of Rust's own runtime start, after their number.
+const RUST_RUNTIME: [&str; 3] = [": std::", ": core::", ": __rustc::"];
 /// Frames in these places are not the project's.
 const LIBRARIES: [&str; 10] = [
     "site-packages/",
@@ -32,6 +38,7 @@ static COLOUR: LazyLock<Regex> = LazyLock::new(|| compile(r"\x1b(\[[0-?]*[ -/]*[
 static NOISE: LazyLock<Regex> = LazyLock::new(|| {
     compile(r"0x[0-9a-f]+|(\.[a-z]+)(:[0-9]+)+|(line |goroutine |length |len is |index is |\[|' \()[0-9]+")
 });
+/// A line that says what went wrong.
 static SIGNATURE: LazyLock<Regex> = LazyLock::new(|| {
     compile(concat!(
         r"^(?:E +|Uncaught |# )?(?<a>(?:panic|fatal error|error(?:\[E[0-9]+\])?): .+|--- FAIL: [^ ]+|WARNING: DATA RACE",
@@ -39,12 +46,14 @@ static SIGNATURE: LazyLock<Regex> = LazyLock::new(|| {
         r"|^E +(?<b>assert .+)|panicked at '(?<c>.*)', [^ ]+$|(?<d>Segmentation fault|SIGSEGV|has overflowed its stack)",
     ))
 });
+/// A file with a line in it: as Python gives it, in Node's parentheses, or as `file:line`.
 static LOCATION: LazyLock<Regex> = LazyLock::new(|| {
     compile(concat!(
         r#"File "(?<a>[^"<]+)", line [0-9]+|\((?:file://)?(?<b>/[^()]+?\.[cm]?[jt]sx?):[0-9]+:[0-9]+\)"#,
         r#"|(?:file://)?(?<c>(?:[A-Z]:\\)?[^ \t():'"]+\.(?:go|py|rs|[cm]?[jt]sx?))(?::[0-9]+|::|\([0-9]+,)"#,
     ))
 });
+/// The function of a stack frame in Python, Node, Go and Rust, and then the name of a failed test.
 static FRAME: LazyLock<Regex> = LazyLock::new(|| {
     compile(concat!(
         r"(?:, line [0-9]+,|\.py:[0-9]+:) in (?<a>[A-Za-z_0-9.]+)$",
@@ -77,8 +86,43 @@ pub fn normalise(text: &str) -> String {
     NOISE.replace_all(&one_line(&plain(text)).to_lowercase(), "$1$3#").into_owned()
 }
 
+/// The text of the first group that took part in a match.
 fn captured<'t>(pattern: &Regex, line: &'t str) -> Option<&'t str> {
     pattern.captures(line)?.iter().skip(1).flatten().next().map(|group| group.as_str())
+}
+
+/// Adds a clue, unless it is known or there are enough.
+fn keep(clues: &mut Vec<String>, clue: String) {
+    if clues.len() < MOST && !clues.contains(&clue) {
+        clues.push(clue);
+    }
+}
+
+fn is_in_library(line: &str) -> bool {
+    let line = line.replace('\\', "/");
+    LIBRARIES.iter().any(|place| line.contains(place))
+}
+
+fn signature_in(line: &str, next_line: &str) -> Option<String> {
+    // Since Rust 1.73, a panic's message is on the line after its place.
+    let announces_panic = line.contains(" panicked at ") && line.ends_with(':');
+    let message = if announces_panic { next_line } else { captured(&SIGNATURE, line)? };
+    Some(clip(message, LONGEST_SIGNATURE).into_owned())
+}
+
+fn project_file_in(line: &str) -> Option<String> {
+    let file = captured(&LOCATION, line)?;
+    (!is_in_library(line)).then(|| file.replace('\\', "/"))
+}
+
+fn project_function_in(line: &str, next_line: &str) -> Option<String> {
+    let name = captured(&FRAME, line)?;
+    // Go and Rust give a frame's file on the line after its name.
+    let place = if LOCATION.is_match(line) || line.contains(" (") { line } else { next_line };
+    if is_in_library(place) || RUST_RUNTIME.iter().any(|prefix| line.contains(prefix)) {
+        return None;
+    }
+    Some(name.replace("::", ".").replace(['(', ')', '*'], ""))
 }
 
 impl Failure {
@@ -86,33 +130,17 @@ impl Failure {
     pub fn read(log: &str) -> Self {
         let log = plain(log);
         let mut failure = Self::default();
-        let keep = |clues: &mut Vec<String>, clue: Option<&str>| {
-            if let Some(clue) =
-                clue.filter(|clue| clues.len() < MOST && clues.iter().all(|known| known != clue))
-            {
-                clues.push(clue.to_owned());
-            }
-        };
-        let is_foreign = |line: &str| LIBRARIES.iter().any(|place| line.replace('\\', "/").contains(place));
-        let mut lines = log.lines().map(str::trim).filter(|line| line.len() < 2000).peekable();
+        let mut lines = log.lines().map(str::trim).filter(|line| line.len() < OVERLONG_LINE).peekable();
         while let Some(line) = lines.next() {
-            let next = lines.peek().copied().unwrap_or_default();
-            // Since Rust 1.73, a panic's message is on the line after its place.
-            let message = (line.contains(" panicked at ") && line.ends_with(':')).then_some(next);
-            keep(
-                &mut failure.signatures,
-                message.or_else(|| captured(&SIGNATURE, line)).map(|text| clip(text, 200)).as_deref(),
-            );
-            if let Some(file) = captured(&LOCATION, line).filter(|_| !is_foreign(line)) {
-                keep(&mut failure.files, Some(&file.replace('\\', "/")));
+            let next_line = lines.peek().copied().unwrap_or_default();
+            if let Some(signature) = signature_in(line, next_line) {
+                keep(&mut failure.signatures, signature);
             }
-            if let Some(name) = captured(&FRAME, line) {
-                // Go and Rust give a frame's file on the line after its name.
-                let place = if LOCATION.is_match(line) || line.contains(" (") { line } else { next };
-                let runtime =
-                    [": std::", ": core::", ": __rustc::"].iter().any(|prefix| line.contains(prefix));
-                let name = name.replace("::", ".").replace(['(', ')', '*'], "");
-                keep(&mut failure.symbols, Some(name.as_str()).filter(|_| !is_foreign(place) && !runtime));
+            if let Some(file) = project_file_in(line) {
+                keep(&mut failure.files, file);
+            }
+            if let Some(function) = project_function_in(line, next_line) {
+                keep(&mut failure.symbols, function);
             }
         }
         failure

@@ -2,6 +2,7 @@
 //! ruled-out alternative.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ops::Range;
 
 use super::diff::FileChange;
 use super::footprint::{self, Mark};
@@ -16,6 +17,18 @@ const LONGEST_LINE: usize = 400;
 const FAMILIAR: f64 = 0.25;
 /// The share of an alternative's weight from which a product is what it is about.
 const SUBJECT: f64 = 0.4;
+/// A string with this many words, and a stop word among them, is a sentence.
+const SHORTEST_SENTENCE: usize = 4;
+/// How many neighbouring parts of an identifier may spell one name, as in `newRabbitMqClient`.
+const MOST_PARTS_IN_NAME: usize = 3;
+/// How many lines are searched for a flag. Finding each reads the file again.
+const MOST_LINES_TRIED: usize = 50;
+/// Only in an alternative of so few terms is a word that is no product taken for a package.
+const MOST_TERMS_AROUND_PACKAGE: usize = 3;
+/// A code span of fewer tokens is a name, and is matched as a term.
+const SHORTEST_QUOTATION: usize = 3;
+/// What shows that an import is of the project's own code.
+const LOCAL_IMPORTS: [&str; 7] = ["\"./", "'./", "\"../", "'../", "from .", "crate::", "super::"];
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 const MANIFESTS: [&str; 8] = [
     "package.json",
@@ -54,27 +67,63 @@ pub struct Vocabulary {
     imported: HashMap<String, usize>,
 }
 
-/// The keys of a line: the stem of each word, and each name whole and in its parts. A sentence in a
-/// string is prose, and gives none.
-fn keys(line: &str, stems: &mut HashMap<String, Option<String>>) -> HashSet<String> {
-    let mut keys = HashSet::new();
-    for (n, segment) in line.split(QUOTES).enumerate().filter(|_| line.len() <= LONGEST_LINE) {
-        let spaced: Vec<_> = segment.split(' ').collect();
-        if n % 2 == 1 && spaced.len() > 3 && spaced.iter().any(|word| is_stop(word)) {
-            continue;
+/// Finds the keys in lines of code. It remembers stems, since code repeats its words.
+#[derive(Default)]
+struct KeyFinder {
+    stems: HashMap<String, Option<String>>,
+}
+
+impl KeyFinder {
+    /// The stem of each word, and each name whole and in its parts. A sentence in a string is prose,
+    /// and gives none.
+    fn keys(&mut self, line: &str) -> HashSet<String> {
+        let mut keys = HashSet::new();
+        if line.len() > LONGEST_LINE {
+            return keys;
         }
-        for chunk in chunks(segment) {
-            let parts = words::split(chunk);
-            keys.extend(
-                (1..=3)
-                    .flat_map(|length| parts.windows(length))
-                    .map(|run| name_key(&run.concat()))
-                    .chain([name_key(chunk)]),
-            );
-            keys.extend(parts.iter().filter_map(|part| wrapped_name(part)).map(name_key));
-            keys.extend(parts.iter().filter_map(|part| {
-                stems.entry((*part).to_owned()).or_insert_with(|| words::keyword(part)).clone()
-            }));
+        for (position, segment) in line.split(QUOTES).enumerate() {
+            let is_string = position % 2 == 1;
+            if is_string && is_sentence(segment) {
+                continue;
+            }
+            for chunk in chunks(segment) {
+                self.add_chunk(chunk, &mut keys);
+            }
+        }
+        keys
+    }
+
+    fn add_chunk(&mut self, chunk: &str, keys: &mut HashSet<String>) {
+        keys.insert(name_key(chunk));
+        let parts = words::split(chunk);
+        for length in 1..=MOST_PARTS_IN_NAME {
+            keys.extend(parts.windows(length).map(|run| name_key(&run.concat())));
+        }
+        for part in parts {
+            keys.extend(wrapped_name(part).map(name_key));
+            let stem = self.stems.entry(part.to_owned()).or_insert_with(|| words::keyword(part));
+            keys.extend(stem.clone());
+        }
+    }
+}
+
+fn is_sentence(text: &str) -> bool {
+    text.split(' ').count() >= SHORTEST_SENTENCE && text.split(' ').any(is_stop)
+}
+
+/// Whether a file lists dependencies.
+fn is_manifest(file: &str) -> bool {
+    let name = path::file_name(file).to_ascii_lowercase();
+    MANIFESTS.contains(&name.as_str()) || name.starts_with("requirements") || name.contains("compose.")
+}
+
+/// The keys of whatever could be a package's name in an import or a dependency.
+fn package_keys(line: &str) -> Vec<String> {
+    let mut keys = Vec::new();
+    for chunk in chunks(line) {
+        for name in chunk.split(['-', '.']).chain([chunk]) {
+            keys.push(name_key(name));
+            keys.extend(wrapped_name(name).map(name_key));
         }
     }
     keys
@@ -98,19 +147,19 @@ pub struct Glance<'a> {
 
 impl<'a> Glance<'a> {
     pub fn add(&mut self, change: &'a FileChange, mark: &Mark) {
-        let (added, mut stems) = (added_lines(change, mark), HashMap::new());
+        let added = added_lines(change, mark);
+        let mut finder = KeyFinder::default();
         for (_, line) in (1..).zip(change.new.lines()).filter(|(n, _)| added.contains(n)) {
-            self.keys.extend(line.split(QUOTES).flat_map(|segment| keys(segment, &mut stems)));
+            // Quotes may stand in a comment, so no segment is taken for a string.
+            self.keys.extend(line.split(QUOTES).flat_map(|segment| finder.keys(segment)));
             self.tokens.extend(tokens::lex(line).iter().map(|token| token.text));
         }
     }
 
     pub fn may_spell(&self, alternative: &Alternative) -> bool {
-        let found: Vec<_> = alternative
-            .terms
-            .iter()
-            .filter(|term| self.keys.contains(&term.key) || self.keys.contains(&name_key(&term.text)))
-            .collect();
+        let is_there =
+            |term: &&Term| self.keys.contains(&term.key) || self.keys.contains(&name_key(&term.text));
+        let found: Vec<_> = alternative.terms.iter().filter(is_there).collect();
         found.len() > 1
             || found.iter().any(|term| term.class != Class::Common)
             || !alternative.spans.is_empty()
@@ -119,54 +168,44 @@ impl<'a> Glance<'a> {
 
 /// Whether the code of a file has a key.
 pub fn uses(file: &str, source: &str, key: &str) -> bool {
-    let (code, mut stems) = (remarks::blank(file, source), HashMap::new());
-    code.lines().any(|line| squash(line).contains(key) && keys(line, &mut stems).contains(key))
+    let code = remarks::blank(file, source);
+    let mut finder = KeyFinder::default();
+    code.lines().any(|line| squash(line).contains(key) && finder.keys(line).contains(key))
 }
 
 impl Vocabulary {
     pub fn of(change: &FileChange, mark: &Mark) -> Self {
-        let (old_code, code) =
-            (remarks::blank(&change.old_path, &change.old), remarks::blank(&change.path, &change.new));
+        let old_code = remarks::blank(&change.old_path, &change.old);
+        let code = remarks::blank(&change.path, &change.new);
         let added = added_lines(change, mark);
-        let mut stems = HashMap::new();
-        let familiar = old_code.lines().flat_map(|line| keys(line, &mut stems)).collect();
-        let mut vocabulary = Self {
-            code: String::new(),
-            old_code,
-            added,
-            keys: HashMap::new(),
-            familiar,
-            imported: HashMap::new(),
-        };
-        let name = path::file_name(&change.path).to_ascii_lowercase();
-        let manifest = MANIFESTS.contains(&name.as_str())
-            || name.starts_with("requirements")
-            || name.contains("compose.");
-        let mut in_imports = false;
-        for (n, line) in (1..).zip(code.lines()) {
-            in_imports = line.starts_with("import (") || (in_imports && !line.starts_with(')'));
-            if !vocabulary.added.contains(&n) {
+        let mut finder = KeyFinder::default();
+        let familiar: HashSet<_> = old_code.lines().flat_map(|line| finder.keys(line)).collect();
+
+        let mut keys = HashMap::<_, Vec<_>>::new();
+        let mut imported = HashMap::new();
+        let in_manifest = is_manifest(&change.path);
+        let mut in_go_imports = false;
+        for (number, line) in (1..).zip(code.lines()) {
+            if line.starts_with("import (") {
+                in_go_imports = true;
+            } else if line.starts_with(')') {
+                in_go_imports = false;
+            }
+            if !added.contains(&number) {
                 continue;
             }
-            let local = ["\"./", "'./", "\"../", "'../", "from .", "crate::", "super::"]
-                .iter()
-                .any(|mark| line.contains(mark));
-            let imports =
-                (manifest || in_imports || footprint::is_import(line) || line.starts_with("} from "))
-                    && !local;
-            let packages = chunks(line)
-                .filter(|_| imports)
-                .flat_map(|chunk| chunk.split(['-', '.']).chain([chunk]))
-                .flat_map(|name| [name].into_iter().chain(wrapped_name(name)))
-                .map(name_key);
-            for package in packages.filter(|package| !vocabulary.familiar.contains(package)) {
-                vocabulary.imported.entry(package).or_insert(n);
+            let is_import =
+                in_manifest || in_go_imports || footprint::is_import(line) || line.starts_with("} from ");
+            if is_import && !LOCAL_IMPORTS.iter().any(|sign| line.contains(sign)) {
+                for package in package_keys(line).into_iter().filter(|package| !familiar.contains(package)) {
+                    imported.entry(package).or_insert(number);
+                }
             }
-            for key in keys(line, &mut stems) {
-                vocabulary.keys.entry(key).or_default().push(n);
+            for key in finder.keys(line) {
+                keys.entry(key).or_default().push(number);
             }
         }
-        Self { code, ..vocabulary }
+        Self { code, old_code, added, keys, familiar, imported }
     }
 
     /// The keys in the added code that the file did not have.
@@ -176,79 +215,136 @@ impl Vocabulary {
 
     /// The line on which a term appears for the first time in this file.
     fn debut(&self, term: &Term) -> Option<usize> {
-        let lines = self.keys.get(&term.key).filter(|_| !self.familiar.contains(&term.key))?;
-        let text = |n: &usize| self.code.lines().nth(n - 1).unwrap_or_default();
+        if self.familiar.contains(&term.key) {
+            return None;
+        }
+        let lines = self.keys.get(&term.key)?;
+        if !term.text.starts_with("--") {
+            return lines.first().copied();
+        }
         // `--force` is not the word `force`.
-        lines.iter().copied().take(50).find(|n| !term.text.starts_with("--") || text(n).contains(&term.text))
+        let has_flag =
+            |number: &usize| self.code.lines().nth(number - 1).is_some_and(|line| line.contains(&term.text));
+        lines.iter().copied().take(MOST_LINES_TRIED).find(has_flag)
     }
 
     /// Where the file starts to use the product or the package that an alternative is about.
     /// `is_foreign` tells whether the project does without it so far.
     pub fn adopts(&self, alternative: &Alternative, is_foreign: &dyn Fn(&Term) -> bool) -> Option<usize> {
-        let products: Vec<_> = alternative.terms.iter().filter(|term| term.class == Class::Product).collect();
-        let subject: Vec<_> =
-            products.iter().copied().filter(|term| term.in_head || products.len() == 1).collect();
+        self.names_product(alternative, is_foreign).or_else(|| self.imports_package(alternative, is_foreign))
+    }
+
+    /// The first line with a product that an alternative is about, if each of them is new to the file.
+    fn names_product(&self, alternative: &Alternative, is_foreign: &dyn Fn(&Term) -> bool) -> Option<usize> {
+        let mut subject: Vec<_> =
+            alternative.terms.iter().filter(|term| term.class == Class::Product).collect();
+        if subject.len() > 1 {
+            subject.retain(|term| term.in_head);
+        }
+        let debuts: Vec<_> = subject.iter().map(|term| self.debut(term)).collect::<Option<_>>()?;
+        let first_line = debuts.into_iter().min()?;
         // In a long sentence, a product is more likely the setting than the subject.
-        let share = f64::from(subject.iter().map(|term| term.weight()).sum::<u32>())
-            / f64::from(alternative.weight());
-        let named = subject.iter().map(|term| self.debut(term)).min().flatten();
-        named.filter(|_| share >= SUBJECT && subject.iter().any(|term| is_foreign(term))).or_else(|| {
-            let could_be_package = |term: &&Term| term.class != Class::Common && !term.text.starts_with('-');
-            let terms = alternative
-                .terms
-                .iter()
-                .filter(could_be_package)
-                .filter(|term| term.class == Class::Product || alternative.terms.len() <= 3);
-            terms
-                .filter_map(|term| {
-                    self.imported.get(&name_key(&term.text)).copied().filter(|_| is_foreign(term))
-                })
-                .min()
-        })
+        let weight: u32 = subject.iter().map(|term| term.weight()).sum();
+        let share = f64::from(weight) / f64::from(alternative.weight());
+        (share >= SUBJECT && subject.into_iter().any(is_foreign)).then_some(first_line)
+    }
+
+    /// The first line that imports a package that an alternative names.
+    fn imports_package(
+        &self,
+        alternative: &Alternative,
+        is_foreign: &dyn Fn(&Term) -> bool,
+    ) -> Option<usize> {
+        let is_short = alternative.terms.len() <= MOST_TERMS_AROUND_PACKAGE;
+        let could_be_package = |term: &&Term| match term.class {
+            _ if term.text.starts_with('-') => false,
+            Class::Product => true,
+            Class::Code | Class::Rare => is_short,
+            Class::Common => false,
+        };
+        let line_of_import = |term: &Term| {
+            let line = *self.imported.get(&name_key(&term.text))?;
+            is_foreign(term).then_some(line)
+        };
+        alternative.terms.iter().filter(could_be_package).filter_map(line_of_import).min()
     }
 
     /// Where the added code has a code span of the alternative that the file did not have.
     pub fn quotes(&self, alternative: &Alternative) -> Option<usize> {
-        let telling = |span: &&String| {
-            let words: Vec<_> = words::split(span).into_iter().filter_map(words::keyword).collect();
-            tokens::lex(span).len() > 2
-                && words.len() > 1
-                && words.iter().all(|word| self.keys.contains_key(word))
-        };
-        alternative.spans.iter().filter(telling).find_map(|span| {
-            let (old, new) = (tokens::lex(&self.old_code), tokens::lex(&self.code));
-            let mut lines = tokens::find(&new, span).into_iter().map(|found| new[found.start].line);
-            lines.find(|line| self.added.contains(line)).filter(|_| tokens::find(&old, span).is_empty())
-        })
+        alternative
+            .spans
+            .iter()
+            .filter(|span| self.may_quote(span))
+            .find_map(|span| self.first_quotation(span))
+    }
+
+    /// Whether a span is long enough to be telling, and all its words were added.
+    fn may_quote(&self, span: &str) -> bool {
+        let words: Vec<_> = words::split(span).into_iter().filter_map(words::keyword).collect();
+        let is_telling = tokens::lex(span).len() >= SHORTEST_QUOTATION && words.len() > 1;
+        is_telling && words.iter().all(|word| self.keys.contains_key(word))
+    }
+
+    fn first_quotation(&self, span: &str) -> Option<usize> {
+        let code = tokens::lex(&self.code);
+        let mut lines = tokens::find(&code, span).into_iter().map(|found| code[found.start].line);
+        let line = lines.find(|line| self.added.contains(line))?;
+        let is_new = tokens::find(&tokens::lex(&self.old_code), span).is_empty();
+        is_new.then_some(line)
     }
 
     /// Where enough of the alternative's terms come together in the added code.
     pub fn spells(&self, alternative: &Alternative, bar: Bar) -> Option<usize> {
-        let is_new = |term: &Term| self.debut(term).is_some() && !term.key.starts_with(char::is_numeric);
-        let present: Vec<_> = alternative
-            .terms
-            .iter()
-            .filter_map(|term| Some((term, is_new(term), self.keys.get(&term.key)?)))
-            .collect();
-        let starts: BTreeSet<_> = present.iter().flat_map(|(_, _, lines)| lines.iter().copied()).collect();
-        starts.into_iter().find_map(|start| {
-            let first = |lines: &[usize]| {
-                lines
-                    .get(lines.partition_point(|line| *line < start))
-                    .copied()
-                    .filter(|line| *line < start + bar.window)
-            };
-            let near: Vec<_> =
-                present.iter().filter_map(|(term, new, lines)| Some((term, *new, first(lines)?))).collect();
-            let weight: f64 = near
-                .iter()
-                .map(|(term, new, _)| f64::from(term.weight()) * if *new { 1.0 } else { FAMILIAR })
-                .sum();
-            let news = || near.iter().filter(|(_, new, _)| *new);
-            // A name says as much as two words.
-            let count: usize = news().map(|(term, ..)| 1 + usize::from(term.is_name())).sum();
-            let enough = count >= bar.new_terms && weight >= bar.coverage * f64::from(alternative.weight());
-            news().max_by_key(|(term, ..)| term.weight()).map(|(.., line)| *line).filter(|_| enough)
-        })
+        let mut present = Vec::new();
+        for term in &alternative.terms {
+            if let Some(lines) = self.keys.get(&term.key) {
+                let is_new = self.debut(term).is_some() && !term.key.starts_with(char::is_numeric);
+                present.push(AddedTerm { term, is_new, lines });
+            }
+        }
+        let starts: BTreeSet<_> = present.iter().flat_map(|added| added.lines).copied().collect();
+        starts.into_iter().find_map(|start| spelt_from(start, &present, alternative, bar))
     }
+}
+
+/// A term of an alternative that the added code has.
+struct AddedTerm<'a> {
+    term: &'a Term,
+    /// Whether the file did without it before. A number is never new.
+    is_new: bool,
+    /// In ascending order.
+    lines: &'a [usize],
+}
+
+impl AddedTerm<'_> {
+    fn first_line_in(&self, window: &Range<usize>) -> Option<usize> {
+        let before = self.lines.partition_point(|line| *line < window.start);
+        self.lines.get(before).copied().filter(|line| window.contains(line))
+    }
+}
+
+/// The line of the heaviest new term, if the terms in the window from `start` clear the bar.
+fn spelt_from(start: usize, present: &[AddedTerm], alternative: &Alternative, bar: Bar) -> Option<usize> {
+    let window = start..start + bar.window;
+    let mut weight = 0.0;
+    let mut new_terms = 0;
+    let mut heaviest_weight = 0;
+    let mut heaviest_line = None;
+    for added in present {
+        let Some(line) = added.first_line_in(&window) else { continue };
+        let own_weight = added.term.weight();
+        if !added.is_new {
+            weight += f64::from(own_weight) * FAMILIAR;
+            continue;
+        }
+        weight += f64::from(own_weight);
+        // A name says as much as two words.
+        new_terms += if added.term.is_name() { 2 } else { 1 };
+        if own_weight >= heaviest_weight {
+            heaviest_weight = own_weight;
+            heaviest_line = Some(line);
+        }
+    }
+    let clears_bar = new_terms >= bar.new_terms && weight >= bar.coverage * f64::from(alternative.weight());
+    if clears_bar { heaviest_line } else { None }
 }
