@@ -40,19 +40,24 @@ impl FormatArgs {
         draw: impl FnOnce(&mut Page),
     ) -> Result<()> {
         if matches!(self.format, Output::Sarif | Output::Github) {
-            // What has no file of its own is shown on our settings, where the repository has them.
-            let exists = |path: &String| repo.has_file(path);
-            for annotation in
-                annotations.iter_mut().filter(|annotation| !annotation.path.as_ref().is_some_and(exists))
-            {
-                (annotation.path, annotation.line) = (Some(Setup::SETTINGS_FILE.into()).filter(exists), 1);
-            }
+            point_at_real_files(repo, &mut annotations);
         }
         match self.format {
             Output::Text => context.report(report, draw),
             Output::Json => print(&render::json(&render::versioned(report))),
             Output::Sarif => print(&render::json(&annotations::sarif(&annotations, &sources.gaps()))),
             Output::Github => print(&annotations::github(&annotations)),
+        }
+    }
+}
+
+/// What has no file of its own is shown on our settings, where the repository has them.
+fn point_at_real_files(repo: &Repo, annotations: &mut [Annotation]) {
+    for annotation in annotations {
+        let has_file = annotation.path.as_ref().is_some_and(|path| repo.has_file(path));
+        if !has_file {
+            annotation.path = repo.has_file(Setup::SETTINGS_FILE).then(|| Setup::SETTINGS_FILE.to_owned());
+            annotation.line = 1;
         }
     }
 }

@@ -1,13 +1,13 @@
 //! The definition of the command line, and the help that is made from it.
 
-use std::fmt::Write;
-
-use clap::{Args, Command};
+use clap::{Arg, Args, Command};
 
 use super::context::Context;
 use super::{COMMANDS, CommandEntry};
 
 const ABOUT: &str = "Remember what broke, what was ruled out and what must not happen again";
+/// The width of the names in the list of commands: the longest, and a gap.
+const NAME_COLUMN: usize = 17;
 
 pub const EXIT_CODES: &str = "Exit codes:
   0  Nothing to report
@@ -21,14 +21,23 @@ pub fn alias(name: &str) -> Option<&'static str> {
     (name == "query").then_some("context")
 }
 
+fn example(entry: &CommandEntry) -> String {
+    format!("git scars {} {}", entry.name, entry.example).trim_end().to_owned()
+}
+
+/// Each group's name and its commands. A command without a group is hidden.
+fn groups() -> impl Iterator<Item = (&'static str, &'static [CommandEntry])> {
+    let runs = COMMANDS.chunk_by(|a, b| a.group == b.group);
+    runs.map(|entries| (entries[0].group, entries)).filter(|(name, _)| !name.is_empty())
+}
+
 fn subcommand(entry: &CommandEntry) -> Command {
-    let example = format!("git scars {} {}", entry.name, entry.example);
     (entry.arguments)(Command::new(entry.name))
         .about(entry.summary)
         .long_about(None)
         .visible_aliases(alias(entry.name))
         .hide(entry.group.is_empty())
-        .after_help(format!("Example:\n  {}\n\n{EXIT_CODES}", example.trim_end()))
+        .after_help(format!("Example:\n  {}\n\n{EXIT_CODES}", example(entry)))
 }
 
 /// The command line with one command, or with all of them.
@@ -45,9 +54,11 @@ pub fn command(only: Option<&CommandEntry>) -> Command {
         return root.subcommand(subcommand(entry));
     }
     let mut list = String::new();
-    for group in COMMANDS.chunk_by(|a, b| a.group == b.group).filter(|group| !group[0].group.is_empty()) {
-        let _ = writeln!(list, "\n{}:", group[0].group);
-        list.extend(group.iter().map(|entry| format!("  {:<17}{}\n", entry.name, entry.summary)));
+    for (group, entries) in groups() {
+        list += &format!("\n{group}:\n");
+        for entry in entries {
+            list += &format!("  {:<NAME_COLUMN$}{}\n", entry.name, entry.summary);
+        }
     }
     let more = "`git scars help COMMAND` shows a command's options and an example.";
     let template = format!("{{about}}\n\n{{usage-heading}} {{usage}}\n{list}\n{more}\n\n{EXIT_CODES}\n");
@@ -60,58 +71,66 @@ pub fn reference() -> String {
     let mut page =
         format!("# Command reference\n\n{note}\n\n```text\n{EXIT_CODES}\n```\n\n## Global options\n");
     page += &options(&Context::augment_args(Command::new("")));
-    for group in COMMANDS.chunk_by(|a, b| a.group == b.group).filter(|group| !group[0].group.is_empty()) {
-        let _ = write!(page, "\n## {}\n", group[0].group);
-        for entry in group {
-            let (command, example) =
-                (subcommand(entry), format!("git scars {} {}", entry.name, entry.example));
-            let _ = write!(
-                page,
-                "\n### {}\n\n{}.\n\n```text\n{}\n```\n{}",
-                entry.name,
-                entry.summary,
-                example.trim_end(),
-                options(&command)
-            );
-            for inner in command.get_subcommands() {
-                let about = inner.get_about().map(ToString::to_string).unwrap_or_default();
-                let _ = write!(page, "\n`{} {}`: {about}.\n{}", entry.name, inner.get_name(), options(inner));
-            }
-        }
+    for (group, entries) in groups() {
+        page += &format!("\n## {group}\n");
+        page.extend(entries.iter().map(reference_section));
     }
     page
 }
 
+fn reference_section(entry: &CommandEntry) -> String {
+    let CommandEntry { name, summary, .. } = entry;
+    let command = subcommand(entry);
+    let mut section = format!("\n### {name}\n\n{summary}.\n\n```text\n{}\n```\n", example(entry));
+    section += &options(&command);
+    for inner in command.get_subcommands() {
+        let about = inner.get_about().map(ToString::to_string).unwrap_or_default();
+        section += &format!("\n`{name} {}`: {about}.\n", inner.get_name());
+        section += &options(inner);
+    }
+    section
+}
+
+/// The table of a command's arguments, if it has any.
 fn options(command: &Command) -> String {
-    let row = |arg: &clap::Arg| {
-        let own_name = || arg.get_id().as_str().to_uppercase();
-        let names = arg.get_value_names().map_or_else(own_name, |names| {
-            names.iter().map(|name| name.as_str()).collect::<Vec<_>>().join(" ")
-        });
-        let flag = arg
-            .get_long()
-            .map(|long| format!("--{long}"))
-            .or(arg.get_short().map(|short| format!("-{short}")));
-        let takes_value = arg.get_action().takes_values();
-        let usage: Vec<_> = flag.into_iter().chain(takes_value.then_some(names)).collect();
-        let choices: Vec<_> = arg
-            .get_possible_values()
-            .iter()
-            .filter(|_| takes_value)
-            .map(|value| value.get_name().to_owned())
-            .collect();
-        let choices = if choices.is_empty() { String::new() } else { format!(": {}", choices.join(", ")) };
-        let default = arg.get_default_values().first().filter(|value| takes_value && !value.is_empty());
-        let default =
-            default.map(|value| format!(" (default {})", value.to_string_lossy())).unwrap_or_default();
-        let help = arg
-            .get_help()
-            .map(ToString::to_string)
-            .unwrap_or_default()
-            .replace('|', "\\|")
-            .replace('<', "&lt;");
-        format!("| `{}` | {help}{choices}{default} |\n", usage.join(" "))
-    };
-    let rows: String = command.get_arguments().filter(|arg| !arg.is_hide_set()).map(row).collect();
+    let shown = command.get_arguments().filter(|arg| !arg.is_hide_set());
+    let rows: String = shown.map(|arg| format!("| `{}` | {} |\n", usage(arg), meaning(arg))).collect();
     if rows.is_empty() { rows } else { format!("\n| Argument | Meaning |\n|---|---|\n{rows}") }
+}
+
+/// An argument as it is typed, such as `--budget TOKENS`.
+fn usage(arg: &Arg) -> String {
+    let mut words = Vec::new();
+    if let Some(long) = arg.get_long() {
+        words.push(format!("--{long}"));
+    } else if let Some(short) = arg.get_short() {
+        words.push(format!("-{short}"));
+    }
+    if arg.get_action().takes_values() {
+        match arg.get_value_names() {
+            Some(names) => words.extend(names.iter().map(ToString::to_string)),
+            None => words.push(arg.get_id().as_str().to_uppercase()),
+        }
+    }
+    words.join(" ")
+}
+
+/// An argument's help, choices and default, escaped for a table cell.
+fn meaning(arg: &Arg) -> String {
+    let help = arg.get_help().map(ToString::to_string).unwrap_or_default();
+    let mut meaning = help.replace('|', "\\|").replace('<', "&lt;");
+    if !arg.get_action().takes_values() {
+        return meaning;
+    }
+    let choices = arg.get_possible_values();
+    if !choices.is_empty() {
+        let names: Vec<_> = choices.iter().map(|choice| choice.get_name()).collect();
+        meaning += &format!(": {}", names.join(", "));
+    }
+    if let Some(default) = arg.get_default_values().first()
+        && !default.is_empty()
+    {
+        meaning += &format!(" (default {})", default.to_string_lossy());
+    }
+    meaning
 }

@@ -75,14 +75,14 @@ pub fn respond(host: Host, duty: Duty, payload: &str, open: &Opener) -> Reply {
 fn advise(installed_for: Host, event: &Event, duty: Duty, open: &Opener) -> Result<Briefing> {
     let repo = open(event.directory.as_deref())?;
     // Cursor runs Claude's hooks too. If it has its own, they speak alone.
-    let cursor_hooks = || std::fs::read_to_string(repo.work_dir()?.join(".cursor/hooks.json")).ok();
-    if installed_for != event.host && cursor_hooks().is_some_and(|hooks| hooks.contains("hook agent cursor"))
-    {
+    if installed_for != event.host && has_cursor_hooks(&repo) {
         return Ok(Briefing::default());
     }
-    let conversation =
-        Some(event.conversation.clone()).filter(|id| duty == Duty::Everything && !id.is_empty());
-    if let Some(id) = conversation.as_ref().filter(|_| event.forgets) {
+    let remembers = duty == Duty::Everything && !event.conversation.is_empty();
+    let conversation = remembers.then(|| event.conversation.clone());
+    if event.forgets
+        && let Some(id) = &conversation
+    {
         repo.agent().forget(id);
     }
     let Some(moment) = event.moment.clone() else { return Ok(Briefing::default()) };
@@ -91,8 +91,16 @@ fn advise(installed_for: Host, event: &Event, duty: Duty, open: &Opener) -> Resu
     turn.records = event.can_inform && duty != Duty::Objections;
     turn.objections = event.can_inform && duty != Duty::Records;
     let briefing = repo.agent().brief(&turn)?;
-    if let Some(root) = repo.work_dir().filter(|_| briefing.out_of_time) {
+    if briefing.out_of_time
+        && let Some(root) = repo.work_dir()
+    {
         crate::front::background::index(root);
     }
     Ok(briefing)
+}
+
+fn has_cursor_hooks(repo: &Repo) -> bool {
+    let Some(root) = repo.work_dir() else { return false };
+    std::fs::read_to_string(root.join(".cursor/hooks.json"))
+        .is_ok_and(|hooks| hooks.contains("hook agent cursor"))
 }

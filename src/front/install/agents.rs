@@ -1,13 +1,19 @@
 //! What each coding agent, and each CI system, needs in the working tree.
 
+use std::collections::HashSet;
+
 use git_scars::Repo;
 use git_scars::clone::{EditMode, FileEdit};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
+use sha2::{Digest, Sha256};
 
 use super::{Mode, edit, section, settings};
 
 const RULE: &str = include_str!("templates/rule.md");
+const RULE_SECTION: &str = "GIT-SCARS-RULE";
 const WORKFLOW: &str = include_str!("templates/github.yml");
+/// How long a host waits for a hook. Ours give up well before that.
+const TIMEOUT_SECONDS: u32 = 10;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum AgentTool {
@@ -24,12 +30,58 @@ pub enum AgentTool {
 enum Piece {
     /// Entries to merge into a JSON file.
     Json(Value),
+    /// The MCP server, in Codex's TOML.
     CodexServer,
     /// The rule, as a section of a file that is the user's.
     Section,
     /// A file that is ours alone.
     Whole(String),
 }
+
+impl Piece {
+    /// The content that the file should have with this piece, given what it has.
+    fn add_to(&self, text: Option<&str>) -> Result<Option<String>, String> {
+        match self {
+            Self::Json(ours) => settings::add_json(text, ours).map(Some),
+            Self::CodexServer => settings::add_codex_server(text.unwrap_or_default()).map(Some),
+            Self::Section => section::set(text.unwrap_or_default(), RULE_SECTION, Some(RULE)),
+            Self::Whole(ours) => match text {
+                Some(text) if !is_earlier_workflow(text) => {
+                    require_unchanged(text, ours)?;
+                    Ok(Some(text.to_owned()))
+                }
+                _ => Ok(Some(ours.clone())),
+            },
+        }
+    }
+
+    /// What is left of the file without this piece, if anything.
+    fn remove_from(&self, text: Option<&str>) -> Result<Option<String>, String> {
+        let Some(text) = text else { return Ok(None) };
+        match self {
+            Self::Json(ours) => settings::remove_json(text, ours),
+            Self::CodexServer => settings::remove_codex_server(text),
+            Self::Section => section::set(text, RULE_SECTION, None),
+            Self::Whole(ours) => {
+                if !is_earlier_workflow(text) {
+                    require_unchanged(text, ours)?;
+                }
+                Ok(None)
+            }
+        }
+    }
+}
+
+/// A file of ours that the user has edited is neither replaced nor removed.
+fn require_unchanged(text: &str, ours: &str) -> Result<(), String> {
+    if text.lines().eq(ours.lines()) {
+        return Ok(());
+    }
+    Err("it differs from what git scars writes; delete it if you do not need your version".into())
+}
+
+/// A file's path, and what we put in it.
+type PlacedPiece = (&'static str, Piece);
 
 impl AgentTool {
     /// What the user still has to do.
@@ -44,146 +96,169 @@ impl AgentTool {
         }
     }
 
-    fn pieces(self) -> Vec<(&'static str, Piece)> {
-        // These settings are shared, and a colleague may not have the program.
-        let name = clap::ValueEnum::to_possible_value(&self).unwrap_or_default();
-        let command = format!("git-scars hook agent {}", name.get_name());
-        let command = format!("{}{command}", settings::IF_INSTALLED);
-        let server = json!({ "scars": { "command": "git-scars", "args": ["mcp"] } });
-        let servers = || Piece::Json(json!({ "mcpServers": server }));
-        // An empty matcher is left out, and then matches everything.
-        let events = |events: &[(&str, &str)], entry: Value| {
-            let group = |matcher: &str| {
-                let mut group = if matcher.is_empty() { json!({}) } else { json!({ "matcher": matcher }) };
-                entry.as_object().into_iter().flatten().for_each(|(key, value)| group[key] = value.clone());
-                json!([group])
-            };
-            Value::Object(
-                events.iter().map(|(event, matcher)| ((*event).to_owned(), group(matcher))).collect(),
-            )
-        };
-        let nested = |timeout: u32| json!({ "hooks": [{ "type": "command", "command": command, "timeout": timeout }] });
-        let own_rule = |front: &str| Piece::Whole(format!("---\n{front}\n---\n\n{RULE}"));
+    fn pieces(self) -> Vec<PlacedPiece> {
         match self {
-            Self::Claude => {
-                let before = ("PreToolUse", "Read|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell");
-                let hooks = events(
-                    &[
-                        before,
-                        ("PostToolUseFailure", "Bash|PowerShell"),
-                        ("UserPromptSubmit", ""),
-                        ("SessionStart", ""),
-                    ],
-                    nested(10),
-                );
-                vec![
-                    (".mcp.json", servers()),
-                    (".claude/settings.json", Piece::Json(json!({ "hooks": hooks }))),
-                    ("CLAUDE.md", Piece::Section),
-                ]
-            }
-            Self::Codex => {
-                let hooks = events(
-                    &[
-                        ("PreToolUse", "Bash|apply_patch"),
-                        ("PostToolUse", "Bash"),
-                        ("UserPromptSubmit", ""),
-                        ("SessionStart", ""),
-                    ],
-                    nested(10),
-                );
-                vec![
-                    (".codex/config.toml", Piece::CodexServer),
-                    (".codex/hooks.json", Piece::Json(json!({ "hooks": hooks }))),
-                    ("AGENTS.md", Piece::Section),
-                ]
-            }
-            Self::Cursor => {
-                let hooks = events(
-                    &[("preToolUse", "Write"), ("postToolUse", "Read|Write|Shell"), ("preCompact", "")],
-                    json!({ "command": command, "timeout": 10 }),
-                );
-                let rule = own_rule("description: What this repository has learned\nalwaysApply: true");
-                vec![
-                    (".cursor/mcp.json", servers()),
-                    (".cursor/hooks.json", Piece::Json(json!({ "version": 1, "hooks": hooks }))),
-                    (".cursor/rules/git-scars.mdc", rule),
-                ]
-            }
-            Self::Gemini => {
-                let after = ("AfterTool", "read_file|write_file|replace|run_shell_command");
-                let hooks = events(
-                    &[
-                        ("BeforeTool", "write_file|replace"),
-                        after,
-                        ("BeforeAgent", ""),
-                        ("SessionStart", ""),
-                        ("PreCompress", ""),
-                    ],
-                    nested(10_000),
-                );
-                vec![
-                    (".gemini/settings.json", Piece::Json(json!({ "mcpServers": server, "hooks": hooks }))),
-                    ("GEMINI.md", Piece::Section),
-                ]
-            }
-            Self::Windsurf => {
-                let hooks =
-                    events(&[("pre_write_code", "")], json!({ "command": command, "show_output": true }));
-                vec![
-                    (".windsurf/hooks.json", Piece::Json(json!({ "hooks": hooks }))),
-                    (".windsurf/rules/git-scars.md", own_rule("trigger: always_on")),
-                ]
-            }
-            Self::Zed => vec![
-                (".zed/settings.json", Piece::Json(json!({ "context_servers": server }))),
-                ("AGENTS.md", Piece::Section),
-            ],
-            Self::Antigravity => vec![
-                (".agents/mcp_config.json", servers()),
-                (".agents/rules/git-scars.md", own_rule("trigger: always_on")),
-            ],
-            Self::Copilot => {
-                let server = json!({ "servers": { "scars": { "type": "stdio", "command": "git-scars", "args": ["mcp"] } } });
-                vec![
-                    (".vscode/mcp.json", Piece::Json(server)),
-                    (".github/copilot-instructions.md", Piece::Section),
-                ]
-            }
+            Self::Claude => claude(),
+            Self::Codex => codex(),
+            Self::Cursor => cursor(),
+            Self::Gemini => gemini(),
+            Self::Windsurf => windsurf(),
+            Self::Zed => zed(),
+            Self::Antigravity => antigravity(),
+            Self::Copilot => copilot(),
         }
     }
+}
+
+fn claude() -> Vec<PlacedPiece> {
+    let events = [
+        ("PreToolUse", Some("Read|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell")),
+        ("PostToolUseFailure", Some("Bash|PowerShell")),
+        ("UserPromptSubmit", None),
+        ("SessionStart", None),
+    ];
+    let hooks = on_events(&events, &hook_group("claude", TIMEOUT_SECONDS));
+    vec![
+        (".mcp.json", mcp_servers()),
+        (".claude/settings.json", Piece::Json(json!({ "hooks": hooks }))),
+        ("CLAUDE.md", Piece::Section),
+    ]
+}
+
+fn codex() -> Vec<PlacedPiece> {
+    let events = [
+        ("PreToolUse", Some("Bash|apply_patch")),
+        ("PostToolUse", Some("Bash")),
+        ("UserPromptSubmit", None),
+        ("SessionStart", None),
+    ];
+    let hooks = on_events(&events, &hook_group("codex", TIMEOUT_SECONDS));
+    vec![
+        (".codex/config.toml", Piece::CodexServer),
+        (".codex/hooks.json", Piece::Json(json!({ "hooks": hooks }))),
+        ("AGENTS.md", Piece::Section),
+    ]
+}
+
+fn cursor() -> Vec<PlacedPiece> {
+    let events =
+        [("preToolUse", Some("Write")), ("postToolUse", Some("Read|Write|Shell")), ("preCompact", None)];
+    let hook = json!({ "command": hook_command("cursor"), "timeout": TIMEOUT_SECONDS });
+    let hooks = on_events(&events, &hook);
+    let rule = rule_file("description: What this repository has learned\nalwaysApply: true");
+    vec![
+        (".cursor/mcp.json", mcp_servers()),
+        (".cursor/hooks.json", Piece::Json(json!({ "version": 1, "hooks": hooks }))),
+        (".cursor/rules/git-scars.mdc", rule),
+    ]
+}
+
+fn gemini() -> Vec<PlacedPiece> {
+    let events = [
+        ("BeforeTool", Some("write_file|replace")),
+        ("AfterTool", Some("read_file|write_file|replace|run_shell_command")),
+        ("BeforeAgent", None),
+        ("SessionStart", None),
+        ("PreCompress", None),
+    ];
+    let timeout_in_milliseconds = TIMEOUT_SECONDS * 1000;
+    let hooks = on_events(&events, &hook_group("gemini", timeout_in_milliseconds));
+    vec![
+        (".gemini/settings.json", Piece::Json(json!({ "mcpServers": server(), "hooks": hooks }))),
+        ("GEMINI.md", Piece::Section),
+    ]
+}
+
+fn windsurf() -> Vec<PlacedPiece> {
+    let hook = json!({ "command": hook_command("windsurf"), "show_output": true });
+    let hooks = on_events(&[("pre_write_code", None)], &hook);
+    vec![
+        (".windsurf/hooks.json", Piece::Json(json!({ "hooks": hooks }))),
+        (".windsurf/rules/git-scars.md", rule_file("trigger: always_on")),
+    ]
+}
+
+fn zed() -> Vec<PlacedPiece> {
+    vec![
+        (".zed/settings.json", Piece::Json(json!({ "context_servers": server() }))),
+        ("AGENTS.md", Piece::Section),
+    ]
+}
+
+fn antigravity() -> Vec<PlacedPiece> {
+    vec![
+        (".agents/mcp_config.json", mcp_servers()),
+        (".agents/rules/git-scars.md", rule_file("trigger: always_on")),
+    ]
+}
+
+fn copilot() -> Vec<PlacedPiece> {
+    let server = json!({ "type": "stdio", "command": "git-scars", "args": ["mcp"] });
+    vec![
+        (".vscode/mcp.json", Piece::Json(json!({ "servers": { "scars": server } }))),
+        (".github/copilot-instructions.md", Piece::Section),
+    ]
+}
+
+fn server() -> Value {
+    json!({ "scars": { "command": "git-scars", "args": ["mcp"] } })
+}
+
+fn mcp_servers() -> Piece {
+    Piece::Json(json!({ "mcpServers": server() }))
+}
+
+fn rule_file(front_matter: &str) -> Piece {
+    Piece::Whole(format!("---\n{front_matter}\n---\n\n{RULE}"))
+}
+
+/// These settings are shared, and a colleague may not have the program.
+fn hook_command(host: &str) -> String {
+    format!("{}git-scars hook agent {host}", settings::IF_INSTALLED)
+}
+
+/// Our hook, for the hosts that keep hooks in groups.
+fn hook_group(host: &str, timeout: u32) -> Value {
+    json!({ "hooks": [{ "type": "command", "command": hook_command(host), "timeout": timeout }] })
+}
+
+/// The same entry under each event. An event comes with the tools that it is limited to, if it is.
+fn on_events(events: &[(&str, Option<&str>)], entry: &Value) -> Map<String, Value> {
+    let mut hooks = Map::new();
+    for &(event, tools) in events {
+        let mut fields = Map::new();
+        if let Some(tools) = tools {
+            fields.insert("matcher".into(), tools.into());
+        }
+        fields.extend(entry.as_object().cloned().unwrap_or_default());
+        hooks.insert(event.into(), json!([fields]));
+    }
+    hooks
 }
 
 /// Whether a file is the workflow of an earlier release, untouched.
 fn is_earlier_workflow(text: &str) -> bool {
     const RELEASE_1: &str = "3c2998b15beccfc5c621d1a9b5757bd6a2b0632b0ad74b9519819ed910dba6d2";
-    let digest = <sha2::Sha256 as sha2::Digest>::digest(text.replace("\r\n", "\n"));
+    let digest = Sha256::digest(text.replace("\r\n", "\n"));
     digest.iter().map(|byte| format!("{byte:02x}")).collect::<String>() == RELEASE_1
 }
 
 /// Sets up, or removes, these agents and perhaps the GitHub workflow.
 pub fn install(repo: &Repo, agents: &[AgentTool], github: bool, mode: Mode) -> Vec<FileEdit> {
-    let workflow = github.then(|| (".github/workflows/git-scars.yml", Piece::Whole(WORKFLOW.to_owned())));
-    let mut seen = std::collections::HashSet::new();
-    let pieces =
-        agents.iter().flat_map(|agent| agent.pieces()).chain(workflow).filter(|(path, _)| seen.insert(*path));
-    let apply = |(path, piece): (&str, Piece)| {
-        let purpose = if mode.remove { EditMode::Uninstall } else { EditMode::Install };
-        edit(repo, path, purpose, mode.dry_run, &|text| match &piece {
-            _ if text.is_none() && mode.remove => Ok(None),
-            Piece::Json(ours) => settings::json(text, ours, mode.remove),
-            Piece::CodexServer => settings::toml(text, mode.remove),
-            Piece::Section => {
-                section::set(text.unwrap_or_default(), "GIT-SCARS-RULE", (!mode.remove).then_some(RULE))
-            }
-            Piece::Whole(ours) if text.is_some_and(is_earlier_workflow) => {
-                Ok((!mode.remove).then(|| ours.clone()))
-            }
-            Piece::Whole(ours) if text.is_some_and(|text| !text.lines().eq(ours.lines())) => {
-                Err("it differs from what git scars writes; delete it if you do not need your version".into())
-            }
-            Piece::Whole(ours) => Ok((!mode.remove).then(|| text.unwrap_or(ours).to_owned())),
-        })
+    let mut pieces: Vec<_> = agents.iter().flat_map(|agent| agent.pieces()).collect();
+    if github {
+        pieces.push((".github/workflows/git-scars.yml", Piece::Whole(WORKFLOW.to_owned())));
+    }
+    // Several agents read `AGENTS.md`.
+    let mut seen = HashSet::new();
+    pieces.retain(|(path, _)| seen.insert(*path));
+
+    let apply = |(path, piece): PlacedPiece| {
+        if mode.remove {
+            edit(repo, path, EditMode::Uninstall, mode.dry_run, &|text| piece.remove_from(text))
+        } else {
+            edit(repo, path, EditMode::Install, mode.dry_run, &|text| piece.add_to(text))
+        }
     };
-    pieces.map(apply).collect()
+    pieces.into_iter().map(apply).collect()
 }

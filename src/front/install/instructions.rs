@@ -9,15 +9,20 @@ const USUAL: [&str; 4] = ["AGENTS.md", "CLAUDE.md", ".cursorrules", ".windsurfru
 
 /// Without targets, the usual files that exist, or else the first of them.
 pub fn sync(repo: &Repo, table: &str, targets: &[String], dry_run: bool) -> Result<Vec<FileEdit>> {
-    let mut paths: Vec<_> =
-        targets.iter().map(|target| repo.locate(target.as_ref())).collect::<Result<_>>()?;
-    if paths.is_empty() {
-        let root = repo
-            .work_dir()
-            .ok_or(Error::invalid("this repository has no working tree", "run this in a checkout"))?;
-        paths.extend(USUAL.iter().filter(|name| root.join(name).is_file()).map(|name| (*name).to_owned()));
-        paths.extend(paths.is_empty().then(|| USUAL[0].to_owned()));
-    }
+    let paths = if targets.is_empty() {
+        usual_files(repo)?
+    } else {
+        targets.iter().map(|target| repo.locate(target.as_ref())).collect::<Result<_>>()?
+    };
     let rewrite = |text: Option<&str>| section::set(text.unwrap_or_default(), "GIT-SCARS", Some(table));
     Ok(paths.iter().map(|path| edit(repo, path, EditMode::Update, dry_run, &rewrite)).collect())
+}
+
+fn usual_files(repo: &Repo) -> Result<Vec<String>> {
+    let Some(root) = repo.work_dir() else {
+        return Err(Error::invalid("this repository has no working tree", "run this in a checkout"));
+    };
+    let existing: Vec<_> =
+        USUAL.into_iter().filter(|name| root.join(name).is_file()).map(String::from).collect();
+    Ok(if existing.is_empty() { vec![USUAL[0].to_owned()] } else { existing })
 }

@@ -1,7 +1,6 @@
 //! Adding ourselves to other tools' files, and taking ourselves out again.
 
 pub mod agents;
-
 pub mod instructions;
 mod section;
 mod settings;

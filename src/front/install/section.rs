@@ -1,42 +1,68 @@
 //! A part of someone's Markdown file that is ours, between two markers.
 
+use std::ops::Range;
+
 /// The text with `content` between the markers called `name`, or without them and what they hold.
 /// Every byte outside them stays. `None` if nothing is left.
 pub fn set(text: &str, name: &str, content: Option<&str>) -> Result<Option<String>, String> {
-    let markers = ["START", "END"].map(|side| format!("<!-- {name}:{side} -->"));
-    let find = |marker: &String| {
-        let starts_line =
-            |at: &usize| text[..*at].rsplit('\n').next().is_some_and(|before| before.trim().is_empty());
-        text.match_indices(marker.as_str()).map(|(at, _)| at).filter(starts_line).collect::<Vec<_>>()
+    let opening = format!("<!-- {name}:START -->");
+    let closing = format!("<!-- {name}:END -->");
+    let existing = match (&offsets_of(&opening, text)[..], &offsets_of(&closing, text)[..]) {
+        ([], []) => None,
+        (&[start], &[end]) if start < end => Some(start..end + closing.len()),
+        _ => return Err(format!("it must have `{opening}` and then `{closing}`, once each")),
     };
-    let end_of_line = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let section =
-        content.map(|content| format!("{}\n{content}{}", markers[0], markers[1]).replace('\n', end_of_line));
-    let edited = match (&find(&markers[0])[..], &find(&markers[1])[..], section) {
-        ([], [], None) => return Ok(Some(text.to_owned())),
-        ([], [], Some(section)) => {
-            let gap = if text.is_empty() { 0 } else { 2 - usize::from(text.ends_with('\n')) };
-            format!("{text}{}{section}{end_of_line}", end_of_line.repeat(gap))
-        }
-        ([start], [end], section) if start < end => {
-            let (before, after) = (&text[..*start], &text[end + markers[1].len()..]);
-            match section {
-                Some(section) if wording(&section) == wording(&text[*start..end + markers[1].len()]) => {
-                    text.to_owned()
-                }
-                Some(section) => format!("{before}{section}{after}"),
-                None => {
-                    let before = before
-                        .strip_suffix(end_of_line)
-                        .filter(|rest| rest.ends_with('\n'))
-                        .unwrap_or(before);
-                    [before, after.strip_prefix(end_of_line).unwrap_or(after)].concat()
-                }
-            }
-        }
-        _ => return Err(format!("it must have `{}` and then `{}`, once each", markers[0], markers[1])),
+        content.map(|content| format!("{opening}\n{content}{closing}").replace('\n', line_ending(text)));
+    let edited = match (existing, section) {
+        (None, None) => return Ok(Some(text.to_owned())),
+        (None, Some(section)) => appended(text, &section),
+        (Some(existing), Some(section)) => replaced(text, existing, &section),
+        (Some(existing), None) => removed(text, existing),
     };
-    Ok(Some(edited).filter(|text| !text.is_empty()))
+    Ok((!edited.is_empty()).then_some(edited))
+}
+
+/// Where a marker starts a line. Elsewhere it is only being talked about.
+fn offsets_of(marker: &str, text: &str) -> Vec<usize> {
+    let starts_line =
+        |at: &usize| text[..*at].rsplit('\n').next().is_some_and(|before| before.trim().is_empty());
+    text.match_indices(marker).map(|(at, _)| at).filter(starts_line).collect()
+}
+
+fn line_ending(text: &str) -> &'static str {
+    if text.contains("\r\n") { "\r\n" } else { "\n" }
+}
+
+/// The text, a blank line and the section.
+fn appended(text: &str, section: &str) -> String {
+    let newline = line_ending(text);
+    if text.is_empty() {
+        format!("{section}{newline}")
+    } else if text.ends_with('\n') {
+        format!("{text}{newline}{section}{newline}")
+    } else {
+        format!("{text}{newline}{newline}{section}{newline}")
+    }
+}
+
+/// A section that was only reformatted stays, or we and the formatter would take turns for ever.
+fn replaced(text: &str, existing: Range<usize>, section: &str) -> String {
+    let mut edited = text.to_owned();
+    if wording(section) != wording(&text[existing.clone()]) {
+        edited.replace_range(existing, section);
+    }
+    edited
+}
+
+/// The text without the section, its last line end and the blank line before it.
+fn removed(text: &str, existing: Range<usize>) -> String {
+    let newline = line_ending(text);
+    let before = &text[..existing.start];
+    let before = before.strip_suffix(newline).filter(|rest| rest.ends_with('\n')).unwrap_or(before);
+    let after = &text[existing.end..];
+    let after = after.strip_prefix(newline).unwrap_or(after);
+    [before, after].concat()
 }
 
 /// A text without what Markdown formatters change: spacing, rules of dashes, escapes and the marks

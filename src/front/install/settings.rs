@@ -1,7 +1,8 @@
 //! Merging our entries into a host's JSON or TOML settings. Comments and layout stay.
 
-use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
+use jsonc_parser::cst::{CstArray, CstInputValue, CstObject, CstRootNode};
 use serde_json::Value;
+use toml_edit::{DocumentMut, Table, TableLike, TomlError};
 
 /// What marks an entry as ours.
 const PROGRAM: &str = "git-scars";
@@ -37,13 +38,18 @@ fn add(object: &CstObject, wanted: &Value) -> Result<(), String> {
     for (key, value) in wanted.as_object().into_iter().flatten() {
         let clash = || format!("`{key}` does not have the shape that the host expects");
         match (object.get(key), value) {
-            (None, _) => drop(object.append(key, input(value))),
+            (None, _) => {
+                object.append(key, input(value));
+            }
+            // A server of our name is there already.
             (Some(_), Value::Object(fields)) if fields.contains_key("command") => {}
             (Some(there), Value::Object(_)) => add(&there.object_value().ok_or_else(clash)?, value)?,
             (Some(there), Value::Array(items)) => {
                 let list = there.array_value().ok_or_else(clash)?;
                 if !is_our_hook(list.to_serde_value()) {
-                    items.iter().for_each(|item| drop(list.append(input(item))));
+                    for item in items {
+                        list.append(input(item));
+                    }
                 }
             }
             _ => {}
@@ -58,21 +64,7 @@ fn remove(object: &CstObject, ours: &Value) {
         let Some(there) = object.get(key) else { continue };
         let before = there.to_string();
         if let Some(list) = there.array_value() {
-            for item in list.elements().into_iter().filter(|item| is_our_hook(item.to_serde_value())) {
-                // The user may have put a hook of their own into our group.
-                match item
-                    .as_object()
-                    .and_then(|group| group.array_value("hooks"))
-                    .filter(|hooks| hooks.elements().len() > 1)
-                {
-                    Some(hooks) => hooks
-                        .elements()
-                        .into_iter()
-                        .filter(|hook| is_our_hook(hook.to_serde_value()))
-                        .for_each(|hook| hook.remove()),
-                    None => item.remove(),
-                }
-            }
+            remove_hooks(&list);
         } else if let Some(inner) = there.object_value() {
             if inner.to_serde_value().is_some_and(|server| server["command"] == PROGRAM) {
                 there.remove();
@@ -80,57 +72,104 @@ fn remove(object: &CstObject, ours: &Value) {
             }
             remove(&inner, value);
         }
-        let left: String =
-            there.value().map(|value| value.to_string()).unwrap_or_default().split_whitespace().collect();
-        if there.to_string() != before && ["{}", "[]"].contains(&left.as_str()) {
+        let left = there.value().map(|value| compact(&value.to_string())).unwrap_or_default();
+        let was_emptied = there.to_string() != before && (left == "{}" || left == "[]");
+        if was_emptied {
             there.remove();
         }
     }
 }
 
-pub fn json(text: Option<&str>, ours: &Value, removing: bool) -> Result<Option<String>, String> {
-    let Some(text) = text.filter(|text| !text.trim().is_empty()) else {
-        return Ok(if removing { text.map(str::to_owned) } else { Some(format!("{ours:#}\n")) });
-    };
-    let root =
-        CstRootNode::parse(text, &Default::default()).map_err(|error| format!("it is not JSON: {error}"))?;
-    let object = root.object_value_or_create().ok_or("it is not a JSON object")?;
-    if !removing {
-        return add(&object, ours).map(|()| Some(upgraded(&root.to_string())));
+/// Removes our hooks from the list of one event.
+fn remove_hooks(list: &CstArray) {
+    for item in list.elements().into_iter().filter(|item| is_our_hook(item.to_serde_value())) {
+        let group = item.as_object().and_then(|group| group.array_value("hooks"));
+        let hooks = group.map(|hooks| hooks.elements()).unwrap_or_default();
+        // The user may have put a hook of their own into our group.
+        if hooks.len() > 1 {
+            for hook in hooks.into_iter().filter(|hook| is_our_hook(hook.to_serde_value())) {
+                hook.remove();
+            }
+        } else {
+            item.remove();
+        }
     }
-    remove(&object, ours);
-    let edited = root.to_string();
-    let left: String = edited.split_whitespace().collect();
-    Ok(Some(edited).filter(|edited| edited == text || !["{}", "{\"version\":1}"].contains(&left.as_str())))
 }
 
-/// Registers the MCP server in Codex's `config.toml`.
-pub fn toml(text: Option<&str>, removing: bool) -> Result<Option<String>, String> {
-    let source = text.unwrap_or_default();
-    let mut document: toml_edit::DocumentMut = source
-        .parse()
-        .map_err(|error: toml_edit::TomlError| format!("it is not TOML: {}", error.message()))?;
-    let existing = document.get("mcp_servers").and_then(|servers| servers.get("scars"));
-    let is_ours = existing.and_then(|server| server.get("command")?.as_str()) == Some(PROGRAM);
-    if (removing && !is_ours) || (!removing && existing.is_some()) {
-        return Ok(text.map(str::to_owned));
+fn compact(json: &str) -> String {
+    json.split_whitespace().collect()
+}
+
+/// The text of a JSON file after a change to its outermost object.
+fn edit_json(text: &str, change: impl FnOnce(&CstObject) -> Result<(), String>) -> Result<String, String> {
+    let root =
+        CstRootNode::parse(text, &Default::default()).map_err(|error| format!("it is not JSON: {error}"))?;
+    change(&root.object_value_or_create().ok_or("it is not a JSON object")?)?;
+    Ok(root.to_string())
+}
+
+pub fn add_json(text: Option<&str>, ours: &Value) -> Result<String, String> {
+    match text {
+        Some(text) if !text.trim().is_empty() => Ok(upgraded(&edit_json(text, |object| add(object, ours))?)),
+        _ => Ok(format!("{ours:#}\n")),
     }
-    let mut parent = toml_edit::Table::new();
-    parent.set_implicit(true);
-    let servers = document
-        .entry("mcp_servers")
-        .or_insert(parent.into())
-        .as_table_like_mut()
-        .ok_or("`mcp_servers` is not a table")?;
-    if removing {
-        servers.remove("scars");
-    } else {
-        let server =
-            [("command", toml_edit::Value::from(PROGRAM)), ("args", toml_edit::Value::from_iter(["mcp"]))];
-        servers.insert("scars", toml_edit::Table::from_iter(server).into());
+}
+
+/// `None` if the file held nothing but our entries.
+pub fn remove_json(text: &str, ours: &Value) -> Result<Option<String>, String> {
+    if text.trim().is_empty() {
+        return Ok(Some(text.to_owned()));
     }
-    let edited = document.to_string();
-    let edited =
-        if source.contains("\r\n") { edited.replace("\r\n", "\n").replace('\n', "\r\n") } else { edited };
-    Ok(Some(edited).filter(|text| !text.trim().is_empty()))
+    let edited = edit_json(text, |object| {
+        remove(object, ours);
+        Ok(())
+    })?;
+    // Cursor's file of hooks has a version, which we may have written.
+    let was_emptied = edited != text && ["{}", r#"{"version":1}"#].contains(&compact(&edited).as_str());
+    Ok((!was_emptied).then_some(edited))
+}
+
+/// Registers the MCP server in Codex's `config.toml`, unless it has one of that name.
+pub fn add_codex_server(text: &str) -> Result<String, String> {
+    let mut document = parse_toml(text)?;
+    if codex_server(&document).is_some() {
+        return Ok(text.to_owned());
+    }
+    let mut server = Table::new();
+    server.insert("command", toml_edit::value(PROGRAM));
+    server.insert("args", toml_edit::value(toml_edit::Value::from_iter(["mcp"])));
+    codex_servers(&mut document)?.insert("scars", server.into());
+    Ok(with_line_endings_of(text, document.to_string()))
+}
+
+/// `None` if the file held nothing but our server.
+pub fn remove_codex_server(text: &str) -> Result<Option<String>, String> {
+    let mut document = parse_toml(text)?;
+    let command = codex_server(&document).and_then(|server| server.get("command")?.as_str());
+    if command != Some(PROGRAM) {
+        return Ok(Some(text.to_owned()));
+    }
+    codex_servers(&mut document)?.remove("scars");
+    let edited = with_line_endings_of(text, document.to_string());
+    Ok((!edited.trim().is_empty()).then_some(edited))
+}
+
+fn parse_toml(text: &str) -> Result<DocumentMut, String> {
+    text.parse().map_err(|error: TomlError| format!("it is not TOML: {}", error.message()))
+}
+
+fn codex_server(document: &DocumentMut) -> Option<&toml_edit::Item> {
+    document.get("mcp_servers")?.get("scars")
+}
+
+/// The table of servers. One that has to be made gets no heading of its own.
+fn codex_servers(document: &mut DocumentMut) -> Result<&mut dyn TableLike, String> {
+    let mut new_table = Table::new();
+    new_table.set_implicit(true);
+    let servers = document.entry("mcp_servers").or_insert(new_table.into());
+    Ok(servers.as_table_like_mut().ok_or("`mcp_servers` is not a table")?)
+}
+
+fn with_line_endings_of(original: &str, edited: String) -> String {
+    if original.contains("\r\n") { edited.replace("\r\n", "\n").replace('\n', "\r\n") } else { edited }
 }

@@ -1,7 +1,6 @@
 //! Findings for a CI system: SARIF 2.1.0, and the workflow commands of GitHub Actions.
 
 use std::collections::BTreeSet;
-use std::fmt::Write;
 
 use git_scars::gate::{Enforcement, Finding, Findings, Level};
 use git_scars::text::{clip, neutralise};
@@ -9,6 +8,11 @@ use git_scars::{Grade, GuardReport, Match};
 use serde_json::{Value, json};
 
 use super::records::objection;
+
+/// GitHub's code scanning refuses an upload with more results in a run.
+const MOST_RESULTS: usize = 25_000;
+/// A message is shown in a small box beside the code.
+const LONGEST_MESSAGE: usize = 1000;
 
 pub struct Annotation {
     pub rule: String,
@@ -29,35 +33,35 @@ pub fn of_findings(report: &Findings) -> Vec<Annotation> {
         level: finding.level,
         path: Some(finding.path.clone()),
         line: finding.line,
-        message: finding
-            .id
-            .as_ref()
-            .zip(finding.grade)
-            .map_or(finding.message.clone(), |(id, grade)| labelled(id, grade, &finding.message)),
+        message: match (&finding.id, finding.grade) {
+            (Some(id), Some(grade)) => labelled(id, grade, &finding.message),
+            _ => finding.message.clone(),
+        },
     };
     report.findings.iter().map(annotate).collect()
 }
 
 pub fn of_enforcement(report: &Enforcement, require_approval: bool) -> Vec<Annotation> {
-    let blocking = report.blocking.iter().map(|blocking| {
-        let record = &blocking.record;
-        let message = labelled(&blocking.id, record.grade, record.lesson());
-        Annotation {
+    let mut annotations = Vec::new();
+    for blocking in &report.blocking {
+        annotations.push(Annotation {
             rule: "blocking_scar".into(),
             level: Level::Error,
             path: blocking.file.clone(),
             line: blocking.line,
-            message,
-        }
-    });
-    let approval = report.approval.required.then(|| Annotation {
-        rule: "approval_required".into(),
-        level: if require_approval { Level::Error } else { Level::Warning },
-        path: None,
-        line: 1,
-        message: report.approval.describe(),
-    });
-    blocking.chain(approval).collect()
+            message: labelled(&blocking.id, blocking.record.grade, blocking.record.lesson()),
+        });
+    }
+    if report.approval.required {
+        annotations.push(Annotation {
+            rule: "approval_required".into(),
+            level: if require_approval { Level::Error } else { Level::Warning },
+            path: None,
+            line: 1,
+            message: report.approval.describe(),
+        });
+    }
+    annotations
 }
 
 pub fn of_guard(report: &GuardReport) -> Vec<Annotation> {
@@ -75,64 +79,91 @@ pub fn of_guard(report: &GuardReport) -> Vec<Annotation> {
     report.matches.iter().map(annotate).collect()
 }
 
+/// A path with percent escapes.
 fn uri(path: &str) -> String {
-    path.bytes().fold(String::new(), |mut uri, byte| {
-        let _ = if byte.is_ascii_alphanumeric() || b"-._~/".contains(&byte) {
-            uri.write_char(byte.into())
+    let mut uri = String::new();
+    for byte in path.bytes() {
+        if byte.is_ascii_alphanumeric() || b"-._~/".contains(&byte) {
+            uri.push(byte.into());
         } else {
-            write!(uri, "%{byte:02X}")
-        };
-        uri
+            uri += &format!("%{byte:02X}");
+        }
+    }
+    uri
+}
+
+fn sarif_message(text: &str) -> Value {
+    let text = clip(text, LONGEST_MESSAGE);
+    // SARIF reads brackets as links and braces as placeholders.
+    let literal = neutralise(&text).replace("](", "] (").replace('{', "{{").replace('}', "}}");
+    json!({ "text": literal })
+}
+
+fn sarif_rule(id: &str) -> Value {
+    let text = json!({ "text": format!("git scars: {}", id.replace('_', " ")) });
+    let help = json!({ "text": "`git scars show ID` prints the record that the message names." });
+    json!({ "id": id, "shortDescription": text, "fullDescription": text, "help": help })
+}
+
+fn sarif_result(annotation: &Annotation, path: &str) -> Value {
+    let place = json!({
+        "artifactLocation": { "uri": uri(path) },
+        "region": { "startLine": annotation.line.max(1) },
+    });
+    json!({
+        "ruleId": annotation.rule,
+        "level": annotation.level,
+        "message": sarif_message(&annotation.message),
+        "locations": [{ "physicalLocation": place }],
     })
+}
+
+fn sarif_notification(text: &str) -> Value {
+    json!({ "level": "warning", "message": sarif_message(text) })
 }
 
 /// One bad location fails a whole upload, so what has no file becomes a notification.
 pub fn sarif(annotations: &[Annotation], gaps: &[String]) -> Value {
-    // SARIF reads brackets as links and braces as placeholders.
-    let message = |text: &str| json!({ "text": neutralise(&clip(text, 1000)).replace("](", "] (").replace('{', "{{").replace('}', "}}") });
-    let rule = |id: &String| {
-        let text = json!({ "text": format!("git scars: {}", id.replace('_', " ")) });
-        let help = json!({ "text": "`git scars show ID` prints the record that the message names." });
-        json!({ "id": id, "shortDescription": text, "fullDescription": text, "help": help })
-    };
-    let result = |annotation: &Annotation| {
-        let place = json!({ "artifactLocation": { "uri": uri(annotation.path.as_ref()?) }, "region": { "startLine": annotation.line.max(1) } });
-        Some(json!({
-            "ruleId": annotation.rule, "level": annotation.level, "message": message(&annotation.message),
-            "locations": [{ "physicalLocation": place }],
-        }))
-    };
-    let unplaced = annotations
-        .iter()
-        .filter(|annotation| annotation.path.is_none())
-        .map(|annotation| &annotation.message);
-    let notifications: Vec<_> =
-        unplaced.chain(gaps).map(|text| json!({ "level": "warning", "message": message(text) })).collect();
-    let rules: Vec<_> = annotations
-        .iter()
-        .map(|annotation| &annotation.rule)
-        .collect::<BTreeSet<_>>()
-        .into_iter()
-        .map(rule)
-        .collect();
+    let mut results = Vec::new();
+    let mut notifications = Vec::new();
+    for annotation in annotations {
+        match &annotation.path {
+            Some(path) if results.len() < MOST_RESULTS => results.push(sarif_result(annotation, path)),
+            Some(_) => {}
+            None => notifications.push(sarif_notification(&annotation.message)),
+        }
+    }
+    notifications.extend(gaps.iter().map(|gap| sarif_notification(gap)));
+    let rule_ids: BTreeSet<_> = annotations.iter().map(|annotation| annotation.rule.as_str()).collect();
+    let rules: Vec<_> = rule_ids.into_iter().map(sarif_rule).collect();
+    let driver = json!({ "name": "git-scars", "version": env!("CARGO_PKG_VERSION"), "rules": rules });
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
         "runs": [{
-            "tool": { "driver": { "name": "git-scars", "version": env!("CARGO_PKG_VERSION"), "rules": rules } },
+            "tool": { "driver": driver },
             "invocations": [{ "executionSuccessful": true, "toolExecutionNotifications": notifications }],
-            "results": annotations.iter().filter_map(result).take(25_000).collect::<Vec<_>>(),
+            "results": results,
         }],
     })
 }
 
 pub fn github(annotations: &[Annotation]) -> String {
-    let data = |text: &str| neutralise(text).replace('%', "%25").replace('\n', "%0A");
-    let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
-    let line = |Annotation { rule, level, path, line, message }: &Annotation| {
-        let place =
-            path.as_ref().map(|path| format!("file={},line={line},", property(path))).unwrap_or_default();
-        format!("::{level} {place}title={}::{}\n", property(rule), data(message))
+    annotations.iter().map(workflow_command).collect()
+}
+
+fn workflow_command(Annotation { rule, level, path, line, message }: &Annotation) -> String {
+    let place = match path {
+        Some(path) => format!("file={},line={line},", escape_property(path)),
+        None => String::new(),
     };
-    annotations.iter().map(line).collect()
+    format!("::{level} {place}title={}::{}\n", escape_property(rule), escape_message(message))
+}
+
+fn escape_message(text: &str) -> String {
+    neutralise(text).replace('%', "%25").replace('\n', "%0A")
+}
+
+fn escape_property(text: &str) -> String {
+    escape_message(text).replace(':', "%3A").replace(',', "%2C")
 }
