@@ -73,7 +73,7 @@ pub fn write(value: &Value) -> String {
 /// escape needs double quotes, and serde-saphyr cannot be told to put them around a key.
 fn escape_line(line: &str) -> String {
     match unquoted_key(line) {
-        Some(key) if escape_json(key) != key => {
+        Some(key) if !is_simple(key) => {
             let quoted = Value::from(key).to_string();
             escape_json(&line.replacen(key, &quoted, 1)).into_owned()
         }
@@ -89,7 +89,13 @@ fn unquoted_key(line: &str) -> Option<&str> {
         None => entry.split_once(": ")?.0,
     };
     let is_list_item = key.starts_with("- ");
-    (!is_list_item && !key.starts_with('"')).then_some(key)
+    (!key.is_empty() && !is_list_item && !key.starts_with('"')).then_some(key)
+}
+
+/// Whether a key needs neither quotes nor escapes. A simple reader may take a `#` for a comment.
+fn is_simple(key: &str) -> bool {
+    key.starts_with(|c: char| c.is_ascii_alphabetic())
+        && key.chars().all(|c| c.is_ascii_alphanumeric() || "_./-".contains(c))
 }
 
 /// Serialises a value without its empty fields, and with its strings in double quotes.
