@@ -6,6 +6,7 @@
 //! # Ok::<(), git_scars::Error>(())
 //! ```
 
+mod coverage;
 pub(crate) mod stats;
 pub(crate) mod study;
 mod survey;
@@ -13,7 +14,8 @@ mod survey;
 use crate::Repo;
 
 pub use crate::repository::feedback::{Feedback, Rating};
-pub use stats::{Coverage, Hotspot, Share, Stats, Tally};
+pub use coverage::{Coverage, Hotspot, Share};
+pub use stats::{Stats, Tally};
 pub use study::{AgentStudy, ArmComparison, AuthoringStudy, Interval, StudyVerdict};
 pub use survey::Survey;
 

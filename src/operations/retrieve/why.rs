@@ -106,13 +106,13 @@ impl Search<'_> {
                 entry.lifecycle != Lifecycle::Draft && !entry.is_tombstone()
             });
             let is_behind = |found: &&score::Scored| {
-                found.has("file") && (whole_file || found.overlap.wrote || found.has("symbol"))
+                found.has(Signal::File) && (whole_file || found.overlap.wrote || found.has(Signal::Symbol))
             };
             let (behind, others): (Vec<_>, Vec<_>) = found.iter().partition(is_behind);
             let records = behind
                 .iter()
                 .map(|found| Behind { record: found.entry.publish(), chain: chain(memory, &found.entry) });
-            let others = others.iter().filter(|found| found.has("file") && found.entry.in_force()).count();
+            let others = others.iter().filter(|found| found.has(Signal::File) && found.entry.in_force()).count();
             Ok(Explanation {
                 records: records.collect(),
                 precedents: precedent::about(memory, &target)?,
