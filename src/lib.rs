@@ -42,6 +42,11 @@
 #[cfg(feature = "cli")]
 extern crate self as git_scars;
 
+/// The examples in the guide are compiled with the doc tests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Guide;
+
 mod analysis;
 #[cfg(feature = "cli")]
 #[doc(hidden)]

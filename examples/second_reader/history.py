@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from commits import EPOCH, Commit, Source, read_commits
-from messages import read_message, read_note
+from messages import read_contextual, read_message, read_note
 from records import Block, content, normalise_id, record_id
 from scar_files import Scar, UnreadableError, read_jsonl, read_scar
 from screen import is_hostile
@@ -66,7 +66,8 @@ class History:
 
     def add_commit(self, commit: Commit) -> None:
         author = commit.message.author
-        for block, recovered in read_message(commit.message.text).records:
+        contextual = [(block, True) for block in read_contextual(commit.message.text)]
+        for block, recovered in read_message(commit.message.text).records + contextual:
             trusted = self.policy.trusts_record(commit, record_id(block))
             self.declarations.append(Declaration(block, author, trusted, recovered, commit))
         for turn, note in enumerate(commit.notes, 1):

@@ -225,6 +225,20 @@ def is_kept(run: Piece) -> bool:
     return not run.recovered or run.holds_final_block or run.has_id or len(run.keys) >= 2
 
 
+def read_contextual(message: str) -> Iterator[Block]:
+    """The `rejected(scope): ...` and `constraint(scope): ...` lines of a message's body."""
+    body = re.sub(r"(?ms)^```.*?(^```|\Z)", "", message.partition("\n")[2])
+    for kind, lines in re.findall(r"(?m)^(rejected|constraint)\(\S+\): (.*(?:\n[ \t]+\S.*)*)", body):
+        text = " ".join(line.strip() for line in lines.split("\n"))
+        if kind == "constraint":
+            yield canonical([("Limit", text)])
+            continue
+        dash = next((dash for dash in (" \u2014 ", " \u2013 ", " -- ", " - ") if dash in text), "\n")
+        alternative, _, reason = text.partition(dash)
+        value = alternative.replace("|", "/") + (f" | {reason}" if reason else "")
+        yield canonical([("Ruled-out", value)])
+
+
 def rider(line: str) -> Trailer | None:
     key, value = trailer_line(line) or ("", "")
     return (RIDERS[lower(key)], value) if lower(key) in RIDERS else None

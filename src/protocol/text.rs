@@ -48,6 +48,14 @@ pub fn escape_json(json: &str) -> Cow<'_, str> {
     })
 }
 
+/// The same for YAML in double quotes, which has no surrogate pairs.
+pub fn escape_yaml(yaml: &str) -> Cow<'_, str> {
+    replace_unsafe(yaml, |out, c| {
+        let code = u32::from(c);
+        let _ = if code > 0xffff { write!(out, "\\U{code:08x}") } else { write!(out, "\\u{code:04x}") };
+    })
+}
+
 /// The text with each run of white space as one space.
 pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")

@@ -25,12 +25,14 @@ fn harvest_drafts_real_fixes_and_reverts_once() {
     repo.commit("a.py", &code(5).replace("(items)", "( items )"), "Fix the layout");
 
     let found = |args: &str| column(&repo.json(&format!("harvest {args}"))["drafts"], "confidence").join(" ");
-    assert_eq!(found("--dry-run --allow-untested --min-confidence 4"), "7 10 4 10");
+    assert_eq!(found("--dry-run --allow-untested --min-confidence 4"), "10 10 7 4");
     assert_eq!(
         [found("--dry-run --max-files 1"), found("--dry-run --max 2"), found("--dry-run --since HEAD~")],
         ["7", "7", ""]
     );
-    assert_eq!([found(""), found("")], ["7 10 10", ""]);
+    assert_eq!(found("--dry-run -n 1"), "10");
+    assert_eq!(column(&repo.json("harvest --dry-run")["drafts"], "has_lesson"), ["true", "false", "false"]);
+    assert_eq!([found(""), found("")], ["10 10 7", ""]);
     repo.run("show fix-the-total")
         .says("It divided by zero")
         .says("symbol     total")

@@ -13,7 +13,7 @@ static COMMENT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?s)<!--.*?-->")
 /// The front matter, which is empty if there is none, and the rest.
 pub fn split_front_matter(text: &str) -> (&str, &str) {
     match crate::protocol::format::scar::front_matter(text) {
-        Ok((front, body)) => (&text[front], &text[body..]),
+        Ok(front) => (&text[front.yaml], &text[front.body_start..]),
         Err(_) => ("", text),
     }
 }

@@ -35,6 +35,9 @@ const COSMETIC: &str = "typo* spelling misspel* grammar wording lint lints linte
 const OTHER_KINDS: &str = "doc docs style test tests ci build chore release feat refactor perf";
 /// The verbs of a subject that adds behaviour. "Panic when…" is one.
 const ADDING: &str = "add adds implement introduce support include expose stabilize panic";
+const REMOVING: &str = "remove removes drop drops delete deletes";
+/// Code that was never meant to stay.
+const STOPGAPS: &str = "workaround* hack hacks compat temporary deprecated obsolete";
 const CLOSING: &str = "fix fixes fixed resolve resolves resolved";
 /// Trailers that name whoever found a bug, or its report.
 const REPORTS: &str = "fixes bug reported-by noticed-by found-by detected-by";
@@ -213,10 +216,21 @@ pub fn is_grave(subject: &str) -> bool {
     GRAVE_WORDS.is_in(split_subject(&subject.to_ascii_lowercase()).1) && !adds_feature(subject)
 }
 
-/// Whether a message says that it takes a change back, or brings one back. Its author knows the past.
+/// Whether a message says that it takes a change back, brings one back, or removes a stopgap. Its
+/// author knows the past.
 pub fn goes_back(text: &str) -> bool {
     let subject = message::subject(text).to_ascii_lowercase();
-    says_revert(&subject) || says_reapply(&subject) || message::reverted_commits(text).next().is_some()
+    let has_one_of = |list: &str| words(&subject).any(|word| is_in(word, list));
+    let removes_stopgap = has_one_of(REMOVING) && has_one_of(STOPGAPS);
+    says_revert(&subject)
+        || says_reapply(&subject)
+        || removes_stopgap
+        || message::reverted_commits(text).next().is_some()
+}
+
+/// Whether a subject talks about fixing, as in "say how to fix it", and fixes nothing itself.
+fn only_ponders(subject: &str) -> bool {
+    ["how", "what", "when", "whether"].iter().any(|question| subject.contains(&format!(" {question} to fix")))
 }
 
 impl Announcement {
@@ -242,7 +256,7 @@ impl Announcement {
         let closes = closes_issue(&lower);
         let said = Self {
             kind: if is_revert { PrecedentKind::Revert } else { PrecedentKind::Fix },
-            is_explicit: is_revert || closes || MENDING_WORDS.is_in(subject),
+            is_explicit: is_revert || closes || (MENDING_WORDS.is_in(subject) && !only_ponders(subject)),
             cites_issue: closes || has_report_trailer(body),
             cites_advisory: lower.contains("cve-2") || lower.contains("ghsa-") || lower.contains("rustsec-"),
             names_culprit: false,
@@ -277,6 +291,7 @@ mod tests {
             ("feat: avoid a second request", None),
             ("Fix a typo in the error", None),
             ("Add a prefix to fixtures", None),
+            ("Explain how to fix a lock file", None),
             ("Rename panic_handler", None),
             ("Revert \"Cache the token\"", Some(Revert)),
             ("revert(server): drain the input", Some(Revert)),

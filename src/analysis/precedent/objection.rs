@@ -22,6 +22,7 @@ const SUBSTANTIAL: usize = 10;
 /// Where there is only one side to go by, this share of it has to match.
 const NEARLY_ALL: f64 = 0.7;
 /// Lines are removed for good reasons all the time, so only a fix of this weight objects to that.
+/// A lighter one objects only when undoing it is most of what a change does to its files.
 const WEIGHT_TO_KEEP: u32 = 4;
 
 named_enum! {
@@ -108,13 +109,13 @@ pub fn is_in_place(stitch: &Stitch, lines: &[Option<Line>], position: usize) -> 
     stitch.near.is_empty() || shared * 2 >= around.len().min(stitch.near.len()).max(1)
 }
 
-struct Trial<'s, 'a> {
+struct Hearing<'s, 'a> {
     lesson: &'s Lesson,
     meetings: &'s [Meeting<'s, 'a>],
     counts: Counts,
 }
 
-impl<'a> Trial<'_, 'a> {
+impl<'a> Hearing<'_, 'a> {
     fn is_revert(&self) -> bool {
         self.lesson.announcement.kind == PrecedentKind::Revert
     }
@@ -260,14 +261,21 @@ pub fn find<'a>(lesson: &Lesson, meetings: &[Meeting<'_, 'a>], fresh: &Fresh) ->
         counts.put_back += distinctive(&stitch.removed).filter(|line| has(&file.mark.added, line)).count();
     }
     let matching = counts.taken_out + counts.put_back;
-    let trial = Trial { lesson, meetings, counts };
+    let changed_lines =
+        |file: &Altered| distinctive(&file.mark.added).chain(distinctive(&file.mark.removed)).count();
+    let changed: usize = meetings.iter().map(|(_, file)| changed_lines(file)).sum();
+    let is_incidental = matching < AMPLE && matching * 2 < changed;
+    if is_incidental && lesson.weight() < WEIGHT_TO_KEEP {
+        return None;
+    }
+    let hearing = Hearing { lesson, meetings, counts };
     if lesson.size() == 0 {
-        trial.reordering()
+        hearing.reordering()
     } else if matching == 0 || (matching < AMPLE && matching * 3 < lesson.size()) {
         None
-    } else if trial.counts.erased > 0 {
-        trial.restoration()
+    } else if hearing.counts.erased > 0 {
+        hearing.restoration()
     } else {
-        trial.removal(fresh)
+        hearing.removal(fresh)
     }
 }

@@ -159,6 +159,8 @@ pub fn of(changes: &[FileChange]) -> (Vec<Stitch>, String) {
         files.iter().filter(|(change, _)| !change.old.is_empty()).flat_map(|(_, touched)| &touched.comments);
     let remark = comments
         .filter(|text| text.split(' ').count() >= LEAST_REMARK_WORDS)
+        // Such a comment justifies an unsafe block, and not the change.
+        .filter(|text| !text.to_lowercase().starts_with("safety:"))
         .max_by_key(|text| (trouble_in(text) > 0, text.len()));
     (stitches, remark.map(|text| story::shortened(text)).unwrap_or_default())
 }

@@ -41,10 +41,11 @@ pub fn title(subject: &str) -> String {
     }
 }
 
-/// The number of the pull request that a subject ends with, as `#12`.
-pub fn pull_request(subject: &str) -> Option<&str> {
-    let (_, number) = subject.strip_suffix(')')?.rsplit_once('(')?;
-    number.strip_prefix('#')?.bytes().all(|b| b.is_ascii_digit()).then_some(number)
+/// The pull requests that a subject names in brackets, each as `#12`. A revert has its own, and that
+/// of what it took back.
+pub fn pull_requests(subject: &str) -> impl Iterator<Item = &str> {
+    let bracketed = subject.split('(').skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
+    bracketed.filter(|text| text.strip_prefix('#').is_some_and(|number| number.parse::<u32>().is_ok()))
 }
 
 /// A paragraph without the sentence in which git says what is reverted. What follows that may be a reason.
@@ -154,15 +155,28 @@ fn reason_and_remedy(text: &str) -> Option<String> {
     Some(remedy.map_or(reason.clone(), |remedy| format!("{reason} {}", shortened(remedy))))
 }
 
+/// What stands between a subject and a comment that is quoted after it.
+const QUOTING: &str = ". Its comment says: ";
+
 /// What a later editor should know: the commit's reason, or else the comment that it added. A text
 /// that only says the subject again is none.
 pub fn lesson(text: &str, remark: Option<String>) -> Option<String> {
     const LEAST_NEW_WORDS: usize = 3;
-    let known = keywords(message::subject(text));
+    let subject = message::subject(text);
+    let known = keywords(subject);
     let says_more = |lesson: &String| {
         !lesson.ends_with(':') && keywords(lesson).difference(&known).count() >= LEAST_NEW_WORDS
     };
-    reason_and_remedy(text).filter(says_more).or(remark.filter(says_more))
+    // A comment leans on the code around it, so the subject has to say what it is about.
+    let in_context = |remark| format!("{}{QUOTING}{remark}", title(&secrets::redact(subject)));
+    reason_and_remedy(text).filter(says_more).or_else(|| remark.filter(says_more).map(in_context))
+}
+
+/// Whether a lesson is made of whole sentences, and not of a remark in passing.
+pub fn stands_alone(lesson: &str) -> bool {
+    const LEAST_WORDS: usize = 14;
+    let own = lesson.split_once(QUOTING).map_or(lesson, |(_, remark)| remark);
+    !own.starts_with(char::is_lowercase) && own.split(' ').count() >= LEAST_WORDS
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::gate::Gates;
 use crate::operations::select::focus::{Focus, Target};
-use crate::operations::select::score::{self, Scored};
+use crate::operations::select::score::{self, Scored, Signal};
 use crate::protocol::digest::symbols;
 use crate::protocol::fold::{Entry, Record};
 use crate::protocol::path::Pattern;

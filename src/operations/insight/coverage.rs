@@ -119,7 +119,8 @@ impl CommitSurvey {
             if commit.parents.len() > 1 {
                 continue;
             }
-            let is_fix = Announcement::of(&commit.message).is_some_and(|said| said.kind == PrecedentKind::Fix);
+            let is_fix =
+                Announcement::of(&commit.message).is_some_and(|said| said.kind == PrecedentKind::Fix);
             // Comparing trees is what takes the time.
             let needs_changes = is_fix || !is_everywhere;
             let changes =

@@ -6,7 +6,8 @@ use serde::Serialize;
 
 use super::Search;
 use crate::operations::select::focus::Focus;
-use crate::operations::select::{precedent, score};
+use crate::operations::select::precedent;
+use crate::operations::select::score::{self, Signal};
 use crate::protocol::digest::symbols;
 use crate::protocol::fold::{Entry, Record};
 use crate::protocol::record::{Key, Lifecycle};
@@ -112,7 +113,8 @@ impl Search<'_> {
             let records = behind
                 .iter()
                 .map(|found| Behind { record: found.entry.publish(), chain: chain(memory, &found.entry) });
-            let others = others.iter().filter(|found| found.has(Signal::File) && found.entry.in_force()).count();
+            let others =
+                others.iter().filter(|found| found.has(Signal::File) && found.entry.in_force()).count();
             Ok(Explanation {
                 records: records.collect(),
                 precedents: precedent::about(memory, &target)?,

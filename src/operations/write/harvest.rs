@@ -101,7 +101,7 @@ pub struct Candidate {
 }
 
 /// A precedent that makes the bar, before the costly work of drafting it.
-struct Prospect<'c> {
+struct Hopeful<'c> {
     case: &'c Case,
     commit: Commit,
     confidence: u32,
@@ -110,7 +110,7 @@ struct Prospect<'c> {
     holds: bool,
 }
 
-impl Prospect<'_> {
+impl Hopeful<'_> {
     fn is_revert(&self) -> bool {
         self.case.lesson.announcement.kind == PrecedentKind::Revert
     }
@@ -123,6 +123,7 @@ impl Prospect<'_> {
             self.lesson.is_some(),
             mends,
             self.holds,
+            self.lesson.as_deref().is_some_and(story::stands_alone),
             trouble,
             self.case.lesson.weight(),
             self.case.nominee.number,
@@ -207,7 +208,7 @@ fn still_holds(memory: &Memory, case: &Case) -> bool {
 
 impl Harvest {
     /// `None` if the precedent does not make the bar.
-    fn prospect<'c>(&self, memory: &Memory, case: &'c Case) -> Option<Prospect<'c>> {
+    fn hopeful<'c>(&self, memory: &Memory, case: &'c Case) -> Option<Hopeful<'c>> {
         const SMALL: u32 = 4;
         const TESTED: u32 = 3;
         const CITED: u32 = 3;
@@ -227,7 +228,7 @@ impl Harvest {
         }
         let remark = Some(secrets::redact(&case.lesson.remark)).filter(|remark| !remark.is_empty());
         let lesson = story::lesson(&commit.message, remark);
-        Some(Prospect { case, commit, confidence, lesson, holds: still_holds(memory, case) })
+        Some(Hopeful { case, commit, confidence, lesson, holds: still_holds(memory, case) })
     }
 
     fn gather(&self, memory: &Memory, commits: &HashSet<Oid>) -> Result<Harvested> {
@@ -240,24 +241,24 @@ impl Harvest {
             filtered: 0,
             drafts: Vec::new(),
         };
-        let mut prospects = Vec::new();
+        let mut hopefuls = Vec::new();
         for case in cases.iter().filter(|case| memory.revert(case.nominee.commit) != Revert::Yes) {
             if known.contains(&case.nominee.commit) {
                 report.known += 1;
-            } else if let Some(prospect) = self.prospect(memory, case) {
-                prospects.push(prospect);
+            } else if let Some(hopeful) = self.hopeful(memory, case) {
+                hopefuls.push(hopeful);
             } else {
                 report.filtered += 1;
             }
         }
-        prospects.sort_by_cached_key(Prospect::rank);
+        hopefuls.sort_by_cached_key(Hopeful::rank);
         // A fix that was picked onto another branch has two commits, and one lesson.
         let mut titles = HashSet::new();
-        for prospect in &prospects {
+        for hopeful in &hopefuls {
             if self.limit.is_some_and(|limit| report.drafts.len() >= limit) {
                 break;
             }
-            match prospect.draft(memory) {
+            match hopeful.draft(memory) {
                 Some(draft)
                     if memory.exists(&draft.path)
                         || !titles.insert((draft.title.clone(), draft.files.clone())) =>

@@ -174,7 +174,7 @@ pub fn command_hash(argv: &[String]) -> String {
 pub struct FrontMatter {
     /// The YAML between the fences.
     pub yaml: Range<usize>,
-    body_start: usize,
+    pub body_start: usize,
 }
 
 impl FrontMatter {

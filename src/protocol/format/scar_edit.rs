@@ -5,7 +5,7 @@ use yaml_edit::{Mapping, YamlFile};
 
 use super::scar::{ScarFile, front_matter};
 use super::yaml;
-use crate::protocol::text::escape_json;
+use crate::protocol::text::escape_yaml;
 
 /// The text of the file with its fields changed to those of `new`. The error says why not.
 pub fn rewrite(text: &str, new: &ScarFile) -> Result<String, String> {
@@ -66,7 +66,7 @@ fn put(mapping: &Mapping, key: &str, value: &Value) -> Option<()> {
     // yaml-edit takes a parsed node, so the value is written under a key of its own and read back.
     let written = if mapping.is_flow_style() {
         // JSON is YAML too, and the only layout that may stand inside braces.
-        format!("v: {}\n", escape_json(&value.to_string()))
+        format!("v: {}\n", escape_yaml(&value.to_string()))
     } else {
         yaml::write(&json!({ "v": value }))
     };

@@ -12,7 +12,7 @@ use serde_saphyr::DoubleQuoted;
 use yaml_edit::{Mapping, YamlFile};
 
 use crate::protocol::limits;
-use crate::protocol::text::escape_json;
+use crate::protocol::text::escape_yaml;
 
 /// Far more than a scar has, and few enough that aliases cannot blow a small file up.
 const MOST_NODES: usize = 50_000;
@@ -75,9 +75,9 @@ fn escape_line(line: &str) -> String {
     match unquoted_key(line) {
         Some(key) if !is_simple(key) => {
             let quoted = Value::from(key).to_string();
-            escape_json(&line.replacen(key, &quoted, 1)).into_owned()
+            escape_yaml(&line.replacen(key, &quoted, 1)).into_owned()
         }
-        _ => escape_json(line).into_owned(),
+        _ => escape_yaml(line).into_owned(),
     }
 }
 

@@ -53,9 +53,10 @@ pub(super) struct Statement {
 impl Statement {
     /// Whether the author evidently knows of the precedent.
     fn excuses(&self, Objection { precedent, path, .. }: &Objection) -> bool {
-        let (hex, number) = (precedent.commit.to_string(), story::pull_request(&precedent.subject));
+        let hex = precedent.commit.to_string();
+        let names_commit = |word: &str| (is_commit_id(word) || word.len() >= 8) && hex.starts_with(word);
         let names_it = |word: &str| {
-            (is_commit_id(word) || word.len() >= 8) && hex.starts_with(word) || Some(word) == number
+            names_commit(word) || story::pull_requests(&precedent.subject).any(|number| number == word)
         };
         let is_about_it = self.files.as_ref().is_none_or(|files| files.contains(path));
         (is_about_it && goes_back(&self.message))
