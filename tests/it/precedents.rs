@@ -138,6 +138,20 @@ fn a_reverted_change_is_flagged_in_each_style_of_revert() {
 }
 
 #[test]
+fn a_comment_that_a_revert_brings_back_is_not_its_reason() {
+    let repo = Repo::new();
+    repo.commit(
+        "cart.py",
+        &with_before_notify("    # Billing hears of each total that we work out.\n"),
+        "Add carts",
+    );
+    repo.commit("cart.py", &with_before_notify(CACHE), "Cache prices");
+    repo.git("revert --no-edit HEAD");
+    assert_eq!(objections(&repo, "cart.py", &with_before_notify(CACHE)), ["retry"]);
+    repo.run("guard --staged").lacks("because");
+}
+
+#[test]
 fn a_revert_that_was_reverted_objects_to_nothing() {
     let repo = Repo::new();
     repo.commit("cart.py", BUGGY, "Add carts");

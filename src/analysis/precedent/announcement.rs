@@ -102,11 +102,15 @@ word_lists! {
     HINT_WORDS = HINTS;
     TALE_WORDS = TALES;
     COSMETIC_WORDS = COSMETIC;
+    REMOVING_WORDS = REMOVING;
+    STOPGAP_WORDS = STOPGAPS;
+
 }
 
 /// The words of a text in lower case. An identifier such as `panic_handler` stays one word.
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_ascii_alphanumeric() && !"-_#".contains(c)).filter(|word| !word.is_empty())
+    text.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '-' | '_' | '#'))
+        .filter(|word| !word.is_empty())
 }
 
 /// A subject's prefix, such as `fix(css)` or `net`, and the rest of it.
@@ -220,8 +224,7 @@ pub fn is_grave(subject: &str) -> bool {
 /// author knows the past.
 pub fn goes_back(text: &str) -> bool {
     let subject = message::subject(text).to_ascii_lowercase();
-    let has_one_of = |list: &str| words(&subject).any(|word| is_in(word, list));
-    let removes_stopgap = has_one_of(REMOVING) && has_one_of(STOPGAPS);
+    let removes_stopgap = REMOVING_WORDS.is_in(&subject) && STOPGAP_WORDS.is_in(&subject);
     says_revert(&subject)
         || says_reapply(&subject)
         || removes_stopgap

@@ -57,6 +57,10 @@ impl Lesson {
         if announcement.kind == PrecedentKind::Revert {
             // A revert takes tests away with the rest.
             lesson.tests.clear();
+            // And it brings old comments back, which do not say why it was needed.
+            if announcement::trouble_in(&lesson.remark) == 0 {
+                lesson.remark.clear();
+            }
         } else if lesson.size() > LONGEST_FIX {
             lesson.stitches.clear();
         }

@@ -33,7 +33,7 @@ pub fn title(subject: &str) -> String {
     let (prefix, rest) = split_subject(subject);
     let text = without_numbers(if prefix.starts_with(char::is_lowercase) { rest } else { subject });
     let starts_with_plain_word =
-        text.split(' ').next().is_some_and(|word| word.chars().all(char::is_lowercase));
+        text.split(' ').next().is_some_and(|word| word.chars().all(|c| c.is_lowercase() || c == '\''));
     let mut letters = text.chars();
     match letters.next() {
         Some(first) if starts_with_plain_word => first.to_uppercase().chain(letters).collect(),
@@ -172,10 +172,15 @@ pub fn lesson(text: &str, remark: Option<String>) -> Option<String> {
     reason_and_remedy(text).filter(says_more).or_else(|| remark.filter(says_more).map(in_context))
 }
 
+/// A lesson without the subject that was put before it.
+pub fn own_words(lesson: &str) -> &str {
+    lesson.split_once(QUOTING).map_or(lesson, |(_, remark)| remark)
+}
+
 /// Whether a lesson is made of whole sentences, and not of a remark in passing.
 pub fn stands_alone(lesson: &str) -> bool {
     const LEAST_WORDS: usize = 14;
-    let own = lesson.split_once(QUOTING).map_or(lesson, |(_, remark)| remark);
+    let own = own_words(lesson);
     !own.starts_with(char::is_lowercase) && own.split(' ').count() >= LEAST_WORDS
 }
 

@@ -171,8 +171,8 @@ impl Hopeful<'_> {
         }
         if self.is_revert() {
             let approach = self.approach(memory);
-            let reason =
-                self.lesson.clone().unwrap_or(format!("it was reverted in {}", self.commit.id.short()));
+            let bare_fact = format!("it was reverted in {}", self.commit.id.short());
+            let reason = self.lesson.as_deref().map_or(bare_fact.as_str(), story::own_words);
             scar.title = format!("Reverted: {approach}");
             scar.lesson = format!("\"{approach}\" was tried and taken back: {reason}");
             scar.trailers.push(format!("Ruled-out: {approach} | {reason}"));
