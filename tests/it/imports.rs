@@ -54,8 +54,12 @@ fn project() -> Repo {
 
 #[test]
 fn rejected_options_become_ruled_out_in_a_draft_however_the_file_was_saved() {
-    let saved =
-        [MADR.to_owned(), format!("\u{feff}{}", MADR.replace('\n', "\r\n")), MADR.replace('\n', "\n\n")];
+    let saved = [
+        MADR.to_owned(),
+        format!("\u{feff}{}", MADR.replace('\n', "\r\n")),
+        MADR.replace('\n', "\n\n"),
+        MADR.replace("# ", "#\u{a0}"),
+    ];
     for text in saved {
         let repo = project();
         repo.write("docs/0004-jobs.md", text);
@@ -104,6 +108,8 @@ fn a_second_import_adds_only_what_is_new_and_keeps_edits() {
     assert_eq!((&report["ids"][0], &report["known"]), (&"scar-wait".into(), &1.into()));
     assert_eq!(report["left_out"][0]["path"], "docs/README.md");
     assert_eq!(repo.read(file), edited);
+    repo.write("docs/0005-untitled.md", MADR.replace("# Keep jobs in the database", ""));
+    repo.run("import docs --json").says("it has no title");
     repo.run("import nowhere").code(3).says("nowhere");
 }
 

@@ -60,11 +60,16 @@ fn ruled_out(outcome: &str, sections: &[Section]) -> Vec<(String, String)> {
         let reason = if drawbacks.is_empty() {
             format!("\"{chosen}\" was chosen instead")
         } else {
-            drawbacks.join("; ")
+            drawbacks.iter().map(|drawback| drawback.trim_end_matches('.')).collect::<Vec<_>>().join("; ")
         };
         (option.clone(), reason)
     };
     options.iter().filter(|option| *option != chosen).map(with_reason).collect()
+}
+
+/// Whether a heading is one that every decision record has, and so no title.
+fn is_standard(heading: &str) -> bool {
+    ["status", "context", "decision"].iter().any(|word| heading.to_lowercase().starts_with(word))
 }
 
 pub fn read(front: &str, body: &str) -> Result<Document, &'static str> {
@@ -72,6 +77,9 @@ pub fn read(front: &str, body: &str) -> Result<Document, &'static str> {
     let decision =
         named(&sections, &["decision outcome", "decision"]).ok_or("it has no section called Decision")?;
     let heading = &sections[0].heading;
+    if sections[0].depth >= decision.depth && is_standard(heading) {
+        return Err("it has no title; start it with a line such as `# Use PostgreSQL`");
+    }
     let lesson = markdown::opening(&decision.text);
     if lesson.is_empty() || heading.starts_with('{') || heading.contains("TITLE") {
         return Err("it is a template");

@@ -52,7 +52,7 @@ pub fn sections(body: &str) -> Vec<Section> {
             continue;
         }
         let depth = line.len() - line.trim_start_matches('#').len();
-        if depth > 0 && line[depth..].starts_with(' ') {
+        if depth > 0 && line[depth..].starts_with(char::is_whitespace) {
             sections.push(Section { depth, heading: plain(&line[depth..]), text: String::new() });
         } else if let Some(section) = sections.last_mut() {
             section.text.extend([line, "\n"]);
@@ -61,15 +61,16 @@ pub fn sections(body: &str) -> Vec<Section> {
     sections
 }
 
+fn without_bullet(line: &str) -> Option<&str> {
+    line.strip_prefix(['*', '-', '+'])?.strip_prefix(char::is_whitespace)
+}
+
 /// The items of the outermost lists in a text.
 pub fn items(text: &str) -> Vec<String> {
     let mut items: Vec<String> = Vec::new();
     for line in text.lines() {
         let numbered = line.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix(". ");
-        match (
-            ["* ", "- ", "+ "].iter().find_map(|mark| line.strip_prefix(mark)).or(numbered),
-            items.last_mut(),
-        ) {
+        match (without_bullet(line).or(numbered), items.last_mut()) {
             (Some(item), _) => items.push(item.to_owned()),
             (None, Some(last)) if line.starts_with(' ') && !line.trim_start().starts_with(['*', '-']) => {
                 last.push_str(line)
@@ -93,5 +94,7 @@ pub fn opening(text: &str) -> String {
             break;
         }
     }
-    plain(&opening.replace("\n* ", "\n").replace("\n- ", "\n"))
+    let lines: Vec<_> =
+        opening.lines().map(|line| without_bullet(line.trim_start()).unwrap_or(line)).collect();
+    plain(&lines.join(" "))
 }
