@@ -361,3 +361,16 @@ fn notes_follow_their_commits_to_a_separate_push_address() {
     dev.run("notes push").code(0);
     fork.try_git("log -p refs/notes/scars").says(A).lacks(B);
 }
+
+#[test]
+fn commits_that_a_reset_took_back_are_not_carried_again_with_old_paths() {
+    let repo = Repo::hooked();
+    repo.commit("base.txt", "base\n", "Start");
+    noted(&repo, "a.py", A);
+    noted(&repo, "b.py", B);
+    repo.sh("git reset -q --soft HEAD~2; git commit -qm Both; git mv a.py c.py; git commit -qm Rename")
+        .code(0);
+    repo.sh("GIT_SEQUENCE_EDITOR=\"sed -i.bak '2s/^pick/fixup/'\" git rebase -q -i HEAD~2").code(0);
+    repo.git("commit -q --amend -m Reworded");
+    assert_eq!(repo.json(&format!("show {A}"))["record"]["paths"], serde_json::json!(["c.py"]));
+}

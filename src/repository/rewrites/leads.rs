@@ -208,12 +208,19 @@ impl Tracer<'_> {
         let amendments = moves.iter().rev().filter(|step| step.is_amendment());
         let search = Candidates {
             gone,
-            arrived,
+            arrived: arrived.clone(),
             amended: amendments.filter_map(|step| Some((step.from?, step.to))).collect(),
             redone_by: by_hand.map(|step| step.to).collect(),
             is_rewrite: true,
         };
-        Ok(Succession { is_settled, ..self.trace(&search, &matter) })
+        let mut succession = self.trace(&search, &matter);
+        // A successor that has the records got them from a later version, whose paths are more recent.
+        let is_done = |old: Oid, new: Oid| {
+            let is_there = |id: String| after.ids(new).any(|there| there == id);
+            !has_lost(old) && !before.speaks(old) && before.ids(old).all(is_there)
+        };
+        succession.rewrites.retain(|rewrite| !rewrite.old.iter().all(|old| is_done(*old, rewrite.new)));
+        Ok(Succession { is_settled, ..succession })
     }
 
     fn follow_filter_map(&self) -> Result<Succession> {
