@@ -368,8 +368,11 @@ fn commits_that_a_reset_took_back_are_not_carried_again_with_old_paths() {
     repo.commit("base.txt", "base\n", "Start");
     noted(&repo, "a.py", A);
     noted(&repo, "b.py", B);
-    repo.sh("git reset -q --soft HEAD~2; git commit -qm Both; git mv a.py c.py; git commit -qm Rename")
-        .code(0);
+    repo.sh(
+        "git reset -q --soft HEAD~2; git commit -qm Both; git reset -q --soft HEAD~; git commit -qm Again",
+    )
+    .code(0);
+    repo.sh("git mv a.py c.py; git commit -qm Rename").code(0);
     repo.sh("GIT_SEQUENCE_EDITOR=\"sed -i.bak '2s/^pick/fixup/'\" git rebase -q -i HEAD~2").code(0);
     repo.git("commit -q --amend -m Reworded");
     assert_eq!(repo.json(&format!("show {A}"))["record"]["paths"], serde_json::json!(["c.py"]));
