@@ -1,5 +1,5 @@
-//! Everything that release 1 exported, with the types that it had. This only has to compile, and
-//! it compiles against release 1 too. Never change it to suit a later release.
+//! Everything that release 1 exported, with the types that it had. This only has to compile.
+//! Never change it to suit a later release.
 
 use std::fmt::{Debug, Display};
 use std::hash::Hash;
