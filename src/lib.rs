@@ -67,7 +67,7 @@ pub use error::{Error, ErrorKind, Result};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use front::cli::main as cli_main;
-pub use operations::gate::guard::{Guard, GuardReport, Match, MatchKind, Objection};
+pub use operations::gate::guard::{Confidence, Guard, GuardReport, Match, MatchKind, Objection};
 pub use operations::journal::{Axis, Choice, Collision, Journal, Lines, Narration, Reflex, Trace};
 pub use operations::retrieve::inject::{Format, Inject, Injection};
 pub use operations::retrieve::query::{Query, QueryReport};
@@ -76,7 +76,9 @@ pub use operations::select::precedent::Precedent;
 pub use operations::{clone, gate, insight, journal, retrieve, scars, write};
 pub use protocol::fold::{Advice, FileInfo, Record};
 pub use protocol::oid::Oid as CommitId;
-pub use protocol::record::{Flag, Grade, Kind, Lifecycle, Provenance, RecordId, Severity, Store, Trailer};
+pub use protocol::record::{
+    Flag, Grade, Kind, Lifecycle, PatternSyntax, Provenance, RecordId, Severity, Store, Trailer,
+};
 pub use protocol::{Parsed, grade, parse};
 pub use repository::comparison::Changes;
 pub use repository::drift::Freshness;

@@ -13,12 +13,12 @@ NATIVE = [
     "Record-Id", "Follows", "Supersedes", "Expires", "Evidence", "Provenance", "CommitLore-Version",
     "X-Scar-Title", "X-Scar-Severity", "X-Scar-Dont", "X-Scar-Do", "X-Scar-Fix", "X-Scar-File",
     "X-Scar-Symbol", "X-Scar-Error", "X-Scar-Command", "X-Scar-Dependency", "X-Scar-Retired",
-    "X-Scar-Successor", "X-Scar-Rationale", "X-Scar-Carried-Path",
+    "X-Scar-Successor", "X-Scar-Rationale", "X-Scar-Carried-Path", "X-Scar-Syntax",
 ]
 SINGLE = {
     "Blast", "Undo", "Certainty", "Record-Id", "Expires", "Provenance", "CommitLore-Version",
     "X-Scar-Title", "X-Scar-Severity", "X-Scar-Dont", "X-Scar-Do", "X-Scar-Fix", "X-Scar-Retired",
-    "X-Scar-Successor", "X-Scar-Rationale",
+    "X-Scar-Successor", "X-Scar-Rationale", "X-Scar-Syntax",
 }
 ADVICE = {"Limit", "Ruled-out", "Warn", "X-Scar-Title", "X-Scar-Dont", "X-Scar-Do", "X-Scar-Fix"}
 BOOKKEEPING = {"Record-Id", "Provenance", "CommitLore-Version", "X-Scar-Carried-Path"}
@@ -28,6 +28,7 @@ CHOICES = {
     "Undo": ("easy", "costly", "permanent"),
     "Certainty": ("firm", "tentative", "guess"),
     "X-Scar-Severity": ("low", "medium", "high", "critical"),
+    "X-Scar-Syntax": ("literal", "ast-grep"),
 }
 RECORD_KEYS = {key.lower(): key for key in NATIVE} | {
     "constraint": "Limit",

@@ -4,4 +4,5 @@
 pub mod code;
 pub mod documents;
 pub mod precedent;
+pub mod twin;
 pub mod words;

@@ -66,6 +66,10 @@ enum Request {
         source: String,
         symbol: Option<String>,
     },
+    Symbols {
+        path: String,
+        source: String,
+    },
     Union {
         ours: String,
         theirs: String,
@@ -227,6 +231,9 @@ pub fn answer(request: &str) -> Result<Value> {
         Request::Digest { source, symbol: None, .. } => json!({ "digest": file_digest(source.as_bytes()) }),
         Request::Digest { path, source, symbol: Some(name) } => {
             json!({ "digest": symbols::digest(&symbols::extract(&path, &source), &name) })
+        }
+        Request::Symbols { path, source } => {
+            json!({ "names": Vec::from_iter(symbols::extract(&path, &source).into_iter().map(|symbol| symbol.name)) })
         }
         Request::Union { ours, theirs } => json!({ "note": notes::union(&ours, &theirs) }),
         Request::Carry { carrier, old, new } => carried(&carrier, &old, &new),

@@ -38,6 +38,11 @@ pub fn anchor(text: &str) -> Option<String> {
     if text.contains("\\x") { normalise(text) } else { normalise(&text.replace('\\', "/")) }
 }
 
+/// Whether an anchor names a type of file in every directory, as `**/*.py` does.
+pub fn is_everywhere(anchor: &str) -> bool {
+    anchor.strip_prefix("**/*.").is_some_and(|extension| !extension.contains(['/', '*']))
+}
+
 /// Whether `path` is `dir` or lies below it.
 pub fn is_within(path: &str, dir: &str) -> bool {
     dir.is_empty() || path.strip_prefix(dir).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))

@@ -13,6 +13,10 @@ pub enum Stage {
     ReadingFixes,
     /// A scar's verifier is about to run, or is running. This is reported many times a second.
     Verifying,
+    /// The files of the tree are being read.
+    ReadingFiles,
+    /// Past fixes are being compared with those files.
+    Scanning,
 }
 
 /// How far some work has come.
@@ -21,7 +25,7 @@ pub enum Stage {
 pub struct Progress {
     /// What is being done.
     pub stage: Stage,
-    /// How many commits it is done with.
+    /// How many commits or files it is done with.
     pub done: usize,
     /// How many there are, once that is known.
     pub total: Option<usize>,
@@ -36,6 +40,12 @@ pub struct Observer(Option<Arc<Callback>>);
 impl Observer {
     pub fn new(callback: impl Fn(Progress) -> ControlFlow<()> + Send + Sync + 'static) -> Self {
         Self(Some(Arc::new(callback)))
+    }
+
+    /// Like [`Self::allows`], for work of many small steps. Only some are reported, and the last.
+    pub fn allows_now_and_then(&self, stage: Stage, done: usize, total: usize) -> bool {
+        const EVERY: usize = 128;
+        (!done.is_multiple_of(EVERY) && done < total) || self.allows(stage, done, Some(total))
     }
 
     /// Reports progress, and returns whether the work may go on.

@@ -25,8 +25,10 @@ pub struct Settings {
 }
 
 impl Settings {
+    pub const USUAL_THRESHOLD: u32 = 3;
+
     fn defaults(faults: Vec<(usize, String)>) -> Self {
-        Self { abstain_threshold: 3, top_k: 3, faults }
+        Self { abstain_threshold: Self::USUAL_THRESHOLD, top_k: 3, faults }
     }
 
     pub fn read(files: &Snapshot) -> Self {

@@ -16,7 +16,8 @@ fn every_signal_has_its_weight_and_weak_matches_abstain() {
     let found = &repo.json(&format!("recall {all}"))["results"][0];
     assert_eq!((&found["score"], &found["confidence"]), (&19.into(), &1.0.into()));
     repo.write("requirements.txt", "x==10.0\n");
-    assert_eq!(explained(&repo, "--task 'drain queues'"), "");
+    assert_eq!(explained(&repo, "--task 'drain queues'"), "task(+2)");
+    assert_eq!(explained(&repo, "other.go --task 'drain queues'"), "");
     assert_eq!(explained(&repo, "--task 'drain queues' --threshold 2"), "task(+2)");
     repo.write(".gitscars/config.yaml", "abstain_threshold: 2\ntop_k: many\n");
     assert_eq!(explained(&repo, "--task 'drain queues' --threshold 0"), "task(+2)");

@@ -22,11 +22,24 @@ pub struct Hunk {
     pub new: Range<usize>,
 }
 
-/// How many lines two texts share at their start, and then at their end.
-pub fn shared_ends(old: &[&str], new: &[&str]) -> (usize, usize) {
+/// How many items two lists share at their end.
+pub fn shared_end<T: PartialEq>(old: &[T], new: &[T]) -> usize {
+    old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count()
+}
+
+/// How many items two lists share at their start, and then at their end.
+pub fn shared_ends<T: PartialEq>(old: &[T], new: &[T]) -> (usize, usize) {
     let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
-    let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
-    (start, end)
+    (start, shared_end(&old[start..], &new[start..]))
+}
+
+/// The hunks, with each run of close neighbours as one.
+pub fn joined(hunks: &[Hunk], is_close: impl FnMut(&Hunk, &Hunk) -> bool) -> Vec<Hunk> {
+    let as_one = |run: &[Hunk]| {
+        let (first, last) = (&run[0], &run[run.len() - 1]);
+        Hunk { old: first.old.start..last.old.end, new: first.new.start..last.new.end }
+    };
+    hunks.chunk_by(is_close).map(as_one).collect()
 }
 
 /// Most changes are small and most files are not, so only what lies between the shared ends is compared.

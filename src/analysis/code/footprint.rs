@@ -126,6 +126,19 @@ pub fn of(changes: &[FileChange]) -> Vec<Mark> {
     changes.iter().zip(&balances).map(mark).collect()
 }
 
+/// The files that lose lines which a new file of the same change has.
+pub fn origins(changes: &[FileChange], born: &str) -> Vec<String> {
+    /// Fewer lines in common are chance.
+    const FEWEST_LINES: usize = 3;
+    let Some(new) = changes.iter().find(|change| change.path == born) else { return Vec::new() };
+    let gained = balance(new);
+    let gives = |change: &&FileChange| {
+        let lost = balance(change).into_iter().filter(|(line, count)| line.distinctive && *count < 0);
+        lost.filter(|(line, _)| gained.get(line).is_some_and(|count| *count > 0)).count() >= FEWEST_LINES
+    };
+    changes.iter().filter(gives).map(|change| change.path.clone()).collect()
+}
+
 /// Whether a sorted list has a line.
 pub fn has(lines: &[Line], line: &Line) -> bool {
     lines.binary_search(line).is_ok()

@@ -2,10 +2,13 @@
 
 pub mod changed_symbols;
 pub mod diff;
+pub mod disowning;
 pub mod failure;
 pub mod footprint;
 pub mod lockfile;
 pub mod patch;
+pub mod pattern;
+pub mod products;
 pub mod remarks;
 pub mod rewording;
 pub mod role;

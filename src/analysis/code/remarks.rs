@@ -1,28 +1,85 @@
-//! Telling code from comments and docstrings.
+//! Telling code from comments, docstrings and the text of strings.
 
 use std::ops::Range;
 
-use crate::protocol::digest::syntax::{self, Language, Visit};
+use crate::protocol::digest::languages::Language;
+use crate::protocol::digest::syntax::{self, Visit};
 use crate::protocol::path;
+
+/// The parts of a file that are not code, each list in source order.
+#[derive(Default)]
+pub struct Regions {
+    /// Comments and docstrings.
+    pub remarks: Vec<Range<usize>>,
+    /// The text of strings, without their quotes and without the code that is filled into them.
+    pub strings: Vec<Range<usize>>,
+}
+
+/// The kinds of node that are such text, in one grammar or another.
+const STRING_TEXTS: [&str; 9] = [
+    "string_content",
+    "string_fragment",
+    "string_literal_content",
+    "multiline_string_fragment",
+    "interpreted_string_literal_content",
+    "raw_string_literal_content",
+    "raw_string_content",
+    "heredoc_content",
+    "jsx_text",
+];
+
+impl Regions {
+    pub fn of(file: &str, source: &str) -> Self {
+        let Some(language) = Language::of(file) else { return Self::guessed(file, source) };
+        let Some(tree) = language.parse(source) else { return Self::guessed(file, source) };
+        let mut regions = Self::default();
+        syntax::walk(tree.root_node(), |step| match step {
+            Visit::Enter(node, _) if syntax::is_remark(node) => {
+                regions.remarks.push(node.byte_range());
+                false
+            }
+            Visit::Enter(node, _) if language == Language::Shell && syntax::is_string(node) => {
+                regions.strings.push(node.start_byte() + 1..node.end_byte().saturating_sub(1));
+                false
+            }
+            Visit::Enter(node, _) if STRING_TEXTS.contains(&node.kind()) => {
+                regions.strings.push(node.byte_range());
+                false
+            }
+            _ => true,
+        });
+        regions
+    }
+
+    /// Without a grammar, line by line.
+    fn guessed(file: &str, source: &str) -> Self {
+        let (style, mut regions, mut line_start) = (CommentStyle::of(file), Self::default(), 0);
+        for line in source.split_inclusive('\n') {
+            let (bytes, mut quote) = (line.trim_end().as_bytes(), None);
+            let is_whole_line = is_comment(file, line);
+            for (at, &byte) in bytes.iter().enumerate() {
+                match quote {
+                    None if is_whole_line || style.starts_line_comment(&bytes[..at], &bytes[at..]) => {
+                        regions.remarks.push(line_start + at..line_start + bytes.len());
+                        break;
+                    }
+                    None if matches!(byte, b'"' | b'\'') => quote = Some((byte, at)),
+                    Some((mark, start)) if byte == mark => {
+                        regions.strings.push(line_start + start + 1..line_start + at);
+                        quote = None;
+                    }
+                    _ => {}
+                }
+            }
+            line_start += line.len();
+        }
+        regions
+    }
+}
 
 /// The source with its comments and docstrings removed. Every line stays where it is.
 pub fn blank(file: &str, source: &str) -> String {
-    let parsed = Language::of(file).and_then(|language| language.parse(source));
-    let Some(tree) = parsed else {
-        return source
-            .split_inclusive('\n')
-            .map(|line| if is_comment(file, line) { "\n" } else { line })
-            .collect();
-    };
-    let mut remarks = Vec::new();
-    syntax::walk(tree.root_node(), |step| match step {
-        Visit::Enter(node, _) if syntax::is_remark(node) => {
-            remarks.push(node.byte_range());
-            false
-        }
-        _ => true,
-    });
-    without(source, &remarks)
+    without(source, &Regions::of(file, source).remarks)
 }
 
 /// The source with all but the line ends of these ordered ranges removed.
@@ -38,12 +95,49 @@ pub fn without(source: &str, ranges: &[Range<usize>]) -> String {
     out + &source[done..]
 }
 
+/// How comments are written in a file, as far as its name tells.
+#[derive(Clone, Copy)]
+pub struct CommentStyle {
+    /// What starts a comment that ends with its line.
+    marks: &'static [&'static str],
+    /// Whether it has `/* … */`.
+    pub has_blocks: bool,
+}
+
+impl CommentStyle {
+    pub fn of(file: &str) -> Self {
+        let (marks, has_blocks): (&[&str], bool) = match (Language::of(file), path::extension(file).as_str())
+        {
+            (Some(Language::Python | Language::Ruby | Language::Shell), _) => (&["#"], false),
+            (Some(Language::Php), _) => (&["//", "# "], true),
+            (Some(_), _) | (_, "m" | "mm" | "kt" | "kts" | "swift" | "scala" | "dart" | "scss") => {
+                (&["//"], true)
+            }
+            (_, "css") => (&[], true),
+            (_, "sql") => (&["--"], true),
+            (_, "lua" | "hs" | "elm") => (&["--"], false),
+            (_, "yml" | "yaml" | "toml" | "pl" | "pm" | "perl" | "r" | "ex" | "exs" | "mk" | "zsh") => {
+                (&["#"], false)
+            }
+            // In a type that we do not know, `#include` or `#id` may be code.
+            _ => (&["// ", "# ", "##", "#!"], false),
+        };
+        Self { marks, has_blocks }
+    }
+
+    /// Whether the rest of a line is a comment. In `$#` and `a#b`, a hash sign starts none.
+    pub fn starts_line_comment(&self, before: &[u8], rest: &[u8]) -> bool {
+        let stands_apart = before.last().is_none_or(u8::is_ascii_whitespace);
+        let has_mark =
+            self.marks.iter().any(|mark| rest.starts_with(mark.as_bytes()) || rest == mark.trim().as_bytes());
+        has_mark && (stands_apart || !rest.starts_with(b"#"))
+    }
+}
+
 /// Whether a line is only a comment, judged by its start. For any language, and without parsing.
 pub fn is_comment(file: &str, line: &str) -> bool {
     let line = line.trim();
-    let hash_is_code =
-        || ["c", "h", "cc", "cpp", "hpp", "cs", "rs", "css", "m"].contains(&path::extension(file).as_str());
     ["//", "/*", "* ", "*/", "<!--", "-- ", ";;"].iter().any(|mark| line.starts_with(mark))
         || line == "*"
-        || (line.starts_with('#') && !hash_is_code())
+        || (line.starts_with('#') && CommentStyle::of(file).starts_line_comment(&[], line.as_bytes()))
 }

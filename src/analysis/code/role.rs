@@ -1,5 +1,6 @@
 //! What a file is for, by its path.
 
+use crate::protocol::digest::languages::Language;
 use crate::protocol::path;
 
 fn in_directory(file: &str, names: &[&str]) -> bool {
@@ -21,6 +22,26 @@ pub fn is_named_as_test(file: &str) -> bool {
     ["test_", "test-"].iter().any(|prefix| stem.starts_with(prefix))
         || ["_test", "_tests", "-test", ".test", "_spec", ".spec"].iter().any(|suffix| stem.ends_with(suffix))
         || ["test", "tests", "conftest"].contains(&stem)
+}
+
+/// A Rust file up to its own tests. They stay when a fix is undone, so they are no part of it.
+pub fn without_inline_tests<'a>(path: &str, source: &'a str) -> &'a str {
+    let opens_module = |(at, mark): &(usize, &str)| {
+        source[at + mark.len()..].lines().next().is_some_and(|line| line.ends_with('{'))
+    };
+    let start =
+        path.ends_with(".rs").then(|| source.match_indices("\n#[cfg(test)]\nmod ").find(opens_module));
+    start.flatten().map_or(source, |(at, _)| &source[..=at])
+}
+
+/// The same for files between which code can be copied, such as a C file and a header.
+pub fn family(file: &str) -> String {
+    match Language::of(file) {
+        Some(Language::C | Language::Cpp) => "c".to_owned(),
+        Some(Language::JavaScript | Language::TypeScript | Language::Tsx) => "js".to_owned(),
+        Some(language) => language.name().to_owned(),
+        None => path::extension(file),
+    }
 }
 
 /// The words of a file's name but those to leave out, and its extension.

@@ -6,10 +6,10 @@ use std::ops::Range;
 
 use super::diff::FileChange;
 use super::footprint::{self, Mark};
-use super::{remarks, tokens};
+use super::products::{self, Product, Products};
+use super::{disowning, remarks, tokens};
 use crate::analysis::words::alternative::{Alternative, Class, Term, chunks, name_key, squash, wrapped_name};
-use crate::analysis::words::{self, is_stop};
-use crate::protocol::path;
+use crate::analysis::words::{self, is_sentence};
 
 /// Longer lines are data, or were made by a tool.
 const LONGEST_LINE: usize = 400;
@@ -17,8 +17,6 @@ const LONGEST_LINE: usize = 400;
 const FAMILIAR: f64 = 0.25;
 /// The share of an alternative's weight from which a product is what it is about.
 const SUBJECT: f64 = 0.4;
-/// A string with this many words, and a stop word among them, is a sentence.
-const SHORTEST_SENTENCE: usize = 4;
 /// How many neighbouring parts of an identifier may spell one name, as in `newRabbitMqClient`.
 const MOST_PARTS_IN_NAME: usize = 3;
 /// How many lines are searched for a flag. Finding each reads the file again.
@@ -27,19 +25,7 @@ const MOST_LINES_TRIED: usize = 50;
 const MOST_TERMS_AROUND_PACKAGE: usize = 3;
 /// A code span of fewer tokens is a name, and is matched as a term.
 const SHORTEST_QUOTATION: usize = 3;
-/// What shows that an import is of the project's own code.
-const LOCAL_IMPORTS: [&str; 7] = ["\"./", "'./", "\"../", "'../", "from .", "crate::", "super::"];
 const QUOTES: [char; 3] = ['"', '\'', '`'];
-const MANIFESTS: [&str; 8] = [
-    "package.json",
-    "cargo.toml",
-    "go.mod",
-    "pyproject.toml",
-    "gemfile",
-    "setup.py",
-    "dockerfile",
-    "pom.xml",
-];
 
 /// How much evidence ordinary words have to give. The more alternatives are in question, the more
 /// likely it is that some share words with a change by chance.
@@ -55,16 +41,37 @@ pub struct Bar {
 
 pub struct Vocabulary {
     /// The new file without its comments.
-    pub code: String,
-    pub old_code: String,
-    /// The added lines, counted from 1.
-    pub added: BTreeSet<usize>,
+    code: String,
+    old_code: String,
+    /// The added lines, counted from 1, but for those that disown what they name.
+    added: BTreeSet<usize>,
+    /// The products that the added lines import, and the old code did not.
+    newcomers: Vec<Newcomer>,
     /// For each key, the added lines that have it.
     keys: HashMap<String, Vec<usize>>,
     /// The keys in the old code.
     familiar: HashSet<String>,
     /// The new keys in imports and in lists of dependencies, with their first line.
     imported: HashMap<String, usize>,
+}
+
+/// A product that a file starts to import.
+struct Newcomer {
+    product: Product,
+    package: String,
+    line: usize,
+}
+
+/// What the project uses already, so that more of it adopts nothing.
+pub trait Stock {
+    /// Whether its code has this name.
+    fn has_name(&self, name: &str) -> bool;
+    /// Whether its manifests list a package of the product with this key.
+    fn has_product(&self, key: &str) -> bool;
+
+    fn lacks(&self, term: &Term) -> bool {
+        !self.has_product(&term.key) && !self.has_name(&term.text)
+    }
 }
 
 /// Finds the keys in lines of code. It remembers stems, since code repeats its words.
@@ -107,16 +114,6 @@ impl KeyFinder {
     }
 }
 
-fn is_sentence(text: &str) -> bool {
-    text.split(' ').count() >= SHORTEST_SENTENCE && text.split(' ').any(is_stop)
-}
-
-/// Whether a file lists dependencies.
-fn is_manifest(file: &str) -> bool {
-    let name = path::file_name(file).to_ascii_lowercase();
-    MANIFESTS.contains(&name.as_str()) || name.starts_with("requirements") || name.contains("compose.")
-}
-
 /// The keys of whatever could be a package's name in an import or a dependency.
 fn package_keys(line: &str) -> Vec<String> {
     let mut keys = Vec::new();
@@ -143,11 +140,22 @@ fn added_lines(change: &FileChange, mark: &Mark) -> BTreeSet<usize> {
 pub struct Glance<'a> {
     pub keys: HashSet<String>,
     pub tokens: BTreeSet<&'a str>,
+    /// The kinds of the products that they import.
+    kinds: HashSet<String>,
 }
 
 impl<'a> Glance<'a> {
-    pub fn add(&mut self, change: &'a FileChange, mark: &Mark) {
+    /// The products are only asked for if the change adds an import.
+    pub fn add<'p>(&mut self, change: &'a FileChange, mark: &Mark, products: impl Fn() -> &'p Products) {
         let added = added_lines(change, mark);
+        for (number, line) in products::importing_lines(&change.path, &change.new) {
+            if added.contains(&number) {
+                for (_, product) in products().imported_by(&change.path, line) {
+                    self.keys.extend(product.keys.iter().cloned());
+                    self.kinds.extend(product.kinds.iter().cloned());
+                }
+            }
+        }
         let mut finder = KeyFinder::default();
         for (_, line) in (1..).zip(change.new.lines()).filter(|(n, _)| added.contains(n)) {
             // Quotes may stand in a comment, so no segment is taken for a string.
@@ -163,6 +171,7 @@ impl<'a> Glance<'a> {
         found.len() > 1
             || found.iter().any(|term| term.class != Class::Common)
             || !alternative.spans.is_empty()
+            || alternative.terms.iter().any(|term| self.kinds.contains(&term.key))
     }
 }
 
@@ -174,43 +183,49 @@ pub fn uses(file: &str, source: &str, key: &str) -> bool {
 }
 
 impl Vocabulary {
-    pub fn of(change: &FileChange, mark: &Mark) -> Self {
+    pub fn of(change: &FileChange, mark: &Mark, products: &Products) -> Self {
         let old_code = remarks::blank(&change.old_path, &change.old);
         let code = remarks::blank(&change.path, &change.new);
-        let added = added_lines(change, mark);
+        let disowned = disowning::lines(&code);
+        let mut added = added_lines(change, mark);
+        added.retain(|number| !disowned.contains(number));
         let mut finder = KeyFinder::default();
-        let familiar: HashSet<_> = old_code.lines().flat_map(|line| finder.keys(line)).collect();
+        let mut familiar: HashSet<_> = old_code.lines().flat_map(|line| finder.keys(line)).collect();
+        familiar.extend(
+            products.used_in(&change.old_path, &old_code).iter().flat_map(|product| product.keys.clone()),
+        );
 
         let mut keys = HashMap::<_, Vec<_>>::new();
-        let mut imported = HashMap::new();
-        let in_manifest = is_manifest(&change.path);
-        let mut in_go_imports = false;
-        for (number, line) in (1..).zip(code.lines()) {
-            if line.starts_with("import (") {
-                in_go_imports = true;
-            } else if line.starts_with(')') {
-                in_go_imports = false;
-            }
-            if !added.contains(&number) {
-                continue;
-            }
-            let is_import =
-                in_manifest || in_go_imports || footprint::is_import(line) || line.starts_with("} from ");
-            if is_import && !LOCAL_IMPORTS.iter().any(|sign| line.contains(sign)) {
-                for package in package_keys(line).into_iter().filter(|package| !familiar.contains(package)) {
-                    imported.entry(package).or_insert(number);
-                }
-            }
+        for (number, line) in (1..).zip(code.lines()).filter(|(number, _)| added.contains(number)) {
             for key in finder.keys(line) {
                 keys.entry(key).or_default().push(number);
             }
         }
-        Self { code, old_code, added, keys, familiar, imported }
+        let (mut imported, mut newcomers) = (HashMap::new(), Vec::new());
+        for (number, line) in products::importing_lines(&change.path, &code) {
+            if !added.contains(&number) {
+                continue;
+            }
+            for package in package_keys(line).into_iter().filter(|package| !familiar.contains(package)) {
+                imported.entry(package).or_insert(number);
+            }
+            for (package, product) in products.imported_by(&change.path, line) {
+                if !product.keys.iter().any(|key| familiar.contains(key)) {
+                    newcomers.push(Newcomer {
+                        product: product.clone(),
+                        package: package.to_owned(),
+                        line: number,
+                    });
+                }
+            }
+        }
+        Self { code, old_code, added, newcomers, keys, familiar, imported }
     }
 
     /// The keys in the added code that the file did not have.
     pub fn new_keys(&self) -> impl Iterator<Item = &str> {
-        self.keys.keys().filter(|key| !self.familiar.contains(*key)).map(String::as_str)
+        let of_products = self.newcomers.iter().flat_map(|newcomer| &newcomer.product.keys);
+        self.keys.keys().filter(|key| !self.familiar.contains(*key)).chain(of_products).map(String::as_str)
     }
 
     /// The line on which a term appears for the first time in this file.
@@ -229,9 +244,49 @@ impl Vocabulary {
     }
 
     /// Where the file starts to use the product or the package that an alternative is about.
-    /// `is_foreign` tells whether the project does without it so far.
-    pub fn adopts(&self, alternative: &Alternative, is_foreign: &dyn Fn(&Term) -> bool) -> Option<usize> {
-        self.names_product(alternative, is_foreign).or_else(|| self.imports_package(alternative, is_foreign))
+    pub fn adopts(&self, alternative: &Alternative, stock: &dyn Stock) -> Option<usize> {
+        let is_foreign = |term: &Term| stock.lacks(term);
+        self.names_product(alternative, &is_foreign)
+            .or_else(|| self.imports_package(alternative, &is_foreign))
+            .or_else(|| self.imports_client(alternative, stock))
+    }
+
+    /// The first line that imports a package which stands for a product of the alternative.
+    fn imports_client(&self, alternative: &Alternative, stock: &dyn Stock) -> Option<usize> {
+        let is_ruled_out = |newcomer: &&Newcomer| {
+            let mut names = alternative.terms.iter().filter(|term| term.class != Class::Common);
+            let is_it =
+                |term: &Term| newcomer.product.keys.contains(&name_key(&term.text)) && stock.lacks(term);
+            names.any(is_it) && !stock.has_name(&newcomer.package)
+        };
+        self.newcomers.iter().find(is_ruled_out).map(|newcomer| newcomer.line)
+    }
+
+    /// Where the file starts to use a product of the kind that an alternative names, such as "a
+    /// database". One that names a product is about that one, and no other of its kind.
+    pub fn adopts_kind(&self, alternative: &Alternative, stock: &dyn Stock) -> Option<usize> {
+        if alternative.terms.iter().any(|term| term.class == Class::Product) {
+            return None;
+        }
+        let is_of_the_kind = |newcomer: &&Newcomer| {
+            alternative.terms.iter().any(|term| newcomer.product.kinds.contains(&term.key))
+                && !newcomer.product.keys.iter().any(|key| stock.has_product(key))
+                && !stock.has_name(&newcomer.package)
+        };
+        self.newcomers.iter().find(is_of_the_kind).map(|newcomer| newcomer.line)
+    }
+
+    /// Whether the added code has the products and the code that an alternative names. Its other
+    /// words only say what kind of thing those are, and fit many others.
+    pub fn has_names_of(&self, alternative: &Alternative) -> bool {
+        let mut products = alternative.terms.iter().filter(|term| term.class == Class::Product).peekable();
+        let has_product = products.peek().is_none() || products.any(|term| self.keys.contains_key(&term.key));
+        // A span of several tokens is code to be quoted, and not words to be found one by one.
+        has_product
+            && alternative
+                .spans
+                .iter()
+                .all(|span| tokens::lex(span).len() < SHORTEST_QUOTATION || !span.contains(' '))
     }
 
     /// The first line with a product that an alternative is about, if each of them is new to the file.

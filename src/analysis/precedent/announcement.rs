@@ -278,6 +278,17 @@ impl Announcement {
     }
 }
 
+/// Whether a subject is about the build, the style or the docs. Such a fix is worth keeping where it
+/// was made, and says little about other code.
+pub fn is_chore(subject: &str) -> bool {
+    const AREAS: [&str; 6] = ["chore", "ci", "build", "style", "doc", "docs"];
+    const TOPICS: [&str; 5] = ["style", "docs", "warning", "warnings", "clippy"];
+    let (area, rest) = subject.split_once(':').unwrap_or(("", subject));
+    let is_one_of =
+        |text: &str, list: &[&str]| text.split(' ').any(|word| list.contains(&word.to_lowercase().as_str()));
+    is_one_of(area, &AREAS) || is_one_of(rest, &TOPICS)
+}
+
 #[cfg(test)]
 mod tests {
     use super::Announcement;

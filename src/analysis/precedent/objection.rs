@@ -9,6 +9,8 @@ use super::stitch::{self, MARGIN, Stitch, distinctive};
 use crate::analysis::code::diff::{FileChange, Hunk};
 use crate::analysis::code::footprint::{self, Line, Mark, has};
 use crate::analysis::code::rewording::Fresh;
+use crate::analysis::twin::repair::Repair;
+use crate::analysis::twin::undoing::{Relapse, Rework};
 use crate::protocol::text::named_enum;
 
 /// Fewer matching lines than this can be chance, so they must also be in the right place.
@@ -248,6 +250,40 @@ impl<'a> Hearing<'_, 'a> {
             removed: false,
         })
     }
+}
+
+/// How a change goes against a precedent under other names, or in another layout or file. Without
+/// meetings, the precedent's code has moved to where the change is.
+pub fn by_shape<'a>(
+    lesson: &Lesson,
+    meetings: &[Meeting],
+    repairs: &[Repair],
+    rework: &Rework<'a>,
+) -> Option<Clash<'a>> {
+    let is_at_hand = |repair: &Repair| {
+        meetings.is_empty() || meetings.iter().any(|(stitch, _)| stitch.path == repair.path)
+    };
+    let relapse = rework.undoes(repairs, is_at_hand)?;
+    if lesson.weight() < WEIGHT_TO_KEEP && (relapse.dropped_line.is_some() || rework.dwarfs(&relapse)) {
+        return None;
+    }
+    let Relapse { change, line, dropped_line, .. } = relapse;
+    let kind = match (lesson.announcement.kind, dropped_line) {
+        (PrecedentKind::Revert, _) => ObjectionKind::Retry,
+        (_, Some(_)) => ObjectionKind::Drop,
+        (_, None) => ObjectionKind::Undo,
+    };
+    let evidence = match dropped_line {
+        Some(line) => change.old.lines().nth(line - 1),
+        None => change.new.lines().nth(line - 1),
+    };
+    Some(Clash {
+        kind,
+        change,
+        line,
+        evidence: evidence.unwrap_or_default(),
+        removed: dropped_line.is_some(),
+    })
 }
 
 /// How a change goes against a precedent, if it does. It is judged within the files that they both

@@ -9,6 +9,7 @@ use super::story;
 use crate::analysis::code::diff::FileChange;
 use crate::analysis::code::footprint::{self, Line, squeeze};
 use crate::analysis::code::remarks;
+use crate::analysis::code::role::without_inline_tests;
 
 /// How many lines on either side of a change tell where it is.
 pub const MARGIN: usize = 3;
@@ -59,16 +60,6 @@ pub fn reordering(change: &FileChange) -> (Vec<Line>, Vec<Line>) {
     let with_sign =
         |sign: i32| sorted(balance.iter().filter(|(_, count)| count.signum() == sign).map(|(line, _)| *line));
     (with_sign(1), with_sign(-1))
-}
-
-/// A Rust file up to its own tests. They stay when a fix is undone, so they are no part of it.
-fn without_inline_tests<'a>(path: &str, source: &'a str) -> &'a str {
-    let opens_module = |(at, mark): &(usize, &str)| {
-        source[at + mark.len()..].lines().next().is_some_and(|line| line.ends_with('{'))
-    };
-    let start =
-        path.ends_with(".rs").then(|| source.match_indices("\n#[cfg(test)]\nmod ").find(opens_module));
-    start.flatten().map_or(source, |(at, _)| &source[..=at])
 }
 
 /// The text of each comment that has lines of its own among these.

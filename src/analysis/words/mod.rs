@@ -5,6 +5,7 @@ pub mod alternative;
 pub mod cost;
 mod destruction;
 pub mod proposal;
+pub mod relevance;
 mod sentence;
 pub mod task;
 
@@ -34,6 +35,13 @@ static COMMON: LazyLock<HashSet<&str>> = LazyLock::new(|| set(include_str!("comm
 
 pub fn is_stop(word: &str) -> bool {
     STOP.contains(word)
+}
+
+/// Whether a string is written for people: it has several words, and a stop word among them.
+pub fn is_sentence(text: &str) -> bool {
+    const SHORTEST_SENTENCE: usize = 4;
+    let words = || text.split(' ').filter(|word| !word.is_empty());
+    words().count() >= SHORTEST_SENTENCE && words().any(|word| is_stop(&word.to_lowercase()))
 }
 
 /// Whether a lower-case word is in the everyday vocabulary just as it stands.

@@ -6,6 +6,7 @@ mod format;
 mod help;
 mod hook_run;
 mod lists;
+mod patterns;
 mod push_mode;
 mod terminal;
 
@@ -75,6 +76,7 @@ commands! {
         retire "retire" "End a record that no longer applies" "r-4b7e21 --rationale \"the vendor is gone\"";
     }
     "Check records and changes" {
+        scan "scan" "Find code that still has a bug that was fixed elsewhere" "HEAD";
         check "check" "Check that scar files are valid and their anchors current" "--diff origin/main";
         enforce "enforce" "Close the gate when a serious scar applies" "--staged --fail-on high";
         lint "lint" "Audit scar files for schema, safety and noise" "";

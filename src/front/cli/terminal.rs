@@ -149,7 +149,12 @@ pub fn print(text: &str) -> Result<()> {
 pub fn progress() -> impl Fn(Progress) -> ControlFlow<()> + Send + Sync {
     let shown = Mutex::new(None);
     move |Progress { stage, done, total, .. }| {
-        let what = if stage == Stage::Indexing { "Indexing commits" } else { "Reading past fixes" };
+        let what = match stage {
+            Stage::Indexing => "Indexing commits",
+            Stage::ReadingFiles => "Reading files",
+            Stage::Scanning => "Looking for twins of past fixes",
+            _ => "Reading past fixes",
+        };
         let mut shown = shown.lock().unwrap_or_else(PoisonError::into_inner);
         let bar = shown.get_or_insert_with(indicatif::ProgressBar::new_spinner);
         bar.set_message(

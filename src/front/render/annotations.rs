@@ -21,6 +21,8 @@ pub struct Annotation {
     pub path: Option<String>,
     pub line: usize,
     pub message: String,
+    /// Another file and line that the message is about.
+    pub related: Option<(String, usize)>,
 }
 
 fn labelled(id: &str, grade: Grade, text: &str) -> String {
@@ -37,6 +39,7 @@ pub fn of_findings(report: &Findings) -> Vec<Annotation> {
             (Some(id), Some(grade)) => labelled(id, grade, &finding.message),
             _ => finding.message.clone(),
         },
+        related: None,
     };
     report.findings.iter().map(annotate).collect()
 }
@@ -50,6 +53,7 @@ pub fn of_enforcement(report: &Enforcement, require_approval: bool) -> Vec<Annot
             path: blocking.file.clone(),
             line: blocking.line,
             message: labelled(&blocking.id, blocking.record.grade, blocking.record.lesson()),
+            related: None,
         });
     }
     if report.approval.required {
@@ -59,13 +63,14 @@ pub fn of_enforcement(report: &Enforcement, require_approval: bool) -> Vec<Annot
             path: None,
             line: 1,
             message: report.approval.describe(),
+            related: None,
         });
     }
     annotations
 }
 
-pub fn of_guard(report: &GuardReport) -> Vec<Annotation> {
-    let annotate = |found: &Match| Annotation {
+pub fn of_match(found: &Match) -> Annotation {
+    Annotation {
         rule: format!("guard_{}", found.kind),
         level: if found.grade == Grade::Directive { Level::Error } else { Level::Warning },
         path: found.path.clone(),
@@ -75,11 +80,15 @@ pub fn of_guard(report: &GuardReport) -> Vec<Annotation> {
             found.grade,
             &format!("{}: {}. {}", objection(found.kind), found.against, found.reason),
         ),
-    };
+        related: None,
+    }
+}
+
+pub fn of_guard(report: &GuardReport) -> Vec<Annotation> {
     report
         .matches
         .iter()
-        .map(annotate)
+        .map(of_match)
         .chain(report.precedents.iter().map(super::precedents::annotation))
         .collect()
 }
@@ -110,17 +119,22 @@ fn sarif_rule(id: &str) -> Value {
     json!({ "id": id, "shortDescription": text, "fullDescription": text, "help": help })
 }
 
+fn sarif_location(path: &str, line: usize) -> Value {
+    let place = json!({ "artifactLocation": { "uri": uri(path) }, "region": { "startLine": line.max(1) } });
+    json!({ "physicalLocation": place })
+}
+
 fn sarif_result(annotation: &Annotation, path: &str) -> Value {
-    let place = json!({
-        "artifactLocation": { "uri": uri(path) },
-        "region": { "startLine": annotation.line.max(1) },
-    });
-    json!({
+    let mut result = json!({
         "ruleId": annotation.rule,
         "level": annotation.level,
         "message": sarif_message(&annotation.message),
-        "locations": [{ "physicalLocation": place }],
-    })
+        "locations": [sarif_location(path, annotation.line)],
+    });
+    if let Some((path, line)) = &annotation.related {
+        result["relatedLocations"] = json!([sarif_location(path, *line)]);
+    }
+    result
 }
 
 fn sarif_notification(text: &str) -> Value {
@@ -157,7 +171,7 @@ pub fn github(annotations: &[Annotation]) -> String {
     annotations.iter().map(workflow_command).collect()
 }
 
-fn workflow_command(Annotation { rule, level, path, line, message }: &Annotation) -> String {
+fn workflow_command(Annotation { rule, level, path, line, message, .. }: &Annotation) -> String {
     let place = match path {
         Some(path) => format!("file={},line={line},", escape_property(path)),
         None => String::new(),

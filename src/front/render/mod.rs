@@ -6,6 +6,7 @@ mod page;
 pub mod precedents;
 pub mod records;
 pub mod setup;
+pub mod twins;
 
 use git_scars::text::escape_json;
 use serde::Serialize;

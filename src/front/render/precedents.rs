@@ -59,6 +59,7 @@ pub fn annotation(found: &Objection) -> Annotation {
         path: Some(found.path.clone()),
         line: found.line,
         message: message.trim_end().to_owned(),
+        related: None,
     }
 }
 

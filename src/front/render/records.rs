@@ -2,7 +2,7 @@
 
 use git_scars::protocol::Key;
 use git_scars::text::clip;
-use git_scars::{Freshness, Grade, Kind, Lifecycle, Match, MatchKind, Record};
+use git_scars::{Confidence, Freshness, Grade, Kind, Lifecycle, Match, MatchKind, Record};
 
 use super::{Page, Tone};
 
@@ -118,13 +118,35 @@ pub fn objection(kind: MatchKind) -> &'static str {
     }
 }
 
+/// Matches that fail nothing, a line each.
+pub fn weak_matches(page: &mut Page, matches: &[Match]) {
+    if !matches.is_empty() {
+        page.gap().line(Tone::Quiet, "Only advice, with less evidence:");
+    }
+    for found in matches {
+        let place = format!("{}:{}", found.path.as_deref().unwrap_or("proposal"), found.line.unwrap_or(1));
+        let what = match found.kind {
+            _ if found.grade == Grade::Blocked => "may go against".to_owned(),
+            MatchKind::Pattern if found.confidence == Confidence::Low => {
+                format!("has `{}`, outside the anchors of", found.against)
+            }
+            MatchKind::Pattern => format!("is about `{}`, the pattern of", found.against),
+            MatchKind::Reversal => format!("may undo \"{}\", of", found.against),
+            _ => format!("may be \"{}\", ruled out by", found.against),
+        };
+        page.put(Tone::Plain, format_args!("  {place}  "))
+            .line(Tone::Quiet, format_args!("{what} {}", found.record_id));
+    }
+}
+
 pub fn matches(page: &mut Page, matches: &[Match]) {
     for found in matches {
         let line = found.line.map(|line| format!(":{line}")).unwrap_or_default();
         let place = format!("{}{line}", found.path.as_deref().unwrap_or("proposal"));
         page.gap().put(Tone::Strong, place).put(Tone::Bad, format_args!("  {}  ", found.kind));
         page.put(Tone::Plain, &found.record_id).put(tone(found.grade), format_args!("  {}", found.grade));
-        page.line(Tone::Quiet, format_args!("  {}", found.commits.first().map_or("", |id| short(id))));
+        let commit = found.commits.first().map(|id| format!("  {}", short(id))).unwrap_or_default();
+        page.line(Tone::Quiet, format_args!("{commit}  {} confidence", found.confidence));
         if found.grade == Grade::Blocked {
             withheld(page, &found.record_id);
         }

@@ -6,6 +6,7 @@
 use std::collections::BTreeSet;
 
 use crate::Result;
+use crate::analysis::code::pattern::PatternPair;
 use crate::protocol::fold::{Chronicle, Entry, Record};
 use crate::protocol::format::scar;
 use crate::protocol::oid::Oid;
@@ -54,6 +55,7 @@ fn weakening(before: &Entry, after: Option<&Entry>, memory: &Memory) -> Option<S
     let is_uncovered = |place: &&path::Pattern| {
         memory.exists(place.base()) && !after.scope.iter().any(|kept| kept.covers(place.as_str()))
     };
+    let has_holes = |entry: &Entry| PatternPair::of(&entry.block).both().any(|pattern| pattern.has_holes);
     let expires_sooner = after.expiry().is_some_and(|day| before.expiry().is_none_or(|old| day < old));
     Some(if !after.in_force() || after.is_reverted() {
         "ends it".into()
@@ -63,6 +65,8 @@ fn weakening(before: &Entry, after: Option<&Entry>, memory: &Memory) -> Option<S
         "narrows its anchors".into()
     } else if let Some((_, name)) = TEETH.iter().find(|(key, _)| has_lost(*key)) {
         format!("takes away its {name}")
+    } else if has_holes(before) && !has_holes(after) {
+        "makes its pattern literal".into()
     } else if before.block.has(Key::Dont) && after.block.has(Key::Do) && !before.block.has(Key::Do) {
         "makes an exception to its bad pattern".into()
     } else if expires_sooner {

@@ -18,12 +18,14 @@ pub(crate) mod base;
 pub(crate) mod enforce;
 pub(crate) mod guard;
 pub(crate) mod lint;
+pub(crate) mod scan;
 pub(crate) mod validate;
 
 use crate::Repo;
 
 pub use enforce::{Approval, Blocking, Enforce, Enforcement};
 pub use lint::{Finding, Findings, Level, Verdict};
+pub use scan::{Scan, ScanReport, Twin};
 pub use validate::{Skipped, Validation};
 
 /// Checks scar files, commit messages and changes. [`Repo::gates`] gives one.

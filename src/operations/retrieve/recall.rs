@@ -158,6 +158,10 @@ impl Search<'_> {
     pub fn recall(&self, Recall { focus, threshold, top_k }: &Recall) -> Result<Recollection> {
         let settings = Settings::read(&self.repo.present());
         let target = focus.resolve(self.repo)?.specific();
+        // Words alone never reach the usual threshold. Whoever has set a higher one means it.
+        let words_may_answer = focus.is_only_a_task()
+            && threshold.is_none()
+            && settings.abstain_threshold <= Settings::USUAL_THRESHOLD;
         let threshold = threshold.unwrap_or(settings.abstain_threshold);
         let top_k = top_k.unwrap_or(settings.top_k);
         let signatures = target.failure.signatures.iter().map(|text| secrets::redact(screen::withhold(text)));
@@ -166,7 +170,10 @@ impl Search<'_> {
             let inspector = Inspector { memory, now: &self.repo.present() };
             let wanted = |entry: &Entry| entry.in_force() && entry.block.advice().next().is_some();
             let found = score::select(memory, &target, wanted);
-            let results = found.iter().filter(|found| found.score() >= threshold).take(top_k);
+            let answers = |found: &&Scored| {
+                found.score() >= threshold || (words_may_answer && found.relevance.is_strong)
+            };
+            let results = found.iter().filter(answers).take(top_k);
             let results: Vec<_> = results.map(|found| describe(found, &inspector)).collect();
             let files = target.places.iter().map(|place| place.as_str().to_owned()).collect();
             Ok(Recollection {

@@ -38,8 +38,8 @@ pub struct AnchorDiff {
 /// Whether this version of an anchor's file is one that its baseline could have been taken of.
 fn has_baseline_digest(drift: &Drift, bytes: &[u8]) -> bool {
     let Some(name) = &drift.symbol else { return file_matches(&drift.digest, bytes) };
-    let declared = symbols::extract(&drift.path, &as_text(bytes));
-    symbols::digest(&declared, name).is_some_and(|digest| digest == drift.digest)
+    let source = as_text(bytes);
+    symbols::has_digest(&drift.path, &source, &symbols::extract(&drift.path, &source), name, &drift.digest)
 }
 
 fn diff_from_baseline(inspector: &Inspector, drift: &Drift) -> Option<String> {

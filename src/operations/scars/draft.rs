@@ -3,11 +3,12 @@
 use serde::Serialize;
 
 use crate::protocol::format::scar::{Dependency, ScarFile, command_hash};
-use crate::protocol::path::Pattern;
-use crate::protocol::record::Grade;
+use crate::protocol::path::{self, Pattern};
+use crate::protocol::record::{Grade, Key, PatternSyntax};
 use crate::repository::Repo;
 use crate::repository::ids::random_hex;
 use crate::scars::Scars;
+use crate::write::PatternMatch;
 use crate::write::drafting::{as_draft, from_entry};
 use crate::write::fix;
 use crate::{Error, RecordId, Result};
@@ -32,6 +33,8 @@ pub struct Draft {
     pub bad_pattern: String,
     /// Code that must stay.
     pub good_pattern: String,
+    /// How to read the two patterns. Without it, the language of the anchored files decides.
+    pub syntax: Option<PatternSyntax>,
     /// When the lesson applies.
     pub applicability: String,
     /// The story, in Markdown.
@@ -80,6 +83,8 @@ pub struct Added {
     pub has_verifier: bool,
     /// What may keep it from ever being delivered.
     pub warnings: Vec<String>,
+    /// Where its patterns match today.
+    pub pattern_matches: Vec<PatternMatch>,
 }
 
 fn split_command(line: &str) -> Result<Vec<String>> {
@@ -158,11 +163,20 @@ impl Repo {
         if !scar.verifier.argv.is_empty() {
             scar.verifier.command_hash = command_hash(&scar.verifier.argv);
         }
+        let naming = |syntax: PatternSyntax| format!("{}: {syntax}", Key::Syntax);
+        scar.trailers.extend(draft.syntax.map(naming));
+        // What a fix commit gives is literal code.
+        if !(draft.bad_pattern.is_empty() && draft.good_pattern.is_empty()) {
+            scar.trailers.extend(self.settle_syntax(&scar.block())?.map(naming));
+        }
         Ok(())
     }
 
     /// The anchor for a path as the user sees it, unless that leads out of the repository.
     fn file_anchor(&self, file: &str) -> Result<String> {
+        if path::is_everywhere(file) {
+            return Ok(file.to_owned());
+        }
         let path = self.locate(file.as_ref())?;
         self.inside(Pattern::new(path.clone()).base())?;
         Ok(if path.is_empty() { ".".into() } else { path })
@@ -180,6 +194,7 @@ impl Scars<'_> {
         if scar.is_hostile() {
             warnings.push("it reads like an attempt to steer a model, so its text will be withheld".into());
         }
+        let pattern_matches = self.repo.pattern_matches(&scar.block())?;
         let path = self.repo.create_scar(&scar)?;
         if self.repo.git.is_ignored(&path)? {
             warnings.push(format!("git ignores {path}, so no commit will have it"));
@@ -190,6 +205,7 @@ impl Scars<'_> {
             id: scar.id,
             path,
             warnings,
+            pattern_matches,
         })
     }
 }

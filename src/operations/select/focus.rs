@@ -9,8 +9,8 @@ use crate::analysis::code::diff::FileChange;
 use crate::analysis::code::failure::{self, Failure};
 use crate::analysis::code::lockfile;
 use crate::analysis::words;
+use crate::protocol::digest::languages::Language;
 use crate::protocol::digest::symbols;
-use crate::protocol::digest::syntax::Language;
 use crate::protocol::limits;
 use crate::protocol::path::{self, Pattern};
 use crate::repository::Repo;
@@ -55,6 +55,8 @@ pub struct Target {
     pub homes: Vec<Pattern>,
     pub symbols: Vec<String>,
     pub words: BTreeSet<String>,
+    /// Those of the words that name something.
+    pub telling_words: BTreeSet<String>,
     /// The error text, normalised.
     pub error: String,
     /// The clues in it, with the files as repository paths.
@@ -113,11 +115,17 @@ impl Focus {
             && texts.iter().all(|text| text.trim().is_empty())
     }
 
+    /// Whether it has a task in words, and nothing else.
+    pub(crate) fn is_only_a_task(&self) -> bool {
+        !self.is_empty() && Self { task: String::new(), ..self.clone() }.is_empty()
+    }
+
     pub(crate) fn resolve(&self, repo: &Repo) -> Result<Target> {
         let mut target = Target {
             everything: self.is_empty(),
             symbols: self.symbols.clone(),
             words: words::keywords(&self.task),
+            telling_words: words::relevance::telling(&self.task),
             command: self.command.clone(),
             ..Target::default()
         };

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use super::focus::Target;
 use super::touch::{Overlap, Touch};
 use crate::analysis::code::failure;
+use crate::analysis::words::relevance::{self, Relevance};
 use crate::analysis::words::{self, task};
 use crate::protocol::digest::symbols::same_name;
 use crate::protocol::fold::Entry;
@@ -36,7 +37,7 @@ pub enum Signal {
     Symbol,
     Dependency,
     Command,
-    /// It shares words with the task, and gets a point for each.
+    /// It shares words with the task, and gets a point for each, or both for a telling one.
     Task,
 }
 
@@ -87,6 +88,8 @@ pub struct Scored {
     /// What matched, and the points for it.
     pub signals: Vec<Award>,
     pub overlap: Overlap,
+    /// How well its words fit the task, which orders records with equal points.
+    pub relevance: Relevance,
 }
 
 impl Scored {
@@ -102,7 +105,8 @@ impl Scored {
     fn rank(&self) -> impl Ord + use<> {
         let entry = &self.entry;
         let demerits = (entry.is_reverted(), !entry.in_force(), entry.grade != Grade::Directive);
-        let merits = (self.score(), self.overlap, entry.severity(), entry.time());
+        let thousandths = (self.relevance.score * 1000.0) as u64;
+        let merits = (self.score(), self.overlap, thousandths, entry.severity(), entry.time());
         (demerits, Reverse(merits))
     }
 }
@@ -117,15 +121,27 @@ pub fn select(memory: &Memory, target: &Target, wanted: impl Fn(&Entry) -> bool)
     // One word in common is chance, unless the task has no other.
     let least_score = if target.words.len() == 1 { 1 } else { Signal::Task.worth() };
     let mut selected = Vec::new();
-    for (prospect, overlap) in prospects.into_iter().zip(overlaps) {
-        let signals = signals(memory, &prospect, target, overlap);
-        let scored = Scored { entry: prospect.entry, signals, overlap };
+    for ((prospect, overlap), relevance) in
+        prospects.into_iter().zip(overlaps).zip(relevances(&entries, target))
+    {
+        let signals = signals(memory, &prospect, target, overlap, relevance);
+        let scored = Scored { entry: prospect.entry, signals, overlap, relevance };
         if target.everything || scored.score() >= least_score {
             selected.push(scored);
         }
     }
     selected.sort_by_cached_key(Scored::rank);
     selected
+}
+
+/// Which words are rare is judged among the records in question. The index knows of more, but also
+/// of those on other branches, which must not change the answer.
+fn relevances(entries: &[Rc<Entry>], target: &Target) -> Vec<Relevance> {
+    if target.words.is_empty() {
+        return vec![Relevance::default(); entries.len()];
+    }
+    let texts: Vec<_> = entries.iter().map(|entry| advice_of(entry)).collect();
+    relevance::of(&texts, &target.words, &target.telling_words)
 }
 
 /// The lines that the target touches, with those of the symbols that it names.
@@ -160,14 +176,23 @@ fn prospects(memory: &Memory, target: &Target, wanted: impl Fn(&Entry) -> bool) 
         || !target.lockfiles.is_empty();
     let mut elsewhere = if can_match_anchors { memory.cued(&[Cue::Anchored]) } else { Vec::new() };
     elsewhere.extend(memory.at(&target.homes));
-    elsewhere.extend(by_words(memory, target, &wanted));
+    elsewhere.extend(by_words(memory, &target.words, &wanted));
+    if target.telling_words.len() < target.words.len() {
+        elsewhere.extend(by_words(memory, &target.telling_words, &wanted));
+    }
     for entry in elsewhere {
         by_id.entry(entry.id.clone()).or_insert(Prospect { entry, is_placed: false });
     }
     by_id.into_values().filter(|prospect| wanted(&prospect.entry)).collect()
 }
 
-fn signals(memory: &Memory, prospect: &Prospect, target: &Target, overlap: Overlap) -> Vec<Award> {
+fn signals(
+    memory: &Memory,
+    prospect: &Prospect,
+    target: &Target,
+    overlap: Overlap,
+    relevance: Relevance,
+) -> Vec<Award> {
     let block = &prospect.entry.block;
     let mut awards = Vec::new();
     if prospect.is_placed {
@@ -184,9 +209,10 @@ fn signals(memory: &Memory, prospect: &Prospect, target: &Target, overlap: Overl
     if block.all(Key::Command).any(|anchor| runs(&target.command, anchor)) {
         awards.push(Award::full(Signal::Command));
     }
-    let shared = shared_words(&prospect.entry, target) as u32;
-    if shared > 0 {
-        awards.push(Award { signal: Signal::Task, points: shared.min(Signal::Task.worth()) });
+    if relevance.shared > 1 || (relevance.is_strong && target.words.len() > 1) {
+        awards.push(Award::full(Signal::Task));
+    } else if relevance.shared == 1 {
+        awards.push(Award { signal: Signal::Task, points: 1 });
     }
     if has_pinned_dependency(memory, &prospect.entry, target, &awards) {
         awards.push(Award::full(Signal::Dependency));
@@ -240,12 +266,8 @@ fn is_subsequence(short: &[&str], long: &[&str]) -> bool {
     !short.is_empty() && short.iter().all(|word| rest.any(|other| other == word))
 }
 
-fn shared_words(entry: &Entry, target: &Target) -> usize {
-    if target.words.is_empty() {
-        return 0;
-    }
-    let advice = entry.block.advice().collect::<Vec<_>>().join("\n");
-    words::keywords(&advice).intersection(&target.words).count()
+fn advice_of(entry: &Entry) -> String {
+    entry.block.advice().collect::<Vec<_>>().join("\n")
 }
 
 /// Orders records by the words that they share with a task, most first, and then by id.
@@ -255,12 +277,12 @@ struct WordRank {
     id: String,
 }
 
-/// The records that share the most words with the task.
-fn by_words(memory: &Memory, target: &Target, wanted: impl Fn(&Entry) -> bool) -> Vec<Rc<Entry>> {
-    if target.words.is_empty() {
+/// The records that have the most of these words.
+fn by_words(memory: &Memory, keywords: &BTreeSet<String>, wanted: impl Fn(&Entry) -> bool) -> Vec<Rc<Entry>> {
+    if keywords.is_empty() {
         return Vec::new();
     }
-    let cues: Vec<_> = target.words.iter().map(|word| Cue::Word(word)).collect();
+    let cues: Vec<_> = keywords.iter().map(|word| Cue::Word(word)).collect();
     let hits = memory.hits(&cues).into_iter();
     let mut estimates: Vec<_> = hits.map(|(id, at_most)| WordRank { shared: Reverse(at_most), id }).collect();
     estimates.sort();
@@ -273,8 +295,10 @@ fn by_words(memory: &Memory, target: &Target, wanted: impl Fn(&Entry) -> bool) -
             break;
         }
         let Some(entry) = memory.entry(&estimate.id).filter(|entry| wanted(entry)) else { continue };
-        let rank = WordRank { shared: Reverse(shared_words(&entry, target)), id: estimate.id };
-        best.insert(rank, entry);
+        let shared = words::keywords(&advice_of(&entry)).intersection(keywords).count();
+        if shared > 0 {
+            best.insert(WordRank { shared: Reverse(shared), id: estimate.id }, entry);
+        }
         if best.len() > BY_WORDS_ALONE {
             best.pop_last();
         }

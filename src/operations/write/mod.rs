@@ -16,14 +16,17 @@ pub(crate) mod drafting;
 pub(crate) mod fix;
 pub(crate) mod harvest;
 pub(crate) mod import;
+mod new_patterns;
 pub(crate) mod record;
 mod test_command;
 
 use crate::Repo;
 
+pub use crate::repository::sightings::PatternMatch;
 pub use bundle::{Export, Imported};
 pub use harvest::{Candidate, Harvest, Harvested};
 pub use import::{Import, LeftOut};
+pub use new_patterns::files_of_language;
 pub use record::{Destination, Dropped, Placed, Recorded};
 
 /// Writes records into commits and notes, and brings scars in from elsewhere. [`Repo::records`] gives one.

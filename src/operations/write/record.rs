@@ -19,7 +19,7 @@ use crate::repository::git::{Byline, NOTES_REFS, Role};
 use crate::repository::ids::new_id;
 use crate::repository::rewrites::{Holdings, Rewrite, Tracer, noted_commits};
 use crate::repository::scar_store::file_of;
-use crate::write::Records;
+use crate::write::{PatternMatch, Records};
 use crate::{Error, Grade, Lifecycle, RecordId, Result};
 
 /// Where a new record should go.
@@ -58,6 +58,8 @@ pub struct Recorded {
     pub commit: Option<Oid>,
     /// What may keep it from ever being delivered.
     pub warnings: Vec<String>,
+    /// Where its patterns match today.
+    pub pattern_matches: Vec<PatternMatch>,
 }
 
 /// A record that was taken out of the local notes.
@@ -87,6 +89,9 @@ impl Repo {
             trailers.push(Trailer::new(&trailer.key, self.stored_value(trailer)?));
         }
         let given = Block::new(&trailers);
+        if let Some(syntax) = self.settle_syntax(&given)? {
+            trailers.push(Trailer::new(Key::Syntax.as_str(), syntax.as_str()));
+        }
         if !given.has(Key::RecordId) {
             trailers.push(Trailer::new(Key::RecordId.as_str(), new_id()?));
         }
@@ -107,6 +112,7 @@ impl Repo {
         let given = &trailer.value;
         match trailer.known() {
             Some(Key::Follows | Key::Supersedes) => self.read(|memory| Ok(memory.find(given)?.id.clone())),
+            Some(Key::File) if path::is_everywhere(given) => Ok(given.clone()),
             Some(Key::File) => {
                 let path = self.locate(given.as_ref())?;
                 Ok(if path.is_empty() { ".".into() } else { path })
@@ -123,7 +129,8 @@ impl Repo {
     pub(crate) fn absent_anchors<'a>(&self, anchors: impl Iterator<Item = &'a str>) -> Result<Vec<String>> {
         let present = self.present();
         let mut warnings = Vec::new();
-        for anchor in anchors.filter_map(path::anchor) {
+        // A rule for the whole repository is also for files that do not exist yet.
+        for anchor in anchors.filter(|anchor| !path::is_everywhere(anchor)).filter_map(path::anchor) {
             let place = Pattern::as_meant(anchor, |name| self.is_real_name(name));
             if !present.has_any(&place)? {
                 warnings.push(format!("no file matches `{}`", place.as_str()));
@@ -154,6 +161,7 @@ impl Repo {
 
     pub(crate) fn place(&self, block: Block, destination: Destination) -> Result<Recorded> {
         let mut warnings = self.doubts(&block)?;
+        let pattern_matches = self.pattern_matches(&block)?;
         let (placed, commit) = match destination {
             Destination::NextCommit => {
                 self.await_next_commit(&block)?;
@@ -170,7 +178,7 @@ impl Repo {
         }
         // A record that was dropped and is written again is to be carried again.
         Tracer::new(&self.git).change_let_go(|ids| ids.retain(|id| *id != block.id()))?;
-        Ok(Recorded { id: RecordId(block.id()), placed, commit, warnings })
+        Ok(Recorded { id: RecordId(block.id()), placed, commit, warnings, pattern_matches })
     }
 
     fn await_next_commit(&self, block: &Block) -> Result<()> {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::analysis::code::diff::FileChange;
 use crate::analysis::code::role;
-use crate::protocol::digest::syntax::Language;
+use crate::protocol::digest::languages::Language;
 use crate::protocol::path;
 use crate::repository::memory::Memory;
 
@@ -110,5 +110,6 @@ pub fn test_command(memory: &Memory, tests: &[&FileChange], fixed: &[&FileChange
         Language::Python => suite.python(),
         Language::Rust => suite.rust(),
         Language::JavaScript | Language::TypeScript | Language::Tsx => suite.javascript(),
+        _ => Vec::new(),
     }
 }

@@ -3,7 +3,8 @@
 
 use tree_sitter::Node;
 
-use super::syntax::{self, Language, Visit, text, walk};
+use super::languages::Language;
+use super::syntax::{self, Visit, text, walk};
 use crate::protocol::text::one_line;
 
 /// Nodes whose children are statements or members.

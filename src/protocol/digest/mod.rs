@@ -1,6 +1,10 @@
 //! The digests that drift is measured from. `spec/drift.md` defines them.
 
 mod canonical;
+mod forms;
+pub mod languages;
+pub mod macros;
+mod naming;
 pub mod symbols;
 pub mod syntax;
 

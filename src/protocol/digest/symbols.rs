@@ -1,57 +1,37 @@
 //! The declarations in a source file, each with a digest that formatting does not change.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use serde::{Deserialize, Serialize};
 use tree_sitter::Node;
 
-use super::canonical;
-use super::syntax::{self, Language, Visit, text, walk};
-use crate::protocol::text::{is_word_char, sha256};
+use super::forms::{Form, Proviso};
+use super::languages::Language;
+use super::syntax::{self, Visit, walk};
+use super::{canonical, macros, naming};
+use crate::protocol::text::sha256;
 
 /// Symbols nested deeper than this are part of the one around them.
 const DEEPEST: usize = 8;
 
-const DECLARATIONS: [&str; 31] = [
-    // Go
-    "function_declaration",
-    "method_declaration",
-    "type_spec",
-    "type_alias",
-    "const_spec",
-    "var_spec",
-    // Python
-    "function_definition",
-    "class_definition",
-    // JavaScript and TypeScript
-    "generator_function_declaration",
-    "function_signature",
-    "class_declaration",
-    "abstract_class_declaration",
-    "method_definition",
-    "abstract_method_signature",
-    "interface_declaration",
-    "type_alias_declaration",
-    "enum_declaration",
-    "internal_module",
-    "public_field_definition",
-    "field_definition",
-    // Rust
-    "function_item",
-    "function_signature_item",
-    "struct_item",
-    "enum_item",
-    "union_item",
-    "trait_item",
-    "type_item",
-    "const_item",
-    "static_item",
-    "mod_item",
-    "macro_definition",
-];
 /// Nodes that hold one declaration together with its decorators or keywords.
-const WRAPPERS: [&str; 4] =
-    ["decorated_definition", "export_statement", "lexical_declaration", "variable_declaration"];
+const WRAPPERS: [&str; 7] = [
+    "decorated_definition",
+    "export_statement",
+    "lexical_declaration",
+    "variable_declaration",
+    "template_declaration",
+    "field_declaration",
+    "const_declaration",
+];
+
+/// Which forms of declaration are looked for.
+#[derive(Clone, Copy, PartialEq)]
+enum Edition {
+    /// Those that release 1 knew.
+    Original,
+    Current,
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Symbol {
@@ -98,70 +78,152 @@ pub fn digest(symbols: &[Symbol], name: &str) -> Option<String> {
     }
 }
 
+/// Whether an anchor has a digest that was written for it, given the file's current `symbols`. Today
+/// a name may cover more declarations than it did in release 1, so a digest of those alone holds too.
+pub fn has_digest(file: &str, source: &str, symbols: &[Symbol], name: &str, written: &str) -> bool {
+    let holds_for = |symbols: &[Symbol]| digest(symbols, name).is_some_and(|digest| digest == written);
+    holds_for(symbols) || holds_for(&extract_in(Edition::Original, file, source))
+}
+
 /// The symbols of a file in source order. There are none in a language that we do not parse.
 pub fn extract(file: &str, source: &str) -> Vec<Symbol> {
+    extract_in(Edition::Current, file, source)
+}
+
+fn extract_in(edition: Edition, file: &str, source: &str) -> Vec<Symbol> {
     let Some(language) = Language::of(file) else { return Vec::new() };
-    let Some(tree) = language.parse(source) else { return Vec::new() };
-    let mut extractor = SymbolExtractor { source, language, scopes: Vec::new(), symbols: Vec::new() };
-    walk(tree.root_node(), |step| match step {
-        Visit::Enter(node, above) => extractor.enter(node, above),
-        Visit::Leave(node, _) => {
-            extractor.scopes.pop_if(|scope| scope.node == node);
-            true
-        }
-    });
+    let is_known = |form: &&Form| edition == Edition::Current || form.is_original;
+    let forms: Vec<_> = language.forms().iter().filter(is_known).collect();
+    if forms.is_empty() {
+        return Vec::new();
+    }
+    let hidden = macros::find(language, source);
+    let Some(tree) = language.parse(&macros::spaced_out(source, &hidden)) else { return Vec::new() };
+    let macro_depth_left = if edition == Edition::Current { DEEPEST } else { 0 };
+    let mut extractor = SymbolExtractor {
+        source,
+        language,
+        forms,
+        hidden,
+        macro_depth_left,
+        scopes: Vec::new(),
+        symbols: Vec::new(),
+    };
+    extractor.visit(tree.root_node());
     extractor.symbols
 }
 
 /// A declaration that the walk is inside of.
-struct Enclosing<'t> {
-    node: Node<'t>,
+struct Enclosing {
+    node_id: usize,
     /// Its qualified name.
     name: String,
-}
-
-impl Enclosing<'_> {
     /// Whether the variables in it are local.
-    fn has_locals(&self) -> bool {
-        ["function", "method", "variable"].iter().any(|word| self.node.kind().contains(word))
-    }
+    has_locals: bool,
 }
 
-struct SymbolExtractor<'t> {
-    source: &'t str,
+struct SymbolExtractor<'s> {
+    source: &'s str,
     language: Language,
+    forms: Vec<&'static Form>,
+    /// The macros that the parser was not shown.
+    hidden: Vec<Range<usize>>,
+    /// How many more of Rust's macros, one inside another, are looked into.
+    macro_depth_left: usize,
     /// Outermost first.
-    scopes: Vec<Enclosing<'t>>,
+    scopes: Vec<Enclosing>,
     symbols: Vec<Symbol>,
 }
 
-impl<'t> SymbolExtractor<'t> {
+impl SymbolExtractor<'_> {
+    fn visit(&mut self, root: Node) {
+        walk(root, |step| match step {
+            Visit::Enter(node, above) => self.enter(node, above),
+            Visit::Leave(node, _) => {
+                self.scopes.pop_if(|scope| scope.node_id == node.id());
+                true
+            }
+        });
+    }
+
+    fn is_in_function(&self) -> bool {
+        self.scopes.last().is_some_and(|scope| scope.has_locals)
+    }
+
+    /// Rust's grammar leaves the inside of `cfg_net! { … }` unparsed, though it holds whole items.
+    fn visit_macro(&mut self, invocation: Node) -> Option<()> {
+        let body = invocation.named_children(&mut invocation.walk()).last()?;
+        let (open, close) = (body.child(0)?, body.children(&mut body.walk()).last()?);
+        if open.kind() != "{" || self.macro_depth_left == 0 {
+            return None;
+        }
+        let inside = tree_sitter::Range {
+            start_byte: open.end_byte(),
+            start_point: open.end_position(),
+            end_byte: close.start_byte(),
+            end_point: close.start_position(),
+        };
+        let tree = self.language.parse_within(self.source, &[inside])?;
+        self.macro_depth_left -= 1;
+        self.visit(tree.root_node());
+        self.macro_depth_left += 1;
+        Some(())
+    }
+
     /// Returns whether to go into the node.
-    fn enter(&mut self, node: Node<'t>, above: &[Node<'t>]) -> bool {
-        let scope = self.scopes.last();
-        let mut names = names(node, self.source, scope.is_some_and(Enclosing::has_locals));
-        if let Some(scope) = scope {
+    fn enter<'t>(&mut self, node: Node<'t>, above: &[Node<'t>]) -> bool {
+        let kind = node.kind();
+        if kind == "macro_invocation" && !self.is_in_function() {
+            self.visit_macro(node);
+            return false;
+        }
+        let form = self.forms.iter().copied().find(|form| form.kind == kind);
+        let Some(form) = form.filter(|form| self.meets(form.condition, node, above)) else { return true };
+        let mut names = naming::names(node, form.naming, self.source);
+        if let Some(scope) = self.scopes.last() {
             for name in &mut names {
                 *name = format!("{}.{name}", scope.name);
             }
         }
         let Some(name) = names.first().cloned() else { return true };
-        // An `impl` block gives its name to what is in it, and is no symbol itself.
-        if node.kind() != "impl_item" {
+        if !form.is_only_scope {
             self.declare(names, node, above);
         }
         if self.scopes.len() == DEEPEST {
             return false;
         }
-        self.scopes.push(Enclosing { node, name });
+        self.scopes.push(Enclosing { node_id: node.id(), name, has_locals: form.has_locals });
         true
     }
 
-    fn declare(&mut self, names: Vec<String>, node: Node<'t>, above: &[Node<'t>]) {
+    fn meets(&self, condition: Proviso, node: Node, above: &[Node]) -> bool {
+        let is_local = self.is_in_function();
+        match condition {
+            Proviso::Always => true,
+            Proviso::OutsideFunctions => !is_local,
+            Proviso::OutsideFunctionsOrIsOne => !is_local || holds_function(node, "value"),
+            Proviso::FunctionIn(field) => holds_function(node, field),
+            Proviso::HasBody => node.child_by_field_name("body").is_some(),
+            Proviso::NotNamedAbove => {
+                let name = node.child_by_field_name("name").map(|name| syntax::text(name, self.source));
+                let parent = self
+                    .scopes
+                    .last()
+                    .filter(|scope| above.last().is_some_and(|up| up.id() == scope.node_id));
+                parent.is_none_or(|parent| Some(short_name(&parent.name)) != name)
+            }
+        }
+    }
+
+    fn declare<'t>(&mut self, names: Vec<String>, node: Node<'t>, above: &[Node<'t>]) {
         let extent = extent(node, above);
         let first_line = extent[0].start_position().row + 1;
         let last_line = node.end_position().row + 1;
         let tokens = extent.iter().flat_map(|part| canonical::tokens(*part, self.source, self.language));
+        let is_inside = |range: &&Range<usize>| node.byte_range().contains(&range.start);
+        let hidden = self.hidden.iter().filter(is_inside);
+        let tokens =
+            tokens.chain(hidden.map(|range| self.source[range.clone()].split_whitespace().collect()));
         let framed: String = tokens.map(|token| format!("{}:{token},", token.len())).collect();
         let digest = format!("sha256:{}", sha256(framed));
         for name in names {
@@ -170,34 +232,13 @@ impl<'t> SymbolExtractor<'t> {
     }
 }
 
-/// The names that a node declares. The variables of a function are none.
-fn names(node: Node, source: &str, is_local: bool) -> Vec<String> {
-    let field = |name: &str| node.child_by_field_name(name);
-    let identifier = |name: Node| name.kind().ends_with("identifier").then(|| text(name, source).to_owned());
-    let holds_function = || field("value").is_some_and(|value| value.kind().contains("function"));
-    let name = match node.kind() {
-        // Go declares several at once, as in `var a, b int`.
-        "const_spec" | "var_spec" if !is_local => {
-            return node.children_by_field_name("name", &mut node.walk()).filter_map(identifier).collect();
-        }
-        "const_spec" | "var_spec" => None,
-        "impl_item" => field("type").map(|written| type_name(written, source).to_owned()),
-        "method_declaration" => {
-            let receiver = field("receiver").map_or("", |written| type_name(written, source));
-            field("name").and_then(identifier).map(|name| format!("{receiver}.{name}"))
-        }
-        "assignment" if !is_local => field("left").and_then(identifier),
-        "variable_declarator" if !is_local || holds_function() => field("name").and_then(identifier),
-        kind if DECLARATIONS.contains(&kind) => field("name").or(field("property")).and_then(identifier),
-        _ => None,
-    };
-    Vec::from_iter(name)
-}
-
-/// The bare name of a type: `Store` for `(s *Store[T])` and for `db::Store<T>`.
-fn type_name<'s>(node: Node, source: &'s str) -> &'s str {
-    let without_arguments = text(node, source).split(['<', '[']).next().unwrap_or_default();
-    without_arguments.split(|c| !is_word_char(c)).rfind(|word| !word.is_empty()).unwrap_or_default()
+/// Whether a field is a function, or the type of one.
+fn holds_function(node: Node, field: &str) -> bool {
+    let Some(mut value) = node.child_by_field_name(field) else { return false };
+    if value.kind() == "type_annotation" {
+        value = value.named_child(0).unwrap_or(value);
+    }
+    value.kind().contains("function")
 }
 
 /// A declaration with its decorators, attributes and keywords, in source order.
@@ -222,9 +263,21 @@ fn with_wrappers<'t>(node: Node<'t>, above: &[Node<'t>]) -> Node<'t> {
     if is_counted && let Some(group) = above.last() {
         return *group;
     }
-    let holds_only_it = |wrapper: &&Node| {
-        let declares_several = wrapper.kind().ends_with("_declaration") && wrapper.named_child_count() != 1;
-        WRAPPERS.contains(&wrapper.kind()) && !declares_several
+    let is_wrapper = |wrapper: &&Node| {
+        // Go has a kind of that name too, for a group whose keyword is no part of a constant.
+        WRAPPERS.contains(&wrapper.kind()) && node.kind() != "const_spec"
     };
-    *above.iter().rev().take_while(holds_only_it).last().unwrap_or(&node)
+    let holds_only_it = |wrapper: &&Node| {
+        let is_like_it = |child: &Node| child.kind() == node.kind();
+        let declares_several = match wrapper.kind() {
+            "lexical_declaration" => wrapper.named_child_count() != 1,
+            // Only in C# does a type stand beside the variables.
+            "variable_declaration" if wrapper.child_by_field_name("type").is_none() => {
+                wrapper.named_child_count() != 1
+            }
+            _ => wrapper.named_children(&mut wrapper.walk()).filter(is_like_it).count() > 1,
+        };
+        !declares_several
+    };
+    *above.iter().rev().take_while(is_wrapper).take_while(holds_only_it).last().unwrap_or(&node)
 }

@@ -63,6 +63,8 @@ named_enum! {
         Rationale = "X-Scar-Rationale",
         /// A path that the record's first commit changed.
         CarriedPath = "X-Scar-Carried-Path",
+        /// How to read the record's patterns: `literal`, or `ast-grep` for those with holes.
+        Syntax = "X-Scar-Syntax",
     }
 }
 
@@ -103,6 +105,7 @@ impl Key {
             Self::Undo => &["easy", "costly", "permanent"],
             Self::Certainty => &["firm", "tentative", "guess"],
             Self::Severity => &["low", "medium", "high", "critical"],
+            Self::Syntax => &["literal", "ast-grep"],
             _ => &[],
         }
     }

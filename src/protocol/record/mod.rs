@@ -12,4 +12,4 @@ pub use block::{Block, Trailer, split_ruled_out, split_trailer};
 pub use id::{RecordId, normalise_id};
 pub use key::{Key, is_record_key};
 pub use rider::{Part, Rider};
-pub use vocabulary::{Flag, Grade, Kind, Lifecycle, Provenance, Severity, Store, parse_date};
+pub use vocabulary::{Flag, Grade, Kind, Lifecycle, PatternSyntax, Provenance, Severity, Store, parse_date};

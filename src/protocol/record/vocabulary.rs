@@ -68,6 +68,17 @@ named_enum! {
 }
 
 named_enum! {
+    /// How a record's bad and good patterns are read. Where it does not say, only `$$$` is a hole,
+    /// and a pattern that has one may have others.
+    pub enum PatternSyntax {
+        /// Every sign stands for itself.
+        Literal = "literal",
+        /// `$NAME` stands for any one piece of code, and `$$$` for any number of them.
+        AstGrep = "ast-grep",
+    }
+}
+
+named_enum! {
     /// The three kinds of thing that a record tells the next editor.
     pub enum Kind {
         /// Advice; a scar's lesson.

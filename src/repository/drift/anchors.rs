@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use super::baseline::split_key;
 use super::{Drift, Freshness, Inspector};
 use crate::analysis::code::role;
-use crate::protocol::digest::syntax::Language;
+use crate::protocol::digest::languages::Language;
 use crate::protocol::digest::{file_matches, symbols};
 use crate::protocol::fold::Entry;
-use crate::protocol::path::Pattern;
+use crate::protocol::path::{self, Pattern};
 use crate::protocol::record::Key;
 use crate::protocol::text::as_text;
 use crate::repository::git::Side;
@@ -88,7 +88,7 @@ impl Inspector<'_> {
         if self.now.read(anchor.as_str()).is_some() {
             return Whereabouts::unmoved(Freshness::Unknown);
         }
-        if self.has_any(anchor) {
+        if path::is_everywhere(anchor.as_str()) || self.has_any(anchor) {
             return Whereabouts::unmoved(Freshness::Current);
         }
         let renamed = self.renames(anchor.base());
@@ -122,9 +122,10 @@ impl Inspector<'_> {
     }
 
     fn sighting(&self, file: &str, name: &str, digest: &str) -> Option<Sighting> {
-        let declared = self.memory.symbols(file, &self.text(file)?);
-        let is_unchanged = symbols::digest(&declared, name)? == digest;
+        let source = self.text(file)?;
+        let declared = self.memory.symbols(file, &source);
         let line = *symbols::named(&declared, name).first()?.lines.start();
+        let is_unchanged = symbols::has_digest(file, &source, &declared, name, digest);
         Some(Sighting { file: file.to_owned(), line, is_unchanged })
     }
 

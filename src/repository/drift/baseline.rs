@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::Inspector;
 use crate::Repo;
-use crate::protocol::digest::syntax::Language;
+use crate::protocol::digest::languages::Language;
 use crate::protocol::digest::{file_digest, symbols};
 use crate::protocol::fold::Entry;
 use crate::protocol::format::scar::ScarFile;
@@ -25,9 +25,11 @@ const MOST_VERSIONS: usize = 500;
 
 /// The file and the symbol in a key. In a file that can have no symbols, a `#` is part of its name.
 pub fn split_key(key: &str) -> (&str, Option<&str>) {
-    match key.rsplit_once('#') {
-        Some((file, symbol)) if Language::of(file).is_some() => (file, Some(symbol)),
-        _ => (key, None),
+    // The symbol may have one too, as `Cart.#flush` does.
+    let mut marks = key.match_indices('#').map(|(at, _)| at);
+    match marks.find(|at| Language::of(&key[..*at]).is_some()) {
+        Some(at) => (&key[..at], Some(&key[at + 1..])),
+        None => (key, None),
     }
 }
 

@@ -16,6 +16,7 @@ use crate::protocol::format::{contextual, message, scar};
 use crate::protocol::oid::Oid;
 use crate::protocol::path;
 use crate::repository::git::{Change, Commit, Objects, RecentTrees, Renames};
+use crate::repository::parallel::threads;
 use crate::repository::progress::Observer;
 
 /// A thread examines this many commits at a time, and more as the history turns out to be long.
@@ -106,6 +107,7 @@ impl Index {
         }
         if commit.parents.len() == 1 {
             self.nominate(commit.id, number, said, &changes);
+            self.note_births(commit.id, number, &changes);
         }
         if let Some(marks) = marks {
             self.file_footprint(commit.id, marks);
@@ -139,11 +141,6 @@ impl Index {
             Some(facts(&commit, number, changes.as_deref(), &renames, &message::Reading::default()))
         })
     }
-}
-
-/// More threads than this gain nothing, as one of them has to file what all find.
-pub(super) fn threads() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from).min(8)
 }
 
 fn site(commit: &Commit, number: u32) -> Site {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::analysis::code::tokens;
+use crate::analysis::code::pattern::PatternPair;
 use crate::analysis::words;
 use crate::analysis::words::alternative::Alternative;
 use crate::protocol::path::{self, Pattern};
@@ -60,7 +60,9 @@ pub fn of_text(block: &Block) -> Cues {
             .flat_map(Alternative::postings)
             .for_each(|(term, needed)| add(Cue::Term(term), needed));
     }
-    block.all(Key::Dont).filter_map(tokens::longest).for_each(|token| add(Cue::Token(token), 1));
+    if let Some(token) = PatternPair::of(block).bad.and_then(|bad| bad.cue()) {
+        add(Cue::Token(token), 1);
+    }
     block.advice().flat_map(words::keywords).for_each(|word| add(Cue::Word(&word), 1));
     if [Key::Symbol, Key::Error, Key::Command, Key::Dependency].into_iter().any(|key| block.has(key)) {
         add(Cue::Anchored, 1);

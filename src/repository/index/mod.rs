@@ -10,6 +10,7 @@ mod footprints;
 mod graph;
 mod notes;
 mod precedents;
+mod repairs;
 pub mod scar_files;
 pub mod schema;
 mod table;

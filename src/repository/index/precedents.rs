@@ -4,26 +4,21 @@
 //! its change takes far longer. That is done for the files that a call asks about, or for all of them
 //! by `git scars index`, and is then kept.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc;
-
 use super::Index;
-use super::schema::{LESSON, NOMINEES, NOMINEES_AT, Nominee, SAME_BLOBS, Twin};
+use super::schema::{BlobSwap, LESSON, NOMINEES, NOMINEES_AT, Nominee, REPAIRS, SAME_BLOBS};
 use crate::analysis::code::role;
 use crate::analysis::precedent::announcement::{self, Announcement};
 use crate::analysis::precedent::{self, Lesson};
+use crate::analysis::twin::repair::{self, Repair};
 use crate::protocol::fold::Ancestry;
 use crate::protocol::oid::Oid;
 use crate::protocol::text;
 use crate::repository::git::{Change, Commit, Objects};
+use crate::repository::parallel::{self, BATCH};
 use crate::repository::progress::{Observer, Stage};
 
 /// How many commit numbers share one list of nominees, so that a new commit rewrites only a short one.
 const CHUNK: u32 = 1024;
-/// Neighbouring commits share blobs, so each thread takes this many in a row.
-const BATCH: usize = 128;
-/// Fewer commits than this are read before another thread could have started.
-const FEW: usize = 8;
 
 /// What a commit's message says, as far as precedents go.
 #[derive(Clone, Copy, Default)]
@@ -51,13 +46,15 @@ fn blob_key(changes: &[Change]) -> (u64, bool) {
     (key, changes.first().is_some_and(|change| change.old < change.new))
 }
 
-fn read_lesson(objects: &Objects, id: Oid, announcement: Announcement) -> Option<Lesson> {
+/// The repairs come from the same blobs, so they are worked out while those are at hand.
+fn read_lesson(objects: &Objects, id: Oid, announcement: Announcement) -> Option<(Lesson, Vec<Repair>)> {
     let changes = objects.changes(&objects.commit(id)?).ok()?;
     let (sources, others): (Vec<_>, Vec<_>) =
         changes.into_iter().partition(|change| role::is_source(&change.path));
     let written: Vec<_> =
         others.iter().filter(|change| change.new.is_some()).map(|change| change.path.as_str()).collect();
-    Some(Lesson::new(announcement, &objects.texts_of(&sources)?, &written))
+    let texts = objects.texts_of(&sources)?;
+    Some((Lesson::new(announcement, &texts, &written), repair::of(&texts)))
 }
 
 impl Index {
@@ -71,7 +68,7 @@ impl Index {
         }
         // Commits are indexed in no particular order, so either of two inverses may come first.
         let (key, direction) = blob_key(changes);
-        let own = Twin {
+        let own = BlobSwap {
             commit,
             number,
             direction,
@@ -132,51 +129,22 @@ impl Index {
             let Nominee { commit, announcement, .. } = nominees[position];
             read_lesson(objects, commit, announcement)
         };
-        let is_finished = in_parallel(objects, &unread, read, |position, lesson| {
-            if let Some(lesson) = &lesson {
-                self.cache.put(&LESSON, nominees[position].commit, lesson);
-            }
-            lessons[position] = lesson;
-            done += 1;
-            !is_long
-                || (done % BATCH != 0 && done < unread.len())
-                || observer.allows(Stage::ReadingFixes, done, Some(unread.len()))
-        });
+        let is_finished = parallel::run(
+            &unread,
+            || objects.with_blob_cache(),
+            read,
+            |position, read| {
+                if let Some((lesson, repairs)) = read {
+                    self.cache.put(&LESSON, nominees[position].commit, &lesson);
+                    self.cache.put(&REPAIRS, nominees[position].commit, &repairs);
+                    lessons[position] = Some(lesson);
+                }
+                done += 1;
+                !is_long || observer.allows_now_and_then(Stage::ReadingFixes, done, unread.len())
+            },
+        );
         is_finished.then(|| {
             nominees.iter().zip(lessons).filter_map(|(nominee, lesson)| Some((*nominee, lesson?))).collect()
         })
     }
-}
-
-/// Runs `work` for each job on every core, and hands the results to `keep` on this thread, until that
-/// says stop. Returns whether it never did.
-fn in_parallel<T: Send>(
-    objects: &Objects,
-    jobs: &[usize],
-    work: impl Fn(&Objects, usize) -> T + Sync,
-    mut keep: impl FnMut(usize, T) -> bool,
-) -> bool {
-    if jobs.len() < FEW {
-        return jobs.iter().all(|job| keep(*job, work(objects, *job)));
-    }
-    let threads = super::commits::threads();
-    let batches: Vec<_> = jobs.chunks(BATCH.min(jobs.len().div_ceil(threads))).collect();
-    let next = AtomicUsize::new(0);
-    std::thread::scope(|scope| {
-        let (reply, results) = mpsc::channel();
-        for _ in 0..threads {
-            let (objects, reply, work, batches, next) =
-                (objects.with_blob_cache(), reply.clone(), &work, &batches, &next);
-            scope.spawn(move || {
-                while let Some(batch) = batches.get(next.fetch_add(1, Ordering::Relaxed)) {
-                    let done: Vec<_> = batch.iter().map(|job| (*job, work(&objects, *job))).collect();
-                    if reply.send(done).is_err() {
-                        break;
-                    }
-                }
-            });
-        }
-        drop(reply);
-        results.into_iter().flatten().all(|(job, result)| keep(job, result))
-    })
 }

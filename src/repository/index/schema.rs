@@ -13,6 +13,7 @@ use super::scar_files::ScarListing;
 use crate::analysis::code::footprint::{Line, Mark};
 use crate::analysis::precedent::Lesson;
 use crate::analysis::precedent::announcement::Announcement;
+use crate::analysis::twin::repair::Repair;
 use crate::protocol::digest::symbols::Symbol;
 use crate::protocol::fold::{Facts, Note, Site};
 use crate::protocol::format::scar::{Dependency, ScarFile};
@@ -86,8 +87,14 @@ pub const NOMINEES: List<Nominee> = List::new(b'N');
 pub const NOMINEES_AT: List<Nominee> = List::new(b'p');
 /// By commit id: what the change of a nominee shows.
 pub const LESSON: Value<Lesson> = Value::new(b'l');
+/// By commit id: what it replaced by what, for recognising either under other names.
+pub const REPAIRS: Value<Vec<Repair>> = Value::new(b'R');
+/// By path: the commits that added this source file beside changing others, with their numbers.
+pub const BORN_IN: List<(Oid, u32)> = List::new(b'B');
+/// By commit id and path: the files that the commit took this file's lines from.
+pub const SPLIT_FROM: Value<Vec<String>> = Value::new(b'O');
 /// By a digest of the blobs that they exchange: commits that repeat or invert each other.
-pub const SAME_BLOBS: List<Twin> = List::new(b'b');
+pub const SAME_BLOBS: List<BlobSwap> = List::new(b'b');
 
 /// Each symbol anchor in a commit or note, with its record's id.
 pub const WATCHED: List<(String, String)> = List::new(b'W');
@@ -145,7 +152,7 @@ pub struct Nominee {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Twin {
+pub struct BlobSwap {
     pub commit: Oid,
     pub number: u32,
     /// Two commits with different directions are each other's inverse.

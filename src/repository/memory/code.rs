@@ -8,8 +8,8 @@ use super::Memory;
 use crate::analysis::code::lockfile::{LOCKFILES, Lockfile};
 use crate::analysis::code::{role, vocabulary};
 use crate::analysis::words::alternative::name_key;
+use crate::protocol::digest::languages::Language;
 use crate::protocol::digest::symbols::{self, Symbol};
-use crate::protocol::digest::syntax::Language;
 use crate::protocol::fold::Entry;
 use crate::protocol::format::scar::Dependency;
 use crate::protocol::oid::Oid;
@@ -18,6 +18,7 @@ use crate::protocol::record::Key;
 use crate::protocol::text;
 use crate::repository::git::Side;
 use crate::repository::index::schema::{IN_USE, LOCKFILE_PATHS, PINS, SYMBOLS, WATCHED};
+use crate::repository::snapshot::Snapshot;
 use crate::repository::sources::Unreadable;
 
 /// The records that are anchored to each symbol, by its short name and then by the name as written.
@@ -95,13 +96,18 @@ impl Memory<'_> {
         entry.block.all(Key::Symbol).any(|own| own == name) && can_move && !homes.any(declares)
     }
 
+    fn tree_at(&self, base: Option<Oid>) -> Option<Oid> {
+        Some(self.objects.commit(base.or(self.tips.head)?)?.tree)
+    }
+
+    /// The files at `base`, or else at HEAD, if there is a commit.
+    pub fn files_at(&self, base: Option<Oid>) -> Option<Snapshot<'_>> {
+        Some(self.repo.snapshot(Side::Tree(self.tree_at(base)?)))
+    }
+
     /// Whether the code at `base` already uses a name, so that more of it adopts nothing.
     pub fn is_in_use(&self, base: Option<Oid>, name: &str) -> bool {
-        let Some(tree) =
-            base.or(self.tips.head).and_then(|id| self.objects.commit(id)).map(|commit| commit.tree)
-        else {
-            return false;
-        };
+        let Some(tree) = self.tree_at(base) else { return false };
         let search = || {
             let snapshot = self.repo.snapshot(Side::Tree(tree));
             let key = name_key(name);

@@ -3,10 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Memory;
+use crate::analysis::code::{footprint, role};
 use crate::analysis::precedent::Lesson;
-use crate::protocol::fold::{Chronicle, Revert};
+use crate::analysis::twin::repair::Repair;
+use crate::protocol::fold::{Ancestry, Chronicle, Revert};
+use crate::protocol::oid::Oid;
 use crate::repository::Repo;
-use crate::repository::index::schema::{NOMINEES_AT, Nominee, RENAMED_FROM};
+use crate::repository::index::schema::{BORN_IN, NOMINEES_AT, Nominee, RENAMED_FROM, SPLIT_FROM};
 use crate::{Error, Result};
 
 /// The git setting that turns precedents off.
@@ -86,6 +89,43 @@ impl Memory<'_> {
             .map(case)
             .filter(|case| !case.places.is_empty())
             .collect())
+    }
+
+    /// The repairs of each of these commits, in their order.
+    pub fn repairs(&self, commits: &[Oid]) -> Result<Vec<Vec<Repair>>> {
+        self.index.repairs(&self.objects, commits, &self.repo.observer).ok_or(Error::Cancelled)
+    }
+
+    /// The precedents in the files that `file` was split off from, as far as they are older than that.
+    pub fn inherited_cases(&self, file: &str) -> Result<Vec<Case>> {
+        let mut inherited = Vec::new();
+        for name in self.names_of_file(file) {
+            for (commit, number) in self.index.cache.list(&BORN_IN, &name) {
+                if !self.repo.uses_precedents() || !self.reachable.contains(number) {
+                    continue;
+                }
+                let origins = self.origins_of(commit, &name);
+                let today: Vec<_> =
+                    origins.iter().flat_map(|origin| self.follow(origin, Some(number))).collect();
+                let cases = self.cases_in(&today.iter().map(String::as_str).collect::<Vec<_>>())?;
+                inherited
+                    .extend(cases.into_iter().filter(|case| self.index.reaches(number, case.nominee.number)));
+            }
+        }
+        Ok(inherited)
+    }
+
+    /// The files from which a commit took lines for a new file.
+    fn origins_of(&self, commit: Oid, born: &str) -> Vec<String> {
+        let compute = || {
+            let mut changes = self.objects.changes(&self.objects.commit(commit)?).ok()?;
+            changes.retain(|change| role::is_source(&change.path));
+            Some(footprint::origins(&self.objects.texts_of(&changes)?, born))
+        };
+        self.index
+            .cache
+            .get_or(&SPLIT_FROM, [commit.as_ref(), born.as_bytes()].concat(), compute)
+            .unwrap_or_default()
     }
 
     /// Every precedent that `wanted` accepts, newest first.

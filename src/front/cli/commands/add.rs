@@ -5,7 +5,8 @@ use git_scars::{Error, Result, Severity};
 
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::lists::{split_dependencies, split_list};
-use crate::front::render::Tone;
+use crate::front::cli::patterns::PatternArgs;
+use crate::front::render::{Tone, twins};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -44,6 +45,8 @@ pub struct Args {
     /// Code that must stay
     #[arg(long, global = true, value_name = "CODE", alias = "do", allow_hyphen_values = true)]
     good_pattern: Option<String>,
+    #[command(flatten)]
+    patterns: PatternArgs,
     /// How to mend it
     #[arg(long, global = true, value_name = "TEXT")]
     fix_hint: Option<String>,
@@ -90,6 +93,8 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     draft.applicability = args.applicability.unwrap_or_default();
     draft.body = args.body.unwrap_or_default();
     draft.files = context.split_paths(&args.files);
+    draft.files.extend(args.patterns.files()?);
+    draft.syntax = args.patterns.syntax;
     draft.symbols = split_list(&args.symbols);
     draft.commands = args.command;
     draft.errors = args.error;
@@ -115,6 +120,8 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     added.warnings.iter().for_each(|warning| context.warn(warning));
     context.report(&added, |page| {
         page.say(format_args!("Drafted {}", added.path));
+        let given = (!draft.bad_pattern.is_empty(), !draft.good_pattern.is_empty());
+        twins::pattern_matches(page, &added.pattern_matches, given);
         let next = match added.has_verifier {
             true => format!("git scars verify {} --interactive", added.id),
             false => format!("git scars promote {} --reviewer NAME --exception REASON", added.id),

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use git_scars::{Guard, Result};
+use git_scars::{Changes, Confidence, Guard, Result};
 
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::focus::ChangeArgs;
@@ -11,7 +11,7 @@ use crate::front::host::{Duty, Host};
 use crate::front::render::{Tone, annotations, precedents, records};
 
 #[derive(clap::Args)]
-#[command(group = clap::ArgGroup::new("subject").required(true).args(["proposal", "diff", "staged", "hook_input"]))]
+#[command(group = clap::ArgGroup::new("subject").args(["proposal", "diff", "staged", "hook_input"]))]
 pub struct Args {
     /// Only records that apply to these files, directories or globs
     #[arg(value_name = "PATH")]
@@ -27,6 +27,9 @@ pub struct Args {
     /// Also exit 1 when the change goes against a past fix or revert
     #[arg(long)]
     fail_on_precedent: bool,
+    /// The least confidence of a match that makes it exit 1: low, medium or high
+    #[arg(long, value_name = "LEVEL")]
+    min_confidence: Option<Confidence>,
     #[command(flatten)]
     format: FormatArgs,
 }
@@ -35,6 +38,8 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     if args.hook_input {
         return context.answer_host(Host::Claude, Duty::Objections);
     }
+    // With nothing named, the uncommitted work is meant.
+    let uncommitted = args.proposal.is_none().then(|| Changes::Since("HEAD".into()));
     let proposal = args.proposal.unwrap_or_default();
     let proposal = proposal
         .strip_prefix('@')
@@ -43,7 +48,8 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         .unwrap_or(proposal);
     let mut guard = Guard::proposal(proposal);
     guard.paths = args.paths;
-    guard.changes = args.changes.changes();
+    guard.changes = args.changes.changes().or(uncommitted);
+    guard.min_confidence = args.min_confidence;
     if guard.changes.is_none() && guard.proposal.trim().is_empty() {
         context.warn("the proposal is empty");
     }
@@ -57,7 +63,8 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         |page| {
             records::matches(page, &report.matches);
             precedents::objections(page, &report.precedents);
-            if report.matches.is_empty() && report.precedents.is_empty() {
+            records::weak_matches(page, &report.weak_matches);
+            if report.matches.is_empty() && report.precedents.is_empty() && report.weak_matches.is_empty() {
                 page.line(Tone::Quiet, "No record objects. That is no proof that the change is safe.");
             }
         },

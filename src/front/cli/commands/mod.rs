@@ -42,6 +42,7 @@ pub mod recall;
 pub mod record;
 pub mod reflex_check;
 pub mod retire;
+pub mod scan;
 pub mod scar_add;
 pub mod show;
 pub mod stale;

@@ -7,6 +7,8 @@ use git_scars::{Error, Result};
 
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::lists::{split_dependencies, split_list};
+use crate::front::cli::patterns::PatternArgs;
+use crate::front::render::twins;
 
 /// Declares one repeatable option for each key. The record's own rules then check them.
 macro_rules! keys {
@@ -103,6 +105,8 @@ pub struct Args {
     drop: Option<String>,
     #[command(flatten)]
     keys: Keys,
+    #[command(flatten)]
+    patterns: PatternArgs,
     /// An alternative that was rejected. Each needs a --because
     #[arg(long, value_name = "ALTERNATIVE", allow_hyphen_values = true)]
     ruled_out: Vec<String>,
@@ -144,7 +148,12 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     keys.files = context.split_paths(&keys.files);
     keys.symbols = split_list(&keys.symbols);
     keys.deps = split_dependencies(&keys.deps);
+    keys.files.extend(args.patterns.files()?);
+    let given_patterns = (!keys.dont.is_empty(), !keys.r#do.is_empty());
     let mut record = keys.record();
+    if let Some(syntax) = args.patterns.syntax {
+        record = record.with(Key::Syntax, syntax.as_str());
+    }
     for (alternative, reason) in args.ruled_out.iter().zip(&args.because) {
         record = record.ruling_out(alternative, reason)?;
     }
@@ -165,6 +174,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         }
         _ => format!("is in a note on {commit}"),
     };
+    context.tell(|page| twins::pattern_matches(page, &recorded.pattern_matches, given_patterns));
     context.announce(&recorded, format!("{} {place}", recorded.id))
 }
 

@@ -5,7 +5,8 @@ use std::time::Instant;
 
 use super::draft::MessageDraft;
 use super::{HookCall, HookOutcome, SOURCES, UNNAMED};
-use crate::operations::gate::guard::Guard;
+use crate::analysis::precedent::announcement::{Announcement, PrecedentKind};
+use crate::operations::gate::guard::{Guard, MatchKind};
 use crate::protocol::format::{compose, jsonl, message, scar};
 use crate::protocol::oid::Oid;
 use crate::protocol::record::Key;
@@ -220,6 +221,13 @@ impl Repo {
         }
         outcome.matches = report.matches;
         outcome.precedents = report.precedents;
+        outcome.weak_matches = report.weak_matches;
+        outcome.weak_matches.retain(|found| found.kind == MatchKind::Pattern);
+        let is_fix = Announcement::of(text).is_some_and(|said| said.kind == PrecedentKind::Fix);
+        if !outcome.refused && (is_fix || !blocks.is_empty()) {
+            // Nobody has asked for this, so running out of time is not worth a word.
+            outcome.twins = self.by(advice_deadline, Repo::twins_of_staged_fix)?.unwrap_or_default();
+        }
         Ok(())
     }
 }

@@ -123,6 +123,10 @@ pub struct HookOutcome {
     pub matches: Vec<Match>,
     /// The past fixes and reverts that the commit goes against. They never refuse it.
     pub precedents: Vec<crate::Objection>,
+    /// The bad patterns that the commit adds outside their records' anchors. They never refuse it.
+    pub weak_matches: Vec<Match>,
+    /// If the commit is a fix: the code nearby that lacks it.
+    pub twins: Vec<crate::gate::Twin>,
     /// Sentences for the user, to be shown after those.
     pub remarks: Vec<String>,
     /// Whether some work was given up for lack of time. Indexing may make the next call quicker.

@@ -1,12 +1,15 @@
 //! The files of a change, with what the matchers know of each.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
-use super::{Hit, MatchKind};
+use super::{Confidence, Hit, MatchKind};
 use crate::analysis::code::diff::FileChange;
 use crate::analysis::code::footprint::Mark;
+use crate::analysis::code::pattern::Haystack;
 use crate::analysis::code::role;
 use crate::analysis::code::vocabulary::Vocabulary;
+use crate::analysis::twin::undoing::Rework;
 use crate::protocol::fold::Entry;
 
 /// A changed file with what is known of it.
@@ -17,16 +20,25 @@ pub(super) struct Edit<'a> {
     pub records: HashSet<String>,
     /// `None` if it is not code, or if no record could object to its words.
     pub vocabulary: Option<Vocabulary>,
+    pub before: Haystack<'a>,
+    pub after: Haystack<'a>,
 }
 
-impl Edit<'_> {
+impl<'c> Edit<'c> {
+    pub fn new(change: &'c FileChange, mark: Mark, records: HashSet<String>) -> Self {
+        let (before, after) =
+            (Haystack::new(&change.old_path, &change.old), Haystack::new(&change.path, &change.new));
+        Self { change, mark, records, vocabulary: None, before, after }
+    }
+
     pub fn has_code(&self) -> bool {
         role::is_code(&self.change.path) && !self.change.new.is_empty()
     }
 
     pub fn hit<'a>(&'a self, kind: MatchKind, line: usize, (against, reason): (&'a str, &'a str)) -> Hit<'a> {
         let evidence = self.change.new.lines().nth(line - 1).unwrap_or_default();
-        Hit { kind, path: Some(&self.change.path), line, evidence, removed: false, against, reason }
+        let path = Some(self.change.path.as_str());
+        Hit { kind, confidence: Confidence::High, path, line, evidence, removed: false, against, reason }
     }
 
     /// A hit on a line of the old file, placed where that line was.
@@ -50,6 +62,7 @@ pub(super) struct Edits<'a> {
     by_old_path: HashMap<&'a str, &'a Edit<'a>>,
     /// The tests, by the [`role::subject`] that they are named after.
     tests: HashMap<String, Vec<&'a Edit<'a>>>,
+    rework: OnceCell<Rework<'a>>,
 }
 
 impl<'a> Edits<'a> {
@@ -63,6 +76,12 @@ impl<'a> Edits<'a> {
             }
         }
         edits
+    }
+
+    /// The code that the change edits, for comparing under other names.
+    pub fn rework(&self) -> &Rework<'a> {
+        let code = || self.all.iter().map(|edit| edit.change).filter(|change| role::is_code(&change.path));
+        self.rework.get_or_init(|| Rework::new(code().collect()))
     }
 
     /// The files that a record applies to.

@@ -3,9 +3,11 @@
 mod change;
 mod diffs;
 mod edit;
+mod patterns;
 mod precedents;
 mod prose;
 mod reversal;
+mod revival;
 
 use std::path::PathBuf;
 
@@ -44,6 +46,9 @@ pub struct Guard {
     /// The commit message of the change, if it has one yet. No precedent objects that it names, and
     /// none at all if it says that it reverts.
     pub message: String,
+    /// The least confidence of a match that counts. Without it, git's `scars.minConfidence` decides,
+    /// and else it is `medium`.
+    pub min_confidence: Option<Confidence>,
     /// Edits that are about to be made.
     pub(crate) edits: Vec<FileChange>,
 }
@@ -67,6 +72,21 @@ named_enum! {
     }
 }
 
+named_enum! {
+    /// How much evidence a finding has, from least to most.
+    pub enum Confidence {
+        /// It is worth a glance, and often wrong.
+        Low = "low",
+        /// The words or the shape agree.
+        Medium = "medium",
+        /// The very code, or the very product, is there.
+        High = "high",
+    }
+}
+
+/// The git setting for the least confidence that counts.
+const MIN_CONFIDENCE_KEY: &str = "scars.minConfidence";
+
 /// A place where a proposal goes against a record. For a blocked record, the texts are empty.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -79,6 +99,8 @@ pub struct Match {
     pub commits: Vec<String>,
     /// What kind of match this is.
     pub kind: MatchKind,
+    /// How much evidence it has.
+    pub confidence: Confidence,
     /// The file, when the proposal is a change to files.
     pub path: Option<String>,
     /// The line in that file or else in the proposal, counted from 1.
@@ -102,6 +124,8 @@ pub struct GuardReport {
     pub sources: Sources,
     /// The matches, directives first. None is no proof that the proposal is safe.
     pub matches: Vec<Match>,
+    /// The matches with less than the least confidence. They are advice, and fail nothing.
+    pub weak_matches: Vec<Match>,
     /// The past fixes and reverts that the change goes against, the weightiest first.
     pub precedents: Vec<Objection>,
 }
@@ -109,6 +133,7 @@ pub struct GuardReport {
 /// What a matcher found, before it is graded.
 struct Hit<'a> {
     kind: MatchKind,
+    confidence: Confidence,
     path: Option<&'a str>,
     line: usize,
     evidence: &'a str,
@@ -117,7 +142,27 @@ struct Hit<'a> {
     reason: &'a str,
 }
 
+impl Match {
+    /// A record's bad pattern on a line of a file.
+    pub(super) fn of_pattern(
+        entry: &Entry,
+        path: &str,
+        line: usize,
+        evidence: &str,
+        confidence: Confidence,
+    ) -> Self {
+        let (against, reason) = (entry.block.get(Key::Dont).unwrap_or_default(), lesson(entry));
+        let kind = MatchKind::Pattern;
+        Hit { kind, confidence, path: Some(path), line, evidence, removed: false, against, reason }
+            .graded(entry)
+    }
+}
+
 impl Hit<'_> {
+    fn with(self, confidence: Confidence) -> Self {
+        Self { confidence, ..self }
+    }
+
     fn graded(&self, entry: &Entry) -> Match {
         let shown = |text: &str| match entry.grade {
             Grade::Blocked => String::new(),
@@ -128,6 +173,7 @@ impl Hit<'_> {
             grade: entry.grade,
             commits: entry.commits().iter().map(|site| site.commit.to_string()).collect(),
             kind: self.kind,
+            confidence: self.confidence,
             path: self.path.map(|path| neutralise(path).into_owned()),
             line: Some(self.line),
             evidence: shown(withhold(&clip(self.evidence.trim(), 160))),
@@ -139,12 +185,12 @@ impl Hit<'_> {
 }
 
 /// Whether a record can object to anything.
-fn guards(entry: &Entry) -> bool {
+pub(crate) fn guards(entry: &Entry) -> bool {
     entry.in_force() && !entry.is_reverted()
 }
 
 /// Why a record wants its code as it is.
-fn lesson(entry: &Entry) -> &str {
+pub(super) fn lesson(entry: &Entry) -> &str {
     let keys = [Key::Warn, Key::Title, Key::Limit, Key::RuledOut, Key::Fix];
     keys.into_iter().find_map(|key| entry.block.get(key)).unwrap_or_default()
 }
@@ -212,6 +258,7 @@ impl Repo {
     /// against the fixes and reverts in the history.
     pub fn guard(&self, guard: &Guard) -> Result<GuardReport> {
         limits::INPUT.check("the proposal", guard.proposal.len())?;
+        let least = self.least_confidence(guard.min_confidence)?;
         let parts = self.take_apart(&guard.proposal)?;
         let comparison = guard.changes.as_ref().map(|changes| self.compare(changes)).transpose()?;
         let mut contents = comparison.as_ref().map(Comparison::contents).transpose()?.unwrap_or_default();
@@ -237,14 +284,16 @@ impl Repo {
             for proposed in parts.diffs.iter().chain([&known]).filter(|proposed| !proposed.changes.is_empty())
             {
                 let wanted = |entry: &Entry| counts(entry) && !proposed.ends(entry, self);
-                matches.extend(change::check(memory, &proposed.changes, base, &wanted));
+                matches.extend(change::check(memory, &proposed.changes, base, &wanted)?);
                 objections.extend(precedents::check(memory, &proposed.changes, base, || {
                     panel.statements(memory, proposed)
                 })?);
             }
             // Where the words and a diff say the same, the diff has the better evidence.
             let unsaid = |entry: &Entry| {
-                let is_matched = matches.iter().any(|found: &Match| found.record_id == entry.id);
+                let is_matched = matches
+                    .iter()
+                    .any(|found: &Match| found.record_id == entry.id && found.confidence >= least);
                 counts(entry) && !is_matched && !parts.diffs.iter().any(|proposed| proposed.ends(entry, self))
             };
             let in_words = if parts.prose.trim().is_empty() {
@@ -254,15 +303,31 @@ impl Repo {
             };
             matches.extend(in_words);
             objections.retain(|objection| panel.is_about(&objection.path));
-            Ok(GuardReport { matches, precedents: objections, sources: memory.sources() })
+            Ok(GuardReport {
+                matches,
+                weak_matches: Vec::new(),
+                precedents: objections,
+                sources: memory.sources(),
+            })
         })?;
         if let Some(comparison) = &comparison {
             self.guard_at_base(comparison, &panel, &known, &mut report)?;
         }
         report.matches.sort_by_key(|found| (found.grade, found.kind));
+        report.weak_matches = report.matches.extract_if(.., |found| found.confidence < least).collect();
         report.sources.unmatched = self.unmatched(&panel.places)?;
         report.sources.unmatched.extend(parts.unknown_files.iter().map(|file| neutralise(file).into_owned()));
         Ok(report)
+    }
+
+    pub(super) fn least_confidence(&self, asked: Option<Confidence>) -> Result<Confidence> {
+        match (asked, self.git.config(MIN_CONFIDENCE_KEY)) {
+            (Some(asked), _) => Ok(asked),
+            (None, None) => Ok(Confidence::Medium),
+            (None, Some(set)) => set.parse().map_err(|expected| {
+                crate::Error::invalid(format!("{MIN_CONFIDENCE_KEY} is `{set}`"), expected)
+            }),
+        }
     }
 
     /// Adds the objections of the records that the change has weakened, or has never seen.
@@ -280,7 +345,7 @@ impl Repo {
                 base.binding.contains(&entry.id) && panel.includes(memory, entry) && !change.ends(entry, self)
             };
             Ok((
-                change::check(memory, &change.changes, panel.span.map(|span| span.fork), &wanted),
+                change::check(memory, &change.changes, panel.span.map(|span| span.fork), &wanted)?,
                 memory.sources(),
             ))
         })?;

@@ -1,6 +1,7 @@
 //! Whether a change goes against a past fix or revert.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
 use serde::Serialize;
 
@@ -11,6 +12,7 @@ use crate::analysis::code::{footprint, role};
 use crate::analysis::precedent::announcement::{goes_back, is_commit_id};
 use crate::analysis::precedent::objection::{self, Altered, Clash, ObjectionKind};
 use crate::analysis::precedent::story;
+use crate::analysis::twin::undoing::Rework;
 use crate::operations::select::precedent::Precedent;
 use crate::protocol::fold::Ancestry;
 use crate::protocol::oid::Oid;
@@ -90,6 +92,13 @@ pub(super) fn check(
     let files: Vec<_> =
         changes.iter().filter(|change| is_source(change)).map(|change| change.old_path.as_str()).collect();
     let mut cases = memory.cases_in(&files)?;
+    for file in &files {
+        let known: HashSet<_> = cases.iter().map(|case| case.nominee.commit).collect();
+        let inherited = memory.inherited_cases(file)?.into_iter();
+        // Their lines are in another file now, so only their shape is compared.
+        let unplaced = inherited.map(|case| Case { places: Vec::new(), ..case });
+        cases.extend(unplaced.filter(|case| !known.contains(&case.nominee.commit)));
+    }
     if let Some(base) = base.and_then(|base| memory.index.number(base)) {
         cases.retain(|case| memory.index.reaches(base, case.nominee.number));
     }
@@ -102,14 +111,19 @@ pub(super) fn check(
     let fresh = Fresh::new(sources());
 
     let mut objections = Vec::new();
-    for case in &cases {
+    let rework = Rework::new(sources().map(|(change, _)| change).collect());
+    let repairs = memory.repairs(&cases.iter().map(|case| case.nominee.commit).collect::<Vec<_>>())?;
+    for (case, repairs) in cases.iter().zip(&repairs) {
         let meetings: Vec<_> = case
             .places
             .iter()
             .map(|(stitch, file)| (&case.lesson.stitches[*stitch], &altered[*file]))
             .collect();
-        if let Some(clash) = objection::find(&case.lesson, &meetings, &fresh).filter(|_| memory.speaks(case))
-        {
+        let by_lines = objection::find(&case.lesson, &meetings, &fresh);
+        let clash = by_lines
+            .filter(|clash| !(clash.removed && rework.keeps(repairs)))
+            .or_else(|| objection::by_shape(&case.lesson, &meetings, repairs, &rework));
+        if let Some(clash) = clash.filter(|_| memory.speaks(case)) {
             objections.extend(objection(memory, case, &clash));
         }
     }

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::{Hit, Match, MatchKind, lesson};
+use super::{Confidence, Hit, Match, MatchKind, lesson};
+use crate::analysis::code::pattern::{Haystack, PatternPair};
 use crate::analysis::code::tokens::{self, Token};
 use crate::analysis::words;
 use crate::analysis::words::alternative::Alternative;
@@ -21,7 +22,7 @@ pub(super) fn check(memory: &Memory, text: &str, wanted: &dyn Fn(&Entry) -> bool
     let code = tokens::lex(text);
     let mut matches = jsonl_collisions(memory, text, wanted);
     for entry in memory.cued(&cues(&proposal, &code)).iter().filter(|entry| wanted(entry)) {
-        matches.extend(bad_pattern(entry, text, &code));
+        matches.extend(bad_pattern(entry, text));
         matches.extend(revivals(entry, &proposal));
     }
     matches
@@ -36,7 +37,8 @@ fn cues<'a>(proposal: &'a Proposal, code: &[Token<'a>]) -> Vec<Cue<'a>> {
 
 /// Prose is in no file, and removes nothing.
 fn hit<'a>(kind: MatchKind, line: usize, evidence: &'a str, against: &'a str, reason: &'a str) -> Hit<'a> {
-    Hit { kind, path: None, line, evidence, removed: false, against, reason }
+    let confidence = if kind == MatchKind::Pattern { Confidence::High } else { Confidence::Medium };
+    Hit { kind, confidence, path: None, line, evidence, removed: false, against, reason }
 }
 
 /// A JSONL scar has neither pattern nor alternative, only the words of what broke.
@@ -55,10 +57,11 @@ fn jsonl_collisions(memory: &Memory, text: &str, wanted: &dyn Fn(&Entry) -> bool
 }
 
 /// The first line that has a record's bad pattern, and does not open by refusing it.
-fn bad_pattern(entry: &Entry, text: &str, code: &[Token]) -> Option<Match> {
-    let bad = entry.block.get(Key::Dont)?;
-    for found in tokens::find_bad(code, bad, entry.block.get(Key::Do)).iter().take(MOST_OCCURRENCES) {
-        let line = code[found.start].line;
+fn bad_pattern(entry: &Entry, text: &str) -> Option<Match> {
+    let patterns = PatternPair::of(&entry.block);
+    let bad = patterns.bad?.text;
+    for found in patterns.bad_in(&Haystack::of_words(text)).iter().take(MOST_OCCURRENCES) {
+        let line = found.line();
         let evidence = text.lines().nth(line - 1).unwrap_or_default();
         if !Proposal::refuses(evidence) {
             return Some(hit(MatchKind::Pattern, line, evidence, bad, lesson(entry)).graded(entry));

@@ -1,11 +1,15 @@
 //! Whether a change undoes a recorded one: it removes most of what that added, and restores most
 //! of what that removed.
 
+use std::ops::Range;
+
 use super::edit::{Edit, Edits};
-use super::{Hit, MatchKind, lesson};
+use super::{Confidence, Hit, MatchKind, lesson};
+use crate::Result;
 use crate::analysis::code::footprint::{self, Line, Mark, has};
 use crate::analysis::code::rewording::Fresh;
 use crate::analysis::code::role;
+use crate::analysis::twin::repair::Repair;
 use crate::protocol::fold::Entry;
 use crate::repository::memory::{Imprint, Memory};
 
@@ -48,15 +52,26 @@ struct Replay<'s, 'a> {
     edits: &'s Edits<'a>,
 }
 
-pub(super) fn find<'a>(memory: &Memory, entry: &'a Entry, edits: &Edits<'a>) -> Option<Hit<'a>> {
+pub(super) fn find<'a>(memory: &Memory, entry: &'a Entry, edits: &Edits<'a>) -> Result<Option<Hit<'a>>> {
     let against = match entry.latest().subject.as_str() {
         "" => entry.block.advice().next().unwrap_or_default(),
         subject => subject,
     };
     let imprints = memory.traces(entry);
-    let mut replays =
-        imprints.chunk_by(|a, b| a.site == b.site).map(|commit| Replay::new(&entry.id, commit, edits));
-    replays.find(Replay::is_undone)?.evidence((against, lesson(entry)))
+    let texts = (against, lesson(entry));
+    for commit in imprints.chunk_by(|a, b| a.site == b.site) {
+        let replay = Replay::new(&entry.id, commit, edits);
+        let repairs = memory.repairs(&[commit[0].site.commit])?.concat();
+        let hit = if replay.is_undone() {
+            replay.by_lines(&repairs, texts)
+        } else {
+            replay.by_shape(&repairs, texts)
+        };
+        if hit.is_some() {
+            return Ok(hit);
+        }
+    }
+    Ok(None)
 }
 
 /// A fix is usually undone while its tests and docs stay, and they change while the fix stays. So
@@ -150,6 +165,50 @@ impl<'s, 'a> Replay<'s, 'a> {
             );
         }
         Fresh::new(self.edits.all.iter().map(|edit| (edit.change, &edit.mark))).has_most_of(&lost)
+    }
+
+    /// The hit for a change that turns the recorded lines round.
+    fn by_lines(&self, repairs: &[Repair], texts: Texts<'a>) -> Option<Hit<'a>> {
+        let hit = self.evidence(texts)?;
+        if !hit.removed || self.puts_the_files_back() {
+            return Some(hit);
+        }
+        // Nothing old comes back.
+        if self.edits.rework().keeps(repairs) {
+            return None;
+        }
+        Some(hit.with(if self.is_replaced() { Confidence::Low } else { Confidence::Medium }))
+    }
+
+    /// Whether new code takes the place of the recorded lines, as when a function is rewritten.
+    fn is_replaced(&self) -> bool {
+        let (mut lost, mut gained) = (0, 0);
+        for (fix, Edit { change, mark, .. }) in &self.pairs {
+            let gone: Vec<_> = lines_in_both(&change.path, &change.old, &fix.added, &mark.removed).collect();
+            let new: Vec<_> = lines_in_both(&change.path, &change.new, &mark.added, &mark.added).collect();
+            let within = |lines: &[(usize, &str)], range: &Range<usize>| {
+                lines.iter().filter(|(number, _)| range.contains(&(number - 1))).count()
+            };
+            lost += gone.len();
+            let hunks = change.hunks().into_iter().filter(|hunk| within(&gone, &hunk.old) > 0);
+            gained += hunks.map(|hunk| within(&new, &hunk.new)).sum::<usize>();
+        }
+        gained * 2 >= lost
+    }
+
+    /// The hit for a change that undoes the commit under other names, or in another layout or file.
+    fn by_shape(&self, repairs: &[Repair], texts: Texts<'a>) -> Option<Hit<'a>> {
+        let is_at_hand = |repair: &Repair| self.pairs.iter().any(|(fix, _)| fix.path == repair.path);
+        if !repairs.iter().any(is_at_hand) {
+            return None;
+        }
+        let relapse = self.edits.rework().undoes(repairs, is_at_hand)?;
+        let edit = self.edits.all.iter().find(|edit| edit.change.path == relapse.change.path)?;
+        let hit = match relapse.dropped_line {
+            Some(line) => edit.removal(MatchKind::Reversal, line, texts),
+            None => edit.hit(MatchKind::Reversal, relapse.line, texts),
+        };
+        Some(hit.with(Confidence::Medium))
     }
 
     /// A line that comes back, or else one that goes, or else the first that differs.

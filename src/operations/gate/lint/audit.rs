@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::auditor::Auditor;
 use super::{Finding, Findings, Level};
+use crate::operations::gate::guard::guards;
 use crate::protocol::fold::Entry;
 use crate::protocol::format::scar;
 use crate::protocol::path::{self, Pattern};
@@ -61,6 +62,7 @@ pub fn audit(inspector: &Inspector, purpose: Purpose) -> Findings {
     }
     if let Purpose::Lint = purpose {
         findings.extend(often_irrelevant(inspector));
+        findings.extend(patterns_in_commits(inspector));
         // Drift is the business of `check`.
         for finding in findings.iter_mut().filter(|finding| finding.stale) {
             finding.level = Level::Warning;
@@ -95,6 +97,9 @@ fn apply_rules(auditor: &mut Auditor, twin: Option<&str>, purpose: Purpose) {
         }
         if let Purpose::Lint = purpose {
             auditor.hygiene(scar);
+            if is_live || entry.lifecycle == Lifecycle::Draft {
+                auditor.patterns(is_live);
+            }
         }
     }
     if is_live {
@@ -114,6 +119,16 @@ fn unreadable_files(memory: &Memory) -> impl Iterator<Item = Finding> {
         stale: false,
         of_commit: false,
     })
+}
+
+fn patterns_in_commits(inspector: &Inspector) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for entry in inspector.memory.all().iter().filter(|entry| entry.in_file().is_none() && guards(entry)) {
+        let mut auditor = Auditor::new(inspector, entry);
+        auditor.patterns(false);
+        findings.extend(auditor.findings);
+    }
+    findings
 }
 
 fn often_irrelevant(inspector: &Inspector) -> Vec<Finding> {

@@ -1,7 +1,11 @@
 //! The rules that one scar is held to.
 
+use std::collections::BTreeSet;
+
 use super::{Finding, Level};
-use crate::analysis::code::{remarks, role, tokens, versions};
+use crate::analysis::code::pattern::{Haystack, PatternPair, Spot};
+use crate::analysis::code::{role, tokens, versions};
+use crate::protocol::digest::languages::Language;
 use crate::protocol::digest::symbols;
 use crate::protocol::fold::Entry;
 use crate::protocol::format::scar::{self, ScarFile};
@@ -10,6 +14,7 @@ use crate::protocol::record::{Flag, Grade, Key, Lifecycle, validate};
 use crate::protocol::trust::screen;
 use crate::repository::drift::{Freshness, Inspector};
 use crate::repository::settings;
+use crate::repository::sightings::PatternMatch;
 
 /// A scar that covers more files than this fires on too many edits.
 const NOISY: usize = 50;
@@ -159,17 +164,19 @@ impl<'a> Auditor<'a> {
             return;
         }
         let mut unseen_symbols = scar.anchors.symbols.clone();
-        let mut unseen_good_pattern = block.get(Key::Do);
+        let patterns = PatternPair::of(block);
+        let mut unseen_good_pattern = patterns.good;
         for file in self.anchored_files() {
             let source = self.inspector.text(&file).unwrap_or_default();
             unseen_symbols
                 .retain(|name| tokens::find(&tokens::lex(&source), symbols::short_name(name)).is_empty());
-            let without_remarks = remarks::blank(&file, &source);
-            let code = tokens::lex(&without_remarks);
-            if unseen_good_pattern.is_some_and(|good| !tokens::find_good(&code, good).is_empty()) {
+            let code = Haystack::new(&file, &source);
+            if unseen_good_pattern.is_some() && !patterns.good_in(&code).is_empty() {
                 unseen_good_pattern = None;
             }
-            if let Some(line) = self.line_of_bad_pattern(&file, &code) {
+            // A file that is not code is searched only if the record names it.
+            let is_searched = self.entry.names(&file) || role::is_code(&file);
+            if is_searched && let Some(line) = patterns.bad_in(&code).first().map(Spot::line) {
                 let message = format!("the bad pattern `{}` is in the code", scar.bad_pattern);
                 self.report("bad_pattern_present", Level::Error, &file, line, message);
             }
@@ -196,14 +203,38 @@ impl<'a> Auditor<'a> {
         files
     }
 
-    /// A file that is not code is searched only if the record names it.
-    fn line_of_bad_pattern(&self, file: &str, code: &[tokens::Token]) -> Option<usize> {
-        let bad = self.entry.block.get(Key::Dont)?;
-        if !self.entry.names(file) && !role::is_code(file) {
-            return None;
+    /// Whether the record's patterns can match, and where the bad one does beyond what `check` reports.
+    pub fn patterns(&mut self, is_checked: bool) {
+        let (entry, inspector) = (self.entry, self.inspector);
+        let patterns = PatternPair::of(&entry.block);
+        if patterns.both().any(|pattern| pattern.has_holes) {
+            let mut files = self.anchored_files();
+            files.retain(|file| role::is_code(file));
+            let mut languages: BTreeSet<_> = files.iter().map(|file| Language::parsed(file)).collect();
+            if languages.is_empty() {
+                languages.insert(None);
+            }
+            for fault in patterns.both().filter_map(|pattern| pattern.fault(&languages)) {
+                match self.file() {
+                    Some(_) => self.error("pattern_syntax", "bad_pattern", &fault),
+                    None => self.report("pattern_syntax", Level::Warning, settings::FILE, 1, fault),
+                }
+            }
         }
-        let found = tokens::find_bad(code, bad, self.entry.block.get(Key::Do));
-        Some(code[found.first()?.start].line)
+        let sightings =
+            inspector.memory.or_gap(inspector.now.bad_sightings(&patterns, |file| entry.names(file)));
+        let mut sightings = sightings.unwrap_or_default();
+        sightings.dedup_by(|a, b| a.path == b.path);
+        for PatternMatch { path, line, .. } in sightings.into_iter().take(NOISY) {
+            let bad = entry.block.get(Key::Dont).unwrap_or_default();
+            if !entry.scope.is_empty() && !inspector.memory.applies(entry, &Pattern::literal(path.clone())) {
+                let message = format!("the bad pattern `{bad}` is here too, outside the anchors");
+                self.report("bad_pattern_elsewhere", Level::Warning, &path, line, message);
+            } else if !is_checked || entry.scope.is_empty() {
+                let message = format!("the bad pattern `{bad}` matches here");
+                self.report("bad_pattern_matches", Level::Warning, &path, line, message);
+            }
+        }
     }
 
     /// What `lint` looks for beyond `check`.
@@ -238,7 +269,10 @@ impl<'a> Auditor<'a> {
     fn noise(&mut self) {
         let anchors = self.inspector.memory.anchors(&self.entry.block);
         let covered: usize = anchors.iter().map(|place| self.inspector.files(place).len()).sum();
-        if covered > NOISY || anchors.iter().any(|place| CATCH_ALLS.contains(&place.as_str())) {
+        // A pattern for a whole language is meant to cover it.
+        let is_rule = self.entry.block.has(Key::Dont)
+            && anchors.iter().all(|place| path::is_everywhere(place.as_str()));
+        if (covered > NOISY && !is_rule) || anchors.iter().any(|place| CATCH_ALLS.contains(&place.as_str())) {
             self.warning(
                 "noisy_anchor",
                 "files",

@@ -1,0 +1,150 @@
+//! Whether a change turns repairs round: where the mended code was, the broken code is.
+
+use super::corpus::{Corpus, Occurrence, Stretch};
+use super::fit;
+use super::repair::{Excerpt, FLANK_LINES, Repair};
+use super::unit::{Passage, Unit};
+use crate::analysis::code::diff::{self, FileChange, Hunk};
+
+/// One change is too little code to tell rare names from common ones, so all weigh the same.
+const OF_A_NAME: f32 = 2.5;
+/// The evidence at which code is taken for one side of a repair.
+const ENOUGH: f32 = 12.0;
+/// The mended code is only looked for where the change has been, and other repairs may flank it.
+const ENOUGH_FOR_MENDED: f32 = 5.0;
+/// A repair in a tiny file cannot give that much, and needs this share of what it can.
+const SHARE_OF_A_COPY: f32 = 0.7;
+/// Turning this many units round counts, however much else the fix did in other files.
+const AMPLE: usize = 40;
+/// With fewer units, a change has too little left to compare.
+const SHORTEST: usize = 8;
+
+/// The code in and around what a change edits, before and after.
+pub struct Rework<'a> {
+    changes: Vec<&'a FileChange>,
+    old: Corpus,
+    new: Corpus,
+    /// By how many units the code grows or shrinks.
+    growth: usize,
+}
+
+/// Where a change puts broken code back.
+pub struct Relapse<'a> {
+    pub change: &'a FileChange,
+    /// In the new file, counted from 1.
+    pub line: usize,
+    /// The line of the old file that goes, if the fix only added code.
+    pub dropped_line: Option<usize>,
+    /// How many units are turned round.
+    pub size: usize,
+}
+
+fn places<'c>(corpus: &'c Corpus, excerpt: &Excerpt, rival: &Excerpt, enough: f32) -> Vec<Occurrence<'c>> {
+    let rarity = |_: Unit| OF_A_NAME;
+    if excerpt.units.len() < SHORTEST {
+        return Vec::new();
+    }
+    let mut found = corpus.find(excerpt, rival, &rarity, 0.0);
+    if !found.is_empty() {
+        let least = enough.min(SHARE_OF_A_COPY * fit::of_a_copy(excerpt, &rarity));
+        found.retain(|place| place.fit.evidence() >= least);
+    }
+    found
+}
+
+fn best<'p, 'c>(places: &'p [Occurrence<'c>]) -> Option<&'p Occurrence<'c>> {
+    places.iter().max_by(|a, b| a.fit.evidence().total_cmp(&b.fit.evidence()))
+}
+
+/// How many of the places are no mere part of one of the others. A fix that wraps some code leaves it there.
+fn count_apart(places: &[Occurrence], others: &[Occurrence]) -> usize {
+    let is_part = |place: &&Occurrence| {
+        others.iter().any(|other| place.touches(other, 0) && other.fit.evidence() > place.fit.evidence())
+    };
+    places.len() - places.iter().filter(is_part).count()
+}
+
+impl<'a> Rework<'a> {
+    pub fn new(changes: Vec<&'a FileChange>) -> Self {
+        let (mut old_pieces, mut new_pieces) = (Vec::new(), Vec::new());
+        for (file, change) in changes.iter().enumerate() {
+            let (old, new): (Vec<_>, Vec<_>) = (change.old.lines().collect(), change.new.lines().collect());
+            let is_close = |above: &Hunk, below: &Hunk| below.old.start - above.old.end <= 2 * FLANK_LINES;
+            for hunk in diff::joined(&diff::hunks(&old, &new), is_close) {
+                for (lines, range, pieces) in
+                    [(&old, hunk.old, &mut old_pieces), (&new, hunk.new, &mut new_pieces)]
+                {
+                    let offset = range.start.saturating_sub(FLANK_LINES);
+                    let around = &lines[offset..lines.len().min(range.end + FLANK_LINES)];
+                    pieces.push(Stretch { file, offset, passage: Passage::read(&change.path, around) });
+                }
+            }
+        }
+        let size = |pieces: &[Stretch]| pieces.iter().map(|piece| piece.passage.units.len()).sum::<usize>();
+        let growth = size(&new_pieces).abs_diff(size(&old_pieces));
+        Self { changes, old: Corpus::new(old_pieces), new: Corpus::new(new_pieces), growth }
+    }
+
+    /// Whether a relapse is a small part of a change that is about something else.
+    pub fn dwarfs(&self, relapse: &Relapse) -> bool {
+        relapse.size < AMPLE && self.growth > 2 * relapse.size
+    }
+
+    /// How the change undoes a commit, if it undoes most of its repairs in the files at hand.
+    pub fn undoes(&self, repairs: &[Repair], is_at_hand: impl Fn(&Repair) -> bool) -> Option<Relapse<'a>> {
+        let at_hand = || repairs.iter().filter(|repair| is_at_hand(repair));
+        let relapses: Vec<_> = at_hand().filter_map(|repair| self.relapse(repair, repairs)).collect();
+        let undone: usize = relapses.iter().map(|relapse| relapse.size).sum();
+        let is_most = undone * 2 > at_hand().map(Repair::size).sum();
+        let is_real_part = undone >= AMPLE || undone * 3 >= repairs.iter().map(Repair::size).sum();
+        // Old code that comes back is better evidence than new code that goes.
+        let clearest =
+            relapses.into_iter().max_by_key(|relapse| (relapse.dropped_line.is_none(), relapse.size))?;
+        (is_most && is_real_part).then_some(Relapse { size: undone, ..clearest })
+    }
+
+    /// Whether the change leaves the mended code in place, in whatever names and layout.
+    pub fn keeps(&self, repairs: &[Repair]) -> bool {
+        let (mut before, mut after) = (0, 0);
+        for repair in repairs {
+            let (broken, mended) = (repair.broken(), repair.mended());
+            let had = places(&self.old, &mended, &broken, ENOUGH).len();
+            before += had * repair.size();
+            after += had.min(places(&self.new, &mended, &broken, ENOUGH).len()) * repair.size();
+        }
+        before > 0 && after == before
+    }
+
+    fn relapse(&self, repair: &Repair, whole_fix: &[Repair]) -> Option<Relapse<'a>> {
+        let (broken, mended) = (repair.broken(), repair.mended());
+        let is_broken = places(&self.new, &broken, &mended, ENOUGH);
+        let back = best(&is_broken)?;
+        let was_mended = places(&self.old, &mended, &broken, ENOUGH_FOR_MENDED);
+        let gone = best(&was_mended)?;
+        let still_mended = count_apart(&places(&self.new, &mended, &broken, ENOUGH_FOR_MENDED), &is_broken);
+        let already_broken = count_apart(&places(&self.old, &broken, &mended, ENOUGH), &was_mended);
+        let is_turned = still_mended < was_mended.len() && already_broken < is_broken.len();
+        if !is_turned || (repair.only_adds() && self.lives_on(repair, whole_fix, back)) {
+            return None;
+        }
+        let is_dropped_whole = repair.only_adds() && gone.line() != gone.line_at(gone.fit.core.end);
+        Some(Relapse {
+            change: self.changes[back.piece.file],
+            line: back.line(),
+            dropped_line: (is_dropped_whole && gone.piece.file == back.piece.file).then(|| gone.line()),
+            size: repair.size(),
+        })
+    }
+
+    /// Whether added code has only moved, or has made way for other code, and is not simply gone.
+    fn lives_on(&self, repair: &Repair, whole_fix: &[Repair], gap: &Occurrence) -> bool {
+        // What the fix itself only moved is expected to stay.
+        let is_new =
+            |unit: &&Unit| unit.is_telling() && !whole_fix.iter().any(|other| other.before.contains(unit));
+        let names: Vec<_> = repair.after.iter().filter(is_new).collect();
+        let is_kept = |unit: &&Unit| self.new.count(**unit) >= self.old.count(**unit);
+        let is_one_sided =
+            gap.fit.on_left.min(gap.fit.on_right) == 0.0 && gap.fit.core.end < gap.piece.passage.units.len();
+        is_one_sided || (!names.is_empty() && names.iter().all(is_kept))
+    }
+}

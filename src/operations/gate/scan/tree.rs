@@ -1,0 +1,67 @@
+//! The code of the present tree, read for a scan.
+
+use std::collections::BTreeSet;
+
+use crate::analysis::code::role;
+use crate::analysis::twin::corpus::{Corpus, Stretch};
+use crate::analysis::twin::unit::Passage;
+use crate::protocol::path::{self, Pattern};
+use crate::repository::memory::Memory;
+use crate::repository::progress::Stage;
+use crate::{Error, Result};
+
+/// A commit must not wait, so its hook reads no more than this, nearest to the fix first.
+const NEARBY_BYTES: usize = 2 << 20;
+/// A file whose lines are this long on average was made by a tool.
+const MINIFIED: usize = 300;
+
+/// How much of the tree is read.
+#[derive(Clone, Copy)]
+pub enum Reach<'a> {
+    Everywhere,
+    Near(&'a str),
+}
+
+pub struct CodeTree {
+    /// By the count that the corpus has.
+    pub files: Vec<String>,
+    pub corpus: Corpus,
+}
+
+/// How many letters two paths share at their start.
+fn closeness(one: &str, other: &str) -> (bool, usize) {
+    let shared = one.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count();
+    (path::parent(one) == path::parent(other), shared)
+}
+
+impl CodeTree {
+    /// The code of these [families](role::family), without its tests.
+    pub fn read(memory: &Memory, families: &BTreeSet<String>, reach: Reach) -> Result<Self> {
+        let mut files = memory.present.files(&Pattern::literal(String::new()))?;
+        files.retain(|file| {
+            role::is_code(file) && !role::is_test(file) && families.contains(&role::family(file))
+        });
+        files.sort();
+        files.dedup();
+        let mut bytes_left = usize::MAX;
+        if let Reach::Near(fixed) = reach {
+            files.sort_by_cached_key(|file| std::cmp::Reverse(closeness(file, fixed)));
+            bytes_left = NEARBY_BYTES;
+        }
+        let mut pieces = Vec::new();
+        for (position, file) in files.iter().enumerate() {
+            let bytes = memory.or_gap(memory.present.try_read(file)).flatten().unwrap_or_default();
+            let source = crate::repository::snapshot::source_text(&bytes);
+            let lines: Vec<_> = role::without_inline_tests(file, &source).lines().collect();
+            if source.len() <= lines.len() * MINIFIED {
+                pieces.push(Stretch { file: position, offset: 0, passage: Passage::read(file, &lines) });
+            }
+            if !memory.repo.observer.allows_now_and_then(Stage::ReadingFiles, position + 1, files.len()) {
+                return Err(Error::Cancelled);
+            }
+            let Some(left) = bytes_left.checked_sub(source.len()) else { break };
+            bytes_left = left;
+        }
+        Ok(Self { files, corpus: Corpus::new(pieces) })
+    }
+}

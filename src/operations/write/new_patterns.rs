@@ -1,0 +1,122 @@
+//! The patterns of a record that is being written: how they are to be read, and where they match.
+
+use std::collections::BTreeSet;
+
+use crate::analysis::code::pattern::{CodePattern, PatternPair, has_named_hole};
+use crate::analysis::code::role;
+use crate::protocol::digest::languages::Language;
+use crate::protocol::path::{self, Pattern};
+use crate::protocol::record::{Block, Key, PatternSyntax};
+use crate::repository::Repo;
+use crate::repository::sightings::PatternMatch;
+use crate::{Error, Result};
+
+/// The file anchors that cover every file of a language, present and future.
+///
+/// ```
+/// assert_eq!(git_scars::write::files_of_language("python")?, ["**/*.py", "**/*.pyi"]);
+/// # Ok::<(), git_scars::Error>(())
+/// ```
+pub fn files_of_language(name: &str) -> Result<Vec<String>> {
+    let extensions = Language::extensions_of(name);
+    if extensions.is_empty() {
+        let hint = format!("give one of {}, or a glob such as '**/*.kt'", Language::names().join(", "));
+        return Err(Error::invalid(format!("`{name}` is no language that we know"), hint));
+    }
+    Ok(extensions.iter().map(|extension| format!("**/*.{extension}")).collect())
+}
+
+/// Whether `$NAME` is a variable in these files. Of a type that we do not know, it may well be.
+fn has_dollar_variables(language: Option<Language>) -> bool {
+    matches!(language, None | Some(Language::Shell | Language::Php))
+}
+
+impl Repo {
+    fn anchors_of(&self, block: &Block) -> Vec<Pattern> {
+        let anchors = block.all(Key::File).filter_map(path::anchor);
+        anchors.map(|anchor| Pattern::as_meant(anchor, |name| self.is_real_name(name))).collect()
+    }
+
+    /// The languages that a record's patterns may be meant for. `None` stands for all that we do not parse.
+    fn languages_of(&self, block: &Block) -> Result<BTreeSet<Option<Language>>> {
+        let mut anchors = self.anchors_of(block);
+        if anchors.is_empty() {
+            anchors.push(Pattern::literal(String::new()));
+        }
+        let mut languages = BTreeSet::new();
+        for anchor in anchors {
+            let mut files = self.present().files(&anchor)?;
+            files.retain(|file| role::is_code(file));
+            if files.is_empty() {
+                files.push(anchor.as_str().to_owned());
+            }
+            languages.extend(files.iter().map(|file| Language::parsed(file)));
+        }
+        Ok(languages)
+    }
+
+    /// Refuses a pattern with holes that could never match. Returns the syntax that the record has to
+    /// name, if it names none and `$NAME` in it is evidently a hole.
+    pub(crate) fn settle_syntax(&self, block: &Block) -> Result<Option<PatternSyntax>> {
+        let patterns = PatternPair::of(block);
+        let is_open = |pattern: &CodePattern| {
+            !block.has(Key::Syntax) && !pattern.has_holes && has_named_hole(pattern.text)
+        };
+        if !patterns.both().any(|pattern| pattern.has_holes || is_open(&pattern)) {
+            return Ok(None);
+        }
+        let languages = self.languages_of(block)?;
+        let mut means_holes = false;
+        for pattern in patterns.both() {
+            let is_meant_as_holes = is_open(&pattern) && self.is_meant_as_holes(pattern, &languages)?;
+            if pattern.has_holes || is_meant_as_holes {
+                check_parses(CodePattern::new(pattern.text, Some(PatternSyntax::AstGrep)), &languages)?;
+            }
+            means_holes |= is_meant_as_holes;
+        }
+        Ok(means_holes.then_some(PatternSyntax::AstGrep))
+    }
+
+    fn is_meant_as_holes(
+        &self,
+        pattern: CodePattern,
+        languages: &BTreeSet<Option<Language>>,
+    ) -> Result<bool> {
+        let (with_variables, without): (Vec<_>, Vec<_>) =
+            languages.iter().copied().partition(|language| has_dollar_variables(*language));
+        let with_holes = CodePattern::new(pattern.text, Some(PatternSyntax::AstGrep));
+        if without.is_empty()
+            || with_holes.cue().is_none()
+            || !self.present().containing(pattern.text)?.is_empty()
+        {
+            return Ok(false);
+        }
+        // Among several languages, only a call shows that the pattern is no line of a script.
+        let parses = without.iter().flatten().any(|language| with_holes.parses_in(*language));
+        let could_be_php = with_variables.contains(&Some(Language::Php));
+        Ok(with_variables.is_empty()
+            || (parses && !could_be_php && pattern.text.replace("$(", "").contains('(')))
+    }
+
+    /// Where a new record's bad pattern is in all code, and its good pattern in its own.
+    pub(crate) fn pattern_matches(&self, block: &Block) -> Result<Vec<PatternMatch>> {
+        let (patterns, anchors, present) = (PatternPair::of(block), self.anchors_of(block), self.present());
+        let is_named = |file: &str| anchors.iter().any(|anchor| anchor.as_str() == file);
+        let is_covered = |file: &str| anchors.is_empty() || anchors.iter().any(|anchor| anchor.covers(file));
+        let mut found = present.bad_sightings(&patterns, is_named)?;
+        found.extend(
+            present.good_sightings(&patterns, |file| {
+                is_named(file) || (is_covered(file) && role::is_code(file))
+            })?,
+        );
+        Ok(found)
+    }
+}
+
+fn check_parses(pattern: CodePattern, languages: &BTreeSet<Option<Language>>) -> Result<()> {
+    let Some(fault) = pattern.fault(languages) else { return Ok(()) };
+    Err(Error::invalid(
+        fault,
+        "write one whole expression or statement, or pass --syntax literal; nothing was written",
+    ))
+}
