@@ -1,6 +1,6 @@
 - id: git-scars-check
   name: git scars (anchors)
-  description: Refuse a commit that leaves a scar file invalid or its anchor stale.
+  description: Refuse a commit that breaks a scar file or brings its bug back.
   entry: git-scars hook run pre-commit
   language: rust
   stages: [pre-commit]

@@ -1,11 +1,14 @@
 """From declarations to graded records (spec/fold.md, "Steps")."""
 
+import hashlib
 import re
 from datetime import date
 from typing import Any
 
 from history import Declaration, History
 from records import SINGLE, Block, canonical, written
+
+WITHDRAWN = "X-Scar-Withdrawn"
 
 
 def is_answered(outsider: Declaration, by: Declaration) -> bool:
@@ -69,11 +72,23 @@ class Record:
             for d in self.counting
             if not any(o.strength > d.strength and o.includes(d) for o in self.counting)
         ]
+        edits = [d for d in best if WITHDRAWN in d.values]
+        latest_edit = self.history.latest(edits).block if edits else []
+        marks = {value for key, value in latest_edit if key == WITHDRAWN}
+
+        def stands(key: str, value: str) -> bool:
+            mark = hashlib.sha256(f"{key}: {value}".encode()).hexdigest()[:12]
+            return key not in (WITHDRAWN, "X-Scar-Carried-Path") and mark not in marks
+
+        def latest_value(key: str) -> str:
+            stating = [d for d in best if key in d.values and stands(key, d.values[key])]
+            return self.history.latest(stating).values[key]
+
         return canonical(
-            (key, self.latest_with(key, best).values[key] if key in SINGLE else value)
+            (key, latest_value(key) if key in SINGLE else value)
             for d in best
             for key, value in d.block
-            if key != "X-Scar-Carried-Path"
+            if stands(key, value)
         )
 
     def lifecycle(self) -> str:

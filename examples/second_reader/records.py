@@ -14,6 +14,7 @@ NATIVE = [
     "X-Scar-Title", "X-Scar-Severity", "X-Scar-Dont", "X-Scar-Do", "X-Scar-Fix", "X-Scar-File",
     "X-Scar-Symbol", "X-Scar-Error", "X-Scar-Command", "X-Scar-Dependency", "X-Scar-Retired",
     "X-Scar-Successor", "X-Scar-Rationale", "X-Scar-Carried-Path", "X-Scar-Syntax",
+    "X-Scar-Withdrawn",
 ]
 SINGLE = {
     "Blast", "Undo", "Certainty", "Record-Id", "Expires", "Provenance", "CommitLore-Version",

@@ -37,3 +37,4 @@ pub use new_record::NewRecord;
 pub use record::Key;
 pub use record::validate::{Rule, Violation};
 pub use trust::Policy;
+pub use trust::team::SigningAuthor;

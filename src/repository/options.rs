@@ -68,6 +68,7 @@ impl OpenOptions {
             git,
             observer: self.observer,
             memory_dir: None,
+            is_agent: false,
             use_index: !self.without_index,
             recent_only: false,
             clock: self.clock.unwrap_or_else(|| Arc::new(Utc::now)),

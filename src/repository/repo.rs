@@ -25,6 +25,8 @@ pub struct Repo {
     pub(crate) policy: Policy,
     pub(crate) observer: Observer,
     pub(crate) memory_dir: Option<PathBuf>,
+    /// Whether a coding agent is at work, and not a person.
+    pub(crate) is_agent: bool,
     pub(super) use_index: bool,
     /// Whether to stop after the latest commits.
     pub(crate) recent_only: bool,
@@ -63,6 +65,27 @@ impl Repo {
     #[must_use]
     pub fn with_memory_dir(self, directory: impl AsRef<Path>) -> Self {
         Self { memory_dir: Some(self.git.cwd.join(directory)), ..self }
+    }
+
+    /// Says that a coding agent is at work. What it writes is `drafted`, and it cannot approve a record.
+    #[must_use]
+    pub fn for_agent(self) -> Self {
+        Self { is_agent: true, ..self }
+    }
+
+    pub(crate) fn require_person(&self, action: &str) -> Result<()> {
+        if self.is_agent {
+            return Err(Error::invalid(
+                format!("a coding agent cannot {action}"),
+                "ask a person to run `git scars review` in their own terminal",
+            ));
+        }
+        Ok(())
+    }
+
+    /// Git's user, as `Name <address>`.
+    pub fn user(&self) -> Result<String> {
+        Ok(self.git.byline(super::git::Role::Author)?.writer.to_string())
     }
 
     /// For a quick, partial answer while the index is being built.

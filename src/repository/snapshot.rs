@@ -109,6 +109,15 @@ impl Snapshot<'_> {
         Ok(files)
     }
 
+    /// A quick look that spares the listing of a folder which is not there.
+    pub fn may_have(&self, folder: &str) -> bool {
+        match self.side {
+            Side::Tree(tree) => self.objects.lookup(tree, folder).is_some(),
+            Side::Worktree => self.repo.git.top().join(folder).exists() || self.repo.git.is_sparse(),
+            Side::Staged => true,
+        }
+    }
+
     pub fn has_any(&self, pattern: &Pattern) -> Result<bool> {
         let is_directory = || self.repo.inside(pattern.as_str()).is_ok_and(|path| path.is_dir());
         Ok((self.side == Side::Worktree && is_directory()) || !self.files(pattern)?.is_empty())

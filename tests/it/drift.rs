@@ -48,7 +48,7 @@ fn go() {
             ("a b", "a  b", "changed"),
             ("n int", "n int64", "changed"),
             ("\tHigh", "\tMiddle\n\tHigh", "changed"),
-            ("(s *Store) Flush", "(s *Store) Drain", "missing"),
+            ("(s *Store) Flush", "(s *Store) Drain", "moved"),
         ],
     );
 }
@@ -70,7 +70,7 @@ fn python() {
             ("@locked", "@cached", "changed"),
             ("'a'", "'b'", "changed"),
             ("(1,)", "(1)", "changed"),
-            ("flush", "drain", "missing"),
+            ("flush", "drain", "moved"),
         ],
     );
 }
@@ -84,7 +84,7 @@ fn typescript_and_javascript() {
         ("`/a/", "`/b/", "changed"),
         ("@locked", "@cached", "changed"),
         ("return get", "return\n get", "changed"),
-        ("flush", "drain", "missing"),
+        ("flush", "drain", "moved"),
     ];
     edits("a.js", shared, "load,Store.flush", &common);
     edits("a.ts", shared, "load,Store.flush", &common);
@@ -116,7 +116,7 @@ fn rust() {
             ("fn other() {}", "fn other() { go() }", "current"),
             ("Clone", "Clone, Copy", "changed"),
             ("\"a\");", "\"a\")", "changed"),
-            ("fn flush", "fn drain", "missing"),
+            ("fn flush", "fn drain", "moved"),
         ],
     );
 }

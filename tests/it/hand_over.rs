@@ -51,34 +51,39 @@ fn the_walk_through_runs() {
     shown.flat_map(|line| line.split('…')).fold(output, |output, piece| output.says(piece));
 }
 
-/// Never regenerate this fixture. A later format adds another beside it.
-#[test]
-fn what_the_first_release_stored_opens_whole() {
+/// The repository in a fixture, once every field of every record has been read as it was stored.
+/// Never regenerate a fixture. A later format adds another beside it.
+fn opened_whole(fixture: &str) -> Repo {
     let repo = Repo::with_options("");
-    repo.exec("git", "fast-import --quiet", project_file("tests/fixtures/stored-1/repository.fast-export"))
-        .code(0);
+    let file = |name: &str| project_file(&format!("tests/fixtures/{fixture}/{name}"));
+    repo.exec("git", "fast-import --quiet", file("repository.fast-export")).code(0);
     repo.git("reset -q --hard");
     repo.git("config scars.trustedAuthor dev@example.com");
-    let (stored, read) = (
-        project_file("tests/fixtures/stored-1/records.json"),
-        repo.json("query --all-history --at 2027-01-01"),
-    );
-    let stored: serde_json::Value = serde_json::from_str(&stored).unwrap();
-    assert_eq!(read["records"].as_array().unwrap().len(), stored.as_array().unwrap().len());
-    for record in stored.as_array().unwrap() {
-        let now = read["records"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .find(|other| other["record_id"] == record["record_id"])
-            .unwrap();
-        record
-            .as_object()
-            .unwrap()
-            .iter()
-            .for_each(|(field, value)| assert_eq!(&now[field], value, "{field}"));
+    let stored: Vec<serde_json::Map<_, _>> = serde_json::from_str(&file("records.json")).unwrap();
+    let report = repo.json("query --all-history --at 2027-01-01");
+    let read = report["records"].as_array().unwrap();
+    assert_eq!(read.len(), stored.len());
+    for record in stored {
+        let now = read.iter().find(|other| other["record_id"] == record["record_id"]).unwrap();
+        record.iter().for_each(|(field, value)| assert_eq!(&now[field], value, "{field}"));
     }
-    repo.run("check").code(0).says("0 errors, 0 warnings");
+    repo.run("check").code(0).says("0 errors");
+    repo
+}
+
+#[test]
+fn reaffirmations_edits_patterns_with_holes_and_the_teams_lists_open_whole() {
+    let repo = opened_whole("stored-2");
+    repo.write("b.py", "import acme_msg\n");
+    repo.write("pool.py", "def drain(pool):\n    other.kill()\n    pool.abort(1, 2)\n");
+    repo.run("guard").code(1).says("r-edited").says("other.kill()").says("pool.abort(1, 2)");
+    repo.clone_to("clone", "").run("trust adopt").code(0).says("lead@example.com");
+}
+
+#[test]
+fn what_the_first_release_stored_opens_whole() {
+    let repo = opened_whole("stored-1");
+    repo.run("check").says("0 warnings");
     repo.run("list-narrative").code(0).says("Shipped");
     repo.run("export-training").code(0).says("paginate");
     repo.run("doctor").lacks("config.yaml");

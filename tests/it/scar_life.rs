@@ -54,11 +54,12 @@ fn from_fix_to_gate_to_reaffirmation() {
     repo.run("check").code(2).says("bad_pattern_present").says("`mean` in stats.py changed");
     repo.run("check --staged").code(0);
     repo.write("stats.py", FIXED.replace("sum(", "fsum("));
+    repo.git("config scars.drift strict");
     repo.try_git("commit -am Real").code(1).says("anchor_changed");
     repo.run(&format!("diff {id}")).says("-    return sum(").says("+    return fsum(");
     repo.run(&format!("reaffirm {id} --reviewer dev --rationale same")).code(0);
     repo.git("add stats.py");
-    repo.run("check --staged").code(2);
+    repo.run("check --staged").code(0);
     repo.try_git("commit -am Real").code(0);
     repo.run("check --diff HEAD~").code(0).says("1 scar checked");
 }

@@ -5,6 +5,7 @@ pub mod diff;
 pub mod disowning;
 pub mod failure;
 pub mod footprint;
+pub mod inline_tests;
 pub mod lockfile;
 pub mod patch;
 pub mod pattern;

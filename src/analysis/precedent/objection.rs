@@ -26,6 +26,10 @@ const NEARLY_ALL: f64 = 0.7;
 /// Lines are removed for good reasons all the time, so only a fix of this weight objects to that.
 /// A lighter one objects only when undoing it is most of what a change does to its files.
 const WEIGHT_TO_KEEP: u32 = 4;
+/// A shape alone is less evidence than the very lines. It is not held against a change that does so
+/// many times as much besides.
+const OTHER_WORK_BESIDE_LIGHT: usize = 2;
+const OTHER_WORK_BESIDE_WEIGHTY: usize = 5;
 
 named_enum! {
     /// The way in which a change goes against a precedent.
@@ -264,7 +268,9 @@ pub fn by_shape<'a>(
         meetings.is_empty() || meetings.iter().any(|(stitch, _)| stitch.path == repair.path)
     };
     let relapse = rework.undoes(repairs, is_at_hand)?;
-    if lesson.weight() < WEIGHT_TO_KEEP && (relapse.dropped_line.is_some() || rework.dwarfs(&relapse)) {
+    let is_light = lesson.weight() < WEIGHT_TO_KEEP;
+    let other_work = if is_light { OTHER_WORK_BESIDE_LIGHT } else { OTHER_WORK_BESIDE_WEIGHTY };
+    if (is_light && relapse.dropped_line.is_some()) || rework.dwarfs(&relapse, other_work) {
         return None;
     }
     let Relapse { change, line, dropped_line, .. } = relapse;

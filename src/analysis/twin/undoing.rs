@@ -85,9 +85,9 @@ impl<'a> Rework<'a> {
         Self { changes, old: Corpus::new(old_pieces), new: Corpus::new(new_pieces), growth }
     }
 
-    /// Whether a relapse is a small part of a change that is about something else.
-    pub fn dwarfs(&self, relapse: &Relapse) -> bool {
-        relapse.size < AMPLE && self.growth > 2 * relapse.size
+    /// Whether a small relapse is part of a change that does so many times as much besides.
+    pub fn dwarfs(&self, relapse: &Relapse, times: usize) -> bool {
+        relapse.size < AMPLE && self.growth > times * relapse.size
     }
 
     /// How the change undoes a commit, if it undoes most of its repairs in the files at hand.

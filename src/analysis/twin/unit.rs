@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::analysis::code::remarks::CommentStyle;
+use crate::protocol::digest::comments::CommentStyle;
 use crate::protocol::{path, text};
 
 /// How many bits of a unit are the hash of its text. The others are its role.

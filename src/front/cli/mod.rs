@@ -7,7 +7,9 @@ mod help;
 mod hook_run;
 mod lists;
 mod patterns;
+mod programs;
 mod push_mode;
+mod reviewer;
 mod terminal;
 
 use std::process::ExitCode;
@@ -67,10 +69,12 @@ commands! {
     }
     "Scar files, from draft to retirement" {
         add "add" "Draft a scar file, by hand or from a fix commit" "from-commit HEAD --severity high";
+        review "review" "Go through all that waits for a person" "";
+        edit "edit" "Change a record in your editor" "r-4b7e21";
         verify "verify" "Prove that a scar's command fails before the fix and passes after it" "map-crash --interactive";
-        promote "promote" "Make a reviewed draft active" "map-crash --reviewer \"$(git config user.name)\"";
+        promote "promote" "Make a reviewed draft active" "map-crash";
         diff "diff" "Show how a scar's anchored code has changed" "map-crash";
-        reaffirm "reaffirm" "Accept the anchored code as it is now" "map-crash --reviewer \"$(git config user.name)\"";
+        reaffirm "reaffirm" "Accept the anchored code as it is now" "map-crash";
         contradict "contradict" "Mark a scar as wrong" "map-crash --rationale \"the race was elsewhere\"";
         supersede "supersede" "Replace a record with another" "r-4b7e21 --by r-91c0de";
         retire "retire" "End a record that no longer applies" "r-4b7e21 --rationale \"the vendor is gone\"";

@@ -3,7 +3,7 @@
 use std::io::{IsTerminal, Write};
 use std::ops::ControlFlow;
 use std::path::Path;
-use std::process::{Command, Stdio};
+
 use std::sync::{Mutex, PoisonError};
 
 use clap::ColorChoice;
@@ -59,17 +59,11 @@ impl Context {
         Ok(answer.trim().to_owned())
     }
 
-    /// Uses the pager that git would.
-    fn through_pager(&self, text: &str) -> Option<()> {
-        let chosen =
-            Command::new("git").args(["var", "GIT_PAGER"]).current_dir(self.directory()).output().ok()?;
-        let mut pager = Command::new("sh");
-        pager.args(["-c", String::from_utf8_lossy(&chosen.stdout).trim()]).stdin(Stdio::piped());
-        pager.env("LESS", std::env::var_os("LESS").unwrap_or("FRX".into()));
-        let mut pager = pager.spawn().ok().filter(|_| chosen.status.success())?;
-        // Quitting the pager early closes the pipe, which is no error.
-        let _ = pager.stdin.take()?.write_all(text.as_bytes());
-        pager.wait().ok().filter(|status| status.code() != Some(127)).map(drop)
+    /// A yes or a no from the user. An empty answer is the usual one.
+    pub fn confirm(&self, question: &str, usual: bool) -> Result<bool> {
+        let answer =
+            self.ask(&format!("{question} {}", if usual { "[Y/n]" } else { "[y/N]" }))?.to_lowercase();
+        Ok(if answer.is_empty() { usual } else { answer == "y" || answer == "yes" })
     }
 
     /// Writes to standard error.

@@ -27,11 +27,7 @@ pub fn enforcement(page: &mut Page, report: &Enforcement) {
     for blocking in &report.blocking {
         records::brief(page, &blocking.record, None);
         if let Some(file) = blocking.record.file.as_ref().filter(|file| !file.verifier.is_empty()) {
-            page.field(
-                Tone::Quiet,
-                "verify",
-                &shlex::try_join(file.verifier.iter().map(String::as_str)).unwrap_or_default(),
-            );
+            page.field(Tone::Quiet, "verify", &super::command_line(&file.verifier));
         }
     }
     if report.approval.required {

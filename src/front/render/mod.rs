@@ -4,6 +4,7 @@ pub mod annotations;
 pub mod findings;
 mod page;
 pub mod precedents;
+pub mod queue;
 pub mod records;
 pub mod setup;
 pub mod twins;
@@ -23,6 +24,11 @@ pub fn versioned(report: &impl Serialize) -> serde_json::Value {
         fields.extend(own);
     }
     fields.into()
+}
+
+/// A command as it would be typed.
+pub fn command_line(argv: &[String]) -> String {
+    shlex::try_join(argv.iter().map(String::as_str)).unwrap_or_default()
 }
 
 pub fn json(value: &serde_json::Value) -> String {

@@ -1,6 +1,7 @@
 //! Records and guard matches as text.
 
 use git_scars::protocol::Key;
+use git_scars::retrieve::{Happening, Shown};
 use git_scars::text::clip;
 use git_scars::{Confidence, Freshness, Grade, Kind, Lifecycle, Match, MatchKind, Record};
 
@@ -73,8 +74,28 @@ pub fn brief(page: &mut Page, record: &Record, only: Option<Kind>) {
     extra(page, &[(Key::Expires, Tone::Quiet, "expires")]);
 }
 
-/// Everything that is known of a record.
-pub fn full(page: &mut Page, record: &Record, freshness: Option<Freshness>) {
+/// A record in one line. An alternative on its own would read as the advice.
+pub fn one_line(record: &Record) -> String {
+    match record.advice().next() {
+        Some(advice) if advice.kind == Kind::RuledOut && record.get(Key::Title).is_none() => {
+            format!("ruled out: {}", advice.text)
+        }
+        _ => record.headline().to_owned(),
+    }
+}
+
+fn story(page: &mut Page, story: &[Happening]) {
+    for step in story {
+        let date = step.date.map_or("not committed".to_owned(), |date| date.date_naive().to_string());
+        let facts = [date, step.commit.map(|commit| commit.short()).unwrap_or_default(), step.who.clone()];
+        let facts = facts.into_iter().filter(|fact| !fact.is_empty()).collect::<Vec<_>>().join(", ");
+        let text = if step.reason.is_empty() { facts } else { format!("{facts}: {}", step.reason) };
+        page.field(Tone::Accent, step.deed.as_str(), &text);
+    }
+}
+
+/// Everything that a record says.
+pub fn details(page: &mut Page, record: &Record, freshness: Option<Freshness>) {
     brief(page, record, None);
     let shown =
         |key: Key| key.is_advice() || matches!(key, Key::Expires | Key::Severity | Key::File | Key::RecordId);
@@ -91,7 +112,7 @@ pub fn full(page: &mut Page, record: &Record, freshness: Option<Freshness>) {
         ("successor", record.superseded_by.join(", ")),
     ];
     if let Some(file) = &record.file {
-        let command = shlex::try_join(file.verifier.iter().map(String::as_str)).unwrap_or_default();
+        let command = super::command_line(&file.verifier);
         facts.extend([
             ("applies", file.applicability.clone()),
             ("review", format!("{} {}", file.review, file.reviewer)),
@@ -104,6 +125,17 @@ pub fn full(page: &mut Page, record: &Record, freshness: Option<Freshness>) {
     for (label, text) in facts.iter().filter(|(_, text)| !text.trim().is_empty()) {
         page.field(Tone::Quiet, label, text);
     }
+}
+
+/// Everything that is known of a record.
+pub fn full(page: &mut Page, whole: &Shown) {
+    let record = &whole.record;
+    details(page, record, whole.freshness);
+    page.gap().field(tone(record.grade), record.grade.as_str(), &format!("because {}", whole.grading.reason));
+    if let Some(remedy) = &whole.grading.remedy {
+        page.field(Tone::Quiet, "to raise", remedy);
+    }
+    story(page, &whole.story);
     if let Some(file) = record.file.as_ref().filter(|file| !file.body.is_empty()) {
         page.gap().quote(Tone::Plain, &file.body);
     }

@@ -2,13 +2,14 @@
 
 use serde::Serialize;
 
+use super::git_hooks::{DRIFT_KEY, DriftMode};
 use super::git_hooks::{GUARD_KEY, GuardMode, Hook, HookState, NOT_ON_PATH, SWITCHED_OFF};
-use super::trust::is_author;
 use crate::Result;
 use crate::clone::Setup;
 use crate::operations::gate::lint::Level;
 use crate::protocol::text::{count, named_enum};
 use crate::protocol::trust::screen::withhold;
+use crate::protocol::trust::{is_author, team};
 use crate::repository::memory::PRECEDENTS_KEY;
 use crate::repository::settings::{self, Settings};
 use crate::repository::sources::{History, Sources};
@@ -229,7 +230,8 @@ impl Repo {
                 format!("run `git config {key} true`"),
             ));
         }
-        probes.push(if trust.trusted_authors.is_empty() {
+        probes.extend(self.probe_team_list());
+        probes.push(if trust.trusts_nobody() {
             Probe::warning("trust", trust.verdict(), "run `git scars trust add ADDRESS`")
         } else if trust.require_signed && trust.trusted_signers.is_empty() {
             Probe::problem("trust", trust.verdict(), "run `git scars trust add --signer FINGERPRINT`")
@@ -237,6 +239,22 @@ impl Repo {
             Probe::ok("trust", trust.verdict())
         });
         probes
+    }
+
+    fn probe_team_list(&self) -> Option<Probe> {
+        let remote = self.git.config(policy::TEAM_REMOTE)?;
+        let (detail, fix) = match policy::list_of(&self.git, &remote) {
+            Ok(Some(list)) => (
+                format!("{}:{} on {remote} means nothing", team::FILE, list.unusable.first()?),
+                "correct the line",
+            ),
+            Ok(None) => (
+                format!("the default branch of {remote} has no {}", team::FILE),
+                "run `git scars trust adopt`",
+            ),
+            Err(error) => (error.chain(), "run `git fetch`"),
+        };
+        Some(Probe::problem("trust", detail, fix))
     }
 
     fn probe_stranded(&self, sources: &Sources, fix: bool) -> Result<Vec<Probe>> {
@@ -290,6 +308,16 @@ impl Repo {
                 format!("{GUARD_KEY}: {expected}"),
                 "set it to one of them",
             ));
+        }
+        if let Some(Err(expected)) = self.git.config(DRIFT_KEY).map(|mode| mode.parse::<DriftMode>()) {
+            probes.push(Probe::problem(
+                "settings",
+                format!("{DRIFT_KEY}: {expected}"),
+                "set it to one of them",
+            ));
+        }
+        if let Err(error) = self.least_confidence(None) {
+            probes.push(Probe::problem("settings", error.chain(), error.hint().unwrap_or_default()));
         }
         if self.git.config_flag(PRECEDENTS_KEY).is_none() {
             probes.push(Probe::problem(

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::git_hooks::{DRIFT_KEY, DriftMode};
 use crate::Result;
 use crate::clone::{HookState, HooksStatus, Setup};
 use crate::protocol::format::scar;
@@ -39,9 +40,16 @@ impl Step {
 impl Setup<'_> {
     /// The repository's shared settings, from the root.
     pub const SETTINGS_FILE: &'static str = settings::FILE;
-    /// Creates `.gitscars/`, sets up and fetches each remote's notes, and builds the index.
+    /// Creates `.gitscars/`, sets up and fetches each remote's notes, and builds the index. In a clone
+    /// without our hooks it also sets `scars.drift` to `advise`, so call it before installing them.
     pub fn init(&self) -> Result<Vec<Step>> {
         let mut steps = Vec::new();
+        // A clone that has our hooks already was set up when all drift refused a commit, and stays so.
+        let is_fresh =
+            self.repo.hooks().status()?.hooks.iter().all(|hook| hook.state != HookState::Installed);
+        if is_fresh && self.repo.git.config(DRIFT_KEY).is_none() {
+            self.repo.git.set_config(DRIFT_KEY, DriftMode::Advise.as_str())?;
+        }
         if self.repo.git.root.is_some() {
             let (folder, file) = (self.repo.inside(scar::DIRECTORY)?, self.repo.inside(settings::FILE)?);
             std::fs::create_dir_all(&folder).map_err(crate::Error::io(&folder))?;

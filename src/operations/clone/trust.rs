@@ -1,7 +1,8 @@
 //! Editing the trust policy in the repository's git configuration.
 
 use crate::clone::Trust;
-use crate::protocol::trust::{Policy, Writer};
+use crate::protocol::trust::{Policy, Writer, is_author, team};
+use crate::repository::git::Role;
 use crate::repository::policy;
 use crate::{Error, Result};
 
@@ -22,12 +23,6 @@ impl Party {
             Self::Signer(fingerprint) => (policy::SIGNER, fingerprint.trim()),
         }
     }
-}
-
-/// Whether a trusted author entry can match anybody.
-pub fn is_author(text: &str) -> bool {
-    let address = Writer::parse(text).email;
-    address.contains('@') && !address.contains([' ', '<', '>', ',', '*'])
 }
 
 impl Trust<'_> {
@@ -53,6 +48,53 @@ impl Trust<'_> {
         Ok(policy::read(&self.repo.git))
     }
 
+    /// Git's user's address, unless it is trusted already or there is none.
+    pub fn untrusted_user(&self) -> Option<String> {
+        let me = self.repo.git.byline(Role::Author).ok()?.writer;
+        (is_author(&me.email) && !self.repo.policy.lists_author(&me)).then_some(me.email)
+    }
+
+    /// A remote whose default branch has a list, if this clone has adopted none.
+    pub fn unadopted_list(&self) -> Option<String> {
+        let git = &self.repo.git;
+        let has_list = |remote: &String| matches!(policy::list_of(git, remote), Ok(Some(_)));
+        git.remotes().into_iter().filter(|_| git.config(policy::TEAM_REMOTE).is_none()).find(has_list)
+    }
+
+    /// Also trusts those in `.gitscars/trusted` on a remote's default branch, as each fetch brings it.
+    /// No other version of that file is ever read, so a pull request cannot add its own author.
+    pub fn adopt(&self, remote: &str) -> Result<Policy> {
+        let git = &self.repo.git;
+        if !git.remotes().iter().any(|known| known == remote) {
+            return Err(Error::invalid(format!("there is no remote `{remote}`"), "`git remote` lists them"));
+        }
+        if git.reference(&policy::default_branch_of(remote))?.is_none() {
+            git.learn_default_branch(remote)?;
+        }
+        let Some(list) = policy::list_of(git, remote)? else {
+            let message = format!("the default branch of {remote} has no {}", team::FILE);
+            return Err(Error::invalid(
+                message,
+                "merge that file there, with an address on each line, and run `git fetch`",
+            ));
+        };
+        if let Some(line) = list.unusable.first() {
+            let message =
+                format!("{}:{line} on {remote} is neither an address nor an allowed signer", team::FILE);
+            return Err(Error::invalid(message, "write ADDRESS, \"Name <ADDRESS>\" or ADDRESS KEY-TYPE KEY"));
+        }
+        git.set_config(policy::TEAM_REMOTE, remote)?;
+        Ok(policy::read(git))
+    }
+
+    /// The opposite of [`Self::adopt`].
+    pub fn abandon_list(&self) -> Result<Policy> {
+        if let Some(remote) = self.repo.git.config(policy::TEAM_REMOTE) {
+            self.repo.git.remove_config(policy::TEAM_REMOTE, &remote)?;
+        }
+        Ok(policy::read(&self.repo.git))
+    }
+
     /// The opposite of [`Self::add`]. An address alone removes every name that has it.
     pub fn remove(&self, party: &Party) -> Result<Policy> {
         let (keys, value) = party.parts();
@@ -67,6 +109,14 @@ impl Trust<'_> {
             }
             listed
         };
+        if listed().is_empty() && self.repo.policy.lists_author(&Writer::parse(value)) {
+            let hint =
+                format!("take them out of {} there, or run `git scars trust adopt --undo`", team::FILE);
+            return Err(Error::invalid(
+                format!("`{value}` is trusted by the team's list on the default branch"),
+                hint,
+            ));
+        }
         if listed().is_empty() {
             return Err(Error::invalid(
                 format!("`{value}` is not trusted"),

@@ -6,6 +6,7 @@ use chrono::{Days, NaiveDate};
 use serde::Serialize;
 
 use super::Search;
+use super::story::{Grading, Happening, grading, story};
 use crate::Result;
 use crate::protocol::fold::{Entry, Record};
 use crate::protocol::record::{Key, Lifecycle};
@@ -23,6 +24,10 @@ pub struct Shown {
     pub record: Record,
     /// Whether its anchored code has changed, if it is anchored to code.
     pub freshness: Option<Freshness>,
+    /// Why it has its grade, and what would raise it.
+    pub grading: Grading,
+    /// Who wrote, carried, approved and ended it, oldest first.
+    pub story: Vec<Happening>,
 }
 
 /// Many records.
@@ -94,8 +99,15 @@ impl Search<'_> {
     fn shown(&self, name: &str, publish: impl Fn(&Entry) -> Record) -> Result<Shown> {
         self.repo.read(|memory| {
             let entry = memory.find(name)?;
-            let freshness = Inspector { memory, now: &memory.present }.freshness(&entry);
-            Ok(Shown { freshness, record: publish(&entry), sources: memory.sources() })
+            let inspector = Inspector { memory, now: &memory.present };
+            let (grading, story) = (grading(&inspector, &entry), story(&inspector, &entry));
+            Ok(Shown {
+                freshness: inspector.freshness(&entry),
+                grading,
+                story,
+                record: publish(&entry),
+                sources: memory.sources(),
+            })
         })
     }
 

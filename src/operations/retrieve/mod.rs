@@ -22,6 +22,7 @@ pub(crate) mod plan;
 pub(crate) mod proposed_edit;
 pub(crate) mod query;
 pub(crate) mod recall;
+pub(crate) mod story;
 pub(crate) mod why;
 
 use crate::Repo;
@@ -33,6 +34,7 @@ pub use digest::Digest;
 pub use plan::{Lessons, TaskPlan};
 pub use proposed_edit::ProposedEdit;
 pub use recall::{Asked, Recall, Recalled, Recollection};
+pub use story::{Deed, Grading, Happening};
 pub use why::{Behind, ChainLink, Explanation};
 
 /// Looks records up by name, by code and by what went wrong. [`Repo::search`] gives one.

@@ -7,7 +7,10 @@ use crate::repository::{Repo, files};
 use crate::{Error, Result};
 
 /// A file that is laid over a checkout, such as a test that its commit does not have yet.
+#[derive(Clone)]
 pub struct OverlayFile {
+    /// Whether it is the code from before the fix, with the fix's tests inside it.
+    pub is_old_code: bool,
     pub path: String,
     pub content: Vec<u8>,
 }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::analysis::code::diff::FileChange;
-use crate::protocol::digest::{file_matches, symbols};
+use crate::protocol::fold::Entry;
 use crate::protocol::record::Grade;
 use crate::protocol::text::as_text;
 use crate::repository::drift::{Drift, Inspector};
@@ -35,18 +35,12 @@ pub struct AnchorDiff {
     pub diff: Option<String>,
 }
 
-/// Whether this version of an anchor's file is one that its baseline could have been taken of.
-fn has_baseline_digest(drift: &Drift, bytes: &[u8]) -> bool {
-    let Some(name) = &drift.symbol else { return file_matches(&drift.digest, bytes) };
-    let source = as_text(bytes);
-    symbols::has_digest(&drift.path, &source, &symbols::extract(&drift.path, &source), name, &drift.digest)
-}
-
-fn diff_from_baseline(inspector: &Inspector, drift: &Drift) -> Option<String> {
+/// From the version that was last accepted.
+pub(super) fn diff_of(inspector: &Inspector, entry: &Entry, drift: &Drift) -> Option<String> {
     if !drift.is_stale() {
         return None;
     }
-    let old = inspector.version(&drift.path, |bytes| has_baseline_digest(drift, bytes))?;
+    let old = inspector.accepted(entry).version_with(&drift.key(), &drift.digest)?;
     let change = FileChange {
         path: drift.place().to_owned(),
         old_path: drift.path.clone(),
@@ -68,7 +62,7 @@ impl Scars<'_> {
         }
         self.repo.read(|memory| {
             let inspector = Inspector { memory, now: &self.repo.present() };
-            let compare = |drift| AnchorDiff { diff: diff_from_baseline(&inspector, &drift), drift };
+            let compare = |drift| AnchorDiff { diff: diff_of(&inspector, &entry, &drift), drift };
             let anchors = inspector.drift(&entry).into_iter().map(compare).collect();
             Ok(AnchorDiffs { id: entry.publish().name().to_owned(), anchors, sources: memory.sources() })
         })

@@ -19,8 +19,12 @@ mod checkout;
 pub(crate) mod compare;
 pub(crate) mod dedupe;
 pub(crate) mod draft;
+mod edit;
+mod queue;
+mod reaffirm;
 pub(crate) mod review;
 mod runner;
+mod sweep;
 pub(crate) mod verify;
 
 use crate::Repo;
@@ -29,7 +33,10 @@ pub use crate::repository::drift::Drift;
 pub use compare::{AnchorDiff, AnchorDiffs};
 pub use dedupe::{Duplicates, Pair};
 pub use draft::{Added, Draft, Seed};
+pub use edit::Manuscript;
+pub use queue::{Concern, Queue, Waiting};
 pub use review::{Ending, Promotion, Transition};
+pub use sweep::{CommandRun, RunResult, Sweep, Swept};
 pub use verify::{Outcome, Verification, Verify};
 
 /// Drafts, proves, reviews and ends scar files. [`Repo::scars`] gives one.

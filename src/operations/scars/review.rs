@@ -1,4 +1,4 @@
-//! The review of a record: promoting it, reaffirming it and ending it.
+//! The review of a record: promoting it, ending it and taking that back.
 
 use std::rc::Rc;
 
@@ -6,13 +6,13 @@ use serde::Serialize;
 
 use crate::operations::write::record::Destination;
 use crate::protocol::fold::Entry;
-use crate::protocol::format::scar::{EXCEPTION, Review};
-use crate::protocol::path;
-use crate::protocol::record::{Block, Flag, Grade, Key, Lifecycle, normalise_id};
+use crate::protocol::format::scar::{EXCEPTION, Review, State};
+
+use super::reaffirm::note_about;
+use crate::protocol::record::{Block, Flag, Grade, Key, Lifecycle, normalise_id, parse_date};
 use crate::protocol::text::one_line;
 use crate::protocol::trust::secrets;
 use crate::repository::Repo;
-use crate::repository::drift::{Drift, Freshness, Inspector};
 use crate::repository::git::Role;
 use crate::repository::ids::new_id;
 use crate::repository::scar_store::file_of;
@@ -108,7 +108,7 @@ impl std::fmt::Display for Transition {
     }
 }
 
-fn transition(entry: &Entry, to: Lifecycle, written: &str) -> Transition {
+pub(super) fn transition(entry: &Entry, to: Lifecycle, written: &str) -> Transition {
     // A file's name is made from its title, which is withheld.
     let written =
         if entry.grade == Grade::Blocked && entry.in_file().is_some() { "its file" } else { written };
@@ -120,7 +120,7 @@ fn transition(entry: &Entry, to: Lifecycle, written: &str) -> Transition {
     }
 }
 
-fn require(entry: &Entry, allowed: &[Lifecycle], action: &str) -> Result<()> {
+pub(super) fn require(entry: &Entry, allowed: &[Lifecycle], action: &str) -> Result<()> {
     if allowed.contains(&entry.lifecycle) {
         return Ok(());
     }
@@ -136,31 +136,6 @@ fn without_secret(text: &str) -> Result<String> {
     }
 }
 
-/// The note that reaffirms a commit's record, and extends it to where its code has moved.
-fn reaffirmation(entry: &Entry, review: &Review, drifts: &[Drift]) -> Block {
-    let current = entry.scope.iter().map(|place| place.as_str());
-    let moved = drifts.iter().filter_map(|drift| drift.moved_to.as_deref());
-    let why = format!("reaffirmed by {} {}", review.reviewer, review.rationale);
-    Block::default()
-        .with(Key::RecordId, [&entry.id])
-        .with(Key::Verified, [why.trim()])
-        .with(Key::CarriedPath, current.chain(moved))
-}
-
-/// Drops each file anchor whose code has all moved away, and adds the files that code has moved to.
-fn follow_moves(files: &mut Vec<String>, drifts: &[Drift]) {
-    files.retain(|anchor| {
-        let anchor = path::anchor(anchor).unwrap_or_default();
-        let own: Vec<_> = drifts.iter().filter(|drift| drift.path == anchor).collect();
-        own.is_empty() || own.iter().any(|drift| drift.moved_to.is_none())
-    });
-    for place in drifts.iter().filter_map(|drift| drift.moved_to.as_ref()) {
-        if !files.contains(place) {
-            files.push(place.clone());
-        }
-    }
-}
-
 /// How a scar file refers to a record: by the id of that record's file, unless that stands for
 /// another record id.
 fn reference_to(entry: &Entry) -> String {
@@ -169,7 +144,7 @@ fn reference_to(entry: &Entry) -> String {
 }
 
 impl Repo {
-    fn approval(&self, reviewer: &str, rationale: &str) -> Result<Review> {
+    pub(super) fn approval(&self, reviewer: &str, rationale: &str) -> Result<Review> {
         if reviewer.trim().is_empty() {
             return Err(Error::invalid("a review needs a reviewer", "name one with --reviewer"));
         }
@@ -200,13 +175,36 @@ impl Repo {
 
     /// A commit cannot be edited, so a change to its record is a note. A note that turns out to change
     /// nothing is an error.
-    fn note_on_head(&self, entry: &Entry, block: Block, to: Lifecycle) -> Result<Transition> {
+    pub(super) fn note_on_head(&self, entry: &Entry, block: Block, to: Lifecycle) -> Result<Transition> {
+        self.note_on("HEAD", entry, block, to)
+    }
+
+    /// A note that repeats a record goes where its lines are, and where a rewrite will carry it along.
+    pub(super) fn note_on_own_commit(&self, entry: &Entry, block: Block) -> Result<Transition> {
+        let speaking = entry.declarations.iter().rev().filter(|d| d.block.advice().next().is_some());
+        let Some(site) = speaking.chain(&entry.declarations).find_map(|d| d.commit()) else {
+            return Err(Error::invalid(
+                format!("{} is in no commit", entry.id),
+                "`git scars add from-record` makes a scar file of it",
+            ));
+        };
+        let there = entry.declarations.iter().filter(|d| d.commit() == Some(site));
+        let block = block.with(Key::CarriedPath, there.flat_map(|d| d.block.all(Key::CarriedPath)));
+        let to = match block.get(Key::Expires).and_then(parse_date) {
+            _ if !matches!(entry.lifecycle, Lifecycle::Active | Lifecycle::Expired) => entry.lifecycle,
+            Some(day) if day < self.today() => Lifecycle::Expired,
+            _ => Lifecycle::Active,
+        };
+        self.note_on(&site.commit.to_string(), entry, block, to)
+    }
+
+    fn note_on(&self, revision: &str, entry: &Entry, block: Block, to: Lifecycle) -> Result<Transition> {
         let me = self.git.byline(Role::Author)?.writer;
         if entry.grade == Grade::Directive && !self.policy.lists_author(&me) {
             let message = format!("{} is a directive, and {me} is not trusted", entry.id);
             return Err(Error::invalid(message, ASK_A_TRUSTED_AUTHOR));
         }
-        let commit = self.place(block.clone(), Destination::Note("HEAD"))?.commit;
+        let commit = self.place(block.clone(), Destination::Note(revision))?.commit;
         if self.took_effect(entry, &block, to)? {
             let commit = commit.map(|id| id.short()).unwrap_or_default();
             return Ok(transition(entry, to, &format!("a note on {commit}")));
@@ -216,7 +214,7 @@ impl Repo {
             self.records().drop(&block.id())?;
         }
         let message = format!("{} is unchanged, as a note of yours cannot change it", entry.id);
-        let hint = if self.policy.require_signed {
+        let hint = if self.policy.needs_signature(&me) {
             "signatures are required, so set user.signingKey to a key that `git scars trust` lists"
         } else {
             ASK_A_TRUSTED_AUTHOR
@@ -258,6 +256,7 @@ impl Scars<'_> {
         name: &str,
         Promotion { reviewer, rationale, exception }: &Promotion,
     ) -> Result<Transition> {
+        self.repo.require_person("promote a scar")?;
         let entry = self.repo.find_for_edit(name)?;
         let exception = without_secret(exception)?;
         let (file, scar) = file_of(&entry)?;
@@ -291,37 +290,26 @@ impl Scars<'_> {
         Ok(transition(&entry, Lifecycle::Active, file))
     }
 
-    /// Accepts the anchored code as it is now, and follows it to where it has moved.
-    pub fn reaffirm(&self, name: &str, reviewer: &str, rationale: &str) -> Result<Transition> {
+    /// Takes a retirement back. A scar file becomes active again, or a draft if it was never approved.
+    pub fn restore(&self, name: &str) -> Result<Transition> {
         let entry = self.repo.find_for_edit(name)?;
-        let review = self.repo.approval(reviewer, rationale)?;
-        require(&entry, &[Lifecycle::Active], "reaffirmed")?;
-        let drifts =
-            self.repo.read(|memory| Ok(Inspector { memory, now: &self.repo.present() }.drift(&entry)))?;
-        if let Some(gone) = drifts.iter().find(|drift| drift.state == Freshness::Missing) {
-            let cause =
-                if entry.grade == Grade::Blocked { "an anchor is missing".into() } else { gone.describe() };
-            return Err(Error::invalid(cause, "correct the anchors by hand, or retire the record"));
+        if let Ok((file, scar)) = file_of(&entry)
+            && entry.lifecycle == Lifecycle::Retired
+        {
+            let to = if scar.is_approved() { Lifecycle::Active } else { Lifecycle::Draft };
+            self.repo.edit_scar(file, |scar| {
+                scar.lifecycle = State { state: to.to_string(), ..State::default() }
+            })?;
+            return Ok(transition(&entry, to, file));
         }
-        let Ok((file, scar)) = file_of(&entry) else {
-            let note = reaffirmation(&entry, &review, &drifts);
-            return self.repo.note_on_head(&entry, note, Lifecycle::Active);
-        };
-        if !scar.is_approved() {
-            return Err(Error::invalid(
-                format!("{} was never reviewed", entry.publish().name()),
-                "run `git scars promote`",
-            ));
-        }
-        let mut renewed = scar.clone();
-        follow_moves(&mut renewed.anchors.files, &drifts);
-        let baseline = self.repo.read(|memory| Ok(self.repo.baseline(memory, &renewed)))?;
-        self.repo.edit_scar(file, |scar| {
-            scar.anchors = renewed.anchors;
-            scar.baseline = baseline;
-            scar.review = review;
-        })?;
-        Ok(transition(&entry, Lifecycle::Active, file))
+        let (entry, mentions) =
+            self.repo.read(|memory| Ok((memory.find(&entry.id)?, memory.mentions(&entry.id))))?;
+        require(&entry, &[Lifecycle::Retired], "restored")?;
+        let retirements =
+            mentions.iter().filter(|d| d.id != entry.id && d.block.has(Key::Retired)).map(|d| &d.id);
+        let note = note_about(&entry).with(Key::Supersedes, retirements);
+        let note = note.with(Key::Verified, [format!("restored by {}", self.repo.user()?)]);
+        self.repo.note_on_head(&entry, note, Lifecycle::Active)
     }
 
     /// Ends a record of any store: in its scar file, or else in a note on HEAD.

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::checkout::{Checkout, OverlayFile};
 use super::runner::{Trial, VerifierRunner};
-use crate::analysis::code::role;
+use crate::analysis::code::{inline_tests, role};
 use crate::protocol::fold::Entry;
 use crate::protocol::format::scar::{ScarFile, command_hash};
 use crate::protocol::limits;
@@ -133,17 +133,31 @@ impl Repo {
         Ok(self.git.commits_changing(&anchors, 1)?.pop())
     }
 
-    /// The fix's test files, and any file that the command names and that only exists today.
+    /// The fix's tests, and any file that the command names and that only exists today.
     fn overlay(&self, scar: &ScarFile, FixCommits { base, fix }: FixCommits) -> Result<Vec<OverlayFile>> {
         let range = fix.map_or(base.to_string(), |fix| format!("{base}..{fix}"));
         let fixed = self.compare(&Changes::Since(range))?;
         let mut overlay = Vec::new();
         for test in fixed.files.iter().filter(|file| role::is_test(&file.path)) {
             if let Some(content) = fixed.after.read(&test.path) {
-                overlay.push(OverlayFile { path: test.path.clone(), content });
+                overlay.push(OverlayFile { path: test.path.clone(), content, is_old_code: false });
             }
         }
 
+        for change in fixed
+            .contents()?
+            .changes
+            .iter()
+            .filter(|change| !role::is_test(&change.path) && !change.old.is_empty())
+        {
+            if let Some(code) = inline_tests::grafted(&change.path, &change.old, &change.new) {
+                overlay.push(OverlayFile {
+                    path: change.old_path.clone(),
+                    content: code.into_bytes(),
+                    is_old_code: true,
+                });
+            }
+        }
         let before = self.snapshot(Side::Tree(self.git.objects().require(base)?.tree));
         let words = scar.verifier.argv.iter().flat_map(|argument| argument.split([' ', ':']));
         for path in words.filter_map(path::normalise) {
@@ -154,7 +168,7 @@ impl Repo {
                 && !is_there
                 && let Some(content) = self.present().read(&path)
             {
-                overlay.push(OverlayFile { path, content });
+                overlay.push(OverlayFile { path, content, is_old_code: false });
             }
         }
         Ok(overlay)
@@ -179,7 +193,8 @@ fn prove(runner: &VerifierRunner, commits: FixCommits, overlay: &[OverlayFile]) 
     };
     // A command that fails in any fresh checkout would otherwise prove anything.
     if let Some(fix) = commits.fix {
-        match run_at(runner, fix, overlay)? {
+        let tests: Vec<_> = overlay.iter().filter(|file| !file.is_old_code).cloned().collect();
+        match run_at(runner, fix, &tests)? {
             Trial::Void { cause } => return Ok(Conclusion::void("at the fix", &cause)),
             Trial::Failed { output } => {
                 let detail = "it also fails in a fresh checkout of the fix";
@@ -263,7 +278,10 @@ impl Scars<'_> {
         Ok(Verification { id: scar.id.clone(), result: outcome, detail, base: commits.base, output })
     }
 
-    fn allow(&self, scar: &ScarFile) -> Result<()> {
+    pub(super) fn allow(&self, scar: &ScarFile) -> Result<()> {
+        if self.permits()?.lines().any(|line| line == permit(scar)) {
+            return Ok(());
+        }
         files::write(&self.repo.git.state(ALLOWED), format!("{}{}\n", self.permits()?, permit(scar)))
     }
 
@@ -286,7 +304,7 @@ impl Scars<'_> {
     }
 }
 
-fn untrusted(argv: &[String]) -> Error {
+pub(super) fn untrusted(argv: &[String]) -> Error {
     let command = shlex::try_join(argv.iter().map(String::as_str)).unwrap_or_default();
     let hint = "it runs with your rights, so read it first; then pass --interactive or --yes";
     Error::invalid(format!("`{command}` is not trusted on this clone"), hint)

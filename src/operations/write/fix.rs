@@ -1,7 +1,7 @@
 //! What a fix commit says about the bug that it fixed.
 
 use super::test_command::test_command;
-use crate::analysis::code::diff::FileChange;
+use crate::analysis::code::diff::{self, FileChange};
 use crate::analysis::code::{changed_symbols, footprint, remarks, role, tokens};
 use crate::analysis::precedent::story;
 use crate::protocol::digest::symbols;
@@ -129,6 +129,26 @@ fn pattern_among(lines: &[&str], other_side: &[Vec<tokens::Token>]) -> Option<St
     telling.filter(is_only_here).max_by_key(|line| line.len()).map(str::to_owned)
 }
 
+/// The call in a new line that holds all that differs from the old one. A good pattern that is gone
+/// refuses a commit, so it should ask for the fix and for nothing beside it.
+fn changed_call<'a>(old: &str, new: &'a str) -> Option<&'a str> {
+    let (before, after) = (tokens::lex(old), tokens::lex(new));
+    let (old_texts, new_texts): (Vec<_>, Vec<_>) =
+        (before.iter().map(|token| token.text).collect(), after.iter().map(|token| token.text).collect());
+    let (shared_start, shared_end) = diff::shared_ends(&old_texts, &new_texts);
+    let starts_call =
+        |at: &usize| new_texts.get(at + 1) == Some(&"(") && new_texts[*at].starts_with(char::is_alphabetic);
+    let whole_call = |start: usize| {
+        let mut depth = 0;
+        let close = (start + 1..after.len()).find(|at| {
+            depth += i32::from(new_texts[*at] == "(") - i32::from(new_texts[*at] == ")");
+            depth == 0
+        })?;
+        (close + 1 >= after.len() - shared_end).then(|| &new[after[start].start..=after[close].start])
+    };
+    (0..=shared_start).rev().filter(starts_call).find_map(whole_call)
+}
+
 /// A removed line that is gone for good, and an added line that is new, from the smallest edit
 /// that has them.
 fn patterns(changes: &[&FileChange]) -> (String, String) {
@@ -149,6 +169,8 @@ fn patterns(changes: &[&FileChange]) -> (String, String) {
             let (bad, good) = (pattern_among(&old[hunk.old], &after), pattern_among(&new[hunk.new], &before));
             // On its own, a new line is only worth keeping if it calls or checks something.
             let good = good.filter(|line| bad.is_some() || line.contains('('));
+            let narrowed = bad.as_ref().zip(good.as_ref()).and_then(|(bad, good)| changed_call(bad, good));
+            let good = narrowed.and_then(|call| pattern_among(&[call], &before)).or(good);
             let lacking = usize::from(bad.is_none()) + usize::from(good.is_none());
             candidates.push((lacking, size, bad.unwrap_or_default(), good.unwrap_or_default()));
         }

@@ -98,12 +98,17 @@ impl Repo {
         if !given.has(Key::Provenance) {
             trailers.push(Trailer::new(Key::Provenance.as_str(), "authored"));
         }
-        // The trailers are checked as they were given, since a block would hide a repeated key.
+        self.validate_trailers(&trailers)?;
+        Ok(Block::new(&trailers))
+    }
+
+    /// Checks trailers as they were given, since a block would hide a repeated key.
+    pub(crate) fn validate_trailers(&self, trailers: &[Trailer]) -> Result<()> {
         let text: String = trailers.iter().map(|t| format!("{}: {}\n", t.key, t.value)).collect();
         let validation = self.gates().validate_message(&format!("Subject\n\n{text}"))?;
         match validation.violations.first() {
             Some(violation) => Err(Error::invalid(violation.describe(), "nothing was written")),
-            None => Ok(Block::new(&trailers)),
+            None => Ok(()),
         }
     }
 
@@ -203,7 +208,7 @@ impl Repo {
             return Ok(None);
         }
         let Some(text) = compose::add_block(&head.message, block) else { return Ok(None) };
-        self.git.reword_head(text, head.is_signed && self.policy.require_signed)?;
+        self.git.reword_head(text, head.is_signed && self.policy.needs_signature(&me))?;
         let new = self.git.resolve("HEAD")?;
         self.note_amendment(head.id, new)?;
         self.carry(&[Rewrite { old: vec![head.id], new }], Evidence::Told)?;
@@ -214,7 +219,8 @@ impl Repo {
     fn add_note(&self, block: &Block, revision: &str) -> Result<Oid> {
         let commit = self.git.resolve(revision)?;
         let has_key = self.git.is_enabled("commit.gpgSign") || self.git.config("user.signingKey").is_some();
-        let by = Byline { sign: self.policy.require_signed && has_key, ..self.git.byline(Role::Author)? };
+        let me = self.git.byline(Role::Author)?;
+        let by = Byline { sign: self.policy.needs_signature(&me.writer) && has_key, ..me };
         self.write_notes(&BTreeMap::from([(commit, vec![block.clone()])]), &by)?;
         Ok(commit)
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::analysis::code::diff::FileChange;
-use crate::analysis::code::role;
+use crate::analysis::code::{inline_tests, role};
 use crate::protocol::digest::languages::Language;
 use crate::protocol::path;
 use crate::repository::memory::Memory;
@@ -68,6 +68,9 @@ impl Suite<'_> {
         for test in self.tests.iter().filter(|test| path::parent(&test.path) == path::join(package, "tests"))
         {
             arguments.extend(["--test".into(), path::file_name(&test.path).trim_end_matches(".rs").into()]);
+        }
+        if self.tests.is_empty() {
+            arguments.extend(inline_tests::first_added(&self.first.path, &self.first.old, &self.first.new));
         }
         command(&["cargo", "test"], arguments)
     }

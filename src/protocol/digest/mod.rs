@@ -1,7 +1,9 @@
 //! The digests that drift is measured from. `spec/drift.md` defines them.
 
 mod canonical;
+pub mod comments;
 mod forms;
+pub mod gist;
 pub mod languages;
 pub mod macros;
 mod naming;

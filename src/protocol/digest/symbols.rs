@@ -39,6 +39,7 @@ pub struct Symbol {
     pub name: String,
     /// Counted from 1.
     pub lines: RangeInclusive<usize>,
+    pub bytes: Range<usize>,
     pub digest: String,
 }
 
@@ -227,7 +228,8 @@ impl SymbolExtractor<'_> {
         let framed: String = tokens.map(|token| format!("{}:{token},", token.len())).collect();
         let digest = format!("sha256:{}", sha256(framed));
         for name in names {
-            self.symbols.push(Symbol { name, lines: first_line..=last_line, digest: digest.clone() });
+            let bytes = extent[0].start_byte()..node.end_byte();
+            self.symbols.push(Symbol { name, lines: first_line..=last_line, bytes, digest: digest.clone() });
         }
     }
 }

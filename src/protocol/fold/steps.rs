@@ -8,7 +8,7 @@ use chrono::NaiveDate;
 
 use super::{Ancestry, Declaration, Entry, Revert};
 use crate::Provenance;
-use crate::protocol::record::{Block, Flag, Grade, Key, Lifecycle, parse_date};
+use crate::protocol::record::{Block, Flag, Grade, Key, Lifecycle, Trailer, parse_date};
 
 /// Folds the record `id` as of the UTC day `today`. `related` holds the declarations of that id
 /// and those that supersede it; others are ignored.
@@ -126,17 +126,28 @@ fn apply_reverts(
     }
 }
 
-/// Step 5: keys that repeat unite, and each other key takes its latest value.
+/// Step 5: keys that repeat unite, and each other key takes its latest value. What the latest edit
+/// withdraws is left out.
 fn merge(counted: &[Declaration], history: &impl Ancestry) -> Block {
-    if let [only] = counted {
+    if let [only] = counted
+        && !only.block.has(Key::Withdrawn)
+    {
         return only.block.clone();
     }
     let merged = without_weaker_copies(counted);
-    let trailers = merged.iter().flat_map(|d| d.block.trailers());
+    let edit = latest(merged.iter().copied().filter(|d| d.block.has(Key::Withdrawn)), history);
+    let stands = |trailer: &&Trailer| {
+        let is_withdrawn =
+            |edit: &Declaration| edit.block.all(Key::Withdrawn).any(|mark| mark == trailer.mark());
+        trailer.key != Key::Withdrawn.as_str() && !edit.is_some_and(is_withdrawn)
+    };
+    let trailers = merged.iter().flat_map(|d| d.block.trailers()).filter(stands);
     let single_keys: BTreeSet<_> =
         trailers.clone().filter_map(|t| t.known()).filter(|key| !key.repeats()).collect();
     let latest_values = single_keys.into_iter().filter_map(|key| {
-        let stating = merged.iter().copied().filter(|d| d.block.has(key));
+        let states_it =
+            |d: &&Declaration| d.block.trailers().iter().filter(stands).any(|t| t.key == key.as_str());
+        let stating = merged.iter().copied().filter(states_it);
         latest(stating, history)?.block.trailers().iter().find(|t| t.key == key.as_str())
     });
     // A canonical block keeps the last value of a key that does not repeat.

@@ -5,6 +5,7 @@ pub mod contextual;
 pub mod jsonl;
 pub mod message;
 pub mod notes;
+pub mod reaffirmation;
 #[cfg(test)]
 mod round_trip;
 pub mod scar;

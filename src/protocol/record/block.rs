@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Provenance;
 use super::id::{derive_id, normalise_id};
 use super::key::{Key, is_extension};
-use crate::protocol::text::one_line;
+use crate::protocol::text::{one_line, sha256};
 use crate::protocol::trust::screen;
 
 /// A `Key: value` pair.
@@ -30,6 +30,11 @@ impl Trailer {
     /// Its key, if that is one of the protocol's.
     pub fn known(&self) -> Option<Key> {
         Key::named(&self.key)
+    }
+
+    /// What `X-Scar-Withdrawn` names it by.
+    pub(crate) fn mark(&self) -> String {
+        sha256(format!("{}: {}", self.key, self.value))[..12].to_owned()
     }
 
     /// The trailer in native spelling, or `None` if it belongs to another tool.

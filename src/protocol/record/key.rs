@@ -65,6 +65,8 @@ named_enum! {
         CarriedPath = "X-Scar-Carried-Path",
         /// How to read the record's patterns: `literal`, or `ast-grep` for those with holes.
         Syntax = "X-Scar-Syntax",
+        /// The mark of a trailer that an edit takes out of the record.
+        Withdrawn = "X-Scar-Withdrawn",
     }
 }
 
@@ -114,7 +116,7 @@ impl Key {
     pub fn repeats(self) -> bool {
         use Key::*;
         matches!(self, Limit | RuledOut | Warn | Verified | Unverified | Follows | Supersedes | Evidence)
-            || matches!(self, File | Symbol | Error | Command | Dependency | CarriedPath)
+            || matches!(self, File | Symbol | Error | Command | Dependency | CarriedPath | Withdrawn)
     }
 
     /// Whether the key says something to the next editor.

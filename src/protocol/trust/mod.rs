@@ -2,6 +2,7 @@
 
 pub mod screen;
 pub mod secrets;
+pub mod team;
 
 use std::fmt;
 
@@ -40,6 +41,12 @@ impl fmt::Display for Writer {
     }
 }
 
+/// Whether a trusted author entry can match anybody.
+pub fn is_author(text: &str) -> bool {
+    let address = Writer::parse(text).email;
+    address.contains('@') && !address.contains([' ', '<', '>', ',', '*'])
+}
+
 /// Whose records may be directives. The default trusts nobody.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -51,6 +58,8 @@ pub struct Policy {
     pub require_signed: bool,
     /// The fingerprints of SSH or GPG keys.
     pub trusted_signers: Vec<String>,
+    /// More authors, each of whom is trusted only with their own key's signature.
+    pub signing_authors: Vec<team::SigningAuthor>,
 }
 
 impl Policy {
@@ -62,19 +71,51 @@ impl Policy {
     /// `fingerprints` gives the keys behind a valid signature on the writer's commit. It is only
     /// called when the answer depends on it.
     pub(crate) fn trusts(&self, writer: &Writer, fingerprints: impl FnOnce() -> Vec<String>) -> bool {
-        self.lists_author(writer)
-            && (!self.require_signed
-                || (!self.trusted_signers.is_empty() && fingerprints().iter().any(|key| self.lists(key))))
+        if !self.lists_author(writer) {
+            return false;
+        }
+        if !self.needs_signature(writer) {
+            return true;
+        }
+        let is_own = |key: &String| self.keys_of(writer).any(|own| own == key);
+        let is_shared = |key: &String| self.names_without_key(writer) && self.lists(key);
+        let has_keys = !self.trusted_signers.is_empty() || self.keys_of(writer).next().is_some();
+        has_keys && fingerprints().iter().any(|key| is_own(key) || is_shared(key))
+    }
+
+    fn keys_of(&self, writer: &Writer) -> impl Iterator<Item = &String> {
+        let own =
+            self.signing_authors.iter().filter(|author| author.address.eq_ignore_ascii_case(&writer.email));
+        own.map(|author| &author.fingerprint)
+    }
+
+    fn names_without_key(&self, writer: &Writer) -> bool {
+        self.trusted_authors.iter().any(|author| Writer::parse(author).names(writer))
     }
 
     /// Whether someone is among the trusted authors, signatures aside.
     pub(crate) fn lists_author(&self, writer: &Writer) -> bool {
-        self.trusted_authors.iter().any(|author| Writer::parse(author).names(writer))
+        self.names_without_key(writer) || self.keys_of(writer).next().is_some()
+    }
+
+    pub(crate) fn needs_signature(&self, writer: &Writer) -> bool {
+        self.require_signed || self.keys_of(writer).next().is_some()
+    }
+
+    /// Whether anyone's signature matters.
+    pub(crate) fn heeds_signatures(&self) -> bool {
+        self.require_signed || !self.signing_authors.is_empty()
+    }
+
+    /// Whether no record can be a directive for want of an author.
+    pub fn trusts_nobody(&self) -> bool {
+        self.trusted_authors.is_empty() && self.signing_authors.is_empty()
     }
 
     /// What the policy amounts to, in one sentence.
     pub fn verdict(&self) -> &'static str {
         match (self.trusted_authors.is_empty(), self.require_signed, self.trusted_signers.is_empty()) {
+            (true, ..) if !self.trusts_nobody() => "A directive needs its author's own signature.",
             (true, ..) => "No author is trusted, so every record is a claim.",
             (_, true, true) => {
                 "Signatures are required and no signer is trusted, so every record is a claim."

@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
+use super::accepted::{Accepted, Specimen};
 use super::baseline::split_key;
 use super::{Drift, Freshness, Inspector};
-use crate::analysis::code::role;
+
 use crate::protocol::digest::languages::Language;
 use crate::protocol::digest::{file_matches, symbols};
 use crate::protocol::fold::Entry;
@@ -12,47 +13,45 @@ use crate::protocol::path::{self, Pattern};
 use crate::protocol::record::Key;
 use crate::protocol::text::as_text;
 use crate::repository::git::Side;
+use crate::repository::snapshot::source_text;
 
 /// Where anchored code is now, and in what state.
-struct Whereabouts {
-    state: Freshness,
-    moved_to: Option<String>,
-    line: usize,
+#[derive(Clone)]
+pub(super) struct Whereabouts {
+    pub state: Freshness,
+    pub moved_to: Option<String>,
+    pub renamed_to: Option<String>,
+    pub line: usize,
 }
 
 impl Whereabouts {
-    fn unmoved(state: Freshness) -> Self {
-        Self { state, moved_to: None, line: 1 }
+    pub fn unmoved(state: Freshness) -> Self {
+        Self { state, moved_to: None, renamed_to: None, line: 1 }
     }
 
     fn moved(state: Freshness, place: &str) -> Self {
-        Self { state, moved_to: Some(place.to_owned()), line: 1 }
+        Self { moved_to: Some(place.to_owned()), ..Self::unmoved(state) }
     }
 
-    fn into_drift(self, path: &str, symbol: Option<&str>, digest: &str) -> Drift {
-        let Self { state, moved_to, line } = self;
+    fn into_drift(self, path: &str, symbol: Option<&str>, digest: String) -> Drift {
+        let Self { state, moved_to, renamed_to, line } = self;
         Drift {
             path: path.to_owned(),
             symbol: symbol.map(str::to_owned),
             state,
             moved_to,
+            renamed_to,
             line,
-            digest: digest.to_owned(),
+            digest,
         }
     }
-}
-
-/// A symbol as one file declares it now.
-struct Sighting {
-    file: String,
-    line: usize,
-    is_unchanged: bool,
 }
 
 impl Inspector<'_> {
     /// The state of each of a record's anchors.
     pub fn drift(&self, entry: &Entry) -> Vec<Drift> {
-        let baseline = self.baseline_of(entry);
+        let accepted = self.accepted(entry);
+        let baseline = &accepted.baseline;
         let mut recorded_files = HashSet::new();
         let mut files_with_symbols = HashSet::new();
         for (file, symbol) in baseline.keys().map(|key| split_key(key)) {
@@ -63,20 +62,20 @@ impl Inspector<'_> {
         }
 
         let mut all = Vec::new();
-        for (key, digest) in &baseline {
+        for (key, digest) in baseline {
             let (file, symbol) = split_key(key);
             let found = match symbol {
-                Some(name) => self.find_symbol(file, name, digest),
+                Some(name) => self.find_symbol(&accepted, key, file, name),
                 // Where symbols are anchored, the rest of their file may change.
                 None if files_with_symbols.contains(file) => continue,
-                None => self.find_file(entry, file, digest),
+                None => self.find_file(&accepted, file, digest),
             };
-            all.push(found.into_drift(file, symbol, digest));
+            all.push(found.into_drift(file, symbol, accepted.latest_digest(key)));
         }
         if entry.in_file().is_some() {
             for anchor in self.memory.anchors(&entry.block) {
                 if !recorded_files.contains(anchor.as_str()) {
-                    all.push(self.find_unrecorded(&anchor).into_drift(anchor.as_str(), None, ""));
+                    all.push(self.find_unrecorded(&anchor).into_drift(anchor.as_str(), None, String::new()));
                 }
             }
         }
@@ -98,51 +97,52 @@ impl Inspector<'_> {
         }
     }
 
-    fn find_symbol(&self, file: &str, name: &str, digest: &str) -> Whereabouts {
-        if let Some(here) = self.sighting(file, name, digest) {
-            let state = if here.is_unchanged { Freshness::Current } else { Freshness::Changed };
-            return Whereabouts { state, moved_to: None, line: here.line };
+    fn find_symbol(&self, accepted: &Accepted, key: &str, file: &str, name: &str) -> Whereabouts {
+        match self.sighting(accepted, key, file, name) {
+            Some(here) => here,
+            None if Language::is_left_out(file) => Whereabouts::unmoved(Freshness::Unknown),
+            None => self.find_lost_symbol(accepted, key, file, name),
         }
-        if Language::is_left_out(file) {
-            return Whereabouts::unmoved(Freshness::Unknown);
-        }
-        let mentioning =
-            self.memory.or_gap(self.now.containing(symbols::short_name(name))).unwrap_or_default();
-        let code_files = mentioning.iter().filter(|file| role::is_code(file));
-        let elsewhere: Vec<_> = code_files.filter_map(|file| self.sighting(file, name, digest)).collect();
-        // A changed symbol of that name is the same one only in a file that its own was renamed to.
-        let renamed = self.renames(file);
-        let unchanged = elsewhere.iter().find(|there| there.is_unchanged);
-        let Some(there) = unchanged.or_else(|| elsewhere.iter().find(|there| renamed.contains(&there.file)))
-        else {
-            return Whereabouts::unmoved(Freshness::Missing);
+    }
+
+    /// The anchor `key`, if this file declares its symbol.
+    pub(super) fn sighting(
+        &self,
+        accepted: &Accepted,
+        key: &str,
+        file: &str,
+        name: &str,
+    ) -> Option<Whereabouts> {
+        let bytes = self.bytes(file)?;
+        let line =
+            *symbols::named(&self.memory.symbols(file, &source_text(&bytes)), name).first()?.lines.start();
+        let is_unchanged = accepted.covers(key, Specimen { file, symbol: Some(name), bytes: &bytes });
+        let found = match (split_key(key).0 == file, is_unchanged) {
+            (true, true) => Whereabouts::unmoved(Freshness::Current),
+            (true, false) => Whereabouts::unmoved(Freshness::Changed),
+            (false, true) => Whereabouts::moved(Freshness::Moved, file),
+            (false, false) => Whereabouts::moved(Freshness::Changed, file),
         };
-        let state = if there.is_unchanged { Freshness::Moved } else { Freshness::Changed };
-        Whereabouts { state, moved_to: Some(there.file.clone()), line: there.line }
+        Some(Whereabouts { line, ..found })
     }
 
-    fn sighting(&self, file: &str, name: &str, digest: &str) -> Option<Sighting> {
-        let source = self.text(file)?;
-        let declared = self.memory.symbols(file, &source);
-        let line = *symbols::named(&declared, name).first()?.lines.start();
-        let is_unchanged = symbols::has_digest(file, &source, &declared, name, digest);
-        Some(Sighting { file: file.to_owned(), line, is_unchanged })
-    }
-
-    fn find_file(&self, entry: &Entry, file: &str, digest: &str) -> Whereabouts {
-        let Some(bytes) = self.bytes(file) else { return self.find_lost_file(file, digest) };
-        let is_current = file_matches(digest, &bytes)
+    fn find_file(&self, accepted: &Accepted, file: &str, digest: &str) -> Whereabouts {
+        let Some(bytes) = self.bytes(file) else { return self.find_lost_file(accepted, file) };
+        let entry = accepted.entry;
+        let is_current = accepted.covers(file, Specimen { file, symbol: None, bytes: &bytes })
             || self.symbols_outlived(entry, file, digest)
             || self.is_filtered_and_untouched(entry, file);
         Whereabouts::unmoved(if is_current { Freshness::Current } else { Freshness::Changed })
     }
 
     /// Looks for a file's content under its later names, and among the files that are not committed yet.
-    fn find_lost_file(&self, file: &str, digest: &str) -> Whereabouts {
+    fn find_lost_file(&self, accepted: &Accepted, file: &str) -> Whereabouts {
         let renamed = self.renames(file);
         let uncommitted = self.new_files();
-        let is_unchanged =
-            |place: &&String| self.bytes(place).is_some_and(|bytes| file_matches(digest, &bytes));
+        let is_unchanged = |place: &&String| {
+            self.bytes(place)
+                .is_some_and(|bytes| accepted.covers(file, Specimen { file, symbol: None, bytes: &bytes }))
+        };
         if let Some(place) = renamed.iter().chain(&uncommitted).find(is_unchanged) {
             Whereabouts::moved(Freshness::Moved, place)
         } else if let Some(place) = renamed.iter().find(|place| self.bytes(place).is_some()) {
@@ -164,8 +164,13 @@ impl Inspector<'_> {
         changed.into_iter().map(|file| file.path).collect()
     }
 
+    pub fn uncommitted_files(&self) -> Vec<String> {
+        let changed = self.memory.or_gap(self.memory.repo.uncommitted()).unwrap_or_default();
+        changed.into_iter().map(|file| file.path).collect()
+    }
+
     /// Where committed renames have taken a path.
-    fn renames(&self, path: &str) -> Vec<String> {
+    pub fn renames(&self, path: &str) -> Vec<String> {
         let names = self.memory.follow(path, None).into_iter();
         names.filter(|name| name != path).collect()
     }
@@ -188,7 +193,7 @@ impl Inspector<'_> {
         if is_our_digest || !entry.block.has(Key::Symbol) {
             return false;
         }
-        let Some(old) = self.version(file, |bytes| file_matches(digest, bytes)) else { return false };
+        let Some(old) = self.versions(file).find(|bytes| file_matches(digest, bytes)) else { return false };
         let Some(new) = self.now.text(file) else { return false };
         let declared_then = self.memory.symbols(file, &as_text(&old));
         let declared_now = self.memory.symbols(file, &new);

@@ -8,7 +8,7 @@ use crate::protocol::digest::languages::Language;
 use crate::protocol::digest::{file_digest, symbols};
 use crate::protocol::fold::Entry;
 use crate::protocol::format::scar::ScarFile;
-use crate::protocol::limits;
+use crate::protocol::oid::Oid;
 use crate::protocol::path::{self, Pattern};
 use crate::protocol::record::Key;
 use crate::repository::git::Side;
@@ -22,6 +22,10 @@ pub const RECORDED_AT: &str = "recorded_at";
 
 /// How far back the version of a baseline is looked for. Each step reads the file again.
 const MOST_VERSIONS: usize = 500;
+
+pub fn key(file: &str, symbol: Option<&str>) -> String {
+    symbol.map_or(file.to_owned(), |name| format!("{file}#{name}"))
+}
 
 /// The file and the symbol in a key. In a file that can have no symbols, a `#` is part of its name.
 pub fn split_key(key: &str) -> (&str, Option<&str>) {
@@ -41,16 +45,25 @@ impl Inspector<'_> {
         }
     }
 
-    /// The baseline in a scar file, without the files that it is no longer anchored to.
+    /// The baseline in a scar file, without the files and symbols that it is no longer anchored to.
     fn recorded_baseline(&self, entry: &Entry, scar: &ScarFile) -> Baseline {
         let places = self.memory.anchors(&entry.block);
         let exact: HashSet<_> = places.iter().map(Pattern::as_str).collect();
         let is_anchored = |file: &str| exact.contains(file) || places.iter().any(|place| place.covers(file));
+        // An anchor that was added later has its first digest in a reaffirmation.
+        let reaffirmed =
+            self.reaffirmations(entry).into_iter().flat_map(|reaffirmation| reaffirmation.anchors);
+        let mut digests: Baseline = reaffirmed.map(|(key, code)| (key, code.digest)).rev().collect();
+        digests.extend(scar.baseline.clone());
+        let is_named = |name: &str| {
+            scar.anchors.symbols.is_empty() || scar.anchors.symbols.iter().any(|own| own == name)
+        };
+
         let mut baseline = Baseline::new();
-        for (key, digest) in &scar.baseline {
+        for (key, digest) in &digests {
             let Some(key) = path::anchor(key) else { continue };
-            let (file, _) = split_key(&key);
-            if key != RECORDED_AT && is_anchored(file) {
+            let (file, symbol) = split_key(&key);
+            if key != RECORDED_AT && is_anchored(file) && symbol.is_none_or(is_named) {
                 baseline.insert(key, digest.clone());
             }
         }
@@ -102,21 +115,20 @@ impl Inspector<'_> {
         let declared = self.memory.symbols(file, &source);
         for name in names {
             if let Some(digest) = symbols::digest(&declared, name) {
-                baseline.insert(format!("{file}#{name}"), digest);
+                baseline.insert(key(file, Some(name)), digest);
             }
         }
     }
 
-    /// The newest committed version of a file that `fits`.
-    pub fn version(&self, file: &str, fits: impl Fn(&[u8]) -> bool) -> Option<Vec<u8>> {
-        let objects = &self.memory.objects;
+    /// The latest commits that changed a file, newest first.
+    pub(super) fn changes_of(&self, file: &str) -> Vec<Oid> {
         let place = Pattern::literal(file.to_owned());
-        let commits = self.memory.or_gap(self.memory.repo.git.commits_changing(&[place], MOST_VERSIONS))?;
-        let content_at = |commit| {
-            let blob = objects.lookup(objects.commit(commit)?.tree, file)?;
-            objects.blob(blob, limits::INPUT)
-        };
-        commits.into_iter().filter_map(content_at).find(|bytes| fits(bytes))
+        self.memory.or_gap(self.memory.repo.git.commits_changing(&[place], MOST_VERSIONS)).unwrap_or_default()
+    }
+
+    /// The committed versions of a file, newest first.
+    pub(super) fn versions(&self, file: &str) -> impl Iterator<Item = Vec<u8>> {
+        self.changes_of(file).into_iter().filter_map(move |commit| self.bytes_at(commit, file))
     }
 }
 

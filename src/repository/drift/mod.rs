@@ -1,7 +1,9 @@
 //! Whether the code that a record is anchored to is still the code that it was written about.
 
+pub mod accepted;
 mod anchors;
 pub mod baseline;
+mod successor;
 
 use serde::Serialize;
 
@@ -18,7 +20,7 @@ named_enum! {
         Current = "current",
         /// There is nothing to compare it with.
         Unknown = "unknown",
-        /// It is in another file, unchanged.
+        /// It is in another file or has another name, and is otherwise unchanged.
         Moved = "moved",
         /// It is not as it was.
         Changed = "changed",
@@ -39,6 +41,8 @@ pub struct Drift {
     pub state: Freshness,
     /// The file that it is in now, if that is another.
     pub moved_to: Option<String>,
+    /// The symbol's name now, if that is another.
+    pub renamed_to: Option<String>,
     /// Where it starts now.
     pub line: usize,
     #[serde(skip)]
@@ -49,6 +53,11 @@ impl Drift {
     /// Whether someone has to look at it.
     pub fn is_stale(&self) -> bool {
         self.state > Freshness::Unknown
+    }
+
+    /// Its key in a baseline.
+    pub(crate) fn key(&self) -> String {
+        baseline::key(&self.path, self.symbol.as_deref())
     }
 
     /// The file that it is in now.
@@ -62,6 +71,10 @@ impl Drift {
             Some(symbol) => format!("`{symbol}` in {}", self.path),
             None => self.path.clone(),
         };
+        if let Some(name) = &self.renamed_to {
+            let caveat = if self.state == Freshness::Changed { ", and changed" } else { "" };
+            return format!("{what} is now `{name}` in {}{caveat}", self.place());
+        }
         match (self.state, &self.moved_to) {
             (Freshness::Moved, Some(place)) => format!("{what} moved unchanged to {place}"),
             (Freshness::Changed, Some(place)) => format!("{what} moved to {place} and changed"),

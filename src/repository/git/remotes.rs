@@ -291,6 +291,11 @@ impl Git {
         Ok(tips.filter(|tip| objects.size(*tip).is_some()).collect())
     }
 
+    /// Asks a remote for its default branch, and notes it as `REMOTE/HEAD`.
+    pub fn learn_default_branch(&self, remote: &str) -> Result<()> {
+        self.command(["remote", "set-head", "--auto", "--", remote]).remote(None)
+    }
+
     pub fn is_partial_remote(&self, remote: &str) -> bool {
         self.is_enabled(&format!("remote.{remote}.promisor"))
     }

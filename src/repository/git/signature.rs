@@ -3,16 +3,30 @@
 use std::path::PathBuf;
 
 use super::Git;
-use crate::Result;
 use crate::protocol::oid::Oid;
 use crate::protocol::text;
+use crate::{Error, Result};
 
 /// The fingerprints of the key, and of its primary key, behind a signature that
 /// `git verify-commit` accepts. There are none without such a signature.
-pub fn fingerprints(git: &Git, commit: Oid) -> Result<Vec<String>> {
+/// SSH keys in `allowed_signers` are accepted beside those that git's configuration allows.
+pub fn fingerprints(git: &Git, commit: Oid, allowed_signers: &str) -> Result<Vec<String>> {
+    if !allowed_signers.is_empty() {
+        let file = tempfile::NamedTempFile::new().map_err(Error::io(&std::env::temp_dir()))?;
+        std::fs::write(file.path(), allowed_signers).map_err(Error::io(file.path()))?;
+        let keys =
+            verified(git, commit, &["-c", &format!("gpg.ssh.allowedSignersFile={}", file.path().display())])?;
+        if !keys.is_empty() {
+            return Ok(keys);
+        }
+    }
+    verified(git, commit, &[])
+}
+
+fn verified(git: &Git, commit: Oid, settings: &[&str]) -> Result<Vec<String>> {
     let args =
         ["log", "-1", "--no-show-signature", "--no-notes", "--format=%G?%n%GF%n%GP", &commit.to_string()];
-    let report = git.command(args).text()?;
+    let report = git.command(settings.iter().chain(&args)).text()?;
     let mut lines = report.lines();
     let status = lines.next().unwrap_or_default();
     let keys: Vec<_> = lines.filter(|line| !line.is_empty()).map(str::to_owned).collect();

@@ -69,6 +69,14 @@ impl Git {
     }
 
     /// Whether `.gitignore` would keep a new file with this path out of every commit.
+    /// Adds a file to the staging area, unless git ignores it.
+    pub fn stage(&self, file: &str) -> Result<()> {
+        if self.is_ignored(file)? {
+            return Ok(());
+        }
+        self.command(["--literal-pathspecs", "add", "--sparse", "--", file]).bytes().map(drop)
+    }
+
     pub fn is_ignored(&self, file: &str) -> Result<bool> {
         Ok(self.command(["check-ignore", "-q", "--", file]).unless_status(1)?.is_some())
     }

@@ -8,6 +8,7 @@ use super::Memory;
 use crate::analysis::code::lockfile::{LOCKFILES, Lockfile};
 use crate::analysis::code::{role, vocabulary};
 use crate::analysis::words::alternative::name_key;
+use crate::protocol::digest::gist::Essence;
 use crate::protocol::digest::languages::Language;
 use crate::protocol::digest::symbols::{self, Symbol};
 use crate::protocol::fold::Entry;
@@ -44,6 +45,16 @@ impl Memory<'_> {
         }
         let key = text::hash([path::extension(file).as_str(), source].concat()).to_le_bytes();
         self.index.cache.get_or(&SYMBOLS, key, || Some(symbols::extract(file, source))).unwrap_or_default()
+    }
+
+    /// A text without its comments and formatting.
+    pub fn essence(&self, file: &str, source: &str) -> Option<Rc<Essence>> {
+        let key = text::hash([path::extension(file).as_str(), source].concat());
+        self.essences
+            .borrow_mut()
+            .entry(key)
+            .or_insert_with(|| Essence::of(file, source).map(Rc::new))
+            .clone()
     }
 
     /// The records whose anchored symbol is declared in `file`, and not in the files that they apply to.

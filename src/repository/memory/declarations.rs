@@ -16,6 +16,7 @@ use crate::repository::index::scar_files::{Summary, content_hash};
 use crate::repository::index::schema::{
     FACTS, FILE_EDITS, MENTIONS, NOTES, RECORD_REVERTED_BY, REVERTED_BY, SCAR_FILE, SIGNERS,
 };
+use crate::repository::policy;
 
 /// A commit's change to a scar file.
 struct ScarChange {
@@ -88,6 +89,14 @@ impl Memory<'_> {
         reachable.map(|(site, writer, blob)| ScarChange { site, writer, blob }).collect()
     }
 
+    /// The commit that first had a scar file, and its author.
+    pub fn first_edit(&self, path: &str) -> Option<(Site, Writer)> {
+        self.edits_of(path)
+            .into_iter()
+            .map(|edit| (edit.site, edit.writer))
+            .min_by_key(|(site, _)| site.number)
+    }
+
     fn latest_edit<'e>(&self, edits: impl Iterator<Item = &'e ScarChange>) -> Option<(Site, Writer)> {
         let heads = self.index.heads(edits.collect(), |edit| edit.site.number);
         let latest = heads.into_iter().max_by_key(|edit| (edit.site.time, edit.site.commit))?;
@@ -128,11 +137,14 @@ impl Chronicle for Memory<'_> {
     }
 
     fn signers(&self, commit: Oid) -> Vec<String> {
-        let keyring = self.keyring.get_or_init(|| signature::keyring_state(&self.repo.git));
-        let key = [commit.as_ref(), &keyring.to_le_bytes()].concat();
+        let git = &self.repo.git;
+        let (keyring, allowed) = self
+            .keyring
+            .get_or_init(|| (signature::keyring_state(git), policy::adopted_list(git).allowed_signers));
+        let key = [commit.as_ref(), &keyring.to_le_bytes(), &content_hash(allowed).to_le_bytes()].concat();
         // "No signature" is not kept, since git says the same when it cannot run the verifier.
         let verify =
-            || self.or_gap(signature::fingerprints(&self.repo.git, commit)).filter(|keys| !keys.is_empty());
+            || self.or_gap(signature::fingerprints(git, commit, allowed)).filter(|keys| !keys.is_empty());
         self.index.cache.get_or(&SIGNERS, key, verify).unwrap_or_default()
     }
 

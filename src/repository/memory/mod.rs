@@ -24,6 +24,7 @@ use super::sources::{History, Unreadable};
 use super::{Repo, files};
 use crate::Result;
 use crate::analysis::code::footprint::Line;
+use crate::protocol::digest::gist::Essence;
 use crate::protocol::fold::{self, Declaration, Entry};
 use crate::protocol::format::{jsonl, scar};
 use crate::protocol::oid::Oid;
@@ -48,7 +49,8 @@ pub struct Memory<'r> {
     today: chrono::NaiveDate,
     history: History,
     head_tree: OnceCell<Option<Oid>>,
-    keyring: OnceCell<u64>,
+    /// A digest of the user's keys, and the signers that the team allows.
+    keyring: OnceCell<(u64, String)>,
     /// For each id, the positions in `files` of the files that declare or refer to it.
     files_by_id: OnceCell<HashMap<String, Vec<usize>>>,
     /// Each place that a file is anchored at, with the file's position in `files`, in order.
@@ -60,6 +62,8 @@ pub struct Memory<'r> {
     written: OnceCell<Vec<Written>>,
     /// The distinctive lines of the files that have been looked at.
     lines_by_file: RefCell<HashMap<String, Rc<HashSet<Line>>>>,
+    /// The tokens of the texts that have been compared, by their hash.
+    essences: RefCell<HashMap<u64, Option<Rc<Essence>>>>,
     /// What turned out to be unreadable while answering.
     trouble: RefCell<BTreeSet<Unreadable>>,
 }
@@ -123,6 +127,7 @@ impl<'r> Memory<'r> {
             watched: OnceCell::new(),
             written: OnceCell::new(),
             lines_by_file: RefCell::default(),
+            essences: RefCell::default(),
             trouble: RefCell::default(),
         };
         memory.files = memory.scar_files(viewpoint);

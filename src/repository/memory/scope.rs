@@ -64,9 +64,14 @@ impl Memory<'_> {
         let number = |d: &Declaration| d.commit().map(|site| site.number);
         let all = entry.declarations.iter();
         if entry.block.has(Key::File) {
-            return all
-                .flat_map(|d| self.anchors(&d.block).into_iter().map(move |place| (place, number(d))))
-                .collect();
+            let standing = |d: &Declaration| {
+                let own = d
+                    .block
+                    .all(Key::File)
+                    .filter(|file| entry.block.all(Key::File).any(|kept| kept == *file));
+                own.filter_map(|file| self.anchor(file)).map(|place| (place, number(d))).collect::<Vec<_>>()
+            };
+            return all.flat_map(standing).collect();
         }
         let of_commit = |same: &[Declaration]| {
             let since = number(&same[0]);

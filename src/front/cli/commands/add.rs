@@ -124,7 +124,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         twins::pattern_matches(page, &added.pattern_matches, given);
         let next = match added.has_verifier {
             true => format!("git scars verify {} --interactive", added.id),
-            false => format!("git scars promote {} --reviewer NAME --exception REASON", added.id),
+            false => format!("git scars promote {} --exception REASON", added.id),
         };
         page.line(Tone::Quiet, format_args!("A draft reaches no prompt. Read it, then run `{next}`"));
     })?;

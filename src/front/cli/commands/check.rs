@@ -12,13 +12,19 @@ use crate::front::render::{annotations, findings};
 pub struct Args {
     #[command(flatten)]
     changes: ChangeArgs,
+    /// What fails, beside a broken scar file: any drift, or only evidence that a bug is back
+    #[arg(long, value_name = "WHAT", value_parser = ["drift", "harm"], default_value = "drift")]
+    fail_on: String,
     #[command(flatten)]
     format: FormatArgs,
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let repo = context.repo()?;
-    let report = repo.gates().check(args.changes.changes().as_ref())?;
+    let mut report = repo.gates().check(args.changes.changes().as_ref())?;
+    if args.fail_on == "harm" {
+        report.fail_only_on_harm();
+    }
     args.format.print(
         context,
         &repo,

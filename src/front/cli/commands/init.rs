@@ -1,7 +1,7 @@
 //! `git scars init`
 
-use git_scars::Result;
-use git_scars::clone::{FileAction, HooksStatus};
+use git_scars::clone::{FileAction, HooksStatus, Party};
+use git_scars::{Repo, Result};
 
 use crate::front::cli::context::{Context, Exit};
 use crate::front::install::Mode;
@@ -14,6 +14,9 @@ pub struct Args {
     /// Do not install the git hooks
     #[arg(long)]
     no_hooks: bool,
+    /// Trust your own address without being asked
+    #[arg(long)]
+    trust_me: bool,
     /// Also set up these agents
     #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true)]
     agent: Vec<AgentTool>,
@@ -28,11 +31,33 @@ pub struct Args {
     remove: bool,
 }
 
+/// Offers to trust the user. Returns what is left to tell them about trust.
+fn settle_trust(context: &Context, repo: &Repo, is_wanted: bool) -> Result<Vec<String>> {
+    let mut advice = Vec::new();
+    if let Some(address) = repo.trust().untrusted_user() {
+        let question = format!("Trust {address}, so that agents take your own records as instructions?");
+        if is_wanted || (context.is_attended() && !context.json && context.confirm(&question, true)?) {
+            repo.trust().add(&Party::Author(address.clone()))?;
+            advice.push(format!("This clone now trusts {address}."));
+        } else {
+            advice
+                .push(format!("Your own records are claims until you run `git scars trust add {address}`."));
+        }
+    }
+    if let Some(remote) = repo.trust().unadopted_list() {
+        advice.push(format!(
+            "The team keeps a list of whom it trusts: `git scars trust adopt {remote}` follows it."
+        ));
+    }
+    Ok(advice)
+}
+
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let (repo, whole) = (context.repo()?, !args.dry_run && !args.remove);
-    let hooks = (whole && !args.no_hooks).then(|| repo.hooks().install()).transpose()?;
     let mut steps = if whole { repo.setup().init()? } else { Vec::new() };
+    let hooks = (whole && !args.no_hooks).then(|| repo.hooks().install()).transpose()?;
     steps.extend(hooks.as_ref().map(HooksStatus::summary));
+    let about_trust = if whole { settle_trust(context, &repo, args.trust_me)? } else { Vec::new() };
     let survey = whole.then(|| repo.insight().survey()).transpose()?;
     let edits = agents::install(
         &repo,
@@ -46,27 +71,16 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
             setup::steps(page, &steps);
             setup::edits(page, &edits, args.dry_run);
             hooks.iter().for_each(|status| setup::hook_advice(page, status));
-            let next = [
+            let mut next: Vec<_> = args.agent.iter().filter_map(|agent| agent.reminder()).collect();
+            next.extend(
                 args.ci
                     .as_ref()
                     .map(|_| "Set the repository variable GIT_SCARS_SOURCE to the git URL of git scars."),
-                Some("Write a record with `git scars record --warn \"…\"`, and then commit."),
-                repo.trust()
-                    .policy()
-                    .trusted_authors
-                    .is_empty()
-                    .then_some("Every record is a claim until you run `git scars trust add ADDRESS`."),
-            ];
-            for (n, line) in args
-                .agent
-                .iter()
-                .map(|agent| agent.reminder())
-                .chain(next)
-                .flatten()
-                .filter(|_| whole)
-                .enumerate()
-            {
-                if n == 0 { page.gap() } else { &mut *page }.line(Tone::Quiet, line);
+            );
+            next.push("Write a record with `git scars record --warn \"…\"`, and then commit.");
+            next.extend(about_trust.iter().map(String::as_str));
+            if whole {
+                next.iter().fold(page.gap(), |page, line| page.line(Tone::Quiet, line));
             }
             survey.iter().for_each(|survey| precedents::survey(page, survey));
         },

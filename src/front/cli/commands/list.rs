@@ -19,7 +19,7 @@ pub fn run(context: &Context, _: Args) -> Result<Exit> {
             (Tone::Plain, record.lifecycle.to_string()),
             (Tone::Quiet, record.file.as_ref().map(|file| file.review.clone()).unwrap_or_default()),
             (Tone::Quiet, freshness.map(|state| state.to_string()).unwrap_or_default()),
-            (Tone::Plain, record.headline().to_owned()),
+            (Tone::Plain, records::one_line(record)),
         ]
     };
     context.report(&listing, |page| {

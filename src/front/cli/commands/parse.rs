@@ -21,7 +21,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         return Err(Error::invalid(cause, "shorten the record, or split it up"));
     }
     context.report(&parsed, |page| {
-        parsed.records.iter().for_each(|record| records::full(page, record, None));
+        parsed.records.iter().for_each(|record| records::details(page, record, None));
         let (found, seen) = (count(parsed.records.len(), "record"), count(parsed.trailers.len(), "trailer"));
         page.gap().line(Tone::Quiet, format_args!("{found}; git itself sees {seen}"));
     })?;

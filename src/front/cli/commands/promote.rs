@@ -1,20 +1,16 @@
 //! `git scars promote`
 
 use git_scars::Result;
-use git_scars::scars::Promotion;
 
 use crate::front::cli::context::{Context, Exit};
+use crate::front::cli::reviewer::ReviewerArgs;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The draft
     id: String,
-    /// Who reviewed it
-    #[arg(long)]
-    reviewer: String,
-    /// Why it deserves to be active
-    #[arg(long)]
-    rationale: Option<String>,
+    #[command(flatten)]
+    reviewer: ReviewerArgs,
     /// Why it may do without a fail-to-pass proof
     #[arg(long, value_name = "REASON")]
     exception: Option<String>,
@@ -24,9 +20,9 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
-    let mut promotion = Promotion::by(args.reviewer);
-    promotion.rationale = args.rationale.unwrap_or_default();
+    let repo = context.repo()?;
+    let mut promotion = args.reviewer.review(&repo)?;
     promotion.exception = args.exception.unwrap_or_default();
-    let transition = context.repo()?.scars().promote(&args.id, &promotion)?;
+    let transition = repo.scars().promote(&args.id, &promotion)?;
     context.announce(&transition, &transition)
 }

@@ -1,32 +1,52 @@
 //! `git scars reaffirm`
 
 use git_scars::Result;
+use serde_json::json;
 
 use crate::front::cli::context::{Context, Exit};
+use crate::front::cli::focus::ChangeArgs;
+use crate::front::cli::reviewer::ReviewerArgs;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The scar or record
-    id: String,
-    /// Who looked at the change
-    #[arg(long)]
-    reviewer: String,
-    /// Why the lesson still holds
-    #[arg(long)]
-    rationale: Option<String>,
+    /// The scars or records. With --staged or --diff, all that have drifted in that change
+    #[arg(value_name = "ID", required_unless_present_any = ["staged", "diff"])]
+    ids: Vec<String>,
+    #[command(flatten)]
+    changes: ChangeArgs,
+    #[command(flatten)]
+    reviewer: ReviewerArgs,
 }
 
-pub fn run(context: &Context, args: Args) -> Result<Exit> {
+pub fn run(context: &Context, mut args: Args) -> Result<Exit> {
     let repo = context.repo()?;
-    let transition = repo.scars().reaffirm(&args.id, &args.reviewer, &args.rationale.unwrap_or_default())?;
-    let remaining = repo
-        .gates()
-        .check(None)?
-        .findings
-        .into_iter()
-        .filter(|finding| finding.id.as_ref() == Some(&transition.id));
-    remaining.for_each(|finding| {
-        context.warn(format_args!("{}:{}: {}", finding.path, finding.line, finding.message))
-    });
-    context.announce(&transition, format_args!("Reaffirmed {} in {}", transition.id, transition.written))
+    let review = args.reviewer.review(&repo)?;
+    let changes = args.changes.changes();
+    let reaffirm = |id: &String| repo.scars().reaffirm(id, &review.reviewer, &review.rationale);
+    if let ([id], None) = (&args.ids[..], &changes) {
+        let transition = reaffirm(id)?;
+        return context
+            .announce(&transition, format_args!("Reaffirmed {} in {}", transition.id, transition.written));
+    }
+    if changes.is_some() {
+        args.ids.extend(repo.scars().drifted(changes.as_ref())?);
+    }
+
+    let (mut done, mut refused) = (Vec::new(), Vec::new());
+    for id in &args.ids {
+        match reaffirm(id) {
+            Ok(transition) => done.push(transition),
+            Err(error) => {
+                context.fail(&error);
+                refused.push(json!({ "id": id, "error": error.chain() }));
+            }
+        }
+    }
+    context.report(&json!({ "reaffirmed": done, "refused": refused }), |page| {
+        done.iter().for_each(|step| _ = page.say(format_args!("Reaffirmed {} in {}", step.id, step.written)));
+        if args.ids.is_empty() {
+            page.say("No record has drifted in that change.");
+        }
+    })?;
+    Ok(if refused.is_empty() { Exit::Clean } else { Exit::Incomplete })
 }

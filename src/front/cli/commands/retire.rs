@@ -12,9 +12,17 @@ pub struct Args {
     /// Why
     #[arg(long, visible_alias = "because", default_value = "", hide_default_value = true)]
     rationale: String,
+    /// Take its retirement back
+    #[arg(long, conflicts_with = "rationale")]
+    undo: bool,
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
-    let transition = context.repo()?.scars().end(&args.id, Ending::Retire, &args.rationale)?;
+    let repo = context.repo()?;
+    let transition = if args.undo {
+        repo.scars().restore(&args.id)?
+    } else {
+        repo.scars().end(&args.id, Ending::Retire, &args.rationale)?
+    };
     context.announce(&transition, &transition)
 }

@@ -17,6 +17,6 @@ pub struct Args {
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let repo = context.repo()?;
     let shown = if args.raw { repo.search().reveal(&args.id)? } else { repo.search().show(&args.id)? };
-    context.report(&shown, |page| records::full(page, &shown.record, shown.freshness))?;
+    context.report(&shown, |page| records::full(page, &shown))?;
     Ok(context.conclude(&shown.sources, Exit::Clean))
 }

@@ -5,7 +5,7 @@ use git_scars::retrieve::Listed;
 use git_scars::text::count;
 
 use crate::front::cli::context::{Context, Exit};
-use crate::front::render::Tone;
+use crate::front::render::{Tone, records};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,7 +22,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
             (Tone::Strong, record.name().to_owned()),
             (Tone::Accent, guess.unwrap_or_default().to_owned()),
             (Tone::Caution, reasons.join(", ")),
-            (Tone::Plain, record.headline().to_owned()),
+            (Tone::Plain, records::one_line(record)),
         ]
     };
     context.report(&listing, |page| {

@@ -18,6 +18,15 @@ enum Action {
     Add(Who),
     /// Stop trusting an author, or a signing key
     Remove(Who),
+    /// Also trust the team's list, .gitscars/trusted, as a remote's default branch has it
+    Adopt {
+        /// The remote
+        #[arg(default_value = "origin")]
+        remote: String,
+        /// Stop trusting the list
+        #[arg(long)]
+        undo: bool,
+    },
     /// Show the policy
     List,
 }
@@ -37,6 +46,8 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let policy = match args.action {
         Some(Action::Add(who)) => repo.trust().add(&party(who))?,
         Some(Action::Remove(who)) => repo.trust().remove(&party(who))?,
+        Some(Action::Adopt { undo: true, .. }) => repo.trust().abandon_list()?,
+        Some(Action::Adopt { remote, .. }) => repo.trust().adopt(&remote)?,
         Some(Action::List) | None => repo.trust().policy().clone(),
     };
     context.report(&policy, |page| {
@@ -44,6 +55,10 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
             entries
                 .iter()
                 .fold(&mut *page, |page, entry| page.put(Tone::Quiet, format_args!("{label}  ")).say(entry));
+        }
+        for author in &policy.signing_authors {
+            page.put(Tone::Quiet, "author  ").put(Tone::Plain, &author.address);
+            page.line(Tone::Quiet, format_args!(", when signing with {}", author.fingerprint));
         }
         page.gap().line(Tone::Quiet, policy.verdict());
     })?;

@@ -1,5 +1,5 @@
-# Set the repository variable GIT_SCARS_SOURCE to the git URL to install git scars from, and
-# GIT_SCARS_TRUSTED to the addresses, between spaces, of those who may retire or weaken a scar.
+# Set the repository variable GIT_SCARS_SOURCE to the git URL to install git scars from. Those who may
+# retire or weaken a scar are in .gitscars/trusted, or between spaces in the variable GIT_SCARS_TRUSTED.
 name: git scars
 
 on:
@@ -24,6 +24,7 @@ jobs:
     env:
       BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
       TRUSTED: ${{ vars.GIT_SCARS_TRUSTED }}
+      DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
     steps:
       # Before the checkout, so that no cargo setting of the pull request has a say.
       - name: Install git scars
@@ -35,13 +36,16 @@ jobs:
       - name: Fetch the notes
         run: git scars notes fetch
       - name: Trust the maintainers
-        run: echo "$TRUSTED" | xargs -r -n 1 git scars trust add
+        run: |
+          echo "$TRUSTED" | xargs -r -n 1 git scars trust add
+          git update-ref refs/remotes/origin/HEAD "refs/remotes/origin/$DEFAULT_BRANCH"
+          if git cat-file -e origin/HEAD:.gitscars/trusted 2>/dev/null; then git scars trust adopt; fi
       - name: Check the pull request
         run: |
           mkdir "$RUNNER_TEMP/sarif"
           status=0
           git scars validate --range "$BASE..HEAD" || status=1
-          git scars check --diff "$BASE" --format sarif >"$RUNNER_TEMP/sarif/check.sarif" || status=1
+          git scars check --diff "$BASE" --fail-on harm --format sarif >"$RUNNER_TEMP/sarif/check.sarif" || status=1
           # The guard advises. Only its failure to answer fails the job.
           git scars guard --diff "$BASE" --format sarif >"$RUNNER_TEMP/sarif/guard.sarif" || [ $? = 1 ] || status=1
           exit "$status"

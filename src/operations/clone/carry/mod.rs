@@ -134,10 +134,14 @@ impl Carrier<'_> {
 impl Repo {
     /// Whether `me` wrote something. Where signatures are required, the name alone does not show it.
     pub(crate) fn wrote(&self, me: &Writer, writer: &Writer, signed: Oid) -> Result<bool> {
-        if !me.names(writer) || !self.policy.require_signed {
+        if !me.names(writer) || !self.policy.needs_signature(writer) {
             return Ok(me.names(writer));
         }
-        let keys = signature::fingerprints(&self.git, signed)?;
+        let keys = signature::fingerprints(
+            &self.git,
+            signed,
+            &crate::repository::policy::adopted_list(&self.git).allowed_signers,
+        )?;
         Ok(self.policy.trusts(writer, || keys))
     }
 
@@ -175,7 +179,7 @@ impl Repo {
 
     /// Whether a hook signs the notes that it writes. It may only ask for a key that git would use anyway.
     pub(crate) fn signs_unasked(&self) -> bool {
-        self.policy.require_signed && self.git.is_enabled("commit.gpgSign")
+        self.policy.heeds_signatures() && self.git.is_enabled("commit.gpgSign")
     }
 
     pub(crate) fn write_notes(&self, blocks: &BTreeMap<Oid, Vec<Block>>, by: &Byline) -> Result<()> {

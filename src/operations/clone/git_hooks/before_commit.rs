@@ -7,12 +7,12 @@ use super::draft::MessageDraft;
 use super::{HookCall, HookOutcome, SOURCES, UNNAMED};
 use crate::analysis::precedent::announcement::{Announcement, PrecedentKind};
 use crate::operations::gate::guard::{Guard, MatchKind};
-use crate::protocol::format::{compose, jsonl, message, scar};
+use crate::protocol::format::{compose, message};
+use crate::protocol::limits;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::Key;
 use crate::protocol::text::named_enum;
 use crate::protocol::trust::Writer;
-use crate::protocol::{limits, path};
 use crate::repository::comparison::Changes;
 use crate::repository::git::Role;
 use crate::repository::waits::{ADVICE_WAIT, REMOTE_WAIT};
@@ -33,33 +33,6 @@ named_enum! {
 }
 
 impl Repo {
-    fn has_scar_files(&self) -> bool {
-        let has_files = |folder: &str| {
-            self.git.top().join(folder).read_dir().is_ok_and(|mut files| files.next().is_some())
-        };
-        let may_be_left_out = self.git.is_sparse() && self.is_real_name(path::parent(scar::DIRECTORY));
-        has_files(scar::DIRECTORY) || has_files(jsonl::DIRECTORY) || may_be_left_out
-    }
-
-    /// `pre-commit`: refuses a commit that breaks a scar file, or the code that one is anchored to.
-    pub(super) fn check_staged_scars(&self, outcome: &mut HookOutcome) -> Result<()> {
-        if !self.has_scar_files() {
-            return Ok(());
-        }
-        let deadline = Instant::now() + REMOTE_WAIT.read(&self.git);
-        let Some(report) = self.by(deadline, Repo::errors_of_staged_change)? else {
-            outcome.give_up("the scar files were not checked; `git scars check` does that");
-            return Ok(());
-        };
-        outcome.refused = report.findings.iter().any(|finding| !finding.of_commit);
-        outcome.findings = report.findings;
-        outcome.remarks.extend(report.sources.unreadable.iter().map(ToString::to_string));
-        if outcome.refused {
-            outcome.say("nothing was committed; stage the scar file once it is mended, or pass --no-verify");
-        }
-        Ok(())
-    }
-
     /// `prepare-commit-msg`: notes what git says now and will not say later.
     pub(super) fn prepare_commit(&self, call: &HookCall) -> Result<()> {
         let draft = MessageDraft::read(&self.git, call.argument(0).as_ref())?;

@@ -6,6 +6,7 @@
 mod after_commit;
 mod before_commit;
 mod draft;
+mod drift_check;
 mod install;
 mod message_check;
 mod push;
@@ -22,6 +23,7 @@ use crate::protocol::text::named_enum;
 use crate::repository::Repo;
 
 pub use before_commit::{GUARD_KEY, GuardMode};
+pub use drift_check::{DRIFT_KEY, DriftMode};
 pub use install::{HookState, HookStatus, Hooks, HooksStatus, NOT_ON_PATH, SWITCHED_OFF};
 
 /// In a worktree's state: the commits that the commit being made replaces, one on each line.

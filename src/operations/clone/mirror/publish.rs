@@ -51,7 +51,7 @@ impl Repo {
     /// Commits the outgoing blocks onto the remote's tip, each under the name of its writer.
     fn stage(&self, outgoing: Outgoing, link: Link) -> Result<Option<Oid>> {
         let Some(ours) = outgoing.ours else { return Ok(None) };
-        let signs = self.policy.require_signed && (self.signs_unasked() || link.deadline.is_none());
+        let signs = self.policy.heeds_signatures() && (self.signs_unasked() || link.deadline.is_none());
         let me = signs.then(|| self.git.byline(Role::Committer)).transpose()?;
         let mut by_writer: BTreeMap<Byline, BTreeMap<Oid, Vec<Block>>> = BTreeMap::new();
         for (target, blocks) in self.git.objects().with_cache().blame_notes(ours, outgoing.blocks) {

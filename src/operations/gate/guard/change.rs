@@ -88,6 +88,16 @@ pub(super) fn check(
     Ok(matches)
 }
 
+/// Where some changes to a record's own files undo its fix, if they do.
+pub(crate) fn reversal_of(memory: &Memory, entry: &Entry, changes: &[FileChange]) -> Result<Option<Match>> {
+    if changes.is_empty() {
+        return Ok(None);
+    }
+    let edit = |(change, mark)| Edit::new(change, mark, [entry.id.clone()].into());
+    let edits: Vec<_> = changes.iter().zip(footprint::of(changes)).map(edit).collect();
+    Ok(reversal::find(memory, entry, &Edits::new(&edits))?.map(|hit| hit.graded(entry)))
+}
+
 /// Most changes share too little with any alternative, and parsing is most of the work.
 fn is_worth_parsing<'a>(
     memory: &Memory,

@@ -29,6 +29,7 @@ use crate::repository::comparison::{Changes, Comparison, Span};
 use crate::repository::memory::{Memory, Viewpoint};
 use crate::repository::sources::Sources;
 
+pub(crate) use change::reversal_of;
 pub use precedents::Objection;
 
 /// The question for [`Repo::guard`].
@@ -320,7 +321,7 @@ impl Repo {
         Ok(report)
     }
 
-    pub(super) fn least_confidence(&self, asked: Option<Confidence>) -> Result<Confidence> {
+    pub(crate) fn least_confidence(&self, asked: Option<Confidence>) -> Result<Confidence> {
         match (asked, self.git.config(MIN_CONFIDENCE_KEY)) {
             (Some(asked), _) => Ok(asked),
             (None, None) => Ok(Confidence::Medium),

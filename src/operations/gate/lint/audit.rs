@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::auditor::Auditor;
+use super::harm::may_hold_proof;
 use super::{Finding, Findings, Level};
 use crate::operations::gate::guard::guards;
 use crate::protocol::fold::Entry;
 use crate::protocol::format::scar;
+use crate::protocol::oid::Oid;
 use crate::protocol::path::{self, Pattern};
 use crate::protocol::record::{Key, Lifecycle};
 use crate::protocol::trust::screen;
@@ -22,7 +24,8 @@ pub enum Purpose<'a> {
     /// `check`, of every record.
     CheckAll,
     /// `check`, of the records whose file or anchors are among the places that a change touches.
-    CheckTouched(&'a [Pattern]),
+    /// The commit is the one that the change starts from.
+    CheckTouched(&'a [Pattern], Option<Oid>),
     /// `lint`, which has more rules.
     Lint,
 }
@@ -30,7 +33,7 @@ pub enum Purpose<'a> {
 impl Purpose<'_> {
     fn concerns(self, file: &str) -> bool {
         match self {
-            Self::CheckTouched(places) => places.iter().any(|place| place.as_str() == file),
+            Self::CheckTouched(places, _) => places.iter().any(|place| place.as_str() == file),
             Self::CheckAll | Self::Lint => true,
         }
     }
@@ -42,14 +45,16 @@ pub fn audit(inspector: &Inspector, purpose: Purpose) -> Findings {
     let mut findings: Vec<_> =
         unreadable_files(memory).filter(|finding| purpose.concerns(&finding.path)).collect();
     let entries = auditable(memory);
-    let in_touched_places = match purpose {
-        Purpose::CheckTouched(places) => Some(memory.at(places)),
-        Purpose::CheckAll | Purpose::Lint => None,
+    let (touched, since) = match purpose {
+        Purpose::CheckTouched(places, since) => (Some(places), since),
+        Purpose::CheckAll | Purpose::Lint => (None, None),
     };
+    let in_touched_places = touched.map(|places| memory.at(places));
     let mut file_by_id = BTreeMap::new();
     let mut checked = 0;
     for entry in &entries {
         let mut auditor = Auditor::new(inspector, entry);
+        auditor.since = since;
         let file = auditor.file();
         let twin = file.and_then(|file| file_by_id.insert(&entry.id, file));
         let is_edited = [file, twin].into_iter().flatten().any(|file| purpose.concerns(file));
@@ -57,8 +62,13 @@ pub fn audit(inspector: &Inspector, purpose: Purpose) -> Findings {
         if is_edited || in_touched_places.as_ref().is_none_or(is_anchored_there) {
             checked += 1;
             apply_rules(&mut auditor, twin, purpose);
-            findings.extend(auditor.findings);
+        } else if let Some(scar) = entry.in_file().and_then(|d| d.scar())
+            && touched.into_iter().flatten().any(|place| may_hold_proof(scar, place.as_str()))
+            && is_live(&auditor)
+        {
+            auditor.proof();
         }
+        findings.extend(auditor.findings);
     }
     if let Purpose::Lint = purpose {
         findings.extend(often_irrelevant(inspector));
@@ -80,13 +90,15 @@ fn auditable(memory: &Memory) -> Vec<Rc<Entry>> {
     memory.file_entries().into_iter().chain(of_commits).collect()
 }
 
+/// A file that says it is active may have been ended by a commit.
+fn is_live(Auditor { entry, inspector, .. }: &Auditor) -> bool {
+    let folded = inspector.memory.entry(&entry.id);
+    entry.lifecycle == Lifecycle::Active && folded.is_some_and(|folded| folded.lifecycle == Lifecycle::Active)
+}
+
 /// `twin` is an earlier file with the same id.
 fn apply_rules(auditor: &mut Auditor, twin: Option<&str>, purpose: Purpose) {
-    let entry = auditor.entry;
-    // A file that says it is active may have been ended by a commit.
-    let folded = auditor.inspector.memory.entry(&entry.id);
-    let is_live = entry.lifecycle == Lifecycle::Active
-        && folded.is_some_and(|folded| folded.lifecycle == Lifecycle::Active);
+    let (entry, is_live) = (auditor.entry, is_live(auditor));
     if let Some(twin) = twin {
         auditor.duplicate_id(twin);
     }
@@ -103,6 +115,7 @@ fn apply_rules(auditor: &mut Auditor, twin: Option<&str>, purpose: Purpose) {
         }
     }
     if is_live {
+        auditor.harm();
         auditor.drift();
     }
 }
@@ -117,6 +130,7 @@ fn unreadable_files(memory: &Memory) -> impl Iterator<Item = Finding> {
         line: fault.line.unwrap_or(1) as usize,
         message: fault.message.clone(),
         stale: false,
+        harm: false,
         of_commit: false,
     })
 }

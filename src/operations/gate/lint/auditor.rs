@@ -1,18 +1,21 @@
 //! The rules that one scar is held to.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
+use super::harm::HARM_RULES;
 use super::{Finding, Level};
-use crate::analysis::code::pattern::{Haystack, PatternPair, Spot};
+use crate::analysis::code::pattern::PatternPair;
 use crate::analysis::code::{role, tokens, versions};
 use crate::protocol::digest::languages::Language;
 use crate::protocol::digest::symbols;
 use crate::protocol::fold::Entry;
 use crate::protocol::format::scar::{self, ScarFile};
+use crate::protocol::oid::Oid;
 use crate::protocol::path::{self, Pattern};
 use crate::protocol::record::{Flag, Grade, Key, Lifecycle, validate};
 use crate::protocol::trust::screen;
-use crate::repository::drift::{Freshness, Inspector};
+use crate::repository::drift::{Drift, Freshness, Inspector};
 use crate::repository::settings;
 use crate::repository::sightings::PatternMatch;
 
@@ -27,12 +30,19 @@ const STALE_RULES: [&str; 3] = ["anchor_changed", "anchor_moved", "anchor_missin
 pub struct Auditor<'a> {
     pub inspector: &'a Inspector<'a>,
     pub entry: &'a Entry,
+    /// The commit from which the change under audit starts, if one is.
+    pub since: Option<Oid>,
     pub findings: Vec<Finding>,
+    drifts: OnceCell<Vec<Drift>>,
 }
 
 impl<'a> Auditor<'a> {
     pub fn new(inspector: &'a Inspector<'a>, entry: &'a Entry) -> Self {
-        Self { inspector, entry, findings: Vec::new() }
+        Self { inspector, entry, since: None, findings: Vec::new(), drifts: OnceCell::new() }
+    }
+
+    fn drifts(&self) -> &[Drift] {
+        self.drifts.get_or_init(|| self.inspector.drift(self.entry))
     }
 
     /// The path of the record's scar file.
@@ -45,7 +55,7 @@ impl<'a> Auditor<'a> {
         self.file().and_then(|file| self.inspector.now.text(file)).unwrap_or_default()
     }
 
-    fn report(&mut self, rule: &'static str, level: Level, path: &str, line: usize, message: String) {
+    pub fn report(&mut self, rule: &'static str, level: Level, path: &str, line: usize, message: String) {
         let id = self.entry.publish().name().to_owned();
         let mut finding = Finding {
             rule,
@@ -56,6 +66,7 @@ impl<'a> Auditor<'a> {
             id: Some(id.clone()),
             grade: Some(self.entry.grade),
             stale: STALE_RULES.contains(&rule),
+            harm: HARM_RULES.contains(&rule),
             of_commit: self.entry.in_file().is_none(),
         };
         // Nothing that a blocked scar says is repeated, not even the file name made from its title.
@@ -74,11 +85,11 @@ impl<'a> Auditor<'a> {
         self.report(rule, level, file, line, message.to_owned());
     }
 
-    fn error(&mut self, rule: &'static str, key: &str, message: &str) {
+    pub fn error(&mut self, rule: &'static str, key: &str, message: &str) {
         self.report_at_key(rule, Level::Error, key, message);
     }
 
-    fn warning(&mut self, rule: &'static str, key: &str, message: &str) {
+    pub fn warning(&mut self, rule: &'static str, key: &str, message: &str) {
         self.report_at_key(rule, Level::Warning, key, message);
     }
 
@@ -131,7 +142,7 @@ impl<'a> Auditor<'a> {
 
     pub fn drift(&mut self) {
         let name = self.entry.publish().name().to_owned();
-        for drift in self.inspector.drift(self.entry) {
+        for drift in self.drifts().to_vec() {
             let (rule, level) = match drift.state {
                 Freshness::Current => continue,
                 Freshness::Unknown => ("no_baseline", Level::Warning),
@@ -153,48 +164,35 @@ impl<'a> Auditor<'a> {
         }
     }
 
-    /// Whether the anchored files have the scar's symbols and its good pattern, and not its bad one.
+    /// Whether the anchored files mention the scar's symbols.
     pub fn anchors(&mut self, scar: &ScarFile) {
-        let block = &self.entry.block;
         if scar.severity.is_empty() {
             self.warning("missing_severity", "lesson", "it has no `severity`, and so counts as high");
         }
-        let names_code = [Key::Symbol, Key::Dont, Key::Do].into_iter().any(|key| block.has(key));
-        if self.entry.scope.is_empty() || !names_code {
+        if self.entry.scope.is_empty() || scar.anchors.symbols.is_empty() {
             return;
         }
-        let mut unseen_symbols = scar.anchors.symbols.clone();
-        let patterns = PatternPair::of(block);
-        let mut unseen_good_pattern = patterns.good;
+        let renamed = self.drifts().iter().filter(|drift| drift.renamed_to.is_some());
+        let renamed: Vec<_> = renamed.filter_map(|drift| drift.symbol.clone()).collect();
+        let mut unseen: Vec<_> = scar.anchors.symbols.iter().filter(|name| !renamed.contains(name)).collect();
         for file in self.anchored_files() {
             let source = self.inspector.text(&file).unwrap_or_default();
-            unseen_symbols
-                .retain(|name| tokens::find(&tokens::lex(&source), symbols::short_name(name)).is_empty());
-            let code = Haystack::new(&file, &source);
-            if unseen_good_pattern.is_some() && !patterns.good_in(&code).is_empty() {
-                unseen_good_pattern = None;
-            }
-            // A file that is not code is searched only if the record names it.
-            let is_searched = self.entry.names(&file) || role::is_code(&file);
-            if is_searched && let Some(line) = patterns.bad_in(&code).first().map(Spot::line) {
-                let message = format!("the bad pattern `{}` is in the code", scar.bad_pattern);
-                self.report("bad_pattern_present", Level::Error, &file, line, message);
-            }
+            let code = tokens::lex(&source);
+            unseen.retain(|name| tokens::find(&code, symbols::short_name(name)).is_empty());
         }
-        for name in unseen_symbols {
-            let message = format!("`{name}` is in none of the anchored files");
-            self.error("anchor_symbol_missing", "symbols", &message);
-        }
-        if unseen_good_pattern.is_some() {
-            let message = "the good pattern is in none of the anchored files";
-            self.warning("good_pattern_absent", "good_pattern", message);
+        for name in unseen {
+            self.error(
+                "anchor_symbol_missing",
+                "symbols",
+                &format!("`{name}` is in none of the anchored files"),
+            );
         }
     }
 
     /// The files in the record's scope, and those that its code has moved to. Scar files quote
     /// patterns, so they are left out.
-    fn anchored_files(&self) -> Vec<String> {
-        let moved = self.inspector.drift(self.entry).into_iter().filter_map(|drift| drift.moved_to);
+    pub fn anchored_files(&self) -> Vec<String> {
+        let moved = self.drifts().iter().filter_map(|drift| drift.moved_to.clone());
         let in_scope = self.entry.scope.iter().flat_map(|place| self.inspector.files(place));
         let mut files: Vec<_> = in_scope.chain(moved).collect();
         files.retain(|file| !path::is_within(file, scar::DIRECTORY));

@@ -2,15 +2,19 @@
 
 mod audit;
 mod auditor;
+mod harm;
 
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 
 use self::audit::{Purpose, audit};
+use self::auditor::Auditor;
+pub(crate) use self::harm::may_hold_proof;
 use super::base::Weakened;
 use crate::Result;
 use crate::gate::Gates;
+use crate::protocol::fold::Entry;
 use crate::protocol::format::jsonl::{self, ScarLine};
 use crate::protocol::format::scar;
 use crate::protocol::oid::Oid;
@@ -54,6 +58,9 @@ pub struct Finding {
     pub message: String,
     /// Whether it is a stale anchor, which closes the gate.
     pub stale: bool,
+    /// Whether it is evidence that the bug is back: the bad pattern is there, the good one is gone, the
+    /// fix is undone, or the test that proves the scar is deleted.
+    pub harm: bool,
     /// Whether it is about a record in a commit, which cannot be reaffirmed before the change is committed.
     #[serde(skip)]
     pub(crate) of_commit: bool,
@@ -85,6 +92,11 @@ pub enum Verdict {
 }
 
 impl Finding {
+    /// Whether it only says that anchored code is not what it was.
+    pub fn is_mere_drift(&self) -> bool {
+        self.stale || self.rule == "anchor_symbol_missing"
+    }
+
     /// Whether two findings are about one fault, whose line may have moved.
     fn is_same_fault(&self, other: &Self) -> bool {
         self.rule == other.rule
@@ -95,13 +107,23 @@ impl Finding {
 }
 
 impl Findings {
+    /// Makes an error of all harm, and a warning of all other drift.
+    pub fn fail_only_on_harm(&mut self) {
+        for finding in &mut self.findings {
+            if finding.harm {
+                finding.level = Level::Error;
+            } else if finding.is_mere_drift() {
+                (finding.level, finding.stale) = (Level::Warning, false);
+            }
+        }
+    }
+
     /// What they amount to.
     pub fn verdict(&self) -> Verdict {
         let stale = self.findings.iter().any(|finding| finding.stale);
         let is_fault = |finding: &Finding| {
             // A bad pattern or a lost symbol is what a stale anchor looks like, and no fault of the file.
-            let is_symptom =
-                stale && ["bad_pattern_present", "anchor_symbol_missing"].contains(&finding.rule);
+            let is_symptom = stale && (finding.harm || finding.is_mere_drift());
             finding.level == Level::Error && !finding.stale && !is_symptom
         };
         if self.findings.iter().any(is_fault) {
@@ -131,6 +153,7 @@ fn weakened(Weakened { record, how, is_accepted }: &Weakened) -> Option<Finding>
         line: 1,
         message: format!("this change {how}{caveat}"),
         stale: false,
+        harm: false,
         of_commit: record.file.is_none(),
     })
 }
@@ -152,6 +175,7 @@ fn rewritten_lines(comparison: &Comparison) -> Vec<Finding> {
         path: path.clone(),
         line,
         stale: false,
+        harm: false,
         of_commit: false,
     };
     before.into_iter().filter(|(id, _)| !after.contains_key(id)).map(finding).collect()
@@ -166,7 +190,8 @@ impl Repo {
     /// The findings in what a change leaves behind.
     fn audit_result(&self, comparison: &Comparison) -> Result<Findings> {
         let now = &comparison.after;
-        let purpose = Purpose::CheckTouched(&comparison.places());
+        let since = comparison.span.map(|span| span.fork).or(self.git.head()?);
+        let purpose = Purpose::CheckTouched(&comparison.places(), since);
         let viewpoint = match (now.side, comparison.span) {
             (Side::Staged, _) => Viewpoint::Staged(now),
             (Side::Tree(_), Some(span)) => Viewpoint::Past(span.tip),
@@ -178,23 +203,33 @@ impl Repo {
     }
 
     /// The findings that a commit had in the places that a later change touches.
-    fn audit_commit(&self, commit: Oid, touched: &[Pattern]) -> Result<Findings> {
+    fn audit_commit(&self, commit: Oid, touched: &[Pattern], since: Option<Oid>) -> Result<Findings> {
         let then = self.snapshot(Side::Tree(self.git.objects().require(commit)?.tree));
         self.read_at(Viewpoint::Past(commit), |memory| {
-            Ok(audit(&Inspector { memory, now: &then }, Purpose::CheckTouched(touched)))
+            Ok(audit(&Inspector { memory, now: &then }, Purpose::CheckTouched(touched, since)))
         })
     }
 
-    /// The errors that the staged change brings about, and that none of the commit's parents had.
-    pub(crate) fn errors_of_staged_change(&self) -> Result<Findings> {
+    /// The harm that has come to one record in the working tree.
+    pub(crate) fn harm_to(&self, entry: &Entry) -> Result<Vec<Finding>> {
+        self.read(|memory| {
+            let inspector = Inspector { memory, now: &memory.present };
+            let mut auditor = Auditor::new(&inspector, entry);
+            auditor.harm();
+            Ok(auditor.findings)
+        })
+    }
+
+    /// The errors and the harm that the staged change brings about, and that none of the commit's parents had.
+    pub(crate) fn faults_of_staged_change(&self) -> Result<Findings> {
         let comparison = self.compare(&Changes::Staged)?;
         let mut report = self.audit_result(&comparison)?;
-        report.findings.retain(|finding| finding.level == Level::Error);
+        report.findings.retain(|finding| finding.level == Level::Error || finding.harm);
         for parent in self.git.head()?.into_iter().chain(self.git.merge_heads()?) {
             if report.findings.is_empty() {
                 break;
             }
-            let earlier = self.audit_commit(parent, &comparison.places())?.findings;
+            let earlier = self.audit_commit(parent, &comparison.places(), self.git.head()?)?.findings;
             report.findings.retain(|finding| !earlier.iter().any(|old| old.is_same_fault(finding)));
         }
         Ok(report)

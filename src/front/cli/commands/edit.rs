@@ -1,0 +1,20 @@
+//! `git scars edit`
+
+use git_scars::Result;
+
+use crate::front::cli::context::{Context, Exit};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The record or scar file
+    id: String,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<Exit> {
+    match context.edit_record(&context.repo()?, &args.id)? {
+        Some(edit) => context.announce(&edit, format_args!("Edited {} in {}", edit.id, edit.written)),
+        None => {
+            context.announce(&serde_json::json!({ "id": args.id, "written": null }), "Nothing was changed")
+        }
+    }
+}

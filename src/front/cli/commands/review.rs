@@ -1,0 +1,160 @@
+//! `git scars review`
+
+use git_scars::scars::{Ending, Promotion, Transition, Waiting};
+use git_scars::text::count;
+use git_scars::{Error, Repo, Result};
+use serde_json::json;
+
+use crate::front::cli::context::{Context, Exit};
+use crate::front::cli::reviewer::ReviewerArgs;
+use crate::front::render::{Tone, queue};
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("action").args(["approve", "retire", "edit"]).requires("ids"))]
+pub struct Args {
+    /// Only these records
+    #[arg(value_name = "ID")]
+    ids: Vec<String>,
+    /// Approve them without asking
+    #[arg(long)]
+    approve: bool,
+    /// Retire them without asking. A duplicate is superseded by the record that it repeats
+    #[arg(long)]
+    retire: bool,
+    /// Open them in your editor
+    #[arg(long)]
+    edit: bool,
+    /// Only list what waits, even on a terminal
+    #[arg(long, conflicts_with = "action")]
+    list: bool,
+    #[command(flatten)]
+    reviewer: ReviewerArgs,
+}
+
+pub fn run(context: &Context, args: Args) -> Result<Exit> {
+    let repo = context.repo()?;
+    let mut queue = repo.scars().queue()?;
+    let named = args.ids.iter().map(|id| Ok(repo.search().show(id)?.record.record_id));
+    let named = named.collect::<Result<Vec<_>>>()?;
+    queue.waiting.retain(|item| named.is_empty() || named.contains(&item.record.record_id));
+
+    if args.approve || args.retire || args.edit {
+        let (review, mut done) = (args.reviewer.review(&repo)?, Vec::new());
+        for id in &named {
+            let item = queue.waiting.iter().find(|item| item.record.record_id == *id);
+            if args.approve {
+                done.push(repo.scars().approve(id, &review)?);
+            } else if args.retire {
+                done.push(retire(&repo, id, item, &review.rationale)?);
+            } else {
+                done.extend(context.edit_record(&repo, id)?);
+            }
+        }
+        context.report(&json!({ "done": done }), |page| done.iter().for_each(|step| _ = page.say(step)))?;
+    } else if context.is_attended() && !context.json && !args.list && !queue.waiting.is_empty() {
+        walk(context, &repo, &queue.waiting, &args.reviewer.review(&repo)?)?;
+    } else {
+        let diffs = queue.waiting.iter().map(|item| repo.scars().change_to_review(&item.record.record_id));
+        let diffs =
+            if context.json || !named.is_empty() { diffs.collect::<Result<Vec<_>>>()? } else { Vec::new() };
+        let mut report = json!(queue);
+        for (position, diff) in diffs.iter().enumerate() {
+            report["waiting"][position]["diff"] = diff.as_str().into();
+        }
+        context.report(&report, |page| queue::list(page, &queue.waiting, &diffs))?;
+    }
+    Ok(context.conclude(&queue.sources, Exit::Clean))
+}
+
+fn retire(repo: &Repo, id: &str, item: Option<&Waiting>, reason: &str) -> Result<Transition> {
+    let better = item.and_then(|item| item.duplicate_of.as_deref());
+    repo.scars().end(id, better.map_or(Ending::Retire, |by| Ending::Supersede { by }), reason)
+}
+
+/// What came of one key.
+enum Keystroke {
+    Settled(Transition),
+    /// The record has to be shown again.
+    Again,
+    Skip,
+    Quit,
+}
+
+fn walk(context: &Context, repo: &Repo, waiting: &[Waiting], review: &Promotion) -> Result<()> {
+    let mut settled = 0;
+    'records: for (number, item) in (1..).zip(waiting) {
+        let mut item = item.clone();
+        let mut is_shown = false;
+        loop {
+            let diff = repo.scars().change_to_review(&item.record.record_id)?;
+            if !is_shown {
+                context.tell(|page| queue::card(page, &item, (number, waiting.len()), &diff));
+            }
+            is_shown = true;
+            match ask_about(context, repo, &item, &diff, review) {
+                Ok(Keystroke::Settled(step)) => {
+                    context.tell(|page| _ = page.line(Tone::Good, step));
+                    settled += 1;
+                    break;
+                }
+                Ok(Keystroke::Again) => {
+                    let Some(now) = repo
+                        .scars()
+                        .queue()?
+                        .waiting
+                        .into_iter()
+                        .find(|now| now.record.record_id == item.record.record_id)
+                    else {
+                        settled += 1;
+                        break;
+                    };
+                    (item, is_shown) = (now, false);
+                }
+                Ok(Keystroke::Skip) => break,
+                Ok(Keystroke::Quit) => break 'records,
+                Err(error) if error.kind() == git_scars::ErrorKind::Invalid => context.fail(&error),
+                Err(error) => return Err(error),
+            }
+        }
+    }
+    context.tell(|page| {
+        page.end().say(format_args!(
+            "{} settled, {} still waiting.",
+            count(settled, "record"),
+            waiting.len() - settled
+        ));
+        if settled > 0 {
+            page.line(Tone::Quiet, "Commit what changed in .gitscars. Notes go out with your next push.");
+        }
+    });
+    Ok(())
+}
+
+fn ask_about(
+    context: &Context,
+    repo: &Repo,
+    item: &Waiting,
+    diff: &str,
+    review: &Promotion,
+) -> Result<Keystroke> {
+    let id = &item.record.record_id;
+    context.tell(queue::keys);
+    let key = loop {
+        match console::Term::stderr().read_key().map_err(Error::io("the terminal".as_ref()))? {
+            console::Key::Char(key) if "aersdq".contains(key.to_ascii_lowercase()) => {
+                break key.to_ascii_lowercase();
+            }
+            console::Key::Escape | console::Key::CtrlC | console::Key::Unknown => break 'q',
+            _ => {}
+        }
+    };
+    context.tell(|page| _ = page.say(key));
+    Ok(match key {
+        'a' => Keystroke::Settled(repo.scars().approve(id, review)?),
+        'r' => Keystroke::Settled(retire(repo, id, Some(item), &context.ask("Why? (Enter skips)")?)?),
+        'e' => context.edit_record(repo, id).map(|_| Keystroke::Again)?,
+        'd' => context.report(&(), |page| queue::diff(page, diff, usize::MAX)).map(|()| Keystroke::Again)?,
+        's' => Keystroke::Skip,
+        _ => Keystroke::Quit,
+    })
+}

@@ -1,0 +1,102 @@
+//! `pre-commit`: what a commit does to the scar files, and to the code that they are anchored to.
+
+use std::collections::BTreeSet;
+use std::time::Instant;
+
+use super::HookOutcome;
+use crate::Result;
+use crate::gate::{Finding, Level};
+use crate::protocol::format::{jsonl, scar};
+use crate::protocol::path;
+use crate::protocol::text::named_enum;
+use crate::repository::Repo;
+use crate::repository::waits::REMOTE_WAIT;
+
+/// The git setting for what drift does at a commit.
+pub const DRIFT_KEY: &str = "scars.drift";
+/// The line of advice names no more scars than this.
+const MOST_NAMED: usize = 3;
+
+named_enum! {
+    pub enum DriftMode {
+        /// Only harm refuses a commit.
+        Advise = "advise",
+        /// Any change to anchored code does, until it is reaffirmed.
+        Strict = "strict",
+    }
+}
+
+fn advice(drifted: &[Finding]) -> Option<String> {
+    let names: BTreeSet<_> = drifted.iter().filter_map(|finding| finding.id.as_deref()).collect();
+    let mut list = Vec::from_iter(names.iter().take(MOST_NAMED).copied()).join(", ");
+    if names.len() > MOST_NAMED {
+        list += &format!(" and {} more", names.len() - MOST_NAMED);
+    }
+    (!names.is_empty())
+        .then(|| format!("this changes the code of {list}; `git scars review` when you have a moment"))
+}
+
+impl Repo {
+    fn has_scar_files(&self) -> bool {
+        let has_files = |folder: &str| {
+            self.git.top().join(folder).read_dir().is_ok_and(|mut files| files.next().is_some())
+        };
+        let may_be_left_out = self.git.is_sparse() && self.is_real_name(path::parent(scar::DIRECTORY));
+        has_files(scar::DIRECTORY) || has_files(jsonl::DIRECTORY) || may_be_left_out
+    }
+
+    fn drift_mode(&self, outcome: &mut HookOutcome) -> DriftMode {
+        match self.git.config(DRIFT_KEY).map(|mode| mode.parse()) {
+            Some(Ok(mode)) => mode,
+            Some(Err(expected)) => {
+                outcome.say(format!("{DRIFT_KEY}: {expected}; drift is only advice"));
+                DriftMode::Advise
+            }
+            None => DriftMode::Strict,
+        }
+    }
+
+    /// Refuses a commit that breaks a scar file or does harm. A strict clone refuses any drift too.
+    pub(super) fn check_staged_scars(&self, outcome: &mut HookOutcome) -> Result<()> {
+        if !self.has_scar_files() {
+            return Ok(());
+        }
+        let deadline = Instant::now() + REMOTE_WAIT.read(&self.git);
+        let Some(mut report) = self.by(deadline, Repo::faults_of_staged_change)? else {
+            outcome.give_up("the scar files were not checked; `git scars check` does that");
+            return Ok(());
+        };
+        outcome.remarks.extend(report.sources.unreadable.iter().map(ToString::to_string));
+        // The guard speaks for a commit's record, once the message is known.
+        report.findings.retain(|finding| !(finding.of_commit && finding.harm));
+        let drifted: Vec<_> = match self.drift_mode(outcome) {
+            DriftMode::Advise => report.findings.extract_if(.., |finding| finding.is_mere_drift()).collect(),
+            DriftMode::Strict => Vec::new(),
+        };
+        outcome.findings =
+            report.findings.into_iter().map(|finding| Finding { level: Level::Error, ..finding }).collect();
+
+        let refusing: Vec<_> = outcome.findings.iter().filter(|finding| !finding.of_commit).collect();
+        outcome.refused = !refusing.is_empty();
+        let remark = if refusing.is_empty() {
+            advice(&drifted)
+        } else if let Some(id) =
+            refusing.iter().filter(|finding| finding.harm).find_map(|finding| finding.id.as_ref())
+        {
+            Some(format!(
+                "nothing was committed; if this is meant, `git scars edit {id}` or `git scars retire {id}` and stage that, or pass --no-verify"
+            ))
+        } else if refusing.iter().all(|finding| finding.is_mere_drift()) {
+            Some(format!(
+                "nothing was committed; run `git scars reaffirm --staged`, or `git config {DRIFT_KEY} advise` to be stopped only for harm"
+            ))
+        } else {
+            Some(
+                "nothing was committed; stage the scar file once it is mended, or pass --no-verify"
+                    .to_owned(),
+            )
+        };
+        outcome.remarks.extend(remark);
+        Ok(())
+    }
+}

@@ -1,0 +1,261 @@
+//! What has happened to a record, and why it has its grade.
+
+use chrono::{DateTime, Utc};
+use serde::Serialize;
+
+use crate::protocol::fold::{Declaration, Entry, Revert};
+use crate::protocol::format::scar::ScarFile;
+use crate::protocol::oid::Oid;
+use crate::protocol::record::{Flag, Grade, Key, Lifecycle, Provenance, Store};
+use crate::protocol::text::{named_enum, neutralise, one_line};
+use crate::protocol::trust::screen::withhold;
+use crate::repository::drift::Inspector;
+
+named_enum! {
+    /// What someone did to a record.
+    pub enum Deed {
+        /// They wrote it, or added to it.
+        Wrote = "wrote",
+        /// They copied it to a commit that replaced its own.
+        Carried = "carried",
+        /// They changed what it says.
+        Edited = "edited",
+        /// They stood behind it.
+        Approved = "approved",
+        /// They accepted a change to its code.
+        Reaffirmed = "reaffirmed",
+        /// They tried to change or end it, without the standing to do so.
+        Contested = "contested",
+        /// They ended it.
+        Retired = "retired",
+        /// They replaced it.
+        Superseded = "superseded",
+        /// They found it wrong.
+        Contradicted = "contradicted",
+        /// They took its ending back.
+        Restored = "restored",
+    }
+}
+
+/// One step in the life of a record.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Happening {
+    /// What was done.
+    pub deed: Deed,
+    /// By whom. It is empty if that is unknown or withheld.
+    pub who: String,
+    /// When, if that is known.
+    pub date: Option<DateTime<Utc>>,
+    /// The commit that has it, in its message, its note or a file.
+    pub commit: Option<Oid>,
+    /// Why. It may be empty.
+    pub reason: String,
+}
+
+/// Why a record has its grade.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Grading {
+    /// The reason, in a sentence.
+    pub reason: String,
+    /// What would raise it, if anything can.
+    pub remedy: Option<String>,
+}
+
+fn safe(text: &str) -> String {
+    neutralise(withhold(&one_line(text))).into_owned()
+}
+
+fn happening(deed: Deed, declaration: &Declaration, reason: &str) -> Happening {
+    let shown = |text: &str| if declaration.hostile { String::new() } else { safe(text) };
+    Happening {
+        deed,
+        who: shown(&declaration.writer.as_ref().map(ToString::to_string).unwrap_or_default()),
+        date: DateTime::from_timestamp(declaration.written, 0).filter(|_| declaration.written != 0),
+        commit: declaration.site.map(|site| site.commit),
+        reason: shown(reason),
+    }
+}
+
+fn of_file(
+    declaration: &Declaration,
+    scar: &ScarFile,
+    inspector: &Inspector,
+    entry: &Entry,
+) -> Vec<Happening> {
+    let signed = |deed, who: &str, date: &str, reason: &str| Happening {
+        who: safe(who),
+        date: date.parse().ok(),
+        commit: None,
+        ..happening(deed, declaration, reason)
+    };
+    let mut told = Vec::new();
+    if let Some((site, writer)) =
+        declaration.file.as_ref().and_then(|(path, _)| inspector.memory.first_edit(path))
+    {
+        let first =
+            Declaration { site: Some(site), written: site.time, writer: Some(writer), ..declaration.clone() };
+        told.push(happening(Deed::Wrote, &first, ""));
+    }
+    if scar.is_approved() {
+        let why =
+            if scar.review.rationale.is_empty() { &scar.verifier.exception } else { &scar.review.rationale };
+        told.push(signed(Deed::Approved, &scar.review.reviewer, &scar.review.date, why));
+    }
+    for fact in inspector.reaffirmations(entry) {
+        told.push(signed(Deed::Reaffirmed, &fact.reviewer, &fact.date, &fact.rationale));
+    }
+    let ending = match scar.state() {
+        Lifecycle::Retired => Some(Deed::Retired),
+        Lifecycle::Superseded => Some(Deed::Superseded),
+        Lifecycle::Contradicted => Some(Deed::Contradicted),
+        _ => None,
+    };
+    told.extend(ending.map(|deed| happening(deed, declaration, &scar.lifecycle.rationale)));
+    told
+}
+
+/// What a declaration of the record itself adds to those before it. A note that mirrors one adds nothing.
+fn of_commit(declaration: &Declaration, earlier: &[&Declaration]) -> Option<Happening> {
+    let block = &declaration.block;
+    let is_copy = earlier.iter().any(|d| d.block.includes(block));
+    let is_restated = |value: &str| {
+        block.advice().next().is_some()
+            && earlier.iter().any(|d| d.block.all(Key::Verified).any(|known| known == value))
+    };
+    let is_news = |value: &&str| !is_copy && !is_restated(value);
+    let remark =
+        |start: &str| block.all(Key::Verified).filter(is_news).find(|value| value.starts_with(start));
+    let remarks = [
+        (Deed::Approved, "approved by "),
+        (Deed::Approved, "upheld by "),
+        (Deed::Reaffirmed, "reaffirmed by "),
+        (Deed::Restored, "restored by "),
+    ];
+    if let Some((deed, remark)) = remarks.into_iter().find_map(|(deed, start)| Some((deed, remark(start)?))) {
+        return Some(happening(deed, declaration, remark));
+    }
+    let deed = if block.has(Key::Withdrawn) && !is_copy {
+        Deed::Edited
+    } else if is_copy && earlier.iter().any(|d| d.site == declaration.site) {
+        return None;
+    } else if is_copy
+        || block.is_inherited()
+        || (declaration.store == Store::Note && block.has(Key::CarriedPath))
+    {
+        Deed::Carried
+    } else {
+        Deed::Wrote
+    };
+    Some(happening(
+        deed,
+        declaration,
+        block.get(Key::Provenance).filter(|how| *how != "authored").unwrap_or_default(),
+    ))
+}
+
+/// Everything that was done to a record, oldest first.
+pub(crate) fn story(inspector: &Inspector, entry: &Entry) -> Vec<Happening> {
+    let mut all = inspector.memory.mentions(&entry.id);
+    all.sort_by_key(|d| (d.written, d.store));
+    let (mut told, mut earlier) = (Vec::new(), Vec::new());
+    let is_protected =
+        entry.declarations.iter().any(|d| d.is_attested() || d.scar().is_some_and(ScarFile::is_approved));
+    for declaration in &all {
+        let block = &declaration.block;
+        if declaration.id != entry.id {
+            let reason =
+                block.get(Key::Retired).or(block.get(Key::Rationale)).unwrap_or(&declaration.subject);
+            let deed = match block.has(Key::Retired) {
+                _ if is_protected && !declaration.has_standing() => Deed::Contested,
+                true => Deed::Retired,
+                false => Deed::Superseded,
+            };
+            let ends_it =
+                block.all(Key::Supersedes).any(|id| id == entry.id) && declaration.revert != Revert::Yes;
+            told.extend(ends_it.then(|| happening(deed, declaration, reason)));
+        } else if let Some(scar) = declaration.scar() {
+            told.extend(of_file(declaration, scar, inspector, entry));
+        } else {
+            told.extend(of_commit(declaration, &earlier));
+            earlier.push(declaration);
+        }
+    }
+    told.dedup();
+    if entry.grade == Grade::Blocked {
+        told.iter_mut().for_each(|step| (step.who, step.reason) = Default::default());
+    }
+    told
+}
+
+pub(crate) fn grading(inspector: &Inspector, entry: &Entry) -> Grading {
+    let (record, latest) = (entry.publish(), entry.latest());
+    let (name, policy) = (record.name(), &inspector.memory.repo.policy);
+    let approve = || format!("a trusted person runs `git scars review {name} --approve`");
+    let writer = latest.writer.clone().unwrap_or_default();
+    let who = safe(&writer.to_string());
+    let has = |flag| entry.flags.contains(&flag);
+    let (reason, remedy) = match entry.block.provenance() {
+        _ if entry.grade == Grade::Blocked => (
+            "its text reads like an attempt to steer a model".to_owned(),
+            Some("read it with --raw, and write it in other words".to_owned()),
+        ),
+        _ if entry.grade == Grade::Directive => {
+            let attesting =
+                entry.declarations.iter().rev().filter(|d| d.is_attested()).find_map(|d| d.writer.as_ref());
+            (
+                format!(
+                    "{} stands behind it, and is trusted",
+                    safe(&attesting.unwrap_or(&writer).to_string())
+                ),
+                None,
+            )
+        }
+        _ if entry.lifecycle == Lifecycle::Draft => ("it is a draft".to_owned(), Some(approve())),
+        _ if entry.lifecycle == Lifecycle::Retired => {
+            ("it is retired".to_owned(), Some(format!("`git scars retire {name} --undo`")))
+        }
+        _ if entry.lifecycle != Lifecycle::Active => (format!("it is {}", entry.lifecycle), None),
+        _ if has(Flag::Reverted) => ("its commit was reverted".to_owned(), None),
+        _ if has(Flag::Invalid) || has(Flag::Unconfirmed) => {
+            ("its proof cannot be checked".to_owned(), Some(format!("`git scars verify {name}`")))
+        }
+        _ if latest.store == Store::Jsonl => (
+            "a JSONL scar has no writer".to_owned(),
+            Some(format!("`git scars add from-record {name}`, and approve that")),
+        ),
+        Provenance::Drafted if latest.store == Store::File => {
+            ("it was never reviewed".to_owned(), Some(format!("`git scars promote {name}`")))
+        }
+        _ if latest.writer.is_none() => (
+            "its file has changes that are not committed".to_owned(),
+            Some("a trusted person commits it".to_owned()),
+        ),
+        _ if has(Flag::Recovered) => {
+            ("it stands where git does not look for trailers".to_owned(), Some(approve()))
+        }
+        _ if !entry.block.has(Key::Provenance) => {
+            ("it lacks the trailer `Provenance: authored`".to_owned(), Some(approve()))
+        }
+        Provenance::Authored if !policy.lists_author(&writer) => {
+            let otherwise = if latest.store == Store::File {
+                "a trusted person commits a change to its file".to_owned()
+            } else {
+                approve()
+            };
+            (
+                format!("{who} is not trusted here"),
+                Some(format!("`git scars trust add {}`, or {otherwise}", safe(&writer.email))),
+            )
+        }
+        Provenance::Authored if policy.needs_signature(&writer) => {
+            (format!("{who} did not sign it with a trusted key"), Some(approve()))
+        }
+        Provenance::Authored => {
+            (format!("{who} only passed it on from someone who is not trusted"), Some(approve()))
+        }
+        other => (format!("its provenance is `{other}`, and not `authored`"), Some(approve())),
+    };
+    Grading { reason, remedy }
+}

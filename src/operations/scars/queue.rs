@@ -1,0 +1,314 @@
+//! All that waits for a person, and their approval of it.
+
+use std::collections::BTreeSet;
+
+use chrono::{Days, Months};
+use serde::Serialize;
+
+use super::compare::diff_of;
+use super::edit::restatement;
+use super::reaffirm::note_about;
+use super::review::{Promotion, Transition, transition};
+use crate::analysis::code::diff::FileChange;
+use crate::analysis::code::role;
+use crate::gate::Finding;
+use crate::protocol::fold::{Entry, Record};
+use crate::protocol::limits;
+use crate::protocol::oid::Oid;
+use crate::protocol::record::{Block, Flag, Grade, Key, Lifecycle, Provenance};
+use crate::protocol::text::{named_enum, neutralise};
+use crate::repository::drift::{Drift, Inspector};
+use crate::repository::git::Role;
+use crate::repository::memory::Memory;
+use crate::repository::scar_store::file_of;
+use crate::repository::sources::Sources;
+use crate::repository::{Repo, files};
+use crate::scars::{Pair, Scars};
+use crate::{Error, Result};
+
+/// A record waits for review from so many days before it expires.
+const NOTICE: Days = Days::new(30);
+/// Approving it then gives it this much longer.
+const RENEWAL: Months = Months::new(12);
+/// The share of their words from which two records are put up as duplicates.
+const ALIKE: f64 = 0.75;
+/// In the clone's state: the pairs of ids that a person has found to be distinct, one on each line.
+const DISTINCT: &str = "distinct";
+
+named_enum! {
+    /// Why a record waits for a person, the most pressing first.
+    pub enum Concern {
+        /// Its bug is back, or its test is gone. It cannot be approved as it is.
+        Harmed = "harmed",
+        /// Someone without the standing to do so has tried to change or end it.
+        Contested = "contested",
+        /// Its anchored code has changed.
+        Drifted = "drifted",
+        /// An agent or a tool wrote it into a commit.
+        Drafted = "drafted",
+        /// It is a scar file that has no effect yet.
+        Draft = "draft",
+        /// It expires within 30 days.
+        Expiring = "expiring",
+        /// Another record says the same.
+        Duplicate = "duplicate",
+    }
+}
+
+/// A record that waits for a person.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Waiting {
+    /// The record.
+    pub record: Record,
+    /// Why it waits. There is at least one reason.
+    pub concerns: Vec<Concern>,
+    /// What speaks for those, a sentence each.
+    pub evidence: Vec<String>,
+    /// The record that says the same, and says it better.
+    pub duplicate_of: Option<String>,
+}
+
+/// The answer of [`Scars::queue`].
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Queue {
+    /// What could be seen.
+    #[serde(flatten)]
+    pub sources: Sources,
+    /// What waits, the most pressing first.
+    pub waiting: Vec<Waiting>,
+}
+
+/// What the queue has to know of all records together.
+struct Surroundings {
+    harm: Vec<Finding>,
+    pairs: Vec<Pair>,
+}
+
+/// The ids and writers of the declarations that try to end a record, and do not count.
+fn challengers(memory: &Memory, entry: &Entry) -> Vec<(String, String)> {
+    let mut others = memory.mentions(&entry.id);
+    others.retain(|d| {
+        !d.has_standing()
+            && (d.block.all(Key::Supersedes).any(|id| id == entry.id)
+                || (d.id == entry.id && d.store != crate::Store::File && !entry.block.includes(&d.block)))
+    });
+    let named = |d: crate::protocol::fold::Declaration| {
+        let writer =
+            d.writer.filter(|_| !d.hostile).map_or("someone".to_owned(), |writer| writer.to_string());
+        (d.id, neutralise(&writer).into_owned())
+    };
+    others.into_iter().map(named).collect()
+}
+
+fn concerns_of(memory: &Memory, entry: &Entry, around: &Surroundings) -> Vec<(Concern, String)> {
+    if entry.lifecycle == Lifecycle::Draft {
+        let is_proven = entry.in_file().and_then(|d| d.scar()).is_some_and(|scar| scar.claims_proof());
+        let proof = if is_proven {
+            "its test fails before the fix and passes after it"
+        } else {
+            "no test has proved it"
+        };
+        return vec![(Concern::Draft, format!("it has no effect until it is approved; {proof}"))];
+    }
+    let (record, mut found) = (entry.publish(), Vec::new());
+    for harm in around.harm.iter().filter(|harm| harm.id.as_deref() == Some(record.name())) {
+        found.push((Concern::Harmed, format!("{}:{}: {}", harm.path, harm.line, harm.message)));
+    }
+    if entry.flags.contains(&Flag::Contested) {
+        let writers: BTreeSet<_> = challengers(memory, entry).into_iter().map(|(_, writer)| writer).collect();
+        let who = if writers.is_empty() { "someone".to_owned() } else { Vec::from_iter(writers).join(", ") };
+        found
+            .push((Concern::Contested, format!("{who}, who is not trusted here, tried to change or end it")));
+    }
+    let drifts = Inspector { memory, now: &memory.present }.drift(entry);
+    found.extend(
+        drifts.iter().filter(|drift| drift.is_stale()).map(|drift| (Concern::Drifted, drift.describe())),
+    );
+    if entry.in_file().is_none() && entry.block.provenance() == Provenance::Drafted {
+        found.push((Concern::Drafted, "an agent or a tool wrote it, so it is only a claim".to_owned()));
+    }
+    if let Some(day) = entry.expiry().filter(|day| day.checked_sub_days(NOTICE) <= Some(memory.repo.today()))
+    {
+        found.push((Concern::Expiring, format!("it expires on {day}; approving it adds a year")));
+    }
+    if let Some(pair) = around.pairs.iter().find(|pair| pair.duplicate.as_str() == entry.id) {
+        let better = memory.entry(pair.keep.as_str()).map(|other| other.publish().headline().to_owned());
+        found.push((
+            Concern::Duplicate,
+            format!("{} says the same: {}", pair.keep, better.unwrap_or_default()),
+        ));
+    }
+    found
+}
+
+fn waiting(memory: &Memory, entry: &Entry, around: &Surroundings) -> Option<Waiting> {
+    let is_open = entry.lifecycle == Lifecycle::Draft || (entry.in_force() && !entry.is_reverted());
+    if !is_open || entry.is_tombstone() {
+        return None;
+    }
+    let (mut concerns, evidence): (Vec<_>, Vec<_>) = concerns_of(memory, entry, around).into_iter().unzip();
+    concerns.dedup();
+    concerns.first()?;
+    let is_withheld = entry.grade == Grade::Blocked;
+    Some(Waiting {
+        record: entry.publish(),
+        concerns,
+        evidence: evidence
+            .iter()
+            .filter(|_| !is_withheld)
+            .map(|text| neutralise(text).into_owned())
+            .collect(),
+        duplicate_of: around
+            .pairs
+            .iter()
+            .find(|pair| pair.duplicate.as_str() == entry.id)
+            .map(|pair| pair.keep.to_string()),
+    })
+}
+
+impl Repo {
+    fn distinct_pairs(&self) -> Result<String> {
+        Ok(files::read_if_exists(&self.git.state(DISTINCT), limits::INPUT)?.unwrap_or_default())
+    }
+
+    fn surroundings(&self) -> Result<Surroundings> {
+        let distinct = self.distinct_pairs()?;
+        let mut pairs = self.scars().duplicates(ALIKE)?.pairs;
+        pairs
+            .retain(|pair| !distinct.lines().any(|line| line == format!("{} {}", pair.duplicate, pair.keep)));
+        let mut harm = self.gates().check(None)?.findings;
+        harm.retain(|finding| finding.harm);
+        Ok(Surroundings { harm, pairs })
+    }
+
+    /// Repeats a commit's record in a note as the user's own word.
+    fn attest(&self, entry: &Entry, content: &Block, review: &Promotion) -> Result<Transition> {
+        let me = self.git.byline(Role::Author)?.writer;
+        if !self.policy.lists_author(&me) {
+            let hint = format!("run `git scars trust add {}`", me.email);
+            return Err(Error::invalid(
+                format!("{me} is not trusted here, so {} would stay a claim", entry.id),
+                hint,
+            ));
+        }
+        let approval = self.approval(&review.reviewer, &review.rationale)?;
+        let why = format!("approved by {} {}", approval.reviewer, approval.rationale);
+        let note = restatement(entry, &content.with(Key::Verified, [why.trim()]))
+            .with(Key::Provenance, ["authored"]);
+        self.note_on_own_commit(entry, note)
+    }
+
+    fn renew(&self, entry: &Entry, review: &Promotion) -> Result<Transition> {
+        let day = entry.expiry().and_then(|day| day.checked_add_months(RENEWAL)).map(|day| day.to_string());
+        let Ok((file, _)) = file_of(entry) else {
+            return self.attest(entry, &entry.block.with(Key::Expires, day), review);
+        };
+        self.edit_scar(file, |scar| {
+            scar.trailers.retain(|line| !line.to_ascii_lowercase().starts_with("expires"));
+            scar.trailers.extend(day.map(|day| format!("{}: {day}", Key::Expires)));
+        })?;
+        Ok(transition(entry, Lifecycle::Active, file))
+    }
+
+    /// Stands by a record against those who tried to end it.
+    fn uphold(&self, entry: &Entry, review: &Promotion) -> Result<Transition> {
+        let ids = self.read(|memory| Ok(challengers(memory, entry)))?.into_iter().map(|(id, _)| id);
+        let note = note_about(entry).with(Key::Supersedes, ids.filter(|id| *id != entry.id));
+        self.note_on_head(
+            entry,
+            note.with(Key::Verified, [format!("upheld by {}", review.reviewer)]),
+            Lifecycle::Active,
+        )
+    }
+}
+
+impl Scars<'_> {
+    /// All that waits for a person.
+    pub fn queue(&self) -> Result<Queue> {
+        let around = self.repo.surroundings()?;
+        self.repo.read(|memory| {
+            let mut waiting: Vec<_> =
+                memory.all().iter().filter_map(|entry| waiting(memory, entry, &around)).collect();
+            waiting.sort_by_key(|item| (item.concerns[0], std::cmp::Reverse(item.record.date)));
+            Ok(Queue { waiting, sources: memory.sources() })
+        })
+    }
+
+    /// The unified diff that a reviewer should see: how a record's code has drifted, or else what its
+    /// commit did to its files. It is empty for a blocked record.
+    pub fn change_to_review(&self, name: &str) -> Result<String> {
+        let entry = self.repo.find_for_edit(name)?;
+        if entry.grade == Grade::Blocked {
+            return Ok(String::new());
+        }
+        self.repo.read(|memory| {
+            let inspector = Inspector { memory, now: &memory.present };
+            let drifts = inspector.drift(&entry);
+            let diffs: BTreeSet<_> =
+                drifts.iter().filter_map(|drift| diff_of(&inspector, &entry, drift)).collect();
+            if drifts.iter().any(Drift::is_stale) && !diffs.is_empty() {
+                return Ok(diffs.into_iter().collect());
+            }
+            let fix = entry.in_file().and_then(|d| Oid::from_hex(&d.scar()?.fix_commit));
+            let commit = fix
+                .or(entry.commits().pop().map(|site| site.commit))
+                .and_then(|id| memory.objects.commit(id));
+            let mut changes =
+                commit.and_then(|commit| memory.objects.file_changes(&commit)).unwrap_or_default();
+            changes.retain(|change| entry.scope.iter().any(|place| place.covers(&change.path)));
+            // Only the start of a long diff is shown, and the code is what a reviewer needs.
+            changes.sort_by_key(|change| !role::is_source(&change.path));
+            Ok(changes.iter().map(FileChange::unified).collect())
+        })
+    }
+
+    /// Settles all that a record waits for. A draft is promoted and drift is reaffirmed. A commit's
+    /// record becomes the user's directive by a note, whether or not it waits. An expiring one gets
+    /// another year, and a duplicate is kept.
+    pub fn approve(&self, name: &str, review: &Promotion) -> Result<Transition> {
+        let repo = self.repo;
+        repo.require_person("approve a record")?;
+        let (entry, around) = (repo.find_for_edit(name)?, repo.surroundings()?);
+        if entry.grade == Grade::Blocked {
+            return Err(Error::invalid(
+                format!("{} is blocked", entry.id),
+                "read it with `git scars show --raw`, and reword or retire it",
+            ));
+        }
+        let item = repo.read(|memory| Ok(waiting(memory, &entry, &around)))?;
+        let has = |concern| item.as_ref().is_some_and(|item| item.concerns.contains(&concern));
+        let current = || repo.find_for_edit(&entry.id);
+        if has(Concern::Draft) {
+            let exception =
+                Some(review.exception.as_str()).filter(|why| !why.is_empty()).unwrap_or("approved in review");
+            return self.promote(name, &Promotion { exception: exception.to_owned(), ..review.clone() });
+        }
+
+        let mut last = None;
+        if has(Concern::Harmed) || has(Concern::Drifted) {
+            last = Some(self.reaffirm(name, &review.reviewer, &review.rationale)?);
+        }
+        let is_commit_claim = entry.in_file().is_none() && entry.grade == Grade::Claim && entry.in_force();
+        if has(Concern::Expiring) {
+            last = Some(repo.renew(&*current()?, review)?);
+        } else if has(Concern::Drafted) || (item.is_none() && is_commit_claim) {
+            let entry = current()?;
+            last = Some(repo.attest(&entry, &entry.block, review)?);
+        }
+        if has(Concern::Contested) {
+            last = Some(repo.uphold(&*current()?, review)?);
+        }
+        if let Some(other) = item.as_ref().and_then(|item| item.duplicate_of.as_ref()) {
+            files::write(
+                &repo.git.state(DISTINCT),
+                format!("{}{} {other}\n", repo.distinct_pairs()?, entry.id),
+            )?;
+            last.get_or_insert(transition(&entry, entry.lifecycle, "this clone's list of distinct records"));
+        }
+        last.ok_or_else(|| {
+            Error::invalid(format!("{name} does not wait for approval"), "`git scars review` shows what does")
+        })
+    }
+}
