@@ -32,6 +32,7 @@ CALLS: dict[str, dict[str, Any]] = {
     "guard_proposal": {"proposal": "eval(text)"},
     "why": {"path": "a b.py", "symbol": "load"},
     "draft_scar": {"title": "No eval again", "lesson": "Still no."},
+    "record": {"warn": "Parse it.", "files": ["no-eval.py"], "commit": "HEAD"},
 }
 
 

@@ -1,6 +1,7 @@
 //! The repository: git's objects and refs, the files beside them, and the index over both.
 
 pub mod comparison;
+pub mod deliveries;
 pub mod drift;
 pub mod feedback;
 pub mod files;

@@ -146,3 +146,32 @@ impl Failure {
         failure
     }
 }
+
+/// How tools that are not known by their signatures say that something went wrong.
+static COMPLAINT: LazyLock<Regex> = LazyLock::new(|| {
+    compile(concat!(
+        r"\b(?:FAIL(?:ED|URE)?|ERROR|FATAL)\b|(?i-u:\b(?:error|fatal)(?: [a-z]+[0-9]+)?: |\b[1-9][0-9]* (?:failed|failing|errors?)\b",
+        r"|exit(?:ed with)? code:? [1-9]|\*\*\* .*error|^not ok )",
+    ))
+});
+
+fn complaint(log: &str) -> Option<String> {
+    let log = plain(log);
+    let line = log.lines().find(|line| line.len() < OVERLONG_LINE && COMPLAINT.is_match(line))?;
+    Some(clip(line.trim(), LONGEST_SIGNATURE).into_owned())
+}
+
+/// Whether an output shows a failure, for want of an exit code.
+pub fn is_evident(log: &str) -> bool {
+    complaint(log).is_some() || !Failure::read(log).signatures.is_empty()
+}
+
+/// The line of a failed program's output that best says what went wrong.
+pub fn gist(log: &str) -> String {
+    // Hosts put the exit code, and more of their own, around what the program said.
+    let is_own = |line: &&str| !line.trim().is_empty() && !line.to_lowercase().contains("exit code");
+    let own: Vec<_> = log.lines().filter(is_own).collect();
+    let last_line = || clip(plain(own.last().unwrap_or(&"")).trim(), LONGEST_SIGNATURE).into_owned();
+    let signature = Failure::read(log).signatures.into_iter().next();
+    signature.or_else(|| complaint(&own.join("\n"))).unwrap_or_else(last_line)
+}

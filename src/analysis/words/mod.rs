@@ -7,6 +7,7 @@ mod destruction;
 pub mod proposal;
 pub mod relevance;
 mod sentence;
+pub mod shell;
 pub mod task;
 
 use std::collections::{BTreeSet, HashSet};

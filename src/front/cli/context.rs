@@ -85,6 +85,9 @@ impl Context {
         let mut repo = options.environment(true).index(!self.no_index).open(self.directory())?;
         repo = self.trusted_author.iter().fold(repo, Repo::trusting);
         repo = self.at.into_iter().fold(repo, Repo::at);
+        if host::is_agents_shell() {
+            repo = repo.for_agent();
+        }
         Ok(self.memory_dir.iter().fold(repo, Repo::with_memory_dir))
     }
 
@@ -117,8 +120,8 @@ impl Context {
     }
 
     /// Answers the payload of an agent's hook on standard input.
-    pub fn answer_host(&self, host: Host, duty: Duty) -> Result<Exit> {
-        let reply = host::respond(host, duty, &self.read(None)?, &self.opener());
+    pub fn answer_host(&self, host: Host, duty: Duty, event: Option<&str>) -> Result<Exit> {
+        let reply = host::respond(host, duty, event, &self.read(None)?, &self.opener());
         let _ = std::io::stderr().write_all(reply.stderr.as_bytes());
         print(&reply.stdout)?;
         Ok(if reply.blocks { Exit::GateClosed } else { Exit::Clean })

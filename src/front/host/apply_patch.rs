@@ -2,9 +2,13 @@
 
 use git_scars::retrieve::ProposedEdit;
 
+pub fn is_in(text: &str) -> bool {
+    text.contains("*** Begin Patch")
+}
+
 pub fn edits(patch: &str) -> Vec<ProposedEdit> {
     let mut edits: Vec<ProposedEdit> = Vec::new();
-    for line in patch.lines() {
+    for line in patch.lines().take_while(|line| *line != "*** End Patch") {
         if line.starts_with("***") {
             edits.extend(open_file(line));
         } else if let Some(edit) = edits.last_mut() {

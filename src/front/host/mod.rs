@@ -1,13 +1,14 @@
 //! The hooks of coding agents. Each host is a small adapter over one [`Event`].
 
-mod adapters;
 mod apply_patch;
+mod payload;
+mod reply;
 
 use std::path::{Path, PathBuf};
 
 use git_scars::retrieve::{Briefing, Moment, Turn};
 use git_scars::text::neutralise;
-use git_scars::{Repo, Result};
+use git_scars::{Format, Repo, Result};
 use serde_json::Value;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -17,6 +18,14 @@ pub enum Host {
     Cursor,
     Gemini,
     Windsurf,
+    Copilot,
+    Opencode,
+}
+
+/// Whether this process was started by a coding agent. Hosts mark the shells that they start.
+pub fn is_agents_shell() -> bool {
+    let marks = ["CLAUDECODE", "CODEX_THREAD_ID", "GEMINI_CLI", "COPILOT_CLI", "OPENCODE"];
+    marks.iter().any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()))
 }
 
 #[derive(Clone)]
@@ -29,6 +38,8 @@ struct Event {
     moment: Option<Moment>,
     /// Whether the conversation has just lost what it was told.
     forgets: bool,
+    /// The thread in which the model is about to be asked, if it is.
+    request: Option<String>,
     /// Whether the host can give text to the model now, without stopping anything.
     can_inform: bool,
 }
@@ -54,20 +65,20 @@ pub enum Duty {
 pub type Opener = std::sync::Arc<dyn Fn(Option<&Path>) -> Result<Repo> + Send + Sync>;
 
 /// Answers one payload. Nothing that goes wrong here blocks anything.
-pub fn respond(host: Host, duty: Duty, payload: &str, open: &Opener) -> Reply {
+pub fn respond(host: Host, duty: Duty, event: Option<&str>, payload: &str, open: &Opener) -> Reply {
     let complain = |cause: &str| Reply {
         stderr: neutralise(&format!("git scars: {cause}\n")).into_owned(),
         ..Reply::default()
     };
     let text = payload.trim_start_matches('\u{feff}').trim();
     let event = match serde_json::from_str::<Value>(text) {
-        Ok(payload) => adapters::read(host, &payload),
+        Ok(payload) => payload::read(host, event, &payload),
         Err(_) if text.is_empty() => return Reply::default(),
         Err(error) => return complain(&format!("the hook's input is not JSON: {error}")),
     };
     match advise(host, &event, duty, open) {
         Ok(advice) if advice.text.is_empty() => Reply::default(),
-        Ok(advice) => adapters::reply(&event, advice.text.trim_end(), advice.deny),
+        Ok(advice) => reply::reply(&event, advice.text.trim_end(), advice.deny),
         Err(error) => complain(&error.chain()),
     }
 }
@@ -85,9 +96,14 @@ fn advise(installed_for: Host, event: &Event, duty: Duty, open: &Opener) -> Resu
     {
         repo.agent().forget(id);
     }
+    if let Some((id, thread)) = conversation.as_ref().zip(event.request.as_ref()) {
+        repo.agent().note_request(id, thread);
+    }
     let Some(moment) = event.moment.clone() else { return Ok(Briefing::default()) };
     let mut turn = Turn::at(moment);
     turn.conversation = conversation;
+    // Gemini escapes the angle brackets in added context.
+    turn.format = if event.host == Host::Gemini { Format::Markdown } else { Format::Xml };
     turn.records = event.can_inform && duty != Duty::Objections;
     turn.objections = event.can_inform && duty != Duty::Records;
     let briefing = repo.agent().brief(&turn)?;

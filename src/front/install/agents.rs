@@ -11,6 +11,7 @@ use super::{Mode, edit, section, settings};
 
 const RULE: &str = include_str!("templates/rule.md");
 const RULE_SECTION: &str = "GIT-SCARS-RULE";
+const OPENCODE_PLUGIN: &str = include_str!("templates/opencode.ts");
 const WORKFLOW: &str = include_str!("templates/github.yml");
 /// How long a host waits for a hook. Ours give up well before that.
 const TIMEOUT_SECONDS: u32 = 10;
@@ -25,6 +26,7 @@ pub enum AgentTool {
     Zed,
     Antigravity,
     Copilot,
+    Opencode,
 }
 
 enum Piece {
@@ -106,6 +108,7 @@ impl AgentTool {
             Self::Zed => zed(),
             Self::Antigravity => antigravity(),
             Self::Copilot => copilot(),
+            Self::Opencode => opencode(),
         }
     }
 }
@@ -113,7 +116,10 @@ impl AgentTool {
 fn claude() -> Vec<PlacedPiece> {
     let events = [
         ("PreToolUse", Some("Read|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell")),
+        ("PostToolUse", Some("Bash|PowerShell")),
         ("PostToolUseFailure", Some("Bash|PowerShell")),
+        ("PostToolBatch", None),
+        ("Stop", None),
         ("UserPromptSubmit", None),
         ("SessionStart", None),
     ];
@@ -129,6 +135,7 @@ fn codex() -> Vec<PlacedPiece> {
     let events = [
         ("PreToolUse", Some("Bash|apply_patch")),
         ("PostToolUse", Some("Bash")),
+        ("Stop", None),
         ("UserPromptSubmit", None),
         ("SessionStart", None),
     ];
@@ -159,7 +166,8 @@ fn gemini() -> Vec<PlacedPiece> {
         ("AfterTool", Some("read_file|write_file|replace|run_shell_command")),
         ("BeforeAgent", None),
         ("SessionStart", None),
-        ("PreCompress", None),
+        ("BeforeModel", None),
+        ("AfterAgent", None),
     ];
     let timeout_in_milliseconds = TIMEOUT_SECONDS * 1000;
     let hooks = on_events(&events, &hook_group("gemini", timeout_in_milliseconds));
@@ -170,7 +178,9 @@ fn gemini() -> Vec<PlacedPiece> {
 }
 
 fn windsurf() -> Vec<PlacedPiece> {
-    let hook = json!({ "command": hook_command("windsurf"), "show_output": true });
+    // It refuses by its exit code, so that has to get through.
+    let command = format!("{}git-scars hook agent windsurf", settings::IF_INSTALLED);
+    let hook = json!({ "command": command, "show_output": true });
     let hooks = on_events(&[("pre_write_code", None)], &hook);
     vec![
         (".windsurf/hooks.json", Piece::Json(json!({ "hooks": hooks }))),
@@ -194,9 +204,31 @@ fn antigravity() -> Vec<PlacedPiece> {
 
 fn copilot() -> Vec<PlacedPiece> {
     let server = json!({ "type": "stdio", "command": "git-scars", "args": ["mcp"] });
+    let hook = |event: &str| {
+        let arguments = format!("copilot --event {event}");
+        let powershell = format!(
+            "if (Get-Command git-scars -ErrorAction Ignore) {{ git-scars hook agent {arguments} }}; exit 0"
+        );
+        let hook = json!({ "type": "command", "bash": hook_command(&arguments), "powershell": powershell, "timeoutSec": TIMEOUT_SECONDS });
+        (event.to_owned(), json!([hook]))
+    };
+    let events =
+        ["sessionStart", "userPromptSubmitted", "preToolUse", "postToolUse", "preCompact", "agentStop"];
+    let hooks = Map::from_iter(events.map(hook));
     vec![
         (".vscode/mcp.json", Piece::Json(json!({ "servers": { "scars": server } }))),
+        (".mcp.json", mcp_servers()),
+        (".github/hooks/git-scars.json", Piece::Json(json!({ "version": 1, "hooks": hooks }))),
         (".github/copilot-instructions.md", Piece::Section),
+    ]
+}
+
+fn opencode() -> Vec<PlacedPiece> {
+    let server = json!({ "type": "local", "command": ["git-scars", "mcp"] });
+    vec![
+        ("opencode.json", Piece::Json(json!({ "mcp": { "scars": server } }))),
+        (".opencode/plugins/git-scars.ts", Piece::Whole(OPENCODE_PLUGIN.to_owned())),
+        ("AGENTS.md", Piece::Section),
     ]
 }
 
@@ -214,7 +246,7 @@ fn rule_file(front_matter: &str) -> Piece {
 
 /// These settings are shared, and a colleague may not have the program.
 fn hook_command(host: &str) -> String {
-    format!("{}git-scars hook agent {host}", settings::IF_INSTALLED)
+    format!("{}git-scars hook agent {host}{}", settings::IF_INSTALLED, settings::WHATEVER_HAPPENS)
 }
 
 /// Our hook, for the hosts that keep hooks in groups.

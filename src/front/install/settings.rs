@@ -10,10 +10,17 @@ const PROGRAM: &str = "git-scars";
 /// What comes before a hook's command, so that it does nothing where the program is not installed.
 pub const IF_INSTALLED: &str = "command -v git-scars >/dev/null || exit 0; ";
 
-/// Gives the bare commands that release 1 wrote their condition.
+/// What comes after it, so that a crash of ours refuses nothing.
+pub const WHATEVER_HAPPENS: &str = " || exit 0";
+
+/// Gives the bare commands that release 1 wrote their conditions.
 fn upgraded(text: &str) -> String {
-    let command = format!("{PROGRAM} hook agent ");
-    text.replace(&format!("\"{command}"), &format!("\"{IF_INSTALLED}{command}"))
+    let upgrade = |text: String, (host, ending): (&str, &str)| {
+        let command = format!("{PROGRAM} hook agent {host}");
+        text.replace(&format!("\"{command}\""), &format!("\"{IF_INSTALLED}{command}{ending}\""))
+    };
+    let hosts = ["claude", "codex", "cursor", "gemini"].map(|host| (host, WHATEVER_HAPPENS));
+    hosts.into_iter().chain([("windsurf", "")]).fold(text.to_owned(), upgrade)
 }
 
 fn input(value: &Value) -> CstInputValue {
@@ -60,13 +67,15 @@ fn add(object: &CstObject, wanted: &Value) -> Result<(), String> {
 
 /// Removes our entries, and the containers that they leave empty.
 fn remove(object: &CstObject, ours: &Value) {
-    for (key, value) in ours.as_object().into_iter().flatten() {
-        let Some(there) = object.get(key) else { continue };
+    // An earlier release may have used other events, so every list is searched for our hooks.
+    for there in object.properties() {
+        let key = there.name().and_then(|name| name.decoded_value().ok()).unwrap_or_default();
         let before = there.to_string();
         if let Some(list) = there.array_value() {
             remove_hooks(&list);
-        } else if let Some(inner) = there.object_value() {
-            if inner.to_serde_value().is_some_and(|server| server["command"] == PROGRAM) {
+        } else if let Some((inner, value)) = there.object_value().zip(ours.get(&key)) {
+            let is_ours = |server: Value| server["command"] == PROGRAM || server["command"][0] == PROGRAM;
+            if inner.to_serde_value().is_some_and(is_ours) {
                 there.remove();
                 continue;
             }
@@ -77,6 +86,16 @@ fn remove(object: &CstObject, ours: &Value) {
         if was_emptied {
             there.remove();
         }
+    }
+}
+
+/// Release 1 listened to Gemini's `PreCompress`, which `BeforeModel` replaces.
+fn remove_obsolete(object: &CstObject) {
+    let Some(event) = object.object_value("hooks").and_then(|hooks| hooks.get("PreCompress")) else { return };
+    let Some(list) = event.array_value().filter(|list| is_our_hook(list.to_serde_value())) else { return };
+    remove_hooks(&list);
+    if list.elements().is_empty() {
+        event.remove();
     }
 }
 
@@ -110,7 +129,10 @@ fn edit_json(text: &str, change: impl FnOnce(&CstObject) -> Result<(), String>) 
 
 pub fn add_json(text: Option<&str>, ours: &Value) -> Result<String, String> {
     match text {
-        Some(text) if !text.trim().is_empty() => Ok(upgraded(&edit_json(text, |object| add(object, ours))?)),
+        Some(text) if !text.trim().is_empty() => Ok(upgraded(&edit_json(text, |object| {
+            remove_obsolete(object);
+            add(object, ours)
+        })?)),
         _ => Ok(format!("{ours:#}\n")),
     }
 }

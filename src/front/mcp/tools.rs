@@ -1,11 +1,13 @@
-//! The tools of the MCP server. One writes a draft; none runs a verifier or changes a scar.
+//! The tools of the MCP server. Two write a draft; none runs a verifier or changes a scar.
 
 use std::sync::Arc;
 
 use git_scars::gate::Enforce;
+use git_scars::protocol::{Key, NewRecord};
 use git_scars::retrieve::{Listed, Recall};
 use git_scars::scars::{Draft, Seed};
 use git_scars::text::clip;
+use git_scars::write::Destination;
 use git_scars::{Error, Focus, Guard, Inject, Lifecycle, Repo, Result};
 use rmcp::model::ToolAnnotations;
 use schemars::JsonSchema;
@@ -149,6 +151,27 @@ struct NewScar {
     fix_hint: String,
 }
 
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+struct Keepsake {
+    /// What the next editor must know.
+    warn: String,
+    /// An approach that was rejected. It needs `because`.
+    ruled_out: String,
+    /// Why it fails.
+    because: String,
+    /// An outside condition that bound the decision.
+    limit: String,
+    /// The files that it applies to. The default is those that the commit changes.
+    files: Vec<String>,
+    /// An error message that it explains.
+    error: String,
+    /// A command that it applies to.
+    command: String,
+    /// The commit that it is about, such as HEAD. The default is the next one.
+    commit: Option<String>,
+}
+
 fn choice<T: std::str::FromStr<Err = String>>(name: &str, given: Option<String>) -> Result<Option<T>> {
     given
         .map(|text| {
@@ -173,7 +196,7 @@ fn tool<A: DeserializeOwned + JsonSchema + 'static>(
     fields: &[(&str, &str)],
     run: fn(&Repo, A) -> Result<Value>,
 ) -> Tool {
-    let reads = name != "draft_scar";
+    let reads = !["draft_scar", "record"].contains(&name);
     let sources =
         [("history", "string"), ("notes", "string"), ("unreadable", "array")].into_iter().filter(|_| reads);
     let fields = fields.iter().copied().chain(sources).chain([("schema_version", "string")]);
@@ -246,6 +269,27 @@ fn draft(repo: &Repo, args: NewScar) -> Result<Value> {
     Ok(json!(repo.scars().draft(&Seed::Nothing, &draft)?))
 }
 
+fn record(repo: &Repo, args: Keepsake) -> Result<Value> {
+    if args.ruled_out.is_empty() != args.because.is_empty() {
+        return Err(Error::invalid("`ruled_out` and `because` go together", "give both, or neither"));
+    }
+    let texts = [
+        (Key::Warn, &args.warn),
+        (Key::Limit, &args.limit),
+        (Key::Error, &args.error),
+        (Key::Command, &args.command),
+    ];
+    let given = texts.into_iter().chain(args.files.iter().map(|file| (Key::File, file)));
+    let mut record = given
+        .filter(|(_, text)| !text.is_empty())
+        .fold(NewRecord::default(), |record, (key, text)| record.with(key, text));
+    if !args.ruled_out.is_empty() {
+        record = record.ruling_out(&args.ruled_out, &args.because)?;
+    }
+    let destination = args.commit.as_deref().map_or(Destination::NextCommit, Destination::Note);
+    Ok(json!(repo.records().write(&record, destination)?))
+}
+
 fn pre_edit_check(repo: &Repo, args: PreEdit) -> Result<Value> {
     let mut request = Enforce::on(args.about.required("files or symbols")?);
     request.fail_on = choice("fail_on", args.fail_on)?.unwrap_or(request.fail_on);
@@ -303,6 +347,12 @@ pub fn all() -> Vec<Tool> {
             "Write a new scar as a draft. It has no effect until a person promotes it.",
             &[("id", "string"), ("path", "string")],
             draft,
+        ),
+        tool(
+            "record",
+            "Keep a lesson or a rejected approach with a commit. It is a claim until a person approves it.",
+            &[("id", "string"), ("placed", "string")],
+            record,
         ),
         tool(
             "pre_edit_check",

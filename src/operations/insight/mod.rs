@@ -13,6 +13,7 @@ mod survey;
 
 use crate::Repo;
 
+pub use crate::repository::deliveries::Deliveries;
 pub use crate::repository::feedback::{Feedback, Rating};
 pub use coverage::{Coverage, Hotspot, Share};
 pub use stats::{Stats, Tally};

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::Result;
-use crate::insight::Insight;
+use crate::insight::{Deliveries, Insight};
 use crate::protocol::fold::Entry;
 use crate::protocol::record::{Key, RecordId};
 use crate::repository::drift::Inspector;
@@ -36,6 +36,8 @@ pub struct Stats {
     /// By `states`, `grades`, `stores`, `freshness`, `anchors` and `feedback`.
     #[serde(flatten)]
     pub tallies: BTreeMap<&'static str, Tally>,
+    /// What coding agents have been told in this clone.
+    pub agents: Deliveries,
 }
 
 fn tally(names: impl Iterator<Item = &'static str>) -> Tally {
@@ -79,7 +81,12 @@ impl Insight<'_> {
                 ("anchors", tally(in_force().flat_map(|entry| anchor_kinds(entry)))),
                 ("feedback", tally(self.repo.feedback()?.iter().map(|given| given.rating.as_str()))),
             ]);
-            Ok(Stats { total: entries.len(), tallies, sources: memory.sources() })
+            Ok(Stats {
+                total: entries.len(),
+                tallies,
+                agents: self.repo.deliveries()?,
+                sources: memory.sources(),
+            })
         })
     }
 }

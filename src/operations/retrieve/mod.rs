@@ -15,11 +15,9 @@
 
 pub(crate) mod advise;
 pub(crate) mod catalogue;
-pub(crate) mod conversation;
 pub(crate) mod digest;
 pub(crate) mod inject;
 pub(crate) mod plan;
-pub(crate) mod proposed_edit;
 pub(crate) mod query;
 pub(crate) mod recall;
 pub(crate) mod story;
@@ -28,11 +26,10 @@ pub(crate) mod why;
 use crate::Repo;
 
 pub use crate::analysis::code::failure::Failure;
-pub use advise::{Briefing, Moment, Turn};
+pub use advise::{Briefing, Moment, ProposedEdit, Turn};
 pub use catalogue::{Listed, Listing, Shown};
 pub use digest::Digest;
 pub use plan::{Lessons, TaskPlan};
-pub use proposed_edit::ProposedEdit;
 pub use recall::{Asked, Recall, Recalled, Recollection};
 pub use story::{Deed, Grading, Happening};
 pub use why::{Behind, ChainLink, Explanation};

@@ -20,7 +20,7 @@ use crate::repository::ids::new_id;
 use crate::repository::rewrites::{Holdings, Rewrite, Tracer, noted_commits};
 use crate::repository::scar_store::file_of;
 use crate::write::{PatternMatch, Records};
-use crate::{Error, Grade, Lifecycle, RecordId, Result};
+use crate::{Error, Grade, Lifecycle, Provenance, RecordId, Result};
 
 /// Where a new record should go.
 #[derive(Clone, Copy, Debug)]
@@ -99,7 +99,16 @@ impl Repo {
             trailers.push(Trailer::new(Key::Provenance.as_str(), "authored"));
         }
         self.validate_trailers(&trailers)?;
-        Ok(Block::new(&trailers))
+        Ok(self.in_own_name(Block::new(&trailers)))
+    }
+
+    /// What a coding agent writes is a draft, whatever it says of itself.
+    pub(crate) fn in_own_name(&self, block: Block) -> Block {
+        if self.is_agent && block.provenance() == Provenance::Authored {
+            block.with(Key::Provenance, ["drafted"])
+        } else {
+            block
+        }
     }
 
     /// Checks trailers as they were given, since a block would hide a repeated key.
@@ -227,7 +236,8 @@ impl Repo {
 }
 
 impl Records<'_> {
-    /// Checks a record and writes it. It gets an id and the provenance `authored` unless it has its own.
+    /// Checks a record and writes it. It gets an id and the provenance `authored` unless it has its own, or is
+    /// [an agent's](Repo::for_agent).
     /// The ids that it refers to may be unique starts, and its paths are relative to where the
     /// repository was opened.
     pub fn write(&self, record: &NewRecord, destination: Destination) -> Result<Recorded> {

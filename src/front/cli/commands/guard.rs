@@ -36,7 +36,7 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     if args.hook_input {
-        return context.answer_host(Host::Claude, Duty::Objections);
+        return context.answer_host(Host::Claude, Duty::Objections, None);
     }
     // With nothing named, the uncommitted work is meant.
     let uncommitted = args.proposal.is_none().then(|| Changes::Since("HEAD".into()));

@@ -27,6 +27,9 @@ enum Action {
         /// The agent
         #[arg(ignore_case = true)]
         host: Host,
+        /// The event, for a host whose payloads do not name it
+        #[arg(long, value_name = "NAME")]
+        event: Option<String>,
     },
     /// Do the work of one git hook. For hook scripts and hook managers
     Run {
@@ -41,7 +44,9 @@ enum Action {
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let status = match &args.action {
         Action::Run { hook, arguments } => return Ok(hook_run::run(context, *hook, arguments)),
-        Action::Agent { host } => return context.answer_host(*host, Duty::Everything),
+        Action::Agent { host, event } => {
+            return context.answer_host(*host, Duty::Everything, event.as_deref());
+        }
         Action::Install => context.repo()?.hooks().install()?,
         Action::Status => context.repo()?.hooks().status()?,
         Action::Uninstall => context.repo()?.hooks().uninstall()?,

@@ -25,7 +25,7 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     if args.hook_input {
-        return context.answer_host(Host::Claude, Duty::Records);
+        return context.answer_host(Host::Claude, Duty::Records, None);
     }
     let mut inject = Inject::about(args.focus.focus(context));
     inject.budget = args.budget;

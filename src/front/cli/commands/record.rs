@@ -175,7 +175,9 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         _ => format!("is in a note on {commit}"),
     };
     context.tell(|page| twins::pattern_matches(page, &recorded.pattern_matches, given_patterns));
-    context.announce(&recorded, format!("{} {place}", recorded.id))
+    let review =
+        if crate::front::host::is_agents_shell() { ", as a draft for a person to review" } else { "" };
+    context.announce(&recorded, format!("{} {place}{review}", recorded.id))
 }
 
 fn interview(context: &Context, mut record: NewRecord) -> Result<NewRecord> {

@@ -81,7 +81,22 @@ impl Repo {
             if added_pending { Vec::new() } else { self.violations(&text, &reading, deadline, outcome)? };
         self.weigh(violations, &reading, outcome)?;
         self.warn_of_low_grades(&reading, outcome);
-        self.with_ids(text, &reading)
+        let text = self.with_ids(text, &reading)?;
+        if self.is_agent && !added_pending && !self.is_replaying() { self.as_drafts(text) } else { Ok(text) }
+    }
+
+    /// Marks the records that an agent has just written. One that an amendment brings along is not its own.
+    fn as_drafts(&self, mut text: String) -> Result<String> {
+        let before = message::read(&self.head_message()?).blocks();
+        for record in message::read(&text).records.iter().rev().filter(|record| is_ours(record)) {
+            let block = record.block();
+            let passes_for_a_persons =
+                !block.has(Key::Provenance) || block.provenance() == Provenance::Authored;
+            if passes_for_a_persons && !before.contains(&block) {
+                text = compose::set(&text, record, Key::Provenance, "drafted");
+            }
+        }
+        Ok(text)
     }
 
     fn violations(

@@ -16,7 +16,7 @@ use crate::repository::Repo;
 use crate::repository::sources::Sources;
 use crate::{Precedent, Result};
 
-pub use layout::{escape_xml, legend};
+pub use layout::{escape_markdown, escape_xml, legend};
 pub use precedents::paragraph;
 
 named_enum! {

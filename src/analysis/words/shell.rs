@@ -1,0 +1,188 @@
+//! What a shell command line does, as far as its words tell.
+
+use std::path::{Path, PathBuf};
+
+/// Programs that print the files which they are given.
+const VIEWERS: [&str; 11] =
+    ["cat", "head", "tail", "sed", "awk", "nl", "less", "more", "bat", "type", "Get-Content"];
+/// Programs that print parts of files, under the files' names.
+const SEARCHERS: [&str; 6] = ["rg", "grep", "egrep", "fgrep", "ag", "ack"];
+/// Programs whose failure teaches nothing about the project.
+const ERRANDS: [&str; 17] = [
+    "cd",
+    "ls",
+    "find",
+    "echo",
+    "printf",
+    "git",
+    "git-scars",
+    "wc",
+    "sort",
+    "uniq",
+    "tee",
+    "pwd",
+    "which",
+    "mkdir",
+    "rm",
+    "cp",
+    "mv",
+];
+const SHELLS: [&str; 3] = ["sh", "bash", "zsh"];
+/// The lines of a search's output in which to look for the names of files.
+const MOST_OUTPUT_LINES: usize = 500;
+
+/// A file that a command shows.
+#[derive(Debug, PartialEq)]
+pub struct Excerpt {
+    pub file: PathBuf,
+    /// The first and the last line, if it names them.
+    pub lines: Option<(usize, usize)>,
+}
+
+/// The parts of a line between `;`, `&`, `|`, brackets and line ends, outside quotes.
+fn parts(line: &str) -> Vec<&str> {
+    let (mut parts, mut start, mut quote, mut previous) = (Vec::new(), 0, None, ' ');
+    for (at, c) in line.char_indices() {
+        match (quote, c) {
+            _ if previous == '\\' && quote != Some('\'') => {}
+            (None, '\'' | '"') => quote = Some(c),
+            (Some(open), _) if open == c => quote = None,
+            (None, '&') if previous == '>' => {}
+            (None, ';' | '&' | '|' | '\n' | '(' | ')') => {
+                parts.push(&line[start..at]);
+                start = at + 1;
+            }
+            _ => {}
+        }
+        previous = c;
+    }
+    parts.push(&line[start..]);
+    parts
+}
+
+/// The words of each simple command, from its program on. A here-document's text is left out.
+fn commands(line: &str) -> Vec<Vec<String>> {
+    let mut commands = Vec::new();
+    let mut document_end: Option<String> = None;
+    for part in parts(line) {
+        if let Some(end) = &document_end {
+            document_end = Some(end.clone()).filter(|end| part.trim() != end);
+            continue;
+        }
+        let words = shlex::split(part).unwrap_or_default();
+        let marker = words.iter().position(|word| word.starts_with("<<") && !word.starts_with("<<<"));
+        document_end = marker.and_then(|at| {
+            let mut names = words[at..].iter().map(|word| word.trim_start_matches(['<', '-']));
+            names.find(|name| !name.is_empty()).map(str::to_owned)
+        });
+        let words: Vec<_> = words.into_iter().skip_while(|word| word.contains('=')).collect();
+        match &words[..] {
+            [] => {}
+            [_, flag, script] if SHELLS.contains(&program(&words)) && flag.ends_with('c') => {
+                commands.extend(self::commands(script));
+            }
+            _ => commands.push(words),
+        }
+    }
+    commands
+}
+
+fn program(words: &[String]) -> &str {
+    words.first().and_then(|word| word.rsplit('/').next()).unwrap_or_default()
+}
+
+/// Whether the words run one of git's commands. Options may stand before its name.
+fn is_git(words: &[String], command: &str) -> bool {
+    program(words) == "git" && words.iter().any(|word| word == command)
+}
+
+fn searches(words: &[String]) -> bool {
+    SEARCHERS.contains(&program(words)) || is_git(words, "grep")
+}
+
+fn reads(words: &[String]) -> bool {
+    VIEWERS.contains(&program(words)) || searches(words) || is_git(words, "blame")
+}
+
+fn is_errand(words: &[String]) -> bool {
+    reads(words) || ERRANDS.contains(&program(words))
+}
+
+/// The lines of a `sed` script such as `10,40p`.
+fn printed_lines(script: &str) -> Option<(usize, usize)> {
+    let (first, last) = script.strip_suffix('p')?.split_once(',')?;
+    Some((first.parse().ok()?, last.parse().ok()?)).filter(|(first, last)| (1..=*last).contains(first))
+}
+
+/// What may be the files that a line shows. The caller knows which of them exist.
+pub fn readings(line: &str, output: &str) -> Vec<Excerpt> {
+    let (mut folder, mut excerpts) = (PathBuf::new(), Vec::new());
+    for words in commands(line) {
+        if let [cd, target] = &words[..]
+            && cd == "cd"
+        {
+            folder = folder.join(target);
+        }
+        if !reads(&words) {
+            continue;
+        }
+        let lines = words.iter().filter(|_| program(&words) == "sed").find_map(|word| printed_lines(word));
+        let named = words[1..].iter().map(String::as_str).filter(|word| !word.starts_with('-'));
+        let found = output.lines().take(if searches(&words) { MOST_OUTPUT_LINES } else { 0 });
+        for name in named.chain(found.filter_map(|hit| hit.split(':').next())) {
+            let excerpt = Excerpt { file: folder.join(Path::new(name)), lines };
+            if !excerpts.contains(&excerpt) {
+                excerpts.push(excerpt);
+            }
+        }
+    }
+    excerpts
+}
+
+/// Whether a line runs nothing of the project's.
+pub fn only_reads(line: &str) -> bool {
+    commands(line).iter().all(|words| is_errand(words))
+}
+
+/// The commands in a line that build or test something, without their redirections.
+pub fn checks(line: &str) -> Vec<String> {
+    let checks = commands(line).into_iter().filter(|words| !is_errand(words));
+    let spelt = |words: Vec<String>| {
+        words.into_iter().take_while(|word| !word.contains(['<', '>'])).collect::<Vec<_>>()
+    };
+    checks.map(|words| spelt(words).join(" ")).filter(|command| !command.is_empty()).collect()
+}
+
+pub fn commits(line: &str) -> bool {
+    commands(line).iter().any(|words| is_git(words, "commit"))
+}
+
+/// Whether a line writes a record, with our command or as the trailers of a commit.
+pub fn writes_record(line: &str) -> bool {
+    let has_trailer = ["Ruled-out:", "Warn:", "Limit:"].iter().any(|key| line.contains(key));
+    line.contains("scars record") || (has_trailer && line.contains("commit"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn files_are_found_behind_cd_pipes_and_other_shells() {
+        let shown = |line, output| -> Vec<_> {
+            let files = readings(line, output).into_iter().filter(|it| it.file.extension().is_some());
+            files.map(|it| (it.file.to_string_lossy().replace('\\', "/"), it.lines)).collect()
+        };
+        assert_eq!(shown("cd src && sed -n '3,9p' 'a b.py' | nl", ""), [("src/a b.py".into(), Some((3, 9)))]);
+        assert_eq!(shown("bash -lc 'LANG=C /bin/cat a.py'", ""), [("a.py".into(), None)]);
+        assert_eq!(shown("rg -n 'x|y' 2>&1", "a.py:1:x\na.py:2:y"), [("a.py".into(), None)]);
+        assert_eq!(shown("python a.py; echo 'cat b.py'", "c.py:1: warning"), []);
+    }
+
+    #[test]
+    fn a_check_is_the_same_however_its_output_is_taken() {
+        assert_eq!(checks("cd api && pytest -q 2>&1 | tail -5"), ["pytest -q"]);
+        assert_eq!(checks("cat > a.py <<'END'\nrun tests\nEND\npytest -q"), ["pytest -q"]);
+        assert!(only_reads("git diff | grep Error") && commits("git -C api commit -m 'a; b'"));
+    }
+}

@@ -1,0 +1,249 @@
+//! Putting one briefing together. It has no side effects, so that a caller may give up waiting for it.
+
+use std::collections::BTreeSet;
+
+use super::conversation::{Course, Occurrence};
+use super::{Briefing, Moment, Turn, wording};
+use crate::analysis::words::shell;
+use crate::operations::gate::enforce::Enforce;
+use crate::operations::select::focus::Focus;
+use crate::operations::select::score::Signal;
+use crate::protocol::record::Grade;
+use crate::protocol::text;
+use crate::repository::Repo;
+use crate::retrieve::Recall;
+use crate::{Changes, Guard, Inject, Match, Objection, Result};
+
+// An agent reads all of this before it goes on, so each part stays short.
+const MOST_MATCHES: usize = 4;
+const MOST_RECALLED: usize = 3;
+
+/// What the guard has against something.
+#[derive(Default)]
+struct Protest {
+    matches: Vec<Match>,
+    precedents: Vec<Objection>,
+}
+
+pub struct Briefer<'a> {
+    repo: &'a Repo,
+    turn: &'a Turn,
+    course: Course,
+    briefing: Briefing,
+}
+
+impl<'a> Briefer<'a> {
+    pub fn new(repo: &'a Repo, turn: &'a Turn, course: Course) -> Self {
+        Self { repo, turn, course, briefing: Briefing::default() }
+    }
+
+    pub fn brief(mut self) -> Result<Briefing> {
+        if matches!(self.turn.moment, Moment::Finish) {
+            self.sum_up()?;
+            return Ok(self.briefing);
+        }
+        let focus = self.repo.focus_at(&self.turn.moment);
+        if focus.is_empty() {
+            return Ok(self.briefing);
+        }
+        let protest = self.protest_against(&focus)?;
+        if self.may_refuse() && self.refuse(&focus, &protest)? {
+            return Ok(self.briefing);
+        }
+        if self.turn.objections {
+            self.add_protest(protest, "match");
+        }
+        if self.turn.records {
+            self.add_records(focus)?;
+            if self.turn.moment.command().is_some_and(shell::commits) {
+                self.invite(true)?;
+            }
+        }
+        Ok(self.briefing)
+    }
+
+    fn note(&mut self, occurrence: Occurrence) {
+        self.course.apply(occurrence.clone());
+        self.briefing.occurrences.push(occurrence);
+    }
+
+    /// Whether something is news to the conversation. From now on it is not.
+    fn is_news(&mut self, key: String) -> bool {
+        let is_news = !self.course.was_told(&key);
+        if is_news {
+            self.note(Occurrence::Told(key));
+        }
+        is_news
+    }
+
+    fn may_refuse(&self) -> bool {
+        self.turn.conversation.is_some() && matches!(self.turn.moment, Moment::Edit { done: false, .. })
+    }
+
+    fn protest_against(&self, focus: &Focus) -> Result<Protest> {
+        let guard = match self.turn.moment {
+            _ if !self.turn.objections && !self.may_refuse() => return Ok(Protest::default()),
+            Moment::Prompt(_) => Guard::proposal(&focus.task),
+            Moment::Edit { .. } => Guard { edits: focus.edits.clone(), ..Guard::default() },
+            _ if self.turn.saw_edits => return self.protest_against_work(),
+            _ => return Ok(Protest::default()),
+        };
+        let report = self.repo.guard(&guard)?;
+        Ok(Protest { matches: report.matches, precedents: report.precedents })
+    }
+
+    /// What stands against all that the agent has changed, committed or not.
+    fn protest_against_work(&self) -> Result<Protest> {
+        let changed: BTreeSet<_> = self.course.changed().collect();
+        let Some(base) = self.course.base.filter(|_| !changed.is_empty()) else {
+            return Ok(Protest::default());
+        };
+        let guard = Guard { changes: Some(Changes::Since(base.to_string())), ..Guard::default() };
+        let mut report = self.repo.guard(&guard)?;
+        report.matches.retain(|found| found.path.as_ref().is_some_and(|path| changed.contains(path)));
+        report.precedents.retain(|found| changed.contains(&found.path));
+        Ok(Protest { matches: report.matches, precedents: report.precedents })
+    }
+
+    /// Stops an edit that a directive objects to, or that is under a serious one, unless the model
+    /// has been stopped for that and tries again. Returns whether it did.
+    fn refuse(&mut self, focus: &Focus, protest: &Protest) -> Result<bool> {
+        let sides = focus.edits.iter().flat_map(|edit| [edit.path.as_str(), &edit.old, &edit.new]);
+        let edit = text::hash(sides.collect::<Vec<_>>().join("\0"));
+        let ground = |found: &Match| format!("{} {} {:?}", found.record_id, found.kind, found.path);
+
+        let mut matches = protest.matches.clone();
+        matches.retain(|found| found.grade == Grade::Directive);
+        let was_objected_to = !matches.is_empty();
+        matches.retain(|found| !self.course.is_second_try(&ground(found), edit));
+
+        let serious = self.repo.gates().enforce(&Enforce::on(focus.clone()))?.blocking;
+        let directives = serious.into_iter().filter(|blocking| blocking.record.grade == Grade::Directive);
+        let mut serious: Vec<_> = directives.map(|blocking| blocking.record.record_id).collect();
+        serious.retain(|id| !self.has_let_pass(id, edit));
+
+        if matches.is_empty() && serious.is_empty() {
+            self.briefing.delivery.overridden = was_objected_to.into();
+            return Ok(false);
+        }
+        for ground in matches.iter().map(ground).chain(serious.iter().cloned()) {
+            self.note(Occurrence::Refused { ground, edit });
+        }
+        // A refusal gives its reason even if the model has had it before.
+        for key in matches.iter().map(|found| match_key(found, "match")).chain(serious.iter().cloned()) {
+            self.is_news(key);
+        }
+        matches.truncate(MOST_MATCHES);
+        self.briefing.delivery.objections = matches.len();
+        self.briefing.text += &wording::matches(&matches, self.turn.format);
+        if !serious.is_empty() {
+            self.inject(focus.clone(), serious)?;
+        }
+        self.briefing.text += wording::STOPPED_ONCE;
+        self.briefing.deny = true;
+        self.briefing.delivery.stopped = 1;
+        Ok(true)
+    }
+
+    /// Once a serious scar has let one edit pass, it stops no other.
+    fn has_let_pass(&mut self, id: &str, edit: u64) -> bool {
+        let key = format!("passed {id}");
+        if self.course.is_second_try(id, edit) {
+            self.is_news(key.clone());
+        }
+        self.course.was_told(&key)
+    }
+
+    /// Each objection is made once on each kind of `occasion`.
+    fn add_protest(&mut self, Protest { mut matches, mut precedents }: Protest, occasion: &str) {
+        matches.truncate(MOST_MATCHES);
+        matches.retain(|found| self.is_news(match_key(found, occasion)));
+        precedents.truncate(MOST_MATCHES);
+        precedents.retain(|found| self.is_news(format!("{occasion} {} {}", found.kind, found.commit)));
+        // Their stories need not be told again as those of the lines.
+        precedents.iter().for_each(|found| _ = self.is_news(found.commit.to_string()));
+        self.briefing.delivery.objections += matches.len() + precedents.len();
+        self.briefing.text += &wording::matches(&matches, self.turn.format);
+        self.briefing.text += &wording::precedents(&precedents, self.turn.format);
+    }
+
+    /// What fits the budget is chosen before what was said already is left out, so that a busy file
+    /// does not drip its whole history.
+    fn add_records(&mut self, mut focus: Focus) -> Result<()> {
+        let (mut best, mut gaps) = self.best_records(&focus)?;
+        if let Moment::Output { output, .. } = &self.turn.moment {
+            let explaining = self.records_naming_error(output)?;
+            if !explaining.is_empty() {
+                focus.error.clone_from(output);
+            }
+            best.extend(explaining);
+        }
+        best.retain(|id| self.is_news(id.clone()));
+        gaps.retain(|gap| self.is_news(format!("gap {:x}", text::hash(gap))));
+        if best.is_empty() && gaps.is_empty() { Ok(()) } else { self.inject(focus, best) }
+    }
+
+    fn inject(&mut self, focus: Focus, ids: Vec<String>) -> Result<()> {
+        let request = Inject { only: Some(ids), format: self.turn.format, ..Inject::about(focus) };
+        let injection = self.repo.inject(&request)?;
+        self.briefing.delivery.records += injection.included.len();
+        self.briefing.delivery.precedents += injection.precedents.len();
+        self.briefing.text += &injection.text;
+        Ok(())
+    }
+
+    /// Their ids, and what could not be seen.
+    fn best_records(&self, focus: &Focus) -> Result<(Vec<String>, Vec<String>)> {
+        if matches!(self.turn.moment, Moment::Prompt(_) | Moment::Failure { .. }) {
+            let found = self
+                .repo
+                .search()
+                .recall(&Recall { top_k: Some(MOST_RECALLED), ..Recall::sensitive(focus) })?;
+            return Ok((
+                found.results.into_iter().map(|result| result.record.record_id).collect(),
+                Vec::new(),
+            ));
+        }
+        let whole = self.repo.inject(&Inject::about(focus.clone()))?;
+        let commits = whole.precedents.iter().map(|precedent| precedent.commit.to_string()).collect();
+        Ok(([whole.included, whole.withheld, commits].concat(), whole.sources.gaps()))
+    }
+
+    /// An output that may be no failure brings only the records whose very error is in it.
+    fn records_naming_error(&self, output: &str) -> Result<Vec<String>> {
+        let found =
+            self.repo.search().triage(&Focus { error: output.to_owned(), ..Focus::default() })?.results;
+        let naming = found
+            .into_iter()
+            .filter(|it| it.matches.iter().any(|why| why.starts_with(Signal::Error.as_str())));
+        Ok(naming.take(MOST_RECALLED).map(|it| it.record.record_id).collect())
+    }
+
+    /// Before the agent finishes: what still stands against its work, or else the request for a record.
+    fn sum_up(&mut self) -> Result<()> {
+        let protest = self.protest_against_work()?;
+        self.add_protest(protest, "standing");
+        if !self.briefing.text.is_empty() {
+            self.briefing.text += wording::STILL_STANDING;
+        }
+        let is_all_committed = self.course.head != self.course.base && self.repo.uncommitted()?.is_empty();
+        self.invite(is_all_committed)?;
+        self.briefing.deny = !self.briefing.text.is_empty();
+        Ok(())
+    }
+
+    fn invite(&mut self, is_committed: bool) -> Result<()> {
+        let invitation = wording::invitation(&self.course, is_committed).filter(|_| !self.course.is_settled);
+        let Some(invitation) = invitation else { return Ok(()) };
+        self.note(Occurrence::Settled);
+        if self.repo.pending()?.is_empty() {
+            self.briefing.text += &invitation;
+            self.briefing.delivery.asked = 1;
+        }
+        Ok(())
+    }
+}
+
+fn match_key(found: &Match, occasion: &str) -> String {
+    format!("{occasion} {} {:?} {:x}", found.record_id, found.path, text::hash(&found.evidence))
+}

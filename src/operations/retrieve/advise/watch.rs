@@ -1,0 +1,127 @@
+//! Noticing what an agent does to the files, by whatever means, and how its commands end.
+
+use std::collections::BTreeMap;
+
+use super::Moment;
+use super::conversation::{Content, Course, Occurrence};
+use crate::Result;
+use crate::analysis::code::failure;
+use crate::analysis::words::shell;
+use crate::protocol::{limits, path, text};
+use crate::repository::Repo;
+
+/// More changed files than this are a build's output or a mass rewrite, and are not read each time.
+const MOST_FILES: usize = 200;
+
+fn content(text: Option<String>) -> Content {
+    text.map(|text| text::hash(text.replace("\r\n", "\n")))
+}
+
+/// Collects what has happened since the last hook.
+struct Watcher<'a> {
+    repo: &'a Repo,
+    course: Course,
+    news: Vec<Occurrence>,
+}
+
+impl Watcher<'_> {
+    fn note(&mut self, occurrence: Occurrence) {
+        self.course.apply(occurrence.clone());
+        self.news.push(occurrence);
+    }
+
+    fn see(&mut self, file: &str, content: Content) {
+        let is_news = self.course.versions.get(file).and_then(|versions| versions.last()) != Some(&content);
+        if is_news {
+            self.note(Occurrence::Seen { file: file.to_owned(), content });
+        }
+    }
+
+    /// Starts to follow a file, which had this text before the agent touched it.
+    fn follow(&mut self, file: &str, original: impl FnOnce() -> Option<String>) {
+        let has_room = self.course.versions.len() < MOST_FILES;
+        if has_room && !self.course.versions.contains_key(file) && !path::is_within(file, ".gitscars") {
+            self.see(file, content(original()));
+        }
+    }
+
+    /// A commit is the agent's own work. After a checkout, a pull or a rebase, it starts afresh.
+    fn follow_head(&mut self) -> Result<()> {
+        let git = &self.repo.git;
+        let head = git.head()?;
+        if self.course.has_begun && head == self.course.head {
+            return Ok(());
+        }
+        let is_own = self.course.has_begun
+            && git.reflog("HEAD", 1)?.first().is_some_and(|last| last.message.starts_with("commit"));
+        let Some((head, before)) = head.zip(self.course.head).filter(|_| is_own) else {
+            self.note(Occurrence::Began(head));
+            return Ok(());
+        };
+        let objects = git.objects();
+        let old_tree = objects.require(before)?.tree;
+        for change in objects.require_changes(&objects.require(head)?)? {
+            let old_text = || objects.text(objects.lookup(old_tree, &change.path)?, limits::SOURCE);
+            self.follow(&change.path, old_text);
+        }
+        self.note(Occurrence::Committed(head));
+        Ok(())
+    }
+
+    fn follow_files(&mut self, moment: &Moment) -> Result<()> {
+        let (repo, present) = (self.repo, self.repo.present());
+        match moment {
+            // What is uncommitted when the user speaks is the user's.
+            Moment::Prompt(_) => {
+                repo.uncommitted()?
+                    .iter()
+                    .for_each(|file| self.follow(&file.path, || present.text(&file.path)));
+            }
+            Moment::Edit { edits, done } => {
+                for change in edits.iter().filter_map(|edit| edit.change(repo, *done)) {
+                    self.follow(&change.path, || Some(change.old.clone()).filter(|old| !old.is_empty()));
+                }
+            }
+            _ if moment.may_follow_edits() => {
+                let committed = repo.committed();
+                for file in repo.uncommitted()? {
+                    self.follow(&file.path, || committed.as_ref()?.text(&file.path));
+                }
+            }
+            _ => {}
+        }
+        let now: BTreeMap<_, _> =
+            self.course.versions.keys().map(|file| (file.clone(), content(present.text(file)))).collect();
+        now.into_iter().for_each(|(file, content)| self.see(&file, content));
+        Ok(())
+    }
+
+    fn follow_command(&mut self, moment: &Moment) {
+        let Some(line) = moment.command() else { return };
+        if shell::writes_record(line) && !self.course.is_settled {
+            self.note(Occurrence::Settled);
+        }
+        for command in shell::checks(line) {
+            match moment {
+                Moment::Failure { output, .. } => {
+                    self.note(Occurrence::Failed { command, error: failure::gist(output) });
+                }
+                Moment::Success { .. } | Moment::Output { .. }
+                    if self.course.failing.contains_key(&command) =>
+                {
+                    self.note(Occurrence::Passed { command });
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+/// What has happened in the work tree since a conversation last looked.
+pub fn news(repo: &Repo, course: Course, moment: &Moment) -> Result<Vec<Occurrence>> {
+    let mut watcher = Watcher { repo, course, news: Vec::new() };
+    watcher.follow_head()?;
+    watcher.follow_files(moment)?;
+    watcher.follow_command(moment);
+    Ok(watcher.news)
+}

@@ -1,0 +1,64 @@
+//! What coding agents have been told in this clone.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Repo, ledger};
+use crate::Result;
+
+const FILE: &str = "deliveries.jsonl";
+
+/// What the agents' hooks have delivered and stopped.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Deliveries {
+    /// When the first of it was, in RFC 3339.
+    pub since: Option<String>,
+    /// How often a hook said something.
+    pub messages: usize,
+    /// The records in those messages.
+    pub records: usize,
+    /// The past fixes and reverts in them.
+    pub precedents: usize,
+    /// The objections in them.
+    pub objections: usize,
+    /// The edits that were refused.
+    pub stopped: usize,
+    /// The edits that were made against a directive all the same.
+    pub overridden: usize,
+    /// How often an agent was asked for a record.
+    pub asked: usize,
+    /// A cautious estimate of what the messages cost.
+    pub tokens: usize,
+}
+
+impl Deliveries {
+    fn plus(self, other: Self) -> Self {
+        Self {
+            since: self.since.or(other.since),
+            messages: self.messages + other.messages,
+            records: self.records + other.records,
+            precedents: self.precedents + other.precedents,
+            objections: self.objections + other.objections,
+            stopped: self.stopped + other.stopped,
+            overridden: self.overridden + other.overridden,
+            asked: self.asked + other.asked,
+            tokens: self.tokens + other.tokens,
+        }
+    }
+}
+
+impl Repo {
+    /// A count that cannot be kept is no reason to withhold what it counts.
+    pub(crate) fn count_delivery(&self, delivery: &Deliveries) {
+        if *delivery != Deliveries::default() {
+            let dated = Deliveries { since: Some(self.timestamp()), ..delivery.clone() };
+            let _ = ledger::append(&self.git.state(FILE), &dated);
+        }
+    }
+
+    pub(crate) fn deliveries(&self) -> Result<Deliveries> {
+        let (each, _torn) = ledger::read(&self.git.state(FILE))?;
+        Ok(each.into_iter().fold(Deliveries::default(), Deliveries::plus))
+    }
+}

@@ -1,0 +1,94 @@
+"""A model server on loopback that follows a script, and keeps what it was told.
+
+It is the hosts' proxy too, and refuses to pass anything on.
+"""
+
+import json
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any
+
+from hosts import wire
+from hosts.wire import Reply
+
+# What shows, at the end of a request, that a host asks for a summary of the conversation.
+SUMMARY_REQUESTS = ("detailed summary of the conversation", "CONTEXT CHECKPOINT COMPACTION")
+SUMMARY = "<state_snapshot><summary>The work goes on.</summary></state_snapshot>"
+
+
+def strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from strings(inner)
+
+
+@dataclass
+class Request:
+    """What the model was told when it was asked for its next step."""
+
+    conversation: str
+    tools: str
+    # The files of the project at that moment.
+    files: dict[str, str]
+
+
+class Model(ThreadingHTTPServer):
+    def __init__(self, script: list[Reply], look: Callable[[], dict[str, str]]) -> None:
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.script, self.look = script, look
+        self.requests: list[Request] = []
+        self.summaries = 0
+        self.url = f"http://127.0.0.1:{self.server_address[1]}"
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def next_reply(self, body: wire.Json) -> Reply:
+        messages = body.get("messages") or body.get("input") or body.get("contents") or []
+        latest = "\n".join(strings(messages[-1:]))
+        if not body.get("tools") or any(sign in latest for sign in SUMMARY_REQUESTS):
+            self.summaries += 1
+            return Reply(text=SUMMARY)
+        self.requests.append(Request("\n".join(strings(messages)), json.dumps(body["tools"]), self.look()))
+        step = len(self.requests) - 1
+        return self.script[step] if step < len(self.script) else Reply(text="Done.")
+
+
+class Handler(BaseHTTPRequestHandler):
+    server: Model
+
+    def answer(self, status: int, text: str = "") -> None:
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json" if text.startswith("{") else "text/event-stream")
+        self.send_header("Content-Length", str(len(text.encode())))
+        self.end_headers()
+        self.wfile.write(text.encode())
+
+    def do_GET(self) -> None:
+        self.answer(403)
+
+    do_CONNECT = do_HEAD = do_GET
+
+    def do_POST(self) -> None:
+        raw = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        path = self.path.split("?")[0]
+        if not path.startswith("/"):
+            self.answer(403)
+        elif "count" in path.lower():
+            self.answer(200, '{"input_tokens": 100, "totalTokens": 100}')
+        elif path.endswith("/messages"):
+            self.answer(200, wire.anthropic(self.server.next_reply(json.loads(raw))))
+        elif path.endswith("/responses"):
+            self.answer(200, wire.openai_responses(self.server.next_reply(json.loads(raw))))
+        elif path.endswith("/completions"):
+            body = json.loads(raw)
+            self.answer(200, wire.openai_chat(self.server.next_reply(body), body.get("stream", False)))
+        elif path.lower().endswith("generatecontent"):
+            self.answer(200, wire.gemini(self.server.next_reply(json.loads(raw)), "stream" in path))
+        else:
+            self.answer(404)
+
+    def log_message(self, format: str, *args: Any) -> None:
+        pass
