@@ -93,7 +93,8 @@ fn codex() {
         )
         .code(0)
     };
-    patch("a.py", "x = 1").says("revival at a.py:1").lacks("permissionDecision");
+    patch("a.py", "x = 1").says("revival at a.py:1").says("\"deny\"");
+    patch("a.py", "x = 1").lacks("permissionDecision");
     patch("gate.py", "y = 1").says("\"deny\"");
     let mut finished = tool("2", "PostToolUse", "Bash", json!({ "command": "make" }));
     finished["tool_response"] = "Exit code: 2\npool exhausted".into();
@@ -108,6 +109,7 @@ fn cursor() {
         json!({ "conversation_id": "1", "cursor_version": "3", "workspace_roots": [], "hook_event_name": event, "tool_name": "Write", "tool_input": input })
     };
     let fire = |payload| fire(&repo, ".cursor/hooks.json", payload).code(0);
+    fire(write("preToolUse", "a.py")).says("revival").says("\"deny\"");
     assert_eq!(fire(write("preToolUse", "a.py")).out, "");
     assert_eq!(
         repo.feed("hook agent claude", write("postToolUse", "a.py").to_string()).out,
@@ -115,9 +117,7 @@ fn cursor() {
         "Cursor runs Claude's hooks too"
     );
     repo.write("a.py", "import redis\n");
-    assert!(
-        fire(write("postToolUse", "a.py")).json()["additional_context"].as_str().unwrap().contains("revival")
-    );
+    fire(write("postToolUse", "a.py")).says("additional_context").says("drain the pool");
     assert_eq!(fire(write("preToolUse", "gate.py")).json()["permission"], "deny");
 }
 
@@ -178,4 +178,59 @@ fn a_hook_that_runs_out_of_time_says_so() {
     fire(&repo, ".claude/settings.json", tool("1", "PreToolUse", "Read", json!({ "file_path": "a.py" })))
         .code(0)
         .says("still indexing");
+}
+
+fn event(name: &str) -> Value {
+    json!({ "session_id": "1", "hook_event_name": name, "prompt": "Go on." })
+}
+
+#[test]
+fn a_second_try_is_one_that_was_made_after_reading_the_refusal() {
+    let repo = project();
+    let fire = |payload| fire(&repo, ".claude/settings.json", payload).code(0);
+    let edit = |new| tool("1", "PreToolUse", "Edit", replace(&repo, "a.py", "x = 1", new));
+    fire(edit("import redis")).says("\"deny\"");
+    fire(edit("from redis import Redis")).says("\"deny\"");
+    fire(event("PostToolBatch"));
+    fire(edit("import redis as store")).lacks("\"deny\"");
+
+    let delivered = &repo.json("stats")["agents"];
+    assert_eq!((&delivered["stopped"], &delivered["overridden"]), (&json!(2), &json!(1)));
+    assert!(delivered["tokens"].as_u64().unwrap() > 0);
+}
+
+#[test]
+fn an_edit_by_the_shell_is_noticed_and_holds_up_the_finish_once() {
+    let repo = project();
+    let fire = |payload| fire(&repo, ".claude/settings.json", payload).code(0);
+    fire(event("UserPromptSubmit"));
+    repo.write("a.py", "import redis\n");
+    fire(tool("1", "PostToolUse", "Bash", json!({ "command": "./rewrite" }))).says("no pager");
+    assert_eq!(fire(event("Stop")).says("no pager").json()["decision"], "block");
+    assert_eq!(fire(event("Stop")).out, "");
+}
+
+#[test]
+fn a_mended_failure_is_asked_about_once() {
+    let repo = project();
+    let fire = |payload| fire(&repo, ".claude/settings.json", payload).code(0);
+    let make = |event| tool("1", event, "Bash", json!({ "command": "make test" }));
+    fire(event("UserPromptSubmit"));
+    let mut failed = make("PostToolUseFailure");
+    failed["error"] = "Exit code 1\nError: no limit".into();
+    fire(failed);
+    repo.write("a.py", "x = 2\n");
+    fire(make("PostToolUse"));
+    fire(tool("1", "PreToolUse", "Bash", json!({ "command": "git commit -am Mend" })))
+        .says("--files a.py --error 'Error: no limit' --command 'make test'");
+    assert_eq!(fire(event("Stop")).out, "");
+}
+
+#[test]
+fn what_an_agent_writes_is_a_claim_that_waits_for_review() {
+    let repo = project();
+    repo.sh("CLAUDECODE=1 git scars record --commit HEAD --warn 'flush twice' --files b.py").code(0);
+    assert_eq!(repo.json("query b.py")["records"][0]["grade"], "claim");
+    repo.run("review --list").says("flush twice");
+
 }

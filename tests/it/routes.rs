@@ -54,7 +54,7 @@ fn the_server_speaks_both_eras_and_writes_only_drafts() {
             .filter(|tool| tool["annotations"]["readOnlyHint"] == false)
             .map(|tool| &tool["name"])
             .collect();
-        assert_eq!((tools.len(), writers), (11, vec![&json!("draft_scar")]));
+        assert_eq!((tools.len(), writers), (12, vec![&json!("draft_scar"), &json!("record")]));
         assert_eq!(answers[1]["result"]["structuredContent"]["blocked"], true);
         assert_eq!(
             (&answers[2]["result"]["isError"], &answers[3]["error"]["code"]),

@@ -151,7 +151,7 @@ impl Failure {
 static COMPLAINT: LazyLock<Regex> = LazyLock::new(|| {
     compile(concat!(
         r"\b(?:FAIL(?:ED|URE)?|ERROR|FATAL)\b|(?i-u:\b(?:error|fatal)(?: [a-z]+[0-9]+)?: |\b[1-9][0-9]* (?:failed|failing|errors?)\b",
-        r"|exit(?:ed with)? code:? [1-9]|\*\*\* .*error|^not ok )",
+        r"|exit(?:ed with)? code:? [1-9]|\*\*\* [ -~]*error|^not ok )",
     ))
 });
 

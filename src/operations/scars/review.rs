@@ -236,6 +236,7 @@ impl Repo {
             .with(Key::RecordId, [new_id()?])
             .with(Key::Supersedes, [&entry.id])
             .with(Key::Provenance, ["authored"]);
+        let note = self.in_own_name(note);
         match successor {
             Some(successor) => {
                 let note = note.with(Key::Successor, [&successor.id]).with(Key::Rationale, [rationale]);

@@ -2,6 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from pathlib import Path
 
 from hosts.wire import Call, Json
@@ -16,7 +17,9 @@ class Host(ABC):
     name: str
     package: str
     # A size of conversation at which it compacts.
-    crowded = 190_000
+    crowded = 199_000
+    # The checks that it has no means to pass, each with what the table says instead.
+    cannot: Mapping[str, str] = {}
 
     @abstractmethod
     def prepare(self, home: Path, project: Path, url: str) -> dict[str, str]:
@@ -53,6 +56,7 @@ class Claude(Host):
             "ANTHROPIC_MODEL": "claude-sonnet-4-5",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
+            "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE": "70",
             "DISABLE_AUTOUPDATER": "1",
         }
 
@@ -79,7 +83,7 @@ class Codex(Host):
     name, package = "codex", "@openai/codex"
 
     def prepare(self, home: Path, project: Path, url: str) -> dict[str, str]:
-        settings = f"""model = "gpt-5.4"
+        settings = f"""model = "gpt-5.5"
 model_provider = "mock"
 model_auto_compact_token_limit = 150000
 check_for_update_on_startup = false
@@ -106,7 +110,7 @@ projects."{project}".trust_level = "trusted"
         return Call("exec_command", {"cmd": command, "login": False})
 
     def delegate(self, task: str) -> Call:
-        return Call("spawn_agent", {"message": task})
+        return Call("spawn_agent", {"message": task}, namespace="multi_agent_v1")
 
     def mcp(self, tool: str, arguments: Json) -> Call:
         return Call(tool, arguments, namespace="mcp__scars")

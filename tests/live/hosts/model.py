@@ -11,7 +11,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
 from hosts import wire
-from hosts.wire import Reply
+from hosts.wire import Call, Reply
+
+# What the user asks for, and what a subagent is asked for.
+PROMPT = "Go on with it."
+ERRAND = "Have a look around."
 
 # What shows, at the end of a request, that a host asks for a summary of the conversation.
 SUMMARY_REQUESTS = ("detailed summary of the conversation", "CONTEXT CHECKPOINT COMPACTION")
@@ -37,11 +41,13 @@ class Request:
 
 
 class Model(ThreadingHTTPServer):
-    def __init__(self, script: list[Reply], look: Callable[[], dict[str, str]]) -> None:
+    """`errand` is the one step that a subagent takes."""
+
+    def __init__(self, script: list[Reply], errand: Call | None, look: Callable[[], dict[str, str]]) -> None:
         super().__init__(("127.0.0.1", 0), Handler)
-        self.script, self.look = script, look
+        self.script, self.errand, self.look = script, errand, look
         self.requests: list[Request] = []
-        self.summaries = 0
+        self.errands: list[Request] = []
         self.url = f"http://127.0.0.1:{self.server_address[1]}"
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
@@ -49,11 +55,21 @@ class Model(ThreadingHTTPServer):
         messages = body.get("messages") or body.get("input") or body.get("contents") or []
         latest = "\n".join(strings(messages[-1:]))
         if not body.get("tools") or any(sign in latest for sign in SUMMARY_REQUESTS):
-            self.summaries += 1
             return Reply(text=SUMMARY)
-        self.requests.append(Request("\n".join(strings(messages)), json.dumps(body["tools"]), self.look()))
+        request = Request("\n".join(strings(messages)), json.dumps(body["tools"]), self.look())
+        if self.errand and ERRAND in request.conversation and PROMPT not in request.conversation:
+            return self.reply_to_subagent(request, self.errand)
+        self.requests.append(request)
         step = len(self.requests) - 1
         return self.script[step] if step < len(self.script) else Reply(text="Done.")
+
+
+    def reply_to_subagent(self, request: Request, errand: Call) -> Reply:
+        self.errands.append(request)
+        if len(self.errands) == 1:
+            return Reply([errand])
+        is_gemini = "complete_task" in request.tools
+        return Reply([Call("complete_task", {"result": {"response": "Done."}})]) if is_gemini else Reply(text="Done.")
 
 
 class Handler(BaseHTTPRequestHandler):

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::conversation::{Course, Occurrence};
+use super::conversation::{Course, Incident};
 use super::{Briefing, Moment, Turn, wording};
 use crate::analysis::words::shell;
 use crate::operations::gate::enforce::Enforce;
@@ -55,23 +55,23 @@ impl<'a> Briefer<'a> {
         }
         if self.turn.records {
             self.add_records(focus)?;
-            if self.turn.moment.command().is_some_and(shell::commits) {
+            if self.turn.moment.command_line().is_some_and(shell::commits) {
                 self.invite(true)?;
             }
         }
         Ok(self.briefing)
     }
 
-    fn note(&mut self, occurrence: Occurrence) {
-        self.course.apply(occurrence.clone());
-        self.briefing.occurrences.push(occurrence);
+    fn note(&mut self, incident: Incident) {
+        self.course.apply(incident.clone());
+        self.briefing.incidents.push(incident);
     }
 
     /// Whether something is news to the conversation. From now on it is not.
     fn is_news(&mut self, key: String) -> bool {
         let is_news = !self.course.was_told(&key);
         if is_news {
-            self.note(Occurrence::Told(key));
+            self.note(Incident::Told(key));
         }
         is_news
     }
@@ -127,7 +127,7 @@ impl<'a> Briefer<'a> {
             return Ok(false);
         }
         for ground in matches.iter().map(ground).chain(serious.iter().cloned()) {
-            self.note(Occurrence::Refused { ground, edit });
+            self.note(Incident::Refused { ground, edit });
         }
         // A refusal gives its reason even if the model has had it before.
         for key in matches.iter().map(|found| match_key(found, "match")).chain(serious.iter().cloned()) {
@@ -235,7 +235,7 @@ impl<'a> Briefer<'a> {
     fn invite(&mut self, is_committed: bool) -> Result<()> {
         let invitation = wording::invitation(&self.course, is_committed).filter(|_| !self.course.is_settled);
         let Some(invitation) = invitation else { return Ok(()) };
-        self.note(Occurrence::Settled);
+        self.note(Incident::Settled);
         if self.repo.pending()?.is_empty() {
             self.briefing.text += &invitation;
             self.briefing.delivery.asked = 1;

@@ -21,7 +21,7 @@ pub type Content = Option<u64>;
 
 /// One line of the log.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Occurrence {
+pub enum Incident {
     /// The model was given the thing with this key.
     Told(String),
     /// The edit with this hash was refused, on this ground.
@@ -96,32 +96,32 @@ impl Course {
         self.threads.entry(self.thread.clone()).or_default()
     }
 
-    pub fn apply(&mut self, occurrence: Occurrence) {
-        match occurrence {
-            Occurrence::Told(key) => _ = self.current().told.insert(key),
-            Occurrence::Refused { ground, edit } => {
+    pub fn apply(&mut self, incident: Incident) {
+        match incident {
+            Incident::Told(key) => _ = self.current().told.insert(key),
+            Incident::Refused { ground, edit } => {
                 self.current().refusals.entry(ground).or_default().edits.insert(edit);
             }
-            Occurrence::Requested(thread) => {
+            Incident::Requested(thread) => {
                 (self.thread, self.hears_of_requests) = (thread, true);
                 self.current().refusals.values_mut().for_each(|refusal| refusal.is_read = true);
             }
-            Occurrence::Forgot => self.threads.clear(),
-            Occurrence::Began(head) => {
+            Incident::Forgot => self.threads.clear(),
+            Incident::Began(head) => {
                 (self.has_begun, self.base, self.head) = (true, head, head);
                 self.versions.clear();
                 self.failing.clear();
             }
-            Occurrence::Committed(head) => self.head = Some(head),
-            Occurrence::Seen { file, content } => self.see(file, content),
-            Occurrence::Failed { command, error } => {
+            Incident::Committed(head) => self.head = Some(head),
+            Incident::Seen { file, content } => self.see(file, content),
+            Incident::Failed { command, error } => {
                 self.failing.insert(command.clone(), Setback { command, error, files: BTreeSet::new() });
             }
-            Occurrence::Passed { command } => {
+            Incident::Passed { command } => {
                 let setback = self.failing.remove(&command).filter(|setback| !setback.files.is_empty());
                 self.mended = setback.or(self.mended.take());
             }
-            Occurrence::Settled => self.is_settled = true,
+            Incident::Settled => self.is_settled = true,
         }
     }
 
@@ -178,13 +178,13 @@ impl Conversation {
     pub fn course(&self) -> Course {
         let log = files::read_text(&self.0, limits::INPUT).unwrap_or_default();
         let mut course = Course::default();
-        jsonl::read(&log).flatten().for_each(|(_, occurrence)| course.apply(occurrence));
+        jsonl::read(&log).flatten().for_each(|(_, incident)| course.apply(incident));
         course
     }
 
     /// Returns whether it could be written down.
-    pub fn remember(&self, occurrences: &[Occurrence]) -> bool {
-        let lines: String = occurrences.iter().map(|it| format!("{}\n", serde_json::json!(it))).collect();
+    pub fn remember(&self, incidents: &[Incident]) -> bool {
+        let lines: String = incidents.iter().map(|it| format!("{}\n", serde_json::json!(it))).collect();
         let append = || {
             std::fs::create_dir_all(self.0.parent().unwrap_or(&self.0))?;
             std::fs::File::options().create(true).append(true).open(&self.0)?.write_all(lines.as_bytes())

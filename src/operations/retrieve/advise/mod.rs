@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use self::briefer::Briefer;
-use self::conversation::{Conversation, Course, Occurrence};
+use self::conversation::{Conversation, Course, Incident};
 use super::Agent;
 use crate::analysis::code::failure;
 use crate::analysis::words::{cost, shell};
@@ -67,7 +67,7 @@ pub enum Moment {
 }
 
 impl Moment {
-    fn command(&self) -> Option<&str> {
+    fn command_line(&self) -> Option<&str> {
         match self {
             Self::Command(command)
             | Self::Failure { command, .. }
@@ -141,7 +141,7 @@ pub struct Briefing {
     /// Whether only recent commits could be read in time. Indexing makes the next call quicker.
     pub out_of_time: bool,
     /// What has happened in the conversation once this is delivered.
-    occurrences: Vec<Occurrence>,
+    incidents: Vec<Incident>,
     delivery: Deliveries,
 }
 
@@ -163,9 +163,9 @@ impl Agent<'_> {
             let news = self.repo.by(Instant::now() + wait, move |repo| watch::news(repo, known, &moment))?;
             let news = news.unwrap_or_default();
             turn.saw_edits =
-                turn.moment.may_follow_edits() && news.iter().any(|it| matches!(it, Occurrence::Seen { .. }));
+                turn.moment.may_follow_edits() && news.iter().any(|it| matches!(it, Incident::Seen { .. }));
             conversation.remember(&news);
-            news.into_iter().for_each(|occurrence| course.apply(occurrence));
+            news.into_iter().for_each(|incident| course.apply(incident));
         }
         let mut briefing = match brief_within(self.repo, wait, &turn, &course)? {
             Some(briefing) => briefing,
@@ -173,7 +173,7 @@ impl Agent<'_> {
         };
         let Some(conversation) = conversation else { return Ok(briefing) };
         // A refusal that cannot be remembered would be repeated for ever.
-        if !conversation.remember(&briefing.occurrences) && briefing.deny {
+        if !conversation.remember(&briefing.incidents) && briefing.deny {
             return Ok(Briefing::default());
         }
         briefing.delivery.tokens = cost::tokens(&briefing.text);
@@ -189,7 +189,7 @@ impl Agent<'_> {
         let key = "indexing".to_owned();
         if (can_be_told || partial.deny) && !course.was_told(&key) {
             partial.text += wording::STILL_INDEXING;
-            partial.occurrences.push(Occurrence::Told(key));
+            partial.incidents.push(Incident::Told(key));
         }
         Ok(Briefing { out_of_time: true, ..partial })
     }
@@ -201,7 +201,7 @@ impl Agent<'_> {
     pub fn note_request(&self, conversation: &str, thread: &str) {
         let conversation = Conversation::of(self.repo, conversation);
         if conversation.course().awaits_request(thread) {
-            conversation.remember(&[Occurrence::Requested(thread.to_owned())]);
+            conversation.remember(&[Incident::Requested(thread.to_owned())]);
         }
     }
 
@@ -209,6 +209,6 @@ impl Agent<'_> {
     pub fn forget(&self, conversation: &str) {
         let conversation = Conversation::of(self.repo, conversation);
         conversation.sweep();
-        conversation.remember(&[Occurrence::Forgot]);
+        conversation.remember(&[Incident::Forgot]);
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Moment;
-use super::conversation::{Content, Course, Occurrence};
+use super::conversation::{Content, Course, Incident};
 use crate::Result;
 use crate::analysis::code::failure;
 use crate::analysis::words::shell;
@@ -21,19 +21,19 @@ fn content(text: Option<String>) -> Content {
 struct Watcher<'a> {
     repo: &'a Repo,
     course: Course,
-    news: Vec<Occurrence>,
+    news: Vec<Incident>,
 }
 
 impl Watcher<'_> {
-    fn note(&mut self, occurrence: Occurrence) {
-        self.course.apply(occurrence.clone());
-        self.news.push(occurrence);
+    fn note(&mut self, incident: Incident) {
+        self.course.apply(incident.clone());
+        self.news.push(incident);
     }
 
     fn see(&mut self, file: &str, content: Content) {
         let is_news = self.course.versions.get(file).and_then(|versions| versions.last()) != Some(&content);
         if is_news {
-            self.note(Occurrence::Seen { file: file.to_owned(), content });
+            self.note(Incident::Seen { file: file.to_owned(), content });
         }
     }
 
@@ -55,7 +55,7 @@ impl Watcher<'_> {
         let is_own = self.course.has_begun
             && git.reflog("HEAD", 1)?.first().is_some_and(|last| last.message.starts_with("commit"));
         let Some((head, before)) = head.zip(self.course.head).filter(|_| is_own) else {
-            self.note(Occurrence::Began(head));
+            self.note(Incident::Began(head));
             return Ok(());
         };
         let objects = git.objects();
@@ -64,7 +64,7 @@ impl Watcher<'_> {
             let old_text = || objects.text(objects.lookup(old_tree, &change.path)?, limits::SOURCE);
             self.follow(&change.path, old_text);
         }
-        self.note(Occurrence::Committed(head));
+        self.note(Incident::Committed(head));
         Ok(())
     }
 
@@ -97,19 +97,19 @@ impl Watcher<'_> {
     }
 
     fn follow_command(&mut self, moment: &Moment) {
-        let Some(line) = moment.command() else { return };
+        let Some(line) = moment.command_line() else { return };
         if shell::writes_record(line) && !self.course.is_settled {
-            self.note(Occurrence::Settled);
+            self.note(Incident::Settled);
         }
         for command in shell::checks(line) {
             match moment {
                 Moment::Failure { output, .. } => {
-                    self.note(Occurrence::Failed { command, error: failure::gist(output) });
+                    self.note(Incident::Failed { command, error: failure::gist(output) });
                 }
                 Moment::Success { .. } | Moment::Output { .. }
                     if self.course.failing.contains_key(&command) =>
                 {
-                    self.note(Occurrence::Passed { command });
+                    self.note(Incident::Passed { command });
                 }
                 _ => {}
             }
@@ -118,7 +118,7 @@ impl Watcher<'_> {
 }
 
 /// What has happened in the work tree since a conversation last looked.
-pub fn news(repo: &Repo, course: Course, moment: &Moment) -> Result<Vec<Occurrence>> {
+pub fn news(repo: &Repo, course: Course, moment: &Moment) -> Result<Vec<Incident>> {
     let mut watcher = Watcher { repo, course, news: Vec::new() };
     watcher.follow_head()?;
     watcher.follow_files(moment)?;
