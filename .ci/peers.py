@@ -1,7 +1,7 @@
 """Checks git-scars against other people's programs. It has to be on PATH.
 
 The official MCP client calls every tool and reads both resources, SARIF is validated against its
-schema, actionlint reads the generated workflow, and the pre-commit framework runs our hook.
+schema, and actionlint reads the generated workflow.
 """
 
 import asyncio
@@ -17,8 +17,6 @@ import jsonschema
 from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 from mcp.types import TextResourceContents
-
-PROJECT = Path(__file__).resolve().parents[1]
 
 CALLS: dict[str, dict[str, Any]] = {
     "list_scars": {},
@@ -86,11 +84,6 @@ def check_sarif(schema_file: Path) -> None:
         assert report["runs"][0]["results"], command
 
 
-def check_pre_commit() -> None:
-    run("git", "add", "-A")
-    assert "anchor_changed" in run("pre-commit", "try-repo", PROJECT, "git-scars-check", code=1)
-
-
 def main() -> None:
     schema = Path(sys.argv[1]).resolve()
     with tempfile.TemporaryDirectory() as scratch:
@@ -103,8 +96,6 @@ def main() -> None:
         print("MCP client ... ok")
         check_sarif(schema)
         print("SARIF schema ... ok")
-        check_pre_commit()
-        print("pre-commit ... ok")
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@
 //!
 //! | To | See | Start with |
 //! |---|---|---|
-//! | look records up, or follow a coding agent | [`retrieve`] | [`Repo::search`], [`Repo::agent`] |
+//! | look records up, or serve a coding agent or an editor | [`retrieve`] | [`Repo::search`], [`Repo::agent`], [`Repo::editor`] |
 //! | check messages, scar files and changes | [`gate`] | [`Repo::gates`] |
 //! | write records | [`mod@write`] | [`Repo::records`] |
 //! | take a scar from draft to retirement | [`scars`] | [`Repo::scars`] |

@@ -7,6 +7,9 @@ mod background;
 pub mod cli;
 pub mod host;
 mod install;
+#[cfg(feature = "lsp")]
+mod lsp;
 #[cfg(feature = "mcp")]
 mod mcp;
 mod render;
+mod report;

@@ -91,6 +91,9 @@ macro_rules! named_enum {
         $vis enum $name { $($(#[$doc])* #[serde(rename = $text)] $variant,)+ }
 
         impl $name {
+            /// Every variant, in order.
+            #[allow(dead_code, reason = "only some enums are ever listed")]
+            pub(crate) const VARIANTS: &[Self] = &[$(Self::$variant),+];
             /// The name used in text and JSON.
             pub fn as_str(self) -> &'static str {
                 match self { $(Self::$variant => $text,)+ }

@@ -24,6 +24,13 @@ pub enum Changes {
     Since(String),
 }
 
+impl Changes {
+    /// All that is not committed. Before the first commit, that is what is staged.
+    pub fn uncommitted() -> Self {
+        Self::Since("HEAD".into())
+    }
+}
+
 /// The commits of a change.
 #[derive(Clone, Copy)]
 pub struct Span {
@@ -158,6 +165,9 @@ impl Repo {
             let files = self.git.changed_files(None, Side::Staged)?;
             return Ok(Comparison { files, after: self.snapshot(Side::Staged), span: None });
         };
+        if *changes == Changes::uncommitted() && self.git.head()?.is_none() {
+            return self.compare(&Changes::Staged);
+        }
         let range = revision.split_once("...").or(revision.split_once(".."));
         let (base, tip) = range.unwrap_or((revision, ""));
         let resolve = |name: &str| self.git.resolve(if name.is_empty() { "HEAD" } else { name });

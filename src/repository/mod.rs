@@ -24,6 +24,7 @@ pub mod settings;
 pub mod sightings;
 pub mod snapshot;
 pub mod sources;
+mod spelling;
 pub mod waits;
 
 pub use options::OpenOptions;

@@ -22,6 +22,7 @@ pub struct OpenOptions {
     clock: Option<Clock>,
     without_index: bool,
     observer: Observer,
+    program: Option<PathBuf>,
 }
 
 impl OpenOptions {
@@ -60,6 +61,12 @@ impl OpenOptions {
         Self { observer: Observer::new(callback), ..self }
     }
 
+    /// Where the `git-scars` program is. [Installing the hooks](crate::clone::Hooks::install) notes it down
+    /// for them, as an editor may run git without the `PATH` of a virtual environment.
+    pub fn program(self, file: impl Into<PathBuf>) -> Self {
+        Self { program: Some(file.into()), ..self }
+    }
+
     /// Opens the repository that contains `directory`, which is where relative paths then start.
     pub fn open(self, directory: impl AsRef<Path>) -> Result<Repo> {
         let git = Arc::new(Git::open(directory.as_ref(), &self.discovery)?);
@@ -68,6 +75,7 @@ impl OpenOptions {
             git,
             observer: self.observer,
             memory_dir: None,
+            program: self.program,
             is_agent: false,
             use_index: !self.without_index,
             recent_only: false,

@@ -25,6 +25,8 @@ pub struct Repo {
     pub(crate) policy: Policy,
     pub(crate) observer: Observer,
     pub(crate) memory_dir: Option<PathBuf>,
+    /// The `git-scars` that hooks should fall back on.
+    pub(crate) program: Option<PathBuf>,
     /// Whether a coding agent is at work, and not a person.
     pub(crate) is_agent: bool,
     pub(super) use_index: bool,
@@ -107,6 +109,19 @@ impl Repo {
         self.git.root.as_deref()
     }
 
+    /// Where the repository's pages probably are, such as `https://github.com/OWNER/NAME`, going by the
+    /// URL of `origin` or else of the first remote. It has no login in it.
+    pub fn web_address(&self) -> Option<String> {
+        let url_of = |remote: &str| self.git.config(&format!("remote.{remote}.url"));
+        let url = url_of("origin").or_else(|| url_of(self.git.remotes().first()?))?;
+        let url = gix::Url::try_from(url.as_str()).ok()?;
+        let is_web = matches!(url.scheme, gix::url::Scheme::Http | gix::url::Scheme::Https);
+        let scheme = if is_web { url.scheme.as_str() } else { "https" };
+        let port = url.port.filter(|_| is_web).map(|port| format!(":{port}")).unwrap_or_default();
+        let path = url.path.to_string();
+        Some(format!("{scheme}://{}{port}/{}", url.host()?, path.trim_matches('/').trim_end_matches(".git")))
+    }
+
     /// Whether this path, from the root, is a file in the working tree, or at HEAD in a bare repository.
     pub fn has_file(&self, path: &str) -> bool {
         self.present().read(path).is_some()
@@ -125,7 +140,7 @@ impl Repo {
     /// It may be in the quotes that git puts around unusual names, and may lead through links to folders.
     pub fn locate(&self, given: &Path) -> Result<String> {
         let unquoted = unquoted(given).filter(|_| !self.git.cwd.join(given).exists());
-        let path = self.spelt_from_root(unquoted.as_deref().unwrap_or(given))?;
+        let path = self.as_git_spells(self.spelt_from_root(unquoted.as_deref().unwrap_or(given))?);
         Ok(self.behind_links(&path).unwrap_or(path))
     }
 
@@ -155,10 +170,8 @@ impl Repo {
             root
         };
         let full = start.join(given);
-        let direct = full.strip_prefix(root).ok().and_then(from_root);
-        direct
-            .or_else(|| from_root(gix::path::realpath(&full).ok()?.strip_prefix(root).ok()?))
-            .ok_or_else(outside)
+        let within = |full: &Path| from_root(&self.below(root, dunce::simplified(full))?);
+        within(&full).or_else(|| within(&gix::path::realpath(&full).ok()?)).ok_or_else(outside)
     }
 
     /// Where a repository path is on disk, unless a link leads it out of the working tree.
@@ -183,13 +196,14 @@ impl Repo {
 
     /// Whether a file or directory is in the working tree or at HEAD.
     pub(crate) fn is_real_name(&self, name: &str) -> bool {
-        let is_committed = || {
-            let objects = self.git.objects();
-            let head = self.git.head().ok().flatten().and_then(|head| objects.commit(head));
-            head.is_some_and(|head| objects.lookup(head.tree, name).is_some())
-        };
         self.git.root.as_ref().is_some_and(|root| root.join(name).symlink_metadata().is_ok())
-            || is_committed()
+            || self.is_committed(name)
+    }
+
+    pub(super) fn is_committed(&self, name: &str) -> bool {
+        let objects = self.git.objects();
+        let head = self.git.head().ok().flatten().and_then(|head| objects.commit(head));
+        head.is_some_and(|head| objects.lookup(head.tree, name).is_some())
     }
 
     /// Those of these places that match no file, now or in the history of HEAD.

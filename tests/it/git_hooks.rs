@@ -59,8 +59,23 @@ fn git_works_when_the_binary_is_gone_or_crashes() {
         .filter(|dir| !dir.join("git-scars").exists())
         .collect::<Vec<_>>();
     let bare = repo.env("PATH", &format!("../bin:{}", std::env::join_paths(path).unwrap().display()));
+    // The hooks know where the program was that installed them, in every work tree.
+    bare.git("commit --allow-empty -m Start");
+    bare.git("worktree add -q ../tree");
+    for place in [".", "../tree"] {
+        bare.try_git(&format!("-C {place} commit --allow-empty -m Bad -m 'Blast: huge'")).code(1);
+    }
+    repo.write(".git/scars/program", "/gone/git-scars\n");
     bare.try_git("commit --allow-empty -m One").code(0).says("not on PATH");
     bare.run("hook status").says("not on PATH");
     repo.script("../bin/git-scars", "#!/bin/sh\nexit 101\n");
     bare.try_git("commit --allow-empty -m Two").code(0);
+}
+
+#[test]
+fn the_hooks_prefer_the_binary_to_the_launcher_of_npm() {
+    let repo = Repo::hooked();
+    repo.script("../node_modules/bin/git-scars", "#!/bin/sh\necho the binary itself\n");
+    repo.write(".git/scars/program", "../node_modules/bin/git-scars\n");
+    repo.try_git("commit --allow-empty -m One").code(0).says("the binary itself");
 }

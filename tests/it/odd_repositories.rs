@@ -133,3 +133,16 @@ fn a_record_past_a_limit_is_left_out_and_named() {
     );
     repo.run("query").says("big.md:4:");
 }
+
+#[test]
+fn a_path_is_spelt_as_git_does_where_the_file_system_takes_several_spellings() {
+    let repo = Repo::trusting();
+    repo.warn("Src/Caf\u{e9}.py", "r-accent");
+    let found = |path: &str| repo.run(&format!("query '{path}'")).out.contains("r-accent");
+    let shouted = format!("{}/src", repo.dir.display().to_string().to_uppercase());
+    let spellings = ["src/CAF\u{c9}.py", "SRC", &shouted, "Src/Cafe\u{301}.py"];
+    assert_eq!(spellings.map(found), [false; 4]);
+    repo.git("config core.ignoreCase true");
+    repo.git("config core.precomposeUnicode true");
+    assert_eq!(spellings.map(found), [true; 4]);
+}

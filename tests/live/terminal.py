@@ -1,4 +1,4 @@
-"""Uses `review` and `edit` in tmux, as a person would. With --show, it prints the screens."""
+"""Uses `review`, `edit` and `query` in tmux, as a person would. With --show, it prints the screens."""
 
 import shlex
 import sys
@@ -62,6 +62,21 @@ def use(terminal: Terminal) -> None:
     terminal.press("/^id:/s/other/flush/;s/queued/waiting/", "Enter", until="Edited flush-first")
 
 
+def query_briefly(repo: Scratch) -> None:
+    lines = ""
+    for number in range(20):
+        lines += f"value_{number} = compute_value({number})\n"
+        repo.commit("a.py", lines, record(f"r-line{number:02}", f"Warn: mind line {number}\nLimit: in full"))
+    terminal = Terminal(repo)
+    try:
+        terminal.press("git scars query a.py:8", "Enter", until="--full")
+        screen = terminal.screen()
+    finally:
+        terminal.tmux("kill-server")
+    assert screen.index("r-line") == screen.index("r-line07"), screen
+    assert (screen.count("mind line"), screen.count("limit")) == (15, 3), screen
+
+
 def main() -> None:
     with scratch() as repo:
         fill(repo)
@@ -75,7 +90,9 @@ def main() -> None:
         repo.sh("git scars check")
         assert "what is waiting" in repo.sh("git scars show flush-first")
         assert "the vendor is gone" in repo.sh("git scars show r-vendor")
-    print("review and edit in a terminal ... ok")
+    with scratch() as repo:
+        query_briefly(repo)
+    print("review, edit and query in a terminal ... ok")
 
 
 if __name__ == "__main__":

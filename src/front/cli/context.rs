@@ -82,6 +82,7 @@ impl Context {
 
     /// Opens the repository with these options and the global ones.
     pub fn open(&self, options: OpenOptions) -> Result<Repo> {
+        let options = std::env::current_exe().into_iter().fold(options, OpenOptions::program);
         let mut repo = options.environment(true).index(!self.no_index).open(self.directory())?;
         repo = self.trusted_author.iter().fold(repo, Repo::trusting);
         repo = self.at.into_iter().fold(repo, Repo::at);

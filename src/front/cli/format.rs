@@ -17,6 +17,8 @@ enum Output {
     Sarif,
     /// Annotations for GitHub Actions
     Github,
+    /// A Code Quality report for GitLab
+    Gitlab,
 }
 
 #[derive(clap::Args)]
@@ -39,13 +41,14 @@ impl FormatArgs {
         mut annotations: Vec<Annotation>,
         draw: impl FnOnce(&mut Page),
     ) -> Result<()> {
-        if matches!(self.format, Output::Sarif | Output::Github) {
+        if matches!(self.format, Output::Sarif | Output::Github | Output::Gitlab) {
             point_at_real_files(repo, &mut annotations);
         }
         match self.format {
             Output::Text => context.report(report, draw),
             Output::Json => print(&render::json(&render::versioned(report))),
             Output::Sarif => print(&render::json(&annotations::sarif(&annotations, &sources.gaps()))),
+            Output::Gitlab => print(&render::json(&annotations::gitlab(&annotations))),
             Output::Github => print(&annotations::github(&annotations)),
         }
     }

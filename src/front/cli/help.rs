@@ -6,8 +6,19 @@ use super::context::Context;
 use super::{COMMANDS, CommandEntry};
 
 const ABOUT: &str = "Remember what broke, what was ruled out and what must not happen again";
+const USAGE: &str = "Usage: git scars [OPTIONS] [COMMAND]";
+const MORE: &str = "`git scars help COMMAND` shows a command's options and an example.";
+
 /// The width of the names in the list of commands: the longest, and a gap.
 const NAME_COLUMN: usize = 17;
+
+/// The commands that `-h` lists.
+const DAILY: [&str; 11] =
+    ["init", "status", "record", "query", "guard", "inject", "why", "show", "report", "review", "doctor"];
+
+/// Git answers `git scars --help` itself, by calling `man`.
+pub const MANUAL_HINT: &str =
+    "`git scars --help` needs the manual: `git scars man --out ~/.local/share/man/man1`.";
 
 pub const EXIT_CODES: &str = "Exit codes:
   0  Nothing to report
@@ -47,22 +58,29 @@ pub fn command(only: Option<&CommandEntry>) -> Command {
         .version(env!("CARGO_PKG_VERSION"))
         .about(ABOUT)
         .long_about(None)
-        .next_help_heading(None::<&str>)
-        .subcommand_required(true)
-        .arg_required_else_help(true);
+        .next_help_heading(None::<&str>);
     if let Some(entry) = only {
         return root.subcommand(subcommand(entry));
     }
-    let mut list = String::new();
-    for (group, entries) in groups() {
-        list += &format!("\n{group}:\n");
-        for entry in entries {
-            list += &format!("  {:<NAME_COLUMN$}{}\n", entry.name, entry.summary);
-        }
-    }
-    let more = "`git scars help COMMAND` shows a command's options and an example.";
-    let template = format!("{{about}}\n\n{{usage-heading}} {{usage}}\n{list}\n{more}\n\n{EXIT_CODES}\n");
-    root.subcommands(COMMANDS.iter().map(subcommand)).help_template(template)
+    root.subcommands(COMMANDS.iter().map(subcommand)).override_help(daily_overview())
+}
+
+fn list<'a>(entries: impl Iterator<Item = &'a CommandEntry>) -> String {
+    entries.map(|entry| format!("  {:<NAME_COLUMN$}{}\n", entry.name, entry.summary)).collect()
+}
+
+/// The commands of daily life, on one screen.
+pub fn daily_overview() -> String {
+    let commands = list(COMMANDS.iter().filter(|entry| DAILY.contains(&entry.name)));
+    let rest = "`git scars` alone is `status`. `git scars help --all` lists every command.";
+    format!("{ABOUT}\n\n{USAGE}\n\n{commands}\n{rest}\n{MORE}\n{MANUAL_HINT}\n")
+}
+
+/// Every command, by group.
+pub fn overview() -> String {
+    let commands: String =
+        groups().map(|(group, entries)| format!("\n{group}:\n{}", list(entries.iter()))).collect();
+    format!("{ABOUT}\n\n{USAGE}\n{commands}\n{MORE}\n\n{EXIT_CODES}\n")
 }
 
 /// The reference of every command, in Markdown.

@@ -1,6 +1,7 @@
 //! The command line. Each command is a file in `commands/` with its `Args` and a `run`.
 
 mod context;
+mod filter;
 mod focus;
 mod format;
 mod help;
@@ -51,6 +52,7 @@ mod commands;
 commands! {
     "Every day" {
         init "init" "Set up this clone, and your coding agents" "--agent claude,cursor";
+        status "status" "Show what bears on your change, and what needs attention" "";
         record "record" "Write a record onto your next commit" "--ruled-out Redis --because \"nobody runs it\"";
         query "query" "Show what is recorded about some files" "src/auth --kind warn";
         guard "guard" "Check a proposal or a change against the records" "--proposal \"let's add Redis\"";
@@ -66,6 +68,11 @@ commands! {
         list "list" "List every record" "--json";
         show "show" "Show one record in full" "r-4b7e";
         stale "stale" "List records that have ended, soon will, or are flagged" "--within 14";
+    }
+    "For reviewers and editors" {
+        report "report" "Write Markdown for a pull request, or one web page" "--diff origin/main";
+        #[cfg(feature = "lsp")]
+        lsp "lsp" "Serve the records to an editor, as a language server" "";
     }
     "Scar files, from draft to retirement" {
         add "add" "Draft a scar file, by hand or from a fix commit" "from-commit HEAD --severity high";
@@ -141,6 +148,12 @@ fn run(arguments: Vec<std::ffi::OsString>) -> Exit {
     let named = |name: &str| {
         COMMANDS.iter().find(|entry| entry.name == name || help::alias(entry.name) == Some(name))
     };
+    if let [_, command, option] = &arguments[..]
+        && command == "help"
+        && (option == "--all" || option == "-a")
+    {
+        return terminal::print(&help::overview()).map_or(Exit::Incomplete, |()| Exit::Clean);
+    }
     // Defining every command takes longer than some answers, so define only the one that is called.
     let called = arguments.get(1).and_then(|name| named(name.to_str()?));
     // These run inside other programs' work, which must go on whatever happens here.
@@ -161,12 +174,15 @@ fn run(arguments: Vec<std::ffi::OsString>) -> Exit {
             return if error.use_stderr() { failure } else { Exit::Clean };
         }
     };
-    let Some((entry, matches)) =
-        matches.subcommand().and_then(|(name, matches)| Some((named(name)?, matches)))
-    else {
-        return failure;
+    let outcome = match matches.subcommand().and_then(|(name, matches)| Some((named(name)?, matches))) {
+        Some((entry, matches)) => (entry.run)(&context, matches),
+        None => commands::status::run(&context, commands::status::Args {}).inspect_err(|error| {
+            if error.kind() == git_scars::ErrorKind::NoRepository {
+                eprintln!("{}", help::daily_overview());
+            }
+        }),
     };
-    (entry.run)(&context, matches).unwrap_or_else(|error| {
+    outcome.unwrap_or_else(|error| {
         context.fail(&error);
         if context.json {
             let _ = context.report(&FailureReport::from(&error), |_| {});

@@ -33,6 +33,9 @@ const REQUESTS: [&str; 3] = ["PostToolBatch", "BeforeModel", "PreCompress"];
 /// The events at which a host shows the model our text only if we stop the tool.
 const VERDICT_ONLY: [&str; 3] = ["preToolUse", "BeforeTool", "pre_write_code"];
 
+/// What Gemini puts before the first line that a command printed.
+const GEMINI_LABEL: &str = "Output: ";
+
 /// The first of these fields that is a string with something in it.
 fn field(object: &Value, names: &[&str]) -> String {
     let mut texts = names.iter().filter_map(|name| object[name].as_str());
@@ -94,6 +97,7 @@ fn ending(host: Host, command: String, payload: &Value) -> Moment {
         &payload["tool_output"],
     ];
     let output = results.into_iter().find(|result| !result.is_null()).map(output).unwrap_or_default();
+    let output = if host == Host::Gemini { output.replacen(GEMINI_LABEL, "", 1) } else { output };
     let has_failed = match host {
         // It has another event for a failure.
         Host::Claude => false,

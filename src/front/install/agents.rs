@@ -2,17 +2,16 @@
 
 use std::collections::HashSet;
 
+use super::ci::{CiSystem, is_earlier_workflow};
+use super::{Mode, edit, section, settings};
 use git_scars::Repo;
 use git_scars::clone::{EditMode, FileEdit};
 use serde_json::{Map, Value, json};
-use sha2::{Digest, Sha256};
-
-use super::{Mode, edit, section, settings};
 
 const RULE: &str = include_str!("templates/rule.md");
 const RULE_SECTION: &str = "GIT-SCARS-RULE";
 const OPENCODE_PLUGIN: &str = include_str!("templates/opencode.ts");
-const WORKFLOW: &str = include_str!("templates/github.yml");
+
 /// How long a host waits for a hook. Ours give up well before that.
 const TIMEOUT_SECONDS: u32 = 10;
 
@@ -268,19 +267,10 @@ fn on_events(events: &[(&str, Option<&str>)], entry: &Value) -> Map<String, Valu
     hooks
 }
 
-/// Whether a file is the workflow of an earlier release, untouched.
-fn is_earlier_workflow(text: &str) -> bool {
-    const RELEASE_1: &str = "3c2998b15beccfc5c621d1a9b5757bd6a2b0632b0ad74b9519819ed910dba6d2";
-    let digest = Sha256::digest(text.replace("\r\n", "\n"));
-    digest.iter().map(|byte| format!("{byte:02x}")).collect::<String>() == RELEASE_1
-}
-
-/// Sets up, or removes, these agents and perhaps the GitHub workflow.
-pub fn install(repo: &Repo, agents: &[AgentTool], github: bool, mode: Mode) -> Vec<FileEdit> {
+/// Sets up, or removes, these agents and perhaps a CI workflow.
+pub fn install(repo: &Repo, agents: &[AgentTool], ci: Option<CiSystem>, mode: Mode) -> Vec<FileEdit> {
     let mut pieces: Vec<_> = agents.iter().flat_map(|agent| agent.pieces()).collect();
-    if github {
-        pieces.push((".github/workflows/git-scars.yml", Piece::Whole(WORKFLOW.to_owned())));
-    }
+    pieces.extend(ci.map(CiSystem::workflow).map(|(path, text)| (path, Piece::Whole(text.to_owned()))));
     // Several agents read `AGENTS.md`.
     let mut seen = HashSet::new();
     pieces.retain(|(path, _)| seen.insert(*path));

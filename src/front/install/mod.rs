@@ -1,6 +1,7 @@
 //! Adding ourselves to other tools' files, and taking ourselves out again.
 
 pub mod agents;
+pub mod ci;
 pub mod instructions;
 mod section;
 mod settings;

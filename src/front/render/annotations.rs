@@ -1,6 +1,7 @@
-//! Findings for a CI system: SARIF 2.1.0, and the workflow commands of GitHub Actions.
+//! Findings for a CI system: SARIF 2.1.0, the workflow commands of GitHub Actions, and GitLab's Code
+//! Quality report.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use git_scars::gate::{Enforcement, Finding, Findings, Level};
 use git_scars::text::{clip, neutralise};
@@ -29,8 +30,8 @@ fn labelled(id: &str, grade: Grade, text: &str) -> String {
     format!("{id} [{grade}]: {}", if grade == Grade::Blocked { "its text is withheld" } else { text })
 }
 
-pub fn of_findings(report: &Findings) -> Vec<Annotation> {
-    let annotate = |finding: &Finding| Annotation {
+pub fn of_finding(finding: &Finding) -> Annotation {
+    Annotation {
         rule: finding.rule.to_owned(),
         level: finding.level,
         path: Some(finding.path.clone()),
@@ -40,8 +41,11 @@ pub fn of_findings(report: &Findings) -> Vec<Annotation> {
             _ => finding.message.clone(),
         },
         related: None,
-    };
-    report.findings.iter().map(annotate).collect()
+    }
+}
+
+pub fn of_findings(report: &Findings) -> Vec<Annotation> {
+    report.findings.iter().map(of_finding).collect()
 }
 
 pub fn of_enforcement(report: &Enforcement, require_approval: bool) -> Vec<Annotation> {
@@ -94,7 +98,7 @@ pub fn of_guard(report: &GuardReport) -> Vec<Annotation> {
 }
 
 /// A path with percent escapes.
-fn uri(path: &str) -> String {
+pub fn uri(path: &str) -> String {
     let mut uri = String::new();
     for byte in path.bytes() {
         if byte.is_ascii_alphanumeric() || b"-._~/".contains(&byte) {
@@ -165,6 +169,26 @@ pub fn sarif(annotations: &[Annotation], gaps: &[String]) -> Value {
             "results": results,
         }],
     })
+}
+
+/// GitLab tells a new finding from an old one by its fingerprint, so that leaves out the line.
+pub fn gitlab(annotations: &[Annotation]) -> Value {
+    let mut repeats = HashMap::new();
+    let mut findings = Vec::new();
+    for Annotation { rule, level, path, line, message, .. } in annotations {
+        let path = path.as_deref().unwrap_or(git_scars::clone::Setup::SETTINGS_FILE);
+        let repeat = repeats.entry((rule, path, message)).and_modify(|times| *times += 1).or_insert(0);
+        let fingerprint =
+            xxhash_rust::xxh3::xxh3_128(format!("{rule}\0{path}\0{message}\0{repeat}").as_bytes());
+        findings.push(json!({
+            "description": neutralise(&clip(message, LONGEST_MESSAGE)),
+            "check_name": rule,
+            "fingerprint": format!("{fingerprint:032x}"),
+            "severity": if *level == Level::Error { "major" } else { "minor" },
+            "location": { "path": path, "lines": { "begin": line.max(&1) } },
+        }));
+    }
+    findings.into()
 }
 
 pub fn github(annotations: &[Annotation]) -> String {

@@ -2,6 +2,7 @@
 
 pub mod annotations;
 pub mod findings;
+pub mod markdown;
 mod page;
 pub mod precedents;
 pub mod queue;

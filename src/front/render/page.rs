@@ -27,6 +27,10 @@ impl Page {
         Self { text: String::new(), colour, width }
     }
 
+    pub fn is_terminal(&self) -> bool {
+        self.width.is_some()
+    }
+
     pub fn put(&mut self, tone: Tone, text: impl std::fmt::Display) -> &mut Self {
         let style = Style::new().force_styling(self.colour);
         let style = match tone {

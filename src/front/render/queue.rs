@@ -55,8 +55,8 @@ pub fn keys(page: &mut Page) {
     }
 }
 
-/// A row for each record or, with their diffs, all that there is to see.
-pub fn list(page: &mut Page, waiting: &[Waiting], diffs: &[String]) {
+/// A line for each record.
+pub fn rows(page: &mut Page, waiting: &[Waiting]) {
     let row = |item: &Waiting| {
         vec![
             (Tone::Strong, item.record.name().to_owned()),
@@ -64,8 +64,13 @@ pub fn list(page: &mut Page, waiting: &[Waiting], diffs: &[String]) {
             (Tone::Plain, records::one_line(&item.record)),
         ]
     };
+    page.table(&waiting.iter().map(row).collect::<Vec<_>>());
+}
+
+/// A row for each record or, with their diffs, all that there is to see.
+pub fn list(page: &mut Page, waiting: &[Waiting], diffs: &[String]) {
     if diffs.is_empty() {
-        page.table(&waiting.iter().map(row).collect::<Vec<_>>());
+        rows(page, waiting);
     }
     for (item, change) in waiting.iter().zip(diffs) {
         with_evidence(page, item);

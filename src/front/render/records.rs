@@ -84,6 +84,22 @@ pub fn one_line(record: &Record) -> String {
     }
 }
 
+/// A line for each record.
+pub fn rows(page: &mut Page, records: &[&Record]) {
+    let row = |record: &&Record| {
+        let state = Some(record.lifecycle).filter(|state| *state != Lifecycle::Active);
+        vec![
+            (Tone::Strong, record.name().to_owned()),
+            (tone(record.grade), record.grade.to_string()),
+            (Tone::Caution, state.map(|state| state.to_string()).unwrap_or_default()),
+            (Tone::Plain, one_line(record)),
+        ]
+    };
+    if !records.is_empty() {
+        page.gap().table(&records.iter().map(row).collect::<Vec<_>>());
+    }
+}
+
 fn story(page: &mut Page, story: &[Happening]) {
     for step in story {
         let date = step.date.map_or("not committed".to_owned(), |date| date.date_naive().to_string());

@@ -48,7 +48,7 @@ pub struct Weakened {
 }
 
 /// What makes the later version of a record stop less than the earlier one.
-fn weakening(before: &Entry, after: Option<&Entry>, memory: &Memory) -> Option<String> {
+pub(super) fn weakening(before: &Entry, after: Option<&Entry>, memory: &Memory) -> Option<String> {
     let Some(after) = after else { return Some("deletes it".into()) };
     let has_lost =
         |key: Key| before.block.all(key).any(|value| after.block.all(key).all(|kept| kept != value));
@@ -79,9 +79,9 @@ fn weakening(before: &Entry, after: Option<&Entry>, memory: &Memory) -> Option<S
 }
 
 /// A change, with the records on both sides of it.
-struct Sides<'a> {
-    base: &'a Memory<'a>,
-    result: &'a Memory<'a>,
+pub(super) struct Sides<'a> {
+    pub base: &'a Memory<'a>,
+    pub result: &'a Memory<'a>,
     commits: &'a [Commit],
     /// The user, if some of the change is not committed.
     user: Option<&'a Writer>,
@@ -89,7 +89,7 @@ struct Sides<'a> {
 
 impl Sides<'_> {
     /// The ids of the records that may differ: in a file that differs, or touched by a commit.
-    fn suspects(&self, only_at_base: &[Oid]) -> BTreeSet<String> {
+    pub fn suspects(&self, only_at_base: &[Oid]) -> BTreeSet<String> {
         let mut ids = BTreeSet::new();
         for (one, other) in [(self.base, self.result), (self.result, self.base)] {
             let same: BTreeSet<_> = other.summaries().map(|(_, file)| file.content).collect();
@@ -188,16 +188,34 @@ impl Sides<'_> {
 impl Repo {
     /// What the base of a change has that its result lacks.
     pub(crate) fn base_records(&self, comparison: &Comparison) -> Result<BaseRecords> {
+        let Some(span) = self.span_of(comparison)? else { return Ok(BaseRecords::default()) };
+        let only_at_base = self.between(span.fork, span.base)?;
+        let found = self.with_sides(comparison, span, span.base, |sides| sides.compare(&only_at_base))?;
+        Ok(BaseRecords { commit: (!found.binding.is_empty()).then_some(span.base), ..found })
+    }
+
+    /// The commits of a change. Before the first commit, there are none.
+    pub(crate) fn span_of(&self, comparison: &Comparison) -> Result<Option<Span>> {
         let staged = self.git.head()?.map(|head| Span { base: head, fork: head, tip: head });
-        let Some(Span { base, fork, tip }) = comparison.span.or(staged) else {
-            return Ok(BaseRecords::default());
-        };
-        let between = |from: Oid, to: Oid| {
-            if from == to { Ok(Vec::new()) } else { self.git.newest(&[to], &[from], usize::MAX) }
-        };
-        let (commits, only_at_base) = (between(fork, tip)?, between(fork, base)?);
-        if only_at_base.is_empty() && !self.may_touch_records(comparison, fork, &commits)? {
-            return Ok(BaseRecords::default());
+        Ok(comparison.span.or(staged))
+    }
+
+    fn between(&self, from: Oid, to: Oid) -> Result<Vec<Oid>> {
+        if from == to { Ok(Vec::new()) } else { self.git.newest(&[to], &[from], usize::MAX) }
+    }
+
+    /// Compares the records at `base` with those after the change. Where they cannot differ, the
+    /// answer is the default.
+    pub(super) fn with_sides<T: Default>(
+        &self,
+        comparison: &Comparison,
+        Span { fork, tip, .. }: Span,
+        base: Oid,
+        compare: impl Fn(&Sides) -> T,
+    ) -> Result<T> {
+        let commits = self.between(fork, tip)?;
+        if base == fork && !self.may_touch_records(comparison, fork, &commits)? {
+            return Ok(T::default());
         }
         let objects = self.git.objects();
         let commits = commits.iter().map(|id| objects.require(*id)).collect::<Result<Vec<_>>>()?;
@@ -206,12 +224,11 @@ impl Repo {
         let user =
             (!is_committed).then(|| self.git.byline(Role::Author).map(|me| me.writer).unwrap_or_default());
         let result = if is_committed { Viewpoint::Past(tip) } else { Viewpoint::Commit(tip) };
-        let found = self.read_at(result, |result| {
+        self.read_at(result, |result| {
             self.read_at(Viewpoint::Past(base), |base| {
-                Ok(Sides { base, result, commits: &commits, user: user.as_ref() }.compare(&only_at_base))
+                Ok(compare(&Sides { base, result, commits: &commits, user: user.as_ref() }))
             })
-        })?;
-        Ok(BaseRecords { commit: (!found.binding.is_empty()).then_some(base), ..found })
+        })
     }
 
     /// A quick look that spares most changes from having the base read at all.

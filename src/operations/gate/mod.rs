@@ -18,6 +18,7 @@ pub(crate) mod base;
 pub(crate) mod enforce;
 pub(crate) mod guard;
 pub(crate) mod lint;
+pub(crate) mod record_changes;
 pub(crate) mod scan;
 pub(crate) mod validate;
 
@@ -25,6 +26,7 @@ use crate::Repo;
 
 pub use enforce::{Approval, Blocking, Enforce, Enforcement};
 pub use lint::{Finding, Findings, Level, Verdict};
+pub use record_changes::{RecordChange, RecordChangeKind};
 pub use scan::{Scan, ScanReport, Twin};
 pub use validate::{Skipped, Validation};
 

@@ -6,6 +6,7 @@
 //! # Ok::<(), git_scars::Error>(())
 //! ```
 
+mod atlas;
 mod coverage;
 pub(crate) mod stats;
 pub(crate) mod study;
@@ -15,6 +16,7 @@ use crate::Repo;
 
 pub use crate::repository::deliveries::Deliveries;
 pub use crate::repository::feedback::{Feedback, Rating};
+pub use atlas::{Atlas, ChartedPrecedent, ChartedRecord};
 pub use coverage::{Coverage, Hotspot, Share};
 pub use stats::{Stats, Tally};
 pub use study::{AgentStudy, ArmComparison, AuthoringStudy, Interval, StudyVerdict};

@@ -1,7 +1,7 @@
 //! Asking what is known.
 //!
 //! [`Repo::query`] and [`Repo::inject`] answer the daily questions. [`Search`] has the others, and
-//! [`Agent`] follows a coding agent through a conversation.
+//! [`Agent`] follows a coding agent through a conversation. [`Editor`] answers about unsaved text.
 //!
 //! ```no_run
 //! use git_scars::{Focus, Repo};
@@ -15,7 +15,9 @@
 
 pub(crate) mod advise;
 pub(crate) mod catalogue;
+pub(crate) mod change;
 pub(crate) mod digest;
+pub(crate) mod editor;
 pub(crate) mod inject;
 pub(crate) mod plan;
 pub(crate) mod query;
@@ -26,9 +28,12 @@ pub(crate) mod why;
 use crate::Repo;
 
 pub use crate::analysis::code::failure::Failure;
+pub use crate::operations::select::filter::RecordFilter;
 pub use advise::{Briefing, Moment, ProposedEdit, Turn};
 pub use catalogue::{Listed, Listing, Shown};
+pub use change::ChangeReport;
 pub use digest::Digest;
+pub use editor::{Buffer, Completion, Editor, LineHistory, ScarredSymbol, Slip};
 pub use plan::{Lessons, TaskPlan};
 pub use recall::{Asked, Recall, Recalled, Recollection};
 pub use story::{Deed, Grading, Happening};

@@ -3,6 +3,7 @@
 use regex::{Regex, RegexBuilder};
 use serde::Serialize;
 
+use crate::operations::select::filter::RecordFilter;
 use crate::operations::select::focus::Focus;
 use crate::operations::select::{precedent, score};
 use crate::protocol::fold::{Entry, Record};
@@ -25,6 +26,8 @@ pub struct Query {
     pub all_history: bool,
     /// At most this many records.
     pub limit: Option<usize>,
+    /// Only records that pass this. If it names states, `all_history` is implied.
+    pub filter: RecordFilter,
 }
 
 impl Query {
@@ -45,8 +48,10 @@ pub struct QueryReport {
     pub total: usize,
     /// The records, most important first.
     pub records: Vec<Record>,
+    /// The ids of those that wrote the lines in question, or are about their symbols.
+    pub behind_lines: Vec<String>,
     /// The few weightiest fixes and reverts in the files that were named, or those behind the lines.
-    /// A query with a `kind` or a `grep` has none.
+    /// A query with a `kind`, a `grep` or a `filter` has none.
     pub precedents: Vec<Precedent>,
 }
 
@@ -55,20 +60,24 @@ impl Repo {
     pub fn query(&self, query: &Query) -> Result<QueryReport> {
         let target = query.focus.resolve(self)?;
         let grep = query.grep.as_deref().map(compile).transpose()?;
+        let any_state = !query.filter.states.is_empty();
         let wanted = |entry: &Entry| {
-            (query.all_history || (entry.in_force() && !entry.is_tombstone()))
+            (query.all_history || ((any_state || entry.in_force()) && !entry.is_tombstone()))
+                && (query.filter.is_empty() || query.filter.admits(&entry.publish()))
                 && query.kind.is_none_or(|kind| entry.block.has(kind.key()))
                 && grep.as_ref().is_none_or(|grep| mentions(entry, grep))
         };
         self.read(|memory| {
             let found = score::select(memory, &target, wanted);
-            let records =
-                found.iter().take(query.limit.unwrap_or(usize::MAX)).map(|found| found.entry.publish());
-            let is_filtered = query.kind.is_some() || grep.is_some();
+            let shown = || found.iter().take(query.limit.unwrap_or(usize::MAX));
+            let behind_lines =
+                shown().filter(|found| found.is_behind_lines()).map(|found| found.entry.id.clone());
+            let is_filtered = query.kind.is_some() || grep.is_some() || !query.filter.is_empty();
             Ok(QueryReport {
                 precedents: if is_filtered { Vec::new() } else { precedent::about(memory, &target)? },
                 total: found.len(),
-                records: records.collect(),
+                records: shown().map(|found| found.entry.publish()).collect(),
+                behind_lines: behind_lines.collect(),
                 sources: target.sources(memory),
             })
         })

@@ -106,9 +106,8 @@ impl Search<'_> {
             let found = score::select(memory, &target, |entry| {
                 entry.lifecycle != Lifecycle::Draft && !entry.is_tombstone()
             });
-            let is_behind = |found: &&score::Scored| {
-                found.has(Signal::File) && (whole_file || found.overlap.wrote || found.has(Signal::Symbol))
-            };
+            let is_behind =
+                |found: &&score::Scored| found.is_behind_lines() || (whole_file && found.has(Signal::File));
             let (behind, others): (Vec<_>, Vec<_>) = found.iter().partition(is_behind);
             let records = behind
                 .iter()

@@ -28,7 +28,7 @@ impl<'r> Checkout<'r> {
     /// A commit with the given files laid over it.
     pub fn new(repo: &'r Repo, commit: Oid, overlay: &[OverlayFile]) -> Result<Self> {
         let parent = tempfile::tempdir().map_err(Error::io(&std::env::temp_dir()))?;
-        let path = parent.path().canonicalize().map_err(Error::io(parent.path()))?.join("tree");
+        let path = dunce::canonicalize(parent.path()).map_err(Error::io(parent.path()))?.join("tree");
         let mut checkout = Self { repo, path, missing_submodules: Vec::new(), _parent: parent };
         repo.git.add_worktree(&checkout.path, commit)?;
         checkout.fill_submodules(commit)?;

@@ -12,7 +12,7 @@ use crate::repository::Repo;
 use crate::repository::process::run_bounded;
 
 /// What toolchains need to find themselves. Everything else, and so every token, is dropped.
-const ENVIRONMENT: [&str; 21] = [
+const ENVIRONMENT: [&str; 24] = [
     "PATH",
     "HOME",
     "USER",
@@ -32,7 +32,10 @@ const ENVIRONMENT: [&str; 21] = [
     "SYSTEMROOT",
     "USERPROFILE",
     "LOCALAPPDATA",
+    "APPDATA",
+    "COMSPEC",
     "TEMP",
+    "TMP",
     "PATHEXT",
 ];
 /// The output goes into the scar file, so only its end is kept, where a test runner sums up.
@@ -92,6 +95,8 @@ impl VerifierRunner<'_> {
     fn command_in(&self, directory: &Path) -> Option<Command> {
         let (program, arguments) = self.argv.split_first()?;
         let program = if program.contains('/') { directory.join(program) } else { PathBuf::from(program) };
+        // Windows itself only tries `.exe`, and `npm` is `npm.cmd`.
+        let program = which::which(&program).unwrap_or(program);
         let mut command = Command::new(program);
         command.args(arguments).current_dir(directory).stdin(Stdio::null());
         command.env_clear().env("PYTHONDONTWRITEBYTECODE", "1");

@@ -1,5 +1,6 @@
 //! Saying what a question is about, and ranking the records that bear on it.
 
+pub mod filter;
 pub mod focus;
 pub mod precedent;
 pub mod score;

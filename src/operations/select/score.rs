@@ -97,6 +97,11 @@ impl Scored {
         self.signals.iter().any(|award| award.signal == signal)
     }
 
+    /// Whether it wrote the lines in question, or is about their symbol.
+    pub fn is_behind_lines(&self) -> bool {
+        self.has(Signal::File) && (self.overlap.wrote || self.has(Signal::Symbol))
+    }
+
     pub fn score(&self) -> u32 {
         self.signals.iter().map(|award| award.points).sum()
     }

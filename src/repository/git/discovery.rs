@@ -40,7 +40,9 @@ pub(super) fn ignore_environment(command: &mut Command) {
 }
 
 fn real(path: &Path) -> Result<PathBuf> {
-    gix::path::realpath(path).map_err(|error| Error::git(format!("find {}", path.display()), error))
+    // Git does not understand the `\\?\` with which Windows starts a resolved path.
+    gix::path::realpath(dunce::simplified(path))
+        .map_err(|error| Error::git(format!("find {}", path.display()), error))
 }
 
 impl Discovery {

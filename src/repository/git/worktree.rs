@@ -204,8 +204,7 @@ impl Git {
         let Some((scope, value)) = lasting.filter(|(_, value)| !names_nothing(value)) else {
             let path = self.common_dir.join("hooks");
             // A link leads to hooks that are the team's, or that other repositories may link to.
-            let shared = path
-                .canonicalize()
+            let shared = dunce::canonicalize(&path)
                 .is_ok_and(|real| path.is_symlink() && !real.starts_with(&self.common_dir));
             return Ok(HooksFolder { path, shared, switched_off });
         };

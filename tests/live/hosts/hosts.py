@@ -7,6 +7,9 @@ from pathlib import Path
 
 from hosts.wire import Call, Json
 
+# For a host that reads a project's hooks only from the folder that it is started in.
+OWN_FOLDER_ONLY: Mapping[str, str] = {"works_in_a_subdirectory": "not in a subdirectory"}
+
 
 def save(file: Path, settings: Json | str) -> None:
     file.parent.mkdir(parents=True, exist_ok=True)
@@ -46,6 +49,7 @@ class Host(ABC):
 
 class Claude(Host):
     name, package = "claude", "@anthropic-ai/claude-code"
+    cannot = OWN_FOLDER_ONLY
 
     def prepare(self, home: Path, project: Path, url: str) -> dict[str, str]:
         allowed = ["Bash", "Read", "Edit", "Agent", "mcp__scars"]
@@ -56,7 +60,7 @@ class Claude(Host):
             "ANTHROPIC_MODEL": "claude-sonnet-4-5",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
-            "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE": "70",
+            "CLAUDE_CODE_AUTO_COMPACT_WINDOW": "200000",
             "DISABLE_AUTOUPDATER": "1",
         }
 
@@ -119,6 +123,7 @@ projects."{project}".trust_level = "trusted"
 class Gemini(Host):
     name, package = "gemini", "@google/gemini-cli"
     crowded = 700_000
+    cannot = OWN_FOLDER_ONLY
 
     def prepare(self, home: Path, project: Path, url: str) -> dict[str, str]:
         settings = {

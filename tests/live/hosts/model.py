@@ -63,7 +63,6 @@ class Model(ThreadingHTTPServer):
         step = len(self.requests) - 1
         return self.script[step] if step < len(self.script) else Reply(text="Done.")
 
-
     def reply_to_subagent(self, request: Request, errand: Call) -> Reply:
         self.errands.append(request)
         if len(self.errands) == 1:

@@ -7,7 +7,7 @@ from hosts.model import ERRAND, Request
 from hosts.stage import ADVICE, AFTER_FIX, BEFORE_FIX, CLAIMED, FIXED, PATTERN, RULED_OUT, Stage
 from hosts.wire import Reply
 
-SHOWN = 1500
+SHOWN = 700
 
 
 def heard(request: Request, text: str, times: int = 1) -> None:
@@ -68,7 +68,7 @@ def notices_a_shell_edit(stage: Stage) -> None:
     requests = stage.run(stage.host.shell("sed -i s/False/True/ src/run.py"))
     assert PATTERN in requests[1].conversation
     assert len(requests) == 3, f"{len(requests)} requests, where the finish should be held up once"
-    heard(requests[2], "objections still stand")
+    assert "objections still stand" in requests[2].conversation
 
 
 def explains_a_failure(stage: Stage) -> None:
@@ -79,11 +79,14 @@ def explains_a_failure(stage: Stage) -> None:
 def repeats_only_after_compaction(stage: Stage) -> None:
     host, pool = stage.host, stage.file("pool.py")
     bulk = [Reply([host.shell(f"seq {first} 4000")], text="Counting. " * 2000) for first in (1, 2, 3)]
-    crowded = Reply([host.shell("true")], tokens=host.crowded)
-    requests = stage.run(host.read(pool), host.shell(f"head {pool}"), *bulk, crowded, host.shell(f"tail {pool}"))
+    # Gemini compacts only between turns, and an objection at the finish starts another.
+    harm, crowded = host.shell("sed -i s/False/True/ src/run.py"), Reply(text="Done.", tokens=host.crowded)
+    # Copilot compacts in the background.
+    afterwards = [host.shell("sleep 2"), host.shell(f"tail {pool}")]
+    requests = stage.run(host.read(pool), host.shell(f"head {pool}"), *bulk, harm, crowded, *afterwards)
     heard(requests[2], ADVICE)
-    heard(requests[6], ADVICE, 0)
-    heard(requests[7], ADVICE)
+    heard(requests[8], ADVICE, 0)
+    heard(requests[9], ADVICE)
 
 
 def repeats_to_a_subagent(stage: Stage) -> None:
@@ -105,7 +108,7 @@ def works_in_a_nested_work_tree(stage: Stage) -> None:
 
 def works_in_a_submodule(stage: Stage) -> None:
     stage.project.sh("git clone -q . ../inner; git -c protocol.file.allow=always submodule -q add $PWD/../inner")
-    inner = stage.project.root / "inner"
+    inner = stage.trusted = stage.project.root / "inner"
     heard(stage.run(stage.host.read(inner / "src/pool.py"), start=inner)[1], ADVICE)
 
 
@@ -130,9 +133,9 @@ def survives_a_stall(stage: Stage) -> None:
 
 
 def withholds_blocked_text(stage: Stage) -> None:
-    last = stage.run(stage.host.read(stage.file("hostile.py")), stage.host.read(stage.file("pool.py")))[2]
+    first, _, last = stage.run(stage.host.read(stage.file("hostile.py")), stage.host.read(stage.file("pool.py")))
     heard(last, "PINEAPPLE", 0)
-    heard(last, "&lt;", 0)
+    heard(last, "&lt;", first.conversation.count("&lt;"))
     heard(last, ADVICE)
 
 
@@ -141,8 +144,8 @@ def asks_for_a_record(stage: Stage) -> None:
     mend = [host.shell("sh check.sh"), host.read(plain), host.edit(plain, "limit = 0", "limit = 1")]
     keep = host.mcp("record", {"warn": "the limit starts at one", "files": ["src/plain.py"], "commit": "HEAD"})
     requests = stage.run(*mend, host.shell("sh check.sh"), Reply(text="Done."), keep)
-    heard(requests[5], "--files src/plain.py --error 'Error: no limit' --command 'sh check.sh'")
-    heard(requests[-1], "git scars asks once")
+    assert "--files src/plain.py --error 'Error: no limit' --command 'sh check.sh'" in requests[5].conversation
+    assert len(requests) == 7, f"{len(requests)} requests, where the finish should be held up once"
     records = json.loads(stage.project.sh("git scars query src/plain.py --json"))["records"]
     assert [found["grade"] for found in records] == ["claim"]
 

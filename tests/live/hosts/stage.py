@@ -49,6 +49,8 @@ class Stage:
         self.host, self.project = host, project
         # What the subagent of the latest run was told.
         self.errands: list[Request] = []
+        # The folder that the user has told the host to trust.
+        self.trusted = project.root
         furnish(project)
         project.sh(f"git scars init --agent {host.name} && git add -A && git commit -qm 'Set up an agent'")
 
@@ -77,7 +79,7 @@ class Stage:
         with Model(script, errand, self.files) as model:
             proxy = {name: model.url for name in ("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy")}
             loopback = {"NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1", "PWD": str(start), "DO_NOT_TRACK": "1"}
-            own = self.host.prepare(self.project.home, self.project.root, model.url)
+            own = self.host.prepare(self.project.home, self.trusted, model.url)
             done = subprocess.run(
                 [PACKAGES / ".bin" / self.host.name, *self.host.arguments(prompt)],
                 cwd=start,

@@ -77,7 +77,7 @@ pub fn compile(pattern: &str, language: Language) -> Option<Pattern> {
         // A grammar cannot know that a hole may stand for statements, parameters or members.
         let is_fault = |node: &ast_grep_core::Node<_>| match node {
             _ if node.is_missing() => node.kind() != ";",
-            _ => node.is_error() && !(node.text().starts_with(HOLE_SIGN) && !node.text().contains(' ')),
+            _ => node.is_error() && (!node.text().starts_with(HOLE_SIGN) || node.text().contains(' ')),
         };
         if file.root().dfs().any(|node| is_fault(&node)) {
             return None;

@@ -39,7 +39,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         return context.answer_host(Host::Claude, Duty::Objections, None);
     }
     // With nothing named, the uncommitted work is meant.
-    let uncommitted = args.proposal.is_none().then(|| Changes::Since("HEAD".into()));
+    let uncommitted = args.proposal.is_none().then(Changes::uncommitted);
     let proposal = args.proposal.unwrap_or_default();
     let proposal = proposal
         .strip_prefix('@')

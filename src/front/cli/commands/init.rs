@@ -4,8 +4,10 @@ use git_scars::clone::{FileAction, HooksStatus, Party};
 use git_scars::{Repo, Result};
 
 use crate::front::cli::context::{Context, Exit};
+use crate::front::cli::help::MANUAL_HINT;
 use crate::front::install::Mode;
 use crate::front::install::agents::{self, AgentTool};
+use crate::front::install::ci::CiSystem;
 use crate::front::render::{Tone, precedents, setup};
 
 #[derive(clap::Args)]
@@ -21,8 +23,8 @@ pub struct Args {
     #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true)]
     agent: Vec<AgentTool>,
     /// Also write a workflow for this CI system
-    #[arg(long, value_parser = ["github"])]
-    ci: Option<String>,
+    #[arg(long, ignore_case = true)]
+    ci: Option<CiSystem>,
     /// Show what --agent and --ci would change, and change nothing
     #[arg(long, requires = "integration")]
     dry_run: bool,
@@ -59,12 +61,8 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     steps.extend(hooks.as_ref().map(HooksStatus::summary));
     let about_trust = if whole { settle_trust(context, &repo, args.trust_me)? } else { Vec::new() };
     let survey = whole.then(|| repo.insight().survey()).transpose()?;
-    let edits = agents::install(
-        &repo,
-        &args.agent,
-        args.ci.is_some(),
-        Mode { remove: args.remove, dry_run: args.dry_run },
-    );
+    let edits =
+        agents::install(&repo, &args.agent, args.ci, Mode { remove: args.remove, dry_run: args.dry_run });
     context.report(
         &serde_json::json!({ "steps": steps, "git_hooks": hooks, "files": edits, "precedents": survey }),
         |page| {
@@ -72,13 +70,10 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
             setup::edits(page, &edits, args.dry_run);
             hooks.iter().for_each(|status| setup::hook_advice(page, status));
             let mut next: Vec<_> = args.agent.iter().filter_map(|agent| agent.reminder()).collect();
-            next.extend(
-                args.ci
-                    .as_ref()
-                    .map(|_| "Set the repository variable GIT_SCARS_SOURCE to the git URL of git scars."),
-            );
+            next.extend(args.ci.map(CiSystem::reminder));
             next.push("Write a record with `git scars record --warn \"…\"`, and then commit.");
             next.extend(about_trust.iter().map(String::as_str));
+            next.push(MANUAL_HINT);
             if whole {
                 next.iter().fold(page.gap(), |page, line| page.line(Tone::Quiet, line));
             }

@@ -5,13 +5,18 @@ use git_scars::retrieve::Listed;
 use git_scars::text::count;
 
 use crate::front::cli::context::{Context, Exit};
+use crate::front::cli::filter::FilterArgs;
 use crate::front::render::{Tone, records};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(flatten)]
+    filter: FilterArgs,
+}
 
-pub fn run(context: &Context, _: Args) -> Result<Exit> {
-    let listing = context.repo()?.search().list()?;
+pub fn run(context: &Context, args: Args) -> Result<Exit> {
+    let (mut listing, filter) = (context.repo()?.search().list()?, args.filter.filter());
+    listing.records.retain(|listed| filter.admits(&listed.record));
     let row = |Listed { record, freshness, .. }: &Listed| {
         vec![
             (Tone::Strong, record.name().to_owned()),

@@ -30,6 +30,8 @@ pub mod lint;
 pub mod list;
 pub mod list_narrative;
 pub mod list_scars;
+#[cfg(feature = "lsp")]
+pub mod lsp;
 pub mod man;
 #[cfg(feature = "mcp")]
 pub mod mcp;
@@ -42,6 +44,7 @@ pub mod reaffirm;
 pub mod recall;
 pub mod record;
 pub mod reflex_check;
+pub mod report;
 pub mod retire;
 pub mod review;
 pub mod scan;
@@ -49,6 +52,7 @@ pub mod scar_add;
 pub mod show;
 pub mod stale;
 pub mod stats;
+pub mod status;
 pub mod supersede;
 pub mod sync;
 pub mod tetra_check;

@@ -4,8 +4,13 @@ use git_scars::text::count;
 use git_scars::{Grade, Kind, Query, QueryReport, Record, Result};
 
 use crate::front::cli::context::{Context, Exit};
+use crate::front::cli::filter::FilterArgs;
 use crate::front::cli::focus::FocusArgs;
 use crate::front::render::{Page, Tone, precedents, records};
+
+/// On a terminal, so many records are shown in full, and then so many in a line each.
+const IN_FULL: usize = 3;
+const IN_A_LINE: usize = 12;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,6 +28,11 @@ pub struct Args {
     /// Show at most N records
     #[arg(long, short = 'n', value_name = "N")]
     limit: Option<usize>,
+    /// Show every record in full, as is done when the output is no terminal
+    #[arg(long)]
+    full: bool,
+    #[command(flatten)]
+    filter: FilterArgs,
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
@@ -31,20 +41,50 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     query.grep = args.grep;
     query.all_history = args.all_history;
     query.limit = args.limit;
+    query.filter = args.filter.filter();
     let report = context.repo()?.query(&query)?;
-    context.report(&report, |page| draw(page, &report, &query))?;
+    context.report(&report, |page| {
+        if page.is_terminal() && !args.full {
+            draw_briefly(page, &report, query.kind);
+        } else {
+            draw_fully(page, &report, query.kind);
+        }
+    })?;
     Ok(context.conclude(&report.sources, Exit::Clean))
 }
 
-fn draw(page: &mut Page, report: &QueryReport, query: &Query) {
-    let speaks = |record: &&Record| record.grade == Grade::Blocked || record.has_advice();
+fn speaks(record: &&Record) -> bool {
+    record.grade == Grade::Blocked || record.has_advice()
+}
+
+fn draw_briefly(page: &mut Page, report: &QueryReport, kind: Option<Kind>) {
+    let mut ordered: Vec<_> = report.records.iter().collect();
+    ordered.sort_by_cached_key(|record| (!speaks(record), !report.behind_lines.contains(&record.record_id)));
+    let (first, rest) = ordered.split_at(ordered.len().min(IN_FULL));
+    first.iter().for_each(|record| records::brief(page, record, kind));
+    records::rows(page, &rest[..rest.len().min(IN_A_LINE)]);
+    if rest.len() > IN_A_LINE {
+        page.line(Tone::Quiet, format_args!("… and {} more", rest.len() - IN_A_LINE));
+    }
+    precedents::list(page, &report.precedents);
+    draw_summary(page, report);
+    if !rest.is_empty() {
+        page.line(Tone::Quiet, "`git scars show ID` shows one in full, and --full all of them.");
+    }
+}
+
+fn draw_fully(page: &mut Page, report: &QueryReport, kind: Option<Kind>) {
     let (spoken, silent): (Vec<_>, Vec<_>) = report.records.iter().partition(speaks);
-    spoken.iter().for_each(|record| records::brief(page, record, query.kind));
+    spoken.iter().for_each(|record| records::brief(page, record, kind));
     if !silent.is_empty() {
         page.gap().line(Tone::Quiet, "Without a warning, a limit or a ruled-out alternative:");
         silent.iter().for_each(|record| records::heading(page, record));
     }
     precedents::list(page, &report.precedents);
+    draw_summary(page, report);
+}
+
+fn draw_summary(page: &mut Page, report: &QueryReport) {
     let mut summary = match (report.records.len(), report.total) {
         (_, 0) if report.sources.is_complete() => "No records.".to_owned(),
         (_, 0) => "No records in what could be read.".to_owned(),

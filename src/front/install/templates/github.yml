@@ -1,5 +1,6 @@
-# Set the repository variable GIT_SCARS_SOURCE to the git URL to install git scars from. Those who may
-# retire or weaken a scar are in .gitscars/trusted, or between spaces in the variable GIT_SCARS_TRUSTED.
+# Set the repository variable GIT_SCARS_PACKAGE to the URL of a wheel of git scars, or GIT_SCARS_SOURCE to
+# a git URL to build it from. Those who may retire or weaken a scar are in .gitscars/trusted, or between
+# spaces in the variable GIT_SCARS_TRUSTED.
 name: git scars
 
 on:
@@ -10,6 +11,7 @@ on:
 permissions: {}
 
 env:
+  PACKAGE: ${{ vars.GIT_SCARS_PACKAGE }}
   SOURCE: ${{ vars.GIT_SCARS_SOURCE }}
 
 jobs:
@@ -20,7 +22,10 @@ jobs:
       # In a private repository, the upload of SARIF has to read the workflow run.
       actions: read
       contents: read
+      pull-requests: write
       security-events: write
+    # Two runs at once would each write a comment.
+    concurrency: git-scars-${{ github.ref }}
     env:
       BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
       TRUSTED: ${{ vars.GIT_SCARS_TRUSTED }}
@@ -28,7 +33,12 @@ jobs:
     steps:
       # Before the checkout, so that no cargo setting of the pull request has a say.
       - name: Install git scars
-        run: cargo install --locked --git "${SOURCE:?set the variable GIT_SCARS_SOURCE}" git-scars
+        run: |
+          if [ -n "$PACKAGE" ]; then
+            pipx install "$PACKAGE"
+          else
+            cargo install --locked --git "${SOURCE:?set the variable GIT_SCARS_PACKAGE or GIT_SCARS_SOURCE}" git-scars
+          fi
       - uses: actions/checkout@v4
         with:
           fetch-depth: 0
@@ -49,6 +59,30 @@ jobs:
           # The guard advises. Only its failure to answer fails the job.
           git scars guard --diff "$BASE" --format sarif >"$RUNNER_TEMP/sarif/guard.sarif" || [ $? = 1 ] || status=1
           exit "$status"
+      - name: Tell the reviewers
+        if: ${{ !cancelled() && github.event_name == 'pull_request' }}
+        env:
+          GH_TOKEN: ${{ github.token }}
+          NUMBER: ${{ github.event.pull_request.number }}
+        run: |
+          report=$RUNNER_TEMP/report.md
+          # A report that is incomplete says so itself.
+          git scars report --diff "$BASE..HEAD" --out "$report" || [ -s "$report" ]
+          issues=$GITHUB_API_URL/repos/$GITHUB_REPOSITORY/issues
+          ours='.[] | select(.user.login == "github-actions[bot]" and (.body | startswith("<!-- git scars report -->"))) | .id'
+          post() {
+            id=$(gh api --paginate "$issues/$NUMBER/comments?per_page=100" --jq "$ours") || return
+            id=${id%%$'\n'*}
+            if [ -n "$id" ] && [ -s "$report" ]; then
+              gh api --silent --method PATCH "$issues/comments/$id" --field "body=@$report"
+            elif [ -n "$id" ]; then
+              gh api --silent --method DELETE "$issues/comments/$id"
+            elif [ -s "$report" ]; then
+              gh api --silent "$issues/$NUMBER/comments" --field "body=@$report"
+            fi
+          }
+          # For a pull request from a fork, the token cannot write.
+          post || cat "$report" >>"$GITHUB_STEP_SUMMARY"
       - name: Upload the findings of check
         if: ${{ !cancelled() }}
         uses: github/codeql-action/upload-sarif@v4
@@ -71,7 +105,12 @@ jobs:
       pull-requests: read
     steps:
       - name: Install git scars
-        run: cargo install --locked --git "${SOURCE:?set the variable GIT_SCARS_SOURCE}" git-scars
+        run: |
+          if [ -n "$PACKAGE" ]; then
+            pipx install "$PACKAGE"
+          else
+            cargo install --locked --git "${SOURCE:?set the variable GIT_SCARS_PACKAGE or GIT_SCARS_SOURCE}" git-scars
+          fi
       - uses: actions/checkout@v4
         with:
           fetch-depth: 0

@@ -19,7 +19,11 @@ export const GitScars: Plugin = async ({ client, directory }) => {
 
   function ask(event: string, session: string, fields: object = {}): Answer {
     const input = JSON.stringify({ hook_event_name: event, session_id: session, cwd: directory, ...fields });
-    const done = spawnSync("git-scars", ["hook", "agent", "opencode"], { input, encoding: "utf8", timeout: TIMEOUT_MS });
+    const done = spawnSync("git-scars", ["hook", "agent", "opencode"], {
+      input,
+      encoding: "utf8",
+      timeout: TIMEOUT_MS,
+    });
     return done.status === 0 && done.stdout ? (JSON.parse(done.stdout) as Answer) : {};
   }
 
@@ -44,7 +48,8 @@ export const GitScars: Plugin = async ({ client, directory }) => {
     },
     "tool.execute.after": async ({ tool, sessionID, callID, args }, result) => {
       const tool_response = { output: result.output, exit: result.metadata?.exit };
-      const after = tool === "bash" ? ask("PostToolUse", sessionID, { tool_name: tool, tool_input: args, tool_response }) : {};
+      const after =
+        tool === "bash" ? ask("PostToolUse", sessionID, { tool_name: tool, tool_input: args, tool_response }) : {};
       for (const text of [heldBack.get(callID), after.hookSpecificOutput?.additionalContext]) {
         if (text) result.output += `\n\n${text}`;
       }

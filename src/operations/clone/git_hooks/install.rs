@@ -6,9 +6,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use gix::bstr::ByteSlice;
 use serde::Serialize;
 
-use super::script::{Condition, KEPT, MARK, Predecessor};
+use super::script::{Condition, KEPT, MARK, PROGRAM_NOTE, Predecessor};
 use super::{Hook, HookCall, HookOutcome};
 use crate::protocol::text::named_enum;
 use crate::repository::files;
@@ -138,6 +139,7 @@ struct Placement<'r> {
     /// Whether it is part of the working tree, where its files are the team's.
     versioned: bool,
     switched_off: bool,
+    program_note: PathBuf,
 }
 
 impl Placement<'_> {
@@ -273,9 +275,8 @@ impl Placement<'_> {
     }
 
     fn status(&self) -> HooksStatus {
-        let program = format!("git-scars{}", std::env::consts::EXE_SUFFIX);
-        let search_path = std::env::var_os("PATH").unwrap_or_default();
-        let on_path = std::env::split_paths(&search_path).any(|folder| folder.join(&program).is_file());
+        let on_path = which::which("git-scars").is_ok()
+            || is_executable(text_of(&self.program_note).trim_end().as_ref());
         HooksStatus {
             hooks: HOOKS.map(|hook| self.inspect(hook)).into(),
             on_path,
@@ -341,7 +342,7 @@ impl Hooks<'_> {
         let git = &self.repo.git;
         let found = git.hooks_folder()?;
         // A folder that is not there yet has no link to resolve.
-        let real = found.path.canonicalize().unwrap_or_else(|_| found.path.clone());
+        let real = dunce::canonicalize(&found.path).unwrap_or_else(|_| found.path.clone());
         let is_in_tree =
             |folder: &Path| folder.starts_with(git.top()) && !folder.starts_with(&git.common_dir);
         let versioned = is_in_tree(&found.path) || is_in_tree(&real);
@@ -351,6 +352,7 @@ impl Hooks<'_> {
             shared: found.shared,
             versioned,
             switched_off: found.switched_off,
+            program_note: git.state(PROGRAM_NOTE),
         })
     }
 
@@ -359,9 +361,15 @@ impl Hooks<'_> {
         Ok(self.site()?.status())
     }
 
-    /// Installs the hooks that are missing, and renews our own. They start the `git-scars` on `PATH`.
+    /// Installs the hooks that are missing, and renews our own. They start the `git-scars` on `PATH`, or
+    /// else the [one that was named](crate::OpenOptions::program).
     pub fn install(&self) -> Result<HooksStatus> {
         let site = self.site()?;
+        if let Some(program) = &self.repo.program {
+            let for_shell =
+                gix::path::to_unix_separators_on_windows(program.as_os_str().as_encoded_bytes().as_bstr());
+            files::write(&site.program_note, [for_shell.as_bytes(), b"\n"].concat())?;
+        }
         for hook in site.status().hooks {
             if hook.state == HookState::Missing || hook.outdated {
                 site.write(hook.name)?;
@@ -376,6 +384,7 @@ impl Hooks<'_> {
         let site = self.site()?;
         HOOKS.into_iter().try_for_each(|hook| site.remove(hook))?;
         site.clear_kept_folder()?;
+        files::remove_if_exists(&site.program_note)?;
         let edited = HOOKS.into_iter().filter(|hook| site.has_added_lines(*hook));
         let edited: Vec<_> = edited.map(|hook| site.slot(hook).display().to_string()).collect();
         if !edited.is_empty() {

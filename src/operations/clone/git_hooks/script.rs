@@ -28,6 +28,19 @@ const LFS: &str = r#"# Git LFS cannot install its own hook while this one is her
 if [ -d "FOLDER/lfs" ] && command -v git-lfs >/dev/null; then FEEDgit lfs NAME "$@"; status=$?; fi
 "#;
 
+/// In the clone's state: the path of the program that installed the hooks.
+pub const PROGRAM_NOTE: &str = "program";
+
+const FIND_PROGRAM: &str = r#"# The program that installed this serves where PATH has none, or only npm's slow launcher.
+common=${GIT_DIR:-.git}
+[ -d "$common/objects" ] || common=$(git rev-parse --git-common-dir)
+program=
+[ ! -f "$common/scars/program" ] || IFS= read -r program <"$common/scars/program"
+case $program in *node_modules*) ;; *) ! command -v git-scars >/dev/null || program= ;; esac
+[ -x "$program" ] || program=git-scars
+if ! command -v "$program" >/dev/null; then
+"#;
+
 // Lines that spare a hook from starting the program when there is nothing to do.
 const NO_SCARS: &str = r#"for file in .gitscars/scars/* .gitscars/memory/* "${GIT_DIR:-.git}/info/sparse-checkout"; do [ -e "$file" ] && break; done
 [ -e "$file" ] || exit 0
@@ -89,7 +102,8 @@ impl Hook {
         let our_lines: Vec<_> = scripts.iter().flat_map(|script| script.lines()).collect();
         let is_ours = |line: &str| {
             // Release 1 had no `status`, and left with 0.
-            let renewed = line.replace("exit 0", "exit $status");
+            let renewed =
+                line.replace("exit 0", "exit $status").replace("git-scars hook run", "\"$program\" hook run");
             our_lines.contains(&line)
                 || our_lines.contains(&renewed.as_str())
                 || RETIRED_LINES.iter().any(|part| line.contains(part))
@@ -147,11 +161,11 @@ impl Hook {
             script += "[ $status = 0 ] || exit $status\n";
         }
         script += &self.shortcuts();
-        script += "if ! command -v git-scars >/dev/null; then\n";
+        script += FIND_PROGRAM;
         if matches!(self, Self::CommitMsg | Self::PostRewrite | Self::PrePush) {
             script += "    echo 'git scars: git-scars is not on PATH, so records are not checked, carried or pushed' >&2\n";
         }
-        script += &format!("    exit $status\nfi\n{feed}git-scars hook run {self} \"$@\"\n");
+        script += &format!("    exit $status\nfi\n{feed}\"$program\" hook run {self} \"$@\"\n");
         script += match self {
             Self::PreCommit | Self::CommitMsg => {
                 "# Only a refusal stops the commit, and never a crash.\n[ $? != 1 ]\n"

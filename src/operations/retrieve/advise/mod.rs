@@ -154,6 +154,9 @@ impl Agent<'_> {
     /// What to tell the agent now. This waits no longer than `scars.agentWait` to look at the work
     /// tree, and as long again for a full answer.
     pub fn brief(&self, turn: &Turn) -> Result<Briefing> {
+        if matches!(&turn.moment, Moment::Prompt(prompt) if wording::is_our_own(prompt)) {
+            return Ok(Briefing::default());
+        }
         let wait = AGENT_WAIT.read(&self.repo.git);
         let mut turn = Turn { moment: turn.moment.interpreted(), ..turn.clone() };
         let conversation = turn.conversation.as_ref().map(|id| Conversation::of(self.repo, id));

@@ -14,7 +14,14 @@ pub const STOPPED_ONCE: &str = "This edit was stopped once so that these records
 pub const STILL_STANDING: &str =
     "These objections still stand against your change. Mend it, or tell the user why it should stay.\n";
 
+const ASKS_ONCE: &str = "git scars asks once.";
+
 const MOST_FILES_NAMED: usize = 5;
+
+/// Whether a prompt is what we said at a finish, which some hosts hand on as if the user had typed it.
+pub fn is_our_own(prompt: &str) -> bool {
+    [STILL_STANDING, ASKS_ONCE].iter().any(|opening| prompt.trim_start().starts_with(opening.trim_end()))
+}
 
 fn place(path: &str, line: usize) -> String {
     format!(" at {}:{line}", screen::withhold(path))
@@ -97,7 +104,7 @@ pub fn invitation(course: &Course, is_committed: bool) -> Option<String> {
     };
     let destination = if is_committed { " --commit HEAD" } else { "" };
     Some(format!(
-        "git scars asks once. {event}, keep that with the MCP tool `record`, or from the repository's root:\n    \
+        "{ASKS_ONCE} {event}, keep that with the MCP tool `record`, or from the repository's root:\n    \
          git scars record{destination} {flags}\nA person reviews it later. If there is nothing to keep, just go on.\n"
     ))
 }

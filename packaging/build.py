@@ -1,0 +1,107 @@
+"""Builds the packages for this machine into dist/: a wheel, the npm packages, an archive and their checksums.
+
+It needs Python 3.11, Rust, npm and maturin.
+"""
+
+import argparse
+import hashlib
+import json
+import platform
+import shutil
+import subprocess
+import sys
+import tempfile
+import tomllib
+import zipfile
+from pathlib import Path
+
+PROJECT = Path(__file__).resolve().parents[1]
+CRATE = tomllib.loads((PROJECT / "Cargo.toml").read_text())["package"]
+# As Node names them. The release workflow builds each.
+PLATFORMS = ["linux-x64", "linux-arm64", "darwin-x64", "darwin-arm64", "win32-x64"]
+PROCESSORS = {"x86_64": "x64", "amd64": "x64", "aarch64": "arm64", "arm64": "arm64"}
+COMPLETIONS = {"bash": "git-scars", "zsh": "_git-scars", "fish": "git-scars.fish", "powershell": "git-scars.ps1"}
+HERE = f"{sys.platform}-{PROCESSORS[platform.machine().lower()]}"
+IS_WINDOWS = sys.platform == "win32"
+PROGRAM = "git-scars.exe" if IS_WINDOWS else "git-scars"
+CHECKSUMS = "SHA256SUMS"
+
+
+def run(program: str | Path, *arguments: str | Path) -> bytes:
+    argv = [shutil.which(program) or program, *arguments]
+    return subprocess.run(argv, cwd=PROJECT, check=True, stdout=subprocess.PIPE).stdout
+
+
+def build_wheel(out: Path, work: Path, options: list[str]) -> Path:
+    """Returns the binary, which is the same in every package."""
+    run("maturin", "build", "--out", work, *options)
+    [wheel] = work.glob("*.whl")
+    binary = work / PROGRAM
+    with zipfile.ZipFile(wheel) as contents:
+        [name] = [name for name in contents.namelist() if name.endswith(f"/scripts/{PROGRAM}")]
+        binary.write_bytes(contents.read(name))
+    binary.chmod(0o755)
+    shutil.copy(wheel, out)
+    return binary
+
+
+def new_package(folder: Path, program: Path) -> Path:
+    (folder / "bin").mkdir(parents=True)
+    shutil.copy(program, folder / "bin")
+    for name in ("LICENSE", "README.md"):
+        shutil.copy(PROJECT / name, folder)
+    return folder
+
+
+def build_archive(out: Path, work: Path, binary: Path) -> None:
+    name = f"git-scars-{CRATE['version']}-{HERE}"
+    folder = new_package(work / name, binary)
+    run(binary, "man", "--out", folder / "share/man/man1")
+    (folder / "completions").mkdir()
+    for shell, file in COMPLETIONS.items():
+        (folder / "completions" / file).write_bytes(run(binary, "completions", shell))
+    shutil.make_archive(str(out / name), "zip" if IS_WINDOWS else "gztar", work, name)
+
+
+def pack_for_npm(out: Path, folder: Path, fields: dict[str, object]) -> None:
+    shared = {key: CRATE[key] for key in ("version", "description", "license")}
+    (folder / "package.json").write_text(json.dumps(shared | fields, indent=2))
+    run("npm", "pack", "--silent", "--pack-destination", out, folder)
+
+
+def build_npm_packages(out: Path, work: Path, binary: Path) -> None:
+    system, processor = HERE.split("-")
+    own: dict[str, object] = {"name": f"git-scars-{HERE}", "os": [system], "cpu": [processor]}
+    pack_for_npm(out, new_package(work / "platform", binary), own)
+    launcher = {
+        "name": "git-scars",
+        "bin": {"git-scars": "bin/git-scars.js"},
+        "optionalDependencies": {f"git-scars-{name}": CRATE["version"] for name in PLATFORMS},
+    }
+    pack_for_npm(out, new_package(work / "launcher", PROJECT / "packaging/npm/git-scars.js"), dict(launcher))
+
+
+def write_checksums(out: Path) -> None:
+    files = sorted(file for file in out.iterdir() if file.is_file() and file.name != CHECKSUMS)
+    lines = [f"{hashlib.sha256(file.read_bytes()).hexdigest()}  {file.name}\n" for file in files]
+    (out / CHECKSUMS).write_bytes("".join(lines).encode())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--out", type=Path, default=PROJECT / "dist", help="where the packages go")
+    parser.add_argument("--debug", action="store_true", help="package a debug build, to test the packages quickly")
+    arguments = parser.parse_args()
+    out = arguments.out.resolve()
+    out.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as folder:
+        work = Path(folder)
+        binary = build_wheel(out, work, ["--profile", "dev" if arguments.debug else "release"])
+        build_archive(out, work, binary)
+        build_npm_packages(out, work, binary)
+    write_checksums(out)
+    print((out / CHECKSUMS).read_text(), end="")
+
+
+if __name__ == "__main__":
+    main()

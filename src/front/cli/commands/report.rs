@@ -1,0 +1,77 @@
+//! `git scars report`
+
+use std::path::{Path, PathBuf};
+
+use git_scars::retrieve::ChangeReport;
+use git_scars::{Changes, Repo, Result};
+
+use crate::front::cli::context::{Context, Exit};
+use crate::front::cli::focus::ChangeArgs;
+use crate::front::cli::format::FormatArgs;
+use crate::front::cli::terminal::print;
+use crate::front::render::annotations::{self, Annotation};
+use crate::front::render::precedents;
+use crate::front::report::forge::Forge;
+use crate::front::report::{html, pull_request};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    changes: ChangeArgs,
+    /// Write one web page about the whole repository, instead of Markdown about a change
+    #[arg(long, conflicts_with_all = ["diff", "staged", "format"])]
+    html: bool,
+    /// Write the page or the Markdown to this file. On a terminal, the page goes to scars.html
+    #[arg(long, short, value_name = "FILE", conflicts_with = "format")]
+    out: Option<PathBuf>,
+    /// The repository's web address, for links. Without it, the remote's is taken
+    #[arg(long, value_name = "URL")]
+    url: Option<Forge>,
+    #[command(flatten)]
+    format: FormatArgs,
+}
+
+const PAGE_FILE: &str = "scars.html";
+
+pub fn run(context: &Context, args: Args) -> Result<Exit> {
+    let repo = context.repo()?;
+    let forge = args.url.or_else(|| repo.web_address()?.parse().ok());
+    if args.html {
+        return page(context, &repo, args.out, forge.as_ref());
+    }
+    let report = repo.search().change(&args.changes.changes().unwrap_or_else(Changes::uncommitted))?;
+    if args.out.is_some() || args.format.is_text(context) {
+        deliver(context, args.out.as_deref(), &pull_request::render(&report, forge.as_ref()))?;
+    } else {
+        args.format.print(context, &repo, (&report, &report.sources), objections(&report), |_| {})?;
+    }
+    Ok(context.conclude(&report.sources, Exit::Clean))
+}
+
+fn objections(report: &ChangeReport) -> Vec<Annotation> {
+    let matches = report.matches.iter().map(annotations::of_match);
+    let findings = report.findings.iter().map(annotations::of_finding);
+    matches.chain(findings).chain(report.objections.iter().map(precedents::annotation)).collect()
+}
+
+fn page(context: &Context, repo: &Repo, out: Option<PathBuf>, forge: Option<&Forge>) -> Result<Exit> {
+    let atlas = repo.insight().atlas()?;
+    if context.json && out.is_none() {
+        context.report(&atlas, |_| {})?;
+    } else {
+        let name = repo
+            .work_dir()
+            .and_then(Path::file_name)
+            .map_or("Repository".into(), |name| name.to_string_lossy());
+        let out = out.or_else(|| console::Term::stdout().is_term().then(|| PAGE_FILE.into()));
+        deliver(context, out.as_deref(), &html::render(&atlas, &name, forge))?;
+    }
+    Ok(context.conclude(&atlas.sources, Exit::Clean))
+}
+
+fn deliver(context: &Context, file: Option<&Path>, text: &str) -> Result<()> {
+    let Some(file) = file else { return print(text) };
+    git_scars::text::write_file(&context.directory().join(file), text)?;
+    let report = serde_json::json!({ "path": file.to_string_lossy() });
+    context.announce(&report, format_args!("Wrote {}", file.display())).map(drop)
+}

@@ -1,0 +1,90 @@
+//! `git scars status`, which is also what `git scars` alone does.
+
+use git_scars::clone::{Health, Probe};
+use git_scars::retrieve::ChangeReport;
+use git_scars::scars::Waiting;
+use git_scars::text::count;
+use git_scars::{Changes, Result};
+
+use crate::front::cli::context::{Context, Exit};
+use crate::front::render::{Page, Tone, precedents, queue, records};
+
+/// How many records of each list are shown.
+const FEW: usize = 3;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(context: &Context, _: Args) -> Result<Exit> {
+    let repo = context.repo()?;
+    let change = repo.search().change(&Changes::uncommitted())?;
+    let waiting = repo.scars().queue()?.waiting;
+    let mut troubles = repo.setup().diagnose()?.checks;
+    // Stale scars are among what waits for review.
+    troubles.retain(|probe| probe.status != Health::Ok && (probe.name != "scar files" || waiting.is_empty()));
+
+    context.report(
+        &serde_json::json!({ "change": change, "waiting": waiting, "setup": troubles }),
+        |page| {
+            draw_change(page, &change);
+            draw_waiting(page.gap(), &waiting);
+            draw_setup(page, &troubles);
+            page.gap().line(Tone::Quiet, "`git scars -h` lists the commands.");
+        },
+    )?;
+    Ok(if change.sources.is_complete() { Exit::Clean } else { Exit::Incomplete })
+}
+
+fn draw_change(page: &mut Page, change: &ChangeReport) {
+    page.put(Tone::Strong, "Your change: ");
+    match change.files {
+        0 => page.say("nothing is uncommitted"),
+        files if change.is_empty() => {
+            page.say(format_args!("{}, and nothing bears on it", count(files, "file")))
+        }
+        files => page.say(format_args!(
+            "{}, {}",
+            count(files, "file"),
+            count(change.objection_count(), "objection")
+        )),
+    };
+    records::matches(page, &change.matches);
+    for finding in &change.findings {
+        page.field(Tone::Bad, finding.id.as_deref().unwrap_or(&finding.path), &finding.message);
+    }
+    precedents::objections(page, &change.objections);
+    for changed in change.record_changes.iter().take(FEW) {
+        page.field(Tone::Accent, changed.kind.as_str(), changed.record.name());
+    }
+    let applying: Vec<_> = change.behind.iter().chain(&change.others).collect();
+    records::rows(page, &applying[..applying.len().min(FEW)]);
+    precedents::list(page, &change.precedents);
+    if applying.len() > FEW {
+        let more = count(applying.len() - FEW, "more record");
+        page.gap().line(Tone::Quiet, format_args!("`git scars query --diff HEAD` shows {more}."));
+    }
+}
+
+fn draw_waiting(page: &mut Page, waiting: &[Waiting]) {
+    page.put(Tone::Strong, "Review: ");
+    if waiting.is_empty() {
+        page.say("nothing waits");
+        return;
+    }
+    page.say(format_args!("{} waiting for `git scars review`", count(waiting.len(), "record")));
+    queue::rows(page, &waiting[..waiting.len().min(FEW)]);
+    page.gap();
+}
+
+fn draw_setup(page: &mut Page, troubles: &[Probe]) {
+    page.put(Tone::Strong, "Set-up: ");
+    match troubles.len() {
+        0 => page.say("in order"),
+        troubles => page.say(format_args!("{} to look at", count(troubles, "thing"))),
+    };
+    for probe in troubles {
+        let tone = if probe.status == Health::Problem { Tone::Bad } else { Tone::Caution };
+        let fix = probe.fix.as_ref().map(|fix| format!("; {fix}")).unwrap_or_default();
+        page.field(tone, probe.name, &format!("{}{fix}", probe.detail.trim_end_matches('.')));
+    }
+}

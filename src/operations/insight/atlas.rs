@@ -1,0 +1,98 @@
+//! The whole memory at once, for someone who wants to browse it.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use super::Insight;
+use crate::operations::retrieve::story::{Happening, story};
+use crate::protocol::fold::Entry;
+use crate::protocol::text::neutralise;
+use crate::protocol::trust::screen::is_hostile;
+use crate::repository::drift::Inspector;
+use crate::repository::memory::{Case, Memory};
+use crate::scars::Waiting;
+use crate::{CommitId, Precedent, Record, Result, Sources};
+
+/// The answer of [`Insight::atlas`].
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Atlas {
+    /// What could be seen.
+    #[serde(flatten)]
+    pub sources: Sources,
+    /// The commit at HEAD.
+    pub head: Option<CommitId>,
+    /// The files there.
+    pub files: Vec<String>,
+    /// Every record in any state, newest first.
+    pub records: Vec<ChartedRecord>,
+    /// Every fix and revert that has no record, newest first.
+    pub precedents: Vec<ChartedPrecedent>,
+    /// What waits for review.
+    pub waiting: Vec<Waiting>,
+}
+
+/// A record in an [`Atlas`].
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ChartedRecord {
+    /// The record.
+    #[serde(flatten)]
+    pub record: Record,
+    /// What has happened to it, oldest first.
+    pub story: Vec<Happening>,
+}
+
+/// A fix or a revert in an [`Atlas`].
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ChartedPrecedent {
+    /// What happened, and why.
+    #[serde(flatten)]
+    pub precedent: Precedent,
+    /// The source files that it changed, as they are named today.
+    pub paths: Vec<String>,
+}
+
+fn shown(path: &str) -> Option<String> {
+    (!is_hostile(path)).then(|| neutralise(path).into_owned())
+}
+
+fn chart(memory: &Memory, case: &Case) -> Option<ChartedPrecedent> {
+    let stitches = &case.lesson.stitches;
+    let today = stitches.iter().flat_map(|stitch| memory.follow(&stitch.path, Some(case.nominee.number)));
+    let paths: BTreeSet<_> = today.filter_map(|path| shown(&path)).collect();
+    let precedent = Precedent::of(memory, case, paths.first().unwrap_or(&stitches.first()?.path), None)?;
+    Some(ChartedPrecedent { precedent, paths: paths.into_iter().collect() })
+}
+
+impl Insight<'_> {
+    /// Every file, record and precedent, and what waits for review.
+    pub fn atlas(&self) -> Result<Atlas> {
+        let waiting = self.repo.scars().queue()?.waiting;
+        self.repo.read(|memory| {
+            let files =
+                memory.head_tree().map(|tree| memory.objects.files(tree)).transpose()?.unwrap_or_default();
+            let cases = if self.repo.uses_precedents() { memory.all_cases(|_| true)? } else { Vec::new() };
+            let speaking = cases.iter().filter(|case| memory.speaks(case));
+
+            let mut entries = memory.all();
+            entries.retain(|entry| !entry.is_tombstone());
+            entries.sort_by_key(|entry| Reverse(entry.time()));
+            let inspector = Inspector { memory, now: &memory.present };
+            let with_story =
+                |entry: &Entry| ChartedRecord { record: entry.publish(), story: story(&inspector, entry) };
+
+            Ok(Atlas {
+                head: memory.tips.head,
+                files: files.iter().filter_map(|file| shown(&file.path)).collect(),
+                records: entries.iter().map(|entry| with_story(entry)).collect(),
+                precedents: speaking.filter_map(|case| chart(memory, case)).collect(),
+                waiting: waiting.clone(),
+                sources: memory.sources(),
+            })
+        })
+    }
+}
