@@ -35,7 +35,7 @@ fn read<T: DeserializeOwned>(params: Value) -> Result<T> {
     serde_json::from_value(params).map_err(broken)
 }
 
-struct Session {
+struct LanguageServer {
     connection: Connection,
     opener: Opener,
     /// The open files that are in a repository, by their URI.
@@ -56,11 +56,11 @@ pub fn serve(opener: Opener) -> Result<()> {
     });
     let client = connection.initialize(capabilities).map_err(broken)?;
     let can_refresh_lenses = client["capabilities"]["workspace"]["codeLens"]["refreshSupport"] == true;
-    Session { connection, opener, documents: HashMap::new(), can_refresh_lenses, requests_sent: 0 }.run()?;
+    LanguageServer { connection, opener, documents: HashMap::new(), can_refresh_lenses, requests_sent: 0 }.run()?;
     threads.join().map_err(broken)
 }
 
-impl Session {
+impl LanguageServer {
     fn run(mut self) -> Result<()> {
         loop {
             match self.connection.receiver.recv_timeout(PAUSE) {

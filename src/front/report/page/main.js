@@ -2,7 +2,7 @@
 
 /** @param {Partial<typeof filters>} changed */
 function change(changed) {
-  filters = { ...filters, ...changed };
+  Object.assign(filters, changed);
   for (const id of /** @type {const} */ (["search", "kind", "mark"])) byId(id).value = filters[id];
   byId("waiting").ariaPressed = String(filters.waiting);
   byId("clear").hidden = JSON.stringify(filters) === JSON.stringify(noFilters());
