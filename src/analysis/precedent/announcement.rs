@@ -80,9 +80,11 @@ impl WordList {
     fn has(&self, word: &str) -> bool {
         let letter =
             word.bytes().next().and_then(|first| self.by_first_letter.get(first.wrapping_sub(b'a') as usize));
+        // Most words are told from an entry by their second letter, which is quicker than comparing them.
+        let may_fit = |entry: &&&str| entry.as_bytes().get(1) == word.as_bytes().get(1);
         let fits =
             |entry: &&str| entry.strip_suffix('*').map_or(word == *entry, |start| word.starts_with(start));
-        letter.is_some_and(|entries| entries.iter().any(fits))
+        letter.is_some_and(|entries| entries.iter().filter(may_fit).any(fits))
     }
 
     fn is_in(&self, text: &str) -> bool {

@@ -56,7 +56,8 @@ pub fn serve(opener: Opener) -> Result<()> {
     });
     let client = connection.initialize(capabilities).map_err(broken)?;
     let can_refresh_lenses = client["capabilities"]["workspace"]["codeLens"]["refreshSupport"] == true;
-    LanguageServer { connection, opener, documents: HashMap::new(), can_refresh_lenses, requests_sent: 0 }.run()?;
+    LanguageServer { connection, opener, documents: HashMap::new(), can_refresh_lenses, requests_sent: 0 }
+        .run()?;
     threads.join().map_err(broken)
 }
 

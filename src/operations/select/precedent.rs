@@ -13,19 +13,19 @@ use crate::analysis::code::footprint::{self, Line, has};
 use crate::analysis::precedent::announcement::PrecedentKind;
 use crate::analysis::precedent::objection::is_in_place;
 use crate::analysis::precedent::stitch::{Stitch, distinctive};
-use crate::analysis::precedent::story;
-use crate::protocol::format::message;
+
 use crate::protocol::oid::Oid;
 use crate::protocol::record::Grade;
-use crate::protocol::text::{clip, neutralise};
-use crate::protocol::trust::{screen, secrets};
+use crate::protocol::text::neutralise;
+use crate::protocol::trust::screen;
+use crate::repository::index::schema::Account;
 use crate::repository::memory::{Case, Memory};
 
 /// A busy file has hundreds, and nobody reads more than a few.
 const FEW: usize = 3;
 /// A question about more files than this is about none in particular.
 const MOST_FILES: usize = 20;
-const LONGEST_SUBJECT: usize = 160;
+
 /// A comment or an import of this length, if it is there only once, tells who wrote it.
 const TELLING_LENGTH: usize = 24;
 
@@ -59,21 +59,17 @@ pub struct Precedent {
 impl Precedent {
     /// `None` if its commit cannot be read.
     pub(crate) fn of(memory: &Memory, case: &Case, path: &str, line: Option<usize>) -> Option<Self> {
-        let commit = memory.objects.commit(case.nominee.commit)?;
-        let remark = || secrets::redact(&case.lesson.remark);
-        let subject = secrets::redact(&clip(message::subject(&commit.message), LONGEST_SUBJECT));
-        let reason = story::reason(&commit.message).unwrap_or_else(remark);
+        let Account { time, subject, reason, is_hostile } = memory.account(case)?;
         let mut tests =
             case.lesson.tests.iter().flat_map(|test| memory.follow(test, Some(case.nominee.number)));
         let test = tests.find(|test| memory.exists(test));
-        let is_hostile =
-            screen::is_hostile(&[&subject, &reason, test.as_deref().unwrap_or_default()].join("\n"));
+        let is_hostile = is_hostile || test.as_deref().is_some_and(screen::is_hostile);
         let shown = |text: &str| if is_hostile { String::new() } else { neutralise(text).into_owned() };
         Some(Self {
-            commit: commit.id,
+            commit: case.nominee.commit,
             kind: case.lesson.announcement.kind,
             grade: if is_hostile { Grade::Blocked } else { Grade::Claim },
-            date: DateTime::from_timestamp(commit.time, 0).unwrap_or_default(),
+            date: DateTime::from_timestamp(time, 0).unwrap_or_default(),
             weight: case.lesson.weight(),
             subject: shown(&subject),
             reason: shown(&reason),
@@ -140,12 +136,15 @@ struct Find<'c> {
     lines: usize,
 }
 
-/// The best few, each commit once.
-fn best(memory: &Memory, mut finds: Vec<Find>) -> Vec<Precedent> {
-    finds.sort_by_key(|find| Reverse((find.lines, find.case.lesson.weight(), find.case.nominee.number)));
+/// Less is better.
+fn rank(case: &Case) -> impl Ord + use<> {
+    Reverse((case.lesson.weight(), case.nominee.number))
+}
+
+/// The first few, each commit once.
+fn first_few<'c>(memory: &Memory, finds: impl Iterator<Item = Find<'c>>) -> Vec<Precedent> {
     let mut commits = HashSet::new();
-    let speaking =
-        finds.iter().filter(|find| commits.insert(find.case.nominee.commit) && memory.speaks(find.case));
+    let speaking = finds.filter(|find| commits.insert(find.case.nominee.commit) && memory.speaks(find.case));
     speaking.filter_map(|find| Precedent::of(memory, find.case, find.file, find.line)).take(FEW).collect()
 }
 
@@ -176,28 +175,31 @@ pub fn behind_lines(memory: &Memory, target: &Target) -> Result<Vec<Precedent>> 
             }
         }
     }
-    Ok(best(memory, finds))
+    finds.sort_by_key(|find| (Reverse(find.lines), rank(find.case)));
+    Ok(first_few(memory, finds.into_iter()))
 }
 
 /// The weightiest precedents that still hold in the files which a target names.
 fn weightiest(memory: &Memory, target: &Target) -> Result<Vec<Precedent>> {
     let files: Vec<_> = target.places.iter().take(MOST_FILES).map(|place| place.as_str()).collect();
-    let cases = memory.cases_in(&files)?;
+    let mut cases = memory.cases_in(&files)?;
     if cases.is_empty() {
         return Ok(Vec::new());
     }
     let sheets: Vec<_> =
         files.iter().map(|file| Sheet::new(file, &memory.present.text(file).unwrap_or_default())).collect();
-    let mut finds = Vec::new();
-    for case in &cases {
-        for &(stitch, file) in &case.places {
-            let (stitch, sheet) = (&case.lesson.stitches[stitch], &sheets[file]);
-            if sheet.still_has(stitch) {
-                finds.push(Find { case, file: files[file], line: sheet.first_line_of(stitch), lines: 0 });
-            }
-        }
-    }
-    Ok(best(memory, finds))
+    cases.sort_by_key(rank);
+    let places = cases.iter().flat_map(|case| case.places.iter().map(move |place| (case, *place)));
+    let holding = places.filter_map(|(case, (stitch, file))| {
+        let (stitch, sheet) = (&case.lesson.stitches[stitch], &sheets[file]);
+        sheet.still_has(stitch).then(|| Find {
+            case,
+            file: files[file],
+            line: sheet.first_line_of(stitch),
+            lines: 0,
+        })
+    });
+    Ok(first_few(memory, holding))
 }
 
 /// Those behind the lines in question or, where whole files are in question, the weightiest.

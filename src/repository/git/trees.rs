@@ -47,7 +47,7 @@ pub(super) struct TreeEntry<'a> {
 impl<'a> TreeEntry<'a> {
     fn first(tree: &'a [u8], id_length: usize) -> Option<Self> {
         let space = tree.iter().position(|b| *b == b' ')?;
-        let end = space + tree[space..].iter().position(|b| *b == 0)?;
+        let end = space + tree[space..].find_byte(0)?;
         let raw = tree.get(..end + 1 + id_length)?;
         Some(Self { raw, mode: &tree[..space], name: &tree[space + 1..end], id: &raw[end + 1..] })
     }

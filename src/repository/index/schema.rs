@@ -81,10 +81,15 @@ pub const WRITTEN: List<Written> = List::new(b't');
 /// By path: the commits among those whose lines it has.
 pub const ECHOES: Value<Echoes> = Value::new(b'm');
 
+/// By path: the commit that was HEAD when it was last asked about, and its blob there.
+pub const AT_HEAD: Value<(Oid, Oid)> = Value::new(b'H');
+
 /// By chunk of numbers: the commits that may be precedents.
 pub const NOMINEES: List<Nominee> = List::new(b'N');
 /// By path: those of them that changed it.
 pub const NOMINEES_AT: List<Nominee> = List::new(b'p');
+/// By commit id: what a precedent's author says of it. Only those that have been shown are kept.
+pub const ACCOUNT: Value<Account> = Value::new(b'T');
 /// By commit id: what the change of a nominee shows.
 pub const LESSON: Value<Lesson> = Value::new(b'l');
 /// By commit id: what it replaced by what, for recognising either under other names.
@@ -141,6 +146,17 @@ pub struct Echoes {
     /// A digest of all that this was worked out from.
     pub basis: u64,
     pub commits: Vec<Oid>,
+    /// The file's distinctive lines that only HEAD still has.
+    pub deleted: Vec<Line>,
+}
+
+/// A precedent in its author's words, without secrets.
+#[derive(Serialize, Deserialize)]
+pub struct Account {
+    pub time: i64,
+    pub subject: String,
+    pub reason: String,
+    pub is_hostile: bool,
 }
 
 /// A commit that announces a fix or a revert, or that is the inverse of an earlier one.

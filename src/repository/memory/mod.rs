@@ -17,7 +17,7 @@ use std::rc::Rc;
 use super::git::{Git, Objects, Side};
 use super::index::cache::Cache;
 use super::index::scar_files::{ListedFile, ScarListing, Summary};
-use super::index::schema::Written;
+use super::index::schema::{AT_HEAD, Written};
 use super::index::{Index, Ranges, Tips};
 use super::snapshot::Snapshot;
 use super::sources::{History, Unreadable};
@@ -166,8 +166,9 @@ impl<'r> Memory<'r> {
     fn scar_lines(&self, viewpoint: Viewpoint) -> ScarListing {
         let own = path::join(jsonl::DIRECTORY, jsonl::SCARS);
         let Some(directory) = &self.repo.memory_dir else {
-            let read = match (viewpoint, self.head_tree()) {
-                (Viewpoint::Past(_), Some(tree)) => self.repo.snapshot(Side::Tree(tree)).try_read(&own),
+            let past = matches!(viewpoint, Viewpoint::Past(_)).then(|| self.head_tree()).flatten();
+            let read = match past {
+                Some(tree) => self.repo.snapshot(Side::Tree(tree)).try_read(&own),
                 _ if self.exists(&own) => self.present.try_read(&own),
                 _ => Ok(None),
             };
@@ -180,6 +181,19 @@ impl<'r> Memory<'r> {
 
     pub fn head_tree(&self) -> Option<Oid> {
         *self.head_tree.get_or_init(|| Some(self.objects.commit(self.tips.head?)?.tree))
+    }
+
+    /// A file's blob at HEAD. It is kept, as the first read from a pack takes the longer the more objects it has.
+    pub fn blob_at_head(&self, file: &str) -> Option<Oid> {
+        let head = self.tips.head?;
+        if let Some((_, blob)) = self.index.cache.get(&AT_HEAD, file).filter(|(commit, _)| *commit == head) {
+            return Some(blob);
+        }
+        let blob = self.objects.lookup(self.head_tree()?, file)?;
+        if self.at_head {
+            self.index.cache.put(&AT_HEAD, file, &(head, blob));
+        }
+        Some(blob)
     }
 
     pub fn is_reachable(&self, commit: Oid) -> bool {

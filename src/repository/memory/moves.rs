@@ -35,24 +35,30 @@ impl Memory<'_> {
             return Vec::new();
         }
         let present = self.present.text(file).unwrap_or_default();
-        let blob = self.head_tree().and_then(|tree| self.objects.lookup(tree, file));
-        let lines = || {
-            let committed = blob.and_then(|blob| self.objects.blob(blob, limits::SOURCE)).unwrap_or_default();
-            &distinctive_lines(file, &present) | &distinctive_lines(file, &source_text(&committed))
-        };
+        let blob = self.blob_at_head(file);
         let fixes: Vec<_> = self.summaries().filter_map(|(_, scar)| scar.fix).collect();
         let basis =
             text::hash(format!("{} {blob:?} {} {fixes:?}", text::hash(&present), self.index.meta.written));
-        let commits = match self.index.cache.get(&ECHOES, file) {
-            Some(known) if known.basis == basis => known.commits,
+        let known = match self.index.cache.get(&ECHOES, file) {
+            Some(known) if known.basis == basis => known,
             _ if present.is_empty() && blob.is_none() => return Vec::new(),
             _ => {
-                let commits = self.echoes(file, &lines());
-                self.index.cache.put(&ECHOES, file, &Echoes { basis, commits: commits.clone() });
-                commits
+                let committed =
+                    blob.and_then(|blob| self.objects.blob(blob, limits::SOURCE)).unwrap_or_default();
+                let (now, then) =
+                    (distinctive_lines(file, &present), distinctive_lines(file, &source_text(&committed)));
+                let deleted = then.difference(&now).copied().collect();
+                let found = Echoes { basis, commits: self.echoes(file, &(&now | &then)), deleted };
+                self.index.cache.put(&ECHOES, file, &found);
+                found
             }
         };
-        if commits.is_empty() { Vec::new() } else { self.moved_here(file, &lines(), &commits) }
+        if known.commits.is_empty() {
+            return Vec::new();
+        }
+        let mut lines = distinctive_lines(file, &present);
+        lines.extend(known.deleted);
+        self.moved_here(file, &lines, &known.commits)
     }
 
     /// Like [`Self::arrived_in`], for another version of the file.

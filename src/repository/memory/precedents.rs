@@ -4,16 +4,23 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Memory;
 use crate::analysis::code::{footprint, role};
-use crate::analysis::precedent::Lesson;
+use crate::analysis::precedent::{Lesson, story};
 use crate::analysis::twin::repair::Repair;
 use crate::protocol::fold::{Ancestry, Chronicle, Revert};
+use crate::protocol::format::message;
 use crate::protocol::oid::Oid;
+use crate::protocol::text::clip;
+use crate::protocol::trust::{screen, secrets};
 use crate::repository::Repo;
-use crate::repository::index::schema::{BORN_IN, NOMINEES_AT, Nominee, RENAMED_FROM, SPLIT_FROM};
+use crate::repository::index::schema::{
+    ACCOUNT, Account, BORN_IN, NOMINEES_AT, Nominee, RENAMED_FROM, SPLIT_FROM,
+};
 use crate::{Error, Result};
 
 /// The git setting that turns precedents off.
 pub const PRECEDENTS_KEY: &str = "scars.precedents";
+
+const LONGEST_SUBJECT: usize = 160;
 
 /// A precedent, before anything of its message has been read.
 pub struct Case {
@@ -134,6 +141,18 @@ impl Memory<'_> {
         nominees.retain(|nominee| self.reachable.contains(nominee.number) && wanted(nominee));
         let lessons = self.read_lessons(&nominees)?.into_iter();
         Ok(lessons.map(|(nominee, lesson)| Case { nominee, lesson, places: Vec::new() }).collect())
+    }
+
+    /// `None` if its commit cannot be read.
+    pub fn account(&self, case: &Case) -> Option<Account> {
+        self.index.cache.get_or(&ACCOUNT, case.nominee.commit, || {
+            let commit = self.objects.commit(case.nominee.commit)?;
+            let subject = secrets::redact(&clip(message::subject(&commit.message), LONGEST_SUBJECT));
+            let reason =
+                story::reason(&commit.message).unwrap_or_else(|| secrets::redact(&case.lesson.remark));
+            let is_hostile = screen::is_hostile(&format!("{subject}\n{reason}"));
+            Some(Account { time: commit.time, subject, reason, is_hostile })
+        })
     }
 
     /// Whether a precedent still has something to say. A commit with a record speaks through that.
