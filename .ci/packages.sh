@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Builds every package from a debug build, installs each outside the checkout, and uses it.
+# With --cargo, it also installs from `cargo package` and from a git URL, which takes two more builds.
 # It needs maturin, pre-commit and npm, and no git-scars on PATH.
 set -euo pipefail
 project=$(cd "$(dirname "$0")/.." && pwd)
@@ -39,6 +40,8 @@ printf 'Subject\n\nWarn: mind it\nBlast: huge\n' >hooked/message
 )
 pre-commit validate-manifest "$project/.pre-commit-hooks.yaml"
 echo "pre-commit ... ok"
+
+[ "${1:-}" = --cargo ] || exit 0
 
 cargo package -q --locked --allow-dirty --no-verify --manifest-path "$project/Cargo.toml"
 mkdir crate
