@@ -46,10 +46,15 @@ fn signing_authors(line: &str) -> Option<Vec<SigningAuthor>> {
 impl TeamList {
     pub fn parse(text: &str) -> Self {
         let mut list = Self::default();
-        for (number, line) in (1..)
-            .zip(text.lines().map(str::trim))
-            .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
-        {
+        for (number, line) in (1..).zip(text.lines().map(str::trim)) {
+            // A reviewer's diff may not show what follows a bare CR as a line of its own.
+            if line.contains('\r') {
+                list.unusable.push(number);
+                continue;
+            }
+            if line.is_empty() || line.starts_with('#') {
+                continue;
+            }
             let author = line.split(" #").next().unwrap_or_default().trim();
             if let Some(authors) = signing_authors(line) {
                 list.signing_authors.extend(authors);
@@ -61,5 +66,14 @@ impl TeamList {
             }
         }
         list
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_line_with_a_bare_cr_trusts_nobody() {
+        let list = super::TeamList::parse("ada@example.com\r\n# note\reve@example.com\n");
+        assert_eq!((list.authors, list.unusable), (vec!["ada@example.com".to_owned()], vec![2]));
     }
 }
