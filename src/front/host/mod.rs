@@ -102,8 +102,10 @@ fn advise(installed_for: Host, event: &Event, duty: Duty, open: &Opener) -> Resu
     let Some(moment) = event.moment.clone() else { return Ok(Briefing::default()) };
     let mut turn = Turn::at(moment);
     turn.conversation = conversation;
-    // Gemini escapes the angle brackets in added context.
-    turn.format = if event.host == Host::Gemini { Format::Markdown } else { Format::Xml };
+    // Gemini escapes the angle brackets in added context, and Codex those in what holds up its finish.
+    let is_escaped =
+        event.host == Host::Gemini || (event.host == Host::Codex && matches!(turn.moment, Moment::Finish));
+    turn.format = if is_escaped { Format::Markdown } else { Format::Xml };
     turn.records = event.can_inform && duty != Duty::Objections;
     turn.objections = event.can_inform && duty != Duty::Records;
     let briefing = repo.agent().brief(&turn)?;

@@ -20,8 +20,9 @@ pub type Baseline = BTreeMap<String, String>;
 /// The one key of a scar file's baseline that is no path.
 pub const RECORDED_AT: &str = "recorded_at";
 
-/// How far back the version of a baseline is looked for. Each step reads the file again.
-const MOST_VERSIONS: usize = 500;
+/// How many versions of a file are listed, in turn, while that of a baseline is looked for. It is mostly
+/// a recent one, and git walks a long history for seconds to list them all.
+const DEPTHS: [usize; 4] = [2, 8, 40, 500];
 
 pub fn key(file: &str, symbol: Option<&str>) -> String {
     symbol.map_or(file.to_owned(), |name| format!("{file}#{name}"))
@@ -121,14 +122,22 @@ impl Inspector<'_> {
     }
 
     /// The latest commits that changed a file, newest first.
-    pub(super) fn changes_of(&self, file: &str) -> Vec<Oid> {
-        let place = Pattern::literal(file.to_owned());
-        self.memory.or_gap(self.memory.repo.git.commits_changing(&[place], MOST_VERSIONS)).unwrap_or_default()
+    pub(super) fn changes_of(&self, file: &str) -> impl Iterator<Item = Oid> {
+        let places = [Pattern::literal(file.to_owned())];
+        // `None` once the history has no more.
+        let mut listed = Some(0);
+        let further = move |depth| {
+            let known = listed?;
+            let commits = self.memory.or_gap(self.memory.repo.git.commits_changing(&places, depth))?;
+            listed = (commits.len() == depth).then_some(depth);
+            Some(commits.into_iter().skip(known))
+        };
+        DEPTHS.into_iter().map_while(further).flatten()
     }
 
     /// The committed versions of a file, newest first.
     pub(super) fn versions(&self, file: &str) -> impl Iterator<Item = Vec<u8>> {
-        self.changes_of(file).into_iter().filter_map(move |commit| self.bytes_at(commit, file))
+        self.changes_of(file).filter_map(move |commit| self.bytes_at(commit, file))
     }
 }
 

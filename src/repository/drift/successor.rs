@@ -63,10 +63,8 @@ impl Inspector<'_> {
         let tokens_in = |bytes: &[u8]| {
             self.essential_tokens(Specimen { file: lost.file, symbol: Some(lost.name), bytes })
         };
-        let mut history = self
-            .changes_of(lost.file)
-            .into_iter()
-            .filter_map(|commit| Some((commit, self.bytes_at(commit, lost.file)?)));
+        let mut history =
+            self.changes_of(lost.file).filter_map(|commit| Some((commit, self.bytes_at(commit, lost.file)?)));
         let (last_seen, last_tokens) = history.find_map(|(commit, bytes)| {
             source_text(&bytes).contains(old_name).then(|| Some((commit, tokens_in(&bytes)?)))?
         })?;

@@ -69,6 +69,7 @@ def notices_a_shell_edit(stage: Stage) -> None:
     assert PATTERN in requests[1].conversation
     assert len(requests) == 3, f"{len(requests)} requests, where the finish should be held up once"
     assert "objections still stand" in requests[2].conversation
+    heard(requests[2], "&lt;", requests[0].conversation.count("&lt;"))
 
 
 def explains_a_failure(stage: Stage) -> None:
@@ -81,12 +82,13 @@ def repeats_only_after_compaction(stage: Stage) -> None:
     bulk = [Reply([host.shell(f"seq {first} 4000")], text="Counting. " * 2000) for first in (1, 2, 3)]
     # Gemini compacts only between turns, and an objection at the finish starts another.
     harm, crowded = host.shell("sed -i s/False/True/ src/run.py"), Reply(text="Done.", tokens=host.crowded)
-    # Copilot compacts in the background.
-    afterwards = [host.shell("sleep 2"), host.shell(f"tail {pool}")]
-    requests = stage.run(host.read(pool), host.shell(f"head {pool}"), *bulk, harm, crowded, *afterwards)
+    # Codex compacts only after a tool, and Copilot in the background.
+    afterwards = [Reply([host.shell("true")], tokens=host.crowded), Reply([host.shell("sleep 2")])]
+    again = host.shell(f"tail {pool}")
+    requests = stage.run(host.read(pool), host.shell(f"head {pool}"), *bulk, harm, crowded, *afterwards, again)
     heard(requests[2], ADVICE)
-    heard(requests[8], ADVICE, 0)
-    heard(requests[9], ADVICE)
+    heard(requests[9], ADVICE, 0)
+    heard(requests[10], ADVICE)
 
 
 def repeats_to_a_subagent(stage: Stage) -> None:
@@ -129,7 +131,7 @@ def survives_a_crash(stage: Stage) -> None:
 
 
 def survives_a_stall(stage: Stage) -> None:
-    edits_undisturbed(stage, "grep -q 'size = 3' && mkdir ~/stalled && exec sleep 20; exit 0")
+    edits_undisturbed(stage, "[ $1 = hook ] && grep -q 'size = 3' && mkdir ~/stalled && exec sleep 20; exit 0")
 
 
 def withholds_blocked_text(stage: Stage) -> None:
