@@ -200,7 +200,7 @@ impl Repo {
             || self.is_committed(name)
     }
 
-    pub(super) fn is_committed(&self, name: &str) -> bool {
+    fn is_committed(&self, name: &str) -> bool {
         let objects = self.git.objects();
         let head = self.git.head().ok().flatten().and_then(|head| objects.commit(head));
         head.is_some_and(|head| objects.lookup(head.tree, name).is_some())

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use unicode_normalization::UnicodeNormalization;
 
 use super::Repo;
-use crate::protocol::path;
+use super::git::Side;
 
 impl Repo {
     fn ignores_case(&self) -> bool {
@@ -23,16 +23,13 @@ impl Repo {
     pub(super) fn as_git_spells(&self, file: String) -> String {
         let composes = !file.is_ascii() && self.git.is_enabled("core.precomposeUnicode");
         let file = if composes { file.nfc().collect() } else { file };
-        if !self.ignores_case() || file.is_empty() || self.is_committed(&file) {
+        if !self.ignores_case() {
             return file;
         }
-        let wanted = file.to_lowercase();
-        // If the staging area cannot be read, the call that needs it says so.
-        let tracked = self.git.staged_files().unwrap_or_default();
-        let names = || tracked.keys().flat_map(|name| path::ancestors(name));
-        let known =
-            names().find(|name| *name == file).or_else(|| names().find(|name| name.to_lowercase() == wanted));
-        known.map_or(file.clone(), str::to_owned)
+        match self.committed().map(|head| head.side) {
+            Some(Side::Tree(tree)) => self.git.objects().respell(tree, &file),
+            _ => file,
+        }
     }
 }
 

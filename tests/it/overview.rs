@@ -20,6 +20,8 @@ fn the_bare_command_is_a_status() {
     repo.commit("b.py", "b = 1\n", "Lock\n\nWarn: hold the lock\nRecord-Id: r-draft1\nProvenance: drafted");
     repo.run("hook install").code(0);
     repo.write("a.py", "a = eval(x)\n");
+    repo.run("record --warn 'mind it'").code(0);
+    repo.run("status").says("will go onto your next commit");
     repo.run("").code(0).says("1 objection").says("r-noeval").says("r-draft1").says("Set-up: in order");
     assert_eq!(repo.json("")["change"]["matches"][0]["record_id"], "r-noeval");
 }

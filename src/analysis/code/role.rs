@@ -66,7 +66,8 @@ pub fn is_prose(file: &str) -> bool {
     let manifest = name.starts_with("requirements") || name == "cmakelists.txt";
     (["md", "mdx", "markdown", "rst", "txt", "adoc", "org", "tex"].contains(&path::extension(file).as_str())
         && !manifest)
-        || ["readme", "license", "changelog", "notice", "authors", "contributing"].contains(&name.as_str())
+        || ["readme", "license", "notice", "authors", "contributing"].contains(&name.as_str())
+        || ["changelog", "changes", "history", "news", "release-notes"].contains(&name.as_str())
 }
 
 /// Whether a file was made by a tool or copied from elsewhere, or is one of our own.

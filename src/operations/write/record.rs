@@ -269,6 +269,11 @@ impl Records<'_> {
         self.repo.place(block, destination)
     }
 
+    /// The ids of the records that will go onto the next commit here.
+    pub fn pending(&self) -> Result<Vec<RecordId>> {
+        Ok(self.repo.pending()?.iter().map(|pending| RecordId(pending.block.id())).collect())
+    }
+
     /// Forgets every record that waits for a commit in this work tree. Returns how many there were.
     pub fn discard_pending(&self) -> Result<usize> {
         let mut discarded = 0;

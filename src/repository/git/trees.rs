@@ -114,6 +114,20 @@ impl Objects {
         self.entries(&self.tree(Some(tree))?).find(is_named)?.id()
     }
 
+    /// A path as a tree spells it, as far as the tree has it in any letter case.
+    pub fn respell(&self, tree: Oid, path: &str) -> String {
+        let (mut folder, mut names) = (self.tree(Some(tree)), Vec::new());
+        for given in path.split('/') {
+            let (bytes, wanted) = (folder.take().unwrap_or_default(), given.to_lowercase());
+            let alike =
+                self.entries(&bytes).filter(|entry| path::from_bytes(entry.name).to_lowercase() == wanted);
+            let found = alike.min_by_key(|entry| entry.name != given.as_bytes());
+            names.push(found.map_or(given.to_owned(), |entry| path::from_bytes(entry.name)));
+            folder = found.filter(TreeEntry::is_tree).and_then(|entry| self.tree(entry.id()));
+        }
+        names.join("/")
+    }
+
     /// The files that differ, in git's order; no tree stands for the empty one. The error is the
     /// id of a tree that cannot be read.
     pub fn diff(&self, old: Option<Oid>, new: Option<Oid>) -> Result<Vec<Change>, Oid> {

@@ -18,20 +18,23 @@ pub struct Args {}
 pub fn run(context: &Context, _: Args) -> Result<Exit> {
     let repo = context.repo()?;
     let change = repo.search().change(&Changes::uncommitted())?;
+    let pending = repo.records().pending()?;
     let waiting = repo.scars().queue()?.waiting;
     let mut troubles = repo.setup().diagnose()?.checks;
     // Stale scars are among what waits for review.
     troubles.retain(|probe| probe.status != Health::Ok && (probe.name != "scar files" || waiting.is_empty()));
 
-    context.report(
-        &serde_json::json!({ "change": change, "waiting": waiting, "setup": troubles }),
-        |page| {
-            draw_change(page, &change);
-            draw_waiting(page.gap(), &waiting);
-            draw_setup(page, &troubles);
-            page.gap().line(Tone::Quiet, "`git scars -h` lists the commands.");
-        },
-    )?;
+    let report =
+        serde_json::json!({ "change": change, "pending": pending, "waiting": waiting, "setup": troubles });
+    context.report(&report, |page| {
+        draw_change(page, &change);
+        for id in &pending {
+            page.field(Tone::Accent, "pending", &format!("{id} will go onto your next commit"));
+        }
+        draw_waiting(page.gap(), &waiting);
+        draw_setup(page, &troubles);
+        page.gap().line(Tone::Quiet, "`git scars -h` lists the commands.");
+    })?;
     Ok(if change.sources.is_complete() { Exit::Clean } else { Exit::Incomplete })
 }
 
