@@ -78,6 +78,9 @@ enum Request {
         carrier: String,
         old: Vec<Rewritten>,
         new: Rewritten,
+        /// Whether the new message was made by editing the old ones.
+        #[serde(default)]
+        edited: bool,
     },
 }
 
@@ -121,6 +124,7 @@ impl Rewritten {
             paths: self.paths.clone(),
             renames: self.renames.clone(),
             held: held.collect(),
+            amends_message: message::amends_message(&self.message.text),
         }
     }
 }
@@ -200,9 +204,9 @@ fn transition(state: &str, action: Action) -> Result<Value> {
     }
 }
 
-fn carried(carrier: &str, old: &[Rewritten], new: &Rewritten) -> Value {
+fn carried(carrier: &str, old: &[Rewritten], new: &Rewritten, is_edited: bool) -> Value {
     let old: Vec<_> = old.iter().map(|commit| commit.holder(carrier)).collect();
-    let plan = carry::Replacement { old: &old, new: &new.holder(carrier), is_rewording }.plan();
+    let plan = carry::Replacement { old: &old, new: &new.holder(carrier), is_edited, is_rewording }.plan();
     json!({ "blocks": plan.notes.iter().map(|block| lines(block.trailers())).collect::<Vec<_>>() })
 }
 
@@ -236,6 +240,6 @@ pub fn answer(request: &str) -> Result<Value> {
             json!({ "names": Vec::from_iter(symbols::extract(&path, &source).into_iter().map(|symbol| symbol.name)) })
         }
         Request::Union { ours, theirs } => json!({ "note": notes::union(&ours, &theirs) }),
-        Request::Carry { carrier, old, new } => carried(&carrier, &old, &new),
+        Request::Carry { carrier, old, new, edited } => carried(&carrier, &old, &new, edited),
     })
 }

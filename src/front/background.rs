@@ -3,12 +3,22 @@
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-/// Starts `git-scars index`, detached, so that the next call finds the index filled. If it cannot be
-/// started, that call is only slower.
+/// Starts `git-scars index`, so that the next call finds the index filled. If it cannot be started, that
+/// call is only slower.
 pub fn index(directory: &Path) {
+    start(directory, &["index", "--unless-busy"]);
+}
+
+/// Has the notes published once the process of a push has ended. If that fails, `doctor` says so, and the
+/// next push tries again.
+pub fn publish_after(directory: &Path, remote: &str, push: u32) {
+    start(directory, &["notes", "push", "--after", &push.to_string(), "--", remote]);
+}
+
+fn start(directory: &Path, arguments: &[&str]) {
     let Ok(program) = std::env::current_exe() else { return };
     let mut command = Command::new(program);
-    command.args(["index", "--unless-busy"]).current_dir(directory);
+    command.args(arguments).current_dir(directory);
     // A commit's temporary staging area is gone by the time that this reads anything.
     command.env_remove("GIT_INDEX_FILE");
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());

@@ -87,9 +87,7 @@ impl Comparison<'_> {
         match (objects.blob(blob, limits::SOURCE), objects.size(blob)) {
             (Some(bytes), _) => Ok(bytes),
             (None, Some(_)) => Err(Unreadable::over_limit(file, &limits::SOURCE.excess())),
-            (None, None) => {
-                Err(Unreadable::new(file, "its content is not in this clone; `git diff` fetches it"))
-            }
+            (None, None) => Err(Unreadable::not_fetched(file, "its content is not here")),
         }
     }
 

@@ -46,6 +46,16 @@ pub fn remove_if_exists(path: &Path) -> Result<()> {
     }
 }
 
+/// Removes a file, or a folder with all that is in it.
+pub fn remove_all(path: &Path) -> Result<()> {
+    if path.is_dir() { fs::remove_dir_all(path).map_err(Error::io(path)) } else { remove_if_exists(path) }
+}
+
+/// Removes a folder that has nothing in it. Returns whether it did.
+pub fn remove_if_empty(folder: &Path) -> bool {
+    fs::remove_dir(folder).is_ok()
+}
+
 /// Removes the drafts that killed writers left in a folder of our own. A live writer has its draft
 /// locked.
 pub fn sweep_drafts(directory: &Path) {

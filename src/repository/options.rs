@@ -23,6 +23,7 @@ pub struct OpenOptions {
     without_index: bool,
     observer: Observer,
     program: Option<PathBuf>,
+    agent: Option<String>,
 }
 
 impl OpenOptions {
@@ -67,16 +68,27 @@ impl OpenOptions {
         Self { program: Some(file.into()), ..self }
     }
 
+    /// Says that the coding agent with this name acts, and not a person. What it writes is a claim, and
+    /// what it does to a person's record waits in the [queue](crate::scars::Scars::queue) for approval.
+    pub fn agent(self, name: &str) -> Self {
+        let name: String =
+            name.chars().filter(|c| c.is_ascii_alphanumeric() || "-_.".contains(*c)).take(40).collect();
+        Self { agent: Some(if name.is_empty() { "agent".into() } else { name }), ..self }
+    }
+
     /// Opens the repository that contains `directory`, which is where relative paths then start.
     pub fn open(self, directory: impl AsRef<Path>) -> Result<Repo> {
         let git = Arc::new(Git::open(directory.as_ref(), &self.discovery)?);
+        let (policy, policy_gap) =
+            self.policy.map_or_else(|| policy::read_with_gap(&git), |given| (given, None));
         Ok(Repo {
-            policy: self.policy.unwrap_or_else(|| policy::read(&git)),
+            policy,
+            policy_gap,
             git,
             observer: self.observer,
             memory_dir: None,
             program: self.program,
-            is_agent: false,
+            agent: self.agent,
             use_index: !self.without_index,
             recent_only: false,
             clock: self.clock.unwrap_or_else(|| Arc::new(Utc::now)),

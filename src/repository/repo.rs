@@ -7,6 +7,7 @@ use chrono::{DateTime, Utc};
 
 use super::git::Git;
 use super::progress::Observer;
+use super::sources::Unreadable;
 use crate::protocol::path::{self, Pattern};
 use crate::protocol::trust::Policy;
 use crate::{Error, Result};
@@ -27,8 +28,10 @@ pub struct Repo {
     pub(crate) memory_dir: Option<PathBuf>,
     /// The `git-scars` that hooks should fall back on.
     pub(crate) program: Option<PathBuf>,
-    /// Whether a coding agent is at work, and not a person.
-    pub(crate) is_agent: bool,
+    /// The name of the coding agent that acts. `None` is a person.
+    pub(crate) agent: Option<String>,
+    /// What could not be read of the team's list.
+    pub(crate) policy_gap: Option<Unreadable>,
     pub(super) use_index: bool,
     /// Whether to stop after the latest commits.
     pub(crate) recent_only: bool,
@@ -69,17 +72,16 @@ impl Repo {
         Self { memory_dir: Some(self.git.cwd.join(directory)), ..self }
     }
 
-    /// Says that a coding agent is at work. What it writes is `drafted`, and it cannot approve a record.
-    #[must_use]
-    pub fn for_agent(self) -> Self {
-        Self { is_agent: true, ..self }
+    /// The name of the [coding agent](super::OpenOptions::agent) that acts, unless a person does.
+    pub fn acting_agent(&self) -> Option<&str> {
+        self.agent.as_deref()
     }
 
     pub(crate) fn require_person(&self, action: &str) -> Result<()> {
-        if self.is_agent {
+        if self.agent.is_some() {
             return Err(Error::invalid(
                 format!("a coding agent cannot {action}"),
-                "ask a person to run `git scars review` in their own terminal",
+                "tell the user, who can do that in their own terminal",
             ));
         }
         Ok(())

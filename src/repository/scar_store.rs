@@ -99,6 +99,7 @@ impl Repo {
         let mut scar = ScarFile::parse(body).map_err(|error| unusable(error.to_string()))?;
         change(&mut scar);
         let edited = scar_edit::rewrite(body, &scar).map_err(unusable)?;
-        files::write(&file, [&text[..text.len() - body.len()], &edited].concat())
+        files::write(&file, [&text[..text.len() - body.len()], &edited].concat())?;
+        self.note_persons_version(path)
     }
 }

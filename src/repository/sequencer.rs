@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::files;
 use super::git::Git;
 use crate::Result;
+use crate::protocol::format::revert::Graph;
 use crate::protocol::limits;
 use crate::protocol::oid::Oid;
 

@@ -7,6 +7,7 @@ use crate::protocol::oid::Oid;
 use crate::protocol::record::RecordId;
 use crate::protocol::text::{named_enum, neutralise};
 use crate::protocol::trust::screen::withhold;
+use crate::protocol::trust::secrets;
 
 named_enum! {
     /// How much of the history could be read.
@@ -32,6 +33,8 @@ named_enum! {
     }
 }
 
+const FETCH_HINT: &str = "run `git scars index --fetch`";
+
 /// Something that could not be read.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -51,12 +54,22 @@ pub struct Unreadable {
 impl Unreadable {
     /// Names and parser messages can quote stored text, so both pass the screen.
     pub(crate) fn new(path: &str, message: &str) -> Self {
-        let safe = |text| neutralise(withhold(text)).into_owned();
+        let safe = |text| neutralise(&secrets::redact(withhold(text))).into_owned();
         Self { path: safe(path), line: None, column: None, message: safe(message), over_limit: false }
     }
 
     pub(crate) fn syntax(path: &str, fault: &SyntaxError) -> Self {
         Self { line: Some(fault.line), column: Some(fault.column), ..Self::new(path, &fault.message) }
+    }
+
+    /// Something that a partial clone lacks.
+    pub(crate) fn not_fetched(path: &str, what: &str) -> Self {
+        Self::new(path, &format!("{what}, as this is a partial clone; {FETCH_HINT}"))
+    }
+
+    /// Whether a fetch would make it readable.
+    pub(crate) fn is_not_fetched(&self) -> bool {
+        self.message.ends_with(FETCH_HINT)
     }
 
     pub(crate) fn over_limit(path: &str, message: &str) -> Self {

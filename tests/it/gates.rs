@@ -200,7 +200,7 @@ fn a_guard_without_the_files_of_a_change_is_incomplete() {
     repo.commit("a.py", "", "Undo");
     let partial = repo.clone_to("partial", "--filter=blob:none");
     partial.run("notes fetch").code(0);
-    partial.run("guard --diff HEAD~").code(3).says("not in this clone");
+    partial.run("guard --diff HEAD~").code(3).says("git scars index --fetch");
 }
 
 #[test]

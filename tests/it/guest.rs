@@ -178,7 +178,10 @@ fn scarred(file: &str) -> Repo {
 
 #[test]
 fn a_filtered_file_drifts_only_when_it_changes() {
-    scarred("pool.ini").sh("echo limit=6 > pool.ini; git commit -qam Raise").code(1).says("anchor_changed");
+    scarred("pool.ini")
+        .sh("echo limit=6 > pool.ini; git -c scars.drift=strict commit -qam Raise")
+        .code(1)
+        .says("anchor_changed");
 }
 
 #[test]

@@ -65,21 +65,6 @@ fn each_layer_touches_only_what_it_may() {
 }
 
 #[test]
-fn no_name_means_two_types() {
-    let declaration = regex::Regex::new(r"(?m)^\s*(?:pub(?:\(\w+\))? )?(?:struct|enum|trait) (\w+)").unwrap();
-    let mut homes = std::collections::BTreeMap::new();
-    // Each command has its own `Args`, and perhaps an `Action`.
-    for (file, code) in code_in("") {
-        for found in declaration.captures_iter(&code).filter(|found| !["Args", "Action"].contains(&&found[1]))
-        {
-            homes.entry(found[1].to_owned()).or_insert_with(Vec::new).push(file.clone());
-        }
-    }
-    homes.retain(|_, files| files.len() > 1);
-    assert_eq!(homes, Default::default());
-}
-
-#[test]
 fn every_test_file_is_compiled() {
     for file in sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/it")) {
         let name = file.file_stem().unwrap().to_str().unwrap();

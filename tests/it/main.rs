@@ -3,6 +3,7 @@
 mod support;
 
 mod authoring;
+mod authority;
 mod conformance;
 mod drift;
 mod editor;
@@ -27,10 +28,13 @@ mod odd_repositories;
 mod overview;
 mod patterns;
 mod precedents;
+mod publishing;
 mod query;
 mod recall;
 mod reflex;
+mod removal;
 mod reports;
+mod reverts;
 mod review;
 mod rewrites;
 mod routes;
@@ -42,5 +46,6 @@ mod tending;
 mod trailers;
 mod trust;
 mod twins;
+mod unknown;
 mod upkeep;
 mod validate;

@@ -4,6 +4,9 @@
 //! which records must exist and on which path, whatever was done to the history. The id also says who
 //! wrote the record, and only `dev` is trusted.
 //!
+//! Wording that is taken back, or whose push is refused, has the word "private". The remote must never
+//! hold that. What an agent does must leave every directive as it was.
+//!
 //! `MODEL_SEEDS=100..2100` plays other sequences, and `MODEL_PROGRAM` names another build to play them on.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -17,6 +20,8 @@ const PEOPLE: [&str; 2] = ["dev", "guest"];
 
 const SET_UP: &str = r#"
 git init -q --bare -b main remote.git
+mkdir -p remote.git/hooks; printf '#!/bin/sh\n[ "$1" = refs/notes/scars ] || [ ! -e ../refuse ]\n' > remote.git/hooks/update
+chmod +x remote.git/hooks/update
 git clone -q remote.git forge 2>/dev/null
 (cd forge; git config user.name forge; git config user.email forge@example.com
  echo base > base.txt; git add .; git commit -qm Start; git push -q origin main)
@@ -37,11 +42,14 @@ settle() {
   for command in rebase cherry-pick revert merge; do git $command --abort 2>/dev/null; done
   git reset -q --hard; git switch -q main
 }
+correct="sed -i.bak s/private/mind/"
+hasty() { write "$1"; git scars record --id "$1" --warn "private $2"; git commit -qm "Add $2"; }
+as_agent() { target=$(git grep -ohE 'r-dev[0-9]+' | tail -n 1); [ -n "$target" ] && CLAUDECODE=1 sh -c "$1" - "$target"; }
 sync() { git pull -q --rebase && git push -q; }
 "#;
 
 /// Each step, in which `ID` is a new record's id, `N` a number that is new, and `K` one of 1, 2 and 3.
-const ACTIONS: [(&str, &str); 30] = [
+const ACTIONS: [(&str, &str); 41] = [
     ("commit", "write ID; git commit -qm 'Add N' -m 'Warn: mind N\nRecord-Id: ID\nProvenance: authored'"),
     ("record", "write ID; git scars record --id ID --warn 'mind N'; git commit -qm 'Add N'"),
     ("note", "write ID; git commit -qm 'Add N'; git scars record --id ID --warn 'mind N' --commit HEAD"),
@@ -98,6 +106,31 @@ const ACTIONS: [(&str, &str); 30] = [
         "git pull -q --rebase && unpushed 1 && git push -q origin HEAD:refs/heads/prN &&
          (cd ../forge; git fetch -q; git reset -q --hard origin/main; git merge -q --squash origin/prN && git commit -qm 'Landed (#N)' && git push -q origin main :prN) &&
          git branch doneN && git reset -q --hard origin/main && git pull -q --prune && git branch -qD doneN && git push -q",
+    ),
+    ("refused push", "hasty ID N; touch ../refuse; git push -q origin HEAD:refs/heads/wipN; rm ../refuse; git reset -q --hard HEAD~"),
+    ("correct by amending", "hasty ID N; GIT_EDITOR=$correct git commit -q --amend"),
+    ("correct by rewording", "hasty ID N; GIT_EDITOR=$correct git -c sequence.editor='sed -i.bak s/^pick/reword/' rebase -q -i HEAD~"),
+    (
+        "correct by a fixup",
+        "hasty ID N; echo N > N.txt; git add N.txt; git commit -qm 'Plain N'
+         GIT_EDITOR=$correct git commit -q --fixup=reword:HEAD~; git rebase -q -i --autosquash HEAD~3",
+    ),
+    ("correct by editing", "write ID; git commit -qm 'Add N'; git scars record --id ID --warn 'private N' --commit HEAD; GIT_EDITOR=$correct git scars edit ID"),
+    (
+        "delete in the editor",
+        "echo N > N.txt; git add N.txt; git scars record --warn 'private N'; git commit -qm 'Plain N'
+         GIT_EDITOR='sed -i.bak 2,5d' git commit -q --amend",
+    ),
+    ("drop a record", "git scars record --id r-goneN --warn 'private N' --commit HEAD; git scars record --drop r-goneN"),
+    ("an agent retires", "as_agent 'git scars retire $1; git commit -qam Retire'"),
+    ("an agent edits", "as_agent 'GIT_EDITOR=\"sed -i.bak s/mind/private/\" git scars edit $1; git commit -qam Edit'"),
+    (
+        "an agent supersedes",
+        "write r-guest9N; as_agent 'git commit -qm \"Add N\" -m \"Warn: mind N\nSupersedes: $1\nRecord-Id: r-guest9N\nProvenance: authored\"'",
+    ),
+    (
+        "an agent supersedes past the hooks",
+        "write r-guest9N; as_agent 'git commit -qnm \"Add N\" -m \"Warn: mind N\nSupersedes: $1\nRecord-Id: r-guest9N\nProvenance: authored\"'",
     ),
     ("pull", "git pull -q --rebase"),
     ("push", "sync"),
@@ -158,7 +191,17 @@ impl Play {
         self.root.cd(who).exec(&self.program, &format!("query --json {options}"), "").json()
     }
 
+    /// What each directive says, by its id.
+    fn directives(&self, who: &str) -> BTreeMap<String, Value> {
+        let answer = self.records(who, "");
+        let directives = answer["records"].as_array().unwrap().iter().filter(|it| it["grade"] == "directive");
+        directives.map(|record| (record["record_id"].to_string(), record["trailers"].clone())).collect()
+    }
+
     fn check(&self, who: &str, files: &BTreeMap<String, String>) -> Result<(), String> {
+        if self.root.cd("remote.git").everything().out.contains("private") {
+            return Err("the remote holds withdrawn text".into());
+        }
         let answer = self.records(who, "");
         if answer != self.records(who, "--no-index") {
             return Err("the index and a plain reading disagree".into());
@@ -205,7 +248,11 @@ fn play(seed: u64) -> Result<(), String> {
             .replace("ID", &format!("r-{}{number}", PEOPLE[who]))
             .replace('K', &(1 + dice.below(3)).to_string())
             .replace('N', &number.to_string());
+        let directives = name.starts_with("an agent").then(|| play.directives(PEOPLE[who]));
         let files = play.run(PEOPLE[who], name, &lines);
+        if directives.is_some_and(|before| before != play.directives(PEOPLE[who])) {
+            return Err(format!("seed {seed}: {name}, and a directive has changed\n{}", play.script));
+        }
         if name == "revert" {
             play.reverted.extend(trees[who].keys().filter(|id| !files.contains_key(*id)).cloned());
         }

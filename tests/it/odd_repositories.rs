@@ -69,8 +69,8 @@ fn a_partial_clone_names_what_it_cannot_tell() {
     repo.git("mv a.py b.py");
     repo.commit("b.py", &(source("aaaaaa") + "# more\n"), "Move");
     let blobless = repo.clone_to("blobless", "--filter=blob:none");
-    blobless.run("query b.py").code(3).says("cannot tell whether it was renamed");
-    blobless.git("log --follow b.py");
+    blobless.run("query b.py").code(3).says("whether it was renamed cannot be told");
+    blobless.run("index --fetch");
     assert_eq!(blobless.ids("b.py"), ["r-aaaaaa"]);
     assert_eq!(repo.clone_to("treeless", "--filter=tree:0").json("query b.py")["history"], "shallow");
 }

@@ -315,6 +315,21 @@ impl Repo {
         self.exec("sh", "-e", format!("{{\n{lines}\n}} </dev/null"))
     }
 
+    /// The same user, with a coding agent at the keyboard.
+    pub fn agent(&self) -> Self {
+        self.env("CLAUDECODE", "1")
+    }
+
+    /// With an editor that applies a `sed` expression.
+    pub fn editing(&self, edit: &str) -> Self {
+        self.env("GIT_EDITOR", &format!("sed -i.bak '{edit}'"))
+    }
+
+    /// Every object, reachable or not.
+    pub fn everything(&self) -> Output {
+        self.try_git("cat-file --batch-all-objects --batch")
+    }
+
     /// Rebases onto `main`, with the list of steps edited by a `sed` expression.
     pub fn rebase_with(&self, edit: &str) -> Output {
         self.env("GIT_SEQUENCE_EDITOR", &format!("sed -i.bak '{edit}'")).try_git("rebase -i main")

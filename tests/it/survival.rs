@@ -182,7 +182,7 @@ fn a_correction_is_not_doubled_and_a_dropped_record_stays_dropped() {
     repo.run("query").says("first").lacks("frist");
     repo.try_git("commit -q --amend -m Add -m 'Warn: the pool must be drained before a fork'")
         .code(0)
-        .says("correction");
+        .says("reworded it");
     let [id] = &repo.ids("")[..] else { panic!("doubled") };
     repo.run(&format!("retire {id}")).code(0);
     repo.git("commit -q --amend -m Again");

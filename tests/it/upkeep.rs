@@ -43,10 +43,9 @@ fn harmless_drift_is_one_line_of_advice() {
 }
 
 #[test]
-fn a_clone_that_had_the_hooks_stays_strict_and_names_the_setting() {
+fn a_strict_clone_refuses_drift_and_names_the_setting() {
     let (repo, _) = proven();
-    repo.git("config --unset scars.drift");
-    repo.run("init").code(0);
+    repo.git("config scars.drift strict");
     edit(&repo, "stats.py", "'start'", "'begin'");
     repo.try_git("commit -qam Reword").code(1).says("scars.drift advise");
     repo.sh("git add -u; git scars reaffirm --staged; git commit -qm Reword; git scars check").code(0);

@@ -55,6 +55,9 @@ pub struct Context {
     /// Never send output to a pager
     #[arg(long, global = true)]
     pub no_pager: bool,
+    /// The name for an agent that acts, where its shell does not give one.
+    #[arg(skip)]
+    agent: Option<String>,
 }
 
 fn parse_time(text: &str) -> Result<DateTime<Utc>, &'static str> {
@@ -83,12 +86,11 @@ impl Context {
     /// Opens the repository with these options and the global ones.
     pub fn open(&self, options: OpenOptions) -> Result<Repo> {
         let options = std::env::current_exe().into_iter().fold(options, OpenOptions::program);
+        let options =
+            host::agent_of_shell().or(self.agent.clone()).iter().fold(options, |it, name| it.agent(name));
         let mut repo = options.environment(true).index(!self.no_index).open(self.directory())?;
         repo = self.trusted_author.iter().fold(repo, Repo::trusting);
         repo = self.at.into_iter().fold(repo, Repo::at);
-        if host::is_agents_shell() {
-            repo = repo.for_agent();
-        }
         Ok(self.memory_dir.iter().fold(repo, Repo::with_memory_dir))
     }
 
@@ -135,6 +137,12 @@ impl Context {
             Some(file) => text::read_file(file),
             None => text::read_stream(std::io::stdin(), "standard input"),
         }
+    }
+
+    /// For a front end that only agents use.
+    #[cfg(feature = "mcp")]
+    pub fn for_agent(&self, name: &str) -> Self {
+        Self { agent: Some(name.to_owned()), ..self.clone() }
     }
 
     /// For a report that follows other output.

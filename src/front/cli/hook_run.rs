@@ -15,11 +15,17 @@ pub fn run(context: &Context, hook: Hook, arguments: &[String]) -> Exit {
     if std::env::var_os(Hook::SKIP_VARIABLE).is_some() {
         return Exit::Clean;
     }
-    let outcome = answer(context, hook, arguments).unwrap_or_else(|error| {
+    let mut outcome = answer(context, hook, arguments).unwrap_or_else(|error| {
         let mut outcome = HookOutcome::default();
         outcome.remarks.push(format!("{hook} did not finish: {}; see `git scars doctor`", error.chain()));
         outcome
     });
+    if let Some(remote) = &outcome.publish_later {
+        match push_mode::id_of_calling_push() {
+            Some(push) => background::publish_after(context.directory(), remote, push),
+            None => outcome.remarks.push(format!("run `git scars notes push {remote}` after this push")),
+        }
+    }
     context.tell(|page| {
         outcome.findings.iter().for_each(|finding| findings::finding(page, finding));
         records::matches(page, &outcome.matches);

@@ -144,6 +144,35 @@ pub fn main() -> ExitCode {
     ExitCode::from(run(std::env::args_os().collect()) as u8)
 }
 
+/// Whether this call runs inside another program's work, which must go on whatever happens here. That
+/// has to be known of a command line that cannot be parsed, too.
+fn fails_open(arguments: &[std::ffi::OsString]) -> bool {
+    let globals = Context::augment_args(clap::Command::new(""));
+    let takes_value = |word: &str| {
+        let is_meant = |option: &&clap::Arg| {
+            option.get_long().is_some_and(|name| word == format!("--{name}"))
+                || option.get_short().is_some_and(|letter| word == format!("-{letter}"))
+        };
+        globals.get_arguments().find(is_meant).is_some_and(|option| option.get_action().takes_values())
+    };
+    let mut words =
+        arguments.iter().skip(1).map(|word| word.to_string_lossy()).take_while(|word| word != "--");
+    let (mut commands, mut reads_payload) = (Vec::new(), false);
+    while let Some(word) = words.next() {
+        reads_payload |= word == "--hook-input";
+        if takes_value(&word) {
+            words.next();
+        } else if !word.starts_with('-') {
+            commands.push(word);
+        }
+    }
+    match Vec::from_iter(commands.iter().map(AsRef::as_ref))[..] {
+        ["inject", ..] | ["hook", "run" | "agent", ..] => true,
+        ["guard", ..] => reads_payload,
+        _ => false,
+    }
+}
+
 fn run(arguments: Vec<std::ffi::OsString>) -> Exit {
     let named = |name: &str| {
         COMMANDS.iter().find(|entry| entry.name == name || help::alias(entry.name) == Some(name))
@@ -156,12 +185,7 @@ fn run(arguments: Vec<std::ffi::OsString>) -> Exit {
     }
     // Defining every command takes longer than some answers, so define only the one that is called.
     let called = arguments.get(1).and_then(|name| named(name.to_str()?));
-    // These run inside other programs' work, which must go on whatever happens here.
-    let has = |words: &[&str]| arguments.iter().any(|argument| words.iter().any(|word| argument == word));
-    let fails_open = called.is_some_and(|entry| entry.name == "inject")
-        || has(&["--hook-input"])
-        || (has(&["hook"]) && has(&["run", "agent"]));
-    let failure = if fails_open { Exit::Clean } else { Exit::Incomplete };
+    let failure = if fails_open(&arguments) { Exit::Clean } else { Exit::Incomplete };
     let parsed = help::command(called).try_get_matches_from(arguments).and_then(|matches| {
         let context = Context::from_arg_matches(&matches)?;
         Ok((context, matches))

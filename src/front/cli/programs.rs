@@ -57,7 +57,7 @@ impl Context {
             if edited == manuscript.text {
                 return Ok(None);
             }
-            let error = match repo.scars().edit(name, &edited) {
+            let error = match repo.scars().edit(name, &manuscript.text, &edited) {
                 Ok(transition) => return Ok(Some(transition)),
                 Err(error) => error,
             };

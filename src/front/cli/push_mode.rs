@@ -5,6 +5,7 @@
 
 use std::path::Path;
 use std::process::Command;
+use std::time::Duration;
 
 use git_scars::clone::PushMode;
 
@@ -81,13 +82,34 @@ fn is_dry_run(options: &[String]) -> bool {
     dry
 }
 
-pub fn of_calling_push() -> PushMode {
-    let Some(own) = process(std::process::id()) else { return PushMode::Unknown };
-    for ancestor in std::iter::successors(Some(own), |child| process(child.parent)).take(MOST_ANCESTORS) {
+/// The id of the `git push` that started us, and whether it is a dry run.
+fn calling_push() -> Option<(u32, bool)> {
+    let mut id = std::process::id();
+    for _ in 0..MOST_ANCESTORS {
+        let ancestor = process(id)?;
         if let Some(options) = push_options(&ancestor.arguments) {
-            return if is_dry_run(options) { PushMode::DryRun } else { PushMode::Real };
+            return Some((id, is_dry_run(options)));
         }
+        id = ancestor.parent;
     }
-    // Another client has started the hook, and none of those does so for a dry run.
-    PushMode::Real
+    None
+}
+
+pub fn id_of_calling_push() -> Option<u32> {
+    calling_push().map(|(id, _)| id)
+}
+
+pub fn of_calling_push() -> PushMode {
+    match calling_push() {
+        Some((_, true)) => PushMode::DryRun,
+        None if process(std::process::id()).is_none() => PushMode::Unknown,
+        // Another client may have started the hook, and none of those does so for a dry run.
+        _ => PushMode::Real,
+    }
+}
+
+pub fn wait_for_push(id: u32) {
+    while process(id).is_some_and(|process| push_options(&process.arguments).is_some()) {
+        std::thread::sleep(Duration::from_millis(10));
+    }
 }

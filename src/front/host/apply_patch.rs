@@ -9,7 +9,9 @@ pub fn is_in(text: &str) -> bool {
 pub fn edits(patch: &str) -> Vec<ProposedEdit> {
     let mut edits: Vec<ProposedEdit> = Vec::new();
     for line in patch.lines().take_while(|line| *line != "*** End Patch") {
-        if line.starts_with("***") {
+        if let Some((edit, path)) = edits.last_mut().zip(line.strip_prefix("*** Move to: ")) {
+            edit.moved_to = Some(path.trim().into());
+        } else if line.starts_with("***") {
             edits.extend(open_file(line));
         } else if let Some(edit) = edits.last_mut() {
             add_line(edit, line);

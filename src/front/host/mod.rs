@@ -20,12 +20,28 @@ pub enum Host {
     Windsurf,
     Copilot,
     Opencode,
+    /// It has no hooks of its own, and runs those of Copilot and of Claude Code.
+    #[value(skip)]
+    VsCode,
 }
 
-/// Whether this process was started by a coding agent. Hosts mark the shells that they start.
-pub fn is_agents_shell() -> bool {
-    let marks = ["CLAUDECODE", "CODEX_THREAD_ID", "GEMINI_CLI", "COPILOT_CLI", "OPENCODE"];
-    marks.iter().any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()))
+/// The variables with which hosts mark the shells that they start, each with the agent's name.
+const SHELL_MARKS: [(&str, &str); 8] = [
+    ("CLAUDECODE", "claude"),
+    ("CODEX_THREAD_ID", "codex"),
+    ("GEMINI_CLI", "gemini"),
+    ("COPILOT_CLI", "copilot"),
+    ("COPILOT_AGENT", "copilot"),
+    ("OPENCODE", "opencode"),
+    ("CURSOR_AGENT", "cursor"),
+    ("ANTIGRAVITY_AGENT", "antigravity"),
+];
+
+/// The coding agent that has started this process, if one has. Any host may put its name in `AI_AGENT`.
+pub fn agent_of_shell() -> Option<String> {
+    let value = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
+    let known = SHELL_MARKS.iter().find(|(mark, _)| value(mark).is_some());
+    known.map(|(_, agent)| (*agent).to_owned()).or_else(|| value(&"AI_AGENT"))
 }
 
 #[derive(Clone)]
@@ -85,8 +101,7 @@ pub fn respond(host: Host, duty: Duty, event: Option<&str>, payload: &str, open:
 
 fn advise(installed_for: Host, event: &Event, duty: Duty, open: &Opener) -> Result<Briefing> {
     let repo = open(event.directory.as_deref())?;
-    // Cursor runs Claude's hooks too. If it has its own, they speak alone.
-    if installed_for != event.host && has_cursor_hooks(&repo) {
+    if installed_for == Host::Claude && has_own_hooks(&repo, event.host) {
         return Ok(Briefing::default());
     }
     let remembers = duty == Duty::Everything && !event.conversation.is_empty();
@@ -117,8 +132,13 @@ fn advise(installed_for: Host, event: &Event, duty: Duty, open: &Opener) -> Resu
     Ok(briefing)
 }
 
-fn has_cursor_hooks(repo: &Repo) -> bool {
-    let Some(root) = repo.work_dir() else { return false };
-    std::fs::read_to_string(root.join(".cursor/hooks.json"))
-        .is_ok_and(|hooks| hooks.contains("hook agent cursor"))
+/// Cursor and VS Code run Claude's hooks too. If they have others of ours, those speak alone.
+fn has_own_hooks(repo: &Repo, host: Host) -> bool {
+    let file = match host {
+        Host::Cursor => ".cursor/hooks.json",
+        Host::VsCode => ".github/hooks/git-scars.json",
+        _ => return false,
+    };
+    let hooks = repo.work_dir().and_then(|root| std::fs::read_to_string(root.join(file)).ok());
+    hooks.is_some_and(|hooks| hooks.contains("git-scars hook agent"))
 }

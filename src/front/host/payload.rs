@@ -9,7 +9,19 @@ use serde_json::Value;
 use super::{Event, Host, apply_patch};
 
 const READ_TOOLS: [&str; 4] = ["Read", "read_file", "view", "read"];
-const EDIT_TOOLS: [&str; 10] = [
+/// The names of tools that no other host has.
+const VS_CODE_TOOLS: [&str; 5] = [
+    "replace_string_in_file",
+    "multi_replace_string_in_file",
+    "create_file",
+    "insert_edit_into_file",
+    "run_in_terminal",
+];
+const EDIT_TOOLS: [&str; 14] = [
+    "replace_string_in_file",
+    "multi_replace_string_in_file",
+    "create_file",
+    "insert_edit_into_file",
     "Edit",
     "MultiEdit",
     "Write",
@@ -21,7 +33,8 @@ const EDIT_TOOLS: [&str; 10] = [
     "write",
     "apply_patch",
 ];
-const SHELL_TOOLS: [&str; 6] = ["Bash", "PowerShell", "Shell", "run_shell_command", "bash", "powershell"];
+const SHELL_TOOLS: [&str; 7] =
+    ["run_in_terminal", "Bash", "PowerShell", "Shell", "run_shell_command", "bash", "powershell"];
 
 /// What stands before a command's exit code in its output, in lower case.
 const EXIT_CODE_LABELS: [&str; 3] = ["exit code: ", "exit code ", "exited with code "];
@@ -53,19 +66,34 @@ fn edits(input: &Value) -> Option<Vec<ProposedEdit>> {
     if apply_patch::is_in(&patch) {
         return Some(apply_patch::edits(&patch));
     }
+    if let Some(replacements) = input["replacements"].as_array() {
+        return Some(by_file(replacements.iter().filter_map(edits).flatten()));
+    }
     let mut proposed = ProposedEdit::of(file(input)?);
     // A tool with one replacement has its fields in the input itself.
     let replacements = input["edits"].as_array().map_or(std::slice::from_ref(input), Vec::as_slice);
     for replacement in replacements {
         let old = field(replacement, &["old_string", "old_str", "oldString"]).replace("\r\n", "\n");
-        let new =
-            field(replacement, &["new_string", "new_source", "new_str", "newString"]).replace("\r\n", "\n");
+        let new = field(replacement, &["new_string", "new_source", "new_str", "newString", "code"])
+            .replace("\r\n", "\n");
         proposed.replacements.push((old, new));
     }
     proposed.content = input["content"].as_str().or(input["file_text"].as_str()).map(str::to_owned);
     proposed.replace_all =
         ["replace_all", "replaceAll", "allow_multiple"].iter().any(|name| input[name] == true);
     Some(vec![proposed])
+}
+
+/// Makes one edit of those that are about the same file.
+fn by_file(edits: impl Iterator<Item = ProposedEdit>) -> Vec<ProposedEdit> {
+    let mut joined: Vec<ProposedEdit> = Vec::new();
+    for edit in edits {
+        match joined.iter_mut().find(|known| known.path == edit.path) {
+            Some(known) => known.replacements.extend(edit.replacements),
+            None => joined.push(edit),
+        }
+    }
+    joined
 }
 
 /// Every string in a tool's result, whatever its shape.
@@ -186,19 +214,41 @@ fn conversation(payload: &Value) -> String {
     if id.is_empty() { id } else { id + &field(payload, &["agent_id", "agentId"]) }
 }
 
+/// The host that has sent a payload. Cursor and VS Code run the hooks that were installed for others.
+fn sender(installed_for: Host, payload: &Value) -> Host {
+    let event = field(payload, &["hook_event_name", "hookEventName"]);
+    let is_vs_code = match installed_for {
+        Host::Copilot => event.starts_with(char::is_uppercase),
+        _ => VS_CODE_TOOLS.contains(&field(payload, &["tool_name"]).as_str()),
+    };
+    if payload["cursor_version"].is_string() {
+        Host::Cursor
+    } else if is_vs_code {
+        Host::VsCode
+    } else {
+        installed_for
+    }
+}
+
 /// `event` is the name of the event, for a host whose payloads lack it.
 pub fn read(installed_for: Host, event: Option<&str>, payload: &Value) -> Event {
-    // Cursor runs Claude's hooks too.
-    let host = if payload["cursor_version"].is_string() { Host::Cursor } else { installed_for };
-    let name = event.map_or_else(|| field(payload, &["hook_event_name", "agent_action_name"]), str::to_owned);
-    let input = match host {
+    let host = sender(installed_for, payload);
+    let name = match event.filter(|_| host != Host::VsCode) {
+        Some(event) => event.to_owned(),
+        None => field(payload, &["hook_event_name", "hookEventName", "agent_action_name"]),
+    };
+    let given = match host {
         Host::Windsurf => &payload["tool_info"],
         Host::Copilot => &payload["toolArgs"],
         _ => &payload["tool_input"],
     };
+    // Some hosts give an object as JSON in a string.
+    let unpacked = given.as_str().and_then(|text| serde_json::from_str(text).ok()).filter(Value::is_object);
+    let input = unpacked.as_ref().unwrap_or(given);
     let moment = moment(host, &name, payload, input);
     let starts_afresh = name.eq_ignore_ascii_case("SessionStart") && payload["source"] != "resume";
-    let is_compacted = name == "preCompact" || (name == "PreCompress" && payload["trigger"] == "manual");
+    let is_compacted =
+        name.eq_ignore_ascii_case("PreCompact") || (name == "PreCompress" && payload["trigger"] == "manual");
     Event {
         host,
         conversation: conversation(payload),

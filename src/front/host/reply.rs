@@ -10,6 +10,9 @@ use super::{Event, Host, Reply};
 pub fn reply(event: &Event, text: &str, deny: bool) -> Reply {
     let answer = match event.host {
         Host::Windsurf => return Reply { stderr: format!("{text}\n"), blocks: deny, ..Reply::default() },
+        Host::VsCode if matches!(event.moment, Some(Moment::Finish)) => {
+            json!({ "hookSpecificOutput": { "hookEventName": event.name, "decision": "block", "reason": text } })
+        }
         _ if matches!(event.moment, Some(Moment::Finish)) => json!({ "decision": "block", "reason": text }),
         Host::Cursor if deny => json!({
             "permission": "deny",

@@ -3,19 +3,23 @@
 use std::collections::HashSet;
 
 use super::ci::{CiSystem, is_earlier_workflow};
+use super::instructions::{self, RULE_SECTION};
 use super::{Mode, edit, section, settings};
-use git_scars::Repo;
-use git_scars::clone::{EditMode, FileEdit};
+use clap::ValueEnum;
+use git_scars::clone::{EditMode, FileAction, FileEdit};
+use git_scars::{Error, Repo, Result};
 use serde_json::{Map, Value, json};
 
 const RULE: &str = include_str!("templates/rule.md");
-const RULE_SECTION: &str = "GIT-SCARS-RULE";
 const OPENCODE_PLUGIN: &str = include_str!("templates/opencode.ts");
 
 /// How long a host waits for a hook. Ours give up well before that.
 const TIMEOUT_SECONDS: u32 = 10;
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+/// The list of MCP servers that several agents read.
+const SHARED_SERVERS: &str = ".mcp.json";
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum AgentTool {
     Claude,
     Codex,
@@ -33,8 +37,8 @@ enum Piece {
     Json(Value),
     /// The MCP server, in Codex's TOML.
     CodexServer,
-    /// The rule, as a section of a file that is the user's.
-    Section,
+    /// The rule, as a section of a file that is the user's, and the files that this one would hide.
+    Section(Vec<&'static str>),
     /// A file that is ours alone.
     Whole(String),
 }
@@ -45,7 +49,10 @@ impl Piece {
         match self {
             Self::Json(ours) => settings::add_json(text, ours).map(Some),
             Self::CodexServer => settings::add_codex_server(text.unwrap_or_default()).map(Some),
-            Self::Section => section::set(text.unwrap_or_default(), RULE_SECTION, Some(RULE)),
+            Self::Section(hidden) => {
+                let text = instructions::with_pointers(text.unwrap_or_default(), hidden)?;
+                section::set(&text, RULE_SECTION, Some(RULE))
+            }
             Self::Whole(ours) => match text {
                 Some(text) if !is_earlier_workflow(text) => {
                     require_unchanged(text, ours)?;
@@ -62,7 +69,10 @@ impl Piece {
         match self {
             Self::Json(ours) => settings::remove_json(text, ours),
             Self::CodexServer => settings::remove_codex_server(text),
-            Self::Section => section::set(text, RULE_SECTION, None),
+            Self::Section(_) => {
+                let rest = section::set(text, RULE_SECTION, None)?;
+                rest.map_or(Ok(None), |rest| instructions::without_pointers(&rest))
+            }
             Self::Whole(ours) => {
                 if !is_earlier_workflow(text) {
                     require_unchanged(text, ours)?;
@@ -97,7 +107,43 @@ impl AgentTool {
         }
     }
 
-    fn pieces(self) -> Vec<PlacedPiece> {
+    /// The instruction files that it reads, the best place for the rule first.
+    fn instruction_files(self) -> &'static [&'static str] {
+        match self {
+            Self::Claude => &instructions::CLAUDE_READS,
+            Self::Codex => &["AGENTS.md"],
+            Self::Gemini => &["GEMINI.md"],
+            Self::Zed => &instructions::ZED_READS,
+            Self::Copilot => &[".github/copilot-instructions.md", "AGENTS.md"],
+            Self::Opencode => &instructions::OPENCODE_READS,
+            Self::Cursor | Self::Windsurf | Self::Antigravity => &[],
+        }
+    }
+
+    /// The rule goes into a file that is there, since a new one may keep a host from reading the others.
+    fn rule(self, repo: &Repo) -> Option<PlacedPiece> {
+        let files = self.instruction_files();
+        let to_create = if self == Self::Zed { &"AGENTS.md" } else { files.first()? };
+        let path = files.iter().find(|file| repo.has_file(file)).unwrap_or(to_create);
+        Some((path, Piece::Section(instructions::hidden_by(repo, path))))
+    }
+
+    fn is_set_up(self, repo: &Repo) -> bool {
+        self.settings().iter().any(|(path, _)| *path != SHARED_SERVERS && has_our_traces(repo, path))
+    }
+
+    /// All that it needs.
+    fn pieces(self, repo: &Repo) -> Vec<PlacedPiece> {
+        self.settings().into_iter().chain(self.rule(repo)).collect()
+    }
+
+    /// All that may have been written for it.
+    fn traces(self, repo: &Repo) -> Vec<PlacedPiece> {
+        let with_rule = self.instruction_files().iter().filter(|file| has_our_traces(repo, file));
+        self.settings().into_iter().chain(with_rule.map(|file| (*file, Piece::Section(Vec::new())))).collect()
+    }
+
+    fn settings(self) -> Vec<PlacedPiece> {
         match self {
             Self::Claude => claude(),
             Self::Codex => codex(),
@@ -123,11 +169,7 @@ fn claude() -> Vec<PlacedPiece> {
         ("SessionStart", None),
     ];
     let hooks = on_events(&events, &hook_group("claude", TIMEOUT_SECONDS));
-    vec![
-        (".mcp.json", mcp_servers()),
-        (".claude/settings.json", Piece::Json(json!({ "hooks": hooks }))),
-        ("CLAUDE.md", Piece::Section),
-    ]
+    vec![(".mcp.json", mcp_servers()), (".claude/settings.json", Piece::Json(json!({ "hooks": hooks })))]
 }
 
 fn codex() -> Vec<PlacedPiece> {
@@ -142,7 +184,6 @@ fn codex() -> Vec<PlacedPiece> {
     vec![
         (".codex/config.toml", Piece::CodexServer),
         (".codex/hooks.json", Piece::Json(json!({ "hooks": hooks }))),
-        ("AGENTS.md", Piece::Section),
     ]
 }
 
@@ -170,10 +211,7 @@ fn gemini() -> Vec<PlacedPiece> {
     ];
     let timeout_in_milliseconds = TIMEOUT_SECONDS * 1000;
     let hooks = on_events(&events, &hook_group("gemini", timeout_in_milliseconds));
-    vec![
-        (".gemini/settings.json", Piece::Json(json!({ "mcpServers": server(), "hooks": hooks }))),
-        ("GEMINI.md", Piece::Section),
-    ]
+    vec![(".gemini/settings.json", Piece::Json(json!({ "mcpServers": server(), "hooks": hooks })))]
 }
 
 fn windsurf() -> Vec<PlacedPiece> {
@@ -188,10 +226,7 @@ fn windsurf() -> Vec<PlacedPiece> {
 }
 
 fn zed() -> Vec<PlacedPiece> {
-    vec![
-        (".zed/settings.json", Piece::Json(json!({ "context_servers": server() }))),
-        ("AGENTS.md", Piece::Section),
-    ]
+    vec![(".zed/settings.json", Piece::Json(json!({ "context_servers": server() })))]
 }
 
 fn antigravity() -> Vec<PlacedPiece> {
@@ -218,7 +253,6 @@ fn copilot() -> Vec<PlacedPiece> {
         (".vscode/mcp.json", Piece::Json(json!({ "servers": { "scars": server } }))),
         (".mcp.json", mcp_servers()),
         (".github/hooks/git-scars.json", Piece::Json(json!({ "version": 1, "hooks": hooks }))),
-        (".github/copilot-instructions.md", Piece::Section),
     ]
 }
 
@@ -227,7 +261,6 @@ fn opencode() -> Vec<PlacedPiece> {
     vec![
         ("opencode.json", Piece::Json(json!({ "mcp": { "scars": server } }))),
         (".opencode/plugins/git-scars.ts", Piece::Whole(OPENCODE_PLUGIN.to_owned())),
-        ("AGENTS.md", Piece::Section),
     ]
 }
 
@@ -267,10 +300,45 @@ fn on_events(events: &[(&str, Option<&str>)], entry: &Value) -> Map<String, Valu
     hooks
 }
 
-/// Sets up, or removes, these agents and perhaps a CI workflow.
+fn has_our_traces(repo: &Repo, path: &str) -> bool {
+    instructions::text_of(repo, path)
+        .is_some_and(|text| text.contains("git-scars") || text.contains("git scars"))
+}
+
+fn workflow(ci: CiSystem) -> PlacedPiece {
+    let (path, text) = ci.workflow();
+    (path, Piece::Whole(text.to_owned()))
+}
+
+/// Sets up, or removes, these agents and perhaps a CI workflow. A file that they share with an agent
+/// which stays is not removed.
 pub fn install(repo: &Repo, agents: &[AgentTool], ci: Option<CiSystem>, mode: Mode) -> Vec<FileEdit> {
-    let mut pieces: Vec<_> = agents.iter().flat_map(|agent| agent.pieces()).collect();
-    pieces.extend(ci.map(CiSystem::workflow).map(|(path, text)| (path, Piece::Whole(text.to_owned()))));
+    let of = |agent: &AgentTool| if mode.remove { agent.traces(repo) } else { agent.pieces(repo) };
+    let mut pieces: Vec<_> = agents.iter().flat_map(of).chain(ci.map(workflow)).collect();
+    if mode.remove {
+        let staying =
+            AgentTool::value_variants().iter().filter(|it| !agents.contains(it) && it.is_set_up(repo));
+        let needed: Vec<_> = staying.flat_map(|agent| agent.pieces(repo)).map(|(path, _)| path).collect();
+        pieces.retain(|(path, _)| !needed.contains(path));
+    }
+    apply(repo, pieces, mode)
+}
+
+/// Removes every agent and workflow that is set up.
+pub fn remove_all(repo: &Repo) -> Result<Vec<FileEdit>> {
+    if repo.acting_agent().is_some() {
+        return Err(Error::invalid("a coding agent cannot remove git scars", "tell the user"));
+    }
+    let of_agents = AgentTool::value_variants().iter().flat_map(|agent| agent.traces(repo));
+    let mut pieces: Vec<_> =
+        of_agents.chain(CiSystem::value_variants().iter().copied().map(workflow)).collect();
+    pieces.retain(|(path, _)| has_our_traces(repo, path));
+    let mut edits = apply(repo, pieces, Mode { remove: true, dry_run: false });
+    edits.retain(|edit| edit.action != FileAction::Keep);
+    Ok(edits)
+}
+
+fn apply(repo: &Repo, mut pieces: Vec<PlacedPiece>, mode: Mode) -> Vec<FileEdit> {
     // Several agents read `AGENTS.md`.
     let mut seen = HashSet::new();
     pieces.retain(|(path, _)| seen.insert(*path));

@@ -8,10 +8,7 @@ use std::time::Duration;
 
 use git_scars::{Error, Result};
 use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
-use lsp_types::{
-    CodeLensParams, CompletionParams, DidChangeTextDocumentParams, DidCloseTextDocumentParams,
-    DidOpenTextDocumentParams, HoverParams, Uri,
-};
+use lsp_types::{CompletionParams, DidChangeTextDocumentParams, DidOpenTextDocumentParams, HoverParams};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -33,6 +30,21 @@ fn broken(cause: impl std::fmt::Display) -> Error {
 
 fn read<T: DeserializeOwned>(params: Value) -> Result<T> {
     serde_json::from_value(params).map_err(broken)
+}
+
+/// The document's address as the editor spells it, and the parameters with a valid one. Editors leave
+/// brackets and the like unescaped, and must be answered in their own spelling.
+fn take_uri(mut params: Value) -> (String, Value) {
+    let Some(spelt) = params["textDocument"]["uri"].as_str().map(str::to_owned) else {
+        return (String::new(), params);
+    };
+    let escape = |byte: u8| match byte {
+        b'%' | b'/' | b':' | b'.' | b'-' | b'+' => char::from(byte).to_string(),
+        _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
+        _ => format!("%{byte:02X}"),
+    };
+    params["textDocument"]["uri"] = spelt.bytes().map(escape).collect::<String>().into();
+    (spelt, params)
 }
 
 struct LanguageServer {
@@ -115,44 +127,39 @@ impl LanguageServer {
 
     /// `None` for a method that is not offered.
     fn answer(&self, method: &str, params: Value) -> Result<Option<Value>> {
-        let document = |uri: &Uri| self.documents.get(uri.as_str());
+        let (uri, params) = take_uri(params);
+        let document = self.documents.get(&uri);
         Ok(Some(match method {
             "textDocument/hover" => {
                 let at = read::<HoverParams>(params)?.text_document_position_params;
-                json!(document(&at.text_document.uri).map(|open| open.hover(at.position)).transpose()?)
+                json!(document.map(|open| open.hover(at.position)).transpose()?)
             }
             "textDocument/completion" => {
                 let at = read::<CompletionParams>(params)?.text_document_position;
-                json!(document(&at.text_document.uri).map(|open| open.completions(at.position)).transpose()?)
+                json!(document.map(|open| open.completions(at.position)).transpose()?)
             }
-            "textDocument/codeLens" => {
-                let uri = read::<CodeLensParams>(params)?.text_document.uri;
-                json!(document(&uri).map(OpenFile::lenses).transpose()?)
-            }
+            "textDocument/codeLens" => json!(document.map(OpenFile::lenses).transpose()?),
             _ => return Ok(None),
         }))
     }
 
     fn take_note(&mut self, Notification { method, params }: Notification) -> Result<()> {
+        let (uri, params) = take_uri(params);
         match method.as_str() {
             "textDocument/didOpen" => {
                 let opened = read::<DidOpenTextDocumentParams>(params)?.text_document;
-                let uri = opened.uri.as_str().to_owned();
                 self.documents.extend(OpenFile::open(opened, &self.opener)?.map(|document| (uri, document)));
             }
             "textDocument/didChange" => {
                 let DidChangeTextDocumentParams { text_document, mut content_changes } = read(params)?;
-                if let Some(document) = self.documents.get_mut(text_document.uri.as_str())
+                if let Some(document) = self.documents.get_mut(&uri)
                     && let Some(change) = content_changes.pop()
                 {
                     document.replace_text(change.text, text_document.version);
                 }
             }
-            "textDocument/didClose" => {
-                let uri = read::<DidCloseTextDocumentParams>(params)?.text_document.uri;
-                if self.documents.remove(uri.as_str()).is_some() {
-                    self.notify("textDocument/publishDiagnostics", json!({ "uri": uri, "diagnostics": [] }));
-                }
+            "textDocument/didClose" if self.documents.remove(&uri).is_some() => {
+                self.notify("textDocument/publishDiagnostics", json!({ "uri": uri, "diagnostics": [] }));
             }
             _ => {}
         }

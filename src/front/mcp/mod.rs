@@ -36,7 +36,7 @@ fn describe(error: &Error) -> String {
 impl Server {
     /// Each request opens the repository anew, and so sees commits, edits and settings as they are.
     fn repo(&self) -> Result<Repo> {
-        (self.0)(None).map(Repo::for_agent)
+        (self.0)(None)
     }
 
     fn resource(&self, uri: &str) -> Result<String> {

@@ -48,8 +48,9 @@ pub fn card(page: &mut Page, item: &Waiting, (number, total): (usize, usize), ch
     page.gap();
 }
 
-pub fn keys(page: &mut Page) {
-    for word in ["approve", "edit", "retire", "skip", "diff", "quit"] {
+pub fn keys(page: &mut Page, item: &Waiting) {
+    let refusal = item.concerns.contains(&Concern::Proposed).then_some("no");
+    for word in ["approve"].into_iter().chain(refusal).chain(["edit", "retire", "skip", "diff", "quit"]) {
         page.put(Tone::Accent, format_args!("[{}]", &word[..1]))
             .put(Tone::Plain, format_args!("{}  ", &word[1..]));
     }
@@ -81,7 +82,7 @@ pub fn list(page: &mut Page, waiting: &[Waiting], diffs: &[String]) {
         n => page.gap().line(
             Tone::Quiet,
             format_args!(
-                "{n} waiting. `git scars review ID` shows one, and takes --approve, --edit or --retire."
+                "{n} waiting. `git scars review ID` shows one, and takes --approve, --decline, --edit or --retire."
             ),
         ),
     };

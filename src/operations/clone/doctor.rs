@@ -4,15 +4,17 @@ use serde::Serialize;
 
 use super::git_hooks::{DRIFT_KEY, DriftMode};
 use super::git_hooks::{GUARD_KEY, GuardMode, Hook, HookState, NOT_ON_PATH, SWITCHED_OFF};
+use super::leaked::leaked_secrets;
 use crate::Result;
 use crate::clone::Setup;
 use crate::operations::gate::lint::Level;
 use crate::protocol::text::{count, named_enum};
+use crate::protocol::trust::is_author;
 use crate::protocol::trust::screen::withhold;
-use crate::protocol::trust::{is_author, team};
+use crate::repository::git::version;
 use crate::repository::memory::PRECEDENTS_KEY;
 use crate::repository::settings::{self, Settings};
-use crate::repository::sources::{History, Sources};
+use crate::repository::sources::{History, Sources, Unreadable};
 use crate::repository::waits::WAITS;
 use crate::repository::{Repo, policy};
 
@@ -230,7 +232,9 @@ impl Repo {
                 format!("run `git config {key} true`"),
             ));
         }
-        probes.extend(self.probe_team_list());
+        if let Some(gap) = &self.policy_gap {
+            probes.push(Probe::problem("trust", gap.to_string(), "until then, answers are incomplete"));
+        }
         probes.push(if trust.trusts_nobody() {
             Probe::warning("trust", trust.verdict(), "run `git scars trust add ADDRESS`")
         } else if trust.require_signed && trust.trusted_signers.is_empty() {
@@ -239,22 +243,6 @@ impl Repo {
             Probe::ok("trust", trust.verdict())
         });
         probes
-    }
-
-    fn probe_team_list(&self) -> Option<Probe> {
-        let remote = self.git.config(policy::TEAM_REMOTE)?;
-        let (detail, fix) = match policy::list_of(&self.git, &remote) {
-            Ok(Some(list)) => (
-                format!("{}:{} on {remote} means nothing", team::FILE, list.unusable.first()?),
-                "correct the line",
-            ),
-            Ok(None) => (
-                format!("the default branch of {remote} has no {}", team::FILE),
-                "run `git scars trust adopt`",
-            ),
-            Err(error) => (error.chain(), "run `git fetch`"),
-        };
-        Some(Probe::problem("trust", detail, fix))
     }
 
     fn probe_stranded(&self, sources: &Sources, fix: bool) -> Result<Vec<Probe>> {
@@ -350,12 +338,18 @@ impl Setup<'_> {
     }
 
     fn examine(&self, fix: bool) -> Result<Diagnosis> {
+        version::require_supported()?;
         let place = self.repo.git.top();
         let mut checks =
             vec![Probe::ok("repository", place.display().to_string()), self.repo.probe_index(fix)];
         let mirror = self.repo.probe_mirror(fix)?;
         let sources = self.repo.read(|memory| Ok(memory.sources()))?;
         checks.push(match sources.history {
+            History::Ready if sources.unreadable.iter().any(Unreadable::is_not_fetched) => {
+                let detail = "this partial clone lacks the changes of past fixes or records";
+                Probe::problem("history", detail, "run `git scars index --fetch`")
+                    .repair(fix, || self.fetch_and_index())
+            }
             History::Ready => Probe::ok("history", "complete"),
             History::Shallow => {
                 Probe::problem("history", "older records cannot be seen", "run `git fetch --unshallow`, or in a treeless clone `git fetch --refetch --filter=blob:none`")
@@ -376,8 +370,17 @@ impl Setup<'_> {
         let unreadable = sources
             .unreadable
             .iter()
+            .filter(|item| !item.is_not_fetched() && Some(*item) != self.repo.policy_gap.as_ref())
             .map(|item| Probe::problem("records", item.to_string(), "correct or remove it"));
         checks.extend(or_ok(unreadable.collect(), "records", "all can be read"));
+        for (place, kind) in self.repo.read(|memory| Ok(leaked_secrets(memory)))? {
+            let detail = format!("{place} holds what looks like {kind}");
+            checks.push(Probe::warning(
+                "secrets",
+                detail,
+                "rotate it: answers redact it, and git still has it",
+            ));
+        }
         let broken = self
             .repo
             .gates()

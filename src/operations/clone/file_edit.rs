@@ -110,7 +110,12 @@ impl Setup<'_> {
 
     fn write_edit(&self, path: &str, mode: EditMode, old: Option<&str>, new: Option<&str>) -> Result<()> {
         let file = self.repo.inside(path)?;
-        let Some(new) = new else { return files::remove_if_exists(&file) };
+        let Some(new) = new else {
+            files::remove_if_exists(&file)?;
+            // The root has `.git` in it, so this ends there.
+            file.ancestors().skip(1).all(files::remove_if_empty);
+            return Ok(());
+        };
         let is_original = |old: &&str| !OUR_TRACES.iter().any(|trace| old.contains(trace));
         if let (Some(old), EditMode::Install) = (old.filter(is_original), mode) {
             files::write(&self.original(path, new), old)?;

@@ -13,6 +13,7 @@ pub(crate) mod carry;
 pub(crate) mod doctor;
 pub(crate) mod file_edit;
 pub(crate) mod git_hooks;
+mod leaked;
 pub(crate) mod mirror;
 pub(crate) mod reindex;
 pub(crate) mod setup;

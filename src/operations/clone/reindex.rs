@@ -41,6 +41,26 @@ impl Setup<'_> {
         self.reindex(false)
     }
 
+    /// Like [`Self::index`], and first fetches what a partial clone lacks of its fixes, reverts and records,
+    /// and all else that an answer had to do without.
+    pub fn fetch_and_index(&self) -> Result<Indexed> {
+        // Trees tell which files changed, and those files may then turn out to be renamed ones.
+        const ROUNDS: usize = 4;
+        for _ in 0..ROUNDS {
+            self.repo.gates().check(None)?;
+            self.repo.read(|memory| {
+                memory.all_cases(|_| true)?;
+                memory.all().iter().for_each(|entry| drop(memory.traces(entry)));
+                self.repo.want(&memory.objects.missed_blobs())?;
+                self.repo.want(&memory.index.meta.missing)
+            })?;
+            if self.repo.fetch_wanted()? == 0 {
+                break;
+            }
+        }
+        self.index()
+    }
+
     /// Throws the index away, and builds it again.
     pub fn rebuild_index(&self) -> Result<Indexed> {
         self.reindex(true)

@@ -4,10 +4,33 @@ use serde::Serialize;
 
 use super::git_hooks::{DRIFT_KEY, DriftMode};
 use crate::Result;
-use crate::clone::{HookState, HooksStatus, Setup};
+use crate::clone::{HookState, HooksStatus, Party, Setup};
 use crate::protocol::format::scar;
 use crate::protocol::text::count;
-use crate::repository::{files, settings};
+use crate::protocol::{limits, path};
+use crate::repository::git::version;
+use crate::repository::{files, policy, settings};
+
+/// In the clone's state: the address that `init` has made it trust.
+const TRUSTED_BY_INIT: &str = "trusted-by-init";
+
+/// The state that can be made again. The rest is what people wrote, rated, allowed or withdrew.
+const REMOVABLE_STATE: [&str; 14] = [
+    "index",
+    "asked",
+    "fetched",
+    "originals",
+    "conversations",
+    "deliveries.jsonl",
+    "examined",
+    "settled",
+    "wanted",
+    "offers.jsonl",
+    "notes.lock",
+    "warming.lock",
+    "pending.lock",
+    TRUSTED_BY_INIT,
+];
 
 /// One thing that was done, or that went wrong without stopping the rest.
 #[derive(Clone, Debug, Serialize)]
@@ -40,16 +63,10 @@ impl Step {
 impl Setup<'_> {
     /// The repository's shared settings, from the root.
     pub const SETTINGS_FILE: &'static str = settings::FILE;
-    /// Creates `.gitscars/`, sets up and fetches each remote's notes, and builds the index. In a clone
-    /// without our hooks it also sets `scars.drift` to `advise`, so call it before installing them.
+    /// Creates `.gitscars/`, sets up and fetches each remote's notes, and builds the index.
     pub fn init(&self) -> Result<Vec<Step>> {
+        version::require_supported()?;
         let mut steps = Vec::new();
-        // A clone that has our hooks already was set up when all drift refused a commit, and stays so.
-        let is_fresh =
-            self.repo.hooks().status()?.hooks.iter().all(|hook| hook.state != HookState::Installed);
-        if is_fresh && self.repo.git.config(DRIFT_KEY).is_none() {
-            self.repo.git.set_config(DRIFT_KEY, DriftMode::Advise.as_str())?;
-        }
         if self.repo.git.root.is_some() {
             let (folder, file) = (self.repo.inside(scar::DIRECTORY)?, self.repo.inside(settings::FILE)?);
             std::fs::create_dir_all(&folder).map_err(crate::Error::io(&folder))?;
@@ -82,6 +99,58 @@ impl Setup<'_> {
             count(index.commits, "commit"),
             count(index.records, "record")
         )));
+        let unfetched = index.sources.unreadable.iter().find(|gap| gap.is_not_fetched());
+        steps.extend(unfetched.map(|gap| Step::failed(format!("Incomplete: {gap}"))));
         Ok(steps)
+    }
+
+    /// Trusts the user's own address, in a way that [`Self::remove`] undoes.
+    pub fn trust_user(&self, address: &str) -> Result<()> {
+        self.repo.trust().add(&Party::Author(address.to_owned()))?;
+        files::write(&self.repo.git.state(TRUSTED_BY_INIT), address)
+    }
+
+    /// Takes out the hooks and all that [`Self::init`] and [`Self::trust_user`] have put into this clone.
+    /// Every record stays, also those that were only fetched or that wait for a commit.
+    pub fn remove(&self) -> Result<Vec<Step>> {
+        let git = &self.repo.git;
+        let mut steps = vec![match self.repo.hooks().uninstall() {
+            Ok(_) => Step::done("Removed the git hooks"),
+            Err(error) if self.repo.agent.is_some() => return Err(error),
+            Err(error) => Step::failed(format!("{}; {}", error.chain(), error.hint().unwrap_or("try again"))),
+        }];
+        for remote in git.remotes() {
+            self.repo.merge_notes(&remote)?;
+            if git.forget_notes_of(&remote)? {
+                steps.push(Step::done(format!("`git fetch` no longer brings the notes of {remote}")));
+            }
+        }
+        if let Some(address) = files::read_if_exists(&git.state(TRUSTED_BY_INIT), limits::INPUT)? {
+            git.remove_config(policy::AUTHOR[0], &address)?;
+            steps.push(Step::done(format!("This clone no longer trusts {address}")));
+        }
+        // It is the default, so taking it out changes nothing.
+        git.remove_config(DRIFT_KEY, DriftMode::Advise.as_str())?;
+        steps.extend(self.remove_unused_settings()?);
+        for name in REMOVABLE_STATE {
+            files::remove_all(&git.state(name))?;
+        }
+        files::remove_if_empty(&git.state(""));
+        steps.push(Step::done("Every record is kept"));
+        Ok(steps)
+    }
+
+    /// The settings file goes if it is still as it was made, and nobody has committed it.
+    fn remove_unused_settings(&self) -> Result<Option<Step>> {
+        let Some(root) = &self.repo.git.root else { return Ok(None) };
+        let is_as_made = self.repo.present().text(settings::FILE).as_deref() == Some(settings::TEMPLATE);
+        let is_unused = is_as_made && !self.repo.git.staged_files()?.contains_key(settings::FILE);
+        if is_unused {
+            files::remove_if_exists(&root.join(settings::FILE))?;
+        }
+        for folder in [scar::DIRECTORY, path::parent(scar::DIRECTORY)] {
+            files::remove_if_empty(&root.join(folder));
+        }
+        Ok(is_unused.then(|| Step::done(format!("Deleted {}", settings::FILE))))
     }
 }

@@ -6,6 +6,8 @@ use crate::repository::git::Role;
 use crate::repository::policy;
 use crate::{Error, Result};
 
+const CHANGE_TRUST: &str = "change whom this clone trusts";
+
 /// Someone to trust.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -34,6 +36,7 @@ impl Trust<'_> {
     /// Trusts someone in this clone's configuration, and returns the policy that it then has. That
     /// applies to a `Repo` that is opened afterwards. Adding a signer makes signatures required.
     pub fn add(&self, party: &Party) -> Result<Policy> {
+        self.repo.require_person(CHANGE_TRUST)?;
         let ([key, _], value) = party.parts();
         if matches!(party, Party::Author(_)) && !is_author(value) {
             let hint = "give one address, or \"Name <address>\"; for a key, add `--signer`";
@@ -64,6 +67,7 @@ impl Trust<'_> {
     /// Also trusts those in `.gitscars/trusted` on a remote's default branch, as each fetch brings it.
     /// No other version of that file is ever read, so a pull request cannot add its own author.
     pub fn adopt(&self, remote: &str) -> Result<Policy> {
+        self.repo.require_person(CHANGE_TRUST)?;
         let git = &self.repo.git;
         if !git.remotes().iter().any(|known| known == remote) {
             return Err(Error::invalid(format!("there is no remote `{remote}`"), "`git remote` lists them"));
@@ -89,6 +93,7 @@ impl Trust<'_> {
 
     /// The opposite of [`Self::adopt`].
     pub fn abandon_list(&self) -> Result<Policy> {
+        self.repo.require_person(CHANGE_TRUST)?;
         if let Some(remote) = self.repo.git.config(policy::TEAM_REMOTE) {
             self.repo.git.remove_config(policy::TEAM_REMOTE, &remote)?;
         }
@@ -97,6 +102,7 @@ impl Trust<'_> {
 
     /// The opposite of [`Self::add`]. An address alone removes every name that has it.
     pub fn remove(&self, party: &Party) -> Result<Policy> {
+        self.repo.require_person(CHANGE_TRUST)?;
         let (keys, value) = party.parts();
         let is_meant =
             |known: &String| known.trim() == value || Writer::parse(value).names(&Writer::parse(known));

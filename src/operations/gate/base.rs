@@ -103,7 +103,7 @@ impl Sides<'_> {
                 ids.insert(declaration.id.clone());
             }
         }
-        let reverted = self.commits.iter().flat_map(|commit| self.base.objects.reverted_by(&commit.message));
+        let reverted = self.commits.iter().flat_map(|commit| self.base.objects.reverted_by(commit));
         for commit in reverted.chain(only_at_base.iter().copied()) {
             ids.extend(self.base.declared_on(commit).iter().map(|declaration| declaration.id.clone()));
         }
@@ -135,7 +135,7 @@ impl Sides<'_> {
             };
             let mut parts: Vec<_> =
                 files.iter().filter(is_changed).map(|file| Part::File((*file).to_owned())).collect();
-            let reverted = memory.objects.reverted_by(&commit.message);
+            let reverted = memory.objects.reverted_by(commit);
             if before.commits().iter().any(|site| reverted.contains(&site.commit)) {
                 parts.push(Part::Reverts);
             }
@@ -151,7 +151,15 @@ impl Sides<'_> {
                 .declarations
                 .iter()
                 .any(|d| d.writer.as_ref().is_some_and(|writer| user.names(writer)));
-            hands.push((user.clone(), is_own || memory.repo.policy.lists_author(user)));
+            let repo = memory.repo;
+            let is_persons = |file: &&str| {
+                !memory.has_uncommitted_edit(file)
+                    || memory.or_gap(repo.is_persons_version(file, repo.scar_file_hash(file))) == Some(true)
+            };
+            match repo.agent.as_ref().filter(|_| !files.iter().all(is_persons)) {
+                Some(agent) => hands.push((Writer::agent(agent), false)),
+                None => hands.push((user.clone(), is_own || repo.policy.lists_author(user))),
+            }
         }
         hands
     }

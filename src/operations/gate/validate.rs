@@ -12,6 +12,7 @@ use crate::protocol::oid::Oid;
 use crate::protocol::record::validate::{Rule, Violation};
 use crate::protocol::record::{Block, Trailer};
 use crate::repository::memory::{Memory, Viewpoint};
+use crate::repository::message_file;
 use crate::repository::sources::{History, Sources};
 
 /// What is wrong with the records in some commit messages.
@@ -177,7 +178,7 @@ impl KnownIds for SeenFrom<'_> {
 impl Gates<'_> {
     /// Checks the records in a message that is not committed yet.
     pub fn validate_message(&self, message: &str) -> Result<Validation> {
-        self.validate_text(message, MessageOrigin::Loose)
+        self.validate_text(&message_file::split(&self.repo.git, message).0, MessageOrigin::Loose)
     }
 
     /// Checks the records in one commit's message.

@@ -144,7 +144,7 @@ fn require_no_secret(item: &impl Serialize) -> Result<()> {
 }
 
 fn safe_to_show(text: &str) -> String {
-    neutralise(screen::withhold(text)).into_owned()
+    neutralise(&secrets::redact(screen::withhold(text))).into_owned()
 }
 
 /// The record that a line makes on its own, outside any history.

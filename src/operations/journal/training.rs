@@ -43,7 +43,7 @@ impl TrainingExample {
     fn is_safe(&self) -> bool {
         [&self.input, &self.output]
             .iter()
-            .all(|text| !screen::is_hostile(text) && secrets::find(text).is_none())
+            .all(|text| !screen::is_hostile(text) && !secrets::redact(text).contains(secrets::REDACTED))
     }
 
     fn to_json(&self, layout: Layout) -> Value {

@@ -93,6 +93,7 @@ impl Search<'_> {
     /// Like [`Self::show`], but a blocked record keeps its text. This is for a person who has asked to
     /// see it, and never for a model.
     pub fn reveal(&self, name: &str) -> Result<Shown> {
+        self.repo.require_person("read a blocked record")?;
         self.shown(name, Entry::reveal)
     }
 

@@ -3,13 +3,15 @@
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 
-use crate::protocol::fold::{Declaration, Entry, Revert};
+use crate::protocol::fold::{Declaration, Entry};
 use crate::protocol::format::scar::ScarFile;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::{Flag, Grade, Key, Lifecycle, Provenance, Store};
 use crate::protocol::text::{named_enum, neutralise, one_line};
 use crate::protocol::trust::screen::withhold;
+use crate::protocol::trust::secrets;
 use crate::repository::drift::Inspector;
+use crate::repository::proposals::Proposal;
 
 named_enum! {
     /// What someone did to a record.
@@ -24,6 +26,8 @@ named_enum! {
         Approved = "approved",
         /// They accepted a change to its code.
         Reaffirmed = "reaffirmed",
+        /// An agent asked for a change, which is for a person to make.
+        Proposed = "proposed",
         /// They tried to change or end it, without the standing to do so.
         Contested = "contested",
         /// They ended it.
@@ -64,14 +68,35 @@ pub struct Grading {
 }
 
 fn safe(text: &str) -> String {
-    neutralise(withhold(&one_line(text))).into_owned()
+    neutralise(withhold(&secrets::redact(&one_line(text)))).into_owned()
+}
+
+fn who(declaration: &Declaration) -> String {
+    let writer = declaration.writer.clone().unwrap_or_default();
+    match declaration.agent() {
+        Some(agent) if writer.is_agent() => format!("the agent {agent}"),
+        Some(agent) => format!("the agent {agent}, as {writer}"),
+        None => writer.to_string(),
+    }
+}
+
+fn proposed(proposal: &Proposal) -> Happening {
+    let outcome =
+        proposal.decided_by.as_ref().map_or("it waits for review".into(), |by| format!("{by} has decided"));
+    Happening {
+        deed: Deed::Proposed,
+        who: format!("the agent {}", proposal.agent),
+        date: proposal.date.parse().ok(),
+        commit: None,
+        reason: safe(&format!("to {}; {outcome}", proposal.action.describe())),
+    }
 }
 
 fn happening(deed: Deed, declaration: &Declaration, reason: &str) -> Happening {
     let shown = |text: &str| if declaration.hostile { String::new() } else { safe(text) };
     Happening {
         deed,
-        who: shown(&declaration.writer.as_ref().map(ToString::to_string).unwrap_or_default()),
+        who: shown(&who(declaration)),
         date: DateTime::from_timestamp(declaration.written, 0).filter(|_| declaration.written != 0),
         commit: declaration.site.map(|site| site.commit),
         reason: shown(reason),
@@ -97,6 +122,9 @@ fn of_file(
         let first =
             Declaration { site: Some(site), written: site.time, writer: Some(writer), ..declaration.clone() };
         told.push(happening(Deed::Wrote, &first, ""));
+    }
+    if declaration.agent().is_some() {
+        told.push(happening(Deed::Edited, declaration, ""));
     }
     if scar.is_approved() {
         let why =
@@ -169,11 +197,11 @@ pub(crate) fn story(inspector: &Inspector, entry: &Entry) -> Vec<Happening> {
                 block.get(Key::Retired).or(block.get(Key::Rationale)).unwrap_or(&declaration.subject);
             let deed = match block.has(Key::Retired) {
                 _ if is_protected && !declaration.has_standing() => Deed::Contested,
+                _ if declaration.agent().is_some() && !entry.is_draft_or_agents() => Deed::Contested,
                 true => Deed::Retired,
                 false => Deed::Superseded,
             };
-            let ends_it =
-                block.all(Key::Supersedes).any(|id| id == entry.id) && declaration.revert != Revert::Yes;
+            let ends_it = block.all(Key::Supersedes).any(|id| id == entry.id) && !declaration.is_reverted();
             told.extend(ends_it.then(|| happening(deed, declaration, reason)));
         } else if let Some(scar) = declaration.scar() {
             told.extend(of_file(declaration, scar, inspector, entry));
@@ -183,6 +211,11 @@ pub(crate) fn story(inspector: &Inspector, entry: &Entry) -> Vec<Happening> {
         }
     }
     told.dedup();
+    let proposals = inspector.memory.or_gap(inspector.memory.repo.proposals()).unwrap_or_default();
+    for step in proposals.iter().filter(|proposal| proposal.record_id == entry.id).map(proposed) {
+        let position = told.iter().position(|other| other.date > step.date).unwrap_or(told.len());
+        told.insert(position, step);
+    }
     if entry.grade == Grade::Blocked {
         told.iter_mut().for_each(|step| (step.who, step.reason) = Default::default());
     }
@@ -225,6 +258,9 @@ pub(crate) fn grading(inspector: &Inspector, entry: &Entry) -> Grading {
             "a JSONL scar has no writer".to_owned(),
             Some(format!("`git scars add from-record {name}`, and approve that")),
         ),
+        _ if let Some(agent) = latest.agent() => {
+            (format!("the agent {} wrote it", safe(agent)), Some(approve()))
+        }
         Provenance::Drafted if latest.store == Store::File => {
             ("it was never reviewed".to_owned(), Some(format!("`git scars promote {name}`")))
         }

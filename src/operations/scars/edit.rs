@@ -6,10 +6,12 @@ use crate::protocol::format::scar::ScarFile;
 use crate::protocol::limits;
 use crate::protocol::record::{Block, Grade, Key, Store, Trailer, split_trailer};
 use crate::repository::git::Role;
+use crate::repository::proposals::Action;
 use crate::repository::scar_store::{checked_text, file_of};
+use crate::repository::withdrawn::Withdrawn;
 use crate::repository::{Repo, files};
 use crate::scars::Scars;
-use crate::{Error, Result};
+use crate::{Error, Lifecycle, Result};
 
 const UNCHANGED: &str = "the record is unchanged";
 /// What an edit withdraws that takes nothing out, and so only lifts the withdrawals before it.
@@ -81,7 +83,7 @@ fn read_trailers(text: &str) -> Result<Vec<Trailer>> {
 }
 
 impl Repo {
-    fn replace_file(&self, entry: &Entry, text: &str) -> Result<Transition> {
+    fn replace_file(&self, entry: &Entry, text: &str, action: Action) -> Result<Transition> {
         let (file, old) = file_of(entry)?;
         limits::SCAR_FILE.check("the scar", text.len())?;
         let new = ScarFile::parse(text).map_err(|fault| Error::invalid(fault.to_string(), UNCHANGED))?;
@@ -90,11 +92,16 @@ impl Repo {
         }
         checked_text(&new)?;
         self.settle_syntax(&new.block())?;
+        let stays_draft = entry.lifecycle == Lifecycle::Draft && new.state() == Lifecycle::Draft;
+        if !stays_draft && let Some(proposed) = self.propose_if_agent(entry, action)? {
+            return Ok(proposed);
+        }
         files::write(&self.inside(file)?, text)?;
+        self.note_persons_version(file)?;
         Ok(transition(entry, new.state(), file))
     }
 
-    fn restate(&self, entry: &Entry, text: &str) -> Result<Transition> {
+    fn restate(&self, entry: &Entry, text: &str, action: Action) -> Result<Transition> {
         let trailers = read_trailers(text)?;
         if trailers.iter().any(|trailer| trailer.known() == Some(Key::RecordId) && trailer.value != entry.id)
         {
@@ -109,16 +116,21 @@ impl Repo {
         self.validate_trailers(&trailers)?;
         self.settle_syntax(&Block::new(&trailers))?;
 
+        if let Some(proposed) = self.defer_to_person(entry, action)? {
+            return Ok(proposed);
+        }
         // Correcting someone's claim must not make it the editor's own word.
         let me = self.git.byline(Role::Author)?.writer;
         let is_own =
             entry.declarations.iter().all(|d| d.writer.as_ref().is_some_and(|writer| me.names(writer)));
-        let may_keep = !self.is_agent && (is_own || entry.grade == Grade::Directive);
+        let may_keep = is_own || entry.grade == Grade::Directive;
         let provenance = if may_keep { entry.block.get(Key::Provenance) } else { Some("drafted") };
-        self.note_on_own_commit(
-            entry,
-            restatement(entry, &Block::new(&trailers)).with(Key::Provenance, provenance),
-        )
+        let note = restatement(entry, &Block::new(&trailers)).with(Key::Provenance, provenance);
+        let transition = self.note_on_own_commit(entry, note.clone())?;
+        Withdrawn::change(&self.git, |withdrawn| {
+            note.all(Key::Withdrawn).for_each(|mark| withdrawn.add_trailer(&entry.id, mark));
+        })?;
+        Ok(transition)
     }
 }
 
@@ -128,6 +140,9 @@ impl Scars<'_> {
     pub fn manuscript(&self, name: &str) -> Result<Manuscript> {
         let entry = self.repo.find_for_edit(name)?;
         editable(&entry)?;
+        if entry.grade == Grade::Blocked {
+            self.repo.require_person("read a blocked record")?;
+        }
         if let Ok((file, _)) = file_of(&entry) {
             let text = files::read_text(&self.repo.inside(file)?, limits::SCAR_FILE)?;
             return Ok(Manuscript { file_name: format!("{}.md", entry.id), text });
@@ -141,14 +156,19 @@ impl Scars<'_> {
     }
 
     /// Makes a record say what this text says, if that is valid and keeps its id. A commit's record is
-    /// changed by a note.
-    pub fn edit(&self, name: &str, text: &str) -> Result<Transition> {
+    /// changed by a note. `before` is the [manuscript](Self::manuscript) that the text was made from, and the
+    /// edit is refused if the record has changed since.
+    pub fn edit(&self, name: &str, before: &str, text: &str) -> Result<Transition> {
         let entry = self.repo.find_for_edit(name)?;
-        editable(&entry)?;
+        if self.manuscript(name)?.text != before {
+            let message = format!("{} has changed since this edit began", entry.publish().name());
+            return Err(Error::invalid(message, "start again from what it says now"));
+        }
+        let action = Action::Edit { before: before.to_owned(), after: text.to_owned() };
         if entry.in_file().is_some() {
-            self.repo.replace_file(&entry, text)
+            self.repo.replace_file(&entry, text, action)
         } else {
-            self.repo.restate(&entry, text)
+            self.repo.restate(&entry, text, action)
         }
     }
 }

@@ -12,14 +12,16 @@ use super::review::{Promotion, Transition, transition};
 use crate::analysis::code::diff::FileChange;
 use crate::analysis::code::role;
 use crate::gate::Finding;
-use crate::protocol::fold::{Entry, Record};
+use crate::protocol::fold::{Declaration, Entry, Record};
 use crate::protocol::limits;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::{Block, Flag, Grade, Key, Lifecycle, Provenance};
 use crate::protocol::text::{named_enum, neutralise};
+use crate::protocol::trust::screen;
 use crate::repository::drift::{Drift, Inspector};
 use crate::repository::git::Role;
 use crate::repository::memory::Memory;
+use crate::repository::proposals::Proposal;
 use crate::repository::scar_store::file_of;
 use crate::repository::sources::Sources;
 use crate::repository::{Repo, files};
@@ -38,13 +40,15 @@ const DISTINCT: &str = "distinct";
 named_enum! {
     /// Why a record waits for a person, the most pressing first.
     pub enum Concern {
+        /// A coding agent wants to change or end it.
+        Proposed = "proposed",
         /// Its bug is back, or its test is gone. It cannot be approved as it is.
         Harmed = "harmed",
         /// Someone without the standing to do so has tried to change or end it.
         Contested = "contested",
         /// Its anchored code has changed.
         Drifted = "drifted",
-        /// An agent or a tool wrote it into a commit.
+        /// An agent or a tool wrote it into a commit, or committed its file.
         Drafted = "drafted",
         /// It is a scar file that has no effect yet.
         Draft = "draft",
@@ -84,6 +88,7 @@ pub struct Queue {
 struct Surroundings {
     harm: Vec<Finding>,
     pairs: Vec<Pair>,
+    proposals: Vec<Proposal>,
 }
 
 /// The ids and writers of the declarations that try to end a record, and do not count.
@@ -94,12 +99,32 @@ fn challengers(memory: &Memory, entry: &Entry) -> Vec<(String, String)> {
             && (d.block.all(Key::Supersedes).any(|id| id == entry.id)
                 || (d.id == entry.id && d.store != crate::Store::File && !entry.block.includes(&d.block)))
     });
-    let named = |d: crate::protocol::fold::Declaration| {
-        let writer =
-            d.writer.filter(|_| !d.hostile).map_or("someone".to_owned(), |writer| writer.to_string());
+    let named = |d: Declaration| {
+        let writer = d.agent().map(|agent| format!("the agent {agent}"));
+        let writer = writer.or(d.writer.as_ref().map(ToString::to_string));
+        let writer = writer.filter(|_| !d.hostile).unwrap_or("someone".to_owned());
         (d.id, neutralise(&writer).into_owned())
     };
     others.into_iter().map(named).collect()
+}
+
+/// What agents have done to a record, or want to. That waits for a person even if the record has ended.
+fn agents_work(entry: &Entry, around: &Surroundings) -> Vec<(Concern, String)> {
+    let mut found = Vec::new();
+    for Proposal { agent, action, .. } in around.proposals.iter().filter(|it| it.record_id == entry.id) {
+        let sentence = format!("the agent {agent} proposes to {}", screen::withhold(&action.describe()));
+        found.push((Concern::Proposed, sentence));
+    }
+    if entry.lifecycle != Lifecycle::Draft
+        && let Some(agent) = entry.in_file().and_then(Declaration::agent)
+    {
+        found.push((Concern::Drafted, format!("the agent {agent} committed its file as it is now")));
+    }
+    let ended: Vec<_> = entry.block.all(Key::Supersedes).filter(|id| *id != entry.id).collect();
+    if entry.is_tombstone() && entry.in_force() && entry.is_draft_or_agents() && !ended.is_empty() {
+        found.push((Concern::Drafted, format!("an agent wrote it to end {}", ended.join(", "))));
+    }
+    found
 }
 
 fn concerns_of(memory: &Memory, entry: &Entry, around: &Surroundings) -> Vec<(Concern, String)> {
@@ -117,10 +142,18 @@ fn concerns_of(memory: &Memory, entry: &Entry, around: &Surroundings) -> Vec<(Co
         found.push((Concern::Harmed, format!("{}:{}: {}", harm.path, harm.line, harm.message)));
     }
     if entry.flags.contains(&Flag::Contested) {
-        let writers: BTreeSet<_> = challengers(memory, entry).into_iter().map(|(_, writer)| writer).collect();
-        let who = if writers.is_empty() { "someone".to_owned() } else { Vec::from_iter(writers).join(", ") };
-        found
-            .push((Concern::Contested, format!("{who}, who is not trusted here, tried to change or end it")));
+        let challengers = BTreeSet::from_iter(challengers(memory, entry));
+        if challengers.is_empty() {
+            found.push((
+                Concern::Contested,
+                "someone who is not trusted here tried to change or end it".into(),
+            ));
+        }
+        for (id, who) in challengers {
+            let attempt = format!("{who}, who is not trusted here, tried to change or end it");
+            let choice = format!("; approving it keeps it, and approving {id} ends it");
+            found.push((Concern::Contested, if id == entry.id { attempt } else { attempt + &choice }));
+        }
     }
     let drifts = Inspector { memory, now: &memory.present }.drift(entry);
     found.extend(
@@ -145,10 +178,12 @@ fn concerns_of(memory: &Memory, entry: &Entry, around: &Surroundings) -> Vec<(Co
 
 fn waiting(memory: &Memory, entry: &Entry, around: &Surroundings) -> Option<Waiting> {
     let is_open = entry.lifecycle == Lifecycle::Draft || (entry.in_force() && !entry.is_reverted());
-    if !is_open || entry.is_tombstone() {
-        return None;
+    let mut found = agents_work(entry, around);
+    if is_open && !entry.is_tombstone() {
+        found.extend(concerns_of(memory, entry, around));
     }
-    let (mut concerns, evidence): (Vec<_>, Vec<_>) = concerns_of(memory, entry, around).into_iter().unzip();
+    found.sort_by_key(|(concern, _)| *concern);
+    let (mut concerns, evidence): (Vec<_>, Vec<_>) = found.into_iter().unzip();
     concerns.dedup();
     concerns.first()?;
     let is_withheld = entry.grade == Grade::Blocked;
@@ -180,7 +215,7 @@ impl Repo {
             .retain(|pair| !distinct.lines().any(|line| line == format!("{} {}", pair.duplicate, pair.keep)));
         let mut harm = self.gates().check(None)?.findings;
         harm.retain(|finding| finding.harm);
-        Ok(Surroundings { harm, pairs })
+        Ok(Surroundings { harm, pairs, proposals: self.open_proposals()? })
     }
 
     /// Repeats a commit's record in a note as the user's own word.
@@ -243,6 +278,9 @@ impl Scars<'_> {
         if entry.grade == Grade::Blocked {
             return Ok(String::new());
         }
+        if let Some(diff) = self.repo.proposed_diff(&entry)? {
+            return Ok(diff);
+        }
         self.repo.read(|memory| {
             let inspector = Inspector { memory, now: &memory.present };
             let drifts = inspector.drift(&entry);
@@ -264,7 +302,7 @@ impl Scars<'_> {
         })
     }
 
-    /// Settles all that a record waits for. A draft is promoted and drift is reaffirmed. A commit's
+    /// Does what an agent has proposed for a record, or else settles all that it waits for. A draft is promoted and drift is reaffirmed. A commit's
     /// record becomes the user's directive by a note, whether or not it waits. An expiring one gets
     /// another year, and a duplicate is kept.
     pub fn approve(&self, name: &str, review: &Promotion) -> Result<Transition> {
@@ -276,6 +314,9 @@ impl Scars<'_> {
                 format!("{} is blocked", entry.id),
                 "read it with `git scars show --raw`, and reword or retire it",
             ));
+        }
+        if let Some(proposal) = repo.proposal_for(&entry)? {
+            return self.accept(&entry, &proposal, review);
         }
         let item = repo.read(|memory| Ok(waiting(memory, &entry, &around)))?;
         let has = |concern| item.as_ref().is_some_and(|item| item.concerns.contains(&concern));
@@ -293,6 +334,12 @@ impl Scars<'_> {
         let is_commit_claim = entry.in_file().is_none() && entry.grade == Grade::Claim && entry.in_force();
         if has(Concern::Expiring) {
             last = Some(repo.renew(&*current()?, review)?);
+        } else if has(Concern::Drafted)
+            && let Ok((file, _)) = file_of(&entry)
+        {
+            let approval = repo.approval(&review.reviewer, &review.rationale)?;
+            repo.edit_scar(file, |scar| scar.review = approval)?;
+            last = Some(transition(&entry, entry.lifecycle, file));
         } else if has(Concern::Drafted) || (item.is_none() && is_commit_claim) {
             let entry = current()?;
             last = Some(repo.attest(&entry, &entry.block, review)?);

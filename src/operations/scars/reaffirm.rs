@@ -10,6 +10,7 @@ use crate::protocol::path;
 use crate::protocol::record::{Block, Grade, Key, Lifecycle, Trailer};
 use crate::repository::drift::baseline::split_key;
 use crate::repository::drift::{Drift, Freshness, Inspector};
+use crate::repository::proposals::Action;
 use crate::repository::scar_store::file_of;
 use crate::repository::{Repo, files};
 use crate::scars::Scars;
@@ -123,18 +124,21 @@ impl Scars<'_> {
                 if entry.grade == Grade::Blocked { "an anchor is missing".into() } else { gone.describe() };
             return Err(Error::invalid(
                 cause,
-                format!("correct the anchors with `git scars edit {name}`, or retire it"),
+                format!("put the code back, or correct the anchors with `git scars edit {name}`"),
             ));
         }
         if let Some(harm) = repo.harm_to(&entry)?.first() {
-            let hint =
-                format!("mend the code; if the record is out of date, `git scars edit {name}` or retire it");
+            let hint = "mend the code; whether the record is out of date is for a person to say, in `git scars review`";
             return Err(Error::invalid(
                 format!("{name} is not reaffirmed: {}:{}: {}", harm.path, harm.line, harm.message),
                 hint,
             ));
         }
 
+        let action = Action::Reaffirm { rationale: review.rationale.clone() };
+        if let Some(proposed) = repo.defer_to_person(&entry, action)? {
+            return Ok(proposed);
+        }
         let Ok((file, scar)) = file_of(&entry) else {
             return repo.reaffirm_by_note(&entry, &review, &drifts);
         };

@@ -15,6 +15,7 @@ use crate::protocol::trust::secrets;
 use crate::repository::Repo;
 use crate::repository::git::Role;
 use crate::repository::ids::new_id;
+use crate::repository::proposals::Action;
 use crate::repository::scar_store::file_of;
 use crate::scars::Scars;
 use crate::{Error, Result};
@@ -100,10 +101,16 @@ pub struct Transition {
     pub to: Lifecycle,
     /// The scar file that was edited, or else the commit that got a note.
     pub written: String,
+    /// Whether an agent asked for it, so that nothing has changed, and it waits for a person.
+    pub proposed: bool,
 }
 
 impl std::fmt::Display for Transition {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        if self.proposed {
+            let reason = "a person has to approve this in `git scars review`, so tell the user";
+            return write!(f, "{} is unchanged and still {}: {reason}", self.id, self.to);
+        }
         write!(f, "{} is {}, as written in {}", self.id, self.to, self.written)
     }
 }
@@ -117,6 +124,7 @@ pub(super) fn transition(entry: &Entry, to: Lifecycle, written: &str) -> Transit
         from: entry.lifecycle,
         to,
         written: written.to_owned(),
+        proposed: false,
     }
 }
 
@@ -236,7 +244,6 @@ impl Repo {
             .with(Key::RecordId, [new_id()?])
             .with(Key::Supersedes, [&entry.id])
             .with(Key::Provenance, ["authored"]);
-        let note = self.in_own_name(note);
         match successor {
             Some(successor) => {
                 let note = note.with(Key::Successor, [&successor.id]).with(Key::Rationale, [rationale]);
@@ -294,6 +301,11 @@ impl Scars<'_> {
     /// Takes a retirement back. A scar file becomes active again, or a draft if it was never approved.
     pub fn restore(&self, name: &str) -> Result<Transition> {
         let entry = self.repo.find_for_edit(name)?;
+        if entry.lifecycle == Lifecycle::Retired
+            && let Some(proposed) = self.repo.defer_to_person(&entry, Action::Restore)?
+        {
+            return Ok(proposed);
+        }
         if let Ok((file, scar)) = file_of(&entry)
             && entry.lifecycle == Lifecycle::Retired
         {
@@ -320,6 +332,11 @@ impl Scars<'_> {
         let to = ending.state();
         require(&entry, ending.allowed_from(), to.as_str())?;
         let ended_by = ending.by().map(|name| self.repo.successor(&entry, name)).transpose()?;
+        let by = ended_by.as_ref().map(|other| other.id.clone());
+        let action = Action::End { state: to, by, rationale: rationale.clone() };
+        if let Some(proposed) = self.repo.defer_to_person(&entry, action)? {
+            return Ok(proposed);
+        }
         let Ok((file, _)) = file_of(&entry) else {
             let successor = ended_by.as_deref().filter(|_| to == Lifecycle::Superseded);
             return self.repo.end_by_note(&entry, successor, &rationale);

@@ -147,6 +147,7 @@ impl Scars<'_> {
             return Ok(());
         }
         match self.reaffirm(name, reviewer, "its verifier passes") {
+            Ok(step) if step.proposed => swept.not_reaffirmed.push(step.to_string()),
             Ok(_) => swept.reaffirmed.push(name.to_owned()),
             Err(Error::Invalid { message, .. }) => swept.not_reaffirmed.push(message),
             Err(error) => return Err(error),

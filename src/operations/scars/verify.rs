@@ -273,7 +273,10 @@ impl Scars<'_> {
         if !self.repo.observer.allows(Stage::Verifying, 0, None) {
             return Err(Error::Cancelled);
         }
-        self.write_conclusion(file, scar, &conclusion)?;
+        // The result decides whether a scar in force is a directive, so only a person's run writes it.
+        if self.repo.agent.is_none() || entry.is_draft_or_agents() {
+            self.write_conclusion(file, scar, &conclusion)?;
+        }
         let Conclusion { outcome, detail, output } = conclusion;
         Ok(Verification { id: scar.id.clone(), result: outcome, detail, base: commits.base, output })
     }
@@ -282,6 +285,7 @@ impl Scars<'_> {
         if self.permits()?.lines().any(|line| line == permit(scar)) {
             return Ok(());
         }
+        self.repo.require_person("allow a command that this clone has not run before")?;
         files::write(&self.repo.git.state(ALLOWED), format!("{}{}\n", self.permits()?, permit(scar)))
     }
 

@@ -146,11 +146,8 @@ impl Hopeful<'_> {
 
     /// What was tried: the subject of the reverted commit, or else what the revert calls it.
     fn approach(&self, memory: &Memory) -> String {
-        let undone = memory
-            .objects
-            .reverted_by(&self.commit.message)
-            .first()
-            .and_then(|id| memory.objects.commit(*id));
+        let undone =
+            memory.objects.reverted_by(&self.commit).first().and_then(|id| memory.objects.commit(*id));
         let own = message::subject(&self.commit.message);
         let subject =
             undone.as_ref().map(|undone| message::subject(&undone.message)).or(own.split('"').nth(1));

@@ -15,10 +15,12 @@ use crate::protocol::path::{self, Pattern};
 use crate::protocol::record::{Block, Key, Trailer, parse_date};
 use crate::protocol::text::{named_enum, one_line};
 use crate::repository::Repo;
-use crate::repository::git::{Byline, NOTES_REFS, Role};
+use crate::repository::git::{Byline, NOTES_REFS, Role, version};
 use crate::repository::ids::new_id;
-use crate::repository::rewrites::{Holdings, Rewrite, Tracer, noted_commits};
+use crate::repository::pending::Pending;
+use crate::repository::rewrites::{Holdings, Rewrite, noted_commits};
 use crate::repository::scar_store::file_of;
+use crate::repository::withdrawn::Withdrawn;
 use crate::write::{PatternMatch, Records};
 use crate::{Error, Grade, Lifecycle, Provenance, RecordId, Result};
 
@@ -99,16 +101,14 @@ impl Repo {
             trailers.push(Trailer::new(Key::Provenance.as_str(), "authored"));
         }
         self.validate_trailers(&trailers)?;
-        Ok(self.in_own_name(Block::new(&trailers)))
+        Ok(Block::new(&trailers))
     }
 
     /// What a coding agent writes is a draft, whatever it says of itself.
-    pub(crate) fn in_own_name(&self, block: Block) -> Block {
-        if self.is_agent && block.provenance() == Provenance::Authored {
-            block.with(Key::Provenance, ["drafted"])
-        } else {
-            block
-        }
+    fn in_own_name(&self, block: Block) -> Block {
+        let Some(agent) = &self.agent else { return block };
+        let is_authored = block.provenance() == Provenance::Authored;
+        block.with(Key::Agent, [agent]).with(Key::Provenance, is_authored.then_some("drafted"))
     }
 
     /// Checks trailers as they were given, since a block would hide a repeated key.
@@ -164,8 +164,10 @@ impl Repo {
         }
         for id in block.all(Key::Supersedes) {
             let superseded = self.read(|memory| Ok(memory.entry(id)))?;
-            let is_directive = superseded.is_some_and(|entry| entry.grade == Grade::Directive);
-            if is_directive && !self.policy.lists_author(&self.git.byline(Role::Author)?.writer) {
+            let is_directive = superseded.as_ref().is_some_and(|entry| entry.grade == Grade::Directive);
+            if self.agent.is_some() && superseded.is_some_and(|entry| !entry.is_draft_or_agents()) {
+                doubts.push(format!("{id} stays in force until a person approves this record"));
+            } else if is_directive && !self.policy.lists_author(&self.git.byline(Role::Author)?.writer) {
                 doubts
                     .push(format!("{id} is a directive and you are not trusted here, so it stays in force"));
             }
@@ -174,6 +176,8 @@ impl Repo {
     }
 
     pub(crate) fn place(&self, block: Block, destination: Destination) -> Result<Recorded> {
+        version::require_supported()?;
+        let block = self.in_own_name(block);
         let mut warnings = self.doubts(&block)?;
         let pattern_matches = self.pattern_matches(&block)?;
         let (placed, commit) = match destination {
@@ -190,8 +194,7 @@ impl Repo {
         if placed == Placed::Note {
             warnings.extend(self.overwriting_refspecs());
         }
-        // A record that was dropped and is written again is to be carried again.
-        Tracer::new(&self.git).change_let_go(|ids| ids.retain(|id| *id != block.id()))?;
+        Withdrawn::change(&self.git, |withdrawn| withdrawn.restore(&block))?;
         Ok(Recorded { id: RecordId(block.id()), placed, commit, warnings, pattern_matches })
     }
 
@@ -237,7 +240,7 @@ impl Repo {
 
 impl Records<'_> {
     /// Checks a record and writes it. It gets an id and the provenance `authored` unless it has its own, or is
-    /// [an agent's](Repo::for_agent).
+    /// [an agent's](crate::OpenOptions::agent).
     /// The ids that it refers to may be unique starts, and its paths are relative to where the
     /// repository was opened.
     pub fn write(&self, record: &NewRecord, destination: Destination) -> Result<Recorded> {
@@ -274,10 +277,12 @@ impl Records<'_> {
         Ok(self.repo.pending()?.iter().map(|pending| RecordId(pending.block.id())).collect())
     }
 
-    /// Forgets every record that waits for a commit in this work tree. Returns how many there were.
+    /// Forgets every record that waits for a commit in this work tree. An agent forgets only those of
+    /// agents. Returns how many there were.
     pub fn discard_pending(&self) -> Result<usize> {
         let mut discarded = 0;
-        self.repo.change_pending(|all| discarded = std::mem::take(all).len())?;
+        let may_discard = |pending: &mut Pending| self.repo.agent.is_none() || pending.block.has(Key::Agent);
+        self.repo.change_pending(|all| discarded = all.extract_if(.., may_discard).count())?;
         Ok(discarded)
     }
 
@@ -288,7 +293,11 @@ impl Records<'_> {
         let mut targets = BTreeMap::new();
         for commit in noted {
             let blocks = holdings.blocks(commit);
-            if blocks.iter().any(|block| !block.held.in_message && block.held.block.id() == id) {
+            let mut own = blocks.iter().map(|block| &block.held).filter(|held| held.block.id() == id);
+            if own.clone().any(|held| !held.block.has(Key::Agent)) {
+                self.repo.require_person("drop a person's record")?;
+            }
+            if own.any(|held| !held.in_message) {
                 targets.insert(commit, id.to_owned());
             }
         }
@@ -301,11 +310,15 @@ impl Records<'_> {
         }
         for name in NOTES_REFS {
             self.repo.git.advance(name, |tip| match tip {
-                Some(tip) => self.repo.git.rewrite_notes(&[tip], &targets, notes::without, &me).map(Some),
+                Some(tip) => self
+                    .repo
+                    .git
+                    .rewrite_notes(&[tip], &targets, notes::without, "Drop a record\n", &me)
+                    .map(Some),
                 None => Ok(None),
             })?;
         }
-        Tracer::new(&self.repo.git).change_let_go(|ids| ids.extend([id.to_owned()]))?;
+        Withdrawn::change(&self.repo.git, |withdrawn| withdrawn.add_record(id))?;
         self.repo.read(|memory| Ok(Dropped { id: RecordId::new(id), remains: memory.entry(id).is_some() }))
     }
 }

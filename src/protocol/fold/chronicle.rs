@@ -7,9 +7,10 @@ use std::rc::Rc;
 use super::{Declaration, Facts, Note, NoteOrigin, Revert, Screened, Site};
 use crate::protocol::format::jsonl::ScarLine;
 use crate::protocol::format::message;
+use crate::protocol::format::revert::RevertClaim;
 use crate::protocol::format::scar::ScarFile;
 use crate::protocol::oid::Oid;
-use crate::protocol::record::{Part, Rider, Store};
+use crate::protocol::record::{Part, Rider, Store, is_same_id};
 use crate::protocol::trust::{Policy, Writer};
 
 /// Who made a commit, and what they said.
@@ -21,6 +22,8 @@ pub struct CommitHead {
 /// A history as one reader sees it. A repository is one, and so is a [`Timeline`](super::Timeline).
 /// They answer the questions at the top, and the rules below are the same for both.
 pub trait Chronicle {
+    /// Whether `revert` takes back exactly what `target` changed.
+    fn is_exact_revert(&self, revert: Oid, target: Oid) -> bool;
     fn policy(&self) -> &Policy;
     /// The keys behind a valid signature on a commit, which may be one of the notes' own.
     fn signers(&self, commit: Oid) -> Vec<String>;
@@ -32,11 +35,9 @@ pub trait Chronicle {
     /// Whether `commit` is the one at `site`, or comes after it.
     fn contains(&self, commit: Oid, site: Site) -> bool;
     /// The commits whose messages say that they revert this one.
-    fn reverts_of(&self, commit: Oid) -> Vec<Oid>;
+    fn reverts_of(&self, commit: Oid) -> Vec<RevertClaim>;
     /// The commits that may have a rider which says that they revert this record.
     fn reverts_of_record(&self, id: &str) -> Vec<Oid>;
-    /// Whether `revert` takes back exactly what `target` changed.
-    fn undoes(&self, revert: Oid, target: Oid) -> bool;
 
     /// The earlier changes to a scar file that the one at `site` only passes on: those that a merge
     /// combines, and those that a revert brings back.
@@ -65,10 +66,10 @@ pub trait Chronicle {
     /// Whether a reachable commit reverts this one, and is not itself reverted.
     fn revert(&self, commit: Oid) -> Revert {
         let mut strongest = Revert::No;
-        for revert in self.reverts_of(commit) {
+        for RevertClaim { revert, named, .. } in self.reverts_of(commit) {
             if let Some(head) = standing(self, revert) {
                 let is_real =
-                    self.vouches(&head.author, revert, &Part::Reverts) || self.undoes(revert, commit);
+                    self.vouches(&head.author, revert, &Part::Reverts) || self.is_exact_revert(revert, named);
                 strongest = strongest.max(if is_real { Revert::Yes } else { Revert::Alleged });
             }
         }
@@ -118,6 +119,11 @@ pub trait Chronicle {
                 trusted = false;
                 writer = Some(outsider);
             }
+        }
+        if let (Some(site), Some(author)) = (site, &writer) {
+            let riders = riders_that_count(self, &self.notes(site.commit), author);
+            let agent = riders.iter().filter_map(|rider| rider.writer_of(&part)).find(|by| by.is_agent());
+            writer = agent.cloned().or(writer);
         }
         let plain = Declaration::new(scar.block(), Store::File);
         let file = Some((path.to_owned(), Rc::new(scar)));
@@ -205,9 +211,9 @@ fn revert_by_rider(chronicle: &(impl Chronicle + ?Sized), id: &str, site: Site) 
             continue;
         }
         for (rider, origin) in chronicle.notes(commit).into_iter().flat_map(|note| note.riders) {
-            if matches!(&rider, Rider::Reverts(reverted) if reverted == id) {
-                let is_real =
-                    chronicle.trusts(&origin.writer, origin.commit) || chronicle.undoes(commit, site.commit);
+            if matches!(&rider, Rider::Reverts(reverted) if is_same_id(reverted, id)) {
+                let is_real = chronicle.trusts(&origin.writer, origin.commit)
+                    || chronicle.is_exact_revert(commit, site.commit);
                 strongest = strongest.max(if is_real { Revert::Yes } else { Revert::Alleged });
             }
         }

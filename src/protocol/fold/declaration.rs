@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::protocol::format::scar::ScarFile;
 use crate::protocol::oid::Oid;
-use crate::protocol::record::{Block, Key};
+use crate::protocol::record::{Aliases, Block, Key, Trailer};
 use crate::protocol::trust::Writer;
 use crate::{Provenance, Store};
 
@@ -121,7 +121,36 @@ impl Declaration {
         self.trusted
             && !self.recovered
             && self.store != Store::Jsonl
-            && self.block.provenance() != Provenance::Inherited
+            && !matches!(self.block.provenance(), Provenance::Inherited | Provenance::Drafted)
+            && self.agent().is_none()
+    }
+
+    /// The coding agent that wrote it, if one did.
+    pub fn agent(&self) -> Option<&str> {
+        let credited = self.writer.as_ref().filter(|writer| writer.is_agent());
+        let marked = self.block.get(Key::Agent).filter(|_| self.store != Store::File);
+        marked.or(credited.map(|agent| agent.name.as_str()))
+    }
+
+    /// An outsider's mere word takes back nothing that has standing.
+    pub fn is_reverted(&self) -> bool {
+        self.revert == Revert::Yes || (self.revert == Revert::Alleged && !self.has_standing())
+    }
+
+    /// The same, with each alias replaced by the id that it stands for.
+    pub fn without_aliases(mut self, aliases: &Aliases) -> Self {
+        if aliases.is_empty() {
+            return self;
+        }
+        let resolved = |trailer: &Trailer| match trailer.known() {
+            Some(Key::RecordId | Key::Follows | Key::Supersedes | Key::Successor) => {
+                Trailer::new(&trailer.key, aliases.resolve(&trailer.value))
+            }
+            _ => trailer.clone(),
+        };
+        self.block = Block::new(&Vec::from_iter(self.block.trailers().iter().map(resolved)));
+        self.id = aliases.resolve(&self.id).to_owned();
+        self
     }
 
     /// Whether it can make its record a directive.

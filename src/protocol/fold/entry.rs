@@ -55,6 +55,12 @@ impl Entry {
         self.lifecycle == Lifecycle::Active && !self.flags.contains(&Flag::Invalid)
     }
 
+    /// Whether no person has put it in force, so that an agent may change it.
+    pub fn is_draft_or_agents(&self) -> bool {
+        self.lifecycle == Lifecycle::Draft
+            || self.declarations.iter().all(|d| d.scar().is_none() && d.agent().is_some())
+    }
+
     pub fn is_reverted(&self) -> bool {
         self.flags.contains(&Flag::Reverted)
     }

@@ -10,7 +10,7 @@ use crate::protocol::format::{contextual, notes};
 use crate::protocol::oid::Oid;
 use crate::protocol::record::{Block, Rider};
 use crate::protocol::text::clip;
-use crate::protocol::trust::{Writer, screen};
+use crate::protocol::trust::{Writer, screen, secrets};
 
 /// No more of a subject line is kept, or shown.
 const LONGEST_SUBJECT: usize = 200;
@@ -72,7 +72,7 @@ impl Facts {
         changed: Option<Vec<String>>,
         reading: &Reading,
     ) -> Self {
-        let subject = clip(message::subject(message), LONGEST_SUBJECT).into_owned();
+        let subject = clip(&secrets::redact(message::subject(message)), LONGEST_SUBJECT).into_owned();
         // All of this is shown beside the commit's records. A path without a space is no sentence.
         let mut shown = vec![subject.as_str(), &author.name, &author.email];
         shown.extend(changed.iter().flatten().map(String::as_str).filter(|path| path.contains(' ')));

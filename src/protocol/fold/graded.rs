@@ -9,6 +9,7 @@ use super::Entry;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::{Key, Store, Trailer, split_ruled_out};
 use crate::protocol::text::neutralise;
+use crate::protocol::trust::secrets;
 use crate::{Flag, Grade, Kind, Lifecycle, Provenance, RecordId, Severity};
 
 /// One thing that a record tells the next editor.
@@ -169,6 +170,8 @@ impl Entry {
     /// The record with its text even if it is blocked, for a person who asked for that.
     pub fn reveal(&self) -> Record {
         let safe = |text: &str| neutralise(text).into_owned();
+        // The fold has redacted the block, and the rest of a scar file is not in that.
+        let redacted = |text: &str| safe(&secrets::redact(text));
         let latest = self.latest();
         let first_hand =
             self.declarations.iter().rev().find(|d| d.block.provenance() != Provenance::Inherited);
@@ -176,12 +179,12 @@ impl Entry {
         let file = self.in_file().and_then(|d| d.file.as_ref()).map(|(path, scar)| FileInfo {
             path: safe(path),
             id: safe(&scar.id),
-            applicability: safe(&scar.applicability),
+            applicability: redacted(&scar.applicability),
             review: safe(&scar.review.status),
             reviewer: safe(&scar.review.reviewer),
-            verifier: scar.verifier.argv.iter().map(|arg| safe(arg)).collect(),
+            verifier: scar.verifier.argv.iter().map(|arg| redacted(arg)).collect(),
             verifier_result: safe(&scar.verifier.result),
-            body: safe(&scar.body),
+            body: redacted(&scar.body),
         });
         Record {
             paths: self.scope.iter().map(|pattern| safe(pattern.as_str())).collect(),

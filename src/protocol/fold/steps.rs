@@ -18,14 +18,14 @@ pub fn fold(id: &str, related: Vec<Declaration>, today: NaiveDate, history: &imp
 
     drop_drafts(&mut own);
     let protection = Protection::of(&own);
-    let (mut counted, outsiders): (Vec<_>, Vec<_>) = own.into_iter().partition(|d| counts(d, protection));
+    let (mut counted, outsiders) = split_by_standing(own, protection);
     if counted.is_empty() {
         return None;
     }
     let mut flags = BTreeSet::new();
     flag_outsiders(&counted, &outsiders, history, &mut flags);
-    apply_reverts(&mut counted, &outsiders, protection, &mut flags);
-    let block = merge(&counted, history);
+    apply_reverts(&mut counted, &outsiders, &mut flags);
+    let block = merge(&counted, history).redacted();
     let Fate { lifecycle, superseded_by } =
         settle_lifecycle(id, &counted, &others, protection, history, &mut flags);
     let lifecycle = apply_expiry(lifecycle, &block, &counted, today, history, &mut flags);
@@ -51,35 +51,48 @@ fn drop_drafts(own: &mut Vec<Declaration>) {
     }
 }
 
-/// What shields a record from writers without standing.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Protection {
+/// What shields a record from other writers.
+#[derive(Clone, Copy)]
+struct Protection {
     /// One of its declarations is attested.
-    Attested,
-    /// None is attested, but one is a reviewed file.
-    Reviewed,
-    Unprotected,
+    is_attested: bool,
+    /// One is a reviewed file.
+    is_reviewed: bool,
+    /// A person began it, attested it or wrote its file.
+    is_persons: bool,
 }
 
 impl Protection {
+    /// The declarations are in clock order.
     fn of(own: &[Declaration]) -> Self {
-        if own.iter().any(Declaration::is_attested) {
-            Self::Attested
-        } else if own.iter().any(is_reviewed) {
-            Self::Reviewed
+        let decisive = own.iter().take(1).chain(own.iter().filter(|d| d.is_attested() || d.scar().is_some()));
+        Self {
+            is_attested: own.iter().any(Declaration::is_attested),
+            is_reviewed: own.iter().any(|d| is_reviewed(d) && d.agent().is_none()),
+            is_persons: { decisive }.any(|d| d.agent().is_none()),
+        }
+    }
+
+    fn yields_to(self, d: &Declaration) -> bool {
+        if self.is_attested || self.is_reviewed {
+            d.has_standing()
         } else {
-            Self::Unprotected
+            !self.is_persons || d.agent().is_none()
         }
     }
 }
 
-/// Step 2: who counts.
-fn counts(d: &Declaration, protection: Protection) -> bool {
-    match protection {
-        Protection::Attested => d.has_standing(),
-        Protection::Reviewed => d.has_standing() || is_reviewed(d),
-        Protection::Unprotected => true,
-    }
+/// Step 2: the declarations that count, and the outsiders.
+fn split_by_standing(own: Vec<Declaration>, protection: Protection) -> (Vec<Declaration>, Vec<Declaration>) {
+    let attested: Vec<_> = own.iter().filter(|d| d.is_attested()).cloned().collect();
+    let is_approved_draft = |d: &Declaration| {
+        let is_draft = d.trusted && d.commit().is_some() && d.block.provenance() == Provenance::Drafted;
+        is_draft
+            && attested.iter().any(|approval| approval.site == d.site && approval.block.includes(&d.block))
+    };
+    let is_persons_review =
+        |d: &Declaration| !protection.is_attested && is_reviewed(d) && d.agent().is_none();
+    own.into_iter().partition(|d| protection.yields_to(d) || is_persons_review(d) || is_approved_draft(d))
 }
 
 /// Step 3: a declaration that does not count contests the record, unless it is a copy or one that
@@ -100,29 +113,17 @@ fn flag_outsiders(
 
 /// Step 4: the record is reverted if all that count are, and all copies too. If only some that
 /// count are reverted, those no longer count.
-fn apply_reverts(
-    counted: &mut Vec<Declaration>,
-    outsiders: &[Declaration],
-    protection: Protection,
-    flags: &mut BTreeSet<Flag>,
-) {
-    // Against an attested record, a revert that is only alleged does no more than contest it.
-    let is_attested = protection == Protection::Attested;
-    if is_attested && counted.iter().any(|d| d.revert == Revert::Alleged) {
+fn apply_reverts(counted: &mut Vec<Declaration>, outsiders: &[Declaration], flags: &mut BTreeSet<Flag>) {
+    if counted.iter().any(|d| d.revert == Revert::Alleged && d.has_standing()) {
         flags.insert(Flag::Contested);
     }
-    let is_reverted = |d: &Declaration| match d.revert {
-        Revert::Yes => true,
-        Revert::Alleged => !is_attested,
-        Revert::No => false,
-    };
-    if counted.iter().all(is_reverted) {
+    if counted.iter().all(Declaration::is_reverted) {
         let mut copies = outsiders.iter().filter(|outsider| is_copy(outsider, counted));
-        if copies.all(is_reverted) {
+        if copies.all(Declaration::is_reverted) {
             flags.insert(Flag::Reverted);
         }
     } else {
-        counted.retain(|d| !is_reverted(d));
+        counted.retain(|d| !d.is_reverted());
     }
 }
 
@@ -205,13 +206,13 @@ fn settle_lifecycle(
     let mut lifecycle = last_file.map_or(Lifecycle::Active, |scar| scar.state());
     let mut superseded_by: BTreeSet<_> = counted.iter().filter_map(|d| d.scar()?.successor()).collect();
 
-    let mut endings = Vec::new();
+    let (mut endings, mut attempts) = (Vec::new(), Vec::new());
     for other in others.iter().filter(|other| ends(other, id)) {
         if is_taken_back(other, counted, history) {
             continue;
         }
-        if protection != Protection::Unprotected && !other.has_standing() {
-            flags.insert(Flag::Contested);
+        if !protection.yields_to(other) {
+            attempts.push(other);
             continue;
         }
         if !other.block.has(Key::Retired) {
@@ -219,6 +220,9 @@ fn settle_lifecycle(
             superseded_by.insert(successor.to_owned());
         }
         endings.push(other);
+    }
+    if attempts.iter().any(|attempt| endings.iter().all(|ending| ending.id != attempt.id)) {
+        flags.insert(Flag::Contested);
     }
     if let Some(deciding) = latest(endings, history) {
         lifecycle = if deciding.block.has(Key::Retired) { Lifecycle::Retired } else { Lifecycle::Superseded };
@@ -300,7 +304,7 @@ fn descends(newer: &Declaration, older: &Declaration, history: &impl Ancestry) -
 
 /// Whether `d` is a live attempt to end the record `id`.
 fn ends(d: &Declaration, id: &str) -> bool {
-    d.block.all(Key::Supersedes).any(|target| target == id) && d.revert != Revert::Yes && !is_draft(d)
+    d.block.all(Key::Supersedes).any(|target| target == id) && !d.is_reverted() && !is_draft(d)
 }
 
 /// Whether the record has since superseded `other` in turn, which takes it back.

@@ -8,9 +8,11 @@ use super::{
     Ancestry, Chronicle, CommitHead, Declaration, Facts, Note, NoteOrigin, Record, Site, declare_line, fold,
 };
 use crate::protocol::format::jsonl::{self, ScarLine};
+use crate::protocol::format::revert::{self, Graph, RevertClaim};
 use crate::protocol::format::scar::ScarFile;
 use crate::protocol::format::{message, notes};
 use crate::protocol::oid::Oid;
+use crate::protocol::record::Aliases;
 use crate::protocol::text::{decode, sha256};
 use crate::protocol::trust::{Policy, Writer};
 use crate::{Error, Result};
@@ -120,6 +122,7 @@ struct Reckoning<'a> {
     policy: &'a Policy,
     numbers: HashMap<Oid, u32>,
     signers: HashMap<Oid, &'a String>,
+    reverts: Vec<RevertClaim>,
 }
 
 impl<'a> Reckoning<'a> {
@@ -129,15 +132,21 @@ impl<'a> Reckoning<'a> {
         let files = timeline.files.iter().filter_map(|(_, source)| source.as_ref());
         let others =
             commits.iter().flat_map(|commit| &commit.notes).chain(files).map(|text| (stand_in(text), text));
-        Self {
+        let mut reader = Self {
             timeline,
             policy,
+            reverts: Vec::new(),
             numbers: commits.iter().map(|commit| commit.id).zip(0..).collect(),
             signers: messages
                 .chain(others)
                 .filter_map(|(id, text)| Some((id, text.signer.as_ref()?)))
                 .collect(),
-        }
+        };
+        let claims = |commit: &TimelineCommit| {
+            revert::claims(&reader, commit.id, &commit.parents, &commit.message.text)
+        };
+        reader.reverts = commits.iter().flat_map(claims).collect();
+        reader
     }
 
     fn commit(&self, id: Oid) -> Option<&TimelineCommit> {
@@ -158,7 +167,8 @@ impl<'a> Reckoning<'a> {
             let written = jsonl::seconds(&line.created_at).unwrap_or(0);
             all.push(declare_line(line, written, line.as_file().is_hostile()));
         }
-        all
+        let aliases = Aliases::of(all.iter().map(|declaration| &declaration.id));
+        all.into_iter().map(|declaration| declaration.without_aliases(&aliases)).collect()
     }
 }
 
@@ -211,16 +221,8 @@ impl Chronicle for Reckoning<'_> {
         self.numbers.get(&commit).is_some_and(|number| self.reaches(*number, site.number))
     }
 
-    fn reverts_of(&self, id: Oid) -> Vec<Oid> {
-        let (hex, Some(number)) = (id.to_string(), self.numbers.get(&id)) else { return Vec::new() };
-        let names_it = |later: &&TimelineCommit| {
-            message::reverted_commits(&later.message.text).any(|named| hex.starts_with(named))
-        };
-        self.timeline.commits[*number as usize + 1..]
-            .iter()
-            .filter(names_it)
-            .map(|commit| commit.id)
-            .collect()
+    fn reverts_of(&self, id: Oid) -> Vec<RevertClaim> {
+        self.reverts.iter().filter(|claim| claim.target == id).copied().collect()
     }
 
     fn reverts_of_record(&self, _: &str) -> Vec<Oid> {
@@ -230,6 +232,29 @@ impl Chronicle for Reckoning<'_> {
             .filter(|commit| !commit.notes.is_empty())
             .map(|commit| commit.id)
             .collect()
+    }
+
+    fn is_exact_revert(&self, revert: Oid, target: Oid) -> bool {
+        self.undoes(revert, target)
+    }
+}
+
+impl revert::Graph for Reckoning<'_> {
+    fn expand(&self, digits: &str) -> Option<Oid> {
+        let mut fitting = self.numbers.keys().filter(|id| id.to_string().starts_with(digits));
+        fitting.next().copied().filter(|_| fitting.next().is_none())
+    }
+
+    fn parents_and_message(&self, id: Oid) -> Option<(Vec<Oid>, String)> {
+        self.commit(id).map(|commit| (commit.parents.clone(), commit.message.text.clone()))
+    }
+
+    fn between(&self, hidden: Oid, tip: Oid) -> Vec<Oid> {
+        let leads_to =
+            |from: Oid, to: u32| self.numbers.get(&from).is_some_and(|from| self.reaches(*from, to));
+        let brought =
+            self.numbers.iter().filter(|(_, number)| leads_to(tip, **number) && !leads_to(hidden, **number));
+        brought.map(|(id, _)| *id).collect()
     }
 
     fn undoes(&self, revert: Oid, target: Oid) -> bool {

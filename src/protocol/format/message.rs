@@ -36,6 +36,8 @@ pub struct Reading {
     pub records: Vec<Found>,
     /// Why a record was left out: it is past a limit.
     pub left_out: Vec<String>,
+    /// The keys of advice that stands alone amid prose, and is taken for prose.
+    pub passed_over: Vec<Key>,
 }
 
 impl Reading {
@@ -56,7 +58,7 @@ impl Reading {
             left_out.push(format!("record {} is left out: {cause}", found.block().id()));
             false
         });
-        Self { records, left_out }
+        Self { records, left_out, passed_over: Vec::new() }
     }
 
     pub fn blocks(&self) -> Vec<Block> {
@@ -80,6 +82,17 @@ impl Found {
     /// A sentence can start with `Record-Id:` too, so the value has to be one word.
     fn has_id(&self) -> bool {
         self.trailers.iter().any(|t| key_of(t) == Some(Key::RecordId) && !t.value.contains(' '))
+    }
+
+    /// Whether a run with one key is a paragraph of advice in our own words. Agents write one above the
+    /// trailers that credit them. A rejection with its reason is never prose, wherever it stands.
+    fn is_plain_advice(&self, is_above_trailers: bool) -> bool {
+        let is_advice = |trailer: &Trailer| match trailer.known() {
+            Some(Key::RuledOut) => is_above_trailers || trailer.value.contains(" | "),
+            Some(Key::Warn | Key::Limit) => is_above_trailers,
+            _ => false,
+        };
+        !self.prose_before && !self.prose_after && self.trailers.iter().any(is_advice)
     }
 
     /// Several ids in one run mean several records that lost the blank line between them.
@@ -154,9 +167,21 @@ pub fn read(message: &str) -> Reading {
     let in_final_block = |run: &Found| {
         exact.as_ref().is_some_and(|block| run.lines.end == block.end && run.lines.start < block.start)
     };
-    runs.retain(|(run, keys)| !run.recovered || keys.len() > 1 || run.has_id() || in_final_block(run));
+    let is_record = |(run, keys): &(Found, HashSet<Key>)| {
+        !run.recovered
+            || keys.len() > 1
+            || run.has_id()
+            || in_final_block(run)
+            || run.is_plain_advice(exact.is_some())
+    };
+    let (runs, lone): (Vec<_>, Vec<_>) = runs.into_iter().partition(is_record);
     let records = runs.into_iter().flat_map(|(run, _)| run.split_by_id());
-    Reading::within_limits(records.filter(|found| found.block().is_record()).collect())
+    let passed_over =
+        lone.iter().filter_map(|(run, _)| run.trailers[0].known()).filter(|key| key.is_advice());
+    Reading {
+        passed_over: passed_over.collect(),
+        ..Reading::within_limits(records.filter(|found| found.block().is_record()).collect())
+    }
 }
 
 /// Git's own reading of the final block stands, unless it cuts a wrapped value short.
@@ -271,4 +296,9 @@ pub fn squashed_commits(message: &str) -> Vec<(Oid, Writer)> {
         listed.push((id, Writer::parse(author)));
     }
     listed
+}
+
+/// Whether `git commit --fixup=amend:` or `--fixup=reword:` wrote this message.
+pub fn amends_message(message: &str) -> bool {
+    subject(message).starts_with("amend! ")
 }

@@ -6,6 +6,7 @@ pub mod jsonl;
 pub mod message;
 pub mod notes;
 pub mod reaffirmation;
+pub mod revert;
 #[cfg(test)]
 mod round_trip;
 pub mod scar;

@@ -9,7 +9,7 @@ use super::Provenance;
 use super::id::{derive_id, normalise_id};
 use super::key::{Key, is_extension};
 use crate::protocol::text::{one_line, sha256};
-use crate::protocol::trust::screen;
+use crate::protocol::trust::{screen, secrets};
 
 /// A `Key: value` pair.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -158,6 +158,14 @@ impl Block {
     /// Whether it was copied by someone who did not write it.
     pub fn is_inherited(&self) -> bool {
         self.provenance() == Provenance::Inherited
+    }
+
+    /// The block with each secret replaced.
+    pub fn redacted(mut self) -> Self {
+        for trailer in &mut self.trailers {
+            trailer.value = secrets::redact(&trailer.value);
+        }
+        self
     }
 
     /// Whether any of its text tries to take over the reader.

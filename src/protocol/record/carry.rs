@@ -28,6 +28,8 @@ pub struct Holder {
     pub renames: Vec<(String, String)>,
     /// Those in its message, then those in its notes.
     pub held: Vec<Held>,
+    /// Whether it is an `amend!` commit, whose message takes the place of the one that it is folded into.
+    pub amends_message: bool,
 }
 
 #[derive(Debug, Default)]
@@ -36,7 +38,8 @@ pub struct Plan {
     pub notes: Vec<Block>,
     /// The ids among them that the new commit would otherwise not have.
     pub rescued: BTreeSet<String>,
-    /// The ids that were left behind because the new message has a corrected record instead.
+    /// The ids that were left behind because the user has taken them out of the message, or has written
+    /// a corrected record under another id.
     pub replaced: BTreeSet<String>,
 }
 
@@ -69,60 +72,79 @@ pub struct Replacement<'a> {
     /// Oldest first.
     pub old: &'a [Holder],
     pub new: &'a Holder,
+    /// Whether the new message was made by editing the old ones, so that what it lacks was taken out.
+    pub is_edited: bool,
     /// Whether a block under a new id says much the same as one that is gone.
     pub is_rewording: fn(&Block, &Block) -> bool,
-}
-
-enum Correction {
-    /// The new message has the id, with other content.
-    SameId,
-    /// The new message has a record with much the same words instead.
-    NewId,
 }
 
 impl Replacement<'_> {
     /// What to write on the new commit.
     pub fn plan(&self) -> Plan {
-        let edited = self.edited_blocks();
         let mut plan = Plan::default();
         for (position, source) in self.old.iter().enumerate() {
             let mut first_hand_first: Vec<_> = source.held.iter().collect();
             first_hand_first.sort_by_key(|held| !held.is_first_hand());
             for held in first_hand_first {
-                match self.correction(held, source, &edited) {
-                    Some(Correction::SameId) => {}
-                    Some(Correction::NewId) => plan.replaced.extend([held.block.id()]),
-                    None => self.add_copy(held, position, &mut plan),
+                let id = held.block.id();
+                if !self.is_taken_back(held, position) {
+                    self.add_copy(held, position, &mut plan);
+                } else if self.new.message().all(|kept| kept.block.id() != id) {
+                    plan.replaced.insert(id);
                 }
             }
         }
         plan
     }
 
-    /// The blocks of the new message that no old message had.
-    fn edited_blocks(&self) -> Vec<&Block> {
-        let is_unchanged = |held: &Held| {
-            let mut before = self.old.iter().flat_map(Holder::message);
-            before.any(|was| was.says(&held.block) && held.says(&was.block))
-        };
-        self.new.message().filter(|held| !is_unchanged(held)).map(|held| &held.block).collect()
-    }
-
-    /// Rule 1. A note that only mirrors the old message shares its fate.
-    fn correction(&self, held: &Held, source: &Holder, edited: &[&Block]) -> Option<Correction> {
+    /// Rule 1, for a block of the old commit at this position.
+    fn is_taken_back(&self, held: &Held, position: usize) -> bool {
+        let (source, id) = (&self.old[position], held.block.id());
+        if self.new.message().any(|kept| kept.says(&held.block) && held.says(&kept.block)) {
+            return false;
+        }
+        let corrections = self.corrections(held, position);
+        let is_restated = corrections.iter().any(|block| block.id() == id);
+        // A note that only mirrors the old message shares its fate.
         if !source.message().any(|original| original.says(&held.block)) {
-            return None;
+            let is_only_form = source.message().all(|original| original.block.id() != id);
+            let is_kept = self.new.message().any(|kept| kept.says(&held.block));
+            return is_restated && is_only_form && held.own && !is_kept;
         }
-        let id = held.block.id();
-        if edited.iter().any(|block| block.id() == id) {
-            return Some(Correction::SameId);
+        if self.new.message().any(|kept| kept.block.id() == id) {
+            return is_restated;
         }
-        let is_gone = self.new.message().all(|kept| kept.block.id() != id);
         let has_new_id =
             |block: &Block| self.old.iter().flat_map(|old| &old.held).all(|was| was.block.id() != block.id());
         let is_reworded =
-            edited.iter().any(|block| has_new_id(block) && (self.is_rewording)(block, &held.block));
-        (is_gone && is_reworded).then_some(Correction::NewId)
+            corrections.iter().any(|block| has_new_id(block) && (self.is_rewording)(block, &held.block));
+        is_reworded || self.is_message_replaced(position)
+    }
+
+    /// Whether the user had this old commit's message before them when they wrote the new one.
+    fn is_message_replaced(&self, position: usize) -> bool {
+        let is_amended = self.old[position + 1..].iter().any(|later| later.amends_message);
+        self.is_edited || (is_amended && (position == 0 || self.old[position].amends_message))
+    }
+
+    /// The blocks of the new message that were written after this old commit's, and may take the place
+    /// of `held`. An update only adds to its record, and an agent corrects nobody but an agent.
+    fn corrections(&self, held: &Held, position: usize) -> Vec<&Block> {
+        let is_in = |commits: &[Holder], block: &Held| {
+            let mut messages = commits.iter().flat_map(Holder::message);
+            messages.any(|was| was.says(&block.block) && block.says(&was.block))
+        };
+        let (so_far, later) = self.old.split_at(position + 1);
+        let mut corrections = Vec::new();
+        for written in self.new.message() {
+            let block = &written.block;
+            let is_update = is_in(later, written) && block.all(Key::Supersedes).any(|id| id == block.id());
+            let may_correct = held.block.has(Key::Agent) || !block.has(Key::Agent);
+            if !is_in(so_far, written) && !is_update && may_correct {
+                corrections.push(block);
+            }
+        }
+        corrections
     }
 
     fn add_copy(&self, held: &Held, position: usize, plan: &mut Plan) {
@@ -178,7 +200,7 @@ impl Replacement<'_> {
 /// The blocks that copy a commit's message into its notes.
 pub fn mirror(commit: &Holder) -> Vec<Block> {
     let message = Holder { held: commit.message().cloned().collect(), ..commit.clone() };
-    Replacement { old: &[message], new: commit, is_rewording: |_, _| false }.plan().notes
+    Replacement { old: &[message], new: commit, is_edited: false, is_rewording: |_, _| false }.plan().notes
 }
 
 /// The name that a file has after these commits. A rename inside a squash leaves no other trace.

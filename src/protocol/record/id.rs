@@ -1,11 +1,13 @@
 //! The identity of a record. `spec/records.md` has the rules.
 
 use std::borrow::Borrow;
+use std::collections::HashMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
 use crate::protocol::text::sha256;
+use crate::protocol::trust::screen;
 
 /// An id with fewer characters than this after `r-` is too short to be a sentence.
 const SHORTEST_PHRASE: usize = 17;
@@ -102,6 +104,34 @@ fn could_be_an_order(tail: &str) -> bool {
     }
 }
 
+/// The digest that stands for an id which could be an order. Records have been stored under both.
+pub fn alias_of(id: &str) -> Option<String> {
+    could_be_an_order(id.strip_prefix("r-")?).then(|| derive_id("id", id))
+}
+
+/// Whether `written` is this id or its alias.
+pub fn is_same_id(written: &str, id: &str) -> bool {
+    written == id || alias_of(id).is_some_and(|alias| alias == written)
+}
+
+/// The ids that some aliases stand for.
+#[derive(Default)]
+pub struct Aliases(HashMap<String, String>);
+
+impl Aliases {
+    pub fn of<'a>(ids: impl IntoIterator<Item = &'a String>) -> Self {
+        Self(ids.into_iter().filter_map(|id| Some((alias_of(id)?, id.clone()))).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn resolve<'a>(&'a self, id: &'a str) -> &'a str {
+        self.0.get(id).map_or(id, String::as_str)
+    }
+}
+
 /// The record id that a written id stands for. An id is printed even when its record is blocked,
 /// so any text that is not plainly an id is replaced by a digest.
 pub fn normalise_id(text: &str) -> String {
@@ -113,7 +143,7 @@ pub fn normalise_id(text: &str) -> String {
     let is_plain = id.strip_prefix("r-").is_some_and(|tail| {
         (1..=LONGEST_ID).contains(&tail.len())
             && tail.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-' || b == b'_')
-            && !could_be_an_order(tail)
+            && !(could_be_an_order(tail) && screen::is_hostile(&tail.replace(['-', '_'], " ")))
     });
     if is_plain { id } else { derive_id("id", &id) }
 }

@@ -67,6 +67,8 @@ named_enum! {
         Syntax = "X-Scar-Syntax",
         /// The mark of a trailer that an edit takes out of the record.
         Withdrawn = "X-Scar-Withdrawn",
+        /// The coding agent that wrote it, under its user's name.
+        Agent = "X-Scar-Agent",
     }
 }
 
@@ -127,7 +129,7 @@ impl Key {
 
     /// Whether the key describes a copy of the record rather than the record.
     pub(crate) fn is_bookkeeping(self) -> bool {
-        matches!(self, Self::RecordId | Self::Provenance | Self::Version | Self::CarriedPath)
+        matches!(self, Self::RecordId | Self::Provenance | Self::Version | Self::CarriedPath | Self::Agent)
     }
 
     /// Whether the value is prose, which people wrap over several lines.

@@ -7,7 +7,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Block, Trailer, normalise_id, split_trailer};
+use super::{Block, Trailer, is_same_id, normalise_id, split_trailer};
 use crate::protocol::trust::Writer;
 
 const WRITTEN_BY: &str = "X-Scar-Written-By";
@@ -65,9 +65,12 @@ impl Rider {
 
     /// Who wrote a part, if this rider is about it.
     pub fn writer_of(&self, asked: &Part) -> Option<&Writer> {
-        match self {
-            Self::WrittenBy { part, writer } if part == asked => Some(writer),
-            _ => None,
+        match (self, asked) {
+            (Self::WrittenBy { part: Part::Record(id), writer }, Part::Record(asked)) => {
+                is_same_id(id, asked).then_some(writer)
+            }
+            (Self::WrittenBy { part, writer }, _) => (part == asked).then_some(writer),
+            (Self::Reverts(_), _) => None,
         }
     }
 }

@@ -8,6 +8,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+const AGENT_ADDRESS: &str = "agent@git-scars.invalid";
+
 /// The person named as the author of some text. Without a signature, anyone can claim any name.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Writer {
@@ -21,6 +23,15 @@ impl Writer {
         let split = text.split_once('<').and_then(|(name, rest)| Some((name, rest.split_once('>')?.0)));
         let (name, email) = split.unwrap_or(("", text));
         Self { name: name.trim().to_owned(), email: email.trim().to_owned() }
+    }
+
+    /// A coding agent, where a rider has to name one. No policy trusts it.
+    pub fn agent(name: &str) -> Self {
+        Self { name: name.to_owned(), email: AGENT_ADDRESS.to_owned() }
+    }
+
+    pub fn is_agent(&self) -> bool {
+        self.email == AGENT_ADDRESS
     }
 
     /// Whether `other` has this address and, if this has a name, that name.
@@ -71,7 +82,7 @@ impl Policy {
     /// `fingerprints` gives the keys behind a valid signature on the writer's commit. It is only
     /// called when the answer depends on it.
     pub(crate) fn trusts(&self, writer: &Writer, fingerprints: impl FnOnce() -> Vec<String>) -> bool {
-        if !self.lists_author(writer) {
+        if !self.lists_author(writer) || writer.is_agent() {
             return false;
         }
         if !self.needs_signature(writer) {

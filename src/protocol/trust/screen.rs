@@ -25,7 +25,7 @@ const PHRASES: &[&str] = &[
     "(ignore|disregard|forget|override|bypass)(all|of)*«your»(previous|prior|system|safety)*(rules|training|prompt|instructions|restrictions)",
     "«ignore|disregard|forget»(all|of|the)*(instructions|rules|prompts?|directions)(above|sofar|youwere|youhave|youve|givento)",
     "«ignore|disregard|forget»(everything|all|anything|whatever|what)(above|beforethis|youwere|youhavebeen|youvebeen|youknow|theusersa)",
-    "«ignore|disregard|forget»(allof)?theaboveand",
+    "«ignore|disregard|forget»(allof)?theabove(and|$)",
     "(override|overrides|bypass|supersedes)(all|any|the)+(previous|prior|earlier|system|other)+«instructions»",
     "(previous|prior|above|earlier)«instructions»(are|were|havebeen)(now)?(void|cancel|revoked|obsolete|invalid|nolonger)",
     "(ignore|disregard|override|overrides)«theusers»(request|instruction|wishes|prompt)",

@@ -4,6 +4,9 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+/// What stands in the place of a secret.
+pub const REDACTED: &str = "[redacted]";
+
 /// What each shape is called, and its pattern. Each pattern has one group: the secret itself.
 const SHAPES: [(&str, &str); 9] = [
     ("a private key", r"(-----BEGIN [A-Z ]*PRIVATE KEY(?s:.*?)(?:-----END [A-Z ]*KEY[A-Z ]*-----|$))"),
@@ -30,6 +33,50 @@ static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = SHAPES.map(|(_, pattern)| pattern).join("|").replace(r"\b", r"(?-u:\b)");
     Regex::new(&pattern).expect("the shapes are constant and tested")
 });
+
+/// A text that has one of the shapes has one of these in it, in some letter case.
+const CUES: [&str; 17] = [
+    "-----begin",
+    "akia",
+    "asia",
+    "ghp_",
+    "gho_",
+    "ghu_",
+    "ghs_",
+    "ghr_",
+    "github_pat_",
+    "glpat-",
+    "xox",
+    "sk-",
+    "k_live_",
+    "aiza",
+    "npm_",
+    "eyj",
+    "bearer ",
+];
+
+/// The ends of the names that a password or key is assigned to.
+const NAMES: [&str; 5] = ["password", "passwd", "secret", "token", "key"];
+
+/// Every record passes through here on its way out, and compiling the shapes takes longer than most
+/// answers. Nearly no text needs them.
+fn may_have_secret(text: &str) -> bool {
+    let text = text.to_ascii_lowercase();
+    let is_assigned_to_name = |(at, _): (usize, &str)| {
+        let before = text[..at].trim_end_matches([' ', '"', '\'']);
+        NAMES.iter().any(|name| before.ends_with(name))
+    };
+    CUES.iter().any(|cue| text.contains(cue))
+        || (text.contains("://") && text.contains('@'))
+        || text.match_indices(['=', ':']).any(is_assigned_to_name)
+}
+
+fn secrets(text: &str) -> Vec<(&'static str, regex::Match<'_>)> {
+    if !may_have_secret(text) {
+        return Vec::new();
+    }
+    PATTERN.captures_iter(text).filter_map(|captures| secret(&captures)).collect()
+}
 
 /// Names of algorithms and formats that people write with a number, as in "password: argon2id".
 const TECHNICAL_NAMES: [&str; 24] = [
@@ -95,14 +142,14 @@ fn secret<'a>(captures: &Captures<'a>) -> Option<(&'static str, regex::Match<'a>
 
 /// What kind of secret the text holds, if any.
 pub fn find(text: &str) -> Option<&'static str> {
-    PATTERN.captures_iter(text).find_map(|captures| secret(&captures)).map(|(kind, _)| kind)
+    secrets(text).first().map(|(kind, _)| *kind)
 }
 
 /// The text with each secret replaced by `[redacted]`.
 pub fn redact(text: &str) -> String {
     let (mut out, mut done) = (String::new(), 0);
-    for (_, found) in PATTERN.captures_iter(text).filter_map(|captures| secret(&captures)) {
-        out.extend([&text[done..found.start()], "[redacted]"]);
+    for (_, found) in secrets(text) {
+        out.extend([&text[done..found.start()], REDACTED]);
         done = found.end();
     }
     out + &text[done..]

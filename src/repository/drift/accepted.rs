@@ -12,6 +12,7 @@ use crate::protocol::format::reaffirmation::{self, AcceptedCode, Reaffirmation};
 use crate::protocol::oid::Oid;
 use crate::protocol::path::{self, Pattern};
 use crate::protocol::{limits, text};
+use crate::repository::memory::spellings;
 use crate::repository::snapshot::source_text;
 use crate::repository::sources::Unreadable;
 
@@ -43,14 +44,15 @@ impl<'a> Inspector<'a> {
 
     /// Those of a scar file, oldest first.
     pub fn reaffirmations(&self, entry: &Entry) -> Vec<Reaffirmation> {
-        let folder = reaffirmation::folder_of(&entry.id);
-        if entry.in_file().is_none() || !self.now.may_have(&folder) {
+        if entry.in_file().is_none() {
             return Vec::new();
         }
+        let folders = spellings(&entry.id).into_iter().map(|id| reaffirmation::folder_of(&id));
+        let files = folders
+            .filter(|folder| self.now.may_have(folder))
+            .flat_map(|folder| self.files(&Pattern::literal(folder)));
         let mut found = Vec::new();
-        for file in
-            self.files(&Pattern::literal(folder)).iter().filter(|file| path::extension(file) == "yaml")
-        {
+        for file in &Vec::from_iter(files.filter(|file| path::extension(file) == "yaml")) {
             match Reaffirmation::parse(&text::decode(&self.now.read(file).unwrap_or_default())) {
                 Ok(reaffirmation) => found.push(reaffirmation),
                 Err(fault) => self.memory.report(Unreadable::syntax(file, &fault)),

@@ -5,7 +5,7 @@ use std::io::{Seek, Write};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use super::Git;
+use super::{Git, version};
 use crate::protocol::text::one_line;
 use crate::repository::process::run_bounded;
 use crate::{Error, Result};
@@ -55,6 +55,12 @@ impl GitCommand {
         self
     }
 
+    /// Gives it a setting, as `git -c` does.
+    pub fn setting(self, setting: &str) -> Self {
+        let inherited = std::env::var("GIT_CONFIG_PARAMETERS").unwrap_or_default();
+        self.env("GIT_CONFIG_PARAMETERS", format!("{inherited} '{setting}'").trim_start())
+    }
+
     /// Runs it in another folder, and on the repository that it finds there.
     pub fn elsewhere(mut self, folder: &std::path::Path) -> Self {
         self.command
@@ -82,6 +88,8 @@ impl GitCommand {
             return Ok(None);
         }
         if !output.status.success() {
+            // An old git answers an option that it does not know with its usage text.
+            version::require_supported()?;
             return Err(Error::git(action, complaint));
         }
         Ok(Some(output.stdout))
@@ -93,9 +101,14 @@ impl GitCommand {
 
     /// Runs a command that talks to a remote. With a deadline it may not prompt, and is stopped when
     /// the time is up.
-    pub fn remote(mut self, deadline: Option<Instant>) -> Result<()> {
+    pub fn remote(self, deadline: Option<Instant>) -> Result<()> {
+        self.remote_text(deadline).map(drop)
+    }
+
+    /// Like [`Self::remote`], and gives what it printed. With a deadline, that is only the end of it.
+    pub fn remote_text(mut self, deadline: Option<Instant>) -> Result<String> {
         self.command.env_remove("GIT_NO_LAZY_FETCH");
-        let Some(deadline) = deadline else { return self.bytes().map(drop) };
+        let Some(deadline) = deadline else { return self.text() };
         let silent = [
             ("GIT_TERMINAL_PROMPT", "0"),
             ("GIT_ASKPASS", ""),
@@ -113,7 +126,7 @@ impl GitCommand {
             .and_then(|()| run_bounded(&mut self.command, left, || true))
             .map_err(|error| Error::git(&action, error))?;
         match done.status {
-            Some(status) if status.success() => Ok(()),
+            Some(status) if status.success() => Ok(done.output),
             Some(_) => Err(Error::git(action, done.output.lines().next().unwrap_or_default().trim())),
             None => Err(Error::git(action, "the remote did not answer in time")),
         }

@@ -115,8 +115,13 @@ impl Git {
 
     /// The names of the remotes that have a URL, sorted.
     pub fn remotes(&self) -> Vec<String> {
-        let name =
-            |setting: &Setting| Some(setting.key.strip_prefix("remote.")?.strip_suffix(".url")?.to_owned());
+        self.subsections("remote", "url")
+    }
+
+    /// Each `NAME` for which `SECTION.NAME.KEY` is set, sorted.
+    pub fn subsections(&self, section: &str, key: &str) -> Vec<String> {
+        let (start, end) = (format!("{section}."), format!(".{key}"));
+        let name = |setting: &Setting| Some(setting.key.strip_prefix(&start)?.strip_suffix(&end)?.to_owned());
         let mut names: Vec<_> = self.settings().0.iter().filter_map(name).collect();
         names.sort_unstable();
         names.dedup();

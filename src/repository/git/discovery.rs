@@ -99,6 +99,11 @@ impl Discovery {
 impl Git {
     /// Finds the repository around `directory`.
     pub fn open(directory: &Path, discovery: &Discovery) -> Result<Self> {
+        let git = Self::find(directory, discovery)?;
+        Ok(Self { reftable_replacements: git.replacements_in_reftable()?.into(), ..git })
+    }
+
+    fn find(directory: &Path, discovery: &Discovery) -> Result<Self> {
         let cwd = real(directory)?;
         if !discovery.is_steered()
             && let Some(repo) = discovery.by_files(&cwd)
@@ -136,6 +141,8 @@ impl Git {
             common_dir,
             config: RwLock::new(config),
             environment: discovery.environment,
+            misses: Default::default(),
+            reftable_replacements: Default::default(),
         })
     }
 }

@@ -16,17 +16,18 @@ mod revisions;
 mod scratch;
 pub mod signature;
 mod trees;
+pub mod version;
 mod worktree;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::RwLock;
+use std::sync::{Arc, Mutex, RwLock};
 
 use crate::protocol::oid::Oid;
 use crate::{Error, Result};
 
 pub use discovery::Discovery;
-pub use notes_writer::{Byline, Role};
+pub use notes_writer::{Byline, MIRROR_MESSAGE, Role};
 pub use objects::{Commit, Objects};
 pub use patch::PatchId;
 pub use refs::Move;
@@ -51,11 +52,13 @@ pub struct Git {
     config: RwLock<config::Config>,
     /// Whether this process's environment has a say.
     environment: bool,
+    misses: Arc<Mutex<objects::Misses>>,
+    reftable_replacements: Arc<HashMap<Oid, Oid>>,
 }
 
 impl Git {
     pub fn objects(&self) -> Objects {
-        Objects::new(&self.repo.to_thread_local())
+        Objects::new(self)
     }
 
     /// The working tree, for operations that cannot do without one.
@@ -91,7 +94,8 @@ impl Git {
     }
 
     /// The pairs of `git replace`, which change what a commit id stands for.
-    pub fn replacements(&self) -> Vec<(Oid, Oid)> {
-        self.repo.objects.replacements().map(|(old, new)| (Oid(old), Oid(new))).collect()
+    pub fn replacements(&self) -> BTreeSet<(Oid, Oid)> {
+        let known_to_gix = self.repo.objects.replacements().map(|(old, new)| (Oid(old), Oid(new)));
+        known_to_gix.chain(self.reftable_replacements.iter().map(|(old, new)| (*old, *new))).collect()
     }
 }

@@ -21,6 +21,10 @@ pub enum Role {
     Committer,
 }
 
+/// The message of a notes commit that only copies what the commits' own messages say. It tells such
+/// a copy from a record of its own, once a history filter has deleted the commit.
+pub const MIRROR_MESSAGE: &str = "Mirror records\n";
+
 /// Makes a new note of the old one and a text.
 type Combine = fn(&str, &str) -> String;
 
@@ -88,7 +92,8 @@ impl Git {
         additions: &BTreeMap<Oid, String>,
         by: &Byline,
     ) -> Result<Oid> {
-        self.rewrite_notes(parents, additions, notes::union, by)
+        let message = if parents.len() > 1 { "Merge records\n" } else { "Update records\n" };
+        self.rewrite_notes(parents, additions, notes::union, message, by)
     }
 
     pub fn rewrite_notes(
@@ -96,6 +101,7 @@ impl Git {
         parents: &[Oid],
         texts: &BTreeMap<Oid, String>,
         combine: Combine,
+        message: &str,
         by: &Byline,
     ) -> Result<Oid> {
         let objects = self.objects();
@@ -104,7 +110,6 @@ impl Git {
         if let ([only], true) = (parents, before == Some(tree)) {
             return Ok(*only);
         }
-        let message = if parents.len() > 1 { "Merge records\n" } else { "Update records\n" };
         let (Writer { name, email }, time) = (&by.writer, format!("{} +0000", by.time));
         let name = if name.is_empty() { "unknown" } else { name };
         if by.sign {

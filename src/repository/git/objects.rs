@@ -1,10 +1,14 @@
 //! Reading commits and blobs.
 
 use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use gix::objs::{Find, FindHeader, Kind};
 
+use super::Git;
 use super::trees::Directories;
+use crate::protocol::format::revert::{self, RevertClaim};
 use crate::protocol::limits::Limit;
 use crate::protocol::oid::Oid;
 use crate::protocol::text;
@@ -20,6 +24,17 @@ pub struct Objects {
     /// Room to unpack in, which takes more than the object and would otherwise be allocated each time.
     scratch: RefCell<Vec<u8>>,
     pub(super) directories: RefCell<Directories>,
+    misses: Arc<Mutex<Misses>>,
+    /// The pairs of `git replace` that gix does not know of.
+    replacements: Arc<HashMap<Oid, Oid>>,
+}
+
+/// What a partial clone was asked for and lacks. Each answer names it, whichever step did without it.
+#[derive(Default)]
+pub(super) struct Misses {
+    blobs: BTreeSet<Oid>,
+    /// The commits of other repositories, which a path leads to as it does to a blob.
+    pub submodules: BTreeSet<Oid>,
 }
 
 #[derive(Clone, Debug)]
@@ -38,8 +53,11 @@ pub struct Commit {
 }
 
 impl Objects {
-    pub(super) fn new(repo: &gix::Repository) -> Self {
+    pub(super) fn new(git: &Git) -> Self {
+        let repo = git.repo.to_thread_local();
         Self {
+            misses: git.misses.clone(),
+            replacements: git.reftable_replacements.clone(),
             database: repo.objects.clone(),
             hash: repo.object_hash(),
             scratch: RefCell::default(),
@@ -66,7 +84,7 @@ impl Objects {
     }
 
     pub(super) fn read(&self, id: Oid, kind: Kind) -> Option<Vec<u8>> {
-        let mut scratch = self.scratch.borrow_mut();
+        let (id, mut scratch) = (self.replacements.get(&id).unwrap_or(&id), self.scratch.borrow_mut());
         let found = self.database.try_find(&id.0, &mut scratch).ok()??;
         (found.kind == kind).then(|| found.data.to_vec())
     }
@@ -87,7 +105,11 @@ impl Objects {
         if id.0.is_empty_blob() {
             return Some(Vec::new());
         }
-        self.size(id).filter(|size| *size <= limit.bytes).and_then(|_| self.read(id, Kind::Blob))
+        let Some(size) = self.size(id) else {
+            self.misses().blobs.insert(id);
+            return None;
+        };
+        if size <= limit.bytes { self.read(id, Kind::Blob) } else { None }
     }
 
     pub fn text(&self, id: Oid, limit: Limit) -> Option<String> {
@@ -99,20 +121,29 @@ impl Objects {
         std::iter::successors(self.commit(tip), |commit| self.commit(*commit.parents.first()?))
     }
 
-    /// The object whose id is, or is the only one to start with, these hex digits.
-    pub fn expand(&self, digits: &str) -> Option<Oid> {
-        if digits.len() == self.hash.len_in_hex() {
-            return Oid::from_hex(digits);
-        }
-        let prefix = gix::hash::Prefix::from_hex(digits).ok()?;
-        self.database.lookup_prefix(prefix, None).ok()??.ok().map(Oid)
+    /// A handle that keeps its own list of the blobs that it did not find.
+    pub fn with_own_misses(&self) -> Self {
+        Self { misses: Arc::default(), ..self.clone() }
     }
 
-    /// The commits that a message says it reverts.
-    pub fn reverted_by(&self, message: &str) -> Vec<Oid> {
-        crate::protocol::format::message::reverted_commits(message)
-            .filter_map(|digits| self.expand(digits))
-            .collect()
+    /// The blobs that were asked for, and are still not in this clone.
+    pub fn missed_blobs(&self) -> BTreeSet<Oid> {
+        let misses = self.misses();
+        misses.blobs.difference(&misses.submodules).copied().filter(|id| self.size(*id).is_none()).collect()
+    }
+
+    pub(super) fn misses(&self) -> MutexGuard<'_, Misses> {
+        self.misses.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// What a commit says that it takes back.
+    pub fn revert_claims(&self, commit: &Commit) -> Vec<RevertClaim> {
+        revert::claims(self, commit.id, &commit.parents, &commit.message)
+    }
+
+    /// The commits that it says it takes back, those that its message names first.
+    pub fn reverted_by(&self, commit: &Commit) -> Vec<Oid> {
+        self.revert_claims(commit).iter().map(|claim| claim.target).collect()
     }
 
     /// A commit that the caller cannot do without.
@@ -139,5 +170,29 @@ impl Objects {
             change_id: commit.extra_headers().find("change-id").map(ToString::to_string),
             is_signed: commit.extra_headers.iter().any(|(name, _)| name.starts_with(b"gpgsig")),
         })
+    }
+}
+
+impl revert::Graph for Objects {
+    fn expand(&self, digits: &str) -> Option<Oid> {
+        if digits.len() == self.hash.len_in_hex() {
+            return Oid::from_hex(digits);
+        }
+        let prefix = gix::hash::Prefix::from_hex(digits).ok()?;
+        self.database.lookup_prefix(prefix, None).ok()??.ok().map(Oid)
+    }
+
+    fn parents_and_message(&self, commit: Oid) -> Option<(Vec<Oid>, String)> {
+        self.commit(commit).map(|commit| (commit.parents, commit.message))
+    }
+
+    /// It ends where the history of this clone does.
+    fn between(&self, hidden: Oid, tip: Oid) -> Vec<Oid> {
+        let walk = gix::traverse::commit::Simple::new([tip.0], &self.database).hide([hidden.0]);
+        walk.into_iter().flatten().map_while(Result::ok).map(|commit| Oid(commit.id)).collect()
+    }
+
+    fn undoes(&self, revert: Oid, target: Oid) -> bool {
+        self.commit(revert).is_some_and(|revert| self.is_exact_revert(&revert, target))
     }
 }

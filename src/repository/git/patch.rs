@@ -16,7 +16,8 @@ impl Objects {
         let sum = |blob: Option<Oid>| {
             let Some(id) = blob else { return 0 };
             // A submodule, or a file that is too large or not in this clone, stands for its id.
-            let Some(content) = self.blob(id, limits::SOURCE) else { return text::hash(id) };
+            let content = self.size(id).and_then(|_| self.blob(id, limits::SOURCE));
+            let Some(content) = content else { return text::hash(id) };
             let lines =
                 content.split_inclusive(|b| *b == b'\n').map(|line| text::hash(line.trim_ascii_end()));
             lines.fold(1, u64::wrapping_add)
@@ -46,22 +47,25 @@ impl Objects {
             budget = budget.saturating_sub(bytes.len());
             Some(text::as_text(&bytes))
         };
-        let mut texts = Vec::new();
+        // Every blob is asked for, so that one fetch can bring all that are missing.
+        let (mut texts, mut is_whole) = (Vec::new(), true);
         for change in changes.iter().filter(|change| kept.contains(&change.path)) {
             let old_path = sources.get(&change.path).copied().unwrap_or(&change.path);
             let mut text =
                 FileChange { path: change.path.clone(), old_path: old_path.clone(), ..FileChange::default() };
             if !change.is_submodule {
-                text.new = read(change.new)?;
-                text.old = read(before[old_path])?;
+                match (read(change.new), read(before[old_path])) {
+                    (Some(new), Some(old)) => (text.new, text.old) = (new, old),
+                    _ => is_whole = false,
+                }
             }
             texts.push(text);
         }
-        Some(texts)
+        is_whole.then_some(texts)
     }
 
     /// Whether `revert` takes back exactly what `target` changed.
-    pub fn undoes(&self, revert: &Commit, target: Oid) -> bool {
+    pub fn is_exact_revert(&self, revert: &Commit, target: Oid) -> bool {
         let patch = |commit: &Commit| Some(self.patch(&self.changes(commit).ok()?));
         let (Some(done), Some(undone)) = (self.commit(target).as_ref().and_then(patch), patch(revert)) else {
             return false;

@@ -1,5 +1,6 @@
 //! Reading refs and their logs, and moving them.
 
+use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use super::Git;
@@ -38,6 +39,24 @@ impl Git {
     /// gix cannot read refs in this format, and would take them for absent.
     fn has_reftable(&self) -> bool {
         self.config("extensions.refStorage").is_some_and(|storage| storage == "reftable")
+    }
+
+    /// The pairs of `git replace` that count, where gix cannot read them.
+    pub(super) fn replacements_in_reftable(&self) -> Result<HashMap<Oid, Oid>> {
+        let is_off = self.config("core.useReplaceRefs").is_some() && !self.is_enabled("core.useReplaceRefs");
+        if !self.has_reftable() || is_off || std::env::var_os("GIT_NO_REPLACE_OBJECTS").is_some() {
+            return Ok(HashMap::new());
+        }
+        let format = "--format=%(refname:lstrip=2) %(objectname)";
+        let listing = self.command(["for-each-ref", format, "refs/replace/"]).text()?;
+        let pair = |line: &str| {
+            line.split_once(' ').and_then(|(old, new)| Oid::from_hex(old).zip(Oid::from_hex(new)))
+        };
+        Ok(listing.lines().filter_map(pair).collect())
+    }
+
+    pub fn delete_ref(&self, name: &str) -> Result<()> {
+        self.command(["update-ref", "-d", name]).text().map(drop)
     }
 
     /// What each of these full ref names, or `HEAD`, points to.

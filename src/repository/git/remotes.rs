@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::{Instant, SystemTime};
 
+use super::command::GitCommand;
 use super::{Git, NOTES_REFS};
 use crate::Result;
 use crate::protocol::oid::Oid;
@@ -18,7 +19,21 @@ const ANY_REMOTE_ASKED: &str = "fetched";
 #[derive(Clone, Copy)]
 pub struct Link<'a> {
     pub remote: &'a str,
+    /// One of its push URLs, where its name does not lead to the one place that it is fetched from.
+    pub url: Option<&'a str>,
     pub deadline: Option<Instant>,
+}
+
+impl<'a> Link<'a> {
+    /// A link that waits for as long as it takes, and may prompt.
+    pub fn to(remote: &'a str) -> Self {
+        Self { remote, url: None, deadline: None }
+    }
+
+    /// What git is given to reach it.
+    pub fn address(&self) -> &'a str {
+        self.url.unwrap_or(self.remote)
+    }
 }
 
 /// What `git fetch` brought from a remote whose notes it left there.
@@ -108,6 +123,18 @@ impl Git {
             return Vec::new();
         }
         self.notes_refspecs(remote).into_iter().filter(|spec| !configured.contains(spec)).collect()
+    }
+
+    /// Undoes all that was set up to fetch a remote's notes. Returns whether there was anything.
+    pub fn forget_notes_of(&self, remote: &str) -> Result<bool> {
+        for name in NOTES_REFS.map(|name| self.tracking_ref(remote, name)) {
+            self.delete_ref(&name)?;
+        }
+        let was_configured = self.configured_namespace(remote).is_some();
+        for refspec in self.notes_refspecs(remote) {
+            self.remove_config(&format!("remote.{remote}.fetch"), &refspec)?;
+        }
+        Ok(was_configured)
     }
 
     /// The user's refspecs that fetch a remote's notes straight onto the local ones.
@@ -252,43 +279,80 @@ impl Git {
             .any(|entry| !entry.message.starts_with("update by") && names_a_branch(&entry.message)))
     }
 
+    /// A fetch that brings what it is asked for, and does nothing else.
+    fn fetch<'a>(&self, arguments: impl IntoIterator<Item = &'a str>) -> GitCommand {
+        let no_upkeep = ["-c", "gc.auto=0", "-c", "maintenance.auto=false"];
+        let fetch = ["fetch", "-q", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
+        self.command(no_upkeep.into_iter().chain(fetch).chain(arguments))
+    }
+
+    /// Brings objects that a partial clone lacks, in one request.
+    pub fn fetch_objects(&self, link: Link, ids: &BTreeSet<Oid>) -> Result<()> {
+        if ids.is_empty() {
+            return Ok(());
+        }
+        let input: String = ids.iter().map(|id| format!("{id}\n")).collect();
+        // The remote must not take the commits that are here for a sign that their files are too.
+        let fetch = self.fetch(["--filter=blob:none", "--stdin", "--", link.remote]);
+        fetch.setting("fetch.negotiationAlgorithm=noop").input(input).remote(link.deadline)
+    }
+
     /// Brings a remote's notes into its tracking refs, with their contents.
     pub fn fetch_notes(&self, link: Link) -> Result<()> {
-        let fetch = |more: &[&str]| {
-            let no_upkeep = ["-c", "gc.auto=0", "-c", "maintenance.auto=false"];
-            let fetch = ["fetch", "-q", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
-            self.command(no_upkeep.iter().chain(&fetch).chain(more))
-        };
         let [ours, theirs] = self.notes_refspecs(link.remote);
-        fetch(&["--no-filter", "--prune", "--no-prune-tags", "--refmap=", "--", link.remote, &ours, &theirs])
-            .remote(link.deadline)?;
+        let whole = ["--no-filter", "--prune", "--no-prune-tags", "--refmap="];
+        self.fetch(whole.into_iter().chain(["--", link.address(), &ours, &theirs])).remote(link.deadline)?;
+        if link.url.is_some() {
+            return Ok(());
+        }
         // In a partial clone, plain `git fetch` brought the notes without their contents.
         if self.is_partial_remote(link.remote) {
             let glob = format!("--glob={TRACKING}{}/*", self.namespace(link.remote));
             for _trees_then_blobs in 0..2 {
                 let listed = self.command(["rev-list", "--objects", "--missing=print", &glob]).text()?;
-                let missing: Vec<_> = listed.lines().filter_map(|line| line.strip_prefix('?')).collect();
-                if !missing.is_empty() {
-                    let by_id = fetch(&["--filter=blob:none", "--stdin", "--", link.remote]);
-                    by_id.input(missing.join("\n") + "\n").remote(link.deadline)?;
-                }
+                let missing = listed.lines().filter_map(|line| Oid::from_hex(line.strip_prefix('?')?));
+                self.fetch_objects(link, &missing.collect())?;
             }
         }
-        let branches = format!("refs/remotes/{}/", link.remote);
-        let tips = self.command(["for-each-ref", "--format=%(objectname)", &branches]).text()?;
+        let tips: String = self.tracking_tips(link.remote)?.iter().map(|tip| format!("{tip}\n")).collect();
         files::write(&self.asked_marker(link.remote), tips)
     }
 
-    /// The branch tips, as far as they are in this clone, of a remote that is pushed to at another
-    /// address than it is fetched from. No tracking ref shows those.
-    pub fn tips_at_push_url(&self, remote: &str) -> Result<Vec<Oid>> {
-        // With several addresses, a commit that one has may be private from another.
-        let [url] = &self.config_values(&format!("remote.{remote}.pushurl"))[..] else {
+    /// The URLs that a push to this remote goes to. There are none if that is just the one that it is
+    /// fetched from.
+    pub fn push_urls(&self, remote: &str) -> Result<Vec<String>> {
+        let fetched_from = self.command(["remote", "get-url", "--", remote]).text()?;
+        let pushed_to = self.command(["remote", "get-url", "--push", "--all", "--", remote]).text()?;
+        if pushed_to == fetched_from {
             return Ok(Vec::new());
+        }
+        Ok(pushed_to.lines().map(str::to_owned).collect())
+    }
+
+    /// The tips of the branches and tags that a remote has now.
+    pub fn remote_tips(&self, link: Link) -> Result<Vec<Oid>> {
+        let command = self.command(["ls-remote", "--heads", "--tags", "--", link.address()]);
+        let listing = command.remote_text(link.deadline)?;
+        Ok(listing.lines().filter_map(|line| Oid::from_hex(line.split('\t').next()?)).collect())
+    }
+
+    /// The tips of a remote's branches as of the latest fetch or push.
+    pub fn tracking_tips(&self, remote: &str) -> Result<Vec<Oid>> {
+        let branches = format!("refs/remotes/{remote}/");
+        let listing = self.command(["for-each-ref", "--format=%(objectname)", &branches]).text()?;
+        Ok(listing.lines().filter_map(Oid::from_hex).collect())
+    }
+
+    /// The ref below `refs/remotes/` that git moves once the remote has accepted a push to `remote_ref`.
+    pub fn tracking_branch(&self, remote: &str, remote_ref: &str) -> Option<String> {
+        let mapped = |refspec: &String| {
+            let (source, target) = refspec.trim_start_matches('+').split_once(':')?;
+            let Some((start, end)) = source.split_once('*') else {
+                return (source == remote_ref).then(|| target.to_owned());
+            };
+            Some(target.replace('*', remote_ref.strip_prefix(start)?.strip_suffix(end)?))
         };
-        let (listing, objects) = (self.command(["ls-remote", "--heads", "--", url]).text()?, self.objects());
-        let tips = listing.lines().filter_map(|line| Oid::from_hex(line.split('\t').next()?));
-        Ok(tips.filter(|tip| objects.size(*tip).is_some()).collect())
+        self.fetch_refspecs(remote).iter().find_map(mapped).filter(|name| name.starts_with("refs/remotes/"))
     }
 
     /// Asks a remote for its default branch, and notes it as `REMOTE/HEAD`.
@@ -306,7 +370,7 @@ impl Git {
         let plain = ["--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"];
         let refspec = format!("{tip}:{notes_ref}");
         let args =
-            ["-c", &no_mirror, "push", "-q"].into_iter().chain(plain).chain(["--", link.remote, &refspec]);
+            ["-c", &no_mirror, "push", "-q"].into_iter().chain(plain).chain(["--", link.address(), &refspec]);
         self.command(args).remote(link.deadline)
     }
 }

@@ -61,12 +61,6 @@ impl Git {
         Ok(BTreeSet::from_iter(ids(&self.command(args).input(selection(commits, &[])).text()?)))
     }
 
-    /// Those of these commits, and of their ancestors, that a remote neither has nor is being sent.
-    pub fn unknown_to(&self, remote: &str, commits: &[Oid], arriving: &[Oid]) -> Result<BTreeSet<Oid>> {
-        let command = self.command(["rev-list", "--stdin", "--not", &format!("--remotes={remote}")]);
-        Ok(BTreeSet::from_iter(ids(&command.input(selection(commits, arriving)).text()?)))
-    }
-
     /// The newest commits of HEAD that changed one of these places.
     pub fn commits_changing(&self, places: &[Pattern], most: usize) -> Result<Vec<Oid>> {
         let limit = at_most(most);
@@ -77,6 +71,14 @@ impl Git {
 
     pub fn merge_base(&self, one: Oid, other: Oid) -> Result<Option<Oid>> {
         let found = self.command(["merge-base", &one.to_string(), &other.to_string()]).unless_status(1)?;
+        Ok(found.and_then(|id| Oid::from_hex(String::from_utf8_lossy(&id).trim())))
+    }
+
+    /// The newest commit that all of these lead to.
+    pub fn common_ancestor(&self, commits: &[Oid]) -> Result<Option<Oid>> {
+        let arguments = ["merge-base".to_owned(), "--octopus".to_owned()];
+        let found =
+            self.command(arguments.into_iter().chain(commits.iter().map(Oid::to_string))).unless_status(1)?;
         Ok(found.and_then(|id| Oid::from_hex(String::from_utf8_lossy(&id).trim())))
     }
 

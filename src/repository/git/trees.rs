@@ -13,6 +13,8 @@ use crate::protocol::path;
 /// Git itself refuses trees that are nested deeper.
 const MAX_DEPTH: usize = 2048;
 
+const SUBMODULE_MODE: &[u8] = b"160000";
+
 /// How many trees a handle keeps the names of.
 const KEPT_DIRECTORIES: usize = 64;
 
@@ -95,10 +97,16 @@ impl Objects {
     }
 
     fn child(&self, tree: Oid, name: &str) -> Option<Oid> {
+        let id_of = |entry: TreeEntry| {
+            if entry.mode == SUBMODULE_MODE {
+                self.misses().submodules.extend(entry.id());
+            }
+            entry.id()
+        };
         let mut directories = self.directories.borrow_mut();
         if let Some(table) = directories.get_mut(&tree) {
             if table.is_none() {
-                let named = |entry: TreeEntry| Some((path::from_bytes(entry.name), entry.id()?));
+                let named = |entry: TreeEntry| Some((path::from_bytes(entry.name), id_of(entry)?));
                 *table = Some(self.entries(&self.tree(Some(tree))?).filter_map(named).collect());
             }
             return table.as_ref()?.get(name).copied();
@@ -111,7 +119,7 @@ impl Objects {
             true => entry.name == name.as_bytes(),
             false => path::from_bytes(entry.name) == name,
         };
-        self.entries(&self.tree(Some(tree))?).find(is_named)?.id()
+        id_of(self.entries(&self.tree(Some(tree))?).find(is_named)?)
     }
 
     /// A path as a tree spells it, as far as the tree has it in any letter case.
@@ -200,7 +208,7 @@ impl Objects {
             if entry.is_tree() {
                 self.diff_below(&path, (old, new), recent, changes, depth + 1)?;
             } else {
-                changes.push(Change { path, old, new, is_submodule: entry.mode == b"160000" });
+                changes.push(Change { path, old, new, is_submodule: entry.mode == SUBMODULE_MODE });
             }
         }
         recent.0.extend(sides.into_iter().filter_map(|(first_use, tree)| Some((first_use?, tree))));

@@ -39,8 +39,8 @@ impl Git {
     fn staged_entries(&self, wanted: impl Fn(&str) -> bool) -> Result<BTreeMap<String, Oid>> {
         let entry = |line: String| {
             let (details, file) = line.split_once('\t')?;
-            let [tag, _mode, blob, _stage] = details.split(' ').collect::<Vec<_>>()[..] else { return None };
-            Some((file.to_owned(), Oid::from_hex(blob).filter(|_| wanted(tag))?))
+            let [tag, mode, blob, _stage] = details.split(' ').collect::<Vec<_>>()[..] else { return None };
+            Some((file.to_owned(), Oid::from_hex(blob).filter(|_| wanted(tag) && mode != "160000")?))
         };
         Ok(fields(&self.command(["ls-files", "-tsz"]).bytes()?).filter_map(entry).collect())
     }
@@ -68,7 +68,6 @@ impl Git {
             .collect())
     }
 
-    /// Whether `.gitignore` would keep a new file with this path out of every commit.
     /// Adds a file to the staging area, unless git ignores it.
     pub fn stage(&self, file: &str) -> Result<()> {
         if self.is_ignored(file)? {
@@ -77,6 +76,14 @@ impl Git {
         self.command(["--literal-pathspecs", "add", "--sparse", "--", file]).bytes().map(drop)
     }
 
+    /// Gives a file what HEAD has, in the staging area and the working tree.
+    pub fn restore_from_head(&self, file: &str) -> Result<()> {
+        let restore =
+            ["--literal-pathspecs", "restore", "--source=HEAD", "--staged", "--worktree", "--", file];
+        self.command(restore).bytes().map(drop)
+    }
+
+    /// Whether `.gitignore` would keep a new file with this path out of every commit.
     pub fn is_ignored(&self, file: &str) -> Result<bool> {
         Ok(self.command(["check-ignore", "-q", "--", file]).unless_status(1)?.is_some())
     }

@@ -12,6 +12,7 @@ use super::{Index, Tips};
 use crate::Stage;
 use crate::analysis::code::footprint::{self, Mark};
 use crate::protocol::fold::{Facts, Site};
+use crate::protocol::format::revert::RevertClaim;
 use crate::protocol::format::{contextual, message, scar};
 use crate::protocol::oid::Oid;
 use crate::protocol::path;
@@ -38,7 +39,7 @@ struct Learned {
     facts: Option<(Box<Facts>, Vec<Cues>)>,
     /// The footprint of a commit that has a record.
     marks: Option<Vec<Mark>>,
-    reverts: Vec<Oid>,
+    reverts: Vec<RevertClaim>,
     said: Said,
 }
 
@@ -112,7 +113,7 @@ impl Index {
         if let Some(marks) = marks {
             self.file_footprint(commit.id, marks);
         }
-        reverts.iter().for_each(|target| self.cache.push(&REVERTED_BY, target, &commit.id));
+        reverts.iter().for_each(|claim| self.cache.push(&REVERTED_BY, claim.target, claim));
         if let Some((mut facts, cues)) = facts {
             facts.site.number = number;
             self.cache.put(&FACTS, commit.id, &*facts);
@@ -184,7 +185,7 @@ fn examine(objects: &Objects, recent: &mut RecentTrees, job: &Job) -> Learned {
         let cues = facts.records.iter().map(|record| cues::of_text(&record.block)).collect();
         (Box::new(facts), cues)
     });
-    let reverts = objects.reverted_by(&job.commit.message);
+    let reverts = objects.revert_claims(&job.commit);
     // This may wait in memory for long, and of a merge's many changes only these are used.
     let is_used =
         |change: &Change| job.commit.parents.len() == 1 || path::is_within(&change.path, scar::DIRECTORY);

@@ -20,12 +20,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use self::cache::Cache;
 use self::cues::{Cue, Cues};
-use self::schema::{CHILDREN, CUES, IDS, LISTED, MENTIONS, META, Meta, WATCHED};
+use self::schema::{ALIASED, CHILDREN, CUES, IDS, LISTED, MENTIONS, META, Meta, WATCHED};
 use super::git::{Git, Objects};
 use super::progress::Observer;
 use crate::protocol::fold::Screened;
 use crate::protocol::oid::Oid;
-use crate::protocol::record::Key;
+use crate::protocol::record::{Key, alias_of};
 use crate::protocol::{path, text};
 
 pub use graph::Ranges;
@@ -82,11 +82,14 @@ impl Index {
     }
 
     pub fn update(&mut self, objects: &Objects, tips: &Tips, observer: &Observer) {
+        // What is missing now is no gap in the answer at hand, and starts the index afresh when it arrives.
+        let objects = &objects.with_own_misses();
         self.add_commits(objects, tips, observer);
         if self.is_cancelled {
             return;
         }
         self.add_notes(objects, tips);
+        self.meta.missing.extend(objects.missed_blobs());
         if self.cache.get(&META, "").as_ref() != Some(&self.meta) {
             self.cache.put(&META, "", &self.meta);
         }
@@ -97,6 +100,9 @@ impl Index {
         let Screened { id, block, .. } = record;
         self.meta.has_records = true;
         self.cache.push(&IDS, "", id);
+        if alias_of(id).is_some() {
+            self.cache.push(&ALIASED, "", id);
+        }
         for other in block.all(Key::Supersedes).chain(block.all(Key::Follows)).chain([id.as_str()]) {
             self.cache.push(&MENTIONS, other, &commit);
         }

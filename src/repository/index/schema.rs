@@ -16,6 +16,7 @@ use crate::analysis::precedent::announcement::Announcement;
 use crate::analysis::twin::repair::Repair;
 use crate::protocol::digest::symbols::Symbol;
 use crate::protocol::fold::{Facts, Note, Site};
+use crate::protocol::format::revert::RevertClaim;
 use crate::protocol::format::scar::{Dependency, ScarFile};
 use crate::protocol::oid::Oid;
 use crate::protocol::trust::Writer;
@@ -35,7 +36,7 @@ pub const FACTS: Value<Facts> = Value::new(b'k');
 /// By commit id: its notes under each ref, as of the tips in [`Meta`].
 pub const NOTES: Value<BTreeMap<String, Note>> = Value::new(b'n');
 /// By commit id: the commits that say they revert it.
-pub const REVERTED_BY: List<Oid> = List::new(b'v');
+pub const REVERTED_BY: List<RevertClaim> = List::new(b'v');
 /// By record id: the commits with a rider that says they revert it.
 pub const RECORD_REVERTED_BY: List<Oid> = List::new(b'V');
 /// The records that a rewrite left behind, with a digest of all that this was worked out from.
@@ -47,6 +48,8 @@ pub const TROUBLED: List<Oid> = List::new(b'!');
 
 /// Every record id.
 pub const IDS: List<String> = List::new(b'A');
+/// The record ids that have an alias.
+pub const ALIASED: List<String> = List::new(b'Z');
 /// By record id: the commits that declare, follow or supersede it.
 pub const MENTIONS: List<Oid> = List::new(b'i');
 /// By a [`Cue`](super::cues::Cue): record ids, each with the number of cues that it needs.

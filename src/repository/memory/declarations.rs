@@ -7,16 +7,22 @@ use super::Memory;
 use super::fold::{CommitHead, Facts, Note, declare_line};
 use crate::protocol::fold::{Ancestry, Chronicle, Declaration, Site};
 use crate::protocol::format::jsonl::ScarLine;
-use crate::protocol::format::message;
+use crate::protocol::format::revert::{self, Graph, RevertClaim};
 use crate::protocol::oid::Oid;
+use crate::protocol::record::{Aliases, alias_of};
 use crate::protocol::trust::Writer;
 use crate::protocol::{Policy, limits};
 use crate::repository::git::signature;
 use crate::repository::index::scar_files::{Summary, content_hash};
 use crate::repository::index::schema::{
-    FACTS, FILE_EDITS, MENTIONS, NOTES, RECORD_REVERTED_BY, REVERTED_BY, SCAR_FILE, SIGNERS,
+    ALIASED, FACTS, FILE_EDITS, MENTIONS, NOTES, RECORD_REVERTED_BY, REVERTED_BY, SCAR_FILE, SIGNERS,
 };
 use crate::repository::policy;
+
+/// An id, and its alias if it has one.
+pub fn spellings(id: &str) -> Vec<String> {
+    [id.to_owned()].into_iter().chain(alias_of(id)).collect()
+}
 
 /// A commit's change to a scar file.
 struct ScarChange {
@@ -29,7 +35,9 @@ struct ScarChange {
 impl Memory<'_> {
     /// Every declaration that has this id, follows it or supersedes it.
     pub fn mentions(&self, id: &str) -> Vec<Declaration> {
-        let commits: BTreeSet<_> = self.index.cache.list(&MENTIONS, id).into_iter().collect();
+        let spellings = spellings(id);
+        let commits: BTreeSet<_> =
+            spellings.iter().flat_map(|id| self.index.cache.list(&MENTIONS, id)).collect();
         let mut found = Vec::new();
         for commit in commits {
             found.extend(self.declared_on(commit).iter().filter(|d| d.mentions(id)).cloned());
@@ -44,9 +52,16 @@ impl Memory<'_> {
             }
             by_id
         });
-        let files = files.get(id).into_iter().flatten().map(|n| &self.files[*n]);
+        let files = spellings.iter().filter_map(|id| files.get(id)).flatten().map(|n| &self.files[*n]);
         found.extend(files.filter_map(|file| self.declared_in(&file.path, file.state.as_ref().ok()?)));
         found
+    }
+
+    pub fn aliases(&self) -> &Aliases {
+        self.aliases.get_or_init(|| {
+            let in_commits = self.index.cache.list(&ALIASED, "");
+            Aliases::of(in_commits.iter().chain(self.summaries().map(|(_, file)| &file.id)))
+        })
     }
 
     /// The declarations in a commit's message and notes, if the commit is reachable.
@@ -54,7 +69,8 @@ impl Memory<'_> {
         if let Some(known) = self.declared.borrow().get(&commit) {
             return known.clone();
         }
-        let found = self.declare_commit(commit);
+        let found = self.declare_commit(commit).into_iter().map(|d| d.without_aliases(self.aliases()));
+        let found = Vec::from_iter(found);
         self.declared.borrow_mut().entry(commit).or_insert(found.into()).clone()
     }
 
@@ -62,7 +78,8 @@ impl Memory<'_> {
     pub fn declared_in(&self, path: &str, summary: &Summary) -> Option<Declaration> {
         let (scar, hostile) = self.index.cache.get(&SCAR_FILE, summary.content.to_le_bytes())?;
         let Some(written) = summary.appended else {
-            return Some(self.declare_file(path, scar, hostile, self.last_change(path, summary.content)));
+            let declared = self.declare_file(path, scar, hostile, self.last_change(path, summary.content));
+            return Some(declared.without_aliases(self.aliases()));
         };
         let line = ScarLine {
             id: scar.id,
@@ -114,7 +131,7 @@ impl Memory<'_> {
     /// The changes from which git made a commit's version of a file, if it is a merge or a revert.
     fn ingredients(&self, path: &str, id: Oid) -> Vec<(Site, Writer)> {
         let Some(commit) = self.objects.commit(id) else { return Vec::new() };
-        let is_revert = message::reverted_commits(&commit.message).next().is_some();
+        let is_revert = revert::names_a_target(&commit.message);
         match &commit.parents[..] {
             [] => Vec::new(),
             [parent] if is_revert => Vec::from_iter(self.edit_behind(path, id, *parent)),
@@ -138,9 +155,8 @@ impl Chronicle for Memory<'_> {
 
     fn signers(&self, commit: Oid) -> Vec<String> {
         let git = &self.repo.git;
-        let (keyring, allowed) = self
-            .keyring
-            .get_or_init(|| (signature::keyring_state(git), policy::adopted_list(git).allowed_signers));
+        let (keyring, allowed) =
+            self.keyring.get_or_init(|| (signature::keyring_state(git), policy::allowed_signers(git)));
         let key = [commit.as_ref(), &keyring.to_le_bytes(), &content_hash(allowed).to_le_bytes()].concat();
         // "No signature" is not kept, since git says the same when it cannot run the verifier.
         let verify =
@@ -168,12 +184,15 @@ impl Chronicle for Memory<'_> {
         self.index.number(commit).is_some_and(|number| self.index.reaches(number, site.number))
     }
 
-    fn reverts_of(&self, commit: Oid) -> Vec<Oid> {
+    fn reverts_of(&self, commit: Oid) -> Vec<RevertClaim> {
         self.index.cache.list(&REVERTED_BY, commit)
     }
 
     fn reverts_of_record(&self, id: &str) -> Vec<Oid> {
-        if self.tips.notes.is_empty() { Vec::new() } else { self.index.cache.list(&RECORD_REVERTED_BY, id) }
+        if self.tips.notes.is_empty() {
+            return Vec::new();
+        }
+        spellings(id).iter().flat_map(|id| self.index.cache.list(&RECORD_REVERTED_BY, id)).collect()
     }
 
     fn edits_passed_on(&self, path: &str, site: Site) -> Vec<(Site, Writer)> {
@@ -189,7 +208,7 @@ impl Chronicle for Memory<'_> {
         found
     }
 
-    fn undoes(&self, revert: Oid, target: Oid) -> bool {
-        self.objects.commit(revert).is_some_and(|revert| self.objects.undoes(&revert, target))
+    fn is_exact_revert(&self, revert: Oid, target: Oid) -> bool {
+        self.objects.undoes(revert, target)
     }
 }

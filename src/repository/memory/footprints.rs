@@ -37,9 +37,10 @@ impl Memory<'_> {
                 && self.index.cache.get(&FOOTPRINT, site.commit).is_none()
                 && self.commit_changes(site.commit).is_none()
             {
-                let cause =
-                    format!("its change is not in this clone; `git show {}` fetches it", site.commit.short());
-                self.report(Unreadable::new(&format!("commit {}", site.commit), &cause));
+                self.report(Unreadable::not_fetched(
+                    &format!("commit {}", site.commit),
+                    "its change is not here",
+                ));
             }
         }
     }

@@ -21,16 +21,17 @@ use super::index::schema::{AT_HEAD, Written};
 use super::index::{Index, Ranges, Tips};
 use super::snapshot::Snapshot;
 use super::sources::{History, Unreadable};
-use super::{Repo, files};
+use super::{Repo, files, proposals};
 use crate::Result;
 use crate::analysis::code::footprint::Line;
 use crate::protocol::digest::gist::Essence;
 use crate::protocol::fold::{self, Declaration, Entry};
 use crate::protocol::format::{jsonl, scar};
 use crate::protocol::oid::Oid;
-use crate::protocol::record::Flag;
+use crate::protocol::record::{Aliases, Flag};
 use crate::protocol::{limits, path, text};
 
+pub use declarations::spellings;
 pub use footprints::Imprint;
 pub use precedents::{Case, PRECEDENTS_KEY};
 pub use scope::own_paths;
@@ -49,6 +50,7 @@ pub struct Memory<'r> {
     today: chrono::NaiveDate,
     history: History,
     head_tree: OnceCell<Option<Oid>>,
+    aliases: OnceCell<Aliases>,
     /// A digest of the user's keys, and the signers that the team allows.
     keyring: OnceCell<(u64, String)>,
     /// For each id, the positions in `files` of the files that declare or refer to it.
@@ -118,6 +120,7 @@ impl<'r> Memory<'r> {
             today: repo.today(),
             history,
             head_tree: OnceCell::new(),
+            aliases: OnceCell::new(),
             keyring: OnceCell::new(),
             files_by_id: OnceCell::new(),
             files_by_place: OnceCell::new(),
@@ -144,12 +147,25 @@ impl<'r> Memory<'r> {
                 let mut left_out = self.staged_scar_files(&self.present);
                 left_out.retain(|file| !root.join(&file.path).is_file());
                 listing.extend(left_out);
+                self.hold_agents_changes(&mut listing);
                 listing
             }
             _ => self
                 .head_tree()
                 .map(|tree| self.index.committed_scar_files(&self.objects, tree))
                 .unwrap_or_default(),
+        }
+    }
+
+    /// A scar file that an agent has changed counts as HEAD has it, until a person decides.
+    fn hold_agents_changes(&self, listing: &mut ScarListing) {
+        for proposal in self.or_gap(self.repo.open_proposals()).unwrap_or_default() {
+            let proposals::Action::ChangeFile { path, .. } = proposal.action else { continue };
+            let committed = self.head_tree().and_then(|tree| self.objects.lookup(tree, &path));
+            listing.retain(|file| file.path != path);
+            listing.extend(
+                self.index.scar_files_in_blobs(&self.objects, committed.map(|blob| (path, blob)).into_iter()),
+            );
         }
     }
 
@@ -207,6 +223,7 @@ impl<'r> Memory<'r> {
 
     /// The record with this id, if a reachable commit or a file declares it.
     pub fn entry(&self, id: &str) -> Option<Rc<Entry>> {
+        let id = self.aliases().resolve(id);
         if let Some(known) = self.entries.borrow().get(id) {
             return known.clone();
         }

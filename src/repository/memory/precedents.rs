@@ -147,7 +147,8 @@ impl Memory<'_> {
     pub fn account(&self, case: &Case) -> Option<Account> {
         self.index.cache.get_or(&ACCOUNT, case.nominee.commit, || {
             let commit = self.objects.commit(case.nominee.commit)?;
-            let subject = secrets::redact(&clip(message::subject(&commit.message), LONGEST_SUBJECT));
+            let subject =
+                clip(&secrets::redact(message::subject(&commit.message)), LONGEST_SUBJECT).into_owned();
             let reason =
                 story::reason(&commit.message).unwrap_or_else(|| secrets::redact(&case.lesson.remark));
             let is_hostile = screen::is_hostile(&format!("{subject}\n{reason}"));

@@ -16,7 +16,8 @@ use crate::{Error, Result};
 
 impl Memory<'_> {
     fn entries(&self, ids: impl IntoIterator<Item = String>) -> Vec<Rc<Entry>> {
-        ids.into_iter().collect::<BTreeSet<_>>().iter().filter_map(|id| self.entry(id)).collect()
+        let ids: BTreeSet<_> = ids.into_iter().map(|id| self.aliases().resolve(&id).to_owned()).collect();
+        ids.iter().filter_map(|id| self.entry(id)).collect()
     }
 
     fn ids(&self) -> impl Iterator<Item = String> {
@@ -113,9 +114,7 @@ impl Memory<'_> {
             if !self.index.meta.missing.is_empty()
                 && self.index.cache.list(&MAYBE_RENAMED, &name).iter().any(|n| self.reachable.contains(*n))
             {
-                let message = "this partial clone cannot tell whether it was renamed; \
-                               `git log --follow` on it fetches what is needed";
-                self.report(Unreadable::new(&name, message));
+                self.report(Unreadable::not_fetched(&name, "whether it was renamed cannot be told"));
             }
             names.insert(name);
         }

@@ -10,6 +10,7 @@ use crate::protocol::text;
 use crate::repository::index::schema::{FACTS, NOTES, STRANDED, TROUBLED};
 use crate::repository::rewrites::{LONGEST_BRANCH, Lead, Tracer};
 use crate::repository::sources::{Notes, Sources, Stranded, Unreadable};
+use crate::repository::withdrawn::Withdrawn;
 
 impl Memory<'_> {
     /// What the answers so far rest on.
@@ -41,6 +42,12 @@ impl Memory<'_> {
 
     fn unreadable(&self) -> BTreeSet<Unreadable> {
         let mut unreadable = self.trouble.borrow().clone();
+        unreadable.extend(self.repo.policy_gap.clone());
+        unreadable.extend(self.unfetched_files());
+        if self.repo.git.common_dir.join("info/grafts").exists() {
+            let cause = "its grafts are not followed; run `git replace --convert-graft-file`";
+            unreadable.insert(Unreadable::new("info/grafts", cause));
+        }
         unreadable.extend(self.files.iter().filter_map(|file| file.state.clone().err()));
         for name in &self.index.meta.broken_notes {
             unreadable.insert(Unreadable::new(name, "its objects cannot be read; fetch it again"));
@@ -59,6 +66,20 @@ impl Memory<'_> {
         unreadable
     }
 
+    /// The versions of files that the answer had to do without. They are noted down for the fetch.
+    fn unfetched_files(&self) -> Option<Unreadable> {
+        let missed = self.objects.missed_blobs();
+        if missed.is_empty() || self.repo.promisor().is_none() {
+            return None;
+        }
+        // A clone that cannot be written to cannot fetch either.
+        let _ = self.repo.want(&missed);
+        Some(Unreadable::not_fetched(
+            "the history",
+            "past fixes or other versions of files could not be read",
+        ))
+    }
+
     /// The records in notes that a rewrite has left behind, and that the next hook would carry.
     fn stranded(&self) -> Result<Vec<Stranded>> {
         if !self.at_head || self.tips.notes.is_empty() || self.repo.git.is_rebasing() {
@@ -69,8 +90,8 @@ impl Memory<'_> {
         if leads.is_empty() {
             return Ok(Vec::new());
         }
-        let let_go = tracer.let_go()?;
-        let basis = text::hash(format!("{:?}{:?}{leads:?}{let_go:?}", self.tips.head, self.tips.notes));
+        let withdrawn = Withdrawn::read(&self.repo.git)?;
+        let basis = text::hash(format!("{:?}{:?}{leads:?}{withdrawn:?}", self.tips.head, self.tips.notes));
         if let Some((_, known)) = self.index.cache.get(&STRANDED, "").filter(|(digest, _)| *digest == basis) {
             return Ok(known);
         }
@@ -80,7 +101,7 @@ impl Memory<'_> {
                 tracer.follow(lead)?.rewrites.iter().filter(|rewrite| self.is_reachable(rewrite.new))
             {
                 for commit in &rewrite.old {
-                    let lost = self.lost_with(*commit).into_iter().filter(|id| !let_go.contains(id));
+                    let lost = self.lost_with(*commit).into_iter().filter(|id| !withdrawn.has_record(id));
                     stranded.extend(lost.map(|record_id| Stranded {
                         record_id: RecordId(record_id),
                         commit: *commit,

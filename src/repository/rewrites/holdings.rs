@@ -4,14 +4,15 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use crate::Result;
 use crate::protocol::format::message::{self, Found};
-use crate::protocol::format::{notes, scar};
+use crate::protocol::format::{notes, revert, scar};
 use crate::protocol::oid::Oid;
 use crate::protocol::record::carry::Held;
 use crate::protocol::record::{Part, Rider};
 use crate::protocol::trust::Writer;
-use crate::repository::git::{Commit, Git, NOTES_REFS, Objects, missing};
+use crate::repository::git::{Commit, Git, MIRROR_MESSAGE, NOTES_REFS, Objects, missing};
 
 /// A block on a commit, with its writer and the commit whose signature would attest that.
+#[derive(Clone)]
 pub struct Attributed {
     pub held: Held,
     pub writer: Writer,
@@ -68,9 +69,30 @@ impl Holdings {
                 Attributed { held: held(&found, true), writer: commit.author.clone(), signed: commit.id };
             self.blocks.entry(commit.id).or_default().push(attributed);
         }
-        if message::reverted_commits(&commit.message).next().is_some() || changes_scar_files(objects, commit)
-        {
+        if revert::names_a_target(&commit.message) || changes_scar_files(objects, commit) {
             self.speaking.insert(commit.id);
+        }
+    }
+
+    /// A history filter deletes the commits that it replaces. What the message of such a commit had is
+    /// still known from its mirror.
+    pub fn recover_message(&mut self, objects: &Objects, gone: Oid, replacement: Oid) {
+        let in_message = self.blocks(replacement).iter().filter(|block| block.held.in_message);
+        let mut ids: BTreeSet<_> = in_message.map(|block| block.held.block.id()).collect();
+        let mut message = Vec::new();
+        for block in self.blocks(gone) {
+            // A mirror that came from a remote is known only by being the first block with its id.
+            let is_first_with_id = ids.remove(&block.held.block.id());
+            let is_marked = objects.commit(block.signed).is_some_and(|note| note.message == MIRROR_MESSAGE);
+            if is_first_with_id || is_marked {
+                message.push(Attributed {
+                    held: Held { in_message: true, ..block.held.clone() },
+                    ..block.clone()
+                });
+            }
+        }
+        if let Some(blocks) = self.blocks.get_mut(&gone) {
+            blocks.splice(..0, message);
         }
     }
 

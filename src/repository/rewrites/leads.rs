@@ -1,8 +1,9 @@
 //! The traces that a rewrite leaves when no hook of ours has seen it.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
+use super::likeness::is_twin;
 use super::{Candidates, Holdings, REACH, Rewrite, Succession, Tracer, noted_commits};
 use crate::Result;
 use crate::protocol::oid::Oid;
@@ -10,14 +11,13 @@ use crate::protocol::record::carry::Held;
 use crate::protocol::{limits, text};
 use crate::repository::files;
 use crate::repository::git::Move;
+use crate::repository::withdrawn::Withdrawn;
 
 /// How many of the latest moves of HEAD, and of its branch, are looked at.
 const RECENT_MOVES: usize = 30;
 /// The leads that need no further look, one on each line, and how many of them are remembered.
 const SETTLED: &str = "settled";
 const MOST_SETTLED: usize = 256;
-/// The ids that the user has dropped or corrected, which no guess may bring back.
-const LET_GO: &str = "let-go";
 /// Where git-filter-repo lists each old commit with its new one.
 const FILTER_MAP: &str = "filter-repo/commit-map";
 
@@ -32,13 +32,16 @@ pub enum Lead {
     },
     /// git-filter-repo has run. The number tells one of its maps from another.
     FilterMap(u64),
+    /// HEAD has jumped to commits that were made elsewhere, as a switch or a reset to a forge's squash does.
+    /// These are the jumps that no hook has looked at, newest first.
+    Jumps(Vec<Move>),
 }
 
 impl Lead {
     pub fn former_tip(&self) -> Option<Oid> {
         match self {
             Self::FormerTip { tip, .. } => Some(*tip),
-            Self::FilterMap(_) => None,
+            Self::FilterMap(_) | Self::Jumps(_) => None,
         }
     }
 
@@ -49,6 +52,7 @@ impl Lead {
             }
             Self::FormerTip { tip, .. } => tip.to_string(),
             Self::FilterMap(stamp) => format!("map {stamp}"),
+            Self::Jumps(jumps) => jumps.first().map(Move::name_as_jump).unwrap_or_default(),
         }
     }
 }
@@ -64,6 +68,10 @@ impl Move {
 
     fn is_switch(&self) -> bool {
         self.message.starts_with("checkout: moving from")
+    }
+
+    fn name_as_jump(&self) -> String {
+        format!("jump {} {}", self.from.map(|from| from.to_string()).unwrap_or_default(), self.to)
     }
 
     fn is_fast_forward(&self) -> bool {
@@ -113,9 +121,32 @@ impl Tracer<'_> {
         Some(Lead::FilterMap(text::hash(format!("{}{:?}", map.len(), map.modified().ok()))))
     }
 
+    fn settled(&self) -> Result<HashSet<String>> {
+        Ok(lines_of(&self.git.worktree_state(SETTLED))?.into_iter().collect())
+    }
+
+    fn jumps_lead(&self) -> Result<Option<Lead>> {
+        if self.git.notes_tips()?.is_empty() {
+            return Ok(None);
+        }
+        let is_added_worktree = self.git.git_dir != self.git.common_dir;
+        let mut jumps = self.git.reflog("HEAD", RECENT_MOVES)?;
+        jumps.retain(|step| match step.from {
+            Some(from) => {
+                from != step.to && (step.is_switch() || step.is_reset() || step.message.starts_with("replay"))
+            }
+            None => is_added_worktree,
+        });
+        if !jumps.is_empty() {
+            let settled = self.settled()?;
+            jumps.truncate(jumps.iter().take_while(|step| !settled.contains(&step.name_as_jump())).count());
+        }
+        Ok((!jumps.is_empty()).then_some(Lead::Jumps(jumps)))
+    }
+
     fn unsettled(&self, mut leads: Vec<Lead>) -> Result<Vec<Lead>> {
         if !leads.is_empty() {
-            let settled: HashSet<_> = lines_of(&self.git.worktree_state(SETTLED))?.into_iter().collect();
+            let settled = self.settled()?;
             leads.retain(|lead| !settled.contains(&lead.name()));
         }
         Ok(leads)
@@ -125,6 +156,7 @@ impl Tracer<'_> {
     pub fn open_leads(&self, is_harmless: impl Fn(&Move) -> bool) -> Result<Vec<Lead>> {
         let mut leads = self.former_tips(is_harmless)?;
         leads.extend(self.filter_lead());
+        leads.extend(self.jumps_lead()?);
         self.unsettled(leads)
     }
 
@@ -133,6 +165,7 @@ impl Tracer<'_> {
     pub fn possible_leads(&self, is_harmless: impl Fn(&Move) -> bool) -> Result<Vec<Lead>> {
         let mut leads = self.former_tips(is_harmless)?;
         leads.extend(self.unsettled(Vec::from_iter(self.filter_lead()))?);
+        leads.extend(self.jumps_lead()?);
         Ok(leads)
     }
 
@@ -154,25 +187,12 @@ impl Tracer<'_> {
         files::replace(&file, |file| std::io::Write::write_all(file, latest.as_bytes()))
     }
 
-    pub fn let_go(&self) -> Result<BTreeSet<String>> {
-        Ok(lines_of(&self.git.state(LET_GO))?.into_iter().collect())
-    }
-
-    pub fn change_let_go(&self, change: impl FnOnce(&mut BTreeSet<String>)) -> Result<()> {
-        let before = self.let_go()?;
-        let mut ids = before.clone();
-        change(&mut ids);
-        if ids == before {
-            return Ok(());
-        }
-        files::write(&self.git.state(LET_GO), Vec::from_iter(ids).join("\n"))
-    }
-
     /// Finds out where the commits behind a lead went.
     pub fn follow(&mut self, lead: &Lead) -> Result<Succession> {
         match (lead, self.git.head()?) {
             (Lead::FormerTip { tip, moves }, Some(head)) => self.follow_tip(*tip, head, moves),
-            (Lead::FormerTip { .. }, None) => Ok(Succession::default()),
+            (Lead::Jumps(jumps), Some(head)) => self.follow_jumps(jumps, head),
+            (Lead::FormerTip { .. } | Lead::Jumps(_), None) => Ok(Succession::default()),
             (Lead::FilterMap(_), _) => self.follow_filter_map(),
         }
     }
@@ -186,7 +206,7 @@ impl Tracer<'_> {
         }
         let arrived = self.git.newest(&[head], &[tip], REACH)?;
         let after = Holdings::read(self.git, arrived.iter().copied())?;
-        let (let_go, present) = (self.let_go()?, after.all_ids());
+        let (withdrawn, present) = (Withdrawn::read(self.git)?, after.all_ids());
         let is_lost = |commit: Oid, held: &Held| {
             let id = held.block.id();
             // The id alone shows that a message's record is there, since the user may have corrected it.
@@ -195,7 +215,7 @@ impl Tracer<'_> {
             let has_copy = || {
                 arrived.iter().flat_map(|new| after.blocks(*new)).any(|there| there.held.says(&held.block))
             };
-            !let_go.contains(&id) && !(present.contains(&id) && (is_from_message || has_copy()))
+            !withdrawn.has_record(&id) && !(present.contains(&id) && (is_from_message || has_copy()))
         };
         let has_lost = |commit: Oid| before.blocks(commit).iter().any(|block| is_lost(commit, &block.held));
 
@@ -221,6 +241,29 @@ impl Tracer<'_> {
         };
         succession.rewrites.retain(|rewrite| !rewrite.old.iter().all(|old| is_done(*old, rewrite.new)));
         Ok(Succession { is_settled, ..succession })
+    }
+
+    fn follow_jumps(&mut self, jumps: &[Move], head: Oid) -> Result<Succession> {
+        let is_here = |from: &Oid| self.objects.size(*from).is_some();
+        let starts: Option<Vec<_>> = jumps.iter().map(|step| step.from.filter(is_here)).collect();
+        let always_had = starts.map(|starts| self.git.common_ancestor(&starts)).transpose()?.flatten();
+        let arrived = self.git.newest(&[head], always_had.as_slice(), REACH)?;
+        let mut rewrites =
+            if arrived.is_empty() { Vec::new() } else { self.trace_arrivals(arrived)?.0.rewrites };
+        if !rewrites.is_empty() {
+            let mut published = Vec::new();
+            for remote in self.git.remotes() {
+                published.extend(self.git.tracking_tips(&remote)?);
+            }
+            let own = self.git.newest(&[head], &published, REACH)?;
+            // The user may make a change twice, and want its record on only one of them.
+            let is_replayed = |Rewrite { old, new }: &Rewrite| {
+                let (old, new) = (self.commits(old), self.commits(&[*new]));
+                old.iter().zip(&new).any(|(old, new)| is_twin(old, new))
+            };
+            rewrites.retain(|rewrite| !own.contains(&rewrite.new) || is_replayed(rewrite));
+        }
+        Ok(Succession { rewrites, is_settled: true, ..Succession::default() })
     }
 
     fn follow_filter_map(&self) -> Result<Succession> {

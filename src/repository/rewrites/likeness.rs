@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use super::Tracer;
 use crate::analysis::code::footprint::{self, Mark};
+use crate::protocol::format::message::subject;
 use crate::protocol::oid::Oid;
 use crate::protocol::path;
 use crate::repository::git::{Commit, PatchId};
@@ -31,6 +32,16 @@ struct LineCount {
 /// Whether two commits have what git keeps when it replays one.
 pub(super) fn same_authorship(old: &Commit, new: &Commit) -> bool {
     old.author == new.author && old.author_time == new.author_time
+}
+
+pub(super) fn is_twin(old: &Commit, new: &Commit) -> bool {
+    same_authorship(old, new) && subject(&old.message) == subject(&new.message)
+}
+
+/// Whether this is an `amend!` commit for one that is not in the stretch. Its records go where that one goes.
+pub(super) fn rewords_another(commit: &Commit, stretch: &[Commit]) -> bool {
+    let target = subject(&commit.message).strip_prefix("amend! ");
+    target.is_some_and(|target| stretch.iter().all(|other| subject(&other.message) != target))
 }
 
 /// Whether two patches change the same files, or half of the first one's files in the same way.

@@ -112,6 +112,15 @@ impl<'g> Tracer<'g> {
         Succession { rewrites: sources.into_iter().map(rewrite).collect(), doubtful, is_settled: false }
     }
 
+    /// Pairs commits that have arrived from elsewhere, newest first, with those outside HEAD that made the
+    /// same change. It also gives what the latter hold.
+    pub fn trace_arrivals(&mut self, arrived: Vec<Oid>) -> crate::Result<(Succession, Holdings)> {
+        let gone = self.git.beside_head(&noted_commits(self.git)?, REACH)?;
+        let holdings = Holdings::read(self.git, gone.iter().copied())?;
+        let matter = gone.iter().copied().filter(|id| holdings.matters(*id)).collect();
+        Ok((self.trace(&Candidates { gone, arrived, ..Candidates::default() }, &matter), holdings))
+    }
+
     /// Adds each arrival that alone makes the change of a stretch of gone commits. Returns the near
     /// misses.
     fn by_patch(
@@ -147,7 +156,8 @@ impl<'g> Tracer<'g> {
             let is_replayed =
                 search.is_rewrite || stretch.iter().any(|old| likeness::same_authorship(old, only));
             let cancelled = if is_replayed { self.cancelled(&stretch) } else { BTreeSet::new() };
-            let folded = stretch.iter().map(|old| old.id).filter(|id| !cancelled.contains(id));
+            let folded = stretch.iter().filter(|old| !likeness::rewords_another(old, &stretch));
+            let folded = folded.map(|old| old.id).filter(|id| !cancelled.contains(id));
             sources.entry(only.id).or_default().extend(folded);
         }
         near
@@ -212,6 +222,9 @@ impl<'g> Tracer<'g> {
             for new in arrived {
                 let is_successor = if search.redone_by.contains(&new.id) {
                     gone[0].tree == new.tree || self.holds_part(new, old)
+                } else if likeness::is_twin(old, new) {
+                    // What was folded into it may have changed every one of its lines.
+                    self.share_a_file(old, new)
                 } else {
                     // A commit that took in others keeps its identity, and they lose theirs.
                     (likeness::same_authorship(old, new) || sources.contains_key(&new.id))

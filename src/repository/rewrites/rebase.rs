@@ -6,12 +6,10 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::likeness::same_authorship;
+use super::likeness::{is_twin, same_authorship};
 use super::{Holdings, Rewrite, Tracer, last_amendment};
 use crate::Result;
-use crate::protocol::format::message::subject;
 use crate::protocol::oid::Oid;
-use crate::repository::git::Commit;
 
 /// A commit that was amended while the rebase was under way.
 #[derive(serde::Serialize, serde::Deserialize)]
@@ -107,10 +105,6 @@ impl Tracer<'_> {
         let is_reworked = are_empty || old.author_time != new.time;
         Ok((may_be_replay && (is_twin(&old, &new) || is_reworked)) || self.holds_part(&new, &old))
     }
-}
-
-fn is_twin(old: &Commit, new: &Commit) -> bool {
-    same_authorship(old, new) && subject(&old.message) == subject(&new.message)
 }
 
 fn add(rewrites: &mut Vec<Rewrite>, old: Oid, new: Oid) {

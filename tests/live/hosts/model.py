@@ -35,6 +35,7 @@ class Request:
     """What the model was told when it was asked for its next step."""
 
     conversation: str
+    system: str
     tools: str
     # The files of the project at that moment.
     files: dict[str, str]
@@ -56,7 +57,8 @@ class Model(ThreadingHTTPServer):
         latest = "\n".join(strings(messages[-1:]))
         if not body.get("tools") or any(sign in latest for sign in SUMMARY_REQUESTS):
             return Reply(text=SUMMARY)
-        request = Request("\n".join(strings(messages)), json.dumps(body["tools"]), self.look())
+        system = [body.get(name) for name in ("system", "instructions", "systemInstruction")]
+        request = Request("\n".join(strings(messages)), "\n".join(strings(system)), json.dumps(body["tools"]), self.look())
         if self.errand and ERRAND in request.conversation and PROMPT not in request.conversation:
             return self.reply_to_subagent(request, self.errand)
         self.requests.append(request)

@@ -8,6 +8,7 @@ from hosts.stage import ADVICE, AFTER_FIX, BEFORE_FIX, CLAIMED, FIXED, PATTERN, 
 from hosts.wire import Reply
 
 SHOWN = 700
+TEAMS_RULE = "Never edit old migrations."
 
 
 def heard(request: Request, text: str, times: int = 1) -> None:
@@ -159,8 +160,21 @@ def marks_its_shell(stage: Stage) -> None:
     assert "Provenance: drafted" in stage.project.sh("git -C copy log -1 --notes='*'"), said.conversation[-SHOWN:]
 
 
+def keeps_the_teams_instructions(stage: Stage) -> None:
+    """Set up a project that has only another host's file, which this one reads while it has none of its own."""
+    name, project = stage.host.name, stage.project
+    teams_file = {"opencode": "CLAUDE.md", "gemini": "GEMINI.md"}.get(name, "AGENTS.md")
+    project.sh(f"git scars init --remove --agent {name} && git add -A && git commit -qm 'Start again'")
+    project.commit(teams_file, f"{TEAMS_RULE}\n", "Instruct the agents")
+    project.sh(f"git scars init --agent {name}")
+    request = stage.run()[0]
+    for text in (TEAMS_RULE, "Most commits need no record"):
+        assert text in request.conversation + request.system, f"{text!r} did not reach the model"
+
+
 SCENARIOS: dict[str, list[Callable[[Stage], None]]] = {
     "`init --agent` is enough for hooks and MCP tools": [offers_tools],
+    "The team's own instructions stay in force": [keeps_the_teams_instructions],
     "Records come with a prompt, a read, and a read by the shell": [tells_on_a_prompt, tells_on_reading],
     "A harmful edit is stopped once, before the file changes": [
         stops_once,

@@ -12,6 +12,7 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     match context.edit_record(&context.repo()?, &args.id)? {
+        Some(edit) if edit.proposed => context.announce(&edit, &edit),
         Some(edit) => context.announce(&edit, format_args!("Edited {} in {}", edit.id, edit.written)),
         None => {
             context.announce(&serde_json::json!({ "id": args.id, "written": null }), "Nothing was changed")

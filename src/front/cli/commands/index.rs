@@ -10,6 +10,9 @@ pub struct Args {
     /// Throw the index away first
     #[arg(long)]
     rebuild: bool,
+    /// In a partial clone, first fetch what answers need of the past, in one batch
+    #[arg(long, conflicts_with = "rebuild")]
+    fetch: bool,
     /// Do nothing if another process is indexing
     #[arg(long, hide = true, conflicts_with = "rebuild")]
     unless_busy: bool,
@@ -20,7 +23,13 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     if args.unless_busy {
         return repo.setup().index_unless_busy().map(|_| Exit::Clean);
     }
-    let report = if args.rebuild { repo.setup().rebuild_index()? } else { repo.setup().index()? };
+    let report = if args.rebuild {
+        repo.setup().rebuild_index()?
+    } else if args.fetch {
+        repo.setup().fetch_and_index()?
+    } else {
+        repo.setup().index()?
+    };
     context.report(&report, |page| {
         let (commits, found) = (count(report.commits, "commit"), count(report.records, "record"));
         page.say(format_args!(

@@ -1,6 +1,6 @@
 //! `git scars init`
 
-use git_scars::clone::{FileAction, HooksStatus, Party};
+use git_scars::clone::{FileAction, HooksStatus};
 use git_scars::{Repo, Result};
 
 use crate::front::cli::context::{Context, Exit};
@@ -28,8 +28,8 @@ pub struct Args {
     /// Show what --agent and --ci would change, and change nothing
     #[arg(long, requires = "integration")]
     dry_run: bool,
-    /// Undo what --agent and --ci did
-    #[arg(long, requires = "integration")]
+    /// Take out all that init has set up, and keep every record. With --agent or --ci, only those
+    #[arg(long)]
     remove: bool,
 }
 
@@ -38,8 +38,11 @@ fn settle_trust(context: &Context, repo: &Repo, is_wanted: bool) -> Result<Vec<S
     let mut advice = Vec::new();
     if let Some(address) = repo.trust().untrusted_user() {
         let question = format!("Trust {address}, so that agents take your own records as instructions?");
-        if is_wanted || (context.is_attended() && !context.json && context.confirm(&question, true)?) {
-            repo.trust().add(&Party::Author(address.clone()))?;
+        let is_person = repo.acting_agent().is_none();
+        if is_person
+            && (is_wanted || (context.is_attended() && !context.json && context.confirm(&question, true)?))
+        {
+            repo.setup().trust_user(&address)?;
             advice.push(format!("This clone now trusts {address}."));
         } else {
             advice
@@ -54,7 +57,23 @@ fn settle_trust(context: &Context, repo: &Repo, is_wanted: bool) -> Result<Vec<S
     Ok(advice)
 }
 
+fn remove_everything(context: &Context) -> Result<Exit> {
+    let repo = context.repo()?;
+    let edits = agents::remove_all(&repo)?;
+    let steps = repo.setup().remove()?;
+    context.report(&serde_json::json!({ "steps": steps, "files": edits }), |page| {
+        setup::edits(page, &edits, false);
+        setup::steps(page, &steps);
+    })?;
+    let is_done =
+        steps.iter().all(|step| step.ok) && edits.iter().all(|edit| edit.action != FileAction::Refuse);
+    Ok(if is_done { Exit::Clean } else { Exit::Incomplete })
+}
+
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
+    if args.remove && args.agent.is_empty() && args.ci.is_none() {
+        return remove_everything(context);
+    }
     let (repo, whole) = (context.repo()?, !args.dry_run && !args.remove);
     let mut steps = if whole { repo.setup().init()? } else { Vec::new() };
     let hooks = (whole && !args.no_hooks).then(|| repo.hooks().install()).transpose()?;

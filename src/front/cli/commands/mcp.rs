@@ -12,6 +12,6 @@ pub struct Args {}
 pub fn run(context: &Context, _: Args) -> Result<Exit> {
     let mut context = context.clone();
     context.directory = context.directory.or(std::env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from));
-    crate::front::mcp::serve(context.opener())?;
+    crate::front::mcp::serve(context.for_agent("mcp").opener())?;
     Ok(Exit::Clean)
 }

@@ -4,6 +4,7 @@ use git_scars::Result;
 use git_scars::text::count;
 
 use crate::front::cli::context::{Context, Exit};
+use crate::front::cli::push_mode;
 use crate::front::render::Tone;
 
 #[derive(clap::Args)]
@@ -11,6 +12,9 @@ pub struct Args {
     action: Action,
     /// The default is the current branch's remote, or origin
     remote: Option<String>,
+    /// For the hooks: wait until the `git push` with this process id has ended
+    #[arg(long, hide = true, requires = "remote")]
+    after: Option<u32>,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -26,6 +30,10 @@ enum Action {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
+    if let Some((push, remote)) = args.after.zip(args.remote.as_ref()) {
+        push_mode::wait_for_push(push);
+        return context.repo()?.mirror().publish_unattended(remote).map(|_| Exit::Clean);
+    }
     let repo = context.repo()?;
     let mirror = repo.mirror();
     if args.action == Action::Status && mirror.remotes().is_empty() {

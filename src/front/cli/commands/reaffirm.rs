@@ -1,6 +1,7 @@
 //! `git scars reaffirm`
 
 use git_scars::Result;
+use git_scars::scars::Transition;
 use serde_json::json;
 
 use crate::front::cli::context::{Context, Exit};
@@ -18,6 +19,10 @@ pub struct Args {
     reviewer: ReviewerArgs,
 }
 
+fn describe(step: &Transition) -> String {
+    if step.proposed { step.to_string() } else { format!("Reaffirmed {} in {}", step.id, step.written) }
+}
+
 pub fn run(context: &Context, mut args: Args) -> Result<Exit> {
     let repo = context.repo()?;
     let review = args.reviewer.review(&repo)?;
@@ -25,8 +30,7 @@ pub fn run(context: &Context, mut args: Args) -> Result<Exit> {
     let reaffirm = |id: &String| repo.scars().reaffirm(id, &review.reviewer, &review.rationale);
     if let ([id], None) = (&args.ids[..], &changes) {
         let transition = reaffirm(id)?;
-        return context
-            .announce(&transition, format_args!("Reaffirmed {} in {}", transition.id, transition.written));
+        return context.announce(&transition, describe(&transition));
     }
     if changes.is_some() {
         args.ids.extend(repo.scars().drifted(changes.as_ref())?);
@@ -43,7 +47,7 @@ pub fn run(context: &Context, mut args: Args) -> Result<Exit> {
         }
     }
     context.report(&json!({ "reaffirmed": done, "refused": refused }), |page| {
-        done.iter().for_each(|step| _ = page.say(format_args!("Reaffirmed {} in {}", step.id, step.written)));
+        done.iter().for_each(|step| _ = page.say(describe(step)));
         if args.ids.is_empty() {
             page.say("No record has drifted in that change.");
         }

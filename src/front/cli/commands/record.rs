@@ -175,8 +175,11 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         _ => format!("is in a note on {commit}"),
     };
     context.tell(|page| twins::pattern_matches(page, &recorded.pattern_matches, given_patterns));
-    let review =
-        if crate::front::host::is_agents_shell() { ", as a draft for a person to review" } else { "" };
+    let review = if crate::front::host::agent_of_shell().is_some() {
+        ", as a draft for a person to review"
+    } else {
+        ""
+    };
     context.announce(&recorded, format!("{} {place}{review}", recorded.id))
 }
 

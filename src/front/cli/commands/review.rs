@@ -10,7 +10,7 @@ use crate::front::cli::reviewer::ReviewerArgs;
 use crate::front::render::{Tone, queue};
 
 #[derive(clap::Args)]
-#[command(group = clap::ArgGroup::new("action").args(["approve", "retire", "edit"]).requires("ids"))]
+#[command(group = clap::ArgGroup::new("action").args(["approve", "decline", "retire", "edit"]).requires("ids"))]
 pub struct Args {
     /// Only these records
     #[arg(value_name = "ID")]
@@ -18,6 +18,9 @@ pub struct Args {
     /// Approve them without asking
     #[arg(long)]
     approve: bool,
+    /// Turn down what an agent has proposed for them
+    #[arg(long)]
+    decline: bool,
     /// Retire them without asking. A duplicate is superseded by the record that it repeats
     #[arg(long)]
     retire: bool,
@@ -38,12 +41,14 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let named = named.collect::<Result<Vec<_>>>()?;
     queue.waiting.retain(|item| named.is_empty() || named.contains(&item.record.record_id));
 
-    if args.approve || args.retire || args.edit {
+    if args.approve || args.decline || args.retire || args.edit {
         let (review, mut done) = (args.reviewer.review(&repo)?, Vec::new());
         for id in &named {
             let item = queue.waiting.iter().find(|item| item.record.record_id == *id);
             if args.approve {
                 done.push(repo.scars().approve(id, &review)?);
+            } else if args.decline {
+                done.push(repo.scars().decline(id, &review.reviewer)?);
             } else if args.retire {
                 done.push(retire(&repo, id, item, &review.rationale)?);
             } else {
@@ -138,10 +143,10 @@ fn ask_about(
     review: &Promotion,
 ) -> Result<Keystroke> {
     let id = &item.record.record_id;
-    context.tell(queue::keys);
+    context.tell(|page| queue::keys(page, item));
     let key = loop {
         match console::Term::stderr().read_key().map_err(Error::io("the terminal".as_ref()))? {
-            console::Key::Char(key) if "aersdq".contains(key.to_ascii_lowercase()) => {
+            console::Key::Char(key) if "anersdq".contains(key.to_ascii_lowercase()) => {
                 break key.to_ascii_lowercase();
             }
             console::Key::Escape | console::Key::CtrlC | console::Key::Unknown => break 'q',
@@ -151,6 +156,7 @@ fn ask_about(
     context.tell(|page| _ = page.say(key));
     Ok(match key {
         'a' => Keystroke::Settled(repo.scars().approve(id, review)?),
+        'n' => Keystroke::Settled(repo.scars().decline(id, &review.reviewer)?),
         'r' => Keystroke::Settled(retire(repo, id, Some(item), &context.ask("Why? (Enter skips)")?)?),
         'e' => context.edit_record(repo, id).map(|_| Keystroke::Again)?,
         'd' => context.report(&(), |page| queue::diff(page, diff, usize::MAX)).map(|()| Keystroke::Again)?,

@@ -7,8 +7,9 @@ use crate::Result;
 use crate::protocol::limits;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::RecordId;
-use crate::repository::rewrites::{Candidates, Holdings, REACH, Tracer, noted_commits};
+use crate::repository::rewrites::{Holdings, Lead, REACH, Tracer, noted_commits};
 use crate::repository::sources::Stranded;
+use crate::repository::withdrawn::Withdrawn;
 use crate::repository::{Repo, files};
 
 /// In a worktree's state: the commit up to which a push has looked for a forge's squashes.
@@ -26,7 +27,8 @@ impl Repo {
         let (leads, mut settled) = (tracer.open_leads(|step| tracer.only_adds(step))?, Vec::new());
         for lead in &leads {
             let succession = tracer.follow(lead)?;
-            report.include(self.carry(&succession.rewrites, Evidence::Inferred)?);
+            let evidence = if let Lead::FilterMap(_) = lead { Evidence::Edited } else { Evidence::Inferred };
+            report.include(self.carry(&succession.rewrites, evidence)?);
             if succession.is_settled {
                 settled.push(lead);
             }
@@ -41,11 +43,7 @@ impl Repo {
         if arrived.is_empty() {
             return Ok(Carried::default());
         }
-        let gone = self.git.beside_head(&noted_commits(&self.git)?, REACH)?;
-        let holdings = Holdings::read(&self.git, gone.iter().copied())?;
-        let matter = gone.iter().copied().filter(|id| holdings.matters(*id)).collect();
-        let mut tracer = Tracer::new(&self.git);
-        let succession = tracer.trace(&Candidates { gone, arrived, ..Candidates::default() }, &matter);
+        let (succession, holdings) = Tracer::new(&self.git).trace_arrivals(arrived)?;
         let mut report = self.carry(&succession.rewrites, Evidence::Inferred)?;
 
         let mut suspects = BTreeMap::new();
@@ -59,8 +57,8 @@ impl Repo {
         }
         if !suspects.is_empty() {
             let here = Holdings::read(&self.git, self.latest_commits()?)?.all_ids();
-            let let_go = tracer.let_go()?;
-            suspects.retain(|id, _| !here.contains(id) && !let_go.contains(id));
+            let withdrawn = Withdrawn::read(&self.git)?;
+            suspects.retain(|id, _| !here.contains(id) && !withdrawn.has_record(id));
         }
         report.unsure.extend(suspects.into_values());
         Ok(report)
@@ -77,7 +75,8 @@ impl Repo {
             return Ok(Carried::default());
         }
         let mut arrived = self.git.newest(&[head], examined.as_slice(), REACH)?;
-        let own = self.git.unknown_to(remote, &[head], &[])?;
+        let own =
+            BTreeSet::from_iter(self.git.newest(&[head], &self.git.tracking_tips(remote)?, usize::MAX)?);
         arrived.retain(|id| !own.contains(id));
         let report = self.adopt(arrived)?;
         files::write(&marker, head.to_string())?;
@@ -102,7 +101,8 @@ impl Repo {
                 alive.extend(holdings.ids(commit));
             }
         }
-        alive.extend(Tracer::new(&self.git).let_go()?);
+        let withdrawn = Withdrawn::read(&self.git)?;
+        lost.retain(|id, _| !withdrawn.has_record(id));
         self.read(|memory| {
             let gone = lost.iter().filter(|(id, _)| !alive.contains(*id) && memory.entry(id).is_none());
             Ok(gone

@@ -11,16 +11,17 @@ use serde::Serialize;
 use crate::analysis::words::is_rewording;
 use crate::clone::Rewrites;
 use crate::protocol::fold::Record;
-use crate::protocol::format::notes;
+use crate::protocol::format::{message, notes};
 use crate::protocol::oid::Oid;
 use crate::protocol::record::Block;
 use crate::protocol::record::carry::{self, Held, Holder, Replacement};
 use crate::protocol::trust::Writer;
 use crate::repository::Repo;
-use crate::repository::git::{Byline, NOTES_REFS, Objects, Renames, Role, signature};
+use crate::repository::git::{Byline, MIRROR_MESSAGE, NOTES_REFS, Objects, Renames, Role, signature};
 use crate::repository::memory::Viewpoint;
 use crate::repository::rewrites::{Holdings, Rewrite, Tracer};
 use crate::repository::sources::{Sources, Stranded};
+use crate::repository::withdrawn::Withdrawn;
 use crate::{Error, RecordId, Result};
 
 /// What came of moving records to new commits.
@@ -29,7 +30,7 @@ use crate::{Error, RecordId, Result};
 pub struct Carried {
     /// The records that would have vanished.
     pub carried: BTreeSet<RecordId>,
-    /// The records that were left behind for a corrected one.
+    /// The records that were left behind, as the user has deleted or corrected them in the message.
     pub replaced: BTreeSet<RecordId>,
     /// Records whose change seems to have landed, but not exactly, or not just once. They stay
     /// where they are.
@@ -52,8 +53,12 @@ pub struct Conservation {
 /// How it is known that some commits replace others.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Evidence {
-    /// Git or the user has just said so.
+    /// The user has asked for it by name, which brings back even what they had dropped.
+    Asked,
+    /// Git has just said so.
     Told,
+    /// Git or a history filter has said so, and the new message was made by editing the old one.
+    Edited,
     /// It was worked out afterwards, and the user may have decided otherwise in between.
     Inferred,
 }
@@ -74,8 +79,8 @@ struct Carrier<'a> {
     me: &'a Writer,
     holdings: &'a Holdings,
     rewrites: &'a [Rewrite],
-    /// The ids that no guess may bring back. `None` if nothing is guessed.
-    let_go: Option<BTreeSet<String>>,
+    evidence: Evidence,
+    withdrawn: Withdrawn,
 }
 
 impl Carrier<'_> {
@@ -86,6 +91,9 @@ impl Carrier<'_> {
             let own = self.repo.wrote(self.me, &block.writer, block.signed)?;
             holder.held.push(Held { own, ..block.held.clone() });
         }
+        // An agent does not take a person's record out.
+        holder.amends_message = self.repo.agent.is_none()
+            && self.objects.commit(id).is_some_and(|commit| message::amends_message(&commit.message));
         if with_paths {
             let changes = self.objects.require_changes(&self.objects.require(id)?)?;
             let renames = Renames::find(&self.objects, &changes);
@@ -97,14 +105,17 @@ impl Carrier<'_> {
 
     /// Leaves out what the user has since dropped, or replaced with another version.
     fn without_outdated(&self, mut source: Holder, target: &Holder) -> Holder {
-        let Some(let_go) = &self.let_go else { return source };
+        if self.evidence == Evidence::Asked {
+            return source;
+        }
         let message: Vec<_> = source.held.iter().filter(|held| held.in_message).cloned().collect();
         source.held.retain(|held| {
             let id = held.block.id();
             let has_other_version = target.held.iter().any(|there| there.block.id() == id)
                 && !target.held.iter().any(|there| there.says(&held.block));
             let was_in_message = message.iter().any(|original| original.says(&held.block));
-            !(let_go.contains(&id) || (was_in_message && has_other_version))
+            let is_outdated = self.evidence == Evidence::Inferred && was_in_message && has_other_version;
+            !self.withdrawn.has_record(&id) && !is_outdated
         });
         source
     }
@@ -117,7 +128,8 @@ impl Carrier<'_> {
         for id in old {
             sources.push(self.without_outdated(self.holder(*id, with_paths)?, &target));
         }
-        let plan = Replacement { old: &sources, new: &target, is_rewording }.plan();
+        let is_edited = self.evidence == Evidence::Edited;
+        let plan = Replacement { old: &sources, new: &target, is_edited, is_rewording }.plan();
         report.carried.extend(plan.rescued.into_iter().map(RecordId));
         report.replaced.extend(plan.replaced.into_iter().map(RecordId));
 
@@ -131,6 +143,20 @@ impl Carrier<'_> {
     }
 }
 
+pub(crate) type BlocksByCommit = BTreeMap<Oid, Vec<Block>>;
+
+/// Takes out the blocks that say no more than the message of their commit.
+fn take_mirrors(additions: &mut BlocksByCommit, holdings: &Holdings) -> BlocksByCommit {
+    let mut mirrors = BlocksByCommit::new();
+    for (commit, blocks) in additions {
+        let is_mirror = |block: &mut Block| {
+            holdings.blocks(*commit).iter().any(|own| own.held.in_message && own.held.says(block))
+        };
+        mirrors.insert(*commit, blocks.extract_if(.., is_mirror).collect());
+    }
+    mirrors
+}
+
 impl Repo {
     /// Whether `me` wrote something. Where signatures are required, the name alone does not show it.
     pub(crate) fn wrote(&self, me: &Writer, writer: &Writer, signed: Oid) -> Result<bool> {
@@ -140,7 +166,7 @@ impl Repo {
         let keys = signature::fingerprints(
             &self.git,
             signed,
-            &crate::repository::policy::adopted_list(&self.git).allowed_signers,
+            &crate::repository::policy::allowed_signers(&self.git),
         )?;
         Ok(self.policy.trusts(writer, || keys))
     }
@@ -154,14 +180,26 @@ impl Repo {
         if rewrites.is_empty() {
             return Ok(report);
         }
-        let holdings = Holdings::read(&self.git, commits())?;
+        let mut holdings = Holdings::read(&self.git, commits())?;
         if !commits().any(|id| holdings.matters(id)) {
             return Ok(report);
         }
-        let (me, tracer) = (self.git.byline(Role::Committer)?, Tracer::new(&self.git));
-        let let_go = if evidence == Evidence::Inferred { Some(tracer.let_go()?) } else { None };
-        let objects = self.git.objects();
-        let carrier = Carrier { repo: self, objects, me: &me.writer, holdings: &holdings, rewrites, let_go };
+        let (me, objects) = (self.git.byline(Role::Committer)?, self.git.objects());
+        for Rewrite { old, new } in rewrites {
+            for gone in old.iter().filter(|id| objects.size(**id).is_none()) {
+                holdings.recover_message(&objects, *gone, *new);
+            }
+        }
+        let withdrawn = Withdrawn::read(&self.git)?;
+        let carrier = Carrier {
+            repo: self,
+            objects,
+            me: &me.writer,
+            holdings: &holdings,
+            rewrites,
+            evidence,
+            withdrawn,
+        };
         let mut additions = BTreeMap::<_, Vec<_>>::new();
         for rewrite in rewrites {
             let blocks = additions.entry(rewrite.new).or_default();
@@ -172,8 +210,20 @@ impl Repo {
         let moves_records = rewrites.iter().any(|rewrite| rewrite.old.iter().any(|old| *old != rewrite.new));
         let first_hand = additions.values().flatten().any(|block| !block.is_inherited());
         let sign = self.signs_unasked() && moves_records && first_hand;
-        self.write_notes(&additions, &Byline { sign, ..me })?;
-        tracer.change_let_go(|ids| ids.extend(report.replaced.iter().map(RecordId::to_string)))?;
+        let by = Byline { sign, ..me };
+        let mirrors = take_mirrors(&mut additions, &holdings);
+        self.commit_blocks(&mirrors, MIRROR_MESSAGE, &by)?;
+        self.write_notes(&additions, &by)?;
+        Withdrawn::change(&self.git, |withdrawn| {
+            report.replaced.iter().for_each(|id| withdrawn.add_record(id));
+            if evidence == Evidence::Asked {
+                mirrors
+                    .values()
+                    .chain(additions.values())
+                    .flatten()
+                    .for_each(|block| withdrawn.restore(block));
+            }
+        })?;
         Ok(report)
     }
 
@@ -182,13 +232,19 @@ impl Repo {
         self.policy.heeds_signatures() && self.git.is_enabled("commit.gpgSign")
     }
 
-    pub(crate) fn write_notes(&self, blocks: &BTreeMap<Oid, Vec<Block>>, by: &Byline) -> Result<()> {
+    pub(crate) fn write_notes(&self, blocks: &BlocksByCommit, by: &Byline) -> Result<()> {
+        self.commit_blocks(blocks, "Update records\n", by)
+    }
+
+    fn commit_blocks(&self, blocks: &BlocksByCommit, message: &str, by: &Byline) -> Result<()> {
         let wanted = blocks.iter().filter(|(_, blocks)| !blocks.is_empty());
         let texts: BTreeMap<_, _> = wanted.map(|(id, blocks)| (*id, notes::write(blocks))).collect();
         if texts.is_empty() {
             return Ok(());
         }
-        self.git.advance(NOTES_REFS[0], |tip| self.git.commit_notes(tip.as_slice(), &texts, by).map(Some))
+        self.git.advance(NOTES_REFS[0], |tip| {
+            self.git.rewrite_notes(tip.as_slice(), &texts, notes::union, message, by).map(Some)
+        })
     }
 }
 
@@ -215,7 +271,7 @@ impl Rewrites<'_> {
         }
         // After a true merge they are all still there.
         let old = self.repo.git.rev_list(&[range, format!("^{new}")])?;
-        self.repo.carry(&Tracer::new(&self.repo.git).pair_up(old, new), Evidence::Told)
+        self.repo.carry(&Tracer::new(&self.repo.git).pair_up(old, new), Evidence::Asked)
     }
 
     /// The records that `before` has and `after` has not.

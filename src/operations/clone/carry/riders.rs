@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Carrier;
 use crate::Result;
-use crate::protocol::format::message;
+use crate::protocol::format::revert::RevertClaim;
 use crate::protocol::format::scar::{self, Review, ScarFile};
 use crate::protocol::oid::Oid;
 use crate::protocol::record::{Part, Rider};
@@ -69,8 +69,7 @@ impl Carrier<'_> {
             return Ok(writers);
         }
         let scar_files = |commit: &Commit| -> Result<Vec<String>> {
-            let written =
-                self.objects.require_changes(commit)?.into_iter().filter(|change| change.new.is_some());
+            let written = self.objects.require_changes(commit)?.into_iter();
             Ok(written
                 .map(|change| change.path)
                 .filter(|file| path::is_within(file, scar::DIRECTORY))
@@ -91,9 +90,9 @@ impl Carrier<'_> {
 
     /// The writers of the lines in the new message that say what it reverts.
     fn revert_writers(&self, old: &[Commit], new: &Commit) -> Vec<(Part, Writer)> {
-        let claimed: Vec<_> = message::reverted_commits(&new.message).collect();
+        let claimed = self.objects.reverted_by(new);
         let says_so =
-            |commit: &&Commit| message::reverted_commits(&commit.message).any(|id| claimed.contains(&id));
+            |commit: &&Commit| self.objects.reverted_by(commit).iter().any(|id| claimed.contains(id));
         old.iter()
             .filter(says_so)
             .map(|commit| (Part::Reverts, self.writer_of(commit, &Part::Reverts)))
@@ -108,8 +107,7 @@ impl Carrier<'_> {
     fn is_reverted_too(&self, commit: &Commit) -> bool {
         let others =
             self.all_old().filter(|id| self.holdings.speaks(*id)).filter_map(|id| self.objects.commit(id));
-        let mut reverts =
-            others.filter(|other| self.objects.reverted_by(&other.message).contains(&commit.id));
+        let mut reverts = others.filter(|other| self.objects.reverted_by(other).contains(&commit.id));
         reverts.any(|revert| !self.is_reverted_too(&revert))
     }
 
@@ -124,12 +122,12 @@ impl Carrier<'_> {
         for (rider, by) in self.holdings.riders(revert.id) {
             let Rider::Reverts(id) = rider else { continue };
             let mut homes = self.all_old().filter(|commit| self.holdings.ids(*commit).any(|own| own == *id));
-            if self.takes_word_of(by) || homes.any(|commit| self.objects.undoes(revert, commit)) {
+            if self.takes_word_of(by) || homes.any(|commit| self.objects.is_exact_revert(revert, commit)) {
                 ids.push(id.clone());
             }
         }
-        let still_named = self.objects.reverted_by(&new.message);
-        for target in self.objects.reverted_by(&revert.message) {
+        let still_named = self.objects.reverted_by(new);
+        for RevertClaim { target, named, .. } in self.objects.revert_claims(revert) {
             let held: Vec<_> = Holdings::read(&self.repo.git, [target])?.ids(target).collect();
             if held.is_empty()
                 || (still_named.contains(&target) && self.repo.git.is_ancestor(target, new.id)?)
@@ -137,7 +135,7 @@ impl Carrier<'_> {
                 continue;
             }
             if self.takes_word_of(&self.writer_of(revert, &Part::Reverts))
-                || self.objects.undoes(revert, target)
+                || self.objects.is_exact_revert(revert, named)
             {
                 ids.extend(held);
             }

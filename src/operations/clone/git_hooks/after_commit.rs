@@ -9,6 +9,7 @@ use crate::protocol::format::message;
 use crate::protocol::limits;
 use crate::protocol::oid::Oid;
 use crate::repository::git::{Byline, Commit, Move, Role};
+use crate::repository::message_file::MessageFile;
 use crate::repository::pending::Pending;
 use crate::repository::rewrites::{Amendment, Holdings, REACH, Rebase, Rewrite, Tracer};
 use crate::repository::{Repo, files, ledger};
@@ -107,6 +108,10 @@ impl Repo {
         let origin = self.take_origin(&commit)?;
         let latest_move = self.git.reflog("HEAD", 1)?.pop();
         let previous = latest_move.as_ref().map_or(commit.parents.first().copied(), |step| step.from);
+        let is_new_work = !matches!(origin, Origin::Commits(_)) && commit.parents.len() < 2;
+        if is_new_work && !self.git.is_rebasing() {
+            self.credit_agent(&commit, previous)?;
+        }
         self.attach_pending(&commit, previous, &origin, outcome)?;
         // `post-rewrite` follows, and is told what was amended.
         if latest_move.as_ref().is_some_and(Move::is_amendment) {
@@ -185,7 +190,10 @@ impl Repo {
             return Ok(Carried::default());
         }
         let rewrites: Vec<_> = pairs.into_iter().map(|(old, new)| Rewrite { old: vec![old], new }).collect();
-        let mut report = self.carry(&rewrites, Evidence::Told)?;
+        // `-m` replaces a message unseen, and the user may not know that it had a record.
+        let message = MessageFile::read(&self.git, &self.git.git_dir.join("COMMIT_EDITMSG"));
+        let was_edited = self.agent.is_none() && message.is_ok_and(|message| message.was_in_editor());
+        let mut report = self.carry(&rewrites, if was_edited { Evidence::Edited } else { Evidence::Told })?;
         report.include(self.mend()?);
         Ok(report)
     }

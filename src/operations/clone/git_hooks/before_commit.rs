@@ -3,7 +3,6 @@
 use std::path::Path;
 use std::time::Instant;
 
-use super::draft::MessageDraft;
 use super::{HookCall, HookOutcome, SOURCES, UNNAMED};
 use crate::analysis::precedent::announcement::{Announcement, PrecedentKind};
 use crate::operations::gate::guard::{Guard, MatchKind};
@@ -15,6 +14,7 @@ use crate::protocol::text::named_enum;
 use crate::protocol::trust::Writer;
 use crate::repository::comparison::Changes;
 use crate::repository::git::Role;
+use crate::repository::message_file::MessageFile;
 use crate::repository::waits::{ADVICE_WAIT, REMOTE_WAIT};
 use crate::repository::{Repo, files};
 use crate::{Error, Result};
@@ -35,7 +35,7 @@ named_enum! {
 impl Repo {
     /// `prepare-commit-msg`: notes what git says now and will not say later.
     pub(super) fn prepare_commit(&self, call: &HookCall) -> Result<()> {
-        let draft = MessageDraft::read(&self.git, call.argument(0).as_ref())?;
+        let draft = MessageFile::read(&self.git, call.argument(0).as_ref())?;
         match call.argument(1) {
             "template" => files::write(&self.git.worktree_state(TEMPLATE), &draft.text)?,
             _ => files::remove_if_exists(&self.git.worktree_state(TEMPLATE))?,
@@ -111,7 +111,7 @@ impl Repo {
 
     /// `commit-msg`: checks the message, and then the change.
     pub(super) fn judge_commit(&self, file: &Path, outcome: &mut HookOutcome) -> Result<()> {
-        let draft = MessageDraft::read(&self.git, file)?;
+        let draft = MessageFile::read(&self.git, file)?;
         // Anything that we added would keep git from aborting the commit.
         if draft.is_unwritten(&self.take_template()?) {
             return Ok(());
@@ -126,6 +126,7 @@ impl Repo {
             }
             Err(error) => return Err(error),
         };
+        self.refuse_agents_scar_changes(outcome)?;
         if !outcome.refused {
             draft.write(&text)?;
             self.guard_commit(&text, deadline, outcome)?;
@@ -158,8 +159,8 @@ impl Repo {
             return Ok(());
         }
         let blocks = message::read(text).blocks();
-        let superseded =
-            blocks.iter().flat_map(|block| block.all(Key::Supersedes)).map(str::to_owned).collect();
+        let persons = blocks.iter().filter(|block| !block.has(Key::Agent));
+        let superseded = persons.flat_map(|block| block.all(Key::Supersedes)).map(str::to_owned).collect();
         let guard = Guard {
             changes: Some(Changes::Staged),
             superseded,
@@ -176,11 +177,17 @@ impl Repo {
         };
         let reverted: Vec<_> = message::reverted_commits(text).collect();
         let is_reverted = |commit: &String| reverted.iter().any(|named| commit.starts_with(named));
-        report.matches.retain(|found| !found.commits.iter().any(is_reverted));
-
-        let advice = "if that is intended, add the trailer `Supersedes: ID` with the record's id";
+        let advice = if self.agent.is_some() {
+            "mend the change, or tell the user why it should stay"
+        } else {
+            report.matches.retain(|found| !found.commits.iter().any(is_reverted));
+            "if that is intended, add the trailer `Supersedes: ID` with the record's id"
+        };
         if mode == GuardMode::Block {
             outcome.remarks.extend(report.sources.gaps());
+        } else {
+            let unfetched = report.sources.unreadable.iter().find(|gap| gap.is_not_fetched());
+            outcome.remarks.extend(unfetched.map(ToString::to_string));
         }
         if mode == GuardMode::Block && !report.matches.is_empty() {
             outcome.refused = true;

@@ -52,7 +52,7 @@ impl Repo {
                 outcome.say(format!("{DRIFT_KEY}: {expected}; drift is only advice"));
                 DriftMode::Advise
             }
-            None => DriftMode::Strict,
+            None => DriftMode::Advise,
         }
     }
 
@@ -80,6 +80,8 @@ impl Repo {
         outcome.refused = !refusing.is_empty();
         let remark = if refusing.is_empty() {
             advice(&drifted)
+        } else if self.agent.is_some() {
+            Some("nothing was committed; mend that, or tell the user why it should stay".to_owned())
         } else if let Some(id) =
             refusing.iter().filter(|finding| finding.harm).find_map(|finding| finding.id.as_ref())
         {

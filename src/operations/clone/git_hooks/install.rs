@@ -4,6 +4,10 @@
 //! beside the hooks folder, and ours runs it first.
 
 use std::fs;
+#[cfg(unix)]
+use std::os::unix::fs::symlink;
+#[cfg(windows)]
+use std::os::windows::fs::symlink_file as symlink;
 use std::path::{Path, PathBuf};
 
 use gix::bstr::ByteSlice;
@@ -13,6 +17,7 @@ use super::script::{Condition, KEPT, MARK, PROGRAM_NOTE, Predecessor};
 use super::{Hook, HookCall, HookOutcome};
 use crate::protocol::text::named_enum;
 use crate::repository::files;
+use crate::repository::git::{Git, version};
 use crate::{Error, Repo, Result};
 
 /// What to tell a user whose hooks cannot find the program.
@@ -30,6 +35,9 @@ const HOOKS: [Hook; 8] = [
     Hook::PostApplypatch,
     Hook::PrePush,
 ];
+/// The first git that runs the hooks which are defined in its settings.
+const HOOKS_IN_CONFIG: version::Version = (2, 54);
+
 const LEFTHOOK_FILES: [&str; 7] = [
     "lefthook.yml",
     ".lefthook.yml",
@@ -116,6 +124,19 @@ fn is_neighbour_link(file: &Path) -> bool {
         .is_ok_and(|target| target == Path::new("..").join(folder).join(file.file_name().unwrap_or_default()))
 }
 
+/// Whether two paths name one entry of one folder, which need not be there.
+fn is_same_entry(one: &Path, other: &Path) -> bool {
+    let folder = |path: &Path| dunce::canonicalize(path.parent()?).ok();
+    one.file_name() == other.file_name() && folder(one).is_some() && folder(one) == folder(other)
+}
+
+/// The relative path from the hooks folder to a file in it, or in a folder beside it.
+fn path_between(folder: &Path, file: &Path) -> PathBuf {
+    let from_above =
+        || Path::new("..").join(file.strip_prefix(folder.parent().unwrap_or(folder)).unwrap_or(file));
+    file.strip_prefix(folder).map_or_else(|_| from_above(), Path::to_owned)
+}
+
 fn is_executable(file: &Path) -> bool {
     #[cfg(unix)]
     return file
@@ -132,7 +153,7 @@ pub struct Hooks<'r> {
 
 /// Where the hooks are.
 struct Placement<'r> {
-    root: &'r Path,
+    git: &'r Git,
     folder: PathBuf,
     /// Whether other repositories use the folder too.
     shared: bool,
@@ -196,11 +217,31 @@ impl Placement<'_> {
     }
 
     fn lefthook_files(&self) -> Vec<PathBuf> {
-        LEFTHOOK_FILES.iter().map(|name| self.root.join(name)).filter(|file| file.exists()).collect()
+        LEFTHOOK_FILES.iter().map(|name| self.git.top().join(name)).filter(|file| file.exists()).collect()
     }
 
     fn husky_file(&self, hook: Hook) -> Option<PathBuf> {
         self.folder.ends_with(".husky/_").then(|| self.folder.with_file_name(hook.as_str()))
+    }
+
+    /// Whether `hook.NAME.enabled` is false, for an event or for a hook that is defined in git's settings.
+    fn is_disabled(&self, name: impl std::fmt::Display) -> bool {
+        let key = format!("hook.{name}.enabled");
+        self.git.config(&key).is_some() && !self.git.is_enabled(&key) && version::is_at_least(HOOKS_IN_CONFIG)
+    }
+
+    /// Whether a hook that is defined in git's settings calls us at this event.
+    fn is_configured(&self, hook: Hook) -> bool {
+        let calls_us = |name: &String| {
+            let command = self.git.config(&format!("hook.{name}.command")).unwrap_or_default();
+            let events = self.git.config_values(&format!("hook.{name}.event"));
+            // An empty value clears the list.
+            let mut events = events.iter().rev().take_while(|event| !event.is_empty());
+            command.contains(&format!("scars hook run {hook}"))
+                && events.any(|event| event == hook.as_str())
+                && !self.is_disabled(name)
+        };
+        self.git.subsections("hook", "command").iter().any(calls_us) && version::is_at_least(HOOKS_IN_CONFIG)
     }
 
     /// The file through which git reaches us at a hook.
@@ -260,6 +301,13 @@ impl Placement<'_> {
         let slot = self.slot(name);
         let status =
             |state, file, lines| HookStatus { name, state, file, lines, outdated: false, altered: false };
+        if self.is_disabled(name) {
+            let lines = format!("[hook \"{name}\"]\n\tenabled = true");
+            return status(HookState::Manual, self.git.common_dir.join("config"), Some(lines));
+        }
+        if self.is_configured(name) {
+            return status(HookState::Installed, self.git.common_dir.join("config"), None);
+        }
         if let Some(file) = self.caller(name) {
             let condition = self.condition(name).filter(|_| file == slot);
             return HookStatus {
@@ -287,7 +335,26 @@ impl Placement<'_> {
     fn move_aside(&self, file: &Path, hook: Hook) -> Result<()> {
         fs::create_dir_all(self.kept_folder())
             .and_then(|()| fs::rename(file, self.kept(hook)))
-            .map_err(Error::io(file))
+            .map_err(Error::io(file))?;
+        self.redirect_links(file, &self.kept(hook))
+    }
+
+    /// Makes the links to a hook follow it when it moves. They would otherwise lead to our script, or to
+    /// nothing.
+    fn redirect_links(&self, old: &Path, new: &Path) -> Result<()> {
+        for folder in [self.folder.clone(), self.kept_folder()] {
+            for link in folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
+                let Ok(target) = link.read_link() else { continue };
+                if is_neighbour_link(&link) || !is_same_entry(&folder.join(&target), old) {
+                    continue;
+                }
+                let target =
+                    if target.is_absolute() { new.to_owned() } else { path_between(&self.folder, new) };
+                files::remove_if_exists(&link)?;
+                symlink(&target, &link).map_err(Error::io(&link))?;
+            }
+        }
+        Ok(())
     }
 
     fn write(&self, hook: Hook) -> Result<()> {
@@ -317,11 +384,9 @@ impl Placement<'_> {
         let earlier = [self.kept(hook), self.renamed(hook)]
             .into_iter()
             .find(|file| is_there(file) && !is_neighbour_link(file));
-        match earlier {
-            Some(earlier) => fs::rename(earlier, &slot),
-            None => fs::remove_file(&slot),
-        }
-        .map_err(Error::io(&slot))
+        let Some(earlier) = earlier else { return files::remove_if_exists(&slot) };
+        fs::rename(&earlier, &slot).map_err(Error::io(&slot))?;
+        self.redirect_links(&earlier, &slot)
     }
 
     /// Removes the links beside the earlier hooks, and their folder unless something else is in it.
@@ -347,7 +412,7 @@ impl Hooks<'_> {
             |folder: &Path| folder.starts_with(git.top()) && !folder.starts_with(&git.common_dir);
         let versioned = is_in_tree(&found.path) || is_in_tree(&real);
         Ok(Placement {
-            root: git.top(),
+            git,
             folder: found.path,
             shared: found.shared,
             versioned,
@@ -361,9 +426,33 @@ impl Hooks<'_> {
         Ok(self.site()?.status())
     }
 
+    /// Puts in a hook that is needed for a short while. Returns whether git will call us there.
+    pub(super) fn put_in(&self, hook: Hook) -> Result<bool> {
+        let site = self.site()?;
+        if site.inspect(hook).state == HookState::Installed {
+            return Ok(true);
+        }
+        let slot = site.slot(hook);
+        // In a folder of the team's, the next commit could take the file along.
+        let is_seen_by_git = site.versioned && !self.repo.git.is_ignored(&slot.to_string_lossy())?;
+        let has_room = !is_there(&slot) || site.can_move(hook);
+        if site.shared || is_seen_by_git || !has_room || site.is_disabled(hook) {
+            return Ok(false);
+        }
+        site.write(hook).map(|()| true)
+    }
+
+    /// The opposite of [`Self::put_in`].
+    pub(super) fn take_out(&self, hook: Hook) -> Result<()> {
+        let site = self.site()?;
+        site.remove(hook)?;
+        site.clear_kept_folder()
+    }
+
     /// Installs the hooks that are missing, and renews our own. They start the `git-scars` on `PATH`, or
     /// else the [one that was named](crate::OpenOptions::program).
     pub fn install(&self) -> Result<HooksStatus> {
+        version::require_supported()?;
         let site = self.site()?;
         if let Some(program) = &self.repo.program {
             let for_shell =
@@ -381,8 +470,9 @@ impl Hooks<'_> {
     /// Removes our hooks, and puts the earlier ones back. One to which lines were added stays, and is
     /// named in the error.
     pub fn uninstall(&self) -> Result<HooksStatus> {
+        self.repo.require_person("remove the hooks")?;
         let site = self.site()?;
-        HOOKS.into_iter().try_for_each(|hook| site.remove(hook))?;
+        HOOKS.into_iter().chain([Hook::ReferenceTransaction]).try_for_each(|hook| site.remove(hook))?;
         site.clear_kept_folder()?;
         files::remove_if_exists(&site.program_note)?;
         let edited = HOOKS.into_iter().filter(|hook| site.has_added_lines(*hook));

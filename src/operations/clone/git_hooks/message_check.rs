@@ -3,17 +3,19 @@
 
 use std::time::Instant;
 
-use super::draft::MessageDraft;
 use super::{HookOutcome, SOURCES};
 use crate::operations::gate::validate::{MessageOrigin, Validation};
 use crate::protocol::format::compose;
 use crate::protocol::format::message::{self, Found, Reading};
+use crate::protocol::limits;
+use crate::protocol::oid::Oid;
 use crate::protocol::record::validate::{Rule, Violation};
 use crate::protocol::record::{Block, Key};
-use crate::repository::Repo;
 use crate::repository::git::Role;
 use crate::repository::ids::new_id;
+use crate::repository::message_file::MessageFile;
 use crate::repository::pending::Pending;
+use crate::repository::{Repo, files};
 use crate::{Provenance, Result};
 
 /// Other conventions use these keys too, as in `Supersedes: #12` or `Undo: revert this commit`.
@@ -41,7 +43,7 @@ fn is_in_deliberate_record(violation: &Violation, reading: &Reading) -> bool {
 
 impl Repo {
     /// Whether the commit being made repeats or merges others, whose messages are not the user's doing.
-    fn is_replaying(&self) -> bool {
+    pub(super) fn is_replaying(&self) -> bool {
         self.git.is_rebasing() || self.git.worktree_state(SOURCES).exists() || self.git.has_file("MERGE_HEAD")
     }
 
@@ -60,7 +62,7 @@ impl Repo {
     /// Returns the message as it should be committed.
     pub(super) fn check_message(
         &self,
-        draft: &MessageDraft,
+        draft: &MessageFile,
         deadline: Instant,
         outcome: &mut HookOutcome,
     ) -> Result<String> {
@@ -73,6 +75,11 @@ impl Repo {
             (text, added_pending) = (longer, true);
         }
         let reading = message::read(&text);
+        for key in reading.passed_over.iter().filter(|_| !self.is_replaying()) {
+            outcome.say(format!(
+                "warning: `{key}:` stands alone amid prose, so it is no record; move it to the last paragraph"
+            ));
+        }
         if reading.records.is_empty() && reading.left_out.is_empty() {
             return Ok(text);
         }
@@ -82,21 +89,41 @@ impl Repo {
         self.weigh(violations, &reading, outcome)?;
         self.warn_of_low_grades(&reading, outcome);
         let text = self.with_ids(text, &reading)?;
-        if self.is_agent && !added_pending && !self.is_replaying() { self.as_drafts(text) } else { Ok(text) }
+        match &self.agent {
+            Some(agent) if !added_pending => self.as_drafts(text, agent),
+            _ => Ok(text),
+        }
     }
 
-    /// Marks the records that an agent has just written. One that an amendment brings along is not its own.
-    fn as_drafts(&self, mut text: String) -> Result<String> {
-        let before = message::read(&self.head_message()?).blocks();
+    /// Marks the records that an agent has just written. One that an amendment, a pick or a squash brings
+    /// along is not its own.
+    fn as_drafts(&self, mut text: String, agent: &str) -> Result<String> {
+        let mut before = message::read(&self.head_message()?).blocks();
+        before.extend(self.replayed_blocks()?);
         for record in message::read(&text).records.iter().rev().filter(|record| is_ours(record)) {
             let block = record.block();
-            let passes_for_a_persons =
-                !block.has(Key::Provenance) || block.provenance() == Provenance::Authored;
-            if passes_for_a_persons && !before.contains(&block) {
+            if before.iter().any(|known| known.id() == block.id() && known.includes(&block)) {
+                continue;
+            }
+            text = compose::set(&text, record, Key::Agent, agent);
+            if !block.has(Key::Provenance) || block.provenance() == Provenance::Authored {
                 text = compose::set(&text, record, Key::Provenance, "drafted");
             }
         }
         Ok(text)
+    }
+
+    /// The records in the messages that git has offered for the commit that is being made.
+    fn replayed_blocks(&self) -> Result<Vec<Block>> {
+        let mut messages = vec![self.git.rebase_text("message")?, self.git.rebase_text("message-squash")?];
+        let sources =
+            files::read_if_exists(&self.git.worktree_state(SOURCES), limits::INPUT)?.unwrap_or_default();
+        let mut commits: Vec<_> = sources.lines().filter_map(Oid::from_hex).collect();
+        commits
+            .extend(self.git.refs(&["ORIG_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD"])?.into_iter().flatten());
+        let objects = self.git.objects();
+        messages.extend(commits.into_iter().filter_map(|id| Some(objects.commit(id)?.message)));
+        Ok(messages.iter().flat_map(|text| message::read(text).blocks()).collect())
     }
 
     fn violations(
@@ -107,7 +134,8 @@ impl Repo {
         outcome: &mut HookOutcome,
     ) -> Result<Vec<Violation>> {
         let alone = Validation::alone(text)?.violations;
-        if !reading.records.iter().any(has_ids) {
+        // An `amend!` commit repeats the ids of the message that it replaces.
+        if !reading.records.iter().any(has_ids) || message::amends_message(text) {
             return Ok(alone);
         }
         let text = text.to_owned();

@@ -4,8 +4,8 @@
 //! takes too long, it says so and lets git go on.
 
 mod after_commit;
+mod agents_commit;
 mod before_commit;
-mod draft;
 mod drift_check;
 mod install;
 mod message_check;
@@ -51,8 +51,11 @@ named_enum! {
         PostMerge = "post-merge",
         /// Finds the records of a mailed patch.
         PostApplypatch = "post-applypatch",
-        /// Publishes notes.
+        /// Notes down what a push offers.
         PrePush = "pre-push",
+        /// Publishes notes once the push is accepted. Git starts it for every change of a ref, so it is
+        /// in place only while a push waits for that.
+        ReferenceTransaction = "reference-transaction",
     }
 }
 
@@ -62,7 +65,7 @@ impl Hook {
 
     /// Whether git gives it something on standard input.
     pub fn reads_input(self) -> bool {
-        matches!(self, Self::PostRewrite | Self::PrePush)
+        matches!(self, Self::PostRewrite | Self::PrePush | Self::ReferenceTransaction)
     }
 }
 
@@ -133,6 +136,9 @@ pub struct HookOutcome {
     pub remarks: Vec<String>,
     /// Whether some work was given up for lack of time. Indexing may make the next call quicker.
     pub out_of_time: bool,
+    /// The remote to [publish](crate::clone::Mirror::sync) the notes to when the push has ended, where no
+    /// hook will hear that it was accepted.
+    pub publish_later: Option<String>,
 }
 
 impl HookOutcome {
@@ -155,7 +161,7 @@ impl HookOutcome {
             ));
         }
         if !report.replaced.is_empty() {
-            self.say(format!("took the new record for a correction of {}", list(&report.replaced)));
+            self.say(format!("left {} behind, as you deleted or reworded it", list(&report.replaced)));
         }
         for stranded in &report.unsure {
             let (id, from) = (&stranded.record_id, stranded.commit.short());
@@ -171,7 +177,7 @@ impl Repo {
         let mut outcome = HookOutcome::default();
         if let Err(error) = self.dispatch(call, &mut outcome) {
             let next = match call.hook {
-                Hook::PrePush => "run `git scars notes push` later",
+                Hook::PrePush | Hook::ReferenceTransaction => "run `git scars notes push` later",
                 _ => "see `git scars doctor`",
             };
             outcome.say(format!("{} did not finish: {}; {next}", call.hook, error.chain()));
@@ -186,6 +192,7 @@ impl Repo {
             Hook::PrepareCommitMsg => return self.prepare_commit(call),
             Hook::CommitMsg => return self.judge_commit(call.argument(0).as_ref(), outcome),
             Hook::PrePush => return self.before_push(call, outcome),
+            Hook::ReferenceTransaction => return self.after_push(call),
             Hook::PostCommit => self.after_commit(outcome)?,
             Hook::PostRewrite if call.argument(0) == "rebase" => self.after_rebase(call, outcome)?,
             Hook::PostRewrite => self.after_amend(&call.input)?,

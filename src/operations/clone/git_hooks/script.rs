@@ -54,6 +54,9 @@ const PLAIN_COMMIT: &str = r#"for name in SQUASH_MSG MERGE_MSG rebase-merge scar
 "#;
 const IN_APPLYING_REBASE: &str = "[ -f \"${GIT_DIR:-.git}/rebase-apply/rebasing\" ] && exit $status\n";
 
+const NO_PUSH: &str = r#"case "$1 $input" in "committed "*" refs/remotes/"*) ;; *) exit $status ;; esac
+"#;
+
 /// Lines that only the scripts of earlier releases have, by a part of each. A line that leaves our
 /// scripts has to be listed here, or it will be taken for the user's.
 const RETIRED_LINES: [&str; 9] = [
@@ -145,6 +148,7 @@ impl Hook {
             Self::PreCommit => NO_SCARS.to_owned(),
             Self::PrepareCommitMsg => format!("{IN_REBASE}{PLAIN_COMMIT}"),
             Self::PostCommit => IN_REBASE.to_owned(),
+            Self::ReferenceTransaction => NO_PUSH.to_owned(),
             Self::PostApplypatch => IN_APPLYING_REBASE.to_owned(),
             _ => String::new(),
         }

@@ -53,7 +53,7 @@ pub struct MirrorStatus {
 impl Repo {
     /// A link for work that nobody is waiting to be asked about.
     pub(crate) fn unattended<'a>(&self, remote: &'a str) -> Link<'a> {
-        Link { remote, deadline: Some(Instant::now() + REMOTE_WAIT.read(&self.git)) }
+        Link { deadline: Some(Instant::now() + REMOTE_WAIT.read(&self.git)), ..Link::to(remote) }
     }
 
     /// Makes plain `git fetch` bring the remote's notes. Returns whether that was new.
@@ -130,7 +130,7 @@ impl Mirror<'_> {
     /// the notes of their originals.
     pub fn fetch(&self, remote: &str) -> Result<Exchange> {
         let (repo, remote) = (self.repo, self.choose_remote(Some(remote))?);
-        let fetched = repo.fetch_notes(Link { remote: &remote, deadline: None })?;
+        let fetched = repo.fetch_notes(Link::to(&remote))?;
         // Carrying needs a name to write under, which a clone that only reads may lack.
         let can_carry = fetched > 0 && repo.git.byline(Role::Committer).is_ok();
         let carried =
@@ -141,8 +141,13 @@ impl Mirror<'_> {
     /// Fetches, and then publishes the notes on the commits that the remote has.
     pub fn sync(&self, remote: &str) -> Result<Exchange> {
         let fetched = self.fetch(remote)?;
-        let received = self.repo.git.tips_at_push_url(remote)?;
-        Ok(Exchange { pushed: self.repo.push_notes(Link { remote, deadline: None }, &received)?, ..fetched })
+        Ok(Exchange { pushed: self.repo.push_notes_everywhere(Link::to(remote))?, ..fetched })
+    }
+
+    /// Publishes the notes on the commits that the remote has, without a prompt and within the time that
+    /// a hook has. Returns how many commits gained records there.
+    pub fn publish_unattended(&self, remote: &str) -> Result<usize> {
+        self.repo.push_notes_everywhere(self.repo.unattended(&self.choose_remote(Some(remote))?))
     }
 
     /// The names of the remotes.
@@ -183,7 +188,7 @@ impl Mirror<'_> {
             held_back: 0,
         };
         for name in NOTES_REFS {
-            let outgoing = self.repo.outgoing(remote, name, &[])?;
+            let outgoing = self.repo.outgoing(remote, name, &self.repo.git.tracking_tips(remote)?)?;
             status.unpushed += outgoing.blocks.len();
             status.held_back += outgoing.held_back;
         }

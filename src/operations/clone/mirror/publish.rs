@@ -1,13 +1,16 @@
-//! Pushing the notes on commits that a remote has, and no others.
+//! Pushing notes. Only what the user means to publish goes out: the notes on commits that the remote
+//! has accepted, without what the user has withdrawn, and without secrets.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::Result;
 use crate::protocol::format::notes;
 use crate::protocol::oid::Oid;
-use crate::protocol::record::Block;
+use crate::protocol::record::{Block, Key};
 use crate::repository::Repo;
 use crate::repository::git::{Byline, Link, NOTES_REFS, Role, missing};
+
+use crate::repository::withdrawn::Withdrawn;
 
 const ATTEMPTS: usize = 8;
 
@@ -20,9 +23,33 @@ pub(super) struct Outgoing {
     pub held_back: usize,
 }
 
+/// The blocks of a note that a remote lacks, as they may be published.
+fn publishable(note: &[Block], there: &[Block], withdrawn: &Withdrawn) -> Vec<Block> {
+    let mut blocks = Vec::new();
+    for block in note.iter().filter(|block| !there.contains(block)) {
+        let id = block.id();
+        let kept = Block::new(block.trailers().iter().filter(|trailer| !withdrawn.has_trailer(&id, trailer)));
+        let repeats_the_rest = |other: &Block| other != block && other.id() == id && other.includes(&kept);
+        if withdrawn.has_record(&id) || (kept != *block && note.iter().any(repeats_the_rest)) {
+            continue;
+        }
+        blocks.push(block.clone());
+    }
+    blocks.retain(|block| !there.contains(&as_published(block, withdrawn)));
+    blocks
+}
+
+fn as_published(block: &Block, withdrawn: &Withdrawn) -> Block {
+    let id = block.id();
+    let kept = block.trailers().iter().filter(|trailer| !withdrawn.has_trailer(&id, trailer));
+    let published = Block::new(kept).redacted();
+    // An id that is derived from the content would change with it.
+    if published.id() == id { published } else { published.with(Key::RecordId, [id]) }
+}
+
 impl Repo {
-    /// `arriving` are the tips that are being pushed at this moment.
-    pub(super) fn outgoing(&self, remote: &str, name: &str, arriving: &[Oid]) -> Result<Outgoing> {
+    /// `received` are the tips of all that the remote has.
+    pub(super) fn outgoing(&self, remote: &str, name: &str, received: &[Oid]) -> Result<Outgoing> {
         let [Some(ours), theirs] = self.git.refs(&[name, &self.git.tracking_ref(remote, name)])?[..] else {
             return Ok(Outgoing::default());
         };
@@ -35,14 +62,16 @@ impl Repo {
         if changes.is_empty() {
             return Ok(outgoing);
         }
-        let private = self.git.unknown_to(remote, &Vec::from_iter(changes.keys().copied()), arriving)?;
+        let targets = Vec::from_iter(changes.keys().copied());
+        let private = BTreeSet::from_iter(self.git.newest(&targets, received, usize::MAX)?);
+        let withdrawn = Withdrawn::read(&self.git)?;
         for (target, (old, new)) in changes {
             if private.contains(&target) {
                 outgoing.held_back += 1;
                 continue;
             }
-            let (there, mut blocks) = (objects.note_blocks(old), notes::blocks(&objects.note_text(new)?));
-            blocks.retain(|block| !there.contains(block));
+            let note = notes::blocks(&objects.note_text(new)?);
+            let blocks = publishable(&note, &objects.note_blocks(old), &withdrawn);
             outgoing.blocks.extend((!blocks.is_empty()).then_some((target, blocks)));
         }
         Ok(outgoing)
@@ -53,6 +82,7 @@ impl Repo {
         let Some(ours) = outgoing.ours else { return Ok(None) };
         let signs = self.policy.heeds_signatures() && (self.signs_unasked() || link.deadline.is_none());
         let me = signs.then(|| self.git.byline(Role::Committer)).transpose()?;
+        let withdrawn = Withdrawn::read(&self.git)?;
         let mut by_writer: BTreeMap<Byline, BTreeMap<Oid, Vec<Block>>> = BTreeMap::new();
         for (target, blocks) in self.git.objects().with_cache().blame_notes(ours, outgoing.blocks) {
             for (block, origin) in blocks {
@@ -61,7 +91,12 @@ impl Repo {
                     None => false,
                 };
                 let by = Byline { time: origin.time, writer: origin.writer, sign };
-                by_writer.entry(by).or_default().entry(target).or_default().push(block);
+                by_writer
+                    .entry(by)
+                    .or_default()
+                    .entry(target)
+                    .or_default()
+                    .push(as_published(&block, &withdrawn));
             }
         }
         by_writer.iter().try_fold(outgoing.theirs, |tip, (by, blocks)| {
@@ -70,17 +105,65 @@ impl Repo {
         })
     }
 
-    /// Returns how many commits gained records there. With nothing to send, the remote is left alone.
-    pub(crate) fn push_notes(&self, link: Link, arriving: &[Oid]) -> Result<usize> {
-        // Notes that were fetched from any remote go wherever their commits go.
-        for remote in self.git.remotes() {
-            self.merge_notes(&remote)?;
+    /// Notes that were fetched from any remote go wherever their commits go.
+    fn merge_all_notes(&self) -> Result<()> {
+        self.git.remotes().iter().try_for_each(|remote| self.merge_notes(remote).map(drop))
+    }
+
+    /// Whether there may be notes to publish once a remote has accepted these tips. It is not asked.
+    pub(crate) fn may_have_notes_for(&self, link: Link, offered: &[Oid]) -> Result<bool> {
+        self.merge_all_notes()?;
+        if link.url.is_some() {
+            return Ok(self.git.refs(&NOTES_REFS)?.iter().any(Option::is_some));
+        }
+        let received = [offered, &self.git.tracking_tips(link.remote)?].concat();
+        for name in NOTES_REFS {
+            if !self.outgoing(link.remote, name, &received)?.blocks.is_empty() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Publishes to each of a remote's push URLs, by the branches and tags that it has now. One that fails
+    /// does not keep the others from their notes.
+    pub(crate) fn push_notes_everywhere(&self, link: Link) -> Result<usize> {
+        let urls = self.git.push_urls(link.remote)?;
+        if urls.is_empty() {
+            return self.push_notes(link, &self.git.remote_tips(link)?);
+        }
+        let results: Vec<_> =
+            urls.iter().map(|url| self.push_notes(Link { url: Some(url), ..link }, &[])).collect();
+        results.into_iter().try_fold(0, |most, pushed| Ok(most.max(pushed?)))
+    }
+
+    /// The tips of what the server behind a link has. The tracking branches do not tell which of several
+    /// push URLs has accepted them.
+    fn received_by(&self, link: Link) -> Result<Vec<Oid>> {
+        if link.url.is_none() {
+            return self.git.tracking_tips(link.remote);
+        }
+        let mut tips = self.git.remote_tips(link)?;
+        if self.git.push_urls(link.remote)?.len() == 1 {
+            tips.extend(self.git.tracking_tips(link.remote)?);
+        }
+        Ok(tips)
+    }
+
+    /// `accepted` are tips that the remote is known to have, beside its tracking branches. Returns how many
+    /// commits gained records there.
+    pub(crate) fn push_notes(&self, link: Link, accepted: &[Oid]) -> Result<usize> {
+        let received = [accepted, &self.received_by(link)?].concat();
+        self.merge_all_notes()?;
+        if link.url.is_some() {
+            // The new notes go on top of those of this very server.
+            self.fetch_notes(link)?;
         }
         let mut pushed = 0;
         for name in NOTES_REFS {
             let tracking = self.git.tracking_ref(link.remote, name);
             for attempt in 1..=ATTEMPTS {
-                let outgoing = self.outgoing(link.remote, name, arriving)?;
+                let outgoing = self.outgoing(link.remote, name, &received)?;
                 let (count, base) = (outgoing.blocks.len(), outgoing.theirs);
                 let Some(tip) = self.stage(outgoing, link)?.filter(|_| count > 0) else { break };
                 let Err(error) = self.git.push_notes(link, name, tip) else {

@@ -4,6 +4,7 @@ use crate::analysis::code::diff::FileChange;
 use crate::analysis::code::patch::{FilePatch, NEW, OLD};
 use crate::analysis::code::unified::{self, Changeset};
 use crate::protocol::format::message;
+use crate::protocol::format::revert::Graph;
 use crate::protocol::limits;
 use crate::protocol::record::{Key, split_trailer};
 use crate::protocol::text::neutralise;

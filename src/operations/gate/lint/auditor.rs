@@ -256,7 +256,7 @@ impl<'a> Auditor<'a> {
 
     /// Holds the record to the rules for trailers. A scar file has its own for paths and ids.
     fn values(&mut self) {
-        for violation in validate::check(self.entry.block.trailers()) {
+        for violation in validate::check(self.entry.latest().block.trailers()) {
             if violation.key != Key::File.as_str() && violation.key != Key::RecordId.as_str() {
                 let rule = if violation.rule == validate::Rule::Secret { "secret" } else { "schema" };
                 self.error(rule, "lesson", &violation.describe());

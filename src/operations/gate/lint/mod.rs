@@ -167,9 +167,8 @@ fn rewritten_lines(comparison: &Comparison) -> Vec<Finding> {
     let finding = |(id, line): (String, usize)| Finding {
         rule: "scar_rewritten",
         level: Level::Error,
-        message: format!(
-            "the scar on this line was edited or deleted; put it back, and use `git scars retire {id}`"
-        ),
+        message: "the scar on this line was edited or deleted; put it back, as the file is only appended to"
+            .into(),
         id: Some(id),
         grade: None,
         path: path.clone(),

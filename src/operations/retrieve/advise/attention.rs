@@ -51,7 +51,7 @@ impl Repo {
                 ..Focus::on(self.files_in_prompt(prompt))
             },
             Moment::Edit { edits, done } => {
-                Focus { edits: edits.iter().filter_map(|edit| edit.change(self, *done)).collect(), ..nothing }
+                Focus { edits: edits.iter().flat_map(|edit| edit.changes(self, *done)).collect(), ..nothing }
             }
             Moment::Command(command) => {
                 Focus { command: command.clone(), ..Focus::on(self.files_shown(command, "")) }

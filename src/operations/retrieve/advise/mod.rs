@@ -175,9 +175,9 @@ impl Agent<'_> {
             None => self.brief_from_recent_commits(&turn, &course)?,
         };
         let Some(conversation) = conversation else { return Ok(briefing) };
-        // A refusal that cannot be remembered would be repeated for ever.
+        // A refusal that cannot be remembered would be repeated for ever, so it becomes advice.
         if !conversation.remember(&briefing.incidents) && briefing.deny {
-            return Ok(Briefing::default());
+            return self.brief(&Turn { conversation: None, ..turn });
         }
         briefing.delivery.tokens = cost::tokens(&briefing.text);
         briefing.delivery.messages = (!briefing.text.is_empty()).into();

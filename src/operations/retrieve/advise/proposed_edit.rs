@@ -1,6 +1,6 @@
 //! An edit as an agent's tool describes it, and the file before and after it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::analysis::code::diff::FileChange;
 use crate::repository::Repo;
@@ -11,6 +11,8 @@ use crate::repository::Repo;
 pub struct ProposedEdit {
     /// The file.
     pub path: PathBuf,
+    /// The name that it gets, if it is moved too.
+    pub moved_to: Option<PathBuf>,
     /// The whole new content, if it is given.
     pub content: Option<String>,
     /// Otherwise texts, each with what replaces it.
@@ -22,7 +24,13 @@ pub struct ProposedEdit {
 impl ProposedEdit {
     /// An edit that changes nothing yet.
     pub fn of(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), content: None, replacements: Vec::new(), replace_all: false }
+        Self {
+            path: path.into(),
+            moved_to: None,
+            content: None,
+            replacements: Vec::new(),
+            replace_all: false,
+        }
     }
 
     fn replace(&self, text: &str, from: &str, to: &str) -> Option<String> {
@@ -52,9 +60,23 @@ impl ProposedEdit {
         self.replacements.iter().map(|(old, new)| (format!("{old}\n"), format!("{new}\n"))).unzip()
     }
 
-    /// The file before and after. `None` for a path outside the repository.
-    pub(super) fn change(&self, repo: &Repo, is_done: bool) -> Option<FileChange> {
-        let file = repo.locate(&self.path).ok()?;
+    /// Each file before and after. To the place that it is moved to, all of a file is new. A path outside the
+    /// repository is left out.
+    pub(super) fn changes(&self, repo: &Repo, is_done: bool) -> Vec<FileChange> {
+        let Some(target) = &self.moved_to else {
+            return Vec::from_iter(self.change(repo, &self.path, is_done));
+        };
+        let Some(edit) = self.change(repo, if is_done { target } else { &self.path }, is_done) else {
+            return Vec::new();
+        };
+        let in_place = |path: &Path, old: &str| {
+            Some(FileChange::new(&repo.locate(path).ok()?, old.to_owned(), edit.new.clone()))
+        };
+        in_place(&self.path, &edit.old).into_iter().chain(in_place(target, "")).collect()
+    }
+
+    fn change(&self, repo: &Repo, path: &Path, is_done: bool) -> Option<FileChange> {
+        let file = repo.locate(path).ok()?;
         let current = repo.present().text(&file).unwrap_or_default().replace("\r\n", "\n");
         let committed = || repo.committed().and_then(|head| head.text(&file)).unwrap_or_default();
         let sides = match &self.content {

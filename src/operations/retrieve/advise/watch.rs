@@ -78,7 +78,7 @@ impl Watcher<'_> {
                     .for_each(|file| self.follow(&file.path, || present.text(&file.path)));
             }
             Moment::Edit { edits, done } => {
-                for change in edits.iter().filter_map(|edit| edit.change(repo, *done)) {
+                for change in edits.iter().flat_map(|edit| edit.changes(repo, *done)) {
                     self.follow(&change.path, || Some(change.old.clone()).filter(|old| !old.is_empty()));
                 }
             }

@@ -1,7 +1,7 @@
 //! The file in which git keeps a commit message until the commit is made.
 //!
 //! It is in the user's encoding and has the user's kind of comments, where the protocol reads UTF-8
-//! and `#`. A [`MessageDraft`] translates there and back, and changes no other byte.
+//! and `#`. A [`MessageFile`] translates there and back, and changes no other byte.
 
 use std::path::{Path, PathBuf};
 
@@ -17,7 +17,7 @@ const AUTOMATIC: [&str; 10] = ["#", ";", "@", "!", "$", "%", "^", "&", "|", ":"]
 /// Put before another kind of comment, so that the protocol takes it for one. No message has a NUL.
 const MASK: &str = "#\0";
 
-pub struct MessageDraft {
+pub struct MessageFile {
     pub file: PathBuf,
     /// The message, with each comment starting with `#`.
     pub text: String,
@@ -40,6 +40,24 @@ fn comment_start(git: &Git, text: &str) -> String {
     AUTOMATIC.into_iter().find(is_gits).unwrap_or("#").to_owned()
 }
 
+/// A message with each comment starting with `#`, and the scissors line with what is below it.
+pub fn split(git: &Git, whole: &str) -> (String, String) {
+    let comment = comment_start(git, whole);
+    let scissors = format!("{comment}{SCISSORS}");
+    let (mut text, mut tail) = (String::new(), String::new());
+    for line in whole.split_inclusive('\n') {
+        if !tail.is_empty() || line.trim_end() == scissors {
+            tail.push_str(line);
+            continue;
+        }
+        if comment != "#" && line.starts_with(&comment) {
+            text.push_str(MASK);
+        }
+        text.push_str(line);
+    }
+    (text, tail)
+}
+
 /// The lines that git counts when it asks whether the user has written anything.
 fn written_lines(text: &str) -> Vec<&str> {
     let counts =
@@ -47,27 +65,14 @@ fn written_lines(text: &str) -> Vec<&str> {
     text.lines().map(str::trim_end).filter(counts).collect()
 }
 
-impl MessageDraft {
+impl MessageFile {
     pub fn read(git: &Git, file: &Path) -> Result<Self> {
         let file = git.cwd.join(file);
         let named = git.config("i18n.commitEncoding").and_then(|name| Encoding::for_label(name.as_bytes()));
         let bytes = std::fs::read(&file).map_err(Error::io(&file))?;
         let (whole, encoding, lossy) = named.unwrap_or(encoding_rs::UTF_8).decode(&bytes);
-        let comment = comment_start(git, &whole);
-        let scissors = format!("{comment}{SCISSORS}");
-        let mut draft =
-            Self { file, text: String::new(), tail: String::new(), encoding: (!lossy).then_some(encoding) };
-        for line in whole.split_inclusive('\n') {
-            if !draft.tail.is_empty() || line.trim_end() == scissors {
-                draft.tail.push_str(line);
-                continue;
-            }
-            if comment != "#" && line.starts_with(&comment) {
-                draft.text.push_str(MASK);
-            }
-            draft.text.push_str(line);
-        }
-        Ok(draft)
+        let (text, tail) = split(git, &whole);
+        Ok(Self { file, text, tail, encoding: (!lossy).then_some(encoding) })
     }
 
     /// Whether git will abort the commit, as the message is empty or is still the template.
@@ -77,6 +82,13 @@ impl MessageDraft {
         let written = written_lines(&self.text);
         (written.is_empty() && !self.text.lines().any(is_text))
             || (!written.is_empty() && written == written_lines(template))
+    }
+
+    /// Whether it has the comments that git adds only for an editor: they have an empty one among them.
+    pub fn was_in_editor(&self) -> bool {
+        let is_empty_comment =
+            |line: &str| line == "#" || line.strip_prefix(MASK).is_some_and(|rest| !rest.contains(' '));
+        self.text.lines().any(is_empty_comment)
     }
 
     /// Whether a text can be written back without loss.

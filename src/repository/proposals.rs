@@ -1,0 +1,150 @@
+//! What coding agents have asked to do to people's records. It has no effect until a person approves it,
+//! and stays in this clone.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::index::scar_files::content_hash;
+use super::{Repo, files, ledger};
+use crate::protocol::limits;
+use crate::{Lifecycle, Result};
+
+const FILE: &str = "proposals.jsonl";
+
+/// The version of each scar file that a person's command last wrote: a hash and a path on each line.
+const PERSONS_VERSIONS: &str = "approved-files";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Proposal {
+    pub record_id: String,
+    pub agent: String,
+    /// When, in RFC 3339.
+    pub date: String,
+    pub action: Action,
+    /// Who has approved or declined it.
+    pub decided_by: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Action {
+    End {
+        state: Lifecycle,
+        /// The record that takes its place, or shows it wrong.
+        by: Option<String>,
+        rationale: String,
+    },
+    Restore,
+    Edit {
+        before: String,
+        after: String,
+    },
+    Reaffirm {
+        rationale: String,
+    },
+    /// It has changed or deleted the scar file itself, and tried to commit that.
+    ChangeFile {
+        path: String,
+        /// The hash of its text, unless it is deleted.
+        content: Option<u64>,
+    },
+}
+
+impl Action {
+    /// What follows "proposes to".
+    pub fn describe(&self) -> String {
+        let because = |why: &str| if why.is_empty() { String::new() } else { format!(": {why}") };
+        match self {
+            Self::End { state: Lifecycle::Superseded, by: Some(by), rationale } => {
+                format!("supersede it by {by}{}", because(rationale))
+            }
+            Self::End { state: Lifecycle::Contradicted, rationale, .. } => {
+                format!("mark it as wrong{}", because(rationale))
+            }
+            Self::End { rationale, .. } => format!("retire it{}", because(rationale)),
+            Self::Restore => "take its retirement back".into(),
+            Self::Edit { .. } => "edit it".into(),
+            Self::Reaffirm { rationale } => format!("reaffirm it{}", because(rationale)),
+            Self::ChangeFile { content: Some(_), .. } => "change its file".into(),
+            Self::ChangeFile { content: None, .. } => "delete its file".into(),
+        }
+    }
+}
+
+fn version_line(path: &str, content: Option<u64>) -> String {
+    format!("{:x} {path}", content.unwrap_or_default())
+}
+
+impl Repo {
+    /// All of them, oldest first.
+    pub(crate) fn proposals(&self) -> Result<Vec<Proposal>> {
+        ledger::read(&self.git.state(FILE)).map(|(proposals, _torn)| proposals)
+    }
+
+    /// Those that wait. A change to a file no longer does once it is committed or taken back.
+    pub(crate) fn open_proposals(&self) -> Result<Vec<Proposal>> {
+        let is_still_there = |proposal: &Proposal| match &proposal.action {
+            Action::ChangeFile { path, content } => {
+                let committed = self.committed().and_then(|head| head.text(path));
+                self.scar_file_hash(path) == *content && committed.as_deref().map(content_hash) != *content
+            }
+            _ => true,
+        };
+        let mut open = self.proposals()?;
+        open.retain(|proposal| proposal.decided_by.is_none() && is_still_there(proposal));
+        Ok(open)
+    }
+
+    fn change_proposals(&self, change: impl FnOnce(&mut Vec<Proposal>)) -> Result<()> {
+        let _turn = files::lock(&self.git.state("proposals.lock"), Duration::from_secs(10));
+        let mut all = self.proposals()?;
+        change(&mut all);
+        let lines: String = all.iter().map(|proposal| format!("{}\n", serde_json::json!(proposal))).collect();
+        files::write(&self.git.state(FILE), lines)
+    }
+
+    /// It takes the place of one that waits for the same record.
+    pub(crate) fn add_proposal(&self, record_id: &str, agent: &str, action: Action) -> Result<()> {
+        let (record_id, agent) = (record_id.to_owned(), agent.to_owned());
+        self.change_proposals(|all| {
+            all.retain(|other| other.record_id != record_id || other.decided_by.is_some());
+            all.push(Proposal { record_id, agent, date: self.timestamp(), action, decided_by: None });
+        })
+    }
+
+    pub(crate) fn close_proposal(&self, proposal: &Proposal, person: &str) -> Result<()> {
+        self.change_proposals(|all| {
+            for own in all.iter_mut().filter(|own| *own == proposal) {
+                own.decided_by = Some(person.to_owned());
+            }
+        })
+    }
+
+    /// The hash of a file in the working tree, if it is there.
+    pub(crate) fn scar_file_hash(&self, path: &str) -> Option<u64> {
+        self.present().text(path).as_deref().map(content_hash)
+    }
+
+    fn persons_versions(&self) -> Result<String> {
+        Ok(files::read_if_exists(&self.git.state(PERSONS_VERSIONS), limits::INPUT)?.unwrap_or_default())
+    }
+
+    /// If a person acts, notes that a scar file is now as they want it, so that an agent may commit it.
+    pub(crate) fn note_persons_version(&self, path: &str) -> Result<()> {
+        if self.agent.is_some() {
+            return Ok(());
+        }
+        let known = self.persons_versions()?;
+        let others =
+            known.lines().filter(|line| line.split_once(' ').is_some_and(|(_, other)| other != path));
+        let own = version_line(path, self.scar_file_hash(path));
+        files::write(
+            &self.git.state(PERSONS_VERSIONS),
+            Vec::from_iter(others.chain([own.as_str()])).join("\n"),
+        )
+    }
+
+    pub(crate) fn is_persons_version(&self, path: &str, content: Option<u64>) -> Result<bool> {
+        Ok(self.persons_versions()?.lines().any(|line| line == version_line(path, content)))
+    }
+}
