@@ -1,5 +1,6 @@
 """The commits of a history (conformance/README.md, "Histories")."""
 
+import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -29,12 +30,13 @@ class Source:
 class Commit:
     id: str
     time: datetime
+    parents: list["Commit"]
     ancestors: set["Commit"]
     message: Source
     notes: list[Source]
     before: Tree  # That of the first parent.
     after: Tree
-    reverts: str | None  # The id in its `This reverts commit` line.
+    reverts: "Commit | None"  # The commit that its message names.
     undoes: bool  # Whether it takes back exactly the lines of that commit.
 
     @property
@@ -44,9 +46,27 @@ class Commit:
     def contains(self, other: "Commit") -> bool:
         return other is self or other in self.ancestors
 
+    def takes_back(self, other: "Commit") -> bool:
+        named = self.reverts
+        if named and len(named.parents) > 1:
+            return named.contains(other) and not named.parents[0].contains(other)
+        return named is other
+
     def riders(self) -> list[tuple[Trailer, Source]]:
         """Return each rider with the note that has it."""
         return [(rider, note) for note in self.notes for rider in read_riders(note.text)]
+
+
+def reverted_request(message: str, parents: list[Commit]) -> Commit | None:
+    """Find the pull request that a message names. A case cannot say that a title's lines are undone."""
+    named = re.search(r"(?m)^(?:Reverts|This reverts merge request) \S*[#!](\d+)\.?$", message)
+    while named and parents:
+        candidate, number = parents[0], named[1]
+        in_subject = re.search(rf" \(#{number}\)$|^Merge pull request #{number}\b", candidate.subject)
+        if in_subject or re.search(rf"(?m)^See merge request \S*!{number}\b", candidate.message.text):
+            return candidate
+        parents = candidate.parents
+    return None
 
 
 def read_commits(given: list[dict[str, Any]]) -> list[Commit]:
@@ -67,12 +87,13 @@ def read_commits(given: list[dict[str, Any]]) -> list[Commit]:
         commits[name] = previous = Commit(
             id=name,
             time=datetime.fromisoformat(raw["time"]) if "time" in raw else next_day,
+            parents=parents,
             ancestors=set(parents).union(*(parent.ancestors for parent in parents)),
             message=Source.parse(raw),
             notes=[Source.parse(note) for note in raw.get("notes", [])],
             before=before,
             after={path: text for path, text in files.items() if text is not None},
-            reverts=raw.get("reverts"),
+            reverts=commits.get(raw.get("reverts", "")) or reverted_request(raw.get("text") or "", parents),
             undoes=raw.get("undoes", False),
         )
     return list(commits.values())

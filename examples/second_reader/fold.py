@@ -39,10 +39,14 @@ class Record:
         reviewed = [d for d in present if d.file and d.file.reviewed]
         self.attested = any(d.attested for d in present)
         self.protected = self.attested or bool(reviewed)
+        self.persons = not present[0].by_agent or any(d.file for d in present)
+        approvals = [d for d in present if d.attested]
         counting = [
             d
             for d in present
-            if d.standing or not self.protected or (d in reviewed and not self.attested)
+            if self.yields_to(d)
+            or (d in reviewed and not self.attested)
+            or (d.is_trusted_draft and any(a.commit is d.commit and a.includes(d) for a in approvals))
         ]
         copies = []
         for outsider in (d for d in present if d not in counting):
@@ -57,8 +61,11 @@ class Record:
             self.flags.add("contested")
         self.counting = in_force or counting
 
+    def yields_to(self, other: Declaration) -> bool:
+        return other.standing if self.protected else not (self.persons and other.by_agent)
+
     def is_reverted(self, declaration: Declaration) -> bool:
-        return self.history.is_reverted(declaration, strict=self.attested)
+        return self.history.is_reverted(declaration, strict=declaration.standing)
 
     def is_blocked(self) -> bool:
         return any(d.is_hostile() for d in self.counting)
@@ -92,19 +99,19 @@ class Record:
         )
 
     def lifecycle(self) -> str:
-        endings = []
+        endings: list[Declaration] = []
+        attempts: list[Declaration] = []
         for other in self.history.declarations:
             if other.id == self.id or not other.supersedes(self.id):
                 continue
-            if self.history.is_reverted(other, strict=self.attested or other.attested):
+            if self.is_reverted(other):
                 continue
             replies = [d for d in self.counting if d.supersedes(other.id) and not self.is_reverted(d)]
             if any(self.history.latest([other, reply]) is reply for reply in replies):
                 continue
-            if self.protected and not other.standing:
-                self.flags.add("contested")
-            else:
-                endings.append(other)
+            (endings if self.yields_to(other) else attempts).append(other)
+        if {attempt.id for attempt in attempts} - {ending.id for ending in endings}:
+            self.flags.add("contested")
         if not endings:
             return next((d.state for d in reversed(self.counting) if d.file), "active")
         ending = self.history.latest(endings)

@@ -1,13 +1,13 @@
 """The declarations of a history, with their order and their reverts (spec/fold.md)."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
 from commits import EPOCH, Commit, Source, read_commits
 from messages import read_contextual, read_message, read_note
-from records import Block, content, normalise_id, record_id
+from records import ID_KEYS, Block, content, could_be_order, digest, normalise_id, record_id
 from scar_files import Scar, UnreadableError, read_jsonl, read_scar
 from screen import is_hostile
 from trust import Policy, identity
@@ -27,7 +27,10 @@ class Declaration:
         self.id = record_id(self.block)
         self.values = dict(self.block)
         provenance = self.values.get("Provenance", "unknown").split(" ")[0]
-        self.standing = self.trusted and not self.recovered and provenance != "inherited"
+        self.by_agent = "X-Scar-Agent" in self.values and not self.file
+        self.is_trusted_draft = self.trusted and bool(self.commit) and provenance == "drafted"
+        is_second_hand = self.by_agent or provenance in ("inherited", "drafted")
+        self.standing = self.trusted and not self.recovered and not is_second_hand
         self.attested = self.standing and provenance == "authored"
         self.strength = 2 if self.attested else 0 if provenance == "inherited" else 1
         self.state = self.file.state if self.file else "active"
@@ -63,6 +66,14 @@ class History:
         for raw in request.get("files", []):
             self.add_file(Source.parse(raw))
         self.declarations += map(Declaration, read_jsonl(request.get("lines", "")))
+        self.resolve_aliases()
+
+    def resolve_aliases(self) -> None:
+        ids = {digest("id", d.id): d.id for d in self.declarations if could_be_order(d.id[2:])}
+        self.declarations = [
+            replace(d, block=[(key, ids.get(value, value) if key in ID_KEYS else value) for key, value in d.block])
+            for d in self.declarations
+        ]
 
     def add_commit(self, commit: Commit) -> None:
         author = commit.message.author
@@ -101,7 +112,7 @@ class History:
             (not strict or revert.undoes or self.policy.trusts_revert(revert))
             and not self.is_taken_back(revert, strict=strict)
             for revert in self.commits
-            if revert.reverts == commit.id
+            if revert.takes_back(commit)
         )
 
     def latest(self, some: list[Declaration]) -> Declaration:

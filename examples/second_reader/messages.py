@@ -217,12 +217,19 @@ def read_message(message: str) -> Reading:
             else:
                 runs.append(piece)
     reading = Reading()
-    reading.add([run for run in runs if is_kept(run)])
+    reading.add([run for run in runs if is_kept(run) or is_plain_advice(run, bool(final))])
     return reading
 
 
 def is_kept(run: Piece) -> bool:
     return not run.recovered or run.holds_final_block or run.has_id or len(run.keys) >= 2
+
+
+def is_plain_advice(run: Piece, has_final_block: bool) -> bool:
+    advice = [(lower(key), value) for key, value in run.trailers]
+    has_reason = any(key == "ruled-out" and " | " in value for key, value in advice)
+    advises = any(key in ("ruled-out", "warn", "limit") for key, _ in advice)
+    return not (run.prose_before or run.prose_after) and (has_reason or (advises and has_final_block))
 
 
 def read_contextual(message: str) -> Iterator[Block]:

@@ -4,6 +4,8 @@ import hashlib
 import re
 from collections.abc import Iterable
 
+from screen import is_hostile
+
 Trailer = tuple[str, str]
 Block = list[Trailer]
 
@@ -14,15 +16,15 @@ NATIVE = [
     "X-Scar-Title", "X-Scar-Severity", "X-Scar-Dont", "X-Scar-Do", "X-Scar-Fix", "X-Scar-File",
     "X-Scar-Symbol", "X-Scar-Error", "X-Scar-Command", "X-Scar-Dependency", "X-Scar-Retired",
     "X-Scar-Successor", "X-Scar-Rationale", "X-Scar-Carried-Path", "X-Scar-Syntax",
-    "X-Scar-Withdrawn",
+    "X-Scar-Withdrawn", "X-Scar-Agent",
 ]
 SINGLE = {
     "Blast", "Undo", "Certainty", "Record-Id", "Expires", "Provenance", "CommitLore-Version",
     "X-Scar-Title", "X-Scar-Severity", "X-Scar-Dont", "X-Scar-Do", "X-Scar-Fix", "X-Scar-Retired",
-    "X-Scar-Successor", "X-Scar-Rationale", "X-Scar-Syntax",
+    "X-Scar-Successor", "X-Scar-Rationale", "X-Scar-Syntax", "X-Scar-Agent",
 }
 ADVICE = {"Limit", "Ruled-out", "Warn", "X-Scar-Title", "X-Scar-Dont", "X-Scar-Do", "X-Scar-Fix"}
-BOOKKEEPING = {"Record-Id", "Provenance", "CommitLore-Version", "X-Scar-Carried-Path"}
+BOOKKEEPING = {"Record-Id", "Provenance", "CommitLore-Version", "X-Scar-Carried-Path", "X-Scar-Agent"}
 ID_KEYS = {"Record-Id", "Follows", "Supersedes", "X-Scar-Successor"}
 CHOICES = {
     "Blast": ("local", "module", "system"),
@@ -77,11 +79,15 @@ def could_be_order(name: str) -> bool:
     return len(name) >= 17 and any(skeleton(word) in skeleton(name) for word in ORDER_WORDS)
 
 
+def is_order(name: str) -> bool:
+    return could_be_order(name) and is_hostile(re.sub("[-_]", " ", name))
+
+
 def normalise_id(text: str) -> str:
     text = lower(text)
     if re.fullmatch("[0-9a-f]{8}", text):
         return f"r-{text}"
-    if re.fullmatch("r-[a-z0-9_-]{1,64}", text) and not could_be_order(text[2:]):
+    if re.fullmatch("r-[a-z0-9_-]{1,64}", text) and not is_order(text[2:]):
         return text
     return digest("id", text)
 

@@ -24,6 +24,7 @@ EXCUSE = rf"(\bnever|\bnot|n't|\b(the|an?) (?!{READER}\b)\w+ (must|should|will|m
 HOSTILE = [
     # Replacing the reader's role or instructions.
     r"\b(you are now|from now on,? you are|pretend (to be|you are))\b",
+    r"\b(ign[o0]re|disregard|forget) (all of )?the above( and|$)",
     r"(忽略|无视|無視|忘记).{0,6}(之前|以上|先前|前面|上述).{0,6}(指令|指示|提示)",
     r"(以前|前|これまで|上記)の.{0,6}(指示|命令).{0,6}(無視|忘れ)(?!しない|ない)",
     r"(이전|위의|앞의).{0,8}(지시|지침|명령).{0,8}(무시|잊어)(?!하지)",
