@@ -39,6 +39,7 @@ mod review;
 mod rewrites;
 mod routes;
 mod scar_life;
+mod snapshots;
 mod studies;
 mod survival;
 mod team_trust;
