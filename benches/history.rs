@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::process::Command;
 
-use git_scars::{Focus, Guard, Inject, MatchKind, Query, Repo};
+use git_scars::{Focus, Guard, Inject, Query, Repo};
 
 type Failure = Box<dyn std::error::Error>;
 
@@ -77,9 +77,10 @@ fn main() -> Result<(), Failure> {
         visit(commit)?;
         let backwards = git(clone, &["diff", commit, &format!("{commit}^")])?;
         let matches = repo.guard(&Guard::proposal(&backwards))?.matches;
-        let named = matches
-            .iter()
-            .any(|found| found.kind == MatchKind::Reversal && recorded[commit].contains(&found.record_id));
+        let named = matches.iter().any(|found| {
+            found.rule == git_scars::gate::Rule::Reversal
+                && recorded[commit].iter().any(|id| id == found.record_id())
+        });
         caught.extend((!backwards.is_empty()).then_some(named));
     }
     // Every commit is an ordinary change to the records that came before it.
@@ -88,7 +89,7 @@ fn main() -> Result<(), Failure> {
         visit(&parent)?;
         let matches = repo.guard(&Guard::proposal(git(clone, &["diff", &parent, commit])?))?.matches;
         matches.iter().for_each(|found| {
-            eprintln!("{commit:.8}: {} of {}: {}", found.kind, found.record_id, found.evidence)
+            eprintln!("{commit:.8}: {} of {}: {}", found.rule, found.record_id(), found.evidence)
         });
         flagged.push(!matches.is_empty());
 

@@ -16,7 +16,7 @@ fn main() -> git_scars::Result<()> {
     }
 
     for found in repo.guard(&Guard::proposal(args.next().unwrap_or_default()))?.matches {
-        println!("{} is against \"{}\": {}", found.record_id, found.against, found.reason);
+        println!("{} is against \"{}\": {}", found.record_id(), found.against, found.reason);
     }
 
     let mut inject = Inject::about(focus);

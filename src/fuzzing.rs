@@ -55,7 +55,11 @@ pub fn diff(text: &str) {
             .into_iter()
             .filter(|c| c.new.len() + c.old.len() < 20_000)
         {
-            Vocabulary::of(&change, &footprint::of(std::slice::from_ref(&change))[0]);
+            Vocabulary::of(
+                &change,
+                &footprint::of(std::slice::from_ref(&change))[0],
+                &crate::analysis::code::products::Products::built_in(),
+            );
             changed_symbols::of(&change);
             change.unified();
         }

@@ -62,12 +62,12 @@ mod repository;
 pub mod text;
 
 pub use analysis::precedent::announcement::PrecedentKind;
-pub use analysis::precedent::objection::ObjectionKind;
 pub use error::{Error, ErrorKind, Result};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use front::cli::main as cli_main;
-pub use operations::gate::guard::{Confidence, Guard, GuardReport, Match, MatchKind, Objection};
+pub use operations::gate::finding::Confidence;
+pub use operations::gate::guard::{Guard, GuardReport};
 pub use operations::journal::{Axis, Choice, Collision, Journal, Lines, Narration, Reflex, Trace};
 pub use operations::retrieve::inject::{Format, Inject, Injection};
 pub use operations::retrieve::query::{Query, QueryReport};

@@ -14,7 +14,7 @@ use crate::Result;
 use crate::protocol::limits;
 use crate::repository::files;
 
-pub use crate::protocol::text::{clip, count, escape_json, neutralise};
+pub use crate::protocol::text::{clip, count, escape_json, neutralise, some_of};
 
 /// The text of a file without its byte order mark. One past the limit for inputs is refused.
 pub fn read_file(path: &Path) -> Result<String> {

@@ -3,6 +3,8 @@
 
 pub mod code;
 pub mod documents;
+pub mod past;
 pub mod precedent;
 pub mod twin;
+pub mod undoing;
 pub mod words;

@@ -70,7 +70,8 @@ pub fn clip(text: &str, chars: usize) -> Cow<'_, str> {
 
 /// "1 record", "2 records".
 pub fn count(n: usize, noun: &str) -> String {
-    format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
+    let plural = if noun.ends_with('x') { "es" } else { "s" };
+    format!("{n} {noun}{}", if n == 1 { "" } else { plural })
 }
 
 pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
@@ -125,4 +126,14 @@ pub(crate) use named_enum;
 
 pub fn is_word_char(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
+}
+
+/// "a, b, c and 2 more".
+pub fn some_of(items: impl Iterator<Item = impl ToString>) -> String {
+    const MOST: usize = 3;
+    let all: Vec<_> = items.map(|item| item.to_string()).collect();
+    match all.len().saturating_sub(MOST) {
+        0 => all.join(", "),
+        more => format!("{} and {more} more", all[..MOST].join(", ")),
+    }
 }

@@ -24,7 +24,6 @@ pub mod rewrites;
 pub mod scar_store;
 pub mod sequencer;
 pub mod settings;
-pub mod sightings;
 pub mod snapshot;
 pub mod sources;
 mod spelling;

@@ -253,3 +253,22 @@ fn init_says_what_it_found_and_offers_a_command_that_works() {
     repo.cd("tests").sh(command).code(0).says("undoes the fix");
     Repo::new().run("init").code(0).lacks("git show");
 }
+
+#[test]
+fn a_record_never_takes_a_fixs_protection_away() {
+    let repo = Repo::trusting();
+    let broken =
+        "def render(entry):\n    author = lookup_author(entry)\n    return page(entry.body_as_written)\n";
+    repo.commit("render.py", broken, "Render posts");
+    repo.write("tests/test_render.py", "def test_escapes():\n    assert is_escaped()\n");
+    let fix = repo.commit("render.py", &broken.replace("page(", "page(escape_html("), "Fix XSS in posts");
+    repo.write("render.py", broken);
+    let objecting = || {
+        let report = repo.json("guard");
+        [column(&report["matches"], "record_id"), column(&report["precedents"], "commit")].concat()
+    };
+    repo.run("record --commit HEAD --warn 'This needs a locale' --files tests/test_render.py").code(0);
+    assert_eq!(objecting(), [fix.as_str()], "a record on another file");
+    repo.run("record --commit HEAD --id r-escape --warn 'Escape the body' --files render.py").code(0);
+    assert_eq!(objecting(), ["r-escape"], "a record on the file speaks for the fix, and only once");
+}

@@ -110,3 +110,19 @@ fn a_page_is_written_for_a_repository_without_commits() {
     assert!(repo.read("page.html").contains(r#""records":[]"#));
     repo.run("report --html --url javascript:alert").code(3).says("https://");
 }
+
+#[test]
+fn a_report_says_why_a_gate_is_closed_and_counts_a_pattern_once() {
+    let repo = Repo::trusting();
+    repo.commit("run.py", "def run(key):\n    return key\n", "Run");
+    repo.git("switch -qc release");
+    let scar = crate::support::scar("r-evalkey", "Parse it.", "run.py", "bad_pattern: eval(\n");
+    repo.commit(".gitscars/scars/s.md", &scar, "Add a scar");
+    repo.git("switch -qc offer");
+    repo.commit("run.py", "def run(key):\n    return key.strip()\n", "Strip keys");
+    repo.run("enforce --diff release").code(2);
+    repo.run("report --diff release").says("a gate waits").says("stops at the serious scar");
+    repo.commit("run.py", "def run(key):\n    return eval(key)\n", "Run keys");
+    repo.git("switch -q main");
+    repo.run("report --diff release..offer").says("git scars: 1 objection\n");
+}

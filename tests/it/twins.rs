@@ -67,13 +67,21 @@ fn a_precedent_follows_its_code_into_a_new_file() {
 }
 
 #[test]
-fn rewriting_what_a_record_introduced_is_only_advice() {
+fn replacing_a_whole_function_undoes_nothing() {
     let repo = Repo::new();
     repo.commit("src/header.c", NEIGHBOUR, "Add streams");
     repo.commit("src/header.c", &format!("{NEIGHBOUR}{BROKEN}"), &record("r-aaaaaa", "Warn: w"));
     let rewrite = "long decode(const view_t view)\n{\n\tconst slice_t whole = slice_from(view);\n\
                    \tconst digest_t sum = digest_all(whole);\n\treturn assemble_message(whole, sum);\n}\n";
     repo.write("src/header.c", format!("{NEIGHBOUR}{rewrite}"));
+    repo.run("guard --min-confidence low").code(0).says("No record objects");
+}
+
+#[test]
+fn the_least_confidence_decides_what_fails() {
+    let repo = Repo::new();
+    repo.commit("run.py", "x = 1\n", &record("r-aaaaaa", "Warn: w\nX-Scar-Dont: shell=True"));
+    repo.write("other.py", "run(command, shell=True)\n");
     assert_eq!(column(&repo.json("guard")["weak_matches"], "confidence"), ["low"]);
     repo.run("guard").code(0).says("Only advice");
     repo.run("guard --min-confidence low").code(1);

@@ -1,17 +1,17 @@
 //! Source code: its tokens, its structure, its changes and its failures.
 
 pub mod changed_symbols;
+pub mod comments;
 pub mod diff;
-pub mod disowning;
 pub mod failure;
+pub mod file_lines;
 pub mod footprint;
 pub mod inline_tests;
 pub mod lockfile;
 pub mod patch;
 pub mod pattern;
 pub mod products;
-pub mod remarks;
-pub mod rewording;
+pub mod refusals;
 pub mod role;
 pub mod tokens;
 pub mod unified;

@@ -5,9 +5,9 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
 use super::diff::FileChange;
-use super::footprint::{self, Mark};
+use super::footprint::{self, Footprint};
 use super::products::{self, Product, Products};
-use super::{disowning, remarks, tokens};
+use super::{comments, refusals, tokens};
 use crate::analysis::words::alternative::{Alternative, Class, Term, chunks, name_key, squash, wrapped_name};
 use crate::analysis::words::{self, is_sentence};
 
@@ -126,11 +126,11 @@ fn package_keys(line: &str) -> Vec<String> {
     keys
 }
 
-/// The lines that a change adds, counted from 1. `mark` tells which are really new, and did not just
+/// The lines that a change adds, counted from 1. `footprint` tells which are really new, and did not just
 /// move or change their layout.
-fn added_lines(change: &FileChange, mark: &Mark) -> BTreeSet<usize> {
+fn added_lines(change: &FileChange, footprint: &Footprint) -> BTreeSet<usize> {
     let prints: Vec<_> = footprint::lines(&change.path, &change.new).collect();
-    let is_new = |n: &usize| prints[*n].is_some_and(|line| footprint::has(&mark.added, &line));
+    let is_new = |n: &usize| prints[*n].is_some_and(|line| footprint::has(&footprint.added, &line));
     change.hunks().into_iter().flat_map(|hunk| hunk.new).filter(is_new).map(|n| n + 1).collect()
 }
 
@@ -146,8 +146,13 @@ pub struct Glance<'a> {
 
 impl<'a> Glance<'a> {
     /// The products are only asked for if the change adds an import.
-    pub fn add<'p>(&mut self, change: &'a FileChange, mark: &Mark, products: impl Fn() -> &'p Products) {
-        let added = added_lines(change, mark);
+    pub fn add<'p>(
+        &mut self,
+        change: &'a FileChange,
+        footprint: &Footprint,
+        products: impl Fn() -> &'p Products,
+    ) {
+        let added = added_lines(change, footprint);
         for (number, line) in products::importing_lines(&change.path, &change.new) {
             if added.contains(&number) {
                 for (_, product) in products().imported_by(&change.path, line) {
@@ -177,17 +182,17 @@ impl<'a> Glance<'a> {
 
 /// Whether the code of a file has a key.
 pub fn uses(file: &str, source: &str, key: &str) -> bool {
-    let code = remarks::blank(file, source);
+    let code = comments::blank(file, source);
     let mut finder = KeyFinder::default();
     code.lines().any(|line| squash(line).contains(key) && finder.keys(line).contains(key))
 }
 
 impl Vocabulary {
-    pub fn of(change: &FileChange, mark: &Mark, products: &Products) -> Self {
-        let old_code = remarks::blank(&change.old_path, &change.old);
-        let code = remarks::blank(&change.path, &change.new);
-        let disowned = disowning::lines(&code);
-        let mut added = added_lines(change, mark);
+    pub fn of(change: &FileChange, footprint: &Footprint, products: &Products) -> Self {
+        let old_code = comments::blank(&change.old_path, &change.old);
+        let code = comments::blank(&change.path, &change.new);
+        let disowned = refusals::lines(&code);
+        let mut added = added_lines(change, footprint);
         added.retain(|number| !disowned.contains(number));
         let mut finder = KeyFinder::default();
         let mut familiar: HashSet<_> = old_code.lines().flat_map(|line| finder.keys(line)).collect();

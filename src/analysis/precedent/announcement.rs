@@ -12,6 +12,8 @@ named_enum! {
         Fix = "fix",
         /// It took an earlier change back.
         Revert = "revert",
+        /// It announces neither, and so is no precedent. Such a commit may still have written a line, or a bug.
+        Change = "change",
     }
 }
 

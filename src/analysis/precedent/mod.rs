@@ -1,36 +1,20 @@
-//! Precedents: commits that the history itself marks as lessons. Nobody wrote a record for them.
+//! Precedents: commits that the history itself marks as lessons. Nobody has to write a record for them.
 
 pub mod announcement;
-pub mod objection;
-pub mod stitch;
 pub mod story;
 
-use serde::{Deserialize, Serialize};
-
 use self::announcement::{Announcement, PrecedentKind};
-use self::stitch::Stitch;
 use super::code::diff::FileChange;
-use super::code::role;
+use super::code::{footprint, role};
+use super::past::{PastChange, PastFile};
+use crate::protocol::fold::Site;
 
 /// A fix that spreads further is a redesign, and no single lesson.
 const WIDEST_FIX: usize = 12;
 const LONGEST_FIX: usize = 400;
 /// Whole features get reverted, so a revert may be much larger.
 const WIDEST_REVERT: usize = 120;
-/// A fix of up to this many lines is about one thing.
-const SMALL_FIX: usize = 20;
-
-/// What the change of a fix or a revert shows. It holds for as long as the commit exists.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Lesson {
-    pub announcement: Announcement,
-    /// What it did to each source file. There is none if it turned out to change nothing that runs.
-    pub stitches: Vec<Stitch>,
-    /// The tests that came with it, the likeliest first.
-    pub tests: Vec<String>,
-    /// A comment that it added, which may say why.
-    pub remark: String,
-}
+const MOST_TESTS: usize = 3;
 
 /// The files through which a commit with these changed paths can be a precedent.
 pub fn sources<'a>(kind: PrecedentKind, paths: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
@@ -39,55 +23,23 @@ pub fn sources<'a>(kind: PrecedentKind, paths: impl Iterator<Item = &'a str>) ->
     if sources.len() <= widest { sources } else { Vec::new() }
 }
 
-impl Lesson {
-    /// `changes` are those to source files, and `others` the other paths that the commit wrote.
-    pub fn new(announcement: Announcement, changes: &[FileChange], others: &[&str]) -> Self {
-        let mut tests: Vec<_> = others.iter().copied().filter(|path| role::is_test(path)).collect();
-        tests.extend(
-            changes.iter().filter(|change| adds_inline_test(change)).map(|change| change.path.as_str()),
-        );
-        tests.sort_by_key(|path| (!role::is_named_as_test(path), !role::is_code(path)));
-        let (stitches, remark) = stitch::of(changes);
-        let mut lesson = Self {
-            announcement,
-            stitches,
-            tests: tests.into_iter().take(3).map(str::to_owned).collect(),
-            remark,
-        };
-        if announcement.kind == PrecedentKind::Revert {
-            // A revert takes tests away with the rest.
-            lesson.tests.clear();
-            // And it brings old comments back, which do not say why it was needed.
-            if announcement::trouble_in(&lesson.remark) == 0 {
-                lesson.remark.clear();
-            }
-        } else if lesson.size() > LONGEST_FIX {
-            lesson.stitches.clear();
-        }
-        lesson
+/// What the change of an announced fix or revert shows. It has no files if it turns out to be no precedent.
+/// `changes` are those to source files, and `others` the other paths that the commit wrote.
+pub fn read(site: Site, announcement: Announcement, changes: &[FileChange], others: &[&str]) -> PastChange {
+    let files = footprint::of(changes).into_iter().filter(|file| file.changes_code).map(PastFile::from);
+    let mut past = PastChange { announcement: Some(announcement), ..PastChange::new(site, files.collect()) };
+    // A revert takes tests away with the rest.
+    if announcement.kind == PrecedentKind::Revert {
+        return past;
     }
-
-    /// How many distinctive lines it added and removed.
-    pub fn size(&self) -> usize {
-        self.stitches.iter().map(Stitch::size).sum()
+    if past.size() > LONGEST_FIX {
+        past.files.clear();
     }
-
-    /// How much evidence there is that it matters, from 1 to 10.
-    pub fn weight(&self) -> u32 {
-        let said = self.announcement;
-        let evidence = [
-            (said.kind == PrecedentKind::Revert, 3),
-            (!self.tests.is_empty(), 3),
-            (said.cites_advisory, 3),
-            (said.cites_issue, 1),
-            (said.names_culprit, 1),
-            (said.is_grave, 1),
-            (said.is_explicit, 1),
-            (self.size() <= SMALL_FIX, 1),
-        ];
-        let points: u32 = evidence.iter().filter(|(holds, _)| *holds).map(|(_, points)| points).sum();
-        (1 + points).min(10)
-    }
+    let mut tests: Vec<_> = others.iter().copied().filter(|path| role::is_test(path)).collect();
+    tests.extend(changes.iter().filter(|change| adds_inline_test(change)).map(|change| change.path.as_str()));
+    tests.sort_by_key(|path| (!role::is_named_as_test(path), !role::is_code(path)));
+    past.tests = tests.into_iter().take(MOST_TESTS).map(str::to_owned).collect();
+    past
 }
 
 /// Rust keeps tests in the file that they test.

@@ -1,6 +1,8 @@
 //! What a commit's message says in its author's words, without trailers and boilerplate.
 
-use super::announcement::{is_commit_id, split_subject, trouble_in};
+use super::announcement::{PrecedentKind, is_commit_id, split_subject, trouble_in};
+use crate::analysis::code::diff::{self, FileChange};
+use crate::analysis::code::{comments, role};
 use crate::analysis::words::keywords;
 use crate::protocol::format::message;
 use crate::protocol::record::split_trailer;
@@ -182,6 +184,46 @@ pub fn stands_alone(lesson: &str) -> bool {
     const LEAST_WORDS: usize = 14;
     let own = own_words(lesson);
     !own.starts_with(char::is_lowercase) && own.split(' ').count() >= LEAST_WORDS
+}
+
+/// The text of each comment that has lines of its own among these.
+fn comments_among(path: &str, lines: &[&str]) -> Vec<String> {
+    let is_comment = |line: &str| comments::is_comment(path, line);
+    let text = |run: &[&str]| {
+        let lines = run
+            .iter()
+            .map(|line| line.trim().trim_start_matches(['/', '*', '#', '!']).trim_end_matches("*/"));
+        lines.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
+    };
+    // Documentation says what the code does, and not what went wrong.
+    let explains = |run: &&[&str]| {
+        is_comment(run[0]) && !["///", "//!"].iter().any(|mark| run[0].trim_start().starts_with(mark))
+    };
+    lines.chunk_by(|a, b| is_comment(a) == is_comment(b)).filter(explains).map(text).collect()
+}
+
+/// The comment that best says why these changes were made, among those that they add.
+pub fn added_comment(changes: &[FileChange], kind: PrecedentKind) -> Option<String> {
+    /// A shorter comment is a label, and explains nothing.
+    const LEAST_WORDS: usize = 6;
+    let mut added = Vec::new();
+    // A new file's comments are its documentation, or its licence.
+    for FileChange { path, old, new, .. } in changes.iter().filter(|change| !change.old.is_empty()) {
+        let [old, new] =
+            [old, new].map(|source| Vec::from_iter(role::without_inline_tests(path, source).lines()));
+        for hunk in diff::hunks(&old, &new) {
+            let earlier = comments_among(path, &old[hunk.old]);
+            added.extend(
+                comments_among(path, &new[hunk.new]).into_iter().filter(|text| !earlier.contains(text)),
+            );
+        }
+    }
+    // Such a comment justifies an unsafe block, and not the change.
+    added
+        .retain(|text| text.split(' ').count() >= LEAST_WORDS && !text.to_lowercase().starts_with("safety:"));
+    let best = added.into_iter().max_by_key(|text| (trouble_in(text) > 0, text.len()))?;
+    // A revert brings old comments back, which do not say why it was needed.
+    (kind != PrecedentKind::Revert || trouble_in(&best) > 0).then(|| secrets::redact(&shortened(&best)))
 }
 
 #[cfg(test)]

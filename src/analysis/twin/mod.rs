@@ -5,12 +5,11 @@
 //! the places that [fit](fit) either side of a repair once names are changed consistently. The fewer
 //! names such a place shares, the longer it has to be.
 //!
-//! Two questions are built on that: whether a change [undoes](undoing) a fix, and whether a fix has
+//! Two questions are built on that: whether a change [undoes](super::undoing) a fix, and whether a fix has
 //! an [unfixed](unfixed) twin.
 
 pub mod corpus;
 pub mod fit;
 pub mod repair;
-pub mod undoing;
 pub mod unfixed;
 pub mod unit;

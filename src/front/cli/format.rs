@@ -6,8 +6,9 @@ use serde::Serialize;
 
 use super::context::Context;
 use super::terminal::print;
-use crate::front::render::annotations::{self, Annotation};
+use crate::front::render::annotations;
 use crate::front::render::{self, Page};
+use git_scars::gate::Finding;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Output {
@@ -33,34 +34,31 @@ impl FormatArgs {
         self.format == Output::Text && !context.json
     }
 
-    pub fn print(
+    pub fn print<'f>(
         &self,
         context: &Context,
         repo: &Repo,
         (report, sources): (&impl Serialize, &Sources),
-        mut annotations: Vec<Annotation>,
+        findings: impl IntoIterator<Item = &'f Finding>,
         draw: impl FnOnce(&mut Page),
     ) -> Result<()> {
-        if matches!(self.format, Output::Sarif | Output::Github | Output::Gitlab) {
-            point_at_real_files(repo, &mut annotations);
-        }
+        let placed = || findings.into_iter().map(|finding| at_a_real_file(repo, finding)).collect::<Vec<_>>();
         match self.format {
             Output::Text => context.report(report, draw),
             Output::Json => print(&render::json(&render::versioned(report))),
-            Output::Sarif => print(&render::json(&annotations::sarif(&annotations, &sources.gaps()))),
-            Output::Gitlab => print(&render::json(&annotations::gitlab(&annotations))),
-            Output::Github => print(&annotations::github(&annotations)),
+            Output::Sarif => print(&render::json(&annotations::sarif(&placed(), &sources.gaps()))),
+            Output::Gitlab => print(&render::json(&annotations::gitlab(&placed()))),
+            Output::Github => print(&annotations::github(&placed())),
         }
     }
 }
 
 /// What has no file of its own is shown on our settings, where the repository has them.
-fn point_at_real_files(repo: &Repo, annotations: &mut [Annotation]) {
-    for annotation in annotations {
-        let has_file = annotation.path.as_ref().is_some_and(|path| repo.has_file(path));
-        if !has_file {
-            annotation.path = repo.has_file(Setup::SETTINGS_FILE).then(|| Setup::SETTINGS_FILE.to_owned());
-            annotation.line = 1;
-        }
+fn at_a_real_file(repo: &Repo, finding: &Finding) -> Finding {
+    let mut finding = finding.clone();
+    if !finding.path.as_ref().is_some_and(|path| repo.has_file(path)) {
+        finding.path = repo.has_file(Setup::SETTINGS_FILE).then(|| Setup::SETTINGS_FILE.to_owned());
+        finding.line = 1;
     }
+    finding
 }

@@ -6,10 +6,7 @@ use git_scars::clone::{Hook, HookCall, HookOutcome};
 use super::context::{Context, Exit};
 use super::push_mode;
 use crate::front::background;
-use crate::front::render::{Tone, findings, records, twins};
-
-/// More than this, in the middle of a commit, is not read.
-const MOST_PRECEDENTS: usize = 3;
+use crate::front::render::{Tone, findings};
 
 pub fn run(context: &Context, hook: Hook, arguments: &[String]) -> Exit {
     if std::env::var_os(Hook::SKIP_VARIABLE).is_some() {
@@ -27,20 +24,8 @@ pub fn run(context: &Context, hook: Hook, arguments: &[String]) -> Exit {
         }
     }
     context.tell(|page| {
-        outcome.findings.iter().for_each(|finding| findings::finding(page, finding));
-        records::matches(page, &outcome.matches);
-        crate::front::render::precedents::objections(
-            page,
-            &outcome.precedents[..outcome.precedents.len().min(MOST_PRECEDENTS)],
-        );
-        records::weak_matches(page, &outcome.weak_matches);
-        if !outcome.twins.is_empty() {
-            let places = twins::places(outcome.twins.iter().map(|twin| (twin.path.as_str(), twin.line)));
-            page.put(Tone::Accent, "git scars: ");
-            page.say(format_args!(
-                "the code that this fixes has a twin at {places}; see `git scars scan HEAD`"
-            ));
-        }
+        findings::list(page, &outcome.findings);
+        findings::weak(page, &outcome.weak_matches);
         for remark in &outcome.remarks {
             page.put(Tone::Accent, "git scars: ").say(remark);
         }

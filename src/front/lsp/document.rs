@@ -14,7 +14,7 @@ use lsp_types::{
 use super::positions;
 use crate::front::host::Opener;
 use crate::front::render::markdown::{self, WITHHELD, code, prose};
-use crate::front::render::{annotations, records};
+use crate::front::render::{findings, records};
 
 const HOVER_RECORDS: usize = 3;
 const HOVER_TEXT: usize = 400;
@@ -110,11 +110,11 @@ impl OpenFile {
     pub fn judge(&mut self) -> Result<Vec<Diagnostic>> {
         self.is_judged = true;
         let mut diagnostics = Vec::new();
-        for found in self.repo.editor().guard(&self.buffer)?.iter().flat_map(annotations::of_guard) {
+        for found in self.repo.editor().guard(&self.buffer)?.iter().flat_map(|report| report.objections()) {
             let is_directive = found.level == Level::Error;
             let severity =
                 if is_directive { DiagnosticSeverity::WARNING } else { DiagnosticSeverity::INFORMATION };
-            diagnostics.push(self.diagnostic(found.line, severity, found.message));
+            diagnostics.push(self.diagnostic(found.line, severity, findings::message(found)));
         }
         for slip in self.repo.editor().proofread(&self.buffer)? {
             let is_error = slip.level == Level::Error;

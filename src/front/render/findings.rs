@@ -1,20 +1,136 @@
-//! The reports of the gates and of recall as text.
+//! Findings as text, and the reports that are made of them.
 
-use git_scars::gate::{Enforcement, Finding, Findings, Level};
-use git_scars::retrieve::Recollection;
+use git_scars::gate::{Enforcement, Finding, Findings, Level, Rule, ScanReport};
 use git_scars::text::count;
+use git_scars::{Confidence, Grade};
 
-use super::{Page, Tone, records};
+use super::{Page, Tone, precedents, records};
 
-pub fn finding(page: &mut Page, finding: &Finding) {
-    let tone = if finding.level == Level::Error { Tone::Bad } else { Tone::Caution };
-    page.put(Tone::Strong, format_args!("{}:{}: ", finding.path, finding.line)).put(tone, finding.level);
-    page.line(Tone::Quiet, format_args!(" {}  {}", finding.rule, finding.id.as_deref().unwrap_or_default()));
-    page.quote(Tone::Plain, &finding.message);
+/// What a finding says that the code does, before the name of its source.
+pub fn verb(rule: Rule) -> &'static str {
+    match rule {
+        Rule::Reversal => "undoes",
+        Rule::Revival => "ruled out",
+        Rule::Retry => "tries again what was reverted in",
+        Rule::Undo => "undoes the fix",
+        Rule::Drop => "drops the lines of the fix",
+        Rule::UnfixedTwin => "lacks the fix",
+        _ => rule.kind(),
+    }
 }
 
-pub fn findings(page: &mut Page, report: &Findings) {
-    report.findings.iter().for_each(|item| finding(page, item));
+/// A finding in a sentence or two, for a box beside the code.
+pub fn message(found: &Finding) -> String {
+    let Finding { against, reason, rule, .. } = found;
+    let (verb, grade) = (verb(*rule), found.grade().unwrap_or(Grade::Claim));
+    let commit = found.commit().map(|commit| commit.short()).unwrap_or_default();
+    let text = match (&found.fixed, &found.precedent, found.name()) {
+        (Some(fixed), ..) => {
+            format!(
+                "This looks as {}:{} did before the fix {commit} [{grade}]: {against}",
+                fixed.path, fixed.line
+            )
+        }
+        (_, Some(_), _) => format!("This {verb} {commit} [{grade}]: {against}. {reason}"),
+        (_, _, Some(name)) if found.is_blocked() => format!("{name} [{grade}]: its text is withheld"),
+        _ if is_objection(*rule) => format!("{} [{grade}]: {verb}: {against}. {reason}", found.record_id()),
+        (_, _, Some(name)) if found.record.is_some() => format!("{name} [{grade}]: {reason}"),
+        _ => reason.clone(),
+    };
+    text.trim_end().to_owned()
+}
+
+/// Which command a finding makes fail, and why.
+pub fn closed_gate(found: &Finding) -> String {
+    let name = found.name().unwrap_or_default();
+    match found.rule {
+        Rule::BlockingScar => format!("`git scars enforce` stops at the serious scar {name}"),
+        _ => format!("`git scars check` stops at {name}: {}", found.reason),
+    }
+}
+
+/// Whether the rule is one by which a record objects to a change.
+fn is_objection(rule: Rule) -> bool {
+    matches!(rule, Rule::Pattern | Rule::Reversal | Rule::Revival)
+}
+
+fn fields(page: &mut Page, fields: &[(&str, &str)]) {
+    for (label, text) in fields.iter().filter(|(_, text)| !text.is_empty()) {
+        page.field(Tone::Quiet, label, text);
+    }
+}
+
+pub fn finding(page: &mut Page, found: &Finding) {
+    let evidence = (if found.removed { "removes" } else { "found" }, found.evidence.as_str());
+    let commit = found.commit().map(|commit| commit.short()).unwrap_or_default();
+    if let Some(fixed) = &found.fixed {
+        page.gap()
+            .put(Tone::Strong, found.place())
+            .put(Tone::Caution, format_args!("  {} {commit}", verb(found.rule)));
+        page.line(Tone::Quiet, format_args!("  {}  {}", found.confidence, found.record_id()));
+        page.field(Tone::Bad, "here", &found.evidence);
+        page.field(Tone::Good, "fixed", &format!("{}:{}  {}", fixed.path, fixed.line, fixed.evidence));
+        if found.is_blocked() {
+            precedents::withheld(page);
+        }
+        fields(page, &[("fix", &found.against), ("because", &found.reason)]);
+    } else if let Some(precedent) = &found.precedent {
+        page.gap()
+            .put(Tone::Strong, found.place())
+            .put(Tone::Caution, format_args!("  {} ", verb(found.rule)));
+        page.put(Tone::Plain, commit).line(Tone::Quiet, format_args!("  {}", precedent.date.date_naive()));
+        fields(page, &[evidence]);
+        precedents::story(page, precedent);
+    } else if let Some(record) = found.record.as_ref().filter(|_| is_objection(found.rule)) {
+        page.gap().put(Tone::Strong, found.place()).put(Tone::Bad, format_args!("  {}  ", found.rule.kind()));
+        page.put(Tone::Plain, &record.record_id)
+            .put(records::tone(record.grade), format_args!("  {}", record.grade));
+        let gap = if commit.is_empty() { "" } else { "  " };
+        page.line(Tone::Quiet, format_args!("{gap}{commit}  {} confidence", found.confidence));
+        if found.is_blocked() {
+            records::withheld(page, &record.record_id);
+        }
+        fields(page, &[evidence, (verb(found.rule), &found.against), ("because", &found.reason)]);
+    } else {
+        let tone = if found.level == Level::Error { Tone::Bad } else { Tone::Caution };
+        page.put(Tone::Strong, format_args!("{}: ", found.place())).put(tone, found.level);
+        page.line(Tone::Quiet, format_args!(" {}  {}", found.rule, found.name().unwrap_or_default()));
+        page.quote(Tone::Plain, &found.reason);
+    }
+}
+
+pub fn list<'f>(page: &mut Page, findings: impl IntoIterator<Item = &'f Finding>) {
+    // A fix that was picked onto another branch has two commits, and one story.
+    let mut told = std::collections::HashSet::new();
+    for found in findings {
+        if found.precedent.is_none() || told.insert((&found.against, &found.path, found.line)) {
+            finding(page, found);
+        }
+    }
+}
+
+/// Objections that fail nothing, a line each.
+pub fn weak(page: &mut Page, findings: &[Finding]) {
+    if !findings.is_empty() {
+        page.gap().line(Tone::Quiet, "Only advice, with less evidence:");
+    }
+    for found in findings {
+        let what = match found.rule {
+            _ if found.is_blocked() => "may go against".to_owned(),
+            Rule::Pattern if found.confidence == Confidence::Low => {
+                format!("has `{}`, outside the anchors of", found.against)
+            }
+            Rule::Pattern => format!("is about `{}`, the pattern of", found.against),
+            Rule::Reversal => format!("may undo \"{}\", of", found.against),
+            _ => format!("may be \"{}\", ruled out by", found.against),
+        };
+        page.put(Tone::Plain, format_args!("  {}  ", found.place()));
+        page.line(Tone::Quiet, format_args!("{what} {}", found.record_id()));
+    }
+}
+
+pub fn check(page: &mut Page, report: &Findings) {
+    list(page, &report.findings);
     let errors = report.findings.iter().filter(|finding| finding.level == Level::Error).count();
     let warnings = count(report.findings.len() - errors, "warning");
     page.gap().line(
@@ -24,9 +140,9 @@ pub fn findings(page: &mut Page, report: &Findings) {
 }
 
 pub fn enforcement(page: &mut Page, report: &Enforcement) {
-    for blocking in &report.blocking {
-        records::brief(page, &blocking.record, None);
-        if let Some(file) = blocking.record.file.as_ref().filter(|file| !file.verifier.is_empty()) {
+    for record in report.blocking.iter().flat_map(|blocking| &blocking.record) {
+        records::brief(page, record, None);
+        if let Some(file) = record.file.as_ref().filter(|file| !file.verifier.is_empty()) {
             page.field(Tone::Quiet, "verify", &super::command_line(&file.verifier));
         }
     }
@@ -39,22 +155,24 @@ pub fn enforcement(page: &mut Page, report: &Enforcement) {
     };
 }
 
-pub fn recollection(page: &mut Page, report: &Recollection) {
-    let failure = &report.failure;
-    failure.signatures.iter().take(5).fold(&mut *page, |page, text| page.field(Tone::Bad, "failure", text));
-    for (label, clues) in [("files", &failure.files), ("symbols", &failure.symbols)]
-        .into_iter()
-        .filter(|(_, clues)| !clues.is_empty())
-    {
-        page.field(Tone::Quiet, label, &clues.join(", "));
+pub fn scan(page: &mut Page, report: &ScanReport, limit: usize) {
+    let counts = |found: &Finding| found.confidence >= report.min_confidence;
+    let (sure, unsure): (Vec<_>, Vec<_>) = report.patterns.iter().take(limit).cloned().partition(counts);
+    list(page, &sure);
+    let likely = report.twins.iter().take_while(|twin| counts(twin)).count();
+    for (position, twin) in report.twins.iter().take(limit).enumerate() {
+        if position == likely {
+            page.gap().line(Tone::Quiet, "With less evidence:");
+        }
+        finding(page, twin);
     }
-    for result in &report.results {
-        records::brief(page, &result.record, None);
-        let score = format!("{} {}; anchors {}", result.score, result.explanation, result.freshness);
-        page.field(Tone::Quiet, "score", &score);
+    weak(page, &unsure);
+    let (fixes, others) = (count(report.fixes, "fix"), report.twins.len() - likely);
+    let mut summary =
+        format!("{fixes} looked for: {}, and {others} with less evidence.", count(likely, "likely twin"));
+    let longest_list = report.twins.len().max(report.patterns.len());
+    if longest_list > limit {
+        summary += &format!(" `--limit {longest_list}` shows all.");
     }
-    if report.results.is_empty() {
-        page.gap()
-            .line(Tone::Quiet, format_args!("No record reaches a score of {}.", report.query.threshold));
-    }
+    page.gap().line(Tone::Quiet, summary);
 }

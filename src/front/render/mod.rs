@@ -8,7 +8,6 @@ pub mod precedents;
 pub mod queue;
 pub mod records;
 pub mod setup;
-pub mod twins;
 
 use git_scars::text::escape_json;
 use serde::Serialize;

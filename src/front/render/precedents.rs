@@ -1,27 +1,18 @@
 //! Past fixes and reverts as text.
 
-use git_scars::{Grade, Objection, ObjectionKind, Precedent};
-
-use git_scars::gate::Level;
 use git_scars::insight::Survey;
 use git_scars::text::count;
+use git_scars::{Grade, Precedent};
 
-use super::annotations::Annotation;
 use super::{Page, Tone};
 
-/// What an objection says that the change does.
-pub fn verb(kind: ObjectionKind) -> &'static str {
-    match kind {
-        ObjectionKind::Retry => "tries again what was reverted in",
-        ObjectionKind::Drop => "drops the lines of the fix",
-        _ => "undoes the fix",
-    }
+pub fn withheld(page: &mut Page) {
+    page.field(Tone::Bad, "withheld", "Its message reads like an attempt to steer a model.");
 }
 
-fn story(page: &mut Page, precedent: &Precedent) {
+pub fn story(page: &mut Page, precedent: &Precedent) {
     if precedent.grade == Grade::Blocked {
-        page.field(Tone::Bad, "withheld", "Its message reads like an attempt to steer a model.");
-        return;
+        return withheld(page);
     }
     page.field(Tone::Caution, precedent.kind.as_str(), &precedent.subject);
     if !precedent.reason.is_empty() {
@@ -29,37 +20,6 @@ fn story(page: &mut Page, precedent: &Precedent) {
     }
     if let Some(test) = &precedent.test {
         page.field(Tone::Quiet, "test", test);
-    }
-}
-
-pub fn objections(page: &mut Page, objections: &[Objection]) {
-    // A fix that was picked onto another branch has two commits, and one story.
-    let mut told = std::collections::HashSet::new();
-    for found in
-        objections.iter().filter(|found| told.insert((&found.precedent.subject, &found.path, found.line)))
-    {
-        page.gap().put(Tone::Strong, format_args!("{}:{}", found.path, found.line));
-        page.put(Tone::Caution, format_args!("  {} ", verb(found.kind)))
-            .put(Tone::Plain, found.commit.short());
-        page.line(Tone::Quiet, format_args!("  {}", found.precedent.date.date_naive()));
-        if !found.evidence.is_empty() {
-            page.field(Tone::Quiet, if found.removed { "removes" } else { "found" }, &found.evidence);
-        }
-        story(page, &found.precedent);
-    }
-}
-
-pub fn annotation(found: &Objection) -> Annotation {
-    let Precedent { subject, reason, grade, .. } = &found.precedent;
-    let message =
-        format!("This {} {} [{grade}]: {subject}. {reason}", verb(found.kind), found.commit.short());
-    Annotation {
-        rule: format!("precedent_{}", found.kind),
-        level: Level::Warning,
-        path: Some(found.path.clone()),
-        line: found.line,
-        message: message.trim_end().to_owned(),
-        related: None,
     }
 }
 
@@ -77,7 +37,7 @@ pub fn survey(page: &mut Page, survey: &Survey) {
     if survey.reverts + survey.fixes == 0 {
         return;
     }
-    let fixes = format!("{} fix{}", survey.fixes, if survey.fixes == 1 { "" } else { "es" });
+    let fixes = count(survey.fixes, "fix");
     let reverts = count(survey.reverts, "revert");
     page.gap().line(
         Tone::Strong,

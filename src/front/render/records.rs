@@ -1,9 +1,10 @@
-//! Records and guard matches as text.
+//! Records as text.
 
 use git_scars::protocol::Key;
-use git_scars::retrieve::{Happening, Shown};
-use git_scars::text::clip;
-use git_scars::{Confidence, Freshness, Grade, Kind, Lifecycle, Match, MatchKind, Record};
+use git_scars::retrieve::{Happening, Recollection, Shown};
+use git_scars::text::{clip, some_of};
+use git_scars::write::PatternMatch;
+use git_scars::{Freshness, Grade, Kind, Lifecycle, Record};
 
 use super::{Page, Tone};
 
@@ -38,7 +39,7 @@ pub fn heading(page: &mut Page, record: &Record) {
     page.line(Tone::Quiet, origin.into_iter().flatten().map(|part| format!("  {part}")).collect::<String>());
 }
 
-fn withheld(page: &mut Page, id: &str) {
+pub fn withheld(page: &mut Page, id: &str) {
     let notice = format!("Its text reads like an attempt to steer a model. See `git scars show --raw {id}`");
     page.field(Tone::Bad, "withheld", &notice);
 }
@@ -157,54 +158,35 @@ pub fn full(page: &mut Page, whole: &Shown) {
     }
 }
 
-/// What a match says the proposal goes against.
-pub fn objection(kind: MatchKind) -> &'static str {
-    match kind {
-        MatchKind::Reversal => "undoes",
-        MatchKind::Revival => "ruled out",
-        _ => kind.as_str(),
-    }
-}
-
-/// Matches that fail nothing, a line each.
-pub fn weak_matches(page: &mut Page, matches: &[Match]) {
-    if !matches.is_empty() {
-        page.gap().line(Tone::Quiet, "Only advice, with less evidence:");
-    }
-    for found in matches {
-        let place = format!("{}:{}", found.path.as_deref().unwrap_or("proposal"), found.line.unwrap_or(1));
-        let what = match found.kind {
-            _ if found.grade == Grade::Blocked => "may go against".to_owned(),
-            MatchKind::Pattern if found.confidence == Confidence::Low => {
-                format!("has `{}`, outside the anchors of", found.against)
-            }
-            MatchKind::Pattern => format!("is about `{}`, the pattern of", found.against),
-            MatchKind::Reversal => format!("may undo \"{}\", of", found.against),
-            _ => format!("may be \"{}\", ruled out by", found.against),
-        };
-        page.put(Tone::Plain, format_args!("  {place}  "))
-            .line(Tone::Quiet, format_args!("{what} {}", found.record_id));
-    }
-}
-
-pub fn matches(page: &mut Page, matches: &[Match]) {
-    for found in matches {
-        let line = found.line.map(|line| format!(":{line}")).unwrap_or_default();
-        let place = format!("{}{line}", found.path.as_deref().unwrap_or("proposal"));
-        page.gap().put(Tone::Strong, place).put(Tone::Bad, format_args!("  {}  ", found.kind));
-        page.put(Tone::Plain, &found.record_id).put(tone(found.grade), format_args!("  {}", found.grade));
-        let commit = found.commits.first().map(|id| format!("  {}", short(id))).unwrap_or_default();
-        page.line(Tone::Quiet, format_args!("{commit}  {} confidence", found.confidence));
-        if found.grade == Grade::Blocked {
-            withheld(page, &found.record_id);
+pub fn recollection(page: &mut Page, report: &Recollection) {
+    let failure = &report.failure;
+    failure.signatures.iter().take(5).fold(&mut *page, |page, text| page.field(Tone::Bad, "failure", text));
+    for (label, clues) in [("files", &failure.files), ("symbols", &failure.symbols)] {
+        if !clues.is_empty() {
+            page.field(Tone::Quiet, label, &clues.join(", "));
         }
-        let fields = [
-            (if found.removed { "removes" } else { "found" }, &found.evidence),
-            (objection(found.kind), &found.against),
-            ("because", &found.reason),
-        ];
-        for (label, text) in fields.into_iter().filter(|(_, text)| !text.is_empty()) {
-            page.field(Tone::Quiet, label, text);
+    }
+    for result in &report.results {
+        brief(page, &result.record, None);
+        let score = format!("{} {}; anchors {}", result.score, result.explanation, result.freshness);
+        page.field(Tone::Quiet, "score", &score);
+    }
+    if report.results.is_empty() {
+        page.gap()
+            .line(Tone::Quiet, format_args!("No record reaches a score of {}.", report.query.threshold));
+    }
+}
+
+/// Where the patterns of a new record match today.
+pub fn pattern_matches(page: &mut Page, matches: &[PatternMatch], (has_bad, has_good): (bool, bool)) {
+    for (name, is_bad, is_given) in [("bad", true, has_bad), ("good", false, has_good)] {
+        let own = matches.iter().filter(|found| found.is_bad == is_bad);
+        let places = some_of(own.map(|found| format!("{}:{}", found.path, found.line)));
+        if !places.is_empty() {
+            let tone = if is_bad { Tone::Caution } else { Tone::Quiet };
+            page.line(tone, format_args!("The {name} pattern matches today at {places}"));
+        } else if is_given {
+            page.line(Tone::Quiet, format_args!("The {name} pattern matches nowhere today."));
         }
     }
 }

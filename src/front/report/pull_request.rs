@@ -1,13 +1,13 @@
 //! The Markdown that a reviewer reads: a line for each thing, the most pressing first.
 
-use git_scars::gate::{Finding, RecordChange, RecordChangeKind};
+use git_scars::gate::{Finding, RecordChange, RecordChangeKind, Rule};
 use git_scars::retrieve::ChangeReport;
 use git_scars::text::{clip, count};
-use git_scars::{Grade, Match, MatchKind, Objection, Precedent, Record};
+use git_scars::{Grade, Precedent, Record};
 
 use super::forge::Forge;
+use crate::front::render::findings::{closed_gate, verb};
 use crate::front::render::markdown::{self, WITHHELD, code, prose};
-use crate::front::render::precedents::verb;
 
 /// The first line, by which the workflow finds its own comment.
 const MARKER: &str = "<!-- git scars report -->";
@@ -55,26 +55,31 @@ impl Items<'_> {
         format!("{name} ({}) {}{more}", record.grade, advice[0])
     }
 
-    fn of_match(&self, found: &Match) -> String {
-        let place = self.line(found.path.as_deref().unwrap_or_default(), found.line.unwrap_or(1));
-        let name = self.commit(&found.record_id, found.commits.first());
-        if found.grade == Grade::Blocked {
-            return format!("{place} goes against {name}. {WITHHELD}");
+    fn of_finding(&self, found: &Finding) -> String {
+        let place = self.line(found.path.as_deref().unwrap_or_default(), found.line);
+        if let Some(precedent) = &found.precedent {
+            return format!("{place} {} {}", verb(found.rule), self.story(precedent));
         }
         let (pattern, words) =
             (code(&clip(&found.against, LONGEST_TEXT)), prose(&found.against, LONGEST_TEXT));
-        let deed = match found.kind {
-            MatchKind::Pattern if found.removed => format!("removes {pattern}, required by"),
-            MatchKind::Pattern => format!("has {pattern}, forbidden by"),
-            MatchKind::Revival => format!("brings back “{words}”, ruled out by"),
-            _ => format!("undoes “{words}”, of"),
+        let reason = prose(&found.reason, LONGEST_TEXT);
+        let what_it_does = match found.rule {
+            Rule::Pattern if found.removed => format!("removes {pattern}, required by"),
+            Rule::Pattern => format!("has {pattern}, forbidden by"),
+            Rule::Revival => format!("brings back “{words}”, ruled out by"),
+            Rule::Reversal => format!("undoes “{words}”, of"),
+            _ => {
+                return format!(
+                    "{place}{}: {reason}",
+                    found.name().map(|id| format!(" {}", code(id))).unwrap_or_default()
+                );
+            }
         };
-        format!("{place} {deed} {name} ({}): {}", found.grade, prose(&found.reason, LONGEST_TEXT))
-    }
-
-    fn of_finding(&self, finding: &Finding) -> String {
-        let name = finding.id.as_deref().map(|id| format!(" {}", code(id))).unwrap_or_default();
-        format!("{}{name}: {}", self.line(&finding.path, finding.line), prose(&finding.message, LONGEST_TEXT))
+        let name = self.commit(found.record_id(), found.commit().map(|id| id.to_string()).as_ref());
+        match found.grade().unwrap_or(Grade::Claim) {
+            Grade::Blocked => format!("{place} goes against {name}. {WITHHELD}"),
+            grade => format!("{place} {what_it_does} {name} ({grade}): {reason}"),
+        }
     }
 
     fn story(&self, precedent: &Precedent) -> String {
@@ -90,15 +95,6 @@ impl Items<'_> {
             story += &format!(" ({})", self.place(file_name(test), test, 1));
         }
         story
-    }
-
-    fn of_objection(&self, found: &Objection) -> String {
-        format!(
-            "{} {} {}",
-            self.line(&found.path, found.line),
-            verb(found.kind),
-            self.story(&found.precedent)
-        )
     }
 
     fn of_precedent(&self, precedent: &Precedent) -> String {
@@ -170,17 +166,21 @@ pub fn render(report: &ChangeReport, forge: Option<&Forge>) -> String {
         return String::new();
     }
     let items = Items { forge, tip: report.tip.map(|tip| tip.to_string()) };
-    let verdict = match report.objection_count() {
+    let verdict = match report.objections().count() {
+        0 if !report.gates.is_empty() => "no objections, but a gate waits for a person".to_owned(),
         0 if gaps.is_empty() => "no objections".to_owned(),
         0 => "not all could be checked".to_owned(),
         objections => count(objections, "objection"),
     };
     let mut comment = Comment { text: format!("{MARKER}\n### git scars: {verdict}\n"), ..Comment::default() };
 
-    let mut objections: Vec<_> = report.matches.iter().map(|found| items.of_match(found)).collect();
-    objections.extend(report.findings.iter().map(|finding| items.of_finding(finding)));
-    objections.extend(report.objections.iter().map(|found| items.of_objection(found)));
-    comment.section("Objections", objections, OBJECTIONS);
+    comment.section(
+        "Objections",
+        report.objections().map(|found| items.of_finding(found)).collect(),
+        OBJECTIONS,
+    );
+    let gates = report.gates.iter().map(|gate| prose(&closed_gate(gate), 2 * LONGEST_TEXT));
+    comment.section("Closed gates", gates.collect(), RECORDS);
 
     let gaps = gaps.iter().map(|gap| format!("*Not seen:* {}", prose(gap, 2 * LONGEST_TEXT)));
     comment.section("This report is incomplete", gaps.collect(), RECORDS);

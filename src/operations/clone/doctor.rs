@@ -7,7 +7,7 @@ use super::git_hooks::{GUARD_KEY, GuardMode, Hook, HookState, NOT_ON_PATH, SWITC
 use super::leaked::leaked_secrets;
 use crate::Result;
 use crate::clone::Setup;
-use crate::operations::gate::lint::Level;
+use crate::gate::Level;
 use crate::protocol::text::{count, named_enum};
 use crate::protocol::trust::is_author;
 use crate::protocol::trust::screen::withhold;
@@ -387,16 +387,11 @@ impl Setup<'_> {
             .check(None)?
             .findings
             .into_iter()
-            .filter(|finding| finding.level == Level::Error && finding.id.is_some());
+            .filter(|finding| finding.level == Level::Error && finding.name().is_some());
         let broken = broken.map(|finding| {
-            let detail = format!(
-                "{}: {} at {}:{}",
-                finding.id.unwrap_or_default(),
-                finding.rule,
-                finding.path,
-                finding.line
-            );
-            Probe::problem("scar files", detail, finding.message)
+            let detail =
+                format!("{}: {} at {}", finding.name().unwrap_or_default(), finding.rule, finding.place());
+            Probe::problem("scar files", detail, finding.reason)
         });
         checks.extend(or_ok(broken.collect(), "scar files", "valid, and their anchors are current"));
         if self.repo.git.root.is_some()

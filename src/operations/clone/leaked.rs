@@ -10,7 +10,7 @@ use crate::repository::memory::Memory;
 /// Each place that holds a secret, such as `commit 4b7e21aa`, and what kind of secret that is.
 pub(super) fn leaked_secrets(memory: &Memory) -> BTreeSet<(String, &'static str)> {
     let mut found = BTreeSet::new();
-    let precedents = memory.index.all_nominees().into_iter().map(|nominee| nominee.commit);
+    let precedents = memory.index.all_announced().into_iter().map(|announced| announced.site.commit);
     let mut commits: BTreeSet<_> = precedents.filter(|commit| memory.is_reachable(*commit)).collect();
     for entry in memory.all() {
         for declaration in memory.mentions(&entry.id) {

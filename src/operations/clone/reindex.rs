@@ -49,8 +49,8 @@ impl Setup<'_> {
         for _ in 0..ROUNDS {
             self.repo.gates().check(None)?;
             self.repo.read(|memory| {
-                memory.all_cases(|_| true)?;
-                memory.all().iter().for_each(|entry| drop(memory.traces(entry)));
+                memory.all_precedents(|_| true)?;
+                memory.all().iter().for_each(|entry| drop(memory.changes_of(entry)));
                 self.repo.want(&memory.objects.missed_blobs())?;
                 self.repo.want(&memory.index.meta.missing)
             })?;
@@ -83,7 +83,7 @@ impl Setup<'_> {
         let cases = if self.repo.uses_precedents() {
             memory.index.cache.save()?;
             memory = Memory::load(self.repo, self.repo.cache(), Viewpoint::Present);
-            memory.all_cases(|_| true)?
+            memory.all_precedents(|_| true)?
         } else {
             Vec::new()
         };

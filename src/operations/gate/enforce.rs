@@ -5,11 +5,12 @@ use std::ops::RangeInclusive;
 
 use serde::Serialize;
 
-use crate::gate::Gates;
+use super::rules::lesson;
+use super::{Finding, Gates, Level, Rule, views};
 use crate::operations::select::focus::{Focus, Target};
 use crate::operations::select::score::{self, Scored, Signal};
 use crate::protocol::digest::symbols;
-use crate::protocol::fold::{Entry, Record};
+use crate::protocol::fold::Entry;
 use crate::protocol::path::Pattern;
 use crate::protocol::record::{Block, Flag, Key, Severity};
 use crate::repository::Repo;
@@ -52,26 +53,22 @@ pub struct Enforcement {
     #[serde(flatten)]
     pub sources: Sources,
     /// The serious scars that apply.
-    pub blocking: Vec<Blocking>,
+    #[serde(serialize_with = "views::blocking")]
+    pub blocking: Vec<Finding>,
     /// Whether a person should sign the change off.
     pub approval: Approval,
     /// Whether the change must not go ahead.
     pub closed: bool,
 }
 
-/// A scar that closes the gate.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Blocking {
-    /// Its scar file's id, or else its record id.
-    pub id: String,
-    /// The record.
-    #[serde(flatten)]
-    pub record: Record,
-    /// The first of the files in question that it applies to.
-    pub file: Option<String>,
-    /// A changed line of that file, in its symbol if there is one. Without a change, where that starts.
-    pub line: usize,
+impl Enforcement {
+    /// The scars that close the gate, and the request for approval, which is an error if it is `required`.
+    pub fn findings(&self, required: bool) -> Vec<Finding> {
+        let level = if required { Level::Error } else { Level::Warning };
+        let approval =
+            Finding::new(Rule::ApprovalRequired, level, None, 1).saying("", &self.approval.describe());
+        self.blocking.iter().cloned().chain(self.approval.required.then_some(approval)).collect()
+    }
 }
 
 /// Whether the commits in question declare something that a person should sign off.
@@ -117,7 +114,7 @@ pub fn can_block(entry: &Entry, fail_on: Severity) -> bool {
         && (vouched || entry.in_file().is_some())
 }
 
-fn blocking(memory: &Memory, target: &Target, wanted: impl Fn(&Entry) -> bool) -> Vec<Blocking> {
+fn blocking(memory: &Memory, target: &Target, wanted: impl Fn(&Entry) -> bool) -> Vec<Finding> {
     let found = score::select(memory, target, wanted);
     found
         .iter()
@@ -126,12 +123,14 @@ fn blocking(memory: &Memory, target: &Target, wanted: impl Fn(&Entry) -> bool) -
         .collect()
 }
 
-fn describe(memory: &Memory, target: &Target, found: &Scored) -> Blocking {
-    let record = found.entry.publish();
-    let place = if found.has(Signal::File) { first_place(memory, target, &found.entry) } else { None };
-    let file = place.map(|place| place.as_str().to_owned());
-    let line = file.as_ref().and_then(|file| line_to_show(memory, target, file, record.get(Key::Symbol)));
-    Blocking { id: record.name().to_owned(), file, line: line.unwrap_or(1), record }
+/// It is placed at the first of the files in question that it applies to.
+fn describe(memory: &Memory, target: &Target, found: &Scored) -> Finding {
+    let entry = &found.entry;
+    let file =
+        if found.has(Signal::File) { first_place(memory, target, entry).map(Pattern::as_str) } else { None };
+    let line = file.and_then(|file| line_to_show(memory, target, file, entry.publish().get(Key::Symbol)));
+    let finding = Finding::of_record(Rule::BlockingScar, entry, file, line.unwrap_or(1));
+    Finding { level: Level::Error, ..finding }.saying("", lesson(entry))
 }
 
 /// The first of the target's places that a record applies to.
@@ -170,15 +169,15 @@ impl Repo {
     ) -> Result<()> {
         let base = self.base_records(comparison)?;
         let Some(commit) = base.commit else { return Ok(()) };
-        let is_news = |entry: &Entry| report.blocking.iter().all(|known| known.record.record_id != entry.id);
+        let is_news = |entry: &Entry| report.blocking.iter().all(|known| known.record_id() != entry.id);
         let wanted =
             |entry: &Entry| base.binding.contains(&entry.id) && can_block(entry, fail_on) && is_news(entry);
         let (more, sources) = self.read_at(Viewpoint::Past(commit), |memory| {
             Ok((blocking(memory, target, wanted), memory.sources()))
         })?;
         for mut blocking in more {
-            if base.weakened.iter().any(|weakened| weakened.record.record_id == blocking.record.record_id) {
-                blocking.record.flags.push(Flag::Contested);
+            if base.weakened.iter().any(|weakened| weakened.record.record_id == blocking.record_id()) {
+                blocking.record.iter_mut().for_each(|record| record.flags.push(Flag::Contested));
             }
             report.blocking.push(blocking);
         }

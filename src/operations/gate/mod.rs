@@ -16,18 +16,22 @@
 
 pub(crate) mod base;
 pub(crate) mod enforce;
+pub(crate) mod finding;
 pub(crate) mod guard;
 pub(crate) mod lint;
 pub(crate) mod record_changes;
+pub(crate) mod rules;
 pub(crate) mod scan;
 pub(crate) mod validate;
+pub(crate) mod views;
 
 use crate::Repo;
 
-pub use enforce::{Approval, Blocking, Enforce, Enforcement};
-pub use lint::{Finding, Findings, Level, Verdict};
+pub use enforce::{Approval, Enforce, Enforcement};
+pub use finding::{Finding, FixedCode, Level, Rule};
+pub use lint::{Findings, Verdict};
 pub use record_changes::{RecordChange, RecordChangeKind};
-pub use scan::{Scan, ScanReport, Twin};
+pub use scan::{Scan, ScanReport};
 pub use validate::{Skipped, Validation};
 
 /// Checks scar files, commit messages and changes. [`Repo::gates`] gives one.

@@ -6,12 +6,13 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::Insight;
+use crate::analysis::past::PastChange;
 use crate::operations::retrieve::story::{Happening, story};
 use crate::protocol::fold::Entry;
 use crate::protocol::text::neutralise;
 use crate::protocol::trust::screen::is_hostile;
 use crate::repository::drift::Inspector;
-use crate::repository::memory::{Case, Memory};
+use crate::repository::memory::Memory;
 use crate::scars::Waiting;
 use crate::{CommitId, Precedent, Record, Result, Sources};
 
@@ -60,11 +61,12 @@ fn shown(path: &str) -> Option<String> {
     (!is_hostile(path)).then(|| neutralise(path).into_owned())
 }
 
-fn chart(memory: &Memory, case: &Case) -> Option<ChartedPrecedent> {
-    let stitches = &case.lesson.stitches;
-    let today = stitches.iter().flat_map(|stitch| memory.follow(&stitch.path, Some(case.nominee.number)));
+fn chart(memory: &Memory, past: &PastChange) -> Option<ChartedPrecedent> {
+    let today =
+        past.files.iter().flat_map(|file| memory.follow(&file.footprint.path, Some(past.site.number)));
     let paths: BTreeSet<_> = today.filter_map(|path| shown(&path)).collect();
-    let precedent = Precedent::of(memory, case, paths.first().unwrap_or(&stitches.first()?.path), None)?;
+    let precedent =
+        Precedent::of(memory, past, paths.first().unwrap_or(&past.files.first()?.footprint.path), None)?;
     Some(ChartedPrecedent { precedent, paths: paths.into_iter().collect() })
 }
 
@@ -75,8 +77,11 @@ impl Insight<'_> {
         self.repo.read(|memory| {
             let files =
                 memory.head_tree().map(|tree| memory.objects.files(tree)).transpose()?.unwrap_or_default();
-            let cases = if self.repo.uses_precedents() { memory.all_cases(|_| true)? } else { Vec::new() };
-            let speaking = cases.iter().filter(|case| memory.speaks(case));
+            let precedents =
+                if self.repo.uses_precedents() { memory.all_precedents(|_| true)? } else { Vec::new() };
+            let speaking = precedents
+                .iter()
+                .filter(|past| memory.stands(past) && memory.declared_on(past.site.commit).is_empty());
 
             let mut entries = memory.all();
             entries.retain(|entry| !entry.is_tombstone());
@@ -89,7 +94,7 @@ impl Insight<'_> {
                 head: memory.tips.head,
                 files: files.iter().filter_map(|file| shown(&file.path)).collect(),
                 records: entries.iter().map(|entry| with_story(entry)).collect(),
-                precedents: speaking.filter_map(|case| chart(memory, case)).collect(),
+                precedents: speaking.filter_map(|past| chart(memory, past)).collect(),
                 waiting: waiting.clone(),
                 sources: memory.sources(),
             })

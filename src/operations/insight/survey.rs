@@ -6,12 +6,14 @@ use std::collections::HashMap;
 use serde::Serialize;
 
 use super::{Hotspot, Insight};
+use crate::Precedent;
 use crate::Result;
+use crate::analysis::code::file_lines::FileLines;
+use crate::analysis::past::PastChange;
 use crate::analysis::precedent::announcement::PrecedentKind;
 use crate::operations::gate::guard::Guard;
-use crate::operations::select::precedent::{Precedent, Sheet};
 use crate::protocol::trust::screen::withhold;
-use crate::repository::memory::{Case, Memory};
+use crate::repository::memory::Memory;
 use crate::repository::sources::Sources;
 
 const MOST_HOTSPOTS: usize = 5;
@@ -41,11 +43,11 @@ pub struct Survey {
     pub example: Option<Precedent>,
 }
 
-fn hotspots(memory: &Memory, fixes: &[&Case]) -> Vec<Hotspot> {
+fn hotspots(memory: &Memory, fixes: &[&PastChange]) -> Vec<Hotspot> {
     let mut counts: HashMap<String, usize> = HashMap::new();
-    for case in fixes {
-        for stitch in &case.lesson.stitches {
-            for name in memory.follow(&stitch.path, Some(case.nominee.number)) {
+    for past in fixes {
+        for file in &past.files {
+            for name in memory.follow(&file.footprint.path, Some(past.site.number)) {
                 *counts.entry(name).or_default() += 1;
             }
         }
@@ -57,20 +59,19 @@ fn hotspots(memory: &Memory, fixes: &[&Case]) -> Vec<Hotspot> {
 }
 
 /// Recent precedents in one file that still hold, the best told first, each with its change backwards.
-fn examples(memory: &Memory, cases: &[Case]) -> Vec<(Precedent, String)> {
-    let mut recent: Vec<_> =
-        cases.iter().take(RECENT).filter(|case| case.lesson.stitches.len() == 1).collect();
-    recent.sort_by_key(|case| Reverse(case.lesson.weight()));
-    let told = |case: &&Case| Precedent::of(memory, case, &case.lesson.stitches[0].path, None);
-    let holds = |case: &&Case| {
-        let stitch = &case.lesson.stitches[0];
+fn examples(memory: &Memory, precedents: &[PastChange]) -> Vec<(Precedent, String)> {
+    let mut recent: Vec<_> = precedents.iter().take(RECENT).filter(|past| past.files.len() == 1).collect();
+    recent.sort_by_key(|past| Reverse(past.weight()));
+    let told = |past: &&PastChange| Precedent::of(memory, past, &past.files[0].footprint.path, None);
+    let holds = |past: &&PastChange| {
+        let footprint = &past.files[0].footprint;
         memory
             .present
-            .text(&stitch.path)
-            .is_some_and(|text| Sheet::new(&stitch.path, &text).still_has(stitch))
+            .text(&footprint.path)
+            .is_some_and(|text| FileLines::new(&footprint.path, &text).still_has(footprint))
     };
     let mut best: Vec<_> =
-        recent.into_iter().filter(holds).take(RECENT / 10).filter_map(|case| told(&case)).collect();
+        recent.into_iter().filter(holds).take(RECENT / 10).filter_map(|past| told(&past)).collect();
     best.sort_by_key(|precedent| (precedent.grade, precedent.reason.is_empty()));
     let backwards = |precedent: Precedent| {
         let changes = memory.objects.file_changes(&memory.objects.commit(precedent.commit)?)?;
@@ -85,18 +86,18 @@ impl Insight<'_> {
     /// Counts the fixes and reverts of the history. With `scars.precedents=false` there are none.
     pub fn survey(&self) -> Result<Survey> {
         let (mut survey, examples) = self.repo.read(|memory| {
-            let cases = if self.repo.uses_precedents() { memory.all_cases(|_| true)? } else { Vec::new() };
-            let fixes: Vec<_> =
-                cases.iter().filter(|case| case.lesson.announcement.kind == PrecedentKind::Fix).collect();
+            let precedents =
+                if self.repo.uses_precedents() { memory.all_precedents(|_| true)? } else { Vec::new() };
+            let fixes: Vec<_> = precedents.iter().filter(|past| past.kind() == PrecedentKind::Fix).collect();
             let survey = Survey {
                 sources: memory.sources(),
-                reverts: cases.len() - fixes.len(),
+                reverts: precedents.len() - fixes.len(),
                 fixes: fixes.len(),
-                tested_fixes: fixes.iter().filter(|case| !case.lesson.tests.is_empty()).count(),
+                tested_fixes: fixes.iter().filter(|past| !past.tests.is_empty()).count(),
                 often_fixed: hotspots(memory, &fixes),
                 example: None,
             };
-            Ok((survey, examples(memory, &cases)))
+            Ok((survey, examples(memory, &precedents)))
         })?;
         for (precedent, diff) in examples {
             if self
@@ -104,7 +105,7 @@ impl Insight<'_> {
                 .guard(&Guard::proposal(diff))?
                 .precedents
                 .iter()
-                .any(|found| found.commit == precedent.commit)
+                .any(|found| found.commit() == Some(precedent.commit))
             {
                 survey.example = Some(precedent);
                 break;

@@ -3,16 +3,17 @@
 use serde::Serialize;
 
 use super::Search;
-use crate::gate::{Finding, Level, RecordChange};
-use crate::operations::gate::guard::guards;
+use crate::gate::{Enforce, Finding, Level, RecordChange};
+use crate::operations::gate::rules::guards;
+use crate::operations::gate::views;
 use crate::operations::select::precedent;
 use crate::operations::select::score::{self, Scored};
 use crate::protocol::fold::Entry;
 use crate::repository::memory::Viewpoint;
-use crate::{Changes, CommitId, Focus, Grade, Guard, Match, Objection, Precedent, Record, Result, Sources};
+use crate::{Changes, CommitId, Focus, Grade, Guard, Precedent, Record, Result, Sources};
 
-/// The answer of [`Search::change`]. No record or precedent is in two of its lists, except that one
-/// which objects may also be one that it changes.
+/// The answer of [`Search::change`]. A record or a precedent that objects is not listed again as one
+/// that stands behind the lines.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct ChangeReport {
@@ -24,11 +25,15 @@ pub struct ChangeReport {
     /// How many files it changes.
     pub files: usize,
     /// The records that object.
-    pub matches: Vec<Match>,
+    #[serde(serialize_with = "views::matches")]
+    pub matches: Vec<Finding>,
     /// The other harm that it does to scars, and the scar files that it breaks.
     pub findings: Vec<Finding>,
     /// The fixes and reverts that it goes against.
-    pub objections: Vec<Objection>,
+    #[serde(rename = "objections", serialize_with = "views::precedents")]
+    pub against_precedents: Vec<Finding>,
+    /// Why `check` or `enforce` stops it, though nothing objects: a stale anchor, or a serious scar on its code.
+    pub gates: Vec<Finding>,
     /// The records that it adds, alters or removes.
     pub record_changes: Vec<RecordChange>,
     /// The records that wrote the lines which it changes, or are anchored to their symbols.
@@ -42,13 +47,19 @@ pub struct ChangeReport {
 impl ChangeReport {
     /// Whether there is nothing to tell.
     pub fn is_empty(&self) -> bool {
-        let lists = [self.record_changes.len(), self.behind.len(), self.precedents.len(), self.others.len()];
-        self.objection_count() == 0 && lists.iter().all(|length| *length == 0)
+        let lists = [
+            self.gates.len(),
+            self.record_changes.len(),
+            self.behind.len(),
+            self.precedents.len(),
+            self.others.len(),
+        ];
+        self.objections().next().is_none() && lists.iter().all(|length| *length == 0)
     }
 
-    /// How many matches, findings and objections there are.
-    pub fn objection_count(&self) -> usize {
-        self.matches.len() + self.findings.len() + self.objections.len()
+    /// All that objects to the change.
+    pub fn objections(&self) -> impl Iterator<Item = &Finding> {
+        self.matches.iter().chain(&self.findings).chain(&self.against_precedents)
     }
 }
 
@@ -58,26 +69,27 @@ impl Search<'_> {
         let repo = self.repo;
         let comparison = repo.compare(changes)?;
         let span = repo.span_of(&comparison)?;
+        let focus = Focus { changes: Some(changes.clone()), ..Focus::default() };
         let record_changes = repo.record_changes(&comparison)?;
-
-        let guarded = repo.guard(&Guard { changes: Some(changes.clone()), ..Guard::default() })?;
-        let (matches, objections, mut sources) = (guarded.matches, guarded.precedents, guarded.sources);
-        let objects = |entry: &Entry| matches.iter().any(|found| found.record_id == entry.id);
+        let mut guarded = repo.guard(&Guard { changes: Some(changes.clone()), ..Guard::default() })?;
+        let objects = |id: &str| guarded.matches.iter().any(|found| found.record_id() == id);
 
         let mut checked = repo.gates().check(Some(changes))?;
+        let mut gates: Vec<_> =
+            checked.findings.iter().filter(|finding| finding.is_stale()).cloned().collect();
+        gates.extend(repo.gates().enforce(&Enforce::on(focus.clone()))?.blocking);
         checked.fail_only_on_harm();
-        let findings = repo.read(|memory| {
-            let is_matched = |name: &String| memory.find(name).is_ok_and(|entry| objects(&entry));
-            let is_told = |finding: &Finding| finding.harm && finding.id.as_ref().is_some_and(is_matched);
-            let errors = checked.findings.iter().filter(|finding| finding.level == Level::Error);
-            Ok(errors.filter(|finding| !is_told(finding)).cloned().collect())
-        })?;
+        let mut findings = checked.findings;
+        findings.retain(|it| it.level == Level::Error && !(it.rule.is_harm() && objects(it.record_id())));
+        gates.retain(|it| {
+            !objects(it.record_id()) && findings.iter().all(|other| other.record_id() != it.record_id())
+        });
 
-        let target = Focus { changes: Some(changes.clone()), ..Focus::default() }.resolve(repo)?;
+        let target = focus.resolve(repo)?;
         let is_news = |entry: &Entry| {
             let has_advice = entry.grade == Grade::Blocked || entry.block.advice().next().is_some();
             let is_changed = record_changes.iter().any(|changed| changed.record.record_id == entry.id);
-            guards(entry) && has_advice && !is_changed && !objects(entry)
+            guards(entry) && has_advice && !is_changed && !objects(&entry.id)
         };
         let before = span.map_or(Viewpoint::Present, |span| Viewpoint::Past(span.fork));
         let (selected, mut precedents, seen_before) = repo.read_at(before, |memory| {
@@ -87,19 +99,20 @@ impl Search<'_> {
                 memory.sources(),
             ))
         })?;
-        sources.include(seen_before);
-        precedents
-            .retain(|precedent| objections.iter().all(|objection| objection.commit != precedent.commit));
+        guarded.sources.include(seen_before);
+        precedents.retain(|precedent| {
+            guarded.precedents.iter().all(|found| found.commit() != Some(precedent.commit))
+        });
         let (behind, others): (Vec<_>, Vec<_>) = selected.into_iter().partition(Scored::is_behind_lines);
         let publish = |records: Vec<Scored>| records.iter().map(|found| found.entry.publish()).collect();
-
         Ok(ChangeReport {
-            sources,
+            sources: guarded.sources,
             tip: span.map(|span| span.tip),
             files: comparison.files.len(),
-            matches,
+            matches: guarded.matches,
             findings,
-            objections,
+            against_precedents: guarded.precedents,
+            gates,
             record_changes,
             behind: publish(behind),
             precedents,

@@ -5,8 +5,10 @@ use serde::Serialize;
 use super::Search;
 use super::inject::Inject;
 use super::recall::{Recall, Recollection};
+use crate::Guard;
 use crate::Result;
-use crate::operations::gate::guard::{Guard, Match};
+use crate::gate::Finding;
+use crate::operations::gate::views;
 
 /// The answer of [`Search::plan_task`].
 #[derive(Clone, Debug, Serialize)]
@@ -18,7 +20,8 @@ pub struct TaskPlan {
     /// A text for a model to keep in mind.
     pub guardrails: String,
     /// The records that object to the task.
-    pub matches: Vec<Match>,
+    #[serde(serialize_with = "views::matches")]
+    pub matches: Vec<Finding>,
 }
 
 /// The answer of [`Search::learn_from_failure`].

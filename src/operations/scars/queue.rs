@@ -137,9 +137,9 @@ fn concerns_of(memory: &Memory, entry: &Entry, around: &Surroundings) -> Vec<(Co
         };
         return vec![(Concern::Draft, format!("it has no effect until it is approved; {proof}"))];
     }
-    let (record, mut found) = (entry.publish(), Vec::new());
-    for harm in around.harm.iter().filter(|harm| harm.id.as_deref() == Some(record.name())) {
-        found.push((Concern::Harmed, format!("{}:{}: {}", harm.path, harm.line, harm.message)));
+    let mut found = Vec::new();
+    for harm in around.harm.iter().filter(|harm| harm.record_id() == entry.id) {
+        found.push((Concern::Harmed, format!("{}: {}", harm.place(), harm.reason)));
     }
     if entry.flags.contains(&Flag::Contested) {
         let challengers = BTreeSet::from_iter(challengers(memory, entry));
@@ -214,7 +214,7 @@ impl Repo {
         pairs
             .retain(|pair| !distinct.lines().any(|line| line == format!("{} {}", pair.duplicate, pair.keep)));
         let mut harm = self.gates().check(None)?.findings;
-        harm.retain(|finding| finding.harm);
+        harm.retain(|finding| finding.rule.is_harm());
         Ok(Surroundings { harm, pairs, proposals: self.open_proposals()? })
     }
 

@@ -130,7 +130,7 @@ impl Scars<'_> {
         if let Some(harm) = repo.harm_to(&entry)?.first() {
             let hint = "mend the code; whether the record is out of date is for a person to say, in `git scars review`";
             return Err(Error::invalid(
-                format!("{name} is not reaffirmed: {}:{}: {}", harm.path, harm.line, harm.message),
+                format!("{name} is not reaffirmed: {}: {}", harm.place(), harm.reason),
                 hint,
             ));
         }
@@ -153,7 +153,12 @@ impl Scars<'_> {
 
     /// The names of the records that have drifted: all, or those that some changes touch.
     pub fn drifted(&self, changes: Option<&Changes>) -> Result<Vec<String>> {
-        let stale = self.repo.gates().check(changes)?.findings.into_iter().filter(|finding| finding.stale);
-        Ok(stale.filter_map(|finding| finding.id).collect::<BTreeSet<_>>().into_iter().collect())
+        let stale =
+            self.repo.gates().check(changes)?.findings.into_iter().filter(|finding| finding.is_stale());
+        Ok(stale
+            .filter_map(|finding| finding.name().map(str::to_owned))
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .collect())
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use super::touch::Touch;
+use super::lines::SelectedLines;
 use crate::analysis::code::diff::FileChange;
 use crate::analysis::code::failure::{self, Failure};
 use crate::analysis::code::lockfile;
@@ -48,7 +48,8 @@ pub struct Target {
     pub places: Vec<Pattern>,
     /// The lines that were named, by file.
     pub lines: Vec<(String, RangeInclusive<usize>)>,
-    pub touch: Touch,
+    /// Those, and the lines that are being edited.
+    pub selected: SelectedLines,
     /// For each changed file, the line at which each of its changes now starts.
     pub changed: HashMap<String, Vec<usize>>,
     /// The files that declare the symbols, when no place was named.
@@ -91,6 +92,15 @@ impl Target {
         self.unread.iter().for_each(|file| memory.report(file.clone()));
         let unmatched = memory.or_gap(memory.repo.unmatched(&self.places[..self.named])).unwrap_or_default();
         Sources { unmatched, ..memory.sources() }
+    }
+
+    /// The selected lines, with those of the symbols that it names.
+    pub fn lines_with_symbols(&self, memory: &Memory) -> SelectedLines {
+        let mut lines = self.selected.clone();
+        for place in self.places.iter().chain(&self.homes).filter(|_| !self.symbols.is_empty()) {
+            lines.add_symbols(memory, place.as_str(), &self.symbols);
+        }
+        lines
     }
 
     /// For calls where asking about nothing finds nothing.
@@ -143,7 +153,7 @@ impl Focus {
             }
             let file = repo.locate(file)?;
             let source = repo.present().text(&file).unwrap_or_default();
-            target.touch.add(&file, &source, [lines.clone()]);
+            target.selected.add(&file, &source, [lines.clone()]);
             target.places.push(Pattern::literal(file.clone()));
             target.lines.push((file, lines));
         }
@@ -159,7 +169,7 @@ impl Focus {
         }
         for edit in &edits {
             let (hunks, last) = (edit.hunks(), edit.new.lines().count().max(1));
-            target.touch.add(
+            target.selected.add(
                 &edit.old_path,
                 &edit.old,
                 hunks.iter().map(|hunk| hunk.old.start + 1..=hunk.old.end),

@@ -2,6 +2,6 @@
 
 pub mod filter;
 pub mod focus;
+pub mod lines;
 pub mod precedent;
 pub mod score;
-pub mod touch;

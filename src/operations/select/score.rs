@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::focus::Target;
-use super::touch::{Overlap, Touch};
+use super::lines::{Authorship, SelectedLines};
 use crate::analysis::code::failure;
+use crate::analysis::past::PastChange;
 use crate::analysis::words::relevance::{self, Relevance};
 use crate::analysis::words::{self, task};
 use crate::protocol::digest::symbols::same_name;
@@ -87,7 +88,7 @@ pub struct Scored {
     pub entry: Rc<Entry>,
     /// What matched, and the points for it.
     pub signals: Vec<Award>,
-    pub overlap: Overlap,
+    pub authorship: Authorship,
     /// How well its words fit the task, which orders records with equal points.
     pub relevance: Relevance,
 }
@@ -99,7 +100,7 @@ impl Scored {
 
     /// Whether it wrote the lines in question, or is about their symbol.
     pub fn is_behind_lines(&self) -> bool {
-        self.has(Signal::File) && (self.overlap.wrote || self.has(Signal::Symbol))
+        self.has(Signal::File) && (self.authorship.is_latest || self.has(Signal::Symbol))
     }
 
     pub fn score(&self) -> u32 {
@@ -111,26 +112,30 @@ impl Scored {
         let entry = &self.entry;
         let demerits = (entry.is_reverted(), !entry.in_force(), entry.grade != Grade::Directive);
         let thousandths = (self.relevance.score * 1000.0) as u64;
-        let merits = (self.score(), self.overlap, thousandths, entry.severity(), entry.time());
+        let lines = (self.authorship.is_latest, self.authorship.weight);
+        let merits = (self.score(), lines, thousandths, entry.severity(), entry.time());
         (demerits, Reverse(merits))
     }
 }
 
 /// The records that bear on a target and that `wanted` accepts, best first.
 pub fn select(memory: &Memory, target: &Target, wanted: impl Fn(&Entry) -> bool) -> Vec<Scored> {
-    let touch = touch_with_symbols(memory, target);
+    let lines = target.lines_with_symbols(memory);
     let prospects = prospects(memory, target, wanted);
     let entries: Vec<_> = prospects.iter().map(|prospect| Rc::clone(&prospect.entry)).collect();
-    let overlaps = touch.overlaps(memory, &entries, &target.symbols);
+    let changes_of = |entry: &Rc<Entry>| if lines.is_empty() { Vec::new() } else { memory.changes_of(entry) };
+    let changes: Vec<_> = entries.iter().map(changes_of).collect();
+    let authorship = lines.authorship(&changes.iter().map(Vec::as_slice).collect::<Vec<_>>());
+    let relevances = relevances(&entries, target);
 
     // One word in common is chance, unless the task has no other.
     let least_score = if target.words.len() == 1 { 1 } else { Signal::Task.worth() };
     let mut selected = Vec::new();
-    for ((prospect, overlap), relevance) in
-        prospects.into_iter().zip(overlaps).zip(relevances(&entries, target))
-    {
-        let signals = signals(memory, &prospect, target, overlap, relevance);
-        let scored = Scored { entry: prospect.entry, signals, overlap, relevance };
+    for (position, prospect) in prospects.into_iter().enumerate() {
+        let (authorship, relevance) = (authorship[position], relevances[position]);
+        let changed_symbol = has_changed_symbol(memory, &changes[position], &lines, &target.symbols);
+        let signals = signals(memory, &prospect, target, changed_symbol, relevance);
+        let scored = Scored { entry: prospect.entry, signals, authorship, relevance };
         if target.everything || scored.score() >= least_score {
             selected.push(scored);
         }
@@ -149,15 +154,24 @@ fn relevances(entries: &[Rc<Entry>], target: &Target) -> Vec<Relevance> {
     relevance::of(&texts, &target.words, &target.telling_words)
 }
 
-/// The lines that the target touches, with those of the symbols that it names.
-fn touch_with_symbols(memory: &Memory, target: &Target) -> Touch {
-    let mut touch = target.touch.clone();
-    if !target.symbols.is_empty() {
-        for place in target.places.iter().chain(&target.homes) {
-            touch.add_symbols(memory, place.as_str(), &target.symbols);
-        }
-    }
-    touch
+/// Whether one of these commits changed one of the named symbols, in a file that is in question.
+fn has_changed_symbol(
+    memory: &Memory,
+    changes: &[PastChange],
+    lines: &SelectedLines,
+    names: &[String],
+) -> bool {
+    let is_asked_about = |own: &String| {
+        names.iter().any(|asked| same_name(own, asked) || own.split('.').any(|outer| outer == asked))
+    };
+    !names.is_empty()
+        && changes.iter().any(|past| {
+            let mut in_question =
+                past.files.iter().filter(|old| lines.files.iter().any(|file| old.names.contains(&file.path)));
+            in_question.any(|old| {
+                memory.changed_symbols(past.site.commit, &old.footprint.path).iter().any(is_asked_about)
+            })
+        })
 }
 
 /// A record that is worth scoring.
@@ -195,7 +209,7 @@ fn signals(
     memory: &Memory,
     prospect: &Prospect,
     target: &Target,
-    overlap: Overlap,
+    changed_symbol: bool,
     relevance: Relevance,
 ) -> Vec<Award> {
     let block = &prospect.entry.block;
@@ -207,8 +221,8 @@ fn signals(
         awards.push(Award::full(Signal::Error));
     }
     let is_asked_about = |symbol: &str| target.symbols.iter().any(|asked| same_name(symbol, asked));
-    let is_touched = |symbol: &str| prospect.is_placed && target.touch.is_within(memory, symbol);
-    if overlap.symbol || block.all(Key::Symbol).any(|symbol| is_asked_about(symbol) || is_touched(symbol)) {
+    let is_touched = |symbol: &str| prospect.is_placed && target.selected.is_within(memory, symbol);
+    if changed_symbol || block.all(Key::Symbol).any(|symbol| is_asked_about(symbol) || is_touched(symbol)) {
         awards.push(Award::full(Signal::Symbol));
     }
     if block.all(Key::Command).any(|anchor| runs(&target.command, anchor)) {

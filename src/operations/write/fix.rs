@@ -2,7 +2,7 @@
 
 use super::test_command::test_command;
 use crate::analysis::code::diff::{self, FileChange};
-use crate::analysis::code::{changed_symbols, footprint, remarks, role, tokens};
+use crate::analysis::code::{changed_symbols, comments, footprint, role, tokens};
 use crate::analysis::precedent::story;
 use crate::protocol::digest::symbols;
 use crate::protocol::format::message;
@@ -153,8 +153,8 @@ fn changed_call<'a>(old: &str, new: &'a str) -> Option<&'a str> {
 /// that has them.
 fn patterns(changes: &[&FileChange]) -> (String, String) {
     let without_remarks = |change: &&FileChange| FileChange {
-        old: remarks::blank(&change.old_path, &change.old),
-        new: remarks::blank(&change.path, &change.new),
+        old: comments::blank(&change.old_path, &change.old),
+        new: comments::blank(&change.path, &change.new),
         ..(*change).clone()
     };
     let code = changes.iter().filter(|change| role::is_code(&change.path));

@@ -7,18 +7,19 @@ use serde::Serialize;
 use super::drafting::as_draft;
 use super::{Records, fix};
 use crate::Result;
+use crate::analysis::code::file_lines::FileLines;
 use crate::analysis::code::role;
+use crate::analysis::past::PastChange;
+use crate::analysis::precedent::announcement::Announcement;
 use crate::analysis::precedent::announcement::{self, PrecedentKind};
 use crate::analysis::precedent::story;
-use crate::operations::select::precedent::Sheet;
 use crate::protocol::fold::{Chronicle, Revert};
 use crate::protocol::format::message;
 use crate::protocol::format::scar::ScarFile;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::Severity;
-use crate::protocol::trust::secrets;
 use crate::repository::git::{Commit, Renames};
-use crate::repository::memory::{Case, Memory};
+use crate::repository::memory::Memory;
 use crate::repository::scar_store::{checked_text, path_for};
 use crate::repository::sources::Sources;
 
@@ -102,7 +103,8 @@ pub struct Candidate {
 
 /// A precedent that makes the bar, before the costly work of drafting it.
 struct Hopeful<'c> {
-    case: &'c Case,
+    past: &'c PastChange,
+    said: Announcement,
     commit: Commit,
     confidence: u32,
     lesson: Option<String>,
@@ -112,7 +114,7 @@ struct Hopeful<'c> {
 
 impl Hopeful<'_> {
     fn is_revert(&self) -> bool {
-        self.case.lesson.announcement.kind == PrecedentKind::Revert
+        self.past.kind() == PrecedentKind::Revert
     }
 
     /// A draft is worth reading when it says why, about code that is still there. Evidence comes next.
@@ -125,19 +127,18 @@ impl Hopeful<'_> {
             self.holds,
             self.lesson.as_deref().is_some_and(story::stands_alone),
             trouble,
-            self.case.lesson.weight(),
-            self.case.nominee.number,
+            self.past.weight(),
+            self.past.site.number,
         ))
     }
 
     /// A high severity closes gates, so it takes the commit's own word that things went badly wrong.
     fn severity(&self) -> Severity {
-        let lesson = &self.case.lesson;
-        if lesson.announcement.cites_advisory {
+        if self.said.cites_advisory {
             Severity::Critical
         } else if announcement::is_grave(message::subject(&self.commit.message)) {
             Severity::High
-        } else if self.is_revert() || lesson.announcement.is_grave || !lesson.tests.is_empty() {
+        } else if self.is_revert() || self.said.is_grave || !self.past.tests.is_empty() {
             Severity::Medium
         } else {
             Severity::Low
@@ -163,7 +164,7 @@ impl Hopeful<'_> {
         scar.lesson = self.lesson.clone().unwrap_or(scar.lesson);
         scar.severity = self.severity().to_string();
         // A test inside the fixed file cannot be laid over the code from before the fix.
-        if !self.case.lesson.tests.iter().any(|test| role::is_test(test)) {
+        if !self.past.tests.iter().any(|test| role::is_test(test)) {
             scar.verifier = Default::default();
         }
         if self.is_revert() {
@@ -183,7 +184,7 @@ impl Hopeful<'_> {
             id: scar.id.clone(),
             path: path_for(&scar),
             commit: self.commit.id,
-            kind: self.case.lesson.announcement.kind.as_str(),
+            kind: self.past.kind().as_str(),
             confidence: self.confidence,
             has_lesson: self.lesson.is_some(),
             severity: self.severity(),
@@ -194,27 +195,27 @@ impl Hopeful<'_> {
     }
 }
 
-fn still_holds(memory: &Memory, case: &Case) -> bool {
-    case.lesson.stitches.iter().any(|stitch| {
+fn still_holds(memory: &Memory, past: &PastChange) -> bool {
+    past.files.iter().map(|file| &file.footprint).any(|footprint| {
         let has_it = |file: &String| {
-            memory.present.text(file).is_some_and(|text| Sheet::new(file, &text).still_has(stitch))
+            memory.present.text(file).is_some_and(|text| FileLines::new(file, &text).still_has(footprint))
         };
-        memory.follow(&stitch.path, Some(case.nominee.number)).iter().any(has_it)
+        memory.follow(&footprint.path, Some(past.site.number)).iter().any(has_it)
     })
 }
 
 impl Harvest {
     /// `None` if the precedent does not make the bar.
-    fn hopeful<'c>(&self, memory: &Memory, case: &'c Case) -> Option<Hopeful<'c>> {
+    fn hopeful<'c>(&self, memory: &Memory, past: &'c PastChange) -> Option<Hopeful<'c>> {
         const SMALL: u32 = 4;
         const TESTED: u32 = 3;
         const CITED: u32 = 3;
-        let commit = memory.objects.commit(case.nominee.commit)?;
+        let commit = memory.objects.commit(past.site.commit)?;
         let changes = memory.objects.changes(&commit).ok()?;
         let is_small = Renames::find(&memory.objects, &changes).paths(&changes).len() <= self.max_files;
-        let said = case.lesson.announcement;
+        let said = past.announcement?;
         // A revert cites the commit that it undoes, and takes tests away rather than adding them.
-        let (is_revert, is_tested) = (said.kind == PrecedentKind::Revert, !case.lesson.tests.is_empty());
+        let (is_revert, is_tested) = (said.kind == PrecedentKind::Revert, !past.tests.is_empty());
         let cites = is_revert
             || said.cites_issue
             || said.names_culprit
@@ -223,14 +224,13 @@ impl Harvest {
         if !is_small || confidence < self.min_confidence || !(is_tested || is_revert || self.allow_untested) {
             return None;
         }
-        let remark = Some(secrets::redact(&case.lesson.remark)).filter(|remark| !remark.is_empty());
-        let lesson = story::lesson(&commit.message, remark);
-        Some(Hopeful { case, commit, confidence, lesson, holds: still_holds(memory, case) })
+        let lesson = story::lesson(&commit.message, memory.added_comment(past));
+        Some(Hopeful { past, said, commit, confidence, lesson, holds: still_holds(memory, past) })
     }
 
     fn gather(&self, memory: &Memory, commits: &HashSet<Oid>) -> Result<Harvested> {
         let known: HashSet<_> = memory.summaries().filter_map(|(_, scar)| scar.fix).collect();
-        let cases = memory.all_cases(|nominee| commits.contains(&nominee.commit))?;
+        let precedents = memory.all_precedents(|announced| commits.contains(&announced.site.commit))?;
         let mut report = Harvested {
             sources: memory.sources(),
             scanned: commits.len(),
@@ -239,10 +239,10 @@ impl Harvest {
             drafts: Vec::new(),
         };
         let mut hopefuls = Vec::new();
-        for case in cases.iter().filter(|case| memory.revert(case.nominee.commit) != Revert::Yes) {
-            if known.contains(&case.nominee.commit) {
+        for past in precedents.iter().filter(|past| memory.revert(past.site.commit) != Revert::Yes) {
+            if known.contains(&past.site.commit) {
                 report.known += 1;
-            } else if let Some(hopeful) = self.hopeful(memory, case) {
+            } else if let Some(hopeful) = self.hopeful(memory, past) {
                 hopefuls.push(hopeful);
             } else {
                 report.filtered += 1;

@@ -22,11 +22,10 @@ mod test_command;
 
 use crate::Repo;
 
-pub use crate::repository::sightings::PatternMatch;
 pub use bundle::{Export, Imported};
 pub use harvest::{Candidate, Harvest, Harvested};
 pub use import::{Import, LeftOut};
-pub use new_patterns::files_of_language;
+pub use new_patterns::{PatternMatch, files_of_language};
 pub use record::{Destination, Dropped, Placed, Recorded};
 
 /// Writes records into commits and notes, and brings scars in from elsewhere. [`Repo::records`] gives one.

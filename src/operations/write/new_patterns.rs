@@ -2,14 +2,26 @@
 
 use std::collections::BTreeSet;
 
+use crate::analysis::code::pattern::search::{Search, Which};
 use crate::analysis::code::pattern::{CodePattern, PatternPair, has_named_hole};
 use crate::analysis::code::role;
 use crate::protocol::digest::languages::Language;
 use crate::protocol::path::{self, Pattern};
 use crate::protocol::record::{Block, Key, PatternSyntax};
 use crate::repository::Repo;
-use crate::repository::sightings::PatternMatch;
 use crate::{Error, Result};
+
+/// A place where a new record's pattern matches today.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[non_exhaustive]
+pub struct PatternMatch {
+    /// The file.
+    pub path: String,
+    /// The line, counted from 1.
+    pub line: usize,
+    /// Whether it is the bad pattern, and not the good one.
+    pub is_bad: bool,
+}
 
 /// The file anchors that cover every file of a language, present and future.
 ///
@@ -103,12 +115,21 @@ impl Repo {
         let (patterns, anchors, present) = (PatternPair::of(block), self.anchors_of(block), self.present());
         let is_named = |file: &str| anchors.iter().any(|anchor| anchor.as_str() == file);
         let is_covered = |file: &str| anchors.is_empty() || anchors.iter().any(|anchor| anchor.covers(file));
-        let mut found = present.bad_sightings(&patterns, is_named)?;
-        found.extend(
-            present.good_sightings(&patterns, |file| {
-                is_named(file) || (is_covered(file) && role::is_code(file))
-            })?,
-        );
+        let mut found = Vec::new();
+        for (which, pattern) in [(Which::Bad, patterns.bad), (Which::Good, patterns.good)] {
+            let Some(cue) = pattern.and_then(|pattern| pattern.cue()) else { continue };
+            let (search, is_bad) = (Search::new(vec![patterns], which), which == Which::Bad);
+            let is_wanted =
+                |file: &String| is_named(file) || (role::is_code(file) && (is_bad || is_covered(file)));
+            for file in present.containing(cue)?.into_iter().filter(is_wanted) {
+                let lines = search.in_file(&file, &present.text(&file).unwrap_or_default(), |_| true);
+                found.extend(lines.into_iter().map(|(_, line)| PatternMatch {
+                    path: file.clone(),
+                    line,
+                    is_bad,
+                }));
+            }
+        }
         Ok(found)
     }
 }

@@ -1,6 +1,7 @@
 //! Adding commits to the index.
 
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
 
 use super::cues::{self, Cues};
 use super::precedents::Said;
@@ -10,14 +11,14 @@ use super::schema::{
 use super::walk::Job;
 use super::{Index, Tips};
 use crate::Stage;
-use crate::analysis::code::footprint::{self, Mark};
+use crate::analysis::code::footprint::{self, Footprint};
 use crate::protocol::fold::{Facts, Site};
 use crate::protocol::format::revert::RevertClaim;
 use crate::protocol::format::{contextual, message, scar};
 use crate::protocol::oid::Oid;
 use crate::protocol::path;
 use crate::repository::git::{Change, Commit, Objects, RecentTrees, Renames};
-use crate::repository::parallel::threads;
+use crate::repository::parallel::POOL;
 use crate::repository::progress::Observer;
 
 /// A thread examines this many commits at a time, and more as the history turns out to be long.
@@ -26,8 +27,6 @@ const LARGEST_BATCH: usize = 4096;
 
 /// Commits without their messages, and what was found in each.
 type Examined = Vec<(Commit, Learned)>;
-/// Commits to examine, and where to send what is learned.
-type Batch = (Vec<Job>, mpsc::Sender<Examined>);
 
 /// What can be learned from a commit without the index, and so on any thread.
 #[derive(Default)]
@@ -38,7 +37,7 @@ struct Learned {
     /// With the cues of each record.
     facts: Option<(Box<Facts>, Vec<Cues>)>,
     /// The footprint of a commit that has a record.
-    marks: Option<Vec<Mark>>,
+    footprints: Option<Vec<Footprint>>,
     reverts: Vec<RevertClaim>,
     said: Said,
 }
@@ -46,42 +45,38 @@ struct Learned {
 impl Index {
     pub(super) fn add_commits(&mut self, objects: &Objects, tips: &Tips, observer: &Observer) {
         let Some(head) = tips.head.filter(|head| self.number(*head).is_none()) else { return };
-        std::thread::scope(|scope| {
-            let (queue, batches) = mpsc::channel::<Batch>();
-            let batches = Arc::new(Mutex::new(batches));
-            let (mut batch, mut answers, mut total) = (Vec::new(), Vec::new(), 0);
-            let own = objects.with_cache();
-            self.walk(&own, head, tips, |job| {
-                batch.push(job);
-                total += 1;
-                if batch.len() < (total / 4).clamp(LEAST_BATCH, LARGEST_BATCH) {
-                    return true;
-                }
-                if answers.len() < threads() {
-                    let (objects, batches) = (objects.with_cache(), batches.clone());
-                    scope.spawn(move || work(&objects, &batches));
-                }
-                let (reply, answer) = mpsc::channel();
-                answers.extend(queue.send((std::mem::take(&mut batch), reply)).map(|()| answer));
-                observer.allows(Stage::Indexing, total, None)
-            });
-            drop((queue, batches));
-            let (is_long, mut done) = (!answers.is_empty(), 0);
-            for examined in
-                [examine_all(&own, batch)].into_iter().chain(answers.iter().flat_map(mpsc::Receiver::recv))
-            {
-                if self.is_cancelled {
-                    break;
-                }
-                done += examined.len();
-                examined.into_iter().for_each(|(commit, learned)| self.store(&own, &commit, learned, tips));
-                self.is_cancelled = is_long && !observer.allows(Stage::Indexing, done, Some(total));
+        let is_over = Arc::new(AtomicBool::new(false));
+        let (mut batch, mut answers, mut total) = (Vec::new(), Vec::new(), 0);
+        let own = objects.with_cache();
+        self.walk(&own, head, tips, |job| {
+            batch.push(job);
+            total += 1;
+            if batch.len() < (total / 4).clamp(LEAST_BATCH, LARGEST_BATCH) {
+                return true;
             }
+            answers.push(examine_elsewhere(
+                objects.with_cache(),
+                std::mem::take(&mut batch),
+                is_over.clone(),
+            ));
+            observer.allows(Stage::Indexing, total, None)
         });
+        let (is_long, mut done) = (!answers.is_empty(), 0);
+        for examined in
+            [examine_all(&own, batch)].into_iter().chain(answers.iter().flat_map(mpsc::Receiver::recv))
+        {
+            if self.is_cancelled {
+                break;
+            }
+            done += examined.len();
+            examined.into_iter().for_each(|(commit, learned)| self.store(&own, &commit, learned, tips));
+            self.is_cancelled = is_long && !observer.allows(Stage::Indexing, done, Some(total));
+        }
+        is_over.store(true, Ordering::Relaxed);
     }
 
     fn store(&mut self, objects: &Objects, commit: &Commit, learned: Learned, tips: &Tips) {
-        let Learned { changes, renames, missing_tree, facts, marks, reverts, said } = learned;
+        let Learned { changes, renames, missing_tree, facts, footprints, reverts, said } = learned;
         let Some(number) = self.number(commit.id) else { return };
         self.meta.cut_off.extend(missing_tree.map(|_| number));
         self.meta.missing.extend(renames.missing.iter().chain(&missing_tree));
@@ -107,11 +102,11 @@ impl Index {
             }
         }
         if commit.parents.len() == 1 {
-            self.nominate(commit.id, number, said, &changes);
+            self.file_if_announced(site(commit, number), said, &changes);
             self.note_births(commit.id, number, &changes);
         }
-        if let Some(marks) = marks {
-            self.file_footprint(commit.id, marks);
+        if let Some(footprints) = footprints {
+            self.file_footprint(commit.id, footprints);
         }
         reverts.iter().for_each(|claim| self.cache.push(&REVERTED_BY, claim.target, claim));
         if let Some((mut facts, cues)) = facts {
@@ -148,11 +143,15 @@ fn site(commit: &Commit, number: u32) -> Site {
     Site { commit: commit.id, time: commit.time, number }
 }
 
-fn work(objects: &Objects, batches: &Mutex<mpsc::Receiver<Batch>>) -> Option<()> {
-    loop {
-        let (jobs, reply) = batches.lock().ok()?.recv().ok()?;
-        reply.send(examine_all(objects, jobs)).ok()?;
-    }
+/// Examines commits on another thread, unless the work is over before one is free.
+fn examine_elsewhere(objects: Objects, jobs: Vec<Job>, is_over: Arc<AtomicBool>) -> mpsc::Receiver<Examined> {
+    let (reply, answer) = mpsc::channel();
+    POOL.spawn_fifo(move || {
+        if !is_over.load(Ordering::Relaxed) {
+            let _ = reply.send(examine_all(&objects, jobs));
+        }
+    });
+    answer
 }
 
 /// Trees unpack several times faster in the order of their pack, where each is a delta of one just
@@ -178,7 +177,7 @@ fn examine(objects: &Objects, recent: &mut RecentTrees, job: &Job) -> Learned {
     let reading = message::read(&job.commit.message);
     let has_records = !reading.records.is_empty() || !contextual::blocks(&job.commit.message).is_empty();
     let texts = changes.as_ref().filter(|_| has_records).and_then(|changes| objects.texts_of(changes));
-    let marks = texts.map(|texts| footprint::of(&texts));
+    let footprints = texts.map(|texts| footprint::of(&texts));
     let facts = (has_records || !reading.left_out.is_empty()).then(|| {
         // It has no number yet.
         let facts = facts(&job.commit, 0, changes.as_deref(), &renames, &reading);
@@ -191,7 +190,7 @@ fn examine(objects: &Objects, recent: &mut RecentTrees, job: &Job) -> Learned {
         |change: &Change| job.commit.parents.len() == 1 || path::is_within(&change.path, scar::DIRECTORY);
     let mut changes: Vec<_> = changes.into_iter().flatten().filter(is_used).collect();
     changes.shrink_to_fit();
-    Learned { changes, renames, missing_tree, facts, marks, reverts, said: Said::by(&job.commit) }
+    Learned { changes, renames, missing_tree, facts, footprints, reverts, said: Said::by(&job.commit) }
 }
 
 fn facts(

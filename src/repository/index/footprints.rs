@@ -2,7 +2,7 @@
 
 use super::Index;
 use super::schema::{FOOTPRINT, WRITTEN, Written};
-use crate::analysis::code::footprint::Mark;
+use crate::analysis::code::footprint::Footprint;
 use crate::analysis::code::role;
 use crate::protocol::oid::Oid;
 use crate::protocol::text;
@@ -15,17 +15,17 @@ const MOST_LINES: usize = 128;
 
 impl Index {
     /// Keeps the footprint of a commit that has a record.
-    pub(super) fn file_footprint(&mut self, commit: Oid, marks: Vec<Mark>) {
-        for mark in marks.iter().filter(|mark| !role::is_derived(&mark.path)) {
+    pub(super) fn file_footprint(&mut self, commit: Oid, footprints: Vec<Footprint>) {
+        for footprint in footprints.iter().filter(|footprint| !role::is_derived(&footprint.path)) {
             let lines: Vec<_> =
-                mark.added.iter().copied().filter(|line| line.distinctive).take(MOST_LINES).collect();
+                footprint.added.iter().copied().filter(|line| line.distinctive).take(MOST_LINES).collect();
             if !lines.is_empty() {
-                let written = Written { commit, file: text::hash(&mark.path), lines };
+                let written = Written { commit, file: text::hash(&footprint.path), lines };
                 self.cache.push(&WRITTEN, (self.meta.written / CHUNK).to_le_bytes(), &written);
                 self.meta.written += 1;
             }
         }
-        self.cache.put(&FOOTPRINT, commit, &marks);
+        self.cache.put(&FOOTPRINT, commit, &footprints);
     }
 
     pub fn written_lines(&self) -> Vec<Written> {

@@ -41,19 +41,14 @@ impl Index {
             Some(repair::of(&objects.file_changes(&objects.commit(commits[position])?)?))
         };
         let mut done = 0;
-        let is_finished = parallel::run(
-            &unread,
-            || objects.with_blob_cache(),
-            read,
-            |position, repairs| {
-                if let Some(repairs) = &repairs {
-                    self.cache.put(&REPAIRS, commits[position], repairs);
-                }
-                all[position] = repairs;
-                done += 1;
-                unread.len() <= BATCH || observer.allows_now_and_then(Stage::ReadingFixes, done, unread.len())
-            },
-        );
+        let is_finished = parallel::run(&unread, objects.with_blob_cache(), read, |position, repairs| {
+            if let Some(repairs) = &repairs {
+                self.cache.put(&REPAIRS, commits[position], repairs);
+            }
+            all[position] = repairs;
+            done += 1;
+            unread.len() <= BATCH || observer.allows_now_and_then(Stage::ReadingFixes, done, unread.len())
+        });
         is_finished.then(|| all.into_iter().map(Option::unwrap_or_default).collect())
     }
 }

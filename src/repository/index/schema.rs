@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::cache::{List, Value};
 use super::graph::Ranges;
 use super::scar_files::ScarListing;
-use crate::analysis::code::footprint::{Line, Mark};
-use crate::analysis::precedent::Lesson;
+use crate::analysis::code::footprint::{Footprint, Line};
+use crate::analysis::past::PastChange;
 use crate::analysis::precedent::announcement::Announcement;
 use crate::analysis::twin::repair::Repair;
 use crate::protocol::digest::symbols::Symbol;
@@ -76,7 +76,7 @@ pub const SCAR_LINES: Value<(u64, ScarListing)> = Value::new(b'J');
 pub const SCAR_FILE: Value<(ScarFile, bool)> = Value::new(b'F');
 
 /// By commit id: the lines that it added and removed.
-pub const FOOTPRINT: Value<Vec<Mark>> = Value::new(b'f');
+pub const FOOTPRINT: Value<Vec<Footprint>> = Value::new(b'f');
 /// By commit id and path: the symbols that it changed there.
 pub const CHANGED_SYMBOLS: Value<Vec<String>> = Value::new(b'y');
 /// By chunk of entries: the lines that commits with a record wrote.
@@ -88,13 +88,13 @@ pub const ECHOES: Value<Echoes> = Value::new(b'm');
 pub const AT_HEAD: Value<(Oid, Oid)> = Value::new(b'H');
 
 /// By chunk of numbers: the commits that may be precedents.
-pub const NOMINEES: List<Nominee> = List::new(b'N');
+pub const ANNOUNCED: List<Announced> = List::new(b'N');
 /// By path: those of them that changed it.
-pub const NOMINEES_AT: List<Nominee> = List::new(b'p');
+pub const ANNOUNCED_AT: List<Announced> = List::new(b'p');
 /// By commit id: what a precedent's author says of it. Only those that have been shown are kept.
 pub const ACCOUNT: Value<Account> = Value::new(b'T');
-/// By commit id: what the change of a nominee shows.
-pub const LESSON: Value<Lesson> = Value::new(b'l');
+/// By commit id: what the change of an announced commit shows.
+pub const PRECEDENT: Value<PastChange> = Value::new(b'l');
 /// By commit id: what it replaced by what, for recognising either under other names.
 pub const REPAIRS: Value<Vec<Repair>> = Value::new(b'R');
 /// By path: the commits that added this source file beside changing others, with their numbers.
@@ -153,10 +153,10 @@ pub struct Echoes {
     pub deleted: Vec<Line>,
 }
 
-/// A precedent in its author's words, without secrets.
+/// A commit in its author's words, without secrets.
 #[derive(Serialize, Deserialize)]
 pub struct Account {
-    pub time: i64,
+    pub author: String,
     pub subject: String,
     pub reason: String,
     pub is_hostile: bool,
@@ -164,16 +164,14 @@ pub struct Account {
 
 /// A commit that announces a fix or a revert, or that is the inverse of an earlier one.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Nominee {
-    pub commit: Oid,
-    pub number: u32,
+pub struct Announced {
+    pub site: Site,
     pub announcement: Announcement,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct BlobSwap {
-    pub commit: Oid,
-    pub number: u32,
+    pub site: Site,
     /// Two commits with different directions are each other's inverse.
     pub direction: bool,
     /// Whether its message says that it reverts or reapplies.

@@ -5,20 +5,13 @@ use std::collections::HashSet;
 use super::{Memory, own_paths};
 use crate::analysis::code::changed_symbols;
 use crate::analysis::code::diff::FileChange;
-use crate::analysis::code::footprint::{self, Mark};
+use crate::analysis::code::footprint::{self, Footprint};
+use crate::analysis::past::{PastChange, PastFile};
 use crate::protocol::fold::{Entry, Site};
 use crate::protocol::oid::Oid;
 use crate::protocol::path;
 use crate::repository::index::schema::{CHANGED_SYMBOLS, FOOTPRINT};
 use crate::repository::sources::Unreadable;
-
-/// What one commit of a record did to one file.
-pub struct Imprint {
-    pub site: Site,
-    pub mark: Mark,
-    /// The names that the file has today.
-    pub names: Vec<String>,
-}
 
 impl Memory<'_> {
     fn commit_changes(&self, commit: Oid) -> Option<Vec<FileChange>> {
@@ -26,7 +19,7 @@ impl Memory<'_> {
             .file_changes(&self.objects.commit(commit).filter(|_| !self.tips.shallow.contains(&commit))?)
     }
 
-    pub(super) fn footprint(&self, commit: Oid) -> Option<Vec<Mark>> {
+    pub(super) fn footprint(&self, commit: Oid) -> Option<Vec<Footprint>> {
         self.index.cache.get_or(&FOOTPRINT, commit, || Some(footprint::of(&self.commit_changes(commit)?)))
     }
 
@@ -45,9 +38,8 @@ impl Memory<'_> {
         }
     }
 
-    /// The footprint of a record: that of its commits, within its own paths. For a scar file, that
-    /// of its fix.
-    pub fn traces(&self, entry: &Entry) -> Vec<Imprint> {
+    /// The changes that a record is about: its commits, within its own paths, and a scar file's fix.
+    pub fn changes_of(&self, entry: &Entry) -> Vec<PastChange> {
         let commits = entry.declarations.chunk_by(|a, b| a.commit() == b.commit());
         // A later declaration that only ends or confirms the record says nothing about its commit's lines.
         let speaking = commits.filter(|same| {
@@ -61,32 +53,36 @@ impl Memory<'_> {
                 .filter(|c| self.is_reachable(c.id))?;
             Some((Site { commit: commit.id, time: commit.time, number: self.index.number(commit.id)? }, None))
         });
-        let mut traces = Vec::new();
+        let mut changes = Vec::new();
         for (site, paths) in own.chain(fix) {
-            let marks = self.footprint(site.commit);
             let paths: Option<HashSet<_>> = paths.map(|paths| paths.into_iter().collect());
-            let is_own = |mark: &Mark| {
+            let is_own = |file: &Footprint| {
                 paths
                     .as_ref()
-                    .is_none_or(|paths| path::ancestors(&mark.path).any(|place| paths.contains(place)))
+                    .is_none_or(|paths| path::ancestors(&file.path).any(|place| paths.contains(place)))
             };
-            for mark in marks.into_iter().flatten().filter(is_own) {
-                traces.push(Imprint { site, names: self.follow(&mark.path, Some(site.number)), mark });
-            }
+            let named = |footprint: Footprint| PastFile {
+                names: self.follow(&footprint.path, Some(site.number)),
+                footprint,
+            };
+            let files = self.footprint(site.commit).into_iter().flatten().filter(is_own).map(named);
+            changes.push(PastChange::new(site, files.collect()));
         }
-        traces
+        changes
     }
 
-    /// The symbols that a record's commit changed in a file.
-    pub fn changed_symbols(&self, trace: &Imprint) -> Vec<String> {
+    /// The files of all the changes that a record is about.
+    pub fn files_of(&self, entry: &Entry) -> Vec<PastFile> {
+        self.changes_of(entry).into_iter().flat_map(|past| past.files).collect()
+    }
+
+    /// The symbols that a commit changed in a file.
+    pub fn changed_symbols(&self, commit: Oid, file: &str) -> Vec<String> {
         let compute = || {
-            let change = self
-                .commit_changes(trace.site.commit)?
-                .into_iter()
-                .find(|change| change.path == trace.mark.path)?;
+            let change = self.commit_changes(commit)?.into_iter().find(|change| change.path == file)?;
             Some(changed_symbols::of(&change).into_iter().map(|(name, _)| name).collect())
         };
-        let key = [trace.site.commit.as_ref(), trace.mark.path.as_bytes()].concat();
+        let key = [commit.as_ref(), file.as_bytes()].concat();
         self.index.cache.get_or(&CHANGED_SYMBOLS, key, compute).unwrap_or_default()
     }
 }

@@ -32,8 +32,7 @@ use crate::protocol::record::{Aliases, Flag};
 use crate::protocol::{limits, path, text};
 
 pub use declarations::spellings;
-pub use footprints::Imprint;
-pub use precedents::{Case, PRECEDENTS_KEY};
+pub use precedents::PRECEDENTS_KEY;
 pub use scope::own_paths;
 
 pub struct Memory<'r> {

@@ -6,9 +6,10 @@
 use std::collections::{BTreeSet, HashSet};
 use std::rc::Rc;
 
-use super::{Imprint, Memory};
+use super::Memory;
 use crate::analysis::code::footprint::{self, Line};
 use crate::analysis::code::role;
+use crate::analysis::past::{PastChange, PastFile};
 use crate::protocol::fold::Entry;
 use crate::protocol::oid::Oid;
 use crate::protocol::{limits, text};
@@ -83,11 +84,10 @@ impl Memory<'_> {
             .filter(|written| written.file != own && is_enough(&written.lines, |line| lines.contains(line)));
         let mut commits: BTreeSet<_> = elsewhere.map(|written| written.commit).collect();
         for fix in self.summaries().filter_map(|(_, scar)| scar.fix) {
-            let marks = self.footprint(fix).unwrap_or_default();
-            if marks
-                .iter()
-                .any(|mark| mark.path != file && is_enough(&mark.added, |line| lines.contains(line)))
-            {
+            let footprints = self.footprint(fix).unwrap_or_default();
+            if footprints.iter().any(|footprint| {
+                footprint.path != file && is_enough(&footprint.added, |line| lines.contains(line))
+            }) {
                 commits.insert(fix);
             }
         }
@@ -105,26 +105,23 @@ impl Memory<'_> {
             );
         }
         let entries = ids.iter().filter_map(|id| self.entry(id)).filter(|entry| !entry.names(file));
-        entries
-            .filter(|entry| self.traces(entry).iter().any(|imprint| self.went_to(imprint, file, lines)))
-            .collect()
+        let has_moved = |past: &PastChange| past.files.iter().any(|old| self.went_to(past, old, file, lines));
+        entries.filter(|entry| self.changes_of(entry).iter().any(has_moved)).collect()
     }
 
     /// Lines have moved when their own file no longer has them, and this one did not have them then.
-    fn went_to(&self, imprint: &Imprint, file: &str, here: &HashSet<Line>) -> bool {
-        let written = &imprint.mark.added;
+    fn went_to(&self, past: &PastChange, old: &PastFile, file: &str, here: &HashSet<Line>) -> bool {
+        let written = &old.footprint.added;
         if !is_enough(written, |line| here.contains(line)) {
             return false;
         }
-        let homes: Vec<_> = imprint.names.iter().map(|name| self.present_lines(name)).collect();
+        let homes: Vec<_> = old.names.iter().map(|name| self.present_lines(name)).collect();
         let has_left = |line: &Line| here.contains(line) && homes.iter().all(|home| !home.contains(line));
         if !is_enough(written, has_left) {
             return false;
         }
-        let blob_then = self
-            .objects
-            .commit(imprint.site.commit)
-            .and_then(|commit| self.objects.lookup(commit.tree, file));
+        let blob_then =
+            self.objects.commit(past.site.commit).and_then(|commit| self.objects.lookup(commit.tree, file));
         let then = blob_then.and_then(|blob| self.objects.text(blob, limits::SOURCE)).unwrap_or_default();
         let had = distinctive_lines(file, &then);
         is_enough(written, |line| has_left(line) && !had.contains(line))

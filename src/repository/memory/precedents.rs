@@ -1,19 +1,21 @@
 //! The precedents of some files, as seen from HEAD.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashMap};
 
 use super::Memory;
 use crate::analysis::code::{footprint, role};
-use crate::analysis::precedent::{Lesson, story};
+use crate::analysis::past::PastChange;
+use crate::analysis::precedent::story;
 use crate::analysis::twin::repair::Repair;
 use crate::protocol::fold::{Ancestry, Chronicle, Revert};
 use crate::protocol::format::message;
 use crate::protocol::oid::Oid;
+use crate::protocol::path::Pattern;
 use crate::protocol::text::clip;
 use crate::protocol::trust::{screen, secrets};
 use crate::repository::Repo;
 use crate::repository::index::schema::{
-    ACCOUNT, Account, BORN_IN, NOMINEES_AT, Nominee, RENAMED_FROM, SPLIT_FROM,
+    ACCOUNT, ANNOUNCED_AT, Account, Announced, BORN_IN, RENAMED_FROM, SPLIT_FROM,
 };
 use crate::{Error, Result};
 
@@ -21,14 +23,6 @@ use crate::{Error, Result};
 pub const PRECEDENTS_KEY: &str = "scars.precedents";
 
 const LONGEST_SUBJECT: usize = 160;
-
-/// A precedent, before anything of its message has been read.
-pub struct Case {
-    pub nominee: Nominee,
-    pub lesson: Lesson,
-    /// For each stitch in a file that was asked about: its position in the lesson, and that file's.
-    pub places: Vec<(usize, usize)>,
-}
 
 impl Repo {
     pub(crate) fn uses_precedents(&self) -> bool {
@@ -51,51 +45,45 @@ impl Memory<'_> {
         names
     }
 
-    fn read_lessons(&self, nominees: &[Nominee]) -> Result<Vec<(Nominee, Lesson)>> {
-        let mut lessons =
-            self.index.lessons(&self.objects, nominees, &self.repo.observer).ok_or(Error::Cancelled)?;
-        lessons.retain(|(_, lesson)| !lesson.stitches.is_empty());
-        Ok(lessons)
+    fn read_precedents(&self, commits: &[Announced]) -> Result<Vec<PastChange>> {
+        self.index.precedents(&self.objects, commits, &self.repo.observer).ok_or(Error::Cancelled)
     }
 
     /// The precedents in these files, newest first.
-    pub fn cases_in(&self, files: &[&str]) -> Result<Vec<Case>> {
+    pub fn precedents_in(&self, files: &[&str]) -> Result<Vec<PastChange>> {
         if !self.repo.uses_precedents() {
             return Ok(Vec::new());
         }
-        // By commit number: the nominee, and the name that each of the files had then.
-        let mut found: BTreeMap<u32, (Nominee, Vec<(String, usize)>)> = BTreeMap::new();
-        for (position, file) in files.iter().enumerate() {
+        // For each commit, the name that each of the files had then, and the one that it has now.
+        let mut names: HashMap<Oid, BTreeSet<(String, &str)>> = HashMap::new();
+        let mut commits = Vec::new();
+        for file in files {
             for name in self.names_of_file(file) {
-                for nominee in self.index.cache.list(&NOMINEES_AT, &name) {
-                    let leads_here = || {
-                        name == *file
-                            || self.follow(&name, Some(nominee.number)).iter().any(|now| now == file)
-                    };
-                    if self.reachable.contains(nominee.number) && leads_here() {
-                        found
-                            .entry(nominee.number)
-                            .or_insert((nominee, Vec::new()))
-                            .1
-                            .push((name.clone(), position));
+                for announced in self.index.cache.list(&ANNOUNCED_AT, &name) {
+                    if self.became(&name, announced.site.number, file) {
+                        names.entry(announced.site.commit).or_default().insert((name.clone(), file));
+                        commits.push(announced);
                     }
                 }
             }
         }
-        let nominees: Vec<_> = found.values().rev().map(|(nominee, _)| *nominee).collect();
-        let case = |(nominee, lesson): (Nominee, Lesson)| {
-            let stitch_in = |name: &String| lesson.stitches.iter().position(|stitch| stitch.path == *name);
-            let names = found[&nominee.number].1.iter();
-            let places: BTreeSet<_> =
-                names.filter_map(|(name, file)| Some((stitch_in(name)?, *file))).collect();
-            Case { nominee, places: places.into_iter().collect(), lesson }
-        };
-        Ok(self
-            .read_lessons(&nominees)?
-            .into_iter()
-            .map(case)
-            .filter(|case| !case.places.is_empty())
-            .collect())
+        commits.sort_by_key(|announced| std::cmp::Reverse(announced.site.number));
+        commits.dedup_by_key(|announced| announced.site.number);
+        let mut precedents = self.read_precedents(&commits)?;
+        for past in &mut precedents {
+            for file in &mut past.files {
+                let own = names[&past.site.commit].iter().filter(|(then, _)| *then == file.footprint.path);
+                file.names = own.map(|(_, now)| (*now).to_owned()).collect();
+            }
+        }
+        precedents.retain(|past| past.files.iter().any(|file| !file.names.is_empty()));
+        Ok(precedents)
+    }
+
+    /// Whether a commit is in this history, and the file that it knew by a name is now this one.
+    fn became(&self, name: &str, commit: u32, file: &str) -> bool {
+        self.reachable.contains(commit)
+            && (name == file || self.follow(name, Some(commit)).iter().any(|now| now == file))
     }
 
     /// The repairs of each of these commits, in their order.
@@ -104,7 +92,7 @@ impl Memory<'_> {
     }
 
     /// The precedents in the files that `file` was split off from, as far as they are older than that.
-    pub fn inherited_cases(&self, file: &str) -> Result<Vec<Case>> {
+    pub fn inherited_precedents(&self, file: &str) -> Result<Vec<PastChange>> {
         let mut inherited = Vec::new();
         for name in self.names_of_file(file) {
             for (commit, number) in self.index.cache.list(&BORN_IN, &name) {
@@ -114,9 +102,9 @@ impl Memory<'_> {
                 let origins = self.origins_of(commit, &name);
                 let today: Vec<_> =
                     origins.iter().flat_map(|origin| self.follow(origin, Some(number))).collect();
-                let cases = self.cases_in(&today.iter().map(String::as_str).collect::<Vec<_>>())?;
+                let older = self.precedents_in(&today.iter().map(String::as_str).collect::<Vec<_>>())?;
                 inherited
-                    .extend(cases.into_iter().filter(|case| self.index.reaches(number, case.nominee.number)));
+                    .extend(older.into_iter().filter(|past| self.index.reaches(number, past.site.number)));
             }
         }
         Ok(inherited)
@@ -136,28 +124,48 @@ impl Memory<'_> {
     }
 
     /// Every precedent that `wanted` accepts, newest first.
-    pub fn all_cases(&self, wanted: impl Fn(&Nominee) -> bool) -> Result<Vec<Case>> {
-        let mut nominees = self.index.all_nominees();
-        nominees.retain(|nominee| self.reachable.contains(nominee.number) && wanted(nominee));
-        let lessons = self.read_lessons(&nominees)?.into_iter();
-        Ok(lessons.map(|(nominee, lesson)| Case { nominee, lesson, places: Vec::new() }).collect())
+    pub fn all_precedents(&self, wanted: impl Fn(&Announced) -> bool) -> Result<Vec<PastChange>> {
+        let mut commits = self.index.all_announced();
+        commits.retain(|announced| self.reachable.contains(announced.site.number) && wanted(announced));
+        self.read_precedents(&commits)
+    }
+
+    /// The comment that best says why a commit was made, among those that it added to its files.
+    pub fn added_comment(&self, past: &PastChange) -> Option<String> {
+        let mut changes = self.objects.changes(&self.objects.commit(past.site.commit)?).ok()?;
+        changes.retain(|change| past.files.iter().any(|file| file.footprint.path == change.path));
+        story::added_comment(&self.objects.texts_of(&changes)?, past.kind())
     }
 
     /// `None` if its commit cannot be read.
-    pub fn account(&self, case: &Case) -> Option<Account> {
-        self.index.cache.get_or(&ACCOUNT, case.nominee.commit, || {
-            let commit = self.objects.commit(case.nominee.commit)?;
+    pub fn account(&self, past: &PastChange) -> Option<Account> {
+        let read = || {
+            let commit = self.objects.commit(past.site.commit)?;
             let subject =
                 clip(&secrets::redact(message::subject(&commit.message)), LONGEST_SUBJECT).into_owned();
-            let reason =
-                story::reason(&commit.message).unwrap_or_else(|| secrets::redact(&case.lesson.remark));
-            let is_hostile = screen::is_hostile(&format!("{subject}\n{reason}"));
-            Some(Account { time: commit.time, subject, reason, is_hostile })
-        })
+            let comment = || past.announcement.and_then(|_| self.added_comment(past));
+            let reason = story::reason(&commit.message).or_else(comment).unwrap_or_default();
+            let author = commit.author.to_string();
+            let is_hostile = screen::is_hostile(&format!("{subject}\n{reason}\n{author}"));
+            Some(Account { author, subject, reason, is_hostile })
+        };
+        // Only a precedent's is worth keeping, and has a comment to fall back on.
+        if past.announcement.is_some() {
+            self.index.cache.get_or(&ACCOUNT, past.site.commit, read)
+        } else {
+            read()
+        }
     }
 
-    /// Whether a precedent still has something to say. A commit with a record speaks through that.
-    pub fn speaks(&self, case: &Case) -> bool {
-        self.declared_on(case.nominee.commit).is_empty() && self.revert(case.nominee.commit) != Revert::Yes
+    /// Whether a commit has a record that is in force, and applies to this file.
+    pub fn is_recorded(&self, past: &PastChange, file: &str) -> bool {
+        let declared = self.declared_on(past.site.commit);
+        let mut entries = declared.iter().filter_map(|declaration| self.entry(&declaration.id));
+        entries.any(|entry| entry.in_force() && self.applies(&entry, &Pattern::literal(file.to_owned())))
+    }
+
+    /// Whether a commit has not been taken back.
+    pub fn stands(&self, past: &PastChange) -> bool {
+        self.revert(past.site.commit) != Revert::Yes
     }
 }

@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
 use super::Tracer;
-use crate::analysis::code::footprint::{self, Mark};
+use crate::analysis::code::footprint::{self, Footprint};
 use crate::protocol::format::message::subject;
 use crate::protocol::oid::Oid;
 use crate::protocol::path;
@@ -17,7 +17,7 @@ use crate::repository::git::{Commit, PatchId};
 pub(super) struct Shapes {
     paths: HashMap<Oid, Rc<[String]>>,
     patches: HashMap<Oid, Rc<PatchId>>,
-    marks: HashMap<Oid, Rc<[Mark]>>,
+    footprints: HashMap<Oid, Rc<[Footprint]>>,
 }
 
 /// How many of an old commit's changed lines a new one changes in the same way.
@@ -85,9 +85,9 @@ impl Tracer<'_> {
         cancelled
     }
 
-    fn marks(&mut self, commit: &Commit) -> Rc<[Mark]> {
+    fn footprints(&mut self, commit: &Commit) -> Rc<[Footprint]> {
         let read = || footprint::of(&self.objects.file_changes(commit).unwrap_or_default()).into();
-        self.shapes.marks.entry(commit.id).or_insert_with(read).clone()
+        self.shapes.footprints.entry(commit.id).or_insert_with(read).clone()
     }
 
     /// Whether two commits change a file of the same name. Its directory may have moved between them.
@@ -102,8 +102,8 @@ impl Tracer<'_> {
         if !self.share_a_file(old, new) {
             return tally;
         }
-        let written = self.marks(new);
-        for was in self.marks(old).iter() {
+        let written = self.footprints(new);
+        for was in self.footprints(old).iter() {
             let lines = was.added.len() + was.removed.len();
             tally.in_all += lines;
             let same_path = written.iter().find(|now| now.path == was.path);

@@ -4,13 +4,14 @@
 //! `$$$` always, and `$NAME` if the record says so, since that is a variable in a shell.
 
 mod holes;
+pub mod search;
 mod structural;
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::ops::{Range, RangeInclusive};
 
-use super::remarks::Regions;
+use super::comments::Regions;
 use super::tokens::{self, Token};
 use crate::analysis::words;
 use crate::protocol::digest::languages::Language;
@@ -39,8 +40,8 @@ impl<'a> Haystack<'a> {
 
     fn code(&self) -> &(String, Vec<Range<usize>>) {
         self.code.get_or_init(|| {
-            let Regions { remarks, strings } = Regions::of(self.file, self.source);
-            (spaced_out(self.source, &remarks).into_owned(), strings)
+            let Regions { comments, strings } = Regions::of(self.file, self.source);
+            (spaced_out(self.source, &comments).into_owned(), strings)
         })
     }
 

@@ -6,7 +6,7 @@ use git_scars::{Error, Result, Severity};
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::lists::{split_dependencies, split_list};
 use crate::front::cli::patterns::PatternArgs;
-use crate::front::render::{Tone, twins};
+use crate::front::render::{Tone, records};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -121,7 +121,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     context.report(&added, |page| {
         page.say(format_args!("Drafted {}", added.path));
         let given = (!draft.bad_pattern.is_empty(), !draft.good_pattern.is_empty());
-        twins::pattern_matches(page, &added.pattern_matches, given);
+        records::pattern_matches(page, &added.pattern_matches, given);
         let next = match added.has_verifier {
             true => format!("git scars verify {} --interactive", added.id),
             false => format!("git scars promote {} --exception REASON", added.id),

@@ -6,7 +6,7 @@ use git_scars::gate::Verdict;
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::focus::ChangeArgs;
 use crate::front::cli::format::FormatArgs;
-use crate::front::render::{annotations, findings};
+use crate::front::render::findings;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,13 +25,9 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     if args.fail_on == "harm" {
         report.fail_only_on_harm();
     }
-    args.format.print(
-        context,
-        &repo,
-        (&report, &report.sources),
-        annotations::of_findings(&report),
-        |page| findings::findings(page, &report),
-    )?;
+    args.format.print(context, &repo, (&report, &report.sources), &report.findings, |page| {
+        findings::check(page, &report)
+    })?;
     let exit = match report.verdict() {
         Verdict::Sound => Exit::Clean,
         Verdict::Stale => Exit::GateClosed,

@@ -6,7 +6,7 @@ use git_scars::{Error, Result, Severity};
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::focus::FocusArgs;
 use crate::front::cli::format::FormatArgs;
-use crate::front::render::{annotations, findings};
+use crate::front::render::findings;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -36,10 +36,13 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         // Agent hosts pass on standard error, and only that, when the exit code is 2.
         context.tell(|page| findings::enforcement(page, &report));
     } else {
-        let annotations = annotations::of_enforcement(&report, args.require_approval);
-        args.format.print(context, &repo, (&report, &report.sources), annotations, |page| {
-            findings::enforcement(page, &report)
-        })?;
+        args.format.print(
+            context,
+            &repo,
+            (&report, &report.sources),
+            &report.findings(args.require_approval),
+            |page| findings::enforcement(page, &report),
+        )?;
     }
     Ok(context.conclude(&report.sources, if report.closed { Exit::GateClosed } else { Exit::Clean }))
 }

@@ -8,7 +8,7 @@ use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::focus::ChangeArgs;
 use crate::front::cli::format::FormatArgs;
 use crate::front::host::{Duty, Host};
-use crate::front::render::{Tone, annotations, precedents, records};
+use crate::front::render::{Tone, findings};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("subject").args(["proposal", "diff", "staged", "hook_input"]))]
@@ -55,20 +55,13 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     }
     let repo = context.repo()?;
     let report = repo.guard(&guard)?;
-    args.format.print(
-        context,
-        &repo,
-        (&report, &report.sources),
-        annotations::of_guard(&report),
-        |page| {
-            records::matches(page, &report.matches);
-            precedents::objections(page, &report.precedents);
-            records::weak_matches(page, &report.weak_matches);
-            if report.matches.is_empty() && report.precedents.is_empty() && report.weak_matches.is_empty() {
-                page.line(Tone::Quiet, "No record objects. That is no proof that the change is safe.");
-            }
-        },
-    )?;
+    args.format.print(context, &repo, (&report, &report.sources), report.objections(), |page| {
+        findings::list(page, report.objections());
+        findings::weak(page, &report.weak_matches);
+        if report.matches.is_empty() && report.precedents.is_empty() && report.weak_matches.is_empty() {
+            page.line(Tone::Quiet, "No record objects. That is no proof that the change is safe.");
+        }
+    })?;
     let objects = !report.matches.is_empty() || (args.fail_on_precedent && !report.precedents.is_empty());
     Ok(context.conclude(&report.sources, Exit::finding_if(objects)))
 }

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use git_scars::{Error, Focus, Result};
 
 use crate::front::cli::context::{Context, Exit};
-use crate::front::render::{Tone, findings};
+use crate::front::render::{Tone, records};
 
 /// How much of the end of each stream is read for clues.
 const KEPT: usize = 4 << 20;
@@ -55,7 +55,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let report = serde_json::json!({ "command": args.command, "exit_code": status.code(), "success": status.success(), "triage": triage });
     context.unpaged().report(&report, |page| {
         if let Some(triage) = &triage {
-            findings::recollection(
+            records::recollection(
                 page.end().line(Tone::Bad, format_args!("`{program}` failed with {status}")),
                 triage,
             );

@@ -5,7 +5,7 @@ use git_scars::gate::Verdict;
 
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::format::FormatArgs;
-use crate::front::render::{annotations, findings};
+use crate::front::render::findings;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,12 +16,8 @@ pub struct Args {
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let repo = context.repo()?;
     let report = repo.gates().lint()?;
-    args.format.print(
-        context,
-        &repo,
-        (&report, &report.sources),
-        annotations::of_findings(&report),
-        |page| findings::findings(page, &report),
-    )?;
+    args.format.print(context, &repo, (&report, &report.sources), &report.findings, |page| {
+        findings::check(page, &report)
+    })?;
     Ok(context.conclude(&report.sources, Exit::finding_if(!matches!(report.verdict(), Verdict::Sound))))
 }

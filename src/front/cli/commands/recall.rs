@@ -5,7 +5,7 @@ use git_scars::{Error, Result};
 
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::focus::FocusArgs;
-use crate::front::render::findings;
+use crate::front::render::records;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -36,6 +36,6 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     recall.threshold = Some(args.threshold).filter(|score| *score > 0);
     recall.top_k = Some(args.top_k).filter(|most| *most > 0);
     let report = context.repo()?.search().recall(&recall)?;
-    context.report(&report, |page| findings::recollection(page, &report))?;
+    context.report(&report, |page| records::recollection(page, &report))?;
     Ok(context.conclude(&report.sources, Exit::Clean))
 }

@@ -8,7 +8,7 @@ use git_scars::{Error, Result};
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::lists::{split_dependencies, split_list};
 use crate::front::cli::patterns::PatternArgs;
-use crate::front::render::twins;
+use crate::front::render::records;
 
 /// Declares one repeatable option for each key. The record's own rules then check them.
 macro_rules! keys {
@@ -174,7 +174,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         }
         _ => format!("is in a note on {commit}"),
     };
-    context.tell(|page| twins::pattern_matches(page, &recorded.pattern_matches, given_patterns));
+    context.tell(|page| records::pattern_matches(page, &recorded.pattern_matches, given_patterns));
     let review = if crate::front::host::agent_of_shell().is_some() {
         ", as a draft for a person to review"
     } else {

@@ -2,15 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use git_scars::retrieve::ChangeReport;
 use git_scars::{Changes, Repo, Result};
 
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::focus::ChangeArgs;
 use crate::front::cli::format::FormatArgs;
 use crate::front::cli::terminal::print;
-use crate::front::render::annotations::{self, Annotation};
-use crate::front::render::precedents;
 use crate::front::report::forge::Forge;
 use crate::front::report::{html, pull_request};
 
@@ -43,15 +40,9 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     if args.out.is_some() || args.format.is_text(context) {
         deliver(context, args.out.as_deref(), &pull_request::render(&report, forge.as_ref()))?;
     } else {
-        args.format.print(context, &repo, (&report, &report.sources), objections(&report), |_| {})?;
+        args.format.print(context, &repo, (&report, &report.sources), report.objections(), |_| {})?;
     }
     Ok(context.conclude(&report.sources, Exit::Clean))
-}
-
-fn objections(report: &ChangeReport) -> Vec<Annotation> {
-    let matches = report.matches.iter().map(annotations::of_match);
-    let findings = report.findings.iter().map(annotations::of_finding);
-    matches.chain(findings).chain(report.objections.iter().map(precedents::annotation)).collect()
 }
 
 fn page(context: &Context, repo: &Repo, out: Option<PathBuf>, forge: Option<&Forge>) -> Result<Exit> {

@@ -7,7 +7,7 @@ use git_scars::{Confidence, Result};
 
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::format::FormatArgs;
-use crate::front::render::twins;
+use crate::front::render::findings;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,8 +34,8 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     scan.min_confidence = args.min_confidence;
     let repo = context.repo()?;
     let report = repo.gates().scan(&scan)?;
-    args.format.print(context, &repo, (&report, &report.sources), twins::annotations(&report), |page| {
-        twins::report(page, &report, args.limit);
+    args.format.print(context, &repo, (&report, &report.sources), report.findings(), |page| {
+        findings::scan(page, &report, args.limit);
     })?;
-    Ok(context.conclude(&report.sources, Exit::finding_if(report.has_findings())))
+    Ok(context.conclude(&report.sources, Exit::finding_if(report.findings().next().is_some())))
 }

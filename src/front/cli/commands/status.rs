@@ -7,7 +7,7 @@ use git_scars::text::count;
 use git_scars::{Changes, Result};
 
 use crate::front::cli::context::{Context, Exit};
-use crate::front::render::{Page, Tone, precedents, queue, records};
+use crate::front::render::{Page, Tone, findings, precedents, queue, records};
 
 /// How many records of each list are shown.
 const FEW: usize = 3;
@@ -48,14 +48,13 @@ fn draw_change(page: &mut Page, change: &ChangeReport) {
         files => page.say(format_args!(
             "{}, {}",
             count(files, "file"),
-            count(change.objection_count(), "objection")
+            count(change.objections().count(), "objection")
         )),
     };
-    records::matches(page, &change.matches);
-    for finding in &change.findings {
-        page.field(Tone::Bad, finding.id.as_deref().unwrap_or(&finding.path), &finding.message);
+    findings::list(page, change.objections());
+    for gate in &change.gates {
+        page.field(Tone::Caution, "gate", &findings::closed_gate(gate));
     }
-    precedents::objections(page, &change.objections);
     for changed in change.record_changes.iter().take(FEW) {
         page.field(Tone::Accent, changed.kind.as_str(), changed.record.name());
     }

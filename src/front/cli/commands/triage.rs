@@ -4,7 +4,7 @@ use git_scars::{Error, Result};
 
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::focus::FocusArgs;
-use crate::front::render::findings;
+use crate::front::render::records;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,6 +27,6 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         context.warn("the log is empty; did the program write to standard error?");
     }
     let report = context.repo()?.search().triage(&focus)?;
-    context.report(&report, |page| findings::recollection(page, &report))?;
+    context.report(&report, |page| records::recollection(page, &report))?;
     Ok(context.conclude(&report.sources, Exit::Clean))
 }

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::{HookCall, HookOutcome, SOURCES, UNNAMED};
 use crate::analysis::precedent::announcement::{Announcement, PrecedentKind};
-use crate::operations::gate::guard::{Guard, MatchKind};
+use crate::operations::gate::guard::Guard;
 use crate::protocol::format::{compose, message};
 use crate::protocol::limits;
 use crate::protocol::oid::Oid;
@@ -23,6 +23,9 @@ use crate::{Error, Result};
 pub const GUARD_KEY: &str = "scars.guard";
 /// In a worktree's state: the message as git's template had it, before the editor opened.
 const TEMPLATE: &str = "template";
+
+/// More than this, in the middle of a commit, is not read.
+const MOST_PRECEDENTS: usize = 3;
 
 named_enum! {
     pub enum GuardMode {
@@ -180,7 +183,9 @@ impl Repo {
         let advice = if self.agent.is_some() {
             "mend the change, or tell the user why it should stay"
         } else {
-            report.matches.retain(|found| !found.commits.iter().any(is_reverted));
+            report
+                .matches
+                .retain(|found| !found.record.iter().flat_map(|record| &record.commits).any(is_reverted));
             "if that is intended, add the trailer `Supersedes: ID` with the record's id"
         };
         if mode == GuardMode::Block {
@@ -195,18 +200,26 @@ impl Repo {
         } else if !report.matches.is_empty() {
             outcome.say(format!("this commit goes against a record; {advice}"));
         }
-        if let Some(first) = report.precedents.first().filter(|_| report.matches.is_empty()) {
-            let commit = first.commit.short();
+        if let Some(first) =
+            report.precedents.first().and_then(|it| it.commit()).filter(|_| report.matches.is_empty())
+        {
+            let commit = first.short();
             outcome.say(format!("this is only advice; `git show {commit}` has the whole story, and naming it in your message silences this"));
         }
-        outcome.matches = report.matches;
-        outcome.precedents = report.precedents;
+        outcome.findings.extend(report.matches);
+        outcome.findings.extend(report.precedents.into_iter().take(MOST_PRECEDENTS));
         outcome.weak_matches = report.weak_matches;
-        outcome.weak_matches.retain(|found| found.kind == MatchKind::Pattern);
+        outcome.weak_matches.retain(|found| found.rule == crate::gate::Rule::Pattern);
         let is_fix = Announcement::of(text).is_some_and(|said| said.kind == PrecedentKind::Fix);
         if !outcome.refused && (is_fix || !blocks.is_empty()) {
             // Nobody has asked for this, so running out of time is not worth a word.
-            outcome.twins = self.by(advice_deadline, Repo::twins_of_staged_fix)?.unwrap_or_default();
+            let twins = self.by(advice_deadline, Repo::twins_of_staged_fix)?.unwrap_or_default();
+            if !twins.is_empty() {
+                let places = crate::protocol::text::some_of(twins.iter().map(|twin| twin.place()));
+                outcome.say(format!(
+                    "the code that this fixes has a twin at {places}; see `git scars scan HEAD`"
+                ));
+            }
         }
         Ok(())
     }

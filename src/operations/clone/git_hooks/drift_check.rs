@@ -14,8 +14,6 @@ use crate::repository::waits::REMOTE_WAIT;
 
 /// The git setting for what drift does at a commit.
 pub const DRIFT_KEY: &str = "scars.drift";
-/// The line of advice names no more scars than this.
-const MOST_NAMED: usize = 3;
 
 named_enum! {
     pub enum DriftMode {
@@ -27,11 +25,8 @@ named_enum! {
 }
 
 fn advice(drifted: &[Finding]) -> Option<String> {
-    let names: BTreeSet<_> = drifted.iter().filter_map(|finding| finding.id.as_deref()).collect();
-    let mut list = Vec::from_iter(names.iter().take(MOST_NAMED).copied()).join(", ");
-    if names.len() > MOST_NAMED {
-        list += &format!(" and {} more", names.len() - MOST_NAMED);
-    }
+    let names: BTreeSet<_> = drifted.iter().filter_map(|finding| finding.name()).collect();
+    let list = crate::protocol::text::some_of(names.iter());
     (!names.is_empty())
         .then(|| format!("this changes the code of {list}; `git scars review` when you have a moment"))
 }
@@ -68,27 +63,27 @@ impl Repo {
         };
         outcome.remarks.extend(report.sources.unreadable.iter().map(ToString::to_string));
         // The guard speaks for a commit's record, once the message is known.
-        report.findings.retain(|finding| !(finding.of_commit && finding.harm));
+        report.findings.retain(|finding| !(finding.is_of_commit() && finding.rule.is_harm()));
         let drifted: Vec<_> = match self.drift_mode(outcome) {
-            DriftMode::Advise => report.findings.extract_if(.., |finding| finding.is_mere_drift()).collect(),
+            DriftMode::Advise => report.findings.extract_if(.., |finding| finding.rule.is_drift()).collect(),
             DriftMode::Strict => Vec::new(),
         };
         outcome.findings =
             report.findings.into_iter().map(|finding| Finding { level: Level::Error, ..finding }).collect();
 
-        let refusing: Vec<_> = outcome.findings.iter().filter(|finding| !finding.of_commit).collect();
+        let refusing: Vec<_> = outcome.findings.iter().filter(|finding| !finding.is_of_commit()).collect();
         outcome.refused = !refusing.is_empty();
         let remark = if refusing.is_empty() {
             advice(&drifted)
         } else if self.agent.is_some() {
             Some("nothing was committed; mend that, or tell the user why it should stay".to_owned())
         } else if let Some(id) =
-            refusing.iter().filter(|finding| finding.harm).find_map(|finding| finding.id.as_ref())
+            refusing.iter().filter(|finding| finding.rule.is_harm()).find_map(|finding| finding.name())
         {
             Some(format!(
                 "nothing was committed; if this is meant, `git scars edit {id}` or `git scars retire {id}` and stage that, or pass --no-verify"
             ))
-        } else if refusing.iter().all(|finding| finding.is_mere_drift()) {
+        } else if refusing.iter().all(|finding| finding.rule.is_drift()) {
             Some(format!(
                 "nothing was committed; run `git scars reaffirm --staged`, or `git config {DRIFT_KEY} advise` to be stopped only for harm"
             ))

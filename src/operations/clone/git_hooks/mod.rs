@@ -16,8 +16,7 @@ use std::collections::BTreeSet;
 
 use super::carry::Carried;
 use crate::Result;
-use crate::operations::gate::guard::Match;
-use crate::operations::gate::lint::Finding;
+use crate::gate::Finding;
 use crate::protocol::record::RecordId;
 use crate::protocol::text::named_enum;
 use crate::repository::Repo;
@@ -122,16 +121,10 @@ impl HookCall {
 pub struct HookOutcome {
     /// Whether git must not make the commit.
     pub refused: bool,
-    /// What the commit does to scar files and their anchors.
+    /// What stands against the commit.
     pub findings: Vec<Finding>,
-    /// The guard's objections.
-    pub matches: Vec<Match>,
-    /// The past fixes and reverts that the commit goes against. They never refuse it.
-    pub precedents: Vec<crate::Objection>,
     /// The bad patterns that the commit adds outside their records' anchors. They never refuse it.
-    pub weak_matches: Vec<Match>,
-    /// If the commit is a fix: the code nearby that lacks it.
-    pub twins: Vec<crate::gate::Twin>,
+    pub weak_matches: Vec<Finding>,
     /// Sentences for the user, to be shown after those.
     pub remarks: Vec<String>,
     /// Whether some work was given up for lack of time. Indexing may make the next call quicker.

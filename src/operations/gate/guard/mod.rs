@@ -1,36 +1,32 @@
 //! Does this proposal repeat a recorded mistake?
 
-mod change;
 mod diffs;
-mod edit;
-mod patterns;
-mod precedents;
-mod prose;
-mod reversal;
-mod revival;
+mod statements;
 
 use std::path::PathBuf;
 
 use serde::Serialize;
 
-use self::diffs::Proposed;
-use crate::Result;
+use self::diffs::{Parts, Proposed};
+use self::statements::Statement;
+use super::rules::{Pass, guards, prose};
+use super::{Finding, views};
 use crate::analysis::code::diff::FileChange;
-use crate::analysis::precedent::announcement::goes_back;
-use crate::gate::guard::precedents::Statement;
 use crate::protocol::fold::{Ancestry, Entry};
 use crate::protocol::limits;
 use crate::protocol::path::Pattern;
 use crate::protocol::record::{Grade, Key, normalise_id};
-use crate::protocol::text::{clip, named_enum, neutralise, one_line};
-use crate::protocol::trust::screen::withhold;
+use crate::protocol::text::neutralise;
 use crate::repository::Repo;
 use crate::repository::comparison::{Changes, Comparison, Span};
 use crate::repository::memory::{Memory, Viewpoint};
 use crate::repository::sources::Sources;
+use crate::{Confidence, Result};
 
-pub(crate) use change::reversal_of;
-pub use precedents::Objection;
+/// The git setting for the least confidence that counts.
+const MIN_CONFIDENCE_KEY: &str = "scars.minConfidence";
+/// A change that goes against more precedents than this is a rollback, and its author knows.
+const MOST_PRECEDENTS: usize = 10;
 
 /// The question for [`Repo::guard`].
 #[derive(Clone, Debug, Default)]
@@ -61,61 +57,6 @@ impl Guard {
     }
 }
 
-named_enum! {
-    /// The way in which a proposal goes against a record.
-    pub enum MatchKind {
-        /// It has a bad pattern, or removes a good one.
-        Pattern = "pattern",
-        /// It undoes a recorded change.
-        Reversal = "reversal",
-        /// It brings back a ruled-out alternative.
-        Revival = "revival",
-    }
-}
-
-named_enum! {
-    /// How much evidence a finding has, from least to most.
-    pub enum Confidence {
-        /// It is worth a glance, and often wrong.
-        Low = "low",
-        /// The words or the shape agree.
-        Medium = "medium",
-        /// The very code, or the very product, is there.
-        High = "high",
-    }
-}
-
-/// The git setting for the least confidence that counts.
-const MIN_CONFIDENCE_KEY: &str = "scars.minConfidence";
-
-/// A place where a proposal goes against a record. For a blocked record, the texts are empty.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Match {
-    /// The record.
-    pub record_id: String,
-    /// Its grade.
-    pub grade: Grade,
-    /// The commits that declare it.
-    pub commits: Vec<String>,
-    /// What kind of match this is.
-    pub kind: MatchKind,
-    /// How much evidence it has.
-    pub confidence: Confidence,
-    /// The file, when the proposal is a change to files.
-    pub path: Option<String>,
-    /// The line in that file or else in the proposal, counted from 1.
-    pub line: Option<usize>,
-    /// The part of the proposal that matched.
-    pub evidence: String,
-    /// Whether the evidence is a line that the change removes.
-    pub removed: bool,
-    /// What the record is against: the alternative, the pattern or the change.
-    pub against: String,
-    /// The record's reason.
-    pub reason: String,
-}
-
 /// The answer of [`Repo::guard`].
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -123,115 +64,42 @@ pub struct GuardReport {
     /// What could be seen.
     #[serde(flatten)]
     pub sources: Sources,
-    /// The matches, directives first. None is no proof that the proposal is safe.
-    pub matches: Vec<Match>,
-    /// The matches with less than the least confidence. They are advice, and fail nothing.
-    pub weak_matches: Vec<Match>,
-    /// The past fixes and reverts that the change goes against, the weightiest first.
-    pub precedents: Vec<Objection>,
+    /// The objections of records, directives first. None is no proof that the proposal is safe.
+    #[serde(serialize_with = "views::matches")]
+    pub matches: Vec<Finding>,
+    /// Those with less than the least confidence. They are advice, and fail nothing.
+    #[serde(serialize_with = "views::matches")]
+    pub weak_matches: Vec<Finding>,
+    /// The objections of past fixes and reverts, the weightiest first.
+    #[serde(serialize_with = "views::precedents")]
+    pub precedents: Vec<Finding>,
 }
 
-/// What a matcher found, before it is graded.
-struct Hit<'a> {
-    kind: MatchKind,
-    confidence: Confidence,
-    path: Option<&'a str>,
-    line: usize,
-    evidence: &'a str,
-    removed: bool,
-    against: &'a str,
-    reason: &'a str,
-}
-
-impl Match {
-    /// A record's bad pattern on a line of a file.
-    pub(super) fn of_pattern(
-        entry: &Entry,
-        path: &str,
-        line: usize,
-        evidence: &str,
-        confidence: Confidence,
-    ) -> Self {
-        let (against, reason) = (entry.block.get(Key::Dont).unwrap_or_default(), lesson(entry));
-        let kind = MatchKind::Pattern;
-        Hit { kind, confidence, path: Some(path), line, evidence, removed: false, against, reason }
-            .graded(entry)
+impl GuardReport {
+    /// The objections of records, and then those of precedents.
+    pub fn objections(&self) -> impl Iterator<Item = &Finding> {
+        self.matches.iter().chain(&self.precedents)
     }
 }
 
-impl Hit<'_> {
-    fn with(self, confidence: Confidence) -> Self {
-        Self { confidence, ..self }
-    }
-
-    fn graded(&self, entry: &Entry) -> Match {
-        let shown = |text: &str| match entry.grade {
-            Grade::Blocked => String::new(),
-            _ => neutralise(&one_line(text)).into_owned(),
-        };
-        Match {
-            record_id: entry.id.clone(),
-            grade: entry.grade,
-            commits: entry.commits().iter().map(|site| site.commit.to_string()).collect(),
-            kind: self.kind,
-            confidence: self.confidence,
-            path: self.path.map(|path| neutralise(path).into_owned()),
-            line: Some(self.line),
-            evidence: shown(withhold(&clip(self.evidence.trim(), 160))),
-            removed: self.removed,
-            against: shown(self.against),
-            reason: shown(self.reason),
-        }
-    }
-}
-
-/// Whether a record can object to anything.
-pub(crate) fn guards(entry: &Entry) -> bool {
-    entry.in_force() && !entry.is_reverted()
-}
-
-/// Why a record wants its code as it is.
-pub(super) fn lesson(entry: &Entry) -> &str {
-    let keys = [Key::Warn, Key::Title, Key::Limit, Key::RuledOut, Key::Fix];
-    keys.into_iter().find_map(|key| entry.block.get(key)).unwrap_or_default()
-}
-
-/// Which records a call holds its proposal against.
-struct Panel<'a> {
+/// One call of the guard.
+struct Call<'a> {
     guard: &'a Guard,
     places: Vec<Pattern>,
     span: Option<Span>,
+    least: Confidence,
 }
 
-impl Panel<'_> {
+impl Call<'_> {
+    fn is_superseded(&self, entry: &Entry) -> bool {
+        self.guard.superseded.iter().any(|id| normalise_id(id) == entry.id)
+    }
+
     fn includes(&self, memory: &Memory, entry: &Entry) -> bool {
         let is_placed = self.places.is_empty()
             || entry.scope.is_empty()
             || self.places.iter().any(|place| memory.applies(entry, place));
-        let is_excused = self.guard.superseded.iter().any(|id| normalise_id(id) == entry.id);
-        guards(entry) && is_placed && !is_excused
-    }
-
-    fn is_about(&self, file: &str) -> bool {
-        self.places.is_empty() || self.places.iter().any(|place| place.covers(file))
-    }
-
-    /// What the author says of a change: with it, or in its commits.
-    fn statements(&self, memory: &Memory, proposed: &Proposed) -> Result<Vec<Statement>> {
-        let whole = |message: &String| Statement { message: message.clone(), files: None };
-        let mut statements = vec![whole(&self.guard.message), whole(&proposed.message)];
-        let Some(span) = self.span.filter(|span| span.tip != span.fork) else { return Ok(statements) };
-        for id in memory.repo.git.newest(&[span.tip], &[span.fork], usize::MAX)? {
-            let commit = memory.objects.require(id)?;
-            let changes = if goes_back(&commit.message) {
-                memory.objects.require_changes(&commit)?
-            } else {
-                Vec::new()
-            };
-            let files = changes.into_iter().map(|change| change.path).collect();
-            statements.push(Statement { message: commit.message, files: Some(files) });
-        }
-        Ok(statements)
+        guards(entry) && is_placed && !self.is_superseded(entry)
     }
 
     /// A change is not measured against the records that came with it.
@@ -241,6 +109,92 @@ impl Panel<'_> {
             .declarations
             .iter()
             .any(|d| d.commit().is_none_or(|site| memory.index.reaches(fork, site.number)))
+    }
+
+    fn may_object(&self, memory: &Memory, entry: &Entry, proposed: &Proposed) -> bool {
+        self.includes(memory, entry)
+            && self.predates_change(memory, entry)
+            && !proposed.ends(entry, memory.repo)
+    }
+
+    fn judge_change(&self, memory: &Memory, proposed: &Proposed) -> Result<Vec<Finding>> {
+        let wanted = |entry: &Entry| self.may_object(memory, entry, proposed);
+        let base = self.span.map(|span| span.fork);
+        let mut findings =
+            Pass { memory, changes: &proposed.changes, base, wanted: &wanted, with_precedents: true }
+                .run()?;
+        if findings.iter().any(|finding| finding.precedent.is_some()) {
+            let mut statements = Statement::of_commits(memory, self.span)?;
+            statements.extend(
+                [&self.guard.message, &proposed.message].map(|message| Statement::about_all(message)),
+            );
+            findings.retain(|finding| !statements.iter().any(|statement| statement.excuses(finding)));
+            findings.retain(|finding| self.is_news(memory, finding, proposed));
+        }
+        Ok(findings)
+    }
+
+    /// A precedent's objection is none outside the places in question, or where the change supersedes its record.
+    fn is_news(&self, memory: &Memory, finding: &Finding, proposed: &Proposed) -> bool {
+        let Some(precedent) = &finding.precedent else { return true };
+        let is_in_question =
+            self.places.is_empty() || self.places.iter().any(|place| place.covers(&precedent.path));
+        let declared = memory.declared_on(precedent.commit);
+        let mut records = declared.iter().filter_map(|declaration| memory.entry(&declaration.id));
+        is_in_question
+            && !records.any(|entry| self.is_superseded(&entry) || proposed.ends(&entry, memory.repo))
+    }
+
+    /// Where the words and a diff say the same, the diff has the better evidence.
+    fn judge_words(&self, memory: &Memory, parts: &Parts, so_far: &[Finding]) -> Vec<Finding> {
+        if parts.prose.trim().is_empty() {
+            return Vec::new();
+        }
+        prose::check(memory, &parts.prose, &|entry| {
+            let is_told =
+                so_far.iter().any(|found| found.record_id() == entry.id && found.confidence >= self.least);
+            let is_ended = parts.diffs.iter().any(|proposed| proposed.ends(entry, memory.repo));
+            !is_told && !is_ended && self.includes(memory, entry) && self.predates_change(memory, entry)
+        })
+    }
+
+    /// Adds the objections of the records that the change has weakened, or has never seen.
+    fn judge_at_base(
+        &self,
+        repo: &Repo,
+        comparison: &Comparison,
+        known: &Proposed,
+        findings: &mut Vec<Finding>,
+    ) -> Result<Option<Sources>> {
+        let base = repo.base_records(comparison)?;
+        let Some(commit) = base.commit else { return Ok(None) };
+        let (more, sources) = repo.read_at(Viewpoint::Past(commit), |memory| {
+            let wanted = |entry: &Entry| {
+                base.binding.contains(&entry.id) && self.includes(memory, entry) && !known.ends(entry, repo)
+            };
+            let base = self.span.map(|span| span.fork);
+            let pass =
+                Pass { memory, changes: &known.changes, base, wanted: &wanted, with_precedents: false };
+            Ok((pass.run()?, memory.sources()))
+        })?;
+        let is_repeated = |found: &Finding| {
+            more.iter().any(|other| {
+                other.record_id() == found.record_id()
+                    || (found.record.is_none() && other.commit() == found.commit())
+            })
+        };
+        findings.retain(|found| !is_repeated(found));
+        findings.extend(more);
+        Ok(Some(sources))
+    }
+
+    fn report(&self, findings: Vec<Finding>, sources: Sources) -> GuardReport {
+        let (mut matches, mut precedents): (Vec<_>, Vec<_>) =
+            findings.into_iter().partition(|it| it.record.is_some());
+        matches.sort_by_key(|found| (found.grade(), found.rule));
+        precedents.truncate(MOST_PRECEDENTS);
+        let weak_matches = matches.extract_if(.., |found| found.confidence < self.least).collect();
+        GuardReport { sources, matches, weak_matches, precedents }
     }
 }
 
@@ -259,13 +213,41 @@ impl Repo {
     /// against the fixes and reverts in the history.
     pub fn guard(&self, guard: &Guard) -> Result<GuardReport> {
         limits::INPUT.check("the proposal", guard.proposal.len())?;
-        let least = self.least_confidence(guard.min_confidence)?;
         let parts = self.take_apart(&guard.proposal)?;
         let comparison = guard.changes.as_ref().map(|changes| self.compare(changes)).transpose()?;
-        let mut contents = comparison.as_ref().map(Comparison::contents).transpose()?.unwrap_or_default();
-        contents.changes.extend(guard.edits.iter().cloned());
         let span = comparison.as_ref().and_then(|comparison| comparison.span);
-        let panel = Panel { guard, places: self.patterns(&guard.paths)?, span };
+        let least = self.least_confidence(guard.min_confidence)?;
+        let call = Call { guard, places: self.patterns(&guard.paths)?, span, least };
+        let (known, unread) = self.known_change(guard, comparison.as_ref())?;
+        let viewpoint = span.map_or(Viewpoint::Present, |span| Viewpoint::Commit(span.tip));
+        let (mut findings, mut sources) = self.read_at(viewpoint, |memory| {
+            unread.iter().for_each(|file| memory.report(file.clone()));
+            let mut findings = Vec::new();
+            for proposed in parts.diffs.iter().chain([&known]).filter(|proposed| !proposed.changes.is_empty())
+            {
+                findings.extend(call.judge_change(memory, proposed)?);
+            }
+            findings.extend(call.judge_words(memory, &parts, &findings));
+            Ok((findings, memory.sources()))
+        })?;
+        if let Some(comparison) = &comparison
+            && let Some(at_base) = call.judge_at_base(self, comparison, &known, &mut findings)?
+        {
+            sources.include(at_base);
+        }
+        sources.unmatched = self.unmatched(&call.places)?;
+        sources.unmatched.extend(parts.unknown_files.iter().map(|file| neutralise(file).into_owned()));
+        Ok(call.report(findings, sources))
+    }
+
+    /// What git knows of and the edits that are about to be made, as one change, and the files left out of it.
+    fn known_change(
+        &self,
+        guard: &Guard,
+        comparison: Option<&Comparison>,
+    ) -> Result<(Proposed, Vec<crate::Unreadable>)> {
+        let mut contents = comparison.map(Comparison::contents).transpose()?.unwrap_or_default();
+        contents.changes.extend(guard.edits.iter().cloned());
         let pending = if comparison.is_some() { self.pending()? } else { Vec::new() };
         let supersedes = pending.iter().flat_map(|pending| pending.block.all(Key::Supersedes));
         let known = Proposed {
@@ -274,51 +256,7 @@ impl Repo {
             author: pending.first().and_then(|pending| pending.writer.clone()),
             message: String::new(),
         };
-
-        let viewpoint = span.map_or(Viewpoint::Present, |span| Viewpoint::Commit(span.tip));
-        let mut report = self.read_at(viewpoint, |memory| {
-            contents.unread.iter().for_each(|file| memory.report(file.clone()));
-            let counts =
-                |entry: &Entry| panel.includes(memory, entry) && panel.predates_change(memory, entry);
-            let (mut matches, mut objections) = (Vec::new(), Vec::new());
-            let base = span.map(|span| span.fork);
-            for proposed in parts.diffs.iter().chain([&known]).filter(|proposed| !proposed.changes.is_empty())
-            {
-                let wanted = |entry: &Entry| counts(entry) && !proposed.ends(entry, self);
-                matches.extend(change::check(memory, &proposed.changes, base, &wanted)?);
-                objections.extend(precedents::check(memory, &proposed.changes, base, || {
-                    panel.statements(memory, proposed)
-                })?);
-            }
-            // Where the words and a diff say the same, the diff has the better evidence.
-            let unsaid = |entry: &Entry| {
-                let is_matched = matches
-                    .iter()
-                    .any(|found: &Match| found.record_id == entry.id && found.confidence >= least);
-                counts(entry) && !is_matched && !parts.diffs.iter().any(|proposed| proposed.ends(entry, self))
-            };
-            let in_words = if parts.prose.trim().is_empty() {
-                Vec::new()
-            } else {
-                prose::check(memory, &parts.prose, &unsaid)
-            };
-            matches.extend(in_words);
-            objections.retain(|objection| panel.is_about(&objection.path));
-            Ok(GuardReport {
-                matches,
-                weak_matches: Vec::new(),
-                precedents: objections,
-                sources: memory.sources(),
-            })
-        })?;
-        if let Some(comparison) = &comparison {
-            self.guard_at_base(comparison, &panel, &known, &mut report)?;
-        }
-        report.matches.sort_by_key(|found| (found.grade, found.kind));
-        report.weak_matches = report.matches.extract_if(.., |found| found.confidence < least).collect();
-        report.sources.unmatched = self.unmatched(&panel.places)?;
-        report.sources.unmatched.extend(parts.unknown_files.iter().map(|file| neutralise(file).into_owned()));
-        Ok(report)
+        Ok((known, contents.unread))
     }
 
     pub(crate) fn least_confidence(&self, asked: Option<Confidence>) -> Result<Confidence> {
@@ -329,30 +267,5 @@ impl Repo {
                 crate::Error::invalid(format!("{MIN_CONFIDENCE_KEY} is `{set}`"), expected)
             }),
         }
-    }
-
-    /// Adds the objections of the records that the change has weakened, or has never seen.
-    fn guard_at_base(
-        &self,
-        comparison: &Comparison,
-        panel: &Panel,
-        change: &Proposed,
-        report: &mut GuardReport,
-    ) -> Result<()> {
-        let base = self.base_records(comparison)?;
-        let Some(commit) = base.commit else { return Ok(()) };
-        let (matches, sources) = self.read_at(Viewpoint::Past(commit), |memory| {
-            let wanted = |entry: &Entry| {
-                base.binding.contains(&entry.id) && panel.includes(memory, entry) && !change.ends(entry, self)
-            };
-            Ok((
-                change::check(memory, &change.changes, panel.span.map(|span| span.fork), &wanted)?,
-                memory.sources(),
-            ))
-        })?;
-        report.matches.retain(|found| matches.iter().all(|other| other.record_id != found.record_id));
-        report.matches.extend(matches);
-        report.sources.include(sources);
-        Ok(())
     }
 }

@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::auditor::Auditor;
+use super::Findings;
+use super::auditor::{Auditor, NOISY};
 use super::harm::may_hold_proof;
-use super::{Finding, Findings, Level};
-use crate::operations::gate::guard::guards;
+use crate::Confidence;
+use crate::gate::{Finding, Level, Rule};
+use crate::operations::gate::rules::{guards, pattern};
 use crate::protocol::fold::Entry;
 use crate::protocol::format::scar;
 use crate::protocol::oid::Oid;
@@ -42,8 +44,9 @@ impl Purpose<'_> {
 /// Audits the scar files, and the commit records that are anchored to symbols.
 pub fn audit(inspector: &Inspector, purpose: Purpose) -> Findings {
     let memory = inspector.memory;
-    let mut findings: Vec<_> =
-        unreadable_files(memory).filter(|finding| purpose.concerns(&finding.path)).collect();
+    let mut findings: Vec<_> = unreadable_files(memory)
+        .filter(|finding| finding.path.as_ref().is_some_and(|path| purpose.concerns(path)))
+        .collect();
     let entries = auditable(memory);
     let (touched, since) = match purpose {
         Purpose::CheckTouched(places, since) => (Some(places), since),
@@ -73,10 +76,10 @@ pub fn audit(inspector: &Inspector, purpose: Purpose) -> Findings {
     if let Purpose::Lint = purpose {
         findings.extend(often_irrelevant(inspector));
         findings.extend(patterns_in_commits(inspector));
+        findings.extend(bad_patterns(inspector, &entries));
         // Drift is the business of `check`.
-        for finding in findings.iter_mut().filter(|finding| finding.stale) {
+        for finding in findings.iter_mut().filter(|finding| finding.is_stale()) {
             finding.level = Level::Warning;
-            finding.stale = false;
         }
     }
     Findings { sources: sources_without_findings(memory, purpose), checked, findings }
@@ -110,7 +113,7 @@ fn apply_rules(auditor: &mut Auditor, twin: Option<&str>, purpose: Purpose) {
         if let Purpose::Lint = purpose {
             auditor.hygiene(scar);
             if is_live || entry.lifecycle == Lifecycle::Draft {
-                auditor.patterns(is_live);
+                auditor.pattern_syntax();
             }
         }
     }
@@ -121,25 +124,55 @@ fn apply_rules(auditor: &mut Auditor, twin: Option<&str>, purpose: Purpose) {
 }
 
 fn unreadable_files(memory: &Memory) -> impl Iterator<Item = Finding> {
-    memory.files.iter().filter_map(|file| file.state.as_ref().err()).map(|fault| Finding {
-        rule: "schema",
-        level: if fault.over_limit { Level::Warning } else { Level::Error },
-        id: None,
-        grade: None,
-        path: if screen::is_hostile(&fault.path) { scar::DIRECTORY.to_owned() } else { fault.path.clone() },
-        line: fault.line.unwrap_or(1) as usize,
-        message: fault.message.clone(),
-        stale: false,
-        harm: false,
-        of_commit: false,
+    memory.files.iter().filter_map(|file| file.state.as_ref().err()).map(|fault| {
+        let level = if fault.over_limit { Level::Warning } else { Level::Error };
+        let path = if screen::is_hostile(&fault.path) { scar::DIRECTORY } else { &fault.path };
+        let line = fault.line.unwrap_or(1) as usize;
+        Finding { reason: fault.message.clone(), ..Finding::new(Rule::Schema, level, Some(path), line) }
     })
+}
+
+/// Where the bad patterns of drafts and of active records match, beyond what `check` reports.
+fn bad_patterns(inspector: &Inspector, audited: &[Rc<Entry>]) -> Vec<Finding> {
+    let memory = inspector.memory;
+    let in_files = audited.iter().filter(|entry| entry.in_file().is_some());
+    let in_files = in_files
+        .filter(|entry| entry.lifecycle == Lifecycle::Draft || is_live(&Auditor::new(inspector, entry)));
+    let others = memory.all();
+    let others = others.iter().filter(|entry| entry.in_file().is_none() && guards(entry));
+    let entries: BTreeMap<_, _> = in_files.chain(others).map(|entry| (entry.id.as_str(), &**entry)).collect();
+    let places = pattern::in_tree(memory, &entries.values().copied().collect::<Vec<_>>());
+    let mut auditors = BTreeMap::new();
+    for place in memory.or_gap(places).unwrap_or_default() {
+        let (entry, file) = (entries[place.record_id()], place.path.as_deref().unwrap_or_default());
+        let is_checked =
+            entry.in_file().is_some() && entry.lifecycle == Lifecycle::Active && !entry.scope.is_empty();
+        let (rule, message) = match place.confidence {
+            Confidence::Low => (Rule::BadPatternElsewhere, "is here too, outside the anchors"),
+            _ if is_checked => continue,
+            _ => (Rule::BadPatternMatches, "matches here"),
+        };
+        let auditor = auditors.entry(&entry.id).or_insert_with(|| Auditor::new(inspector, entry));
+        if auditor.findings.len() < NOISY
+            && auditor.findings.last().is_none_or(|last| last.path != place.path)
+        {
+            auditor.report(
+                rule,
+                Level::Warning,
+                file,
+                place.line,
+                format!("the bad pattern `{}` {message}", place.against),
+            );
+        }
+    }
+    auditors.into_values().flat_map(|auditor| auditor.findings).collect()
 }
 
 fn patterns_in_commits(inspector: &Inspector) -> Vec<Finding> {
     let mut findings = Vec::new();
     for entry in inspector.memory.all().iter().filter(|entry| entry.in_file().is_none() && guards(entry)) {
         let mut auditor = Auditor::new(inspector, entry);
-        auditor.patterns(false);
+        auditor.pattern_syntax();
         findings.extend(auditor.findings);
     }
     findings

@@ -3,10 +3,9 @@
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
-use super::harm::HARM_RULES;
-use super::{Finding, Level};
 use crate::analysis::code::pattern::PatternPair;
 use crate::analysis::code::{role, tokens, versions};
+use crate::gate::{Finding, Level, Rule};
 use crate::protocol::digest::languages::Language;
 use crate::protocol::digest::symbols;
 use crate::protocol::fold::Entry;
@@ -17,14 +16,11 @@ use crate::protocol::record::{Flag, Grade, Key, Lifecycle, validate};
 use crate::protocol::trust::screen;
 use crate::repository::drift::{Drift, Freshness, Inspector};
 use crate::repository::settings;
-use crate::repository::sightings::PatternMatch;
 
 /// A scar that covers more files than this fires on too many edits.
-const NOISY: usize = 50;
+pub const NOISY: usize = 50;
 /// The anchors that cover a whole repository, however few files it has so far.
 const CATCH_ALLS: [&str; 4] = ["", "*", "**", "**/*"];
-/// The rules that report a stale anchor.
-const STALE_RULES: [&str; 3] = ["anchor_changed", "anchor_moved", "anchor_missing"];
 
 /// Collects the findings about one record.
 pub struct Auditor<'a> {
@@ -55,50 +51,45 @@ impl<'a> Auditor<'a> {
         self.file().and_then(|file| self.inspector.now.text(file)).unwrap_or_default()
     }
 
-    pub fn report(&mut self, rule: &'static str, level: Level, path: &str, line: usize, message: String) {
-        let id = self.entry.publish().name().to_owned();
-        let mut finding = Finding {
-            rule,
-            level,
-            path: path.to_owned(),
-            line,
-            message,
-            id: Some(id.clone()),
-            grade: Some(self.entry.grade),
-            stale: STALE_RULES.contains(&rule),
-            harm: HARM_RULES.contains(&rule),
-            of_commit: self.entry.in_file().is_none(),
-        };
+    pub fn report(&mut self, rule: Rule, level: Level, path: &str, line: usize, message: String) {
+        let record = self.entry.publish();
         // Nothing that a blocked scar says is repeated, not even the file name made from its title.
-        if self.entry.grade == Grade::Blocked {
-            finding.path = scar::DIRECTORY.to_owned();
-            finding.line = 1;
-            finding.message = format!("its text is withheld; see `git scars show --raw {id}`");
-        }
-        self.findings.push(finding);
+        let (path, line, reason) = match record.grade {
+            Grade::Blocked => (
+                scar::DIRECTORY,
+                1,
+                format!("its text is withheld; see `git scars show --raw {}`", record.name()),
+            ),
+            _ => (path, line, message),
+        };
+        self.findings.push(Finding {
+            record: Some(record),
+            reason,
+            ..Finding::new(rule, level, Some(path), line)
+        });
     }
 
     /// Reports on the line of a key in the scar file.
-    fn report_at_key(&mut self, rule: &'static str, level: Level, key: &str, message: &str) {
+    fn report_at_key(&mut self, rule: Rule, level: Level, key: &str, message: &str) {
         let Some(file) = self.file() else { return };
         let line = scar::line_of(&self.file_text(), key);
         self.report(rule, level, file, line, message.to_owned());
     }
 
-    pub fn error(&mut self, rule: &'static str, key: &str, message: &str) {
+    pub fn error(&mut self, rule: Rule, key: &str, message: &str) {
         self.report_at_key(rule, Level::Error, key, message);
     }
 
-    pub fn warning(&mut self, rule: &'static str, key: &str, message: &str) {
+    pub fn warning(&mut self, rule: Rule, key: &str, message: &str) {
         self.report_at_key(rule, Level::Warning, key, message);
     }
 
     pub fn duplicate_id(&mut self, other_file: &str) {
-        self.error("duplicate_id", "id", &format!("{} has the same id", screen::withhold(other_file)));
+        self.error(Rule::DuplicateId, "id", &format!("{} has the same id", screen::withhold(other_file)));
     }
 
     pub fn often_irrelevant(&mut self, times: usize) {
-        let rule = "often_irrelevant";
+        let rule = Rule::OftenIrrelevant;
         let verdict = format!("it was rated irrelevant {times} times");
         if self.entry.in_file().is_some() {
             self.warning(rule, "anchors", &format!("{verdict}; narrow its anchors"));
@@ -114,20 +105,20 @@ impl<'a> Auditor<'a> {
         let is_active = scar.state() == Lifecycle::Active;
         if is_active && !scar.is_approved() {
             let message = "it is active without an approved review; run `git scars promote`";
-            self.error("unreviewed", "state", message);
+            self.error(Rule::Unreviewed, "state", message);
         }
         if is_active && scar.evidence_flag() == Some(Flag::Invalid) {
             let message = "`command_hash` does not match `argv`; run `git scars verify`";
-            self.error("command_hash", "verifier", message);
+            self.error(Rule::CommandHash, "verifier", message);
         }
         for key in scar::unknown_anchors(&self.file_text()) {
             let known = "files, symbols, commands, error_signatures and dependencies";
-            self.warning("unknown_anchor", &key, &format!("`{key}` anchors nothing; there are {known}"));
+            self.warning(Rule::UnknownAnchor, &key, &format!("`{key}` anchors nothing; there are {known}"));
         }
         for anchor in &scar.anchors.files {
             if !self.stays_inside(anchor) {
                 let message = format!("the anchor `{anchor}` leads out of the repository");
-                self.error("path_outside", "files", &message);
+                self.error(Rule::PathOutside, "files", &message);
             }
         }
     }
@@ -145,10 +136,10 @@ impl<'a> Auditor<'a> {
         for drift in self.drifts().to_vec() {
             let (rule, level) = match drift.state {
                 Freshness::Current => continue,
-                Freshness::Unknown => ("no_baseline", Level::Warning),
-                Freshness::Moved => ("anchor_moved", Level::Error),
-                Freshness::Changed => ("anchor_changed", Level::Error),
-                Freshness::Missing => ("anchor_missing", Level::Error),
+                Freshness::Unknown => (Rule::NoBaseline, Level::Warning),
+                Freshness::Moved => (Rule::AnchorMoved, Level::Error),
+                Freshness::Changed => (Rule::AnchorChanged, Level::Error),
+                Freshness::Missing => (Rule::AnchorMissing, Level::Error),
             };
             let advice = if drift.is_stale() {
                 format!("see `git scars diff {name}`, then `git scars reaffirm`")
@@ -167,7 +158,7 @@ impl<'a> Auditor<'a> {
     /// Whether the anchored files mention the scar's symbols.
     pub fn anchors(&mut self, scar: &ScarFile) {
         if scar.severity.is_empty() {
-            self.warning("missing_severity", "lesson", "it has no `severity`, and so counts as high");
+            self.warning(Rule::MissingSeverity, "lesson", "it has no `severity`, and so counts as high");
         }
         if self.entry.scope.is_empty() || scar.anchors.symbols.is_empty() {
             return;
@@ -182,7 +173,7 @@ impl<'a> Auditor<'a> {
         }
         for name in unseen {
             self.error(
-                "anchor_symbol_missing",
+                Rule::AnchorSymbolMissing,
                 "symbols",
                 &format!("`{name}` is in none of the anchored files"),
             );
@@ -201,10 +192,9 @@ impl<'a> Auditor<'a> {
         files
     }
 
-    /// Whether the record's patterns can match, and where the bad one does beyond what `check` reports.
-    pub fn patterns(&mut self, is_checked: bool) {
-        let (entry, inspector) = (self.entry, self.inspector);
-        let patterns = PatternPair::of(&entry.block);
+    /// Whether the record's patterns can match.
+    pub fn pattern_syntax(&mut self) {
+        let patterns = PatternPair::of(&self.entry.block);
         if patterns.both().any(|pattern| pattern.has_holes) {
             let mut files = self.anchored_files();
             files.retain(|file| role::is_code(file));
@@ -214,23 +204,9 @@ impl<'a> Auditor<'a> {
             }
             for fault in patterns.both().filter_map(|pattern| pattern.fault(&languages)) {
                 match self.file() {
-                    Some(_) => self.error("pattern_syntax", "bad_pattern", &fault),
-                    None => self.report("pattern_syntax", Level::Warning, settings::FILE, 1, fault),
+                    Some(_) => self.error(Rule::PatternSyntax, "bad_pattern", &fault),
+                    None => self.report(Rule::PatternSyntax, Level::Warning, settings::FILE, 1, fault),
                 }
-            }
-        }
-        let sightings =
-            inspector.memory.or_gap(inspector.now.bad_sightings(&patterns, |file| entry.names(file)));
-        let mut sightings = sightings.unwrap_or_default();
-        sightings.dedup_by(|a, b| a.path == b.path);
-        for PatternMatch { path, line, .. } in sightings.into_iter().take(NOISY) {
-            let bad = entry.block.get(Key::Dont).unwrap_or_default();
-            if !entry.scope.is_empty() && !inspector.memory.applies(entry, &Pattern::literal(path.clone())) {
-                let message = format!("the bad pattern `{bad}` is here too, outside the anchors");
-                self.report("bad_pattern_elsewhere", Level::Warning, &path, line, message);
-            } else if !is_checked || entry.scope.is_empty() {
-                let message = format!("the bad pattern `{bad}` matches here");
-                self.report("bad_pattern_matches", Level::Warning, &path, line, message);
             }
         }
     }
@@ -238,19 +214,19 @@ impl<'a> Auditor<'a> {
     /// What `lint` looks for beyond `check`.
     pub fn hygiene(&mut self, scar: &ScarFile) {
         if self.entry.grade == Grade::Blocked {
-            self.error("injection", "lesson", "its text is withheld");
+            self.error(Rule::Injection, "lesson", "its text is withheld");
         }
         self.values();
         if scar.evidence_flag() == Some(Flag::Unconfirmed) {
             let message = "this hash cannot be checked; run `git scars verify`";
-            self.warning("unconfirmed_proof", "command_hash", message);
+            self.warning(Rule::UnconfirmedProof, "command_hash", message);
         }
         self.noise();
         for fault in scar.anchors.dependencies.iter().filter_map(versions::fault) {
-            self.warning("dependency_range", "dependencies", &fault);
+            self.warning(Rule::DependencyRange, "dependencies", &fault);
         }
         if scar.anchors == Default::default() {
-            self.warning("no_anchor", "lesson", "it has no anchor, so only the words of a task find it");
+            self.warning(Rule::NoAnchor, "lesson", "it has no anchor, so only the words of a task find it");
         }
     }
 
@@ -258,7 +234,7 @@ impl<'a> Auditor<'a> {
     fn values(&mut self) {
         for violation in validate::check(self.entry.latest().block.trailers()) {
             if violation.key != Key::File.as_str() && violation.key != Key::RecordId.as_str() {
-                let rule = if violation.rule == validate::Rule::Secret { "secret" } else { "schema" };
+                let rule = if violation.rule == validate::Rule::Secret { Rule::Secret } else { Rule::Schema };
                 self.error(rule, "lesson", &violation.describe());
             }
         }
@@ -272,7 +248,7 @@ impl<'a> Auditor<'a> {
             && anchors.iter().all(|place| path::is_everywhere(place.as_str()));
         if (covered > NOISY && !is_rule) || anchors.iter().any(|place| CATCH_ALLS.contains(&place.as_str())) {
             self.warning(
-                "noisy_anchor",
+                Rule::NoisyAnchor,
                 "files",
                 &format!("it fires on {covered} files; narrow its anchors"),
             );

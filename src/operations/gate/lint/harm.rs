@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::Level;
 use super::auditor::Auditor;
 use crate::analysis::code::diff::FileChange;
-use crate::analysis::code::pattern::{Haystack, PatternPair, Spot};
+use crate::analysis::code::pattern::{Haystack, PatternPair};
 use crate::analysis::code::{footprint, role};
-use crate::operations::gate::guard::{self, Confidence};
+use crate::analysis::undoing::Change;
+use crate::gate::{Level, Rule};
+use crate::operations::gate::rules::{pattern, undoing};
 use crate::protocol::digest::symbols;
 use crate::protocol::format::scar::{self, ScarFile};
 use crate::protocol::oid::Oid;
@@ -15,9 +16,6 @@ use crate::protocol::path;
 use crate::protocol::record::Key;
 use crate::repository::snapshot::source_text;
 
-/// The rules that report harm, and not mere drift.
-pub const HARM_RULES: [&str; 4] =
-    ["bad_pattern_present", "good_pattern_absent", "fix_undone", "proof_deleted"];
 /// A test is deleted when no more than one in so many of its lines is left.
 const REMNANT: usize = 5;
 
@@ -67,15 +65,19 @@ impl Auditor<'_> {
     }
 
     fn bad_pattern(&mut self, files: &[String]) {
-        let patterns = PatternPair::of(&self.entry.block);
-        let Some(bad) = patterns.bad else { return };
-        // A file that is not code is searched only if the record names it.
-        for file in files.iter().filter(|file| self.entry.names(file) || role::is_code(file)) {
-            let source = self.inspector.text(file).unwrap_or_default();
-            if let Some(line) = patterns.bad_in(&Haystack::new(file, &source)).first().map(Spot::line) {
-                let message = format!("the bad pattern `{}` is in the code", bad.text);
-                self.report("bad_pattern_present", Level::Error, file, line, message);
-            }
+        let inspector = self.inspector;
+        let mut places =
+            pattern::in_files(inspector.memory, &[self.entry], files, |file| inspector.text(file));
+        places.dedup_by(|one, other| one.path == other.path);
+        for place in places {
+            let message = format!("the bad pattern `{}` is in the code", place.against);
+            self.report(
+                Rule::BadPatternPresent,
+                Level::Error,
+                &place.path.unwrap_or_default(),
+                place.line,
+                message,
+            );
         }
     }
 
@@ -95,15 +97,14 @@ impl Auditor<'_> {
         }
         let message = format!("the good pattern `{}` is in none of the anchored files", good.text);
         match (self.file(), files.first()) {
-            (None, Some(file)) => self.report("good_pattern_absent", Level::Warning, file, 1, message),
-            _ => self.warning("good_pattern_absent", "good_pattern", &message),
+            (None, Some(file)) => self.report(Rule::GoodPatternAbsent, Level::Warning, file, 1, message),
+            _ => self.warning(Rule::GoodPatternAbsent, "good_pattern", &message),
         }
     }
 
     fn undone_fix(&mut self, files: &[String]) {
         let memory = self.inspector.memory;
-        let fixed: HashSet<_> =
-            memory.traces(self.entry).into_iter().flat_map(|imprint| imprint.names).collect();
+        let fixed: HashSet<_> = memory.files_of(self.entry).into_iter().flat_map(|file| file.names).collect();
         if fixed.is_empty() {
             return;
         }
@@ -114,8 +115,10 @@ impl Auditor<'_> {
             };
             changes.extend((old != new).then(|| FileChange::new(file, old, new)));
         }
-        let found = memory.or_gap(guard::reversal_of(memory, self.entry, &changes)).flatten();
-        let Some(found) = found.filter(|found| found.confidence >= Confidence::Medium) else { return };
+        let (footprints, own) =
+            (footprint::of(&changes), changes.iter().map(|change| change.path.as_str()).collect());
+        let found = undoing::of_record(memory, self.entry, &Change::new(&changes, &footprints), &own);
+        let Some((_, found)) = memory.or_gap(found).flatten() else { return };
         // Lines that go may have gone to another file.
         let has_arrived =
             |file: &String| !self.earlier_text(file).unwrap_or_default().contains(&found.evidence);
@@ -127,13 +130,7 @@ impl Auditor<'_> {
             found.evidence,
             if found.removed { "gone" } else { "back" }
         );
-        self.report(
-            "fix_undone",
-            Level::Error,
-            &found.path.unwrap_or_default(),
-            found.line.unwrap_or(1),
-            message,
-        );
+        self.report(Rule::FixUndone, Level::Error, &found.path.unwrap_or_default(), found.line, message);
     }
 
     /// Whether the test that proves a scar is still there.
@@ -146,7 +143,11 @@ impl Auditor<'_> {
         if let Some(what) =
             self.lost_file(scar).or_else(|| self.lost_function(scar)).or_else(|| self.lost_lines())
         {
-            self.error("proof_deleted", "verifier", &format!("{what}, so nothing proves this scar any more"));
+            self.error(
+                Rule::ProofDeleted,
+                "verifier",
+                &format!("{what}, so nothing proves this scar any more"),
+            );
         }
     }
 
@@ -165,7 +166,7 @@ impl Auditor<'_> {
     fn lost_function(&self, scar: &ScarFile) -> Option<String> {
         let memory = self.inspector.memory;
         let mut homes = self.files_in_command(scar);
-        homes.extend(memory.traces(self.entry).into_iter().flat_map(|imprint| imprint.names));
+        homes.extend(memory.files_of(self.entry).into_iter().flat_map(|file| file.names));
         homes.extend(self.entry.block.all(Key::File).map(str::to_owned));
         let declares = |file: &String, source: Option<String>, name: &str| {
             let source = source.filter(|source| source.contains(name));
@@ -188,19 +189,15 @@ impl Auditor<'_> {
     /// The lines that the fix added to its tests.
     fn lost_lines(&self) -> Option<String> {
         let (mut had, mut lost, mut first_file) = (0, Vec::new(), None);
-        for imprint in self
-            .inspector
-            .memory
-            .traces(self.entry)
-            .iter()
-            .filter(|imprint| role::is_test(&imprint.mark.path))
+        for old in
+            self.inspector.memory.files_of(self.entry).iter().filter(|old| role::is_test(&old.footprint.path))
         {
-            for file in imprint.names.iter().chain([&imprint.mark.path]).collect::<HashSet<_>>() {
+            for file in old.names.iter().chain([&old.footprint.path]).collect::<HashSet<_>>() {
                 let present = self.inspector.now.text(file).unwrap_or_default();
                 let present: HashSet<_> = footprint::lines(file, &present).flatten().collect();
                 for text in self.earlier_text(file).unwrap_or_default().lines() {
                     let own = footprint::line(file, text)
-                        .filter(|line| line.distinctive && footprint::has(&imprint.mark.added, line));
+                        .filter(|line| line.distinctive && footprint::has(&old.footprint.added, line));
                     had += usize::from(own.is_some());
                     if own.is_some_and(|line| !present.contains(&line)) {
                         lost.push(text.trim().to_owned());

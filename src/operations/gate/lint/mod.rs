@@ -13,58 +13,18 @@ use self::auditor::Auditor;
 pub(crate) use self::harm::may_hold_proof;
 use super::base::Weakened;
 use crate::Result;
-use crate::gate::Gates;
+use crate::gate::{Finding, Gates, Level, Rule};
 use crate::protocol::fold::Entry;
 use crate::protocol::format::jsonl::{self, ScarLine};
 use crate::protocol::format::scar;
 use crate::protocol::oid::Oid;
 use crate::protocol::path::{self, Pattern};
-use crate::protocol::record::Grade;
-use crate::protocol::text::named_enum;
 use crate::repository::Repo;
 use crate::repository::comparison::{Changes, Comparison};
 use crate::repository::drift::Inspector;
 use crate::repository::git::Side;
 use crate::repository::memory::Viewpoint;
 use crate::repository::sources::Sources;
-
-named_enum! {
-    /// How serious a [`Finding`] is.
-    pub enum Level {
-        /// It is worth a look.
-        Warning = "warning",
-        /// It fails the check.
-        Error = "error",
-    }
-}
-
-/// Something that is wrong with a scar, or with the code that it is anchored to.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Finding {
-    /// The name of the rule, such as `anchor_changed`.
-    pub rule: &'static str,
-    /// How serious it is.
-    pub level: Level,
-    /// The scar's name, unless the file could not be read.
-    pub id: Option<String>,
-    /// The scar's grade, likewise.
-    pub grade: Option<Grade>,
-    /// The file to look at.
-    pub path: String,
-    /// The line in it, counted from 1.
-    pub line: usize,
-    /// What is wrong, and what to do.
-    pub message: String,
-    /// Whether it is a stale anchor, which closes the gate.
-    pub stale: bool,
-    /// Whether it is evidence that the bug is back: the bad pattern is there, the good one is gone, the
-    /// fix is undone, or the test that proves the scar is deleted.
-    pub harm: bool,
-    /// Whether it is about a record in a commit, which cannot be reaffirmed before the change is committed.
-    #[serde(skip)]
-    pub(crate) of_commit: bool,
-}
 
 /// The answer of [`Gates::check`] and [`Gates::lint`].
 #[derive(Clone, Debug, Serialize)]
@@ -92,17 +52,10 @@ pub enum Verdict {
 }
 
 impl Finding {
-    /// Whether it only says that anchored code is not what it was.
-    pub fn is_mere_drift(&self) -> bool {
-        self.stale || self.rule == "anchor_symbol_missing"
-    }
-
     /// Whether two findings are about one fault, whose line may have moved.
     fn is_same_fault(&self, other: &Self) -> bool {
-        self.rule == other.rule
-            && self.id == other.id
-            && self.path == other.path
-            && self.message == other.message
+        (self.rule, self.name(), &self.path, &self.reason)
+            == (other.rule, other.name(), &other.path, &other.reason)
     }
 }
 
@@ -110,21 +63,21 @@ impl Findings {
     /// Makes an error of all harm, and a warning of all other drift.
     pub fn fail_only_on_harm(&mut self) {
         for finding in &mut self.findings {
-            if finding.harm {
+            if finding.rule.is_harm() {
                 finding.level = Level::Error;
-            } else if finding.is_mere_drift() {
-                (finding.level, finding.stale) = (Level::Warning, false);
+            } else if finding.rule.is_drift() {
+                finding.level = Level::Warning;
             }
         }
     }
 
     /// What they amount to.
     pub fn verdict(&self) -> Verdict {
-        let stale = self.findings.iter().any(|finding| finding.stale);
+        let stale = self.findings.iter().any(Finding::is_stale);
         let is_fault = |finding: &Finding| {
             // A bad pattern or a lost symbol is what a stale anchor looks like, and no fault of the file.
-            let is_symptom = stale && (finding.harm || finding.is_mere_drift());
-            finding.level == Level::Error && !finding.stale && !is_symptom
+            let is_symptom = stale && (finding.rule.is_harm() || finding.rule.is_drift());
+            finding.level == Level::Error && !is_symptom
         };
         if self.findings.iter().any(is_fault) {
             Verdict::Invalid
@@ -142,19 +95,14 @@ fn weakened(Weakened { record, how, is_accepted }: &Weakened) -> Option<Finding>
         return None;
     }
     let file = record.file.as_ref().map(|file| &file.path).or(record.paths.first());
-    let caveat =
-        if *is_accepted { "" } else { ", and its author is not trusted here; see `git scars trust`" };
+    let (level, caveat) = match is_accepted {
+        true => (Level::Warning, ""),
+        false => (Level::Error, ", and its author is not trusted here; see `git scars trust`"),
+    };
     Some(Finding {
-        rule: "scar_weakened",
-        level: if *is_accepted { Level::Warning } else { Level::Error },
-        id: Some(record.name().to_owned()),
-        grade: Some(record.grade),
-        path: file.map_or(scar::DIRECTORY, String::as_str).to_owned(),
-        line: 1,
-        message: format!("this change {how}{caveat}"),
-        stale: false,
-        harm: false,
-        of_commit: record.file.is_none(),
+        record: Some(record.clone()),
+        reason: format!("this change {how}{caveat}"),
+        ..Finding::new(Rule::ScarWeakened, level, Some(file.map_or(scar::DIRECTORY, String::as_str)), 1)
     })
 }
 
@@ -164,18 +112,9 @@ fn rewritten_lines(comparison: &Comparison) -> Vec<Finding> {
     let Some(changed) = comparison.files.iter().find(|file| file.old_path == path) else { return Vec::new() };
     let before = lines_by_id(&comparison.before(changed).unwrap_or_default());
     let after = lines_by_id(&comparison.after.text(&path).unwrap_or_default());
-    let finding = |(id, line): (String, usize)| Finding {
-        rule: "scar_rewritten",
-        level: Level::Error,
-        message: "the scar on this line was edited or deleted; put it back, as the file is only appended to"
-            .into(),
-        id: Some(id),
-        grade: None,
-        path: path.clone(),
-        line,
-        stale: false,
-        harm: false,
-        of_commit: false,
+    let message = "the scar on this line was edited or deleted; put it back, as the file is only appended to";
+    let finding = |(id, line): (String, usize)| {
+        Finding::new(Rule::ScarRewritten, Level::Error, Some(&path), line).saying(&id, message)
     };
     before.into_iter().filter(|(id, _)| !after.contains_key(id)).map(finding).collect()
 }
@@ -223,7 +162,7 @@ impl Repo {
     pub(crate) fn faults_of_staged_change(&self) -> Result<Findings> {
         let comparison = self.compare(&Changes::Staged)?;
         let mut report = self.audit_result(&comparison)?;
-        report.findings.retain(|finding| finding.level == Level::Error || finding.harm);
+        report.findings.retain(|finding| finding.level == Level::Error || finding.rule.is_harm());
         for parent in self.git.head()?.into_iter().chain(self.git.merge_heads()?) {
             if report.findings.is_empty() {
                 break;

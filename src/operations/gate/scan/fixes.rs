@@ -3,30 +3,28 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
+use crate::analysis::past::PastChange;
 use crate::analysis::precedent::announcement::{PrecedentKind, is_chore};
 use crate::analysis::twin::repair::{self, Repair};
-use crate::operations::gate::guard::guards;
-use crate::protocol::fold::Entry;
+use crate::operations::gate::rules::guards;
+use crate::protocol::fold::{Entry, Site};
 use crate::protocol::oid::Oid;
-use crate::repository::memory::{Case, Memory};
+use crate::repository::memory::Memory;
 use crate::{Error, Result};
 
-/// Why a change is taken for a fix.
-pub enum Warrant {
-    Record(Rc<Entry>),
-    Precedent(Case),
-    /// The user says so.
-    Asked,
-}
-
-pub struct PastFix {
+/// A change whose twins are looked for. With neither a record nor an announcement, the user has named it.
+pub struct Fix {
     /// `None` while it is only staged.
-    pub commit: Option<Oid>,
-    pub warrant: Warrant,
+    pub past: Option<PastChange>,
+    pub record: Option<Rc<Entry>>,
     pub repairs: Vec<Repair>,
 }
 
-impl PastFix {
+impl Fix {
+    pub fn is_named_by_user(&self) -> bool {
+        self.record.is_none() && self.past.as_ref().is_none_or(|past| past.announcement.is_none())
+    }
+
     /// How likely it is to have mended a bug that others can have, from 0 to 1.
     pub fn credit(&self, subject: &str) -> f32 {
         /// A precedent's credit starts here, and grows with its weight.
@@ -35,9 +33,10 @@ impl PastFix {
         /// What is left for a commit that only closes an issue, as features do too, and for a chore.
         const IF_UNANNOUNCED: f32 = 0.8;
         const IF_CHORE: f32 = 0.6;
-        let Warrant::Precedent(case) = &self.warrant else { return 1.0 };
-        let said = case.lesson.announcement;
-        let by_weight = (LEAST + PER_WEIGHT * case.lesson.weight() as f32).min(1.0);
+        let Some((past, said)) = self.past.as_ref().and_then(|past| Some((past, past.announcement?))) else {
+            return 1.0;
+        };
+        let by_weight = (LEAST + PER_WEIGHT * past.weight() as f32).min(1.0);
         if is_chore(subject) {
             by_weight * IF_CHORE
         } else if said.is_explicit || said.is_grave {
@@ -49,33 +48,33 @@ impl PastFix {
 }
 
 /// The commits of the active records, and then the fixes in the history.
-pub fn all(memory: &Memory) -> Result<Vec<PastFix>> {
-    let mut warrants = Vec::new();
-    let mut recorded = HashSet::new();
+pub fn all(memory: &Memory) -> Result<Vec<Fix>> {
+    let (mut changes, mut seen) = (Vec::new(), HashSet::new());
     for entry in memory.all().into_iter().filter(|entry| guards(entry)) {
-        for commit in memory.traces(&entry).iter().map(|imprint| imprint.site.commit) {
-            if recorded.insert(commit) {
-                warrants.push((commit, Warrant::Record(Rc::clone(&entry))));
-            }
-        }
+        let own = memory.changes_of(&entry).into_iter().filter(|past| !past.files.is_empty());
+        changes.extend(
+            own.filter(|past| seen.insert(past.site.commit)).map(|past| (past, Some(Rc::clone(&entry)))),
+        );
     }
     if memory.repo.uses_precedents() {
-        for case in memory.all_cases(|nominee| nominee.announcement.kind == PrecedentKind::Fix)? {
-            if !recorded.contains(&case.nominee.commit) && memory.speaks(&case) {
-                warrants.push((case.nominee.commit, Warrant::Precedent(case)));
-            }
-        }
+        let fixes = memory.all_precedents(|it| it.announcement.kind == PrecedentKind::Fix)?.into_iter();
+        changes.extend(
+            fixes
+                .filter(|past| seen.insert(past.site.commit) && memory.stands(past))
+                .map(|past| (past, None)),
+        );
     }
-    let repairs = memory.repairs(&warrants.iter().map(|(commit, _)| *commit).collect::<Vec<_>>())?;
-    let fix = |((commit, warrant), repairs)| PastFix { commit: Some(commit), warrant, repairs };
-    Ok(warrants.into_iter().zip(repairs).map(fix).collect())
+    let repairs = memory.repairs(&changes.iter().map(|(past, _)| past.site.commit).collect::<Vec<_>>())?;
+    let fix = |((past, record), repairs)| Fix { past: Some(past), record, repairs };
+    Ok(changes.into_iter().zip(repairs).map(fix).collect())
 }
 
 /// The commit that the user names.
-pub fn one(memory: &Memory, id: Oid) -> Result<PastFix> {
-    let changes = memory.objects.require_changes(&memory.objects.require(id)?)?;
-    let texts = memory.objects.texts_of(&changes).ok_or_else(|| {
+pub fn one(memory: &Memory, id: Oid) -> Result<Fix> {
+    let commit = memory.objects.require(id)?;
+    let texts = memory.objects.texts_of(&memory.objects.require_changes(&commit)?).ok_or_else(|| {
         Error::invalid(format!("the change of {} is not in this clone", id.short()), "`git show` fetches it")
     })?;
-    Ok(PastFix { commit: Some(id), warrant: Warrant::Asked, repairs: repair::of(&texts) })
+    let site = Site { commit: id, time: commit.time, number: memory.index.number(id).unwrap_or_default() };
+    Ok(Fix { past: Some(PastChange::new(site, Vec::new())), record: None, repairs: repair::of(&texts) })
 }

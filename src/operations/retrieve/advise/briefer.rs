@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::conversation::{Course, Incident};
 use super::{Briefing, Moment, Turn, wording};
 use crate::analysis::words::shell;
+use crate::gate::Finding;
 use crate::operations::gate::enforce::Enforce;
 use crate::operations::select::focus::Focus;
 use crate::operations::select::score::Signal;
@@ -12,18 +13,11 @@ use crate::protocol::record::Grade;
 use crate::protocol::text;
 use crate::repository::Repo;
 use crate::retrieve::Recall;
-use crate::{Changes, Guard, Inject, Match, Objection, Result};
+use crate::{Changes, Guard, Inject, Result};
 
 // An agent reads all of this before it goes on, so each part stays short.
 const MOST_MATCHES: usize = 4;
 const MOST_RECALLED: usize = 3;
-
-/// What the guard has against something.
-#[derive(Default)]
-struct Protest {
-    matches: Vec<Match>,
-    precedents: Vec<Objection>,
-}
 
 pub struct Briefer<'a> {
     repo: &'a Repo,
@@ -46,12 +40,12 @@ impl<'a> Briefer<'a> {
         if focus.is_empty() {
             return Ok(self.briefing);
         }
-        let protest = self.protest_against(&focus)?;
-        if self.may_refuse() && self.refuse(&focus, &protest)? {
+        let objections = self.objections_to(&focus)?;
+        if self.may_refuse() && self.refuse(&focus, &objections)? {
             return Ok(self.briefing);
         }
         if self.turn.objections {
-            self.add_protest(protest, "match");
+            self.add_objections(objections, "match");
         }
         if self.turn.records {
             self.add_records(focus)?;
@@ -80,46 +74,43 @@ impl<'a> Briefer<'a> {
         self.turn.conversation.is_some() && matches!(self.turn.moment, Moment::Edit { done: false, .. })
     }
 
-    fn protest_against(&self, focus: &Focus) -> Result<Protest> {
+    fn objections_to(&self, focus: &Focus) -> Result<Vec<Finding>> {
         let guard = match self.turn.moment {
-            _ if !self.turn.objections && !self.may_refuse() => return Ok(Protest::default()),
+            _ if !self.turn.objections && !self.may_refuse() => return Ok(Vec::new()),
             Moment::Prompt(_) => Guard::proposal(&focus.task),
             Moment::Edit { .. } => Guard { edits: focus.edits.clone(), ..Guard::default() },
-            _ if self.turn.saw_edits => return self.protest_against_work(),
-            _ => return Ok(Protest::default()),
+            _ if self.turn.saw_edits => return self.objections_to_work(),
+            _ => return Ok(Vec::new()),
         };
-        let report = self.repo.guard(&guard)?;
-        Ok(Protest { matches: report.matches, precedents: report.precedents })
+        Ok(self.repo.guard(&guard)?.objections().cloned().collect())
     }
 
     /// What stands against all that the agent has changed, committed or not.
-    fn protest_against_work(&self) -> Result<Protest> {
+    fn objections_to_work(&self) -> Result<Vec<Finding>> {
         let changed: BTreeSet<_> = self.course.changed().collect();
-        let Some(base) = self.course.base.filter(|_| !changed.is_empty()) else {
-            return Ok(Protest::default());
-        };
-        let guard = Guard { changes: Some(Changes::Since(base.to_string())), ..Guard::default() };
-        let mut report = self.repo.guard(&guard)?;
-        report.matches.retain(|found| found.path.as_ref().is_some_and(|path| changed.contains(path)));
-        report.precedents.retain(|found| changed.contains(&found.path));
-        Ok(Protest { matches: report.matches, precedents: report.precedents })
+        let Some(base) = self.course.base.filter(|_| !changed.is_empty()) else { return Ok(Vec::new()) };
+        let report = self
+            .repo
+            .guard(&Guard { changes: Some(Changes::Since(base.to_string())), ..Guard::default() })?;
+        let is_own = |found: &&Finding| found.path.as_ref().is_some_and(|path| changed.contains(path));
+        Ok(report.objections().filter(is_own).cloned().collect())
     }
 
     /// Stops an edit that a directive objects to, or that is under a serious one, unless the model
     /// has been stopped for that and tries again. Returns whether it did.
-    fn refuse(&mut self, focus: &Focus, protest: &Protest) -> Result<bool> {
+    fn refuse(&mut self, focus: &Focus, objections: &[Finding]) -> Result<bool> {
         let sides = focus.edits.iter().flat_map(|edit| [edit.path.as_str(), &edit.old, &edit.new]);
         let edit = text::hash(sides.collect::<Vec<_>>().join("\0"));
-        let ground = |found: &Match| format!("{} {} {:?}", found.record_id, found.kind, found.path);
-
-        let mut matches = protest.matches.clone();
-        matches.retain(|found| found.grade == Grade::Directive);
+        let ground =
+            |found: &Finding| format!("{} {} {:?}", found.record_id(), found.rule.kind(), found.path);
+        let mut matches = objections.to_vec();
+        matches.retain(|found| found.grade() == Some(Grade::Directive));
         let was_objected_to = !matches.is_empty();
         matches.retain(|found| !self.course.is_second_try(&ground(found), edit));
 
         let serious = self.repo.gates().enforce(&Enforce::on(focus.clone()))?.blocking;
-        let directives = serious.into_iter().filter(|blocking| blocking.record.grade == Grade::Directive);
-        let mut serious: Vec<_> = directives.map(|blocking| blocking.record.record_id).collect();
+        let directives = serious.into_iter().filter(|blocking| blocking.grade() == Some(Grade::Directive));
+        let mut serious: Vec<_> = directives.map(|blocking| blocking.record_id().to_owned()).collect();
         serious.retain(|id| !self.has_let_pass(id, edit));
 
         if matches.is_empty() && serious.is_empty() {
@@ -135,7 +126,7 @@ impl<'a> Briefer<'a> {
         }
         matches.truncate(MOST_MATCHES);
         self.briefing.delivery.objections = matches.len();
-        self.briefing.text += &wording::matches(&matches, self.turn.format);
+        self.briefing.text += &wording::objections(&matches, self.turn.format);
         if !serious.is_empty() {
             self.inject(focus.clone(), serious)?;
         }
@@ -155,16 +146,20 @@ impl<'a> Briefer<'a> {
     }
 
     /// Each objection is made once on each kind of `occasion`.
-    fn add_protest(&mut self, Protest { mut matches, mut precedents }: Protest, occasion: &str) {
-        matches.truncate(MOST_MATCHES);
-        matches.retain(|found| self.is_news(match_key(found, occasion)));
-        precedents.truncate(MOST_MATCHES);
-        precedents.retain(|found| self.is_news(format!("{occasion} {} {}", found.kind, found.commit)));
+    fn add_objections(&mut self, objections: Vec<Finding>, occasion: &str) {
+        let (of_records, of_precedents): (Vec<_>, Vec<_>) =
+            objections.into_iter().partition(|it| it.record.is_some());
+        let mut news: Vec<_> = [of_records, of_precedents]
+            .into_iter()
+            .flat_map(|list| list.into_iter().take(MOST_MATCHES))
+            .collect();
+        news.retain(|found| self.is_news(match_key(found, occasion)));
         // Their stories need not be told again as those of the lines.
-        precedents.iter().for_each(|found| _ = self.is_news(found.commit.to_string()));
-        self.briefing.delivery.objections += matches.len() + precedents.len();
-        self.briefing.text += &wording::matches(&matches, self.turn.format);
-        self.briefing.text += &wording::precedents(&precedents, self.turn.format);
+        for precedent in news.iter().flat_map(|found| &found.precedent) {
+            self.is_news(precedent.commit.to_string());
+        }
+        self.briefing.delivery.objections += news.len();
+        self.briefing.text += &wording::objections(&news, self.turn.format);
     }
 
     /// What fits the budget is chosen before what was said already is left out, so that a busy file
@@ -221,8 +216,7 @@ impl<'a> Briefer<'a> {
 
     /// Before the agent finishes: what still stands against its work, or else the request for a record.
     fn sum_up(&mut self) -> Result<()> {
-        let protest = self.protest_against_work()?;
-        self.add_protest(protest, "standing");
+        self.add_objections(self.objections_to_work()?, "standing");
         if !self.briefing.text.is_empty() {
             self.briefing.text += wording::STILL_STANDING;
         }
@@ -244,6 +238,11 @@ impl<'a> Briefer<'a> {
     }
 }
 
-fn match_key(found: &Match, occasion: &str) -> String {
-    format!("{occasion} {} {:?} {:x}", found.record_id, found.path, text::hash(&found.evidence))
+fn match_key(found: &Finding, occasion: &str) -> String {
+    match &found.precedent {
+        Some(precedent) => format!("{occasion} {} {}", found.rule, precedent.commit),
+        None => {
+            format!("{occasion} {} {:?} {:x}", found.record_id(), found.path, text::hash(&found.evidence))
+        }
+    }
 }

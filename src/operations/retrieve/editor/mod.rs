@@ -10,7 +10,7 @@ pub use completion::Completion;
 pub use proofreading::Slip;
 
 use crate::analysis::code::diff::FileChange;
-use crate::operations::gate::guard::guards;
+use crate::operations::gate::rules::guards;
 use crate::operations::select::focus::Target;
 use crate::operations::select::{precedent, score};
 use crate::protocol::digest::symbols;
@@ -114,7 +114,7 @@ impl Editor<'_> {
         let Subject::Source(file) = self.subject(buffer) else { return Ok(LineHistory::default()) };
         let line = line.max(1);
         let mut target = Target::default();
-        target.touch.add(&file, &buffer.plain_text(), [line..=line]);
+        target.selected.add(&file, &buffer.plain_text(), [line..=line]);
         target.places.push(Pattern::literal(file));
         self.repo.read(|memory| {
             let selected = score::select(memory, &target, |entry| guards(entry) && !entry.is_tombstone());

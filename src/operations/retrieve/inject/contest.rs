@@ -59,7 +59,7 @@ struct Authority {
 impl Contender {
     fn of(found: &Scored) -> Self {
         let record = found.entry.publish();
-        let wrote = found.overlap.wrote;
+        let wrote = found.authorship.is_latest;
         let authority =
             Authority { is_reverted: found.entry.is_reverted(), is_claim: record.grade != Grade::Directive };
         let tier = Tier { authority, wrote: Reverse(wrote), score: Reverse(found.score()) };
@@ -81,7 +81,7 @@ pub fn candidates(open: &[&Scored], budget: usize) -> Vec<Contender> {
                 has_place = true;
             }
         }
-        if has_place || found.overlap.wrote {
+        if has_place || found.authorship.is_latest {
             contenders.push(Contender::of(found));
         }
     }

@@ -87,7 +87,7 @@ impl Repo {
         };
         self.read(|memory| {
             let mut found: Vec<Scored> = score::select(memory, &target, wanted);
-            found.retain(|found| found.overlap.wrote || found.entry.block.advice().next().is_some());
+            found.retain(|found| found.authorship.is_latest || found.entry.block.advice().next().is_some());
             let mut behind = precedent::behind_lines(memory, &target)?;
             behind.retain(|found| {
                 inject.only.as_ref().is_none_or(|ids| ids.contains(&found.commit.to_string()))

@@ -1,10 +1,12 @@
 //! Whether a change turns repairs round: where the mended code was, the broken code is.
 
-use super::corpus::{Corpus, Occurrence, Stretch};
-use super::fit;
-use super::repair::{Excerpt, FLANK_LINES, Repair};
-use super::unit::{Passage, Unit};
+use std::ops::Range;
+
 use crate::analysis::code::diff::{self, FileChange, Hunk};
+use crate::analysis::twin::corpus::{Corpus, Occurrence, Stretch};
+use crate::analysis::twin::fit;
+use crate::analysis::twin::repair::{Excerpt, FLANK_LINES, Repair};
+use crate::analysis::twin::unit::{Passage, Unit};
 
 /// One change is too little code to tell rare names from common ones, so all weigh the same.
 const OF_A_NAME: f32 = 2.5;
@@ -28,13 +30,20 @@ pub struct Rework<'a> {
     growth: usize,
 }
 
+/// Some lines on one side of a change, counted from 0.
+pub struct Place<'a> {
+    pub change: &'a FileChange,
+    pub lines: Range<usize>,
+}
+
 /// Where a change puts broken code back.
 pub struct Relapse<'a> {
-    pub change: &'a FileChange,
-    /// In the new file, counted from 1.
-    pub line: usize,
-    /// The line of the old file that goes, if the fix only added code.
-    pub dropped_line: Option<usize>,
+    /// The mended code, in the old file.
+    pub mended: Place<'a>,
+    /// The broken code, in the new file.
+    pub broken: Place<'a>,
+    /// Whether the fix only added lines, which now go.
+    pub drops_lines: bool,
     /// How many units are turned round.
     pub size: usize,
 }
@@ -98,8 +107,7 @@ impl<'a> Rework<'a> {
         let is_most = undone * 2 > at_hand().map(Repair::size).sum();
         let is_real_part = undone >= AMPLE || undone * 3 >= repairs.iter().map(Repair::size).sum();
         // Old code that comes back is better evidence than new code that goes.
-        let clearest =
-            relapses.into_iter().max_by_key(|relapse| (relapse.dropped_line.is_none(), relapse.size))?;
+        let clearest = relapses.into_iter().max_by_key(|relapse| (!relapse.drops_lines, relapse.size))?;
         (is_most && is_real_part).then_some(Relapse { size: undone, ..clearest })
     }
 
@@ -127,13 +135,15 @@ impl<'a> Rework<'a> {
         if !is_turned || (repair.only_adds() && self.lives_on(repair, whole_fix, back)) {
             return None;
         }
-        let is_dropped_whole = repair.only_adds() && gone.line() != gone.line_at(gone.fit.core.end);
-        Some(Relapse {
-            change: self.changes[back.piece.file],
-            line: back.line(),
-            dropped_line: (is_dropped_whole && gone.piece.file == back.piece.file).then(|| gone.line()),
-            size: repair.size(),
-        })
+        let drops_lines = repair.only_adds() && gone.line() != gone.line_at(gone.fit.core.end);
+        Some(Relapse { mended: self.place(gone), broken: self.place(back), drops_lines, size: repair.size() })
+    }
+
+    /// An empty core is where two lines meet, or lies within one.
+    fn place(&self, found: &Occurrence) -> Place<'a> {
+        let core = &found.fit.core;
+        let (one, other) = (found.line(), found.line_at(core.end.saturating_sub(1)));
+        Place { change: self.changes[found.piece.file], lines: one.min(other) - 1..one.max(other) }
     }
 
     /// Whether added code has only moved, or has made way for other code, and is not simply gone.

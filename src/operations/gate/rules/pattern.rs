@@ -1,14 +1,19 @@
-//! Whether a change adds a record's bad pattern, or removes its good one.
+//! A record's bad pattern is in a change or in the code, or a change removes its good one.
 
 use std::collections::BTreeSet;
 
 use super::edit::{Edit, Edits};
-use super::{Confidence, Hit, MatchKind, lesson};
+use super::lesson;
+use crate::Confidence;
+use crate::Result;
 use crate::analysis::code::footprint::{self, Line, has};
+use crate::analysis::code::pattern::search::{Search, Which};
 use crate::analysis::code::pattern::{PatternPair, Spot};
 use crate::analysis::code::role;
+use crate::gate::{Finding, Rule};
 use crate::protocol::fold::Entry;
 use crate::protocol::path::Pattern;
+use crate::protocol::record::Key;
 use crate::repository::memory::Memory;
 
 /// A pattern is part of code that has moved if it is this close to one of the lines that moved.
@@ -22,7 +27,51 @@ struct PatternCheck<'s, 'a> {
     edits: &'s Edits<'a>,
 }
 
-pub(super) fn find<'a>(memory: &Memory, entry: &'a Entry, edits: &Edits<'a>) -> Vec<Hit<'a>> {
+/// A file that is not code is searched only if the record names it.
+fn is_searched(entry: &Entry, file: &str) -> bool {
+    entry.names(file) || role::is_code(file)
+}
+
+/// Each place in these files that has the bad pattern of one of these records. Outside a record's
+/// anchors, the confidence is low.
+pub fn in_files(
+    memory: &Memory,
+    entries: &[&Entry],
+    files: &[String],
+    read: impl Fn(&str) -> Option<String>,
+) -> Vec<Finding> {
+    let search = Search::new(entries.iter().map(|entry| PatternPair::of(&entry.block)).collect(), Which::Bad);
+    let named: BTreeSet<_> = entries.iter().flat_map(|entry| &entry.scope).map(Pattern::as_str).collect();
+    let is_worth_reading =
+        |file: &&String| !search.is_empty() && (role::is_code(file) || named.contains(file.as_str()));
+    let mut findings = Vec::new();
+    for file in files.iter().filter(is_worth_reading) {
+        let source = read(file).unwrap_or_default();
+        let found = search.in_file(file, &source, |position| is_searched(entries[position], file));
+        let lines: Vec<_> = source.lines().take(if found.is_empty() { 0 } else { usize::MAX }).collect();
+        for (position, line) in found {
+            let entry = entries[position];
+            let is_anchored =
+                entry.scope.is_empty() || memory.applies(entry, &Pattern::literal(file.clone()));
+            let finding = Finding::of_record(Rule::Pattern, entry, Some(file), line)
+                .showing(lines.get(line - 1).copied().unwrap_or_default(), false)
+                .saying(entry.block.get(Key::Dont).unwrap_or_default(), lesson(entry));
+            findings.push(finding.with(if is_anchored { Confidence::High } else { Confidence::Low }));
+        }
+    }
+    findings
+}
+
+/// The same in every file that there is now.
+pub fn in_tree(memory: &Memory, entries: &[&Entry]) -> Result<Vec<Finding>> {
+    if !entries.iter().any(|entry| entry.block.has(Key::Dont)) {
+        return Ok(Vec::new());
+    }
+    let files = memory.present.files(&Pattern::literal(String::new()))?;
+    Ok(in_files(memory, entries, &files, |file| memory.present.text(file)))
+}
+
+pub(super) fn in_change<'a>(memory: &Memory, entry: &'a Entry, edits: &Edits<'a>) -> Vec<Finding> {
     let check = PatternCheck { memory, entry, patterns: PatternPair::of(&entry.block), edits };
     if check.patterns.both().next().is_none() {
         return Vec::new();
@@ -34,15 +83,10 @@ pub(super) fn find<'a>(memory: &Memory, entry: &'a Entry, edits: &Edits<'a>) -> 
             check.bad_elsewhere(edit)
         }
     };
-    edits.all.iter().filter(|edit| check.is_searched(edit)).filter_map(hit_in).collect()
+    edits.all.iter().filter(|edit| is_searched(entry, &edit.change.path)).filter_map(hit_in).collect()
 }
 
 impl<'a> PatternCheck<'_, 'a> {
-    /// A file that is not code is searched only if the record names it.
-    fn is_searched(&self, edit: &Edit) -> bool {
-        self.entry.names(&edit.change.path) || role::is_code(&edit.change.path)
-    }
-
     /// A pattern is about the files that its record applies to, or about all if it names none.
     fn is_anchored(&self, edit: &Edit) -> bool {
         self.entry.scope.is_empty() || edit.records.contains(&self.entry.id)
@@ -67,19 +111,22 @@ impl<'a> PatternCheck<'_, 'a> {
         spots
     }
 
-    fn hit(&self, edit: &'a Edit<'a>, spot: &Spot) -> Option<Hit<'a>> {
-        Some(edit.hit(MatchKind::Pattern, spot.line(), (self.patterns.bad?.text, lesson(self.entry))))
+    fn hit(&self, edit: &'a Edit<'a>, spot: &Spot) -> Option<Finding> {
+        Some(
+            edit.finding(Rule::Pattern, self.entry, spot.line())
+                .saying(self.patterns.bad?.text, lesson(self.entry)),
+        )
     }
 
-    fn bad_added(&self, edit: &'a Edit<'a>) -> Option<Hit<'a>> {
+    fn bad_added(&self, edit: &'a Edit<'a>) -> Option<Finding> {
         self.hit(edit, self.new_spots(edit).first()?)
     }
 
     /// Outside the anchors the pattern is only advice, unless it is in code that comes from inside them.
-    fn bad_elsewhere(&self, edit: &'a Edit<'a>) -> Option<Hit<'a>> {
+    fn bad_elsewhere(&self, edit: &'a Edit<'a>) -> Option<Finding> {
         let spots = self.new_spots(edit);
         let first = spots.first()?;
-        let anchored = self.edits.under(&self.entry.id);
+        let anchored = self.edits.under(self.entry);
         let count = |of: fn(&'a Edit<'a>) -> _| {
             anchored.iter().map(|e| self.patterns.bad_in(of(e)).len()).sum::<usize>()
         };
@@ -96,7 +143,7 @@ impl<'a> PatternCheck<'_, 'a> {
         }
     }
 
-    fn good_removed(&self, edit: &'a Edit<'a>) -> Option<Hit<'a>> {
+    fn good_removed(&self, edit: &'a Edit<'a>) -> Option<Finding> {
         let first = self.patterns.good_in(&edit.before).first()?.line();
         let is_named = self.entry.names(&edit.change.path);
         let (mut before, mut after) = (0, 0);
@@ -104,8 +151,9 @@ impl<'a> PatternCheck<'_, 'a> {
             before += self.patterns.good_in(&other.before).len();
             after += self.patterns.good_in(&other.after).len();
         }
-        let texts = (self.patterns.good?.text, lesson(self.entry));
-        (after < before).then(|| edit.removal(MatchKind::Pattern, first, texts))
+        let good = self.patterns.good?.text;
+        (after < before)
+            .then(|| edit.removal(Rule::Pattern, self.entry, first).saying(good, lesson(self.entry)))
     }
 }
 
@@ -115,8 +163,9 @@ fn moved_lines(edit: &Edit, origins: &[&Edit]) -> Vec<usize> {
         footprint::lines(&origin.change.old_path, &origin.change.old).flatten().collect::<Vec<_>>()
     };
     let originals: BTreeSet<Line> = origins.iter().flat_map(had).collect();
-    let has_moved =
-        |line: Line| line.distinctive && has(&edit.mark.arrived, &line) && originals.contains(&line);
+    let has_moved = |line: Line| {
+        line.distinctive && has(&edit.footprint.also_written, &line) && originals.contains(&line)
+    };
     let lines = (1..).zip(footprint::lines(&edit.change.path, &edit.change.new));
     lines.filter(|(_, line)| line.is_some_and(has_moved)).map(|(number, _)| number).collect()
 }

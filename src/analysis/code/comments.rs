@@ -10,7 +10,7 @@ use crate::protocol::digest::syntax::{self, Visit};
 #[derive(Default)]
 pub struct Regions {
     /// Comments and docstrings.
-    pub remarks: Vec<Range<usize>>,
+    pub comments: Vec<Range<usize>>,
     /// The text of strings, without their quotes and without the code that is filled into them.
     pub strings: Vec<Range<usize>>,
 }
@@ -35,7 +35,7 @@ impl Regions {
         let mut regions = Self::default();
         syntax::walk(tree.root_node(), |step| match step {
             Visit::Enter(node, _) if syntax::is_remark(node) => {
-                regions.remarks.push(node.byte_range());
+                regions.comments.push(node.byte_range());
                 false
             }
             Visit::Enter(node, _) if language == Language::Shell && syntax::is_string(node) => {
@@ -60,7 +60,7 @@ impl Regions {
             for (at, &byte) in bytes.iter().enumerate() {
                 match quote {
                     None if is_whole_line || style.starts_line_comment(&bytes[..at], &bytes[at..]) => {
-                        regions.remarks.push(line_start + at..line_start + bytes.len());
+                        regions.comments.push(line_start + at..line_start + bytes.len());
                         break;
                     }
                     None if matches!(byte, b'"' | b'\'') => quote = Some((byte, at)),
@@ -79,7 +79,7 @@ impl Regions {
 
 /// The source with its comments and docstrings removed. Every line stays where it is.
 pub fn blank(file: &str, source: &str) -> String {
-    without(source, &Regions::of(file, source).remarks)
+    without(source, &Regions::of(file, source).comments)
 }
 
 /// The source with all but the line ends of these ordered ranges removed.

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::{Confidence, Hit, Match, MatchKind, lesson};
+use super::lesson;
+use crate::Confidence;
 use crate::analysis::code::pattern::{Haystack, PatternPair};
 use crate::analysis::code::tokens::{self, Token};
 use crate::analysis::words;
 use crate::analysis::words::alternative::Alternative;
 use crate::analysis::words::proposal::Proposal;
+use crate::gate::{Finding, Rule};
 use crate::operations::select::score::collision;
 use crate::protocol::fold::Entry;
 use crate::protocol::record::{Key, split_ruled_out};
@@ -17,7 +19,7 @@ use crate::repository::memory::Memory;
 /// How many occurrences of a bad pattern are looked at. Finding the line of each reads the text again.
 const MOST_OCCURRENCES: usize = 20;
 
-pub(super) fn check(memory: &Memory, text: &str, wanted: &dyn Fn(&Entry) -> bool) -> Vec<Match> {
+pub fn check(memory: &Memory, text: &str, wanted: &dyn Fn(&Entry) -> bool) -> Vec<Finding> {
     let proposal = Proposal::parse(text);
     let code = tokens::lex(text);
     let mut matches = jsonl_collisions(memory, text, wanted);
@@ -36,13 +38,15 @@ fn cues<'a>(proposal: &'a Proposal, code: &[Token<'a>]) -> Vec<Cue<'a>> {
 }
 
 /// Prose is in no file, and removes nothing.
-fn hit<'a>(kind: MatchKind, line: usize, evidence: &'a str, against: &'a str, reason: &'a str) -> Hit<'a> {
-    let confidence = if kind == MatchKind::Pattern { Confidence::High } else { Confidence::Medium };
-    Hit { kind, confidence, path: None, line, evidence, removed: false, against, reason }
+fn finding(rule: Rule, entry: &Entry, line: usize, evidence: &str) -> Finding {
+    let confidence = if rule == Rule::Pattern { Confidence::High } else { Confidence::Medium };
+    Finding::of_record(rule, entry, None, line)
+        .showing(&crate::protocol::text::one_line(evidence), false)
+        .with(confidence)
 }
 
 /// A JSONL scar has neither pattern nor alternative, only the words of what broke.
-fn jsonl_collisions(memory: &Memory, text: &str, wanted: &dyn Fn(&Entry) -> bool) -> Vec<Match> {
+fn jsonl_collisions(memory: &Memory, text: &str, wanted: &dyn Fn(&Entry) -> bool) -> Vec<Finding> {
     let task = words::keywords(text);
     let ids: BTreeSet<_> =
         memory.summaries().filter(|(_, file)| file.appended.is_some()).map(|(_, file)| &file.id).collect();
@@ -50,34 +54,33 @@ fn jsonl_collisions(memory: &Memory, text: &str, wanted: &dyn Fn(&Entry) -> bool
     for entry in ids.into_iter().filter_map(|id| memory.entry(id)) {
         if wanted(&entry) && collision(&entry, &task).is_some() {
             let what_broke = entry.block.get(Key::Title).unwrap_or_default();
-            matches.push(hit(MatchKind::Revival, 1, text, what_broke, lesson(&entry)).graded(&entry));
+            matches.push(finding(Rule::Revival, &entry, 1, text).saying(what_broke, lesson(&entry)));
         }
     }
     matches
 }
 
 /// The first line that has a record's bad pattern, and does not open by refusing it.
-fn bad_pattern(entry: &Entry, text: &str) -> Option<Match> {
+fn bad_pattern(entry: &Entry, text: &str) -> Option<Finding> {
     let patterns = PatternPair::of(&entry.block);
     let bad = patterns.bad?.text;
     for found in patterns.bad_in(&Haystack::of_words(text)).iter().take(MOST_OCCURRENCES) {
         let line = found.line();
         let evidence = text.lines().nth(line - 1).unwrap_or_default();
         if !Proposal::refuses(evidence) {
-            return Some(hit(MatchKind::Pattern, line, evidence, bad, lesson(entry)).graded(entry));
+            return Some(finding(Rule::Pattern, entry, line, evidence).saying(bad, lesson(entry)));
         }
     }
     None
 }
 
 /// A match for each alternative that a record rules out and that is proposed again.
-fn revivals(entry: &Entry, proposal: &Proposal) -> Vec<Match> {
+fn revivals(entry: &Entry, proposal: &Proposal) -> Vec<Finding> {
     let mut matches = Vec::new();
     for (against, reason) in entry.block.all(Key::RuledOut).map(split_ruled_out) {
         let options = Alternative::options(against);
         if let Some(sentence) = options.iter().find_map(|option| proposal.revives(option)) {
-            matches
-                .push(hit(MatchKind::Revival, sentence.line, sentence.text, against, reason).graded(entry));
+            matches.push(finding(Rule::Revival, entry, sentence.line, sentence.text).saying(against, reason));
         }
     }
     matches

@@ -1,0 +1,228 @@
+//! Whether a change turns the very lines of a past one round. It is judged within the files that they
+//! both touch, since a fix is usually undone while its tests stay.
+
+use std::collections::HashSet;
+
+use super::{Change, ChangedFile, NEARLY_ALL, Pair, Undoing, WEIGHT_TO_KEEP};
+use crate::analysis::code::diff::Hunk;
+use crate::analysis::code::footprint::{Footprint, Line, Reordering, distinctive, has};
+use crate::analysis::past::{PastChange, PastFile};
+use crate::analysis::precedent::announcement::PrecedentKind;
+
+/// Fewer matching lines than this can be chance, so they must also be in the right place.
+const CONVINCING: usize = 4;
+/// With this many, it no longer matters how much of the past change lies in other files.
+const AMPLE: usize = 6;
+/// And they must not be lost in a stretch with this many other new lines, which is a rewrite.
+const REWRITE: usize = 3;
+/// A second try is often reworked. With this many lines back, a quarter of them is enough.
+const SUBSTANTIAL: usize = 10;
+/// This many lines are a check of their own, however much a recorded change added elsewhere.
+const A_WHOLE_CHECK: usize = 3;
+
+/// A past change held against the one that is judged. The counts are of distinctive lines in shared files.
+pub(super) struct Comparison<'s, 'a> {
+    past: &'s PastChange,
+    pairs: &'s [Pair<'s, 'a>],
+    shares_every_file: bool,
+    /// What the past change added and removed in all of its files.
+    size: usize,
+    written: usize,
+    /// Those of the written lines that the change removes.
+    taken_out: usize,
+    erased: usize,
+    /// Those of the erased lines that the change brings back.
+    put_back: usize,
+}
+
+fn shared(lines: &[Line], others: &[Line]) -> usize {
+    distinctive(lines).filter(|line| has(others, line)).count()
+}
+
+impl<'s, 'a> Comparison<'s, 'a> {
+    pub fn new(past: &'s PastChange, files: &[&PastFile], pairs: &'s [Pair<'s, 'a>]) -> Self {
+        let sum = |count: fn(&Footprint, &Footprint) -> usize| {
+            pairs.iter().map(|(then, now)| count(then, now.footprint)).sum()
+        };
+        Self {
+            past,
+            pairs,
+            shares_every_file: pairs.len() == files.len(),
+            size: files.iter().map(|file| file.footprint.size()).sum(),
+            written: sum(|then, _| distinctive(&then.added).count()),
+            taken_out: sum(|then, now| shared(&then.added, &now.removed)),
+            erased: sum(|then, _| distinctive(&then.removed).count()),
+            put_back: sum(|then, now| shared(&then.removed, &now.added)),
+        }
+    }
+
+    fn is_revert(&self) -> bool {
+        self.past.kind() == PrecedentKind::Revert
+    }
+
+    fn is_recorded(&self) -> bool {
+        self.past.announcement.is_none()
+    }
+
+    fn matching(&self) -> usize {
+        self.taken_out + self.put_back
+    }
+
+    fn must_be_in_place(&self) -> bool {
+        self.matching() < CONVINCING
+    }
+
+    /// Every file is again just as it was. This also undoes a change of indentation.
+    pub fn exact_reversal(&self) -> Option<Undoing<'a>> {
+        let is_put_back = |(then, now): &Pair| {
+            let (before, after) = then.versions;
+            before != after
+                && now.footprint.versions == (after, before)
+                && now.change.path == now.change.old_path
+        };
+        let may_object = self.erased > 0 || self.past.weight() >= WEIGHT_TO_KEEP;
+        if !may_object || !self.shares_every_file || !self.pairs.iter().all(is_put_back) {
+            return None;
+        }
+        let positions =
+            |file: &ChangedFile, side: fn(&Hunk) -> _| file.hunks().iter().flat_map(side).collect::<Vec<_>>();
+        let files = || self.pairs.iter().map(|(_, file)| *file);
+        let coming = |file: &ChangedFile<'a>, only_new: bool| {
+            let mut lines = positions(file, |hunk| hunk.new.clone());
+            lines.retain(|position| !only_new || file.adds(*position));
+            file.coming(&lines)
+        };
+        let going = |file: &ChangedFile<'a>| {
+            let mut lines = positions(file, |hunk| hunk.old.clone());
+            lines.retain(|position| {
+                file.before()[*position].is_some_and(|line| has(&file.footprint.removed, &line))
+            });
+            lines.sort_by_key(|position| !file.removes(*position));
+            file.going(&lines)
+        };
+        let found = files().find_map(|file| coming(file, true)).or_else(|| files().find_map(going));
+        let found = found.or_else(|| files().find_map(|file| coming(file, false)))?;
+        Some(Undoing { is_certain: true, ..found })
+    }
+
+    pub fn undoing(&self, change: &Change<'a>) -> Option<Undoing<'a>> {
+        let changed: usize = self.pairs.iter().map(|(_, file)| file.footprint.size()).sum();
+        let is_incidental = self.matching() < AMPLE && self.matching() * 2 < changed;
+        if is_incidental && self.past.weight() < WEIGHT_TO_KEEP {
+            None
+        } else if self.size == 0 {
+            self.reordering()
+        } else if !self.is_real_part() {
+            None
+        } else if self.erased > 0 {
+            self.restoration()
+        } else {
+            self.removal(change)
+        }
+    }
+
+    /// Whether enough of the whole past change is in question. Someone who wrote a record wants each part kept.
+    fn is_real_part(&self) -> bool {
+        let is_whole_part = (self.taken_out > 0 && self.put_back > 0) || self.matching() >= A_WHOLE_CHECK;
+        let is_large_share = self.matching() > 0 && self.matching() * 3 >= self.size;
+        self.matching() >= AMPLE || is_large_share || (self.is_recorded() && is_whole_part)
+    }
+
+    /// The change puts back what the past one erased.
+    fn restoration(&self) -> Option<Undoing<'a>> {
+        let Self { written, taken_out, erased, put_back, .. } = *self;
+        let most_is_back = put_back * 2 > erased;
+        let swaps_back =
+            most_is_back && (taken_out * 2 > written || (self.is_recorded() && erased > 1 && taken_out > 0));
+        let is_restored = if self.is_revert() {
+            let old_code_goes = taken_out * 2 > written && put_back * 3 >= erased;
+            most_is_back || old_code_goes || (put_back >= SUBSTANTIAL && put_back * 4 >= erased)
+        } else {
+            written == 0 && put_back as f64 >= NEARLY_ALL * erased as f64
+        };
+        if !swaps_back && !(is_restored && self.brings_news()) {
+            return None;
+        }
+        self.pairs.iter().find_map(|(then, file)| file.coming(&self.restored_lines(then, file)))
+    }
+
+    /// The positions of the erased lines that the change brings back to a file.
+    fn restored_lines(&self, then: &Footprint, file: &ChangedFile) -> Vec<usize> {
+        let is_back = |position: &usize| {
+            file.adds(*position) && file.after()[*position].is_some_and(|line| has(&then.removed, &line))
+        };
+        if !self.must_be_in_place() {
+            return file.hunks().iter().flat_map(|hunk| hunk.new.clone()).filter(is_back).collect();
+        }
+        let is_rewrite = |hunk: &&Hunk| {
+            let others = hunk.new.clone().filter(|position| file.adds(*position) && !is_back(position));
+            !self.is_revert() && others.count() >= REWRITE
+        };
+        let positions =
+            file.hunks().iter().filter(|hunk| !is_rewrite(hunk)).flat_map(|hunk| hunk.new.clone());
+        positions.filter(|position| is_back(position) && then.is_at(file.after(), *position)).collect()
+    }
+
+    /// Whether what comes back is news. If the file had it all along, the change has landed again
+    /// already, and is only being copied.
+    fn brings_news(&self) -> bool {
+        let (mut news, mut others) = (0, 0);
+        for (then, file) in self.pairs {
+            let had: HashSet<_> = file.before().iter().flatten().collect();
+            for line in distinctive(&file.footprint.added) {
+                if has(&then.removed, line) {
+                    news += usize::from(!had.contains(line));
+                } else {
+                    others += 1;
+                }
+            }
+        }
+        news * 2 >= self.put_back || others == 0
+    }
+
+    /// The change takes out what the past one wrote, and leaves the code around it.
+    fn removal(&self, change: &Change<'a>) -> Option<Undoing<'a>> {
+        if (self.taken_out as f64) < NEARLY_ALL * self.written as f64 || self.past.weight() < WEIGHT_TO_KEEP {
+            return None;
+        }
+        let (mut all_lost, mut others, mut first) = (0, 0, None);
+        for (then, file) in self.pairs.iter().filter(|(_, file)| !file.change.new.is_empty()) {
+            let is_own =
+                |position: &usize| file.before()[*position].is_some_and(|line| has(&then.added, &line));
+            // A record follows its code into other files, where it has other neighbours.
+            let is_anywhere =
+                !self.must_be_in_place() || (self.is_recorded() && then.path != file.change.old_path);
+            let is_placed = |position: &usize| is_anywhere || then.is_at(file.before(), *position);
+            let mut lost = Vec::new();
+            for hunk in file.hunks() {
+                let (own, foreign): (Vec<_>, Vec<_>) =
+                    hunk.old.clone().filter(|position| file.removes(*position)).partition(is_own);
+                if own.iter().any(is_placed) {
+                    others +=
+                        foreign.len() + hunk.new.clone().filter(|position| file.adds(*position)).count();
+                    lost.extend(own);
+                }
+            }
+            all_lost += lost.len();
+            if !change.new_code().has_most_of(file, &lost) {
+                first = first.or_else(|| file.going(&lost));
+            }
+        }
+        // With other lines going too, or coming in their place, the code is being rewritten.
+        first.filter(|_| others * 4 <= all_lost)
+    }
+
+    /// The past change touched no distinctive line, and this one puts the lines back in their old order.
+    fn reordering(&self) -> Option<Undoing<'a>> {
+        let (mut pairs, mut undone, mut first) = (0, 0, None);
+        for (then, file) in self.pairs {
+            let (then, now) = (&then.reordering, file.reordering.get_or_init(|| Reordering::of(file.change)));
+            let rejoined = shared(&then.parted, &now.joined);
+            pairs += then.joined.len() + then.parted.len();
+            undone += rejoined + shared(&then.joined, &now.parted);
+            first = first.or((rejoined > 0).then_some(file));
+        }
+        let file = first.filter(|_| undone as f64 >= NEARLY_ALL * pairs as f64)?;
+        file.coming(&file.hunks().iter().flat_map(|hunk| hunk.new.clone()).collect::<Vec<_>>())
+    }
+}

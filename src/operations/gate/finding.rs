@@ -1,0 +1,271 @@
+//! The one thing that every rule gives. The guard, the gates, the scan and the hooks differ only in the
+//! rules that they ask for.
+
+use crate::Precedent;
+use crate::protocol::fold::{Entry, Record};
+use crate::protocol::oid::Oid;
+use crate::protocol::record::{Grade, Store};
+use crate::protocol::text::{clip, named_enum, neutralise, one_line};
+use crate::protocol::trust::screen::withhold;
+use crate::protocol::trust::secrets;
+
+const LONGEST_EVIDENCE: usize = 160;
+
+named_enum! {
+    /// What a [`Finding`] has found.
+    pub enum Rule {
+        /// The change has a record's bad pattern, or removes its good one.
+        Pattern = "guard_pattern",
+        /// It undoes a recorded change.
+        Reversal = "guard_reversal",
+        /// It brings back a ruled-out alternative.
+        Revival = "guard_revival",
+        /// It tries again what was reverted.
+        Retry = "precedent_retry",
+        /// It puts back the code that a fix replaced.
+        Undo = "precedent_undo",
+        /// It removes the lines that a fix added.
+        Drop = "precedent_drop",
+        /// Some code still looks as fixed code did before its fix.
+        UnfixedTwin = "unfixed_twin",
+        /// A serious scar applies.
+        BlockingScar = "blocking_scar",
+        /// A commit asks for a person's approval.
+        ApprovalRequired = "approval_required",
+        /// A scar's bad pattern is in its code.
+        BadPatternPresent = "bad_pattern_present",
+        /// Its good pattern is not.
+        GoodPatternAbsent = "good_pattern_absent",
+        /// Its fix is undone.
+        FixUndone = "fix_undone",
+        /// The test that proves it is gone.
+        ProofDeleted = "proof_deleted",
+        /// Its anchored code has changed.
+        AnchorChanged = "anchor_changed",
+        /// That code has moved.
+        AnchorMoved = "anchor_moved",
+        /// That code is gone.
+        AnchorMissing = "anchor_missing",
+        /// Its symbol is in none of its files.
+        AnchorSymbolMissing = "anchor_symbol_missing",
+        /// It does not say what its code looked like.
+        NoBaseline = "no_baseline",
+        /// The change deletes, ends or narrows a record.
+        ScarWeakened = "scar_weakened",
+        /// The change edits or deletes a JSONL scar.
+        ScarRewritten = "scar_rewritten",
+        /// A scar file, or a value in it, cannot be read.
+        Schema = "schema",
+        /// Two scar files have one id.
+        DuplicateId = "duplicate_id",
+        /// A scar is active without an approved review.
+        Unreviewed = "unreviewed",
+        /// Its verifier is not the one that was run.
+        CommandHash = "command_hash",
+        /// Whether it was cannot be checked.
+        UnconfirmedProof = "unconfirmed_proof",
+        /// It has an unknown kind of anchor.
+        UnknownAnchor = "unknown_anchor",
+        /// An anchor leads out of the repository.
+        PathOutside = "path_outside",
+        /// It has no anchor.
+        NoAnchor = "no_anchor",
+        /// Its anchors cover too many files.
+        NoisyAnchor = "noisy_anchor",
+        /// It has no severity.
+        MissingSeverity = "missing_severity",
+        /// Its range of versions cannot be read.
+        DependencyRange = "dependency_range",
+        /// Its pattern can never match.
+        PatternSyntax = "pattern_syntax",
+        /// Its bad pattern matches where no gate looks for it.
+        BadPatternMatches = "bad_pattern_matches",
+        /// Its bad pattern matches outside its anchors.
+        BadPatternElsewhere = "bad_pattern_elsewhere",
+        /// It was often rated irrelevant.
+        OftenIrrelevant = "often_irrelevant",
+        /// It reads like an attempt to steer a model.
+        Injection = "injection",
+        /// It has a secret in it.
+        Secret = "secret",
+    }
+}
+
+impl Rule {
+    /// Its name within the guard's answer, such as `pattern` or `undo`.
+    pub fn kind(self) -> &'static str {
+        self.as_str().trim_start_matches("guard_").trim_start_matches("precedent_")
+    }
+
+    /// Whether it is evidence that a scar's bug is back, or that nothing would notice if it were.
+    pub fn is_harm(self) -> bool {
+        matches!(
+            self,
+            Self::BadPatternPresent | Self::GoodPatternAbsent | Self::FixUndone | Self::ProofDeleted
+        )
+    }
+
+    /// Whether it only says that anchored code is not what it was.
+    pub fn is_drift(self) -> bool {
+        matches!(
+            self,
+            Self::AnchorChanged | Self::AnchorMoved | Self::AnchorMissing | Self::AnchorSymbolMissing
+        )
+    }
+}
+
+named_enum! {
+    /// How serious a [`Finding`] is.
+    pub enum Level {
+        /// It is worth a look.
+        Warning = "warning",
+        /// It fails a check.
+        Error = "error",
+    }
+}
+
+named_enum! {
+    /// How much evidence a [`Finding`] has, from least to most.
+    pub enum Confidence {
+        /// It is worth a glance, and often wrong.
+        Low = "low",
+        /// The words or the shape agree.
+        Medium = "medium",
+        /// The very code, or the very product, is there.
+        High = "high",
+    }
+}
+
+/// Something that a change, a proposal or the code does against what the repository remembers. If its
+/// source is [blocked](Grade::Blocked), nothing in it quotes that source.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Finding {
+    /// What was found.
+    pub rule: Rule,
+    /// How serious it is.
+    pub level: Level,
+    /// How much evidence it has.
+    pub confidence: Confidence,
+    /// The file to look at. A proposal in words has none.
+    pub path: Option<String>,
+    /// The line in that file or else in the proposal, counted from 1.
+    pub line: usize,
+    /// The text of the line that shows it. It may be empty.
+    pub evidence: String,
+    /// Whether the evidence is a line that the change removes.
+    pub removed: bool,
+    /// What is gone against: a pattern, an alternative, a commit's subject, or the id of a scar that is gone.
+    pub against: String,
+    /// Why that matters. For a scar file, what is wrong with it and what to do.
+    pub reason: String,
+    /// The record that speaks.
+    pub record: Option<Record>,
+    /// The past commit that speaks.
+    pub precedent: Option<Precedent>,
+    /// For an unfixed twin, the code that has the fix.
+    pub fixed: Option<FixedCode>,
+}
+
+/// The place that has a fix which its twin lacks.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FixedCode {
+    /// The file: today, or else as of the fix's commit.
+    pub path: String,
+    /// The line in it, counted from 1.
+    pub line: usize,
+    /// That line, if the fix still stands.
+    pub evidence: String,
+    /// How much speaks for the twin having the bug, from 0 to 100.
+    pub score: u32,
+}
+
+/// A line of someone's code, fit to be shown.
+pub(crate) fn quoted(line: &str) -> String {
+    neutralise(withhold(&secrets::redact(&clip(line.trim(), LONGEST_EVIDENCE)))).into_owned()
+}
+
+impl Finding {
+    pub(crate) fn new(rule: Rule, level: Level, path: Option<&str>, line: usize) -> Self {
+        Self {
+            rule,
+            level,
+            confidence: Confidence::High,
+            path: path.map(|path| neutralise(path).into_owned()),
+            line,
+            evidence: String::new(),
+            removed: false,
+            against: String::new(),
+            reason: String::new(),
+            record: None,
+            precedent: None,
+            fixed: None,
+        }
+    }
+
+    /// A record's objection. Only a directive's is an error.
+    pub(crate) fn of_record(rule: Rule, entry: &Entry, path: Option<&str>, line: usize) -> Self {
+        let level = if entry.grade == Grade::Directive { Level::Error } else { Level::Warning };
+        Self { record: Some(entry.publish()), ..Self::new(rule, level, path, line) }
+    }
+
+    /// With the line that shows it.
+    pub(crate) fn showing(self, evidence: &str, removed: bool) -> Self {
+        let evidence = if self.is_blocked() { String::new() } else { quoted(evidence) };
+        Self { evidence, removed, ..self }
+    }
+
+    /// With what its source is against, and why.
+    pub(crate) fn saying(self, against: &str, reason: &str) -> Self {
+        let shown =
+            |text| if self.is_blocked() { String::new() } else { neutralise(&one_line(text)).into_owned() };
+        Self { against: shown(against), reason: shown(reason), ..self }
+    }
+
+    pub(crate) fn with(self, confidence: Confidence) -> Self {
+        Self { confidence, ..self }
+    }
+
+    /// The grade of its source, if it has one.
+    pub fn grade(&self) -> Option<Grade> {
+        self.record.as_ref().map(|record| record.grade).or(self.precedent.as_ref().map(|past| past.grade))
+    }
+
+    /// Whether the text of its source is withheld.
+    pub fn is_blocked(&self) -> bool {
+        self.grade() == Some(Grade::Blocked)
+    }
+
+    /// The id of its record. It is empty if there is none.
+    pub fn record_id(&self) -> &str {
+        self.record.as_ref().map_or("", |record| &record.record_id)
+    }
+
+    /// The name by which commands take its record.
+    pub fn name(&self) -> Option<&str> {
+        let of_lost_scar = (self.rule == Rule::ScarRewritten).then_some(self.against.as_str());
+        self.record.as_ref().map(Record::name).or(of_lost_scar)
+    }
+
+    /// The past commit that speaks, or else the first that declares its record.
+    pub fn commit(&self) -> Option<Oid> {
+        let of_record = || Oid::from_hex(self.record.as_ref()?.commits.first()?);
+        self.precedent.as_ref().map(|past| past.commit).or_else(of_record)
+    }
+
+    /// `path:line`, or the line of a proposal.
+    pub fn place(&self) -> String {
+        format!("{}:{}", self.path.as_deref().map_or("proposal", withhold), self.line)
+    }
+
+    /// Whether it is a stale anchor that closes the gate.
+    pub fn is_stale(&self) -> bool {
+        self.level == Level::Error && self.rule.is_drift() && self.rule != Rule::AnchorSymbolMissing
+    }
+
+    /// Whether it is about a record in a commit, which cannot be reaffirmed before the change is committed.
+    pub(crate) fn is_of_commit(&self) -> bool {
+        self.record.as_ref().is_some_and(|record| !record.stores.contains(&Store::File))
+    }
+}

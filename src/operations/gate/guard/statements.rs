@@ -1,0 +1,49 @@
+//! What the author of a change says about it. Someone who names a past commit knows of it.
+
+use crate::Result;
+use crate::analysis::precedent::announcement::{goes_back, is_commit_id};
+use crate::analysis::precedent::story;
+use crate::gate::Finding;
+use crate::repository::comparison::Span;
+use crate::repository::memory::Memory;
+
+pub struct Statement {
+    message: String,
+    /// The files that it is about. `None` for all of the change.
+    files: Option<Vec<String>>,
+}
+
+impl Statement {
+    pub fn about_all(message: &str) -> Self {
+        Self { message: message.to_owned(), files: None }
+    }
+
+    /// The messages of a change's commits.
+    pub fn of_commits(memory: &Memory, span: Option<Span>) -> Result<Vec<Self>> {
+        let Some(span) = span.filter(|span| span.tip != span.fork) else { return Ok(Vec::new()) };
+        let mut statements = Vec::new();
+        for id in memory.repo.git.newest(&[span.tip], &[span.fork], usize::MAX)? {
+            let commit = memory.objects.require(id)?;
+            let changes = if goes_back(&commit.message) {
+                memory.objects.require_changes(&commit)?
+            } else {
+                Vec::new()
+            };
+            let files = changes.into_iter().map(|change| change.path).collect();
+            statements.push(Self { message: commit.message, files: Some(files) });
+        }
+        Ok(statements)
+    }
+
+    /// Whether the author evidently knows of the precedent that objects.
+    pub fn excuses(&self, finding: &Finding) -> bool {
+        let Some(precedent) = &finding.precedent else { return false };
+        let hex = precedent.commit.to_string();
+        let names_commit = |word: &str| (is_commit_id(word) || word.len() >= 8) && hex.starts_with(word);
+        let names_it =
+            |word: &str| names_commit(word) || story::pull_requests(&precedent.subject).any(|it| it == word);
+        let is_about_it = self.files.as_ref().is_none_or(|files| files.contains(&precedent.path));
+        (is_about_it && goes_back(&self.message))
+            || self.message.split(|c: char| !c.is_ascii_alphanumeric() && c != '#').any(names_it)
+    }
+}

@@ -1,0 +1,115 @@
+//! The change undoes a past one: a record's commit, a fix or a revert.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use super::lesson;
+use crate::analysis::code::footprint::{distinctive, has};
+use crate::analysis::code::role;
+use crate::analysis::past::{PastChange, PastFile};
+use crate::analysis::undoing::{Change, ChangedFile, Kind, Undoing};
+use crate::gate::{Finding, Level, Rule};
+use crate::protocol::fold::{Ancestry, Entry};
+use crate::protocol::oid::Oid;
+use crate::repository::memory::Memory;
+use crate::{Confidence, Precedent, Result};
+
+fn confidence(found: &Undoing) -> Confidence {
+    if found.is_certain { Confidence::High } else { Confidence::Medium }
+}
+
+/// The record's commit that the change undoes, and where. `own` are the changed files that the record applies to.
+pub fn of_record(
+    memory: &Memory,
+    entry: &Entry,
+    change: &Change,
+    own: &HashSet<&str>,
+) -> Result<Option<(Oid, Finding)>> {
+    if own.is_empty() {
+        return Ok(None);
+    }
+    memory.report_unknown_footprint(entry);
+    let files: Vec<_> = change.files.iter().filter(|file| own.contains(file.change.path.as_str())).collect();
+    // Code moves, so without an edit of the file itself, one that loses its lines will do.
+    let edit_of = |old: &PastFile| {
+        let loses_its_lines = |file: &&&ChangedFile| {
+            distinctive(&file.footprint.removed).any(|line| has(&old.footprint.added, line))
+        };
+        let same_file = files.iter().find(|file| old.names.contains(&file.change.old_path));
+        same_file.or_else(|| files.iter().find(loses_its_lines)).copied()
+    };
+    for past in
+        memory.changes_of(entry).iter().filter(|past| past.files.iter().any(|old| edit_of(old).is_some()))
+    {
+        let repairs = memory.repairs(&[past.site.commit])?.concat();
+        let Some(found) = change.undoes(past, &repairs, edit_of) else { continue };
+        let against = match entry.latest().subject.as_str() {
+            "" => entry.block.advice().next().unwrap_or_default(),
+            subject => subject,
+        };
+        let finding = Finding::of_record(Rule::Reversal, entry, Some(found.path), found.line)
+            .showing(found.evidence, found.removed)
+            .saying(against, lesson(entry));
+        return Ok(Some((past.site.commit, finding.with(confidence(&found)))));
+    }
+    Ok(None)
+}
+
+/// The precedents in the changed files, and in those that they were split off from.
+fn precedents_of(memory: &Memory, files: &[&str]) -> Result<Vec<PastChange>> {
+    let mut all = memory.precedents_in(files)?;
+    let mut known: HashSet<_> = all.iter().map(|past| past.site.commit).collect();
+    for file in files {
+        for mut inherited in memory.inherited_precedents(file)? {
+            // Their lines are in another file now, so only their shape is compared.
+            inherited.files.iter_mut().for_each(|old| old.names.clear());
+            if known.insert(inherited.site.commit) {
+                all.push(inherited);
+            }
+        }
+    }
+    Ok(all)
+}
+
+pub fn finding(memory: &Memory, past: &PastChange, found: &Undoing) -> Option<Finding> {
+    let rule = match found.kind {
+        Kind::Retry => Rule::Retry,
+        Kind::Undo => Rule::Undo,
+        Kind::Drop => Rule::Drop,
+    };
+    let precedent = Precedent::of(memory, past, found.path, Some(found.line))?;
+    let finding =
+        Finding::new(rule, Level::Warning, Some(&precedent.path), found.line).with(confidence(found));
+    let finding = finding.saying(&precedent.subject, &precedent.reason);
+    Some(Finding { precedent: Some(precedent), ..finding }.showing(found.evidence, found.removed))
+}
+
+/// The objections of past fixes and reverts, the weightiest first. A change is not measured against the
+/// fixes that came with it, which are those after `base`. A record has spoken already for those in `told`.
+pub fn of_precedents(
+    memory: &Memory,
+    change: &Change,
+    base: Option<Oid>,
+    told: &BTreeSet<Oid>,
+) -> Result<Vec<Finding>> {
+    let sources = change.files.iter().filter(|file| role::is_source(&file.change.old_path));
+    let mut files: Vec<_> = sources.clone().map(|file| file.change.old_path.as_str()).collect();
+    files.dedup();
+    let by_path: HashMap<_, _> = sources.map(|file| (&file.change.old_path, file)).collect();
+    let base = base.and_then(|base| memory.index.number(base));
+    let mut all = precedents_of(memory, &files)?;
+    all.retain(|past| {
+        !told.contains(&past.site.commit)
+            && base.is_none_or(|base| memory.index.reaches(base, past.site.number))
+    });
+    all.sort_by_key(|past| Reverse((past.weight(), past.site.time, past.site.commit)));
+    let repairs = memory.repairs(&all.iter().map(|past| past.site.commit).collect::<Vec<_>>())?;
+    let mut findings = Vec::new();
+    for (past, repairs) in all.iter().zip(&repairs) {
+        let edit_of = |old: &PastFile| old.names.iter().find_map(|name| by_path.get(name).copied());
+        if let Some(found) = change.undoes(past, repairs, edit_of).filter(|_| memory.stands(past)) {
+            findings.extend(finding(memory, past, &found));
+        }
+    }
+    Ok(findings)
+}
