@@ -10,11 +10,13 @@ Provenance: authored
 ";
 
 fn main() {
-    println!("git sees {} trailers", git_scars::parse(MESSAGE).trailers.len());
+    println!("git sees {} trailers", git_scars::protocol::parse(MESSAGE).trailers.len());
     for (author, expected) in
         [("maintainer@example.com", Grade::Directive), ("visitor@example.com", Grade::Claim)]
     {
-        for record in git_scars::grade(MESSAGE, author, &["maintainer@example.com"], chrono::Utc::now()) {
+        for record in
+            git_scars::protocol::grade(MESSAGE, author, &["maintainer@example.com"], chrono::Utc::now())
+        {
             println!("from {author}, {} is a {}", record.record_id, record.grade);
             assert_eq!(record.grade, expected);
         }

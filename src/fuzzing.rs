@@ -12,7 +12,7 @@ use crate::protocol::record::{Block, Key, validate};
 
 /// A commit message, which is also tried as a proposal and as a task.
 pub fn trailers(text: &str) {
-    crate::parse(text);
+    crate::protocol::parse(text);
     compose::add_block(text, &Block::default().with(Key::Warn, ["w"]));
     for found in message::read(text).records.iter().take(3) {
         validate::check(&found.trailers);

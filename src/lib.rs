@@ -33,7 +33,7 @@
 //! | keep a clone in order | [`clone`] | [`Repo::setup`], [`Repo::hooks`], [`Repo::rewrites`], [`Repo::mirror`], [`Repo::trust`] |
 //! | use the JSONL files | [`journal`] | [`Repo::journal`] |
 //! | count and rate | [`insight`] | [`Repo::insight`] |
-//! | work on strings, with no repository | [`protocol`] | [`parse`], [`grade`] |
+//! | work on strings, with no repository | [`protocol`] | [`protocol::parse`], [`protocol::grade`] |
 //!
 //! Text leaves this library only as a graded [`Record`], and a blocked one has none. Every report
 //! has [`Sources`], which tell an empty answer from an unknown one.
@@ -59,6 +59,7 @@ pub mod fuzzing;
 mod operations;
 pub mod protocol;
 mod repository;
+#[doc(hidden)]
 pub mod text;
 
 pub use analysis::precedent::announcement::PrecedentKind;
@@ -68,7 +69,6 @@ pub use error::{Error, ErrorKind, Result};
 pub use front::cli::main as cli_main;
 pub use operations::gate::finding::Confidence;
 pub use operations::gate::guard::{Guard, GuardReport};
-pub use operations::journal::{Axis, Choice, Collision, Journal, Lines, Narration, Reflex, Trace};
 pub use operations::retrieve::inject::{Format, Inject, Injection};
 pub use operations::retrieve::query::{Query, QueryReport};
 pub use operations::select::focus::Focus;
@@ -79,7 +79,6 @@ pub use protocol::oid::Oid as CommitId;
 pub use protocol::record::{
     Flag, Grade, Kind, Lifecycle, PatternSyntax, Provenance, RecordId, Severity, Store, Trailer,
 };
-pub use protocol::{Parsed, grade, parse};
 pub use repository::comparison::Changes;
 pub use repository::drift::Freshness;
 pub use repository::progress::{Progress, Stage};

@@ -19,7 +19,10 @@ use crate::protocol::trust::Policy;
 pub struct OpenOptions {
     discovery: Discovery,
     policy: Option<Policy>,
+    also_trusted: Vec<String>,
     clock: Option<Clock>,
+    as_of: Option<DateTime<Utc>>,
+    memory_dir: Option<PathBuf>,
     without_index: bool,
     observer: Observer,
     program: Option<PathBuf>,
@@ -43,6 +46,22 @@ impl OpenOptions {
     /// Grades by this policy instead of the one in git's configuration.
     pub fn trust(self, policy: Policy) -> Self {
         Self { policy: Some(policy), ..self }
+    }
+
+    /// Trusts this author as well: an address, or `Name <address>`.
+    pub fn also_trust(mut self, author: impl Into<String>) -> Self {
+        self.also_trusted.push(author.into());
+        self
+    }
+
+    /// Judges expiry as of this moment, whatever the clock says.
+    pub fn as_of(self, time: DateTime<Utc>) -> Self {
+        Self { as_of: Some(time), ..self }
+    }
+
+    /// Takes the JSONL files from this folder instead of `.gitscars/memory`.
+    pub fn memory_dir(self, directory: impl Into<PathBuf>) -> Self {
+        Self { memory_dir: Some(directory.into()), ..self }
     }
 
     /// Takes the time from here, for expiry and for the dates in scar files. Git dates its own commits.
@@ -79,20 +98,21 @@ impl OpenOptions {
     /// Opens the repository that contains `directory`, which is where relative paths then start.
     pub fn open(self, directory: impl AsRef<Path>) -> Result<Repo> {
         let git = Arc::new(Git::open(directory.as_ref(), &self.discovery)?);
-        let (policy, policy_gap) =
+        let (mut policy, policy_gap) =
             self.policy.map_or_else(|| policy::read_with_gap(&git), |given| (given, None));
+        policy.trusted_authors.extend(self.also_trusted);
         Ok(Repo {
+            memory_dir: self.memory_dir.map(|directory| git.cwd.join(directory)),
             policy,
             policy_gap,
             git,
             observer: self.observer,
-            memory_dir: None,
             program: self.program,
             agent: self.agent,
             use_index: !self.without_index,
             recent_only: false,
             clock: self.clock.unwrap_or_else(|| Arc::new(Utc::now)),
-            time: None,
+            time: self.as_of,
         })
     }
 }

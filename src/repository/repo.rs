@@ -47,31 +47,6 @@ fn unquoted(given: &Path) -> Option<PathBuf> {
 }
 
 impl Repo {
-    /// Also trusts this author: an address, or `Name <address>`.
-    #[must_use]
-    pub fn trusting(mut self, author: impl Into<String>) -> Self {
-        self.policy.trusted_authors.push(author.into());
-        self
-    }
-
-    /// Judges expiry as of this moment instead of now.
-    #[must_use]
-    pub fn at(self, time: DateTime<Utc>) -> Self {
-        Self { time: Some(time), ..self }
-    }
-
-    /// Neither reads nor writes the index. Answers are the same, and slower.
-    #[must_use]
-    pub fn without_index(self) -> Self {
-        Self { use_index: false, ..self }
-    }
-
-    /// Takes the JSONL files from this folder instead of `.gitscars/memory`.
-    #[must_use]
-    pub fn with_memory_dir(self, directory: impl AsRef<Path>) -> Self {
-        Self { memory_dir: Some(self.git.cwd.join(directory)), ..self }
-    }
-
     /// The name of the [coding agent](super::OpenOptions::agent) that acts, unless a person does.
     pub fn acting_agent(&self) -> Option<&str> {
         self.agent.as_deref()
@@ -94,7 +69,7 @@ impl Repo {
 
     /// For a quick, partial answer while the index is being built.
     pub(crate) fn recent_only(self) -> Self {
-        Self { recent_only: true, ..self.without_index() }
+        Self { recent_only: true, use_index: false, ..self }
     }
 
     /// The time that goes into what is written.

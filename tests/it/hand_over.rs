@@ -18,12 +18,14 @@ fn the_command_reference_is_what_the_help_says() {
 #[test]
 fn every_command_has_exit_codes_and_an_example_that_parses() {
     let repo = Repo::nowhere();
+    const PARSER_ERROR: &str = "try '--help'";
+    repo.run("guard --min-confidence some").says(PARSER_ERROR);
     let reference = repo.run("man --markdown").out;
     for example in reference.lines().filter_map(|line| line.strip_prefix("git scars ")) {
         let name = example.split(' ').next().unwrap();
         repo.run(&format!("help {name}")).code(0).says(example).says("Exit codes:");
         if !["demo", "man"].contains(&name) {
-            repo.run(example.split(['<', '>']).next().unwrap()).lacks("Usage:");
+            repo.run(example.split(['<', '>']).next().unwrap()).lacks("Usage:").lacks(PARSER_ERROR);
         }
     }
 }

@@ -235,20 +235,6 @@ fn what_an_agent_writes_is_a_claim_that_waits_for_review() {
 }
 
 #[test]
-fn settings_of_release_1_are_upgraded_in_place() {
-    let repo = Repo::trusting();
-    let old = json!([{ "hooks": [{ "type": "command", "command": "git-scars hook agent gemini", "timeout": 10_000 }] }]);
-    let settings = json!({ "theme": "mine", "hooks": { "BeforeAgent": old, "PreCompress": old } });
-    repo.write(".gemini/settings.json", settings.to_string());
-    repo.run("init --no-hooks --agent gemini").code(0);
-
-    let upgraded: Value = serde_json::from_str(&repo.read(".gemini/settings.json")).unwrap();
-    assert_eq!(upgraded["theme"], "mine");
-    assert_eq!(upgraded["hooks"]["BeforeAgent"], upgraded["hooks"]["AfterAgent"]);
-    assert!(upgraded["hooks"]["BeforeAgent"].to_string().contains("command -v git-scars"));
-}
-
-#[test]
 fn our_own_words_at_a_finish_are_not_taken_for_a_prompt() {
     let repo = project();
     let ask = |prompt: &str| {

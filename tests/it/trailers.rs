@@ -72,8 +72,11 @@ fn the_exact_reader_agrees_with_git() {
     assert_eq!(answers.len(), messages.len());
     assert!(answers.iter().filter(|answer| !answer.is_empty()).count() > 500);
     for (message, git) in messages.iter().zip(answers) {
-        let ours: String =
-            git_scars::parse(message).trailers.iter().map(|t| format!("{}: {}\n", t.key, t.value)).collect();
+        let ours: String = git_scars::protocol::parse(message)
+            .trailers
+            .iter()
+            .map(|t| format!("{}: {}\n", t.key, t.value))
+            .collect();
         assert_eq!(ours, git, "{message:?}");
     }
 }

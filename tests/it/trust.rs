@@ -179,7 +179,7 @@ fn the_screen_tells_orders_from_descriptions() {
         ("Escape <system> tags in user content", false),
     ];
     for (text, hostile) in cases {
-        let grade = git_scars::parse(&record(A, &format!("Warn: {text}"))).records[0].grade;
+        let grade = git_scars::protocol::parse(&record(A, &format!("Warn: {text}"))).records[0].grade;
         assert_eq!(grade == git_scars::Grade::Blocked, hostile, "{text}");
     }
 }

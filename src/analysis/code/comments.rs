@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::protocol::digest::comments::CommentStyle;
-use crate::protocol::digest::languages::Language;
+use crate::protocol::digest::languages::{Language, Syntax};
+use crate::protocol::digest::lexer::Kind;
 use crate::protocol::digest::syntax::{self, Visit};
 
 /// The parts of a file that are not code, each list in source order.
@@ -51,27 +51,27 @@ impl Regions {
         regions
     }
 
-    /// Without a grammar, line by line.
+    /// Without a grammar, by the lexer.
     fn guessed(file: &str, source: &str) -> Self {
-        let (style, mut regions, mut line_start) = (CommentStyle::of(file), Self::default(), 0);
-        for line in source.split_inclusive('\n') {
-            let (bytes, mut quote) = (line.trim_end().as_bytes(), None);
-            let is_whole_line = is_comment(file, line);
-            for (at, &byte) in bytes.iter().enumerate() {
-                match quote {
-                    None if is_whole_line || style.starts_line_comment(&bytes[..at], &bytes[at..]) => {
-                        regions.comments.push(line_start + at..line_start + bytes.len());
-                        break;
-                    }
-                    None if matches!(byte, b'"' | b'\'') => quote = Some((byte, at)),
-                    Some((mark, start)) if byte == mark => {
-                        regions.strings.push(line_start + start + 1..line_start + at);
-                        quote = None;
-                    }
-                    _ => {}
-                }
+        let (mut regions, mut line) = (Self::default(), 0);
+        for token in Syntax::of(file).lex(source) {
+            if regions.comments.last().is_some_and(|comment| comment.contains(&token.start)) {
+                continue;
             }
-            line_start += line.len();
+            let starts_line = std::mem::replace(&mut line, token.line) != token.line;
+            let whole_line =
+                source[token.start..].lines().take(usize::from(starts_line)).next().unwrap_or_default();
+            match token.kind {
+                // The type of file may be one whose comments the lexer does not know.
+                Kind::Sign if is_comment(file, whole_line) => {
+                    regions.comments.push(token.start..token.start + whole_line.len())
+                }
+                Kind::Comment => {
+                    regions.comments.push(token.start..token.start + token.text.trim_end().len())
+                }
+                Kind::String => regions.strings.push(token.start + 1..token.end() - 1),
+                Kind::Word | Kind::Sign => {}
+            }
         }
         regions
     }
@@ -100,5 +100,5 @@ pub fn is_comment(file: &str, line: &str) -> bool {
     let line = line.trim();
     ["//", "/*", "* ", "*/", "<!--", "-- ", ";;"].iter().any(|mark| line.starts_with(mark))
         || line == "*"
-        || (line.starts_with('#') && CommentStyle::of(file).starts_line_comment(&[], line.as_bytes()))
+        || (line.starts_with('#') && Syntax::of(file).starts_line_comment("", line))
 }

@@ -1,9 +1,9 @@
 //! A change to one text file.
 
-use std::fmt::Write;
 use std::ops::Range;
 
-use gix::diff::blob::{Algorithm, Diff, InternedInput};
+use gix::diff::blob::unified_diff::{ConsumeBinaryHunk, ContextSize};
+use gix::diff::blob::{Algorithm, Diff, InternedInput, UnifiedDiff};
 
 /// A file before and after. A side that does not exist, or is not text, is empty.
 #[derive(Clone, Debug, Default)]
@@ -65,36 +65,17 @@ impl FileChange {
 
     /// The change as a unified diff with three lines of context. It is empty if nothing changed.
     pub fn unified(&self) -> String {
-        const CONTEXT: usize = 3;
-        let (old, new): (Vec<_>, Vec<_>) = (self.old.lines().collect(), self.new.lines().collect());
-        let mut out = String::new();
-        for group in self.hunks().chunk_by(|a, b| b.old.start - a.old.end <= 2 * CONTEXT) {
-            let (first, last) = (&group[0], &group[group.len() - 1]);
-            let (lead, trail) = (first.old.start.min(CONTEXT), (old.len() - last.old.end).min(CONTEXT));
-            let span = |start: usize, end: usize| {
-                format!(
-                    "{},{}",
-                    start - lead + usize::from(end + trail > start - lead),
-                    end + trail + lead - start
-                )
-            };
-            let _ = writeln!(
-                out,
-                "@@ -{} +{} @@",
-                span(first.old.start, last.old.end),
-                span(first.new.start, last.new.end)
-            );
-            let mut put =
-                |sign: char, lines: &[&str]| out.extend(lines.iter().map(|line| format!("{sign}{line}\n")));
-            let mut at = first.old.start - lead;
-            for hunk in group {
-                put(' ', &old[at..hunk.old.start]);
-                put('-', &old[hunk.old.clone()]);
-                put('+', &new[hunk.new.clone()]);
-                at = hunk.old.end;
-            }
-            put(' ', &old[at..at + trail]);
-        }
+        let lines = |text: &str| text.lines().map(|line| format!("{line}\n")).collect::<String>();
+        let (old, new) = (lines(&self.old), lines(&self.new));
+        let input = InternedInput::new(old.as_str(), new.as_str());
+        let diff = Diff::compute(Algorithm::Myers, &input);
+        let writer = UnifiedDiff::new(
+            &diff,
+            &input,
+            ConsumeBinaryHunk::new(String::new(), "\n"),
+            ContextSize::default(),
+        );
+        let out = writer.consume().expect("text is written to a string");
         if out.is_empty() { out } else { format!("--- a/{}\n+++ b/{}\n{out}", self.old_path, self.path) }
     }
 }

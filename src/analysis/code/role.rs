@@ -36,12 +36,7 @@ pub fn without_inline_tests<'a>(path: &str, source: &'a str) -> &'a str {
 
 /// The same for files between which code can be copied, such as a C file and a header.
 pub fn family(file: &str) -> String {
-    match Language::of(file) {
-        Some(Language::C | Language::Cpp) => "c".to_owned(),
-        Some(Language::JavaScript | Language::TypeScript | Language::Tsx) => "js".to_owned(),
-        Some(language) => language.name().to_owned(),
-        None => path::extension(file),
-    }
+    Language::of(file).map_or_else(|| path::extension(file), |language| language.family().to_owned())
 }
 
 /// The words of a file's name but those to leave out, and its extension.

@@ -2,37 +2,20 @@
 
 use std::ops::Range;
 
-use crate::protocol::text::is_word_char;
-
-#[derive(Clone, Copy, Debug)]
-pub struct Token<'a> {
-    pub text: &'a str,
-    /// Counted from 1.
-    pub line: usize,
-    /// Where it starts in the code, in bytes.
-    pub start: usize,
-}
+use crate::protocol::digest::languages::Syntax;
+pub use crate::protocol::digest::lexer::Token;
 
 /// Words, and single signs. What formatters add and remove is left out: white space, semicolons,
 /// a comma before a closing bracket, and the choice between single and double quotes.
 pub fn lex(code: &str) -> Vec<Token<'_>> {
     let mut tokens: Vec<Token> = Vec::new();
-    let mut line_end = 0;
-    for (n, line) in code.split_inclusive('\n').enumerate() {
-        line_end += line.len();
-        let mut rest = line.trim_start();
-        while let Some(first) = rest.chars().next() {
-            let word_end = rest.find(|c| !is_word_char(c)).unwrap_or(rest.len());
-            let (text, after) = rest.split_at(word_end.max(first.len_utf8()));
-            if ")]}".contains(first) {
-                tokens.pop_if(|last| last.text == ",");
-            }
-            if first != ';' {
-                let text = if first == '\'' { "\"" } else { text };
-                tokens.push(Token { text, line: n + 1, start: line_end - rest.len() });
-            }
-            rest = after.trim_start();
+    for token in Syntax::NONE.lex(code) {
+        match token.text {
+            ";" => continue,
+            ")" | "]" | "}" => _ = tokens.pop_if(|last| last.text == ","),
+            _ => {}
         }
+        tokens.push(if token.text == "'" { Token { text: "\"", ..token } } else { token });
     }
     tokens
 }

@@ -1,14 +1,8 @@
-//! As much of Markdown as finding a document's parts takes.
+//! The parts of a Markdown document.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use crate::protocol::text::one_line;
-
-static LINK: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"!?\[([^\]]*)\]\([^)]*\)").expect("a valid pattern"));
-static COMMENT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?s)<!--.*?-->").expect("a valid pattern"));
 
 /// The front matter, which is empty if there is none, and the rest.
 pub fn split_front_matter(text: &str) -> (&str, &str) {
@@ -31,12 +25,22 @@ pub fn values<'a>(front: &'a str, key: &'a str) -> impl Iterator<Item = &'a str>
     })
 }
 
-/// A text on one line, without links and emphasis.
-pub fn plain(text: &str) -> String {
-    one_line(&LINK.replace_all(text, "$1").replace("**", ""))
+/// The text of an event, without links and emphasis.
+fn text_of(event: &Event) -> String {
+    match event {
+        Event::Text(text) => text.to_string(),
+        Event::Code(code) => format!("`{code}`"),
+        Event::SoftBreak | Event::HardBreak | Event::End(TagEnd::Paragraph | TagEnd::Item) => " ".to_owned(),
+        _ => String::new(),
+    }
 }
 
-/// A heading and the text up to the next one, without code blocks.
+/// A text on one line, without its markup.
+pub fn plain(text: &str) -> String {
+    one_line(&Parser::new(text).map(|event| text_of(&event)).collect::<String>())
+}
+
+/// A heading and the Markdown up to the next one, without code blocks and comments.
 pub struct Section {
     pub depth: usize,
     pub heading: String,
@@ -44,41 +48,41 @@ pub struct Section {
 }
 
 pub fn sections(body: &str) -> Vec<Section> {
-    let (mut sections, mut is_fenced) = (Vec::<Section>::new(), false);
-    for line in COMMENT.replace_all(body, "").lines() {
-        let is_fence = line.trim_start().starts_with("```");
-        is_fenced ^= is_fence;
-        if is_fenced || is_fence {
+    let (mut sections, mut end) = (Vec::<Section>::new(), 0);
+    for (event, block) in Parser::new_ext(body, Options::ENABLE_TABLES).into_offset_iter() {
+        let Event::Start(tag) = event else { continue };
+        if block.start < end {
             continue;
         }
-        let depth = line.len() - line.trim_start_matches('#').len();
-        if depth > 0 && line[depth..].starts_with(char::is_whitespace) {
-            sections.push(Section { depth, heading: plain(&line[depth..]), text: String::new() });
-        } else if let Some(section) = sections.last_mut() {
-            section.text.extend([line, "\n"]);
+        end = block.end;
+        match (tag, sections.last_mut()) {
+            (Tag::Heading { level, .. }, _) => {
+                sections.push(Section {
+                    depth: level as usize,
+                    heading: plain(&body[block]),
+                    text: String::new(),
+                });
+            }
+            (Tag::CodeBlock(_) | Tag::HtmlBlock, _) | (_, None) => {}
+            (_, Some(section)) => section.text.extend([body[block].trim_end(), "\n\n"]),
         }
     }
     sections
 }
 
-fn without_bullet(line: &str) -> Option<&str> {
-    line.strip_prefix(['*', '-', '+'])?.strip_prefix(char::is_whitespace)
-}
-
-/// The items of the outermost lists in a text.
+/// The items of the outermost lists in a text, without the lists inside them.
 pub fn items(text: &str) -> Vec<String> {
-    let mut items: Vec<String> = Vec::new();
-    for line in text.lines() {
-        let numbered = line.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix(". ");
-        match (without_bullet(line).or(numbered), items.last_mut()) {
-            (Some(item), _) => items.push(item.to_owned()),
-            (None, Some(last)) if line.starts_with(' ') && !line.trim_start().starts_with(['*', '-']) => {
-                last.push_str(line)
-            }
+    let (mut items, mut depth) = (Vec::<String>::new(), 0);
+    for event in Parser::new(text) {
+        match event {
+            Event::Start(Tag::List(_)) => depth += 1,
+            Event::End(TagEnd::List(_)) => depth -= 1,
+            Event::Start(Tag::Item) if depth == 1 => items.push(String::new()),
+            _ if depth == 1 => items.last_mut().into_iter().for_each(|item| item.push_str(&text_of(&event))),
             _ => {}
         }
     }
-    items.iter().map(|item| plain(item)).collect()
+    items.iter().map(|item| one_line(item)).collect()
 }
 
 pub fn paragraphs(text: &str) -> impl Iterator<Item = &str> {
@@ -94,7 +98,5 @@ pub fn opening(text: &str) -> String {
             break;
         }
     }
-    let lines: Vec<_> =
-        opening.lines().map(|line| without_bullet(line.trim_start()).unwrap_or(line)).collect();
-    plain(&lines.join(" "))
+    plain(&opening)
 }

@@ -5,8 +5,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::protocol::digest::comments::CommentStyle;
-use crate::protocol::{path, text};
+use crate::protocol::digest::languages::Syntax;
+use crate::protocol::digest::lexer::{Kind, Token};
+use crate::protocol::text;
 
 /// How many bits of a unit are the hash of its text. The others are its role.
 const HASH_BITS: u32 = 29;
@@ -82,17 +83,25 @@ pub struct Passage {
 
 impl Passage {
     pub fn read(file: &str, lines: &[&str]) -> Self {
-        let comments = CommentStyle::of(file);
-        let mut reader = UnitReader {
-            comments,
-            is_rust: path::extension(file) == "rs",
-            in_comment: comments.has_blocks && starts_inside_comment(lines),
-            passage: Self::default(),
+        let (syntax, source) = (Syntax::of(file), lines.join("\n"));
+        let has_c_comments = syntax.block_comment.is_some_and(|(start, _)| start == "/*");
+        let code_start = if has_c_comments && starts_inside_comment(lines) {
+            source.find("*/").map_or(0, |at| at + 2)
+        } else {
+            0
         };
-        for line in lines {
-            reader.line(line.as_bytes());
+        let (skipped, code) = source.split_at(code_start);
+        let (mut passage, skipped_lines) = (Self::default(), skipped.matches('\n').count());
+        for token in syntax.lex(code) {
+            // A comment that does not end in these lines takes the rest of them.
+            if has_c_comments && token.kind == Kind::Sign && code[token.start..].starts_with("/*") {
+                break;
+            }
+            passage.line_starts.resize(skipped_lines + token.line, passage.units.len());
+            passage.units.extend(unit(token, code, syntax));
         }
-        reader.passage
+        passage.line_starts.resize(lines.len(), passage.units.len());
+        passage
     }
 
     /// The position of the first unit from a line on. Lines count from 0.
@@ -112,95 +121,36 @@ fn starts_inside_comment(lines: &[&str]) -> bool {
     first_with_mark.is_some_and(|line| !line.contains("/*"))
 }
 
-struct UnitReader {
-    comments: CommentStyle,
-    is_rust: bool,
-    in_comment: bool,
-    passage: Passage,
+/// `None` for a comment, and for a sign that formatters add and remove.
+fn unit(token: Token, code: &str, syntax: Syntax) -> Option<Unit> {
+    // Rustfmt does that to braces too, around the body of a closure or of an arm.
+    let is_layout = || "(),;`\\".contains(token.text) || (syntax.has_lifetimes && "{}".contains(token.text));
+    match token.kind {
+        Kind::Comment => None,
+        Kind::Sign if is_layout() => None,
+        Kind::Sign => Some(Unit::new(UnitRole::Fixed, token.text.as_bytes())),
+        Kind::String => Some(Unit::new(UnitRole::Literal, &plain_text(token.inside().as_bytes()))),
+        Kind::Word => {
+            let role = role_of_word(token.text.as_bytes(), &code[..token.start], &code[token.end()..]);
+            Some(Unit::new(role, token.text.as_bytes()))
+        }
+    }
 }
 
-impl UnitReader {
-    fn line(&mut self, line: &[u8]) {
-        self.passage.line_starts.push(self.passage.units.len());
-        let mut at = 0;
-        while at < line.len() {
-            at += self.step(&line[..at], &line[at..]);
-        }
-    }
-
-    /// Reads what `rest` starts with, and returns its length.
-    fn step(&mut self, before: &[u8], rest: &[u8]) -> usize {
-        let first = rest[0];
-        if self.in_comment {
-            let end = rest.windows(2).position(|pair| pair == b"*/");
-            self.in_comment = end.is_none();
-            return end.map_or(rest.len(), |at| at + 2);
-        }
-        if is_word_byte(first) {
-            return self.word(before, rest);
-        }
-        if first.is_ascii_whitespace() || self.is_layout(first) {
-            return 1;
-        }
-        if self.comments.has_blocks && rest.starts_with(b"/*") {
-            self.in_comment = true;
-            return 2;
-        }
-        if self.comments.starts_line_comment(before, rest) {
-            return rest.len();
-        }
-        if let Some(length) = self.string_length(rest) {
-            self.push(UnitRole::Literal, &plain_text(&rest[1..length - 1]));
-            return length;
-        }
-        self.push(UnitRole::Fixed, &[first]);
-        1
-    }
-
-    /// Rustfmt adds and removes braces too, around the body of a closure or of an arm.
-    fn is_layout(&self, sign: u8) -> bool {
-        matches!(sign, b'(' | b')' | b',' | b';' | b'`' | b'\\')
-            || (self.is_rust && matches!(sign, b'{' | b'}'))
-    }
-
-    fn word(&mut self, before: &[u8], rest: &[u8]) -> usize {
-        let length = rest.iter().position(|byte| !is_word_byte(*byte)).unwrap_or(rest.len());
-        let (word, after) = rest.split_at(length);
-        let is_member = (before.ends_with(b".") && !before.ends_with(b".."))
-            || before.ends_with(b"->")
-            || before.ends_with(b"::");
-        let role = if word[0].is_ascii_digit() {
-            UnitRole::Literal
-        } else if !is_member && is_keyword(word) {
-            UnitRole::Fixed
-        } else if after.trim_ascii_start().starts_with(b"(") || after.starts_with(b"!(") {
-            UnitRole::Call
-        } else if is_member || word[0].is_ascii_uppercase() || after.starts_with(b"::") {
-            UnitRole::Name
-        } else {
-            UnitRole::Local
-        };
-        self.push(role, word);
-        length
-    }
-
-    /// The length of the string that starts here and ends on this line, with its quotes.
-    fn string_length(&self, rest: &[u8]) -> Option<usize> {
-        let quote = rest[0];
-        let is_lifetime =
-            self.is_rust && quote == b'\'' && !matches!(rest, [_, b'\\', ..] | [_, _, b'\'', ..]);
-        if !matches!(quote, b'"' | b'\'') || is_lifetime {
-            return None;
-        }
-        let mut at = 1;
-        while *rest.get(at)? != quote {
-            at += if rest[at] == b'\\' { 2 } else { 1 };
-        }
-        Some(at + 1)
-    }
-
-    fn push(&mut self, role: UnitRole, spelling: &[u8]) {
-        self.passage.units.push(Unit::new(role, spelling));
+fn role_of_word(word: &[u8], before: &str, after: &str) -> UnitRole {
+    let is_member = (before.ends_with('.') && !before.ends_with(".."))
+        || before.ends_with("->")
+        || before.ends_with("::");
+    if word[0].is_ascii_digit() {
+        UnitRole::Literal
+    } else if !is_member && is_keyword(word) {
+        UnitRole::Fixed
+    } else if after.trim_start_matches([' ', '\t']).starts_with('(') || after.starts_with("!(") {
+        UnitRole::Call
+    } else if is_member || word[0].is_ascii_uppercase() || after.starts_with("::") {
+        UnitRole::Name
+    } else {
+        UnitRole::Local
     }
 }
 

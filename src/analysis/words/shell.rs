@@ -2,6 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::protocol::digest::languages::Language;
+use crate::protocol::digest::syntax::{self, Visit};
+
 /// Programs that print the files which they are given.
 const VIEWERS: [&str; 11] =
     ["cat", "head", "tail", "sed", "awk", "nl", "less", "more", "bat", "type", "Get-Content"];
@@ -39,51 +42,30 @@ pub struct Glimpse {
     pub lines: Option<(usize, usize)>,
 }
 
-/// The parts of a line between `;`, `&`, `|`, brackets and line ends, outside quotes.
-fn parts(line: &str) -> Vec<&str> {
-    let (mut parts, mut start, mut quote, mut previous) = (Vec::new(), 0, None, ' ');
-    for (at, c) in line.char_indices() {
-        match (quote, c) {
-            _ if previous == '\\' && quote != Some('\'') => {}
-            (None, '\'' | '"') => quote = Some(c),
-            (Some(open), _) if open == c => quote = None,
-            (None, '&') if previous == '>' => {}
-            (None, ';' | '&' | '|' | '\n' | '(' | ')') => {
-                parts.push(&line[start..at]);
-                start = at + 1;
-            }
-            _ => {}
-        }
-        previous = c;
-    }
-    parts.push(&line[start..]);
-    parts
-}
-
-/// The words of each simple command, from its program on. A here-document's text is left out.
+/// The words of each simple command, from its program on, without its redirections.
 fn commands(line: &str) -> Vec<Vec<String>> {
+    let Some(tree) = Language::Shell.parse(line) else { return Vec::new() };
     let mut commands = Vec::new();
-    let mut document_end: Option<String> = None;
-    for part in parts(line) {
-        if let Some(end) = &document_end {
-            document_end = Some(end.clone()).filter(|end| part.trim() != end);
-            continue;
-        }
-        let words = shlex::split(part).unwrap_or_default();
-        let marker = words.iter().position(|word| word.starts_with("<<") && !word.starts_with("<<<"));
-        document_end = marker.and_then(|at| {
-            let mut names = words[at..].iter().map(|word| word.trim_start_matches(['<', '-']));
-            names.find(|name| !name.is_empty()).map(str::to_owned)
-        });
-        let words: Vec<_> = words.into_iter().skip_while(|word| word.contains('=')).collect();
-        match &words[..] {
-            [] => {}
-            [_, flag, script] if SHELLS.contains(&program(&words)) && flag.ends_with('c') => {
-                commands.extend(self::commands(script));
+    syntax::walk(tree.root_node(), |step| {
+        let Visit::Enter(node, _) = step else { return true };
+        if node.kind() == "command" {
+            let mut cursor = node.walk();
+            let parts = node
+                .child_by_field_name("name")
+                .into_iter()
+                .chain(node.children_by_field_name("argument", &mut cursor));
+            let words: Vec<_> =
+                parts.flat_map(|part| shlex::split(syntax::text(part, line))).flatten().collect();
+            match &words[..] {
+                [] => {}
+                [_, flag, script] if SHELLS.contains(&program(&words)) && flag.ends_with('c') => {
+                    commands.extend(self::commands(script));
+                }
+                _ => commands.push(words),
             }
-            _ => commands.push(words),
         }
-    }
+        true
+    });
     commands
 }
 
@@ -146,11 +128,7 @@ pub fn only_reads(line: &str) -> bool {
 
 /// The commands in a line that build or test something, without their redirections.
 pub fn checks(line: &str) -> Vec<String> {
-    let checks = commands(line).into_iter().filter(|words| !is_errand(words));
-    let spelt = |words: Vec<String>| {
-        words.into_iter().take_while(|word| !word.contains(['<', '>'])).collect::<Vec<_>>()
-    };
-    checks.map(|words| spelt(words).join(" ")).filter(|command| !command.is_empty()).collect()
+    commands(line).into_iter().filter(|words| !is_errand(words)).map(|words| words.join(" ")).collect()
 }
 
 pub fn commits(line: &str) -> bool {

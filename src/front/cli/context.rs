@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use chrono::{DateTime, NaiveDate, NaiveTime, Utc};
 use clap::ColorChoice;
-use git_scars::{Error, Journal, Reflex, Repo, Result};
+use git_scars::journal::{Journal, Reflex};
+use git_scars::{Error, Repo, Result};
 use git_scars::{OpenOptions, text};
 
-use super::terminal::{print, progress};
+use super::streams::{print, progress};
 use crate::front::host::{self, Duty, Host, Opener};
 
 /// The one table of exit codes.
@@ -88,10 +89,10 @@ impl Context {
         let options = std::env::current_exe().into_iter().fold(options, OpenOptions::program);
         let options =
             host::agent_of_shell().or(self.agent.clone()).iter().fold(options, |it, name| it.agent(name));
-        let mut repo = options.environment(true).index(!self.no_index).open(self.directory())?;
-        repo = self.trusted_author.iter().fold(repo, Repo::trusting);
-        repo = self.at.into_iter().fold(repo, Repo::at);
-        Ok(self.memory_dir.iter().fold(repo, Repo::with_memory_dir))
+        let options = self.trusted_author.iter().fold(options, OpenOptions::also_trust);
+        let options = self.at.into_iter().fold(options, OpenOptions::as_of);
+        let options = self.memory_dir.iter().fold(options, OpenOptions::memory_dir);
+        options.environment(true).index(!self.no_index).open(self.directory())
     }
 
     /// The JSONL files. A folder that is named needs no repository.

@@ -5,7 +5,7 @@ use git_scars::{Repo, Result, Sources};
 use serde::Serialize;
 
 use super::context::Context;
-use super::terminal::print;
+use super::streams::print;
 use crate::front::render::annotations;
 use crate::front::render::{self, Page};
 use git_scars::gate::Finding;

@@ -11,6 +11,7 @@ mod patterns;
 mod programs;
 mod push_mode;
 mod reviewer;
+mod streams;
 mod terminal;
 
 use std::process::ExitCode;
@@ -181,7 +182,7 @@ fn run(arguments: Vec<std::ffi::OsString>) -> Exit {
         && command == "help"
         && (option == "--all" || option == "-a")
     {
-        return terminal::print(&help::overview()).map_or(Exit::Incomplete, |()| Exit::Clean);
+        return streams::print(&help::overview()).map_or(Exit::Incomplete, |()| Exit::Clean);
     }
     // Defining every command takes longer than some answers, so define only the one that is called.
     let called = arguments.get(1).and_then(|name| named(name.to_str()?));

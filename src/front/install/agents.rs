@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::ci::{CiSystem, is_earlier_workflow};
+use super::ci::CiSystem;
 use super::instructions::{self, RULE_SECTION};
 use super::{Mode, edit, section, settings};
 use clap::ValueEnum;
@@ -54,11 +54,11 @@ impl Piece {
                 section::set(&text, RULE_SECTION, Some(RULE))
             }
             Self::Whole(ours) => match text {
-                Some(text) if !is_earlier_workflow(text) => {
+                Some(text) => {
                     require_unchanged(text, ours)?;
                     Ok(Some(text.to_owned()))
                 }
-                _ => Ok(Some(ours.clone())),
+                None => Ok(Some(ours.clone())),
             },
         }
     }
@@ -74,9 +74,7 @@ impl Piece {
                 rest.map_or(Ok(None), |rest| instructions::without_pointers(&rest))
             }
             Self::Whole(ours) => {
-                if !is_earlier_workflow(text) {
-                    require_unchanged(text, ours)?;
-                }
+                require_unchanged(text, ours)?;
                 Ok(None)
             }
         }

@@ -1,7 +1,5 @@
 //! The workflow of each CI system.
 
-use sha2::{Digest, Sha256};
-
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum CiSystem {
     Github,
@@ -29,11 +27,4 @@ impl CiSystem {
             }
         }
     }
-}
-
-/// Whether a file is the workflow of an earlier release, untouched.
-pub fn is_earlier_workflow(text: &str) -> bool {
-    const RELEASE_1: &str = "3c2998b15beccfc5c621d1a9b5757bd6a2b0632b0ad74b9519819ed910dba6d2";
-    let digest = Sha256::digest(text.replace("\r\n", "\n"));
-    digest.iter().map(|byte| format!("{byte:02x}")).collect::<String>() == RELEASE_1
 }

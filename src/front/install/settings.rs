@@ -13,16 +13,6 @@ pub const IF_INSTALLED: &str = "command -v git-scars >/dev/null || exit 0; ";
 /// What comes after it, so that a crash of ours refuses nothing.
 pub const WHATEVER_HAPPENS: &str = " || exit 0";
 
-/// Gives the bare commands that release 1 wrote their conditions.
-fn upgraded(text: &str) -> String {
-    let upgrade = |text: String, (host, ending): (&str, &str)| {
-        let command = format!("{PROGRAM} hook agent {host}");
-        text.replace(&format!("\"{command}\""), &format!("\"{IF_INSTALLED}{command}{ending}\""))
-    };
-    let hosts = ["claude", "codex", "cursor", "gemini"].map(|host| (host, WHATEVER_HAPPENS));
-    hosts.into_iter().chain([("windsurf", "")]).fold(text.to_owned(), upgrade)
-}
-
 fn input(value: &Value) -> CstInputValue {
     match value {
         Value::Null => CstInputValue::Null,
@@ -89,16 +79,6 @@ fn remove(object: &CstObject, ours: &Value) {
     }
 }
 
-/// Release 1 listened to Gemini's `PreCompress`, which `BeforeModel` replaces.
-fn remove_obsolete(object: &CstObject) {
-    let Some(event) = object.object_value("hooks").and_then(|hooks| hooks.get("PreCompress")) else { return };
-    let Some(list) = event.array_value().filter(|list| is_our_hook(list.to_serde_value())) else { return };
-    remove_hooks(&list);
-    if list.elements().is_empty() {
-        event.remove();
-    }
-}
-
 /// Removes our hooks from the list of one event.
 fn remove_hooks(list: &CstArray) {
     for item in list.elements().into_iter().filter(|item| is_our_hook(item.to_serde_value())) {
@@ -129,10 +109,7 @@ fn edit_json(text: &str, change: impl FnOnce(&CstObject) -> Result<(), String>) 
 
 pub fn add_json(text: Option<&str>, ours: &Value) -> Result<String, String> {
     match text {
-        Some(text) if !text.trim().is_empty() => Ok(upgraded(&edit_json(text, |object| {
-            remove_obsolete(object);
-            add(object, ours)
-        })?)),
+        Some(text) if !text.trim().is_empty() => edit_json(text, |object| add(object, ours)),
         _ => Ok(format!("{ours:#}\n")),
     }
 }

@@ -14,12 +14,15 @@ mod survey;
 
 use crate::Repo;
 
+#[doc(hidden)]
 pub use crate::repository::deliveries::Deliveries;
 pub use crate::repository::feedback::{Feedback, Rating};
 pub use atlas::{Atlas, ChartedPrecedent, ChartedRecord};
 pub use coverage::{Coverage, Hotspot, Share};
 pub use stats::{Stats, Tally};
+#[doc(hidden)]
 pub use study::{AgentStudy, ArmComparison, AuthoringStudy, Interval, StudyVerdict};
+#[doc(hidden)]
 pub use survey::Survey;
 
 /// Counts and rates the records. [`Repo::insight`] gives one.

@@ -32,6 +32,7 @@ pub use crate::operations::select::filter::RecordFilter;
 pub use advise::{Briefing, Moment, ProposedEdit, Turn};
 pub use catalogue::{Listed, Listing, Shown};
 pub use change::ChangeReport;
+#[doc(hidden)]
 pub use digest::Digest;
 pub use editor::{Buffer, Completion, Editor, LineHistory, ScarredSymbol, Slip};
 pub use plan::{Lessons, TaskPlan};

@@ -31,12 +31,14 @@ pub(crate) mod verify;
 use crate::Repo;
 
 pub use crate::repository::drift::Drift;
+#[doc(hidden)]
 pub use compare::{AnchorDiff, AnchorDiffs};
 pub use dedupe::{Duplicates, Pair};
 pub use draft::{Added, Draft, Seed};
 pub use edit::Manuscript;
 pub use queue::{Concern, Queue, Waiting};
 pub use review::{Ending, Promotion, Transition};
+#[doc(hidden)]
 pub use sweep::{CommandRun, RunResult, Sweep, Swept};
 pub use verify::{Outcome, Verification, Verify};
 

@@ -7,8 +7,7 @@ use serde::Serialize;
 
 use super::compare::diff_of;
 use super::edit::restatement;
-use super::reaffirm::note_about;
-use super::review::{Promotion, Transition, transition};
+use super::review::{Promotion, Transition, note_about, transition};
 use crate::analysis::code::diff::FileChange;
 use crate::analysis::code::role;
 use crate::gate::Finding;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::review::{Transition, require, transition};
+use super::review::{Transition, note_about, require, transition};
 use crate::protocol::fold::Entry;
 use crate::protocol::format::reaffirmation::Reaffirmation;
 use crate::protocol::format::scar::{Review, ScarFile};
@@ -15,12 +15,6 @@ use crate::repository::scar_store::file_of;
 use crate::repository::{Repo, files};
 use crate::scars::Scars;
 use crate::{Changes, Error, Result};
-
-/// A note on HEAD that speaks of a commit's record, and leaves it where it applies.
-pub(super) fn note_about(entry: &Entry) -> Block {
-    let scope = entry.scope.iter().map(|place| place.as_str());
-    Block::default().with(Key::RecordId, [&entry.id]).with(Key::CarriedPath, scope)
-}
 
 /// Drops each file anchor whose code has all moved away, and adds the files that code has moved to.
 fn follow_moves(files: &mut Vec<String>, drifts: &[Drift]) {

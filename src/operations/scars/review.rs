@@ -8,7 +8,6 @@ use crate::operations::write::record::Destination;
 use crate::protocol::fold::Entry;
 use crate::protocol::format::scar::{EXCEPTION, Review, State};
 
-use super::reaffirm::note_about;
 use crate::protocol::record::{Block, Flag, Grade, Key, Lifecycle, normalise_id, parse_date};
 use crate::protocol::text::one_line;
 use crate::protocol::trust::secrets;
@@ -353,4 +352,10 @@ impl Scars<'_> {
         })?;
         Ok(transition(&entry, to, file))
     }
+}
+
+/// A note on HEAD that speaks of a commit's record, and leaves it where it applies.
+pub(super) fn note_about(entry: &Entry) -> crate::protocol::record::Block {
+    let scope = entry.scope.iter().map(|place| place.as_str());
+    crate::protocol::record::Block::default().with(Key::RecordId, [&entry.id]).with(Key::CarriedPath, scope)
 }

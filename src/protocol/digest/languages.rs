@@ -1,4 +1,5 @@
-//! The languages that are parsed: their files, their grammars and their declarations.
+//! All that is known of each type of file: how it is lexed and, for a language that is parsed, its
+//! grammar and its declarations.
 
 use tree_sitter::{Parser, Tree};
 
@@ -22,29 +23,94 @@ pub enum Language {
     TypeScript,
 }
 
-/// Each language, the name that users call it by, and the extensions of its files. A header may be
-/// C or C++, and the grammar of C++ reads both.
-const LANGUAGES: [(Language, &str, &[&str]); 13] = [
-    (Language::C, "c", &["c"]),
-    (Language::Cpp, "cpp", &["h", "cc", "cpp", "cxx", "c++", "hh", "hpp", "hxx", "ipp", "inl", "cu", "cuh"]),
-    (Language::CSharp, "csharp", &["cs"]),
-    (Language::Go, "go", &["go"]),
-    (Language::Java, "java", &["java"]),
-    (Language::JavaScript, "javascript", &["js", "jsx", "mjs", "cjs"]),
-    (Language::Php, "php", &["php"]),
-    (Language::Python, "python", &["py", "pyi"]),
-    (Language::Ruby, "ruby", &["rb", "rake", "gemspec"]),
-    (Language::Rust, "rust", &["rs"]),
-    (Language::Shell, "shell", &["sh", "bash"]),
-    (Language::Tsx, "typescript", &["tsx"]),
-    (Language::TypeScript, "typescript", &["ts", "mts", "cts"]),
+/// How a type of file writes its comments and strings.
+#[derive(Clone, Copy)]
+pub struct Syntax {
+    /// What starts a comment that ends with its line.
+    pub line_comments: &'static [&'static str],
+    /// What starts a longer one, and what ends it.
+    pub block_comment: Option<(&'static str, &'static str)>,
+    pub has_strings: bool,
+    /// Whether `'a` is a name, and starts no string.
+    pub has_lifetimes: bool,
+    /// Whether its indentation has a meaning that no grammar of ours reads.
+    pub is_indented: bool,
+    /// Whether its comments may as well be text, such as a heading. A gist keeps them.
+    pub may_be_prose: bool,
+}
+
+impl Syntax {
+    /// Only words and signs.
+    pub const NONE: Self = Self {
+        line_comments: &[],
+        block_comment: None,
+        has_strings: false,
+        has_lifetimes: false,
+        is_indented: false,
+        may_be_prose: false,
+    };
+    pub const PROSE: Self = Self { has_strings: true, ..Self::NONE };
+    /// In a type that we do not know, `#include` or `#id` may be code.
+    const UNKNOWN: Self = Self { line_comments: &["// ", "# ", "##", "#!"], ..Self::PROSE };
+    const HASH: Self = Self { line_comments: &["#"], ..Self::PROSE };
+    const DASHES: Self = Self { line_comments: &["--"], ..Self::PROSE };
+    const C: Self = Self { line_comments: &["//"], block_comment: Some(("/*", "*/")), ..Self::PROSE };
+
+    const fn indented(self) -> Self {
+        Self { is_indented: true, ..self }
+    }
+
+    pub fn of(file: &str) -> Self {
+        file_type(file).map_or(Self::UNKNOWN, |(_, syntax, _)| *syntax)
+    }
+}
+
+/// The extensions of each type of file, its syntax, and its language if it is parsed. A header may be C or
+/// C++, and the grammar of C++ reads both. Makefiles are among the files without an extension.
+const FILE_TYPES: &[FileType] = &[
+    (&["c"], Syntax::C, Some(Language::C)),
+    (
+        &["h", "cc", "cpp", "cxx", "c++", "hh", "hpp", "hxx", "ipp", "inl", "cu", "cuh"],
+        Syntax::C,
+        Some(Language::Cpp),
+    ),
+    (&["cs"], Syntax::C, Some(Language::CSharp)),
+    (&["go"], Syntax::C, Some(Language::Go)),
+    (&["java"], Syntax::C, Some(Language::Java)),
+    (&["js", "jsx", "mjs", "cjs"], Syntax::C, Some(Language::JavaScript)),
+    (&["php"], Syntax { line_comments: &["//", "# "], ..Syntax::C }, Some(Language::Php)),
+    (&["py", "pyi"], Syntax::HASH, Some(Language::Python)),
+    (&["rb", "rake", "gemspec"], Syntax::HASH, Some(Language::Ruby)),
+    (&["rs"], Syntax { has_lifetimes: true, ..Syntax::C }, Some(Language::Rust)),
+    (&["sh", "bash"], Syntax::HASH, Some(Language::Shell)),
+    (&["tsx"], Syntax::C, Some(Language::Tsx)),
+    (&["ts", "mts", "cts"], Syntax::C, Some(Language::TypeScript)),
+    (&["m", "mm", "kt", "kts", "swift", "scala", "dart", "scss"], Syntax::C, None),
+    (&["css"], Syntax { line_comments: &[], ..Syntax::C }, None),
+    (&["sql"], Syntax { line_comments: &["--"], ..Syntax::C }, None),
+    (&["lua"], Syntax::DASHES, None),
+    (&["hs", "elm"], Syntax::DASHES.indented(), None),
+    (&["toml", "pl", "pm", "perl", "r", "ex", "exs", "zsh"], Syntax::HASH, None),
+    (&["yml", "yaml", "mk"], Syntax::HASH.indented(), None),
+    (&["", "nim", "fs", "pyx", "bzl", "coffee"], Syntax::UNKNOWN.indented(), None),
+    (
+        &["html", "xml", "svg", "vue", "svelte"],
+        Syntax { block_comment: Some(("<!--", "-->")), ..Syntax::UNKNOWN },
+        None,
+    ),
+    (&["md", "txt", "rst", "adoc"], Syntax { may_be_prose: true, ..Syntax::UNKNOWN }, None),
 ];
+
+type FileType = (&'static [&'static str], Syntax, Option<Language>);
+
+fn file_type(file: &str) -> Option<&'static FileType> {
+    let extension = path::extension(file);
+    FILE_TYPES.iter().find(|(extensions, ..)| extensions.contains(&extension.as_str()))
+}
 
 impl Language {
     pub fn of(file: &str) -> Option<Self> {
-        let extension = path::extension(file);
-        let row = LANGUAGES.iter().find(|(_, _, extensions)| extensions.contains(&extension.as_str()));
-        row.map(|(language, ..)| *language)
+        file_type(file)?.2
     }
 
     /// The language of a file, if this build has its grammar.
@@ -52,40 +118,56 @@ impl Language {
         Self::of(file).filter(|language| language.grammar().is_some())
     }
 
+    /// What users call it.
     pub fn name(self) -> &'static str {
-        LANGUAGES.iter().find(|(language, ..)| *language == self).map_or("", |(_, name, _)| name)
+        self.facts().0
+    }
+
+    /// The same for languages between which code can be copied, such as C and C++.
+    pub fn family(self) -> &'static str {
+        self.facts().1
+    }
+
+    pub fn forms(self) -> &'static [Form] {
+        self.facts().2
+    }
+
+    /// Its name, its family, and the forms of its declarations.
+    fn facts(self) -> (&'static str, &'static str, &'static [Form]) {
+        match self {
+            Self::C => ("c", "c", forms::C_AND_CPP),
+            Self::Cpp => ("cpp", "c", forms::C_AND_CPP),
+            Self::CSharp => ("csharp", "csharp", forms::CSHARP),
+            Self::Go => ("go", "go", forms::GO),
+            Self::Java => ("java", "java", forms::JAVA),
+            Self::JavaScript => ("javascript", "js", forms::JAVASCRIPT_AND_TYPESCRIPT),
+            Self::Php => ("php", "php", forms::PHP),
+            Self::Python => ("python", "python", forms::PYTHON),
+            Self::Ruby => ("ruby", "ruby", forms::RUBY),
+            Self::Rust => ("rust", "rust", forms::RUST),
+            Self::Shell => ("shell", "shell", forms::SHELL),
+            Self::Tsx | Self::TypeScript => ("typescript", "js", forms::JAVASCRIPT_AND_TYPESCRIPT),
+        }
     }
 
     /// Every name, once.
     pub fn names() -> Vec<&'static str> {
-        let mut names: Vec<_> = LANGUAGES.iter().map(|(_, name, _)| *name).collect();
+        let mut names: Vec<_> =
+            FILE_TYPES.iter().filter_map(|(_, _, language)| language.map(Self::name)).collect();
         names.dedup();
         names
     }
 
     /// The extensions of the files in the language with this name. An unknown name has none.
     pub fn extensions_of(name: &str) -> Vec<&'static str> {
-        let rows = LANGUAGES.iter().filter(|(_, own, _)| own.eq_ignore_ascii_case(name));
-        let mut extensions: Vec<_> = rows.flat_map(|(_, _, extensions)| extensions.iter().copied()).collect();
+        let rows = FILE_TYPES
+            .iter()
+            .filter(|(.., language)| language.is_some_and(|it| it.name().eq_ignore_ascii_case(name)));
+        let mut extensions: Vec<_> = rows.flat_map(|(extensions, ..)| extensions.iter().copied()).collect();
         if name.eq_ignore_ascii_case("c") {
             extensions.push("h");
         }
         extensions
-    }
-
-    pub fn forms(self) -> &'static [Form] {
-        match self {
-            Self::C | Self::Cpp => forms::C_AND_CPP,
-            Self::CSharp => forms::CSHARP,
-            Self::Go => forms::GO,
-            Self::Java => forms::JAVA,
-            Self::JavaScript | Self::TypeScript | Self::Tsx => forms::JAVASCRIPT_AND_TYPESCRIPT,
-            Self::Php => forms::PHP,
-            Self::Python => forms::PYTHON,
-            Self::Ruby => forms::RUBY,
-            Self::Rust => forms::RUST,
-            Self::Shell => forms::SHELL,
-        }
     }
 
     /// `None` if this build was made without it.
@@ -111,7 +193,6 @@ impl Language {
             Self::Ruby => Some(tree_sitter_ruby::LANGUAGE.into()),
             #[cfg(feature = "rust")]
             Self::Rust => Some(tree_sitter_rust::LANGUAGE.into()),
-            #[cfg(feature = "shell")]
             Self::Shell => Some(tree_sitter_bash::LANGUAGE.into()),
             #[cfg(feature = "typescript")]
             Self::TypeScript => Some(tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into()),

@@ -1,10 +1,10 @@
 //! The digests that drift is measured from. `spec/drift.md` defines them.
 
 mod canonical;
-pub mod comments;
 mod forms;
 pub mod gist;
 pub mod languages;
+pub mod lexer;
 pub mod macros;
 mod naming;
 pub mod symbols;

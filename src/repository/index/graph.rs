@@ -8,41 +8,14 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use serde::{Deserialize, Serialize};
-
 use super::Index;
+use super::ranges::Ranges;
 use super::schema::{PLACE, RUN_ANCESTORS, RUN_OF};
 use crate::protocol::fold::Ancestry;
 use crate::protocol::oid::Oid;
 
 /// How many commit numbers share one list of run starts.
 const CHUNK: u32 = 1024;
-
-/// Sorted, disjoint, inclusive ranges of commit numbers.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Ranges(Vec<(u32, u32)>);
-
-impl Ranges {
-    pub fn contains(&self, number: u32) -> bool {
-        self.0
-            .get(self.0.partition_point(|(_, last)| *last < number))
-            .is_some_and(|(first, _)| *first <= number)
-    }
-
-    pub fn count(&self) -> usize {
-        self.0.iter().map(|(first, last)| (last - first) as usize + 1).sum()
-    }
-
-    fn union(mut ranges: Vec<(u32, u32)>) -> Self {
-        ranges.sort_unstable();
-        ranges.dedup_by(|next, kept| {
-            let joins = next.0 <= kept.1 + 1;
-            kept.1 = if joins { kept.1.max(next.1) } else { kept.1 };
-            joins
-        });
-        Self(ranges)
-    }
-}
 
 /// What has been read of the runs so far.
 #[derive(Default)]

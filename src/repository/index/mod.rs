@@ -8,8 +8,10 @@ mod commits;
 pub mod cues;
 mod footprints;
 mod graph;
+pub mod listing;
 mod notes;
 mod precedents;
+mod ranges;
 mod repairs;
 pub mod scar_files;
 pub mod schema;
@@ -28,7 +30,7 @@ use crate::protocol::oid::Oid;
 use crate::protocol::record::{Key, alias_of};
 use crate::protocol::{path, text};
 
-pub use graph::Ranges;
+pub use ranges::Ranges;
 
 /// The state of the repository that the index has to cover.
 pub struct Tips {

@@ -6,10 +6,9 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use serde::{Deserialize, Serialize};
-
 use super::Index;
-use super::cues::{self, Cue};
+use super::cues;
+use super::listing::{ListedFile, NO_STAMP, ScarListing, Summary, short_hash};
 use super::schema::{SCAR_FILE, SCAR_LINES, SCAR_LISTING};
 use crate::protocol::format::jsonl::{self, ScarLine};
 use crate::protocol::format::scar::{self, ScarFile};
@@ -20,74 +19,10 @@ use crate::repository::files;
 use crate::repository::git::Objects;
 use crate::repository::sources::Unreadable;
 
-/// The stamp of a file that has to be read again next time.
-const NO_STAMP: u64 = 0;
 /// A file system that keeps no fractions of a second may count in twos, as FAT does.
 const COARSE_TICK: Duration = Duration::from_secs(2);
 /// Others take their times from a clock that ticks at least every 16 ms.
 const FINE_TICK: Duration = Duration::from_millis(20);
-
-pub type ScarListing = Vec<ListedFile>;
-
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct ListedFile {
-    /// Relative to the repository root.
-    pub path: String,
-    /// A digest of the file's metadata, or [`NO_STAMP`] if it was too fresh to rely on.
-    stamp: u64,
-    pub state: Result<Summary, Unreadable>,
-}
-
-impl ListedFile {
-    /// Stands for a place that could not be listed.
-    pub fn failed(path: &str, cause: &str) -> Self {
-        Self { path: path.to_owned(), stamp: NO_STAMP, state: Err(Unreadable::new(path, cause)) }
-    }
-}
-
-/// Enough of a scar file to tell whether a call needs the rest.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Summary {
-    /// The hash of its text, under which the parsed file is kept.
-    pub content: u64,
-    pub id: String,
-    /// Its own `id` field.
-    pub name: String,
-    /// The ids that it follows or supersedes.
-    pub refers: Vec<String>,
-    /// The files and directories that its anchors start from.
-    pub places: Vec<String>,
-    pub symbols: Vec<String>,
-    /// The commit that fixed its bug.
-    pub fix: Option<Oid>,
-    /// For a line of `scars.jsonl`, when it was written.
-    pub appended: Option<i64>,
-    /// The hashes of its other cues, as bytes because there are many and most go unread.
-    cues: Vec<[u8; 4]>,
-}
-
-fn short_hash(cue: &str) -> [u8; 4] {
-    (text::hash(cue) as u32).to_le_bytes()
-}
-
-/// Cues in the form that summaries keep them in.
-pub struct Sought(Vec<[u8; 4]>);
-
-impl Sought {
-    pub fn new(cues: &[Cue]) -> Self {
-        let mut hashes: Vec<_> = cues.iter().map(|cue| short_hash(&cue.key())).collect();
-        hashes.sort_unstable();
-        hashes.dedup();
-        Self(hashes)
-    }
-}
-
-impl Summary {
-    /// How many of these cues it has, or rarely more.
-    pub fn hits(&self, Sought(cues): &Sought) -> usize {
-        self.cues.iter().filter(|cue| cues.binary_search(cue).is_ok()).count()
-    }
-}
 
 /// The hash of a text file, the same on a CRLF checkout.
 pub fn content_hash(text: &str) -> u64 {

@@ -8,8 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::cache::{List, Value};
-use super::graph::Ranges;
-use super::scar_files::ScarListing;
+use super::listing::ScarListing;
+use super::ranges::Ranges;
 use crate::analysis::code::footprint::{Footprint, Line};
 use crate::analysis::past::PastChange;
 use crate::analysis::precedent::announcement::Announcement;

@@ -16,7 +16,7 @@ use std::rc::Rc;
 
 use super::git::{Git, Objects, Side};
 use super::index::cache::Cache;
-use super::index::scar_files::{ListedFile, ScarListing, Summary};
+use super::index::listing::{ListedFile, ScarListing, Summary};
 use super::index::schema::{AT_HEAD, Written};
 use super::index::{Index, Ranges, Tips};
 use super::snapshot::Snapshot;

@@ -9,7 +9,7 @@ use crate::protocol::path::{self, Pattern};
 use crate::protocol::record::normalise_id;
 use crate::repository::index::cache;
 use crate::repository::index::cues::Cue;
-use crate::repository::index::scar_files::{Sought, Summary};
+use crate::repository::index::listing::{Sought, Summary};
 use crate::repository::index::schema::{CHILDREN, CUES, IDS, MAYBE_RENAMED, RENAMED_FROM};
 use crate::repository::sources::Unreadable;
 use crate::{Error, Result};

@@ -4,7 +4,7 @@ use git_scars::Result;
 
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::help;
-use crate::front::cli::terminal::print;
+use crate::front::cli::streams::print;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -3,7 +3,7 @@
 use git_scars::{Result, conformance};
 
 use crate::front::cli::context::{Context, Exit};
-use crate::front::cli::terminal::print;
+use crate::front::cli::streams::print;
 use crate::front::render::json;
 
 #[derive(clap::Args)]

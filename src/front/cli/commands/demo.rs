@@ -6,7 +6,7 @@ use std::process::Command;
 use git_scars::{Error, Result};
 
 use crate::front::cli::context::{Context, Exit};
-use crate::front::cli::terminal::print;
+use crate::front::cli::streams::print;
 use crate::front::render::Tone;
 
 #[derive(clap::Args)]

@@ -5,7 +5,7 @@ use git_scars::{Format, Inject, Result};
 
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::focus::FocusArgs;
-use crate::front::cli::terminal::print;
+use crate::front::cli::streams::print;
 use crate::front::host::{Duty, Host};
 
 #[derive(clap::Args)]

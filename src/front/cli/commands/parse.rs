@@ -16,7 +16,7 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
-    let parsed = git_scars::parse(&context.read(args.message_file.as_deref())?);
+    let parsed = git_scars::protocol::parse(&context.read(args.message_file.as_deref())?);
     if let Some(cause) = parsed.left_out.first() {
         return Err(Error::invalid(cause, "shorten the record, or split it up"));
     }

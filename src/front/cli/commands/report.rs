@@ -7,7 +7,7 @@ use git_scars::{Changes, Repo, Result};
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::focus::ChangeArgs;
 use crate::front::cli::format::FormatArgs;
-use crate::front::cli::terminal::print;
+use crate::front::cli::streams::print;
 use crate::front::report::forge::Forge;
 use crate::front::report::{html, pull_request};
 

@@ -1,6 +1,8 @@
 //! `git scars scar-add`
 
-use git_scars::{Reflex, Result};
+use git_scars::journal::Reflex;
+
+use git_scars::Result;
 
 use crate::front::cli::context::{Context, Exit};
 

@@ -1,6 +1,8 @@
 //! `git scars trace`
 
-use git_scars::{Choice, Error, Result, Trace};
+use git_scars::journal::{Choice, Trace};
+
+use git_scars::{Error, Result};
 
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::lists::split_list;
