@@ -225,10 +225,8 @@ fn a_refspec_that_would_overwrite_the_notes_is_named() {
 }
 
 #[test]
-fn shared_agent_settings_do_nothing_without_the_program_and_old_ones_are_upgraded() {
+fn shared_agent_settings_do_nothing_without_the_program() {
     let repo = Repo::new();
-    let old = r#"{"hooks":{"SessionStart":[{"hooks":[{"type":"command","command":"git-scars hook agent claude"}]}]}}"#;
-    repo.write(".claude/settings.json", old);
     repo.run("init --no-hooks --agent claude").code(0);
     let settings: serde_json::Value = serde_json::from_str(&repo.read(".claude/settings.json")).unwrap();
     for groups in settings["hooks"].as_object().unwrap().values() {

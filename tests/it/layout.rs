@@ -67,6 +67,9 @@ fn each_layer_touches_only_what_it_may() {
 #[test]
 fn every_test_file_is_compiled() {
     for file in sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/it")) {
+        if file.extension().is_none_or(|end| end != "rs") {
+            continue;
+        }
         let name = file.file_stem().unwrap().to_str().unwrap();
         assert!(name == "main" || include_str!("main.rs").contains(&format!("mod {name};")), "{name}");
     }

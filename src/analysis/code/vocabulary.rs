@@ -46,7 +46,7 @@ pub struct Vocabulary {
     /// The added lines, counted from 1, but for those that disown what they name.
     added: BTreeSet<usize>,
     /// The products that the added lines import, and the old code did not.
-    newcomers: Vec<Newcomer>,
+    new_imports: Vec<NewImport>,
     /// For each key, the added lines that have it.
     keys: HashMap<String, Vec<usize>>,
     /// The keys in the old code.
@@ -56,7 +56,7 @@ pub struct Vocabulary {
 }
 
 /// A product that a file starts to import.
-struct Newcomer {
+struct NewImport {
     product: Product,
     package: String,
     line: usize,
@@ -206,7 +206,7 @@ impl Vocabulary {
                 keys.entry(key).or_default().push(number);
             }
         }
-        let (mut imported, mut newcomers) = (HashMap::new(), Vec::new());
+        let (mut imported, mut new_imports) = (HashMap::new(), Vec::new());
         for (number, line) in products::importing_lines(&change.path, &code) {
             if !added.contains(&number) {
                 continue;
@@ -216,7 +216,7 @@ impl Vocabulary {
             }
             for (package, product) in products.imported_by(&change.path, line) {
                 if !product.keys.iter().any(|key| familiar.contains(key)) {
-                    newcomers.push(Newcomer {
+                    new_imports.push(NewImport {
                         product: product.clone(),
                         package: package.to_owned(),
                         line: number,
@@ -224,12 +224,12 @@ impl Vocabulary {
                 }
             }
         }
-        Self { code, old_code, added, newcomers, keys, familiar, imported }
+        Self { code, old_code, added, new_imports, keys, familiar, imported }
     }
 
     /// The keys in the added code that the file did not have.
     pub fn new_keys(&self) -> impl Iterator<Item = &str> {
-        let of_products = self.newcomers.iter().flat_map(|newcomer| &newcomer.product.keys);
+        let of_products = self.new_imports.iter().flat_map(|new_import| &new_import.product.keys);
         self.keys.keys().filter(|key| !self.familiar.contains(*key)).chain(of_products).map(String::as_str)
     }
 
@@ -258,13 +258,13 @@ impl Vocabulary {
 
     /// The first line that imports a package which stands for a product of the alternative.
     fn imports_client(&self, alternative: &Alternative, stock: &dyn Stock) -> Option<usize> {
-        let is_ruled_out = |newcomer: &&Newcomer| {
+        let is_ruled_out = |new_import: &&NewImport| {
             let mut names = alternative.terms.iter().filter(|term| term.class != Class::Common);
             let is_it =
-                |term: &Term| newcomer.product.keys.contains(&name_key(&term.text)) && stock.lacks(term);
-            names.any(is_it) && !stock.has_name(&newcomer.package)
+                |term: &Term| new_import.product.keys.contains(&name_key(&term.text)) && stock.lacks(term);
+            names.any(is_it) && !stock.has_name(&new_import.package)
         };
-        self.newcomers.iter().find(is_ruled_out).map(|newcomer| newcomer.line)
+        self.new_imports.iter().find(is_ruled_out).map(|new_import| new_import.line)
     }
 
     /// Where the file starts to use a product of the kind that an alternative names, such as "a
@@ -273,12 +273,12 @@ impl Vocabulary {
         if alternative.terms.iter().any(|term| term.class == Class::Product) {
             return None;
         }
-        let is_of_the_kind = |newcomer: &&Newcomer| {
-            alternative.terms.iter().any(|term| newcomer.product.kinds.contains(&term.key))
-                && !newcomer.product.keys.iter().any(|key| stock.has_product(key))
-                && !stock.has_name(&newcomer.package)
+        let is_of_the_kind = |new_import: &&NewImport| {
+            alternative.terms.iter().any(|term| new_import.product.kinds.contains(&term.key))
+                && !new_import.product.keys.iter().any(|key| stock.has_product(key))
+                && !stock.has_name(&new_import.package)
         };
-        self.newcomers.iter().find(is_of_the_kind).map(|newcomer| newcomer.line)
+        self.new_imports.iter().find(is_of_the_kind).map(|new_import| new_import.line)
     }
 
     /// Whether the added code has the products and the code that an alternative names. Its other

@@ -30,7 +30,8 @@ pub struct Document {
 
 /// The error says why the text is no such document.
 pub fn read(text: &str) -> Result<Document, &'static str> {
-    let text = text.replace("\r\n", "\n");
+    // Some keyboards type a no-break space after `#`, which Markdown does not take for a heading.
+    let text = text.replace("\r\n", "\n").replace('\u{a0}', " ");
     let (front, body) = markdown::split_front_matter(&text);
     if scar_note::is_one(front) { scar_note::read(front, body) } else { decision::read(front, body) }
 }

@@ -19,7 +19,7 @@ const ENOUGH: f32 = 14.0;
 /// A repair in a tiny file cannot give that much, and needs this share of what it can.
 const SHARE_OF_A_COPY: f32 = 0.55;
 const LEAST_EVER: f32 = 7.0;
-/// Code that fits this many places is an idiom, and the bug was in its surroundings.
+/// Code that fits this many places is an idiom, and the bug was in its queue context.
 const IDIOM: usize = 3;
 /// Beside an idiom, a place stands out if it has this many times the evidence.
 const OUTSTANDING: f32 = 1.3;

@@ -36,7 +36,7 @@ const MOST_OUTPUT_LINES: usize = 500;
 
 /// A file that a command shows.
 #[derive(Debug, PartialEq)]
-pub struct Glimpse {
+pub struct ShownFile {
     pub file: PathBuf,
     /// The first and the last line, if it names them.
     pub lines: Option<(usize, usize)>,
@@ -97,7 +97,7 @@ fn printed_lines(script: &str) -> Option<(usize, usize)> {
 }
 
 /// What may be the files that a line shows. The caller knows which of them exist.
-pub fn readings(line: &str, output: &str) -> Vec<Glimpse> {
+pub fn readings(line: &str, output: &str) -> Vec<ShownFile> {
     let (mut folder, mut excerpts) = (PathBuf::new(), Vec::new());
     for words in commands(line) {
         if let [cd, target] = &words[..]
@@ -112,7 +112,7 @@ pub fn readings(line: &str, output: &str) -> Vec<Glimpse> {
         let named = words[1..].iter().map(String::as_str).filter(|word| !word.starts_with('-'));
         let found = output.lines().take(if searches(&words) { MOST_OUTPUT_LINES } else { 0 });
         for name in named.chain(found.filter_map(|hit| hit.split(':').next())) {
-            let excerpt = Glimpse { file: folder.join(Path::new(name)), lines };
+            let excerpt = ShownFile { file: folder.join(Path::new(name)), lines };
             if !excerpts.contains(&excerpt) {
                 excerpts.push(excerpt);
             }

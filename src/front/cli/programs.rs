@@ -47,17 +47,17 @@ impl Context {
 
     /// Opens a record in the editor until it is valid. `None` if the user changes nothing.
     pub fn edit_record(&self, repo: &Repo, name: &str) -> Result<Option<Transition>> {
-        let manuscript = repo.scars().manuscript(name)?;
+        let editable_text = repo.scars().editable_text(name)?;
         let folder = tempfile::tempdir().map_err(Error::io(&std::env::temp_dir()))?;
-        let file = folder.path().join(&manuscript.file_name);
-        text::write_file(&file, &manuscript.text)?;
+        let file = folder.path().join(&editable_text.file_name);
+        text::write_file(&file, &editable_text.text)?;
         loop {
             self.open_editor(&file)?;
             let edited = text::read_file(&file)?;
-            if edited == manuscript.text {
+            if edited == editable_text.text {
                 return Ok(None);
             }
-            let error = match repo.scars().edit(name, &manuscript.text, &edited) {
+            let error = match repo.scars().edit(name, &editable_text.text, &edited) {
                 Ok(transition) => return Ok(Some(transition)),
                 Err(error) => error,
             };

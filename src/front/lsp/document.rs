@@ -116,10 +116,10 @@ impl OpenFile {
                 if is_directive { DiagnosticSeverity::WARNING } else { DiagnosticSeverity::INFORMATION };
             diagnostics.push(self.diagnostic(found.line, severity, findings::message(found)));
         }
-        for slip in self.repo.editor().proofread(&self.buffer)? {
-            let is_error = slip.level == Level::Error;
+        for mistake in self.repo.editor().proofread(&self.buffer)? {
+            let is_error = mistake.level == Level::Error;
             let severity = if is_error { DiagnosticSeverity::ERROR } else { DiagnosticSeverity::WARNING };
-            diagnostics.push(self.diagnostic(slip.line, severity, slip.message));
+            diagnostics.push(self.diagnostic(mistake.line, severity, mistake.message));
         }
         Ok(diagnostics)
     }

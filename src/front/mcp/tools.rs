@@ -57,7 +57,7 @@ impl About {
 
 #[derive(Deserialize, JsonSchema)]
 #[schemars(rename = "List")]
-struct Paged {
+struct List {
     /// Only records in this state, such as active or draft.
     state: Option<String>,
     /// How many to return. The default is 50.
@@ -74,7 +74,7 @@ struct Get {
 
 #[derive(Deserialize, JsonSchema)]
 #[schemars(rename = "Recall")]
-struct Ranked {
+struct RecallArgs {
     #[serde(flatten)]
     about: About,
     /// The least score. The default is the repository's.
@@ -103,7 +103,7 @@ struct PreEdit {
 
 #[derive(Deserialize, JsonSchema)]
 #[schemars(rename = "Proposal")]
-struct Intent {
+struct Proposal {
     /// What you mean to do, in words, code or a unified diff.
     proposal: String,
     /// Only records that apply to these files.
@@ -153,7 +153,7 @@ struct NewScar {
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
-struct Keepsake {
+struct NewRecordArgs {
     /// What the next editor must know.
     warn: String,
     /// An approach that was rejected. It needs `because`.
@@ -228,7 +228,7 @@ fn with(mut report: Value, field: &str, value: impl Into<Value>) -> Value {
     report
 }
 
-fn list(repo: &Repo, args: Paged) -> Result<Value> {
+fn list(repo: &Repo, args: List) -> Result<Value> {
     let (mut listing, state) = (repo.search().list()?, choice::<Lifecycle>("state", args.state)?);
     listing.records.retain(|listed| state.is_none_or(|state| listed.record.lifecycle == state));
     let row = |Listed { record, freshness, .. }: &Listed| {
@@ -248,7 +248,7 @@ fn list(repo: &Repo, args: Paged) -> Result<Value> {
     ))
 }
 
-fn recall(repo: &Repo, args: Ranked) -> Result<Value> {
+fn recall(repo: &Repo, args: RecallArgs) -> Result<Value> {
     let mut recall = Recall::about(args.about.required("files, symbols or a task")?);
     recall.threshold = args.threshold.filter(|score| *score > 0);
     recall.top_k = args.top_k.filter(|most| *most > 0);
@@ -269,7 +269,7 @@ fn draft(repo: &Repo, args: NewScar) -> Result<Value> {
     Ok(json!(repo.scars().draft(&Seed::Nothing, &draft)?))
 }
 
-fn record(repo: &Repo, args: Keepsake) -> Result<Value> {
+fn record(repo: &Repo, args: NewRecordArgs) -> Result<Value> {
     if args.ruled_out.is_empty() != args.because.is_empty() {
         return Err(Error::invalid("`ruled_out` and `because` go together", "give both, or neither"));
     }
@@ -297,7 +297,7 @@ fn pre_edit_check(repo: &Repo, args: PreEdit) -> Result<Value> {
     Ok(with(json!(report), "blocked", report.closed))
 }
 
-fn guard(repo: &Repo, args: Intent) -> Result<Value> {
+fn guard(repo: &Repo, args: Proposal) -> Result<Value> {
     let mut guard = Guard::proposal(args.proposal);
     guard.paths = args.files.into_iter().map(Into::into).collect();
     Ok(json!(repo.guard(&guard)?))

@@ -1,7 +1,7 @@
 //! Records as text.
 
 use git_scars::protocol::Key;
-use git_scars::retrieve::{Happening, Recollection, Shown};
+use git_scars::retrieve::{Event, RecallReport, Shown};
 use git_scars::text::{clip, some_of};
 use git_scars::write::PatternMatch;
 use git_scars::{Freshness, Grade, Kind, Lifecycle, Record};
@@ -101,13 +101,13 @@ pub fn rows(page: &mut Page, records: &[&Record]) {
     }
 }
 
-fn story(page: &mut Page, story: &[Happening]) {
+fn story(page: &mut Page, story: &[Event]) {
     for step in story {
         let date = step.date.map_or("not committed".to_owned(), |date| date.date_naive().to_string());
         let facts = [date, step.commit.map(|commit| commit.short()).unwrap_or_default(), step.who.clone()];
         let facts = facts.into_iter().filter(|fact| !fact.is_empty()).collect::<Vec<_>>().join(", ");
         let text = if step.reason.is_empty() { facts } else { format!("{facts}: {}", step.reason) };
-        page.field(Tone::Accent, step.deed.as_str(), &text);
+        page.field(Tone::Accent, step.action.as_str(), &text);
     }
 }
 
@@ -158,7 +158,7 @@ pub fn full(page: &mut Page, whole: &Shown) {
     }
 }
 
-pub fn recollection(page: &mut Page, report: &Recollection) {
+pub fn recall_report(page: &mut Page, report: &RecallReport) {
     let failure = &report.failure;
     failure.signatures.iter().take(5).fold(&mut *page, |page, text| page.field(Tone::Bad, "failure", text));
     for (label, clues) in [("files", &failure.files), ("symbols", &failure.symbols)] {

@@ -2,7 +2,7 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use git_scars::insight::Atlas;
+use git_scars::insight::Overview;
 use git_scars::text::escape_json;
 use serde_json::json;
 use sha2::{Digest, Sha256};
@@ -25,9 +25,9 @@ fn source_hash(text: &str) -> String {
     format!("'sha256-{}'", STANDARD.encode(Sha256::digest(text)))
 }
 
-pub fn render(atlas: &Atlas, name: &str, forge: Option<&Forge>) -> String {
+pub fn render(overview: &Overview, name: &str, forge: Option<&Forge>) -> String {
     let commit_url = forge.map(|forge| forge.commit(""));
-    let data = json!({ "name": name, "commitUrl": commit_url, "gaps": atlas.sources.gaps(), "atlas": atlas });
+    let data = json!({ "name": name, "commitUrl": commit_url, "gaps": overview.sources.gaps(), "overview": overview });
     // Without a `<`, no text can end the element that holds the data.
     let data = escape_json(&data.to_string()).replace('<', "\\u003c");
 

@@ -17,7 +17,7 @@ use crate::repository::Repo;
 use crate::repository::comparison::{Comparison, Span};
 use crate::repository::git::{Commit, Role, Side};
 use crate::repository::memory::{Memory, Viewpoint};
-use crate::repository::rewrites::Holdings;
+use crate::repository::rewrites::CommitRecords;
 
 /// The keys whose values a gate or the guard acts on, each with its name in a report.
 const TEETH: [(Key, &str); 5] = [
@@ -250,7 +250,7 @@ impl Repo {
             let has_files = objects.lookup(objects.require(fork)?.tree, scar::DIRECTORY).is_some();
             return Ok(has_files && self.git.has_uncommitted_change(folder)?);
         }
-        let holdings = Holdings::read(&self.git, commits.iter().copied())?;
-        Ok(commits.iter().any(|commit| holdings.matters(*commit)))
+        let commit_records = CommitRecords::read(&self.git, commits.iter().copied())?;
+        Ok(commits.iter().any(|commit| commit_records.matters(*commit)))
     }
 }

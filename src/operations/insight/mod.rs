@@ -6,8 +6,8 @@
 //! # Ok::<(), git_scars::Error>(())
 //! ```
 
-mod atlas;
 mod coverage;
+mod overview;
 pub(crate) mod stats;
 pub(crate) mod study;
 mod survey;
@@ -17,8 +17,8 @@ use crate::Repo;
 #[doc(hidden)]
 pub use crate::repository::deliveries::Deliveries;
 pub use crate::repository::feedback::{Feedback, Rating};
-pub use atlas::{Atlas, ChartedPrecedent, ChartedRecord};
 pub use coverage::{Coverage, Hotspot, Share};
+pub use overview::{Overview, OverviewPrecedent, OverviewRecord};
 pub use stats::{Stats, Tally};
 #[doc(hidden)]
 pub use study::{AgentStudy, ArmComparison, AuthoringStudy, Interval, StudyVerdict};

@@ -6,7 +6,7 @@ use chrono::{Days, NaiveDate};
 use serde::Serialize;
 
 use super::Search;
-use super::story::{Grading, Happening, grading, story};
+use super::story::{Event, Grading, grading, story};
 use crate::Result;
 use crate::protocol::fold::{Entry, Record};
 use crate::protocol::record::{Key, Lifecycle};
@@ -27,7 +27,7 @@ pub struct Shown {
     /// Why it has its grade, and what would raise it.
     pub grading: Grading,
     /// Who wrote, carried, approved and ended it, oldest first.
-    pub story: Vec<Happening>,
+    pub story: Vec<Event>,
 }
 
 /// Many records.

@@ -34,10 +34,10 @@ pub use catalogue::{Listed, Listing, Shown};
 pub use change::ChangeReport;
 #[doc(hidden)]
 pub use digest::Digest;
-pub use editor::{Buffer, Completion, Editor, LineHistory, ScarredSymbol, Slip};
+pub use editor::{Buffer, Completion, Editor, LineHistory, Mistake, ScarredSymbol};
 pub use plan::{Lessons, TaskPlan};
-pub use recall::{Asked, Recall, Recalled, Recollection};
-pub use story::{Deed, Grading, Happening};
+pub use recall::{Asked, Recall, RecallReport, Recalled};
+pub use story::{Action, Event, Grading};
 pub use why::{Behind, ChainLink, Explanation};
 
 /// Looks records up by name, by code and by what went wrong. [`Repo::search`] gives one.

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::Search;
 use super::inject::Inject;
-use super::recall::{Recall, Recollection};
+use super::recall::{Recall, RecallReport};
 use crate::Guard;
 use crate::Result;
 use crate::gate::Finding;
@@ -16,7 +16,7 @@ use crate::operations::gate::views;
 pub struct TaskPlan {
     /// The records that fit the task.
     #[serde(flatten)]
-    pub recollection: Recollection,
+    pub recall_report: RecallReport,
     /// A text for a model to keep in mind.
     pub guardrails: String,
     /// The records that object to the task.
@@ -30,7 +30,7 @@ pub struct TaskPlan {
 pub struct Lessons {
     /// The records that may explain the failure.
     #[serde(flatten)]
-    pub recollection: Recollection,
+    pub recall_report: RecallReport,
     /// What they say, as a text for a model.
     pub guardrails: String,
 }
@@ -39,7 +39,7 @@ impl Search<'_> {
     /// What to know before starting on `inject.focus.task`.
     pub fn plan_task(&self, inject: &Inject) -> Result<TaskPlan> {
         Ok(TaskPlan {
-            recollection: self.recall(&Recall::sensitive(&inject.focus))?,
+            recall_report: self.recall(&Recall::sensitive(&inject.focus))?,
             guardrails: self.repo.inject(inject)?.text,
             matches: self.repo.guard(&Guard::proposal(&inject.focus.task))?.matches,
         })
@@ -47,9 +47,9 @@ impl Search<'_> {
 
     /// What to know after the failure in `inject.focus.error`.
     pub fn learn_from_failure(&self, inject: &Inject) -> Result<Lessons> {
-        let recollection = self.triage(&inject.focus)?;
-        let ids = recollection.results.iter().map(|result| result.record.record_id.clone()).collect();
+        let recall_report = self.triage(&inject.focus)?;
+        let ids = recall_report.results.iter().map(|result| result.record.record_id.clone()).collect();
         let guardrails = self.repo.inject(&Inject { only: Some(ids), ..inject.clone() })?.text;
-        Ok(Lessons { recollection, guardrails })
+        Ok(Lessons { recall_report, guardrails })
     }
 }

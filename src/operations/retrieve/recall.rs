@@ -48,7 +48,7 @@ impl Recall {
 /// GitScars's `reposcars.recall.v1`, with more fields.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct Recollection {
+pub struct RecallReport {
     /// The name of this format.
     pub schema_version: &'static str,
     /// The moment as of which expiry was judged.
@@ -150,12 +150,12 @@ fn anchors_by_kind(record: &Record) -> Map<String, Value> {
 
 impl Search<'_> {
     /// The records that may explain the failure in `focus.error`.
-    pub fn triage(&self, focus: &Focus) -> Result<Recollection> {
+    pub fn triage(&self, focus: &Focus) -> Result<RecallReport> {
         self.recall(&Recall { top_k: Some(MOST_EXPLANATIONS), ..Recall::sensitive(focus) })
     }
 
     /// The few records that fit best, each with its score and the reasons for it.
-    pub fn recall(&self, Recall { focus, threshold, top_k }: &Recall) -> Result<Recollection> {
+    pub fn recall(&self, Recall { focus, threshold, top_k }: &Recall) -> Result<RecallReport> {
         let settings = Settings::read(&self.repo.present());
         let target = focus.resolve(self.repo)?.specific();
         // Words alone never reach the usual threshold. Whoever has set a higher one means it.
@@ -176,7 +176,7 @@ impl Search<'_> {
             let results = found.iter().filter(answers).take(top_k);
             let results: Vec<_> = results.map(|found| describe(found, &inspector)).collect();
             let files = target.places.iter().map(|place| place.as_str().to_owned()).collect();
-            Ok(Recollection {
+            Ok(RecallReport {
                 schema_version: "reposcars.recall.v1",
                 timestamp: self.repo.as_of().trunc_subsecs(0),
                 query: Asked { files, symbols: target.symbols.clone(), threshold, top_k },

@@ -15,7 +15,7 @@ use crate::repository::proposals::Proposal;
 
 named_enum! {
     /// What someone did to a record.
-    pub enum Deed {
+    pub enum Action {
         /// They wrote it, or added to it.
         Wrote = "wrote",
         /// They copied it to a commit that replaced its own.
@@ -44,9 +44,10 @@ named_enum! {
 /// One step in the life of a record.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
-pub struct Happening {
+pub struct Event {
     /// What was done.
-    pub deed: Deed,
+    #[serde(rename = "deed")]
+    pub action: Action,
     /// By whom. It is empty if that is unknown or withheld.
     pub who: String,
     /// When, if that is known.
@@ -80,11 +81,11 @@ fn who(declaration: &Declaration) -> String {
     }
 }
 
-fn proposed(proposal: &Proposal) -> Happening {
+fn proposed(proposal: &Proposal) -> Event {
     let outcome =
         proposal.decided_by.as_ref().map_or("it waits for review".into(), |by| format!("{by} has decided"));
-    Happening {
-        deed: Deed::Proposed,
+    Event {
+        action: Action::Proposed,
         who: format!("the agent {}", proposal.agent),
         date: proposal.date.parse().ok(),
         commit: None,
@@ -92,10 +93,10 @@ fn proposed(proposal: &Proposal) -> Happening {
     }
 }
 
-fn happening(deed: Deed, declaration: &Declaration, reason: &str) -> Happening {
+fn event(action: Action, declaration: &Declaration, reason: &str) -> Event {
     let shown = |text: &str| if declaration.hostile { String::new() } else { safe(text) };
-    Happening {
-        deed,
+    Event {
+        action,
         who: shown(&who(declaration)),
         date: DateTime::from_timestamp(declaration.written, 0).filter(|_| declaration.written != 0),
         commit: declaration.site.map(|site| site.commit),
@@ -103,17 +104,12 @@ fn happening(deed: Deed, declaration: &Declaration, reason: &str) -> Happening {
     }
 }
 
-fn of_file(
-    declaration: &Declaration,
-    scar: &ScarFile,
-    inspector: &Inspector,
-    entry: &Entry,
-) -> Vec<Happening> {
-    let signed = |deed, who: &str, date: &str, reason: &str| Happening {
+fn of_file(declaration: &Declaration, scar: &ScarFile, inspector: &Inspector, entry: &Entry) -> Vec<Event> {
+    let signed = |action, who: &str, date: &str, reason: &str| Event {
         who: safe(who),
         date: date.parse().ok(),
         commit: None,
-        ..happening(deed, declaration, reason)
+        ..event(action, declaration, reason)
     };
     let mut told = Vec::new();
     if let Some((site, writer)) =
@@ -121,31 +117,31 @@ fn of_file(
     {
         let first =
             Declaration { site: Some(site), written: site.time, writer: Some(writer), ..declaration.clone() };
-        told.push(happening(Deed::Wrote, &first, ""));
+        told.push(event(Action::Wrote, &first, ""));
     }
     if declaration.agent().is_some() {
-        told.push(happening(Deed::Edited, declaration, ""));
+        told.push(event(Action::Edited, declaration, ""));
     }
     if scar.is_approved() {
         let why =
             if scar.review.rationale.is_empty() { &scar.verifier.exception } else { &scar.review.rationale };
-        told.push(signed(Deed::Approved, &scar.review.reviewer, &scar.review.date, why));
+        told.push(signed(Action::Approved, &scar.review.reviewer, &scar.review.date, why));
     }
     for fact in inspector.reaffirmations(entry) {
-        told.push(signed(Deed::Reaffirmed, &fact.reviewer, &fact.date, &fact.rationale));
+        told.push(signed(Action::Reaffirmed, &fact.reviewer, &fact.date, &fact.rationale));
     }
     let ending = match scar.state() {
-        Lifecycle::Retired => Some(Deed::Retired),
-        Lifecycle::Superseded => Some(Deed::Superseded),
-        Lifecycle::Contradicted => Some(Deed::Contradicted),
+        Lifecycle::Retired => Some(Action::Retired),
+        Lifecycle::Superseded => Some(Action::Superseded),
+        Lifecycle::Contradicted => Some(Action::Contradicted),
         _ => None,
     };
-    told.extend(ending.map(|deed| happening(deed, declaration, &scar.lifecycle.rationale)));
+    told.extend(ending.map(|action| event(action, declaration, &scar.lifecycle.rationale)));
     told
 }
 
 /// What a declaration of the record itself adds to those before it. A note that mirrors one adds nothing.
-fn of_commit(declaration: &Declaration, earlier: &[&Declaration]) -> Option<Happening> {
+fn of_commit(declaration: &Declaration, earlier: &[&Declaration]) -> Option<Event> {
     let block = &declaration.block;
     let is_copy = earlier.iter().any(|d| d.block.includes(block));
     let is_restated = |value: &str| {
@@ -156,35 +152,37 @@ fn of_commit(declaration: &Declaration, earlier: &[&Declaration]) -> Option<Happ
     let remark =
         |start: &str| block.all(Key::Verified).filter(is_news).find(|value| value.starts_with(start));
     let remarks = [
-        (Deed::Approved, "approved by "),
-        (Deed::Approved, "upheld by "),
-        (Deed::Reaffirmed, "reaffirmed by "),
-        (Deed::Restored, "restored by "),
+        (Action::Approved, "approved by "),
+        (Action::Approved, "upheld by "),
+        (Action::Reaffirmed, "reaffirmed by "),
+        (Action::Restored, "restored by "),
     ];
-    if let Some((deed, remark)) = remarks.into_iter().find_map(|(deed, start)| Some((deed, remark(start)?))) {
-        return Some(happening(deed, declaration, remark));
+    if let Some((action, remark)) =
+        remarks.into_iter().find_map(|(action, start)| Some((action, remark(start)?)))
+    {
+        return Some(event(action, declaration, remark));
     }
-    let deed = if block.has(Key::Withdrawn) && !is_copy {
-        Deed::Edited
+    let action = if block.has(Key::Withdrawn) && !is_copy {
+        Action::Edited
     } else if is_copy && earlier.iter().any(|d| d.site == declaration.site) {
         return None;
     } else if is_copy
         || block.is_inherited()
         || (declaration.store == Store::Note && block.has(Key::CarriedPath))
     {
-        Deed::Carried
+        Action::Carried
     } else {
-        Deed::Wrote
+        Action::Wrote
     };
-    Some(happening(
-        deed,
+    Some(event(
+        action,
         declaration,
         block.get(Key::Provenance).filter(|how| *how != "authored").unwrap_or_default(),
     ))
 }
 
 /// Everything that was done to a record, oldest first.
-pub(crate) fn story(inspector: &Inspector, entry: &Entry) -> Vec<Happening> {
+pub(crate) fn story(inspector: &Inspector, entry: &Entry) -> Vec<Event> {
     let mut all = inspector.memory.mentions(&entry.id);
     all.sort_by_key(|d| (d.written, d.store));
     let (mut told, mut earlier) = (Vec::new(), Vec::new());
@@ -195,14 +193,14 @@ pub(crate) fn story(inspector: &Inspector, entry: &Entry) -> Vec<Happening> {
         if declaration.id != entry.id {
             let reason =
                 block.get(Key::Retired).or(block.get(Key::Rationale)).unwrap_or(&declaration.subject);
-            let deed = match block.has(Key::Retired) {
-                _ if is_protected && !declaration.has_standing() => Deed::Contested,
-                _ if declaration.agent().is_some() && !entry.is_draft_or_agents() => Deed::Contested,
-                true => Deed::Retired,
-                false => Deed::Superseded,
+            let action = match block.has(Key::Retired) {
+                _ if is_protected && !declaration.has_standing() => Action::Contested,
+                _ if declaration.agent().is_some() && !entry.is_draft_or_agents() => Action::Contested,
+                true => Action::Retired,
+                false => Action::Superseded,
             };
             let ends_it = block.all(Key::Supersedes).any(|id| id == entry.id) && !declaration.is_reverted();
-            told.extend(ends_it.then(|| happening(deed, declaration, reason)));
+            told.extend(ends_it.then(|| event(action, declaration, reason)));
         } else if let Some(scar) = declaration.scar() {
             told.extend(of_file(declaration, scar, inspector, entry));
         } else {

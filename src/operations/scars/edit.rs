@@ -20,7 +20,7 @@ const NOTHING: &str = "nothing";
 /// A record as text for a person to change.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Manuscript {
+pub struct EditableText {
     /// A name for the file that an editor gets, from which it can tell the syntax.
     pub file_name: String,
     /// The whole scar file, or else the record's trailers.
@@ -137,7 +137,7 @@ impl Repo {
 impl Scars<'_> {
     /// A record of any store as text, to be changed and given to [`Self::edit`]. It is for a person: a
     /// blocked scar file keeps its text.
-    pub fn manuscript(&self, name: &str) -> Result<Manuscript> {
+    pub fn editable_text(&self, name: &str) -> Result<EditableText> {
         let entry = self.repo.find_for_edit(name)?;
         editable(&entry)?;
         if entry.grade == Grade::Blocked {
@@ -145,22 +145,22 @@ impl Scars<'_> {
         }
         if let Ok((file, _)) = file_of(&entry) {
             let text = files::read_text(&self.repo.inside(file)?, limits::SCAR_FILE)?;
-            return Ok(Manuscript { file_name: format!("{}.md", entry.id), text });
+            return Ok(EditableText { file_name: format!("{}.md", entry.id), text });
         }
         let content: Vec<_> = entry.block.content().cloned().collect();
         let help = "Change, add or delete trailers. A note keeps the edit, and no commit is rewritten.";
-        Ok(Manuscript {
+        Ok(EditableText {
             file_name: format!("{}.txt", entry.id),
             text: format!("# {}: {help}\n{}", entry.id, Block::new(&content)),
         })
     }
 
     /// Makes a record say what this text says, if that is valid and keeps its id. A commit's record is
-    /// changed by a note. `before` is the [manuscript](Self::manuscript) that the text was made from, and the
+    /// changed by a note. `before` is the [editable_text](Self::editable_text) that the text was made from, and the
     /// edit is refused if the record has changed since.
     pub fn edit(&self, name: &str, before: &str, text: &str) -> Result<Transition> {
         let entry = self.repo.find_for_edit(name)?;
-        if self.manuscript(name)?.text != before {
+        if self.editable_text(name)?.text != before {
             let message = format!("{} has changed since this edit began", entry.publish().name());
             return Err(Error::invalid(message, "start again from what it says now"));
         }

@@ -35,7 +35,7 @@ pub use crate::repository::drift::Drift;
 pub use compare::{AnchorDiff, AnchorDiffs};
 pub use dedupe::{Duplicates, Pair};
 pub use draft::{Added, Draft, Seed};
-pub use edit::Manuscript;
+pub use edit::EditableText;
 pub use queue::{Concern, Queue, Waiting};
 pub use review::{Ending, Promotion, Transition};
 #[doc(hidden)]

@@ -84,7 +84,7 @@ pub struct Queue {
 }
 
 /// What the queue has to know of all records together.
-struct Surroundings {
+struct Context {
     harm: Vec<Finding>,
     pairs: Vec<Pair>,
     proposals: Vec<Proposal>,
@@ -108,7 +108,7 @@ fn challengers(memory: &Memory, entry: &Entry) -> Vec<(String, String)> {
 }
 
 /// What agents have done to a record, or want to. That waits for a person even if the record has ended.
-fn agents_work(entry: &Entry, around: &Surroundings) -> Vec<(Concern, String)> {
+fn agents_work(entry: &Entry, around: &Context) -> Vec<(Concern, String)> {
     let mut found = Vec::new();
     for Proposal { agent, action, .. } in around.proposals.iter().filter(|it| it.record_id == entry.id) {
         let sentence = format!("the agent {agent} proposes to {}", screen::withhold(&action.describe()));
@@ -126,7 +126,7 @@ fn agents_work(entry: &Entry, around: &Surroundings) -> Vec<(Concern, String)> {
     found
 }
 
-fn concerns_of(memory: &Memory, entry: &Entry, around: &Surroundings) -> Vec<(Concern, String)> {
+fn concerns_of(memory: &Memory, entry: &Entry, around: &Context) -> Vec<(Concern, String)> {
     if entry.lifecycle == Lifecycle::Draft {
         let is_proven = entry.in_file().and_then(|d| d.scar()).is_some_and(|scar| scar.claims_proof());
         let proof = if is_proven {
@@ -175,7 +175,7 @@ fn concerns_of(memory: &Memory, entry: &Entry, around: &Surroundings) -> Vec<(Co
     found
 }
 
-fn waiting(memory: &Memory, entry: &Entry, around: &Surroundings) -> Option<Waiting> {
+fn waiting(memory: &Memory, entry: &Entry, around: &Context) -> Option<Waiting> {
     let is_open = entry.lifecycle == Lifecycle::Draft || (entry.in_force() && !entry.is_reverted());
     let mut found = agents_work(entry, around);
     if is_open && !entry.is_tombstone() {
@@ -207,14 +207,14 @@ impl Repo {
         Ok(files::read_if_exists(&self.git.state(DISTINCT), limits::INPUT)?.unwrap_or_default())
     }
 
-    fn surroundings(&self) -> Result<Surroundings> {
+    fn queue_context(&self) -> Result<Context> {
         let distinct = self.distinct_pairs()?;
         let mut pairs = self.scars().duplicates(ALIKE)?.pairs;
         pairs
             .retain(|pair| !distinct.lines().any(|line| line == format!("{} {}", pair.duplicate, pair.keep)));
         let mut harm = self.gates().check(None)?.findings;
         harm.retain(|finding| finding.rule.is_harm());
-        Ok(Surroundings { harm, pairs, proposals: self.open_proposals()? })
+        Ok(Context { harm, pairs, proposals: self.open_proposals()? })
     }
 
     /// Repeats a commit's record in a note as the user's own word.
@@ -261,7 +261,7 @@ impl Repo {
 impl Scars<'_> {
     /// All that waits for a person.
     pub fn queue(&self) -> Result<Queue> {
-        let around = self.repo.surroundings()?;
+        let around = self.repo.queue_context()?;
         self.repo.read(|memory| {
             let mut waiting: Vec<_> =
                 memory.all().iter().filter_map(|entry| waiting(memory, entry, &around)).collect();
@@ -307,7 +307,7 @@ impl Scars<'_> {
     pub fn approve(&self, name: &str, review: &Promotion) -> Result<Transition> {
         let repo = self.repo;
         repo.require_person("approve a record")?;
-        let (entry, around) = (repo.find_for_edit(name)?, repo.surroundings()?);
+        let (entry, around) = (repo.find_for_edit(name)?, repo.queue_context()?);
         if entry.grade == Grade::Blocked {
             return Err(Error::invalid(
                 format!("{} is blocked", entry.id),

@@ -7,7 +7,7 @@ use crate::protocol::fold::Entry;
 use crate::protocol::format::reaffirmation::Reaffirmation;
 use crate::protocol::format::scar::{Review, ScarFile};
 use crate::protocol::path;
-use crate::protocol::record::{Block, Grade, Key, Lifecycle, Trailer};
+use crate::protocol::record::{Grade, Key, Lifecycle, Trailer};
 use crate::repository::drift::baseline::split_key;
 use crate::repository::drift::{Drift, Freshness, Inspector};
 use crate::repository::proposals::Action;

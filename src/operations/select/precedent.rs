@@ -15,7 +15,7 @@ use crate::protocol::oid::Oid;
 use crate::protocol::record::Grade;
 use crate::protocol::text::neutralise;
 use crate::protocol::trust::screen;
-use crate::repository::index::schema::Account;
+use crate::repository::index::schema::CommitSummary;
 use crate::repository::memory::Memory;
 
 /// A busy file has hundreds, and nobody reads more than a few.
@@ -55,7 +55,7 @@ pub struct Precedent {
 impl Precedent {
     /// `None` if its commit cannot be read.
     pub(crate) fn of(memory: &Memory, past: &PastChange, path: &str, line: Option<usize>) -> Option<Self> {
-        let Account { author, subject, reason, is_hostile } = memory.account(past)?;
+        let CommitSummary { author, subject, reason, is_hostile } = memory.commit_summary(past)?;
         let mut tests = past.tests.iter().flat_map(|test| memory.follow(test, Some(past.site.number)));
         let test = tests.find(|test| memory.exists(test));
         let is_hostile = is_hostile || test.as_deref().is_some_and(screen::is_hostile);

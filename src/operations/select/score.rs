@@ -121,8 +121,8 @@ impl Scored {
 /// The records that bear on a target and that `wanted` accepts, best first.
 pub fn select(memory: &Memory, target: &Target, wanted: impl Fn(&Entry) -> bool) -> Vec<Scored> {
     let lines = target.lines_with_symbols(memory);
-    let prospects = prospects(memory, target, wanted);
-    let entries: Vec<_> = prospects.iter().map(|prospect| Rc::clone(&prospect.entry)).collect();
+    let candidates = candidates(memory, target, wanted);
+    let entries: Vec<_> = candidates.iter().map(|candidate| Rc::clone(&candidate.entry)).collect();
     let changes_of = |entry: &Rc<Entry>| if lines.is_empty() { Vec::new() } else { memory.changes_of(entry) };
     let changes: Vec<_> = entries.iter().map(changes_of).collect();
     let authorship = lines.authorship(&changes.iter().map(Vec::as_slice).collect::<Vec<_>>());
@@ -131,11 +131,11 @@ pub fn select(memory: &Memory, target: &Target, wanted: impl Fn(&Entry) -> bool)
     // One word in common is chance, unless the task has no other.
     let least_score = if target.words.len() == 1 { 1 } else { Signal::Task.worth() };
     let mut selected = Vec::new();
-    for (position, prospect) in prospects.into_iter().enumerate() {
+    for (position, candidate) in candidates.into_iter().enumerate() {
         let (authorship, relevance) = (authorship[position], relevances[position]);
         let changed_symbol = has_changed_symbol(memory, &changes[position], &lines, &target.symbols);
-        let signals = signals(memory, &prospect, target, changed_symbol, relevance);
-        let scored = Scored { entry: prospect.entry, signals, authorship, relevance };
+        let signals = signals(memory, &candidate, target, changed_symbol, relevance);
+        let scored = Scored { entry: candidate.entry, signals, authorship, relevance };
         if target.everything || scored.score() >= least_score {
             selected.push(scored);
         }
@@ -175,18 +175,18 @@ fn has_changed_symbol(
 }
 
 /// A record that is worth scoring.
-struct Prospect {
+struct Candidate {
     entry: Rc<Entry>,
     /// Whether it applies to one of the target's places.
     is_placed: bool,
 }
 
 /// Every wanted record that could have a signal, in the order of their ids.
-fn prospects(memory: &Memory, target: &Target, wanted: impl Fn(&Entry) -> bool) -> Vec<Prospect> {
+fn candidates(memory: &Memory, target: &Target, wanted: impl Fn(&Entry) -> bool) -> Vec<Candidate> {
     let mut by_id = BTreeMap::new();
     let in_scope = if target.everything { memory.all() } else { memory.at(&target.places) };
     for entry in in_scope {
-        by_id.insert(entry.id.clone(), Prospect { entry, is_placed: !target.everything });
+        by_id.insert(entry.id.clone(), Candidate { entry, is_placed: !target.everything });
     }
 
     let can_match_anchors = !target.symbols.is_empty()
@@ -200,28 +200,28 @@ fn prospects(memory: &Memory, target: &Target, wanted: impl Fn(&Entry) -> bool) 
         elsewhere.extend(by_words(memory, &target.telling_words, &wanted));
     }
     for entry in elsewhere {
-        by_id.entry(entry.id.clone()).or_insert(Prospect { entry, is_placed: false });
+        by_id.entry(entry.id.clone()).or_insert(Candidate { entry, is_placed: false });
     }
-    by_id.into_values().filter(|prospect| wanted(&prospect.entry)).collect()
+    by_id.into_values().filter(|candidate| wanted(&candidate.entry)).collect()
 }
 
 fn signals(
     memory: &Memory,
-    prospect: &Prospect,
+    candidate: &Candidate,
     target: &Target,
     changed_symbol: bool,
     relevance: Relevance,
 ) -> Vec<Award> {
-    let block = &prospect.entry.block;
+    let block = &candidate.entry.block;
     let mut awards = Vec::new();
-    if prospect.is_placed {
+    if candidate.is_placed {
         awards.push(Award::full(Signal::File));
     }
     if block.all(Key::Error).any(|signature| shows_error(&target.error, signature)) {
         awards.push(Award::full(Signal::Error));
     }
     let is_asked_about = |symbol: &str| target.symbols.iter().any(|asked| same_name(symbol, asked));
-    let is_touched = |symbol: &str| prospect.is_placed && target.selected.is_within(memory, symbol);
+    let is_touched = |symbol: &str| candidate.is_placed && target.selected.is_within(memory, symbol);
     if changed_symbol || block.all(Key::Symbol).any(|symbol| is_asked_about(symbol) || is_touched(symbol)) {
         awards.push(Award::full(Signal::Symbol));
     }
@@ -233,7 +233,7 @@ fn signals(
     } else if relevance.shared == 1 {
         awards.push(Award { signal: Signal::Task, points: 1 });
     }
-    if has_pinned_dependency(memory, &prospect.entry, target, &awards) {
+    if has_pinned_dependency(memory, &candidate.entry, target, &awards) {
         awards.push(Award::full(Signal::Dependency));
     }
     awards

@@ -102,7 +102,7 @@ pub struct Candidate {
 }
 
 /// A precedent that makes the bar, before the costly work of drafting it.
-struct Hopeful<'c> {
+struct Qualifying<'c> {
     past: &'c PastChange,
     said: Announcement,
     commit: Commit,
@@ -112,7 +112,7 @@ struct Hopeful<'c> {
     holds: bool,
 }
 
-impl Hopeful<'_> {
+impl Qualifying<'_> {
     fn is_revert(&self) -> bool {
         self.past.kind() == PrecedentKind::Revert
     }
@@ -206,7 +206,7 @@ fn still_holds(memory: &Memory, past: &PastChange) -> bool {
 
 impl Harvest {
     /// `None` if the precedent does not make the bar.
-    fn hopeful<'c>(&self, memory: &Memory, past: &'c PastChange) -> Option<Hopeful<'c>> {
+    fn qualifying<'c>(&self, memory: &Memory, past: &'c PastChange) -> Option<Qualifying<'c>> {
         const SMALL: u32 = 4;
         const TESTED: u32 = 3;
         const CITED: u32 = 3;
@@ -225,7 +225,7 @@ impl Harvest {
             return None;
         }
         let lesson = story::lesson(&commit.message, memory.added_comment(past));
-        Some(Hopeful { past, said, commit, confidence, lesson, holds: still_holds(memory, past) })
+        Some(Qualifying { past, said, commit, confidence, lesson, holds: still_holds(memory, past) })
     }
 
     fn gather(&self, memory: &Memory, commits: &HashSet<Oid>) -> Result<Harvested> {
@@ -238,24 +238,24 @@ impl Harvest {
             filtered: 0,
             drafts: Vec::new(),
         };
-        let mut hopefuls = Vec::new();
+        let mut qualifying_fixes = Vec::new();
         for past in precedents.iter().filter(|past| memory.revert(past.site.commit) != Revert::Yes) {
             if known.contains(&past.site.commit) {
                 report.known += 1;
-            } else if let Some(hopeful) = self.hopeful(memory, past) {
-                hopefuls.push(hopeful);
+            } else if let Some(qualifying) = self.qualifying(memory, past) {
+                qualifying_fixes.push(qualifying);
             } else {
                 report.filtered += 1;
             }
         }
-        hopefuls.sort_by_cached_key(Hopeful::rank);
+        qualifying_fixes.sort_by_cached_key(Qualifying::rank);
         // A fix that was picked onto another branch has two commits, and one lesson.
         let mut titles = HashSet::new();
-        for hopeful in &hopefuls {
+        for qualifying in &qualifying_fixes {
             if self.limit.is_some_and(|limit| report.drafts.len() >= limit) {
                 break;
             }
-            match hopeful.draft(memory) {
+            match qualifying.draft(memory) {
                 Some(draft)
                     if memory.exists(&draft.path)
                         || !titles.insert((draft.title.clone(), draft.files.clone())) =>

@@ -18,7 +18,7 @@ use crate::repository::Repo;
 use crate::repository::git::{Byline, NOTES_REFS, Role, version};
 use crate::repository::ids::new_id;
 use crate::repository::pending::Pending;
-use crate::repository::rewrites::{Holdings, Rewrite, noted_commits};
+use crate::repository::rewrites::{CommitRecords, Rewrite, noted_commits};
 use crate::repository::scar_store::file_of;
 use crate::repository::withdrawn::Withdrawn;
 use crate::write::{PatternMatch, Records};
@@ -289,10 +289,10 @@ impl Records<'_> {
     /// Takes a record out of the local notes, so that it is never published.
     pub fn drop(&self, id: &str) -> Result<Dropped> {
         let noted = noted_commits(&self.repo.git)?;
-        let holdings = Holdings::read(&self.repo.git, noted.iter().copied())?;
+        let commit_records = CommitRecords::read(&self.repo.git, noted.iter().copied())?;
         let mut targets = BTreeMap::new();
         for commit in noted {
-            let blocks = holdings.blocks(commit);
+            let blocks = commit_records.blocks(commit);
             let mut own = blocks.iter().map(|block| &block.held).filter(|held| held.block.id() == id);
             if own.clone().any(|held| !held.block.has(Key::Agent)) {
                 self.repo.require_person("drop a person's record")?;

@@ -24,7 +24,7 @@ pub enum Naming {
 
 /// When a node of the right kind is a declaration.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Proviso {
+pub enum Condition {
     Always,
     OutsideFunctions,
     /// It is outside any function, or its `value` is one.
@@ -41,7 +41,7 @@ pub enum Proviso {
 pub struct Form {
     pub kind: &'static str,
     pub naming: Naming,
-    pub condition: Proviso,
+    pub condition: Condition,
     /// Whether the variables inside it are local.
     pub has_locals: bool,
     /// Whether it only gives its name to what is in it, and is no symbol itself.
@@ -55,7 +55,7 @@ const fn item(kind: &'static str) -> Form {
     Form {
         kind,
         naming: Naming::Identifier("name"),
-        condition: Proviso::Always,
+        condition: Condition::Always,
         has_locals: false,
         is_only_scope: false,
         is_original: false,
@@ -71,7 +71,7 @@ impl Form {
         Self { naming, ..self }
     }
 
-    const fn when(self, condition: Proviso) -> Self {
+    const fn when(self, condition: Condition) -> Self {
         Self { condition, ..self }
     }
 
@@ -84,8 +84,8 @@ impl Form {
     }
 }
 
+use Condition::{FunctionIn, HasBody, NotNamedAbove, OutsideFunctions, OutsideFunctionsOrIsOne};
 use Naming::{Child, Declarators, EachName, Identifier, Receiver, TypeIn, Written};
-use Proviso::{FunctionIn, HasBody, NotNamedAbove, OutsideFunctions, OutsideFunctionsOrIsOne};
 
 pub const C_AND_CPP: &[Form] = &[
     function("function_definition").named(Declarators),

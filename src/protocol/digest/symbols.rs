@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use serde::{Deserialize, Serialize};
 use tree_sitter::Node;
 
-use super::forms::{Form, Proviso};
+use super::forms::{Condition, Form};
 use super::languages::Language;
 use super::syntax::{self, Visit, walk};
 use super::{canonical, macros, naming};
@@ -197,15 +197,15 @@ impl SymbolExtractor<'_> {
         true
     }
 
-    fn meets(&self, condition: Proviso, node: Node, above: &[Node]) -> bool {
+    fn meets(&self, condition: Condition, node: Node, above: &[Node]) -> bool {
         let is_local = self.is_in_function();
         match condition {
-            Proviso::Always => true,
-            Proviso::OutsideFunctions => !is_local,
-            Proviso::OutsideFunctionsOrIsOne => !is_local || holds_function(node, "value"),
-            Proviso::FunctionIn(field) => holds_function(node, field),
-            Proviso::HasBody => node.child_by_field_name("body").is_some(),
-            Proviso::NotNamedAbove => {
+            Condition::Always => true,
+            Condition::OutsideFunctions => !is_local,
+            Condition::OutsideFunctionsOrIsOne => !is_local || holds_function(node, "value"),
+            Condition::FunctionIn(field) => holds_function(node, field),
+            Condition::HasBody => node.child_by_field_name("body").is_some(),
+            Condition::NotNamedAbove => {
                 let name = node.child_by_field_name("name").map(|name| syntax::text(name, self.source));
                 let parent = self
                     .scopes

@@ -100,7 +100,7 @@ impl Timeline {
     /// Every record, graded at the moment `at` for a reader with this policy, in the order in which
     /// they first appear.
     pub fn fold(&self, policy: &Policy, at: DateTime<Utc>) -> Vec<Record> {
-        let reader = Reckoning::new(self, policy);
+        let reader = TimelineUnderPolicy::new(self, policy);
         let all = reader.declarations();
         let (mut records, mut seen) = (Vec::new(), BTreeSet::new());
         for id in all.iter().map(|declaration| &declaration.id).filter(|id| seen.insert(*id)) {
@@ -117,7 +117,7 @@ fn stand_in(text: &Authored) -> Oid {
 }
 
 /// A timeline under one policy. A commit's number is its position.
-struct Reckoning<'a> {
+struct TimelineUnderPolicy<'a> {
     timeline: &'a Timeline,
     policy: &'a Policy,
     numbers: HashMap<Oid, u32>,
@@ -125,7 +125,7 @@ struct Reckoning<'a> {
     reverts: Vec<RevertClaim>,
 }
 
-impl<'a> Reckoning<'a> {
+impl<'a> TimelineUnderPolicy<'a> {
     fn new(timeline: &'a Timeline, policy: &'a Policy) -> Self {
         let commits = &timeline.commits;
         let messages = commits.iter().map(|commit| (commit.id, &commit.message));
@@ -172,7 +172,7 @@ impl<'a> Reckoning<'a> {
     }
 }
 
-impl Ancestry for Reckoning<'_> {
+impl Ancestry for TimelineUnderPolicy<'_> {
     fn reaches(&self, newer: u32, older: u32) -> bool {
         let Some(between) = self.timeline.commits.get(older as usize..=newer as usize) else { return false };
         let mut ancestors = BTreeSet::from_iter(between.last().map(|commit| commit.id));
@@ -185,7 +185,7 @@ impl Ancestry for Reckoning<'_> {
     }
 }
 
-impl Chronicle for Reckoning<'_> {
+impl Chronicle for TimelineUnderPolicy<'_> {
     fn policy(&self) -> &Policy {
         self.policy
     }
@@ -239,7 +239,7 @@ impl Chronicle for Reckoning<'_> {
     }
 }
 
-impl revert::Graph for Reckoning<'_> {
+impl revert::Graph for TimelineUnderPolicy<'_> {
     fn expand(&self, digits: &str) -> Option<Oid> {
         let mut fitting = self.numbers.keys().filter(|id| id.to_string().starts_with(digits));
         fitting.next().copied().filter(|_| fitting.next().is_none())

@@ -21,7 +21,7 @@ const MOST_PARSED: usize = 20;
 
 /// One version of a file, or of a symbol in it.
 #[derive(Clone, Copy)]
-pub struct Specimen<'a> {
+pub struct CodeVersion<'a> {
     pub file: &'a str,
     pub symbol: Option<&'a str>,
     /// The whole file.
@@ -63,7 +63,7 @@ impl<'a> Inspector<'a> {
     }
 
     /// What is left of a specimen without comments and formatting.
-    pub fn essential_tokens(&self, specimen: Specimen) -> Option<Vec<String>> {
+    pub fn essential_tokens(&self, specimen: CodeVersion) -> Option<Vec<String>> {
         let source = source_text(specimen.bytes);
         let parts: Vec<Range<usize>> = match specimen.symbol {
             None => Vec::from_iter(Some(0..source.len())),
@@ -72,15 +72,15 @@ impl<'a> Inspector<'a> {
                 symbols::named(&declared, name).iter().map(|symbol| symbol.bytes.clone()).collect()
             }
         };
-        let essence = self.memory.essence(specimen.file, &source).filter(|_| !parts.is_empty())?;
-        Some(essence.within(&parts).into_iter().map(str::to_owned).collect())
+        let gist_tokens = self.memory.gist_tokens(specimen.file, &source).filter(|_| !parts.is_empty())?;
+        Some(gist_tokens.within(&parts).into_iter().map(str::to_owned).collect())
     }
 
-    fn gist(&self, specimen: Specimen) -> Option<Gist> {
+    fn gist(&self, specimen: CodeVersion) -> Option<Gist> {
         self.essential_tokens(specimen).map(|tokens| gist_of(&tokens))
     }
 
-    fn has_digest(&self, Specimen { file, symbol, bytes }: Specimen, digest: &str) -> bool {
+    fn has_digest(&self, CodeVersion { file, symbol, bytes }: CodeVersion, digest: &str) -> bool {
         let Some(name) = symbol else { return file_matches(digest, bytes) };
         let source = source_text(bytes);
         symbols::has_digest(file, &source, &self.memory.symbols(file, &source), name, digest)
@@ -93,7 +93,7 @@ impl<'a> Inspector<'a> {
 
     fn gist_at(&self, commit: Oid, key: &str) -> Option<Gist> {
         let (file, symbol) = split_key(key);
-        self.gist(Specimen { file, symbol, bytes: &self.bytes_at(commit, file)? })
+        self.gist(CodeVersion { file, symbol, bytes: &self.bytes_at(commit, file)? })
     }
 }
 
@@ -128,7 +128,7 @@ impl Accepted<'_> {
     /// The committed version of an anchor's file in which the anchor has this digest.
     pub fn version_with(&self, key: &str, digest: &str) -> Option<Vec<u8>> {
         let ((file, symbol), inspector) = (split_key(key), self.inspector);
-        let fits = |bytes: &[u8]| inspector.has_digest(Specimen { file, symbol, bytes }, digest);
+        let fits = |bytes: &[u8]| inspector.has_digest(CodeVersion { file, symbol, bytes }, digest);
         let likeliest =
             self.entry.latest().site.map(|site| site.commit).into_iter().chain(inspector.memory.tips.head);
         if let Some(bytes) =
@@ -151,7 +151,7 @@ impl Accepted<'_> {
 
     fn baseline_gist(&self, key: &str) -> Option<Gist> {
         let (file, symbol) = split_key(key);
-        self.inspector.gist(Specimen {
+        self.inspector.gist(CodeVersion {
             file,
             symbol,
             bytes: &self.version_with(key, self.baseline.get(key)?)?,
@@ -165,7 +165,7 @@ impl Accepted<'_> {
     }
 
     /// Whether this code is accepted for the anchor `key`.
-    pub fn covers(&self, key: &str, specimen: Specimen) -> bool {
+    pub fn covers(&self, key: &str, specimen: CodeVersion) -> bool {
         let reaffirmed = self.reaffirmed(key);
         let mut digests =
             self.baseline.get(key).into_iter().chain(reaffirmed.iter().map(|code| &code.digest));
@@ -205,13 +205,17 @@ impl Accepted<'_> {
         let ((file, symbol), inspector) = (split_key(key), self.inspector);
         let bytes = inspector.bytes(file)?;
         let Some(name) = symbol else {
-            return Some(self.with_gist(key, file_digest(&bytes), Specimen { file, symbol, bytes: &bytes }));
+            return Some(self.with_gist(
+                key,
+                file_digest(&bytes),
+                CodeVersion { file, symbol, bytes: &bytes },
+            ));
         };
         let digest = symbols::digest(&inspector.memory.symbols(file, &source_text(&bytes)), name)?;
-        Some(self.with_gist(key, digest, Specimen { file, symbol, bytes: &bytes }))
+        Some(self.with_gist(key, digest, CodeVersion { file, symbol, bytes: &bytes }))
     }
 
-    fn with_gist(&self, key: &str, digest: String, specimen: Specimen) -> AcceptedCode {
+    fn with_gist(&self, key: &str, digest: String, specimen: CodeVersion) -> AcceptedCode {
         let Some(gist) = self.inspector.gist(specimen) else {
             return AcceptedCode { digest, ..Default::default() };
         };

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::accepted::{Accepted, Specimen};
+use super::accepted::{Accepted, CodeVersion};
 use super::baseline::split_key;
 use super::{Drift, Freshness, Inspector};
 
@@ -17,14 +17,14 @@ use crate::repository::snapshot::source_text;
 
 /// Where anchored code is now, and in what state.
 #[derive(Clone)]
-pub(super) struct Whereabouts {
+pub(super) struct Location {
     pub state: Freshness,
     pub moved_to: Option<String>,
     pub renamed_to: Option<String>,
     pub line: usize,
 }
 
-impl Whereabouts {
+impl Location {
     pub fn unmoved(state: Freshness) -> Self {
         Self { state, moved_to: None, renamed_to: None, line: 1 }
     }
@@ -83,24 +83,24 @@ impl Inspector<'_> {
     }
 
     /// Without a digest, a file cannot be judged. A directory or glob is current while it has files.
-    fn find_unrecorded(&self, anchor: &Pattern) -> Whereabouts {
+    fn find_unrecorded(&self, anchor: &Pattern) -> Location {
         if self.now.read(anchor.as_str()).is_some() {
-            return Whereabouts::unmoved(Freshness::Unknown);
+            return Location::unmoved(Freshness::Unknown);
         }
         if path::is_everywhere(anchor.as_str()) || self.has_any(anchor) {
-            return Whereabouts::unmoved(Freshness::Current);
+            return Location::unmoved(Freshness::Current);
         }
         let renamed = self.renames(anchor.base());
         match renamed.iter().map(|base| anchor.rebased(base)).find(|place| self.has_any(place)) {
-            Some(place) => Whereabouts::moved(Freshness::Moved, place.as_str()),
-            None => Whereabouts::unmoved(Freshness::Missing),
+            Some(place) => Location::moved(Freshness::Moved, place.as_str()),
+            None => Location::unmoved(Freshness::Missing),
         }
     }
 
-    fn find_symbol(&self, accepted: &Accepted, key: &str, file: &str, name: &str) -> Whereabouts {
+    fn find_symbol(&self, accepted: &Accepted, key: &str, file: &str, name: &str) -> Location {
         match self.sighting(accepted, key, file, name) {
             Some(here) => here,
-            None if Language::is_left_out(file) => Whereabouts::unmoved(Freshness::Unknown),
+            None if Language::is_left_out(file) => Location::unmoved(Freshness::Unknown),
             None => self.find_lost_symbol(accepted, key, file, name),
         }
     }
@@ -112,43 +112,43 @@ impl Inspector<'_> {
         key: &str,
         file: &str,
         name: &str,
-    ) -> Option<Whereabouts> {
+    ) -> Option<Location> {
         let bytes = self.bytes(file)?;
         let line =
             *symbols::named(&self.memory.symbols(file, &source_text(&bytes)), name).first()?.lines.start();
-        let is_unchanged = accepted.covers(key, Specimen { file, symbol: Some(name), bytes: &bytes });
+        let is_unchanged = accepted.covers(key, CodeVersion { file, symbol: Some(name), bytes: &bytes });
         let found = match (split_key(key).0 == file, is_unchanged) {
-            (true, true) => Whereabouts::unmoved(Freshness::Current),
-            (true, false) => Whereabouts::unmoved(Freshness::Changed),
-            (false, true) => Whereabouts::moved(Freshness::Moved, file),
-            (false, false) => Whereabouts::moved(Freshness::Changed, file),
+            (true, true) => Location::unmoved(Freshness::Current),
+            (true, false) => Location::unmoved(Freshness::Changed),
+            (false, true) => Location::moved(Freshness::Moved, file),
+            (false, false) => Location::moved(Freshness::Changed, file),
         };
-        Some(Whereabouts { line, ..found })
+        Some(Location { line, ..found })
     }
 
-    fn find_file(&self, accepted: &Accepted, file: &str, digest: &str) -> Whereabouts {
+    fn find_file(&self, accepted: &Accepted, file: &str, digest: &str) -> Location {
         let Some(bytes) = self.bytes(file) else { return self.find_lost_file(accepted, file) };
         let entry = accepted.entry;
-        let is_current = accepted.covers(file, Specimen { file, symbol: None, bytes: &bytes })
+        let is_current = accepted.covers(file, CodeVersion { file, symbol: None, bytes: &bytes })
             || self.symbols_outlived(entry, file, digest)
             || self.is_filtered_and_untouched(entry, file);
-        Whereabouts::unmoved(if is_current { Freshness::Current } else { Freshness::Changed })
+        Location::unmoved(if is_current { Freshness::Current } else { Freshness::Changed })
     }
 
     /// Looks for a file's content under its later names, and among the files that are not committed yet.
-    fn find_lost_file(&self, accepted: &Accepted, file: &str) -> Whereabouts {
+    fn find_lost_file(&self, accepted: &Accepted, file: &str) -> Location {
         let renamed = self.renames(file);
         let uncommitted = self.new_files();
         let is_unchanged = |place: &&String| {
             self.bytes(place)
-                .is_some_and(|bytes| accepted.covers(file, Specimen { file, symbol: None, bytes: &bytes }))
+                .is_some_and(|bytes| accepted.covers(file, CodeVersion { file, symbol: None, bytes: &bytes }))
         };
         if let Some(place) = renamed.iter().chain(&uncommitted).find(is_unchanged) {
-            Whereabouts::moved(Freshness::Moved, place)
+            Location::moved(Freshness::Moved, place)
         } else if let Some(place) = renamed.iter().find(|place| self.bytes(place).is_some()) {
-            Whereabouts::moved(Freshness::Changed, place)
+            Location::moved(Freshness::Changed, place)
         } else {
-            Whereabouts::unmoved(Freshness::Missing)
+            Location::unmoved(Freshness::Missing)
         }
     }
 

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::accepted::{Accepted, Specimen, gist_of};
-use super::anchors::Whereabouts;
+use super::accepted::{Accepted, CodeVersion, gist_of};
+use super::anchors::Location;
 use super::{Freshness, Inspector};
 use crate::analysis::code::role;
 use crate::protocol::digest::symbols::{self, short_name};
@@ -34,7 +34,7 @@ impl Inspector<'_> {
         key: &str,
         file: &str,
         name: &str,
-    ) -> Whereabouts {
+    ) -> Location {
         let lost = LostSymbol { accepted, key, file, name };
         let mut mentioning = self.memory.or_gap(self.now.containing(short_name(name))).unwrap_or_default();
         mentioning.retain(|file| role::is_code(file));
@@ -44,7 +44,7 @@ impl Inspector<'_> {
         // A changed symbol of that name is surely the same one in a file that its own was renamed to.
         let renamed = self.renames(file);
         let is_in_renamed_file =
-            |found: &&Whereabouts| found.moved_to.as_ref().is_some_and(|there| renamed.contains(there));
+            |found: &&Location| found.moved_to.as_ref().is_some_and(|there| renamed.contains(there));
         let unchanged = namesakes.iter().find(|found| found.state == Freshness::Moved);
         if let Some(found) = unchanged.or_else(|| namesakes.iter().find(is_in_renamed_file)) {
             return found.clone();
@@ -54,14 +54,14 @@ impl Inspector<'_> {
         files.extend(
             self.uncommitted_files().into_iter().filter(|other| role::family(other) == role::family(file)),
         );
-        self.likest(&lost, files.iter().take(MOST_FILES)).unwrap_or(Whereabouts::unmoved(Freshness::Missing))
+        self.likest(&lost, files.iter().take(MOST_FILES)).unwrap_or(Location::unmoved(Freshness::Missing))
     }
 
     /// Among the symbols that have appeared in these files since, the one that is most like it.
-    fn likest<'f>(&self, lost: &LostSymbol, files: impl Iterator<Item = &'f String>) -> Option<Whereabouts> {
+    fn likest<'f>(&self, lost: &LostSymbol, files: impl Iterator<Item = &'f String>) -> Option<Location> {
         let old_name = short_name(lost.name);
         let tokens_in = |bytes: &[u8]| {
-            self.essential_tokens(Specimen { file: lost.file, symbol: Some(lost.name), bytes })
+            self.essential_tokens(CodeVersion { file: lost.file, symbol: Some(lost.name), bytes })
         };
         let mut history =
             self.changes_of(lost.file).filter_map(|commit| Some((commit, self.bytes_at(commit, lost.file)?)));
@@ -69,7 +69,7 @@ impl Inspector<'_> {
             source_text(&bytes).contains(old_name).then(|| Some((commit, tokens_in(&bytes)?)))?
         })?;
 
-        let mut best: Option<(f64, Whereabouts)> = None;
+        let mut best: Option<(f64, Location)> = None;
         for file in files {
             let Some(bytes) = self.bytes(file) else { continue };
             let earlier =
@@ -79,7 +79,7 @@ impl Inspector<'_> {
                     continue;
                 }
                 let mut tokens = self
-                    .essential_tokens(Specimen { file, symbol: Some(&symbol.name), bytes: &bytes })
+                    .essential_tokens(CodeVersion { file, symbol: Some(&symbol.name), bytes: &bytes })
                     .unwrap_or_default();
                 for token in tokens.iter_mut().filter(|token| *token == short_name(&symbol.name)) {
                     old_name.clone_into(token);
@@ -87,7 +87,7 @@ impl Inspector<'_> {
                 let share = likeness(&last_tokens, &tokens);
                 if share >= ALIKE && best.as_ref().is_none_or(|(most, _)| share > *most) {
                     let is_unchanged = lost.accepted.covers_gist(lost.key, &gist_of(&tokens));
-                    let found = Whereabouts {
+                    let found = Location {
                         state: if is_unchanged { Freshness::Moved } else { Freshness::Changed },
                         moved_to: (file != lost.file).then(|| file.clone()),
                         renamed_to: (!symbols::same_name(&symbol.name, lost.name)).then_some(symbol.name),

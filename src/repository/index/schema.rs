@@ -82,7 +82,7 @@ pub const CHANGED_SYMBOLS: Value<Vec<String>> = Value::new(b'y');
 /// By chunk of entries: the lines that commits with a record wrote.
 pub const WRITTEN: List<Written> = List::new(b't');
 /// By path: the commits among those whose lines it has.
-pub const ECHOES: Value<Echoes> = Value::new(b'm');
+pub const MOVED_LINES: Value<MovedLines> = Value::new(b'm');
 
 /// By path: the commit that was HEAD when it was last asked about, and its blob there.
 pub const AT_HEAD: Value<(Oid, Oid)> = Value::new(b'H');
@@ -92,7 +92,7 @@ pub const ANNOUNCED: List<Announced> = List::new(b'N');
 /// By path: those of them that changed it.
 pub const ANNOUNCED_AT: List<Announced> = List::new(b'p');
 /// By commit id: what a precedent's author says of it. Only those that have been shown are kept.
-pub const ACCOUNT: Value<Account> = Value::new(b'T');
+pub const COMMIT_SUMMARY: Value<CommitSummary> = Value::new(b'T');
 /// By commit id: what the change of an announced commit shows.
 pub const PRECEDENT: Value<PastChange> = Value::new(b'l');
 /// By commit id: what it replaced by what, for recognising either under other names.
@@ -145,7 +145,7 @@ pub struct Written {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Echoes {
+pub struct MovedLines {
     /// A digest of all that this was worked out from.
     pub basis: u64,
     pub commits: Vec<Oid>,
@@ -155,7 +155,7 @@ pub struct Echoes {
 
 /// A commit in its author's words, without secrets.
 #[derive(Serialize, Deserialize)]
-pub struct Account {
+pub struct CommitSummary {
     pub author: String,
     pub subject: String,
     pub reason: String,

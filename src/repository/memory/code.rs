@@ -8,7 +8,7 @@ use super::Memory;
 use crate::analysis::code::lockfile::{LOCKFILES, Lockfile};
 use crate::analysis::code::{role, vocabulary};
 use crate::analysis::words::alternative::name_key;
-use crate::protocol::digest::gist::Essence;
+use crate::protocol::digest::gist::GistTokens;
 use crate::protocol::digest::languages::Language;
 use crate::protocol::digest::symbols::{self, Symbol};
 use crate::protocol::fold::Entry;
@@ -48,12 +48,12 @@ impl Memory<'_> {
     }
 
     /// A text without its comments and formatting.
-    pub fn essence(&self, file: &str, source: &str) -> Option<Rc<Essence>> {
+    pub fn gist_tokens(&self, file: &str, source: &str) -> Option<Rc<GistTokens>> {
         let key = text::hash([path::extension(file).as_str(), source].concat());
-        self.essences
+        self.gist_tokens
             .borrow_mut()
             .entry(key)
-            .or_insert_with(|| Essence::of(file, source).map(Rc::new))
+            .or_insert_with(|| GistTokens::of(file, source).map(Rc::new))
             .clone()
     }
 

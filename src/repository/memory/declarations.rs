@@ -13,7 +13,8 @@ use crate::protocol::record::{Aliases, alias_of};
 use crate::protocol::trust::Writer;
 use crate::protocol::{Policy, limits};
 use crate::repository::git::signature;
-use crate::repository::index::scar_files::{Summary, content_hash};
+use crate::repository::index::listing::Summary;
+use crate::repository::index::scar_files::content_hash;
 use crate::repository::index::schema::{
     ALIASED, FACTS, FILE_EDITS, MENTIONS, NOTES, RECORD_REVERTED_BY, REVERTED_BY, SCAR_FILE, SIGNERS,
 };

@@ -24,7 +24,7 @@ use super::sources::{History, Unreadable};
 use super::{Repo, files, proposals};
 use crate::Result;
 use crate::analysis::code::footprint::Line;
-use crate::protocol::digest::gist::Essence;
+use crate::protocol::digest::gist::GistTokens;
 use crate::protocol::fold::{self, Declaration, Entry};
 use crate::protocol::format::{jsonl, scar};
 use crate::protocol::oid::Oid;
@@ -64,7 +64,7 @@ pub struct Memory<'r> {
     /// The distinctive lines of the files that have been looked at.
     lines_by_file: RefCell<HashMap<String, Rc<HashSet<Line>>>>,
     /// The tokens of the texts that have been compared, by their hash.
-    essences: RefCell<HashMap<u64, Option<Rc<Essence>>>>,
+    gist_tokens: RefCell<HashMap<u64, Option<Rc<GistTokens>>>>,
     /// What turned out to be unreadable while answering.
     trouble: RefCell<BTreeSet<Unreadable>>,
 }
@@ -129,7 +129,7 @@ impl<'r> Memory<'r> {
             watched: OnceCell::new(),
             written: OnceCell::new(),
             lines_by_file: RefCell::default(),
-            essences: RefCell::default(),
+            gist_tokens: RefCell::default(),
             trouble: RefCell::default(),
         };
         memory.files = memory.scar_files(viewpoint);

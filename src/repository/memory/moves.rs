@@ -13,7 +13,7 @@ use crate::analysis::past::{PastChange, PastFile};
 use crate::protocol::fold::Entry;
 use crate::protocol::oid::Oid;
 use crate::protocol::{limits, text};
-use crate::repository::index::schema::{ECHOES, Echoes};
+use crate::repository::index::schema::{MOVED_LINES, MovedLines};
 use crate::repository::snapshot::source_text;
 
 /// Fewer lines in common than this are no move, unless the record wrote no more.
@@ -40,7 +40,7 @@ impl Memory<'_> {
         let fixes: Vec<_> = self.summaries().filter_map(|(_, scar)| scar.fix).collect();
         let basis =
             text::hash(format!("{} {blob:?} {} {fixes:?}", text::hash(&present), self.index.meta.written));
-        let known = match self.index.cache.get(&ECHOES, file) {
+        let known = match self.index.cache.get(&MOVED_LINES, file) {
             Some(known) if known.basis == basis => known,
             _ if present.is_empty() && blob.is_none() => return Vec::new(),
             _ => {
@@ -49,8 +49,8 @@ impl Memory<'_> {
                 let (now, then) =
                     (distinctive_lines(file, &present), distinctive_lines(file, &source_text(&committed)));
                 let deleted = then.difference(&now).copied().collect();
-                let found = Echoes { basis, commits: self.echoes(file, &(&now | &then)), deleted };
-                self.index.cache.put(&ECHOES, file, &found);
+                let found = MovedLines { basis, commits: self.moved_lines(file, &(&now | &then)), deleted };
+                self.index.cache.put(&MOVED_LINES, file, &found);
                 found
             }
         };
@@ -68,7 +68,7 @@ impl Memory<'_> {
             return Vec::new();
         }
         let lines = distinctive_lines(file, source);
-        self.moved_here(file, &lines, &self.echoes(file, &lines))
+        self.moved_here(file, &lines, &self.moved_lines(file, &lines))
     }
 
     fn has_footprints(&self) -> bool {
@@ -76,7 +76,7 @@ impl Memory<'_> {
     }
 
     /// The recorded commits that wrote some of these lines into another file.
-    fn echoes(&self, file: &str, lines: &HashSet<Line>) -> Vec<Oid> {
+    fn moved_lines(&self, file: &str, lines: &HashSet<Line>) -> Vec<Oid> {
         let own = text::hash(file);
         let written = self.written.get_or_init(|| self.index.written_lines());
         let elsewhere = written

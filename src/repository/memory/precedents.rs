@@ -15,7 +15,7 @@ use crate::protocol::text::clip;
 use crate::protocol::trust::{screen, secrets};
 use crate::repository::Repo;
 use crate::repository::index::schema::{
-    ACCOUNT, ANNOUNCED_AT, Account, Announced, BORN_IN, RENAMED_FROM, SPLIT_FROM,
+    ANNOUNCED_AT, Announced, BORN_IN, COMMIT_SUMMARY, CommitSummary, RENAMED_FROM, SPLIT_FROM,
 };
 use crate::{Error, Result};
 
@@ -138,7 +138,7 @@ impl Memory<'_> {
     }
 
     /// `None` if its commit cannot be read.
-    pub fn account(&self, past: &PastChange) -> Option<Account> {
+    pub fn commit_summary(&self, past: &PastChange) -> Option<CommitSummary> {
         let read = || {
             let commit = self.objects.commit(past.site.commit)?;
             let subject =
@@ -147,11 +147,11 @@ impl Memory<'_> {
             let reason = story::reason(&commit.message).or_else(comment).unwrap_or_default();
             let author = commit.author.to_string();
             let is_hostile = screen::is_hostile(&format!("{subject}\n{reason}\n{author}"));
-            Some(Account { author, subject, reason, is_hostile })
+            Some(CommitSummary { author, subject, reason, is_hostile })
         };
         // Only a precedent's is worth keeping, and has a comment to fall back on.
         if past.announcement.is_some() {
-            self.index.cache.get_or(&ACCOUNT, past.site.commit, read)
+            self.index.cache.get_or(&COMMIT_SUMMARY, past.site.commit, read)
         } else {
             read()
         }

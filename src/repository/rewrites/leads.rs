@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use super::likeness::is_twin;
-use super::{Candidates, Holdings, REACH, Rewrite, Succession, Tracer, noted_commits};
+use super::{Candidates, CommitRecords, REACH, Rewrite, Succession, Tracer, noted_commits};
 use crate::Result;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::carry::Held;
@@ -200,12 +200,12 @@ impl Tracer<'_> {
     fn follow_tip(&mut self, tip: Oid, head: Oid, moves: &[Move]) -> Result<Succession> {
         let settled = Succession { is_settled: true, ..Succession::default() };
         let gone = self.git.newest(&[tip], &[head], REACH)?;
-        let before = Holdings::read(self.git, gone.iter().copied())?;
+        let before = CommitRecords::read(self.git, gone.iter().copied())?;
         if !gone.iter().any(|id| before.matters(*id)) {
             return Ok(settled);
         }
         let arrived = self.git.newest(&[head], &[tip], REACH)?;
-        let after = Holdings::read(self.git, arrived.iter().copied())?;
+        let after = CommitRecords::read(self.git, arrived.iter().copied())?;
         let (withdrawn, present) = (Withdrawn::read(self.git)?, after.all_ids());
         let is_lost = |commit: Oid, held: &Held| {
             let id = held.block.id();

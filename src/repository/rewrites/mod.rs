@@ -11,7 +11,7 @@
 //! A commit whose change went nowhere was dropped, and takes its records with it. Nothing here uses
 //! the index, so that a hook never waits for one to be built.
 
-mod holdings;
+mod commit_records;
 mod leads;
 mod likeness;
 mod rebase;
@@ -21,7 +21,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use super::git::{Commit, Git, Objects, PatchId};
 use crate::protocol::oid::Oid;
 
-pub use holdings::{Holdings, noted_commits};
+pub use commit_records::{CommitRecords, noted_commits};
 pub use leads::Lead;
 pub use rebase::{Amendment, Rebase};
 
@@ -87,7 +87,7 @@ impl<'g> Tracer<'g> {
         ids.iter().filter_map(|id| self.objects.commit(*id)).collect()
     }
 
-    /// Pairs the commits that matter, as [`Holdings::matters`] has it, with their successors.
+    /// Pairs the commits that matter, as [`CommitRecords::matters`] has it, with their successors.
     pub fn trace(&mut self, search: &Candidates, matter: &BTreeSet<Oid>) -> Succession {
         if matter.is_empty() || search.arrived.is_empty() {
             return Succession::default();
@@ -114,11 +114,11 @@ impl<'g> Tracer<'g> {
 
     /// Pairs commits that have arrived from elsewhere, newest first, with those outside HEAD that made the
     /// same change. It also gives what the latter hold.
-    pub fn trace_arrivals(&mut self, arrived: Vec<Oid>) -> crate::Result<(Succession, Holdings)> {
+    pub fn trace_arrivals(&mut self, arrived: Vec<Oid>) -> crate::Result<(Succession, CommitRecords)> {
         let gone = self.git.beside_head(&noted_commits(self.git)?, REACH)?;
-        let holdings = Holdings::read(self.git, gone.iter().copied())?;
-        let matter = gone.iter().copied().filter(|id| holdings.matters(*id)).collect();
-        Ok((self.trace(&Candidates { gone, arrived, ..Candidates::default() }, &matter), holdings))
+        let commit_records = CommitRecords::read(self.git, gone.iter().copied())?;
+        let matter = gone.iter().copied().filter(|id| commit_records.matters(*id)).collect();
+        Ok((self.trace(&Candidates { gone, arrived, ..Candidates::default() }, &matter), commit_records))
     }
 
     /// Adds each arrival that alone makes the change of a stretch of gone commits. Returns the near

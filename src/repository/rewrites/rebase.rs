@@ -7,7 +7,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::likeness::{is_twin, same_authorship};
-use super::{Holdings, Rewrite, Tracer, last_amendment};
+use super::{CommitRecords, Rewrite, Tracer, last_amendment};
 use crate::Result;
 use crate::protocol::oid::Oid;
 
@@ -75,11 +75,11 @@ impl Tracer<'_> {
         extra.retain(|commit| rewrites.iter().all(|rewrite| rewrite.new != commit.id));
         if !extra.is_empty() {
             let olds: Vec<_> = rebase.pairs.iter().map(|(old, _)| *old).collect();
-            let holdings = Holdings::read(self.git, olds.iter().copied())?;
+            let commit_records = CommitRecords::read(self.git, olds.iter().copied())?;
             for old in self
                 .commits(&olds)
                 .iter()
-                .filter(|old| holdings.matters(old.id) || unpaired.contains(&old.id))
+                .filter(|old| commit_records.matters(old.id) || unpaired.contains(&old.id))
             {
                 for new in &extra {
                     if self.holds_part(new, old) || (unpaired.contains(&old.id) && is_twin(old, new)) {

@@ -47,7 +47,7 @@ impl LanguageExt for Grammar {
 
 /// What a pattern has to stand between to be a whole file, the likeliest first. A call at the top of
 /// a C file would be read as a declaration.
-fn surroundings(language: Language) -> &'static [(&'static str, &'static str)] {
+fn queue_context(language: Language) -> &'static [(&'static str, &'static str)] {
     match language {
         Language::C | Language::Cpp => &[("void f() { g((", ")); }"), ("void f() { ", "; }"), ("", "\n")],
         Language::CSharp | Language::Java => &[
@@ -90,7 +90,7 @@ pub fn compile(pattern: &str, language: Language) -> Option<Pattern> {
         };
         file.root().dfs().filter(is_the_pattern).last().map(Pattern::from)
     };
-    surroundings(language).iter().find_map(between)
+    queue_context(language).iter().find_map(between)
 }
 
 /// `None` if the pattern or the source cannot be parsed.

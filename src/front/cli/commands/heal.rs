@@ -55,7 +55,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let report = serde_json::json!({ "command": args.command, "exit_code": status.code(), "success": status.success(), "triage": triage });
     context.unpaged().report(&report, |page| {
         if let Some(triage) = &triage {
-            records::recollection(
+            records::recall_report(
                 page.end().line(Tone::Bad, format_args!("`{program}` failed with {status}")),
                 triage,
             );

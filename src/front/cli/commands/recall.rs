@@ -36,6 +36,6 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     recall.threshold = Some(args.threshold).filter(|score| *score > 0);
     recall.top_k = Some(args.top_k).filter(|most| *most > 0);
     let report = context.repo()?.search().recall(&recall)?;
-    context.report(&report, |page| records::recollection(page, &report))?;
+    context.report(&report, |page| records::recall_report(page, &report))?;
     Ok(context.conclude(&report.sources, Exit::Clean))
 }

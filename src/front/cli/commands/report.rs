@@ -46,18 +46,18 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
 }
 
 fn page(context: &Context, repo: &Repo, out: Option<PathBuf>, forge: Option<&Forge>) -> Result<Exit> {
-    let atlas = repo.insight().atlas()?;
+    let overview = repo.insight().overview()?;
     if context.json && out.is_none() {
-        context.report(&atlas, |_| {})?;
+        context.report(&overview, |_| {})?;
     } else {
         let name = repo
             .work_dir()
             .and_then(Path::file_name)
             .map_or("Repository".into(), |name| name.to_string_lossy());
         let out = out.or_else(|| console::Term::stdout().is_term().then(|| PAGE_FILE.into()));
-        deliver(context, out.as_deref(), &html::render(&atlas, &name, forge))?;
+        deliver(context, out.as_deref(), &html::render(&overview, &name, forge))?;
     }
-    Ok(context.conclude(&atlas.sources, Exit::Clean))
+    Ok(context.conclude(&overview.sources, Exit::Clean))
 }
 
 fn deliver(context: &Context, file: Option<&Path>, text: &str) -> Result<()> {

@@ -27,6 +27,6 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         context.warn("the log is empty; did the program write to standard error?");
     }
     let report = context.repo()?.search().triage(&focus)?;
-    context.report(&report, |page| records::recollection(page, &report))?;
+    context.report(&report, |page| records::recall_report(page, &report))?;
     Ok(context.conclude(&report.sources, Exit::Clean))
 }

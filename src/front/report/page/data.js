@@ -1,14 +1,14 @@
 // The data in the page, as one list of entries, and the filters on it.
 
 /**
- * @typedef {{deed: string, who: string, date: string | null, commit: string | null, reason: string}} Happening
+ * @typedef {{deed: string, who: string, date: string | null, commit: string | null, reason: string}} StoryEvent
  * @typedef {{record_id: string, grade: string, lifecycle: string, severity: string | null, date: string | null,
  *   superseded_by: string[], commits: string[], paths: string[], subject: string | null, writer: string | null,
- *   trailers: {key: string, value: string}[], file: {id: string, body: string} | null, story: Happening[]}} ScarRecord
+ *   trailers: {key: string, value: string}[], file: {id: string, body: string} | null, story: StoryEvent[]}} ScarRecord
  * @typedef {{commit: string, kind: "fix" | "revert", grade: string, date: string, subject: string, reason: string,
  *   test: string | null, paths: string[]}} Precedent
  * @typedef {{record: {record_id: string}, concerns: string[], evidence: string[]}} Waiting
- * @typedef {{name: string, commitUrl: string | null, gaps: string[], atlas: {head: string | null, files: string[],
+ * @typedef {{name: string, commitUrl: string | null, gaps: string[], overview: {head: string | null, files: string[],
  *   records: ScarRecord[], precedents: Precedent[], waiting: Waiting[]}}} PageData
  */
 
@@ -32,7 +32,7 @@ const SHORT_ID = 8;
 
 /** @type {PageData} */
 const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
-const waitingById = new Map(data.atlas.waiting.map((item) => [item.record.record_id, item]));
+const waitingById = new Map(data.overview.waiting.map((item) => [item.record.record_id, item]));
 
 /** @param {ScarRecord} record */
 function headlineOf(record) {
@@ -78,7 +78,7 @@ function fromPrecedent(/** @type {Precedent} */ precedent) {
 
 const sortKey = (/** @type {Entry} */ entry) => entry.day || "9999";
 /** Newest first. */
-const entries = [...data.atlas.records.map(fromRecord), ...data.atlas.precedents.map(fromPrecedent)].sort((a, b) =>
+const entries = [...data.overview.records.map(fromRecord), ...data.overview.precedents.map(fromPrecedent)].sort((a, b) =>
   sortKey(b).localeCompare(sortKey(a)),
 );
 

@@ -31,9 +31,9 @@ function recordRows(/** @type {ScarRecord} */ record) {
   for (const id of record.superseded_by) rows.push(["superseded by", recordLink(id)]);
   if (record.file?.body) rows.push(["in full", record.file.body]);
   if (record.subject) rows.push(["subject", record.subject]);
-  for (const { deed, who, date, commit, reason } of record.story) {
+  for (const { deed: action, who, date, commit, reason } of record.story) {
     const facts = [date?.slice(0, 10), who, reason].filter(Boolean).join(", ");
-    rows.push([deed, `${facts} `, commit ? commitLink(commit) : ""]);
+    rows.push([action, `${facts} `, commit ? commitLink(commit) : ""]);
   }
   return rows;
 }

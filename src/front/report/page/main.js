@@ -17,7 +17,7 @@ function change(changed) {
 function drawHeading() {
   const totals = { fix: 0, revert: 0, record: 0 };
   for (const entry of entries) totals[entry.kind] += 1;
-  const head = data.atlas.head ? `, at ${data.atlas.head.slice(0, SHORT_ID)}` : "";
+  const head = data.overview.head ? `, at ${data.overview.head.slice(0, SHORT_ID)}` : "";
   document.title = `${data.name}: git scars`;
   byId("name").textContent = data.name;
   byId("totals").textContent = `${describeCounts(totals)} in ${counted(root.files, "file")}${head}`;

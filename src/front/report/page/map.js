@@ -28,7 +28,7 @@ function newPlace(/** @type {string} */ name, /** @type {Place | null} */ parent
 
 const root = newPlace("", null);
 const places = new Map([["", root]]);
-for (const file of data.atlas.files) {
+for (const file of data.overview.files) {
   let place = root;
   root.files += 1;
   for (const name of file.split("/")) {

@@ -7,7 +7,7 @@ use crate::Result;
 use crate::protocol::limits;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::RecordId;
-use crate::repository::rewrites::{Holdings, Lead, REACH, Tracer, noted_commits};
+use crate::repository::rewrites::{CommitRecords, Lead, REACH, Tracer, noted_commits};
 use crate::repository::sources::Stranded;
 use crate::repository::withdrawn::Withdrawn;
 use crate::repository::{Repo, files};
@@ -43,12 +43,12 @@ impl Repo {
         if arrived.is_empty() {
             return Ok(Carried::default());
         }
-        let (succession, holdings) = Tracer::new(&self.git).trace_arrivals(arrived)?;
+        let (succession, commit_records) = Tracer::new(&self.git).trace_arrivals(arrived)?;
         let mut report = self.carry(&succession.rewrites, Evidence::Inferred)?;
 
         let mut suspects = BTreeMap::new();
         for (commit, candidate) in succession.doubtful {
-            for record_id in holdings.ids(commit) {
+            for record_id in commit_records.ids(commit) {
                 suspects.insert(
                     record_id.clone(),
                     Stranded { record_id: RecordId(record_id), commit, candidate: Some(candidate) },
@@ -56,7 +56,7 @@ impl Repo {
             }
         }
         if !suspects.is_empty() {
-            let here = Holdings::read(&self.git, self.latest_commits()?)?.all_ids();
+            let here = CommitRecords::read(&self.git, self.latest_commits()?)?.all_ids();
             let withdrawn = Withdrawn::read(&self.git)?;
             suspects.retain(|id, _| !here.contains(id) && !withdrawn.has_record(id));
         }
@@ -92,13 +92,13 @@ impl Repo {
     pub(crate) fn abandoned_records(&self) -> Result<Vec<Stranded>> {
         let noted = noted_commits(&self.git)?;
         let (abandoned, objects) = (self.git.abandoned(&noted)?, self.git.objects());
-        let holdings = Holdings::read(&self.git, noted.iter().copied())?;
+        let commit_records = CommitRecords::read(&self.git, noted.iter().copied())?;
         let (mut lost, mut alive) = (BTreeMap::new(), BTreeSet::new());
         for commit in noted {
             if abandoned.contains(&commit) || objects.size(commit).is_none() {
-                lost.extend(holdings.ids(commit).map(|id| (id, commit)));
+                lost.extend(commit_records.ids(commit).map(|id| (id, commit)));
             } else {
-                alive.extend(holdings.ids(commit));
+                alive.extend(commit_records.ids(commit));
             }
         }
         let withdrawn = Withdrawn::read(&self.git)?;

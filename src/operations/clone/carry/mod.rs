@@ -19,7 +19,7 @@ use crate::protocol::trust::Writer;
 use crate::repository::Repo;
 use crate::repository::git::{Byline, MIRROR_MESSAGE, NOTES_REFS, Objects, Renames, Role, signature};
 use crate::repository::memory::Viewpoint;
-use crate::repository::rewrites::{Holdings, Rewrite, Tracer};
+use crate::repository::rewrites::{CommitRecords, Rewrite, Tracer};
 use crate::repository::sources::{Sources, Stranded};
 use crate::repository::withdrawn::Withdrawn;
 use crate::{Error, RecordId, Result};
@@ -77,7 +77,7 @@ struct Carrier<'a> {
     repo: &'a Repo,
     objects: Objects,
     me: &'a Writer,
-    holdings: &'a Holdings,
+    commit_records: &'a CommitRecords,
     rewrites: &'a [Rewrite],
     evidence: Evidence,
     withdrawn: Withdrawn,
@@ -87,7 +87,7 @@ impl Carrier<'_> {
     /// Paths only matter where several commits become one.
     fn holder(&self, id: Oid, with_paths: bool) -> Result<Holder> {
         let mut holder = Holder { commit: id.to_string(), ..Holder::default() };
-        for block in self.holdings.blocks(id) {
+        for block in self.commit_records.blocks(id) {
             let own = self.repo.wrote(self.me, &block.writer, block.signed)?;
             holder.held.push(Held { own, ..block.held.clone() });
         }
@@ -122,7 +122,7 @@ impl Carrier<'_> {
 
     /// The blocks for the new commit's note.
     fn blocks_for(&self, Rewrite { old, new }: &Rewrite, report: &mut Carried) -> Result<Vec<Block>> {
-        let with_paths = old.len() > 1 && old.iter().any(|id| !self.holdings.blocks(*id).is_empty());
+        let with_paths = old.len() > 1 && old.iter().any(|id| !self.commit_records.blocks(*id).is_empty());
         let mut target = self.holder(*new, with_paths)?;
         let mut sources = Vec::new();
         for id in old {
@@ -146,11 +146,11 @@ impl Carrier<'_> {
 pub(crate) type BlocksByCommit = BTreeMap<Oid, Vec<Block>>;
 
 /// Takes out the blocks that say no more than the message of their commit.
-fn take_mirrors(additions: &mut BlocksByCommit, holdings: &Holdings) -> BlocksByCommit {
+fn take_mirrors(additions: &mut BlocksByCommit, commit_records: &CommitRecords) -> BlocksByCommit {
     let mut mirrors = BlocksByCommit::new();
     for (commit, blocks) in additions {
         let is_mirror = |block: &mut Block| {
-            holdings.blocks(*commit).iter().any(|own| own.held.in_message && own.held.says(block))
+            commit_records.blocks(*commit).iter().any(|own| own.held.in_message && own.held.says(block))
         };
         mirrors.insert(*commit, blocks.extract_if(.., is_mirror).collect());
     }
@@ -180,14 +180,14 @@ impl Repo {
         if rewrites.is_empty() {
             return Ok(report);
         }
-        let mut holdings = Holdings::read(&self.git, commits())?;
-        if !commits().any(|id| holdings.matters(id)) {
+        let mut commit_records = CommitRecords::read(&self.git, commits())?;
+        if !commits().any(|id| commit_records.matters(id)) {
             return Ok(report);
         }
         let (me, objects) = (self.git.byline(Role::Committer)?, self.git.objects());
         for Rewrite { old, new } in rewrites {
             for gone in old.iter().filter(|id| objects.size(**id).is_none()) {
-                holdings.recover_message(&objects, *gone, *new);
+                commit_records.recover_message(&objects, *gone, *new);
             }
         }
         let withdrawn = Withdrawn::read(&self.git)?;
@@ -195,7 +195,7 @@ impl Repo {
             repo: self,
             objects,
             me: &me.writer,
-            holdings: &holdings,
+            commit_records: &commit_records,
             rewrites,
             evidence,
             withdrawn,
@@ -211,7 +211,7 @@ impl Repo {
         let first_hand = additions.values().flatten().any(|block| !block.is_inherited());
         let sign = self.signs_unasked() && moves_records && first_hand;
         let by = Byline { sign, ..me };
-        let mirrors = take_mirrors(&mut additions, &holdings);
+        let mirrors = take_mirrors(&mut additions, &commit_records);
         self.commit_blocks(&mirrors, MIRROR_MESSAGE, &by)?;
         self.write_notes(&additions, &by)?;
         Withdrawn::change(&self.git, |withdrawn| {

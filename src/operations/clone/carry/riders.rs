@@ -11,12 +11,12 @@ use crate::protocol::record::{Part, Rider};
 use crate::protocol::trust::Writer;
 use crate::protocol::{limits, path};
 use crate::repository::git::Commit;
-use crate::repository::rewrites::{Holdings, Rewrite};
+use crate::repository::rewrites::{CommitRecords, Rewrite};
 
 impl Carrier<'_> {
     /// The riders that the new commit needs and does not have yet.
     pub(super) fn riders_for(&self, rewrite: &Rewrite) -> Result<BTreeSet<Rider>> {
-        let old = rewrite.old.iter().filter(|id| **id != rewrite.new && self.holdings.matters(**id));
+        let old = rewrite.old.iter().filter(|id| **id != rewrite.new && self.commit_records.matters(**id));
         let old: Vec<_> = old.filter_map(|id| self.objects.commit(*id)).collect();
         let mut riders = BTreeSet::new();
         if old.is_empty() {
@@ -31,23 +31,24 @@ impl Carrier<'_> {
         for revert in old.iter().filter(|commit| !self.is_reverted_too(commit)) {
             riders.extend(self.reverted_records(revert, &new)?.into_iter().map(Rider::Reverts));
         }
-        riders.retain(|rider| self.holdings.riders(new.id).iter().all(|(known, _)| known != rider));
+        riders.retain(|rider| self.commit_records.riders(new.id).iter().all(|(known, _)| known != rider));
         Ok(riders)
     }
 
     /// Who wrote a part of a commit: its author, unless a rider names someone else.
     fn writer_of(&self, commit: &Commit, part: &Part) -> Writer {
-        let credited = self.holdings.riders(commit.id).iter().find_map(|(rider, _)| rider.writer_of(part));
+        let credited =
+            self.commit_records.riders(commit.id).iter().find_map(|(rider, _)| rider.writer_of(part));
         credited.unwrap_or(&commit.author).clone()
     }
 
     /// The writers of the records that the new message has taken over word for word.
     fn record_writers(&self, old: &[Commit], new: &Commit) -> Vec<(Part, Writer)> {
         let mut writers = Vec::new();
-        let in_message = self.holdings.blocks(new.id).iter().filter(|block| block.held.in_message);
+        let in_message = self.commit_records.blocks(new.id).iter().filter(|block| block.held.in_message);
         for block in in_message.map(|attributed| &attributed.held.block).filter(|block| !block.is_inherited())
         {
-            let earlier = old.iter().flat_map(|commit| self.holdings.blocks(commit.id));
+            let earlier = old.iter().flat_map(|commit| self.commit_records.blocks(commit.id));
             let mut originals =
                 earlier.filter(|was| was.held.block.includes(block) && !was.held.block.is_inherited());
             if !originals.clone().any(|was| new.author.names(&was.writer)) {
@@ -65,7 +66,7 @@ impl Carrier<'_> {
     /// The last writer of each scar file that the new commit changes, unless it has a fresh review.
     fn file_writers(&self, old: &[Commit], new: &Commit) -> Result<Vec<(Part, Writer)>> {
         let mut writers = Vec::new();
-        if !self.holdings.speaks(new.id) {
+        if !self.commit_records.speaks(new.id) {
             return Ok(writers);
         }
         let scar_files = |commit: &Commit| -> Result<Vec<String>> {
@@ -105,8 +106,10 @@ impl Carrier<'_> {
 
     /// Whether another of the rewritten commits takes this one back for good.
     fn is_reverted_too(&self, commit: &Commit) -> bool {
-        let others =
-            self.all_old().filter(|id| self.holdings.speaks(*id)).filter_map(|id| self.objects.commit(id));
+        let others = self
+            .all_old()
+            .filter(|id| self.commit_records.speaks(*id))
+            .filter_map(|id| self.objects.commit(id));
         let mut reverts = others.filter(|other| self.objects.reverted_by(other).contains(&commit.id));
         reverts.any(|revert| !self.is_reverted_too(&revert))
     }
@@ -119,16 +122,17 @@ impl Carrier<'_> {
     /// The records that an old commit reverts, where the new commit's message no longer shows that.
     fn reverted_records(&self, revert: &Commit, new: &Commit) -> Result<Vec<String>> {
         let mut ids = Vec::new();
-        for (rider, by) in self.holdings.riders(revert.id) {
+        for (rider, by) in self.commit_records.riders(revert.id) {
             let Rider::Reverts(id) = rider else { continue };
-            let mut homes = self.all_old().filter(|commit| self.holdings.ids(*commit).any(|own| own == *id));
+            let mut homes =
+                self.all_old().filter(|commit| self.commit_records.ids(*commit).any(|own| own == *id));
             if self.takes_word_of(by) || homes.any(|commit| self.objects.is_exact_revert(revert, commit)) {
                 ids.push(id.clone());
             }
         }
         let still_named = self.objects.reverted_by(new);
         for RevertClaim { target, named, .. } in self.objects.revert_claims(revert) {
-            let held: Vec<_> = Holdings::read(&self.repo.git, [target])?.ids(target).collect();
+            let held: Vec<_> = CommitRecords::read(&self.repo.git, [target])?.ids(target).collect();
             if held.is_empty()
                 || (still_named.contains(&target) && self.repo.git.is_ancestor(target, new.id)?)
             {

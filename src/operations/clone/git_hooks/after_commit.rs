@@ -11,7 +11,7 @@ use crate::protocol::oid::Oid;
 use crate::repository::git::{Byline, Commit, Move, Role};
 use crate::repository::message_file::MessageFile;
 use crate::repository::pending::Pending;
-use crate::repository::rewrites::{Amendment, Holdings, REACH, Rebase, Rewrite, Tracer};
+use crate::repository::rewrites::{Amendment, CommitRecords, REACH, Rebase, Rewrite, Tracer};
 use crate::repository::{Repo, files, ledger};
 
 /// In the rebase's own folder, so that an abort clears it away: the amendments made so far.
@@ -229,10 +229,10 @@ impl Repo {
         let mut rewrites = rebase.squashed_into();
         let originals = rebase.pairs.iter().map(|(old, _)| *old);
         if !rewrites.is_empty() {
-            let known = Holdings::read(&self.git, originals)?.all_ids();
-            let holdings =
-                Holdings::read(&self.git, rewrites.iter().flat_map(|rewrite| rewrite.old.clone()))?;
-            rewrites.retain(|rewrite| holdings.ids(rewrite.old[0]).any(|id| !known.contains(&id)));
+            let known = CommitRecords::read(&self.git, originals)?.all_ids();
+            let commit_records =
+                CommitRecords::read(&self.git, rewrites.iter().flat_map(|rewrite| rewrite.old.clone()))?;
+            rewrites.retain(|rewrite| commit_records.ids(rewrite.old[0]).any(|id| !known.contains(&id)));
         }
         Ok(rewrites)
     }

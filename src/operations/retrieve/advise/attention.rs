@@ -34,7 +34,7 @@ impl Repo {
         if shown.len() > MOST_FILES {
             return Vec::new();
         }
-        let place = |reading: shell::Glimpse| match reading.lines {
+        let place = |reading: shell::ShownFile| match reading.lines {
             Some((first, last)) => format!("{}:{first}-{last}", reading.file.display()).into(),
             None => reading.file,
         };

@@ -21,7 +21,7 @@ pub type Content = Option<u64>;
 
 /// One line of the log.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Incident {
+pub enum Event {
     /// The model was given the thing with this key.
     Told(String),
     /// The edit with this hash was refused, on this ground.
@@ -67,7 +67,7 @@ struct Refusal {
 
 /// A command that has failed, and the files that have been edited since.
 #[derive(Clone)]
-pub struct Setback {
+pub struct FailedCommand {
     pub command: String,
     pub error: String,
     pub files: BTreeSet<String>,
@@ -75,7 +75,7 @@ pub struct Setback {
 
 /// What the log amounts to.
 #[derive(Clone, Default)]
-pub struct Course {
+pub struct ConversationState {
     threads: BTreeMap<String, Thread>,
     thread: String,
     /// Whether the host says when the model is asked.
@@ -85,43 +85,44 @@ pub struct Course {
     pub head: Option<Oid>,
     /// Each content that a file has had, from before the agent touched it.
     pub versions: BTreeMap<String, Vec<Content>>,
-    pub failing: BTreeMap<String, Setback>,
+    pub failing: BTreeMap<String, FailedCommand>,
     /// The latest failure that edits have mended.
-    pub mended: Option<Setback>,
+    pub mended: Option<FailedCommand>,
     pub is_settled: bool,
 }
 
-impl Course {
+impl ConversationState {
     fn current(&mut self) -> &mut Thread {
         self.threads.entry(self.thread.clone()).or_default()
     }
 
-    pub fn apply(&mut self, incident: Incident) {
-        match incident {
-            Incident::Told(key) => _ = self.current().told.insert(key),
-            Incident::Refused { ground, edit } => {
+    pub fn apply(&mut self, event: Event) {
+        match event {
+            Event::Told(key) => _ = self.current().told.insert(key),
+            Event::Refused { ground, edit } => {
                 self.current().refusals.entry(ground).or_default().edits.insert(edit);
             }
-            Incident::Requested(thread) => {
+            Event::Requested(thread) => {
                 (self.thread, self.hears_of_requests) = (thread, true);
                 self.current().refusals.values_mut().for_each(|refusal| refusal.is_read = true);
             }
-            Incident::Forgot => self.threads.clear(),
-            Incident::Began(head) => {
+            Event::Forgot => self.threads.clear(),
+            Event::Began(head) => {
                 (self.has_begun, self.base, self.head) = (true, head, head);
                 self.versions.clear();
                 self.failing.clear();
             }
-            Incident::Committed(head) => self.head = Some(head),
-            Incident::Seen { file, content } => self.see(file, content),
-            Incident::Failed { command, error } => {
-                self.failing.insert(command.clone(), Setback { command, error, files: BTreeSet::new() });
+            Event::Committed(head) => self.head = Some(head),
+            Event::Seen { file, content } => self.see(file, content),
+            Event::Failed { command, error } => {
+                self.failing
+                    .insert(command.clone(), FailedCommand { command, error, files: BTreeSet::new() });
             }
-            Incident::Passed { command } => {
-                let setback = self.failing.remove(&command).filter(|setback| !setback.files.is_empty());
-                self.mended = setback.or(self.mended.take());
+            Event::Passed { command } => {
+                let failed = self.failing.remove(&command).filter(|failed| !failed.files.is_empty());
+                self.mended = failed.or(self.mended.take());
             }
-            Incident::Settled => self.is_settled = true,
+            Event::Settled => self.is_settled = true,
         }
     }
 
@@ -132,7 +133,7 @@ impl Course {
         }
         versions.push(content);
         if versions.len() > 1 {
-            self.failing.values_mut().for_each(|setback| _ = setback.files.insert(file.clone()));
+            self.failing.values_mut().for_each(|failed| _ = failed.files.insert(file.clone()));
         }
     }
 
@@ -175,16 +176,16 @@ impl Conversation {
     }
 
     /// What cannot be read has not been said, which at worst says it again.
-    pub fn course(&self) -> Course {
+    pub fn state(&self) -> ConversationState {
         let log = files::read_text(&self.0, limits::INPUT).unwrap_or_default();
-        let mut course = Course::default();
-        jsonl::read(&log).flatten().for_each(|(_, incident)| course.apply(incident));
-        course
+        let mut state = ConversationState::default();
+        jsonl::read(&log).flatten().for_each(|(_, event)| state.apply(event));
+        state
     }
 
     /// Returns whether it could be written down.
-    pub fn remember(&self, incidents: &[Incident]) -> bool {
-        let lines: String = incidents.iter().map(|it| format!("{}\n", serde_json::json!(it))).collect();
+    pub fn remember(&self, events: &[Event]) -> bool {
+        let lines: String = events.iter().map(|it| format!("{}\n", serde_json::json!(it))).collect();
         let append = || {
             std::fs::create_dir_all(self.0.parent().unwrap_or(&self.0))?;
             std::fs::File::options().create(true).append(true).open(&self.0)?.write_all(lines.as_bytes())

@@ -1,7 +1,7 @@
 //! What to tell a coding agent at one moment of its work.
 
 mod attention;
-mod briefer;
+mod builder;
 mod conversation;
 mod proposed_edit;
 mod watch;
@@ -10,8 +10,8 @@ mod wording;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use self::briefer::Briefer;
-use self::conversation::{Conversation, Course, Incident};
+use self::builder::Builder;
+use self::conversation::{Conversation, ConversationState, Event};
 use super::Agent;
 use crate::analysis::code::failure;
 use crate::analysis::words::{cost, shell};
@@ -141,13 +141,18 @@ pub struct Briefing {
     /// Whether only recent commits could be read in time. Indexing makes the next call quicker.
     pub out_of_time: bool,
     /// What has happened in the conversation once this is delivered.
-    incidents: Vec<Incident>,
+    events: Vec<Event>,
     delivery: Deliveries,
 }
 
-fn brief_within(repo: &Repo, wait: Duration, turn: &Turn, course: &Course) -> Result<Option<Briefing>> {
-    let (turn, course) = (turn.clone(), course.clone());
-    repo.by(Instant::now() + wait, move |repo| Briefer::new(repo, &turn, course).brief())
+fn brief_within(
+    repo: &Repo,
+    wait: Duration,
+    turn: &Turn,
+    state: &ConversationState,
+) -> Result<Option<Briefing>> {
+    let (turn, state) = (turn.clone(), state.clone());
+    repo.by(Instant::now() + wait, move |repo| Builder::new(repo, &turn, state).brief())
 }
 
 impl Agent<'_> {
@@ -160,23 +165,23 @@ impl Agent<'_> {
         let wait = AGENT_WAIT.read(&self.repo.git);
         let mut turn = Turn { moment: turn.moment.interpreted(), ..turn.clone() };
         let conversation = turn.conversation.as_ref().map(|id| Conversation::of(self.repo, id));
-        let mut course = conversation.as_ref().map(Conversation::course).unwrap_or_default();
+        let mut state = conversation.as_ref().map(Conversation::state).unwrap_or_default();
         if let Some(conversation) = &conversation {
-            let (known, moment) = (course.clone(), turn.moment.clone());
+            let (known, moment) = (state.clone(), turn.moment.clone());
             let news = self.repo.by(Instant::now() + wait, move |repo| watch::news(repo, known, &moment))?;
             let news = news.unwrap_or_default();
             turn.saw_edits =
-                turn.moment.may_follow_edits() && news.iter().any(|it| matches!(it, Incident::Seen { .. }));
+                turn.moment.may_follow_edits() && news.iter().any(|it| matches!(it, Event::Seen { .. }));
             conversation.remember(&news);
-            news.into_iter().for_each(|incident| course.apply(incident));
+            news.into_iter().for_each(|event| state.apply(event));
         }
-        let mut briefing = match brief_within(self.repo, wait, &turn, &course)? {
+        let mut briefing = match brief_within(self.repo, wait, &turn, &state)? {
             Some(briefing) => briefing,
-            None => self.brief_from_recent_commits(&turn, &course)?,
+            None => self.brief_from_recent_commits(&turn, &state)?,
         };
         let Some(conversation) = conversation else { return Ok(briefing) };
         // A refusal that cannot be remembered would be repeated for ever, so it becomes advice.
-        if !conversation.remember(&briefing.incidents) && briefing.deny {
+        if !conversation.remember(&briefing.events) && briefing.deny {
             return self.brief(&Turn { conversation: None, ..turn });
         }
         briefing.delivery.tokens = cost::tokens(&briefing.text);
@@ -185,14 +190,14 @@ impl Agent<'_> {
         Ok(briefing)
     }
 
-    fn brief_from_recent_commits(&self, turn: &Turn, course: &Course) -> Result<Briefing> {
+    fn brief_from_recent_commits(&self, turn: &Turn, state: &ConversationState) -> Result<Briefing> {
         let mut partial =
-            brief_within(&self.repo.clone().recent_only(), GRACE, turn, course)?.unwrap_or_default();
+            brief_within(&self.repo.clone().recent_only(), GRACE, turn, state)?.unwrap_or_default();
         let can_be_told = (turn.records || turn.objections) && !matches!(turn.moment, Moment::Finish);
         let key = "indexing".to_owned();
-        if (can_be_told || partial.deny) && !course.was_told(&key) {
+        if (can_be_told || partial.deny) && !state.was_told(&key) {
             partial.text += wording::STILL_INDEXING;
-            partial.incidents.push(Incident::Told(key));
+            partial.events.push(Event::Told(key));
         }
         Ok(Briefing { out_of_time: true, ..partial })
     }
@@ -203,8 +208,8 @@ impl Agent<'_> {
     /// `thread` tells apart the contexts of a host that gives its subagents no conversation of their own.
     pub fn note_request(&self, conversation: &str, thread: &str) {
         let conversation = Conversation::of(self.repo, conversation);
-        if conversation.course().awaits_request(thread) {
-            conversation.remember(&[Incident::Requested(thread.to_owned())]);
+        if conversation.state().awaits_request(thread) {
+            conversation.remember(&[Event::Requested(thread.to_owned())]);
         }
     }
 
@@ -212,6 +217,6 @@ impl Agent<'_> {
     pub fn forget(&self, conversation: &str) {
         let conversation = Conversation::of(self.repo, conversation);
         conversation.sweep();
-        conversation.remember(&[Incident::Forgot]);
+        conversation.remember(&[Event::Forgot]);
     }
 }

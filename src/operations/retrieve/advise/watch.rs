@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Moment;
-use super::conversation::{Content, Course, Incident};
+use super::conversation::{Content, ConversationState, Event};
 use crate::Result;
 use crate::analysis::code::failure;
 use crate::analysis::words::shell;
@@ -20,27 +20,27 @@ fn content(text: Option<String>) -> Content {
 /// Collects what has happened since the last hook.
 struct Watcher<'a> {
     repo: &'a Repo,
-    course: Course,
-    news: Vec<Incident>,
+    state: ConversationState,
+    news: Vec<Event>,
 }
 
 impl Watcher<'_> {
-    fn note(&mut self, incident: Incident) {
-        self.course.apply(incident.clone());
-        self.news.push(incident);
+    fn note(&mut self, event: Event) {
+        self.state.apply(event.clone());
+        self.news.push(event);
     }
 
     fn see(&mut self, file: &str, content: Content) {
-        let is_news = self.course.versions.get(file).and_then(|versions| versions.last()) != Some(&content);
+        let is_news = self.state.versions.get(file).and_then(|versions| versions.last()) != Some(&content);
         if is_news {
-            self.note(Incident::Seen { file: file.to_owned(), content });
+            self.note(Event::Seen { file: file.to_owned(), content });
         }
     }
 
     /// Starts to follow a file, which had this text before the agent touched it.
     fn follow(&mut self, file: &str, original: impl FnOnce() -> Option<String>) {
-        let has_room = self.course.versions.len() < MOST_FILES;
-        if has_room && !self.course.versions.contains_key(file) && !path::is_within(file, ".gitscars") {
+        let has_room = self.state.versions.len() < MOST_FILES;
+        if has_room && !self.state.versions.contains_key(file) && !path::is_within(file, ".gitscars") {
             self.see(file, content(original()));
         }
     }
@@ -49,13 +49,13 @@ impl Watcher<'_> {
     fn follow_head(&mut self) -> Result<()> {
         let git = &self.repo.git;
         let head = git.head()?;
-        if self.course.has_begun && head == self.course.head {
+        if self.state.has_begun && head == self.state.head {
             return Ok(());
         }
-        let is_own = self.course.has_begun
+        let is_own = self.state.has_begun
             && git.reflog("HEAD", 1)?.first().is_some_and(|last| last.message.starts_with("commit"));
-        let Some((head, before)) = head.zip(self.course.head).filter(|_| is_own) else {
-            self.note(Incident::Began(head));
+        let Some((head, before)) = head.zip(self.state.head).filter(|_| is_own) else {
+            self.note(Event::Began(head));
             return Ok(());
         };
         let objects = git.objects();
@@ -64,7 +64,7 @@ impl Watcher<'_> {
             let old_text = || objects.text(objects.lookup(old_tree, &change.path)?, limits::SOURCE);
             self.follow(&change.path, old_text);
         }
-        self.note(Incident::Committed(head));
+        self.note(Event::Committed(head));
         Ok(())
     }
 
@@ -91,25 +91,25 @@ impl Watcher<'_> {
             _ => {}
         }
         let now: BTreeMap<_, _> =
-            self.course.versions.keys().map(|file| (file.clone(), content(present.text(file)))).collect();
+            self.state.versions.keys().map(|file| (file.clone(), content(present.text(file)))).collect();
         now.into_iter().for_each(|(file, content)| self.see(&file, content));
         Ok(())
     }
 
     fn follow_command(&mut self, moment: &Moment) {
         let Some(line) = moment.command_line() else { return };
-        if shell::writes_record(line) && !self.course.is_settled {
-            self.note(Incident::Settled);
+        if shell::writes_record(line) && !self.state.is_settled {
+            self.note(Event::Settled);
         }
         for command in shell::checks(line) {
             match moment {
                 Moment::Failure { output, .. } => {
-                    self.note(Incident::Failed { command, error: failure::gist(output) });
+                    self.note(Event::Failed { command, error: failure::gist(output) });
                 }
                 Moment::Success { .. } | Moment::Output { .. }
-                    if self.course.failing.contains_key(&command) =>
+                    if self.state.failing.contains_key(&command) =>
                 {
-                    self.note(Incident::Passed { command });
+                    self.note(Event::Passed { command });
                 }
                 _ => {}
             }
@@ -118,8 +118,8 @@ impl Watcher<'_> {
 }
 
 /// What has happened in the work tree since a conversation last looked.
-pub fn news(repo: &Repo, course: Course, moment: &Moment) -> Result<Vec<Incident>> {
-    let mut watcher = Watcher { repo, course, news: Vec::new() };
+pub fn news(repo: &Repo, state: ConversationState, moment: &Moment) -> Result<Vec<Event>> {
+    let mut watcher = Watcher { repo, state, news: Vec::new() };
     watcher.follow_head()?;
     watcher.follow_files(moment)?;
     watcher.follow_command(moment);

@@ -1,6 +1,6 @@
 //! What a briefing says beside the records themselves.
 
-use super::conversation::Course;
+use super::conversation::ConversationState;
 use crate::Format;
 use crate::gate::Finding;
 use crate::protocol::record::Grade;
@@ -82,20 +82,20 @@ fn file_flags<'a>(files: impl Iterator<Item = &'a String>) -> String {
 }
 
 /// The request for a record, if the conversation has learned something that is worth one.
-pub fn invitation(course: &Course, is_committed: bool) -> Option<String> {
-    let backed_out = file_flags(course.backed_out());
-    let (event, flags) = match &course.mended {
+pub fn invitation(state: &ConversationState, is_committed: bool) -> Option<String> {
+    let backed_out = file_flags(state.backed_out());
+    let (event, flags) = match &state.mended {
         _ if !backed_out.is_empty() => (
             "You backed out an approach. If the next editor would try it too",
             format!("--ruled-out 'THE APPROACH' --because 'WHY IT FAILS'{backed_out}"),
         ),
-        Some(setback) => (
+        Some(failed) => (
             "A command failed, and passes after your edits. If the cause would surprise the next editor",
             format!(
                 "--warn 'WHAT THEY MUST KNOW'{}{}{}",
-                file_flags(setback.files.iter()),
-                flag("error", &setback.error),
-                flag("command", &setback.command)
+                file_flags(failed.files.iter()),
+                flag("error", &failed.error),
+                flag("command", &failed.command)
             ),
         ),
         None => return None,

@@ -7,7 +7,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 
 pub use completion::Completion;
-pub use proofreading::Slip;
+pub use proofreading::Mistake;
 
 use crate::analysis::code::diff::FileChange;
 use crate::operations::gate::rules::guards;

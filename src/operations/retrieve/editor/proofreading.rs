@@ -14,7 +14,7 @@ const SCISSORS: &str = "------------------------ >8 ------------------------";
 /// A mistake in a commit message or a scar file.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Slip {
+pub struct Mistake {
     /// Its line, counted from 1.
     pub line: usize,
     /// How serious it is.
@@ -27,7 +27,7 @@ fn first_line_where(text: &str, test: impl Fn(&str) -> bool) -> Option<usize> {
     text.lines().position(test).map(|index| index + 1)
 }
 
-fn of_violation(text: &str, violation: &Violation) -> Slip {
+fn of_violation(text: &str, violation: &Violation) -> Mistake {
     let has_key =
         |line: &str| split_trailer(line).is_some_and(|(key, _)| key.eq_ignore_ascii_case(&violation.key));
     let has_value = |line: &str| line.contains(&violation.value);
@@ -35,12 +35,12 @@ fn of_violation(text: &str, violation: &Violation) -> Slip {
         .or_else(|| first_line_where(text, has_key))
         .or_else(|| first_line_where(text, has_value));
     let level = if violation.rule == Rule::UnknownKey { Level::Warning } else { Level::Error };
-    Slip { line: line.unwrap_or(1), level, message: violation.describe() }
+    Mistake { line: line.unwrap_or(1), level, message: violation.describe() }
 }
 
 impl Editor<'_> {
     /// The mistakes in a commit message or a scar file. Other files have none.
-    pub fn proofread(&self, buffer: &Buffer) -> Result<Vec<Slip>> {
+    pub fn proofread(&self, buffer: &Buffer) -> Result<Vec<Mistake>> {
         let text = buffer.plain_text();
         match self.subject(buffer) {
             Subject::Message => self.proofread_message(&text),
@@ -49,18 +49,18 @@ impl Editor<'_> {
         }
     }
 
-    fn proofread_message(&self, text: &str) -> Result<Vec<Slip>> {
+    fn proofread_message(&self, text: &str) -> Result<Vec<Mistake>> {
         let message: String =
             text.split_inclusive('\n').take_while(|line| !line.contains(SCISSORS)).collect();
         let violations = self.repo.gates().validate_text(&message, MessageOrigin::Hook)?.violations;
         Ok(violations.iter().map(|violation| of_violation(&message, violation)).collect())
     }
 
-    fn proofread_scar(&self, text: &str) -> Result<Vec<Slip>> {
+    fn proofread_scar(&self, text: &str) -> Result<Vec<Mistake>> {
         let scar = match ScarFile::parse(text) {
             Ok(scar) => scar,
             Err(fault) => {
-                return Ok(vec![Slip {
+                return Ok(vec![Mistake {
                     line: fault.line as usize,
                     level: Level::Error,
                     message: fault.message,
@@ -69,10 +69,10 @@ impl Editor<'_> {
         };
         let block = scar.block();
         let violations = validate::check(block.trailers());
-        let mut slips: Vec<_> = violations.iter().map(|violation| of_violation(text, violation)).collect();
+        let mut mistakes: Vec<_> = violations.iter().map(|violation| of_violation(text, violation)).collect();
         for key in scar::unknown_anchors(text) {
             let message = format!("`{key}` is no kind of anchor");
-            slips.push(Slip { line: scar::line_of(text, &key), level: Level::Warning, message });
+            mistakes.push(Mistake { line: scar::line_of(text, &key), level: Level::Warning, message });
         }
 
         let State { superseded_by, contradicted_by, .. } = &scar.lifecycle;
@@ -85,13 +85,13 @@ impl Editor<'_> {
                 .read(|memory| Ok(memory.entry(&normalise_id(id)).is_none() && memory.find(id).is_err()))?
             {
                 let line = first_line_where(text, |line| line.contains(id)).unwrap_or(1);
-                slips.push(Slip {
+                mistakes.push(Mistake {
                     line,
                     level: Level::Error,
                     message: format!("no record has the id `{id}`"),
                 });
             }
         }
-        Ok(slips)
+        Ok(mistakes)
     }
 }

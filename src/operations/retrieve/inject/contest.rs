@@ -33,7 +33,7 @@ const LEAST_CUT: usize = 4;
 const SHORTEST_USEFUL: usize = 12;
 
 /// A record whose items compete for the budget.
-pub struct Contender {
+pub struct Candidate {
     pub record: Record,
     pub items: Vec<Item>,
     tier: Tier,
@@ -56,7 +56,7 @@ struct Authority {
     is_claim: bool,
 }
 
-impl Contender {
+impl Candidate {
     fn of(found: &Scored) -> Self {
         let record = found.entry.publish();
         let wrote = found.authorship.is_latest;
@@ -68,11 +68,11 @@ impl Contender {
 }
 
 /// The records that stand a chance: the best overall, and the best of each kind however far down.
-pub fn candidates(open: &[&Scored], budget: usize) -> Vec<Contender> {
+pub fn candidates(open: &[&Scored], budget: usize) -> Vec<Candidate> {
     // Each kind may bring enough records to fill half of the budget.
     let places_per_kind = budget / CHEAPEST_RECORD / 2 + 1;
     let mut places_left = Kind::ALL.map(|kind| (kind, places_per_kind));
-    let mut contenders = Vec::new();
+    let mut candidates = Vec::new();
     for found in open {
         let mut has_place = false;
         for (kind, left) in &mut places_left {
@@ -82,10 +82,10 @@ pub fn candidates(open: &[&Scored], budget: usize) -> Vec<Contender> {
             }
         }
         if has_place || found.authorship.is_latest {
-            contenders.push(Contender::of(found));
+            candidates.push(Candidate::of(found));
         }
     }
-    contenders
+    candidates
 }
 
 /// A record with advice of no kind still has a title or a pattern, which is shown as a warning.
@@ -94,10 +94,10 @@ fn has_items_of(entry: &Entry, kind: Kind) -> bool {
     has(kind) || (kind == Kind::Warn && !Kind::ALL.into_iter().any(has))
 }
 
-/// One item of one contender, each given by its position.
+/// One item of one candidate, each given by its position.
 #[derive(Clone, Copy)]
 struct Offer {
-    contender: usize,
+    candidate: usize,
     item: usize,
     tier: Tier,
     kind: Kind,
@@ -106,12 +106,12 @@ struct Offer {
 }
 
 /// The order in which items are offered.
-fn offers(contenders: &[Contender]) -> Vec<Offer> {
+fn offers(candidates: &[Candidate]) -> Vec<Offer> {
     // Each record behind the edited lines gets a word in before any has a second.
     let mut heard = BTreeSet::new();
     let mut keyed = Vec::new();
-    for offer in in_turns(&queued_by_kind(contenders)) {
-        let goes_first = contenders[offer.contender].wrote && heard.insert(offer.contender);
+    for offer in in_turns(&queued_by_kind(candidates)) {
+        let goes_first = candidates[offer.candidate].wrote && heard.insert(offer.candidate);
         keyed.push((Reverse(goes_first), offer));
     }
     keyed.sort_by_key(|(goes_first, offer)| (offer.tier.authority, *goes_first));
@@ -119,9 +119,9 @@ fn offers(contenders: &[Contender]) -> Vec<Offer> {
 }
 
 /// Every item, by tier and kind. Within those, the records take rounds.
-fn queued_by_kind(contenders: &[Contender]) -> Vec<Offer> {
+fn queued_by_kind(candidates: &[Candidate]) -> Vec<Offer> {
     let mut queue = Vec::new();
-    for (contender, Contender { items, tier, .. }) in contenders.iter().enumerate() {
+    for (candidate, Candidate { items, tier, .. }) in candidates.iter().enumerate() {
         let mut seen_of_label = BTreeMap::<_, usize>::new();
         for (item, &Item { kind, label, .. }) in items.iter().enumerate() {
             let seen = seen_of_label.entry(label).or_default();
@@ -129,12 +129,12 @@ fn queued_by_kind(contenders: &[Contender]) -> Vec<Offer> {
             *seen += 1;
             queue.push((
                 round,
-                Offer { contender, item, tier: *tier, kind, is_detail: label != kind.as_str() },
+                Offer { candidate, item, tier: *tier, kind, is_detail: label != kind.as_str() },
             ));
         }
     }
     queue
-        .sort_unstable_by_key(|(round, offer)| (offer.tier, offer.kind, *round, offer.contender, offer.item));
+        .sort_unstable_by_key(|(round, offer)| (offer.tier, offer.kind, *round, offer.candidate, offer.item));
     queue.into_iter().map(|(_, offer)| offer).collect()
 }
 
@@ -144,28 +144,28 @@ fn in_turns(queue: &[Offer]) -> Vec<Offer> {
     let mut turns = Vec::new();
     for same_kind in queue.chunk_by(|a, b| a.tier == b.tier && a.kind == b.kind) {
         let lessons =
-            same_kind.chunk_by(|previous, next| next.is_detail && next.contender == previous.contender);
+            same_kind.chunk_by(|previous, next| next.is_detail && next.candidate == previous.candidate);
         for (turn, lesson) in lessons.enumerate() {
             turns.extend(lesson.iter().map(|offer| (turn, *offer)));
         }
     }
-    turns.sort_unstable_by_key(|(turn, offer)| (offer.tier, *turn, offer.contender, offer.kind, offer.item));
+    turns.sort_unstable_by_key(|(turn, offer)| (offer.tier, *turn, offer.candidate, offer.kind, offer.item));
     turns.into_iter().map(|(_, offer)| offer).collect()
 }
 
-/// The lines that were chosen of one contender, by the position of their items.
+/// The lines that were chosen of one candidate, by the position of their items.
 type ChosenLines = BTreeMap<usize, String>;
 
-/// The chosen lines of each contender that has any, by its position.
-pub fn choose(contenders: &[Contender], budget: usize, format: Format) -> BTreeMap<usize, ChosenLines> {
+/// The chosen lines of each candidate that has any, by its position.
+pub fn choose(candidates: &[Candidate], budget: usize, format: Format) -> BTreeMap<usize, ChosenLines> {
     let mut chosen = BTreeMap::<usize, ChosenLines>::new();
     let mut left = budget;
     let mut misses = 0;
-    let writers = contenders.iter().filter(|contender| contender.wrote).count().max(1);
-    for offer in offers(contenders) {
-        let Contender { record, items, .. } = &contenders[offer.contender];
+    let writers = candidates.iter().filter(|candidate| candidate.wrote).count().max(1);
+    for offer in offers(candidates) {
+        let Candidate { record, items, .. } = &candidates[offer.candidate];
         // A record's first line also pays for the markup around the record.
-        let overhead = if chosen.contains_key(&offer.contender) { 0 } else { markup_cost(record, format) };
+        let overhead = if chosen.contains_key(&offer.candidate) { 0 } else { markup_cost(record, format) };
 
         let fair_share = (budget / FEWEST_ITEMS).max(ORDINARY_ITEM);
         let leaving_room_for_writers = (budget / writers).saturating_sub(overhead).max(ONE_SENTENCE);
@@ -176,7 +176,7 @@ pub fn choose(contenders: &[Contender], budget: usize, format: Format) -> BTreeM
         match shortened(&items[offer.item], share, format) {
             Some(line) if line.cost + overhead <= left => {
                 left -= line.cost + overhead;
-                chosen.entry(offer.contender).or_default().insert(offer.item, line.text);
+                chosen.entry(offer.candidate).or_default().insert(offer.item, line.text);
             }
             _ if misses == PATIENCE => break,
             _ => misses += 1,

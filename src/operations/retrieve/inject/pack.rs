@@ -1,6 +1,6 @@
 //! Choosing what fits the budget.
 
-use super::contest::{Contender, candidates, choose};
+use super::contest::{Candidate, candidates, choose};
 use super::{Format, Injection};
 use crate::analysis::words::cost::tokens;
 use crate::operations::select::score::Scored;
@@ -32,7 +32,7 @@ pub fn pack(found: &[Scored], sources: Sources, budget: usize, format: Format) -
 
     let (mut body, mut included, mut lines_left_out) = (String::new(), Vec::new(), 0);
     for (n, lines) in &chosen {
-        let Contender { record, items, .. } = &candidates[*n];
+        let Candidate { record, items, .. } = &candidates[*n];
         let (start, end) = format.record(record);
         body.extend([start.as_str()].into_iter().chain(lines.values().map(String::as_str)).chain([end]));
         included.push(record.record_id.clone());

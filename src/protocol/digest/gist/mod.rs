@@ -20,7 +20,7 @@ pub struct Gist {
     pub tally: u64,
 }
 
-struct Morsel {
+struct GistToken {
     text: String,
     /// Where it starts in the file, in bytes.
     start: usize,
@@ -29,25 +29,25 @@ struct Morsel {
 }
 
 /// The tokens of one file.
-pub struct Essence(Vec<Morsel>);
+pub struct GistTokens(Vec<GistToken>);
 
-impl Essence {
+impl GistTokens {
     /// `None` for an empty text, which may stand for a binary file, and without the file's grammar.
     pub fn of(file: &str, source: &str) -> Option<Self> {
-        let morsels = match Language::of(file) {
+        let tokens = match Language::of(file) {
             _ if source.is_empty() => return None,
-            Some(language) => parsed::morsels(language, source)?,
-            None => plain::morsels(file, source),
+            Some(language) => parsed::tokens(language, source)?,
+            None => plain::tokens(file, source),
         };
-        Some(Self(morsels))
+        Some(Self(tokens))
     }
 
     /// The tokens in these parts of the file, with the imports last.
     pub fn within(&self, parts: &[Range<usize>]) -> Vec<&str> {
-        let inside = self.0.iter().filter(|morsel| parts.iter().any(|part| part.contains(&morsel.start)));
-        let (mut imports, code): (Vec<_>, Vec<_>) = inside.partition(|morsel| morsel.is_import);
-        imports.sort_by_key(|morsel| &morsel.text);
-        code.into_iter().chain(imports).map(|morsel| morsel.text.as_str()).collect()
+        let inside = self.0.iter().filter(|token| parts.iter().any(|part| part.contains(&token.start)));
+        let (mut imports, code): (Vec<_>, Vec<_>) = inside.partition(|token| token.is_import);
+        imports.sort_by_key(|token| &token.text);
+        code.into_iter().chain(imports).map(|token| token.text.as_str()).collect()
     }
 }
 
@@ -64,7 +64,7 @@ mod tests {
     use super::*;
 
     fn gist(file: &str, source: &str) -> Gist {
-        Gist::of(&Essence::of(file, source).unwrap().within(std::slice::from_ref(&(0..source.len()))))
+        Gist::of(&GistTokens::of(file, source).unwrap().within(std::slice::from_ref(&(0..source.len()))))
     }
 
     #[test]

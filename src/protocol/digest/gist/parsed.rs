@@ -5,7 +5,7 @@
 
 use tree_sitter::Node;
 
-use super::{Morsel, plain};
+use super::{GistToken, plain};
 use crate::protocol::digest::languages::Language;
 use crate::protocol::digest::syntax::{self, Visit, text, walk};
 
@@ -36,28 +36,28 @@ const JUMPS: [&str; 3] = ["return_expression", "break_expression", "continue_exp
 
 /// A node that is being written out.
 struct OpenNode {
-    /// The position of the morsel that is kept free for its opening mark.
+    /// The position of the token that is kept free for its opening mark.
     opening: usize,
     /// How many tokens and marked nodes it has directly.
     items: usize,
 }
 
-struct Distiller<'s> {
+struct Tokenizer<'s> {
     source: &'s str,
     language: Language,
-    morsels: Vec<Morsel>,
+    tokens: Vec<GistToken>,
     open: Vec<OpenNode>,
 }
 
-pub(super) fn morsels(language: Language, source: &str) -> Option<Vec<Morsel>> {
+pub(super) fn tokens(language: Language, source: &str) -> Option<Vec<GistToken>> {
     let tree = language.parse(source)?;
-    let mut distiller = Distiller { source, language, morsels: Vec::new(), open: Vec::new() };
+    let mut tokenizer = Tokenizer { source, language, tokens: Vec::new(), open: Vec::new() };
     walk(tree.root_node(), |step| match step {
-        Visit::Enter(node, above) => distiller.enter(node, above.last().copied()),
-        Visit::Leave(node, _) => distiller.leave(node),
+        Visit::Enter(node, above) => tokenizer.enter(node, above.last().copied()),
+        Visit::Leave(node, _) => tokenizer.leave(node),
     });
-    distiller.morsels.retain(|morsel| !morsel.text.is_empty());
-    Some(distiller.morsels)
+    tokenizer.tokens.retain(|token| !token.text.is_empty());
+    Some(tokenizer.tokens)
 }
 
 /// A number as it is whatever its letter case and its needless zeros.
@@ -69,7 +69,7 @@ fn plain_number(written: &str) -> String {
     }
 }
 
-impl Distiller<'_> {
+impl Tokenizer<'_> {
     /// The formatters of these languages leave brackets alone, and macros make their trees unreliable.
     fn is_flat(&self) -> bool {
         matches!(self.language, Language::C | Language::Cpp | Language::CSharp)
@@ -80,7 +80,7 @@ impl Distiller<'_> {
     }
 
     fn push(&mut self, node: Node, text: String) {
-        self.morsels.push(Morsel { text, start: node.start_byte(), is_import: false });
+        self.tokens.push(GistToken { text, start: node.start_byte(), is_import: false });
         if let Some(parent) = self.open.last_mut() {
             parent.items += 1;
         }
@@ -98,8 +98,8 @@ impl Distiller<'_> {
         } else if node.child_count() == 0 {
             self.leaf(node, parent);
         } else {
-            self.open.push(OpenNode { opening: self.morsels.len(), items: 0 });
-            self.morsels.push(Morsel { text: String::new(), start: node.start_byte(), is_import: false });
+            self.open.push(OpenNode { opening: self.tokens.len(), items: 0 });
+            self.tokens.push(GistToken { text: String::new(), start: node.start_byte(), is_import: false });
             return true;
         }
         false
@@ -110,14 +110,14 @@ impl Distiller<'_> {
         let Some(OpenNode { opening, items }) = self.open.pop() else { return true };
         let has_comma = || node.children(&mut node.walk()).any(|child| child.kind() == ",");
         if node.kind() == "subscript" && has_comma() {
-            self.morsels.push(Morsel { text: ",".into(), start: node.end_byte() - 1, is_import: false });
+            self.tokens.push(GistToken { text: ",".into(), start: node.end_byte() - 1, is_import: false });
         }
         // In a shell, two commands of one word must not read as one of two.
         if !self.is_flat()
             && (items > 1 || node.kind() == "command" || (SEQUENCES.contains(&node.kind()) && has_comma()))
         {
-            self.morsels[opening].text = "⟨".into();
-            self.morsels.push(Morsel { text: "⟩".into(), start: node.end_byte() - 1, is_import: false });
+            self.tokens[opening].text = "⟨".into();
+            self.tokens.push(GistToken { text: "⟩".into(), start: node.end_byte() - 1, is_import: false });
         }
         if let Some(parent) = self.open.last_mut().filter(|_| items > 0) {
             parent.items += 1;
@@ -146,7 +146,7 @@ impl Distiller<'_> {
                 let words =
                     plain::words_and_signs(text(inner, self.source)).filter(|word| !",;(){}".contains(word));
                 let start = node.start_byte();
-                self.morsels.extend(words.map(|word| Morsel {
+                self.tokens.extend(words.map(|word| GistToken {
                     text: word.to_owned(),
                     start,
                     is_import: true,
@@ -191,7 +191,7 @@ impl Distiller<'_> {
             parent.is_some_and(|parent| KEYED.contains(&parent.kind()) && parent.child(0) == Some(node));
         if self.is_script() && is_key {
             self.push(node, inside);
-        } else if let Some(before) = self.morsels.last_mut().filter(|last| last.text.starts_with('"'))
+        } else if let Some(before) = self.tokens.last_mut().filter(|last| last.text.starts_with('"'))
             && matches!(self.language, Language::C | Language::Cpp)
         {
             // clang-format breaks a long string into several.
@@ -204,13 +204,12 @@ impl Distiller<'_> {
     fn leaf(&mut self, node: Node, parent: Option<Node>) {
         let written = text(node, self.source);
         if node.kind() == "preproc_arg" {
-            for morsel in plain::morsels("macro.c", written).into_iter().filter(|morsel| morsel.text != "\\")
-            {
-                self.push(node, morsel.text);
+            for token in plain::tokens("macro.c", written).into_iter().filter(|token| token.text != "\\") {
+                self.push(node, token.text);
             }
         } else if self.is_flat() || node.kind() == "jsx_text" {
             if written == "}" {
-                self.morsels.pop_if(|last| last.text == ",");
+                self.tokens.pop_if(|last| last.text == ",");
             }
             plain::words_and_signs(written).for_each(|token| self.push(node, token.to_owned()));
         } else if matches!(node.kind(), "number" | "integer" | "float" | "int_literal" | "float_literal") {

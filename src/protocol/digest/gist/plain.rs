@@ -1,6 +1,6 @@
 //! The gist of a file in a language that is not parsed.
 
-use super::Morsel;
+use super::GistToken;
 use crate::protocol::digest::languages::Syntax;
 use crate::protocol::digest::lexer::Kind;
 
@@ -9,9 +9,9 @@ pub fn words_and_signs(text: &str) -> impl Iterator<Item = &str> {
     Syntax::NONE.lex(text).map(|token| token.text)
 }
 
-pub(super) fn morsels(file: &str, source: &str) -> Vec<Morsel> {
+pub(super) fn tokens(file: &str, source: &str) -> Vec<GistToken> {
     let syntax = Some(Syntax::of(file)).filter(|syntax| !syntax.may_be_prose).unwrap_or(Syntax::PROSE);
-    let (mut morsels, mut depths) = (Vec::<Morsel>::new(), Vec::new());
+    let (mut tokens, mut depths) = (Vec::<GistToken>::new(), Vec::new());
     let (mut line_start, mut previous_end) = (Some(0), 0);
     for token in syntax.lex(source) {
         let start = token.start;
@@ -23,14 +23,14 @@ pub(super) fn morsels(file: &str, source: &str) -> Vec<Morsel> {
         if let Some(line_start) = line_start.take().filter(|_| syntax.is_indented) {
             depths.retain(|depth| *depth < start - line_start);
             depths.push(start - line_start);
-            morsels.push(Morsel { text: format!("\n{}", depths.len()), start, is_import: false });
+            tokens.push(GistToken { text: format!("\n{}", depths.len()), start, is_import: false });
         }
         if [")", "]", "}"].contains(&token.text) {
-            morsels.pop_if(|last| last.text == "," || last.text == ";");
+            tokens.pop_if(|last| last.text == "," || last.text == ";");
         }
         let text =
             if token.kind == Kind::String { format!("\"{}", token.inside()) } else { token.text.to_owned() };
-        morsels.push(Morsel { text, start, is_import: false });
+        tokens.push(GistToken { text, start, is_import: false });
     }
-    morsels
+    tokens
 }

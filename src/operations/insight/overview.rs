@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::Insight;
 use crate::analysis::past::PastChange;
-use crate::operations::retrieve::story::{Happening, story};
+use crate::operations::retrieve::story::{Event, story};
 use crate::protocol::fold::Entry;
 use crate::protocol::text::neutralise;
 use crate::protocol::trust::screen::is_hostile;
@@ -16,10 +16,10 @@ use crate::repository::memory::Memory;
 use crate::scars::Waiting;
 use crate::{CommitId, Precedent, Record, Result, Sources};
 
-/// The answer of [`Insight::atlas`].
+/// The answer of [`Insight::overview`].
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct Atlas {
+pub struct Overview {
     /// What could be seen.
     #[serde(flatten)]
     pub sources: Sources,
@@ -28,28 +28,28 @@ pub struct Atlas {
     /// The files there.
     pub files: Vec<String>,
     /// Every record in any state, newest first.
-    pub records: Vec<ChartedRecord>,
+    pub records: Vec<OverviewRecord>,
     /// Every fix and revert that has no record, newest first.
-    pub precedents: Vec<ChartedPrecedent>,
+    pub precedents: Vec<OverviewPrecedent>,
     /// What waits for review.
     pub waiting: Vec<Waiting>,
 }
 
-/// A record in an [`Atlas`].
+/// A record in an [`Overview`].
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct ChartedRecord {
+pub struct OverviewRecord {
     /// The record.
     #[serde(flatten)]
     pub record: Record,
     /// What has happened to it, oldest first.
-    pub story: Vec<Happening>,
+    pub story: Vec<Event>,
 }
 
-/// A fix or a revert in an [`Atlas`].
+/// A fix or a revert in an [`Overview`].
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct ChartedPrecedent {
+pub struct OverviewPrecedent {
     /// What happened, and why.
     #[serde(flatten)]
     pub precedent: Precedent,
@@ -61,18 +61,18 @@ fn shown(path: &str) -> Option<String> {
     (!is_hostile(path)).then(|| neutralise(path).into_owned())
 }
 
-fn chart(memory: &Memory, past: &PastChange) -> Option<ChartedPrecedent> {
+fn chart(memory: &Memory, past: &PastChange) -> Option<OverviewPrecedent> {
     let today =
         past.files.iter().flat_map(|file| memory.follow(&file.footprint.path, Some(past.site.number)));
     let paths: BTreeSet<_> = today.filter_map(|path| shown(&path)).collect();
     let precedent =
         Precedent::of(memory, past, paths.first().unwrap_or(&past.files.first()?.footprint.path), None)?;
-    Some(ChartedPrecedent { precedent, paths: paths.into_iter().collect() })
+    Some(OverviewPrecedent { precedent, paths: paths.into_iter().collect() })
 }
 
 impl Insight<'_> {
     /// Every file, record and precedent, and what waits for review.
-    pub fn atlas(&self) -> Result<Atlas> {
+    pub fn overview(&self) -> Result<Overview> {
         let waiting = self.repo.scars().queue()?.waiting;
         self.repo.read(|memory| {
             let files =
@@ -88,9 +88,9 @@ impl Insight<'_> {
             entries.sort_by_key(|entry| Reverse(entry.time()));
             let inspector = Inspector { memory, now: &memory.present };
             let with_story =
-                |entry: &Entry| ChartedRecord { record: entry.publish(), story: story(&inspector, entry) };
+                |entry: &Entry| OverviewRecord { record: entry.publish(), story: story(&inspector, entry) };
 
-            Ok(Atlas {
+            Ok(Overview {
                 head: memory.tips.head,
                 files: files.iter().filter_map(|file| shown(&file.path)).collect(),
                 records: entries.iter().map(|entry| with_story(entry)).collect(),

@@ -20,7 +20,7 @@ pub struct Attributed {
 }
 
 #[derive(Default)]
-pub struct Holdings {
+pub struct CommitRecords {
     blocks: BTreeMap<Oid, Vec<Attributed>>,
     /// Each with the writer of the rider itself.
     riders: BTreeMap<Oid, Vec<(Rider, Writer)>>,
@@ -49,18 +49,18 @@ pub fn noted_commits(git: &Git) -> Result<Vec<Oid>> {
     Ok(Vec::from_iter(noted))
 }
 
-impl Holdings {
+impl CommitRecords {
     pub fn read(git: &Git, commits: impl IntoIterator<Item = Oid>) -> Result<Self> {
         let commits: BTreeSet<_> = commits.into_iter().collect();
-        let (objects, mut holdings) = (git.objects().with_cache(), Self::default());
+        let (objects, mut commit_records) = (git.objects().with_cache(), Self::default());
         for commit in commits.iter().filter_map(|id| objects.commit(*id)) {
-            holdings.add_message(&objects, &commit);
+            commit_records.add_message(&objects, &commit);
         }
         for tip in git.notes_tips()?.into_values().collect::<BTreeSet<_>>() {
-            holdings.add_notes(&objects, tip, &commits)?;
+            commit_records.add_notes(&objects, tip, &commits)?;
         }
-        holdings.give_credit();
-        Ok(holdings)
+        commit_records.give_credit();
+        Ok(commit_records)
     }
 
     fn add_message(&mut self, objects: &Objects, commit: &Commit) {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::conversation::{Course, Incident};
+use super::conversation::{ConversationState, Event};
 use super::{Briefing, Moment, Turn, wording};
 use crate::analysis::words::shell;
 use crate::gate::Finding;
@@ -19,16 +19,16 @@ use crate::{Changes, Guard, Inject, Result};
 const MOST_MATCHES: usize = 4;
 const MOST_RECALLED: usize = 3;
 
-pub struct Briefer<'a> {
+pub struct Builder<'a> {
     repo: &'a Repo,
     turn: &'a Turn,
-    course: Course,
+    state: ConversationState,
     briefing: Briefing,
 }
 
-impl<'a> Briefer<'a> {
-    pub fn new(repo: &'a Repo, turn: &'a Turn, course: Course) -> Self {
-        Self { repo, turn, course, briefing: Briefing::default() }
+impl<'a> Builder<'a> {
+    pub fn new(repo: &'a Repo, turn: &'a Turn, state: ConversationState) -> Self {
+        Self { repo, turn, state, briefing: Briefing::default() }
     }
 
     pub fn brief(mut self) -> Result<Briefing> {
@@ -56,16 +56,16 @@ impl<'a> Briefer<'a> {
         Ok(self.briefing)
     }
 
-    fn note(&mut self, incident: Incident) {
-        self.course.apply(incident.clone());
-        self.briefing.incidents.push(incident);
+    fn note(&mut self, event: Event) {
+        self.state.apply(event.clone());
+        self.briefing.events.push(event);
     }
 
     /// Whether something is news to the conversation. From now on it is not.
     fn is_news(&mut self, key: String) -> bool {
-        let is_news = !self.course.was_told(&key);
+        let is_news = !self.state.was_told(&key);
         if is_news {
-            self.note(Incident::Told(key));
+            self.note(Event::Told(key));
         }
         is_news
     }
@@ -87,8 +87,8 @@ impl<'a> Briefer<'a> {
 
     /// What stands against all that the agent has changed, committed or not.
     fn objections_to_work(&self) -> Result<Vec<Finding>> {
-        let changed: BTreeSet<_> = self.course.changed().collect();
-        let Some(base) = self.course.base.filter(|_| !changed.is_empty()) else { return Ok(Vec::new()) };
+        let changed: BTreeSet<_> = self.state.changed().collect();
+        let Some(base) = self.state.base.filter(|_| !changed.is_empty()) else { return Ok(Vec::new()) };
         let report = self
             .repo
             .guard(&Guard { changes: Some(Changes::Since(base.to_string())), ..Guard::default() })?;
@@ -106,7 +106,7 @@ impl<'a> Briefer<'a> {
         let mut matches = objections.to_vec();
         matches.retain(|found| found.grade() == Some(Grade::Directive));
         let was_objected_to = !matches.is_empty();
-        matches.retain(|found| !self.course.is_second_try(&ground(found), edit));
+        matches.retain(|found| !self.state.is_second_try(&ground(found), edit));
 
         let serious = self.repo.gates().enforce(&Enforce::on(focus.clone()))?.blocking;
         let directives = serious.into_iter().filter(|blocking| blocking.grade() == Some(Grade::Directive));
@@ -118,7 +118,7 @@ impl<'a> Briefer<'a> {
             return Ok(false);
         }
         for ground in matches.iter().map(ground).chain(serious.iter().cloned()) {
-            self.note(Incident::Refused { ground, edit });
+            self.note(Event::Refused { ground, edit });
         }
         // A refusal gives its reason even if the model has had it before.
         for key in matches.iter().map(|found| match_key(found, "match")).chain(serious.iter().cloned()) {
@@ -139,10 +139,10 @@ impl<'a> Briefer<'a> {
     /// Once a serious scar has let one edit pass, it stops no other.
     fn has_let_pass(&mut self, id: &str, edit: u64) -> bool {
         let key = format!("passed {id}");
-        if self.course.is_second_try(id, edit) {
+        if self.state.is_second_try(id, edit) {
             self.is_news(key.clone());
         }
-        self.course.was_told(&key)
+        self.state.was_told(&key)
     }
 
     /// Each objection is made once on each kind of `occasion`.
@@ -220,16 +220,16 @@ impl<'a> Briefer<'a> {
         if !self.briefing.text.is_empty() {
             self.briefing.text += wording::STILL_STANDING;
         }
-        let is_all_committed = self.course.head != self.course.base && self.repo.uncommitted()?.is_empty();
+        let is_all_committed = self.state.head != self.state.base && self.repo.uncommitted()?.is_empty();
         self.invite(is_all_committed)?;
         self.briefing.deny = !self.briefing.text.is_empty();
         Ok(())
     }
 
     fn invite(&mut self, is_committed: bool) -> Result<()> {
-        let invitation = wording::invitation(&self.course, is_committed).filter(|_| !self.course.is_settled);
+        let invitation = wording::invitation(&self.state, is_committed).filter(|_| !self.state.is_settled);
         let Some(invitation) = invitation else { return Ok(()) };
-        self.note(Incident::Settled);
+        self.note(Event::Settled);
         if self.repo.pending()?.is_empty() {
             self.briefing.text += &invitation;
             self.briefing.delivery.asked = 1;
