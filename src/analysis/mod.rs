@@ -2,6 +2,7 @@
 //! Nothing here does I/O.
 
 pub mod code;
+pub mod conventions;
 pub mod documents;
 pub mod past;
 pub mod precedent;

@@ -10,6 +10,7 @@ use crate::protocol::fold::Site;
 /// A fix of up to this many lines is about one thing.
 const SMALL_FIX: usize = 20;
 const HIGHEST_WEIGHT: u32 = 10;
+const HIGHEST_IF_TENTATIVE: u32 = 3;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PastChange {
@@ -66,6 +67,6 @@ impl PastChange {
             (self.size() <= SMALL_FIX, 1),
         ];
         let points: u32 = evidence.iter().filter(|(holds, _)| *holds).map(|(_, points)| points).sum();
-        (1 + points).min(HIGHEST_WEIGHT)
+        (1 + points).min(if said.is_tentative { HIGHEST_IF_TENTATIVE } else { HIGHEST_WEIGHT })
     }
 }

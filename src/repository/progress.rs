@@ -11,6 +11,8 @@ pub enum Stage {
     Indexing,
     /// The changes of past fixes and reverts are being read.
     ReadingFixes,
+    /// Reading commit messages, for questions in words. It counts batches of them.
+    ReadingMessages,
     /// A scar's verifier is about to run, or is running. This is reported many times a second.
     Verifying,
     /// The files of the tree are being read.

@@ -4,6 +4,7 @@
 use std::collections::HashSet;
 
 use super::snapshot::Snapshot;
+use crate::analysis::conventions::{self, Conventions};
 use crate::protocol::text;
 
 pub const FILE: &str = ".gitscars/config.yaml";
@@ -17,9 +18,27 @@ abstain_threshold: 3
 top_k: 3
 ";
 
+/// The settings that are lists: the project's sources, its tests, and its words for a fix.
+const LISTS: [&str; 3] = ["sources", "tests", "fix_words"];
+
+fn items(text: &str) -> impl Iterator<Item = String> {
+    // A comma between braces is part of a glob.
+    let mut depth = 0;
+    let ends_item = move |c| {
+        depth += i32::from(c == '{') - i32::from(c == '}');
+        c == ',' && depth == 0
+    };
+    let list = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(text);
+    list.split(ends_item)
+        .map(|item| item.trim().trim_matches(['"', '\'']).to_owned())
+        .filter(|item| !item.is_empty())
+}
+
 pub struct Settings {
     pub abstain_threshold: u32,
     pub top_k: usize,
+    /// The entries of each of [`LISTS`].
+    lists: [Vec<String>; 3],
     /// The line and the fault of each entry that could not be used.
     pub faults: Vec<(usize, String)>,
 }
@@ -28,7 +47,22 @@ impl Settings {
     pub const USUAL_THRESHOLD: u32 = 3;
 
     fn defaults(faults: Vec<(usize, String)>) -> Self {
-        Self { abstain_threshold: Self::USUAL_THRESHOLD, top_k: 3, faults }
+        Self { abstain_threshold: Self::USUAL_THRESHOLD, top_k: 3, lists: Default::default(), faults }
+    }
+
+    pub fn conventions(&self) -> Conventions {
+        let [sources, tests, fix_words] = &self.lists;
+        Conventions::new(sources, tests, fix_words)
+    }
+
+    fn add_to_list(&mut self, list: usize, line: usize, text: &str) {
+        for item in items(text) {
+            if LISTS[list] != "fix_words" && conventions::globs(std::slice::from_ref(&item)).is_err() {
+                self.faults.push((line, format!("`{item}` is no file, folder or glob")));
+            } else {
+                self.lists[list].push(item);
+            }
+        }
     }
 
     pub fn read(files: &Snapshot) -> Self {
@@ -40,12 +74,22 @@ impl Settings {
 
     fn parse(text: &str) -> Self {
         let (mut settings, mut seen) = (Self::defaults(Vec::new()), HashSet::new());
+        let mut open_list = None;
         for (line, entry) in (1..).zip(text.lines()) {
             let entry = entry.split('#').next().unwrap_or_default().trim();
             if entry.is_empty() || entry == "---" {
                 continue;
             }
+            if let Some((list, item)) = open_list.zip(entry.strip_prefix("- ")) {
+                settings.add_to_list(list, line, item);
+                continue;
+            }
             let (key, value) = entry.split_once(':').unwrap_or((entry, ""));
+            open_list = LISTS.iter().position(|name| name.eq_ignore_ascii_case(key.trim()));
+            if let Some(list) = open_list {
+                settings.add_to_list(list, line, value.trim());
+                continue;
+            }
             let (key, value) = (key.trim().to_ascii_lowercase(), value.trim().trim_matches(['"', '\'']));
             let number = value.parse::<u32>().ok().filter(|number| *number > 0);
             let mut fault = |what: &str| settings.faults.push((line, format!("`{key}` {what}")));
@@ -61,7 +105,9 @@ impl Settings {
                 ("abstain_threshold", Some(number)) => settings.abstain_threshold = number,
                 ("top_k", Some(number)) => settings.top_k = number as usize,
                 ("abstain_threshold" | "top_k", None) => fault("must be a whole number above 0"),
-                _ => fault("is not a setting; there are `abstain_threshold` and `top_k`"),
+                _ => fault(
+                    "is not a setting; there are `abstain_threshold`, `top_k`, `sources`, `tests` and `fix_words`",
+                ),
             }
         }
         settings

@@ -2,6 +2,7 @@
 
 mod support;
 
+mod asking;
 mod authoring;
 mod authority;
 mod conformance;
@@ -31,6 +32,7 @@ mod precedents;
 mod publishing;
 mod query;
 mod recall;
+mod recognition;
 mod reflex;
 mod removal;
 mod reports;

@@ -1,4 +1,4 @@
-//! Reading the output of a failed Go, Python, Node or Rust program.
+//! Reading the output of a failed program: Go, Java, Node, Python and Rust, the sanitizers, gdb and valgrind.
 
 use std::sync::LazyLock;
 
@@ -15,6 +15,35 @@ const OVERLONG_LINE: usize = 2000;
 const LONGEST_SIGNATURE: usize = 200;
 /// How the frames of Rust's own runtime start, after their number.
 const RUST_RUNTIME: [&str; 3] = [": std::", ": core::", ": __rustc::"];
+/// Functions that are in every trace, or that only report what went wrong.
+const EVERY_TRACE: [&str; 24] = [
+    "main",
+    "_start",
+    "start_thread",
+    "clone",
+    "clone3",
+    "raise",
+    "abort",
+    "malloc",
+    "calloc",
+    "realloc",
+    "free",
+    "strdup",
+    "strlen",
+    "strcmp",
+    "memcpy",
+    "memmove",
+    "memset",
+    "memcmp",
+    "exit",
+    "operator",
+    "run",
+    "Module._compile",
+    "pthread_kill",
+    "backtrace",
+];
+/// How the frames of a runtime or a test runner start.
+const RUNTIMES: [&str; 7] = ["__", "_dl_", "java.", "jdk.", "sun.", "org.junit.", "junit."];
 /// Frames in these places are not the project's.
 const LIBRARIES: [&str; 10] = [
     "site-packages/",
@@ -44,19 +73,24 @@ static SIGNATURE: LazyLock<Regex> = LazyLock::new(|| {
         r"^(?:E +|Uncaught |# )?(?<a>(?:panic|fatal error|error(?:\[E[0-9]+\])?): .+|--- FAIL: [^ ]+|WARNING: DATA RACE",
         r"|[A-Za-z_.]*(?:Error|Exception)(?: \[[A-Z_]+\])?(?:: .*)?$)",
         r"|^E +(?<b>assert .+)|panicked at '(?<c>.*)', [^ ]+$|(?<d>Segmentation fault|SIGSEGV|has overflowed its stack)",
+        r"|ERROR: (?<e>[A-Za-z]+Sanitizer: [A-Za-z -]+[a-zV])|(?<f>runtime error: .+)|^==[0-9]+== (?<g>Invalid (?:read|write|free).*)",
+        r#"|^(?:Exception in thread "[^"]*"|Caused by:) (?<h>.+)"#,
     ))
 });
 /// A file with a line in it: as Python gives it, in Node's parentheses, or as `file:line`.
 static LOCATION: LazyLock<Regex> = LazyLock::new(|| {
     compile(concat!(
-        r#"File "(?<a>[^"<]+)", line [0-9]+|\((?:file://)?(?<b>/[^()]+?\.[cm]?[jt]sx?):[0-9]+:[0-9]+\)"#,
-        r#"|(?:file://)?(?<c>(?:[A-Z]:\\)?[^ \t():'"]+\.(?:go|py|rs|[cm]?[jt]sx?))(?::[0-9]+|::|\([0-9]+,)"#,
+        r#"File "(?<a>[^"<]+)", line [0-9]+|\((?:file://)?(?<b>/(?:[^()]|\([^()]*\))+?\.[cm]?[jt]sx?):[0-9]+:[0-9]+\)"#,
+        r#"|(?:file://)?(?<c>(?:[A-Z]:\\)?(?:[^ \t():'"]*/\([^ ():]+\))*[^ \t():'"]+\.(?:go|py|rs|[cm]?[jt]sx?|[ch]|cc|[ch]pp|java|kt|cs|rb|php))(?::[0-9]+|::|\([0-9]+,)"#,
     ))
 });
-/// The function of a stack frame in Python, Node, Go and Rust, and then the name of a failed test.
+/// The function of a stack frame in Python, the sanitizers and gdb, valgrind, Java, Node, Go and Rust, and then the name of a failed test.
 static FRAME: LazyLock<Regex> = LazyLock::new(|| {
     compile(concat!(
         r"(?:, line [0-9]+,|\.py:[0-9]+:) in (?<a>[A-Za-z_0-9.]+)$",
+        r"|(?:^|\s)#[0-9]+ +(?:0x[0-9a-f]+ +)?(?:in +)?(?<native>[A-Za-z_][A-Za-z_0-9:]*)(?:$|[(.<]| +[(/<]| +[^ ]+[:/])",
+        r"|\b(?:at|by) 0x[0-9A-F]+: (?<valgrind>[A-Za-z_][A-Za-z_0-9:]*)",
+        r"|^at (?:[a-z.]+/)?(?<java>[A-Za-z_0-9.$]+)\([A-Za-z_0-9]+\.(?:java|kt):[0-9]+\)",
         r"|^(?:at )?(?:async |new )?(?:Object\.)?(?<b>[A-Za-z_$0-9.]+)(?: \[as [^\]]+\])? \(.+:[0-9]+:[0-9]+\)",
         r"|^(?:[^ ]*/)?[A-Za-z_0-9]+\.(?<c>(?:\(\*?[A-Za-z_0-9]+\)\.)?[A-Za-z_0-9.]+?)(?:\.func[0-9.]+)?\([^()]*\)$",
         r"|^[0-9]+: +(?:0x[0-9a-f]+ - )?[a-z_0-9]+::(?<d>[A-Za-z_0-9:]+?)(?:::h[0-9a-f]{16}|::\{\{closure\}\})?$",
@@ -122,7 +156,15 @@ fn project_function_in(line: &str, next_line: &str) -> Option<String> {
     if is_in_library(place) || RUST_RUNTIME.iter().any(|prefix| line.contains(prefix)) {
         return None;
     }
-    Some(name.replace("::", ".").replace(['(', ')', '*'], ""))
+    if EVERY_TRACE.contains(&name)
+        || (RUNTIMES.iter().any(|start| name.starts_with(start)) && !name.ends_with("__"))
+    {
+        return None;
+    }
+    // Java gives the package too, and a symbol is known by its class and its name.
+    let is_java = line.contains(".java:") || line.contains(".kt:");
+    let package_end = name.rmatch_indices('.').nth(1).filter(|_| is_java).map_or(0, |(at, _)| at + 1);
+    Some(name[package_end..].replace("::", ".").replace(['(', ')', '*'], ""))
 }
 
 impl Failure {
@@ -174,4 +216,51 @@ pub fn gist(log: &str) -> String {
     let last_line = || clip(plain(own.last().unwrap_or(&"")).trim(), LONGEST_SIGNATURE).into_owned();
     let signature = Failure::read(log).signatures.into_iter().next();
     signature.or_else(|| complaint(&own.join("\n"))).unwrap_or_else(last_line)
+}
+
+/// The part of a failed program's output by which like failures are found: what went wrong, and in which
+/// functions. A short text is a description, and all of it counts.
+pub fn telling_part(log: &str, failure: &Failure) -> String {
+    const LONGEST_DESCRIPTION: usize = 40;
+    let log = plain(log);
+    let is_frame = |line: &&str| FRAME.is_match(line.trim()) || LOCATION.is_match(line);
+    if log.lines().count() <= LONGEST_DESCRIPTION && log.lines().filter(is_frame).count() < 2 {
+        return log.into_owned();
+    }
+    let said = if failure.signatures.is_empty() {
+        complaint(&log).unwrap_or_default()
+    } else {
+        failure.signatures.join(" ")
+    };
+    let prose = log.lines().filter(|line| !is_frame(line) && line.len() < OVERLONG_LINE);
+    let prose: Vec<_> = prose.filter(|_| log.lines().nth(LONGEST_DESCRIPTION).is_none()).collect();
+    format!("{said}\n{}\n{}", failure.symbols.join(" "), prose.join("\n"))
+}
+
+#[cfg(test)]
+mod frame_tests {
+    use super::Failure;
+
+    #[test]
+    fn frames_give_their_function_and_file() {
+        let cases = [
+            ("    #1 0x55d1 in flow_put lib/flow.c:12:3", "flow_put", "lib/flow.c"),
+            ("#2  0x00007f in flow_put (f=0x1) at lib/flow.c:12", "flow_put", "lib/flow.c"),
+            ("#0  flow_put (f=0x1) at lib/flow.c:12", "flow_put", "lib/flow.c"),
+            ("==12==    by 0x4A5B: flow_put (flow.c:12)", "flow_put", "flow.c"),
+            ("\tat com.acme.shop.Cart.total(Cart.java:12)", "Cart.total", "Cart.java"),
+            ("    at Page (/srv/app/(shop)/page.tsx:3:9)", "Page", "/srv/app/(shop)/page.tsx"),
+            ("    #9 0x55d1 in main shop.c:3", "", "shop.c"),
+            ("    #0 0x55d1 in __interceptor_malloc", "", ""),
+            ("Closes #12 and more", "", ""),
+        ];
+        for (line, function, file) in cases {
+            let failure = Failure::read(line);
+            assert_eq!(
+                (failure.symbols.concat(), failure.files.concat()),
+                (function.into(), file.into()),
+                "{line}"
+            );
+        }
+    }
 }

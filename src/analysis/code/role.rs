@@ -9,19 +9,63 @@ fn in_directory(file: &str, names: &[&str]) -> bool {
         .any(|directory| names.iter().any(|name| name.eq_ignore_ascii_case(directory)))
 }
 
+/// Whether a file is in a folder of one of these names that is no package. Below `src` or `java`, a folder
+/// called `example` or `docs` is part of the program.
+fn in_project_folder(file: &str, names: &[&str]) -> bool {
+    const SOURCE_ROOTS: [&str; 8] = ["src", "java", "kotlin", "scala", "lib", "app", "pkg", "internal"];
+    let mut folders = path::parent(file).split('/').take_while(|folder| !SOURCE_ROOTS.contains(folder));
+    folders.any(|folder| names.iter().any(|name| name.eq_ignore_ascii_case(folder)))
+}
+
+/// The folders of data for tests.
+const FIXTURES: [&str; 4] = ["testdata", "fixtures", "__fixtures__", "__snapshots__"];
+
 /// Whether a file is a test, or data for one.
 pub fn is_test(file: &str) -> bool {
-    let folders = ["t", "test", "tests", "testing", "testsuite", "__tests__", "testdata", "fixtures", "e2e"];
-    in_directory(file, &folders) || is_named_as_test(file)
+    let folders = ["test", "tests", "testing", "testsuite", "__tests__", "e2e", "androidTest"];
+    // .NET has a project for the tests of each other, such as `Shop.Tests` or `Shop.Test.Common`.
+    let is_test_project = |folder: &str| {
+        folder.split('.').skip(1).any(|part| part.ends_with("Test") || part.ends_with("Tests"))
+    };
+    in_directory(file, &folders)
+        || in_directory(file, &FIXTURES)
+        || in_project_folder(file, &["t"])
+        || path::parent(file).split('/').any(is_test_project)
+        || is_named_as_test(file)
 }
 
 /// Whether a file's own name says that it is a test.
 pub fn is_named_as_test(file: &str) -> bool {
-    let name = path::file_name(file).to_ascii_lowercase();
-    let stem = name.rsplit_once('.').map_or(name.as_str(), |(stem, _)| stem);
-    ["test_", "test-"].iter().any(|prefix| stem.starts_with(prefix))
-        || ["_test", "_tests", "-test", ".test", "_spec", ".spec"].iter().any(|suffix| stem.ends_with(suffix))
-        || ["test", "tests", "conftest"].contains(&stem)
+    let name = path::file_name(file);
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    let lower = stem.to_ascii_lowercase();
+    ["test_", "test-"].iter().any(|prefix| lower.starts_with(prefix))
+        || ["_test", "_tests", "-test", ".test", "_spec", ".spec"]
+            .iter()
+            .any(|suffix| lower.ends_with(suffix))
+        || ["Test", "Tests"].iter().any(|suffix| stem.ends_with(suffix))
+        || ["test", "tests", "conftest"].contains(&lower.as_str())
+}
+
+/// Whether a test file can be run, and is no data or list of other tests.
+pub fn is_runnable(test: &str) -> bool {
+    const LISTS_AND_DATA: [&str; 12] =
+        ["", "mk", "am", "in", "build", "csproj", "h", "json", "toml", "yaml", "yml", "xml"];
+    let is_helper = ["conftest.py", "__init__.py", "mod.rs"].contains(&path::file_name(test));
+    is_code(test)
+        && !is_helper
+        && !in_directory(test, &FIXTURES)
+        && !LISTS_AND_DATA.contains(&path::extension(test).as_str())
+}
+
+/// The words of a file's name that a test shares with what it tests: `cart` for `CartTests.cs` and `t7001-cart.sh`.
+pub fn topic(file: &str) -> String {
+    const MARKS: [&str; 5] = ["test", "tests", "spec", "fixture", "t"];
+    let stem = path::file_name(file).split('.').next().unwrap_or_default();
+    let is_only_an_entry_point = ["index", "mod", "lib", "main", "__init__"].contains(&stem);
+    let stem = if is_only_an_entry_point { path::file_name(path::parent(file)) } else { stem };
+    let words = crate::analysis::words::split(stem).into_iter().map(str::to_lowercase);
+    words.filter(|word| !MARKS.contains(&word.as_str()) && word.parse::<u32>().is_err()).collect()
 }
 
 /// A Rust file up to its own tests. They stay when a fix is undone, so they are no part of it.
@@ -114,14 +158,34 @@ pub fn is_source(file: &str) -> bool {
     ];
     !file.starts_with('.')
         && !SETTINGS_AND_DATA.contains(&path::extension(file).as_str())
-        && !in_directory(file, &ASIDE)
+        && !in_project_folder(file, &ASIDE)
         && is_code(file)
         && !is_test(file)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{subject, tested};
+    use super::{is_source, is_test, subject, tested, topic};
+
+    #[test]
+    fn a_path_tells_sources_from_tests_and_examples() {
+        for (file, source, test) in [
+            ("app/src/main/java/com/example/Cart.java", true, false),
+            ("src/docs/render.ts", true, false),
+            ("packages/shop/examples/cart.ts", false, false),
+            ("t/t7001-mv.sh", false, true),
+            ("src/t/table.c", true, false),
+            ("src/Shop.Core.Test/CartFixture.cs", false, true),
+            ("src/Shop/CartTests.cs", false, true),
+            ("src/Shop/Latest.cs", true, false),
+        ] {
+            assert_eq!((is_source(file), is_test(file)), (source, test), "{file}");
+        }
+        assert_eq!(
+            ["t/t7001-cart.sh", "CartTests.cs", "cart/index.ts", "cart.spec.ts"].map(topic),
+            ["cart"; 4]
+        );
+    }
 
     #[test]
     fn a_test_is_named_after_its_subject() {

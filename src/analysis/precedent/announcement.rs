@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::lexicon::{BUILT_IN, Class, Lexicon};
 use crate::protocol::format::message;
 use crate::protocol::text::named_enum;
 
@@ -17,29 +18,13 @@ named_enum! {
     }
 }
 
-// Each list is of words between spaces. One that ends in `*` stands for all that start like it.
+// The words of natural languages are in `words.txt`. These lists are of the conventions of git and its
+// forges. A word that ends in `*` stands for all that start like it.
 
-/// What goes badly wrong. Anywhere in a message, it shows a fix.
-const GRAVE: &str = "crash* segfault* segv sigsegv panic panics panicking deadlock* livelock* hang hangs \
-    leak leaks leaked leaking overflow* underflow* corrupt* regress* vulnerab* use-after-free double-free \
-    out-of-bounds unsound* xss traversal infinite race races racy";
-/// In a subject, these announce a fix outright.
-const MENDING: &str = "fix fixes fixed fixing bugfix* hotfix* bug bugs";
-/// In a subject, these suggest one. Many projects never say "fix" there.
-const HINTS: &str = "avoid prevent repair correct correctly properly incorrect* wrong* broken unbreak \
-    mistaken* erroneous* spurious* accidental* bogus workaround plug off-by-one";
-/// In a body, these tell of one.
-const TALES: &str = "bug bugs buggy incorrectly erroneously mistakenly wrongly";
-/// A subject with one of these is about how the code reads, builds or is tested.
-const COSMETIC: &str = "typo* spelling misspel* grammar wording lint lints linter linting clippy rustfmt \
-    gofmt prettier eslint reformat* indentation readme changelog fixup wip deps comments codespell";
 /// Kinds of conventional commit that are no fix, unless they close an issue.
 const OTHER_KINDS: &str = "doc docs style test tests ci build chore release feat refactor perf";
 /// The verbs of a subject that adds behaviour. "Panic when…" is one.
 const ADDING: &str = "add adds implement introduce support include expose stabilize panic";
-const REMOVING: &str = "remove removes drop drops delete deletes";
-/// Code that was never meant to stay.
-const STOPGAPS: &str = "workaround* hack hacks compat temporary deprecated obsolete";
 const CLOSING: &str = "fix fixes fixed resolve resolves resolved";
 /// Trailers that name whoever found a bug, or its report.
 const REPORTS: &str = "fixes bug reported-by noticed-by found-by detected-by";
@@ -58,6 +43,10 @@ pub struct Announcement {
     pub names_culprit: bool,
     /// Whether it tells of a crash, a leak, a race or the like.
     pub is_grave: bool,
+    /// Whether only a small change makes it a fix: its subject describes a bug, or names a ticket and no other work.
+    pub is_tentative: bool,
+    /// Whether it also needs a test for that, as it says nothing of a bug.
+    pub needs_test: bool,
 }
 
 fn is_in(word: &str, list: &str) -> bool {
@@ -65,50 +54,6 @@ fn is_in(word: &str, list: &str) -> bool {
         Some(start) => word.starts_with(start),
         None => word == entry,
     })
-}
-
-/// A list in a form that is quick to ask.
-struct WordList {
-    by_first_letter: [Vec<&'static str>; 26],
-}
-
-impl WordList {
-    fn new(list: &'static str) -> Self {
-        let starting =
-            |n: usize| list.split_ascii_whitespace().filter(move |word| word.as_bytes()[0] == b'a' + n as u8);
-        Self { by_first_letter: std::array::from_fn(|n| starting(n).collect()) }
-    }
-
-    fn has(&self, word: &str) -> bool {
-        let letter =
-            word.bytes().next().and_then(|first| self.by_first_letter.get(first.wrapping_sub(b'a') as usize));
-        // Most words are told from an entry by their second letter, which is quicker than comparing them.
-        let may_fit = |entry: &&&str| entry.as_bytes().get(1) == word.as_bytes().get(1);
-        let fits =
-            |entry: &&str| entry.strip_suffix('*').map_or(word == *entry, |start| word.starts_with(start));
-        letter.is_some_and(|entries| entries.iter().filter(may_fit).any(fits))
-    }
-
-    fn is_in(&self, text: &str) -> bool {
-        words(text).any(|word| self.has(word))
-    }
-}
-
-macro_rules! word_lists {
-    ($($name:ident = $list:ident;)+) => {
-        $(static $name: std::sync::LazyLock<WordList> = std::sync::LazyLock::new(|| WordList::new($list));)+
-    };
-}
-
-word_lists! {
-    GRAVE_WORDS = GRAVE;
-    MENDING_WORDS = MENDING;
-    HINT_WORDS = HINTS;
-    TALE_WORDS = TALES;
-    COSMETIC_WORDS = COSMETIC;
-    REMOVING_WORDS = REMOVING;
-    STOPGAP_WORDS = STOPGAPS;
-
 }
 
 /// The words of a text in lower case. An identifier such as `panic_handler` stays one word.
@@ -130,20 +75,42 @@ pub fn split_subject(subject: &str) -> (&str, &str) {
 fn says_revert(subject: &str) -> bool {
     let (prefix, rest) = split_subject(subject);
     let opens_with_it = |clause: &str| {
-        let mut words =
-            words(clause).skip_while(|word| ["partial", "partially", "temporarily"].contains(word));
-        matches!(
-            (words.next(), words.next()),
-            (Some("revert" | "reverts" | "reverted" | "backout"), _) | (Some("back"), Some("out"))
-        )
+        let adverbs = ["partial ", "partially ", "temporarily "];
+        let clause =
+            adverbs.iter().fold(clause.trim_start(), |clause, adverb| clause.trim_start_matches(adverb));
+        BUILT_IN.opening(clause).has(Class::Revert)
     };
     opens_with_it(prefix) || rest.split([',', ';', '(', ']']).any(opens_with_it)
 }
 
 /// Whether a lower-case subject brings back what was reverted.
 fn says_reapply(subject: &str) -> bool {
-    let first = words(split_subject(subject).1).next().unwrap_or_default();
-    is_in(first, "reapply re-apply reland re-land") || subject.contains("revert \"revert")
+    BUILT_IN.opening(split_subject(subject).1).has(Class::Reapply) || subject.contains("revert \"revert")
+}
+
+/// Whether a message names a commit that it reverts. A squash may list a revert of one of its own steps.
+fn names_reverted_commit(text: &str) -> bool {
+    let lists_a_revert = || text.lines().any(|line| line.starts_with("* Revert"));
+    message::reverted_commits(text).next().is_some() && !lists_a_revert()
+}
+
+/// The subjects that a forge writes, above the title of what it merges.
+const FORGE_SUBJECTS: [&str; 4] =
+    ["Merge pull request ", "Merge commit from fork", "Merge branch '", "Merged in "];
+
+/// A message without a forge's stock subject, so that it starts with the title of the pull request.
+pub fn without_forge_subject(text: &str) -> &str {
+    let is_stock = FORGE_SUBJECTS.iter().any(|start| text.starts_with(start));
+    let rest = text.split_once("\n\n").map(|(_, rest)| rest.trim_start_matches(['\n', '*', ' ']));
+    rest.filter(|rest| is_stock && !rest.is_empty()).unwrap_or(text)
+}
+
+/// A subject without a leading ticket such as `ABC-12:`, if it has one.
+fn after_ticket(subject: &str) -> Option<&str> {
+    let (first, rest) = subject.split_once(' ')?;
+    let (project, number) = first.trim_matches(['[', ']', ':', '.']).split_once('-')?;
+    (project.len() > 1 && project.bytes().all(|b| b.is_ascii_alphabetic()) && is_number(number))
+        .then(|| rest.trim_start())
 }
 
 fn is_number(word: &str) -> bool {
@@ -203,12 +170,16 @@ pub fn mentions_ticket(text: &str) -> bool {
 
 /// How many words of a text tell of something going wrong.
 pub fn trouble_in(text: &str) -> usize {
-    const OUTCOMES: &str =
-        "fail fails failed failing failure break breaks breaking because otherwise causes caused";
-    let is_trouble = |word: &&str| {
-        [&GRAVE_WORDS, &HINT_WORDS, &TALE_WORDS].iter().any(|list| list.has(word)) || is_in(word, OUTCOMES)
+    let tells_of_trouble = [Class::Grave, Class::Hint, Class::Tale, Class::Symptom, Class::Outcome];
+    // A negation or a wish alone is too common to count.
+    let is_weak = |rest: &str| {
+        ["not", "should", "must", "issue", "do", "is ", "are "].iter().any(|word| rest.starts_with(word))
     };
-    words(&text.to_ascii_lowercase()).filter(is_trouble).count()
+    let text = text.to_lowercase();
+    BUILT_IN
+        .find(&text)
+        .filter(|(class, start)| tells_of_trouble.contains(class) && !is_weak(&text[*start..]))
+        .count()
 }
 
 /// Whether a subject says that something is added. Such a commit may close an issue and mend nothing.
@@ -216,23 +187,21 @@ pub fn adds_feature(subject: &str) -> bool {
     let subject = subject.to_ascii_lowercase();
     let (prefix, summary) = split_subject(&subject);
     let verb = words(summary).next().unwrap_or_default();
-    prefix.starts_with("feat") || (is_in(verb, ADDING) && !MENDING_WORDS.is_in(&subject))
+    prefix.starts_with("feat") || (is_in(verb, ADDING) && !BUILT_IN.classes(&subject).has(Class::Fix))
 }
 
 /// Whether a subject itself tells of a crash, a leak, a race or the like.
 pub fn is_grave(subject: &str) -> bool {
-    GRAVE_WORDS.is_in(split_subject(&subject.to_ascii_lowercase()).1) && !adds_feature(subject)
+    BUILT_IN.classes(split_subject(&subject.to_lowercase()).1).has(Class::Grave) && !adds_feature(subject)
 }
 
 /// Whether a message says that it takes a change back, brings one back, or removes a stopgap. Its
 /// author knows the past.
 pub fn goes_back(text: &str) -> bool {
     let subject = message::subject(text).to_ascii_lowercase();
-    let removes_stopgap = REMOVING_WORDS.is_in(&subject) && STOPGAP_WORDS.is_in(&subject);
-    says_revert(&subject)
-        || says_reapply(&subject)
-        || removes_stopgap
-        || message::reverted_commits(text).next().is_some()
+    let classes = BUILT_IN.classes(&subject);
+    let removes_stopgap = classes.has(Class::Removal) && classes.has(Class::Stopgap);
+    says_revert(&subject) || says_reapply(&subject) || removes_stopgap || names_reverted_commit(text)
 }
 
 /// Whether a subject talks about fixing, as in "say how to fix it", and fixes nothing itself.
@@ -249,36 +218,60 @@ impl Announcement {
         cites_advisory: false,
         names_culprit: false,
         is_grave: false,
+        is_tentative: false,
+        needs_test: false,
     };
 
     /// `None` for a message that announces neither a fix nor a revert.
     pub fn of(text: &str) -> Option<Self> {
-        let lower = text.trim_start().to_ascii_lowercase();
+        Self::in_words_of(&BUILT_IN, text)
+    }
+
+    /// The same with a project's own words.
+    pub fn in_words_of(lexicon: &Lexicon, text: &str) -> Option<Self> {
+        let is_from_private_fork =
+            text.starts_with("Merge commit from fork") || text.starts_with("Merge pull request from GHSA-");
+        let text = without_forge_subject(text.trim_start());
+        let lower = text.to_lowercase();
         let (subject, body) = lower.split_once('\n').unwrap_or((&lower, ""));
         if says_reapply(subject) {
             return None;
         }
-        let is_revert = says_revert(subject) || message::reverted_commits(text).next().is_some();
-        let (prefix, summary) = split_subject(subject);
+        let is_revert = says_revert(subject) || names_reverted_commit(text);
+        let (prefix, summary) =
+            after_ticket(subject).map_or_else(|| split_subject(subject), |rest| ("", rest));
+        let (in_subject, in_summary, in_body) =
+            (lexicon.classes(subject), lexicon.classes(summary), lexicon.classes(body));
         let closes = closes_issue(&lower);
         let said = Self {
             kind: if is_revert { PrecedentKind::Revert } else { PrecedentKind::Fix },
-            is_explicit: is_revert || closes || (MENDING_WORDS.is_in(subject) && !only_ponders(subject)),
+            is_explicit: is_revert
+                || closes
+                || is_from_private_fork
+                || (in_subject.has(Class::Fix) && !only_ponders(subject)),
             cites_issue: closes || has_report_trailer(body),
-            cites_advisory: lower.contains("cve-2") || lower.contains("ghsa-") || lower.contains("rustsec-"),
-            names_culprit: false,
-            is_grave: GRAVE_WORDS.is_in(summary) || GRAVE_WORDS.is_in(body),
+            cites_advisory: is_from_private_fork
+                || ["cve-2", "ghsa-", "rustsec-"].iter().any(|mark| lower.contains(mark)),
+            is_grave: in_summary.has(Class::Grave) || in_body.has(Class::Grave),
+            ..Self::SILENT_REVERT
         };
+        let is_cosmetic = in_subject.has(Class::Cosmetic) && !closes && !in_summary.has(Class::Grave);
         let is_other_kind = words(prefix).next().is_some_and(|kind| is_in(kind, OTHER_KINDS));
         let is_suggested = said.cites_issue
             || said.cites_advisory
             || said.is_grave
-            || HINT_WORDS.is_in(summary)
-            || TALE_WORDS.is_in(body)
-            || ["fix this", "fix that", "fix it", "this fixes"].iter().any(|phrase| body.contains(phrase));
-        let is_fix = (said.is_explicit || (is_suggested && !is_other_kind))
-            && (closes || !COSMETIC_WORDS.is_in(subject));
-        (is_revert || is_fix).then(|| Self { names_culprit: names_culprit(&lower), ..said })
+            || in_summary.has(Class::Hint)
+            || in_body.has(Class::Tale);
+        if is_revert || (!is_cosmetic && (said.is_explicit || (is_suggested && !is_other_kind))) {
+            return Some(Self { names_culprit: names_culprit(&lower), ..said });
+        }
+        let is_other_work = [subject, summary].iter().any(|text| lexicon.opening(text).has(Class::OtherWork));
+        let needs_test = !in_summary.has(Class::Symptom);
+        let may_be_fix = !is_cosmetic
+            && !is_other_kind
+            && !is_other_work
+            && (!needs_test || after_ticket(subject).is_some());
+        may_be_fix.then_some(Self { is_tentative: true, needs_test, ..said })
     }
 }
 
@@ -316,6 +309,17 @@ mod tests {
             ("rt: revert #77 to fix a hang", Some(Revert)),
             ("Add a button to revert changes", None),
             ("Reapply \"Cache the token\"\n\nThis reverts commit 1234abcd.", None),
+            ("fix: crash when a post has no comments", Some(Fix)),
+            ("🐛 Keep totals at zero or above", Some(Fix)),
+            ("v3.8.2 修复分页组件请求两次问题", Some(Fix)),
+            ("Исправлена ошибка округления", Some(Fix)),
+            ("新增批量删除接口", None),
+            ("SHOP-12: Checkout throws IllegalStateException", Some(Fix)),
+            ("SHOP-13: Add a button that must be blue", None),
+            ("Merge pull request #5 from a/b\n\nFix a negative total", Some(Fix)),
+            ("Merge commit from fork\n\n* escape the marker", Some(Fix)),
+            ("Backed out changeset 1a2b3c4d5e6f (bug 1234)", Some(Revert)),
+            ("feat: cap it (#8)\n\n* Revert \"log it\"\n\nThis reverts commit 1a2b3c4d5e.", None),
         ] {
             assert_eq!(Announcement::of(message).map(|said| said.kind), expected, "{message}");
         }

@@ -16,6 +16,23 @@ const LONGEST_REASON: usize = 400;
 /// The first words of a sentence that says what to do.
 const REMEDIES: [&str; 10] =
     ["Fix", "Avoid", "Use", "Make", "Stop", "Plug", "Teach", "Let's", "Ensure", "Address"];
+/// How a paragraph starts that is about something else than the bug.
+const ASIDES: [&str; 14] = [
+    "Note",
+    "While at it",
+    "While we",
+    "While here",
+    "Also",
+    "Additionally",
+    "In addition",
+    "Found ",
+    "Tested ",
+    "Thanks",
+    "Reported ",
+    "See ",
+    "Author:",
+    "Reviewers:",
+];
 /// The first words of a paragraph that makes no sense without the one before it.
 const BACK_REFERENCES: [&str; 9] =
     ["That", "This", "These", "It", "And", "But", "However", "Instead", "Such"];
@@ -111,13 +128,32 @@ fn opens_with(text: &str, words: &[&str]) -> bool {
     text.split([' ', ',']).next().is_some_and(|first| words.contains(&first))
 }
 
+fn is_aside(text: &str) -> bool {
+    ASIDES.iter().any(|opening| text.starts_with(opening))
+}
+
+fn says_what_went_wrong(sentence: &str) -> bool {
+    trouble_in(sentence) > 0 && !opens_with(sentence, &REMEDIES)
+}
+
+/// A paragraph that is too long to show, from the sentence that says what went wrong, or the one that leads to it.
+fn from_the_trouble(paragraph: &str) -> String {
+    let sentences: Vec<_> = paragraph.split_inclusive(". ").collect();
+    let trouble = sentences.iter().position(|sentence| says_what_went_wrong(sentence)).unwrap_or(0);
+    let is_in_sight = |first: &usize| {
+        !is_aside(sentences[*first]) && sentences[*first..=trouble].concat().len() <= LONGEST_REASON
+    };
+    sentences[(0..trouble).find(is_in_sight).unwrap_or(trouble)..].concat()
+}
+
 /// How well a paragraph stands for the whole message.
 fn aptness(paragraph: &str) -> impl Ord + use<> {
     // Quoted output is left out, and so a paragraph may break off, or start in the middle of a sentence.
     let is_whole = paragraph.ends_with(['.', ')', '…']) && !paragraph.starts_with(char::is_lowercase);
     let is_history = paragraph.split([' ', '(', ',']).any(is_commit_id);
-    let tells_of_trouble = trouble_in(paragraph) > 0 && !opens_with(paragraph, &REMEDIES);
-    (!paragraph.ends_with(':'), is_whole, tells_of_trouble, !is_history)
+
+    let tells_of_trouble = paragraph.split_inclusive(". ").any(says_what_went_wrong);
+    (!is_aside(paragraph), tells_of_trouble, !paragraph.ends_with(':'), is_whole, !is_history)
 }
 
 /// The position of the paragraph that best says what went wrong. Of equals, it is the first.
@@ -133,7 +169,7 @@ fn in_context(all: &[String], position: usize) -> String {
         .filter(|before| opens_with(paragraph, &BACK_REFERENCES) && before.ends_with('.'))
     {
         Some(before) => shortened(&format!("{} {paragraph}", before.rsplit(". ").next().unwrap_or_default())),
-        None => shortened(paragraph),
+        None => shortened(&from_the_trouble(paragraph)),
     }
 }
 

@@ -9,6 +9,7 @@ pub mod relevance;
 mod sentence;
 pub mod shell;
 pub mod task;
+pub mod terms;
 
 use std::collections::{BTreeSet, HashSet};
 use std::sync::LazyLock;
@@ -33,6 +34,10 @@ fn set(words: &'static str) -> HashSet<&'static str> {
 static STOP: LazyLock<HashSet<&str>> = LazyLock::new(|| set(STOP_WORDS));
 /// Everyday English and programming words. A word that is not here is likely to name something.
 static COMMON: LazyLock<HashSet<&str>> = LazyLock::new(|| set(include_str!("common.txt")));
+
+/// The stems of the words of any request to a coding agent.
+static STOCK: LazyLock<HashSet<String>> =
+    LazyLock::new(|| include_str!("stock.txt").split_ascii_whitespace().map(stem).collect());
 
 pub fn is_stop(word: &str) -> bool {
     STOP.contains(word)

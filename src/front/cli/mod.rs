@@ -60,9 +60,9 @@ commands! {
         inject "inject" "Print what an agent should know, within a token budget" "--files src/auth.rs --budget 400";
     }
     "Find the record that fits" {
-        why "why" "Show the records behind some lines or a symbol" "src/auth.rs:120-135";
-        recall "recall" "Find the few records that best fit, with the reasons" "--files src/auth.rs --task \"refresh tokens\"";
-        triage "triage" "Match a failed program's output against the records" "< test.log";
+        why "why" "Explain some lines or a symbol, or answer a question in words" "src/auth.rs:120-135";
+        recall "recall" "Find the few records and past fixes that best fit" "--files src/auth.rs --task \"refresh tokens\"";
+        triage "triage" "Find like failures, and the commits that may have caused this one" "< test.log";
         heal "heal" "Run a command, and triage its output if it fails" "-- cargo test";
     }
     "Look through the records" {

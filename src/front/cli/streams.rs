@@ -24,6 +24,7 @@ pub fn progress() -> impl Fn(Progress) -> ControlFlow<()> + Send + Sync {
     move |Progress { stage, done, total, .. }| {
         let what = match stage {
             Stage::Indexing => "Indexing commits",
+            Stage::ReadingMessages => "Reading commit messages",
             Stage::ReadingFiles => "Reading files",
             Stage::Scanning => "Looking for twins of past fixes",
             _ => "Reading past fixes",

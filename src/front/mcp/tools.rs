@@ -113,8 +113,8 @@ struct Proposal {
 
 #[derive(Deserialize, JsonSchema)]
 struct Why {
-    /// The file, perhaps as PATH:LINE or PATH:LINE-LINE.
-    #[serde(alias = "file")]
+    /// The file, perhaps as PATH:LINE or PATH:LINE-LINE; or a question in words.
+    #[serde(alias = "file", alias = "question")]
     path: String,
     /// A line in it.
     line: Option<usize>,
@@ -304,7 +304,9 @@ fn guard(repo: &Repo, args: Proposal) -> Result<Value> {
 }
 
 fn why(repo: &Repo, args: Why) -> Result<Value> {
-    let mut focus = Focus::on([args.line.map_or(args.path.clone(), |line| format!("{}:{line}", args.path))]);
+    let mut focus = repo
+        .search()
+        .understand(&[args.line.map_or(args.path.clone(), |line| format!("{}:{line}", args.path))]);
     focus.symbols.extend(args.symbol);
     Ok(json!(repo.search().why(&focus)?))
 }
@@ -326,7 +328,7 @@ pub fn all() -> Vec<Tool> {
         }),
         tool(
             "recall_scars",
-            "Find the few records that best fit some files, symbols, an error, a command or a task.",
+            "Find the few records, past fixes and reverts that best fit some files, symbols, an error, a command or a task.",
             &results,
             recall,
         ),
@@ -338,7 +340,7 @@ pub fn all() -> Vec<Tool> {
         ),
         tool(
             "triage_error",
-            "Match an error or a failed program's output against the records.",
+            "For an error or a failed program's output: the records and past fixes of like failures, and commits that may have caused it.",
             &results,
             |repo, args: About| Ok(json!(repo.search().triage(&args.required("error")?)?)),
         ),
@@ -380,7 +382,7 @@ pub fn all() -> Vec<Tool> {
         ),
         tool(
             "why",
-            "Get the records, fixes and reverts behind some lines or a symbol, and what led to them.",
+            "Get the records and commits behind some lines or a symbol, or the records and past fixes for a question in words.",
             &[("records", "array"), ("precedents", "array")],
             why,
         ),

@@ -1,6 +1,8 @@
 //! Past fixes and reverts as text.
 
+use git_scars::gate::GuardingTest;
 use git_scars::insight::Survey;
+use git_scars::retrieve::{Origin, ShownCommit, Suspect};
 use git_scars::text::count;
 use git_scars::{Grade, Precedent};
 
@@ -23,12 +25,75 @@ pub fn story(page: &mut Page, precedent: &Precedent) {
     }
 }
 
+fn entry(page: &mut Page, label: &str, precedent: &Precedent) {
+    let line = precedent.line.map(|line| format!(":{line}")).unwrap_or_default();
+    page.gap().put(Tone::Strong, precedent.commit.short()).put(Tone::Accent, format_args!("  {label}"));
+    page.line(Tone::Quiet, format_args!("  {}  {}{line}", precedent.date.date_naive(), precedent.path));
+    story(page, precedent);
+}
+
 pub fn list(page: &mut Page, precedents: &[Precedent]) {
-    for precedent in precedents {
-        let line = precedent.line.map(|line| format!(":{line}")).unwrap_or_default();
-        page.gap().put(Tone::Strong, precedent.commit.short()).put(Tone::Accent, "  precedent");
-        page.line(Tone::Quiet, format_args!("  {}  {}{line}", precedent.date.date_naive(), precedent.path));
-        story(page, precedent);
+    precedents.iter().for_each(|precedent| entry(page, "precedent", precedent));
+}
+
+fn later(page: &mut Page, origin: &Origin) {
+    for later in &origin.later {
+        page.field(Tone::Caution, "later", &format!("{} {}", later.commit.short(), later.subject));
+    }
+}
+
+pub fn origins(page: &mut Page, origins: &[Origin]) {
+    for origin in origins {
+        entry(page, "wrote it", &origin.commit);
+        page.field(Tone::Quiet, "author", &origin.commit.author);
+        later(page, origin);
+    }
+}
+
+pub fn commit(page: &mut Page, shown: &ShownCommit) {
+    let commit = &shown.precedent.commit;
+    page.put(Tone::Strong, commit.commit.short()).put(Tone::Accent, format_args!("  {}", commit.kind));
+    page.line(Tone::Quiet, format_args!("  {}  {}", commit.date.date_naive(), commit.author));
+    page.field(Tone::Quiet, "files", &git_scars::text::some_of(shown.files.iter()));
+    commit.test.iter().for_each(|test| _ = page.field(Tone::Quiet, "test", test));
+    later(page, &shown.precedent);
+    if shown.message.is_empty() {
+        withheld(page);
+    }
+    page.gap().quote(Tone::Plain, &shown.message);
+    page.gap().line(Tone::Quiet, format_args!("`git show {}` has its diff.", commit.commit.short()));
+}
+
+pub fn suspects(page: &mut Page, suspects: &[Suspect]) {
+    if !suspects.is_empty() {
+        page.gap().line(Tone::Strong, "Where to start reading. None of these is known to be the cause:");
+    }
+    for Suspect { commit, evidence, .. } in suspects {
+        let line = commit.line.map(|line| format!(":{line}")).unwrap_or_default();
+        page.gap().put(Tone::Strong, commit.commit.short()).put(Tone::Accent, "  suspect");
+        page.line(Tone::Quiet, format_args!("  {}  {}{line}", commit.date.date_naive(), commit.path));
+        if commit.grade == Grade::Blocked {
+            withheld(page);
+        } else {
+            page.field(Tone::Caution, commit.kind.as_str(), &commit.subject).field(
+                Tone::Quiet,
+                "evidence",
+                evidence,
+            );
+        }
+    }
+}
+
+pub fn tests(page: &mut Page, tests: &[GuardingTest]) {
+    if !tests.is_empty() {
+        page.gap().line(Tone::Strong, "Tests that guard this change:");
+    }
+    for test in tests {
+        page.put(Tone::Plain, format_args!("  {}", test.path))
+            .line(Tone::Quiet, format_args!("  {}", test.reason));
+        if !test.command.is_empty() {
+            page.line(Tone::Accent, format_args!("    {}", super::command_line(&test.command)));
+        }
     }
 }
 
@@ -44,6 +109,7 @@ pub fn survey(page: &mut Page, survey: &Survey) {
         format_args!("This history has {reverts} and {fixes}, {} of them with a test.", survey.tested_fixes),
     );
     page.say("From now on, a commit that undoes one of them gets a warning.");
+    page.say("Ask about them in words with `git scars why`, or pipe a failure into `git scars triage`.");
     if !survey.often_fixed.is_empty() {
         page.gap().say("The files that break most often:");
     }

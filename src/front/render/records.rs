@@ -171,9 +171,17 @@ pub fn recall_report(page: &mut Page, report: &RecallReport) {
         let score = format!("{} {}; anchors {}", result.score, result.explanation, result.freshness);
         page.field(Tone::Quiet, "score", &score);
     }
-    if report.results.is_empty() {
-        page.gap()
-            .line(Tone::Quiet, format_args!("No record reaches a score of {}.", report.query.threshold));
+    super::precedents::list(page, &report.precedents);
+    if report.more_precedents && report.failure.signatures.is_empty() && report.suspects.is_empty() {
+        page.gap().line(Tone::Quiet, format_args!("`--top-k {}` shows more.", report.query.top_k * 3));
+    }
+    super::precedents::suspects(page, &report.suspects);
+    if report.results.is_empty() && report.precedents.is_empty() && report.suspects.is_empty() {
+        let threshold = report.query.threshold;
+        page.gap().line(
+            Tone::Quiet,
+            format_args!("No record reaches a score of {threshold}, and no past fix fits."),
+        );
     }
 }
 

@@ -97,6 +97,12 @@ impl Items<'_> {
         story
     }
 
+    fn of_test(&self, test: &git_scars::gate::GuardingTest) -> String {
+        let command = crate::front::render::command_line(&test.command);
+        let command = if command.is_empty() { command } else { format!(" ({})", code(&command)) };
+        format!("{}: {}{command}", self.place(&test.path, &test.path, 1), prose(&test.reason, LONGEST_TEXT))
+    }
+
     fn of_precedent(&self, precedent: &Precedent) -> String {
         let file = code(file_name(&precedent.path));
         format!("{file}, {} of {}: {}", precedent.kind, precedent.date.date_naive(), self.story(precedent))
@@ -194,6 +200,11 @@ pub fn render(report: &ChangeReport, forge: Option<&Forge>) -> String {
     let precedents = report.precedents.iter().map(|precedent| items.of_precedent(precedent));
     comment.section("Past fixes behind the changed lines", precedents.collect(), RECORDS);
 
+    comment.section(
+        "Tests that guard it",
+        report.tests.iter().map(|test| items.of_test(test)).collect(),
+        RECORDS,
+    );
     comment.rest.extend(of_records(&report.others));
     comment.fold();
     comment.text

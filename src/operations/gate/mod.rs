@@ -27,6 +27,7 @@ pub(crate) mod views;
 
 use crate::Repo;
 
+pub use super::select::tests::GuardingTest;
 pub use enforce::{Approval, Enforce, Enforcement};
 pub use finding::{Finding, FixedCode, Level, Rule};
 pub use lint::{Findings, Verdict};

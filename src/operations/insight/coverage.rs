@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::Result;
 
 use crate::analysis::code::role;
-use crate::analysis::precedent::announcement::{Announcement, PrecedentKind};
+use crate::analysis::precedent::announcement::PrecedentKind;
 use crate::insight::Insight;
 use crate::protocol::fold::Entry;
 use crate::protocol::oid::Oid;
@@ -119,8 +119,11 @@ impl CommitSurvey {
             if commit.parents.len() > 1 {
                 continue;
             }
-            let is_fix =
-                Announcement::of(&commit.message).is_some_and(|said| said.kind == PrecedentKind::Fix);
+            let is_fix = memory
+                .index
+                .conventions
+                .announcement(&commit.message)
+                .is_some_and(|said| said.kind == PrecedentKind::Fix && !said.is_tentative);
             // Comparing trees is what takes the time.
             let needs_changes = is_fix || !is_everywhere;
             let changes =

@@ -34,6 +34,8 @@ pub struct ChangeReport {
     pub against_precedents: Vec<Finding>,
     /// Why `check` or `enforce` stops it, though nothing objects: a stale anchor, or a serious scar on its code.
     pub gates: Vec<Finding>,
+    /// The few tests that are most worth running for it.
+    pub tests: Vec<crate::gate::GuardingTest>,
     /// The records that it adds, alters or removes.
     pub record_changes: Vec<RecordChange>,
     /// The records that wrote the lines which it changes, or are anchored to their symbols.
@@ -49,6 +51,7 @@ impl ChangeReport {
     pub fn is_empty(&self) -> bool {
         let lists = [
             self.gates.len(),
+            self.tests.len(),
             self.record_changes.len(),
             self.behind.len(),
             self.precedents.len(),
@@ -113,6 +116,7 @@ impl Search<'_> {
             findings,
             against_precedents: guarded.precedents,
             gates,
+            tests: guarded.tests,
             record_changes,
             behind: publish(behind),
             precedents,

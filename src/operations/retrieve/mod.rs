@@ -16,6 +16,7 @@
 pub(crate) mod advise;
 pub(crate) mod catalogue;
 pub(crate) mod change;
+pub(crate) mod commit;
 pub(crate) mod digest;
 pub(crate) mod editor;
 pub(crate) mod inject;
@@ -29,9 +30,11 @@ use crate::Repo;
 
 pub use crate::analysis::code::failure::Failure;
 pub use crate::operations::select::filter::RecordFilter;
+pub use crate::operations::select::suspects::Suspect;
 pub use advise::{Briefing, Moment, ProposedEdit, Turn};
 pub use catalogue::{Listed, Listing, Shown};
 pub use change::ChangeReport;
+pub use commit::{Origin, ShownCommit};
 #[doc(hidden)]
 pub use digest::Digest;
 pub use editor::{Buffer, Completion, Editor, LineHistory, Mistake, ScarredSymbol};

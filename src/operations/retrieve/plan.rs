@@ -48,7 +48,10 @@ impl Search<'_> {
     /// What to know after the failure in `inject.focus.error`.
     pub fn learn_from_failure(&self, inject: &Inject) -> Result<Lessons> {
         let recall_report = self.triage(&inject.focus)?;
-        let ids = recall_report.results.iter().map(|result| result.record.record_id.clone()).collect();
+        let ids = recall_report.results.iter().map(|result| result.record.record_id.clone());
+        let ids = ids
+            .chain(recall_report.precedents.iter().map(|precedent| precedent.commit.to_string()))
+            .collect();
         let guardrails = self.repo.inject(&Inject { only: Some(ids), ..inject.clone() })?.text;
         Ok(Lessons { recall_report, guardrails })
     }

@@ -5,7 +5,8 @@ use serde::Serialize;
 
 use crate::operations::select::filter::RecordFilter;
 use crate::operations::select::focus::Focus;
-use crate::operations::select::{precedent, score};
+use crate::operations::select::precedent::{self, FEW, Selection, Wanted};
+use crate::operations::select::score;
 use crate::protocol::fold::{Entry, Record};
 use crate::protocol::record::{Grade, Kind};
 use crate::repository::Repo;
@@ -24,7 +25,7 @@ pub struct Query {
     pub grep: Option<String>,
     /// Also records that no longer hold, and drafts.
     pub all_history: bool,
-    /// At most this many records.
+    /// At most this many records and precedents together. Without it, every record and a few precedents.
     pub limit: Option<usize>,
     /// Only records that pass this. If it names states, `all_history` is implied.
     pub filter: RecordFilter,
@@ -50,9 +51,10 @@ pub struct QueryReport {
     pub records: Vec<Record>,
     /// The ids of those that wrote the lines in question, or are about their symbols.
     pub behind_lines: Vec<String>,
-    /// The few weightiest fixes and reverts in the files that were named, or those behind the lines.
-    /// A query with a `kind`, a `grep` or a `filter` has none.
+    /// The fixes and reverts that bear on it, the best first. A query with a `kind` has none.
     pub precedents: Vec<Precedent>,
+    /// Whether a higher limit would give more of those.
+    pub more_precedents: bool,
 }
 
 impl Repo {
@@ -72,9 +74,16 @@ impl Repo {
             let shown = || found.iter().take(query.limit.unwrap_or(usize::MAX));
             let behind_lines =
                 shown().filter(|found| found.is_behind_lines()).map(|found| found.entry.id.clone());
-            let is_filtered = query.kind.is_some() || grep.is_some() || !query.filter.is_empty();
+            let most = query.limit.map_or(FEW, |limit| limit.saturating_sub(found.len()));
+            let wanted = Wanted { most, filter: Some(&query.filter), grep: grep.as_ref(), ..Wanted::FEW };
+            let selection = if query.kind.is_some() {
+                Selection::default()
+            } else {
+                precedent::about(memory, &target, &wanted)?
+            };
             Ok(QueryReport {
-                precedents: if is_filtered { Vec::new() } else { precedent::about(memory, &target)? },
+                precedents: selection.precedents,
+                more_precedents: selection.has_more,
                 total: found.len(),
                 records: shown().map(|found| found.entry.publish()).collect(),
                 behind_lines: behind_lines.collect(),

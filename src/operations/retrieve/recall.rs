@@ -5,10 +5,13 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::Search;
+use crate::Precedent;
 use crate::Result;
 use crate::analysis::code::failure::Failure;
 use crate::operations::select::focus::Focus;
+use crate::operations::select::precedent::{self, Wanted};
 use crate::operations::select::score::{self, Scored};
+use crate::operations::select::suspects::{self, Effort, Suspect};
 use crate::protocol::fold::{Entry, Record};
 use crate::protocol::format::scar::Dependency;
 use crate::protocol::record::{Grade, Key};
@@ -30,14 +33,16 @@ pub struct Recall {
     pub focus: Focus,
     /// The least score, instead of that in `.gitscars/config.yaml`.
     pub threshold: Option<u32>,
-    /// The most records, instead of the number there.
+    /// The most records and precedents together, instead of the number there.
     pub top_k: Option<usize>,
+    /// Whether nobody has asked, as in a hook.
+    pub(super) is_unasked: bool,
 }
 
 impl Recall {
     /// Asks about `focus`, with the repository's own threshold and number.
     pub fn about(focus: Focus) -> Self {
-        Self { focus, threshold: None, top_k: None }
+        Self { focus, threshold: None, top_k: None, is_unasked: false }
     }
 
     pub(super) fn sensitive(focus: &Focus) -> Self {
@@ -64,6 +69,12 @@ pub struct RecallReport {
     pub count: usize,
     /// The records, best first.
     pub results: Vec<Recalled>,
+    /// The fixes and reverts that fit, best first, in the places that the records leave.
+    pub precedents: Vec<Precedent>,
+    /// Whether a higher `top_k` would give more of those.
+    pub more_precedents: bool,
+    /// From [`Search::triage`]: the commits that may have caused the failure, likeliest first.
+    pub suspects: Vec<Suspect>,
 }
 
 /// A question, as it was understood.
@@ -149,13 +160,23 @@ fn anchors_by_kind(record: &Record) -> Map<String, Value> {
 }
 
 impl Search<'_> {
-    /// The records that may explain the failure in `focus.error`.
+    /// The records and past fixes that may explain the failure in `focus.error`, and the commits that may have caused it.
     pub fn triage(&self, focus: &Focus) -> Result<RecallReport> {
-        self.recall(&Recall { top_k: Some(MOST_EXPLANATIONS), ..Recall::sensitive(focus) })
+        let mut report =
+            self.recall(&Recall { top_k: Some(MOST_EXPLANATIONS), ..Recall::sensitive(focus) })?;
+        let sources;
+        (report.suspects, sources) = self.suspects(focus, Effort::ASKED)?;
+        report.sources.include(sources);
+        Ok(report)
+    }
+
+    pub(super) fn suspects(&self, focus: &Focus, effort: Effort) -> Result<(Vec<Suspect>, Sources)> {
+        let target = focus.resolve(self.repo)?;
+        self.repo.read(|memory| Ok((suspects::find(memory, &target, effort)?, memory.sources())))
     }
 
     /// The few records that fit best, each with its score and the reasons for it.
-    pub fn recall(&self, Recall { focus, threshold, top_k }: &Recall) -> Result<RecallReport> {
+    pub fn recall(&self, Recall { focus, threshold, top_k, is_unasked }: &Recall) -> Result<RecallReport> {
         let settings = Settings::read(&self.repo.present());
         let target = focus.resolve(self.repo)?.specific();
         // Words alone never reach the usual threshold. Whoever has set a higher one means it.
@@ -169,12 +190,20 @@ impl Search<'_> {
         self.repo.read(|memory| {
             let inspector = Inspector { memory, now: &self.repo.present() };
             let wanted = |entry: &Entry| entry.in_force() && entry.block.advice().next().is_some();
-            let found = score::select(memory, &target, wanted);
-            let answers = |found: &&Scored| {
+            let mut found = score::select(memory, &target, wanted);
+            found.retain(|found| {
                 found.score() >= threshold || (words_may_answer && found.relevance.is_strong)
+            });
+            found.truncate(top_k);
+            let results: Vec<_> = found.iter().map(|found| describe(found, &inspector)).collect();
+            let wanted = Wanted {
+                most: top_k - found.len(),
+                is_unasked: *is_unasked,
+                leaves_to_records: false,
+                ..Wanted::FEW
             };
-            let results = found.iter().filter(answers).take(top_k);
-            let results: Vec<_> = results.map(|found| describe(found, &inspector)).collect();
+            let mut selection = precedent::about(memory, &target, &wanted)?;
+            selection.precedents.retain(|precedent| !score::has_record_on(&found, precedent.commit));
             let files = target.places.iter().map(|place| place.as_str().to_owned()).collect();
             Ok(RecallReport {
                 schema_version: "reposcars.recall.v1",
@@ -183,6 +212,9 @@ impl Search<'_> {
                 failure: failure.clone(),
                 count: results.len(),
                 results,
+                precedents: selection.precedents,
+                more_precedents: selection.has_more,
+                suspects: Vec::new(),
                 sources: target.sources(memory),
             })
         })

@@ -5,8 +5,10 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::Search;
+use super::commit::{Origin, origins};
 use crate::operations::select::focus::Focus;
-use crate::operations::select::precedent;
+use crate::operations::select::focus::Target;
+use crate::operations::select::precedent::{self, Wanted};
 use crate::operations::select::score::{self, Signal};
 use crate::protocol::digest::symbols;
 use crate::protocol::fold::{Entry, Record};
@@ -28,6 +30,8 @@ pub struct Explanation {
     pub records: Vec<Behind>,
     /// The fixes and reverts that wrote it.
     pub precedents: Vec<Precedent>,
+    /// Where neither a record nor a precedent did: the commits that wrote it, through moves and reformatting.
+    pub origins: Vec<Origin>,
     /// How many other active records apply to the file.
     pub others: usize,
 }
@@ -77,9 +81,45 @@ fn chain(memory: &Memory, start: &Entry) -> Vec<ChainLink> {
 }
 
 impl Search<'_> {
-    /// The records behind some code, and what led to them. `focus` is one file, with lines or with a symbol.
+    /// What a user means by some words: a file or its lines if they name one, and else a question.
+    pub fn understand(&self, words: &[String]) -> Focus {
+        let is_place = |word: &str| {
+            let exists =
+                |file: &str| self.repo.locate(file.as_ref()).is_ok_and(|file| self.repo.has_file(&file));
+            let looks_like_one = !word.contains(' ') && word.contains(['/', '.', ':']);
+            looks_like_one || exists(word) || word.rsplit_once(':').is_some_and(|(file, _)| exists(file))
+        };
+        match words {
+            [word] if is_place(word) => Focus::on([word]),
+            _ => Focus { task: words.join(" "), ..Focus::default() },
+        }
+    }
+
+    fn why_in_words(&self, target: &Target) -> Result<Explanation> {
+        const MOST: usize = 5;
+        self.repo.read(|memory| {
+            let mut found = score::select(memory, target, |entry| entry.in_force() && !entry.is_tombstone());
+            found.retain(|found| found.relevance.is_strong || found.has(Signal::Symbol));
+            found.truncate(MOST);
+            let behind = |found: &score::Scored| Behind {
+                record: found.entry.publish(),
+                chain: chain(memory, &found.entry),
+            };
+            let wanted = Wanted { most: MOST - found.len().min(2), leaves_to_records: false, ..Wanted::FEW };
+            let mut precedents = precedent::about(memory, target, &wanted)?.precedents;
+            precedents.retain(|precedent| !score::has_record_on(&found, precedent.commit));
+            let records = found.iter().map(behind).collect();
+            Ok(Explanation { records, precedents, origins: Vec::new(), others: 0, sources: memory.sources() })
+        })
+    }
+
+    /// What stands behind some code, and what led to it. `focus` is one file, with lines or with a symbol,
+    /// or else a question in words.
     pub fn why(&self, focus: &Focus) -> Result<Explanation> {
-        let target = focus.resolve(self.repo)?;
+        let target = focus.resolve(self.repo)?.specific();
+        if focus.paths.is_empty() {
+            return self.why_in_words(&target);
+        }
         let file = target.places.first().map_or("", |place| place.as_str());
         let source = self
             .repo
@@ -114,9 +154,21 @@ impl Search<'_> {
                 .map(|found| Behind { record: found.entry.publish(), chain: chain(memory, &found.entry) });
             let others =
                 others.iter().filter(|found| found.has(Signal::File) && found.entry.in_force()).count();
+            let precedents = precedent::about(memory, &target, &Wanted::FEW)?.precedents;
+            let of_symbol =
+                || Some(symbols::named(&declared, target.symbols.first()?).first()?.lines.clone());
+            let lines = target
+                .lines
+                .first()
+                .map(|(_, lines)| lines.clone())
+                .or_else(of_symbol)
+                .unwrap_or(1..=usize::MAX);
+            let lines = *lines.start()..=source.lines().count().min(*lines.end());
+            let is_explained = !behind.is_empty() || !precedents.is_empty();
             Ok(Explanation {
                 records: records.collect(),
-                precedents: precedent::about(memory, &target)?,
+                precedents,
+                origins: if is_explained { Vec::new() } else { origins(memory, file, &lines)? },
                 others,
                 sources: memory.sources(),
             })

@@ -38,6 +38,8 @@ pub struct Focus {
     pub changes: Option<Changes>,
     /// Edits that are about to be made.
     pub(crate) edits: Vec<FileChange>,
+    /// Whether the task is a prompt, in which the words of any request say nothing of its subject.
+    pub(crate) is_prompt: bool,
 }
 
 /// A [`Focus`] in the repository's terms.
@@ -55,10 +57,14 @@ pub struct Target {
     /// The files that declare the symbols, when no place was named.
     pub homes: Vec<Pattern>,
     pub symbols: Vec<String>,
+    /// The task, and what a failure says, as they were written.
+    pub text: String,
     pub words: BTreeSet<String>,
     /// Those of the words that name something.
     pub telling_words: BTreeSet<String>,
-    /// The error text, normalised.
+    /// The error text as it was given.
+    pub log: String,
+    /// The same, normalised.
     pub error: String,
     /// The clues in it, with the files as repository paths.
     pub failure: Failure,
@@ -137,8 +143,13 @@ impl Focus {
             words: words::keywords(&self.task),
             telling_words: words::relevance::telling(&self.task),
             command: self.command.clone(),
+            log: self.error.clone(),
             ..Target::default()
         };
+        if self.is_prompt {
+            target.words.retain(|word| !words::terms::is_stock(word));
+        }
+        target.text.clone_from(&self.task);
         for given in &self.paths {
             let Some((file, lines)) = split_lines(given).filter(|_| !repo.git.cwd.join(given).exists())
             else {
@@ -193,6 +204,7 @@ impl Focus {
         if !self.error.trim().is_empty() {
             limits::INPUT.check("the log", self.error.len())?;
             (target.error, target.failure) = (failure::normalise(&self.error), Failure::read(&self.error));
+            target.text += &failure::telling_part(&self.error, &target.failure);
             target.failure.files = repo.files_in_log(&target.failure.files)?;
             target.places.extend(target.failure.files.iter().cloned().map(Pattern::literal));
             target.symbols.extend(target.failure.symbols.iter().cloned());

@@ -5,3 +5,7 @@ pub mod focus;
 pub mod lines;
 pub mod precedent;
 pub mod score;
+pub mod suspects;
+pub mod test_command;
+pub mod tests;
+pub mod words;

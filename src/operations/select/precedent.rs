@@ -1,29 +1,40 @@
 //! Choosing the precedents that bear on a question, and putting them into words.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 
+use super::filter::RecordFilter;
 use super::focus::Target;
+use super::words::{Hit, Question, recency};
 use crate::Result;
 use crate::analysis::code::file_lines::FileLines;
 use crate::analysis::past::PastChange;
+use crate::analysis::precedent::announcement::Announcement;
 use crate::analysis::precedent::announcement::PrecedentKind;
+use crate::protocol::fold::Site;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::Grade;
 use crate::protocol::text::neutralise;
 use crate::protocol::trust::screen;
+use crate::repository::index::schema::Announced;
 use crate::repository::index::schema::CommitSummary;
 use crate::repository::memory::Memory;
 
 /// A busy file has hundreds, and nobody reads more than a few.
-const FEW: usize = 3;
+pub const FEW: usize = 3;
+/// So many commits are ranked in full for a question in words or about a folder, or ten for each that is wanted.
+const SHORTLIST: usize = 150;
+/// Where nobody asked, a file's fix needs this weight to be brought up.
+const WORTH_TELLING: u32 = 5;
+/// An answer in words ends where the score falls below this share of the best.
+const FAR_BEHIND: f32 = 0.35;
 /// A question about more files than this is about none in particular.
 const MOST_FILES: usize = 20;
 
-/// A past fix or revert. It is derived from the history and is no record, so it is a claim at most.
+/// A past fix or revert, or in some answers any other commit. It is no record, so it is a claim at most.
 /// When it is [blocked](Grade::Blocked), its texts are empty.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -76,11 +87,181 @@ impl Precedent {
     }
 }
 
-/// A precedent that bears on a question.
-struct Candidate<'p> {
-    past: &'p PastChange,
-    file: &'p str,
-    line: Option<usize>,
+/// Which precedents a question wants.
+#[derive(Clone, Copy)]
+pub struct Wanted<'a> {
+    pub most: usize,
+    /// Whether nobody has asked, as in a hook. Then only what is weighty, or where rare words agree.
+    pub is_unasked: bool,
+    /// Whether one is left out for a record on its commit that applies to the same file.
+    pub leaves_to_records: bool,
+    pub filter: Option<&'a RecordFilter>,
+    pub grep: Option<&'a regex::Regex>,
+}
+
+impl Wanted<'_> {
+    pub const FEW: Self =
+        Self { most: FEW, is_unasked: false, leaves_to_records: true, filter: None, grep: None };
+
+    fn shortlist(&self) -> usize {
+        let is_filtered = self.grep.is_some() || self.filter.is_some_and(|filter| !filter.is_empty());
+        if is_filtered { usize::MAX } else { SHORTLIST.max(self.most.saturating_mul(10)) }
+    }
+
+    /// A search must not be a way to read a blocked message, one guess at a time.
+    fn admits(&self, memory: &Memory, site: Site) -> bool {
+        if self.shortlist() < usize::MAX {
+            return true;
+        }
+        memory.objects.commit(site.commit).is_some_and(|commit| {
+            let message = crate::protocol::trust::secrets::redact(&commit.message);
+            self.filter.is_none_or(|filter| filter.admits_commit(commit.time, &commit.author.to_string()))
+                && self.grep.is_none_or(|grep| grep.is_match(&message) && !screen::is_hostile(&message))
+        })
+    }
+}
+
+/// The precedents for a question, the best first.
+#[derive(Default)]
+pub struct Selection {
+    pub precedents: Vec<Precedent>,
+    /// Whether the list was cut.
+    pub has_more: bool,
+    /// A fix that was picked onto another branch has two commits, and one story.
+    told: HashSet<(String, String)>,
+}
+
+impl Selection {
+    fn offer(
+        &mut self,
+        memory: &Memory,
+        wanted: &Wanted,
+        past: &PastChange,
+        file: &str,
+        line: Option<usize>,
+    ) {
+        let is_known = self.precedents.iter().any(|known| known.commit == past.site.commit);
+        if self.has_more
+            || is_known
+            || !memory.stands(past)
+            || (wanted.leaves_to_records && memory.is_recorded(past, file))
+        {
+            return;
+        }
+        let Some(precedent) = Precedent::of(memory, past, file, line) else { return };
+        let story = (
+            precedent.subject.clone(),
+            format!("{:?}", past.files.iter().map(|it| &it.footprint.added).collect::<Vec<_>>()),
+        );
+        if !self.told.insert(story) {
+            return;
+        }
+        self.has_more = self.precedents.len() == wanted.most;
+        if !self.has_more {
+            self.precedents.push(precedent);
+        }
+    }
+
+    /// Offers commits in their order, and reads no more of them than that takes.
+    fn offer_commits(
+        &mut self,
+        memory: &Memory,
+        wanted: &Wanted,
+        commits: impl Iterator<Item = Announced>,
+    ) -> Result<()> {
+        for announced in commits.filter(|it| wanted.admits(memory, it.site)) {
+            for past in memory.read_precedents(&[announced])? {
+                let largest = past
+                    .files
+                    .iter()
+                    .rev()
+                    .max_by_key(|file| file.footprint.size())
+                    .map(|file| &file.footprint.path);
+                let names = memory.follow(largest.map_or("", String::as_str), Some(past.site.number));
+                self.offer(memory, wanted, &past, names.first().map_or("", String::as_str), None);
+            }
+            if self.has_more {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Those that wrote the lines which a target names, or edits.
+    fn add_behind_lines(&mut self, memory: &Memory, target: &Target, wanted: &Wanted) -> Result<()> {
+        let mut lines = target.lines_with_symbols(memory);
+        lines.files.truncate(MOST_FILES);
+        let files: Vec<_> = lines.files.iter().map(|file| file.path.as_str()).collect();
+        let all = memory
+            .some_precedents_in(&files, |commits| commits.retain(|it| wanted.admits(memory, it.site)))?;
+        let authorship = lines.authorship(&all.iter().map(std::slice::from_ref).collect::<Vec<_>>());
+        let mut found: Vec<_> = all.iter().zip(authorship).collect();
+        found.sort_by_key(|(past, authorship)| (Reverse(authorship.lines), rank(past)));
+        for (past, authorship) in found {
+            if let Some((file, line)) = authorship.first {
+                self.offer(memory, wanted, past, files[file], Some(line));
+            }
+        }
+        Ok(())
+    }
+
+    /// The weightiest that still hold in the files, folders and globs which a target names.
+    fn add_weightiest(&mut self, memory: &Memory, target: &Target, wanted: &Wanted) -> Result<()> {
+        let mut files = Vec::new();
+        for place in &target.places {
+            let found = memory.present.files(place)?;
+            files.extend(if found.is_empty() { vec![place.as_str().to_owned()] } else { found });
+        }
+        files.retain(|file| memory.index.conventions.is_source(file));
+        let mut all =
+            memory.some_precedents_in(&files.iter().map(String::as_str).collect::<Vec<_>>(), |commits| {
+                commits.retain(|it| wanted.admits(memory, it.site));
+                if files.len() > 1 {
+                    commits.sort_by_key(|it| {
+                        Reverse((it.announcement.cites_advisory, it.site.time, it.site.commit))
+                    });
+                    commits.truncate(wanted.shortlist());
+                }
+            })?;
+        all.retain(|past| !wanted.is_unasked || past.weight() >= WORTH_TELLING);
+        all.sort_by_key(rank);
+        let mut read = HashMap::new();
+        for (past, old) in all.iter().flat_map(|past| past.files.iter().map(move |old| (past, old))) {
+            let Some(file) = old.names.first().filter(|_| !self.has_more) else { continue };
+            let lines = read
+                .entry(file)
+                .or_insert_with(|| FileLines::new(file, &memory.present.text(file).unwrap_or_default()));
+            if lines.still_has(&old.footprint) {
+                self.offer(memory, wanted, past, file, lines.first_line_of(&old.footprint));
+            }
+        }
+        Ok(())
+    }
+
+    /// Those whose messages have the words of a task or a failure.
+    fn add_by_words(&mut self, memory: &Memory, target: &Target, wanted: &Wanted) -> Result<()> {
+        let question = Question::new(memory, &target.text)?;
+        let mut hits = question.best(memory, wanted.shortlist(), true);
+        hits.retain(|hit| {
+            if wanted.is_unasked {
+                hit.is_strong
+            } else {
+                !question.shared_words(hit.commit.site.number).is_empty()
+            }
+        });
+        let newest = hits.iter().map(|hit| hit.commit.site.time).max().unwrap_or_default();
+        for hit in &mut hits {
+            hit.score *= standing(hit, target, newest);
+        }
+        hits.sort_by(|a, b| b.score.total_cmp(&a.score));
+        let least = hits.first().map_or(0.0, |best| best.score * FAR_BEHIND);
+        let close = hits.iter().filter(|hit| hit.score >= least).map(|hit| &hit.commit);
+        self.offer_commits(
+            memory,
+            wanted,
+            close.filter_map(|it| Some(Announced { site: it.site, announcement: it.announcement? })),
+        )
+    }
 }
 
 /// Less is better.
@@ -88,59 +269,62 @@ fn rank(past: &PastChange) -> impl Ord + use<> {
     Reverse((past.weight(), past.site.time, past.site.commit))
 }
 
-/// The first few, each commit once. One whose record is about this very file speaks through that.
-fn first_few<'p>(memory: &Memory, candidates: impl Iterator<Item = Candidate<'p>>) -> Vec<Precedent> {
-    let mut commits = HashSet::new();
-    let is_news = |found: &Candidate| {
-        commits.insert(found.past.site.commit)
-            && memory.stands(found.past)
-            && !memory.is_recorded(found.past, found.file)
-    };
-    let news = candidates.filter(is_news);
-    news.filter_map(|found| Precedent::of(memory, found.past, found.file, found.line)).take(FEW).collect()
+/// What a commit's score in words is multiplied by: for being recent, plainly a fix, and in the places in question.
+fn standing(hit: &Hit, target: &Target, newest: i64) -> f32 {
+    const IF_RECENT: f32 = 1.2;
+    const HALF_LIFE_IN_YEARS: f32 = 0.5;
+    const IF_PLAIN: f32 = 0.5;
+    /// Its paths make a wide fix a long text, which BM25 holds against it.
+    const FOR_BREADTH: f32 = 0.1;
+    const IF_IN_PLACE: f32 = 0.5;
+    let is_plain =
+        hit.commit.announcement.is_some_and(|said: Announcement| said.is_explicit || said.names_culprit);
+    let is_in_place =
+        hit.commit.paths.iter().any(|path| target.places.iter().any(|place| place.covers(path)));
+    (1.0 + IF_RECENT * recency(hit.commit.site.time, newest, HALF_LIFE_IN_YEARS))
+        * (1.0 + hit.commit.paths.len() as f32).powf(FOR_BREADTH)
+        * (1.0 + IF_PLAIN * f32::from(is_plain))
+        * (1.0 + IF_IN_PLACE * f32::from(is_in_place))
 }
 
-/// The precedents that wrote the lines which a target names, or edits.
+/// The few precedents that wrote the lines which a target names, or edits.
 pub fn behind_lines(memory: &Memory, target: &Target) -> Result<Vec<Precedent>> {
-    let mut lines = target.lines_with_symbols(memory);
-    lines.files.truncate(MOST_FILES);
-    let all = memory.precedents_in(&lines.files.iter().map(|file| file.path.as_str()).collect::<Vec<_>>())?;
-    let authorship = lines.authorship(&all.iter().map(std::slice::from_ref).collect::<Vec<_>>());
-    let mut found: Vec<_> = all.iter().zip(authorship).collect();
-    found.sort_by_key(|(past, authorship)| (Reverse(authorship.lines), rank(past)));
-    let candidates = found.into_iter().filter_map(|(past, authorship)| {
-        let (file, line) = authorship.first?;
-        Some(Candidate { past, file: &lines.files[file].path, line: Some(line) })
-    });
-    Ok(first_few(memory, candidates))
+    let mut selection = Selection::default();
+    selection.add_behind_lines(memory, target, &Wanted::FEW)?;
+    Ok(selection.precedents)
 }
 
-/// The weightiest precedents that still hold in the files which a target names.
-fn weightiest(memory: &Memory, target: &Target) -> Result<Vec<Precedent>> {
-    let files: Vec<_> = target.places.iter().take(MOST_FILES).map(|place| place.as_str()).collect();
-    let mut all = memory.precedents_in(&files)?;
-    all.sort_by_key(rank);
-    let mut read = std::collections::HashMap::new();
-    let places = all.iter().flat_map(|past| past.files.iter().map(move |old| (past, old)));
-    let holding = places.filter_map(|(past, old)| {
-        let file = old.names.first()?;
-        let lines = read
-            .entry(file)
-            .or_insert_with(|| FileLines::new(file, &memory.present.text(file).unwrap_or_default()));
-        lines.still_has(&old.footprint).then(|| Candidate {
-            past,
-            file,
-            line: lines.first_line_of(&old.footprint),
-        })
-    });
-    Ok(first_few(memory, holding))
-}
-
-/// Those behind the lines in question or, where whole files are in question, the weightiest.
-pub fn about(memory: &Memory, target: &Target) -> Result<Vec<Precedent>> {
-    if target.selected.is_empty() && target.symbols.is_empty() {
-        weightiest(memory, target)
-    } else {
-        behind_lines(memory, target)
+/// The precedents that bear on a target: by its lines, by its words, and else by its files.
+pub fn about(memory: &Memory, target: &Target, wanted: &Wanted) -> Result<Selection> {
+    let mut selection = Selection::default();
+    if !memory.repo.uses_precedents() {
+        return Ok(selection);
     }
+    if target.everything {
+        let mut all =
+            if wanted.shortlist() == usize::MAX { memory.index.all_announced() } else { Vec::new() };
+        all.retain(|it| memory.reachable.contains(it.site.number));
+        all.sort_by_key(|it| Reverse((it.site.time, it.site.commit)));
+        selection.offer_commits(memory, wanted, all.into_iter())?;
+        return Ok(selection);
+    }
+    let (is_failure, has_lines) =
+        (!target.error.is_empty(), !target.selected.is_empty() || !target.symbols.is_empty());
+    if has_lines && !is_failure {
+        selection.add_behind_lines(memory, target, wanted)?;
+    }
+    if !target.text.trim().is_empty() {
+        // Any failure shares some words with some fix.
+        selection.add_by_words(
+            memory,
+            target,
+            &Wanted { is_unasked: wanted.is_unasked || is_failure, ..*wanted },
+        )?;
+    }
+    if has_lines && is_failure && !wanted.is_unasked {
+        selection.add_behind_lines(memory, target, wanted)?;
+    } else if !has_lines && !is_failure {
+        selection.add_weightiest(memory, target, wanted)?;
+    }
+    Ok(selection)
 }

@@ -329,3 +329,8 @@ fn by_words(memory: &Memory, keywords: &BTreeSet<String>, wanted: impl Fn(&Entry
 pub fn collision(entry: &Entry, task: &BTreeSet<String>) -> Option<Vec<String>> {
     [Key::Warn, Key::Title].into_iter().find_map(|key| task::collision(task, entry.block.get(key)?))
 }
+
+/// Whether one of these records is declared on a commit, and so speaks for it.
+pub fn has_record_on(found: &[Scored], commit: crate::CommitId) -> bool {
+    found.iter().any(|found| found.entry.commits().iter().any(|site| site.commit == commit))
+}

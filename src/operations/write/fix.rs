@@ -1,9 +1,9 @@
 //! What a fix commit says about the bug that it fixed.
 
-use super::test_command::test_command;
 use crate::analysis::code::diff::{self, FileChange};
 use crate::analysis::code::{changed_symbols, comments, footprint, role, tokens};
 use crate::analysis::precedent::story;
+use crate::operations::select::test_command::test_command;
 use crate::protocol::digest::symbols;
 use crate::protocol::format::message;
 use crate::protocol::format::scar::{ScarFile, command_hash};

@@ -18,7 +18,6 @@ pub(crate) mod harvest;
 pub(crate) mod import;
 mod new_patterns;
 pub(crate) mod record;
-mod test_command;
 
 use crate::Repo;
 

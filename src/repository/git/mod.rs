@@ -1,6 +1,7 @@
 //! Access to git: gix reads objects and refs, and `git` itself is run for the rest. Nothing outside
 //! this module puts a git command line together.
 
+mod blame;
 mod command;
 mod config;
 mod discovery;

@@ -133,10 +133,14 @@ impl Cache {
     }
 
     pub fn push<T: Serialize>(&self, family: &List<T>, key: impl AsRef<[u8]>, item: &T) {
+        self.extend(family, key, std::slice::from_ref(item));
+    }
+
+    pub fn extend<T: Serialize>(&self, family: &List<T>, key: impl AsRef<[u8]>, items: &[T]) {
         let mut fresh = self.fresh.borrow_mut();
         let bytes =
             fresh.entry(tagged(family.0, key)).or_insert_with_key(|key| self.stored(key).unwrap_or_default());
-        *bytes = encode(item, std::mem::take(bytes));
+        *bytes = items.iter().fold(std::mem::take(bytes), |bytes, item| encode(item, bytes));
     }
 
     /// Writes what is new. When two processes save at once, one's work is lost and nothing else.

@@ -12,6 +12,7 @@ use super::walk::Job;
 use super::{Index, Tips};
 use crate::Stage;
 use crate::analysis::code::footprint::{self, Footprint};
+use crate::analysis::conventions::Conventions;
 use crate::protocol::fold::{Facts, Site};
 use crate::protocol::format::revert::RevertClaim;
 use crate::protocol::format::{contextual, message, scar};
@@ -40,6 +41,7 @@ struct Learned {
     footprints: Option<Vec<Footprint>>,
     reverts: Vec<RevertClaim>,
     said: Said,
+    subtree: Vec<(String, String)>,
 }
 
 impl Index {
@@ -47,7 +49,7 @@ impl Index {
         let Some(head) = tips.head.filter(|head| self.number(*head).is_none()) else { return };
         let is_over = Arc::new(AtomicBool::new(false));
         let (mut batch, mut answers, mut total) = (Vec::new(), Vec::new(), 0);
-        let own = objects.with_cache();
+        let (own, conventions) = (objects.with_cache(), self.conventions.clone());
         self.walk(&own, head, tips, |job| {
             batch.push(job);
             total += 1;
@@ -56,14 +58,16 @@ impl Index {
             }
             answers.push(examine_elsewhere(
                 objects.with_cache(),
+                conventions.clone(),
                 std::mem::take(&mut batch),
                 is_over.clone(),
             ));
             observer.allows(Stage::Indexing, total, None)
         });
         let (is_long, mut done) = (!answers.is_empty(), 0);
-        for examined in
-            [examine_all(&own, batch)].into_iter().chain(answers.iter().flat_map(mpsc::Receiver::recv))
+        for examined in [examine_all(&own, &conventions, batch)]
+            .into_iter()
+            .chain(answers.iter().flat_map(mpsc::Receiver::recv))
         {
             if self.is_cancelled {
                 break;
@@ -76,11 +80,13 @@ impl Index {
     }
 
     fn store(&mut self, objects: &Objects, commit: &Commit, learned: Learned, tips: &Tips) {
-        let Learned { changes, renames, missing_tree, facts, footprints, reverts, said } = learned;
+        let Learned { changes, renames, missing_tree, facts, footprints, reverts, said, subtree } = learned;
         let Some(number) = self.number(commit.id) else { return };
         self.meta.cut_off.extend(missing_tree.map(|_| number));
         self.meta.missing.extend(renames.missing.iter().chain(&missing_tree));
-        for (old, new) in renames.files.iter().cloned().chain(renames.directories(objects, commit.tree)) {
+        for (old, new) in
+            renames.files.iter().cloned().chain(renames.directories(objects, commit.tree)).chain(subtree)
+        {
             self.list_path(&new);
             self.cache.push(&RENAMED_FROM, &new, &(number, old.clone()));
             self.cache.push(&RENAMED_TO, old, &(number, new));
@@ -101,8 +107,12 @@ impl Index {
                 );
             }
         }
+        let is_merge = commit.parents.len() > 1;
+        if !is_merge || (said.announcement.is_some() && self.is_only_announced_by(objects, commit)) {
+            let announcement = self.file_if_announced(site(commit, number), said, &changes);
+            self.log(site(commit, number), announcement, &changes, is_merge);
+        }
         if commit.parents.len() == 1 {
-            self.file_if_announced(site(commit, number), said, &changes);
             self.note_births(commit.id, number, &changes);
         }
         if let Some(footprints) = footprints {
@@ -144,11 +154,16 @@ fn site(commit: &Commit, number: u32) -> Site {
 }
 
 /// Examines commits on another thread, unless the work is over before one is free.
-fn examine_elsewhere(objects: Objects, jobs: Vec<Job>, is_over: Arc<AtomicBool>) -> mpsc::Receiver<Examined> {
+fn examine_elsewhere(
+    objects: Objects,
+    conventions: Arc<Conventions>,
+    jobs: Vec<Job>,
+    is_over: Arc<AtomicBool>,
+) -> mpsc::Receiver<Examined> {
     let (reply, answer) = mpsc::channel();
     POOL.spawn_fifo(move || {
         if !is_over.load(Ordering::Relaxed) {
-            let _ = reply.send(examine_all(&objects, jobs));
+            let _ = reply.send(examine_all(&objects, &conventions, jobs));
         }
     });
     answer
@@ -156,20 +171,34 @@ fn examine_elsewhere(objects: Objects, jobs: Vec<Job>, is_over: Arc<AtomicBool>)
 
 /// Trees unpack several times faster in the order of their pack, where each is a delta of one just
 /// before it. That is newest first after `git gc` or a clone, and oldest first after an import.
-fn examine_all(objects: &Objects, mut jobs: Vec<Job>) -> Examined {
+fn examine_all(objects: &Objects, conventions: &Conventions, mut jobs: Vec<Job>) -> Examined {
     let offset = |job: Option<&Job>| objects.pack_offset(job?.commit.id);
     if jobs.len() >= LEAST_BATCH && offset(jobs.first()) > offset(jobs.last()) {
         jobs.reverse();
     }
     let mut recent = RecentTrees::default();
     let examined = |job: Job| {
-        let learned = examine(objects, &mut recent, &job);
+        let learned = examine(objects, conventions, &mut recent, &job);
         (Commit { message: String::new(), ..job.commit }, learned)
     };
     jobs.into_iter().map(examined).collect()
 }
 
-fn examine(objects: &Objects, recent: &mut RecentTrees, job: &Job) -> Learned {
+/// The files that a merge brings in below a folder, each with the name that it had in its own history.
+fn subtree_renames(objects: &Objects, job: &Job, changes: &[Change]) -> Option<Vec<(String, String)>> {
+    let first = changes.first().filter(|_| changes.iter().all(|change| change.old.is_none()))?;
+    let (ours, theirs) = (job.base.ok()??, objects.commit(*job.commit.parents.get(1)?)?.tree);
+    let mut folders = path::ancestors(&first.path).skip(1).filter(|folder| !folder.is_empty());
+    let folder =
+        format!("{}/", folders.find(|folder| objects.lookup(job.commit.tree, folder) == Some(theirs))?);
+    let renamed = changes
+        .iter()
+        .filter_map(|change| Some((change.path.strip_prefix(&folder)?.to_owned(), change.path.clone())));
+    // A file of ours by the old name has not moved.
+    Some(renamed.filter(|(old, _)| objects.lookup(ours, old).is_none()).collect())
+}
+
+fn examine(objects: &Objects, conventions: &Conventions, recent: &mut RecentTrees, job: &Job) -> Learned {
     let diff = job.base.map(|base| objects.diff_after(recent, base, Some(job.commit.tree))).ok();
     let missing_tree = diff.as_ref().and_then(|diff| diff.as_ref().err().copied());
     let changes = diff.and_then(Result::ok);
@@ -184,13 +213,17 @@ fn examine(objects: &Objects, recent: &mut RecentTrees, job: &Job) -> Learned {
         let cues = facts.records.iter().map(|record| cues::of_text(&record.block)).collect();
         (Box::new(facts), cues)
     });
-    let reverts = objects.revert_claims(&job.commit);
+    let (reverts, said) = (objects.revert_claims(&job.commit), Said::by(&job.commit, conventions));
+    let subtree = subtree_renames(objects, job, changes.as_deref().unwrap_or_default()).unwrap_or_default();
     // This may wait in memory for long, and of a merge's many changes only these are used.
-    let is_used =
-        |change: &Change| job.commit.parents.len() == 1 || path::is_within(&change.path, scar::DIRECTORY);
+    let is_used = |change: &Change| {
+        job.commit.parents.len() < 2
+            || said.announcement.is_some()
+            || path::is_within(&change.path, scar::DIRECTORY)
+    };
     let mut changes: Vec<_> = changes.into_iter().flatten().filter(is_used).collect();
     changes.shrink_to_fit();
-    Learned { changes, renames, missing_tree, facts, footprints, reverts, said: Said::by(&job.commit) }
+    Learned { changes, renames, missing_tree, facts, footprints, reverts, said, subtree }
 }
 
 fn facts(

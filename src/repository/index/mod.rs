@@ -9,6 +9,7 @@ pub mod cues;
 mod footprints;
 mod graph;
 pub mod listing;
+mod log;
 mod notes;
 mod precedents;
 mod ranges;
@@ -17,6 +18,7 @@ pub mod scar_files;
 pub mod schema;
 mod table;
 mod walk;
+pub mod words;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -25,10 +27,12 @@ use self::cues::{Cue, Cues};
 use self::schema::{ALIASED, CHILDREN, CUES, IDS, LISTED, MENTIONS, META, Meta, WATCHED};
 use super::git::{Git, Objects};
 use super::progress::Observer;
+use crate::analysis::conventions::Conventions;
 use crate::protocol::fold::Screened;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::{Key, alias_of};
 use crate::protocol::{path, text};
+use std::sync::Arc;
 
 pub use ranges::Ranges;
 
@@ -58,6 +62,7 @@ impl Tips {
 pub struct Index {
     pub cache: Cache,
     pub meta: Meta,
+    pub conventions: Arc<Conventions>,
     /// Whether the caller stopped the update. What is in the index then must not be used or saved.
     pub is_cancelled: bool,
     runs: graph::Runs,
@@ -65,8 +70,8 @@ pub struct Index {
 
 impl Index {
     /// Starts afresh if the stored facts rest on a history that has since gained objects.
-    pub fn new(git: &Git, objects: &Objects, cache: Cache, tips: &Tips) -> Self {
-        let shape = text::hash(format!("{:?}{:?}", tips.shallow, git.replacements()));
+    pub fn new(git: &Git, objects: &Objects, cache: Cache, tips: &Tips, conventions: Conventions) -> Self {
+        let shape = text::hash(format!("{:?}{:?}{}", tips.shallow, git.replacements(), conventions.digest));
         let stored = cache.get(&META, "").filter(|meta| meta.shape == shape);
         let complete = stored.as_ref().is_some_and(|meta| meta.missing.is_empty());
         let packs = if complete { 0 } else { packs(git) };
@@ -80,7 +85,13 @@ impl Index {
             None => (cache.emptied(), Meta { shape, ..Meta::default() }),
         };
         let packs = if meta.missing.is_empty() && meta.next_number > 0 { meta.packs } else { packs };
-        Self { cache, meta: Meta { packs, ..meta }, is_cancelled: false, runs: graph::Runs::default() }
+        Self {
+            cache,
+            conventions: Arc::new(conventions),
+            meta: Meta { packs, ..meta },
+            is_cancelled: false,
+            runs: graph::Runs::default(),
+        }
     }
 
     pub fn update(&mut self, objects: &Objects, tips: &Tips, observer: &Observer) {

@@ -6,10 +6,10 @@
 
 use super::Index;
 use super::schema::{ANNOUNCED, ANNOUNCED_AT, Announced, BlobSwap, PRECEDENT, REPAIRS, SAME_BLOBS};
-use crate::analysis::code::role;
+use crate::analysis::conventions::Conventions;
 use crate::analysis::past::PastChange;
 use crate::analysis::precedent;
-use crate::analysis::precedent::announcement::{self, Announcement};
+use crate::analysis::precedent::announcement::{self, Announcement, PrecedentKind};
 use crate::analysis::twin::repair::{self, Repair};
 use crate::protocol::fold::{Ancestry, Site};
 use crate::protocol::oid::Oid;
@@ -24,18 +24,24 @@ const CHUNK: u32 = 1024;
 /// What a commit's message says, as far as precedents go.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Said {
-    announcement: Option<Announcement>,
+    pub announcement: Option<Announcement>,
     goes_back: bool,
 }
 
 impl Said {
-    pub fn by(commit: &Commit) -> Self {
-        if commit.parents.len() != 1 {
-            return Self::default();
-        }
-        Self {
-            announcement: Announcement::of(&commit.message),
-            goes_back: announcement::goes_back(&commit.message),
+    pub fn by(commit: &Commit, conventions: &Conventions) -> Self {
+        let Commit { message, parents, .. } = commit;
+        match parents.len() {
+            1 => Self {
+                announcement: conventions.announcement(message),
+                goes_back: announcement::goes_back(message),
+            },
+            // Of a merge, only the title of a pull request counts.
+            2 if announcement::without_forge_subject(message).len() < message.len() => {
+                let is_fix = |said: &Announcement| said.kind == PrecedentKind::Fix && said.is_explicit;
+                Self { announcement: conventions.announcement(message).filter(is_fix), goes_back: false }
+            }
+            _ => Self::default(),
         }
     }
 }
@@ -50,34 +56,47 @@ fn blob_key(changes: &[Change]) -> (u64, bool) {
 /// The repairs come from the same blobs, so they are worked out while those are at hand.
 fn read_precedent(
     objects: &Objects,
+    conventions: &Conventions,
     Announced { site, announcement }: Announced,
 ) -> Option<(PastChange, Vec<Repair>)> {
     let changes = objects.changes(&objects.commit(site.commit)?).ok()?;
     let (sources, others): (Vec<_>, Vec<_>) =
-        changes.into_iter().partition(|change| role::is_source(&change.path));
-    let written: Vec<_> =
-        others.iter().filter(|change| change.new.is_some()).map(|change| change.path.as_str()).collect();
+        changes.into_iter().partition(|change| conventions.is_source(&change.path));
+    let tests = others.iter().filter(|change| change.new.is_some() && conventions.is_test(&change.path));
+    let written: Vec<_> = tests.map(|change| change.path.as_str()).collect();
     let texts = objects.texts_of(&sources)?;
     Some((precedent::read(site, announcement, &texts, &written), repair::of(&texts)))
 }
 
 impl Index {
-    /// Files a commit with one parent, if it may be a precedent.
-    pub(super) fn file_if_announced(&self, site: Site, said: Said, changes: &[Change]) {
-        if !changes.iter().any(|change| role::is_source(&change.path)) {
-            return;
+    /// Whether a merge brings in a few commits, none of which says by itself that it is a fix.
+    pub(super) fn is_only_announced_by(&self, objects: &Objects, merge: &Commit) -> bool {
+        const MOST_COMMITS: usize = 8;
+        let Some(main_line) = self.number(merge.parents[0]) else { return false };
+        let is_new =
+            |commit: &Commit| self.number(commit.id).is_some_and(|number| !self.reaches(main_line, number));
+        let branch: Vec<_> =
+            objects.first_parents(merge.parents[1]).take_while(is_new).take(MOST_COMMITS + 1).collect();
+        branch.len() <= MOST_COMMITS
+            && branch.iter().all(|commit| self.conventions.announcement(&commit.message).is_none())
+    }
+
+    /// Files a commit if it may be a precedent, and then returns what it announces.
+    pub(super) fn file_if_announced(
+        &self,
+        site: Site,
+        said: Said,
+        changes: &[Change],
+    ) -> Option<Announcement> {
+        if !changes.iter().any(|change| self.conventions.is_source(&change.path)) {
+            return None;
         }
-        if let Some(announcement) = said.announcement {
-            self.file_announced(Announced { site, announcement }, changes);
-        }
+        let filed = said
+            .announcement
+            .filter(|&announcement| self.file_announced(Announced { site, announcement }, changes));
         // Commits are indexed in no particular order, so either of two inverses may come first.
         let (key, direction) = blob_key(changes);
-        let own = BlobSwap {
-            site,
-            direction,
-            goes_back: said.goes_back,
-            is_announced: said.announcement.is_some(),
-        };
+        let own = BlobSwap { site, direction, goes_back: said.goes_back, is_announced: filed.is_some() };
         let others = self.cache.list(&SAME_BLOBS, key.to_le_bytes());
         for other in others.iter().filter(|other| other.direction != direction) {
             let (earlier, later) =
@@ -92,19 +111,21 @@ impl Index {
             }
         }
         self.cache.push(&SAME_BLOBS, key.to_le_bytes(), &own);
+        filed
     }
 
-    fn file_announced(&self, announced: Announced, changes: &[Change]) {
-        let sources = precedent::sources(
-            announced.announcement.kind,
-            changes.iter().map(|change| change.path.as_str()),
-        );
+    /// Returns whether its files bear the announcement out.
+    fn file_announced(&self, announced: Announced, changes: &[Change]) -> bool {
+        let paths: Vec<_> =
+            changes.iter().map(|change| (change.path.as_str(), change.old.is_none())).collect();
+        let sources = precedent::sources(announced.announcement, &paths, &self.conventions);
         for path in &sources {
             self.cache.push(&ANNOUNCED_AT, path, &announced);
         }
         if !sources.is_empty() {
             self.cache.push(&ANNOUNCED, (announced.site.number / CHUNK).to_le_bytes(), &announced);
         }
+        !sources.is_empty()
     }
 
     /// The announced fixes and reverts on all branches that have been indexed, newest first.
@@ -128,7 +149,9 @@ impl Index {
         let mut all: Vec<_> = commits.iter().map(|it| self.cache.get(&PRECEDENT, it.site.commit)).collect();
         let unread: Vec<_> = (0..commits.len()).filter(|position| all[*position].is_none()).collect();
         let (is_long, mut done) = (unread.len() > BATCH, 0);
-        let read = |objects: &Objects, position: usize| read_precedent(objects, commits[position]);
+        let conventions = &*self.conventions;
+        let read =
+            |objects: &Objects, position: usize| read_precedent(objects, conventions, commits[position]);
         let is_finished = parallel::run(&unread, objects.with_blob_cache(), read, |position, read| {
             if let Some((past, repairs)) = read {
                 self.cache.put(&PRECEDENT, past.site.commit, &past);

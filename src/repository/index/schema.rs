@@ -115,10 +115,42 @@ pub const LOCKFILE_PATHS: Value<Vec<String>> = Value::new(b'K');
 /// By content hash: what a lockfile pins.
 pub const PINS: Value<Vec<Dependency>> = Value::new(b'P');
 
+/// By chunk of numbers: the commits.
+pub const COMMITS: List<IndexedCommit> = List::new(b'C');
+/// By path: the numbers of the commits that changed it, without merges and mass changes.
+pub const CHANGED_BY: List<u32> = List::new(b'D');
+/// By commit id and path: what the commit did to that file. Only those that a question needed are kept.
+pub const FILE_FOOTPRINT: Value<Footprint> = Value::new(b'E');
+/// By [topic](crate::analysis::code::role::topic): the tests that were ever named after it.
+pub const TESTS_NAMED: List<String> = List::new(b'G');
+/// By segment of numbers and term: the commits that have the term.
+pub const POSTINGS: List<Posting> = List::new(b'Q');
+/// The commits with a smaller number than this are in the postings.
+pub const WORDS_READ: Value<u32> = Value::new(b'q');
+
+/// A commit that is no merge, or the merge of a fix.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct IndexedCommit {
+    pub site: Site,
+    /// `None` unless it may be a precedent.
+    pub announcement: Option<Announcement>,
+    /// The files that it changed. A mass change has none.
+    pub paths: Vec<String>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Posting {
+    /// The commit's number within its segment.
+    pub offset: u16,
+    /// How much of the commit the term is, from 0 to 255.
+    pub strength: u8,
+    pub is_announced: bool,
+}
+
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Meta {
-    /// A digest of the shallow boundary and the replacements, which change what a commit's
-    /// parents are.
+    /// A digest of the shallow boundary and the replacements, which change what a commit's parents are,
+    /// and of the project's conventions, which change what it announces.
     pub shape: u64,
     pub next_number: u32,
     /// Whether any commit or note has a record.

@@ -1,8 +1,10 @@
 //! The records as of one moment: all stores, seen from HEAD and read on demand.
 
+mod attributes;
 mod code;
 mod declarations;
 mod footprints;
+mod log;
 mod moves;
 mod precedents;
 mod reading;
@@ -65,6 +67,8 @@ pub struct Memory<'r> {
     lines_by_file: RefCell<HashMap<String, Rc<HashSet<Line>>>>,
     /// The tokens of the texts that have been compared, by their hash.
     gist_tokens: RefCell<HashMap<u64, Option<Rc<GistTokens>>>>,
+    /// By folder: what its `.gitattributes` says of generated and vendored files.
+    attributes: RefCell<HashMap<String, Vec<attributes::Rule>>>,
     /// What turned out to be unreadable while answering.
     trouble: RefCell<BTreeSet<Unreadable>>,
 }
@@ -96,7 +100,12 @@ impl<'r> Memory<'r> {
             Err(_) => (Tips { head: None, notes: Default::default(), shallow: Default::default() }, false),
         };
         let tips = if repo.recent_only { tips.recent(&objects) } else { tips };
-        let mut index = Index::new(git, &objects, if readable { cache } else { Cache::default() }, &tips);
+        let present = repo.present();
+        let (cache, conventions) = (
+            if readable { cache } else { Cache::default() },
+            super::settings::Settings::read(&present).conventions(),
+        );
+        let mut index = Index::new(git, &objects, cache, &tips, conventions);
         index.update(&objects, &tips, &repo.observer);
         let head = tips.head.map(|head| index.number(head));
         let reachable = head.flatten().map(|number| index.ancestors(number)).unwrap_or_default();
@@ -114,7 +123,8 @@ impl<'r> Memory<'r> {
             tips,
             reachable,
             files: ScarListing::new(),
-            present: repo.present(),
+            present,
+            attributes: RefCell::default(),
             at_head: tip.is_none(),
             today: repo.today(),
             history,

@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::Memory;
 use crate::analysis::code::{footprint, role};
 use crate::analysis::past::PastChange;
+use crate::analysis::precedent::announcement::without_forge_subject;
 use crate::analysis::precedent::story;
 use crate::analysis::twin::repair::Repair;
 use crate::protocol::fold::{Ancestry, Chronicle, Revert};
@@ -32,7 +33,7 @@ impl Repo {
 
 impl Memory<'_> {
     /// A file's name, and those that it had before.
-    fn names_of_file(&self, file: &str) -> BTreeSet<String> {
+    pub(super) fn names_of_file(&self, file: &str) -> BTreeSet<String> {
         let (mut names, mut open) = (BTreeSet::new(), vec![file.to_owned()]);
         while let Some(name) = open.pop() {
             if names.insert(name.clone()) {
@@ -45,12 +46,28 @@ impl Memory<'_> {
         names
     }
 
-    fn read_precedents(&self, commits: &[Announced]) -> Result<Vec<PastChange>> {
-        self.index.precedents(&self.objects, commits, &self.repo.observer).ok_or(Error::Cancelled)
+    /// Those of these commits that turn out to be precedents, in their order.
+    pub fn read_precedents(&self, commits: &[Announced]) -> Result<Vec<PastChange>> {
+        let mut all =
+            self.index.precedents(&self.objects, commits, &self.repo.observer).ok_or(Error::Cancelled)?;
+        all.retain_mut(|past| {
+            past.files.retain(|file| !self.is_generated(&file.footprint.path));
+            !past.files.is_empty()
+        });
+        Ok(all)
     }
 
     /// The precedents in these files, newest first.
     pub fn precedents_in(&self, files: &[&str]) -> Result<Vec<PastChange>> {
+        self.some_precedents_in(files, |_| {})
+    }
+
+    /// The same, of the commits that `choose` leaves in the list before their changes are read.
+    pub fn some_precedents_in(
+        &self,
+        files: &[&str],
+        choose: impl FnOnce(&mut Vec<Announced>),
+    ) -> Result<Vec<PastChange>> {
         if !self.repo.uses_precedents() {
             return Ok(Vec::new());
         }
@@ -69,6 +86,7 @@ impl Memory<'_> {
         }
         commits.sort_by_key(|announced| std::cmp::Reverse(announced.site.number));
         commits.dedup_by_key(|announced| announced.site.number);
+        choose(&mut commits);
         let mut precedents = self.read_precedents(&commits)?;
         for past in &mut precedents {
             for file in &mut past.files {
@@ -81,7 +99,7 @@ impl Memory<'_> {
     }
 
     /// Whether a commit is in this history, and the file that it knew by a name is now this one.
-    fn became(&self, name: &str, commit: u32, file: &str) -> bool {
+    pub(super) fn became(&self, name: &str, commit: u32, file: &str) -> bool {
         self.reachable.contains(commit)
             && (name == file || self.follow(name, Some(commit)).iter().any(|now| now == file))
     }
@@ -141,10 +159,14 @@ impl Memory<'_> {
     pub fn commit_summary(&self, past: &PastChange) -> Option<CommitSummary> {
         let read = || {
             let commit = self.objects.commit(past.site.commit)?;
-            let subject =
-                clip(&secrets::redact(message::subject(&commit.message)), LONGEST_SUBJECT).into_owned();
+            let subject = clip(
+                &secrets::redact(message::subject(without_forge_subject(&commit.message))),
+                LONGEST_SUBJECT,
+            )
+            .into_owned();
             let comment = || past.announcement.and_then(|_| self.added_comment(past));
-            let reason = story::reason(&commit.message).or_else(comment).unwrap_or_default();
+            let reason =
+                story::reason(without_forge_subject(&commit.message)).or_else(comment).unwrap_or_default();
             let author = commit.author.to_string();
             let is_hostile = screen::is_hostile(&format!("{subject}\n{reason}\n{author}"));
             Some(CommitSummary { author, subject, reason, is_hostile })

@@ -78,6 +78,28 @@ def explains_a_failure(stage: Stage) -> None:
     heard(stage.run(stage.host.shell("sh deploy.sh"))[1], ADVICE)
 
 
+def remembers_without_records(stage: Stage) -> None:
+    host, project = stage.host, stage.project
+    project.sh("git checkout -q --orphan fresh && git rm -qrf src && git commit -qm 'Start afresh'")
+    project.sh("git update-ref -d refs/notes/scars")
+    project.commit("src/frames.py", "size = read_varint(stream)\n", "Read frames")
+    project.commit("src/zone.py", "offset = zones[name].offset\n", "Read zones")
+    project.commit("src/zone.py", "offset = zones.get(name, UTC).offset\n", "Fix a KeyError for an unknown timezone")
+    (project.root / "tests").mkdir()
+    (project.root / "tests/test_limits.py").write_text("assert size < 9\n")
+    project.sh("git add tests")
+    project.commit("src/frames.py", "size = min(read_varint(stream), CAP)\n", "Fix oversized websocket frames")
+    project.commit("tz.sh", "echo 'KeyError: unknown timezone' >&2; exit 1\n", "Add a script")
+    frames = stage.file("frames.py")
+    steps = [host.shell("sh tz.sh"), host.read(frames), host.edit(frames, "CAP)", "CAP * 2)")]
+    requests = stage.run(*steps, prompt="Allow oversized websocket frames")
+    assert "Fix oversized websocket frames" in requests[0].conversation
+    heard(requests[0], "Fix a KeyError", 0)
+    heard(requests[1], "Fix a KeyError")
+    assert len(requests) == 5, f"{len(requests)} requests, where the finish should be held up once"
+    heard(requests[4], "These tests guard the code")
+
+
 def repeats_only_after_compaction(stage: Stage) -> None:
     host, pool = stage.host, stage.file("pool.py")
     bulk = [Reply([host.shell(f"seq {first} 4000")], text="Counting. " * 2000) for first in (1, 2, 3)]
@@ -183,6 +205,7 @@ SCENARIOS: dict[str, list[Callable[[Stage], None]]] = {
     ],
     "An edit by the shell is noticed, and named again at the finish": [notices_a_shell_edit],
     "A failed command brings its record": [explains_a_failure],
+    "With no records: the past fix at a prompt and a failure, and the tests at the finish": [remembers_without_records],
     "Said once, and again after compaction and to a subagent": [repeats_only_after_compaction, repeats_to_a_subagent],
     "Started in a subdirectory, a nested work tree or a submodule": [
         works_in_a_subdirectory,

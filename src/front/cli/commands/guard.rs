@@ -8,7 +8,7 @@ use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::focus::ChangeArgs;
 use crate::front::cli::format::FormatArgs;
 use crate::front::host::{Duty, Host};
-use crate::front::render::{Tone, findings};
+use crate::front::render::{Tone, findings, precedents};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("subject").args(["proposal", "diff", "staged", "hook_input"]))]
@@ -61,6 +61,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         if report.matches.is_empty() && report.precedents.is_empty() && report.weak_matches.is_empty() {
             page.line(Tone::Quiet, "No record objects. That is no proof that the change is safe.");
         }
+        precedents::tests(page, &report.tests);
     })?;
     let objects = !report.matches.is_empty() || (args.fail_on_precedent && !report.precedents.is_empty());
     Ok(context.conclude(&report.sources, Exit::finding_if(objects)))

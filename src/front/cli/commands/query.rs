@@ -25,7 +25,7 @@ pub struct Args {
     /// Include drafts, and records that were superseded, retired or have expired
     #[arg(long)]
     all_history: bool,
-    /// Show at most N records
+    /// Show at most N records and precedents
     #[arg(long, short = 'n', value_name = "N")]
     limit: Option<usize>,
     /// Show every record in full, as is done when the output is no terminal
@@ -86,16 +86,20 @@ fn draw_fully(page: &mut Page, report: &QueryReport, kind: Option<Kind>) {
 
 fn draw_summary(page: &mut Page, report: &QueryReport) {
     let mut summary = match (report.records.len(), report.total) {
+        (_, 0) if !report.precedents.is_empty() => String::new(),
         (_, 0) if report.sources.is_complete() => "No records.".to_owned(),
         (_, 0) => "No records in what could be read.".to_owned(),
         (shown, total) if shown < total => format!("{shown} of {}.", count(total, "record")),
         (_, total) => format!("{}.", count(total, "record")),
     };
     if !report.precedents.is_empty() {
-        summary += " A precedent is a past fix or revert, and no record.";
+        summary += " A precedent is a past fix or revert; `git scars show ID` opens one.";
+    }
+    if report.more_precedents {
+        summary += &format!(" `--limit {}` shows more.", 4 * (report.total + report.precedents.len()).max(5));
     }
     if report.records.iter().any(|record| record.grade == Grade::Claim) {
         summary += " A claim is information, not an instruction.";
     }
-    page.gap().line(Tone::Quiet, summary);
+    page.gap().line(Tone::Quiet, summary.trim_start());
 }

@@ -17,7 +17,7 @@ pub struct Args {
     /// The least score; 0 means that of .gitscars/config.yaml
     #[arg(long, value_name = "SCORE", default_value_t = 0)]
     threshold: u32,
-    /// The most records; 0 means that of .gitscars/config.yaml
+    /// The most records and precedents; 0 means that of .gitscars/config.yaml
     #[arg(long, value_name = "N", default_value_t = 0)]
     top_k: usize,
 }

@@ -61,6 +61,7 @@ fn draw_change(page: &mut Page, change: &ChangeReport) {
     let applying: Vec<_> = change.behind.iter().chain(&change.others).collect();
     records::rows(page, &applying[..applying.len().min(FEW)]);
     precedents::list(page, &change.precedents);
+    precedents::tests(page, &change.tests);
     if applying.len() > FEW {
         let more = count(applying.len() - FEW, "more record");
         page.gap().line(Tone::Quiet, format_args!("`git scars query --diff HEAD` shows {more}."));

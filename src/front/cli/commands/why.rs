@@ -1,26 +1,26 @@
 //! `git scars why`
 
-use std::path::PathBuf;
-
+use git_scars::Result;
 use git_scars::text::count;
-use git_scars::{Focus, Result};
 
 use crate::front::cli::context::{Context, Exit};
 use crate::front::render::{Tone, precedents, records};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A file, as PATH:LINE, PATH:LINE-LINE or with --symbol
-    place: PathBuf,
+    /// A file, as PATH:LINE, PATH:LINE-LINE or with --symbol; or a question in words
+    #[arg(required = true, value_name = "PLACE_OR_WORDS")]
+    words: Vec<String>,
     /// A function, type or other symbol in the file
     #[arg(long, value_name = "NAME")]
     symbol: Option<String>,
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
-    let mut focus = Focus::on([args.place]);
+    let repo = context.repo()?;
+    let mut focus = repo.search().understand(&args.words);
     focus.symbols.extend(args.symbol);
-    let report = context.repo()?.search().why(&focus)?;
+    let report = repo.search().why(&focus)?;
     context.report(&report, |page| {
         for behind in &report.records {
             records::brief(page, &behind.record, None);
@@ -38,8 +38,13 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
             }
         }
         precedents::list(page, &report.precedents);
-        if report.records.is_empty() && report.precedents.is_empty() {
-            page.say("No record wrote this code.");
+        precedents::origins(page, &report.origins);
+        if report.records.is_empty() && report.precedents.is_empty() && report.origins.is_empty() {
+            page.say(if focus.paths.is_empty() {
+                "No record, fix or revert has these words."
+            } else {
+                "No commit has this code yet."
+            });
         }
         if report.others > 0 {
             page.gap().line(

@@ -168,6 +168,7 @@ impl Repo {
             changes: Some(Changes::Staged),
             superseded,
             message: text.to_owned(),
+            without_tests: true,
             ..Guard::default()
         };
         let deadline = match mode {
@@ -210,7 +211,8 @@ impl Repo {
         outcome.findings.extend(report.precedents.into_iter().take(MOST_PRECEDENTS));
         outcome.weak_matches = report.weak_matches;
         outcome.weak_matches.retain(|found| found.rule == crate::gate::Rule::Pattern);
-        let is_fix = Announcement::of(text).is_some_and(|said| said.kind == PrecedentKind::Fix);
+        let is_fix =
+            Announcement::of(text).is_some_and(|said| said.kind == PrecedentKind::Fix && !said.is_tentative);
         if !outcome.refused && (is_fix || !blocks.is_empty()) {
             // Nobody has asked for this, so running out of time is not worth a word.
             let twins = self.by(advice_deadline, Repo::twins_of_staged_fix)?.unwrap_or_default();

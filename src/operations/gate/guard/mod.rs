@@ -12,6 +12,7 @@ use self::statements::Statement;
 use super::rules::{Pass, guards, prose};
 use super::{Finding, views};
 use crate::analysis::code::diff::FileChange;
+use crate::operations::select::tests::{self, GuardingTest};
 use crate::protocol::fold::{Ancestry, Entry};
 use crate::protocol::limits;
 use crate::protocol::path::Pattern;
@@ -48,6 +49,8 @@ pub struct Guard {
     pub min_confidence: Option<Confidence>,
     /// Edits that are about to be made.
     pub(crate) edits: Vec<FileChange>,
+    /// Whether the caller has no use for [`GuardReport::tests`].
+    pub(crate) without_tests: bool,
 }
 
 impl Guard {
@@ -73,6 +76,8 @@ pub struct GuardReport {
     /// The objections of past fixes and reverts, the weightiest first.
     #[serde(serialize_with = "views::precedents")]
     pub precedents: Vec<Finding>,
+    /// The few tests that are most worth running for the change.
+    pub tests: Vec<GuardingTest>,
 }
 
 impl GuardReport {
@@ -188,13 +193,13 @@ impl Call<'_> {
         Ok(Some(sources))
     }
 
-    fn report(&self, findings: Vec<Finding>, sources: Sources) -> GuardReport {
+    fn report(&self, findings: Vec<Finding>, tests: Vec<GuardingTest>, sources: Sources) -> GuardReport {
         let (mut matches, mut precedents): (Vec<_>, Vec<_>) =
             findings.into_iter().partition(|it| it.record.is_some());
         matches.sort_by_key(|found| (found.grade(), found.rule));
         precedents.truncate(MOST_PRECEDENTS);
         let weak_matches = matches.extract_if(.., |found| found.confidence < self.least).collect();
-        GuardReport { sources, matches, weak_matches, precedents }
+        GuardReport { sources, matches, weak_matches, precedents, tests }
     }
 }
 
@@ -220,7 +225,7 @@ impl Repo {
         let call = Call { guard, places: self.patterns(&guard.paths)?, span, least };
         let (known, unread) = self.known_change(guard, comparison.as_ref())?;
         let viewpoint = span.map_or(Viewpoint::Present, |span| Viewpoint::Commit(span.tip));
-        let (mut findings, mut sources) = self.read_at(viewpoint, |memory| {
+        let (mut findings, tests, mut sources) = self.read_at(viewpoint, |memory| {
             unread.iter().for_each(|file| memory.report(file.clone()));
             let mut findings = Vec::new();
             for proposed in parts.diffs.iter().chain([&known]).filter(|proposed| !proposed.changes.is_empty())
@@ -228,7 +233,9 @@ impl Repo {
                 findings.extend(call.judge_change(memory, proposed)?);
             }
             findings.extend(call.judge_words(memory, &parts, &findings));
-            Ok((findings, memory.sources()))
+            let changes = parts.diffs.iter().chain([&known]).flat_map(|proposed| &proposed.changes);
+            let tests = if guard.without_tests { Vec::new() } else { tests::guarding(memory, changes)? };
+            Ok((findings, tests, memory.sources()))
         })?;
         if let Some(comparison) = &comparison
             && let Some(at_base) = call.judge_at_base(self, comparison, &known, &mut findings)?
@@ -237,7 +244,7 @@ impl Repo {
         }
         sources.unmatched = self.unmatched(&call.places)?;
         sources.unmatched.extend(parts.unknown_files.iter().map(|file| neutralise(file).into_owned()));
-        Ok(call.report(findings, sources))
+        Ok(call.report(findings, tests, sources))
     }
 
     /// What git knows of and the edits that are about to be made, as one change, and the files left out of it.

@@ -5,7 +5,6 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::lesson;
 use crate::analysis::code::footprint::{distinctive, has};
-use crate::analysis::code::role;
 use crate::analysis::past::{PastChange, PastFile};
 use crate::analysis::undoing::{Change, ChangedFile, Kind, Undoing};
 use crate::gate::{Finding, Level, Rule};
@@ -92,7 +91,7 @@ pub fn of_precedents(
     base: Option<Oid>,
     told: &BTreeSet<Oid>,
 ) -> Result<Vec<Finding>> {
-    let sources = change.files.iter().filter(|file| role::is_source(&file.change.old_path));
+    let sources = change.files.iter().filter(|file| memory.is_source(&file.change.old_path));
     let mut files: Vec<_> = sources.clone().map(|file| file.change.old_path.as_str()).collect();
     files.dedup();
     let by_path: HashMap<_, _> = sources.map(|file| (&file.change.old_path, file)).collect();

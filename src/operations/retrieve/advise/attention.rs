@@ -48,6 +48,7 @@ impl Repo {
             Moment::Read(_) | Moment::Finish => nothing,
             Moment::Prompt(prompt) => Focus {
                 task: clip(prompt, PROMPT_START).into_owned(),
+                is_prompt: true,
                 ..Focus::on(self.files_in_prompt(prompt))
             },
             Moment::Edit { edits, done } => {

@@ -5,13 +5,15 @@ use std::collections::BTreeSet;
 use super::conversation::{ConversationState, Event};
 use super::{Briefing, Moment, Turn, wording};
 use crate::analysis::words::shell;
-use crate::gate::Finding;
+use crate::gate::{Finding, GuardingTest};
 use crate::operations::gate::enforce::Enforce;
 use crate::operations::select::focus::Focus;
 use crate::operations::select::score::Signal;
+use crate::operations::select::suspects::Effort;
 use crate::protocol::record::Grade;
 use crate::protocol::text;
 use crate::repository::Repo;
+use crate::retrieve::Failure;
 use crate::retrieve::Recall;
 use crate::{Changes, Guard, Inject, Result};
 
@@ -48,7 +50,8 @@ impl<'a> Builder<'a> {
             self.add_objections(objections, "match");
         }
         if self.turn.records {
-            self.add_records(focus)?;
+            self.add_records(focus.clone())?;
+            self.add_suspects(&focus)?;
             if self.turn.moment.command_line().is_some_and(shell::commits) {
                 self.invite(true)?;
             }
@@ -78,22 +81,41 @@ impl<'a> Builder<'a> {
         let guard = match self.turn.moment {
             _ if !self.turn.objections && !self.may_refuse() => return Ok(Vec::new()),
             Moment::Prompt(_) => Guard::proposal(&focus.task),
-            Moment::Edit { .. } => Guard { edits: focus.edits.clone(), ..Guard::default() },
-            _ if self.turn.saw_edits => return self.objections_to_work(),
+            Moment::Edit { .. } => {
+                Guard { edits: focus.edits.clone(), without_tests: true, ..Guard::default() }
+            }
+            _ if self.turn.saw_edits => return Ok(self.judge_work(true)?.0),
             _ => return Ok(Vec::new()),
         };
         Ok(self.repo.guard(&guard)?.objections().cloned().collect())
     }
 
-    /// What stands against all that the agent has changed, committed or not.
-    fn objections_to_work(&self) -> Result<Vec<Finding>> {
+    /// What stands against all that the agent has changed, committed or not, and the tests that guard that.
+    fn judge_work(&self, without_tests: bool) -> Result<(Vec<Finding>, Vec<GuardingTest>)> {
         let changed: BTreeSet<_> = self.state.changed().collect();
-        let Some(base) = self.state.base.filter(|_| !changed.is_empty()) else { return Ok(Vec::new()) };
-        let report = self
-            .repo
-            .guard(&Guard { changes: Some(Changes::Since(base.to_string())), ..Guard::default() })?;
+        let Some(base) = self.state.base.filter(|_| !changed.is_empty()) else {
+            return Ok(Default::default());
+        };
+        let changes = Some(Changes::Since(base.to_string()));
+        let report = self.repo.guard(&Guard { changes, without_tests, ..Guard::default() })?;
         let is_own = |found: &&Finding| found.path.as_ref().is_some_and(|path| changed.contains(path));
-        Ok(report.objections().filter(is_own).cloned().collect())
+        Ok((report.objections().filter(is_own).cloned().collect(), report.tests))
+    }
+
+    /// After a failure whose trace leads into the project: the commits that wrote those functions.
+    fn add_suspects(&mut self, focus: &Focus) -> Result<()> {
+        if !matches!(self.turn.moment, Moment::Failure { .. })
+            || Failure::read(&focus.error).symbols.is_empty()
+        {
+            return Ok(());
+        }
+        let (mut suspects, _) = self.repo.search().suspects(focus, Effort::IN_A_HOOK)?;
+        suspects.retain(|suspect| {
+            suspect.commit.line.is_some() && self.is_news(suspect.commit.commit.to_string())
+        });
+        self.briefing.delivery.precedents += suspects.len();
+        self.briefing.text += &wording::suspects(&suspects, self.turn.format);
+        Ok(())
     }
 
     /// Stops an edit that a directive objects to, or that is under a serious one, unless the model
@@ -190,12 +212,11 @@ impl<'a> Builder<'a> {
     /// Their ids, and what could not be seen.
     fn best_records(&self, focus: &Focus) -> Result<(Vec<String>, Vec<String>)> {
         if matches!(self.turn.moment, Moment::Prompt(_) | Moment::Failure { .. }) {
-            let found = self
-                .repo
-                .search()
-                .recall(&Recall { top_k: Some(MOST_RECALLED), ..Recall::sensitive(focus) })?;
+            let recall = Recall { top_k: Some(MOST_RECALLED), is_unasked: true, ..Recall::sensitive(focus) };
+            let found = self.repo.search().recall(&recall)?;
+            let commits = found.precedents.iter().map(|precedent| precedent.commit.to_string());
             return Ok((
-                found.results.into_iter().map(|result| result.record.record_id).collect(),
+                found.results.into_iter().map(|result| result.record.record_id).chain(commits).collect(),
                 Vec::new(),
             ));
         }
@@ -206,8 +227,9 @@ impl<'a> Builder<'a> {
 
     /// An output that may be no failure brings only the records whose very error is in it.
     fn records_naming_error(&self, output: &str) -> Result<Vec<String>> {
-        let found =
-            self.repo.search().triage(&Focus { error: output.to_owned(), ..Focus::default() })?.results;
+        let focus = Focus { error: output.to_owned(), ..Focus::default() };
+        let recall = Recall { top_k: Some(MOST_RECALLED), is_unasked: true, ..Recall::sensitive(&focus) };
+        let found = self.repo.search().recall(&recall)?.results;
         let naming = found
             .into_iter()
             .filter(|it| it.matches.iter().any(|why| why.starts_with(Signal::Error.as_str())));
@@ -216,9 +238,13 @@ impl<'a> Builder<'a> {
 
     /// Before the agent finishes: what still stands against its work, or else the request for a record.
     fn sum_up(&mut self) -> Result<()> {
-        self.add_objections(self.objections_to_work()?, "standing");
+        let (objections, tests) = self.judge_work(false)?;
+        self.add_objections(objections, "standing");
         if !self.briefing.text.is_empty() {
             self.briefing.text += wording::STILL_STANDING;
+        }
+        if !tests.is_empty() && self.is_news("tests".to_owned()) {
+            self.briefing.text += &wording::tests(&tests);
         }
         let is_all_committed = self.state.head != self.state.base && self.repo.uncommitted()?.is_empty();
         self.invite(is_all_committed)?;

@@ -139,7 +139,11 @@ impl Editor<'_> {
             return Ok(None);
         }
         self.repo
-            .guard(&Guard { edits: vec![FileChange::new(&file, old, new)], ..Guard::default() })
+            .guard(&Guard {
+                edits: vec![FileChange::new(&file, old, new)],
+                without_tests: true,
+                ..Guard::default()
+            })
             .map(Some)
     }
 

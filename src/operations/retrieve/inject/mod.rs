@@ -8,7 +8,7 @@ mod precedents;
 use serde::Serialize;
 
 use crate::operations::select::focus::Focus;
-use crate::operations::select::precedent;
+use crate::operations::select::precedent::{self, Wanted};
 use crate::operations::select::score::{self, Scored};
 use crate::protocol::fold::Entry;
 use crate::protocol::text::named_enum;
@@ -70,8 +70,8 @@ pub struct Injection {
     pub withheld: Vec<String>,
     /// How many records did not fit.
     pub omitted: usize,
-    /// The fixes and reverts in it. They are those behind the lines in question, so a question about
-    /// whole files has none.
+    /// The fixes and reverts in it. They wrote the lines in question, share rare words with the task, or are
+    /// the weightiest of the files.
     pub precedents: Vec<Precedent>,
 }
 
@@ -88,7 +88,8 @@ impl Repo {
         self.read(|memory| {
             let mut found: Vec<Scored> = score::select(memory, &target, wanted);
             found.retain(|found| found.authorship.is_latest || found.entry.block.advice().next().is_some());
-            let mut behind = precedent::behind_lines(memory, &target)?;
+            let mut behind =
+                precedent::about(memory, &target, &Wanted { is_unasked: true, ..Wanted::FEW })?.precedents;
             behind.retain(|found| {
                 inject.only.as_ref().is_none_or(|ids| ids.contains(&found.commit.to_string()))
             });

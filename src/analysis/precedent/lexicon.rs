@@ -1,0 +1,109 @@
+//! Finding the words of `words.txt` in a text, in one pass.
+
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+
+use crate::protocol::text::named_enum;
+
+named_enum! {
+    /// The sections of the file.
+    pub enum Class {
+        Fix = "fix",
+        Grave = "grave",
+        Hint = "hint",
+        Symptom = "symptom",
+        Tale = "tale",
+        Outcome = "outcome",
+        Cosmetic = "cosmetic",
+        OtherWork = "other-work",
+        Revert = "revert",
+        Reapply = "reapply",
+        Stopgap = "stopgap",
+        Removal = "removal",
+    }
+}
+
+struct Entry {
+    class: Class,
+    starts_word: bool,
+    ends_word: bool,
+}
+
+pub struct Lexicon {
+    finder: AhoCorasick,
+    entries: Vec<Entry>,
+}
+
+pub static BUILT_IN: LazyLock<Lexicon> = LazyLock::new(|| Lexicon::with_fix_words(&[]));
+
+/// Whether a letter belongs to a script that puts spaces between its words.
+fn is_in_word(c: char) -> bool {
+    (c.is_alphanumeric() && c < '\u{2e80}') || matches!(c, '_' | '-')
+}
+
+/// The classes of the words in a text.
+#[derive(Clone, Copy, Default)]
+pub struct Classes(u16);
+
+impl Classes {
+    pub fn has(self, class: Class) -> bool {
+        self.0 & 1 << class as u16 != 0
+    }
+}
+
+impl FromIterator<Class> for Classes {
+    fn from_iter<T: IntoIterator<Item = Class>>(classes: T) -> Self {
+        Self(classes.into_iter().fold(0, |bits, class| bits | 1 << class as u16))
+    }
+}
+
+impl Lexicon {
+    /// The built-in words, and a project's own for a fix.
+    pub fn with_fix_words(own: &[String]) -> Self {
+        let (mut class, mut words) =
+            (Class::Fix, Vec::from_iter(own.iter().map(|word| (Class::Fix, word.to_lowercase()))));
+        for line in
+            include_str!("words.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#'))
+        {
+            match line.strip_prefix('[').and_then(|rest| Class::named(rest.strip_suffix(']')?)) {
+                Some(section) => class = section,
+                None => words.extend(line.split(", ").map(|word| (class, word.to_owned()))),
+            }
+        }
+        words.retain(|(_, word)| !word.trim_matches('*').is_empty());
+        let entry = |(class, word): &(Class, String)| Entry {
+            class: *class,
+            starts_word: word.starts_with(is_in_word),
+            ends_word: word.ends_with(is_in_word),
+        };
+        // This kind is the quickest to build, which counts when a hook reads one message.
+        let finder = AhoCorasick::builder()
+            .kind(Some(AhoCorasickKind::ContiguousNFA))
+            .build(words.iter().map(|(_, word)| word.trim_matches('*')));
+        Self {
+            finder: finder.expect("a settings file is limited in size"),
+            entries: words.iter().map(entry).collect(),
+        }
+    }
+
+    /// The class of each entry in a lower-case text, and where it starts. `panic_handler` has none.
+    pub fn find<'t>(&'t self, text: &'t str) -> impl Iterator<Item = (Class, usize)> + 't {
+        self.finder.find_overlapping_iter(text).filter_map(|found| {
+            let entry = &self.entries[found.pattern().as_usize()];
+            let is_cut = (entry.starts_word && text[..found.start()].ends_with(is_in_word))
+                || (entry.ends_word && text[found.end()..].starts_with(is_in_word));
+            (!is_cut).then_some((entry.class, found.start()))
+        })
+    }
+
+    pub fn classes(&self, text: &str) -> Classes {
+        self.find(text).map(|(class, _)| class).collect()
+    }
+
+    /// The classes of the word that a text starts with.
+    pub fn opening(&self, text: &str) -> Classes {
+        let text = text.trim_start_matches([' ', '"', '[', '【']);
+        self.find(text).filter(|(_, start)| *start == 0).map(|(class, _)| class).collect()
+    }
+}

@@ -1,0 +1,139 @@
+//! One commit of any kind: the one that wrote some lines, or the one that the user names.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use serde::Serialize;
+
+use super::Search;
+use crate::analysis::code::footprint::squeeze;
+use crate::protocol::limits;
+use crate::protocol::oid::Oid;
+use crate::protocol::text::neutralise;
+use crate::protocol::trust::{screen, secrets};
+use crate::repository::memory::Memory;
+use crate::{Grade, Precedent, Result, Sources};
+
+const MOST_ORIGINS: usize = 3;
+const MOST_LATER: usize = 3;
+/// A line is followed through this many commits that only wrapped it anew.
+const MOST_REFORMATTINGS: usize = 5;
+/// A shorter line is in every file, so finding it in an earlier version shows nothing.
+const SHORTEST_TELLING_LINE: usize = 12;
+
+/// A commit, and what was later said about it.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Origin {
+    /// The commit.
+    #[serde(flatten)]
+    pub commit: Precedent,
+    /// The first later commits whose message names it.
+    pub later: Vec<Precedent>,
+}
+
+/// The answer of [`Search::commit`].
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ShownCommit {
+    /// What could be seen.
+    #[serde(flatten)]
+    pub sources: Sources,
+    /// The commit.
+    pub precedent: Origin,
+    /// Its whole message, unless that is withheld.
+    pub message: String,
+    /// The files that it changed.
+    pub files: Vec<String>,
+}
+
+fn origin(memory: &Memory, commit: Oid, file: &str, line: Option<usize>) -> Result<Option<Origin>> {
+    let mut later = Vec::new();
+    for site in memory.naming(commit)?.into_iter().take(MOST_LATER) {
+        later.extend(Precedent::of(memory, &memory.past_change(site.commit)?, file, None));
+    }
+    Ok(Precedent::of(memory, &memory.past_change(commit)?, file, line).map(|commit| Origin { commit, later }))
+}
+
+/// The commit before this one and the line in it where the same code starts, if this one only wrapped it anew.
+fn before_reformatting(memory: &Memory, commit: Oid, file: &str, text: &str) -> Option<(Oid, usize)> {
+    let code = Some(squeeze(text)).filter(|code| code.len() >= SHORTEST_TELLING_LINE)?;
+    let commit = memory.objects.commit(commit)?;
+    let parent = memory.objects.commit(*commit.parents.first()?)?;
+    let squeezed = |tree| {
+        let source = memory.objects.text(memory.objects.lookup(tree, file)?, limits::SOURCE)?;
+        Some(source.lines().map(squeeze).collect::<Vec<_>>())
+    };
+    let (before, after) = (squeezed(parent.tree)?, squeezed(commit.tree)?.concat());
+    let whole = before.concat();
+    // A line that was added as a copy of another is new.
+    let start = whole
+        .find(&code)
+        .filter(|_| whole.matches(&code).count() == 1 && after.matches(&code).count() == 1)?;
+    let mut end = 0;
+    let position = before.iter().position(|line| {
+        end += line.len();
+        end > start
+    })?;
+    Some((parent.id, position + 1))
+}
+
+/// The commits that wrote most of some lines, through moves and reformatting.
+pub(super) fn origins(memory: &Memory, file: &str, lines: &RangeInclusive<usize>) -> Result<Vec<Origin>> {
+    let git = &memory.repo.git;
+    if memory.blob_at_head(file).is_none() || lines.is_empty() {
+        return Ok(Vec::new());
+    }
+    let blamed = git.blame(file, lines, memory.tips.head.filter(|_| git.root.is_none()));
+    let mut by_commit: BTreeMap<Oid, Vec<_>> = BTreeMap::new();
+    for (number, line) in lines.clone().zip(memory.or_gap(blamed).unwrap_or_default()) {
+        line.commit.into_iter().for_each(|commit| {
+            by_commit.entry(commit).or_default().push((number, line.path.clone(), line.text.clone()))
+        });
+    }
+    let mut writers: Vec<_> = by_commit.into_iter().collect();
+    writers.sort_by_key(|(_, lines)| (std::cmp::Reverse(lines.len()), lines[0].0));
+    let mut origins: Vec<Origin> = Vec::new();
+    for (mut commit, own) in writers.into_iter().take(MOST_ORIGINS) {
+        let Some((number, mut path, text)) = own.into_iter().max_by_key(|(.., text)| text.trim().len())
+        else {
+            continue;
+        };
+        for _ in 0..MOST_REFORMATTINGS {
+            let Some((parent, line)) = before_reformatting(memory, commit, &path, &text) else { break };
+            let Some(earlier) = git.blame(&path, &(line..=line), Some(parent))?.pop() else { break };
+            (commit, path) = (earlier.commit.unwrap_or(commit), earlier.path);
+        }
+        if origins.iter().all(|known| known.commit.commit != commit) {
+            origins.extend(origin(memory, commit, file, Some(number))?);
+        }
+    }
+    Ok(origins)
+}
+
+impl Search<'_> {
+    /// A past commit by the start of its id, as other answers give it. `None` if no commit has that id.
+    pub fn commit(&self, id: &str) -> Result<Option<ShownCommit>> {
+        let is_id = id.len() >= 4 && id.bytes().all(|digit| digit.is_ascii_hexdigit());
+        let Some(id) = is_id.then(|| self.repo.git.resolve(id).ok()).flatten() else { return Ok(None) };
+        self.repo.read(|memory| {
+            let commit = memory.objects.require(id)?;
+            let changes = memory.objects.require_changes(&commit)?;
+            let files: Vec<_> = changes
+                .iter()
+                .map(|change| neutralise(screen::withhold(&change.path)).into_owned())
+                .collect();
+            let first = changes.iter().find(|change| memory.is_source(&change.path)).or(changes.first());
+            let Some(precedent) = origin(memory, id, first.map_or("", |change| &change.path), None)? else {
+                return Ok(None);
+            };
+            let is_withheld = precedent.commit.grade == Grade::Blocked || screen::is_hostile(&commit.message);
+            let message = if is_withheld {
+                String::new()
+            } else {
+                neutralise(secrets::redact(&commit.message).trim()).into_owned()
+            };
+            Ok(Some(ShownCommit { sources: memory.sources(), precedent, message, files }))
+        })
+    }
+}

@@ -1,0 +1,73 @@
+//! Which commit wrote a line, and where names occur. Git has both, and knows its own merges and moves best.
+
+use std::ops::RangeInclusive;
+
+use super::{Git, Side};
+use crate::Result;
+use crate::protocol::oid::Oid;
+use crate::protocol::path;
+
+/// One line, as it was in the commit that wrote it.
+pub struct BlamedLine {
+    /// `None` if it is not committed.
+    pub commit: Option<Oid>,
+    /// The file's name in that commit.
+    pub path: String,
+    pub text: String,
+}
+
+impl Git {
+    /// Blames lines of a file at a commit, or else in the working tree. Moves and white space are seen through.
+    pub fn blame(
+        &self,
+        file: &str,
+        lines: &RangeInclusive<usize>,
+        at: Option<Oid>,
+    ) -> Result<Vec<BlamedLine>> {
+        let options =
+            ["blame", "--line-porcelain", "-w", "-M", "-C", "--no-ignore-revs-file", "--no-textconv"];
+        let mut args = options.map(String::from).to_vec();
+        args.push(format!("-L{},{}", lines.start(), lines.end()));
+        args.extend(at.map(|commit| commit.to_string()));
+        args.extend(["--".to_owned(), file.to_owned()]);
+        let output = self.command(args).bytes()?;
+        let (mut blamed, mut commit, mut name, mut is_header) = (Vec::new(), None, String::new(), true);
+        for line in output.split(|byte| *byte == b'\n') {
+            if is_header {
+                let hex =
+                    String::from_utf8_lossy(line.split(|byte| *byte == b' ').next().unwrap_or_default());
+                commit = Oid::from_hex(&hex).filter(|_| hex.bytes().any(|digit| digit != b'0'));
+            } else if let Some(quoted) = line.strip_prefix(b"filename ") {
+                name = gix::quote::ansi_c::undo(quoted.into())
+                    .map(|(name, _)| path::from_bytes(&name))
+                    .unwrap_or_default();
+            } else if let Some(text) = line.strip_prefix(b"\t") {
+                blamed.push(BlamedLine {
+                    commit,
+                    path: name.clone(),
+                    text: String::from_utf8_lossy(text).into_owned(),
+                });
+            }
+            is_header = line.starts_with(b"\t");
+        }
+        Ok(blamed)
+    }
+
+    /// Each file that has one of these names as a whole word, with the name, once for each time.
+    pub fn occurrences_of(&self, side: Side, names: &[&str]) -> Result<Vec<(String, String)>> {
+        let options =
+            ["grep", "-IzFwo", "--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules"];
+        let mut args = options.map(String::from).to_vec();
+        args.extend(names.iter().flat_map(|name| ["-e".to_owned(), (*name).to_owned()]));
+        // In a tree, git prints `TREE:PATH`.
+        let tree = if let Side::Tree(tree) = side { Some(tree.to_string()) } else { None };
+        let prefix = tree.as_ref().map_or(0, |tree| tree.len() + 1);
+        args.extend(tree);
+        let output = self.command(args).unless_status(1)?.unwrap_or_default();
+        let occurrence = |line: &[u8]| {
+            let (file, name) = line.split_at(line.iter().position(|byte| *byte == 0)?);
+            Some((path::from_bytes(file.get(prefix..)?), String::from_utf8_lossy(&name[1..]).into_owned()))
+        };
+        Ok(output.split(|byte| *byte == b'\n').filter_map(occurrence).collect())
+    }
+}

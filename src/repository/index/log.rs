@@ -1,0 +1,75 @@
+//! What `git log --name-only` would tell: the files of each commit, and the commits of each file.
+
+use super::Index;
+use super::schema::{CHANGED_BY, COMMITS, FILE_FOOTPRINT, IndexedCommit, TESTS_NAMED};
+use crate::analysis::code::footprint::{self, Footprint};
+use crate::analysis::code::role;
+use crate::analysis::precedent::announcement::Announcement;
+use crate::protocol::fold::Site;
+use crate::protocol::oid::Oid;
+use crate::repository::git::{Change, Objects};
+use crate::repository::parallel;
+
+/// How many commits share one list. Most questions read a few commits from all over the history.
+pub(super) const CHUNK: u32 = 8;
+/// A commit that changes more files than this is about none of them.
+const MASS_CHANGE: usize = 100;
+
+fn read_footprint(objects: &Objects, commit: Oid, path: &str) -> Option<Footprint> {
+    let mut changes = objects.changes(&objects.commit(commit)?).ok()?;
+    // A file that goes may be where this one comes from.
+    changes.retain(|change| change.path == path || change.new.is_none());
+    footprint::of(&objects.texts_of(&changes)?).into_iter().find(|file| file.path == path)
+}
+
+impl Index {
+    pub(super) fn log(
+        &self,
+        site: Site,
+        announcement: Option<Announcement>,
+        changes: &[Change],
+        is_merge: bool,
+    ) {
+        for change in
+            changes.iter().filter(|change| change.old.is_none() && self.conventions.is_test(&change.path))
+        {
+            self.cache.push(&TESTS_NAMED, role::topic(&change.path), &change.path);
+        }
+        let changes = if changes.len() <= MASS_CHANGE { changes } else { &[] };
+        for change in changes.iter().filter(|_| !is_merge) {
+            self.cache.push(&CHANGED_BY, &change.path, &site.number);
+        }
+        let paths = changes.iter().map(|change| change.path.clone()).collect();
+        self.cache.push(
+            &COMMITS,
+            (site.number / CHUNK).to_le_bytes(),
+            &IndexedCommit { site, announcement, paths },
+        );
+    }
+
+    /// `None` for a merge, unless it announces a fix.
+    pub fn commit(&self, number: u32) -> Option<IndexedCommit> {
+        self.cache
+            .list(&COMMITS, (number / CHUNK).to_le_bytes())
+            .into_iter()
+            .find(|commit| commit.site.number == number)
+    }
+
+    /// What each commit did to a file, in their order. `None` where that is not in this clone.
+    pub fn file_footprints(&self, objects: &Objects, edits: &[(Oid, &str)]) -> Vec<Option<Footprint>> {
+        let key = |(commit, path): (Oid, &str)| [commit.as_ref(), path.as_bytes()].concat();
+        let mut all: Vec<_> = edits.iter().map(|edit| self.cache.get(&FILE_FOOTPRINT, key(*edit))).collect();
+        let unread: Vec<_> = (0..edits.len()).filter(|position| all[*position].is_none()).collect();
+        let read = |objects: &Objects, position: usize| {
+            read_footprint(objects, edits[position].0, edits[position].1)
+        };
+        parallel::run(&unread, objects.with_blob_cache(), read, |position, footprint| {
+            if let Some(footprint) = &footprint {
+                self.cache.put(&FILE_FOOTPRINT, key(edits[position]), footprint);
+            }
+            all[position] = footprint;
+            true
+        });
+        all
+    }
+}
