@@ -5,6 +5,7 @@ mod support;
 mod asking;
 mod authoring;
 mod authority;
+mod branches;
 mod conformance;
 mod drift;
 mod editor;

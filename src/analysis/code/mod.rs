@@ -1,7 +1,9 @@
 //! Source code: its tokens, its structure, its changes and its failures.
 
+pub mod before_or_after;
 pub mod changed_symbols;
 pub mod comments;
+pub mod conflict;
 pub mod diff;
 pub mod failure;
 pub mod file_lines;

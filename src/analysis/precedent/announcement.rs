@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::kinship;
 use super::lexicon::{BUILT_IN, Class, Lexicon};
 use crate::protocol::format::message;
 use crate::protocol::text::named_enum;
@@ -28,8 +29,6 @@ const ADDING: &str = "add adds implement introduce support include expose stabil
 const CLOSING: &str = "fix fixes fixed resolve resolves resolved";
 /// Trailers that name whoever found a bug, or its report.
 const REPORTS: &str = "fixes bug reported-by noticed-by found-by detected-by";
-/// Words that, shortly before a commit's id, blame that commit.
-const BLAME: &str = "fixes regress* broke* introduced since caused follow-up";
 
 /// What a message says of a fix or a revert.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -142,18 +141,17 @@ pub fn is_commit_id(word: &str) -> bool {
     (7..=64).contains(&word.len()) && word.bytes().all(|b| b.is_ascii_hexdigit()) && !is_number(word)
 }
 
+/// Whether a lower-case message blames a commit, or a pull request. `fixes #12` only closes an issue.
 fn names_culprit(text: &str) -> bool {
-    const WITHIN: usize = 4;
     let all: Vec<_> = words(text).collect();
-    let is_blamed = |at: usize| all[at.saturating_sub(WITHIN)..at].iter().any(|word| is_in(word, BLAME));
-    (0..all.len()).any(|at| {
-        (is_commit_id(all[at]) || all[at].starts_with('#'))
-            && at > 0
-            && all[at - 1] != "fixes"
-            && is_blamed(at)
-    }) || text.lines().any(|line| {
-        line.strip_prefix("fixes: ").and_then(|rest| words(rest).next()).is_some_and(is_commit_id)
-    })
+    let is_pull_request = |at: &usize| all[*at].starts_with('#') && !is_in(all[at - 1], "fixes bug");
+    (1..all.len()).filter(is_pull_request).any(|at| kinship::is_blame(&all[..at]))
+        || kinship::blamed(text).iter().any(|id| is_commit_id(id))
+}
+
+/// Whether a subject has a word for fixing, be it only of a typo.
+pub fn says_fix(subject: &str) -> bool {
+    BUILT_IN.classes(&subject.to_lowercase()).has(Class::Fix)
 }
 
 /// `#12`, `ABC-12` or a link to an issue, anywhere in a message.

@@ -69,7 +69,38 @@ impl<'s, 'a> Comparison<'s, 'a> {
     }
 
     fn must_be_in_place(&self) -> bool {
-        self.matching() < CONVINCING
+        self.matching() < CONVINCING || self.is_overwritten()
+    }
+
+    /// Whether later commits have replaced all that a fix wrote, as when its bug was fixed a second time.
+    fn is_overwritten(&self) -> bool {
+        let stands = |(then, file): &Pair| {
+            file.before().iter().flatten().any(|line| line.distinctive && has(&then.added, line))
+        };
+        self.written > 0 && self.taken_out == 0 && !self.is_revert() && !self.pairs.iter().any(stands)
+    }
+
+    /// The lines that replaced a fix go, and the code is again as it was before that fix.
+    fn relapse(&self) -> Option<Undoing<'a>> {
+        let is_as_before =
+            |(then, file): &Pair| file.footprint.versions.1 == then.versions.0 && !file.change.new.is_empty();
+        let is_back = self.put_back * 2 > self.erased && self.brings_news();
+        if !(is_back || self.pairs.iter().all(is_as_before))
+            || self.past.weight() < WEIGHT_TO_KEEP
+            || !self.is_overwritten()
+        {
+            return None;
+        }
+        self.pairs.iter().find_map(|(then, file)| {
+            let going = file
+                .hunks()
+                .iter()
+                .flat_map(|hunk| hunk.old.clone())
+                .filter(|position| file.removes(*position));
+            let replacement: Vec<_> = going.filter(|position| then.is_at(file.before(), *position)).collect();
+            let removal = || file.going(&replacement).filter(|_| self.erased == 0);
+            file.coming(&self.restored_lines(then, file)).filter(|_| !replacement.is_empty()).or_else(removal)
+        })
     }
 
     /// Every file is again just as it was. This also undoes a change of indentation.
@@ -108,7 +139,9 @@ impl<'s, 'a> Comparison<'s, 'a> {
     pub fn undoing(&self, change: &Change<'a>) -> Option<Undoing<'a>> {
         let changed: usize = self.pairs.iter().map(|(_, file)| file.footprint.size()).sum();
         let is_incidental = self.matching() < AMPLE && self.matching() * 2 < changed;
-        if is_incidental && self.past.weight() < WEIGHT_TO_KEEP {
+        if let Some(relapse) = self.relapse() {
+            Some(relapse)
+        } else if is_incidental && self.past.weight() < WEIGHT_TO_KEEP {
             None
         } else if self.size == 0 {
             self.reordering()

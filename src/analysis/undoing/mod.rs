@@ -4,12 +4,14 @@
 //! [shape] of the code. Whatever it finds, it shows a line that really comes or goes.
 
 mod lines;
+mod losing;
 mod rewording;
 mod shape;
 
 use std::cell::OnceCell;
 use std::ops::Range;
 
+pub use self::losing::Surroundings;
 use self::rewording::NewCode;
 use self::shape::{Relapse, Rework};
 use super::code::diff::{FileChange, Hunk};
@@ -39,6 +41,8 @@ pub enum Kind {
     Undo,
     /// It removes the lines that were added.
     Drop,
+    /// It settles a conflict, and leaves the past change out.
+    Loss,
 }
 
 /// Where a change undoes a past one.

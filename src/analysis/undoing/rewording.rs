@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::ChangedFile;
 use crate::analysis::code::comments;
-use crate::analysis::code::footprint::squeeze;
+use crate::analysis::code::footprint::{Line, squeeze};
 use crate::protocol::text::is_word_char;
 
 /// A removed line whose words come back to this degree was edited, and not taken out.
@@ -25,11 +25,16 @@ pub struct NewCode {
 
 impl NewCode {
     pub fn of(files: &[&ChangedFile]) -> Self {
+        Self::of_lines(files, |file, line| file.footprint.wrote(line))
+    }
+
+    /// Only the lines that `counts` accepts.
+    pub fn of_lines(files: &[&ChangedFile], counts: impl Fn(&ChangedFile, &Line) -> bool) -> Self {
         let mut code = String::new();
         for file in files {
             for (text, line) in file.change.new.lines().zip(file.after()) {
                 // A line of signs alone has no hash, and may complete one that was wrapped.
-                let is_new = line.is_none_or(|line| file.footprint.wrote(&line));
+                let is_new = line.is_none_or(|line| counts(file, &line));
                 if is_new && !comments::is_comment(&file.change.path, text) {
                     code.extend([text, "\n"]);
                 }

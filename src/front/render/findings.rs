@@ -14,7 +14,10 @@ pub fn verb(rule: Rule) -> &'static str {
         Rule::Retry => "tries again what was reverted in",
         Rule::Undo => "undoes the fix",
         Rule::Drop => "drops the lines of the fix",
-        Rule::UnfixedTwin => "lacks the fix",
+        Rule::Lost => "loses the fix",
+        Rule::AtStake => "is in conflict over the fix",
+        Rule::Sequel => "lacks the sequel",
+        Rule::UnfixedTwin | Rule::MissingFix => "lacks the fix",
         _ => rule.kind(),
     }
 }
@@ -37,7 +40,7 @@ pub fn message(found: &Finding) -> String {
         (_, _, Some(name)) if found.record.is_some() => format!("{name} [{grade}]: {reason}"),
         _ => reason.clone(),
     };
-    text.trim_end().to_owned()
+    format!("{} {}", text.trim_end(), found.advice).trim_end().to_owned()
 }
 
 /// Which command a finding makes fail, and why.
@@ -97,6 +100,7 @@ pub fn finding(page: &mut Page, found: &Finding) {
         page.line(Tone::Quiet, format_args!(" {}  {}", found.rule, found.name().unwrap_or_default()));
         page.quote(Tone::Plain, &found.reason);
     }
+    fields(page, &[("note", &found.advice)]);
 }
 
 pub fn list<'f>(page: &mut Page, findings: impl IntoIterator<Item = &'f Finding>) {

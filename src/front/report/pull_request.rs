@@ -58,7 +58,10 @@ impl Items<'_> {
     fn of_finding(&self, found: &Finding) -> String {
         let place = self.line(found.path.as_deref().unwrap_or_default(), found.line);
         if let Some(precedent) = &found.precedent {
-            return format!("{place} {} {}", verb(found.rule), self.story(precedent));
+            let advice = prose(&found.advice, 2 * LONGEST_TEXT);
+            return format!("{place} {} {} {advice}", verb(found.rule), self.story(precedent))
+                .trim_end()
+                .to_owned();
         }
         let (pattern, words) =
             (code(&clip(&found.against, LONGEST_TEXT)), prose(&found.against, LONGEST_TEXT));

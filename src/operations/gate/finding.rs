@@ -26,6 +26,14 @@ named_enum! {
         Undo = "precedent_undo",
         /// It removes the lines that a fix added.
         Drop = "precedent_drop",
+        /// A merge, a pick or a rebase leaves out a fix that one side had.
+        Lost = "precedent_lost",
+        /// One side of an open conflict holds a fix.
+        AtStake = "precedent_at_stake",
+        /// A picked commit was later reverted or fixed, and that has not been picked.
+        Sequel = "precedent_sequel",
+        /// Another branch has a fix that this one needs.
+        MissingFix = "missing_fix",
         /// Some code still looks as fixed code did before its fix.
         UnfixedTwin = "unfixed_twin",
         /// A serious scar applies.
@@ -159,6 +167,8 @@ pub struct Finding {
     pub against: String,
     /// Why that matters. For a scar file, what is wrong with it and what to do.
     pub reason: String,
+    /// Between branches: where the commit is, and how to get it. Otherwise it is empty.
+    pub advice: String,
     /// The record that speaks.
     pub record: Option<Record>,
     /// The past commit that speaks.
@@ -198,6 +208,7 @@ impl Finding {
             removed: false,
             against: String::new(),
             reason: String::new(),
+            advice: String::new(),
             record: None,
             precedent: None,
             fixed: None,
@@ -221,6 +232,10 @@ impl Finding {
         let shown =
             |text| if self.is_blocked() { String::new() } else { neutralise(&one_line(text)).into_owned() };
         Self { against: shown(against), reason: shown(reason), ..self }
+    }
+
+    pub(crate) fn of_precedent(self, precedent: Precedent) -> Self {
+        Self { precedent: Some(precedent), ..self }
     }
 
     pub(crate) fn with(self, confidence: Confidence) -> Self {

@@ -32,6 +32,7 @@ pub use enforce::{Approval, Enforce, Enforcement};
 pub use finding::{Finding, FixedCode, Level, Rule};
 pub use lint::{Findings, Verdict};
 pub use record_changes::{RecordChange, RecordChangeKind};
+pub use scan::missing::{MissingFix, MissingReport};
 pub use scan::{Scan, ScanReport};
 pub use validate::{Skipped, Validation};
 

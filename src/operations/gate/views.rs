@@ -27,7 +27,7 @@ pub fn matches<S: Serializer>(findings: &[Finding], to: S) -> Result<S::Ok, S::E
         json!({
             "record_id": it.record_id(), "grade": it.grade(), "commits": it.record.as_ref().map(|record| &record.commits),
             "kind": it.rule.kind(), "confidence": it.confidence, "path": it.path, "line": it.line,
-            "evidence": it.evidence, "removed": it.removed, "against": it.against, "reason": it.reason,
+            "evidence": it.evidence, "removed": it.removed, "against": it.against, "reason": it.reason, "advice": it.advice,
         })
     };
     list(findings, view, to)
@@ -38,7 +38,7 @@ pub fn precedents<S: Serializer>(findings: &[Finding], to: S) -> Result<S::Ok, S
     let view = |it: &Finding| {
         json!({
             "commit": it.commit(), "kind": it.rule.kind(), "path": it.path, "line": it.line,
-            "evidence": it.evidence, "removed": it.removed, "precedent": it.precedent,
+            "evidence": it.evidence, "removed": it.removed, "precedent": it.precedent, "advice": it.advice,
         })
     };
     list(findings, view, to)

@@ -54,6 +54,32 @@ impl Git {
         Ok(ids(&self.command(everywhere.into_iter().chain(except)).input(selection(more, &[])).text()?))
     }
 
+    /// The commits on this clone's branches that `hidden` do not lead to, newest first and without merges.
+    /// They are no older than `since`, and change one of `places` if any is given.
+    pub fn on_branches(
+        &self,
+        hidden: &[Oid],
+        since: i64,
+        places: &[Pattern],
+        most: usize,
+    ) -> Result<Vec<Oid>> {
+        let (limit, since) = (at_most(most), format!("--max-age={}", since.max(0)));
+        let options = [
+            "rev-list",
+            &limit,
+            &since,
+            "--no-merges",
+            "--full-history",
+            "--branches",
+            "--remotes",
+            "--stdin",
+            "--",
+        ];
+        let pathspecs: Vec<_> = places.iter().map(pathspec).collect();
+        let command = self.command(options.into_iter().chain(pathspecs.iter().map(String::as_str)));
+        Ok(ids(&command.input(selection(&[], hidden)).text()?))
+    }
+
     /// Those of these commits, and of their ancestors, that no branch, tag or HEAD leads to.
     pub fn abandoned(&self, commits: &[Oid]) -> Result<BTreeSet<Oid>> {
         let args =

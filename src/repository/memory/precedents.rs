@@ -33,7 +33,7 @@ impl Repo {
 
 impl Memory<'_> {
     /// A file's name, and those that it had before.
-    pub(super) fn names_of_file(&self, file: &str) -> BTreeSet<String> {
+    pub fn names_of_file(&self, file: &str) -> BTreeSet<String> {
         let (mut names, mut open) = (BTreeSet::new(), vec![file.to_owned()]);
         while let Some(name) = open.pop() {
             if names.insert(name.clone()) {

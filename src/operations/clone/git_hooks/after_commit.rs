@@ -124,9 +124,16 @@ impl Repo {
         if let Origin::Unnamed = origin {
             report.include(Carried { unsure: Default::default(), ..self.adopt(vec![new])? });
         }
+        let is_picked = latest_move.is_some_and(|step| step.message.contains("cherry-pick"));
+        let may_be_picked =
+            matches!(origin, Origin::Unnamed) && self.git.objects().reverted_by(&commit).is_empty();
         let old = if let Origin::Commits(old) = origin { old } else { Vec::new() };
+        let picked = old.last().copied().filter(|_| is_picked);
         if !old.is_empty() || !message::read(&commit.message).records.is_empty() {
             report.include(self.carry(&[Rewrite { old, new }], Evidence::Told)?);
+        }
+        if picked.is_some() || may_be_picked {
+            self.judge_pick(commit, picked, outcome)?;
         }
         Ok(report)
     }
@@ -221,6 +228,9 @@ impl Repo {
         // A commit that upstream has taken in another form is dropped without a word.
         arrived.extend(self.git.newest(onto.as_slice(), former_tip.as_slice(), REACH)?);
         report.include(self.after_update(arrived)?);
+        if let (Some(onto), Some((first, _)), Some(last)) = (onto, rebase.pairs.first(), former_tip) {
+            self.judge_rebase(onto, (*first, last), head, outcome)?;
+        }
         Ok(report)
     }
 

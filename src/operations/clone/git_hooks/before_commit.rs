@@ -25,7 +25,7 @@ pub const GUARD_KEY: &str = "scars.guard";
 const TEMPLATE: &str = "template";
 
 /// More than this, in the middle of a commit, is not read.
-const MOST_PRECEDENTS: usize = 3;
+pub(super) const MOST_PRECEDENTS: usize = 3;
 
 named_enum! {
     pub enum GuardMode {
@@ -143,7 +143,7 @@ impl Repo {
         Ok(())
     }
 
-    fn guard_mode(&self, outcome: &mut HookOutcome) -> GuardMode {
+    pub(super) fn guard_mode(&self, outcome: &mut HookOutcome) -> GuardMode {
         match self.git.config(GUARD_KEY).map(|mode| mode.parse()) {
             Some(Ok(mode)) => mode,
             Some(Err(expected)) => {
@@ -157,8 +157,8 @@ impl Repo {
     /// Holds what is staged against the records.
     fn guard_commit(&self, text: &str, advice_deadline: Instant, outcome: &mut HookOutcome) -> Result<()> {
         let mode = self.guard_mode(outcome);
-        // A merge or a rebase stages changes that were judged when they were first committed.
-        if mode == GuardMode::Off || self.git.is_rebasing() || self.git.has_file("MERGE_HEAD") {
+        // A rebase is judged once, at its end.
+        if mode == GuardMode::Off || self.git.is_rebasing() {
             return Ok(());
         }
         let blocks = message::read(text).blocks();
@@ -169,6 +169,7 @@ impl Repo {
             superseded,
             message: text.to_owned(),
             without_tests: true,
+            is_at_commit: true,
             ..Guard::default()
         };
         let deadline = match mode {
@@ -213,7 +214,7 @@ impl Repo {
         outcome.weak_matches.retain(|found| found.rule == crate::gate::Rule::Pattern);
         let is_fix =
             Announcement::of(text).is_some_and(|said| said.kind == PrecedentKind::Fix && !said.is_tentative);
-        if !outcome.refused && (is_fix || !blocks.is_empty()) {
+        if !outcome.refused && !self.git.has_file("MERGE_HEAD") && (is_fix || !blocks.is_empty()) {
             // Nobody has asked for this, so running out of time is not worth a word.
             let twins = self.by(advice_deadline, Repo::twins_of_staged_fix)?.unwrap_or_default();
             if !twins.is_empty() {

@@ -6,6 +6,7 @@
 mod after_commit;
 mod agents_commit;
 mod before_commit;
+mod between_branches;
 mod drift_check;
 mod install;
 mod message_check;

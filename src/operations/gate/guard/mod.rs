@@ -1,5 +1,6 @@
 //! Does this proposal repeat a recorded mistake?
 
+mod branches;
 mod diffs;
 mod statements;
 
@@ -10,7 +11,7 @@ use serde::Serialize;
 use self::diffs::{Parts, Proposed};
 use self::statements::Statement;
 use super::rules::{Pass, guards, prose};
-use super::{Finding, views};
+use super::{Finding, Rule, views};
 use crate::analysis::code::diff::FileChange;
 use crate::operations::select::tests::{self, GuardingTest};
 use crate::protocol::fold::{Ancestry, Entry};
@@ -20,6 +21,7 @@ use crate::protocol::record::{Grade, Key, normalise_id};
 use crate::protocol::text::neutralise;
 use crate::repository::Repo;
 use crate::repository::comparison::{Changes, Comparison, Span};
+use crate::repository::git::Side;
 use crate::repository::memory::{Memory, Viewpoint};
 use crate::repository::sources::Sources;
 use crate::{Confidence, Result};
@@ -51,6 +53,8 @@ pub struct Guard {
     pub(crate) edits: Vec<FileChange>,
     /// Whether the caller has no use for [`GuardReport::tests`].
     pub(crate) without_tests: bool,
+    /// Whether a commit hook asks. It leaves a pick's conflicts to the hook that follows.
+    pub(crate) is_at_commit: bool,
 }
 
 impl Guard {
@@ -193,6 +197,38 @@ impl Call<'_> {
         Ok(Some(sources))
     }
 
+    /// Adds what the change loses or lacks between branches. That says more than that it undoes the same commit.
+    fn judge_between_branches(
+        &self,
+        repo: &Repo,
+        comparison: &Comparison,
+        findings: &mut Vec<Finding>,
+    ) -> Result<()> {
+        let mut more = repo.judge_commits(comparison)?;
+        let is_in_progress = !matches!(comparison.after.side, Side::Tree(_));
+        if is_in_progress && (!self.guard.is_at_commit || repo.git.has_file("MERGE_HEAD")) {
+            more.extend(repo.judge_open_settling(comparison.after.side)?);
+        }
+        let said = Statement::about_all(&self.guard.message);
+        let is_in_question =
+            |file: &String| self.places.is_empty() || self.places.iter().any(|place| place.covers(file));
+        let is_superseded =
+            |found: &Finding| self.guard.superseded.iter().any(|id| normalise_id(id) == found.record_id());
+        let mut told = std::collections::HashSet::new();
+        more.retain(|found| {
+            found.path.iter().all(is_in_question)
+                && !said.names(found)
+                && !is_superseded(found)
+                && told.insert((found.commit(), found.record_id().to_owned()))
+        });
+        findings.retain(|found| {
+            matches!(found.rule, Rule::Pattern | Rule::Revival)
+                || more.iter().all(|other| other.commit() != found.commit())
+        });
+        findings.splice(..0, more);
+        Ok(())
+    }
+
     fn report(&self, findings: Vec<Finding>, tests: Vec<GuardingTest>, sources: Sources) -> GuardReport {
         let (mut matches, mut precedents): (Vec<_>, Vec<_>) =
             findings.into_iter().partition(|it| it.record.is_some());
@@ -223,7 +259,9 @@ impl Repo {
         let span = comparison.as_ref().and_then(|comparison| comparison.span);
         let least = self.least_confidence(guard.min_confidence)?;
         let call = Call { guard, places: self.patterns(&guard.paths)?, span, least };
-        let (known, unread) = self.known_change(guard, comparison.as_ref())?;
+        // What a merge brings in was judged when it was first committed.
+        let is_merging = guard.is_at_commit && self.git.has_file("MERGE_HEAD");
+        let (known, unread) = self.known_change(guard, comparison.as_ref().filter(|_| !is_merging))?;
         let viewpoint = span.map_or(Viewpoint::Present, |span| Viewpoint::Commit(span.tip));
         let (mut findings, tests, mut sources) = self.read_at(viewpoint, |memory| {
             unread.iter().for_each(|file| memory.report(file.clone()));
@@ -237,10 +275,11 @@ impl Repo {
             let tests = if guard.without_tests { Vec::new() } else { tests::guarding(memory, changes)? };
             Ok((findings, tests, memory.sources()))
         })?;
-        if let Some(comparison) = &comparison
-            && let Some(at_base) = call.judge_at_base(self, comparison, &known, &mut findings)?
-        {
-            sources.include(at_base);
+        if let Some(comparison) = &comparison {
+            if let Some(at_base) = call.judge_at_base(self, comparison, &known, &mut findings)? {
+                sources.include(at_base);
+            }
+            call.judge_between_branches(self, comparison, &mut findings)?;
         }
         sources.unmatched = self.unmatched(&call.places)?;
         sources.unmatched.extend(parts.unknown_files.iter().map(|file| neutralise(file).into_owned()));

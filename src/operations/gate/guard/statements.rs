@@ -38,12 +38,22 @@ impl Statement {
     /// Whether the author evidently knows of the precedent that objects.
     pub fn excuses(&self, finding: &Finding) -> bool {
         let Some(precedent) = &finding.precedent else { return false };
-        let hex = precedent.commit.to_string();
-        let names_commit = |word: &str| (is_commit_id(word) || word.len() >= 8) && hex.starts_with(word);
-        let names_it =
-            |word: &str| names_commit(word) || story::pull_requests(&precedent.subject).any(|it| it == word);
         let is_about_it = self.files.as_ref().is_none_or(|files| files.contains(&precedent.path));
+        let is_its_pull_request = |word: &str| story::pull_requests(&precedent.subject).any(|it| it == word);
         (is_about_it && goes_back(&self.message))
-            || self.message.split(|c: char| !c.is_ascii_alphanumeric() && c != '#').any(names_it)
+            || self.names(finding)
+            || self.words().any(is_its_pull_request)
+    }
+
+    /// Whether it has the id of that precedent's commit.
+    pub fn names(&self, finding: &Finding) -> bool {
+        let Some(hex) = finding.precedent.as_ref().map(|precedent| precedent.commit.to_string()) else {
+            return false;
+        };
+        self.words().any(|word| (is_commit_id(word) || word.len() >= 8) && hex.starts_with(word))
+    }
+
+    fn words(&self) -> impl Iterator<Item = &str> {
+        self.message.split(|c: char| !c.is_ascii_alphanumeric() && c != '#')
     }
 }

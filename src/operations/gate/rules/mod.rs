@@ -1,9 +1,11 @@
 //! The one pass over a change. Each rule is a file here, and a variant of [`Rule`](super::Rule).
 
 mod edit;
+mod lost;
 pub mod pattern;
 pub mod prose;
 mod revival;
+pub mod sequel;
 pub mod undoing;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -42,16 +42,18 @@ pub fn of_record(
     {
         let repairs = memory.repairs(&[past.site.commit])?.concat();
         let Some(found) = change.undoes(past, &repairs, edit_of) else { continue };
-        let against = match entry.latest().subject.as_str() {
-            "" => entry.block.advice().next().unwrap_or_default(),
-            subject => subject,
-        };
-        let finding = Finding::of_record(Rule::Reversal, entry, Some(found.path), found.line)
-            .showing(found.evidence, found.removed)
-            .saying(against, lesson(entry));
-        return Ok(Some((past.site.commit, finding.with(confidence(&found)))));
+        return Ok(Some((past.site.commit, for_record(entry, &found))));
     }
     Ok(None)
+}
+
+pub fn for_record(entry: &Entry, found: &Undoing) -> Finding {
+    let against = match entry.latest().subject.as_str() {
+        "" => entry.block.advice().next().unwrap_or_default(),
+        subject => subject,
+    };
+    let finding = Finding::of_record(Rule::Reversal, entry, Some(found.path), found.line);
+    finding.showing(found.evidence, found.removed).saying(against, lesson(entry)).with(confidence(found))
 }
 
 /// The precedents in the changed files, and in those that they were split off from.
@@ -75,12 +77,13 @@ pub fn finding(memory: &Memory, past: &PastChange, found: &Undoing) -> Option<Fi
         Kind::Retry => Rule::Retry,
         Kind::Undo => Rule::Undo,
         Kind::Drop => Rule::Drop,
+        Kind::Loss => Rule::Lost,
     };
     let precedent = Precedent::of(memory, past, found.path, Some(found.line))?;
     let finding =
         Finding::new(rule, Level::Warning, Some(&precedent.path), found.line).with(confidence(found));
     let finding = finding.saying(&precedent.subject, &precedent.reason);
-    Some(Finding { precedent: Some(precedent), ..finding }.showing(found.evidence, found.removed))
+    Some(finding.of_precedent(precedent).showing(found.evidence, found.removed))
 }
 
 /// The objections of past fixes and reverts, the weightiest first. A change is not measured against the

@@ -13,6 +13,7 @@ use crate::operations::select::suspects::Effort;
 use crate::protocol::record::Grade;
 use crate::protocol::text;
 use crate::repository::Repo;
+use crate::repository::git::Side;
 use crate::retrieve::Failure;
 use crate::retrieve::Recall;
 use crate::{Changes, Guard, Inject, Result};
@@ -37,6 +38,9 @@ impl<'a> Builder<'a> {
         if matches!(self.turn.moment, Moment::Finish) {
             self.sum_up()?;
             return Ok(self.briefing);
+        }
+        if self.turn.objections && self.repo.git.root.is_some() {
+            self.add_objections(self.repo.judge_open_settling(Side::Worktree)?, "match");
         }
         let focus = self.repo.focus_at(&self.turn.moment);
         if focus.is_empty() {

@@ -33,10 +33,11 @@ pub fn is_our_own(prompt: &str) -> bool {
 fn objection(found: &Finding, format: Format) -> String {
     let (kind, grade) = (found.rule.kind(), found.grade().unwrap_or(Grade::Claim));
     let at = found.path.as_ref().map(|_| format!(" at {}", found.place())).unwrap_or_default();
+    let advice = if found.advice.is_empty() { String::new() } else { format!(" | {}", found.advice) };
     let Some(precedent) = &found.precedent else {
         let text = match grade {
             Grade::Blocked => format!("It matches{at}. The record's text is withheld."),
-            _ => format!("{kind}{at}: {} | {}", clip(&found.against, 200), clip(&found.reason, 300)),
+            _ => format!("{kind}{at}: {} | {}{advice}", clip(&found.against, 200), clip(&found.reason, 300)),
         };
         let id = found.record_id();
         return match format {
@@ -44,7 +45,8 @@ fn objection(found: &Finding, format: Format) -> String {
             Format::Markdown => format!("- {id} [{grade}]: {}\n", escape_markdown(&text)),
         };
     };
-    let (commit, text) = (precedent.commit.short(), format!("{}: {}", at.trim_start(), paragraph(precedent)));
+    let (commit, text) =
+        (precedent.commit.short(), format!("{}: {}{advice}", at.trim_start(), paragraph(precedent)));
     match format {
         Format::Xml => {
             format!("<{kind} commit=\"{commit}\" grade=\"{grade}\">{}</{kind}>\n", escape_xml(&text))

@@ -1,0 +1,101 @@
+//! What a commit's message says of other commits: which it was picked from, and which it blames.
+
+use super::announcement::is_commit_id;
+use crate::protocol::format::message;
+
+/// Words that, shortly before a commit's id, blame that commit.
+const BLAME: [&str; 9] =
+    ["fixes", "regress", "broke", "introduced", "since", "caused", "follow-up", "followup", "bug"];
+const WITHIN: usize = 4;
+
+fn words(line: &str) -> impl Iterator<Item = &str> {
+    line.split(|c: char| !c.is_ascii_alphanumeric() && c != '-').filter(|word| !word.is_empty())
+}
+
+/// An id that is all digits counts only where a commit must be meant.
+fn may_be_id(word: &str) -> bool {
+    (7..=64).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// Whether the last of these lower-case words blame what comes next.
+pub fn is_blame(before: &[&str]) -> bool {
+    let near = &before[before.len().saturating_sub(WITHIN)..];
+    near.iter().any(|word| BLAME.iter().any(|blame| word.starts_with(blame))) && !near.contains(&"picked")
+}
+
+/// The ids, whole or abbreviated, of the commits that a message holds to blame for a bug.
+pub fn blamed(text: &str) -> Vec<String> {
+    let (text, mut found) = (text.to_ascii_lowercase(), Vec::new());
+    for paragraph in text.split("\n\n") {
+        let all: Vec<_> = paragraph
+            .split_whitespace()
+            .map(|word| word.rsplit("/commit/").next().unwrap_or(word))
+            .flat_map(words)
+            .collect();
+        let is_blamed = |at: usize| is_blame(&all[..at]);
+        found.extend(
+            (0..all.len()).filter(|at| may_be_id(all[*at]) && is_blamed(*at)).map(|at| all[at].to_owned()),
+        );
+    }
+    found.dedup();
+    found
+}
+
+/// The ids of the commits that a message says it is a copy of, in git's words or the kernel's.
+pub fn picked_from(text: &str) -> impl Iterator<Item = &str> {
+    let says_so = |line: &&str| {
+        let line = line.to_ascii_lowercase();
+        ["picked from", "upstream commit", "backport of"].iter().any(|form| line.contains(form))
+            || (line.starts_with("commit ") && line.trim_end_matches('.').ends_with(" upstream"))
+    };
+    text.lines().filter(says_so).flat_map(words).filter(|word| is_commit_id(word))
+}
+
+/// A subject without what a backport adds to it: a tag such as `[3.3]`, and numbers of pull requests.
+pub fn title(subject: &str) -> String {
+    let mut rest = subject.trim();
+    while let Some((_, after)) = rest
+        .strip_prefix('[')
+        .and_then(|tagged| tagged.split_once(']'))
+        .filter(|(_, after)| !after.is_empty())
+    {
+        rest = after.trim_start();
+    }
+    while let Some((before, _)) =
+        rest.strip_suffix(')').and_then(|it| it.rsplit_once('(')).filter(|(_, note)| note.contains('#'))
+    {
+        rest = before.trim_end();
+    }
+    rest.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// The titles of a commit: its own, and those of the steps that a squash lists.
+pub fn titles(text: &str) -> impl Iterator<Item = String> {
+    let steps = text.lines().skip(1).filter_map(|line| line.strip_prefix("* ").or(line.strip_prefix("    ")));
+    [message::subject(text)].into_iter().chain(steps).map(title)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn blame_is_told_from_a_mention() {
+        for text in [
+            "Fixes: abc1234 (\"x\")",
+            "It broke in\ncommit ABC1234.",
+            "A regression from https://github.com/a/b/commit/abc1234",
+        ] {
+            assert_eq!(blamed(text), ["abc1234"], "{text}");
+        }
+        for text in ["As abc1234 does", "Fixes #12\n(cherry picked from commit abc1234)"] {
+            assert!(blamed(text).is_empty(), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_backport_keeps_its_title() {
+        assert_eq!(title("[1.2] net: Fix a leak. (#12) (backport #34)"), title("net: fix a leak"));
+        assert_eq!(picked_from("Fix\n\n[ Upstream commit abc1234 ]").collect::<Vec<_>>(), ["abc1234"]);
+    }
+}

@@ -1,0 +1,66 @@
+//! Whether the settling of a conflict loses a past change that one side had.
+//!
+//! The other side never had its lines, so it cannot have replaced them on purpose. They are lost
+//! unless whoever settled the conflict wrote them anew.
+
+use std::collections::HashSet;
+
+use super::rewording::NewCode;
+use super::{Change, ChangedFile, Kind, Pair, Undoing, closest_to_the_program};
+use crate::analysis::code::footprint::{Line, distinctive, has};
+use crate::analysis::past::{PastChange, PastFile};
+
+/// What is known of a settling beside the change from one side to its result.
+#[derive(Default)]
+pub struct Surroundings {
+    /// The lines of the other sides. Any other new line of the result was written by hand.
+    pub of_others: HashSet<Line>,
+    /// The lines that cannot be lost: those that both sides started from, and those that came back later.
+    pub safe: HashSet<Line>,
+}
+
+impl<'a> Change<'a> {
+    /// How this change, from one side of a conflict to its result, loses a past change of that side.
+    pub fn loses<'s>(&'s self, past: &'s PastChange, around: &Surroundings) -> Option<Undoing<'a>> {
+        let edit_of =
+            |old: &PastFile| self.files.iter().find(|file| old.names.contains(&file.change.old_path));
+        let own = closest_to_the_program(&past.files, |file| &file.footprint.path);
+        if own.iter().all(|file| distinctive(&file.footprint.added).next().is_none()) {
+            let is_back = |found: &Undoing| found.is_certain;
+            return self
+                .undoes(past, &[], edit_of)
+                .filter(is_back)
+                .map(|found| Undoing { kind: Kind::Loss, ..found });
+        }
+        let mut pairs = own.iter().filter_map(|file| Some((&file.footprint, edit_of(file)?)));
+        pairs
+            .find_map(|pair| self.lost_lines(pair, around))
+            .map(|found| Undoing { kind: Kind::Loss, ..found })
+    }
+
+    fn lost_lines(&self, (then, file): Pair<'_, 'a>, around: &Surroundings) -> Option<Undoing<'a>> {
+        let kept: HashSet<_> = file.after().iter().flatten().collect();
+        let is_lost = |position: &usize| {
+            let is_own =
+                |line: Line| has(&then.added, &line) && !around.safe.contains(&line) && !kept.contains(&line);
+            file.removes(*position) && file.before()[*position].is_some_and(is_own)
+        };
+        let is_by_hand =
+            |file: &ChangedFile, line: &Line| file.footprint.wrote(line) && !around.of_others.contains(line);
+        let by_hand = NewCode::of_lines(&self.program(), is_by_hand);
+        for hunk in file.hunks() {
+            let lost: Vec<_> = hunk.old.clone().filter(is_lost).collect();
+            if lost.is_empty() || by_hand.has_most_of(file, &lost) {
+                continue;
+            }
+            // Whoever wrote code of their own in this very place has thought about both sides.
+            let mut in_its_place = file.after()[hunk.new.clone()].iter().flatten();
+            if !in_its_place.any(|line| line.distinctive && is_by_hand(file, line))
+                && let Some(found) = file.going(&lost)
+            {
+                return Some(found);
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,193 @@
+//! A merge, a pick or a rebase loses a fix or a record's change that one of its sides had.
+
+use std::collections::{BTreeSet, HashSet};
+
+use super::{guards, undoing};
+use crate::analysis::code::conflict::{self, Half};
+use crate::analysis::code::diff::FileChange;
+use crate::analysis::code::footprint::{self, Line};
+use crate::analysis::past::PastChange;
+use crate::analysis::undoing::{Change, Surroundings};
+use crate::gate::{Finding, Rule};
+use crate::protocol::oid::Oid;
+use crate::protocol::path::Pattern;
+use crate::repository::comparison::Comparison;
+use crate::repository::git::{ChangedFile, Side};
+use crate::repository::holdings::Copies;
+use crate::repository::memory::{Memory, Viewpoint};
+use crate::repository::settling::Settling;
+use crate::repository::snapshot::Snapshot;
+use crate::{Repo, Result};
+
+fn lines_of(file: &str, text: &str) -> HashSet<Line> {
+    footprint::lines(file, text).flatten().filter(|line| line.distinctive).collect()
+}
+
+/// One side of a settling, held against the result.
+struct Judge<'a> {
+    repo: &'a Repo,
+    tip: Oid,
+    others: Vec<Oid>,
+    half: Half,
+    changes: Vec<FileChange>,
+    /// The files that still have conflict markers. They are read as if the other side were taken.
+    unsettled: HashSet<String>,
+    around: Surroundings,
+}
+
+impl Repo {
+    fn files_at(&self, commit: Oid) -> Result<Snapshot<'_>> {
+        Ok(self.snapshot(Side::Tree(self.git.objects().require(commit)?.tree)))
+    }
+
+    fn paths_changed(&self, from: Oid, to: Oid) -> Result<HashSet<String>> {
+        let objects = self.git.objects();
+        let changes = objects.diff(Some(objects.require(from)?.tree), Some(objects.require(to)?.tree));
+        Ok(changes.map_err(crate::repository::git::missing)?.into_iter().map(|change| change.path).collect())
+    }
+
+    /// What the settling loses of each side. With `later`, nothing is lost that those files have again.
+    pub(crate) fn lost_in(&self, settling: &Settling, later: Option<&Snapshot>) -> Result<Vec<Finding>> {
+        let Settling { sides, base, result, is_merge } = settling;
+        let worked_on =
+            sides.iter().map(|side| self.paths_changed(*base, *side)).collect::<Result<Vec<_>>>()?;
+        let is_contested = |file: &String| worked_on.iter().filter(|files| files.contains(file)).count() > 1;
+        if !is_merge && !worked_on[1].iter().any(is_contested) {
+            return Ok(Vec::new());
+        }
+        let diffs = sides
+            .iter()
+            .map(|side| self.git.changed_files(Some(*side), *result))
+            .collect::<Result<Vec<_>>>()?;
+        let differing: Vec<HashSet<_>> =
+            diffs.iter().map(|diff| diff.iter().map(|file| &file.path).collect()).collect();
+        let mut findings = Vec::new();
+        for (position, tip) in sides.iter().enumerate() {
+            let is_at_risk = |file: &ChangedFile| {
+                worked_on[position].contains(&file.old_path) && (*is_merge || is_contested(&file.old_path))
+            };
+            // Lines can only have moved to a file that is like no side's.
+            let is_blended = |file: &ChangedFile| differing.iter().all(|files| files.contains(&file.path));
+            let files = diffs[position]
+                .iter()
+                .filter(|file| is_at_risk(file) || (*is_merge && is_blended(file)))
+                .cloned()
+                .collect();
+            let mut judge = Judge {
+                repo: self,
+                tip: *tip,
+                others: sides.iter().copied().filter(|side| side != tip).collect(),
+                half: if position == 0 { Half::Ours } else { Half::Theirs },
+                changes: Comparison { files, after: self.snapshot(*result), span: None }.contents()?.changes,
+                unsettled: HashSet::new(),
+                around: Surroundings::default(),
+            };
+            if judge.prepare(*base, later)? {
+                let hidden = if *is_merge || position == 0 { judge.others.clone() } else { vec![*base] };
+                findings.extend(judge.findings(&hidden)?);
+            }
+        }
+        Ok(findings)
+    }
+}
+
+impl Judge<'_> {
+    /// Reads the other versions of the files. Returns whether any of this side's work is missing from the result.
+    fn prepare(&mut self, base: Oid, later: Option<&Snapshot>) -> Result<bool> {
+        let base = self.repo.files_at(base)?;
+        let others =
+            self.others.iter().map(|other| self.repo.files_at(*other)).collect::<Result<Vec<_>>>()?;
+        let other_half = if self.half == Half::Ours { Half::Theirs } else { Half::Ours };
+        let mut is_any_missing = false;
+        for change in &mut self.changes {
+            if let Some(settled) = conflict::settled_for(other_half, &change.new) {
+                change.new = settled;
+                self.unsettled.insert(change.path.clone());
+            }
+            let at = |files: &Snapshot| {
+                lines_of(
+                    &change.path,
+                    &files.text(&change.path).or(files.text(&change.old_path)).unwrap_or_default(),
+                )
+            };
+            let (start, own, result) =
+                (at(&base), lines_of(&change.path, &change.old), lines_of(&change.path, &change.new));
+            is_any_missing |= own.difference(&start).any(|line| !result.contains(line))
+                || start.difference(&own).any(|line| result.contains(line));
+            self.around.of_others.extend(others.iter().flat_map(at));
+            self.around.safe.extend(start.into_iter().chain(later.into_iter().flat_map(at)));
+        }
+        Ok(is_any_missing)
+    }
+
+    /// The findings for the commits of this side that `hidden` do not lead to.
+    fn findings(&self, hidden: &[Oid]) -> Result<Vec<Finding>> {
+        let (git, objects) = (&self.repo.git, self.repo.git.objects());
+        let own: HashSet<_> = git.newest(&[self.tip], hidden, usize::MAX)?.into_iter().collect();
+        let mut findings =
+            self.repo.read_at(Viewpoint::Commit(self.tip), |memory| self.judge(memory, &own))?;
+        if !findings.is_empty() {
+            // The other side may have the same fix under another id, or have reverted it.
+            let theirs = git.commits(&objects, &self.others, &[self.tip])?;
+            let copies = Copies::among(&objects, &theirs);
+            let reverted: HashSet<_> = theirs.iter().flat_map(|commit| objects.reverted_by(commit)).collect();
+            let is_known_there = |id: Oid| {
+                reverted.contains(&id) || objects.commit(id).is_some_and(|commit| copies.include(&commit))
+            };
+            findings.retain(|found| !found.commit().is_some_and(is_known_there));
+        }
+        Ok(findings)
+    }
+
+    fn judge(&self, memory: &Memory, own: &HashSet<Oid>) -> Result<Vec<Finding>> {
+        let footprints = footprint::of(&self.changes);
+        let change = Change::new(&self.changes, &footprints);
+
+        let mut files: Vec<_> = self.changes.iter().map(|change| change.old_path.as_str()).collect();
+        let (mut findings, mut told) = (Vec::new(), BTreeSet::new());
+        let places: Vec<_> = files.iter().map(|file| Pattern::literal((*file).to_owned())).collect();
+        for entry in memory.at(&places).iter().filter(|entry| guards(entry)) {
+            let recorded = memory.changes_of(entry);
+            for past in recorded.iter().filter(|past| own.contains(&past.site.commit)) {
+                if let Some(found) = change.loses(past, &self.around) {
+                    // While a conflict is open, nothing has been done against the record yet.
+                    let is_open = self.unsettled.contains(found.path);
+                    told.insert(past.site.commit);
+                    findings.extend(if is_open {
+                        undoing::finding(memory, past, &found)
+                    } else {
+                        Some(undoing::for_record(entry, &found))
+                    });
+                }
+            }
+        }
+        files.retain(|file| memory.is_source(file));
+        let is_open = |commit: &Oid| own.contains(commit) && !told.contains(commit);
+        let mut fixes =
+            memory.some_precedents_in(&files, |commits| commits.retain(|it| is_open(&it.site.commit)))?;
+        fixes.retain(|past: &PastChange| {
+            memory.stands(past) && past.announcement.is_some_and(|said| !said.is_tentative)
+        });
+        fixes.sort_by_key(|past| std::cmp::Reverse((past.weight(), past.site.time, past.site.commit)));
+        for past in &fixes {
+            findings.extend(
+                change.loses(past, &self.around).and_then(|found| undoing::finding(memory, past, &found)),
+            );
+        }
+        Ok(findings.into_iter().map(|found| self.advised(found)).collect())
+    }
+
+    fn advised(&self, found: Finding) -> Finding {
+        let (side, marker) = if self.half == Half::Ours { ("ours", "above") } else { ("theirs", "below") };
+        if found.path.as_ref().is_some_and(|path| self.unsettled.contains(path)) {
+            let advice = format!(
+                "It is on the side `--{side}`, {marker} `=======`. Taking the other side alone would lose it."
+            );
+            return Finding { rule: Rule::AtStake, removed: false, advice, ..found };
+        }
+        Finding {
+            advice: format!("It was on the side `--{side}` ({}), and the result lacks it.", self.tip.short()),
+            ..found
+        }
+    }
+}

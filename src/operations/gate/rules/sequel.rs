@@ -1,0 +1,160 @@
+//! A picked commit comes without its sequels: its revert, the commits that blame it, and the fixes of its lines.
+
+use std::collections::HashSet;
+
+use crate::analysis::code::footprint::{self, Footprint, distinctive, has};
+use crate::analysis::past::PastChange;
+use crate::analysis::precedent::announcement::{Announcement, PrecedentKind};
+use crate::gate::{Finding, Level, Rule};
+use crate::protocol::fold::Site;
+use crate::protocol::oid::Oid;
+use crate::protocol::path::Pattern;
+use crate::repository::git::Commit;
+use crate::repository::holdings::Copies;
+use crate::repository::memory::Memory;
+use crate::{Confidence, Precedent, Result};
+
+/// The other branches are searched for this many of their newest commits.
+const MOST_COMMITS: usize = 50_000;
+const MOST_FOR_A_PICK: usize = 5;
+/// A commit of more files than this is a feature or an import, and most later fixes are of its lines.
+const WIDEST_PICK: usize = 30;
+
+/// The other branches of this clone, as seen from one that takes commits of theirs.
+pub struct Elsewhere<'m> {
+    memory: &'m Memory<'m>,
+    tip: Oid,
+    /// Newest first.
+    commits: Vec<Commit>,
+}
+
+impl<'m> Elsewhere<'m> {
+    /// What the other branches have had since a time, and `tip` lacks.
+    pub fn since(memory: &'m Memory<'m>, tip: Oid, time: i64) -> Result<Self> {
+        let ids = memory.repo.git.on_branches(&[tip], time, &[], MOST_COMMITS)?;
+        Ok(Self {
+            memory,
+            tip,
+            commits: ids.into_iter().filter_map(|id| memory.objects.commit(id)).collect(),
+        })
+    }
+
+    /// The commits that one is a copy of.
+    pub fn originals_of(&self, copy: &Commit) -> Vec<&Commit> {
+        let copies = Copies::among(&self.memory.objects, std::slice::from_ref(copy));
+        self.commits.iter().filter(|commit| copies.include(commit)).collect()
+    }
+
+    fn footprints(&self, commit: &Commit) -> Vec<Footprint> {
+        let mut changes = self.memory.objects.changes(commit).unwrap_or_default();
+        changes.retain(|change| self.memory.is_source(&change.path));
+        let texts = (changes.len() <= WIDEST_PICK).then(|| self.memory.objects.texts_of(&changes)).flatten();
+        footprint::of(&texts.unwrap_or_default())
+    }
+
+    /// The later fixes that replace lines which a commit wrote.
+    fn fixes_of_lines(&self, picked: &Commit) -> Result<HashSet<Oid>> {
+        let (git, written) = (&self.memory.repo.git, self.footprints(picked));
+        let places: Vec<_> = written.iter().map(|file| Pattern::literal(file.path.clone())).collect();
+        if places.is_empty() {
+            return Ok(HashSet::new());
+        }
+        let nearby: HashSet<_> = git
+            .on_branches(&[self.tip, picked.id], picked.time, &places, MOST_COMMITS)?
+            .into_iter()
+            .collect();
+        let is_fix = |commit: &&Commit| {
+            let said = self.memory.index.conventions.announcement(&commit.message);
+            // One that blames another commit is that one's sequel.
+            said.is_some_and(|said| said.kind == PrecedentKind::Fix && !said.is_tentative)
+                && self.memory.objects.culprits(commit).is_empty()
+        };
+        let replaces = |fix: &Footprint| {
+            written.iter().any(|own| {
+                own.path == fix.path && distinctive(&fix.removed).any(|line| has(&own.added, line))
+            })
+        };
+        let mut fixes = HashSet::new();
+        for commit in self.commits.iter().filter(|commit| nearby.contains(&commit.id)).filter(is_fix) {
+            if self.footprints(commit).iter().any(replaces) && git.is_ancestor(picked.id, commit.id)? {
+                fixes.insert(commit.id);
+            }
+        }
+        Ok(fixes)
+    }
+
+    /// The sequels that this branch lacks, oldest first. `originals` are one change on one or more branches,
+    /// and `to_come` the commits that are about to be picked.
+    pub fn missing_sequels(&self, originals: &[&Commit], to_come: &[Oid]) -> Result<Vec<Finding>> {
+        let (objects, git) = (&self.memory.objects, &self.memory.repo.git);
+        let Some(picked) = originals.iter().min_by_key(|commit| commit.time) else { return Ok(Vec::new()) };
+        let starts: Vec<_> = originals.iter().map(|commit| commit.id.to_string()[..7].to_owned()).collect();
+        let names_it = |commit: &Commit| {
+            let may_name_it =
+                starts.iter().any(|start| commit.message.contains(start)) || commit.message.contains("evert");
+            may_name_it
+                && objects
+                    .culprits(commit)
+                    .iter()
+                    .any(|culprit| originals.iter().any(|it| it.id == culprit.id))
+        };
+        let of_lines = self.fixes_of_lines(picked)?;
+        let sequels: Vec<_> = self
+            .commits
+            .iter()
+            .rev()
+            .filter(|commit| of_lines.contains(&commit.id) || names_it(commit))
+            .collect();
+        if sequels.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut held = git.commits(objects, &[self.tip], &[picked.id])?;
+        held.extend(to_come.iter().filter_map(|id| objects.commit(*id)));
+        let reverts = self.commits.iter().filter(|commit| commit.message.contains("evert"));
+        let taken_back: HashSet<_> = reverts.flat_map(|commit| objects.reverted_by(commit)).collect();
+        let (copies, mut told, mut findings) = (Copies::among(objects, &held), Vec::new(), Vec::new());
+        for sequel in sequels
+            .into_iter()
+            .filter(|it| !copies.include(it) && !taken_back.contains(&it.id) && !to_come.contains(&it.id))
+        {
+            if findings.len() < MOST_FOR_A_PICK && !Copies::among(objects, &told).include(sequel) {
+                findings.extend(self.finding(picked, sequel, of_lines.contains(&sequel.id)));
+                told.push(sequel.clone());
+            }
+        }
+        Ok(findings)
+    }
+
+    fn finding(&self, picked: &Commit, sequel: &Commit, is_by_lines: bool) -> Option<Finding> {
+        let (memory, is_revert) = (self.memory, !self.memory.objects.reverted_by(sequel).is_empty());
+        let kind = if is_revert { PrecedentKind::Revert } else { PrecedentKind::Fix };
+        let said =
+            memory.index.conventions.announcement(&sequel.message).unwrap_or(Announcement::SILENT_REVERT);
+        let site = Site { commit: sequel.id, time: sequel.time, number: 0 };
+        let past = PastChange {
+            announcement: Some(Announcement { kind, ..said }),
+            ..PastChange::new(site, Vec::new())
+        };
+        let changes = memory.objects.changes(picked).ok()?;
+        let file = changes.iter().find(|change| memory.is_source(&change.path)).or(changes.first())?;
+        let precedent = Precedent::of(memory, &past, &file.path, None)?;
+        let verb = if is_revert {
+            "reverts"
+        } else if is_by_lines {
+            "fixes lines of"
+        } else {
+            "fixes"
+        };
+        let advice = format!(
+            "It {verb} the picked {}. `git cherry-pick -x {}` takes it.",
+            picked.id.short(),
+            sequel.id.short()
+        );
+        let confidence = if is_by_lines { Confidence::Medium } else { Confidence::High };
+        let finding = Finding::new(Rule::Sequel, Level::Warning, Some(&precedent.path), 1).with(confidence);
+        Some(
+            Finding { advice, ..finding.saying(&precedent.subject, &precedent.reason) }
+                .of_precedent(precedent),
+        )
+    }
+}
