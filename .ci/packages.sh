@@ -18,7 +18,16 @@ python3 -m venv venv
 venv/bin/pip install -q dist/*.whl
 use venv/bin
 
-npm install --silent --offline --prefix node ./dist/*.tgz
+# The manual's line, then a clean install from its lock file, here and as on another system. No registry is asked.
+mkdir node
+(
+    cd node
+    echo '{}' >package.json
+    export npm_config_offline=true npm_config_cache=$scratch/npm-cache npm_config_loglevel=error npm_config_audit=false
+    npm install --save-dev ../dist/*.tgz
+    npm ci --os=darwin --cpu=arm64
+    npm ci
+) >/dev/null
 use node/node_modules/.bin
 
 mkdir archive

@@ -1,6 +1,7 @@
-"""Builds the packages for this machine into dist/: a wheel, the npm packages, an archive and their checksums.
+"""Builds the packages for this machine into dist/: a wheel, an npm package, an archive and their checksums.
 
-It needs Python 3.11, Rust, npm and maturin.
+It needs Python 3.11, Rust, npm and maturin. The npm package has the program of every archive in that folder, so
+put those of other systems there first.
 """
 
 import argparse
@@ -17,8 +18,7 @@ from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parents[1]
 CRATE = tomllib.loads((PROJECT / "Cargo.toml").read_text())["package"]
-# As Node names them. The release workflow builds each.
-PLATFORMS = ["linux-x64", "linux-arm64", "darwin-x64", "darwin-arm64", "win32-x64"]
+# As Node names them.
 PROCESSORS = {"x86_64": "x64", "amd64": "x64", "aarch64": "arm64", "arm64": "arm64"}
 COMPLETIONS = {"bash": "git-scars", "zsh": "_git-scars", "fish": "git-scars.fish", "powershell": "git-scars.ps1"}
 HERE = f"{sys.platform}-{PROCESSORS[platform.machine().lower()]}"
@@ -63,22 +63,17 @@ def build_archive(out: Path, work: Path, binary: Path) -> None:
     shutil.make_archive(str(out / name), "zip" if IS_WINDOWS else "gztar", work, name)
 
 
-def pack_for_npm(out: Path, folder: Path, fields: dict[str, object]) -> None:
-    shared = {key: CRATE[key] for key in ("version", "description", "license")}
-    (folder / "package.json").write_text(json.dumps(shared | fields, indent=2))
+def build_npm_package(out: Path, work: Path) -> None:
+    """One package for every system, which depends on nothing and so asks no registry."""
+    folder = new_package(work / "npm", PROJECT / "packaging/npm/git-scars.js")
+    start = f"git-scars-{CRATE['version']}-"
+    for archive in [*out.glob(f"{start}*.tar.gz"), *out.glob(f"{start}*.zip")]:
+        name = archive.name.removesuffix(".zip").removesuffix(".tar.gz")
+        shutil.unpack_archive(archive, work / "archives")
+        shutil.copytree(work / "archives" / name / "bin", folder / "bin" / name.removeprefix(start))
+    fields = {key: CRATE[key] for key in ("name", "version", "description", "license")}
+    (folder / "package.json").write_text(json.dumps(fields | {"bin": {"git-scars": "bin/git-scars.js"}}, indent=2))
     run("npm", "pack", "--silent", "--pack-destination", out, folder)
-
-
-def build_npm_packages(out: Path, work: Path, binary: Path) -> None:
-    system, processor = HERE.split("-")
-    own: dict[str, object] = {"name": f"git-scars-{HERE}", "os": [system], "cpu": [processor]}
-    pack_for_npm(out, new_package(work / "platform", binary), own)
-    launcher = {
-        "name": "git-scars",
-        "bin": {"git-scars": "bin/git-scars.js"},
-        "optionalDependencies": {f"git-scars-{name}": CRATE["version"] for name in PLATFORMS},
-    }
-    pack_for_npm(out, new_package(work / "launcher", PROJECT / "packaging/npm/git-scars.js"), dict(launcher))
 
 
 def write_checksums(out: Path) -> None:
@@ -91,14 +86,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=PROJECT / "dist", help="where the packages go")
     parser.add_argument("--debug", action="store_true", help="package a debug build, to test the packages quickly")
+    parser.add_argument("--gather", action="store_true", help="build nothing but the npm package, of the archives there")
     arguments = parser.parse_args()
     out = arguments.out.resolve()
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
-        binary = build_wheel(out, work, ["--profile", "dev" if arguments.debug else "release"])
-        build_archive(out, work, binary)
-        build_npm_packages(out, work, binary)
+        if not arguments.gather:
+            build_archive(out, work, build_wheel(out, work, ["--profile", "dev" if arguments.debug else "release"]))
+        build_npm_package(out, work)
     write_checksums(out)
     print((out / CHECKSUMS).read_text(), end="")
 

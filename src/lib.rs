@@ -38,6 +38,9 @@
 //! Text leaves this library only as a graded [`Record`], and a blocked one has none. Every report
 //! has [`Sources`], which tell an empty answer from an unknown one.
 
+// Much of the protocol's code is there for the layers above it.
+#![cfg_attr(not(feature = "repository"), allow(dead_code, unused_imports))]
+
 // The front ends reach the library by its public name, as any other program does.
 #[cfg(feature = "cli")]
 extern crate self as git_scars;
@@ -47,6 +50,7 @@ extern crate self as git_scars;
 #[doc = include_str!("../docs/library.md")]
 struct Guide;
 
+#[cfg(feature = "repository")]
 mod analysis;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -56,31 +60,49 @@ mod error;
 mod front;
 #[cfg(fuzzing)]
 pub mod fuzzing;
+#[cfg(feature = "repository")]
 mod operations;
 pub mod protocol;
+#[cfg(feature = "repository")]
 mod repository;
+#[cfg(feature = "repository")]
 #[doc(hidden)]
 pub mod text;
 
+#[cfg(feature = "repository")]
 pub use analysis::precedent::announcement::PrecedentKind;
+/// The crate of the dates and times in this API.
+pub use chrono;
 pub use error::{Error, ErrorKind, Result};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use front::cli::main as cli_main;
+#[cfg(feature = "repository")]
 pub use operations::gate::finding::Confidence;
+#[cfg(feature = "repository")]
 pub use operations::gate::guard::{Guard, GuardReport};
+#[cfg(feature = "repository")]
 pub use operations::retrieve::inject::{Format, Inject, Injection};
+#[cfg(feature = "repository")]
 pub use operations::retrieve::query::{Query, QueryReport};
+#[cfg(feature = "repository")]
 pub use operations::select::focus::Focus;
+#[cfg(feature = "repository")]
 pub use operations::select::precedent::Precedent;
+#[cfg(feature = "repository")]
 pub use operations::{clone, gate, insight, journal, retrieve, scars, write};
 pub use protocol::fold::{Advice, FileInfo, Record};
 pub use protocol::oid::Oid as CommitId;
 pub use protocol::record::{
     Flag, Grade, Kind, Lifecycle, PatternSyntax, Provenance, RecordId, Severity, Store, Trailer,
 };
+#[cfg(feature = "repository")]
 pub use repository::comparison::Changes;
+#[cfg(feature = "repository")]
 pub use repository::drift::Freshness;
+#[cfg(feature = "repository")]
 pub use repository::progress::{Progress, Stage};
+#[cfg(feature = "repository")]
 pub use repository::sources::{History, Notes, Sources, Stranded, Unreadable};
+#[cfg(feature = "repository")]
 pub use repository::{OpenOptions, Repo};

@@ -12,18 +12,18 @@ jobs:
   build:
     strategy:
       matrix:
-        # The oldest Ubuntu on offer, since a binary needs the glibc that it was built with.
-        os: [ubuntu-22.04, ubuntu-22.04-arm, macos-15-intel, macos-latest, windows-latest]
+        # The oldest Ubuntu that is not deprecated, since a binary needs the glibc that it was built with.
+        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15-intel, macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       - run: rustup update stable --no-self-update
       - run: pip install "maturin==1.*"
       - run: python packaging/build.py
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.os }}
           path: dist
@@ -34,8 +34,8 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v7
+      - uses: actions/download-artifact@v7
         with:
           path: parts
       - run: packaging/vscode/pack.sh
@@ -44,6 +44,6 @@ jobs:
           GH_TOKEN: ${{ github.token }}
         run: |
           for part in parts/*; do cp "$part"/git* dist; done
+          python3 packaging/build.py --gather
           cd dist
-          sha256sum git* >SHA256SUMS
           gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes ./*

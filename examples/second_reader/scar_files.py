@@ -54,6 +54,7 @@ class Loader(yaml.BaseLoader):
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         mapping = super().construct_mapping(node, deep)
         require(len(mapping) == len(node.value), "a key is repeated")
+        require(all(key.value != "<<" or key.style for key, _ in node.value), "it has a merge key")
         return mapping
 
 
@@ -103,14 +104,14 @@ def proof_flags(front: Any) -> set[str]:
 
 
 def declared(front: Any, reviewed: bool) -> Block:
-    lines = list(map(trailer_line, strings(front, "trailers")))
+    lines = list(map(trailer_line, filter(None, strings(front, "trailers"))))
     require(all(lines), "an item of trailers is no trailer line")
     trailers = [("Warn", text(front, "lesson")), *filter(None, lines)]
     trailers += [(key, text(front, path)) for path, key in FIELDS.items()]
     trailers += [(key, item) for path, key in ANCHORS.items() for item in strings(front, path)]
     for dependency in shaped(lookup(front, "anchors.dependencies"), list):
         name, version = text(dependency, "name"), text(dependency, "version")
-        trailers.append(("X-Scar-Dependency", f"{name}@{version}" if version else name))
+        trailers.append(("X-Scar-Dependency", f"{name}@{version}" if name and version else name))
     trailers.append(("Record-Id", text(front, "record_id") or text(front, "id")))
     trailers.append(("Provenance", "authored" if reviewed else "drafted"))
     return canonical((key, value.strip(SPACE)) for key, value in trailers)

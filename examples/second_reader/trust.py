@@ -14,10 +14,14 @@ def identity(author: str) -> tuple[str, str]:
     return (match[1].strip(), lower(match[2])) if match else ("", lower(author))
 
 
+def fingerprint(signer: str) -> str:
+    return signer if ":" in signer else lower(signer)
+
+
 class Policy:
     def __init__(self, raw: dict[str, Any]) -> None:
         self.authors = {identity(author) for author in raw.get("trusted_authors", [])}
-        self.signers = {lower(signer) for signer in raw.get("trusted_signers", [])}
+        self.signers = {fingerprint(signer) for signer in raw.get("trusted_signers", [])}
         self.require_signed: bool = raw.get("require_signed", False)
 
     def lists(self, author: str) -> bool:
@@ -25,7 +29,7 @@ class Policy:
         return bool(address and self.authors & {(name, address), ("", address)})
 
     def trusts(self, source: Source) -> bool:
-        signed = lower(source.signer) in self.signers
+        signed = fingerprint(source.signer) in self.signers
         return self.lists(source.author) and (signed or not self.require_signed)
 
     def trusts_record(self, commit: Commit, record_id: str) -> bool:

@@ -1,16 +1,16 @@
 #!/usr/bin/env node
-// Starts the binary of this platform's package. Git's hooks start that binary themselves.
+// Starts the binary for this platform. Git's hooks start that binary themselves.
 
 const { spawnSync } = require("node:child_process");
 
 const NO_ANSWER = 3;
-const name = `git-scars-${process.platform}-${process.arch}`;
+const name = `${process.platform}-${process.arch}`;
 
 function binary() {
   try {
-    return require.resolve(`${name}/bin/git-scars${process.platform === "win32" ? ".exe" : ""}`);
+    return require.resolve(`./${name}/git-scars${process.platform === "win32" ? ".exe" : ""}`);
   } catch {
-    console.error(`git-scars: the package ${name} is not installed; install it, or build git scars with cargo`);
+    console.error(`git-scars: this package has no program for ${name}; build git scars with cargo`);
     return process.exit(NO_ANSWER);
   }
 }

@@ -16,6 +16,7 @@ use crate::{Error, Result};
 
 /// What a commit message holds.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Parsed {
     /// The trailers exactly as git reads them: the caller's own input, and not graded.

@@ -8,7 +8,7 @@
 //! let message = protocol::compose("Fix the rounding\n", &record)?;
 //! assert!(protocol::validate(&message)?.is_empty());
 //!
-//! let records = protocol::grade(&message, "dev@example.com", &["dev@example.com"], chrono::Utc::now());
+//! let records = protocol::grade(&message, "dev@example.com", &["dev@example.com"], git_scars::chrono::Utc::now());
 //! assert_eq!(records[0].grade, Grade::Directive);
 //! # Ok::<(), git_scars::Error>(())
 //! ```
@@ -20,6 +20,7 @@
 
 mod api;
 pub(crate) mod check;
+#[cfg(feature = "repository")]
 pub(crate) mod digest;
 pub(crate) mod fold;
 pub(crate) mod format;

@@ -31,6 +31,12 @@ impl Changes {
     }
 }
 
+/// The two ends of `A..B` or `A...B`.
+fn ends(range: &str) -> Option<(&str, &str)> {
+    let (base, tip) = range.split_once("...").or(range.split_once(".."))?;
+    Some([base, tip].map(|end| if end.is_empty() { "HEAD" } else { end }).into())
+}
+
 /// The commits of a change.
 #[derive(Clone, Copy)]
 pub struct Span {
@@ -157,19 +163,30 @@ impl Repo {
         }
     }
 
+    /// Where a range ends at another commit than HEAD: the repository as of that commit, and the same range.
+    pub(crate) fn at_end_of(&self, changes: Option<&Changes>) -> Result<Option<(Repo, Changes)>> {
+        let Some(Changes::Since(revision)) = changes else { return Ok(None) };
+        let Some((base, tip)) = ends(revision) else { return Ok(None) };
+        let tip = self.git.resolve(tip)?;
+        if Some(tip) == self.git.head()? {
+            return Ok(None);
+        }
+        Ok(Some((self.at_commit(tip), Changes::Since(format!("{}..{tip}", self.git.resolve(base)?)))))
+    }
+
     /// Git compares, since only it knows the user's filters and the staging area of a commit in progress.
     pub(crate) fn compare(&self, changes: &Changes) -> Result<Comparison<'_>> {
         let Changes::Since(revision) = changes else {
+            self.git.worktree()?;
             let files = self.git.changed_files(None, Side::Staged)?;
             return Ok(Comparison { files, after: self.snapshot(Side::Staged), span: None });
         };
         if *changes == Changes::uncommitted() && self.git.head()?.is_none() {
             return self.compare(&Changes::Staged);
         }
-        let range = revision.split_once("...").or(revision.split_once(".."));
-        let (base, tip) = range.unwrap_or((revision, ""));
-        let resolve = |name: &str| self.git.resolve(if name.is_empty() { "HEAD" } else { name });
-        let (base, tip) = (resolve(base)?, resolve(tip)?);
+        let range = ends(revision);
+        let (base, tip) = range.unwrap_or((revision, "HEAD"));
+        let (base, tip) = (self.git.resolve(base)?, self.git.resolve(tip)?);
         let fork = self.git.merge_base(base, tip)?.ok_or_else(|| {
             Error::invalid(
                 format!("`{revision}` shares no history with {}", tip.short()),

@@ -9,6 +9,7 @@ const FILE: &str = "deliveries.jsonl";
 
 /// What the agents' hooks have delivered and stopped.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Deliveries {

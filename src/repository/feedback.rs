@@ -25,6 +25,7 @@ named_enum! {
 
 /// One rating of a record.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Feedback {
     /// The record.

@@ -8,8 +8,9 @@ use chrono::{DateTime, Utc};
 use super::git::Git;
 use super::progress::Observer;
 use super::sources::Unreadable;
+use crate::protocol::oid::Oid;
 use crate::protocol::path::{self, Pattern};
-use crate::protocol::trust::Policy;
+use crate::protocol::trust::{Policy, Writer, is_author};
 use crate::{Error, Result};
 
 pub type Clock = Arc<dyn Fn() -> DateTime<Utc> + Send + Sync>;
@@ -67,6 +68,26 @@ impl Repo {
         Ok(self.git.byline(super::git::Role::Author)?.writer.to_string())
     }
 
+    /// The same repository, answering from a revision's own commits and files, as if that were HEAD and
+    /// there were no working tree. The revision is looked up once, now.
+    pub fn at_revision(&self, revision: &str) -> Result<Self> {
+        Ok(self.at_commit(self.git.resolve(revision)?))
+    }
+
+    pub(crate) fn at_commit(&self, commit: Oid) -> Self {
+        Self { git: Arc::new(self.git.at(commit)), ..self.clone() }
+    }
+
+    /// The same repository, writing under this `Name <address>` whatever git's settings and the environment say.
+    pub fn as_user(&self, user: &str) -> Result<Self> {
+        self.require_person("write in another's name")?;
+        let writer = Writer::parse(user);
+        if writer.name.is_empty() || !is_author(user) {
+            return Err(Error::invalid(format!("`{user}` names no writer"), "give it as `Name <address>`"));
+        }
+        Ok(Self { git: Arc::new(self.git.with_user(writer)), ..self.clone() })
+    }
+
     /// For a quick, partial answer while the index is being built.
     pub(crate) fn recent_only(self) -> Self {
         Self { recent_only: true, use_index: false, ..self }
@@ -86,17 +107,18 @@ impl Repo {
         self.git.root.as_deref()
     }
 
-    /// Where the repository's pages probably are, such as `https://github.com/OWNER/NAME`, going by the
-    /// URL of `origin` or else of the first remote. It has no login in it.
+    /// Where the repository's pages are, such as `https://github.com/OWNER/NAME`, if `origin`, or else the
+    /// first remote, is on a forge whose addresses are known. It has no login in it.
     pub fn web_address(&self) -> Option<String> {
         let url_of = |remote: &str| self.git.config(&format!("remote.{remote}.url"));
         let url = url_of("origin").or_else(|| url_of(self.git.remotes().first()?))?;
         let url = gix::Url::try_from(url.as_str()).ok()?;
-        let is_web = matches!(url.scheme, gix::url::Scheme::Http | gix::url::Scheme::Https);
-        let scheme = if is_web { url.scheme.as_str() } else { "https" };
-        let port = url.port.filter(|_| is_web).map(|port| format!(":{port}")).unwrap_or_default();
-        let path = url.path.to_string();
-        Some(format!("{scheme}://{}{port}/{}", url.host()?, path.trim_matches('/').trim_end_matches(".git")))
+        let host = match url.host()?.to_ascii_lowercase().as_str() {
+            "github.com" | "www.github.com" | "ssh.github.com" => "github.com",
+            "gitlab.com" | "altssh.gitlab.com" => "gitlab.com",
+            _ => return None,
+        };
+        Some(format!("https://{host}/{}", url.path.to_string().trim_matches('/').trim_end_matches(".git")))
     }
 
     /// Whether this path, from the root, is a file in the working tree, or at HEAD in a bare repository.
@@ -140,7 +162,7 @@ impl Repo {
             let names = relative.iter().map(|name| path::from_bytes(name.as_encoded_bytes()));
             path::normalise(&names.collect::<Vec<_>>().join("/"))
         };
-        let Some(root) = &self.git.root else { return from_root(given).ok_or_else(outside) };
+        let Some(root) = &self.git.checkout else { return from_root(given).ok_or_else(outside) };
         let start = if self.git.cwd.starts_with(root) && !self.git.cwd.starts_with(&self.git.git_dir) {
             &self.git.cwd
         } else {

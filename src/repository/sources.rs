@@ -37,6 +37,7 @@ const FETCH_HINT: &str = "run `git scars index --fetch`";
 
 /// Something that could not be read.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Unreadable {
     /// The file or commit.
@@ -86,6 +87,7 @@ impl std::fmt::Display for Unreadable {
 
 /// A record on a commit that a rewrite replaced, and that has not been carried along yet.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Stranded {
     /// The record.
@@ -98,6 +100,7 @@ pub struct Stranded {
 
 /// What a report was able to see.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Sources {
     /// How much of the history was read.

@@ -1,5 +1,6 @@
 //! The one integration-test binary. Tests use real git and the real `git-scars`.
 
+mod suite;
 mod support;
 
 mod asking;
@@ -42,6 +43,8 @@ mod review;
 mod rewrites;
 mod routes;
 mod scar_life;
+mod schemas;
+mod servers;
 mod snapshots;
 mod studies;
 mod survival;

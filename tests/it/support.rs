@@ -201,11 +201,15 @@ impl Repo {
     }
 
     pub fn run(&self, args: &str) -> Output {
-        self.exec(BINARY, args, "")
+        self.feed(args, "")
     }
 
     pub fn feed(&self, args: &str, input: impl AsRef<[u8]>) -> Output {
-        self.exec(BINARY, args, input)
+        let output = self.exec(BINARY, args, input);
+        if args.contains("--json") {
+            crate::schemas::check(args, &output.out);
+        }
+        output
     }
 
     #[track_caller]

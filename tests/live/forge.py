@@ -1,92 +1,23 @@
 """Runs the generated workflows' own lines: GitHub's with the real `gh` against a mock of its API, and GitLab's.
 
-The mock follows the REST documentation of issue comments. The comment is rendered by GitHub's Markdown library.
+The comment is rendered by GitHub's Markdown library.
 """
 
 import json
 import re
-import threading
 from html.parser import HTMLParser
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import Any
-from urllib.parse import parse_qs, urlsplit
 
 import cmarkgfm
 import yaml
 from cmarkgfm.cmark import Options
 
+from github_api import BOT, Forge
 from scratch import Scratch, record, scratch
 
-BOT = "github-actions[bot]"
-LONGEST_BODY = 65_536
-COMMENTS = "/repos/team/pool/issues/7/comments"
 LIVELY = (
     "@ada, #12 GH-3 team/pool#4 !5 ~bug www.evil.example https://evil.example a@evil.example ![i](//evil.example/i) "
     "[x]: y <img src=x> </details> <!-- `a`@bob `` :tada: $x$ &#64;eve \\@eve **b** deadbeef12"
 )
-
-
-class Forge(ThreadingHTTPServer):
-    def __init__(self) -> None:
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server_address[1]}"
-        self.comments: dict[int, dict[str, Any]] = {}
-        self.may_write = True
-        threading.Thread(target=self.serve_forever, daemon=True).start()
-
-    def add(self, login: str, body: str) -> None:
-        number = max(self.comments, default=0) + 1
-        self.comments[number] = {"id": number, "user": {"login": login}, "body": body}
-
-    def ours(self) -> list[str]:
-        return [it["body"] for it in self.comments.values() if it["user"]["login"] == BOT and "scars" in it["body"]]
-
-
-class Handler(BaseHTTPRequestHandler):
-    server: Forge
-
-    def answer(self, status: int, content: object, link: str = "") -> None:
-        body = b"" if status == 204 else json.dumps(content).encode()
-        self.send_response(status)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Content-Length", str(len(body)))
-        self.send_header("Link", link)
-        self.end_headers()
-        self.wfile.write(body)
-
-    def do_GET(self) -> None:
-        address = urlsplit(self.path)
-        assert address.path == COMMENTS
-        query = parse_qs(address.query)
-        size, page = min(100, int(query.get("per_page", ["30"])[0])), int(query.get("page", ["1"])[0])
-        comments = list(self.server.comments.values())
-        following = f'<{self.server.url}{COMMENTS}?per_page={size}&page={page + 1}>; rel="next"'
-        self.answer(200, comments[size * (page - 1) : size * page], following if size * page < len(comments) else "")
-
-    def do_POST(self) -> None:
-        body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}").get("body", "")
-        if not self.server.may_write:
-            self.answer(403, {"message": "Resource not accessible by integration"})
-        elif self.command != "DELETE" and not 0 < len(body) <= LONGEST_BODY:
-            self.answer(422, {"message": "Validation Failed"})
-        elif self.command == "POST":
-            assert self.path == COMMENTS
-            self.server.add(BOT, body)
-            self.answer(201, {})
-        elif self.command == "PATCH":
-            self.server.comments[self.comment_number()]["body"] = body
-            self.answer(200, {})
-        else:
-            del self.server.comments[self.comment_number()]
-            self.answer(204, None)
-
-    do_PATCH = do_DELETE = do_POST
-
-    def comment_number(self) -> int:
-        return int(self.path.removeprefix("/repos/team/pool/issues/comments/"))
-
-    def log_message(self, format: str, *args: Any) -> None:
-        pass
 
 
 class Rendered(HTMLParser):
@@ -116,22 +47,70 @@ def start(repo: Scratch, system: str) -> None:
     repo.sh("git switch -qc topic")
 
 
-def check_github(repo: Scratch, forge: Forge) -> None:
+def step(repo: Scratch, name: str) -> str:
+    jobs = yaml.safe_load((repo.root / ".github/workflows/git-scars.yml").read_text())["jobs"].values()
+    return str(next(it["run"] for job in jobs for it in job["steps"] if it.get("name") == name))
+
+
+def start_github(repo: Scratch, forge: Forge) -> None:
     start(repo, "github")
-    steps = yaml.safe_load((repo.root / ".github/workflows/git-scars.yml").read_text())["jobs"]["check"]["steps"]
-    lines = next(step["run"] for step in steps if step.get("name") == "Tell the reviewers")
-    summary = repo.home / "summary.md"
     repo.environment |= {
         "BASE": "main",
+        "TIP": "HEAD",
+        "GITHUB_SERVER_URL": "https://github.com",
+        "GITHUB_BASE_REF": "main",
+        "GITHUB_ENV": str(repo.home / "environment"),
         "NUMBER": "7",
         "GH_TOKEN": "none",
         "GH_NO_UPDATE_NOTIFIER": "1",
         "DO_NOT_TRACK": "1",
         "GITHUB_API_URL": forge.url,
         "GITHUB_REPOSITORY": "team/pool",
-        "GITHUB_STEP_SUMMARY": str(summary),
+        "GITHUB_STEP_SUMMARY": str(repo.home / "summary.md"),
         "RUNNER_TEMP": str(repo.home),
     }
+
+
+def check_gate(repo: Scratch, forge: Forge) -> None:
+    """A branch adds what a scar forbids that the base has gained since."""
+    start_github(repo, forge)
+    repo.commit("run.py", "run(key, shell=True)\n", "Use the shell")
+    repo.sh("git switch -q main")
+    repo.sh("git scars add --title Shell --lesson 'Use a list.' --files '**/*.py' --bad-pattern shell=True")
+    repo.sh("git scars promote $(basename .gitscars/scars/*.md .md) --reviewer dev --exception seen")
+    repo.sh("git add -A; git commit -qm 'Add a scar'; git update-ref refs/remotes/origin/main main; git switch -q topic")
+    repo.sh("bash -e", step(repo, "Merge with the base as it is now"))
+    assert repo.sh("git rev-parse main") in (repo.home / "environment").read_text()
+    assert "bad_pattern_present" in repo.sh("! bash -e", step(repo, "Check the pull request"))
+    assert '"error"' not in (repo.home / "sarif/guard.sarif").read_text()
+
+
+def check_carry(repo: Scratch, forge: Forge) -> None:
+    """A merge queue lands two squashed pull requests in one push."""
+    start_github(repo, forge)
+    repo.sh("git clone -q --bare . ../forge.git; git remote add origin ../forge.git")
+    repo.environment["BEFORE"] = repo.sh("git rev-parse main").strip()
+    for number in (1, 2):
+        repo.sh(f"git switch -q --detach {repo.environment['BEFORE']}")
+        repo.commit(f"{number}.py", f"value = compute({number})\n", record(f"r-pull0{number}", f"Warn: mind {number}"))
+        repo.sh(f"git push -q origin HEAD:refs/pull/{number}/head; tip=$(git rev-parse HEAD); git switch -q main\n"
+                f"git merge -q --squash $tip; git commit -qm 'Squash (#{number})'")
+        landed = repo.environment["GITHUB_SHA"] = repo.sh("git rev-parse HEAD").strip()
+        for other in range(100, 135):
+            forge.add_pull(landed, other, is_merged=False)
+        forge.add_pull(landed, number, is_merged=True)
+    repo.sh("git push -q origin main")
+    forge.is_down = True
+    repo.sh("! bash -e", step(repo, "Carry the records"))
+    forge.is_down = False
+    repo.sh("bash -e", step(repo, "Carry the records"))
+    for number, commit in ((1, "main~"), (2, "main")):
+        assert f"r-pull0{number}" in repo.sh(f"git -C ../forge.git notes --ref=scars show {commit}")
+
+
+def check_comment(repo: Scratch, forge: Forge) -> None:
+    start_github(repo, forge)
+    lines, summary = step(repo, "Tell the reviewers"), repo.home / "summary.md"
 
     def run() -> list[str]:
         repo.sh("bash -e", lines)
@@ -148,12 +127,12 @@ def check_github(repo: Scratch, forge: Forge) -> None:
 
     for number in range(40):
         repo.write("/".join(["é" * 100] * 12) + f"/{number}.py", "eval(x)\n")
-    repo.sh("git add -A; git commit -qm Spread; git remote add origin git@forge.example:team/pool")
+    repo.sh("git add -A; git commit -qm Spread")
     [second] = run()
     assert "41 objections" in second
     assert not summary.exists()
 
-    repo.sh("git reset -q --hard main; git remote remove origin")
+    repo.sh("git reset -q --hard main")
     assert run() == []
     assert len(forge.comments) == 231
 
@@ -183,7 +162,7 @@ def check_gitlab(repo: Scratch) -> None:
     job = yaml.safe_load((repo.root / ".gitlab/git-scars.yml").read_text())["git-scars"]
     repo.environment |= {
         "CI_DEFAULT_BRANCH": "main",
-        "CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main",
+        
         "CI_PROJECT_URL": "https://gitlab.example/team/pool",
     }
     repo.sh("bash -e || [ $? = 1 ]", "\n".join(job["script"]))
@@ -191,11 +170,17 @@ def check_gitlab(repo: Scratch) -> None:
     assert set(finding) == {"description", "check_name", "fingerprint", "severity", "location"}
     assert finding["location"] == {"path": "pool.py", "lines": {"begin": 1}}
     assert "/team/pool/-/blob/" in (repo.root / job["artifacts"]["paths"][0]).read_text()
+    assert "rules" not in job and job["stage"] == ".post"
+    repo.environment["CI_COMMIT_REF_PROTECTED"] = "true"
+    repo.sh("bash -e", "\n".join(job["script"]))
+    assert json.loads((repo.root / job["artifacts"]["reports"]["codequality"]).read_text()) == []
 
 
 if __name__ == "__main__":
-    with scratch() as project, Forge() as mock:
-        check_github(project, mock)
+    for check_github in (check_comment, check_gate, check_carry):
+        with scratch() as project, Forge() as mock:
+            check_github(project, mock)
+            assert not mock.faults
     for check in (check_text_stays_text, check_gitlab):
         with scratch() as project:
             check(project)

@@ -100,6 +100,7 @@ static FRAME: LazyLock<Regex> = LazyLock::new(|| {
 
 /// The clues in a log.
 #[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Failure {
     /// The lines that say what went wrong.

@@ -7,8 +7,9 @@ use std::collections::HashSet;
 
 use super::rewording::NewCode;
 use super::{Change, ChangedFile, Kind, Pair, Undoing, closest_to_the_program};
-use crate::analysis::code::footprint::{Line, distinctive, has};
+use crate::analysis::code::footprint::{Line, distinctive, has, squeeze};
 use crate::analysis::past::{PastChange, PastFile};
+use crate::analysis::precedent::announcement::PrecedentKind;
 
 /// What is known of a settling beside the change from one side to its result.
 #[derive(Default)]
@@ -25,14 +26,17 @@ impl<'a> Change<'a> {
         let edit_of =
             |old: &PastFile| self.files.iter().find(|file| old.names.contains(&file.change.old_path));
         let own = closest_to_the_program(&past.files, |file| &file.footprint.path);
-        if own.iter().all(|file| distinctive(&file.footprint.added).next().is_none()) {
+        // What a revert writes is old code, which the other side may well have changed since.
+        let only_takes_away = own.iter().all(|file| distinctive(&file.footprint.added).next().is_none());
+        if only_takes_away || past.kind() == PrecedentKind::Revert {
             let is_back = |found: &Undoing| found.is_certain;
             return self
                 .undoes(past, &[], edit_of)
                 .filter(is_back)
                 .map(|found| Undoing { kind: Kind::Loss, ..found });
         }
-        let mut pairs = own.iter().filter_map(|file| Some((&file.footprint, edit_of(file)?)));
+        let pairs = own.iter().filter_map(|file| Some((&file.footprint, edit_of(file)?)));
+        let mut pairs = pairs.filter(|(_, file)| !file.change.new.is_empty());
         pairs
             .find_map(|pair| self.lost_lines(pair, around))
             .map(|found| Undoing { kind: Kind::Loss, ..found })
@@ -48,8 +52,20 @@ impl<'a> Change<'a> {
         let is_by_hand =
             |file: &ChangedFile, line: &Line| file.footprint.wrote(line) && !around.of_others.contains(line);
         let by_hand = NewCode::of_lines(&self.program(), is_by_hand);
+        // In a file that someone has blended by hand, a line or two may be needless beside the other side's code.
+        let is_blended = file.after().iter().flatten().any(|line| line.distinctive && is_by_hand(file, line));
+        let standing = distinctive(&then.added).filter(|line| kept.contains(line)).count();
+        if is_blended && (0..file.before().len()).filter(is_lost).count() <= standing {
+            return None;
+        }
+        let (old, new): (Vec<_>, Vec<_>) =
+            (file.change.old.lines().collect(), file.change.new.lines().collect());
         for hunk in file.hunks() {
-            let lost: Vec<_> = hunk.old.clone().filter(is_lost).collect();
+            // The other side may have come to the same code, and added to it.
+            let replacement = squeeze(&new[hunk.new.clone()].concat());
+            let lost = hunk.old.clone().filter(is_lost);
+            let lost: Vec<_> =
+                lost.filter(|position| !replacement.contains(&squeeze(old[*position]))).collect();
             if lost.is_empty() || by_hand.has_most_of(file, &lost) {
                 continue;
             }

@@ -308,7 +308,7 @@ def release(pool, connection):
                 "under other names",
                 &reset,
                 BROKEN.replace("connection", "link"),
-                undo("pool.idle.append(link)"),
+                Some((Kind::Drop, "pool.idle.append(connection.reset_state())".into())),
             ),
             (
                 "the check goes",

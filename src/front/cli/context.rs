@@ -38,6 +38,9 @@ pub struct Context {
     /// Print the report as JSON
     #[arg(long, global = true)]
     pub json: bool,
+    /// Answer from this revision's commits and files, instead of HEAD and the working tree
+    #[arg(long = "rev", value_name = "REV", global = true)]
+    in_place_of_head: Option<String>,
     /// Also trust this address, or "Name <address>", for this call
     #[arg(long, value_name = "AUTHOR", global = true)]
     trusted_author: Vec<String>,
@@ -92,7 +95,8 @@ impl Context {
         let options = self.trusted_author.iter().fold(options, OpenOptions::also_trust);
         let options = self.at.into_iter().fold(options, OpenOptions::as_of);
         let options = self.memory_dir.iter().fold(options, OpenOptions::memory_dir);
-        options.environment(true).index(!self.no_index).open(self.directory())
+        let repo = options.environment(true).index(!self.no_index).open(self.directory())?;
+        self.in_place_of_head.as_ref().map_or(Ok(repo.clone()), |revision| repo.at_revision(revision))
     }
 
     /// The JSONL files. A folder that is named needs no repository.

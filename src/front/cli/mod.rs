@@ -10,14 +10,17 @@ mod lists;
 mod patterns;
 mod programs;
 mod push_mode;
+mod replies;
 mod reviewer;
+#[cfg(test)]
+mod schemas;
 mod streams;
 mod terminal;
 
 use std::process::ExitCode;
 
 use clap::{Args as _, FromArgMatches};
-use git_scars::{Error, History, Result};
+use git_scars::{Error, Result};
 
 use self::context::{Context, Exit};
 
@@ -88,7 +91,7 @@ commands! {
         retire "retire" "End a record that no longer applies" "r-4b7e21 --rationale \"the vendor is gone\"";
     }
     "Check records and changes" {
-        scan "scan" "Find code that still has a bug that was fixed elsewhere" "HEAD";
+        scan "scan" "Find code, or a branch, that still lacks a fix" "--from main";
         check "check" "Check that scar files are valid and their anchors current" "--diff origin/main";
         enforce "enforce" "Close the gate when a serious scar applies" "--staged --fail-on high";
         lint "lint" "Audit scar files for schema, safety and noise" "";
@@ -210,24 +213,8 @@ fn run(arguments: Vec<std::ffi::OsString>) -> Exit {
     outcome.unwrap_or_else(|error| {
         context.fail(&error);
         if context.json {
-            let _ = context.report(&FailureReport::from(&error), |_| {});
+            let _ = context.report(&replies::Failed::from(&error), |_| {});
         }
         failure
     })
-}
-
-/// What `--json` prints when there is no report.
-#[derive(serde::Serialize)]
-struct FailureReport {
-    error: String,
-    hint: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    history: Option<History>,
-}
-
-impl From<&Error> for FailureReport {
-    fn from(error: &Error) -> Self {
-        let history = (error.kind() == git_scars::ErrorKind::NoRepository).then_some(History::Unavailable);
-        Self { error: error.chain(), hint: error.hint().map(str::to_owned), history }
-    }
 }

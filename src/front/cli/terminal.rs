@@ -10,6 +10,7 @@ use git_scars::{Error, Result, Sources, Unreadable};
 use serde::Serialize;
 
 use super::context::{Context, Exit};
+use super::replies;
 use super::streams::print;
 use crate::front::render::{self, Page, Tone};
 
@@ -106,8 +107,7 @@ impl Context {
             ));
         }
         git_scars::text::write_file(&self.directory().join(file), text)?;
-        let report =
-            serde_json::json!({ "count": items, "withheld": withheld, "path": file.to_string_lossy() });
+        let report = replies::Exported { count: items, withheld, file: replies::Wrote::to(file) };
         self.announce(&report, format_args!("Wrote {} to {}", count(items, noun), file.display())).map(drop)
     }
 

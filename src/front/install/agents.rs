@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::ci::CiSystem;
+use super::ci::{CiSystem, Workflow};
 use super::instructions::{self, RULE_SECTION};
 use super::{Mode, edit, section, settings};
 use clap::ValueEnum;
@@ -41,6 +41,7 @@ enum Piece {
     Section(Vec<&'static str>),
     /// A file that is ours alone.
     Whole(String),
+    Workflow(Workflow),
 }
 
 impl Piece {
@@ -60,6 +61,11 @@ impl Piece {
                 }
                 None => Ok(Some(ours.clone())),
             },
+            Self::Workflow(workflow) => {
+                text.map_or(Ok(()), |text| require_unchanged(text, &workflow.as_written(text)))?;
+                let ours = workflow.text(text);
+                Ok(Some(text.filter(|text| text.lines().eq(ours.lines())).map_or(ours, str::to_owned)))
+            }
         }
     }
 
@@ -77,6 +83,7 @@ impl Piece {
                 require_unchanged(text, ours)?;
                 Ok(None)
             }
+            Self::Workflow(workflow) => require_unchanged(text, &workflow.as_written(text)).map(|()| None),
         }
     }
 }
@@ -303,14 +310,13 @@ fn has_our_traces(repo: &Repo, path: &str) -> bool {
         .is_some_and(|text| text.contains("git-scars") || text.contains("git scars"))
 }
 
-fn workflow(ci: CiSystem) -> PlacedPiece {
-    let (path, text) = ci.workflow();
-    (path, Piece::Whole(text.to_owned()))
+fn workflow(workflow: Workflow) -> PlacedPiece {
+    (workflow.path(), Piece::Workflow(workflow))
 }
 
 /// Sets up, or removes, these agents and perhaps a CI workflow. A file that they share with an agent
 /// which stays is not removed.
-pub fn install(repo: &Repo, agents: &[AgentTool], ci: Option<CiSystem>, mode: Mode) -> Vec<FileEdit> {
+pub fn install(repo: &Repo, agents: &[AgentTool], ci: Option<Workflow>, mode: Mode) -> Vec<FileEdit> {
     let of = |agent: &AgentTool| if mode.remove { agent.traces(repo) } else { agent.pieces(repo) };
     let mut pieces: Vec<_> = agents.iter().flat_map(of).chain(ci.map(workflow)).collect();
     if mode.remove {
@@ -328,8 +334,9 @@ pub fn remove_all(repo: &Repo) -> Result<Vec<FileEdit>> {
         return Err(Error::invalid("a coding agent cannot remove git scars", "tell the user"));
     }
     let of_agents = AgentTool::value_variants().iter().flat_map(|agent| agent.traces(repo));
-    let mut pieces: Vec<_> =
-        of_agents.chain(CiSystem::value_variants().iter().copied().map(workflow)).collect();
+    let mut pieces: Vec<_> = of_agents
+        .chain(CiSystem::value_variants().iter().map(|&system| workflow(Workflow { system, source: None })))
+        .collect();
     pieces.retain(|(path, _)| has_our_traces(repo, path));
     let mut edits = apply(repo, pieces, Mode { remove: true, dry_run: false });
     edits.retain(|edit| edit.action != FileAction::Keep);

@@ -1,6 +1,6 @@
 //! Findings as text, and the reports that are made of them.
 
-use git_scars::gate::{Enforcement, Finding, Findings, Level, Rule, ScanReport};
+use git_scars::gate::{Enforcement, Finding, Findings, Level, PushReport, Rule, ScanReport};
 use git_scars::text::count;
 use git_scars::{Confidence, Grade};
 
@@ -157,6 +157,23 @@ pub fn enforcement(page: &mut Page, report: &Enforcement) {
         0 => page.gap().line(Tone::Quiet, "No scar blocks this."),
         n => page.gap().line(Tone::Bad, format_args!("Blocked by {}.", count(n, "scar"))),
     };
+}
+
+pub fn push(page: &mut Page, report: &PushReport) {
+    for verdict in &report.refs {
+        for fault in &verdict.faults {
+            page.put(Tone::Strong, format_args!("{}: ", verdict.name)).line(Tone::Bad, fault);
+        }
+        if !verdict.findings.is_empty() {
+            list(page.gap().line(Tone::Strong, format_args!("{}:", verdict.name)), &verdict.findings);
+        }
+        for gap in &verdict.gaps {
+            page.put(Tone::Caution, "not seen: ").say(gap);
+        }
+    }
+    if report.refused {
+        page.gap().line(Tone::Bad, "git scars refuses this push.");
+    }
 }
 
 pub fn scan(page: &mut Page, report: &ScanReport, limit: usize) {

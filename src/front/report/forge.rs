@@ -17,7 +17,8 @@ impl std::str::FromStr for Forge {
             return Err("expected an address without a login, such as https://github.com/OWNER/NAME");
         }
         let rest = uri(rest.trim_end_matches('/')).replace("%3A", ":");
-        let is_gitlab = rest.split('/').next().is_some_and(|host| host.contains("gitlab"));
+        let is_gitlab =
+            !rest.ends_with("/-") && rest.split('/').next().is_some_and(|host| host.contains("gitlab"));
         Ok(Self { root: format!("{scheme}://{rest}{}", if is_gitlab { "/-" } else { "" }) })
     }
 }

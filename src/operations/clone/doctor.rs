@@ -34,6 +34,7 @@ named_enum! {
 
 /// One thing that was looked at.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Probe {
     /// What it is, such as `hooks`.
@@ -71,6 +72,7 @@ impl Probe {
 
 /// The state of a clone.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Diagnosis {
     /// What could be seen.

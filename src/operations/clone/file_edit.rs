@@ -32,6 +32,7 @@ named_enum! {
 
 /// What happened, or would happen, to one file.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct FileEdit {
     /// The file, from the root.

@@ -12,6 +12,7 @@ use crate::{Error, Result};
 
 /// What the index covers.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Indexed {
     /// What could be seen.

@@ -34,6 +34,7 @@ const REMOVABLE_STATE: [&str; 14] = [
 
 /// One thing that was done, or that went wrong without stopping the rest.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Step {
     /// Whether it went well.

@@ -47,13 +47,15 @@ impl Enforce {
 
 /// The answer of [`Gates::enforce`].
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Enforcement {
     /// What could be seen.
     #[serde(flatten)]
     pub sources: Sources,
     /// The serious scars that apply.
-    #[serde(serialize_with = "views::blocking")]
+    #[serde(serialize_with = "views::list::<views::Blocking, _>")]
+    #[cfg_attr(test, schemars(with = "Vec<views::Blocking>"))]
     pub blocking: Vec<Finding>,
     /// Whether a person should sign the change off.
     pub approval: Approval,
@@ -73,6 +75,7 @@ impl Enforcement {
 
 /// Whether the commits in question declare something that a person should sign off.
 #[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Approval {
     /// Whether they do.
@@ -189,6 +192,9 @@ impl Repo {
 impl Gates<'_> {
     /// Whether a serious scar applies to some files or to a change.
     pub fn enforce(&self, request: &Enforce) -> Result<Enforcement> {
+        if let Some((repo, focus)) = request.focus.at_its_end(self.repo)? {
+            return repo.gates().enforce(&Enforce { focus, ..request.clone() });
+        }
         let focus = &request.focus;
         let fail_on = request.fail_on;
         let target = focus.resolve(self.repo)?.specific();

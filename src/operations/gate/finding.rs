@@ -147,6 +147,7 @@ named_enum! {
 /// Something that a change, a proposal or the code does against what the repository remembers. If its
 /// source is [blocked](Grade::Blocked), nothing in it quotes that source.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(with = "super::views::Checked"))]
 #[non_exhaustive]
 pub struct Finding {
     /// What was found.

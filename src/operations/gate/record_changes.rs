@@ -24,6 +24,7 @@ named_enum! {
 
 /// A record that a change adds, alters or removes.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct RecordChange {
     /// Which of those.

@@ -11,12 +11,13 @@ use crate::protocol::fold::Declaration;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::validate::{Rule, Violation};
 use crate::protocol::record::{Block, Trailer};
-use crate::repository::memory::{Memory, Viewpoint};
+use crate::repository::memory::Memory;
 use crate::repository::message_file;
 use crate::repository::sources::{History, Sources};
 
 /// What is wrong with the records in some commit messages.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Validation {
     /// What could be seen.
@@ -32,6 +33,7 @@ pub struct Validation {
 
 /// A rule that could not be checked.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Skipped {
     /// The rule.
@@ -200,9 +202,10 @@ impl Gates<'_> {
     }
 
     /// The commits are given oldest first.
-    fn validate_commits(&self, commits: &[Oid]) -> Result<Validation> {
-        let viewpoint = commits.last().map_or(Viewpoint::Present, |tip| Viewpoint::Commit(*tip));
-        self.repo.read_at(viewpoint, |memory| {
+    pub(super) fn validate_commits(&self, commits: &[Oid]) -> Result<Validation> {
+        let head = self.repo.git.head()?;
+        let there = commits.last().filter(|tip| Some(**tip) != head).map(|tip| self.repo.at_commit(*tip));
+        there.as_ref().unwrap_or(self.repo).read(|memory| {
             let mut report = Validation::new(memory.sources());
             let declared = Declared::new(memory);
             for id in commits {

@@ -26,6 +26,7 @@ const MOST_HOTSPOTS: usize = 10;
 
 /// A part of a whole.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Share {
     /// How many have a record.
@@ -45,6 +46,7 @@ impl Share {
 
 /// How much of the history and of the code has records.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Coverage {
     /// What could be seen.
@@ -66,6 +68,7 @@ pub struct Coverage {
 
 /// A file that keeps being fixed, and has no record.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Hotspot {
     /// The file.

@@ -18,6 +18,7 @@ use crate::{CommitId, Precedent, Record, Result, Sources};
 
 /// The answer of [`Insight::overview`].
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Overview {
     /// What could be seen.
@@ -37,6 +38,7 @@ pub struct Overview {
 
 /// A record in an [`Overview`].
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct OverviewRecord {
     /// The record.
@@ -48,6 +50,7 @@ pub struct OverviewRecord {
 
 /// A fix or a revert in an [`Overview`].
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct OverviewPrecedent {
     /// What happened, and why.

@@ -26,6 +26,7 @@ pub type Tally = BTreeMap<&'static str, usize>;
 
 /// The records in numbers.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Stats {
     /// What could be seen.

@@ -26,6 +26,7 @@ const ATTEMPTS: usize = 3;
 
 /// The precedents of a repository, in short.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Survey {
     /// What could be seen.

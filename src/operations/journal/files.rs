@@ -31,6 +31,7 @@ pub struct Journal {
 
 /// The lines of one file.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Lines<T> {
     /// Those that could be read. Text that the screen rejects is withheld.
@@ -41,6 +42,7 @@ pub struct Lines<T> {
 
 /// Something that went well.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Narration {
     /// A later line with the same id replaces this one.
@@ -58,6 +60,7 @@ pub struct Narration {
 
 /// How a decision was reached.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Trace {
     /// It is made up if left empty.
@@ -84,6 +87,7 @@ pub struct Trace {
 
 /// One option of a [`Trace`].
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Choice {
     /// What could be done.
@@ -98,6 +102,7 @@ pub struct Choice {
 
 /// A line of `scars.jsonl` with its grade.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct GradedLine {
     /// What it says. Text that the screen rejects is withheld.

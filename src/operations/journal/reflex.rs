@@ -15,6 +15,7 @@ use crate::repository::sources::Sources;
 
 /// A scar that a task collides with.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Collision {
     /// The scar.
@@ -26,6 +27,7 @@ pub struct Collision {
 
 /// The answer of [`Repo::reflex_check`].
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Reflex {
     /// What could be seen.

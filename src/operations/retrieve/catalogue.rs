@@ -15,6 +15,7 @@ use crate::repository::sources::Sources;
 
 /// One record in full.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Shown {
     /// What could be seen.
@@ -32,6 +33,7 @@ pub struct Shown {
 
 /// Many records.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Listing {
     /// What could be seen.
@@ -43,6 +45,7 @@ pub struct Listing {
 
 /// A record in a [`Listing`].
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Listed {
     /// The record.

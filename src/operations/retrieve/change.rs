@@ -15,6 +15,7 @@ use crate::{Changes, CommitId, Focus, Grade, Guard, Precedent, Record, Result, S
 /// The answer of [`Search::change`]. A record or a precedent that objects is not listed again as one
 /// that stands behind the lines.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ChangeReport {
     /// What could be seen.
@@ -25,12 +26,14 @@ pub struct ChangeReport {
     /// How many files it changes.
     pub files: usize,
     /// The records that object.
-    #[serde(serialize_with = "views::matches")]
+    #[serde(serialize_with = "views::list::<views::Match, _>")]
+    #[cfg_attr(test, schemars(with = "Vec<views::Match>"))]
     pub matches: Vec<Finding>,
     /// The other harm that it does to scars, and the scar files that it breaks.
     pub findings: Vec<Finding>,
     /// The fixes and reverts that it goes against.
-    #[serde(rename = "objections", serialize_with = "views::precedents")]
+    #[serde(rename = "objections", serialize_with = "views::list::<views::Objection, _>")]
+    #[cfg_attr(test, schemars(with = "Vec<views::Objection>"))]
     pub against_precedents: Vec<Finding>,
     /// Why `check` or `enforce` stops it, though nothing objects: a stale anchor, or a serious scar on its code.
     pub gates: Vec<Finding>,
@@ -70,6 +73,9 @@ impl Search<'_> {
     /// What objects to a change, what it does to the records, and what stands behind its lines.
     pub fn change(&self, changes: &Changes) -> Result<ChangeReport> {
         let repo = self.repo;
+        if let Some((repo, changes)) = repo.at_end_of(Some(changes))? {
+            return repo.search().change(&changes);
+        }
         let comparison = repo.compare(changes)?;
         let span = repo.span_of(&comparison)?;
         let focus = Focus { changes: Some(changes.clone()), ..Focus::default() };

@@ -23,6 +23,7 @@ const SHORTEST_TELLING_LINE: usize = 12;
 
 /// A commit, and what was later said about it.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Origin {
     /// The commit.
@@ -34,6 +35,7 @@ pub struct Origin {
 
 /// The answer of [`Search::commit`].
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ShownCommit {
     /// What could be seen.

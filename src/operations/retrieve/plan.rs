@@ -12,6 +12,7 @@ use crate::operations::gate::views;
 
 /// The answer of [`Search::plan_task`].
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct TaskPlan {
     /// The records that fit the task.
@@ -20,12 +21,14 @@ pub struct TaskPlan {
     /// A text for a model to keep in mind.
     pub guardrails: String,
     /// The records that object to the task.
-    #[serde(serialize_with = "views::matches")]
+    #[serde(serialize_with = "views::list::<views::Match, _>")]
+    #[cfg_attr(test, schemars(with = "Vec<views::Match>"))]
     pub matches: Vec<Finding>,
 }
 
 /// The answer of [`Search::learn_from_failure`].
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Lessons {
     /// The records that may explain the failure.

@@ -40,6 +40,7 @@ impl Query {
 
 /// The answer of [`Repo::query`].
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct QueryReport {
     /// What could be seen.
@@ -60,6 +61,9 @@ pub struct QueryReport {
 impl Repo {
     /// The records that apply, most important first.
     pub fn query(&self, query: &Query) -> Result<QueryReport> {
+        if let Some((repo, focus)) = query.focus.at_its_end(self)? {
+            return repo.query(&Query { focus, ..query.clone() });
+        }
         let target = query.focus.resolve(self)?;
         let grep = query.grep.as_deref().map(compile).transpose()?;
         let any_state = !query.filter.states.is_empty();

@@ -52,6 +52,7 @@ impl Recall {
 
 /// GitScars's `reposcars.recall.v1`, with more fields.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct RecallReport {
     /// The name of this format.
@@ -79,6 +80,7 @@ pub struct RecallReport {
 
 /// A question, as it was understood.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Asked {
     /// Its places, from the root.
@@ -93,6 +95,7 @@ pub struct Asked {
 
 /// A record that fits, and why.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Recalled {
     /// Its scar file's id, or else its record id.
@@ -176,7 +179,11 @@ impl Search<'_> {
     }
 
     /// The few records that fit best, each with its score and the reasons for it.
-    pub fn recall(&self, Recall { focus, threshold, top_k, is_unasked }: &Recall) -> Result<RecallReport> {
+    pub fn recall(&self, recall: &Recall) -> Result<RecallReport> {
+        if let Some((repo, focus)) = recall.focus.at_its_end(self.repo)? {
+            return repo.search().recall(&Recall { focus, ..recall.clone() });
+        }
+        let Recall { focus, threshold, top_k, is_unasked } = recall;
         let settings = Settings::read(&self.repo.present());
         let target = focus.resolve(self.repo)?.specific();
         // Words alone never reach the usual threshold. Whoever has set a higher one means it.

@@ -43,6 +43,7 @@ named_enum! {
 
 /// One step in the life of a record.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Event {
     /// What was done.
@@ -60,6 +61,7 @@ pub struct Event {
 
 /// Why a record has its grade.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Grading {
     /// The reason, in a sentence.

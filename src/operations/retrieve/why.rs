@@ -21,6 +21,7 @@ const LONGEST_CHAIN: usize = 30;
 
 /// The answer of [`Search::why`].
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Explanation {
     /// What could be seen.
@@ -38,6 +39,7 @@ pub struct Explanation {
 
 /// A record that wrote the code in question.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Behind {
     /// The record.
@@ -49,6 +51,7 @@ pub struct Behind {
 
 /// The record `from` follows, supersedes or is superseded by this one.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ChainLink {
     /// The id of the record that the link starts from.

@@ -13,6 +13,7 @@ use crate::{Error, Result};
 
 /// The answer of [`Scars::diff`].
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct AnchorDiffs {
     /// What could be seen.
@@ -26,6 +27,7 @@ pub struct AnchorDiffs {
 
 /// What has changed in one anchor.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct AnchorDiff {
     /// What has become of it.

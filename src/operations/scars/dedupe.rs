@@ -19,6 +19,7 @@ const ROUNDING_SLACK: f64 = 1e-9;
 
 /// The answer of [`Scars::duplicates`].
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Duplicates {
     /// What could be seen.
@@ -30,6 +31,7 @@ pub struct Duplicates {
 
 /// Two records that say the same.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Pair {
     /// The better one.

@@ -71,6 +71,7 @@ pub enum Seed<'a> {
 
 /// A draft that was written.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Added {
     /// Its own id.

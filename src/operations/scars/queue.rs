@@ -60,6 +60,7 @@ named_enum! {
 
 /// A record that waits for a person.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Waiting {
     /// The record.
@@ -74,6 +75,7 @@ pub struct Waiting {
 
 /// The answer of [`Scars::queue`].
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Queue {
     /// What could be seen.

@@ -90,6 +90,7 @@ impl Promotion {
 
 /// A record's step from one state to another.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Transition {
     /// Its name.

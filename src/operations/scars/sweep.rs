@@ -41,6 +41,7 @@ named_enum! {
 
 /// One command, and the scars that it stands for.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct CommandRun {
     /// The command.
@@ -55,6 +56,7 @@ pub struct CommandRun {
 
 /// The answer of [`Scars::verify_all`].
 #[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Swept {
     /// Each distinct command.

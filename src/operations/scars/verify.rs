@@ -60,6 +60,7 @@ named_enum! {
 
 /// The answer of [`Scars::verify`].
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Verification {
     /// The scar's own id.

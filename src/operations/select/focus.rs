@@ -136,6 +136,12 @@ impl Focus {
         !self.is_empty() && Self { task: String::new(), ..self.clone() }.is_empty()
     }
 
+    /// A range is answered from its own records. This gives the repository to ask instead, and what to ask it.
+    pub(crate) fn at_its_end(&self, repo: &Repo) -> Result<Option<(Repo, Self)>> {
+        let there = repo.at_end_of(self.changes.as_ref())?;
+        Ok(there.map(|(repo, changes)| (repo, Self { changes: Some(changes), ..self.clone() })))
+    }
+
     pub(crate) fn resolve(&self, repo: &Repo) -> Result<Target> {
         let mut target = Target {
             everything: self.is_empty(),

@@ -37,6 +37,7 @@ const MOST_FILES: usize = 20;
 /// A past fix or revert, or in some answers any other commit. It is no record, so it is a claim at most.
 /// When it is [blocked](Grade::Blocked), its texts are empty.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Precedent {
     /// The fix or the revert.

@@ -31,6 +31,7 @@ const LEAST_SCORE: f32 = 0.2;
 
 /// A test that is worth running for a change.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct GuardingTest {
     /// Its file.

@@ -38,6 +38,7 @@ pub struct Export {
 
 /// The drafts that were made of other files.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Imported {
     /// Their ids.

@@ -59,6 +59,7 @@ impl Default for Harvest {
 
 /// The answer of [`Records::harvest`].
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Harvested {
     /// What could be seen.
@@ -76,6 +77,7 @@ pub struct Harvested {
 
 /// A draft of a scar from a past commit.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Candidate {
     /// Its id.

@@ -19,6 +19,7 @@ use crate::{Error, Result};
 
 /// The answer of [`Records::import`].
 #[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Import {
     /// The ids of the new scar files.
@@ -33,6 +34,7 @@ pub struct Import {
 
 /// A file that was not imported.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct LeftOut {
     /// The file.

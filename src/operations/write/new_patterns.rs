@@ -13,6 +13,7 @@ use crate::{Error, Result};
 
 /// A place where a new record's pattern matches today.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct PatternMatch {
     /// The file.

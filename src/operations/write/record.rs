@@ -50,6 +50,7 @@ named_enum! {
 
 /// A record that was written.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Recorded {
     /// Its id.
@@ -66,6 +67,7 @@ pub struct Recorded {
 
 /// A record that was taken out of the local notes.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Dropped {
     /// Its id.
@@ -213,6 +215,7 @@ impl Repo {
     /// Returns the amended commit. Git reads one record in a message and credits it to the commit's
     /// author, so `None` is returned, and nothing is done, where either would be wrong.
     fn add_to_head_message(&self, block: &Block) -> Result<Option<Oid>> {
+        self.git.worktree()?;
         let head = self.git.objects().require(self.git.resolve("HEAD")?)?;
         let me = self.git.byline(Role::Author)?.writer;
         let has_record = !message::read(&head.message).records.is_empty();

@@ -26,6 +26,7 @@ pub struct Advice<'a> {
 
 /// The parts of a scar file that have no trailer.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct FileInfo {
     /// The file, relative to the repository root.
@@ -49,6 +50,7 @@ pub struct FileInfo {
 /// A graded record. When it is [blocked](Grade::Blocked), only the fields up to `stores` are
 /// filled in: the text is not in this value at all.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Record {
     /// Its identity, which survives rebase and squash.

@@ -27,9 +27,9 @@ pub fn read<T: DeserializeOwned>(text: &str) -> impl Iterator<Item = Result<(usi
     })
 }
 
-/// A time in RFC 3339, or without a zone, which is then UTC.
+/// A time in ISO 8601. One without a zone is UTC.
 pub fn seconds(time: &str) -> Option<i64> {
-    let zoned = DateTime::parse_from_rfc3339(time).map(|time| time.timestamp());
+    let zoned = time.parse::<DateTime<chrono::FixedOffset>>().map(|time| time.timestamp());
     zoned
         .or_else(|_| time.replace(' ', "T").parse::<NaiveDateTime>().map(|time| time.and_utc().timestamp()))
         .ok()
@@ -37,6 +37,7 @@ pub fn seconds(time: &str) -> Option<i64> {
 
 /// A line of `scars.jsonl`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ScarLine {
     /// The id that the line gives itself, which need not be unique.

@@ -1,5 +1,6 @@
 //! Readers and writers for each place that records are kept.
 
+mod blank;
 pub mod compose;
 pub mod contextual;
 pub mod jsonl;

@@ -33,7 +33,7 @@ proptest! {
     }
 
     #[test]
-    fn scar_files(texts in prop::collection::vec(TEXT, 6)) {
+    fn scar_files(texts in prop::collection::vec(TEXT.prop_filter("a blank is an absence", |text| !text.trim().is_empty()), 6)) {
         let mut scar = ScarFile { id: "x".into(), title: "t".into(), lesson: texts[0].clone(), ..ScarFile::default() };
         scar.anchors.files = texts[1..3].to_vec();
         scar.anchors.dependencies = vec![Dependency { name: "d".into(), version: texts[3].clone() }];

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::blank;
 use super::yaml::{self, SyntaxError};
 use crate::protocol::record::{Block, Flag, Key, Lifecycle, Severity, Trailer, normalise_id, split_trailer};
 use crate::protocol::text::sha256;
@@ -21,128 +22,118 @@ pub const EXCEPTION: &str = "exception";
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ScarFile {
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::text")]
     pub schema_version: String,
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::text")]
     pub id: String,
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::text")]
     pub record_id: String,
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::text")]
     pub slug: String,
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::text")]
     pub title: String,
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::text")]
     pub lesson: String,
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::text")]
     pub severity: String,
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::text")]
     pub fix_hint: String,
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::text")]
     pub bad_pattern: String,
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::text")]
     pub good_pattern: String,
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::text")]
     pub applicability: String,
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::section")]
     pub anchors: Anchors,
     /// What a record can say and a scar file has no field for, as `Key: value` lines.
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::texts")]
     pub trailers: Vec<String>,
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::text")]
     pub base_commit: String,
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::text")]
     pub fix_commit: String,
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::section")]
     pub verifier: Verifier,
     /// `recorded_at`, then a digest for each anchored `path` or `path#symbol`.
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::section")]
     pub baseline: BTreeMap<String, String>,
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::section")]
     pub review: Review,
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::section")]
     pub lifecycle: State,
     /// The Markdown below the front matter.
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::text")]
     pub body: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Anchors {
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::texts")]
     pub files: Vec<String>,
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::texts")]
     pub symbols: Vec<String>,
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::texts")]
     pub commands: Vec<String>,
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::texts")]
     pub error_signatures: Vec<String>,
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::items")]
     pub dependencies: Vec<Dependency>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Dependency {
+    #[serde(deserialize_with = "blank::text")]
     pub name: String,
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::text")]
     pub version: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Verifier {
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::text")]
     pub result: String,
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::section")]
     pub argv: Vec<String>,
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::text")]
     pub command_hash: String,
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::text")]
     pub verified_at: String,
     /// The end of what the command printed at the base, redacted.
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::text")]
     pub output: String,
     /// Why a reviewer accepted the scar without proof.
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::text")]
     pub exception: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Review {
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::text")]
     pub status: String,
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::text")]
     pub reviewer: String,
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::text")]
     pub date: String,
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::text")]
     pub rationale: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct State {
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::text")]
     pub state: String,
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::text")]
     pub superseded_by: String,
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::text")]
     pub contradicted_by: String,
-    #[serde(deserialize_with = "or_blank")]
+    #[serde(deserialize_with = "blank::text")]
     pub rationale: String,
-}
-
-/// A field that may be left blank, which YAML reads as null. The index's binary format has no null.
-fn or_blank<'de, D: serde::Deserializer<'de>, T: Deserialize<'de> + Default>(
-    deserializer: D,
-) -> Result<T, D::Error> {
-    if deserializer.is_human_readable() {
-        Ok(Option::deserialize(deserializer)?.unwrap_or_default())
-    } else {
-        T::deserialize(deserializer)
-    }
 }
 
 impl Dependency {
@@ -336,7 +327,7 @@ impl ScarFile {
                 add(key, value);
             }
         }
-        for dependency in dependencies {
+        for dependency in dependencies.iter().filter(|dependency| !dependency.name.is_empty()) {
             add(Key::Dependency, &dependency.to_string());
         }
         Block::new(&all)

@@ -41,7 +41,8 @@ impl fmt::Display for SyntaxError {
 /// Reads one document within the limits on depth and aliases.
 pub fn read<T: DeserializeOwned>(text: &str) -> Result<T, SyntaxError> {
     let budget = serde_saphyr::budget! { max_depth: limits::YAML_DEPTH, max_nodes: MOST_NODES, max_aliases: MOST_ALIASES };
-    let options = serde_saphyr::options! { budget: budget, with_snippet: false };
+    // Readers differ on `<<`, so a file with it could be a draft for one and active for another.
+    let options = serde_saphyr::options! { budget: budget, with_snippet: false, merge_keys: serde_saphyr::MergeKeyPolicy::Error };
     serde_saphyr::from_str_with_options(text, options).map_err(|error| {
         let (line, column) = error.location().map_or((1, 1), |at| (at.line(), at.column()));
         let message = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);

@@ -13,6 +13,7 @@ use crate::protocol::trust::{screen, secrets};
 
 /// A `Key: value` pair.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Trailer {
     /// The part before the colon.

@@ -44,6 +44,7 @@ const ORDER_WORDS: [&str; 25] = [
 
 /// The identity of a record, such as `r-4b7e21`. It survives rebase and squash.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(transparent)]
 pub struct RecordId(pub(crate) String);
 

@@ -57,6 +57,7 @@ named_enum! {
 
 /// One trailer that breaks one rule.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Violation {
     /// The trailer's key, as written.

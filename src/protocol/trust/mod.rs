@@ -60,6 +60,7 @@ pub fn is_author(text: &str) -> bool {
 
 /// Whose records may be directives. The default trusts nobody.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Policy {
@@ -107,6 +108,17 @@ impl Policy {
     /// Whether someone is among the trusted authors, signatures aside.
     pub(crate) fn lists_author(&self, writer: &Writer) -> bool {
         self.names_without_key(writer) || self.keys_of(writer).next().is_some()
+    }
+
+    /// Whether some trusted author has this address, under whatever name.
+    pub(crate) fn lists_address(&self, address: &str) -> bool {
+        let signing = self.signing_authors.iter().map(|signing| &signing.address);
+        !address.is_empty()
+            && self
+                .trusted_authors
+                .iter()
+                .chain(signing)
+                .any(|author| Writer::parse(author).email.eq_ignore_ascii_case(address))
     }
 
     pub(crate) fn needs_signature(&self, writer: &Writer) -> bool {

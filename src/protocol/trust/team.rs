@@ -11,6 +11,7 @@ pub const FILE: &str = ".gitscars/trusted";
 
 /// An author who is trusted only when they sign with their own key.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct SigningAuthor {
     /// Their address.

@@ -31,6 +31,7 @@ named_enum! {
 
 /// The state of one anchored file or symbol.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Drift {
     /// The file that it was in.

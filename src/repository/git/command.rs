@@ -36,6 +36,13 @@ impl Git {
         if let Some(root) = &self.root {
             command.env("GIT_WORK_TREE", root);
         }
+        if let Some(user) = &self.user {
+            for role in ["AUTHOR", "COMMITTER"] {
+                command
+                    .env(format!("GIT_{role}_NAME"), &user.name)
+                    .env(format!("GIT_{role}_EMAIL"), &user.email);
+            }
+        }
         let words = command.get_args().map(OsStr::to_string_lossy);
         let name =
             { words }.find(|word| !word.starts_with('-') && !word.contains('=')).unwrap_or_default().into();

@@ -4,9 +4,10 @@ use super::Git;
 use crate::Result;
 
 /// The settings of all scopes, in the order in which git reads them.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Config(Vec<Setting>);
 
+#[derive(Clone)]
 struct Setting {
     /// As [`canonical`] spells it.
     key: String,

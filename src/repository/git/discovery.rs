@@ -5,7 +5,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::RwLock;
+use std::sync::{Arc, RwLock};
 
 use super::Git;
 use super::config::Config;
@@ -54,6 +54,23 @@ impl Discovery {
             permissions.env.git_prefix = gix::sec::Permission::Deny;
         }
         gix::open::Options::default().permissions(permissions)
+    }
+
+    /// The folders of objects that the environment names, which gix does not heed.
+    fn incoming(&self, cwd: &Path, hash: gix::hash::Kind) -> Result<Vec<Arc<gix::odb::Store>>> {
+        let given = |name| std::env::var_os(name).filter(|value| self.environment && !value.is_empty());
+        let alternates = given("GIT_ALTERNATE_OBJECT_DIRECTORIES")
+            .into_iter()
+            .flat_map(|list| Vec::from_iter(std::env::split_paths(&list)));
+        let folders = given("GIT_OBJECT_DIRECTORY")
+            .map(PathBuf::from)
+            .into_iter()
+            .chain(alternates)
+            .map(|folder| cwd.join(folder));
+        let open = |folder: PathBuf| {
+            gix::odb::at(&folder, hash).map(|handle| handle.store()).map_err(Error::io(&folder))
+        };
+        folders.filter(|folder| folder.is_dir()).map(open).collect()
     }
 
     fn is_steered(&self) -> bool {
@@ -134,12 +151,16 @@ impl Git {
         let git_dir = real(repo.git_dir())?;
         let common_dir = real(repo.common_dir.as_deref().unwrap_or(&git_dir))?;
         Ok(Self {
+            incoming: discovery.incoming(&cwd, repo.objects.object_hash())?,
+            revision: None,
+            user: None,
+            checkout: root.clone(),
             repo,
             cwd,
             root,
             git_dir,
             common_dir,
-            config: RwLock::new(config),
+            config: Arc::new(RwLock::new(config)),
             environment: discovery.environment,
             misses: Default::default(),
             reftable_replacements: Default::default(),

@@ -25,6 +25,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, RwLock};
 
 use crate::protocol::oid::Oid;
+use crate::protocol::trust::Writer;
 use crate::{Error, Result};
 
 pub use discovery::Discovery;
@@ -42,15 +43,23 @@ pub use worktree::{ChangedFile, SILENCER, Side};
 /// The notes refs that are read. The first is the one that is written.
 pub const NOTES_REFS: [&str; 2] = ["refs/notes/scars", "refs/notes/commitlore"];
 
+#[derive(Clone)]
 pub struct Git {
     repo: gix::ThreadSafeRepository,
     /// The directory that the repository was opened from.
     pub cwd: PathBuf,
     /// The root of the working tree, if there is one.
     pub root: Option<PathBuf>,
+    /// The same, even where a revision is read in its place. Relative paths start in it.
+    pub checkout: Option<PathBuf>,
+    /// The commit that takes the place of HEAD.
+    pub revision: Option<Oid>,
+    /// Who writes, in place of git's own user.
+    pub user: Option<Writer>,
+    incoming: Vec<Arc<gix::odb::Store>>,
     pub git_dir: PathBuf,
     pub common_dir: PathBuf,
-    config: RwLock<config::Config>,
+    config: Arc<RwLock<config::Config>>,
     /// Whether this process's environment has a say.
     environment: bool,
     misses: Arc<Mutex<objects::Misses>>,
@@ -64,7 +73,10 @@ impl Git {
 
     /// The working tree, for operations that cannot do without one.
     pub fn worktree(&self) -> Result<&Path> {
-        let bare = || Error::invalid("this repository has no working tree", "run this in a checkout");
+        let bare = || match self.checkout {
+            Some(_) => Error::invalid("this needs the working tree", "leave out --rev"),
+            None => Error::invalid("this repository has no working tree", "run this in a checkout"),
+        };
         self.root.as_deref().ok_or_else(bare)
     }
 
@@ -84,19 +96,29 @@ impl Git {
     }
 
     pub fn head(&self) -> Result<Option<Oid>> {
-        self.reference("HEAD")
+        self.revision.map_or_else(|| self.reference("HEAD"), |revision| Ok(Some(revision)))
+    }
+
+    /// The repository as if it were bare, with HEAD at this commit.
+    pub fn at(&self, revision: Oid) -> Self {
+        Self { revision: Some(revision), root: None, ..self.clone() }
+    }
+
+    pub fn with_user(&self, user: Writer) -> Self {
+        Self { user: Some(user), ..self.clone() }
     }
 
     /// The commits whose parents a shallow clone lacks.
     pub fn shallow(&self) -> Result<BTreeSet<Oid>> {
         let commits = self.repo.to_thread_local().shallow_commits();
         let commits = commits.map_err(|error| Error::git("read the shallow file", error))?;
-        Ok(commits.iter().flat_map(|commits| commits.iter()).map(|id| Oid(*id)).collect())
+        Ok(commits.iter().flat_map(|commits| commits.iter()).map(|id| Oid::from(*id)).collect())
     }
 
     /// The pairs of `git replace`, which change what a commit id stands for.
     pub fn replacements(&self) -> BTreeSet<(Oid, Oid)> {
-        let known_to_gix = self.repo.objects.replacements().map(|(old, new)| (Oid(old), Oid(new)));
+        let known_to_gix =
+            self.repo.objects.replacements().map(|(old, new)| (Oid::from(old), Oid::from(new)));
         known_to_gix.chain(self.reftable_replacements.iter().map(|(old, new)| (*old, *new))).collect()
     }
 }

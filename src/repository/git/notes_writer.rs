@@ -51,7 +51,9 @@ impl Objects {
     ) -> Result<Oid> {
         let failed = |error: gix::Error| Error::git("write a note", error);
         let root = match tree {
-            Some(tree) => self.database.find_tree(&tree.0, &mut Vec::new()).map_err(failed)?.into_owned(),
+            Some(tree) => {
+                self.database.find_tree(&tree.for_gix(), &mut Vec::new()).map_err(failed)?.into_owned()
+            }
             None => gix::objs::Tree::empty(),
         };
         let mut editor = Editor::new(root, &self.database, self.hash);
@@ -66,7 +68,7 @@ impl Objects {
             let path = (0..depth).map(|n| &name[n * 2..n * 2 + 2]).chain([&name[depth * 2..]]);
             editor.upsert(path, EntryKind::Blob, blob).map_err(failed)?;
         }
-        editor.write(|tree| self.database.write(tree)).map(Oid).map_err(failed)
+        editor.write(|tree| self.database.write(tree)).map(Oid::from).map_err(failed)
     }
 }
 
@@ -125,7 +127,7 @@ impl Git {
         objects
             .database
             .write_buf(Kind::Commit, commit.as_bytes())
-            .map(Oid)
+            .map(Oid::from)
             .map_err(|e| Error::git("write a note", e))
     }
 }

@@ -20,6 +20,8 @@ use crate::protocol::trust::Writer;
 #[derive(Clone)]
 pub struct Objects {
     pub(super) database: gix::OdbHandle,
+    /// The folders that the environment adds, as git does for a push that it has not accepted yet.
+    incoming: Vec<gix::odb::Handle>,
     pub(super) hash: gix::hash::Kind,
     /// Room to unpack in, which takes more than the object and would otherwise be allocated each time.
     scratch: RefCell<Vec<u8>>,
@@ -52,13 +54,44 @@ pub struct Commit {
     pub is_signed: bool,
 }
 
+impl From<gix::ObjectId> for Oid {
+    fn from(id: gix::ObjectId) -> Self {
+        Self::from_bytes(id.as_bytes()).expect("git has only two kinds of hash")
+    }
+}
+
+impl Oid {
+    pub(super) fn for_gix(self) -> gix::ObjectId {
+        gix::ObjectId::from_bytes_or_panic(self.as_ref())
+    }
+}
+
+impl Find for Objects {
+    fn try_find<'a>(
+        &self,
+        id: &gix::oid,
+        buffer: &'a mut Vec<u8>,
+    ) -> gix::Result<Option<gix::objs::Data<'a>>> {
+        match self.incoming.iter().find(|folder| gix::objs::Exists::exists(*folder, id)) {
+            Some(folder) => folder.try_find(id, buffer),
+            None => self.database.try_find(id, buffer),
+        }
+    }
+}
+
 impl Objects {
+    /// Whether an object is part of a push that may still be refused.
+    pub fn is_incoming(&self, id: Oid) -> bool {
+        !self.incoming.is_empty() && !gix::objs::Exists::exists(&self.database, &id.for_gix())
+    }
+
     pub(super) fn new(git: &Git) -> Self {
         let repo = git.repo.to_thread_local();
         Self {
             misses: git.misses.clone(),
             replacements: git.reftable_replacements.clone(),
             database: repo.objects.clone(),
+            incoming: git.incoming.iter().map(|store| store.to_handle_arc().into()).collect(),
             hash: repo.object_hash(),
             scratch: RefCell::default(),
             directories: RefCell::default(),
@@ -85,24 +118,25 @@ impl Objects {
 
     pub(super) fn read(&self, id: Oid, kind: Kind) -> Option<Vec<u8>> {
         let (id, mut scratch) = (self.replacements.get(&id).unwrap_or(&id), self.scratch.borrow_mut());
-        let found = self.database.try_find(&id.0, &mut scratch).ok()??;
+        let found = self.try_find(&id.for_gix(), &mut scratch).ok()??;
         (found.kind == kind).then(|| found.data.to_vec())
     }
 
     /// Where an object is in its pack.
     pub fn pack_offset(&self, id: Oid) -> Option<u64> {
         let (_, location) =
-            gix::odb::pack::Find::try_find(&*self.database, &id.0, &mut Vec::new()).ok()??;
+            gix::odb::pack::Find::try_find(&*self.database, &id.for_gix(), &mut Vec::new()).ok()??;
         Some(location?.pack_offset)
     }
 
     pub fn size(&self, id: Oid) -> Option<usize> {
-        Some(self.database.try_header(&id.0).ok()??.size as usize)
+        let mut incoming = self.incoming.iter().filter_map(|folder| folder.try_header(&id.for_gix()).ok()?);
+        Some(self.database.try_header(&id.for_gix()).ok()?.or_else(|| incoming.next())?.size as usize)
     }
 
     /// A blob, unless it is past the limit.
     pub fn blob(&self, id: Oid, limit: Limit) -> Option<Vec<u8>> {
-        if id.0.is_empty_blob() {
+        if id.for_gix().is_empty_blob() {
             return Some(Vec::new());
         }
         let Some(size) = self.size(id) else {
@@ -161,8 +195,8 @@ impl Objects {
         let author = commit.author().unwrap_or_default().trim();
         Some(Commit {
             id,
-            tree: Oid(commit.tree()),
-            parents: commit.parents().map(Oid).collect(),
+            tree: Oid::from(commit.tree()),
+            parents: commit.parents().map(Oid::from).collect(),
             author: Writer { name: decode(author.name), email: decode(author.email) },
             author_time: author.seconds(),
             time: commit.committer().map_or(0, |committer| committer.seconds()),
@@ -179,7 +213,9 @@ impl revert::Graph for Objects {
             return Oid::from_hex(digits);
         }
         let prefix = gix::hash::Prefix::from_hex(digits).ok()?;
-        self.database.lookup_prefix(prefix, None).ok()??.ok().map(Oid)
+        let mut incoming =
+            self.incoming.iter().filter_map(|folder| folder.lookup_prefix(prefix, None).ok()?);
+        self.database.lookup_prefix(prefix, None).ok()?.or_else(|| incoming.next())?.ok().map(Oid::from)
     }
 
     fn parents_and_message(&self, commit: Oid) -> Option<(Vec<Oid>, String)> {
@@ -188,8 +224,8 @@ impl revert::Graph for Objects {
 
     /// It ends where the history of this clone does.
     fn between(&self, hidden: Oid, tip: Oid) -> Vec<Oid> {
-        let walk = gix::traverse::commit::Simple::new([tip.0], &self.database).hide([hidden.0]);
-        walk.into_iter().flatten().map_while(Result::ok).map(|commit| Oid(commit.id)).collect()
+        let walk = gix::traverse::commit::Simple::new([tip.for_gix()], self).hide([hidden.for_gix()]);
+        walk.into_iter().flatten().map_while(Result::ok).map(|commit| Oid::from(commit.id)).collect()
     }
 
     fn undoes(&self, revert: Oid, target: Oid) -> bool {

@@ -83,7 +83,7 @@ impl Git {
         let mut name = name.to_owned();
         for _ in 0..DEEPEST_SYMBOLIC_REF {
             match self.target(&name)? {
-                Some(gix::refs::Target::Object(id)) => return Ok(Some(Oid(id))),
+                Some(gix::refs::Target::Object(id)) => return Ok(Some(Oid::from(id))),
                 Some(gix::refs::Target::Symbolic(target)) => name = target.to_string(),
                 None => break,
             }
@@ -119,8 +119,8 @@ impl Git {
         // Git passes over a damaged line too.
         let lines = log.into_iter().flatten().take(most + 1).flatten();
         let entry = |line: gix::refs::log::Line| Move {
-            from: Some(Oid(line.previous_oid)).filter(|id| !id.0.is_null()),
-            to: Oid(line.new_oid),
+            from: Some(Oid::from(line.previous_oid)).filter(|id| !id.is_null()),
+            to: Oid::from(line.new_oid),
             message: line.message.to_string(),
         };
         Ok(connected(lines.map(entry).collect(), most))

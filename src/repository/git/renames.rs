@@ -57,7 +57,7 @@ impl Renames {
         }
         let exact = added.iter().flat_map(|&(new, id)| {
             let namesakes = by_content.get(&(id, Some(path::file_name(new))));
-            let olds = namesakes.or(by_content.get(&(id, None)).filter(|_| !id.0.is_empty_blob()));
+            let olds = namesakes.or(by_content.get(&(id, None)).filter(|_| !id.for_gix().is_empty_blob()));
             olds.into_iter().flatten().take(1000).map(move |old| (100, *old, new))
         });
         renames.pair(exact.collect(), &mut taken);

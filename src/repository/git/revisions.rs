@@ -24,17 +24,46 @@ fn at_most(count: usize) -> String {
 impl Git {
     /// The commit that a revision names.
     pub fn resolve(&self, revision: &str) -> Result<Oid> {
-        let spec = format!("{revision}^{{commit}}");
+        let spec = format!("{}^{{commit}}", self.with_own_head(revision));
         let found = self.command(["rev-parse", "-q", "--verify", "--end-of-options", &spec]).text();
-        found.ok().as_deref().and_then(Oid::from_hex).ok_or_else(|| {
-            Error::invalid(format!("`{revision}` is not a commit here"), "check the name, or fetch it first")
-        })
+        if let Some(commit) = found.ok().as_deref().and_then(Oid::from_hex) {
+            return Ok(commit);
+        }
+        // The revision is not to blame if git cannot be started.
+        self.command(["version"]).text()?;
+        Err(Error::invalid(format!("`{revision}` is not a commit here"), "check the name, or fetch it first"))
+    }
+
+    /// A revision or a range in which `HEAD` stands for the commit that takes its place.
+    fn with_own_head(&self, spec: &str) -> String {
+        let Some(head) = self.revision else { return spec.to_owned() };
+        let end = |end: &str| {
+            let name = end.trim_start_matches('.');
+            match name.strip_prefix("HEAD").filter(|rest| rest.is_empty() || rest.starts_with(['~', '^'])) {
+                Some(rest) => format!("{}{head}{rest}", &end[..end.len() - name.len()]),
+                None if name.is_empty() => format!("{end}{head}"),
+                None => end.to_owned(),
+            }
+        };
+        spec.splitn(2, "..").map(end).collect::<Vec<_>>().join("..")
+    }
+
+    pub fn has_branches(&self) -> Result<bool> {
+        Ok(!self.command(["for-each-ref", "--count=1", "refs/heads/"]).text()?.is_empty())
+    }
+
+    /// The commits that `tip` leads to and no ref does, oldest first.
+    pub fn unknown_to_refs(&self, tip: Oid) -> Result<Vec<Oid>> {
+        Ok(ids(&self
+            .command(["rev-list", "--topo-order", "--reverse", &tip.to_string(), "--not", "--all"])
+            .text()?))
     }
 
     /// The commits that `git rev-list` selects with these revisions, oldest first.
     pub fn rev_list(&self, revisions: &[impl AsRef<str>]) -> Result<Vec<Oid>> {
         let mut args = vec!["rev-list", "--topo-order", "--reverse", "--end-of-options"];
-        args.extend(revisions.iter().map(AsRef::as_ref).chain(["--"]));
+        let revisions: Vec<_> = revisions.iter().map(|spec| self.with_own_head(spec.as_ref())).collect();
+        args.extend(revisions.iter().map(String::as_str).chain(["--"]));
         Ok(ids(&self.command(args).text()?))
     }
 
@@ -89,8 +118,8 @@ impl Git {
 
     /// The newest commits of HEAD that changed one of these places.
     pub fn commits_changing(&self, places: &[Pattern], most: usize) -> Result<Vec<Oid>> {
-        let limit = at_most(most);
-        let options = ["rev-list", &limit, "--ignore-missing", "--full-history", "--no-merges", "HEAD", "--"];
+        let (limit, head) = (at_most(most), self.with_own_head("HEAD"));
+        let options = ["rev-list", &limit, "--ignore-missing", "--full-history", "--no-merges", &head, "--"];
         let pathspecs: Vec<_> = places.iter().map(pathspec).collect();
         Ok(ids(&self.command(options.into_iter().chain(pathspecs.iter().map(String::as_str))).text()?))
     }

@@ -81,7 +81,7 @@ fn shared_prefix(a: &[u8], b: &[u8]) -> usize {
 
 impl Objects {
     pub(super) fn tree(&self, id: Option<Oid>) -> Option<Vec<u8>> {
-        id.filter(|id| !id.0.is_empty_tree()).map_or(Some(Vec::new()), |id| self.read(id, Kind::Tree))
+        id.filter(|id| !id.for_gix().is_empty_tree()).map_or(Some(Vec::new()), |id| self.read(id, Kind::Tree))
     }
 
     pub(super) fn entries<'a>(&self, tree: &'a [u8]) -> impl Iterator<Item = TreeEntry<'a>> {

@@ -125,7 +125,7 @@ impl Git {
             };
             // A submodule's id is a commit of another repository, and no content.
             let blob =
-                |mode: &str, id| Oid::from_hex(id).filter(|id| !id.0.is_null() && !mode.ends_with("160000"));
+                |mode: &str, id| Oid::from_hex(id).filter(|id| !id.is_null() && !mode.ends_with("160000"));
             let new_path = if status.starts_with(['R', 'C']) { raw.next() } else { None };
             files.push(ChangedFile {
                 path: new_path.unwrap_or_else(|| old_path.clone()),

@@ -125,7 +125,7 @@ impl<'r> Memory<'r> {
             files: ScarListing::new(),
             present,
             attributes: RefCell::default(),
-            at_head: tip.is_none(),
+            at_head: tip.is_none() && git.revision.is_none(),
             today: repo.today(),
             history,
             head_tree: OnceCell::new(),
@@ -142,6 +142,13 @@ impl<'r> Memory<'r> {
             gist_tokens: RefCell::default(),
             trouble: RefCell::default(),
         };
+        if memory.tips.head.is_none() && git.root.is_none() && memory.or_gap(git.has_branches()) == Some(true)
+        {
+            memory.report(Unreadable::new(
+                "HEAD",
+                "it names a branch that does not exist; name one with --rev",
+            ));
+        }
         memory.files = memory.scar_files(viewpoint);
         let lines = memory.scar_lines(viewpoint);
         memory.files.extend(lines);

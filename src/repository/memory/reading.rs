@@ -27,8 +27,11 @@ impl Repo {
             memory = Memory::load(self, memory.index.cache.emptied(), viewpoint);
             answer = ask(&memory);
         }
-        // An index that cannot be written costs the next call time, and this one nothing.
-        let _ = memory.index.cache.save();
+        // Nothing of a push that may be refused is kept.
+        if !memory.tips.head.is_some_and(|head| memory.objects.is_incoming(head)) {
+            // An index that cannot be written costs the next call time, and this one nothing.
+            let _ = memory.index.cache.save();
+        }
         answer
     }
 }

@@ -6,6 +6,7 @@ use std::process::Command;
 use git_scars::{Error, Result};
 
 use crate::front::cli::context::{Context, Exit};
+use crate::front::cli::replies;
 use crate::front::cli::streams::print;
 use crate::front::render::Tone;
 
@@ -93,7 +94,7 @@ pub fn run(context: &Context, _: Args) -> Result<Exit> {
     let program = std::env::current_exe().map_err(Error::io("git-scars".as_ref()))?;
     for (remark, args) in TOUR {
         let quoted = |arg: &&str| if arg.contains(' ') { format!(" \"{arg}\"") } else { format!(" {arg}") };
-        context.report(&serde_json::json!({ "remark": remark, "arguments": args }), |page| {
+        context.report(&replies::DemoStep { remark, arguments: args }, |page| {
             let line = format!("$ git scars{}", args.iter().map(quoted).collect::<String>());
             page.line(Tone::Quiet, format_args!("# {remark}")).line(Tone::Strong, line);
         })?;

@@ -27,6 +27,9 @@ pub struct Args {
     /// Also exit 1 when the change goes against a past fix or revert
     #[arg(long)]
     fail_on_precedent: bool,
+    /// Give every objection as a warning, and exit 0 for it
+    #[arg(long, conflicts_with = "fail_on_precedent")]
+    advise: bool,
     /// The least confidence of a match that makes it exit 1: low, medium or high
     #[arg(long, value_name = "LEVEL")]
     min_confidence: Option<Confidence>,
@@ -54,7 +57,10 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         context.warn("the proposal is empty");
     }
     let repo = context.repo()?;
-    let report = repo.guard(&guard)?;
+    let mut report = repo.guard(&guard)?;
+    if args.advise {
+        report.matches.iter_mut().for_each(|found| found.level = git_scars::gate::Level::Warning);
+    }
     args.format.print(context, &repo, (&report, &report.sources), report.objections(), |page| {
         findings::list(page, report.objections());
         findings::weak(page, &report.weak_matches);
@@ -64,5 +70,5 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         precedents::tests(page, &report.tests);
     })?;
     let objects = !report.matches.is_empty() || (args.fail_on_precedent && !report.precedents.is_empty());
-    Ok(context.conclude(&report.sources, Exit::finding_if(objects)))
+    Ok(context.conclude(&report.sources, Exit::finding_if(objects && !args.advise)))
 }

@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 use git_scars::{Error, Focus, Result};
 
 use crate::front::cli::context::{Context, Exit};
+use crate::front::cli::replies;
 use crate::front::render::{Tone, records};
 
 /// How much of the end of each stream is read for clues.
@@ -52,7 +53,12 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     focus.error = String::from_utf8_lossy(&output).into_owned();
     focus.command = args.command.join(" ");
     let triage = (!status.success()).then(|| repo.search().triage(&focus)).transpose()?;
-    let report = serde_json::json!({ "command": args.command, "exit_code": status.code(), "success": status.success(), "triage": triage });
+    let report = replies::Healed {
+        command: &args.command,
+        exit_code: status.code(),
+        success: status.success(),
+        triage: triage.as_ref(),
+    };
     context.unpaged().report(&report, |page| {
         if let Some(triage) = &triage {
             records::recall_report(

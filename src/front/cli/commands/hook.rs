@@ -6,7 +6,8 @@ use git_scars::clone::{Hook, HookState, HookStatus};
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::hook_run;
 use crate::front::host::{Duty, Host};
-use crate::front::render::{Tone, setup};
+use crate::front::render::{Tone, findings, setup};
+use git_scars::gate::Push;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -31,6 +32,12 @@ enum Action {
         #[arg(long, value_name = "NAME")]
         event: Option<String>,
     },
+    /// On a server: judge a whole push, whose refs are on standard input
+    PreReceive {
+        /// The verified address of whoever pushes. An untrusted one may not write in a trusted author's name
+        #[arg(long, value_name = "ADDRESS")]
+        pusher: Option<String>,
+    },
     /// Do the work of one git hook. For hook scripts and hook managers
     Run {
         /// The hook, such as commit-msg
@@ -41,8 +48,17 @@ enum Action {
     },
 }
 
+fn judge_push(context: &Context, pusher: Option<String>) -> Result<Exit> {
+    let mut push = Push::of(context.read(None)?);
+    push.pusher = pusher;
+    let report = context.quiet_repo()?.gates().push(&push)?;
+    context.report(&report, |page| findings::push(page, &report))?;
+    Ok(Exit::finding_if(report.refused))
+}
+
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let status = match &args.action {
+        Action::PreReceive { pusher } => return judge_push(context, pusher.clone()),
         Action::Run { hook, arguments } => return Ok(hook_run::run(context, *hook, arguments)),
         Action::Agent { host, event } => {
             return context.answer_host(*host, Duty::Everything, event.as_deref());

@@ -5,9 +5,10 @@ use git_scars::{Repo, Result};
 
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::help::MANUAL_HINT;
+use crate::front::cli::replies;
 use crate::front::install::Mode;
 use crate::front::install::agents::{self, AgentTool};
-use crate::front::install::ci::CiSystem;
+use crate::front::install::ci::{CiSystem, Source, Workflow};
 use crate::front::render::{Tone, precedents, setup};
 
 #[derive(clap::Args)]
@@ -25,6 +26,9 @@ pub struct Args {
     /// Also write a workflow for this CI system
     #[arg(long, ignore_case = true)]
     ci: Option<CiSystem>,
+    /// Where that workflow gets git scars: the URL of a wheel or, on GitHub, of a git repository
+    #[arg(long, value_name = "URL", requires = "ci")]
+    source: Option<Source>,
     /// Show what --agent and --ci would change, and change nothing
     #[arg(long, requires = "integration")]
     dry_run: bool,
@@ -61,7 +65,7 @@ fn remove_everything(context: &Context) -> Result<Exit> {
     let repo = context.repo()?;
     let edits = agents::remove_all(&repo)?;
     let steps = repo.setup().remove()?;
-    context.report(&serde_json::json!({ "steps": steps, "files": edits }), |page| {
+    context.report(&replies::Removed { steps: &steps, files: &edits }, |page| {
         setup::edits(page, &edits, false);
         setup::steps(page, &steps);
     })?;
@@ -80,16 +84,26 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     steps.extend(hooks.as_ref().map(HooksStatus::summary));
     let about_trust = if whole { settle_trust(context, &repo, args.trust_me)? } else { Vec::new() };
     let survey = whole.then(|| repo.insight().survey()).transpose()?;
-    let edits =
-        agents::install(&repo, &args.agent, args.ci, Mode { remove: args.remove, dry_run: args.dry_run });
+    let workflow = args.ci.map(|system| Workflow { system, source: args.source.clone() });
+    let edits = agents::install(
+        &repo,
+        &args.agent,
+        workflow.clone(),
+        Mode { remove: args.remove, dry_run: args.dry_run },
+    );
     context.report(
-        &serde_json::json!({ "steps": steps, "git_hooks": hooks, "files": edits, "precedents": survey }),
+        &replies::Initialised {
+            steps: &steps,
+            git_hooks: hooks.as_ref(),
+            files: &edits,
+            precedents: survey.as_ref(),
+        },
         |page| {
             setup::steps(page, &steps);
             setup::edits(page, &edits, args.dry_run);
             hooks.iter().for_each(|status| setup::hook_advice(page, status));
             let mut next: Vec<_> = args.agent.iter().filter_map(|agent| agent.reminder()).collect();
-            next.extend(args.ci.map(CiSystem::reminder));
+            workflow.iter().flat_map(Workflow::reminders).for_each(|reminder| next.push(reminder));
             next.push("Write a record with `git scars record --warn \"…\"`, and then commit.");
             next.extend(about_trust.iter().map(String::as_str));
             next.push(MANUAL_HINT);

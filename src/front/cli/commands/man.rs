@@ -6,6 +6,7 @@ use git_scars::{Error, Result};
 
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::help;
+use crate::front::cli::replies;
 use crate::front::cli::streams::print;
 
 #[derive(clap::Args)]
@@ -27,7 +28,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
             "Wrote the manual to {}; where `man` finds it, `git scars --help` works",
             folder.display()
         );
-        return context.announce(&serde_json::json!({ "path": folder.to_string_lossy() }), line);
+        return context.announce(&replies::Wrote::to(&folder), line);
     }
     let mut page = Vec::new();
     if args.markdown {

@@ -3,6 +3,7 @@
 use git_scars::Result;
 
 use crate::front::cli::context::{Context, Exit};
+use crate::front::cli::replies;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,5 +20,5 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let id = context.journal()?.narrate(&args.what, &args.who, args.id.as_deref())?;
-    context.announce(&serde_json::json!({ "id": id }), format_args!("Wrote {id}"))
+    context.announce(&replies::Appended { id: &id }, format_args!("Wrote {id}"))
 }

@@ -5,6 +5,7 @@ use git_scars::text::count;
 
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::push_mode;
+use crate::front::cli::replies;
 use crate::front::render::Tone;
 
 #[derive(clap::Args)]
@@ -38,7 +39,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let mirror = repo.mirror();
     if args.action == Action::Status && mirror.remotes().is_empty() {
         return context
-            .announce(&serde_json::json!({ "remote": null }), "There is no remote, so the notes stay here");
+            .announce(&replies::NoRemote { remote: () }, "There is no remote, so the notes stay here");
     }
     let remote = mirror.choose_remote(args.remote.as_deref())?;
     if args.action == Action::Status {

@@ -2,10 +2,10 @@
 
 use git_scars::Result;
 use git_scars::scars::Transition;
-use serde_json::json;
 
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::focus::ChangeArgs;
+use crate::front::cli::replies;
 use crate::front::cli::reviewer::ReviewerArgs;
 
 #[derive(clap::Args)]
@@ -42,11 +42,11 @@ pub fn run(context: &Context, mut args: Args) -> Result<Exit> {
             Ok(transition) => done.push(transition),
             Err(error) => {
                 context.fail(&error);
-                refused.push(json!({ "id": id, "error": error.chain() }));
+                refused.push(replies::Refused { id, error: error.chain() });
             }
         }
     }
-    context.report(&json!({ "reaffirmed": done, "refused": refused }), |page| {
+    context.report(&replies::Reaffirmed { reaffirmed: &done, refused: &refused }, |page| {
         done.iter().for_each(|step| _ = page.say(describe(step)));
         if args.ids.is_empty() {
             page.say("No record has drifted in that change.");

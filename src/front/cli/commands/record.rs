@@ -8,6 +8,7 @@ use git_scars::{Error, Result};
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::lists::{split_dependencies, split_list};
 use crate::front::cli::patterns::PatternArgs;
+use crate::front::cli::replies;
 use crate::front::render::records;
 
 /// Declares one repeatable option for each key. The record's own rules then check them.
@@ -91,6 +92,9 @@ pub struct Args {
     /// Attach it to this commit as a note, which rewrites nothing
     #[arg(long, value_name = "REV")]
     commit: Option<String>,
+    /// With --commit: write it under this "Name <address>", instead of git's user
+    #[arg(long, value_name = "WRITER", requires = "commit")]
+    author: Option<String>,
     /// Ask for the record's parts. This is the default on a terminal when none is given
     #[arg(long, short)]
     interactive: bool,
@@ -117,10 +121,11 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let repo = context.repo()?;
+    let repo = args.author.as_ref().map_or(Ok(repo.clone()), |author| repo.as_user(author))?;
     if args.discard {
         let discarded = repo.records().discard_pending()?;
         return context.announce(
-            &serde_json::json!({ "discarded": discarded }),
+            &replies::Discarded { discarded },
             format!("Discarded {}", count(discarded, "record")),
         );
     }

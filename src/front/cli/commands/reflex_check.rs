@@ -3,6 +3,7 @@
 use git_scars::Result;
 
 use crate::front::cli::context::{Context, Exit};
+use crate::front::cli::replies;
 use crate::front::render::Tone;
 
 #[derive(clap::Args)]
@@ -14,8 +15,7 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let reflex = context.reflex_check(&args.task)?;
-    let mut report = serde_json::json!(reflex);
-    report["blocked"] = (!reflex.collisions.is_empty()).into();
+    let report = replies::ReflexChecked { reflex: &reflex, blocked: !reflex.collisions.is_empty() };
     context.report(&report, |page| {
         for record in reflex.collisions.iter().map(|collision| &collision.record) {
             page.put(Tone::Bad, "BLOCKED").say(format_args!(

@@ -7,6 +7,7 @@ use git_scars::{Changes, Repo, Result};
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::focus::ChangeArgs;
 use crate::front::cli::format::FormatArgs;
+use crate::front::cli::replies;
 use crate::front::cli::streams::print;
 use crate::front::report::forge::Forge;
 use crate::front::report::{html, pull_request};
@@ -63,6 +64,6 @@ fn page(context: &Context, repo: &Repo, out: Option<PathBuf>, forge: Option<&For
 fn deliver(context: &Context, file: Option<&Path>, text: &str) -> Result<()> {
     let Some(file) = file else { return print(text) };
     git_scars::text::write_file(&context.directory().join(file), text)?;
-    let report = serde_json::json!({ "path": file.to_string_lossy() });
+    let report = replies::Wrote::to(file);
     context.announce(&report, format_args!("Wrote {}", file.display())).map(drop)
 }

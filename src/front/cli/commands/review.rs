@@ -3,9 +3,9 @@
 use git_scars::scars::{Ending, Promotion, Transition, Waiting};
 use git_scars::text::count;
 use git_scars::{Error, Repo, Result};
-use serde_json::json;
 
 use crate::front::cli::context::{Context, Exit};
+use crate::front::cli::replies;
 use crate::front::cli::reviewer::ReviewerArgs;
 use crate::front::render::{Tone, queue};
 
@@ -55,17 +55,17 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
                 done.extend(context.edit_record(&repo, id)?);
             }
         }
-        context.report(&json!({ "done": done }), |page| done.iter().for_each(|step| _ = page.say(step)))?;
+        context.report(&replies::Reviewed { done: &done }, |page| {
+            done.iter().for_each(|step| _ = page.say(step))
+        })?;
     } else if context.is_attended() && !context.json && !args.list && !queue.waiting.is_empty() {
         walk(context, &repo, &queue.waiting, &args.reviewer.review(&repo)?)?;
     } else {
         let diffs = queue.waiting.iter().map(|item| repo.scars().change_to_review(&item.record.record_id));
         let diffs =
             if context.json || !named.is_empty() { diffs.collect::<Result<Vec<_>>>()? } else { Vec::new() };
-        let mut report = json!(queue);
-        for (position, diff) in diffs.iter().enumerate() {
-            report["waiting"][position]["diff"] = diff.as_str().into();
-        }
+        let waiting = queue.waiting.iter().zip(&diffs).map(|(item, diff)| replies::ToReview { item, diff });
+        let report = replies::ReviewQueue { sources: &queue.sources, waiting: waiting.collect() };
         context.report(&report, |page| queue::list(page, &queue.waiting, &diffs))?;
     }
     Ok(context.conclude(&queue.sources, Exit::Clean))

@@ -5,6 +5,7 @@ use git_scars::journal::Reflex;
 use git_scars::Result;
 
 use crate::front::cli::context::{Context, Exit};
+use crate::front::cli::replies;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,5 +22,5 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     if ![&args.what_broke, &args.never_again].iter().any(|text| Reflex::can_collide(text)) {
         context.warn("`reflex-check` needs two keywords in one of the texts, so it will never block on this");
     }
-    context.announce(&serde_json::json!({ "id": id }), format_args!("Added {id}"))
+    context.announce(&replies::Appended { id: &id }, format_args!("Added {id}"))
 }

@@ -7,6 +7,7 @@ use git_scars::text::count;
 use git_scars::{Changes, Result};
 
 use crate::front::cli::context::{Context, Exit};
+use crate::front::cli::replies;
 use crate::front::render::{Page, Tone, findings, precedents, queue, records};
 
 /// How many records of each list are shown.
@@ -24,8 +25,7 @@ pub fn run(context: &Context, _: Args) -> Result<Exit> {
     // Stale scars are among what waits for review.
     troubles.retain(|probe| probe.status != Health::Ok && (probe.name != "scar files" || waiting.is_empty()));
 
-    let report =
-        serde_json::json!({ "change": change, "pending": pending, "waiting": waiting, "setup": troubles });
+    let report = replies::Status { change: &change, pending: &pending, waiting: &waiting, setup: &troubles };
     context.report(&report, |page| {
         draw_change(page, &change);
         for id in &pending {

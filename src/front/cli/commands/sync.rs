@@ -4,6 +4,7 @@ use git_scars::clone::FileAction;
 use git_scars::{Error, History, Result};
 
 use crate::front::cli::context::{Context, Exit};
+use crate::front::cli::replies;
 use crate::front::install::instructions;
 use crate::front::render::setup;
 
@@ -24,8 +25,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         return Err(Error::invalid("a table made now would lack records", digest.sources.gaps().join("; ")));
     }
     let edits = instructions::sync(&repo, &digest.markdown, &context.split_paths(&args.targets), args.check)?;
-    let mut report = serde_json::json!(digest.sources);
-    report["files"] = serde_json::json!(edits);
+    let report = replies::Synced { sources: &digest.sources, files: &edits };
     context.report(&report, |page| setup::edits(page, &edits, args.check))?;
     let exit = match edits.iter().map(|edit| edit.action).filter(|action| *action != FileAction::Keep).max() {
         Some(FileAction::Refuse) => Exit::Incomplete,

@@ -3,6 +3,7 @@
 use git_scars::Result;
 
 use crate::front::cli::context::{Context, Exit};
+use crate::front::cli::replies;
 use crate::front::render::Tone;
 
 #[derive(clap::Args)]
@@ -14,10 +15,10 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let reflex = context.reflex_check(&args.task)?;
-    let (failures, mut report) = (reflex.judge(&args.task), serde_json::json!(reflex));
-    report["approved"] = failures.is_empty().into();
-    report["failures"] =
-        failures.iter().map(|(axis, reason)| serde_json::json!({ "axis": axis, "reason": reason })).collect();
+    let failures = reflex.judge(&args.task);
+    let failed = failures.iter().map(|(axis, reason)| replies::FailedAxis { axis: *axis, reason });
+    let report =
+        replies::TaskChecked { reflex: &reflex, approved: failures.is_empty(), failures: failed.collect() };
     context.report(&report, |page| {
         for (axis, reason) in &failures {
             page.put(Tone::Bad, "REJECTED").say(format_args!(" on {axis}: {reason}"));

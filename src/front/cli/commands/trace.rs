@@ -6,6 +6,7 @@ use git_scars::{Error, Result};
 
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::lists::split_list;
+use crate::front::cli::replies;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -61,5 +62,5 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         None => serde_json::from_str(&context.read(None)?).map_err(|error| unusable(error.to_string()))?,
     };
     let id = context.journal()?.trace(trace)?;
-    context.announce(&serde_json::json!({ "id": id }), format_args!("Added {id}"))
+    context.announce(&replies::Appended { id: &id }, format_args!("Added {id}"))
 }

@@ -11,6 +11,7 @@ use git_scars::{Error, ErrorKind, Progress, Repo, Result, Stage};
 
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::focus::ChangeArgs;
+use crate::front::cli::replies;
 use crate::front::render::{Page, Tone, command_line};
 
 #[derive(clap::Args)]
@@ -80,8 +81,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         // A verification that was stopped has failed.
         Err(error) if error.kind() == ErrorKind::Cancelled => {
             let detail = "it was stopped on request";
-            let report =
-                serde_json::json!({ "id": args.id, "result": Outcome::Inconclusive, "detail": detail });
+            let report = replies::Stopped { id: args.id.as_deref(), result: Outcome::Inconclusive, detail };
             context.announce(&report, format_args!("inconclusive: {detail}")).map(|_| Exit::Finding)
         }
         outcome => outcome,

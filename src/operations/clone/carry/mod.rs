@@ -26,6 +26,7 @@ use crate::{Error, RecordId, Result};
 
 /// What came of moving records to new commits.
 #[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Carried {
     /// The records that would have vanished.
@@ -39,6 +40,7 @@ pub struct Carried {
 
 /// Whether a rewrite kept every record.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Conservation {
     /// What could be seen.

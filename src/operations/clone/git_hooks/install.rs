@@ -62,6 +62,7 @@ named_enum! {
 
 /// The state of all hooks.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct HooksStatus {
     /// Each hook that has work for us.
@@ -74,6 +75,7 @@ pub struct HooksStatus {
 
 /// The state of one hook.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct HookStatus {
     /// Which hook it is.

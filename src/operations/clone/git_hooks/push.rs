@@ -44,7 +44,7 @@ impl Offer {
 fn updates(input: &str) -> Vec<Update<'_>> {
     let update = |line| match str::split(line, ' ').collect::<Vec<_>>()[..] {
         [.., tip, remote_ref, _] => {
-            Some(Update { tip: Oid::from_hex(tip).filter(|id| !id.0.is_null()), remote_ref })
+            Some(Update { tip: Oid::from_hex(tip).filter(|id| !id.is_null()), remote_ref })
         }
         _ => None,
     };

@@ -22,6 +22,7 @@ use crate::{Error, Result};
 
 /// What was exchanged with a remote.
 #[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Exchange {
     /// Its name.
@@ -36,6 +37,7 @@ pub struct Exchange {
 
 /// How the local notes stand to a remote's.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct MirrorStatus {
     /// Its name.

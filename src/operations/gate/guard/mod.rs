@@ -66,19 +66,23 @@ impl Guard {
 
 /// The answer of [`Repo::guard`].
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct GuardReport {
     /// What could be seen.
     #[serde(flatten)]
     pub sources: Sources,
     /// The objections of records, directives first. None is no proof that the proposal is safe.
-    #[serde(serialize_with = "views::matches")]
+    #[serde(serialize_with = "views::list::<views::Match, _>")]
+    #[cfg_attr(test, schemars(with = "Vec<views::Match>"))]
     pub matches: Vec<Finding>,
     /// Those with less than the least confidence. They are advice, and fail nothing.
-    #[serde(serialize_with = "views::matches")]
+    #[serde(serialize_with = "views::list::<views::Match, _>")]
+    #[cfg_attr(test, schemars(with = "Vec<views::Match>"))]
     pub weak_matches: Vec<Finding>,
     /// The objections of past fixes and reverts, the weightiest first.
-    #[serde(serialize_with = "views::precedents")]
+    #[serde(serialize_with = "views::list::<views::Objection, _>")]
+    #[cfg_attr(test, schemars(with = "Vec<views::Objection>"))]
     pub precedents: Vec<Finding>,
     /// The few tests that are most worth running for the change.
     pub tests: Vec<GuardingTest>,
@@ -253,6 +257,9 @@ impl Repo {
     /// and, if it is a change to files, for recorded changes that it undoes. A change is also held
     /// against the fixes and reverts in the history.
     pub fn guard(&self, guard: &Guard) -> Result<GuardReport> {
+        if let Some((repo, changes)) = self.at_end_of(guard.changes.as_ref())? {
+            return repo.guard(&Guard { changes: Some(changes), ..guard.clone() });
+        }
         limits::INPUT.check("the proposal", guard.proposal.len())?;
         let parts = self.take_apart(&guard.proposal)?;
         let comparison = guard.changes.as_ref().map(|changes| self.compare(changes)).transpose()?;
@@ -294,7 +301,8 @@ impl Repo {
     ) -> Result<(Proposed, Vec<crate::Unreadable>)> {
         let mut contents = comparison.map(Comparison::contents).transpose()?.unwrap_or_default();
         contents.changes.extend(guard.edits.iter().cloned());
-        let pending = if comparison.is_some() { self.pending()? } else { Vec::new() };
+        let pending =
+            if comparison.is_some() && self.git.root.is_some() { self.pending()? } else { Vec::new() };
         let supersedes = pending.iter().flat_map(|pending| pending.block.all(Key::Supersedes));
         let known = Proposed {
             changes: contents.changes,

@@ -28,6 +28,7 @@ use crate::repository::sources::Sources;
 
 /// The answer of [`Gates::check`] and [`Gates::lint`].
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Findings {
     /// What could be seen.
@@ -183,6 +184,9 @@ impl Gates<'_> {
                 .repo
                 .read(|memory| Ok(audit(&Inspector { memory, now: &memory.present }, Purpose::CheckAll)));
         };
+        if let Some((repo, changes)) = self.repo.at_end_of(Some(changes))? {
+            return repo.gates().check(Some(&changes));
+        }
         let comparison = self.repo.compare(changes)?;
         let mut report = self.repo.audit_result(&comparison)?;
         report.findings.extend(self.repo.base_records(&comparison)?.weakened.iter().filter_map(weakened));

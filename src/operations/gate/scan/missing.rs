@@ -28,6 +28,7 @@ const WIDEST: usize = 60;
 
 /// A fix or a revert on another branch, which this one needs.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct MissingFix {
     /// The commit on that branch.
@@ -47,6 +48,7 @@ pub struct MissingFix {
 
 /// The answer of [`Gates::missing_from`].
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct MissingReport {
     /// What could be seen.

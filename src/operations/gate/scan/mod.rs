@@ -47,6 +47,7 @@ pub struct Scan {
 
 /// The answer of [`Gates::scan`].
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ScanReport {
     /// What could be seen.
@@ -57,10 +58,12 @@ pub struct ScanReport {
     /// The least confidence that counts.
     pub min_confidence: Confidence,
     /// The unfixed twins of any confidence, likeliest first.
-    #[serde(serialize_with = "views::twins")]
+    #[serde(serialize_with = "views::list::<views::Twin, _>")]
+    #[cfg_attr(test, schemars(with = "Vec<views::Twin>"))]
     pub twins: Vec<Finding>,
     /// The places that have a record's bad pattern. Outside its anchors, their confidence is low.
-    #[serde(serialize_with = "views::matches")]
+    #[serde(serialize_with = "views::list::<views::Match, _>")]
+    #[cfg_attr(test, schemars(with = "Vec<views::Match>"))]
     pub patterns: Vec<Finding>,
 }
 

@@ -58,6 +58,7 @@ named_enum! {
 
 /// How the arms of a study of agents compare.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct AgentStudy {
     /// The arm that the others are compared with.
@@ -70,6 +71,7 @@ pub struct AgentStudy {
 
 /// One arm less the baseline.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ArmComparison {
     /// Its name.

@@ -24,6 +24,7 @@ struct Session {
 
 /// How long it takes to write a scar.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct AuthoringStudy {
     /// How many were timed.

@@ -8,6 +8,7 @@ const CONFIDENCE: f64 = 0.95;
 
 /// A mean with its two-sided 95% confidence interval.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Interval {
     /// The mean.

@@ -21,6 +21,7 @@ pub type Content = Option<u64>;
 
 /// One line of the log.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub enum Event {
     /// The model was given the thing with this key.
     Told(String),

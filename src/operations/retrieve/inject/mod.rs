@@ -55,6 +55,7 @@ impl Inject {
 
 /// The answer of [`Repo::inject`].
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Injection {
     /// What could be seen.
@@ -79,6 +80,9 @@ impl Repo {
     /// The most important advice that fits a token budget. The same repository and question always
     /// give the same bytes.
     pub fn inject(&self, inject: &Inject) -> Result<Injection> {
+        if let Some((repo, focus)) = inject.focus.at_its_end(self)? {
+            return repo.inject(&Inject { focus, ..inject.clone() });
+        }
         let target = inject.focus.resolve(self)?;
         let wanted = |entry: &Entry| {
             entry.in_force()

@@ -40,6 +40,7 @@ impl Effort {
 
 /// A commit that may have caused a failure.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Suspect {
     /// The commit. Its place is that of the code which brings it up.

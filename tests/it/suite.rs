@@ -54,14 +54,18 @@ fn examples(page: &str) -> io::Result<Vec<Case>> {
 /// Every case of the checkout at `root`, each named `GROUP/NAME`.
 pub fn load(root: &Path) -> io::Result<Vec<Case>> {
     let mut cases = Vec::new();
-    for page in files_in(&root.join("spec"))? {
+    for page in
+        files_in(&root.join("spec"))?.into_iter().filter(|file| file.extension().is_some_and(|it| it == "md"))
+    {
         cases.extend(examples(&std::fs::read_to_string(page)?)?);
     }
     for file in files_in(&root.join("conformance/cases"))? {
         let group = file.file_stem().unwrap_or_default().to_string_lossy();
         for case in serde_json::Deserializer::from_slice(&std::fs::read(&file)?).into_iter::<Case>() {
             let case = case?;
-            cases.push(Case { name: format!("{group}/{}", case.name), ..case });
+            let name =
+                if case.name.contains('/') { case.name.clone() } else { format!("{group}/{}", case.name) };
+            cases.push(Case { name, ..case });
         }
     }
     Ok(cases)
@@ -99,6 +103,13 @@ impl Case {
     pub fn group(&self) -> &str {
         self.name.split('/').next().unwrap_or_default()
     }
+    /// Its line in `conformance/suite.jsonl`.
+    pub fn line(&self) -> String {
+        let level = LEVELS.iter().find(|(_, groups)| groups.contains(&self.group())).map(|(level, _)| level);
+        let Self { name, input, expect } = self;
+        format!("{}\n", serde_json::json!({ "name": name, "level": level, "input": input, "expect": expect }))
+    }
+
     /// What is wrong with the program's answer, if anything.
     pub fn failure(&self, program: &mut Command) -> io::Result<Option<String>> {
         let mut child = program.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
@@ -109,7 +120,11 @@ impl Case {
             .map(|mut stdin| stdin.write_all(spelt_out(&self.input.to_string()).as_bytes()));
         let output = child.wait_with_output()?;
         let got = serde_json::from_slice(&output.stdout).unwrap_or(Value::Null);
-        let passed = output.status.success() && satisfies(&got, &self.expect);
+        let ids = |answer: &Value| {
+            answer["records"].as_object().map_or(Vec::new(), |it| it.keys().cloned().collect())
+        };
+        let has_extra_records = ids(&got).iter().any(|id| !ids(&self.expect).contains(id));
+        let passed = output.status.success() && satisfies(&got, &self.expect) && !has_extra_records;
         Ok((!passed).then(|| format!("FAIL {}\n  expected {}\n  got      {got}", self.name, self.expect)))
     }
 }
