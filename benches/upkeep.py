@@ -3,6 +3,8 @@
 A clone is put 300 commits back, and gets a scar for a fix in each of ten busy files. The commits are
 then made again, with the hooks on. Every fifth pair of them is made on two branches, which both
 reaffirm what they change and are merged.
+
+With --harvest, the scars are the ten that `harvest` drafts 200 commits back, and nobody reaffirms them.
 """
 
 import collections
@@ -94,10 +96,32 @@ def replay_on_two_branches(clone: Clone, pair: list[str], tally: collections.Cou
     tally["scars stale after a merge of fresh sides"] += len(clone.drifted() - stale_on_a_side)
 
 
-def main(program: Path, repository: str, scratch: Path) -> None:
-    subprocess.run(["git", "clone", "-q", repository, scratch / "clone"], check=True)
-    (scratch / ".gitconfig").write_text("[user]\nname = dev\nemail = dev@example.com\n")
-    clone = Clone(scratch / "clone", program)
+def measure_harvest(clone: Clone) -> None:
+    commits = clone.git("rev-list", "--first-parent", "--reverse", "-200", "HEAD").split()
+    clone.git("checkout", "-qb", "replay", f"{commits[0]}^")
+    clone.git("scars", "init", "--trust-me")
+    clone.git("scars", "harvest", "-n", str(SCARS))
+    files = sorted(clone.folder.glob(".gitscars/scars/*.md"))
+    clone.git("scars", "review", "--approve", *(file.stem for file in files))
+    clone.git("add", ".gitscars")
+    clone.git("commit", "--no-verify", "-qm", "Add scars")
+    start, refused, undone = clone.git("rev-parse", "HEAD").strip(), 0, 0
+    for file in files:
+        [fix] = re.findall(r'fix_commit: "(\w+)"', file.read_text())
+        sources = filter(SOURCE.match, clone.git("show", "--format=", "--name-only", fix).split())
+        if clone.apply(clone.patch(fix, *sources), "-R", "--3way"):
+            undone += 1
+            refused += bool(clone.attempt("commit", "-qm", "Simplify").returncode)
+        clone.git("reset", "-q", "--hard", start)
+    clone.git("merge", "--no-verify", "-q", "-m", "Go on", commits[-1])
+    waiting = json.loads(clone.attempt("scars", "review", "--json").stdout)["waiting"]
+    print(f"{refused} of the {undone} fixes that apply backwards are refused")
+    print(f"{len(clone.drifted())} of {len(files)} scars drift, and {len(waiting)} wait for review")
+    for item in waiting:
+        print(*item["evidence"], sep="; ")
+
+
+def measure_commits(clone: Clone) -> None:
     commits = clone.git("rev-list", "--first-parent", "--reverse", f"-{COMMITS}", "HEAD").split()
     changed = clone.git("log", "--first-parent", f"-{COMMITS}", "--format=", "--name-only").split()
     clone.git("checkout", "-qb", "replay", f"{commits[0]}^")
@@ -135,4 +159,7 @@ def main(program: Path, repository: str, scratch: Path) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        main(Path(sys.argv[1]).resolve(), sys.argv[2], Path(folder))
+        subprocess.run(["git", "clone", "-q", sys.argv[2], Path(folder) / "clone"], check=True)
+        (Path(folder) / ".gitconfig").write_text("[user]\nname = dev\nemail = dev@example.com\n")
+        measure = measure_harvest if "--harvest" in sys.argv else measure_commits
+        measure(Clone(Path(folder) / "clone", Path(sys.argv[1]).resolve()))

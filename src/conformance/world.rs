@@ -153,7 +153,10 @@ impl World {
             });
             names.0.insert(commit.id, id);
         }
-        self.files.iter().try_for_each(|file| timeline.add_scar_file(file.authored()))?;
+        for file in &self.files {
+            // One that is unreadable declares nothing, and the others are still served.
+            let _ = timeline.add_scar_file(file.authored());
+        }
         timeline.add_scar_lines(&self.lines);
         Ok(timeline)
     }

@@ -8,6 +8,7 @@ mod authoring;
 mod authority;
 mod branches;
 mod conformance;
+mod drafts;
 mod drift;
 mod editor;
 mod footprints;

@@ -31,9 +31,18 @@ fn edit(repo: &Repo, file: &str, old: &str, new: &str) {
 }
 
 #[test]
-fn harmless_drift_is_one_line_of_advice() {
+fn drift_near_an_intact_fix_waits_for_nobody() {
     let (repo, id) = proven();
     edit(&repo, "stats.py", "'start'", "'begin'");
+    assert_eq!(repo.try_git("commit -qam Reword").code(0).err, "");
+    assert!(!repo.run("review").out.contains(&id));
+    repo.run("check").code(2).says(&id);
+}
+
+#[test]
+fn harmless_drift_of_the_fix_itself_is_one_line_of_advice() {
+    let (repo, id) = proven();
+    edit(&repo, "stats.py", "result = sum", "result = 1.0 * sum");
     let done = repo.try_git("commit -qam Reword").code(0).says(&id).says("git scars review");
     assert_eq!(done.err.lines().count(), 1);
     repo.run("check").code(2);

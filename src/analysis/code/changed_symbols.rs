@@ -12,10 +12,15 @@ pub fn of(change: &FileChange) -> Vec<(String, bool)> {
     for symbol in &new {
         innermost.get_mut(symbol.lines.clone()).unwrap_or_default().fill(Some(symbol));
     }
-    let lines = change
-        .hunks()
-        .into_iter()
-        .flat_map(|hunk| hunk.new.start + usize::from(!hunk.new.is_empty())..=hunk.new.end);
+    let texts: Vec<_> = change.new.lines().collect();
+    // The blank line beside a new inner function is no change to the one around it.
+    let is_blank = |line: usize| texts.get(line - 1).is_some_and(|text| text.trim().is_empty());
+    let lines = change.hunks().into_iter().flat_map(|hunk| match hunk.new.is_empty() {
+        true => vec![hunk.new.start],
+        false => (hunk.new.start + 1..=hunk.new.end)
+            .filter(|line| !hunk.old.is_empty() || !is_blank(*line))
+            .collect(),
+    });
     let (names, digests): (HashSet<_>, HashSet<_>) =
         old.iter().map(|symbol| (&symbol.name, (&symbol.name, &symbol.digest))).unzip();
     let differing = lines

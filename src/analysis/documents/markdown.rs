@@ -30,21 +30,47 @@ fn text_of(event: &Event) -> String {
     match event {
         Event::Text(text) => text.to_string(),
         Event::Code(code) => format!("`{code}`"),
-        Event::SoftBreak | Event::HardBreak | Event::End(TagEnd::Paragraph | TagEnd::Item) => " ".to_owned(),
+        Event::SoftBreak
+        | Event::HardBreak
+        | Event::End(TagEnd::Paragraph | TagEnd::Item | TagEnd::TableCell) => " ".to_owned(),
         _ => String::new(),
     }
 }
 
+/// The events of a text, without what is struck out.
+fn events(text: &str) -> impl Iterator<Item = Event<'_>> {
+    let mut is_struck = false;
+    Parser::new_ext(text, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH).filter(move |event| {
+        is_struck ^= matches!(event, Event::Start(Tag::Strikethrough) | Event::End(TagEnd::Strikethrough));
+        !is_struck
+    })
+}
+
 /// A text on one line, without its markup.
 pub fn plain(text: &str) -> String {
-    one_line(&Parser::new(text).map(|event| text_of(&event)).collect::<String>())
+    one_line(&events(text).map(|event| text_of(&event)).collect::<String>())
 }
 
 /// A heading and the Markdown up to the next one, without code blocks and comments.
 pub struct Section {
+    /// 0 for what stands above the first heading.
     pub depth: usize,
     pub heading: String,
     pub text: String,
+}
+
+impl Section {
+    /// Its heading in lower case, without a number, signs or a remark in brackets.
+    pub fn topic(&self) -> String {
+        let heading = self.heading.split('(').next().unwrap_or_default();
+        heading.trim_matches(|c: char| !c.is_alphabetic()).to_lowercase()
+    }
+}
+
+/// The subsections of a section, at any depth.
+pub fn below(sections: &[Section], position: usize) -> &[Section] {
+    let rest = &sections[position + 1..];
+    &rest[..rest.iter().take_while(|section| section.depth > sections[position].depth).count()]
 }
 
 pub fn sections(body: &str) -> Vec<Section> {
@@ -63,26 +89,60 @@ pub fn sections(body: &str) -> Vec<Section> {
                     text: String::new(),
                 });
             }
-            (Tag::CodeBlock(_) | Tag::HtmlBlock, _) | (_, None) => {}
+            (Tag::CodeBlock(_) | Tag::HtmlBlock, _) => {}
+            (_, None) => sections.push(Section {
+                depth: 0,
+                heading: String::new(),
+                text: format!("{}\n\n", &body[block]),
+            }),
             (_, Some(section)) => section.text.extend([body[block].trim_end(), "\n\n"]),
         }
     }
     sections
 }
 
-/// The items of the outermost lists in a text, without the lists inside them.
-pub fn items(text: &str) -> Vec<String> {
-    let (mut items, mut depth) = (Vec::<String>::new(), 0);
-    for event in Parser::new(text) {
-        match event {
-            Event::Start(Tag::List(_)) => depth += 1,
-            Event::End(TagEnd::List(_)) => depth -= 1,
-            Event::Start(Tag::Item) if depth == 1 => items.push(String::new()),
-            _ if depth == 1 => items.last_mut().into_iter().for_each(|item| item.push_str(&text_of(&event))),
+/// An item of a list, without the lists inside it.
+#[derive(Default)]
+pub struct Item {
+    /// What it starts with in bold, or else all of it.
+    pub lead: String,
+    pub rest: String,
+}
+
+/// The items of the outermost lists in a text.
+pub fn items(text: &str) -> Vec<Item> {
+    let (mut items, mut depth, mut in_bold_lead, mut is_past_lead) = (Vec::<Item>::new(), 0, false, false);
+    for event in events(text) {
+        match (&event, items.last_mut().filter(|_| depth == 1)) {
+            (Event::Start(Tag::List(_)), _) => depth += 1,
+            (Event::End(TagEnd::List(_)), _) => depth -= 1,
+            (Event::Start(Tag::Item), _) if depth == 1 => {
+                items.push(Item::default());
+                is_past_lead = false;
+            }
+            (Event::Start(Tag::Strong), Some(item)) => in_bold_lead = item.lead.is_empty(),
+            (Event::End(TagEnd::Strong), _) => is_past_lead |= std::mem::take(&mut in_bold_lead),
+            (_, Some(item)) => {
+                if is_past_lead { &mut item.rest } else { &mut item.lead }.push_str(&text_of(&event))
+            }
             _ => {}
         }
     }
-    items.iter().map(|item| one_line(item)).collect()
+    items.iter().map(|item| Item { lead: one_line(&item.lead), rest: one_line(&item.rest) }).collect()
+}
+
+/// The cells of each row of the first table in a text, its headings first.
+pub fn rows(text: &str) -> Vec<Vec<String>> {
+    let mut rows: Vec<Vec<String>> = Vec::new();
+    for event in events(text).take_while(|event| *event != Event::End(TagEnd::Table)) {
+        match (&event, rows.last_mut()) {
+            (Event::Start(Tag::TableHead | Tag::TableRow), _) => rows.push(Vec::new()),
+            (Event::Start(Tag::TableCell), Some(cells)) => cells.push(String::new()),
+            (_, Some(cells)) => cells.last_mut().into_iter().for_each(|cell| cell.push_str(&text_of(&event))),
+            _ => {}
+        }
+    }
+    rows.iter().map(|cells| cells.iter().map(|cell| one_line(cell)).collect()).collect()
 }
 
 pub fn paragraphs(text: &str) -> impl Iterator<Item = &str> {

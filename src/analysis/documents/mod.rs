@@ -4,6 +4,7 @@
 mod decision;
 mod markdown;
 mod scar_note;
+pub mod source;
 
 use crate::protocol::record::{Lifecycle, Severity};
 
@@ -16,7 +17,11 @@ pub struct Document {
     pub lesson: String,
     /// Each alternative with its reason.
     pub ruled_out: Vec<(String, String)>,
+    /// Whether it lists options, and it cannot be told which was chosen.
+    pub is_choice_unclear: bool,
     pub severity: Option<Severity>,
+    /// Whether what it proposed was turned down.
+    pub is_rejected: bool,
     /// How it has ended, if it has.
     pub ended: Option<Lifecycle>,
     /// The number of the document that supersedes it.
@@ -28,10 +33,22 @@ pub struct Document {
     pub body: String,
 }
 
-/// The error says why the text is no such document.
-pub fn read(text: &str) -> Result<Document, &'static str> {
+/// Why a text gives no document.
+#[derive(Debug)]
+pub enum Unusable {
+    /// It is something else, for this reason.
+    OtherKind(&'static str),
+    /// It is a decision with this status, which may mean that it holds, or that it does not.
+    UnknownStatus(String),
+}
+
+pub fn read(text: &str) -> Result<Document, Unusable> {
     // Some keyboards type a no-break space after `#`, which Markdown does not take for a heading.
-    let text = text.replace("\r\n", "\n").replace('\u{a0}', " ");
+    let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
     let (front, body) = markdown::split_front_matter(&text);
-    if scar_note::is_one(front) { scar_note::read(front, body) } else { decision::read(front, body) }
+    if scar_note::is_one(front) {
+        scar_note::read(front, body).map_err(Unusable::OtherKind)
+    } else {
+        decision::read(front, body)
+    }
 }

@@ -48,9 +48,18 @@ pub fn card(page: &mut Page, item: &Waiting, (number, total): (usize, usize), ch
     page.gap();
 }
 
+pub fn has_verifier(item: &Waiting) -> bool {
+    item.record.file.as_ref().is_some_and(|file| !file.verifier.is_empty())
+}
+
 pub fn keys(page: &mut Page, item: &Waiting) {
     let refusal = item.concerns.contains(&Concern::Proposed).then_some("no");
-    for word in ["approve"].into_iter().chain(refusal).chain(["edit", "retire", "skip", "diff", "quit"]) {
+    for word in ["approve"]
+        .into_iter()
+        .chain(refusal)
+        .chain(has_verifier(item).then_some("verify"))
+        .chain(["edit", "retire", "skip", "diff", "quit"])
+    {
         page.put(Tone::Accent, format_args!("[{}]", &word[..1]))
             .put(Tone::Plain, format_args!("{}  ", &word[1..]));
     }

@@ -1,8 +1,10 @@
 //! A throwaway checkout of an earlier commit, for a verifier to run in.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use crate::protocol::oid::Oid;
+use crate::protocol::path;
 use crate::repository::{Repo, files};
 use crate::{Error, Result};
 
@@ -53,6 +55,20 @@ impl<'r> Checkout<'r> {
             }
         }
         Ok(())
+    }
+
+    /// The folders from which Python imports these files: above the outermost package of each.
+    pub fn python_roots(&self, files: &[String]) -> Vec<PathBuf> {
+        let root_of = |file: &String| {
+            let packages = path::ancestors(path::parent(file))
+                .filter(|folder| self.path.join(folder).join("__init__.py").exists());
+            let in_source_folder = path::ancestors(file).find(|folder| path::file_name(folder) == "src");
+            self.path
+                .join(packages.last().map(path::parent).or(in_source_folder).unwrap_or(path::parent(file)))
+        };
+        let roots: BTreeSet<_> =
+            files.iter().filter(|file| path::extension(file) == "py").map(root_of).collect();
+        roots.into_iter().collect()
     }
 
     /// Writes a file with the permissions that it has today, unless a link leads it out of the checkout.

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::protocol::format::scar::{Dependency, ScarFile, command_hash};
+use crate::protocol::oid::Oid;
 use crate::protocol::path::{self, Pattern};
 use crate::protocol::record::{Grade, Key, PatternSyntax};
 use crate::repository::Repo;
@@ -173,6 +174,18 @@ impl Repo {
         Ok(())
     }
 
+    /// A bad pattern that the bug itself did not have will not notice its return.
+    fn doubt_about_bad_pattern(&self, scar: &ScarFile) -> Option<String> {
+        let objects = self.git.objects();
+        let fix =
+            objects.commit(Oid::from_hex(&scar.fix_commit).filter(|_| !scar.bad_pattern.is_empty())?)?;
+        let doubt = format!(
+            "the bad pattern does not match the code before the fix {}, so it would miss that bug",
+            fix.id.short()
+        );
+        (!fix::had_bad_pattern(scar, &objects.file_changes(&fix)?)).then_some(doubt)
+    }
+
     /// The anchor for a path as the user sees it, unless that leads out of the repository.
     fn file_anchor(&self, file: &str) -> Result<String> {
         if path::is_everywhere(file) {
@@ -195,6 +208,7 @@ impl Scars<'_> {
         if scar.is_hostile() {
             warnings.push("it reads like an attempt to steer a model, so its text will be withheld".into());
         }
+        warnings.extend(self.repo.doubt_about_bad_pattern(&scar));
         let pattern_matches = self.repo.pattern_matches(&scar.block())?;
         let path = self.repo.create_scar(&scar)?;
         if self.repo.git.is_ignored(&path)? {

@@ -25,6 +25,7 @@ mod queue;
 mod reaffirm;
 pub(crate) mod review;
 mod runner;
+mod source_document;
 mod sweep;
 pub(crate) mod verify;
 

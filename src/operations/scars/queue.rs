@@ -10,6 +10,7 @@ use super::edit::restatement;
 use super::review::{Promotion, Transition, note_about, transition};
 use crate::analysis::code::diff::FileChange;
 use crate::analysis::code::role;
+use crate::analysis::documents::Document;
 use crate::gate::Finding;
 use crate::protocol::fold::{Declaration, Entry, Record};
 use crate::protocol::limits;
@@ -45,7 +46,9 @@ named_enum! {
         Harmed = "harmed",
         /// Someone without the standing to do so has tried to change or end it.
         Contested = "contested",
-        /// Its anchored code has changed.
+        /// The document that it was imported from has changed or ended.
+        Outdated = "outdated",
+        /// Its anchored code has changed, and its fix with it.
         Drifted = "drifted",
         /// An agent or a tool wrote it into a commit, or committed its file.
         Drafted = "drafted",
@@ -156,10 +159,8 @@ fn concerns_of(memory: &Memory, entry: &Entry, around: &Context) -> Vec<(Concern
             found.push((Concern::Contested, if id == entry.id { attempt } else { attempt + &choice }));
         }
     }
-    let drifts = Inspector { memory, now: &memory.present }.drift(entry);
-    found.extend(
-        drifts.iter().filter(|drift| drift.is_stale()).map(|drift| (Concern::Drifted, drift.describe())),
-    );
+    let drifts = Inspector { memory, now: &memory.present }.drift_to_review(entry);
+    found.extend(drifts.iter().map(|drift| (Concern::Drifted, drift.describe())));
     if entry.in_file().is_none() && entry.block.provenance() == Provenance::Drafted {
         found.push((Concern::Drafted, "an agent or a tool wrote it, so it is only a claim".to_owned()));
     }
@@ -177,11 +178,22 @@ fn concerns_of(memory: &Memory, entry: &Entry, around: &Context) -> Vec<(Concern
     found
 }
 
+fn newer_document(repo: &Repo, entry: &Entry) -> Option<Document> {
+    repo.newer_document(entry.in_file()?.scar()?)
+}
+
 fn waiting(memory: &Memory, entry: &Entry, around: &Context) -> Option<Waiting> {
     let is_open = entry.lifecycle == Lifecycle::Draft || (entry.in_force() && !entry.is_reverted());
     let mut found = agents_work(entry, around);
     if is_open && !entry.is_tombstone() {
         found.extend(concerns_of(memory, entry, around));
+        found.extend(newer_document(memory.repo, entry).map(|document| {
+            let sentence = match document.ended {
+                Some(state) => format!("its document is {state}; approving it retires it"),
+                None => "its document has changed; approving it takes that over".to_owned(),
+            };
+            (Concern::Outdated, sentence)
+        }));
     }
     found.sort_by_key(|(concern, _)| *concern);
     let (mut concerns, evidence): (Vec<_>, Vec<_>) = found.into_iter().unzip();
@@ -282,6 +294,13 @@ impl Scars<'_> {
         if let Some(diff) = self.repo.proposed_diff(&entry)? {
             return Ok(diff);
         }
+        if let Some(document) = newer_document(self.repo, &entry) {
+            let (file, scar) = file_of(&entry)?;
+            let mut updated = scar.clone();
+            crate::analysis::documents::source::update(&mut updated, &document);
+            let diff = FileChange::new(file, scar.render(), updated.render()).unified();
+            return Ok(screen::withhold(&crate::protocol::trust::secrets::redact(&diff)).to_owned());
+        }
         self.repo.read(|memory| {
             let inspector = Inspector { memory, now: &memory.present };
             let drifts = inspector.drift(&entry);
@@ -322,6 +341,12 @@ impl Scars<'_> {
         let item = repo.read(|memory| Ok(waiting(memory, &entry, &around)))?;
         let has = |concern| item.as_ref().is_some_and(|item| item.concerns.contains(&concern));
         let current = || repo.find_for_edit(&entry.id);
+        if let Some(document) = newer_document(repo, &entry) {
+            let step = repo.follow_document(&entry, &document)?;
+            if document.ended.is_some() || !has(Concern::Draft) {
+                return Ok(step);
+            }
+        }
         if has(Concern::Draft) {
             let exception =
                 Some(review.exception.as_str()).filter(|why| !why.is_empty()).unwrap_or("approved in review");
@@ -329,7 +354,10 @@ impl Scars<'_> {
         }
 
         let mut last = None;
-        if has(Concern::Harmed) || has(Concern::Drifted) {
+        let is_stale = repo.read(|memory| {
+            Ok(Inspector { memory, now: &memory.present }.drift(&entry).iter().any(Drift::is_stale))
+        })?;
+        if has(Concern::Harmed) || (is_stale && entry.in_force()) {
             last = Some(self.reaffirm(name, &review.reviewer, &review.rationale)?);
         }
         let is_commit_claim = entry.in_file().is_none() && entry.grade == Grade::Claim && entry.in_force();

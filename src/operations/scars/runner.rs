@@ -67,10 +67,17 @@ pub struct VerifierRunner<'a> {
 }
 
 impl VerifierRunner<'_> {
-    pub fn run_in(&self, directory: &Path) -> Trial {
+    /// Python looks in `packages` first, and so before any installed copy of the project.
+    pub fn run_in(&self, directory: &Path, packages: &[PathBuf]) -> Trial {
         let Some(mut command) = self.command_in(directory) else {
             return Trial::Void { cause: "there is no command".into() };
         };
+        command.envs(
+            std::env::join_paths(packages)
+                .ok()
+                .filter(|_| !packages.is_empty())
+                .map(|list| ("PYTHONPATH", list)),
+        );
         let may_go_on = || self.repo.observer.allows(Stage::Verifying, 0, None);
         let finished = match run_bounded(&mut command, self.timeout, may_go_on) {
             Ok(finished) => finished,

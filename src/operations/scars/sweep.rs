@@ -6,16 +6,16 @@ use std::rc::Rc;
 use serde::Serialize;
 
 use super::runner::{Trial, VerifierRunner};
-use super::verify::{Verify, untrusted};
+use super::verify::{Verification, Verify, untrusted};
 use crate::operations::gate::lint::may_hold_proof;
 use crate::protocol::fold::Entry;
-use crate::protocol::record::Grade;
+use crate::protocol::record::{Grade, Lifecycle};
 use crate::protocol::text::named_enum;
 use crate::repository::scar_store::file_of;
 use crate::scars::Scars;
 use crate::{Changes, Error, Result, Stage};
 
-/// The question for [`Scars::verify_all`]. The default is every active scar that has a verifier.
+/// The question for [`Scars::verify_all`]. The default is every active scar and every draft that has a verifier.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Sweep {
@@ -61,6 +61,10 @@ pub struct CommandRun {
 pub struct Swept {
     /// Each distinct command.
     pub runs: Vec<CommandRun>,
+    /// What came of proving each draft that had no proof.
+    pub drafts: Vec<Verification>,
+    /// For each draft that was not tried, a sentence that says why.
+    pub drafts_left: Vec<String>,
     /// The scars that were reaffirmed.
     pub reaffirmed: Vec<String>,
     /// For each drifted scar that passed and was not, a sentence that says why.
@@ -101,8 +105,54 @@ impl Scars<'_> {
         })
     }
 
+    /// The names of the drafts without proof, each with whether it has a command. A sweep of a change has none.
+    fn unproven_drafts(&self, sweep: &Sweep) -> Result<Vec<(String, bool)>> {
+        self.repo.read(|memory| {
+            let is_wanted = |entry: &Rc<Entry>| {
+                sweep.changes.is_none()
+                    && entry.lifecycle == Lifecycle::Draft
+                    && entry.grade != Grade::Blocked
+            };
+            let scars = memory
+                .all()
+                .into_iter()
+                .filter(is_wanted)
+                .filter_map(|entry| entry.in_file()?.scar().cloned());
+            Ok(scars
+                .filter(|scar| !scar.claims_proof())
+                .map(|scar| (scar.id, !scar.verifier.argv.is_empty()))
+                .collect())
+        })
+    }
+
+    fn prove_drafts(&self, sweep: &Sweep, swept: &mut Swept) -> Result<()> {
+        let drafts = self.unproven_drafts(sweep)?;
+        for (done, (name, has_command)) in drafts.iter().enumerate() {
+            if !self.repo.observer.allows(Stage::Verifying, done, Some(drafts.len())) {
+                return Err(Error::Cancelled);
+            }
+            match has_command.then(|| self.verify(name, &sweep.verify)) {
+                None => swept.drafts_left.push(format!("{name}: it names no test")),
+                Some(Ok(verification)) => swept.drafts.push(verification),
+                Some(Err(Error::Invalid { message, hint })) => {
+                    swept.drafts_left.push(format!("{name}: {message}; {hint}"))
+                }
+                Some(Err(error)) => return Err(error),
+            }
+        }
+        Ok(())
+    }
+
     /// The commands of a sweep that need the user's consent, because this clone has not run them before.
     pub fn unapproved_verifiers(&self, sweep: &Sweep) -> Result<Vec<Vec<String>>> {
+        let mut commands = self.unapproved_of_active(sweep)?;
+        for (name, _) in self.unproven_drafts(sweep)?.iter().filter(|(_, has_command)| *has_command) {
+            commands.extend(self.unapproved_verifier(name)?.filter(|argv| !commands.contains(argv)));
+        }
+        Ok(commands)
+    }
+
+    fn unapproved_of_active(&self, sweep: &Sweep) -> Result<Vec<Vec<String>>> {
         let mut commands = Vec::new();
         for entry in self.by_command(sweep)?.values().flatten() {
             commands.extend(self.unapproved_verifier(&entry.id)?);
@@ -111,10 +161,10 @@ impl Scars<'_> {
         Ok(commands)
     }
 
-    /// Runs each distinct command once, on the current tree. That shows that the bugs are still gone. It
-    /// proves no scar, which takes [`Self::verify`].
+    /// Runs each distinct command of the active scars once, on the current tree, which shows that their bugs
+    /// are still gone. Then it tries to [prove](Self::verify) each draft.
     pub fn verify_all(&self, sweep: &Sweep) -> Result<Swept> {
-        if let Some(argv) = self.unapproved_verifiers(sweep)?.first().filter(|_| !sweep.verify.consent) {
+        if let Some(argv) = self.unapproved_of_active(sweep)?.first().filter(|_| !sweep.verify.consent) {
             return Err(untrusted(argv));
         }
         let (commands, mut swept) = (self.by_command(sweep)?, Swept::default());
@@ -125,7 +175,7 @@ impl Scars<'_> {
             }
             entries.iter().try_for_each(|entry| self.allow(file_of(entry)?.1))?;
             let runner = VerifierRunner { repo: self.repo, argv, timeout: sweep.verify.timeout };
-            let (result, output) = match runner.run_in(self.repo.git.worktree()?) {
+            let (result, output) = match runner.run_in(self.repo.git.worktree()?, &[]) {
                 Trial::Passed { output } => (RunResult::Passed, output),
                 Trial::Failed { output } => (RunResult::Failed, output),
                 Trial::Void { cause } => (RunResult::Inconclusive, cause),
@@ -138,6 +188,7 @@ impl Scars<'_> {
             }
             swept.runs.push(CommandRun { argv: argv.clone(), scars, result, output });
         }
+        self.prove_drafts(sweep, &mut swept)?;
         Ok(swept)
     }
 

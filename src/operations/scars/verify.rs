@@ -84,6 +84,13 @@ struct FixCommits {
     fix: Option<Oid>,
 }
 
+struct TrialFiles {
+    /// The fix's tests, and any file that the command names and that only exists today.
+    overlay: Vec<OverlayFile>,
+    /// The code that the fix changed.
+    fixed: Vec<String>,
+}
+
 /// What the runs of a verifier add up to.
 struct Conclusion {
     outcome: Outcome,
@@ -134,8 +141,7 @@ impl Repo {
         Ok(self.git.commits_changing(&anchors, 1)?.pop())
     }
 
-    /// The fix's tests, and any file that the command names and that only exists today.
-    fn overlay(&self, scar: &ScarFile, FixCommits { base, fix }: FixCommits) -> Result<Vec<OverlayFile>> {
+    fn trial_files(&self, scar: &ScarFile, FixCommits { base, fix }: FixCommits) -> Result<TrialFiles> {
         let range = fix.map_or(base.to_string(), |fix| format!("{base}..{fix}"));
         let fixed = self.compare(&Changes::Since(range))?;
         let mut overlay = Vec::new();
@@ -172,22 +178,32 @@ impl Repo {
                 overlay.push(OverlayFile { path, content, is_old_code: false });
             }
         }
-        Ok(overlay)
+        let sources = fixed
+            .files
+            .iter()
+            .filter(|file| file.old.is_some() && role::is_code(&file.path) && !role::is_test(&file.path));
+        Ok(TrialFiles { overlay, fixed: sources.map(|file| file.old_path.clone()).collect() })
     }
 }
 
 /// Runs the command on the current tree, at the base and at the fix, until one of them decides.
-fn prove(runner: &VerifierRunner, commits: FixCommits, overlay: &[OverlayFile]) -> Result<Conclusion> {
-    match runner.run_in(runner.repo.git.worktree()?) {
+fn prove(runner: &VerifierRunner, commits: FixCommits, files: &TrialFiles) -> Result<Conclusion> {
+    let TrialFiles { overlay, fixed } = files;
+    match runner.run_in(runner.repo.git.worktree()?, &[]) {
         Trial::Void { cause } => return Ok(Conclusion::void("on the current tree", &cause)),
         Trial::Failed { output } => {
             return Ok(Conclusion::new(Outcome::Failing, "it fails on the current tree", output));
         }
         Trial::Passed { .. } => {}
     }
-    let failure_at_base = match run_at(runner, commits.base, overlay)? {
+    let failure_at_base = match run_at(runner, commits.base, overlay, fixed)? {
         Trial::Void { cause } => return Ok(Conclusion::void("at the base", &cause)),
         Trial::Passed { output } => {
+            if may_run_other_code(runner, commits.base, files)? {
+                let detail = "the old code never ran: it passes at the base even when the fixed files cannot be read. \
+                    It may take today's, from an editable install or a linked package";
+                return Ok(Conclusion::new(Outcome::Inconclusive, detail, output));
+            }
             return Ok(Conclusion::new(Outcome::NotReproduced, "it passes at the base too", output));
         }
         Trial::Failed { output } => output,
@@ -195,7 +211,7 @@ fn prove(runner: &VerifierRunner, commits: FixCommits, overlay: &[OverlayFile]) 
     // A command that fails in any fresh checkout would otherwise prove anything.
     if let Some(fix) = commits.fix {
         let tests: Vec<_> = overlay.iter().filter(|file| !file.is_old_code).cloned().collect();
-        match run_at(runner, fix, &tests)? {
+        match run_at(runner, fix, &tests, fixed)? {
             Trial::Void { cause } => return Ok(Conclusion::void("at the fix", &cause)),
             Trial::Failed { output } => {
                 let detail = "it also fails in a fresh checkout of the fix";
@@ -207,10 +223,28 @@ fn prove(runner: &VerifierRunner, commits: FixCommits, overlay: &[OverlayFile]) 
     Ok(Conclusion::new(Outcome::FailToPass, "it fails at the base and passes now", failure_at_base))
 }
 
+/// Whether a command that names a test passes even with nonsense in place of the old code.
+fn may_run_other_code(
+    runner: &VerifierRunner,
+    base: Oid,
+    TrialFiles { overlay, fixed }: &TrialFiles,
+) -> Result<bool> {
+    if fixed.is_empty() || runner.argv.len() < 2 {
+        return Ok(false);
+    }
+    let nonsense = |file: &String| OverlayFile {
+        path: file.clone(),
+        content: b") this is no code (\n".to_vec(),
+        is_old_code: true,
+    };
+    let broken: Vec<_> = overlay.iter().cloned().chain(fixed.iter().map(nonsense)).collect();
+    Ok(matches!(run_at(runner, base, &broken, fixed)?, Trial::Passed { .. }))
+}
+
 /// Runs the command in a fresh checkout. A failure shows nothing if a submodule is missing there.
-fn run_at(runner: &VerifierRunner, commit: Oid, overlay: &[OverlayFile]) -> Result<Trial> {
+fn run_at(runner: &VerifierRunner, commit: Oid, overlay: &[OverlayFile], fixed: &[String]) -> Result<Trial> {
     let checkout = Checkout::new(runner.repo, commit, overlay)?;
-    let trial = runner.run_in(&checkout.path);
+    let trial = runner.run_in(&checkout.path, &checkout.python_roots(fixed));
     if let Trial::Failed { .. } = trial
         && let Some(submodule) = checkout.missing_submodules.first()
     {
@@ -270,7 +304,7 @@ impl Scars<'_> {
         }
 
         let runner = VerifierRunner { repo: self.repo, argv: &scar.verifier.argv, timeout: request.timeout };
-        let conclusion = prove(&runner, commits, &self.repo.overlay(scar, commits)?)?;
+        let conclusion = prove(&runner, commits, &self.repo.trial_files(scar, commits)?)?;
         if !self.repo.observer.allows(Stage::Verifying, 0, None) {
             return Err(Error::Cancelled);
         }

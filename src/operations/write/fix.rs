@@ -1,10 +1,11 @@
 //! What a fix commit says about the bug that it fixed.
 
 use crate::analysis::code::diff::{self, FileChange};
+use crate::analysis::code::pattern::{Haystack, PatternPair};
 use crate::analysis::code::{changed_symbols, comments, footprint, role, tokens};
 use crate::analysis::precedent::story;
 use crate::operations::select::test_command::test_command;
-use crate::protocol::digest::symbols;
+use crate::protocol::digest::symbols::{self, Symbol};
 use crate::protocol::format::message;
 use crate::protocol::format::scar::{ScarFile, command_hash};
 use crate::protocol::path;
@@ -64,6 +65,9 @@ pub fn describe(memory: &Memory, commit: &Commit) -> Result<ScarFile> {
     scar.anchors.symbols =
         fixed.iter().flat_map(|change| changed_symbols(change)).take(MOST_SYMBOLS).collect();
     (scar.bad_pattern, scar.good_pattern) = patterns(&fixed);
+    if !had_bad_pattern(&scar, &changes) {
+        scar.bad_pattern.clear();
+    }
     let tests: Vec<_> =
         changes.iter().filter(|change| !change.new.is_empty() && role::is_test(&change.path)).collect();
     scar.verifier.argv = test_command(memory, &tests, &fixed);
@@ -71,6 +75,14 @@ pub fn describe(memory: &Memory, commit: &Commit) -> Result<ScarFile> {
         scar.verifier.command_hash = command_hash(&scar.verifier.argv);
     }
     Ok(scar)
+}
+
+/// Whether a scar's bad pattern is in any of these files before their change.
+pub fn had_bad_pattern(scar: &ScarFile, changes: &[FileChange]) -> bool {
+    let block = scar.block();
+    changes.iter().any(|change| {
+        !PatternPair::of(&block).bad_in(&Haystack::new(&change.old_path, &change.old)).is_empty()
+    })
 }
 
 /// Drops what is no longer true of today's code: files, symbols and tests that are gone, and patterns
@@ -100,9 +112,26 @@ pub fn keep_live_anchors(memory: &Memory, scar: &mut ScarFile) -> bool {
     !scar.anchors.files.is_empty() && had_symbols != scar.anchors.symbols.is_empty()
 }
 
-/// The symbols that the change altered, or else those that it added.
+/// Whether a symbol is a class or the like that has members, and no function.
+fn is_container(symbol: &Symbol, all: &[Symbol], source: &str) -> bool {
+    const KINDS: [&str; 10] =
+        ["class", "struct", "impl", "trait", "interface", "module", "mod", "namespace", "enum", "record"];
+    let lines =
+        source[symbol.bytes.clone()].lines().map(str::trim).find(|line| !line.starts_with(['@', '#', '[']));
+    let head = lines.unwrap_or_default().split(['(', '{', '=']).next().unwrap_or_default();
+    let has_members =
+        all.iter().any(|other| other.bytes.start > symbol.bytes.start && other.bytes.end <= symbol.bytes.end);
+    has_members && head.split([' ', '<']).any(|word| KINDS.contains(&word))
+}
+
+/// The innermost symbols that the change altered, or else those that it added. A whole class is never one.
 fn changed_symbols(change: &FileChange) -> Vec<String> {
-    let own = changed_symbols::of(change).into_iter().filter(|(name, _)| !name.starts_with("tests."));
+    let all = symbols::extract(&change.path, &change.new);
+    let is_class =
+        |name: &str| all.iter().any(|symbol| symbol.name == name && is_container(symbol, &all, &change.new));
+    let own = changed_symbols::of(change)
+        .into_iter()
+        .filter(|(name, _)| !name.starts_with("tests.") && !is_class(name));
     let (altered, added): (Vec<_>, Vec<_>) = own.partition(|(_, existed)| *existed);
     if altered.is_empty() { added } else { altered }.into_iter().map(|(name, _)| name).collect()
 }

@@ -1,21 +1,23 @@
 //! Drafting scars from decision records, and from the scar files of another tool.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
 use super::Records;
 use super::drafting::as_draft;
-use crate::analysis::documents::{self, Document};
+use crate::analysis::documents::source::{evidence_for, ruled_out, source_of};
+use crate::analysis::documents::{self, Document, Unusable};
 use crate::analysis::precedent::story::shortened;
 use crate::protocol::format::scar::ScarFile;
 use crate::protocol::record::{Lifecycle, Severity};
+use crate::protocol::text::{clip, neutralise, sha256};
 use crate::protocol::trust::screen::withhold;
 use crate::protocol::{limits, path};
 use crate::repository::files;
 use crate::repository::scar_store::{path_for, slug};
-use crate::{Error, Result};
+use crate::{Error, Repo, Result};
 
 /// The answer of [`Records::import`].
 #[derive(Clone, Debug, Default, Serialize)]
@@ -28,6 +30,10 @@ pub struct Import {
     pub ended: usize,
     /// How many documents an earlier import has brought in. Their scar files are left as they are.
     pub known: usize,
+    /// The ids of those whose document has changed or ended since. They wait for review.
+    pub outdated: Vec<String>,
+    /// The new decisions that rule nothing out, as it cannot be told which of their options was chosen.
+    pub unclear: Vec<String>,
     /// The Markdown files that were not imported.
     pub left_out: Vec<LeftOut>,
 }
@@ -72,9 +78,27 @@ fn name_of(file: &Path) -> String {
     file.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// The same for every import of a file, so that a second one finds the first.
-fn id_for(family: &str, file: &Path) -> String {
-    format!("{family}-{}", slug(&file.file_stem().unwrap_or_default().to_string_lossy()))
+/// The scar files by their ids, each with the path of its document if it names one.
+struct Names(HashMap<String, Option<String>>);
+
+impl Names {
+    /// The id of a document's scar. It is the same at every import, and no other document's.
+    fn id_for(&mut self, repo: &Repo, family: &str, file: &Path) -> String {
+        let source = repo.locate(file).ok();
+        let is_its_own = |(id, known): &(&String, &Option<String>)| {
+            id.starts_with(family) && known.is_some() && **known == source
+        };
+        if let Some(id) = self.0.iter().filter(is_its_own).map(|(id, _)| id).min() {
+            return id.clone();
+        }
+        let mut id = format!("{family}-{}", slug(&file.file_stem().unwrap_or_default().to_string_lossy()));
+        // A document that is gone may have moved here.
+        if self.0.get(&id).and_then(Option::as_ref).is_some_and(|other| repo.has_file(other)) {
+            id += &format!("-{}", &sha256(source.clone().unwrap_or(file.display().to_string()))[..6]);
+        }
+        self.0.entry(id.clone()).or_insert(source);
+        id
+    }
 }
 
 /// The file beside this one whose name starts with a number.
@@ -89,9 +113,10 @@ fn sibling_numbered(file: &Path, number: u32) -> Option<PathBuf> {
 }
 
 impl Records<'_> {
-    fn scar_of(&self, file: &Path, document: Document) -> Result<ScarFile> {
+    fn scar_of(&self, file: &Path, document: Document, names: &mut Names) -> Result<ScarFile> {
         let mut scar = ScarFile {
-            id: id_for(document.family, file),
+            id: names.id_for(self.repo, document.family, file),
+            trailers: ruled_out(&document),
             title: document.title,
             lesson: shortened(&document.lesson),
             // A scar without a severity closes gates, and a decision is no outage.
@@ -106,22 +131,14 @@ impl Records<'_> {
             }
         }
         scar.anchors.symbols = document.symbols;
-        for (alternative, reason) in &document.ruled_out {
-            scar.trailers.push(format!(
-                "Ruled-out: {} | {}",
-                alternative.replace('|', "/"),
-                shortened(reason)
-            ));
-        }
         scar.trailers.extend(document.expires.map(|condition| format!("Expires: {condition}")));
-        let source = self.repo.locate(file).ok().filter(|source| !source.contains(char::is_whitespace));
-        scar.trailers.extend(source.map(|source| format!("Evidence: {source}")));
+        scar.trailers.extend(self.repo.locate(file).ok().as_deref().map(evidence_for));
         as_draft(&mut scar, "");
         if let Some(state) = document.ended {
             scar.lifecycle.state = state.to_string();
             let successor = document.successor.and_then(|number| sibling_numbered(file, number));
             scar.lifecycle.superseded_by =
-                successor.map(|next| id_for(document.family, &next)).unwrap_or_default();
+                successor.map(|next| names.id_for(self.repo, document.family, &next)).unwrap_or_default();
         }
         scar.baseline = self.repo.read(|memory| Ok(self.repo.baseline(memory, &scar)))?;
         Ok(scar)
@@ -132,8 +149,11 @@ impl Records<'_> {
     pub fn import(&self, place: &Path) -> Result<Import> {
         let mut found = Vec::new();
         markdown_files(&self.repo.git.cwd.join(place), &mut found)?;
-        let known: HashSet<_> =
-            self.repo.read(|memory| Ok(memory.summaries().map(|(_, scar)| scar.name.clone()).collect()))?;
+        let known: HashMap<_, _> = self.repo.read(|memory| {
+            let scars = memory.all().into_iter().filter_map(|entry| entry.in_file()?.scar().cloned());
+            Ok(scars.map(|scar| (scar.id.clone(), scar)).collect())
+        })?;
+        let mut names = Names(known.iter().map(|(id, scar)| (id.clone(), source_of(scar))).collect());
         let mut report = Import::default();
         for file in &found {
             let shown = self.repo.locate(file).unwrap_or_else(|_| file.display().to_string());
@@ -145,8 +165,17 @@ impl Records<'_> {
             let document = match files::read_text(file, limits::SCAR_FILE).map(|text| documents::read(&text))
             {
                 Ok(Ok(document)) => document,
-                Ok(Err(reason)) => {
+                Ok(Err(Unusable::OtherKind(reason))) => {
                     report.left_out.push(left_out(reason, false));
+                    continue;
+                }
+                Ok(Err(Unusable::UnknownStatus(status))) => {
+                    let words = "accepted, proposed, rejected, superseded or deprecated";
+                    let reason = format!(
+                        "its status `{}` is not understood; start it with {words}",
+                        neutralise(&clip(&status, 60))
+                    );
+                    report.left_out.push(left_out(&reason, true));
                     continue;
                 }
                 Err(error) => {
@@ -154,14 +183,20 @@ impl Records<'_> {
                     continue;
                 }
             };
-            let scar = self.scar_of(file, document)?;
+            let is_unclear = document.is_choice_unclear;
+            let scar = self.scar_of(file, document, &mut names)?;
             if report.ids.contains(&scar.id) {
                 report.left_out.push(left_out("another file has its name; rename one", true));
-            } else if known.contains(&scar.id) || self.repo.inside(&path_for(&scar))?.exists() {
+            } else if known.contains_key(&scar.id) || self.repo.inside(&path_for(&scar))?.exists() {
                 report.known += 1;
+                let outdated = known.get(&scar.id).filter(|old| self.repo.newer_document(old).is_some());
+                report.outdated.extend(
+                    outdated.map(|old| if old.is_hostile() { old.record_id() } else { old.id.clone() }),
+                );
             } else if let Err(error) = self.repo.create_scar(&scar) {
                 report.left_out.push(left_out(&error.chain(), true));
             } else {
+                report.unclear.extend(is_unclear.then(|| withhold(&shown).to_owned()));
                 report.ended += usize::from(scar.state() != Lifecycle::Draft);
                 report.ids.push(if scar.is_hostile() { scar.record_id() } else { scar.id });
             }

@@ -81,34 +81,13 @@ impl Repo {
         let languages = self.languages_of(block)?;
         let mut means_holes = false;
         for pattern in patterns.both() {
-            let is_meant_as_holes = is_open(&pattern) && self.is_meant_as_holes(pattern, &languages)?;
+            let is_meant_as_holes = is_open(&pattern) && is_meant_as_holes(pattern, &languages);
             if pattern.has_holes || is_meant_as_holes {
                 check_parses(CodePattern::new(pattern.text, Some(PatternSyntax::AstGrep)), &languages)?;
             }
             means_holes |= is_meant_as_holes;
         }
         Ok(means_holes.then_some(PatternSyntax::AstGrep))
-    }
-
-    fn is_meant_as_holes(
-        &self,
-        pattern: CodePattern,
-        languages: &BTreeSet<Option<Language>>,
-    ) -> Result<bool> {
-        let (with_variables, without): (Vec<_>, Vec<_>) =
-            languages.iter().copied().partition(|language| has_dollar_variables(*language));
-        let with_holes = CodePattern::new(pattern.text, Some(PatternSyntax::AstGrep));
-        if without.is_empty()
-            || with_holes.cue().is_none()
-            || !self.present().containing(pattern.text)?.is_empty()
-        {
-            return Ok(false);
-        }
-        // Among several languages, only a call shows that the pattern is no line of a script.
-        let parses = without.iter().flatten().any(|language| with_holes.parses_in(*language));
-        let could_be_php = with_variables.contains(&Some(Language::Php));
-        Ok(with_variables.is_empty()
-            || (parses && !could_be_php && pattern.text.replace("$(", "").contains('(')))
     }
 
     /// Where a new record's bad pattern is in all code, and its good pattern in its own.
@@ -133,6 +112,19 @@ impl Repo {
         }
         Ok(found)
     }
+}
+
+fn is_meant_as_holes(pattern: CodePattern, languages: &BTreeSet<Option<Language>>) -> bool {
+    let (with_variables, without): (Vec<_>, Vec<_>) =
+        languages.iter().copied().partition(|language| has_dollar_variables(*language));
+    let with_holes = CodePattern::new(pattern.text, Some(PatternSyntax::AstGrep));
+    if without.is_empty() || with_holes.cue().is_none() {
+        return false;
+    }
+    // Among several languages, only a call shows that the pattern is no line of a script.
+    let parses = without.iter().flatten().any(|language| with_holes.parses_in(*language));
+    let could_be_php = with_variables.contains(&Some(Language::Php));
+    with_variables.is_empty() || (parses && !could_be_php && pattern.text.replace("$(", "").contains('('))
 }
 
 fn check_parses(pattern: CodePattern, languages: &BTreeSet<Option<Language>>) -> Result<()> {

@@ -3,6 +3,7 @@
 pub mod accepted;
 mod anchors;
 pub mod baseline;
+mod intact;
 mod successor;
 
 use serde::Serialize;

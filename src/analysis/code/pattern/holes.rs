@@ -58,6 +58,28 @@ pub fn has_named_hole(pattern: &str) -> bool {
     holes(pattern).iter().any(|(_, hole)| *hole != Element::Any)
 }
 
+/// The patterns that together match what this one means. `$$$` in a list may stand for no item, and then has
+/// no comma. A named argument after it may stand anywhere among the others.
+pub fn spellings(pattern: &str) -> Vec<String> {
+    const MOST_OPTIONAL: usize = 4;
+    static LAST_NAMED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(\$\$\$\w*\s*,\s*\w+\s*[=:][^=:,()][^,()]*)\)").expect("the pattern is a constant")
+    });
+    let whole = LAST_NAMED.replace_all(pattern, "$1, $$$$$$)");
+    let mut all = vec![whole.to_string()];
+    let ellipses = holes(&whole).into_iter().filter(|(_, hole)| *hole == Element::Any).take(MOST_OPTIONAL);
+    // From the end, so that the places of those before stay true.
+    for (range, _) in Vec::from_iter(ellipses).into_iter().rev() {
+        let without = |text: &String| {
+            let (before, after) = (text.get(..range.start)?, text.get(range.end..)?);
+            let with_next_comma = after.trim_start().strip_prefix(',').map(|rest| format!("{before}{rest}"));
+            with_next_comma.or_else(|| Some(format!("{}{after}", before.trim_end().strip_suffix(',')?)))
+        };
+        all.extend(Vec::from_iter(all.iter().filter_map(without)));
+    }
+    all
+}
+
 /// The pattern with another sign for the dollar signs of its holes.
 pub fn with_sign(pattern: &str, sign: char) -> String {
     let mut text = pattern.to_owned();
@@ -131,15 +153,6 @@ impl<'p, 'c> Attempt<'p, 'c> {
         }
         for length in fillings(code, *first) {
             let known = self.bound.len();
-            // An ellipsis that stands for nothing takes its comma with it.
-            let rest = match (length, rest) {
-                (0, [Element::Token(","), after @ ..])
-                    if code.first().is_some_and(|next| next.text != ",") =>
-                {
-                    after
-                }
-                _ => rest,
-            };
             if self.bind(*first, &code[..length])
                 && let Some(more) = self.length(rest, &code[length..])
             {

@@ -45,6 +45,21 @@ impl<'a> Haystack<'a> {
         })
     }
 
+    /// The source with double quotes wherever single ones mean the same. Every byte keeps its place.
+    fn with_one_kind_of_quote(&self) -> String {
+        let mut text = self.source.to_owned();
+        for inside in &self.code().1 {
+            let (before, string) =
+                (self.source.get(..inside.start), self.source.get(inside.start..=inside.end));
+            let opens = before.is_some_and(|before| before.ends_with('\'') && !before.ends_with("''"));
+            if opens && string.is_some_and(|string| string.ends_with('\'') && !string.contains('"')) {
+                text.replace_range(inside.start - 1..inside.start, "\"");
+                text.replace_range(inside.end..=inside.end, "\"");
+            }
+        }
+        text
+    }
+
     /// The text of the string that has all these bytes, if one does.
     fn string_around(&self, bytes: &Range<usize>) -> Option<&str> {
         let (code, strings) = self.code();
@@ -127,14 +142,17 @@ impl<'a> CodePattern<'a> {
             return Vec::new();
         }
         let language = Language::of(haystack.file).filter(|_| self.has_holes);
-        if let Some(spots) =
-            language.and_then(|language| structural::find(self.text, language, haystack.source))
-        {
+        let spellings = if self.has_holes { holes::spellings(self.text) } else { Vec::new() };
+        if let Some(spots) = language.and_then(|language| structural::find(&spellings, language, haystack)) {
             return spots;
         }
         let mut code = tokens::lex(&haystack.code().0);
         let found = if self.has_holes {
-            holes::find(&code, self.text)
+            let mut found: Vec<_> =
+                spellings.iter().flat_map(|spelling| holes::find(&code, spelling)).collect();
+            found.sort_by_key(|range| range.start);
+            found.dedup_by_key(|range| range.start);
+            found
         } else if parentheses == Parentheses::Ignored {
             code.retain(|token| !matches!(token.text, "(" | ")"));
             tokens::find(&code, &self.text.replace(['(', ')'], " "))
@@ -237,6 +255,23 @@ mod tests {
             ("a.zig", "copy($A, $A)", "copy(a, b)\ncopy(a.x, a.x)"),
         ] {
             assert_eq!(lines(pattern, Some(PatternSyntax::AstGrep), file, code), [2], "{pattern} in {file}");
+        }
+    }
+
+    #[test]
+    fn an_ellipsis_may_be_empty_and_quotes_make_no_difference() {
+        for file in ["a.py", "a.kt"] {
+            let calls = "run(a, shell=True)\nrun(shell=True)\nrun(a, shell=True, b=1)\nrun(shell=True, b=1)\nrun(a, shell=False)";
+            for pattern in ["run($$$, shell=True, $$$)", "run($$$, shell=True)"] {
+                assert_eq!(lines(pattern, None, file, calls), [1, 2, 3, 4], "{pattern} in {file}");
+            }
+            for pattern in ["new('md5', $$$)", "new(\"md5\", $$$)"] {
+                assert_eq!(
+                    lines(pattern, None, file, "new('md5')\nnew(\"md5\", a)\nnew('sha')"),
+                    [1, 2],
+                    "{pattern} in {file}"
+                );
+            }
         }
     }
 

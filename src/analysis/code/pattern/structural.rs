@@ -6,7 +6,7 @@ use ast_grep_core::matcher::PatternBuilder;
 use ast_grep_core::tree_sitter::{LanguageExt, StrDoc};
 use ast_grep_core::{AstGrep, Pattern, PatternError};
 
-use super::{Spot, holes};
+use super::{Haystack, Spot, holes};
 use crate::protocol::digest::languages::Language;
 use crate::protocol::limits;
 
@@ -47,7 +47,7 @@ impl LanguageExt for Grammar {
 
 /// What a pattern has to stand between to be a whole file, the likeliest first. A call at the top of
 /// a C file would be read as a declaration.
-fn queue_context(language: Language) -> &'static [(&'static str, &'static str)] {
+fn contexts(language: Language) -> &'static [(&'static str, &'static str)] {
     match language {
         Language::C | Language::Cpp => &[("void f() { g((", ")); }"), ("void f() { ", "; }"), ("", "\n")],
         Language::CSharp | Language::Java => &[
@@ -90,17 +90,26 @@ pub fn compile(pattern: &str, language: Language) -> Option<Pattern> {
         };
         file.root().dfs().filter(is_the_pattern).last().map(Pattern::from)
     };
-    queue_context(language).iter().find_map(between)
+    contexts(language).iter().find_map(between)
 }
 
-/// `None` if the pattern or the source cannot be parsed.
-pub fn find(pattern: &str, language: Language, source: &str) -> Option<Vec<Spot>> {
-    let pattern = compile(pattern, language).filter(|_| source.len() <= limits::SOURCE.bytes)?;
-    let file = AstGrep::try_new(source, Grammar(language.grammar()?)).ok()?;
-    let root = file.root();
-    let spots = root.find_all(&pattern).map(|found| Spot {
-        bytes: found.range(),
-        lines: found.start_pos().line() + 1..=found.end_pos().line() + 1,
-    });
-    Some(spots.collect())
+/// The places of any of a pattern's [spellings](holes::spellings), in order. `None` if the first of them, or
+/// the source, cannot be parsed.
+pub fn find(spellings: &[String], language: Language, haystack: &Haystack) -> Option<Vec<Spot>> {
+    let compiled = |spelling: &String| {
+        let code = holes::with_sign(spelling, HOLE_SIGN);
+        compile(&Haystack::new(haystack.file, &code).with_one_kind_of_quote(), language)
+    };
+    let first = compiled(spellings.first()?).filter(|_| haystack.source.len() <= limits::SOURCE.bytes)?;
+    let file = AstGrep::try_new(&haystack.with_one_kind_of_quote(), Grammar(language.grammar()?)).ok()?;
+    let (root, mut spots) = (file.root(), Vec::new());
+    for pattern in [first].into_iter().chain(spellings[1..].iter().filter_map(compiled)) {
+        spots.extend(root.find_all(&pattern).map(|found| Spot {
+            bytes: found.range(),
+            lines: found.start_pos().line() + 1..=found.end_pos().line() + 1,
+        }));
+    }
+    spots.sort_by_key(|spot| (spot.bytes.start, spot.bytes.end));
+    spots.dedup_by_key(|spot| spot.bytes.clone());
+    Some(spots)
 }

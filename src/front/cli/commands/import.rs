@@ -29,6 +29,18 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
             let tone = if file.is_fault { Tone::Bad } else { Tone::Quiet };
             page.line(tone, format_args!("Left out {}: {}", file.path, file.reason));
         }
+        for path in &report.unclear {
+            page.line(
+                Tone::Caution,
+                format_args!("Ruled nothing out for {path}: it cannot be told which option was chosen"),
+            );
+        }
+        for id in &report.outdated {
+            page.line(
+                Tone::Caution,
+                format_args!("The document of {id} has changed or ended; see `git scars review {id}`"),
+            );
+        }
         let drafts = report.ids.len() - report.ended;
         page.gap().say(format_args!(
             "Wrote {} and {} that had ended; {} imported before",
@@ -37,10 +49,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
             report.known
         ));
         if drafts > 0 {
-            page.line(
-                Tone::Quiet,
-                "A draft reaches no prompt. `git scars list` shows them, and `promote` makes one active.",
-            );
+            page.line(Tone::Quiet, "A draft reaches no prompt. `git scars review` goes through them.");
         }
     })?;
     Ok(if has_fault { Exit::Incomplete } else { Exit::Clean })

@@ -1,6 +1,6 @@
 //! `git scars review`
 
-use git_scars::scars::{Ending, Promotion, Transition, Waiting};
+use git_scars::scars::{Ending, Promotion, Transition, Verify, Waiting};
 use git_scars::text::count;
 use git_scars::{Error, Repo, Result};
 
@@ -135,6 +135,17 @@ fn walk(context: &Context, repo: &Repo, waiting: &[Waiting], review: &Promotion)
     Ok(())
 }
 
+fn verify(context: &Context, repo: &Repo, id: &str) -> Result<()> {
+    let mut request = Verify::default();
+    if let Some(argv) = repo.scars().unapproved_verifier(id)? {
+        request.consent =
+            context.confirm(&format!("Run {argv:?} with your rights, on this machine?"), false)?;
+    }
+    let report = repo.scars().verify(id, &request)?;
+    context.tell(|page| _ = page.put(Tone::Strong, report.result).say(format_args!(": {}", report.detail)));
+    Ok(())
+}
+
 fn ask_about(
     context: &Context,
     repo: &Repo,
@@ -146,7 +157,7 @@ fn ask_about(
     context.tell(|page| queue::keys(page, item));
     let key = loop {
         match console::Term::stderr().read_key().map_err(Error::io("the terminal".as_ref()))? {
-            console::Key::Char(key) if "anersdq".contains(key.to_ascii_lowercase()) => {
+            console::Key::Char(key) if "anversdq".contains(key.to_ascii_lowercase()) => {
                 break key.to_ascii_lowercase();
             }
             console::Key::Escape | console::Key::CtrlC | console::Key::Unknown => break 'q',
@@ -158,6 +169,7 @@ fn ask_about(
         'a' => Keystroke::Settled(repo.scars().approve(id, review)?),
         'n' => Keystroke::Settled(repo.scars().decline(id, &review.reviewer)?),
         'r' => Keystroke::Settled(retire(repo, id, Some(item), &context.ask("Why? (Enter skips)")?)?),
+        'v' => verify(context, repo, id).map(|()| Keystroke::Again)?,
         'e' => context.edit_record(repo, id).map(|_| Keystroke::Again)?,
         'd' => context.report(&(), |page| queue::diff(page, diff, usize::MAX)).map(|()| Keystroke::Again)?,
         's' => Keystroke::Skip,

@@ -19,7 +19,7 @@ use crate::front::render::{Page, Tone, command_line};
 pub struct Args {
     /// The scar to prove
     id: Option<String>,
-    /// Instead, run the command of every active scar once, on the current tree
+    /// Instead, run the command of every active scar once on the current tree, and prove every draft
     #[arg(long)]
     all: bool,
     #[command(flatten)]
@@ -114,6 +114,22 @@ fn summary(page: &mut Page, swept: &Swept) {
         page.line(Tone::Quiet, run.scars.join(", "));
         if run.result != RunResult::Passed {
             page.quote(Tone::Quiet, &run.output);
+        }
+    }
+    for draft in &swept.drafts {
+        let tone = if draft.result == Outcome::FailToPass { Tone::Good } else { Tone::Bad };
+        page.put(tone, draft.result).say(format_args!("  {}: {}", draft.id, draft.detail));
+    }
+    swept
+        .drafts_left
+        .iter()
+        .for_each(|why| _ = page.put(Tone::Caution, "not tried").say(format_args!("  {why}")));
+    let drafts = swept.drafts.len() + swept.drafts_left.len();
+    if drafts > 0 {
+        let proved = swept.drafts.iter().filter(|draft| draft.result == Outcome::FailToPass).count();
+        page.gap().say(format_args!("{proved} of {} proved.", count(drafts, "draft")));
+        if swept.runs.is_empty() {
+            return;
         }
     }
     let passed = swept.runs.iter().filter(|run| run.result == RunResult::Passed).count();

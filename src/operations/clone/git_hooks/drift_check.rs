@@ -10,6 +10,7 @@ use crate::protocol::format::{jsonl, scar};
 use crate::protocol::path;
 use crate::protocol::text::named_enum;
 use crate::repository::Repo;
+use crate::repository::drift::Inspector;
 use crate::repository::waits::REMOTE_WAIT;
 
 /// The git setting for what drift does at a commit.
@@ -24,14 +25,26 @@ named_enum! {
     }
 }
 
-fn advice(drifted: &[Finding]) -> Option<String> {
-    let names: BTreeSet<_> = drifted.iter().filter_map(|finding| finding.name()).collect();
-    let list = crate::protocol::text::some_of(names.iter());
-    (!names.is_empty())
-        .then(|| format!("this changes the code of {list}; `git scars review` when you have a moment"))
-}
-
 impl Repo {
+    /// Names the records whose drift will wait for review.
+    fn advice_on_drift(&self, drifted: &[Finding]) -> Result<Option<String>> {
+        if drifted.is_empty() {
+            return Ok(None);
+        }
+        let names = self.read(|memory| {
+            let inspector = Inspector { memory, now: &memory.present };
+            let waits = |found: &&Finding| {
+                memory
+                    .entry(found.record_id())
+                    .is_some_and(|entry| !inspector.drift_to_review(&entry).is_empty())
+            };
+            Ok(drifted.iter().filter(waits).filter_map(Finding::name).collect::<BTreeSet<_>>())
+        })?;
+        let list = crate::protocol::text::some_of(names.iter());
+        Ok((!names.is_empty())
+            .then(|| format!("this changes the code of {list}; `git scars review` when you have a moment")))
+    }
+
     fn has_scar_files(&self) -> bool {
         let has_files = |folder: &str| {
             self.git.top().join(folder).read_dir().is_ok_and(|mut files| files.next().is_some())
@@ -74,7 +87,7 @@ impl Repo {
         let refusing: Vec<_> = outcome.findings.iter().filter(|finding| !finding.is_of_commit()).collect();
         outcome.refused = !refusing.is_empty();
         let remark = if refusing.is_empty() {
-            advice(&drifted)
+            self.advice_on_drift(&drifted)?
         } else if self.agent.is_some() {
             Some("nothing was committed; mend that, or tell the user why it should stay".to_owned())
         } else if let Some(id) =

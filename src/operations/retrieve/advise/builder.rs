@@ -4,13 +4,16 @@ use std::collections::BTreeSet;
 
 use super::conversation::{ConversationState, Event};
 use super::{Briefing, Moment, Turn, wording};
+use crate::analysis::code::diff::FileChange;
 use crate::analysis::words::shell;
 use crate::gate::{Finding, GuardingTest};
 use crate::operations::gate::enforce::Enforce;
 use crate::operations::select::focus::Focus;
 use crate::operations::select::score::Signal;
 use crate::operations::select::suspects::Effort;
-use crate::protocol::record::Grade;
+use crate::protocol::digest::languages::Language;
+use crate::protocol::digest::symbols::{self, Symbol};
+use crate::protocol::record::{Grade, Key};
 use crate::protocol::text;
 use crate::repository::Repo;
 use crate::repository::git::Side;
@@ -136,6 +139,7 @@ impl<'a> Builder<'a> {
 
         let serious = self.repo.gates().enforce(&Enforce::on(focus.clone()))?.blocking;
         let directives = serious.into_iter().filter(|blocking| blocking.grade() == Some(Grade::Directive));
+        let directives = directives.filter(|blocking| reaches_its_symbols(blocking, &focus.edits));
         let mut serious: Vec<_> = directives.map(|blocking| blocking.record_id().to_owned()).collect();
         serious.retain(|id| !self.has_let_pass(id, edit));
 
@@ -266,6 +270,23 @@ impl<'a> Builder<'a> {
         }
         Ok(())
     }
+}
+
+/// Whether some edit is inside a symbol that the scar names. Any edit is, where it names none or the file is not parsed.
+fn reaches_its_symbols(blocking: &Finding, edits: &[FileChange]) -> bool {
+    let names: Vec<_> =
+        blocking.record.iter().flat_map(|record| record.values(Key::Symbol.as_str())).collect();
+    let reaches = |edit: &FileChange| {
+        let (declared, hunks) = (symbols::extract(&edit.old_path, &edit.old), edit.hunks());
+        let is_inside = |symbol: &Symbol| {
+            hunks
+                .iter()
+                .any(|hunk| hunk.old.start < *symbol.lines.end() && hunk.old.end >= *symbol.lines.start())
+        };
+        Language::parsed(&edit.path).is_none()
+            || names.iter().flat_map(|name| symbols::named(&declared, name)).any(is_inside)
+    };
+    names.is_empty() || edits.iter().any(reaches)
 }
 
 fn match_key(found: &Finding, occasion: &str) -> String {
