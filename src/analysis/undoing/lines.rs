@@ -173,7 +173,8 @@ impl<'s, 'a> Comparison<'s, 'a> {
         } else {
             written == 0 && put_back as f64 >= NEARLY_ALL * erased as f64
         };
-        if !swaps_back && !(is_restored && self.brings_news()) {
+        let is_undone = swaps_back || (is_restored && self.brings_news());
+        if !is_undone {
             return None;
         }
         self.pairs.iter().find_map(|(then, file)| file.coming(&self.restored_lines(then, file)))

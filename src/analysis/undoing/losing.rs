@@ -20,6 +20,16 @@ pub struct Surroundings {
     pub safe: HashSet<Line>,
 }
 
+/// Where a side has those lines of a past change that the result lacks.
+fn lost_positions((then, file): Pair, around: &Surroundings) -> HashSet<usize> {
+    let kept: HashSet<_> = file.after().iter().flatten().collect();
+    let is_gone =
+        |line: Line| has(&then.added, &line) && !around.safe.contains(&line) && !kept.contains(&line);
+    (0..file.before().len())
+        .filter(|position| file.removes(*position) && file.before()[*position].is_some_and(is_gone))
+        .collect()
+}
+
 impl<'a> Change<'a> {
     /// How this change, from one side of a conflict to its result, loses a past change of that side.
     pub fn loses<'s>(&'s self, past: &'s PastChange, around: &Surroundings) -> Option<Undoing<'a>> {
@@ -36,34 +46,33 @@ impl<'a> Change<'a> {
                 .map(|found| Undoing { kind: Kind::Loss, ..found });
         }
         let pairs = own.iter().filter_map(|file| Some((&file.footprint, edit_of(file)?)));
-        let mut pairs = pairs.filter(|(_, file)| !file.change.new.is_empty());
+        let pairs: Vec<_> = pairs.filter(|(_, file)| !file.change.new.is_empty()).collect();
+        let written: usize = own.iter().map(|file| distinctive(&file.footprint.added).count()).sum();
+        let lost: usize = pairs.iter().map(|pair| lost_positions(*pair, around).len()).sum();
+        // Where someone has blended the sides by hand, a part of a fix may be needless beside the other side's code.
+        let has_own_code = |file: &ChangedFile| {
+            distinctive(&file.footprint.added).any(|line| !around.of_others.contains(line))
+        };
+        if lost * 2 <= written && self.program().into_iter().any(has_own_code) {
+            return None;
+        }
         pairs
+            .into_iter()
             .find_map(|pair| self.lost_lines(pair, around))
             .map(|found| Undoing { kind: Kind::Loss, ..found })
     }
 
     fn lost_lines(&self, (then, file): Pair<'_, 'a>, around: &Surroundings) -> Option<Undoing<'a>> {
-        let kept: HashSet<_> = file.after().iter().flatten().collect();
-        let is_lost = |position: &usize| {
-            let is_own =
-                |line: Line| has(&then.added, &line) && !around.safe.contains(&line) && !kept.contains(&line);
-            file.removes(*position) && file.before()[*position].is_some_and(is_own)
-        };
+        let gone = lost_positions((then, file), around);
         let is_by_hand =
             |file: &ChangedFile, line: &Line| file.footprint.wrote(line) && !around.of_others.contains(line);
         let by_hand = NewCode::of_lines(&self.program(), is_by_hand);
-        // In a file that someone has blended by hand, a line or two may be needless beside the other side's code.
-        let is_blended = file.after().iter().flatten().any(|line| line.distinctive && is_by_hand(file, line));
-        let standing = distinctive(&then.added).filter(|line| kept.contains(line)).count();
-        if is_blended && (0..file.before().len()).filter(is_lost).count() <= standing {
-            return None;
-        }
         let (old, new): (Vec<_>, Vec<_>) =
             (file.change.old.lines().collect(), file.change.new.lines().collect());
         for hunk in file.hunks() {
             // The other side may have come to the same code, and added to it.
             let replacement = squeeze(&new[hunk.new.clone()].concat());
-            let lost = hunk.old.clone().filter(is_lost);
+            let lost = hunk.old.clone().filter(|position| gone.contains(position));
             let lost: Vec<_> =
                 lost.filter(|position| !replacement.contains(&squeeze(old[*position]))).collect();
             if lost.is_empty() || by_hand.has_most_of(file, &lost) {

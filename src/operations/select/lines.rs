@@ -147,7 +147,7 @@ impl SelectedLines {
     /// The authorship of each candidate, which is the changes of one record, or one precedent.
     pub fn authorship(&self, candidates: &[&[PastChange]]) -> Vec<Authorship> {
         let spots = self.spots_by_line();
-        let mut writers: HashMap<(usize, usize), (Line, Spot, Vec<(usize, i64)>)> = HashMap::new();
+        let mut writers = HashMap::new();
         for (candidate, changes) in candidates.iter().enumerate() {
             for past in *changes {
                 for (line, spot) in self.written_by(past, &spots) {
