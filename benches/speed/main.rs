@@ -1,9 +1,12 @@
 //! Times the everyday calls beside git itself, in a clone of a repository or in a generated history.
 //!
 //! `cargo bench --bench speed -- REPOSITORY|COMMITS [index] [calls] [editor] [hooks]`
+//!
+//! `cargo bench --bench speed -- growth [INPUT]...`
 
 mod editor;
 mod generate;
+mod growth;
 mod timing;
 
 use std::cmp::Reverse;
@@ -65,6 +68,12 @@ fn calls(repo: &Path, Files { hottest, typical }: &Files) -> Result<(), Failure>
     warm("`guard` on a proposal", "git-scars guard --proposal 'batch the ledger queue of unit7'", None)?;
     warm("`inject`, the hottest file", &format!("git-scars inject {hottest}"), None)?;
     warm("`query`, the hottest file", &format!("git-scars query --json {hottest}"), None)?;
+    warm("A question in words", "git-scars why crash when the queue is empty", None)?;
+    warm(
+        "`triage`, a frame in the hottest file",
+        &format!("git-scars triage --error 'crash at {hottest}:7'"),
+        None,
+    )?;
     warm("`inject` after a commit", &inject, Some("git commit -q --allow-empty -m Tick"))
 }
 
@@ -92,9 +101,20 @@ fn hooks(repo: &Path, Files { typical, .. }: &Files) -> Result<(), Failure> {
     race("The same, beside empty hook scripts", rebase, ".git/empty", None, 5)
 }
 
+fn configure(repo: &Path) -> Result<(), Failure> {
+    for setting in ["user.name dev", "user.email dev@example.com", "gc.auto 0", "maintenance.auto false"] {
+        time(repo, &format!("git config {setting}"))?;
+    }
+    Ok(())
+}
+
 fn main() -> Result<(), Failure> {
     let arguments: Vec<_> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
-    let (source, parts) = arguments.split_first().ok_or("give a repository, or a number of commits")?;
+    let (source, parts) =
+        arguments.split_first().ok_or("give a repository, a number of commits, or `growth`")?;
+    if source == "growth" {
+        return growth::run(parts);
+    }
     let is_wanted = |part: &str| parts.is_empty() || parts.iter().any(|wanted| wanted == part);
 
     let scratch = tempfile::tempdir()?;
@@ -108,9 +128,7 @@ fn main() -> Result<(), Failure> {
         )?;
         time(repo, "git remote remove origin")?;
     }
-    for setting in ["user.name dev", "user.email dev@example.com", "gc.auto 0", "maintenance.auto false"] {
-        time(repo, &format!("git config {setting}"))?;
-    }
+    configure(repo)?;
     let files = Files::of(repo)?;
 
     println!("| Call | Time | Baseline | Ratio |\n|---|---|---|---|");

@@ -18,6 +18,14 @@ pub const INPUT: Limit = Limit { bytes: 64 * MIB, what: "64 MiB for a diff, log 
 pub const TRAILERS: usize = 1000;
 pub const YAML_DEPTH: usize = 32;
 
+/// Starts the clock for one parse, and tells whether there is time left. It allows about ten times what real
+/// code needs. Text that is not in its file's language can take a parser far longer, in few steps.
+#[cfg(feature = "repository")]
+pub fn time_to_parse(bytes: usize) -> impl Fn() -> bool {
+    let (start, seconds) = (std::time::Instant::now(), 2.0 + 2.0 * bytes as f64 / MIB as f64);
+    move || start.elapsed().as_secs_f64() < seconds
+}
+
 impl Limit {
     /// Refuses `name` if `size` is past the limit.
     pub fn check(self, name: &str, size: usize) -> Result<()> {

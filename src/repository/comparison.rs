@@ -90,11 +90,10 @@ impl Comparison<'_> {
 
     fn blob_bytes(&self, file: &str, blob: Oid) -> Result<Vec<u8>, Unreadable> {
         let objects = &self.after.objects;
-        match (objects.blob(blob, limits::SOURCE), objects.size(blob)) {
-            (Some(bytes), _) => Ok(bytes),
-            (None, Some(_)) => Err(Unreadable::over_limit(file, &limits::SOURCE.excess())),
-            (None, None) => Err(Unreadable::not_fetched(file, "its content is not here")),
-        }
+        objects.blob(blob, limits::SOURCE).ok_or_else(|| match objects.size(blob) {
+            Some(_) => Unreadable::over_limit(file, &limits::SOURCE.excess()),
+            None => Unreadable::not_fetched(file, "its content is not here"),
+        })
     }
 
     /// The text that a file had.

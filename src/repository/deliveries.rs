@@ -1,11 +1,17 @@
 //! What coding agents have been told in this clone.
 
+use std::io::Write;
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Repo, ledger};
+use super::{Repo, files, ledger};
 use crate::Result;
 
+/// Its lines add up to the total. It is written as one line, so it does not grow.
 const FILE: &str = "deliveries.jsonl";
+/// How long a hook waits for another to finish counting.
+const PATIENCE: Duration = Duration::from_millis(200);
 
 /// What the agents' hooks have delivered and stopped.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -52,9 +58,14 @@ impl Deliveries {
 impl Repo {
     /// A count that cannot be kept is no reason to withhold what it counts.
     pub(crate) fn count_delivery(&self, delivery: &Deliveries) {
-        if *delivery != Deliveries::default() {
-            let dated = Deliveries { since: Some(self.timestamp()), ..delivery.clone() };
-            let _ = ledger::append(&self.git.state(FILE), &dated);
+        if *delivery == Deliveries::default() {
+            return;
+        }
+        let turn = files::lock(&self.git.state("deliveries.lock"), PATIENCE);
+        if let (Some(_), Ok(before)) = (&turn, self.deliveries()) {
+            let total = before.plus(Deliveries { since: Some(self.timestamp()), ..delivery.clone() });
+            let _ =
+                files::replace(&self.git.state(FILE), |file| writeln!(file, "{}", serde_json::json!(total)));
         }
     }
 

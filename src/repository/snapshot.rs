@@ -74,6 +74,13 @@ impl Snapshot<'_> {
         self.read(file).map(|bytes| source_text(&bytes))
     }
 
+    /// The text of a file that the user has asked about. One that is too large to parse is refused.
+    pub fn source(&self, file: &str) -> Result<Option<String>> {
+        let Some(bytes) = self.try_read(file)? else { return Ok(None) };
+        limits::SOURCE.check(file, bytes.len())?;
+        Ok(Some(as_text(&bytes)))
+    }
+
     /// A file's bytes as the working tree would have them, where a filter may make them differ from
     /// what git stores.
     pub fn checked_out(&self, file: &str) -> Result<Option<Vec<u8>>> {

@@ -38,17 +38,34 @@ impl Wait {
     }
 }
 
+/// Work that goes on in another thread.
+pub struct Started<T>(mpsc::Receiver<Result<T>>);
+
+impl<T> Started<T> {
+    /// What it gives, or `None` if it is not done by the deadline.
+    pub fn until(self, deadline: Instant) -> Result<Option<T>> {
+        self.0.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok().transpose()
+    }
+}
+
 impl Repo {
-    /// What `work` gives, or `None` if it is not done by the deadline. It then goes on unheeded, so
-    /// it must only read.
+    /// Work that nobody waits for goes on unheeded, so it must only read.
+    pub(crate) fn start<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Repo) -> Result<T> + Send + 'static,
+    ) -> Started<T> {
+        let (reply, answer) = mpsc::channel();
+        let repo = self.clone();
+        std::thread::spawn(move || reply.send(work(&repo)).is_ok());
+        Started(answer)
+    }
+
+    /// [Starts](Self::start) some work, and waits for it until the deadline.
     pub(crate) fn by<T: Send + 'static>(
         &self,
         deadline: Instant,
         work: impl FnOnce(&Repo) -> Result<T> + Send + 'static,
     ) -> Result<Option<T>> {
-        let (reply, answer) = mpsc::channel();
-        let repo = self.clone();
-        std::thread::spawn(move || reply.send(work(&repo)).is_ok());
-        answer.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok().transpose()
+        self.start(work).until(deadline)
     }
 }

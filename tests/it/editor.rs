@@ -74,3 +74,12 @@ fn completion_follows_the_place_in_the_text() {
         assert_eq!(offered(path, text), [""; 0], "{text}");
     }
 }
+
+#[test]
+fn a_text_past_the_limit_is_refused_with_the_cause() {
+    let (repo, large) = (Repo::new(), "def first():\n    pass\n".repeat(300_000));
+    repo.commit("a.py", &large, "Add");
+    let refusal = open(&repo).editor().guard(&Buffer::new("a.py", large)).unwrap_err();
+    assert!(refusal.to_string().contains("5 MiB"), "{refusal}");
+    repo.run("why a.py --symbol first").code(3).says("5 MiB").lacks("does not declare");
+}

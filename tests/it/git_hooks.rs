@@ -79,3 +79,12 @@ fn the_hooks_prefer_the_binary_to_the_launcher_of_npm() {
     repo.write(".git/scars/program", "../node_modules/bin/git-scars\n");
     repo.try_git("commit --allow-empty -m One").code(0).says("the binary itself");
 }
+
+#[test]
+fn a_plain_commit_that_failed_does_not_hide_the_next_from_the_hooks() {
+    let repo = Repo::hooked();
+    repo.commit("a.py", "a = 1\n", "Start");
+    repo.try_git("-c gpg.program=false commit -S --allow-empty -m Plain").code(128);
+    repo.git("commit --no-verify --allow-empty -m 'Fix\n\nWarn: mind it\nRecord-Id: r-after1'");
+    assert!(repo.git("notes --ref scars show HEAD").contains("r-after1"));
+}

@@ -197,6 +197,7 @@ fn a_second_try_is_one_that_was_made_after_reading_the_refusal() {
     let delivered = &repo.json("stats")["agents"];
     assert_eq!((&delivered["stopped"], &delivered["overridden"]), (&json!(2), &json!(1)));
     assert!(delivered["tokens"].as_u64().unwrap() > 0);
+    assert_eq!(repo.read(".git/scars/deliveries.jsonl").lines().count(), 1);
 }
 
 #[test]

@@ -146,3 +146,49 @@ fn an_edit_of_the_same_size_is_seen_at_once() {
         repo.run("query a").says(lesson);
     }
 }
+
+/// Thirty fixes of one long file, which git stores as a chain of deltas.
+fn often_fixed() -> Repo {
+    let repo = Repo::trusting();
+    let mut text: String = (0..3000).map(|n| format!("limit_{n} = read_limit(account_{n})\n")).collect();
+    repo.commit("src/limits.py", &text, "Add the limits");
+    for n in (0..3000).step_by(100) {
+        text = text.replace(&format!("read_limit(account_{n})"), &format!("max(0, read_limit(account_{n}))"));
+        repo.commit("src/limits.py", &text, &format!("Fix a crash on the negative limit of account {n}"));
+    }
+    repo
+}
+
+#[test]
+fn packed_objects_give_the_answers_of_loose_ones() {
+    let repo = often_fixed();
+    let ask = || repo.json("--no-index query src --limit 50");
+    let loose = ask();
+    assert_eq!(loose["precedents"].as_array().unwrap().len(), 30);
+    for by_offset in [true, false] {
+        repo.git(&format!("-c repack.useDeltaBaseOffset={by_offset} repack -adfq --depth=40"));
+        assert_eq!(ask(), loose);
+    }
+}
+
+#[test]
+fn a_cold_gate_answers_as_a_warm_one() {
+    let repo = often_fixed();
+    repo.commit("run.py", "run(key)\n", &record("r-noeval", "Warn: parse it\nX-Scar-Dont: eval(key)"));
+    repo.git("mv src/limits.py src/quota.py");
+    repo.commit_all("Rename");
+    repo.git("switch -qc offer");
+    repo.write(
+        "src/quota.py",
+        repo.read("src/quota.py").replace("max(0, read_limit(account_500))", "read_limit(account_500)"),
+    );
+    repo.commit("run.py", "eval(key)\n", "Simplify");
+    repo.run("guard --diff main").says("r-noeval").says("account 500");
+    for gate in ["guard", "check", "enforce", "report"] {
+        let (clone, call) = (repo.clone_to(gate, "--no-local"), format!("{gate} --diff origin/main --json"));
+        clone.git("config scars.trustedAuthor dev@example.com");
+        let cold = clone.run(&call).says("schema_version").json();
+        clone.run("index").code(0);
+        assert_eq!(clone.run(&call).json(), cold, "{gate}");
+    }
+}

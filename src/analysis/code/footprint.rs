@@ -110,10 +110,18 @@ pub struct Reordering {
 
 impl Reordering {
     pub fn of(change: &FileChange) -> Self {
+        let (old, new) = (diff::lines(&change.old), diff::lines(&change.new));
+        let code = |line: &&str| {
+            Some(squeeze(line)).filter(|code| !code.is_empty() && !comments::is_comment(&change.path, line))
+        };
+        // Beyond the first line of code on either side of the change, the pairs are the same.
+        let (start, end) = diff::shared_ends(&old, &new);
+        let (above, below) =
+            (old[..start].iter().rev().find_map(code), old[old.len() - end..].iter().find_map(code));
         let mut balance = Balance::new();
-        for (source, sign) in [(&change.new, 1), (&change.old, -1)] {
-            let code = source.lines().filter(|line| !comments::is_comment(&change.path, line)).map(squeeze);
-            let code: Vec<_> = code.filter(|line| !line.is_empty()).collect();
+        for (lines, sign) in [(&new, 1), (&old, -1)] {
+            let between = lines[start..lines.len() - end].iter().filter_map(code);
+            let code: Vec<_> = above.clone().into_iter().chain(between).chain(below.clone()).collect();
             for pair in code.windows(2) {
                 *balance.entry(Line::of_text(&pair.join("\n"))).or_default() += sign;
             }
@@ -173,7 +181,7 @@ struct FileDiff {
 impl FileDiff {
     fn of(change: &FileChange) -> Self {
         let (path, is_prose) = (change.path.as_str(), role::is_prose(&change.path));
-        let (old, new): (Vec<_>, Vec<_>) = (change.old.lines().collect(), change.new.lines().collect());
+        let (old, new) = (diff::lines(&change.old), diff::lines(&change.new));
         let start_of_tests = |source: &str, all: usize| match role::without_inline_tests(path, source) {
             code if code.len() == source.len() => all,
             code => code.lines().count(),

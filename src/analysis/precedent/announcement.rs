@@ -125,10 +125,12 @@ fn closes_issue(text: &str) -> bool {
             .any(|mark| word.rsplit_once(mark).is_some_and(|(_, number)| is_number(number)))
     };
     let mut previous = "";
-    text.split_ascii_whitespace().any(|word| {
-        let verb = std::mem::replace(&mut previous, word);
-        word.contains(['#', '/']) && is_issue(word) && is_in(verb.trim_matches(['(', ':']), CLOSING)
-    })
+    let may_close = text.contains('#') || text.contains("/issues/");
+    may_close
+        && text.split_ascii_whitespace().any(|word| {
+            let verb = std::mem::replace(&mut previous, word);
+            word.contains(['#', '/']) && is_issue(word) && is_in(verb.trim_matches(['(', ':']), CLOSING)
+        })
 }
 
 fn has_report_trailer(body: &str) -> bool {
@@ -143,7 +145,7 @@ pub fn is_commit_id(word: &str) -> bool {
 
 /// Whether a lower-case message blames a commit, or a pull request. `fixes #12` only closes an issue.
 fn names_culprit(text: &str) -> bool {
-    let all: Vec<_> = words(text).collect();
+    let all: Vec<_> = if text.contains('#') { words(text).collect() } else { Vec::new() };
     let is_pull_request = |at: &usize| all[*at].starts_with('#') && !is_in(all[at - 1], "fixes bug");
     (1..all.len()).filter(is_pull_request).any(|at| kinship::is_blame(&all[..at]))
         || kinship::blamed(text).iter().any(|id| is_commit_id(id))

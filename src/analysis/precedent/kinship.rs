@@ -26,7 +26,10 @@ pub fn is_blame(before: &[&str]) -> bool {
 /// The ids, whole or abbreviated, of the commits that a message holds to blame for a bug.
 pub fn blamed(text: &str) -> Vec<String> {
     let (text, mut found) = (text.to_ascii_lowercase(), Vec::new());
-    for paragraph in text.split("\n\n") {
+    let has_hex_digits = |paragraph: &&str| {
+        paragraph.as_bytes().split(|byte| !byte.is_ascii_hexdigit()).any(|run| run.len() >= 7)
+    };
+    for paragraph in text.split("\n\n").filter(has_hex_digits) {
         let all: Vec<_> = paragraph
             .split_whitespace()
             .map(|word| word.rsplit("/commit/").next().unwrap_or(word))

@@ -1,6 +1,7 @@
 //! Finding the words of `words.txt` in a text, in one pass.
 
-use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{LazyLock, OnceLock};
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
@@ -24,6 +25,12 @@ named_enum! {
     }
 }
 
+const FEW_TEXTS: usize = 5000;
+
+fn finder_of(words: &[String], kind: AhoCorasickKind) -> AhoCorasick {
+    AhoCorasick::builder().kind(Some(kind)).build(words).expect("a settings file is limited in size")
+}
+
 struct Entry {
     class: Class,
     starts_word: bool,
@@ -31,7 +38,12 @@ struct Entry {
 }
 
 pub struct Lexicon {
+    words: Vec<String>,
+    /// Quick to build, which counts when a hook reads one message.
     finder: AhoCorasick,
+    /// Quick to search with, which pays after [`FEW_TEXTS`].
+    table: OnceLock<AhoCorasick>,
+    texts_read: AtomicUsize,
     entries: Vec<Entry>,
 }
 
@@ -77,19 +89,22 @@ impl Lexicon {
             starts_word: word.starts_with(is_in_word),
             ends_word: word.ends_with(is_in_word),
         };
-        // This kind is the quickest to build, which counts when a hook reads one message.
-        let finder = AhoCorasick::builder()
-            .kind(Some(AhoCorasickKind::ContiguousNFA))
-            .build(words.iter().map(|(_, word)| word.trim_matches('*')));
-        Self {
-            finder: finder.expect("a settings file is limited in size"),
-            entries: words.iter().map(entry).collect(),
+        let entries = words.iter().map(entry).collect();
+        let words: Vec<_> = words.iter().map(|(_, word)| word.trim_matches('*').to_owned()).collect();
+        let finder = finder_of(&words, AhoCorasickKind::ContiguousNFA);
+        Self { words, finder, table: OnceLock::new(), texts_read: AtomicUsize::new(0), entries }
+    }
+
+    fn finder(&self) -> &AhoCorasick {
+        if self.table.get().is_none() && self.texts_read.fetch_add(1, Ordering::Relaxed) < FEW_TEXTS {
+            return &self.finder;
         }
+        self.table.get_or_init(|| finder_of(&self.words, AhoCorasickKind::DFA))
     }
 
     /// The class of each entry in a lower-case text, and where it starts. `panic_handler` has none.
     pub fn find<'t>(&'t self, text: &'t str) -> impl Iterator<Item = (Class, usize)> + 't {
-        self.finder.find_overlapping_iter(text).filter_map(|found| {
+        self.finder().find_overlapping_iter(text).filter_map(|found| {
             let entry = &self.entries[found.pattern().as_usize()];
             let is_cut = (entry.starts_word && text[..found.start()].ends_with(is_in_word))
                 || (entry.ends_word && text[found.end()..].starts_with(is_in_word));

@@ -89,8 +89,8 @@ pub fn of(changes: &[FileChange]) -> Vec<Repair> {
 
 fn in_file(change: &FileChange) -> Vec<Repair> {
     let path = change.path.as_str();
-    let old: Vec<_> = role::without_inline_tests(path, &change.old).lines().collect();
-    let new: Vec<_> = role::without_inline_tests(path, &change.new).lines().collect();
+    let [old, new] =
+        [&change.old, &change.new].map(|text| diff::lines(role::without_inline_tests(path, text)));
     let is_only_imports = |hunk: &Hunk| {
         let mut lines = old[hunk.old.clone()].iter().chain(&new[hunk.new.clone()]);
         lines.all(|line| line.trim().is_empty() || footprint::is_import(line))

@@ -77,7 +77,7 @@ impl<'a> Rework<'a> {
     pub fn new(changes: Vec<&'a FileChange>) -> Self {
         let (mut old_pieces, mut new_pieces) = (Vec::new(), Vec::new());
         for (file, change) in changes.iter().enumerate() {
-            let (old, new): (Vec<_>, Vec<_>) = (change.old.lines().collect(), change.new.lines().collect());
+            let (old, new) = (diff::lines(&change.old), diff::lines(&change.new));
             let is_close = |above: &Hunk, below: &Hunk| below.old.start - above.old.end <= 2 * FLANK_LINES;
             for hunk in diff::joined(&diff::hunks(&old, &new), is_close) {
                 for (lines, range, pieces) in

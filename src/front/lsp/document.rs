@@ -27,6 +27,8 @@ pub struct OpenFile {
     /// The state of the repository when it was last looked at.
     revision: Option<u64>,
     is_judged: bool,
+    /// Why the text is not looked at. It is then not kept either.
+    refusal: Option<String>,
 }
 
 fn file_of(uri: &Uri) -> Option<PathBuf> {
@@ -66,12 +68,18 @@ impl OpenFile {
             Err(error) if error.kind() == ErrorKind::NoRepository => return Ok(None),
             opened => opened?,
         };
-        let (revision, buffer) = (repo.editor().revision().ok(), Buffer::new(path, item.text));
-        Ok(Some(Self { repo, buffer, version: item.version, revision, is_judged: false }))
+        let (revision, buffer) = (repo.editor().revision().ok(), Buffer::new(path, ""));
+        let mut file = Self { repo, buffer, version: 0, revision, is_judged: false, refusal: None };
+        file.replace_text(item.text, item.version);
+        Ok(Some(file))
     }
 
     pub fn replace_text(&mut self, text: String, version: i32) {
         self.buffer.text = text;
+        self.refusal = self.buffer.check_size().err().map(|error| format!("not checked: {error}"));
+        if self.refusal.is_some() {
+            self.buffer.text = String::new();
+        }
         self.version = version;
         self.is_judged = false;
     }
@@ -109,6 +117,9 @@ impl OpenFile {
     /// An objection is a step milder than in CI, as the code is still being written.
     pub fn judge(&mut self) -> Result<Vec<Diagnostic>> {
         self.is_judged = true;
+        if let Some(refusal) = &self.refusal {
+            return Ok(vec![self.diagnostic(1, DiagnosticSeverity::INFORMATION, refusal.clone())]);
+        }
         let mut diagnostics = Vec::new();
         for found in self.repo.editor().guard(&self.buffer)?.iter().flat_map(|report| report.objections()) {
             let is_directive = found.level == Level::Error;

@@ -10,6 +10,7 @@ use crate::operations::select::focus::Focus;
 use crate::operations::select::focus::Target;
 use crate::operations::select::precedent::{self, Wanted};
 use crate::operations::select::score::{self, Signal};
+use crate::protocol::digest::languages::Language;
 use crate::protocol::digest::symbols;
 use crate::protocol::fold::{Entry, Record};
 use crate::protocol::record::{Key, Lifecycle};
@@ -124,17 +125,24 @@ impl Search<'_> {
             return self.why_in_words(&target);
         }
         let file = target.places.first().map_or("", |place| place.as_str());
-        let source = self
-            .repo
-            .present()
-            .text(file)
-            .ok_or_else(|| Error::invalid(format!("`{file}` is not a file"), "give PATH:LINE"))?;
+        let whole_file = target.lines.is_empty() && target.symbols.is_empty();
+        let present = self.repo.present();
+        let source = if whole_file { present.text(file) } else { present.source(file)? };
+        let source =
+            source.ok_or_else(|| Error::invalid(format!("`{file}` is not a file"), "give PATH:LINE"))?;
         let declared = symbols::extract(file, &source);
         if let Some(name) = target.symbols.iter().find(|name| symbols::named(&declared, name).is_empty()) {
-            return Err(Error::invalid(
-                format!("{file} does not declare `{name}`"),
-                "check the name, or give PATH:LINE",
-            ));
+            return Err(match Language::parsed(file).map(|language| language.parse(&source)) {
+                Some(Some(_)) => Error::invalid(
+                    format!("{file} does not declare `{name}`"),
+                    "check the name, or give PATH:LINE",
+                ),
+                Some(None) => Error::invalid(format!("{file} takes too long to parse"), "give PATH:LINE"),
+                None => Error::invalid(
+                    format!("symbols are not read in the language of {file}"),
+                    "give PATH:LINE",
+                ),
+            });
         }
         if let Some((_, lines)) =
             target.lines.iter().find(|(_, lines)| *lines.start() > source.lines().count())
@@ -144,7 +152,6 @@ impl Search<'_> {
                 format!("it has {}", source.lines().count()),
             ));
         }
-        let whole_file = target.lines.is_empty() && target.symbols.is_empty();
         self.repo.read(|memory| {
             let found = score::select(memory, &target, |entry| {
                 entry.lifecycle != Lifecycle::Draft && !entry.is_tombstone()

@@ -1,6 +1,6 @@
 //! Drafting scars from decision records, and from the scar files of another tool.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -112,8 +112,19 @@ fn sibling_numbered(file: &Path, number: u32) -> Option<PathBuf> {
     file.parent()?.read_dir().ok()?.flatten().map(|entry| entry.path()).filter(has_it).min()
 }
 
+/// A scar that is about to be written, with the path of its document.
+struct NewScar {
+    scar: ScarFile,
+    document: String,
+    is_unclear: bool,
+}
+
+fn left_out(document: &str, reason: &str, is_fault: bool) -> LeftOut {
+    LeftOut { path: withhold(document).to_owned(), reason: withhold(reason).to_owned(), is_fault }
+}
+
 impl Records<'_> {
-    fn scar_of(&self, file: &Path, document: Document, names: &mut Names) -> Result<ScarFile> {
+    fn scar_of(&self, file: &Path, document: Document, names: &mut Names) -> ScarFile {
         let mut scar = ScarFile {
             id: names.id_for(self.repo, document.family, file),
             trailers: ruled_out(&document),
@@ -140,8 +151,25 @@ impl Records<'_> {
             scar.lifecycle.superseded_by =
                 successor.map(|next| names.id_for(self.repo, document.family, &next)).unwrap_or_default();
         }
-        scar.baseline = self.repo.read(|memory| Ok(self.repo.baseline(memory, &scar)))?;
-        Ok(scar)
+        scar
+    }
+
+    /// Writes the new scars. The memory is read once, as each reading looks at every scar file.
+    fn write_imported(&self, new: Vec<NewScar>, report: &mut Import) -> Result<()> {
+        let baselines: Vec<_> = self
+            .repo
+            .read(|memory| Ok(new.iter().map(|it| self.repo.baseline(memory, &it.scar)).collect()))?;
+        for (NewScar { scar, document, is_unclear }, baseline) in new.into_iter().zip(baselines) {
+            let scar = ScarFile { baseline, ..scar };
+            if let Err(error) = self.repo.create_scar(&scar) {
+                report.left_out.push(left_out(&document, &error.chain(), true));
+                continue;
+            }
+            report.unclear.extend(is_unclear.then(|| withhold(&document).to_owned()));
+            report.ended += usize::from(scar.state() != Lifecycle::Draft);
+            report.ids.push(if scar.is_hostile() { scar.record_id() } else { scar.id });
+        }
+        Ok(())
     }
 
     /// Drafts a scar for each architecture decision record (adr-tools or MADR) and each scar file of
@@ -154,14 +182,10 @@ impl Records<'_> {
             Ok(scars.map(|scar| (scar.id.clone(), scar)).collect())
         })?;
         let mut names = Names(known.iter().map(|(id, scar)| (id.clone(), source_of(scar))).collect());
-        let mut report = Import::default();
+        let (mut report, mut new, mut new_ids) = (Import::default(), Vec::new(), HashSet::new());
         for file in &found {
             let shown = self.repo.locate(file).unwrap_or_else(|_| file.display().to_string());
-            let left_out = |reason: &str, is_fault| LeftOut {
-                path: withhold(&shown).to_owned(),
-                reason: withhold(reason).to_owned(),
-                is_fault,
-            };
+            let left_out = |reason: &str, is_fault| left_out(&shown, reason, is_fault);
             let document = match files::read_text(file, limits::SCAR_FILE).map(|text| documents::read(&text))
             {
                 Ok(Ok(document)) => document,
@@ -184,8 +208,8 @@ impl Records<'_> {
                 }
             };
             let is_unclear = document.is_choice_unclear;
-            let scar = self.scar_of(file, document, &mut names)?;
-            if report.ids.contains(&scar.id) {
+            let scar = self.scar_of(file, document, &mut names);
+            if new_ids.contains(&scar.id) {
                 report.left_out.push(left_out("another file has its name; rename one", true));
             } else if known.contains_key(&scar.id) || self.repo.inside(&path_for(&scar))?.exists() {
                 report.known += 1;
@@ -193,14 +217,12 @@ impl Records<'_> {
                 report.outdated.extend(
                     outdated.map(|old| if old.is_hostile() { old.record_id() } else { old.id.clone() }),
                 );
-            } else if let Err(error) = self.repo.create_scar(&scar) {
-                report.left_out.push(left_out(&error.chain(), true));
             } else {
-                report.unclear.extend(is_unclear.then(|| withhold(&shown).to_owned()));
-                report.ended += usize::from(scar.state() != Lifecycle::Draft);
-                report.ids.push(if scar.is_hostile() { scar.record_id() } else { scar.id });
+                new_ids.insert(scar.id.clone());
+                new.push(NewScar { scar, document: shown, is_unclear });
             }
         }
+        self.write_imported(new, &mut report)?;
         Ok(report)
     }
 }

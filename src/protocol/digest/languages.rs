@@ -1,7 +1,9 @@
 //! All that is known of each type of file: how it is lexed and, for a language that is parsed, its
 //! grammar and its declarations.
 
-use tree_sitter::{Parser, Tree};
+use std::ops::ControlFlow;
+
+use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 
 use super::forms::{self, Form};
 use crate::protocol::{limits, path};
@@ -208,8 +210,8 @@ impl Language {
         Self::of(file).is_some_and(|language| language.grammar().is_none())
     }
 
-    /// `None` for a text past the limit, or without the grammar. A text with syntax errors still
-    /// gives a tree.
+    /// `None` for a text past the limit of size or of time, or without the grammar. A text with syntax
+    /// errors still gives a tree.
     pub fn parse(self, text: &str) -> Option<Tree> {
         self.parse_within(text, &[])
     }
@@ -220,6 +222,11 @@ impl Language {
         let mut parser = Parser::new();
         parser.set_language(&grammar).ok().filter(|()| text.len() <= limits::SOURCE.bytes)?;
         parser.set_included_ranges(parts).ok()?;
-        parser.parse(text, None)
+        let has_time = limits::time_to_parse(text.len());
+        let mut watch = |_: &ParseState| {
+            if has_time() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        };
+        let mut from = |offset, _| text.as_bytes().get(offset..).unwrap_or_default();
+        parser.parse_with_options(&mut from, None, Some(ParseOptions::new().progress_callback(&mut watch)))
     }
 }

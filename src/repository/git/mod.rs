@@ -8,6 +8,7 @@ mod discovery;
 mod notes;
 mod notes_writer;
 mod objects;
+mod packs;
 mod patch;
 mod refs;
 mod remotes;

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use gix::objs::{Find, FindHeader, Kind};
 
 use super::Git;
+use super::packs::Packs;
 use super::trees::Directories;
 use crate::protocol::format::revert::{self, RevertClaim};
 use crate::protocol::limits::Limit;
@@ -23,6 +24,10 @@ pub struct Objects {
     /// The folders that the environment adds, as git does for a push that it has not accepted yet.
     incoming: Vec<gix::odb::Handle>,
     pub(super) hash: gix::hash::Kind,
+    /// A quicker way to trees and blobs, for a handle that reads many.
+    packs: Option<Arc<Packs>>,
+    /// With those: the commits among which a reverted one was looked for. The next search covers much the same.
+    searched: Option<Arc<Mutex<HashMap<Oid, (Vec<Oid>, String)>>>>,
     /// Room to unpack in, which takes more than the object and would otherwise be allocated each time.
     scratch: RefCell<Vec<u8>>,
     pub(super) directories: RefCell<Directories>,
@@ -93,6 +98,8 @@ impl Objects {
             database: repo.objects.clone(),
             incoming: git.incoming.iter().map(|store| store.to_handle_arc().into()).collect(),
             hash: repo.object_hash(),
+            packs: None,
+            searched: None,
             scratch: RefCell::default(),
             directories: RefCell::default(),
         }
@@ -100,26 +107,29 @@ impl Objects {
 
     /// A handle that keeps recent objects in memory, for walking through history.
     pub fn with_cache(&self) -> Self {
-        self.caching(6 << 20)
-    }
-
-    /// The same for reading many versions of files, which are larger than trees.
-    pub fn with_blob_cache(&self) -> Self {
-        self.caching(64 << 20)
-    }
-
-    fn caching(&self, bytes: usize) -> Self {
         let mut objects = self.clone();
         objects
             .database
-            .set_pack_cache(move || Box::new(gix::odb::pack::cache::lru::MemoryCappedHashmap::new(bytes)));
+            .set_pack_cache(|| Box::new(gix::odb::pack::cache::lru::MemoryCappedHashmap::new(6 << 20)));
         objects
     }
 
-    pub(super) fn read(&self, id: Oid, kind: Kind) -> Option<Vec<u8>> {
+    /// A handle for reading many versions of trees and files. Its clones share what they have unpacked.
+    pub fn for_many_versions(&self) -> Self {
+        let store = self.database.store();
+        // Only gix knows what `git replace` has put in an object's place.
+        let packs = store.replacements().next().is_none().then(|| Arc::new(Packs::new(store.clone())));
+        Self { packs, searched: Some(Arc::default()), ..self.with_cache() }
+    }
+
+    pub(super) fn read(&self, id: Oid, kind: Kind) -> Option<Arc<Vec<u8>>> {
         let (id, mut scratch) = (self.replacements.get(&id).unwrap_or(&id), self.scratch.borrow_mut());
+        let packs = self.packs.as_ref().filter(|_| kind != Kind::Commit);
+        if let Some((found, bytes)) = packs.and_then(|packs| packs.read(&id.for_gix())) {
+            return (found == kind).then_some(bytes);
+        }
         let found = self.try_find(&id.for_gix(), &mut scratch).ok()??;
-        (found.kind == kind).then(|| found.data.to_vec())
+        (found.kind == kind).then(|| Arc::new(found.data.to_vec()))
     }
 
     /// Where an object is in its pack.
@@ -143,7 +153,7 @@ impl Objects {
             self.misses().blobs.insert(id);
             return None;
         };
-        if size <= limit.bytes { self.read(id, Kind::Blob) } else { None }
+        if size <= limit.bytes { self.read(id, Kind::Blob).map(Arc::unwrap_or_clone) } else { None }
     }
 
     pub fn text(&self, id: Oid, limit: Limit) -> Option<String> {
@@ -219,7 +229,11 @@ impl revert::Graph for Objects {
     }
 
     fn parents_and_message(&self, commit: Oid) -> Option<(Vec<Oid>, String)> {
-        self.commit(commit).map(|commit| (commit.parents, commit.message))
+        let read = || self.commit(commit).map(|commit| (commit.parents, commit.message));
+        let Some(searched) = &self.searched else { return read() };
+        let searched = || searched.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = searched().get(&commit).cloned();
+        known.or_else(|| read().inspect(|found| _ = searched().insert(commit, found.clone())))
     }
 
     /// It ends where the history of this clone does.

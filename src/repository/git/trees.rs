@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use gix::bstr::ByteSlice;
 use gix::objs::Kind;
@@ -31,7 +32,7 @@ pub struct Change {
 /// Trees that have been compared once. Along a line of history each is needed twice: for the commit
 /// that made it, and for the one that replaced it.
 #[derive(Default)]
-pub struct RecentTrees(HashMap<Oid, Vec<u8>>);
+pub struct RecentTrees(HashMap<Oid, Arc<Vec<u8>>>);
 
 /// The trees that names were looked up in. One gets a table when it is asked a second time, so that
 /// a single lookup stays a scan and a lookup for each of its files is not quadratic.
@@ -80,8 +81,9 @@ fn shared_prefix(a: &[u8], b: &[u8]) -> usize {
 }
 
 impl Objects {
-    pub(super) fn tree(&self, id: Option<Oid>) -> Option<Vec<u8>> {
-        id.filter(|id| !id.for_gix().is_empty_tree()).map_or(Some(Vec::new()), |id| self.read(id, Kind::Tree))
+    pub(super) fn tree(&self, id: Option<Oid>) -> Option<Arc<Vec<u8>>> {
+        id.filter(|id| !id.for_gix().is_empty_tree())
+            .map_or_else(|| Some(Arc::default()), |id| self.read(id, Kind::Tree))
     }
 
     pub(super) fn entries<'a>(&self, tree: &'a [u8]) -> impl Iterator<Item = TreeEntry<'a>> {

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::Git;
 use super::revisions::pathspec;
+use super::{Change, Git};
 use crate::Result;
 use crate::protocol::oid::Oid;
 use crate::protocol::path::{self, Pattern};
@@ -104,8 +104,30 @@ impl Git {
         Ok(fields(&found).map(|name| name[prefix..].to_owned()).collect())
     }
 
+    /// What is staged, read without starting git. While git makes a commit, the staging area names its tree.
+    /// `None` at other times, and where a file goes, since it takes git to tell a rename.
+    fn staged_edits(&self) -> Option<Vec<ChangedFile>> {
+        let named = std::env::var_os("GIT_INDEX_FILE").filter(|_| self.environment);
+        let path = named.map_or(self.git_dir.join("index"), |name| self.top().join(name));
+        let objects = self.objects();
+        let options = gix::index::decode::Options { thread_limit: Some(1), ..Default::default() };
+        let index = gix::index::File::at(path, objects.hash, true, options).ok()?;
+        let staged = index.tree().filter(|tree| tree.num_entries.is_some())?.id.into();
+        let changes = objects.diff(Some(objects.commit(self.head().ok()??)?.tree), Some(staged)).ok()?;
+        let edit = |Change { path, old, new, is_submodule }| {
+            objects.size(new?).filter(|_| !is_submodule)?;
+            Some(ChangedFile { old_path: String::clone(&path), path, old, new })
+        };
+        changes.into_iter().map(edit).collect()
+    }
+
     /// What differs between a commit and another side. Without a commit, it is HEAD or nothing.
     pub fn changed_files(&self, before: Option<Oid>, after: Side) -> Result<Vec<ChangedFile>> {
+        if (before, after) == (None, Side::Staged)
+            && let Some(files) = self.staged_edits()
+        {
+            return Ok(files);
+        }
         let options =
             ["diff", "--raw", "-z", "-M", "--no-abbrev", "--no-ext-diff", "--ignore-submodules=dirty"];
         let mut args = options.map(String::from).to_vec();

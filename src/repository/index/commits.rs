@@ -24,7 +24,7 @@ use crate::repository::progress::Observer;
 
 /// A thread examines this many commits at a time, and more as the history turns out to be long.
 const LEAST_BATCH: usize = 256;
-const LARGEST_BATCH: usize = 4096;
+const LARGEST_BATCH: usize = 512;
 
 /// Commits without their messages, and what was found in each.
 type Examined = Vec<(Commit, Learned)>;
@@ -50,6 +50,8 @@ impl Index {
         let is_over = Arc::new(AtomicBool::new(false));
         let (mut batch, mut answers, mut total) = (Vec::new(), Vec::new(), 0);
         let (own, conventions) = (objects.with_cache(), self.conventions.clone());
+        let shared = objects.for_many_versions();
+
         self.walk(&own, head, tips, |job| {
             batch.push(job);
             total += 1;
@@ -57,7 +59,7 @@ impl Index {
                 return true;
             }
             answers.push(examine_elsewhere(
-                objects.with_cache(),
+                shared.clone(),
                 conventions.clone(),
                 std::mem::take(&mut batch),
                 is_over.clone(),
@@ -65,7 +67,7 @@ impl Index {
             observer.allows(Stage::Indexing, total, None)
         });
         let (is_long, mut done) = (!answers.is_empty(), 0);
-        for examined in [examine_all(&own, &conventions, batch)]
+        for examined in [examine_all(&shared, &conventions, batch)]
             .into_iter()
             .chain(answers.iter().flat_map(mpsc::Receiver::recv))
         {
@@ -213,7 +215,9 @@ fn examine(objects: &Objects, conventions: &Conventions, recent: &mut RecentTree
         let cues = facts.records.iter().map(|record| cues::of_text(&record.block)).collect();
         (Box::new(facts), cues)
     });
-    let (reverts, said) = (objects.revert_claims(&job.commit), Said::by(&job.commit, conventions));
+    let reverts = objects.revert_claims(&job.commit);
+    let may_be_precedent = changes.iter().flatten().any(|change| conventions.is_source(&change.path));
+    let said = if may_be_precedent { Said::by(&job.commit, conventions) } else { Said::default() };
     let subtree = subtree_renames(objects, job, changes.as_deref().unwrap_or_default()).unwrap_or_default();
     // This may wait in memory for long, and of a merge's many changes only these are used.
     let is_used = |change: &Change| {

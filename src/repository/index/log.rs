@@ -63,7 +63,7 @@ impl Index {
         let read = |objects: &Objects, position: usize| {
             read_footprint(objects, edits[position].0, edits[position].1)
         };
-        parallel::run(&unread, objects.with_blob_cache(), read, |position, footprint| {
+        parallel::run(&unread, objects.for_many_versions(), read, |position, footprint| {
             if let Some(footprint) = &footprint {
                 self.cache.put(&FILE_FOOTPRINT, key(edits[position]), footprint);
             }

@@ -152,7 +152,7 @@ impl Index {
         let conventions = &*self.conventions;
         let read =
             |objects: &Objects, position: usize| read_precedent(objects, conventions, commits[position]);
-        let is_finished = parallel::run(&unread, objects.with_blob_cache(), read, |position, read| {
+        let is_finished = parallel::run(&unread, objects.for_many_versions(), read, |position, read| {
             if let Some((past, repairs)) = read {
                 self.cache.put(&PRECEDENT, past.site.commit, &past);
                 self.cache.put(&REPAIRS, past.site.commit, &repairs);

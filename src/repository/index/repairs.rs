@@ -37,11 +37,14 @@ impl Index {
     ) -> Option<Vec<Vec<Repair>>> {
         let mut all: Vec<_> = commits.iter().map(|commit| self.cache.get(&REPAIRS, commit)).collect();
         let unread: Vec<_> = (0..commits.len()).filter(|position| all[*position].is_none()).collect();
+        if unread.is_empty() {
+            return Some(all.into_iter().flatten().collect());
+        }
         let read = |objects: &Objects, position: usize| {
             Some(repair::of(&objects.file_changes(&objects.commit(commits[position])?)?))
         };
         let mut done = 0;
-        let is_finished = parallel::run(&unread, objects.with_blob_cache(), read, |position, repairs| {
+        let is_finished = parallel::run(&unread, objects.for_many_versions(), read, |position, repairs| {
             if let Some(repairs) = &repairs {
                 self.cache.put(&REPAIRS, commits[position], repairs);
             }

@@ -1,6 +1,6 @@
 //! Finding the commits that are new to the index, and numbering them.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::{Index, Tips};
 use crate::protocol::oid::Oid;
@@ -23,7 +23,7 @@ struct Node {
 
 impl Index {
     /// Hands each new commit to `found` as soon as it is read, and numbers them all at the end.
-    /// `found` says whether to go on.
+    /// `found` says whether to go on. The newest come first, as they do in a pack.
     pub(super) fn walk(
         &mut self,
         objects: &Objects,
@@ -32,9 +32,9 @@ impl Index {
         mut found: impl FnMut(Job) -> bool,
     ) {
         let node = |commit: &Commit| Node { tree: commit.tree, parents: Vec::new(), is_cut_off: false };
-        let mut open = Vec::from_iter(objects.commit(head));
-        let mut nodes: HashMap<_, _> = open.iter().map(|commit| (commit.id, node(commit))).collect();
-        while let Some(commit) = open.pop() {
+        let mut open = BTreeMap::from_iter(objects.commit(head).map(|commit| ((commit.time, head), commit)));
+        let mut nodes: HashMap<_, _> = open.values().map(|commit| (commit.id, node(commit))).collect();
+        while let Some((_, commit)) = open.pop_last() {
             let mut parents = Vec::new();
             for &id in commit.parents.iter().filter(|_| !tips.shallow.contains(&commit.id)) {
                 if !nodes.contains_key(&id) && self.number(id).is_none() {
@@ -43,7 +43,7 @@ impl Index {
                         continue;
                     };
                     nodes.insert(id, node(&parent));
-                    open.push(parent);
+                    open.insert((parent.time, id), parent);
                 }
                 parents.push(id);
             }

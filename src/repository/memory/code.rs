@@ -44,7 +44,9 @@ impl Memory<'_> {
             return Vec::new();
         }
         let key = text::hash([path::extension(file).as_str(), source].concat()).to_le_bytes();
-        self.index.cache.get_or(&SYMBOLS, key, || Some(symbols::extract(file, source))).unwrap_or_default()
+        // A parse that ran out of time finds none either, and may do better the next time.
+        let extract = || Some(symbols::extract(file, source)).filter(|found| !found.is_empty());
+        self.index.cache.get_or(&SYMBOLS, key, extract).unwrap_or_default()
     }
 
     /// A text without its comments and formatting.

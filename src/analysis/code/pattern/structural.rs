@@ -8,7 +8,6 @@ use ast_grep_core::{AstGrep, Pattern, PatternError};
 
 use super::{Haystack, Spot, holes};
 use crate::protocol::digest::languages::Language;
-use crate::protocol::limits;
 
 /// Few grammars allow `$` in a name, and all of ours allow this letter.
 const HOLE_SIGN: char = 'µ';
@@ -100,8 +99,8 @@ pub fn find(spellings: &[String], language: Language, haystack: &Haystack) -> Op
         let code = holes::with_sign(spelling, HOLE_SIGN);
         compile(&Haystack::new(haystack.file, &code).with_one_kind_of_quote(), language)
     };
-    let first = compiled(spellings.first()?).filter(|_| haystack.source.len() <= limits::SOURCE.bytes)?;
-    let file = AstGrep::try_new(&haystack.with_one_kind_of_quote(), Grammar(language.grammar()?)).ok()?;
+    let (first, src) = (compiled(spellings.first()?)?, haystack.with_one_kind_of_quote());
+    let file = AstGrep::doc(StrDoc { tree: language.parse(&src)?, lang: Grammar(language.grammar()?), src });
     let (root, mut spots) = (file.root(), Vec::new());
     for pattern in [first].into_iter().chain(spellings[1..].iter().filter_map(compiled)) {
         spots.extend(root.find_all(&pattern).map(|found| Spot {

@@ -101,6 +101,15 @@ impl Repo {
         Ok(Origin::Commits(named))
     }
 
+    /// Whether [`Self::after_commit`] would do nothing for a next commit that has no record of its own.
+    pub(super) fn has_nothing_to_carry(&self) -> Result<bool> {
+        if self.agent.is_some() || self.is_replaying() || self.git.worktree_state(SQUASH).exists() {
+            return Ok(false);
+        }
+        let tracer = Tracer::new(&self.git);
+        Ok(self.all_pending()?.is_empty() && tracer.open_leads(|step| tracer.only_adds(step))?.is_empty())
+    }
+
     /// `post-commit`: mirrors the new commit's records, and brings along those that belong to it.
     pub(super) fn after_commit(&self, outcome: &mut HookOutcome) -> Result<Carried> {
         let Some(new) = self.git.head()? else { return Ok(Carried::default()) };

@@ -1,9 +1,10 @@
 //! The hooks that run while a commit can still be changed or refused.
 
+use std::io::Write;
 use std::path::Path;
 use std::time::Instant;
 
-use super::{HookCall, HookOutcome, SOURCES, UNNAMED};
+use super::{HookCall, HookOutcome, PLAIN, SOURCES, UNNAMED};
 use crate::analysis::precedent::announcement::{Announcement, PrecedentKind};
 use crate::operations::gate::guard::Guard;
 use crate::protocol::format::{compose, message};
@@ -114,6 +115,7 @@ impl Repo {
 
     /// `commit-msg`: checks the message, and then the change.
     pub(super) fn judge_commit(&self, file: &Path, outcome: &mut HookOutcome) -> Result<()> {
+        files::remove_if_exists(&self.git.worktree_state(PLAIN))?;
         let draft = MessageFile::read(&self.git, file)?;
         // Anything that we added would keep git from aborting the commit.
         if draft.is_unwritten(&self.take_template()?) {
@@ -132,7 +134,13 @@ impl Repo {
         self.refuse_agents_scar_changes(outcome)?;
         if !outcome.refused {
             draft.write(&text)?;
+            let has_records = !message::read(&text).records.is_empty();
+            let is_plain = self.start(move |repo| Ok(!has_records && repo.has_nothing_to_carry()?));
             self.guard_commit(&text, deadline, outcome)?;
+            // Whatever has gone wrong there, `post-commit` will meet it again and say so.
+            if matches!(is_plain.until(deadline), Ok(Some(true))) {
+                files::replace(&self.git.worktree_state(PLAIN), |file| file.write_all(b"yes\n"))?;
+            }
         }
         if outcome.refused {
             outcome.say(format!(
@@ -176,7 +184,10 @@ impl Repo {
             GuardMode::Block => Instant::now() + REMOTE_WAIT.read(&self.git),
             _ => advice_deadline,
         };
-        let Some(mut report) = self.by(deadline, move |repo| repo.guard(&guard))? else {
+        let guarding = self.start(move |repo| repo.guard(&guard));
+        let is_fix =
+            Announcement::of(text).is_some_and(|said| said.kind == PrecedentKind::Fix && !said.is_tentative);
+        let Some(mut report) = guarding.until(deadline)? else {
             outcome.give_up("the guard has not seen this commit; `git scars guard --diff HEAD~` runs it");
             return Ok(());
         };
@@ -212,8 +223,7 @@ impl Repo {
         outcome.findings.extend(report.precedents.into_iter().take(MOST_PRECEDENTS));
         outcome.weak_matches = report.weak_matches;
         outcome.weak_matches.retain(|found| found.rule == crate::gate::Rule::Pattern);
-        let is_fix =
-            Announcement::of(text).is_some_and(|said| said.kind == PrecedentKind::Fix && !said.is_tentative);
+
         if !outcome.refused && !self.git.has_file("MERGE_HEAD") && (is_fix || !blocks.is_empty()) {
             // Nobody has asked for this, so running out of time is not worth a word.
             let twins = self.by(advice_deadline, Repo::twins_of_staged_fix)?.unwrap_or_default();

@@ -28,6 +28,9 @@ pub use install::{HookState, HookStatus, Hooks, HooksStatus, NOT_ON_PATH, SWITCH
 
 /// In a worktree's state: the commits that the commit being made replaces, one on each line.
 const SOURCES: &str = "sources";
+/// In a worktree's state: unless it is empty, the commit being made leaves `post-commit` nothing to do.
+/// The scripts know this name too.
+const PLAIN: &str = "plain";
 /// What that file says when git did not name them.
 const UNNAMED: &str = "?";
 /// In a worktree's state: the commit on which the latest squash was made, and then the commits that

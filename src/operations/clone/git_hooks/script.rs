@@ -52,6 +52,13 @@ state=${GIT_DIR:-.git}/rebase-merge
 const PLAIN_COMMIT: &str = r#"for name in SQUASH_MSG MERGE_MSG rebase-merge scars/sources scars/template; do [ -e "${GIT_DIR:-.git}/$name" ] && break; name=; done
 [ -d "${GIT_DIR:-.git}" ] && [ -z "$name" ] && [ "$2" != commit ] && [ "$2" != template ] && exit 0
 "#;
+/// `commit-msg` leaves word for `post-commit`, which holds for one commit.
+const FORGET_PLAIN: &str = r#"plain=${GIT_DIR:-.git}/scars/plain
+[ ! -s "$plain" ] || true >"$plain"
+"#;
+const IS_PLAIN: &str = r#"plain=${GIT_DIR:-.git}/scars/plain
+[ -s "$plain" ] && true >"$plain" && exit $status
+"#;
 const IN_APPLYING_REBASE: &str = "[ -f \"${GIT_DIR:-.git}/rebase-apply/rebasing\" ] && exit $status\n";
 
 const NO_PUSH: &str = r#"case "$1 $input" in "committed "*" refs/remotes/"*) ;; *) exit $status ;; esac
@@ -146,8 +153,8 @@ impl Hook {
     fn shortcuts(self) -> String {
         match self {
             Self::PreCommit => NO_SCARS.to_owned(),
-            Self::PrepareCommitMsg => format!("{IN_REBASE}{PLAIN_COMMIT}"),
-            Self::PostCommit => IN_REBASE.to_owned(),
+            Self::PrepareCommitMsg => format!("{FORGET_PLAIN}{IN_REBASE}{PLAIN_COMMIT}"),
+            Self::PostCommit => format!("{IN_REBASE}{IS_PLAIN}"),
             Self::ReferenceTransaction => NO_PUSH.to_owned(),
             Self::PostApplypatch => IN_APPLYING_REBASE.to_owned(),
             _ => String::new(),

@@ -105,9 +105,10 @@ pub fn of_precedents(
             && base.is_none_or(|base| memory.index.reaches(base, past.site.number))
     });
     all.sort_by_key(|past| Reverse((past.weight(), past.site.time, past.site.commit)));
-    let repairs = memory.repairs(&all.iter().map(|past| past.site.commit).collect::<Vec<_>>())?;
     let mut findings = Vec::new();
-    for (past, repairs) in all.iter().zip(&repairs) {
+    for past in &all {
+        // One at a time, as a busy file's take megabytes.
+        let repairs = &memory.repairs(&[past.site.commit])?.concat();
         let edit_of = |old: &PastFile| old.names.iter().find_map(|name| by_path.get(name).copied());
         if let Some(found) = change.undoes(past, repairs, edit_of).filter(|_| memory.stands(past)) {
             findings.extend(finding(memory, past, &found));

@@ -47,7 +47,7 @@ impl Editor<'_> {
         let is_one_word = !typed.trim_start().contains(' ');
         let is_below_front_matter = || scar::front_matter(above.trim_start_matches('\u{feff}')).is_ok();
 
-        match (self.subject(buffer), key) {
+        match (self.subject(buffer)?, key) {
             (Subject::Source(_) | Subject::Foreign, _) => Ok(Vec::new()),
             (Subject::ScarFile, _) if is_below_front_matter() => Ok(Vec::new()),
             (_, None) if !is_one_word => Ok(Vec::new()),

@@ -38,6 +38,12 @@ impl Buffer {
         Self { path: path.into(), text: text.into() }
     }
 
+    /// Refuses a text that is past the limit for a source file, as every question about it does.
+    pub fn check_size(&self) -> Result<()> {
+        crate::protocol::limits::SOURCE
+            .check(&self.path.file_name().unwrap_or_default().to_string_lossy(), self.text.len())
+    }
+
     /// The text as it would be read from a file.
     fn plain_text(&self) -> String {
         self.text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
@@ -86,17 +92,16 @@ impl Repo {
 }
 
 impl Editor<'_> {
-    fn subject(&self, buffer: &Buffer) -> Subject {
-        if MESSAGE_FILES.iter().any(|name| buffer.path.ends_with(name)) {
-            return Subject::Message;
-        }
-        match self.repo.locate(&buffer.path) {
+    fn subject(&self, buffer: &Buffer) -> Result<Subject> {
+        buffer.check_size()?;
+        Ok(match self.repo.locate(&buffer.path) {
+            _ if MESSAGE_FILES.iter().any(|name| buffer.path.ends_with(name)) => Subject::Message,
             Ok(file) if path::is_within(&file, scar::DIRECTORY) && file.to_lowercase().ends_with(".md") => {
                 Subject::ScarFile
             }
             Ok(file) if self.repo.inside(&file).is_ok() => Subject::Source(file),
             _ => Subject::Foreign,
-        }
+        })
     }
 
     /// A number that changes when HEAD, the notes or the scar files do, so that it is time to ask again.
@@ -111,7 +116,7 @@ impl Editor<'_> {
 
     /// What stands behind a line, counted from 1.
     pub fn behind(&self, buffer: &Buffer, line: usize) -> Result<LineHistory> {
-        let Subject::Source(file) = self.subject(buffer) else { return Ok(LineHistory::default()) };
+        let Subject::Source(file) = self.subject(buffer)? else { return Ok(LineHistory::default()) };
         let line = line.max(1);
         let mut target = Target::default();
         target.selected.add(&file, &buffer.plain_text(), [line..=line]);
@@ -129,7 +134,7 @@ impl Editor<'_> {
     /// The guard's answer to all that the text has changed since HEAD. `None` if it has changed nothing,
     /// or is no source file.
     pub fn guard(&self, buffer: &Buffer) -> Result<Option<GuardReport>> {
-        let Subject::Source(file) = self.subject(buffer) else { return Ok(None) };
+        let Subject::Source(file) = self.subject(buffer)? else { return Ok(None) };
         let committed = self.repo.committed().and_then(|head| head.text(&file));
         if committed.is_none() && self.repo.git.is_ignored(&file)? {
             return Ok(None);
@@ -149,7 +154,7 @@ impl Editor<'_> {
 
     /// The symbols of the text that records are anchored to, from the top.
     pub fn scarred_symbols(&self, buffer: &Buffer) -> Result<Vec<ScarredSymbol>> {
-        let Subject::Source(file) = self.subject(buffer) else { return Ok(Vec::new()) };
+        let Subject::Source(file) = self.subject(buffer)? else { return Ok(Vec::new()) };
         let text = buffer.plain_text();
         self.repo.read(|memory| {
             let mut scarred = Vec::new();

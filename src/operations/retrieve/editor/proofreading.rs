@@ -42,7 +42,7 @@ impl Editor<'_> {
     /// The mistakes in a commit message or a scar file. Other files have none.
     pub fn proofread(&self, buffer: &Buffer) -> Result<Vec<Mistake>> {
         let text = buffer.plain_text();
-        match self.subject(buffer) {
+        match self.subject(buffer)? {
             Subject::Message => self.proofread_message(&text),
             Subject::ScarFile => self.proofread_scar(&text),
             Subject::Source(_) | Subject::Foreign => Ok(Vec::new()),
