@@ -95,7 +95,7 @@ def history(random: Random) -> Request:
     policy: Request = {"trusted_authors": [TRUSTED, "Kim <kim@example.com>"]}
     if random.random() < 0.12:
         policy |= {"require_signed": True, "trusted_signers": ["KEY1"]}
-    made = {"op": "fold", "at": "2026-06-01T12:00:00Z", "policy": policy}
+    made: Request = {"op": "fold", "at": "2026-06-01T12:00:00Z", "policy": policy}
     made["commits"] = [commit(random, number) for number in range(random.randint(1, 4))]
     if random.random() < 0.3:
         made["files"] = [{"author": random.choice(AUTHORS), "text": scar(random)}]

@@ -187,6 +187,7 @@ fn a_cold_gate_answers_as_a_warm_one() {
     for gate in ["guard", "check", "enforce", "report"] {
         let (clone, call) = (repo.clone_to(gate, "--no-local"), format!("{gate} --diff origin/main --json"));
         clone.git("config scars.trustedAuthor dev@example.com");
+        clone.run("notes fetch").code(0);
         let cold = clone.run(&call).says("schema_version").json();
         clone.run("index").code(0);
         assert_eq!(clone.run(&call).json(), cold, "{gate}");

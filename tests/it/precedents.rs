@@ -272,3 +272,37 @@ fn a_record_never_takes_a_fixs_protection_away() {
     repo.run("record --commit HEAD --id r-escape --warn 'Escape the body' --files render.py").code(0);
     assert_eq!(objecting(), ["r-escape"], "a record on the file speaks for the fix, and only once");
 }
+
+#[test]
+fn a_rename_is_not_followed_into_another_project() {
+    let fixes = |repo: &Repo, file: &str| {
+        column(&repo.json(&format!("query {file} --all-history --limit 9"))["precedents"], "commit")
+    };
+    let merge_below_a_folder = "git merge -s ours --no-commit --allow-unrelated-histories other; git read-tree --prefix=sub/ -u other";
+    let move_and_merge =
+        "git switch -q other; mkdir sub; git mv cart.py sub; git commit -qm Move; git switch -q main
+        git merge --no-commit --allow-unrelated-histories other";
+    for merge in [merge_below_a_folder, move_and_merge] {
+        let (repo, ours) = fixed();
+        repo.git("switch -q --orphan other");
+        repo.commit("cart.py", "weight = sum(item.weight for item in cart)\n", "Weigh carts");
+        let theirs = repo.commit(
+            "cart.py",
+            "weight = sum(item.weight or 0 for item in cart)\n",
+            "Fix a crash in weighing",
+        );
+        repo.git("switch -q main");
+        repo.sh(&format!("{merge}; git commit -qm Merge")).code(0);
+        assert_eq!(fixes(&repo, "cart.py"), [ours]);
+        assert_eq!(fixes(&repo, "sub/cart.py"), [theirs]);
+    }
+}
+
+#[test]
+fn all_history_has_the_fixes_of_code_that_is_gone() {
+    let (repo, fix) = fixed();
+    repo.git("rm -q cart.py");
+    repo.commit_all("Drop carts");
+    assert_eq!(repo.json("query .")["precedents"], json!([]));
+    assert_eq!(column(&repo.json("query . --all-history")["precedents"], "commit"), [fix]);
+}

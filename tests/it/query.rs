@@ -182,3 +182,12 @@ fn scar_files_are_told_apart_when_their_anchors_begin_alike() {
         [2, 2, 1, 1, 1, 5, 5]
     );
 }
+
+#[test]
+fn a_glob_applies_to_a_folder_in_which_it_matches_a_file() {
+    let repo = Repo::trusting();
+    repo.write("src/web/app.js", "x\n");
+    repo.commit("src/api/deep/a.py", "x\n", &record("r-byglob", "Warn: w\nX-Scar-File: src/**/*.py"));
+    assert_eq!(repo.ids("query src/api"), ["r-byglob"]);
+    assert!(repo.ids("query src/web").is_empty());
+}

@@ -1,17 +1,39 @@
 """Uses the page of `report --html` in headless Chromium."""
 
+import json
 import os
 import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from playwright.sync_api import Browser, Page, expect, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
 
 from scratch import HOSTILE, Scratch, record, scratch
 
 MARKUP = '</script><script>document.title="hit"</script><img src=x onerror="document.title=1"> <!-- "DATA" POLICY'
 MANY = 10_000
+LONG_SUBJECT = "fix: " + "the rounding of a refund went wrong when " * 8 + "THE END"
+# The lowest contrast of any text against the colour behind it, as WCAG 2 works it out.
+LOWEST_CONTRAST = """() => {
+  const canvas = document.createElement("canvas").getContext("2d", { willReadFrequently: true });
+  const paint = (color) => {
+    canvas.clearRect(0, 0, 1, 1);
+    canvas.fillStyle = color;
+    canvas.fillRect(0, 0, 1, 1);
+    return [...canvas.getImageData(0, 0, 1, 1).data].map((part) => part / 255);
+  };
+  const linear = (part) => (part <= 0.04045 ? part / 12.92 : ((part + 0.055) / 1.055) ** 2.4);
+  const light = ([red, green, blue]) => 0.05 + 0.2126 * linear(red) + 0.7152 * linear(green) + 0.0722 * linear(blue);
+  const behind = (node) => {
+    const color = paint(getComputedStyle(node).backgroundColor);
+    return color[3] ? color : behind(node.parentElement);
+  };
+  const hasText = (node) => [...node.childNodes].some((child) => child.nodeType === Node.TEXT_NODE && child.data.trim());
+  const texts = [...document.body.querySelectorAll("*")].filter((node) => node.checkVisibility() && hasText(node));
+  const ratios = texts.map((node) => light(paint(getComputedStyle(node).color)) / light(behind(node)));
+  return Math.min(...ratios.map((ratio) => Math.max(ratio, 1 / ratio)));
+}"""
 
 
 @contextmanager
@@ -27,7 +49,7 @@ def opened(browser: Browser, repo: Scratch) -> Iterator[Page]:
     page.on("request", lambda request: events.append(request.url))
     page.goto(file.as_uri())
     yield page
-    assert events == [file.as_uri()]
+    assert {event.split("#")[0] for event in events} == {file.as_uri()}, events
     page.close()
 
 
@@ -48,7 +70,7 @@ def check_browsing(browser: Browser, repo: Scratch) -> None:
         for key in ("Tab", "Tab", "Enter"):
             page.keyboard.press(key)
         expect(page.get_by_role("status")).to_have_text("3 entries in src")
-        for key in ("ArrowRight", "Enter"):
+        for key in ("ArrowRight", "ArrowDown", "Enter"):
             page.keyboard.press(key)
         expect(page.get_by_role("status")).to_have_text("1 entry in src/<b>.py")
         page.get_by_text("Clear filters").press("Enter")
@@ -82,6 +104,149 @@ def check_without_records(browser: Browser, repo: Scratch) -> None:
         expect(page.locator("#list")).to_contain_text("no negative tax")
 
 
+def fix(repo: Scratch, file: str, day: str, message: str = "", author: str = "dev") -> None:
+    """Commits a bug and its fix on a day, in place of what the file had."""
+    mark = day.replace("-", "_")
+    repo.environment |= {"GIT_COMMITTER_DATE": f"{day}T12:00:00Z", "GIT_AUTHOR_NAME": author}
+    repo.commit(file, f"amount_{mark} = round(order.total_{mark})\n", "Charge")
+    repo.commit(file, f"amount_{mark} = max(0, round(order.total_{mark}))\n", message or f"fix: the crash of {day}")
+
+
+def shop(repo: Scratch) -> None:
+    """Four years of fixes: one rewritten, one with records, and one in a file that is gone. One glob."""
+    fix(repo, "src/cart/tax.py", "2020-02-03")
+    fix(repo, "src/cart/tax.py", "2021-03-04", LONG_SUBJECT)
+    fix(repo, "src/cart/old.py", "2021-03-20")
+    fix(repo, "src/mail.py", "2021-11-30", author="grace")
+    fix(repo, "lib/pool.py", "2023-06-01", "fix: a leak\n\nWarn: close it\nRecord-Id: r-onfix1\nProvenance: authored")
+    repo.sh("git rm -q src/cart/old.py; git commit -qm 'Drop it'")
+    repo.commit("src/cart/plain.py", "x = 1\n", "Add")
+    repo.commit("docs/a.md", "a\n", record("r-byglob", "Warn: no floats\nX-Scar-File: src/**/*.py"))
+    repo.commit("docs/b.md", "b\n", record("r-folder", "Warn: in cents\nX-Scar-File: src/cart"))
+
+
+def tile(page: Page, path: str) -> Locator:
+    return page.locator(f'.tile[title^="{path}: "]')
+
+
+def choose_tile(page: Page, path: str) -> None:
+    tile(page, path).press("Enter")
+
+
+def check_the_address(browser: Browser, repo: Scratch) -> None:
+    shop(repo)
+    with opened(browser, repo) as page:
+        choose_tile(page, "src")
+        page.get_by_label("Kind").select_option("fix")
+        page.get_by_label("Search", exact=True).press_sequentially("crash")
+        page.get_by_text("the crash of 2021-11-30").click()
+        address = page.url
+        for arrive in (page.reload, lambda: (page.goto(address.split("#")[0] + "#path=gone"), page.goto(address))):
+            arrive()
+            expect(page.get_by_role("status")).to_have_text("3 entries in src")
+            expect(page.get_by_label("Kind")).to_have_value("fix")
+            expect(page.locator("details[open]")).to_contain_text("grace")
+        page.go_back()
+        expect(page.get_by_role("status")).to_have_text("7 entries")
+        page.go_back()
+        page.go_back()
+        expect(page.locator("details[open]")).to_have_count(0)
+        for status in ("4 entries in src", "6 entries in src", "7 entries"):
+            page.go_back()
+            expect(page.get_by_role("status")).to_have_text(status)
+        expect(page.get_by_label("Kind")).to_have_value("")
+
+
+def check_the_calendar(browser: Browser, repo: Scratch) -> None:
+    shop(repo)
+    repo.commit("a.py", "a\n", "Later")
+    fix(repo, "a.py", "2025-01-01")
+    with opened(browser, repo) as page:
+        bars = page.locator("#timeline button")
+        for width in (1400, 400):
+            page.set_viewport_size({"width": width, "height": 800})
+            expect(bars).to_have_count(6)
+        page.get_by_role("button", name="2021: 3 fixes").click()
+        expect(bars).to_have_count(12)
+        page.get_by_role("button", name="2021-03: 2 fixes").click()
+        expect(bars).to_have_count(31)
+        expect(page.get_by_role("status")).to_have_text("2 entries, 2021-03")
+        page.locator("#from").select_option("2020")
+        page.locator("#to").select_option("2021")
+        expect(page.get_by_role("status")).to_have_text("4 entries, 2020 to 2021")
+        expect(bars).to_have_count(24)
+
+
+def check_the_counts(browser: Browser, repo: Scratch) -> None:
+    shop(repo)
+    with opened(browser, repo) as page:
+        for path, count in (("src", 6), ("src/cart", 5), ("src/cart/tax.py", 4), ("src/cart/plain.py", 2)):
+            expect(tile(page, path).locator("> .label > .count")).to_have_text(str(count))
+            choose_tile(page, path)
+            expect(page.locator("#list > li")).to_have_count(count)
+            expect(page.locator("#list")).to_contain_text(re.compile("(?=.*no floats)(?=.*in cents)"))
+            answer = json.loads(repo.sh(page.locator("#command").inner_text() + " --json"))
+            assert len(answer["records"]) + len(answer["precedents"]) == count, answer
+        page.get_by_role("button", name="cart", exact=True).click()
+        page.get_by_role("button", name="1 entry on no tile").click()
+        expect(page.locator("#list > li")).to_have_text([re.compile("2021-03-20")])
+        expect(page.locator("header")).to_contain_text("only docs, tests, CI")
+
+
+def check_kinds_and_authors(browser: Browser, repo: Scratch) -> None:
+    shop(repo)
+    repo.sh("git revert --no-commit ':/crash of 2021-11'")
+    repo.sh("git commit -qF -", 'Revert "Charge mail"\n\nWarn: it broke\nRecord-Id: r-revert\nProvenance: authored')
+    with opened(browser, repo) as page:
+        expect(page.locator("#totals")).to_contain_text("5 fixes, 1 revert, 4 records")
+        for kind, identity in (("fix", "r-onfix1"), ("revert", "r-revert"), ("record", "r-onfix1")):
+            page.get_by_label("Kind").select_option(kind)
+            expect(page.locator("#list")).to_contain_text(identity)
+        page.get_by_label("Kind").select_option("fix")
+        page.get_by_label("Search", exact=True).fill("Grace")
+        expect(page.locator("#list > li")).to_have_text([re.compile("2021-11-30")])
+
+
+def check_a_phone(browser: Browser, repo: Scratch) -> None:
+    shop(repo)
+    for day in range(10, 25):
+        fix(repo, "lib/pool.py", f"2024-01-{day}")
+    with opened(browser, repo) as page:
+        page.set_viewport_size({"width": 360, "height": 740})
+        headline = page.get_by_text(LONG_SUBJECT)
+        headline.click()
+        assert headline.evaluate("(text) => text.scrollHeight <= text.clientHeight")
+        for width, height in ((740, 360), (360, 740)):
+            page.set_viewport_size({"width": width, "height": height})
+            expect(page.locator("details[open]")).to_be_in_viewport()
+
+
+def check_the_map(browser: Browser, repo: Scratch) -> None:
+    for number, name in enumerate(["a_file_with_a_name_that_fits_no_tile"] * 12 + list("bcdefgh")):
+        fix(repo, f"{name}.py", f"2024-01-{number + 10}")
+    with opened(browser, repo) as page:
+        page.set_viewport_size({"width": 340, "height": 700})
+        tiles = page.locator(".tile")
+        expect(tiles.locator(".count")).to_have_text(["12"] + ["1"] * 7)
+        for one in tiles.all():
+            box, count = one.bounding_box(), one.locator(".count").bounding_box()
+            assert box and count and count["x"] + count["width"] <= box["x"] + box["width"]
+
+        page.set_viewport_size({"width": 1200, "height": 800})
+        for key, side, sign in (("Right", "x", 1), ("Left", "x", -1), ("Down", "y", 1), ("Up", "y", -1)):
+            steps = []
+            for one in tiles.all():
+                one.press(f"Arrow{key}")
+                start, end = (it.evaluate(f"(it) => it.getBoundingClientRect().{side}") for it in (one, page.locator(":focus")))
+                steps.append(sign * (end - start))
+            assert min(steps) == 0 < max(steps), (key, steps)
+
+        page.locator("summary").first.click()
+        for scheme in ("light", "dark"):
+            page.emulate_media(color_scheme="dark" if scheme == "dark" else "light")
+            assert page.evaluate(LOWEST_CONTRAST) >= 4.5, scheme
+
+
 def check_many_records(browser: Browser, repo: Scratch) -> None:
     commits = []
     for number in range(MANY):
@@ -104,7 +269,17 @@ if __name__ == "__main__":
     with sync_playwright() as playwright:
         program = os.environ.get("CHROMIUM") or shutil.which("chromium")
         chromium = playwright.chromium.launch(executable_path=program)
-        for check in (check_browsing, check_without_records, check_many_records):
+        for check in (
+            check_browsing,
+            check_without_records,
+            check_the_address,
+            check_the_calendar,
+            check_the_counts,
+            check_kinds_and_authors,
+            check_a_phone,
+            check_the_map,
+            check_many_records,
+        ):
             with scratch() as project:
                 check(chromium, project)
     print("The page works in Chromium.")

@@ -13,6 +13,7 @@ const PAGE: &str = include_str!("page/page.html");
 const STYLE: &str = include_str!("page/page.css");
 const SCRIPT: &str = concat!(
     include_str!("page/data.js"),
+    include_str!("page/view.js"),
     include_str!("page/elements.js"),
     include_str!("page/map.js"),
     include_str!("page/timeline.js"),

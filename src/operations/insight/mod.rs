@@ -18,7 +18,7 @@ use crate::Repo;
 pub use crate::repository::deliveries::Deliveries;
 pub use crate::repository::feedback::{Feedback, Rating};
 pub use coverage::{Coverage, Hotspot, Share};
-pub use overview::{Overview, OverviewPrecedent, OverviewRecord};
+pub use overview::{Overview, OverviewPlace, OverviewPrecedent, OverviewRecord};
 pub use stats::{Stats, Tally};
 #[doc(hidden)]
 pub use study::{AgentStudy, ArmComparison, AuthoringStudy, Interval, StudyVerdict};

@@ -1,14 +1,18 @@
 //! The whole memory at once, for someone who wants to browse it.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::rc::Rc;
 
 use serde::Serialize;
 
 use super::Insight;
 use crate::analysis::past::PastChange;
 use crate::operations::retrieve::story::{Event, story};
+use crate::operations::select::focus::Target;
+use crate::operations::select::score;
 use crate::protocol::fold::Entry;
+use crate::protocol::path::{self, Pattern};
 use crate::protocol::text::neutralise;
 use crate::protocol::trust::screen::is_hostile;
 use crate::repository::drift::Inspector;
@@ -30,8 +34,12 @@ pub struct Overview {
     pub files: Vec<String>,
     /// Every record in any state, newest first.
     pub records: Vec<OverviewRecord>,
-    /// Every fix and revert that has no record, newest first.
+    /// Every fix and revert that no record stands for, newest first.
     pub precedents: Vec<OverviewPrecedent>,
+    /// What there is at each file and folder at HEAD that has anything.
+    pub places: BTreeMap<String, OverviewPlace>,
+    /// False if `scars.precedents` turns them off.
+    pub uses_precedents: bool,
     /// What waits for review.
     pub waiting: Vec<Waiting>,
 }
@@ -46,6 +54,8 @@ pub struct OverviewRecord {
     pub record: Record,
     /// What has happened to it, oldest first.
     pub story: Vec<Event>,
+    /// The fixes and reverts that it was written on.
+    pub stands_for: Vec<Precedent>,
 }
 
 /// A fix or a revert in an [`Overview`].
@@ -60,17 +70,83 @@ pub struct OverviewPrecedent {
     pub paths: Vec<String>,
 }
 
+/// What [`Repo::query`](crate::Repo::query) finds at a file or a folder, with all history and no limit.
+#[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct OverviewPlace {
+    /// Positions in [`Overview::records`].
+    pub records: Vec<usize>,
+    /// Positions in [`Overview::precedents`].
+    pub precedents: Vec<usize>,
+}
+
 fn shown(path: &str) -> Option<String> {
     (!is_hostile(path)).then(|| neutralise(path).into_owned())
 }
 
-fn chart(memory: &Memory, past: &PastChange) -> Option<OverviewPrecedent> {
-    let today =
-        past.files.iter().flat_map(|file| memory.follow(&file.footprint.path, Some(past.site.number)));
-    let paths: BTreeSet<_> = today.filter_map(|path| shown(&path)).collect();
-    let precedent =
-        Precedent::of(memory, past, paths.first().unwrap_or(&past.files.first()?.footprint.path), None)?;
-    Some(OverviewPrecedent { precedent, paths: paths.into_iter().collect() })
+/// An overview while it is put together.
+struct Chart<'a> {
+    memory: &'a Memory<'a>,
+    records: Vec<OverviewRecord>,
+    /// Where each record is among those, by its id.
+    positions: HashMap<String, usize>,
+    precedents: Vec<OverviewPrecedent>,
+    places: BTreeMap<String, OverviewPlace>,
+    stories: HashSet<u64>,
+}
+
+impl<'a> Chart<'a> {
+    /// Every record, at each of these files and the folders above them.
+    fn of_records(memory: &'a Memory<'a>, files: &[String]) -> Self {
+        let mut entries = memory.all();
+        entries.retain(|entry| !entry.is_tombstone());
+        entries.sort_by_key(|entry| Reverse(entry.time()));
+        let inspector = Inspector { memory, now: &memory.present };
+        let with_story = |entry: &Rc<Entry>| OverviewRecord {
+            record: entry.publish(),
+            story: story(&inspector, entry),
+            stands_for: Vec::new(),
+        };
+        let positions: HashMap<_, _> = entries.iter().map(|entry| entry.id.clone()).zip(0..).collect();
+
+        let names: BTreeSet<_> = files.iter().flat_map(|file| path::ancestors(file)).collect();
+        let place = |name: &str| {
+            let found = score::select(memory, &Target::at(name), |_| true);
+            let records = found.iter().filter_map(|it| positions.get(&it.entry.id).copied()).collect();
+            (name.to_owned(), OverviewPlace { records, precedents: Vec::new() })
+        };
+        let places = names.into_iter().filter(|name| !name.is_empty()).map(place).collect();
+        let records = entries.iter().map(with_story).collect();
+        Self { memory, records, positions, precedents: Vec::new(), places, stories: HashSet::new() }
+    }
+
+    /// A fix is an entry of its own in the files that no record on its commit applies to.
+    fn add_precedent(&mut self, past: &PastChange) -> Option<()> {
+        let names: BTreeSet<_> = past.files.iter().flat_map(|file| &file.names).collect();
+        let precedent = Precedent::in_full(self.memory, past, names.first()?)?;
+        let mut own = Vec::new();
+        for name in names {
+            let records = self.memory.records_on(past, name);
+            own.extend(records.is_empty().then_some(name));
+            for position in records.iter().filter_map(|entry| self.positions.get(&entry.id)) {
+                let known = &mut self.records[*position].stands_for;
+                known.extend((!known.contains(&precedent)).then(|| precedent.clone()));
+            }
+        }
+        if own.is_empty() || !self.stories.insert(precedent.story(past)) {
+            return None;
+        }
+        for name in own.iter().flat_map(|file| path::ancestors(file)).collect::<BTreeSet<_>>() {
+            self.places
+                .get_mut(name)
+                .into_iter()
+                .for_each(|place| place.precedents.push(self.precedents.len()));
+        }
+        let paths = own.into_iter().filter_map(|name| shown(name)).collect();
+        self.precedents.push(OverviewPrecedent { precedent, paths });
+        Some(())
+    }
 }
 
 impl Insight<'_> {
@@ -78,26 +154,25 @@ impl Insight<'_> {
     pub fn overview(&self) -> Result<Overview> {
         let waiting = self.repo.scars().queue()?.waiting;
         self.repo.read(|memory| {
-            let files =
-                memory.head_tree().map(|tree| memory.objects.files(tree)).transpose()?.unwrap_or_default();
-            let precedents =
-                if self.repo.uses_precedents() { memory.all_precedents(|_| true)? } else { Vec::new() };
-            let speaking = precedents
-                .iter()
-                .filter(|past| memory.stands(past) && memory.declared_on(past.site.commit).is_empty());
-
-            let mut entries = memory.all();
-            entries.retain(|entry| !entry.is_tombstone());
-            entries.sort_by_key(|entry| Reverse(entry.time()));
-            let inspector = Inspector { memory, now: &memory.present };
-            let with_story =
-                |entry: &Entry| OverviewRecord { record: entry.publish(), story: story(&inspector, entry) };
-
+            let tree = memory.head_tree().map(|tree| memory.objects.files(tree)).transpose()?;
+            let files: Vec<_> = tree.into_iter().flatten().map(|file| file.path).collect();
+            let mut chart = Chart::of_records(memory, &files);
+            let precedents = memory.precedents_ever_in(&[Pattern::literal(String::new())])?;
+            for past in precedents.iter().filter(|past| memory.stands(past)) {
+                chart.add_precedent(past);
+            }
+            chart.places.retain(|_, place| !(place.records.is_empty() && place.precedents.is_empty()));
             Ok(Overview {
                 head: memory.tips.head,
-                files: files.iter().filter_map(|file| shown(&file.path)).collect(),
-                records: entries.iter().map(|entry| with_story(entry)).collect(),
-                precedents: speaking.filter_map(|past| chart(memory, past)).collect(),
+                files: files.iter().filter_map(|file| shown(file)).collect(),
+                records: chart.records,
+                precedents: chart.precedents,
+                places: chart
+                    .places
+                    .into_iter()
+                    .filter_map(|(name, place)| Some((shown(&name)?, place)))
+                    .collect(),
+                uses_precedents: self.repo.uses_precedents(),
                 waiting: waiting.clone(),
                 sources: memory.sources(),
             })

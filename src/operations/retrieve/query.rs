@@ -23,7 +23,7 @@ pub struct Query {
     pub kind: Option<Kind>,
     /// Only records whose text matches this regular expression, in any letter case.
     pub grep: Option<String>,
-    /// Also records that no longer hold, and drafts.
+    /// Also drafts, records that no longer hold, and precedents whose code has been rewritten or deleted.
     pub all_history: bool,
     /// At most this many records and precedents together. Without it, every record and a few precedents.
     pub limit: Option<usize>,
@@ -79,7 +79,13 @@ impl Repo {
             let behind_lines =
                 shown().filter(|found| found.is_behind_lines()).map(|found| found.entry.id.clone());
             let most = query.limit.map_or(FEW, |limit| limit.saturating_sub(found.len()));
-            let wanted = Wanted { most, filter: Some(&query.filter), grep: grep.as_ref(), ..Wanted::FEW };
+            let wanted = Wanted {
+                most,
+                all_history: query.all_history,
+                filter: Some(&query.filter),
+                grep: grep.as_ref(),
+                ..Wanted::FEW
+            };
             let selection = if query.kind.is_some() {
                 Selection::default()
             } else {

@@ -93,6 +93,12 @@ impl Target {
         Self { everything: true, ..Self::default() }
     }
 
+    /// One file or folder.
+    pub fn at(place: &str) -> Self {
+        let places = vec![Pattern::literal(place.to_owned())];
+        Self { places, lockfiles: lockfile::concerning(place).into_iter().collect(), ..Self::default() }
+    }
+
     /// What an answer about it rests on, with the named paths that match nothing.
     pub fn sources(&self, memory: &Memory) -> Sources {
         self.unread.iter().for_each(|file| memory.report(file.clone()));

@@ -17,7 +17,7 @@ use crate::analysis::precedent::announcement::PrecedentKind;
 use crate::protocol::fold::Site;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::Grade;
-use crate::protocol::text::neutralise;
+use crate::protocol::text::{self, clip, neutralise};
 use crate::protocol::trust::screen;
 use crate::repository::index::schema::Announced;
 use crate::repository::index::schema::CommitSummary;
@@ -33,6 +33,7 @@ const WORTH_TELLING: u32 = 5;
 const FAR_BEHIND: f32 = 0.35;
 /// A question about more files than this is about none in particular.
 const MOST_FILES: usize = 20;
+const LONGEST_SUBJECT: usize = 160;
 
 /// A past fix or revert, or in some answers any other commit. It is no record, so it is a claim at most.
 /// When it is [blocked](Grade::Blocked), its texts are empty.
@@ -67,6 +68,12 @@ pub struct Precedent {
 impl Precedent {
     /// `None` if its commit cannot be read.
     pub(crate) fn of(memory: &Memory, past: &PastChange, path: &str, line: Option<usize>) -> Option<Self> {
+        let whole = Self::in_full(memory, past, path)?;
+        Some(Self { subject: clip(&whole.subject, LONGEST_SUBJECT).into_owned(), line, ..whole })
+    }
+
+    /// With all of its subject, for where there is room.
+    pub(crate) fn in_full(memory: &Memory, past: &PastChange, path: &str) -> Option<Self> {
         let CommitSummary { author, subject, reason, is_hostile } = memory.commit_summary(past)?;
         let mut tests = past.tests.iter().flat_map(|test| memory.follow(test, Some(past.site.number)));
         let test = tests.find(|test| memory.exists(test));
@@ -83,8 +90,16 @@ impl Precedent {
             reason: shown(&reason),
             test: test.filter(|_| !is_hostile).map(|test| shown(&test)),
             path: neutralise(screen::withhold(path)).into_owned(),
-            line,
+            line: None,
         })
+    }
+
+    /// The same for a fix and for its copy on another branch, which are two commits and one story.
+    pub(crate) fn story(&self, past: &PastChange) -> u64 {
+        let lines: Vec<_> =
+            past.files.iter().map(|it| (&it.footprint.added, &it.footprint.removed)).collect();
+        let files: Vec<_> = past.files.iter().map(|it| &it.footprint.path).collect();
+        text::hash(format!("{} {files:?} {lines:?}", clip(&self.subject, LONGEST_SUBJECT / 2)))
     }
 }
 
@@ -96,13 +111,21 @@ pub struct Wanted<'a> {
     pub is_unasked: bool,
     /// Whether one is left out for a record on its commit that applies to the same file.
     pub leaves_to_records: bool,
+    /// Whether those count whose code has been rewritten or deleted since.
+    pub all_history: bool,
     pub filter: Option<&'a RecordFilter>,
     pub grep: Option<&'a regex::Regex>,
 }
 
 impl Wanted<'_> {
-    pub const FEW: Self =
-        Self { most: FEW, is_unasked: false, leaves_to_records: true, filter: None, grep: None };
+    pub const FEW: Self = Self {
+        most: FEW,
+        is_unasked: false,
+        leaves_to_records: true,
+        all_history: false,
+        filter: None,
+        grep: None,
+    };
 
     fn shortlist(&self) -> usize {
         let is_filtered = self.grep.is_some() || self.filter.is_some_and(|filter| !filter.is_empty());
@@ -128,8 +151,7 @@ pub struct Selection {
     pub precedents: Vec<Precedent>,
     /// Whether the list was cut.
     pub has_more: bool,
-    /// A fix that was picked onto another branch has two commits, and one story.
-    told: HashSet<(String, String)>,
+    stories: HashSet<u64>,
 }
 
 impl Selection {
@@ -141,20 +163,14 @@ impl Selection {
         file: &str,
         line: Option<usize>,
     ) {
-        let is_known = self.precedents.iter().any(|known| known.commit == past.site.commit);
         if self.has_more
-            || is_known
             || !memory.stands(past)
             || (wanted.leaves_to_records && memory.is_recorded(past, file))
         {
             return;
         }
         let Some(precedent) = Precedent::of(memory, past, file, line) else { return };
-        let story = (
-            precedent.subject.clone(),
-            format!("{:?}", past.files.iter().map(|it| &it.footprint.added).collect::<Vec<_>>()),
-        );
-        if !self.told.insert(story) {
+        if !self.stories.insert(precedent.story(past)) {
             return;
         }
         self.has_more = self.precedents.len() == wanted.most;
@@ -234,6 +250,21 @@ impl Selection {
                 .or_insert_with(|| FileLines::new(file, &memory.present.text(file).unwrap_or_default()));
             if lines.still_has(&old.footprint) {
                 self.offer(memory, wanted, past, file, lines.first_line_of(&old.footprint));
+            }
+        }
+        Ok(())
+    }
+
+    /// The rest of those that were ever in the places which a target names.
+    fn add_bygone(&mut self, memory: &Memory, target: &Target, wanted: &Wanted) -> Result<()> {
+        if self.has_more || target.places.is_empty() {
+            return Ok(());
+        }
+        for past in
+            memory.precedents_ever_in(&target.places)?.iter().filter(|past| wanted.admits(memory, past.site))
+        {
+            for file in past.files.iter().flat_map(|file| &file.names) {
+                self.offer(memory, wanted, past, file, None);
             }
         }
         Ok(())
@@ -326,6 +357,9 @@ pub fn about(memory: &Memory, target: &Target, wanted: &Wanted) -> Result<Select
         selection.add_behind_lines(memory, target, wanted)?;
     } else if !has_lines && !is_failure {
         selection.add_weightiest(memory, target, wanted)?;
+        if wanted.all_history {
+            selection.add_bygone(memory, target, wanted)?;
+        }
     }
     Ok(selection)
 }

@@ -98,6 +98,13 @@ impl Objects {
         path.split('/').filter(|name| !name.is_empty()).try_fold(tree, |tree, name| self.child(tree, name))
     }
 
+    /// The same, if it is a directory.
+    pub fn folder(&self, tree: Oid, path: &str) -> Option<Oid> {
+        let around = self.tree(Some(self.lookup(tree, path::parent(path))?))?;
+        let name = path::file_name(path).as_bytes();
+        self.entries(&around).find(|entry| entry.name == name).filter(TreeEntry::is_tree)?.id()
+    }
+
     fn child(&self, tree: Oid, name: &str) -> Option<Oid> {
         let id_of = |entry: TreeEntry| {
             if entry.mode == SUBMODULE_MODE {

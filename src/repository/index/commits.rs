@@ -86,13 +86,10 @@ impl Index {
         let Some(number) = self.number(commit.id) else { return };
         self.meta.cut_off.extend(missing_tree.map(|_| number));
         self.meta.missing.extend(renames.missing.iter().chain(&missing_tree));
-        for (old, new) in
-            renames.files.iter().cloned().chain(renames.directories(objects, commit.tree)).chain(subtree)
-        {
-            self.list_path(&new);
-            self.cache.push(&RENAMED_FROM, &new, &(number, old.clone()));
-            self.cache.push(&RENAMED_TO, old, &(number, new));
+        for rename in renames.files.iter().cloned().chain(renames.directories(objects, commit.tree)) {
+            self.file_rename(rename, number, number);
         }
+        self.file_subtree(objects, commit, number, subtree);
         for path in &renames.undecided {
             self.list_path(path);
             self.cache.push(&MAYBE_RENAMED, path, &number);
@@ -135,6 +132,30 @@ impl Index {
             let notes = self.cache.get(&NOTES, commit.id).unwrap_or_default();
             notes.values().for_each(|note| self.post_note(objects, tips, commit.id, note));
         }
+    }
+
+    fn file_rename(&self, (old, new): (String, String), number: u32, origin: u32) {
+        self.list_path(&new);
+        self.cache.push(&RENAMED_FROM, &new, &(number, old.clone()));
+        self.cache.push(&RENAMED_TO, old, &((number, new), origin));
+    }
+
+    /// Files the renames of a merge that brings in another history below a folder.
+    fn file_subtree(
+        &self,
+        objects: &Objects,
+        merge: &Commit,
+        number: u32,
+        renames: Vec<(String, String)>,
+    ) -> Option<()> {
+        let ours = objects.commit(*merge.parents.first().filter(|_| !renames.is_empty())?)?;
+        let theirs = self.number(*merge.parents.get(1)?)?;
+        let is_one_history = self.are_related(self.number(ours.id)?, theirs);
+        // Within one history, a file of ours by the old name has not moved.
+        let has_moved =
+            |(old, _): &(String, String)| !is_one_history || objects.lookup(ours.tree, old).is_none();
+        renames.into_iter().filter(has_moved).for_each(|rename| self.file_rename(rename, number, theirs));
+        Some(())
     }
 
     /// The facts of an indexed commit, worked out now if its message has no record.
@@ -189,15 +210,14 @@ fn examine_all(objects: &Objects, conventions: &Conventions, mut jobs: Vec<Job>)
 /// The files that a merge brings in below a folder, each with the name that it had in its own history.
 fn subtree_renames(objects: &Objects, job: &Job, changes: &[Change]) -> Option<Vec<(String, String)>> {
     let first = changes.first().filter(|_| changes.iter().all(|change| change.old.is_none()))?;
-    let (ours, theirs) = (job.base.ok()??, objects.commit(*job.commit.parents.get(1)?)?.tree);
+    let theirs = objects.commit(*job.commit.parents.get(1)?)?.tree;
     let mut folders = path::ancestors(&first.path).skip(1).filter(|folder| !folder.is_empty());
     let folder =
         format!("{}/", folders.find(|folder| objects.lookup(job.commit.tree, folder) == Some(theirs))?);
     let renamed = changes
         .iter()
         .filter_map(|change| Some((change.path.strip_prefix(&folder)?.to_owned(), change.path.clone())));
-    // A file of ours by the old name has not moved.
-    Some(renamed.filter(|(old, _)| objects.lookup(ours, old).is_none()).collect())
+    Some(renamed.collect())
 }
 
 fn examine(objects: &Objects, conventions: &Conventions, recent: &mut RecentTrees, job: &Job) -> Learned {

@@ -52,6 +52,11 @@ impl Index {
         (start, self.runs.ancestors.borrow_mut().entry(start).or_insert_with(load).clone())
     }
 
+    /// Whether two commits have an ancestor in common, as those of two projects that were merged have not.
+    pub fn are_related(&self, one: u32, other: u32) -> bool {
+        self.reaches(one.max(other), one.min(other)) || self.ancestors(one).meets(&self.ancestors(other))
+    }
+
     /// A commit and all its ancestors.
     pub fn ancestors(&self, number: u32) -> Ranges {
         let (start, before) = self.run(number);

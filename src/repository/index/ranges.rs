@@ -13,6 +13,11 @@ impl Ranges {
             .is_some_and(|(first, _)| *first <= number)
     }
 
+    pub fn meets(&self, other: &Self) -> bool {
+        let starts_in = |a: &Self, b: &Self| a.0.iter().any(|(first, _)| b.contains(*first));
+        starts_in(self, other) || starts_in(other, self)
+    }
+
     pub fn count(&self) -> usize {
         self.0.iter().map(|(first, last)| (last - first) as usize + 1).sum()
     }

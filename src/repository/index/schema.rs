@@ -59,8 +59,8 @@ pub const CUES: List<(String, u8)> = List::new(b'w');
 pub const CHILDREN: List<String> = List::new(b'd');
 /// By path: whether its directory lists it.
 pub const LISTED: Value<()> = Value::new(b'e');
-/// By old path: the commit number and the new path.
-pub const RENAMED_TO: List<(u32, String)> = List::new(b'o');
+/// By old path: the commit number and the new path, and then the number of a commit in the history that had the old.
+pub const RENAMED_TO: List<((u32, String), u32)> = List::new(b'o');
 /// By new path: the commit number and the old path.
 pub const RENAMED_FROM: List<(u32, String)> = List::new(b'r');
 /// By path: commits that added it, where missing blobs hide whether that was a rename.

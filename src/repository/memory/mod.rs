@@ -64,6 +64,7 @@ pub struct Memory<'r> {
     watched: OnceCell<code::Watched>,
     written: OnceCell<Vec<Written>>,
     /// The distinctive lines of the files that have been looked at.
+    files_by_folder: RefCell<HashMap<String, Vec<String>>>,
     lines_by_file: RefCell<HashMap<String, Rc<HashSet<Line>>>>,
     /// The tokens of the texts that have been compared, by their hash.
     gist_tokens: RefCell<HashMap<u64, Option<Rc<GistTokens>>>>,
@@ -138,6 +139,7 @@ impl<'r> Memory<'r> {
             renames: scope::KnownRenames::default(),
             watched: OnceCell::new(),
             written: OnceCell::new(),
+            files_by_folder: RefCell::default(),
             lines_by_file: RefCell::default(),
             gist_tokens: RefCell::default(),
             trouble: RefCell::default(),

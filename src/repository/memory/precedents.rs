@@ -1,6 +1,7 @@
 //! The precedents of some files, as seen from HEAD.
 
 use std::collections::{BTreeSet, HashMap};
+use std::rc::Rc;
 
 use super::Memory;
 use crate::analysis::code::{footprint, role};
@@ -8,7 +9,7 @@ use crate::analysis::past::PastChange;
 use crate::analysis::precedent::announcement::without_forge_subject;
 use crate::analysis::precedent::story;
 use crate::analysis::twin::repair::Repair;
-use crate::protocol::fold::{Ancestry, Chronicle, Revert};
+use crate::protocol::fold::{Ancestry, Chronicle, Entry, Revert, Site};
 use crate::protocol::format::message;
 use crate::protocol::oid::Oid;
 use crate::protocol::path::Pattern;
@@ -23,7 +24,8 @@ use crate::{Error, Result};
 /// The git setting that turns precedents off.
 pub const PRECEDENTS_KEY: &str = "scars.precedents";
 
-const LONGEST_SUBJECT: usize = 160;
+/// A longer subject is a whole message without its empty line.
+const LONGEST_SUBJECT: usize = 2000;
 
 impl Repo {
     pub(crate) fn uses_precedents(&self) -> bool {
@@ -148,6 +150,30 @@ impl Memory<'_> {
         self.read_precedents(&commits)
     }
 
+    /// The precedents in the files that are or were in these places, newest first. Each file has those of
+    /// today's names that are there.
+    pub fn precedents_ever_in(&self, places: &[Pattern]) -> Result<Vec<PastChange>> {
+        let names_there = |path: &str, site: Site| {
+            let mut names = self.follow(path, Some(site.number));
+            names.retain(|name| places.iter().any(|place| place.covers(name)));
+            names
+        };
+        let may_be_there = |it: &Announced| {
+            let paths = self.index.commit(it.site.number).map(|commit| commit.paths).unwrap_or_default();
+            paths.is_empty() || paths.iter().any(|path| !names_there(path, it.site).is_empty())
+        };
+        let is_everywhere = places.iter().any(|place| place.as_str().is_empty());
+        let mut all =
+            self.all_precedents(|it| self.repo.uses_precedents() && (is_everywhere || may_be_there(it)))?;
+        for past in &mut all {
+            for file in &mut past.files {
+                file.names = names_there(&file.footprint.path, past.site);
+            }
+        }
+        all.sort_by_key(|past| std::cmp::Reverse((past.site.time, past.site.commit)));
+        Ok(all)
+    }
+
     /// The comment that best says why a commit was made, among those that it added to its files.
     pub fn added_comment(&self, past: &PastChange) -> Option<String> {
         let mut changes = self.objects.changes(&self.objects.commit(past.site.commit)?).ok()?;
@@ -179,11 +205,17 @@ impl Memory<'_> {
         }
     }
 
-    /// Whether a commit has a record that is in force, and applies to this file.
-    pub fn is_recorded(&self, past: &PastChange, file: &str) -> bool {
+    /// The records on a commit that are in force, and apply to this file.
+    pub fn records_on(&self, past: &PastChange, file: &str) -> Vec<Rc<Entry>> {
         let declared = self.declared_on(past.site.commit);
-        let mut entries = declared.iter().filter_map(|declaration| self.entry(&declaration.id));
-        entries.any(|entry| entry.in_force() && self.applies(&entry, &Pattern::literal(file.to_owned())))
+        let entries = declared.iter().filter_map(|declaration| self.entry(&declaration.id));
+        entries
+            .filter(|entry| entry.in_force() && self.applies(entry, &Pattern::literal(file.to_owned())))
+            .collect()
+    }
+
+    pub fn is_recorded(&self, past: &PastChange, file: &str) -> bool {
+        !self.records_on(past, file).is_empty()
     }
 
     /// Whether a commit has not been taken back.

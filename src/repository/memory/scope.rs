@@ -13,12 +13,14 @@ use crate::repository::index::schema::RENAMED_TO;
 
 /// A commit's number, and the name that it gave a file.
 type Rename = (u32, String);
+/// A rename, and a commit of the history in which the file had its old name.
+type FiledRename = (Rename, u32);
 
 /// What has been worked out about renames so far.
 #[derive(Default)]
 pub struct KnownRenames {
     /// The reachable renames away from each path.
-    away: RefCell<HashMap<String, Rc<[Rename]>>>,
+    away: RefCell<HashMap<String, Rc<[FiledRename]>>>,
     /// Where the file that a rename made is today.
     ends: RefCell<HashMap<Rename, Vec<String>>>,
 }
@@ -51,7 +53,9 @@ impl Memory<'_> {
         if entry.block.has(Key::File) || entry.declarations.iter().any(|d| d.block.has(Key::CarriedPath)) {
             for (place, since) in &mut starts {
                 let contains_rename = |n: u32| {
-                    self.renames_of(place.base()).iter().any(|(rename, _)| self.index.reaches(n, *rename))
+                    self.renames_of(place.base())
+                        .iter()
+                        .any(|((rename, _), _)| self.index.reaches(n, *rename))
                 };
                 since.take_if(|n| contains_rename(*n) && !self.exists(place.base()));
             }
@@ -101,13 +105,14 @@ impl Memory<'_> {
     }
 
     /// The earliest renames of a path since a commit. One that the commit already contains was of an
-    /// earlier file with that name.
+    /// earlier file with that name, and one in an unrelated history was of another project's.
     fn next_renames(&self, path: &str, since: Option<u32>) -> Vec<Rename> {
         let renames = self.renames_of(path);
-        let later: Vec<_> = renames
-            .iter()
-            .filter(|(n, _)| since.map_or_else(|| !self.exists(path), |since| !self.index.reaches(since, *n)))
-            .collect();
+        let is_later = |((n, _), origin): &&FiledRename| match since {
+            Some(since) => !self.index.reaches(since, *n) && self.index.are_related(since, *origin),
+            None => !self.exists(path),
+        };
+        let later: Vec<_> = renames.iter().filter(is_later).map(|(rename, _)| rename).collect();
         let is_first = |n: u32| !later.iter().any(|(other, _)| *other != n && self.index.reaches(n, *other));
         later.iter().filter(|(n, _)| is_first(*n)).map(|rename| (*rename).clone()).collect()
     }
@@ -128,10 +133,10 @@ impl Memory<'_> {
         false
     }
 
-    fn renames_of(&self, path: &str) -> Rc<[Rename]> {
+    fn renames_of(&self, path: &str) -> Rc<[FiledRename]> {
         let load = || {
             let all = self.index.cache.list(&RENAMED_TO, path).into_iter();
-            all.filter(|(number, _)| self.reachable.contains(*number)).collect()
+            all.filter(|((number, _), _)| self.reachable.contains(*number)).collect()
         };
         self.renames.away.borrow_mut().entry(path.to_owned()).or_insert_with(load).clone()
     }
@@ -147,10 +152,28 @@ impl Memory<'_> {
         }
     }
 
+    /// Whether a glob that starts above a folder matches one of its files at HEAD.
+    fn matches_in_folder(&self, glob: &Pattern, folder: &Pattern) -> bool {
+        let name = folder.as_str();
+        if !glob.is_glob() || folder.is_glob() || !path::is_within(name, glob.base()) {
+            return false;
+        }
+        let list = || {
+            let files = self.objects.files(self.objects.folder(self.head_tree()?, name)?).ok()?;
+            Some(files.iter().map(|file| path::join(name, &file.path)).collect())
+        };
+        let mut known = self.files_by_folder.borrow_mut();
+        known
+            .entry(name.to_owned())
+            .or_insert_with(|| list().unwrap_or_default())
+            .iter()
+            .any(|file| glob.covers(file))
+    }
+
     /// Whether a record applies to a place. A name that is gone still finds what it was renamed to.
     pub fn applies(&self, entry: &Entry, place: &Pattern) -> bool {
         entry.names(place.as_str())
-            || entry.scope.iter().any(|own| own.overlaps(place))
+            || entry.scope.iter().any(|own| own.overlaps(place) || self.matches_in_folder(own, place))
             || (!self.exists(place.base()) && self.was_at(entry, place))
     }
 }

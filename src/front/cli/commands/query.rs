@@ -22,7 +22,7 @@ pub struct Args {
     /// Only records whose text matches this regular expression, in any letter case
     #[arg(long, value_name = "REGEX")]
     grep: Option<String>,
-    /// Include drafts, and records that were superseded, retired or have expired
+    /// Include drafts, records that have ended, and precedents whose code is gone
     #[arg(long)]
     all_history: bool,
     /// Show at most N records and precedents
@@ -93,7 +93,8 @@ fn draw_summary(page: &mut Page, report: &QueryReport) {
         (_, total) => format!("{}.", count(total, "record")),
     };
     if !report.precedents.is_empty() {
-        summary += " A precedent is a past fix or revert; `git scars show ID` opens one.";
+        let shown = count(report.precedents.len(), "precedent");
+        summary += &format!(" {shown}. A precedent is a past fix or revert; `git scars show ID` opens one.");
     }
     if report.more_precedents {
         summary += &format!(" `--limit {}` shows more.", 4 * (report.total + report.precedents.len()).max(5));

@@ -1,21 +1,23 @@
-// The data in the page, as one list of entries, and the filters on it.
+// The data in the page, as one list of entries.
 
 /**
  * @typedef {{deed: string, who: string, date: string | null, commit: string | null, reason: string}} StoryEvent
  * @typedef {{record_id: string, grade: string, lifecycle: string, severity: string | null, date: string | null,
  *   superseded_by: string[], commits: string[], paths: string[], subject: string | null, writer: string | null,
- *   trailers: {key: string, value: string}[], file: {id: string, body: string} | null, story: StoryEvent[]}} ScarRecord
+ *   trailers: {key: string, value: string}[], file: {id: string, body: string} | null, story: StoryEvent[],
+ *   stands_for: Precedent[]}} ScarRecord
  * @typedef {{commit: string, kind: "fix" | "revert", grade: string, date: string, subject: string, reason: string,
- *   test: string | null, paths: string[]}} Precedent
+ *   author: string, test: string | null}} Precedent
  * @typedef {{record: {record_id: string}, concerns: string[], evidence: string[]}} Waiting
  * @typedef {{name: string, commitUrl: string | null, gaps: string[], overview: {head: string | null, files: string[],
- *   records: ScarRecord[], precedents: Precedent[], waiting: Waiting[]}}} PageData
+ *   records: ScarRecord[], precedents: (Precedent & {paths: string[]})[], waiting: Waiting[], uses_precedents: boolean,
+ *   places: Record<string, {records: number[], precedents: number[]}>}}} PageData
  */
 
 /**
- * A record, a fix or a revert.
+ * A record, a fix or a revert. A record on a fix is one entry of both kinds.
  * @typedef {object} Entry
- * @property {"record" | "fix" | "revert"} kind
+ * @property {("record" | "fix" | "revert")[]} kinds
  * @property {string} id
  * @property {string} name What people call it.
  * @property {string} day As YYYY-MM-DD, or empty if it is not committed.
@@ -24,7 +26,7 @@
  * @property {string[]} paths
  * @property {string} text All that the search looks at, in lower case.
  * @property {ScarRecord} [record]
- * @property {Precedent} [precedent]
+ * @property {Precedent[]} precedents
  */
 
 const WITHHELD = "Its text is withheld, as it reads like an attempt to steer a model.";
@@ -42,68 +44,64 @@ function headlineOf(record) {
   return first("X-Scar-Title") ?? advice ?? record.subject ?? record.record_id;
 }
 
+function wordsOf(/** @type {Precedent} */ { commit, subject, reason, author, test }) {
+  return [commit, subject, reason, author, test];
+}
+
 /** @returns {Entry} */
 function fromRecord(/** @type {ScarRecord} */ record) {
   const name = record.file?.id ?? record.record_id;
   const said = record.trailers.map((trailer) => trailer.value);
   const origin = [name, record.record_id, record.subject, record.writer, ...record.commits, ...record.paths];
   return {
-    kind: "record",
+    kinds: [...new Set(record.stands_for.map((precedent) => precedent.kind)), "record"],
     id: record.record_id,
     name,
     day: record.date?.slice(0, 10) ?? "",
     headline: record.grade === "blocked" ? WITHHELD : headlineOf(record),
     marks: [record.grade, record.lifecycle, ...(record.severity ? [record.severity] : [])],
     paths: record.paths,
-    text: [...said, record.file?.body, ...origin].join("\n").toLowerCase(),
+    text: [...said, record.file?.body, ...origin, ...record.stands_for.flatMap(wordsOf)].join("\n").toLowerCase(),
     record,
+    precedents: record.stands_for,
   };
 }
 
 /** @returns {Entry} */
-function fromPrecedent(/** @type {Precedent} */ precedent) {
-  const { commit, subject, reason, test, paths } = precedent;
+function fromPrecedent(/** @type {Precedent & {paths: string[]}} */ precedent) {
+  const { commit, subject, test, paths } = precedent;
   return {
-    kind: precedent.kind,
+    kinds: [precedent.kind],
     id: commit,
     name: commit.slice(0, SHORT_ID),
     day: precedent.date.slice(0, 10),
     headline: precedent.grade === "blocked" ? WITHHELD : subject,
     marks: test ? ["tested"] : [],
     paths,
-    text: [commit, subject, reason, test, ...paths].join("\n").toLowerCase(),
-    precedent,
+    text: [...wordsOf(precedent), ...paths].join("\n").toLowerCase(),
+    precedents: [precedent],
   };
 }
 
+const recordEntries = data.overview.records.map(fromRecord);
+const precedentEntries = data.overview.precedents.map(fromPrecedent);
 const sortKey = (/** @type {Entry} */ entry) => entry.day || "9999";
 /** Newest first. */
-const entries = [...data.overview.records.map(fromRecord), ...data.overview.precedents.map(fromPrecedent)].sort((a, b) =>
-  sortKey(b).localeCompare(sortKey(a)),
-);
+const entries = [...recordEntries, ...precedentEntries].sort((a, b) => sortKey(b).localeCompare(sortKey(a)));
 
-/** `period` is the first and the last day. */
-function noFilters() {
-  return { search: "", kind: "", mark: "", waiting: false, path: "", period: /** @type {string[]} */ ([]) };
-}
-const filters = noFilters();
-
-/** The entries that pass the search and the menus. */
-function chosenEntries() {
-  const words = filters.search.toLowerCase().split(/\s+/).filter(Boolean);
-  return entries.filter(
-    (entry) =>
-      (!filters.kind || entry.kind === filters.kind) &&
-      (!filters.mark || entry.marks.includes(filters.mark)) &&
-      (!filters.waiting || waitingById.has(entry.id)) &&
-      words.every((word) => entry.text.includes(word)),
+/** What `query` finds at each file and folder. The whole repository has the empty name. */
+const entriesAt = new Map([["", new Set(entries)]]);
+for (const [path, { records, precedents }] of Object.entries(data.overview.places)) {
+  entriesAt.set(
+    path,
+    new Set([...records.map((n) => recordEntries[n]), ...precedents.map((n) => precedentEntries[n])]),
   );
 }
 
-function isInPlace(/** @type {Entry} */ entry) {
-  return !filters.path || entry.paths.some((path) => path === filters.path || path.startsWith(`${filters.path}/`));
-}
-
-function isInPeriod(/** @type {Entry} */ entry) {
-  return filters.period.length === 0 || (filters.period[0] <= entry.day && entry.day <= filters.period[1]);
+/** A fix counts once, however many records it has. */
+function countKinds(/** @type {Entry[]} */ some) {
+  const precedents = some.flatMap((entry) => entry.precedents);
+  const commits = (/** @type {string} */ kind) =>
+    new Set(precedents.filter((precedent) => precedent.kind === kind).map((precedent) => precedent.commit)).size;
+  return { fix: commits("fix"), revert: commits("revert"), record: some.filter((entry) => entry.record).length };
 }

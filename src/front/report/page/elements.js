@@ -36,6 +36,30 @@ function counted(number, one, many = `${one}s`) {
   return `${number.toLocaleString("en")} ${number === 1 ? one : many}`;
 }
 
+/** How far ahead a box lies in an arrow's direction, and how far it is off to one side. */
+function bearing(/** @type {DOMRect} */ from, /** @type {DOMRect} */ to, /** @type {string} */ key) {
+  const gapAcross = Math.max(to.left - from.right, from.left - to.right);
+  const gapDown = Math.max(to.top - from.bottom, from.top - to.bottom);
+  return {
+    ArrowRight: [to.left - from.right, gapDown],
+    ArrowLeft: [from.left - to.right, gapDown],
+    ArrowDown: [to.top - from.bottom, gapAcross],
+    ArrowUp: [from.top - to.bottom, gapAcross],
+  }[key];
+}
+
+/** The member that lies next in an arrow's direction. Of several, it is the one that shares the longest edge. */
+function neighbour(/** @type {HTMLElement} */ member, /** @type {HTMLElement[]} */ members, /** @type {string} */ key) {
+  const ROUNDING = 1;
+  const from = member.getBoundingClientRect();
+  const ahead = members.flatMap((other) => {
+    const [distance, aside] = bearing(from, other.getBoundingClientRect(), key) ?? [0, 0];
+    return other !== member && distance > -ROUNDING && aside < 0 ? [{ other, distance, aside }] : [];
+  });
+  ahead.sort((a, b) => Math.round(a.distance) - Math.round(b.distance) || a.aside - b.aside);
+  return ahead[0]?.other;
+}
+
 /**
  * Fills a group that is one stop for the Tab key, and within which the arrow keys move.
  * @param {HTMLElement} group
@@ -45,16 +69,14 @@ function counted(number, one, many = `${one}s`) {
 function fillGroup(group, members, current) {
   const hadFocus = group.contains(document.activeElement);
   const start = members[current] ?? members[0];
-  members.forEach((member, position) => {
+  for (const member of members) {
     member.tabIndex = member === start ? 0 : -1;
     member.addEventListener("keydown", (event) => {
-      const step = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 }[event.key];
-      if (step) {
-        event.preventDefault();
-        members[position + step]?.focus();
-      }
+      if (!event.key.startsWith("Arrow") || event.altKey || event.metaKey) return;
+      event.preventDefault();
+      neighbour(member, members, event.key)?.focus();
     });
-  });
+  }
   group.replaceChildren(...members);
-  if (hadFocus) start?.focus();
+  if (hadFocus) start?.focus({ preventScroll: true });
 }

@@ -39,16 +39,16 @@ function recordRows(/** @type {ScarRecord} */ record) {
 }
 
 /** @returns {Row[]} */
-function precedentRows(/** @type {Precedent} */ { reason, test, commit }) {
+function precedentRows(/** @type {Precedent} */ { kind, reason, test, author, commit }) {
   /** @type {Row[]} */
   const rows = [];
   if (reason) rows.push(["because", reason]);
   if (test) rows.push(["test", test]);
-  return [...rows, ["commit", commitLink(commit)]];
+  return [...rows, [kind, commitLink(commit), ` ${author}`]];
 }
 
-function detailsOf(/** @type {Entry} */ { record, precedent, paths }) {
-  const rows = record ? recordRows(record) : precedentRows(/** @type {Precedent} */ (precedent));
+function detailsOf(/** @type {Entry} */ { record, precedents, paths }) {
+  const rows = [...(record ? recordRows(record) : []), ...precedents.flatMap(precedentRows)];
   const pathLink = (/** @type {string} */ path) =>
     places.has(path) ? button("link", () => openPlace(path), path) : `${path}  `;
   const rest = paths.length > MOST_PATHS ? `and ${paths.length - MOST_PATHS} more` : "";
@@ -61,14 +61,26 @@ function itemOf(/** @type {Entry} */ entry) {
   const concerns = waitingById.get(entry.id)?.concerns.map((concern) => `review: ${concern}`) ?? [];
   const marks = entry.marks.filter((mark) => mark !== "active");
   const where = entry.paths.length === 1 ? entry.paths[0].split("/").at(-1) : counted(entry.paths.length, "file");
-  const facts = [entry.kind, entry.day || "not committed", entry.name, ...marks, ...concerns];
+  const facts = [entry.kinds.join(", "), entry.day || "not committed", entry.name, ...marks, ...concerns];
   if (where && entry.paths.length > 0) facts.push(where);
 
   const headline = element("span", "headline", entry.headline);
   const line = element("span", "facts", ...facts.map((fact) => element("span", "", fact)));
-  const details = element("details", entry.kind, element("summary", "", headline, line));
+  const summary = element("summary", "", headline, line);
+  const details = element("details", entry.kinds[0], summary);
   details.dataset.id = entry.id;
-  details.addEventListener("toggle", () => details.append(detailsOf(entry)), { once: true });
+  const setOpen = (/** @type {boolean} */ isOpen) => {
+    details.open = isOpen;
+    if (isOpen && details.childElementCount === 1) details.append(detailsOf(entry));
+  };
+  setOpen(openIds().includes(entry.id));
+  summary.addEventListener("click", (event) => {
+    event.preventDefault();
+    setOpen(!details.open);
+    const others = openIds().filter((id) => id !== entry.id);
+    writeAddress({ open: [...others, ...(details.open ? [entry.id] : [])].join(" ") });
+    notePlace();
+  });
   return element("li", "", details);
 }
 
@@ -84,19 +96,35 @@ function drawMore() {
   return items;
 }
 
+/** The command that gives the entries of the chosen place. */
+function queryCommand() {
+  const path = view.path.startsWith("-") ? `./${view.path}` : view.path;
+  const quoted = /^[\w./+@-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
+  return `git scars query ${quoted} --all-history --limit ${10 ** String(listed.length).length}`;
+}
+
 function drawList(/** @type {Entry[]} */ shown) {
   listed = shown;
   byId("list").replaceChildren();
-  drawMore();
-  const place = filters.path ? ` in ${filters.path}` : "";
-  const period = filters.period.length > 0 ? `, ${periodName(filters.period)}` : "";
-  const found = `${counted(shown.length, "entry", "entries")}${place}${period}`;
+  const lastOpen = shown.findLastIndex((entry) => openIds().includes(entry.id));
+  do drawMore();
+  while (byId("list").childElementCount <= lastOpen);
+
+  const place = view.path ? ` in ${view.path}` : "";
+  const narrowed = [view.untiled && "on no tile", periodName()].filter(Boolean);
+  const found = [`${counted(shown.length, "entry", "entries")}${place}`, ...narrowed].join(", ");
   byId("found").textContent = entries.length > 0 ? found : "This history has no fix, revert or record yet.";
+  byId("command").hidden = !view.path || shown.length !== entriesAt.get(view.path)?.size;
+  byId("command").textContent = queryCommand();
+}
+
+/** The entry that was opened last. */
+function latestOpen() {
+  const open = [...byId("list").querySelectorAll("details")].filter((item) => item.open);
+  return open.find((item) => item.dataset.id === openIds().at(-1));
 }
 
 function openEntry(/** @type {string} */ id) {
-  change({ ...noFilters(), search: id });
-  const details = [...byId("list").querySelectorAll("details")].find((item) => item.dataset.id === id);
-  details?.toggleAttribute("open", true);
-  details?.querySelector("summary")?.focus();
+  change({ ...NOTHING_CHOSEN, search: id, open: id });
+  latestOpen()?.querySelector("summary")?.focus();
 }

@@ -1,52 +1,89 @@
-// The heading and the controls. Every change of a filter draws the three views again.
+// The heading and the controls. Every choice draws the three views again.
 
-/** @param {Partial<typeof filters>} changed */
-function change(changed) {
-  Object.assign(filters, changed);
-  for (const id of /** @type {const} */ (["search", "kind", "mark"])) byId(id).value = filters[id];
-  byId("waiting").ariaPressed = String(filters.waiting);
-  byId("clear").hidden = JSON.stringify(filters) === JSON.stringify(noFilters());
+function draw() {
+  for (const id of /** @type {const} */ (["search", "kind", "mark"])) byId(id).value = view[id];
+  byId("waiting").ariaPressed = String(Boolean(view.waiting));
+  byId("clear").hidden = CHOICES.every((choice) => choice === "open" || !view[choice]);
 
   // Neither the map nor the timeline is narrowed by what was chosen on it.
   const chosen = chosenEntries();
+  const inPlace = chosen.filter(isInPlace);
+  const here = view.untiled ? untiledIn(places.get(view.path) ?? root, inPlace) : inPlace;
   drawMap(chosen.filter(isInPeriod));
-  drawTimeline(chosen.filter(isInPlace));
-  drawList(chosen.filter(isInPeriod).filter(isInPlace));
+  drawTimeline(here);
+  drawList(here.filter(isInPeriod));
+}
+
+/** @param {Partial<typeof view>} changed */
+function change(changed, isNewStep = true) {
+  writeAddress({ open: "", ...changed }, isNewStep);
+  draw();
+}
+
+function followAddress() {
+  readAddress();
+  draw();
+  latestOpen()?.scrollIntoView({ block: "nearest" });
+  notePlace();
+}
+
+/** The window's width, and the entry that was being read at that width. */
+let reading = { width: window.innerWidth, item: /** @type {Element | undefined} */ (undefined) };
+
+function notePlace() {
+  if (reading.width !== window.innerWidth) return;
+  const isInSight = (/** @type {Element} */ item) => {
+    const { top, bottom } = item.getBoundingClientRect();
+    return bottom > 0 && top < window.innerHeight;
+  };
+  const inSight = [...byId("list").querySelectorAll("details")].filter(isInSight);
+  const isInList = byId("list").getBoundingClientRect().top < 0;
+  reading.item = inSight.find((item) => item.open) ?? (isInList ? inSight[0] : undefined);
+}
+
+/** A phone also changes the height as it scrolls, and that must move nothing. */
+function fitWindow() {
+  drawMap(chosenEntries().filter(isInPeriod));
+  if (reading.width !== window.innerWidth) reading.item?.scrollIntoView();
+  reading = { ...reading, width: window.innerWidth };
 }
 
 function drawHeading() {
-  const totals = { fix: 0, revert: 0, record: 0 };
-  for (const entry of entries) totals[entry.kind] += 1;
   const head = data.overview.head ? `, at ${data.overview.head.slice(0, SHORT_ID)}` : "";
   document.title = `${data.name}: git scars`;
   byId("name").textContent = data.name;
-  byId("totals").textContent = `${describeCounts(totals)} in ${counted(root.files, "file")}${head}`;
+  byId("totals").textContent = `${describeCounts(countKinds(entries))} in ${counted(root.files, "file")}${head}`;
   byId("gaps").append(...data.gaps.map((gap) => element("li", "", `Not seen: ${gap}`)));
+  if (!data.overview.uses_precedents)
+    byId("left-out").textContent = "Left out: fixes and reverts, as scars.precedents is off.";
 }
 
 function connectControls() {
-  const marks = [...new Set(entries.flatMap((entry) => entry.marks))].sort();
-  byId("mark").append(...marks.map((mark) => element("option", "", mark)));
-  for (const id of ["search", "kind", "mark"]) {
-    byId(id).addEventListener("input", () => change({ [id]: byId(id).value }));
+  byId("mark").append(...MARKS.map((mark) => new Option(mark)));
+  for (const id of ["kind", "mark"]) byId(id).addEventListener("input", () => change({ [id]: byId(id).value }));
+  for (const end of ["from", "to"]) byId(end).addEventListener("input", () => choosePeriodEnd(end));
+  for (const id of /** @type {const} */ (["waiting", "untiled"])) {
+    byId(id).addEventListener("click", () => change({ [id]: view[id] ? "" : "yes" }));
   }
+  // All that is typed in one go is one step.
+  let addressTyped = "";
+  byId("search").addEventListener("input", () => {
+    change({ search: byId("search").value }, !addressTyped || addressTyped !== location.hash);
+    addressTyped = location.hash;
+  });
+  byId("skip").addEventListener("click", () => byId("search").focus());
   byId("waiting").textContent = `${waitingById.size} to review`;
   byId("waiting").hidden = waitingById.size === 0;
-  byId("waiting").addEventListener("click", () => change({ waiting: !filters.waiting }));
   byId("more").addEventListener("click", () => drawMore()[0]?.querySelector("summary")?.focus());
   byId("clear").addEventListener("click", () => {
-    change(noFilters());
+    change(NOTHING_CHOSEN);
     byId("search").focus();
   });
-
-  // A phone changes the height as it scrolls, and that must not close what is open.
-  let width = window.innerWidth;
-  window.addEventListener("resize", () => {
-    if (width !== window.innerWidth) change({});
-    width = window.innerWidth;
-  });
+  window.addEventListener("popstate", followAddress);
+  window.addEventListener("scroll", notePlace);
+  window.addEventListener("resize", fitWindow);
 }
 
 drawHeading();
 connectControls();
-change({});
+followAddress();

@@ -9,13 +9,19 @@
  * @property {Map<string, Place>} children
  * @property {number} files
  * @property {number} touches How often its files were touched by an entry, added up.
- * @property {Set<Entry>} entries
+ * @property {number} count How many of the entries in view it has.
  *
  * @typedef {{left: number, top: number, width: number, height: number}} Box
  */
 
+const TILE_BORDER = 2;
 const LABEL_HEIGHT = 20;
-const LABEL_WIDTH = 50;
+/** A count needs this much for each digit, and a name this much more. */
+const DIGIT_WIDTH = 8;
+const LABEL_MARGIN = 10;
+const NAME_WIDTH = 30;
+/** In square pixels. A tile with entries gets room for its count, as far as the map has it. */
+const SMALLEST_TILE = 1400;
 /** A box is not divided if it is narrower than this, or if its parts would be smaller than that. */
 const SMALLEST_BOX = 26;
 const SMALLEST_PART = 300;
@@ -23,7 +29,7 @@ const SMALLEST_PART = 300;
 /** @returns {Place} */
 function newPlace(/** @type {string} */ name, /** @type {Place | null} */ parent) {
   const path = parent?.path ? `${parent.path}/${name}` : name;
-  return { name, path, parent, children: new Map(), files: 0, touches: 0, entries: new Set() };
+  return { name, path, parent, children: new Map(), files: 0, touches: 0, count: 0 };
 }
 
 const root = newPlace("", null);
@@ -45,30 +51,35 @@ function* upwards(/** @type {Place | null | undefined} */ start) {
   for (let place = start; place; place = place.parent) yield place;
 }
 
-/** Spreads entries over the tree, and returns the most that any file has. */
-function tally(/** @type {Entry[]} */ shown) {
+/** Counts the entries of each place, and returns the most that any file has. */
+function tally(/** @type {Set<Entry>} */ shown) {
   for (const place of places.values()) {
     place.touches = 0;
-    place.entries.clear();
+    place.count = [...(entriesAt.get(place.path) ?? [])].filter((entry) => shown.has(entry)).length;
   }
-  for (const entry of shown) {
-    for (const place of entry.paths.flatMap((path) => [...upwards(places.get(path))])) {
-      place.touches += 1;
-      place.entries.add(entry);
-    }
+  const files = [...places.values()].filter((place) => place.children.size === 0 && place !== root);
+  for (const file of files) {
+    for (const place of upwards(file)) place.touches += file.count;
   }
-  return [...places.values()].reduce((most, place) => Math.max(most, place.touches / place.files), 1);
+  return files.reduce((most, file) => Math.max(most, file.count), 1);
 }
 
-const areaOf = (/** @type {Place} */ place) => place.files + place.touches;
+/** A place's entries that none of its tiles has. Their files were deleted, or they name none. */
+function untiledIn(/** @type {Place} */ folder, /** @type {Entry[]} */ shown) {
+  const tiled = new Set(contentsOf(folder).flatMap((place) => [...(entriesAt.get(place.path) ?? [])]));
+  return folder.children.size > 0 ? shown.filter((entry) => !tiled.has(entry)) : [];
+}
+
+const weightOf = (/** @type {Place} */ place) => place.files + place.touches;
 
 /**
  * Divides a box among places, largest first, by cutting it across its longer side again and again.
  * @param {Place[]} sorted
  * @param {Box} box
+ * @param {(place: Place) => number} areaOf
  * @returns {[Place, Box][]}
  */
-function divide(sorted, box) {
+function divide(sorted, box, areaOf) {
   if (sorted.length < 2) return sorted.map((place) => [place, box]);
   const total = sorted.reduce((sum, place) => sum + areaOf(place), 0);
   let taken = 1;
@@ -83,15 +94,36 @@ function divide(sorted, box) {
   const length = (box[side] * area) / total;
   const first = { ...box, [side]: length };
   const second = { ...box, [side]: box[side] - length, [start]: box[start] + length };
-  return [...divide(sorted.slice(0, taken), first), ...divide(sorted.slice(taken), second)];
+  return [...divide(sorted.slice(0, taken), first, areaOf), ...divide(sorted.slice(taken), second, areaOf)];
 }
 
-/** What a folder holds, each with its box. A folder with nothing but a folder in it is passed over. */
-function contentsOf(/** @type {Place} */ folder, /** @type {Box} */ box) {
+/** What a folder holds. A folder with nothing but one thing in it is passed over, unless it has more entries. */
+function contentsOf(/** @type {Place} */ folder) {
   /** @type {(place: Place) => Place} */
-  const deepest = (place) => (place.children.size === 1 ? deepest([...place.children.values()][0]) : place);
-  const sorted = [...folder.children.values()].map(deepest).sort((a, b) => areaOf(b) - areaOf(a));
-  return divide(sorted, box);
+  const deepest = (place) => {
+    const [only] = place.children.values();
+    const isSame = place.children.size === 1 && entriesAt.get(only.path)?.size === entriesAt.get(place.path)?.size;
+    return isSame ? deepest(only) : place;
+  };
+  return [...folder.children.values()].map(deepest);
+}
+
+/** What a folder holds, each with its box. Those with entries get `smallest` square pixels, as far as the box allows. */
+function layOut(/** @type {Place} */ folder, /** @type {Box} */ box, smallest = 0) {
+  const contents = contentsOf(folder);
+  const share = Math.min(smallest / (box.width * box.height), 1 / contents.filter((place) => place.count).length);
+  const areaOf = (/** @type {Place} */ place) => Math.max(weightOf(place), place.count && share * weightOf(folder));
+  contents.sort((a, b) => areaOf(b) - areaOf(a));
+  return divide(contents, box, areaOf);
+}
+
+/** The count is whole or left out. Only the name is ever cut. */
+function labelOf(/** @type {string} */ name, /** @type {number} */ count, /** @type {Box} */ box) {
+  const digits = count > 0 ? String(count) : "";
+  const spare = box.width - LABEL_MARGIN - digits.length * DIGIT_WIDTH;
+  const hasName = spare > NAME_WIDTH;
+  if (box.height < LABEL_HEIGHT || spare < 0 || !(hasName || digits)) return null;
+  return element("span", "label", hasName ? element("span", "name", name) : "", element("span", "count", digits));
 }
 
 /**
@@ -103,20 +135,19 @@ function contentsOf(/** @type {Place} */ folder, /** @type {Box} */ box) {
  */
 function paint(tile, [place, box], folder, most) {
   for (const [side, pixels] of Object.entries(box)) tile.style.setProperty(side, `${pixels}px`);
-  tile.title = `${place.path}: ${counted(place.entries.size, "entry", "entries")}, ${counted(place.files, "file")}`;
+  tile.title = `${place.path}: ${counted(place.count, "entry", "entries")}, ${counted(place.files, "file")}`;
   const heat = Math.log1p(place.touches / place.files) / Math.log1p(most);
   tile.style.setProperty("--heat", `${Math.round(heat * 100)}%`);
 
-  const hasLabel = box.width > LABEL_WIDTH && box.height > LABEL_HEIGHT;
-  if (hasLabel) {
-    const name = place.path.slice(folder.path.length).replace(/^\//, "") + (place.children.size > 0 ? "/" : "");
-    tile.append(element("span", "label", place.entries.size > 0 ? `${name} ${place.entries.size}` : name));
-  }
-  const top = hasLabel ? LABEL_HEIGHT : 0;
-  const inner = { left: 0, top, width: box.width, height: box.height - top };
+  const name = place.path.slice(folder.path.length).replace(/^\//, "") + (place.children.size > 0 ? "/" : "");
+  const label = labelOf(name, place.count, box);
+  if (label) tile.append(label);
+  const top = label ? LABEL_HEIGHT : 0;
+  const borders = tile.className === "tile" ? 2 * TILE_BORDER : 0;
+  const inner = { left: 0, top, width: box.width - borders, height: box.height - borders - top };
   const isCrowded = inner.width * inner.height < SMALLEST_PART * place.children.size;
   if (Math.min(inner.width, inner.height) < SMALLEST_BOX || isCrowded || place.touches === 0) return;
-  for (const placed of contentsOf(place, inner)) {
+  for (const placed of layOut(place, inner)) {
     const patch = tile.appendChild(element("span", "patch"));
     paint(patch, placed, place, most);
     // The mouse can go straight to what the keyboard reaches folder by folder.
@@ -136,16 +167,16 @@ function drawTrail(/** @type {Place} */ current) {
 }
 
 function openPlace(/** @type {string} */ path) {
-  change({ path });
+  change({ path, untiled: "" });
   /** @type {HTMLElement | null} */ (byId("map").querySelector('[tabindex="0"]'))?.focus();
 }
 
 function drawMap(/** @type {Entry[]} */ shown) {
-  const most = tally(shown);
-  const current = places.get(filters.path) ?? root;
+  const most = tally(new Set(shown));
+  const current = places.get(view.path) ?? root;
   const folder = current.children.size > 0 ? current : (current.parent ?? root);
   const map = byId("map");
-  const contents = contentsOf(folder, { left: 0, top: 0, width: map.clientWidth, height: map.clientHeight });
+  const contents = layOut(folder, { left: 0, top: 0, width: map.clientWidth, height: map.clientHeight }, SMALLEST_TILE);
   const tiles = contents.map(([place, box]) => {
     const tile = button("tile", () => openPlace(place === current ? folder.path : place.path));
     paint(tile, [place, box], folder, most);
@@ -156,4 +187,9 @@ function drawMap(/** @type {Entry[]} */ shown) {
   drawTrail(current);
   const position = contents.findIndex(([place]) => place === current);
   fillGroup(map, tiles, position);
+
+  const untiled = untiledIn(current, shown.filter(isInPlace)).length;
+  byId("untiled").hidden = untiled === 0 && !view.untiled;
+  byId("untiled").ariaPressed = String(Boolean(view.untiled));
+  byId("untiled").textContent = `${counted(untiled, "entry", "entries")} on no tile: deleted files, or no file`;
 }

@@ -1,35 +1,45 @@
-// The entries over time, as bars. Choosing a bar keeps only its entries.
+// The entries by calendar year, month or day. Choosing a bar keeps only its entries, and divides it further.
 
-const KINDS = /** @type {const} */ (["fix", "revert", "record"]);
-/** In pixels. Narrower bars are joined. */
-const NARROWEST_BAR = 9;
-const AXIS_LABELS = 4;
+/** A period is named by so many characters of YYYY-MM-DD. */
+const [YEAR, MONTH, DAY] = [4, 7, 10];
+/** The bars are as fine as they can be without being more than this. */
+const MOST_BARS = 48;
+const MOST_LABELS = 7;
 const DAY_IN_MILLISECONDS = 86_400_000;
 
-const dayNumber = (/** @type {string} */ day) => Date.parse(day) / DAY_IN_MILLISECONDS;
-const dayName = (/** @type {number} */ day) => new Date(day * DAY_IN_MILLISECONDS).toISOString().slice(0, 10);
-
 const dated = entries.filter((entry) => entry.day);
-const firstDay = dayNumber(dated.at(-1)?.day ?? "");
-const days = dated.length > 0 ? dayNumber(dated[0].day) - firstDay + 1 : 0;
+const [firstDay, lastDay] = [dated.at(-1)?.day ?? "", dated[0]?.day ?? ""];
 
-/** @typedef {{first: string, last: string, fix: number, revert: number, record: number}} Period */
+/** The first day of the period after this one. */
+function dayAfter(/** @type {string} */ period) {
+  const date = new Date(period);
+  if (period.length === YEAR) date.setUTCFullYear(date.getUTCFullYear() + 1);
+  if (period.length === MONTH) date.setUTCMonth(date.getUTCMonth() + 1);
+  return new Date(date.getTime() + (period.length === DAY ? DAY_IN_MILLISECONDS : 0));
+}
 
-function periodsOf(/** @type {Entry[]} */ shown) {
-  const length = Math.ceil((days * NARROWEST_BAR) / byId("timeline").clientWidth);
-  /** @type {Period[]} */
+/** The periods of one length from the start of `from` to the end of `to`. */
+function periodsBetween(/** @type {string} */ from, /** @type {string} */ to, /** @type {number} */ length) {
   const periods = [];
-  for (let start = firstDay; start < firstDay + days; start += length) {
-    periods.push({ first: dayName(start), last: dayName(start + length - 1), fix: 0, revert: 0, record: 0 });
-  }
-  for (const entry of shown.filter((entry) => entry.day)) {
-    periods[Math.floor((dayNumber(entry.day) - firstDay) / length)][entry.kind] += 1;
+  const end = dayAfter(to);
+  for (let date = new Date(from); date < end; date = dayAfter(periods[periods.length - 1])) {
+    periods.push(date.toISOString().slice(0, length));
+    if (length !== YEAR && periods.length > MOST_BARS) break;
   }
   return periods;
 }
 
-function periodName(/** @type {string[]} */ [first, last]) {
-  return first === last ? first : `${first} to ${last}`;
+function periodsInView() {
+  // One day is shown among those of its month.
+  const isOneDay = view.from.length === DAY && view.from === view.to;
+  const [from, to] = [view.from || firstDay, view.to || lastDay].map((end) => end.slice(0, isOneDay ? MONTH : DAY));
+  const finer = [DAY, MONTH].map((length) => periodsBetween(from, to, length));
+  return finer.find((periods) => periods.length <= MOST_BARS) ?? periodsBetween(from, to, YEAR);
+}
+
+function periodName() {
+  if (view.from === view.to) return view.from;
+  return view.from && view.to ? `${view.from} to ${view.to}` : view.from ? `since ${view.from}` : `until ${view.to}`;
 }
 
 /** @param {{fix: number, revert: number, record: number}} counts */
@@ -37,24 +47,46 @@ function describeCounts({ fix, revert, record }) {
   return [counted(fix, "fix", "fixes"), counted(revert, "revert"), counted(record, "record")].join(", ");
 }
 
+function drawPeriodMenus() {
+  const years = periodsBetween(firstDay, lastDay, YEAR);
+  for (const [end, open] of /** @type {const} */ ([
+    ["from", "the start"],
+    ["to", "the end"],
+  ])) {
+    const periods = [...new Set([...years, view[end]])].filter(Boolean).sort();
+    byId(end).replaceChildren(new Option(open, ""), ...periods.map((period) => new Option(period)));
+    byId(end).value = view[end];
+  }
+}
+
+/** An end that is moved past the other takes that one along. */
+function choosePeriodEnd(/** @type {string} */ end) {
+  const [from, to, period] = [byId("from").value, byId("to").value, byId(end).value];
+  change(to && from.slice(0, to.length) > to ? { from: period, to: period } : { from, to });
+}
+
 function drawTimeline(/** @type {Entry[]} */ shown) {
-  const periods = periodsOf(shown);
-  const most = Math.max(1, ...periods.map((period) => period.fix + period.revert + period.record));
-  const chosen = periods.findIndex((period) => period.first === filters.period[0]);
+  const periods = periodsInView();
+  const byPeriod = Map.groupBy(shown, (entry) => entry.day.slice(0, periods[0]?.length));
+  const counts = periods.map((period) => countKinds(byPeriod.get(period) ?? []));
+  const most = Math.max(1, ...counts.map(({ fix, revert, record }) => fix + revert + record));
+  const chosen = view.from === view.to ? periods.indexOf(view.from) : -1;
   const bars = periods.map((period, position) => {
-    const range = [period.first, period.last];
-    const bar = button("period", () => change({ period: position === chosen ? [] : range }));
-    bar.title = `${periodName(range)}: ${describeCounts(period)}`;
+    const next = position === chosen ? period.slice(0, MONTH) : period;
+    const bar = button("period", () => change({ from: next, to: next }));
+    bar.title = `${period}: ${describeCounts(counts[position])}`;
     bar.ariaLabel = bar.title;
     bar.ariaPressed = String(position === chosen);
-    for (const kind of KINDS.filter((kind) => period[kind] > 0)) {
-      bar.appendChild(element("span", kind)).style.height = `max(2px, ${(100 * period[kind]) / most}%)`;
+    for (const kind of KINDS.filter((kind) => counts[position][kind] > 0)) {
+      bar.appendChild(element("span", kind)).style.height = `max(2px, ${(100 * counts[position][kind]) / most}%)`;
     }
     return bar;
   });
   fillGroup(byId("timeline"), bars, chosen);
 
-  const labelled = Array.from({ length: AXIS_LABELS }, (_, step) => (step * (periods.length - 1)) / (AXIS_LABELS - 1));
-  const labels = new Set(labelled.map((position) => periods[Math.round(position)]?.first ?? ""));
-  byId("axis").replaceChildren(...[...labels].map((label) => element("span", "", label)));
+  // Each label stands under its own bar. A day's leaves out the year.
+  const step = Math.ceil(periods.length / MOST_LABELS);
+  const label = (/** @type {string} */ period) => (period.length === DAY ? period.slice(YEAR + 1) : period);
+  byId("axis").replaceChildren(...periods.map((period, n) => element("span", "tick", n % step ? "" : label(period))));
+  drawPeriodMenus();
 }
