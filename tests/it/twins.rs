@@ -88,7 +88,8 @@ fn the_least_confidence_decides_what_fails() {
     repo.git("config scars.minConfidence low");
     repo.run("guard").code(1);
     repo.git("config scars.minConfidence some");
-    repo.run("guard").code(3).says("scars.minConfidence").says("low, medium, high");
+    repo.run("guard").code(0).says("Only advice");
+    repo.run("doctor").code(1).says("scars.minConfidence").says("low, medium, high");
 }
 
 #[test]

@@ -306,7 +306,7 @@ impl Repo {
                 "set it to one of them",
             ));
         }
-        if let Err(error) = self.least_confidence(None) {
+        if let Err(error) = self.confidence_setting() {
             probes.push(Probe::problem("settings", error.chain(), error.hint().unwrap_or_default()));
         }
         if self.git.config_flag(PRECEDENTS_KEY).is_none() {

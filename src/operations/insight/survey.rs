@@ -55,7 +55,8 @@ fn hotspots(memory: &Memory, fixes: &[&PastChange]) -> Vec<Hotspot> {
     }
     let mut files: Vec<_> = counts.into_iter().filter(|(_, fixes)| *fixes >= OFTEN).collect();
     files.sort_by_cached_key(|(path, fixes)| (Reverse(*fixes), path.clone()));
-    let existing = files.into_iter().filter(|(path, _)| memory.exists(path)).take(MOST_HOTSPOTS);
+    let is_own_code = |path: &str| memory.exists(path) && memory.index.conventions.is_source(path);
+    let existing = files.into_iter().filter(|(path, _)| is_own_code(path)).take(MOST_HOTSPOTS);
     existing.map(|(path, fixes)| Hotspot { path: withhold(&path).to_owned(), fixes }).collect()
 }
 

@@ -264,7 +264,7 @@ impl Repo {
         let parts = self.take_apart(&guard.proposal)?;
         let comparison = guard.changes.as_ref().map(|changes| self.compare(changes)).transpose()?;
         let span = comparison.as_ref().and_then(|comparison| comparison.span);
-        let least = self.least_confidence(guard.min_confidence)?;
+        let least = self.least_confidence(guard.min_confidence);
         let call = Call { guard, places: self.patterns(&guard.paths)?, span, least };
         // What a merge brings in was judged when it was first committed.
         let is_merging = guard.is_at_commit && self.git.has_file("MERGE_HEAD");
@@ -313,13 +313,14 @@ impl Repo {
         Ok((known, contents.unread))
     }
 
-    pub(crate) fn least_confidence(&self, asked: Option<Confidence>) -> Result<Confidence> {
-        match (asked, self.git.config(MIN_CONFIDENCE_KEY)) {
-            (Some(asked), _) => Ok(asked),
-            (None, None) => Ok(Confidence::Medium),
-            (None, Some(set)) => set.parse().map_err(|expected| {
-                crate::Error::invalid(format!("{MIN_CONFIDENCE_KEY} is `{set}`"), expected)
-            }),
-        }
+    pub(crate) fn confidence_setting(&self) -> Result<Option<Confidence>> {
+        let Some(set) = self.git.config(MIN_CONFIDENCE_KEY) else { return Ok(None) };
+        let unusable = |expected| crate::Error::invalid(format!("{MIN_CONFIDENCE_KEY} is `{set}`"), expected);
+        set.parse().map(Some).map_err(unusable)
+    }
+
+    /// A mistyped setting must not switch the guard off. `doctor` names it.
+    pub(crate) fn least_confidence(&self, asked: Option<Confidence>) -> Confidence {
+        asked.or_else(|| self.confidence_setting().ok()?).unwrap_or(Confidence::Medium)
     }
 }
