@@ -250,13 +250,20 @@ impl<'s, 'a> Comparison<'s, 'a> {
     fn reordering(&self) -> Option<Undoing<'a>> {
         let (mut pairs, mut undone, mut first) = (0, 0, None);
         for (then, file) in self.pairs {
-            let (then, now) = (&then.reordering, file.reordering.get_or_init(|| Reordering::of(file.change)));
-            let rejoined = shared(&then.parted, &now.joined);
-            pairs += then.joined.len() + then.parted.len();
-            undone += rejoined + shared(&then.joined, &now.parted);
-            first = first.or((rejoined > 0).then_some(file));
+            let (was, now) = (&then.reordering, file.reordering.get_or_init(|| Reordering::of(file.change)));
+            let rejoined = shared(&was.parted, &now.joined);
+            pairs += was.joined.len() + was.parted.len();
+            undone += rejoined + shared(&was.joined, &now.parted);
+            first = first.or((rejoined > 0).then_some((then, file)));
         }
-        let file = first.filter(|_| undone as f64 >= NEARLY_ALL * pairs as f64)?;
-        file.coming(&file.hunks().iter().flat_map(|hunk| hunk.new.clone()).collect::<Vec<_>>())
+        let (then, file) = first.filter(|_| undone as f64 >= NEARLY_ALL * pairs as f64)?;
+        let is_back = |position: &usize| {
+            let is_foreign = |line: Line| has(&file.footprint.added, &line) && !has(&then.removed, &line);
+            !file.after()[*position].is_some_and(is_foreign)
+        };
+        let is_own = |position: &usize| file.before()[*position].is_some_and(|line| has(&then.added, &line));
+        let back: Vec<_> = file.hunks().iter().flat_map(|hunk| hunk.new.clone()).filter(is_back).collect();
+        let own: Vec<_> = file.hunks().iter().flat_map(|hunk| hunk.old.clone()).filter(is_own).collect();
+        file.coming(&back).or_else(|| file.going(&own).filter(|_| self.past.weight() >= WEIGHT_TO_KEEP))
     }
 }

@@ -296,6 +296,7 @@ def release(pool, connection):
             checked.replace(CHECK, "    verify(connection)\n")
         );
         let decorated = format!("@staticmethod\n{BROKEN}");
+        let short = BROKEN.replace(APPEND, &format!("{APPEND}    gc(2)\n"));
         let undo = |line: &str| Some((Kind::Undo, line.to_owned()));
         let cases = [
             (
@@ -316,6 +317,7 @@ def release(pool, connection):
                 format!("{BROKEN}# More\n"),
                 Some((Kind::Drop, "if connection.is_closed():".into())),
             ),
+            ("a short line goes", &short, format!("{BROKEN}# More\n"), Some((Kind::Drop, "gc(2)".into()))),
             ("a message is respelt", &checked, checked.replace("alpha-numeric", "alphanumeric"), None),
             ("the check moves into a helper", &checked, helper, None),
             (
