@@ -73,6 +73,14 @@ fn words_a_folder_a_glob_and_a_file_all_find_a_past_fix() {
 }
 
 #[test]
+fn of_two_like_fixes_the_one_in_the_function_that_the_task_names_comes_first() {
+    let History { repo, fix, .. } = history();
+    let other = repo.commit("net/frames.py", &(FIXED.to_owned() + &source("shutdown")), FIX);
+    assert_eq!(commits(&repo, "why oversized frame in parse_header"), [fix.clone(), other.clone()]);
+    assert_eq!(commits(&repo, "why oversized frame in compute_shutdown"), [other, fix]);
+}
+
+#[test]
 fn identifiers_are_split_and_chinese_words_are_found() {
     let repo = Repo::new();
     repo.commit("a.py", &source("a"), "Add a");
@@ -92,6 +100,22 @@ fn limits_and_filters_count_precedents_and_a_cut_list_says_so() {
     repo.run("query net --limit 1").says("--limit");
     assert_eq!(commits(&repo, "query net --author kim"), [later]);
     assert!(commits(&repo, "query net --since 2030-01-01").is_empty());
+}
+
+#[test]
+fn a_cut_answer_of_why_gives_a_command_that_shows_the_rest() {
+    let repo = Repo::new();
+    let mut code = String::new();
+    for name in ["theme", "mailer", "billing", "search", "export", "upload"] {
+        code += &source(name);
+        repo.commit("app.py", &code, &format!("Fix a websocket crash in the {name}"));
+        code += "\n";
+    }
+    for question in ["why websocket crash", "why app.py"] {
+        let said = repo.run(question).code(0).out;
+        let command = said.split('`').find_map(|part| part.strip_prefix("git scars ")).expect(&said);
+        assert!(commits(&repo, command).len() > commits(&repo, question).len(), "{said}");
+    }
 }
 
 #[test]

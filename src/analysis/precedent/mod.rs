@@ -1,6 +1,7 @@
 //! Precedents: commits that the history itself marks as lessons. Nobody has to write a record for them.
 
 pub mod announcement;
+pub mod code_terms;
 pub mod kinship;
 pub mod lexicon;
 pub mod story;

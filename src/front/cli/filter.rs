@@ -6,13 +6,13 @@ use git_scars::{Grade, Lifecycle, Severity, Store};
 
 #[derive(clap::Args)]
 pub struct FilterArgs {
-    /// Only records from this day on
+    /// Only what was written on or after this day
     #[arg(long, value_name = "DATE", value_parser = parse_day)]
     since: Option<NaiveDate>,
-    /// Only records up to this day
+    /// Only what was written up to this day
     #[arg(long, value_name = "DATE", value_parser = parse_day)]
     until: Option<NaiveDate>,
-    /// Only records whose writer has this in their name or address
+    /// Only what has this in its writer's name or address
     #[arg(long, value_name = "TEXT")]
     author: Option<String>,
     /// Only these grades: directive, claim, blocked

@@ -21,7 +21,7 @@ pub struct Query {
     pub focus: Focus,
     /// Only records that have this kind of advice.
     pub kind: Option<Kind>,
-    /// Only records whose text matches this regular expression, in any letter case.
+    /// Only records and precedents that match this regular expression, in any letter case.
     pub grep: Option<String>,
     /// Also drafts, records that no longer hold, and precedents whose code has been rewritten or deleted.
     pub all_history: bool,

@@ -8,7 +8,7 @@ use super::Search;
 use super::commit::{Origin, origins};
 use crate::operations::select::focus::Focus;
 use crate::operations::select::focus::Target;
-use crate::operations::select::precedent::{self, Wanted};
+use crate::operations::select::precedent::{self, Selection, Wanted};
 use crate::operations::select::score::{self, Signal};
 use crate::protocol::digest::languages::Language;
 use crate::protocol::digest::symbols;
@@ -32,6 +32,8 @@ pub struct Explanation {
     pub records: Vec<Behind>,
     /// The fixes and reverts that wrote it.
     pub precedents: Vec<Precedent>,
+    /// Whether a query with a higher limit would give more of those.
+    pub more_precedents: bool,
     /// Where neither a record nor a precedent did: the commits that wrote it, through moves and reformatting.
     pub origins: Vec<Origin>,
     /// How many other active records apply to the file.
@@ -110,10 +112,16 @@ impl Search<'_> {
                 chain: chain(memory, &found.entry),
             };
             let wanted = Wanted { most: MOST - found.len().min(2), leaves_to_records: false, ..Wanted::FEW };
-            let mut precedents = precedent::about(memory, target, &wanted)?.precedents;
+            let Selection { mut precedents, has_more, .. } = precedent::about(memory, target, &wanted)?;
             precedents.retain(|precedent| !score::has_record_on(&found, precedent.commit));
-            let records = found.iter().map(behind).collect();
-            Ok(Explanation { records, precedents, origins: Vec::new(), others: 0, sources: memory.sources() })
+            Ok(Explanation {
+                records: found.iter().map(behind).collect(),
+                precedents,
+                more_precedents: has_more,
+                origins: Vec::new(),
+                others: 0,
+                sources: memory.sources(),
+            })
         })
     }
 
@@ -164,7 +172,7 @@ impl Search<'_> {
                 .map(|found| Behind { record: found.entry.publish(), chain: chain(memory, &found.entry) });
             let others =
                 others.iter().filter(|found| found.has(Signal::File) && found.entry.in_force()).count();
-            let precedents = precedent::about(memory, &target, &Wanted::FEW)?.precedents;
+            let Selection { precedents, has_more, .. } = precedent::about(memory, &target, &Wanted::FEW)?;
             let of_symbol =
                 || Some(symbols::named(&declared, target.symbols.first()?).first()?.lines.clone());
             let lines = target
@@ -178,6 +186,7 @@ impl Search<'_> {
             Ok(Explanation {
                 records: records.collect(),
                 precedents,
+                more_precedents: has_more,
                 origins: if is_explained { Vec::new() } else { origins(memory, file, &lines)? },
                 others,
                 sources: memory.sources(),

@@ -96,7 +96,7 @@ impl Target {
     /// One file or folder.
     pub fn at(place: &str) -> Self {
         let places = vec![Pattern::literal(place.to_owned())];
-        Self { places, lockfiles: lockfile::concerning(place).into_iter().collect(), ..Self::default() }
+        Self { places, lockfiles: lockfile::concerning(place).collect(), ..Self::default() }
     }
 
     /// What an answer about it rests on, with the named paths that match nothing.

@@ -270,7 +270,7 @@ impl Selection {
         Ok(())
     }
 
-    /// Those whose messages have the words of a task or a failure.
+    /// Those whose messages have the words of a task or a failure. It counts if their code has others of them.
     fn add_by_words(&mut self, memory: &Memory, target: &Target, wanted: &Wanted) -> Result<()> {
         let question = Question::new(memory, &target.text)?;
         let mut hits = question.best(memory, wanted.shortlist(), true);
@@ -282,16 +282,19 @@ impl Selection {
             }
         });
         let newest = hits.iter().map(|hit| hit.commit.site.time).max().unwrap_or_default();
+        let best: Vec<_> = hits.iter().take(SHORTLIST).filter_map(Hit::announced).collect();
+        for (hit, code) in hits.iter_mut().zip(memory.code_terms(&best)?) {
+            hit.score += question.score_in_code(hit.commit.site.number, &code);
+        }
         for hit in &mut hits {
             hit.score *= standing(hit, target, newest);
         }
         hits.sort_by(|a, b| b.score.total_cmp(&a.score));
         let least = hits.first().map_or(0.0, |best| best.score * FAR_BEHIND);
-        let close = hits.iter().filter(|hit| hit.score >= least).map(|hit| &hit.commit);
         self.offer_commits(
             memory,
             wanted,
-            close.filter_map(|it| Some(Announced { site: it.site, announcement: it.announcement? })),
+            hits.iter().filter(|hit| hit.score >= least).filter_map(Hit::announced),
         )
     }
 }

@@ -6,7 +6,7 @@ use crate::Result;
 use crate::analysis::words::is_common;
 use crate::analysis::words::terms::{self, Term};
 use crate::protocol::text::clip;
-use crate::repository::index::schema::IndexedCommit;
+use crate::repository::index::schema::{Announced, IndexedCommit};
 use crate::repository::memory::Memory;
 
 /// What a question is about shows in its start.
@@ -17,6 +17,8 @@ const MOST_TERMS: usize = 48;
 const TITLE: f32 = 2.0;
 /// What the words of any talk about code weigh beside others.
 const STOCK: f32 = 0.3;
+/// The strength of a term in the code that a fix changed. It is about that of one mention in its message.
+const IN_CODE: f32 = 0.45;
 /// A young history says little of which words are rare, so its commits count as some among this many.
 const LEAST_COMMITS: usize = 50;
 /// A term this strong is in the subject, or is said again and again.
@@ -45,6 +47,12 @@ pub struct Hit {
     pub is_strong: bool,
 }
 
+impl Hit {
+    pub fn announced(&self) -> Option<Announced> {
+        Some(Announced { site: self.commit.site, announcement: self.commit.announcement? })
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 struct Tally {
     score: f32,
@@ -59,6 +67,8 @@ pub struct Question {
     pub terms: Vec<QuestionTerm>,
     /// The weight of all its terms but the stock ones, with those that no commit has.
     telling_weight: f32,
+    /// Its terms that no message has. Code may.
+    unheard: Vec<QuestionTerm>,
     tallies: HashMap<u32, Tally>,
 }
 
@@ -79,14 +89,16 @@ impl Question {
     pub fn new(memory: &Memory, text: &str) -> Result<Self> {
         memory.read_words()?;
         let commits = memory.reachable.count().max(LEAST_COMMITS) as f32;
-        let (mut known, mut telling_weight) = (Vec::new(), 0.0);
+        let (mut known, mut unheard, mut telling_weight) = (Vec::new(), Vec::new(), 0.0);
         for (term, (word, stress)) in stresses(text) {
             let occurrences = memory.occurrences(term);
             let (having, is_stock) = (occurrences.len().max(1) as f32, terms::is_stock(&word));
             let rarity = (1.0 + (commits - having + 0.5) / (having + 0.5)).ln();
             let weight = rarity * stress.sqrt() * if is_stock { STOCK } else { 1.0 };
             telling_weight += if is_stock { 0.0 } else { weight };
-            if !occurrences.is_empty() {
+            if occurrences.is_empty() {
+                unheard.push(QuestionTerm { term, word, weight, is_stock });
+            } else {
                 known.push((QuestionTerm { term, word, weight, is_stock }, occurrences));
             }
         }
@@ -102,7 +114,12 @@ impl Question {
                 tally.is_announced = occurrence.is_announced;
             }
         }
-        Ok(Self { terms: known.into_iter().map(|(term, _)| term).collect(), telling_weight, tallies })
+        Ok(Self {
+            terms: known.into_iter().map(|(term, _)| term).collect(),
+            telling_weight,
+            unheard,
+            tallies,
+        })
     }
 
     fn positions(&self, bits: u64) -> impl Iterator<Item = usize> + use<> {
@@ -126,6 +143,14 @@ impl Question {
     /// The score of any commit.
     pub fn score(&self, number: u32) -> f32 {
         self.tallies.get(&number).map_or(0.0, |tally| tally.score)
+    }
+
+    /// What a commit gains for the terms that its message lacks and its code has. Those of the code are sorted.
+    pub fn score_in_code(&self, number: u32, code: &[Term]) -> f32 {
+        let in_message = self.tallies.get(&number).map_or(0, |tally| tally.terms);
+        let others = self.positions(!in_message).map(|position| &self.terms[position]).chain(&self.unheard);
+        let in_code = others.filter(|it| !it.is_stock && code.binary_search(&it.term).is_ok());
+        IN_CODE * in_code.map(|it| it.weight).sum::<f32>()
     }
 
     /// The weightiest words that a commit has, without the stock ones.

@@ -15,6 +15,8 @@ use crate::protocol::oid::Oid;
 use crate::protocol::text;
 use crate::protocol::trust::Writer;
 
+type ParentsAndMessage = (Vec<Oid>, String);
+
 /// A handle on the object database. Each thread takes its own clone.
 ///
 /// An object that is missing or damaged is `None`: callers go on without it, and say so.
@@ -27,7 +29,7 @@ pub struct Objects {
     /// A quicker way to trees and blobs, for a handle that reads many.
     packs: Option<Arc<Packs>>,
     /// With those: the commits among which a reverted one was looked for. The next search covers much the same.
-    searched: Option<Arc<Mutex<HashMap<Oid, (Vec<Oid>, String)>>>>,
+    searched: Option<Arc<Mutex<HashMap<Oid, ParentsAndMessage>>>>,
     /// Room to unpack in, which takes more than the object and would otherwise be allocated each time.
     scratch: RefCell<Vec<u8>>,
     pub(super) directories: RefCell<Directories>,
@@ -228,7 +230,7 @@ impl revert::Graph for Objects {
         self.database.lookup_prefix(prefix, None).ok()?.or_else(|| incoming.next())?.ok().map(Oid::from)
     }
 
-    fn parents_and_message(&self, commit: Oid) -> Option<(Vec<Oid>, String)> {
+    fn parents_and_message(&self, commit: Oid) -> Option<ParentsAndMessage> {
         let read = || self.commit(commit).map(|commit| (commit.parents, commit.message));
         let Some(searched) = &self.searched else { return read() };
         let searched = || searched.lock().unwrap_or_else(PoisonError::into_inner);

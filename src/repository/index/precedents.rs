@@ -5,12 +5,15 @@
 //! by `git scars index`, and is then kept.
 
 use super::Index;
-use super::schema::{ANNOUNCED, ANNOUNCED_AT, Announced, BlobSwap, PRECEDENT, REPAIRS, SAME_BLOBS};
+use super::schema::{
+    ANNOUNCED, ANNOUNCED_AT, Announced, BlobSwap, CODE_TERMS, PRECEDENT, REPAIRS, SAME_BLOBS,
+};
 use crate::analysis::conventions::Conventions;
 use crate::analysis::past::PastChange;
-use crate::analysis::precedent;
 use crate::analysis::precedent::announcement::{self, Announcement, PrecedentKind};
+use crate::analysis::precedent::{self, code_terms};
 use crate::analysis::twin::repair::{self, Repair};
+use crate::analysis::words::terms::Term;
 use crate::protocol::fold::{Ancestry, Site};
 use crate::protocol::oid::Oid;
 use crate::protocol::text;
@@ -53,19 +56,19 @@ fn blob_key(changes: &[Change]) -> (u64, bool) {
     (key, changes.first().is_some_and(|change| change.old < change.new))
 }
 
-/// The repairs come from the same blobs, so they are worked out while those are at hand.
+/// The repairs and the terms come from the same blobs, so they are worked out while those are at hand.
 fn read_precedent(
     objects: &Objects,
     conventions: &Conventions,
     Announced { site, announcement }: Announced,
-) -> Option<(PastChange, Vec<Repair>)> {
+) -> Option<(PastChange, Vec<Repair>, Vec<Term>)> {
     let changes = objects.changes(&objects.commit(site.commit)?).ok()?;
     let (sources, others): (Vec<_>, Vec<_>) =
         changes.into_iter().partition(|change| conventions.is_source(&change.path));
     let tests = others.iter().filter(|change| change.new.is_some() && conventions.is_test(&change.path));
     let written: Vec<_> = tests.map(|change| change.path.as_str()).collect();
     let texts = objects.texts_of(&sources)?;
-    Some((precedent::read(site, announcement, &texts, &written), repair::of(&texts)))
+    Some((precedent::read(site, announcement, &texts, &written), repair::of(&texts), code_terms::of(&texts)))
 }
 
 impl Index {
@@ -153,7 +156,8 @@ impl Index {
         let read =
             |objects: &Objects, position: usize| read_precedent(objects, conventions, commits[position]);
         let is_finished = parallel::run(&unread, objects.for_many_versions(), read, |position, read| {
-            if let Some((past, repairs)) = read {
+            if let Some((past, repairs, terms)) = read {
+                self.cache.put(&CODE_TERMS, past.site.commit, &terms);
                 self.cache.put(&PRECEDENT, past.site.commit, &past);
                 self.cache.put(&REPAIRS, past.site.commit, &repairs);
                 all[position] = Some(past);

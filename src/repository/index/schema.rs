@@ -14,6 +14,7 @@ use crate::analysis::code::footprint::{Footprint, Line};
 use crate::analysis::past::PastChange;
 use crate::analysis::precedent::announcement::Announcement;
 use crate::analysis::twin::repair::Repair;
+use crate::analysis::words::terms::Term;
 use crate::protocol::digest::symbols::Symbol;
 use crate::protocol::fold::{Facts, Note, Site};
 use crate::protocol::format::revert::RevertClaim;
@@ -97,6 +98,8 @@ pub const COMMIT_SUMMARY: Value<CommitSummary> = Value::new(b'T');
 pub const PRECEDENT: Value<PastChange> = Value::new(b'l');
 /// By commit id: what it replaced by what, for recognising either under other names.
 pub const REPAIRS: Value<Vec<Repair>> = Value::new(b'R');
+/// By the commit id of a precedent: the terms of the code that it changed, sorted.
+pub const CODE_TERMS: Value<Vec<Term>> = Value::new(b'I');
 /// By path: the commits that added this source file beside changing others, with their numbers.
 pub const BORN_IN: List<(Oid, u32)> = List::new(b'B');
 /// By commit id and path: the files that the commit took this file's lines from.

@@ -9,6 +9,7 @@ use crate::analysis::past::PastChange;
 use crate::analysis::precedent::announcement::without_forge_subject;
 use crate::analysis::precedent::story;
 use crate::analysis::twin::repair::Repair;
+use crate::analysis::words::terms::Term;
 use crate::protocol::fold::{Ancestry, Chronicle, Entry, Revert, Site};
 use crate::protocol::format::message;
 use crate::protocol::oid::Oid;
@@ -17,7 +18,7 @@ use crate::protocol::text::clip;
 use crate::protocol::trust::{screen, secrets};
 use crate::repository::Repo;
 use crate::repository::index::schema::{
-    ANNOUNCED_AT, Announced, BORN_IN, COMMIT_SUMMARY, CommitSummary, RENAMED_FROM, SPLIT_FROM,
+    ANNOUNCED_AT, Announced, BORN_IN, CODE_TERMS, COMMIT_SUMMARY, CommitSummary, RENAMED_FROM, SPLIT_FROM,
 };
 use crate::{Error, Result};
 
@@ -57,6 +58,14 @@ impl Memory<'_> {
             !past.files.is_empty()
         });
         Ok(all)
+    }
+
+    /// For each of these commits, the terms of the code that it changed. One that cannot be read has none.
+    pub fn code_terms(&self, commits: &[Announced]) -> Result<Vec<Vec<Term>>> {
+        let kept = |announced: &Announced| self.index.cache.get(&CODE_TERMS, announced.site.commit);
+        let unread: Vec<_> = commits.iter().copied().filter(|it| kept(it).is_none()).collect();
+        self.read_precedents(&unread)?;
+        Ok(commits.iter().map(|it| kept(it).unwrap_or_default()).collect())
     }
 
     /// The precedents in these files, newest first.

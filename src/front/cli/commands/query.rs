@@ -19,7 +19,7 @@ pub struct Args {
     /// Only this kind of advice: warn, ruled-out or limit
     #[arg(long)]
     kind: Option<Kind>,
-    /// Only records whose text matches this regular expression, in any letter case
+    /// Only records and precedents that match this regular expression, in any letter case
     #[arg(long, value_name = "REGEX")]
     grep: Option<String>,
     /// Include drafts, records that have ended, and precedents whose code is gone

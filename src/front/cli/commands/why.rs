@@ -4,7 +4,7 @@ use git_scars::Result;
 use git_scars::text::count;
 
 use crate::front::cli::context::{Context, Exit};
-use crate::front::render::{Tone, precedents, records};
+use crate::front::render::{Tone, command_line, precedents, records};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -45,6 +45,13 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
             } else {
                 "No commit has this code yet."
             });
+        }
+        if report.more_precedents {
+            let mut question =
+                if focus.paths.is_empty() { vec!["--task".into(), focus.task.clone()] } else { args.words };
+            question.extend(focus.symbols.iter().map(|name| format!("--symbols={name}")));
+            let question = command_line(&question);
+            page.gap().line(Tone::Quiet, format_args!("`git scars query {question} --limit 20` shows more."));
         }
         if report.others > 0 {
             page.gap().line(
