@@ -64,7 +64,9 @@ class Forge(ThreadingHTTPServer):
 
     def add_pull(self, commit: str, number: int, *, is_merged: bool) -> None:
         unmerged = {} if is_merged else {"merged_at": None}
-        self.pulls.setdefault(commit, []).append(example(PULLS) | {"number": number, "merge_commit_sha": commit} | unmerged)
+        # The labels and teams of the example lack fields that the description itself requires.
+        own = {"number": number, "merge_commit_sha": commit, "labels": [], "requested_teams": []}
+        self.pulls.setdefault(commit, []).append(example(PULLS) | own | unmerged)
 
     def ours(self) -> list[str]:
         return [it["body"] for it in self.comments.values() if it["user"]["login"] == BOT and "scars" in it["body"]]
