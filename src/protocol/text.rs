@@ -10,6 +10,11 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
+/// The text with each line ending, whether CRLF or a bare CR, as LF.
+pub fn with_line_feeds(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
 /// The text of a source file, or nothing if it is binary.
 pub fn as_text(bytes: &[u8]) -> String {
     if bytes.contains(&0) { String::new() } else { decode(bytes).into_owned() }

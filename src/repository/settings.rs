@@ -75,7 +75,7 @@ impl Settings {
     fn parse(text: &str) -> Self {
         let (mut settings, mut seen) = (Self::defaults(Vec::new()), HashSet::new());
         let mut open_list = None;
-        for (line, entry) in (1..).zip(text.lines()) {
+        for (line, entry) in (1..).zip(text::with_line_feeds(text).lines()) {
             let entry = entry.split('#').next().unwrap_or_default().trim();
             if entry.is_empty() || entry == "---" {
                 continue;

@@ -185,3 +185,18 @@ fn a_list_of_products_with_bare_carriage_returns_is_read() {
     repo.write("app.py", "import acme_msg\n");
     repo.run("guard").code(1);
 }
+
+#[test]
+fn a_store_with_bare_carriage_returns_is_refused_by_that_name() {
+    let line =
+        r#"{"what_broke": "a deploy", "never_again": "test first", "created_at": "2026-01-01T00:00:00Z"}"#;
+    let stores = [
+        (".gitscars/scars/old.md", "---\rid: old\r---\r".to_owned()),
+        (".gitscars/memory/scars.jsonl", format!("{line}\r{line}\r")),
+    ];
+    for (file, text) in stores {
+        let repo = Repo::new();
+        repo.write(file, text);
+        repo.run("lint").says("bare CR");
+    }
+}

@@ -80,3 +80,13 @@ fn a_project_states_its_own_sources_tests_and_words() {
     repo.commit("docs/site.py", &source("again"), "Mends the total again");
     assert_eq!(repo.json("query docs/site.py")["precedents"][0]["test"], "checks/totals.py");
 }
+
+#[test]
+fn settings_are_read_with_any_line_ending() {
+    for ending in ["\r\n", "\r"] {
+        let repo = Repo::new();
+        let settings = ["# Ours", "sources: [docs]", "fix_words: [mends]", ""].join(ending);
+        repo.commit(".gitscars/config.yaml", &settings, "Settings");
+        assert_eq!(kinds(&repo, "docs/site.py", "Mends the total"), ["fix"], "{ending:?}");
+    }
+}

@@ -6,6 +6,7 @@ use super::footprint;
 use crate::analysis::words::alternative::{chunks, name_key, squash};
 use crate::analysis::words::keyword;
 use crate::protocol::path;
+use crate::protocol::text::with_line_feeds;
 
 const MANIFESTS: [&str; 11] = [
     "package.json",
@@ -92,7 +93,7 @@ impl Products {
     /// Adds the products in a file, and returns the lines that are none.
     pub fn extend(&mut self, text: &str) -> Vec<BadLine> {
         let (mut kinds, mut bad_lines) = (Vec::new(), Vec::new());
-        for (number, line) in (1..).zip(text.replace("\r\n", "\n").split(['\n', '\r']).map(str::trim)) {
+        for (number, line) in (1..).zip(with_line_feeds(text).lines().map(str::trim)) {
             if let Some(heading) = line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
                 kinds = heading.split(',').filter_map(|word| keyword(word.trim())).collect();
             } else if line.is_empty() || line.starts_with('#') {

@@ -7,6 +7,7 @@ mod scar_note;
 pub mod source;
 
 use crate::protocol::record::{Lifecycle, Severity};
+use crate::protocol::text::with_line_feeds;
 
 /// What such a document says.
 #[derive(Debug, Default)]
@@ -44,7 +45,7 @@ pub enum Unusable {
 
 pub fn read(text: &str) -> Result<Document, Unusable> {
     // Some keyboards type a no-break space after `#`, which Markdown does not take for a heading.
-    let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
+    let text = with_line_feeds(text).replace('\u{a0}', " ");
     let (front, body) = markdown::split_front_matter(&text);
     if scar_note::is_one(front) {
         scar_note::read(front, body).map_err(Unusable::OtherKind)

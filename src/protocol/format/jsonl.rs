@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::scar::ScarFile;
-use super::yaml::SyntaxError;
+use super::yaml::{BARE_RETURNS, SyntaxError};
 use crate::protocol::record::{Block, Key, Lifecycle};
 
 /// Where they live by default, relative to the repository root.
@@ -20,7 +20,8 @@ pub fn read<T: DeserializeOwned>(text: &str) -> impl Iterator<Item = Result<(usi
     lines.map(|(number, line)| {
         serde_json::from_str(line.trim_start_matches('\u{feff}')).map(|item| (number, item)).map_err(
             |error| {
-                let message = error.to_string().split(" at line ").next().unwrap_or_default().to_owned();
+                let reason = if line.contains('\r') { BARE_RETURNS.to_owned() } else { error.to_string() };
+                let message = reason.split(" at line ").next().unwrap_or_default().to_owned();
                 SyntaxError { line: number as u64, column: error.column().max(1) as u64, message }
             },
         )

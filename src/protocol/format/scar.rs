@@ -6,7 +6,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::blank;
-use super::yaml::{self, SyntaxError};
+use super::yaml::{self, BARE_RETURNS, SyntaxError};
 use crate::protocol::record::{Block, Flag, Key, Lifecycle, Severity, Trailer, normalise_id, split_trailer};
 use crate::protocol::text::sha256;
 use crate::protocol::trust::screen;
@@ -186,6 +186,7 @@ pub fn front_matter(text: &str) -> Result<FrontMatter, SyntaxError> {
                 return Ok(FrontMatter { yaml: start..line_start, body_start: line_end });
             }
             None if is_fence => yaml_start = Some(line_end),
+            None if line.trim_end().contains('\r') => return Err(SyntaxError::at(number, BARE_RETURNS)),
             None if !line.trim_end().is_empty() => {
                 return Err(SyntaxError::at(number, "a scar file starts with a `---` line"));
             }

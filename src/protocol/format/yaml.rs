@@ -26,6 +26,9 @@ pub struct SyntaxError {
     pub message: String,
 }
 
+/// Why a file with the line endings of classic Mac OS is not read: git takes it for one line.
+pub(super) const BARE_RETURNS: &str = "its lines end in a bare CR: save it with LF or CRLF";
+
 impl SyntaxError {
     pub fn at(line: usize, message: impl Into<String>) -> Self {
         Self { line: line as u64, column: 1, message: message.into() }
