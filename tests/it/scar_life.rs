@@ -118,6 +118,15 @@ fn a_test_command_is_found_for_each_language() {
 }
 
 #[test]
+fn a_program_that_another_suite_drives_is_not_given_to_pytest() {
+    let repo = Repo::new();
+    repo.write("tests/test-server.py", "def main(argv):\n    serve(argv)\n");
+    repo.commit("server.py", "\n", "Fix it");
+    repo.run("add from-commit HEAD").code(0);
+    repo.run("show fix-it").lacks("pytest");
+}
+
+#[test]
 fn illegal_transitions_and_cycles_are_refused() {
     let repo = Repo::new();
     let [a, b, c] = [(); 3].map(|()| active_scar(&repo, "--files base.txt"));

@@ -49,7 +49,19 @@ impl Suite<'_> {
     fn python(&self) -> Vec<String> {
         let is_unittest =
             self.first.new.contains("unittest.TestCase") || self.first.new.contains("(TestCase)");
-        command(&["python3", "-m", if is_unittest { "unittest" } else { "pytest" }], self.files())
+        if is_unittest {
+            return command(&["python3", "-m", "unittest"], self.files());
+        }
+        // A program that another suite drives has nothing for pytest to collect.
+        let is_collected = |test: &&FileChange| {
+            let name = path::file_name(&test.path);
+            name.starts_with("test_") || name.ends_with("_test.py") || test.new.contains("def test")
+        };
+        if self.tests.is_empty() || self.tests.iter().any(is_collected) {
+            command(&["python3", "-m", "pytest"], self.files())
+        } else {
+            Vec::new()
+        }
     }
 
     fn rust(&self) -> Vec<String> {
