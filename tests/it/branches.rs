@@ -149,6 +149,24 @@ fn a_pick_is_told_of_its_revert_its_blamer_and_the_fix_of_its_lines() {
 }
 
 #[test]
+fn a_pick_of_a_second_attempt_is_not_told_of_the_revert_of_the_first() {
+    let (repo, first, second) = feature_and(|repo, feature| {
+        repo.git("revert --no-edit HEAD");
+        repo.write("cache.py", source("locked_cache"));
+        repo.git("add -A");
+        repo.git(&format!("commit -q --reuse-message {feature}"));
+        repo.git("rev-parse HEAD")
+    });
+    for options in ["", "-x"] {
+        repo.try_git(&format!("cherry-pick {options} {second}")).code(0).lacks("sequel");
+        assert!(kinds(&repo, "guard --diff HEAD~").is_empty());
+        repo.git("reset -q --hard HEAD~");
+    }
+    repo.try_git(&format!("cherry-pick -x {first}")).code(0).says("sequel");
+    assert_eq!(kinds(&repo, "guard --diff HEAD~"), ["sequel"]);
+}
+
+#[test]
 fn a_sequel_that_is_picked_in_the_same_run_draws_no_remark() {
     let (repo, feature, later) = feature_and(blaming);
     repo.try_git(&format!("cherry-pick {feature} {later}")).code(0).lacks("sequel");

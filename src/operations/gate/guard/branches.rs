@@ -52,7 +52,7 @@ impl Repo {
             let (elsewhere, mut findings) = (Elsewhere::since(memory, tip, since)?, Vec::new());
             let known: Vec<_> = known.iter().filter_map(|id| memory.objects.commit(*id)).collect();
             for pick in picks {
-                let originals: Vec<_> = known.iter().chain(elsewhere.originals_of(pick)).collect();
+                let originals = elsewhere.originals_of(pick, &known)?;
                 findings.extend(elsewhere.missing_sequels(&originals, &to_come)?);
             }
             Ok(findings)

@@ -1,10 +1,12 @@
 //! A picked commit comes without its sequels: its revert, the commits that blame it, and the fixes of its lines.
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 
 use crate::analysis::code::footprint::{self, Footprint, distinctive, has};
 use crate::analysis::past::PastChange;
 use crate::analysis::precedent::announcement::{Announcement, PrecedentKind};
+use crate::analysis::precedent::kinship;
 use crate::gate::{Finding, Level, Rule};
 use crate::protocol::fold::Site;
 use crate::protocol::oid::Oid;
@@ -26,6 +28,7 @@ pub struct Elsewhere<'m> {
     tip: Oid,
     /// Newest first.
     commits: Vec<Commit>,
+    reverted: OnceCell<HashSet<Oid>>,
 }
 
 impl<'m> Elsewhere<'m> {
@@ -36,13 +39,41 @@ impl<'m> Elsewhere<'m> {
             memory,
             tip,
             commits: ids.into_iter().filter_map(|id| memory.objects.commit(id)).collect(),
+            reverted: OnceCell::new(),
         })
     }
 
-    /// The commits that one is a copy of.
-    pub fn originals_of(&self, copy: &Commit) -> Vec<&Commit> {
+    fn is_reverted(&self, commit: &Commit) -> bool {
+        let reverted = self.reverted.get_or_init(|| {
+            let reverts = self.commits.iter().filter(|commit| commit.message.contains("evert"));
+            reverts.flat_map(|commit| self.memory.objects.reverted_by(commit)).collect()
+        });
+        reverted.contains(&commit.id)
+    }
+
+    /// The commits that one is a copy of, after those that git has `named`. An attempt that was reverted
+    /// and then made again is taken for the original only if it is named, by git or by the copy.
+    pub fn originals_of<'a>(&'a self, copy: &Commit, named: &'a [Commit]) -> Result<Vec<&'a Commit>> {
         let copies = Copies::among(&self.memory.objects, std::slice::from_ref(copy));
-        self.commits.iter().filter(|commit| copies.include(commit)).collect()
+        let alike: Vec<_> = self.commits.iter().filter(|commit| copies.include(commit)).collect();
+        let mut originals = Vec::from_iter(named);
+        for commit in &alike {
+            let is_named =
+                kinship::picked_from(&copy.message).any(|id| commit.id.to_string().starts_with(id));
+            if is_named || !self.was_made_again(commit, &alike)? {
+                originals.push(commit);
+            }
+        }
+        Ok(originals)
+    }
+
+    fn was_made_again(&self, attempt: &Commit, alike: &[&Commit]) -> Result<bool> {
+        for other in alike.iter().filter(|other| other.id != attempt.id && self.is_reverted(attempt)) {
+            if self.memory.repo.git.is_ancestor(attempt.id, other.id)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     fn footprints(&self, commit: &Commit) -> Vec<Footprint> {
@@ -110,12 +141,10 @@ impl<'m> Elsewhere<'m> {
         }
         let mut held = git.commits(objects, &[self.tip], &[picked.id])?;
         held.extend(to_come.iter().filter_map(|id| objects.commit(*id)));
-        let reverts = self.commits.iter().filter(|commit| commit.message.contains("evert"));
-        let taken_back: HashSet<_> = reverts.flat_map(|commit| objects.reverted_by(commit)).collect();
         let (copies, mut told, mut findings) = (Copies::among(objects, &held), Vec::new(), Vec::new());
         for sequel in sequels
             .into_iter()
-            .filter(|it| !copies.include(it) && !taken_back.contains(&it.id) && !to_come.contains(&it.id))
+            .filter(|it| !copies.include(it) && !self.is_reverted(it) && !to_come.contains(&it.id))
         {
             if findings.len() < MOST_FOR_A_PICK && !Copies::among(objects, &told).include(sequel) {
                 findings.extend(self.finding(picked, sequel, of_lines.contains(&sequel.id)));
