@@ -218,6 +218,20 @@ fn trivial_fixes_are_folded_away_and_records_come_along() {
 }
 
 #[test]
+fn tidying_is_folded_away_though_it_blames_a_commit() {
+    for (subject, is_trivial) in
+        [("mail: simplify the delivery", true), ("mail: remove a wrong check", false)]
+    {
+        let repo = Repo::new();
+        let culprit = repo.commit("mail.py", PLAIN, "Send mail");
+        repo.git("branch release");
+        repo.commit("mail.py", &with(FIXED), &format!("{subject}\n\nFixes: {culprit}"));
+        repo.git("switch -q release");
+        assert_eq!(repo.json("scan --from main")["missing"][0]["is_trivial"], is_trivial, "{subject}");
+    }
+}
+
+#[test]
 fn a_bug_that_was_fixed_twice_is_still_known() {
     let (repo, fix) = forked_with(FIX);
     repo.git("switch -q main");

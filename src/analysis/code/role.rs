@@ -36,7 +36,8 @@ pub fn is_test(file: &str) -> bool {
 
 /// Whether a file's own name says that it is a test.
 pub fn is_named_as_test(file: &str) -> bool {
-    let name = path::file_name(file);
+    // A template is named after the file that is made from it.
+    let name = path::file_name(file).trim_end_matches(".in");
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
     let lower = stem.to_ascii_lowercase();
     ["test_", "test-"].iter().any(|prefix| lower.starts_with(prefix))
@@ -178,6 +179,7 @@ mod tests {
             ("src/Shop.Core.Test/CartFixture.cs", false, true),
             ("src/Shop/CartTests.cs", false, true),
             ("src/Shop/Latest.cs", true, false),
+            ("rpm/shop.spec.in", true, false),
         ] {
             assert_eq!((is_source(file), is_test(file)), (source, test), "{file}");
         }

@@ -283,7 +283,15 @@ pub fn is_chore(subject: &str) -> bool {
     let (area, rest) = subject.split_once(':').unwrap_or(("", subject));
     let is_one_of =
         |text: &str, list: &[&str]| text.split(' ').any(|word| list.contains(&word.to_lowercase().as_str()));
-    is_one_of(area, &AREAS) || is_one_of(rest, &TOPICS)
+    // A file such as `.clang-format` has the settings of a tool.
+    is_one_of(area, &AREAS) || area.starts_with('.') || is_one_of(rest, &TOPICS)
+}
+
+/// Whether a subject only says that code is simplified, renamed or removed.
+pub fn only_tidies(subject: &str) -> bool {
+    let subject = subject.to_lowercase();
+    let summary = subject.rsplit(": ").next().unwrap_or_default();
+    BUILT_IN.opening(summary).has(Class::Tidying) && !says_fix(&subject) && trouble_in(&subject) == 0
 }
 
 #[cfg(test)]

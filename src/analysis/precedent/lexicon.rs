@@ -18,6 +18,7 @@ named_enum! {
         Outcome = "outcome",
         Cosmetic = "cosmetic",
         OtherWork = "other-work",
+        Tidying = "tidying",
         Revert = "revert",
         Reapply = "reapply",
         Stopgap = "stopgap",

@@ -38,7 +38,7 @@ pub struct MissingFix {
     pub evidence: String,
     /// What makes it pressing: `advisory`, `crash` for any grave trouble, and `tested`.
     pub marks: Vec<&'static str>,
-    /// Whether it only mends words, tests, the build or the style.
+    /// Whether it only tidies up, or mends words, tests, the build or the style.
     pub is_trivial: bool,
     /// The records and scar files that come with it.
     pub records: Vec<Record>,
@@ -170,8 +170,10 @@ impl Branch<'_> {
         let is_code = |file: &Footprint| file.changes_code && memory.is_source(&file.path);
         let (said, is_tested) = (said.unwrap_or(fix), !past.tests.is_empty());
         let is_slight = !is_plain && (known.is_none() || said.is_tentative);
+        let only_tidies = announcement::only_tidies(subject) && !said.is_grave && records.is_empty();
         let is_trivial = !said.cites_advisory
             && (is_slight
+                || only_tidies
                 || announcement::is_chore(subject)
                 || !past.files.iter().any(|file| is_code(&file.footprint)));
         let is_grave = announcement::is_grave(subject) || (said.is_grave && said.is_explicit);
