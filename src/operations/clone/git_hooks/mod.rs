@@ -10,6 +10,7 @@ mod between_branches;
 mod drift_check;
 mod install;
 mod message_check;
+mod placement;
 mod push;
 mod script;
 
