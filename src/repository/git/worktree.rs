@@ -104,16 +104,25 @@ impl Git {
         Ok(fields(&found).map(|name| name[prefix..].to_owned()).collect())
     }
 
-    /// What is staged, read without starting git. While git makes a commit, the staging area names its tree.
-    /// `None` at other times, and where a file goes, since it takes git to tell a rename.
-    fn staged_edits(&self) -> Option<Vec<ChangedFile>> {
+    /// The tree of what is staged. The staging area names it while git makes a commit, and seldom at other times.
+    fn staged_tree(&self) -> Option<Oid> {
         let named = std::env::var_os("GIT_INDEX_FILE").filter(|_| self.environment);
         let path = named.map_or(self.git_dir.join("index"), |name| self.top().join(name));
-        let objects = self.objects();
         let options = gix::index::decode::Options { thread_limit: Some(1), ..Default::default() };
-        let index = gix::index::File::at(path, objects.hash, true, options).ok()?;
-        let staged = index.tree().filter(|tree| tree.num_entries.is_some())?.id.into();
-        let changes = objects.diff(Some(objects.commit(self.head().ok()??)?.tree), Some(staged)).ok()?;
+        let index = gix::index::File::at(path, self.objects().hash, true, options).ok()?;
+        Some(index.tree().filter(|tree| tree.num_entries.is_some())?.id.into())
+    }
+
+    /// What differs, read without starting git. `None` unless both sides are trees, and where a file goes,
+    /// since it takes git to tell a rename.
+    fn plain_edits(&self, before: Option<Oid>, after: Side) -> Option<Vec<ChangedFile>> {
+        let (commit, tree) = match (before, after) {
+            (None, Side::Staged) => (self.head().ok()??, self.staged_tree()?),
+            (Some(commit), Side::Tree(tree)) => (commit, tree),
+            _ => return None,
+        };
+        let objects = self.objects();
+        let changes = objects.diff(Some(objects.commit(commit)?.tree), Some(tree)).ok()?;
         let edit = |Change { path, old, new, is_submodule }| {
             objects.size(new?).filter(|_| !is_submodule)?;
             Some(ChangedFile { old_path: String::clone(&path), path, old, new })
@@ -123,9 +132,7 @@ impl Git {
 
     /// What differs between a commit and another side. Without a commit, it is HEAD or nothing.
     pub fn changed_files(&self, before: Option<Oid>, after: Side) -> Result<Vec<ChangedFile>> {
-        if (before, after) == (None, Side::Staged)
-            && let Some(files) = self.staged_edits()
-        {
+        if let Some(files) = self.plain_edits(before, after) {
             return Ok(files);
         }
         let options =

@@ -36,23 +36,37 @@ struct Judge<'a> {
 }
 
 impl Repo {
-    fn files_at(&self, commit: Oid) -> Result<Snapshot<'_>> {
-        Ok(self.snapshot(Side::Tree(self.git.objects().require(commit)?.tree)))
+    fn tree_of(&self, commit: Oid) -> Result<Oid> {
+        Ok(self.git.objects().require(commit)?.tree)
     }
 
-    fn paths_changed(&self, from: Oid, to: Oid) -> Result<HashSet<String>> {
-        let objects = self.git.objects();
-        let changes = objects.diff(Some(objects.require(from)?.tree), Some(objects.require(to)?.tree));
+    fn files_at(&self, commit: Oid) -> Result<Snapshot<'_>> {
+        Ok(self.snapshot(Side::Tree(self.tree_of(commit)?)))
+    }
+
+    fn paths_changed(&self, commit: Oid, tree: Oid) -> Result<HashSet<String>> {
+        let changes = self.git.objects().diff(Some(self.tree_of(commit)?), Some(tree));
         Ok(changes.map_err(crate::repository::git::missing)?.into_iter().map(|change| change.path).collect())
+    }
+
+    /// Whether a result has these files just as a side does.
+    fn keeps_whole(&self, side: Oid, files: &HashSet<String>, result: Side) -> Result<bool> {
+        let Side::Tree(result) = result else { return Ok(false) };
+        Ok(self.paths_changed(side, result)?.is_disjoint(files))
     }
 
     /// What the settling loses of each side. With `later`, nothing is lost that those files have again.
     pub(crate) fn lost_in(&self, settling: &Settling, later: Option<&Snapshot>) -> Result<Vec<Finding>> {
         let Settling { sides, base, result, is_merge } = settling;
-        let worked_on =
-            sides.iter().map(|side| self.paths_changed(*base, *side)).collect::<Result<Vec<_>>>()?;
+        let work_of = |side: &Oid| self.paths_changed(*base, self.tree_of(*side)?);
+        let worked_on = sides.iter().map(work_of).collect::<Result<Vec<_>>>()?;
         let is_contested = |file: &String| worked_on.iter().filter(|files| files.contains(file)).count() > 1;
         if !is_merge && !worked_on[1].iter().any(is_contested) {
+            return Ok(Vec::new());
+        }
+        let is_kept =
+            sides.iter().zip(&worked_on).map(|(side, files)| self.keeps_whole(*side, files, *result));
+        if !is_kept.collect::<Result<Vec<_>>>()?.contains(&false) {
             return Ok(Vec::new());
         }
         let diffs = sides
