@@ -1,6 +1,9 @@
 //! The places where two lines of history come together: a merge, a pick or a rebase.
 
+use std::collections::BTreeMap;
+
 use super::git::{Commit, Git, Side};
+use super::parallel;
 use crate::Result;
 use crate::protocol::oid::Oid;
 
@@ -27,6 +30,14 @@ impl Git {
         } else {
             self.merging(merge.parents.clone(), Side::Tree(merge.tree))
         }
+    }
+
+    /// The same for each of some merges. Finding where two sides parted takes a walk of the history.
+    pub fn settlings_of_merges(&self, merges: &[Commit]) -> Result<Vec<Option<Settling>>> {
+        let (jobs, mut found) = (Vec::from_iter(0..merges.len()), BTreeMap::new());
+        let settle = |(): &(), job: usize| self.settling_of_merge(&merges[job]);
+        parallel::run(&jobs, (), settle, |job, settling| found.insert(job, settling).is_none());
+        found.into_values().collect()
     }
 
     /// The commits from `first` to `last`, applied on top of `onto`.

@@ -25,8 +25,8 @@ impl Repo {
         let (merges, plain): (Vec<_>, Vec<_>) =
             commits.into_iter().partition(|commit| commit.parents.len() > 1);
         let mut findings = Vec::new();
-        for merge in &merges {
-            if let Some(settling) = self.git.settling_of_merge(merge)? {
+        for (merge, settling) in merges.iter().zip(self.git.settlings_of_merges(&merges)?) {
+            if let Some(settling) = settling {
                 let lost = self.lost_in(&settling, Some(&comparison.after))?;
                 findings.extend(
                     lost.into_iter().filter(|found| !Statement::about_all(&merge.message).names(found)),
