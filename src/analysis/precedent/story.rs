@@ -114,13 +114,37 @@ pub fn paragraphs(text: &str) -> Vec<String> {
     found
 }
 
+/// Whether a text ends in the full stop of an abbreviation, or in that of a number in a list.
+fn breaks_off(text: &str) -> bool {
+    let mut words = text.trim_end_matches(". ").rsplit([' ', '(']);
+    let last = words.next().unwrap_or_default();
+    let opens_item = words.next().is_none_or(|before| before.ends_with([':', '.']));
+    ["e.g", "i.e", "vs", "cf"].contains(&last.to_lowercase().as_str())
+        || (opens_item && last.parse::<u8>().is_ok())
+}
+
+/// The sentences of a paragraph on one line, each with the space after it.
+fn sentences(paragraph: &str) -> Vec<&str> {
+    let (mut found, mut start) = (Vec::new(), 0);
+    for end in paragraph.match_indices(". ").map(|(at, stop)| at + stop.len()) {
+        if !breaks_off(&paragraph[start..end]) {
+            found.push(&paragraph[start..end]);
+            start = end;
+        }
+    }
+    found.push(&paragraph[start..]);
+    found
+}
+
 /// A text cut to its first whole sentences, if it is too long.
 pub fn shortened(text: &str) -> String {
     let text = one_line(text);
     let cut = clip(&text, LONGEST_REASON);
-    match cut.rfind(". ").filter(|end| cut.len() != text.len() && *end > LONGEST_REASON / 3) {
-        Some(end) => cut[..=end].to_owned(),
-        None => cut.into_owned(),
+    let whole = sentences(&cut).split_last().map(|(_, whole)| whole.concat()).unwrap_or_default();
+    if cut.len() != text.len() && whole.len() > LONGEST_REASON / 3 {
+        whole.trim_end().to_owned()
+    } else {
+        cut.into_owned()
     }
 }
 
@@ -138,7 +162,7 @@ fn says_what_went_wrong(sentence: &str) -> bool {
 
 /// A paragraph that is too long to show, from the sentence that says what went wrong, or the one that leads to it.
 fn from_the_trouble(paragraph: &str) -> String {
-    let sentences: Vec<_> = paragraph.split_inclusive(". ").collect();
+    let sentences = sentences(paragraph);
     let trouble = sentences.iter().position(|sentence| says_what_went_wrong(sentence)).unwrap_or(0);
     let is_in_sight = |first: &usize| {
         !is_aside(sentences[*first]) && sentences[*first..=trouble].concat().len() <= LONGEST_REASON
@@ -152,7 +176,7 @@ fn aptness(paragraph: &str) -> impl Ord + use<> {
     let is_whole = paragraph.ends_with(['.', ')', '…']) && !paragraph.starts_with(char::is_lowercase);
     let is_history = paragraph.split([' ', '(', ',']).any(is_commit_id);
 
-    let tells_of_trouble = paragraph.split_inclusive(". ").any(says_what_went_wrong);
+    let tells_of_trouble = sentences(paragraph).into_iter().any(says_what_went_wrong);
     (!is_aside(paragraph), tells_of_trouble, !paragraph.ends_with(':'), is_whole, !is_history)
 }
 
@@ -168,7 +192,7 @@ fn in_context(all: &[String], position: usize) -> String {
         .last()
         .filter(|before| opens_with(paragraph, &BACK_REFERENCES) && before.ends_with('.'))
     {
-        Some(before) => shortened(&format!("{} {paragraph}", before.rsplit(". ").next().unwrap_or_default())),
+        Some(before) => shortened(&format!("{} {paragraph}", sentences(before).pop().unwrap_or_default())),
         None => shortened(&from_the_trouble(paragraph)),
     }
 }
@@ -188,7 +212,7 @@ fn reason_and_remedy(text: &str) -> Option<String> {
     let all = on_one_line_each(text);
     let position = problem(&all)?;
     let reason = in_context(&all, position);
-    let mut later = all[position + 1..].iter().flat_map(|paragraph| paragraph.split_inclusive(". "));
+    let mut later = all[position + 1..].iter().flat_map(|paragraph| sentences(paragraph));
     let remedy = later.find(|sentence| opens_with(sentence, &REMEDIES) && sentence.trim_end().ends_with('.'));
     Some(remedy.map_or(reason.clone(), |remedy| format!("{reason} {}", shortened(remedy))))
 }
@@ -271,5 +295,13 @@ mod tests {
                        Fixes #3\nSigned-off-by: A Developer <dev@example.com>\n";
         assert_eq!(super::reason(message).unwrap(), "The second one crashes when the port is empty.");
         assert_eq!(super::reason("Revert \"x\"\n\nThis reverts commit abcd1234.\n"), None);
+    }
+
+    #[test]
+    fn a_reason_is_not_cut_at_an_abbreviation_or_the_number_of_an_item() {
+        let first = format!("The queue {}stalls in version 2.", "often ".repeat(30));
+        for stop in ["I.e.", "See two (e.g.", "2.", "Two cases: 1."] {
+            assert_eq!(super::shortened(&format!("{first} {stop} {}", "more ".repeat(60))), first);
+        }
     }
 }
