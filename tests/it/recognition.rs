@@ -90,3 +90,13 @@ fn settings_are_read_with_any_line_ending() {
         assert_eq!(kinds(&repo, "docs/site.py", "Mends the total"), ["fix"], "{ending:?}");
     }
 }
+
+#[test]
+fn the_test_of_a_fix_is_one_that_can_be_run() {
+    let repo = Repo::new();
+    repo.commit("app.c", &source("before"), "Start it");
+    repo.write("tests/Makefile", "all: totals\n");
+    repo.write("tests/unit/totals.tcl", "assert_equal 3 [total]\n");
+    repo.commit("app.c", &source("after"), "Fix the total");
+    assert_eq!(repo.json("query app.c")["precedents"][0]["test"], "tests/unit/totals.tcl");
+}

@@ -53,7 +53,7 @@ pub fn read(site: Site, announcement: Announcement, changes: &[FileChange], test
     }
     let mut tests = tests.to_vec();
     tests.extend(changes.iter().filter(|change| adds_inline_test(change)).map(|change| change.path.as_str()));
-    tests.sort_by_key(|path| (!role::is_named_as_test(path), !role::is_code(path)));
+    tests.sort_by_key(|path| (!role::is_runnable(path), !role::is_named_as_test(path), !role::is_code(path)));
     past.tests = tests.into_iter().take(MOST_TESTS).map(str::to_owned).collect();
     past
 }
