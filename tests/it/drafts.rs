@@ -160,6 +160,14 @@ fn drafts_are_proved_in_bulk_and_only_with_consent() {
 }
 
 #[test]
+fn a_draft_without_a_test_command_is_not_said_to_run() {
+    let repo = Repo::new();
+    repo.commit("server.c", "\n", "Fix it");
+    repo.run("add from-commit HEAD").code(0);
+    repo.run("verify --all").code(0).says("it has no test command").lacks("Running");
+}
+
+#[test]
 fn a_test_that_takes_todays_code_is_not_blamed() {
     let (repo, id, _) = harvested();
     let file = format!(".gitscars/scars/{id}.md");

@@ -126,18 +126,20 @@ impl Scars<'_> {
     }
 
     fn prove_drafts(&self, sweep: &Sweep, swept: &mut Swept) -> Result<()> {
-        let drafts = self.unproven_drafts(sweep)?;
-        for (done, (name, has_command)) in drafts.iter().enumerate() {
+        let (drafts, without_command): (Vec<_>, Vec<_>) =
+            self.unproven_drafts(sweep)?.into_iter().partition(|(_, has_command)| *has_command);
+        let left = |(name, _)| format!("{name}: it has no test command; add one with `git scars edit`");
+        swept.drafts_left.extend(without_command.into_iter().map(left));
+        for (done, (name, _)) in drafts.iter().enumerate() {
             if !self.repo.observer.allows(Stage::Verifying, done, Some(drafts.len())) {
                 return Err(Error::Cancelled);
             }
-            match has_command.then(|| self.verify(name, &sweep.verify)) {
-                None => swept.drafts_left.push(format!("{name}: it names no test")),
-                Some(Ok(verification)) => swept.drafts.push(verification),
-                Some(Err(Error::Invalid { message, hint })) => {
+            match self.verify(name, &sweep.verify) {
+                Ok(verification) => swept.drafts.push(verification),
+                Err(Error::Invalid { message, hint }) => {
                     swept.drafts_left.push(format!("{name}: {message}; {hint}"))
                 }
-                Some(Err(error)) => return Err(error),
+                Err(error) => return Err(error),
             }
         }
         Ok(())
