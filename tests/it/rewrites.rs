@@ -72,6 +72,33 @@ fn a_branch_that_ends_in_a_revert_is_recognised_in_a_squash() {
 }
 
 #[test]
+fn a_branch_that_changes_a_mode_is_recognised_in_a_squash() {
+    let repo = Repo::hooked();
+    repo.commit("run.sh", "true\n", "Add a script");
+    repo.git("switch -qc topic");
+    noted(&repo, "a.py", A);
+    repo.sh("chmod +x run.sh; git commit -qam Executable").code(0);
+    let squash =
+        format!("git switch -qc landed main; git merge -q --squash topic; git {UNSEEN} commit -qm Landed");
+    repo.by("forge").sh(&squash).code(0);
+    repo.sh("git switch -q main; git merge -q landed").code(0).lacks("may belong");
+    assert_eq!(repo.ids("a.py"), [A]);
+}
+
+#[test]
+fn someone_elses_change_to_the_same_file_is_no_near_miss() {
+    let repo = Repo::hooked();
+    repo.commit("a.py", "first = 1\n", "Start");
+    repo.git("switch -qc topic");
+    repo.commit("a.py", "first = 1\nsecond = 2\n", "Count to two");
+    repo.run(&format!("record --commit HEAD --id {A} --warn 'mind the count'")).code(0);
+    let other =
+        format!("git switch -qc landed main; echo 'name = 3' >> a.py; git {UNSEEN} commit -qam 'Name it'");
+    repo.by("colleague").sh(&other).code(0);
+    repo.sh("git switch -q main; git merge -q landed").code(0).lacks("may belong");
+}
+
+#[test]
 fn a_carried_path_gives_way_to_its_name_after_a_second_squash() {
     let repo = topic();
     repo.rebase_with("2s/^pick/fixup/").code(0);

@@ -232,6 +232,7 @@ impl Tracer<'_> {
             amended: amendments.filter_map(|step| Some((step.from?, step.to))).collect(),
             redone_by: by_hand.map(|step| step.to).collect(),
             is_rewrite: true,
+            ..Candidates::default()
         };
         let mut succession = self.trace(&search, &matter);
         // A successor that has the records got them from a later version, whose paths are more recent.
@@ -249,7 +250,7 @@ impl Tracer<'_> {
         let always_had = starts.map(|starts| self.git.common_ancestor(&starts)).transpose()?.flatten();
         let arrived = self.git.newest(&[head], always_had.as_slice(), REACH)?;
         let mut rewrites =
-            if arrived.is_empty() { Vec::new() } else { self.trace_arrivals(arrived)?.0.rewrites };
+            if arrived.is_empty() { Vec::new() } else { self.trace_arrivals(arrived, false)?.0.rewrites };
         if !rewrites.is_empty() {
             let mut published = Vec::new();
             for remote in self.git.remotes() {

@@ -133,6 +133,14 @@ impl Tracer<'_> {
         })
     }
 
+    /// Whether more than their files ties two commits: the author, the subject or some of the change.
+    pub(super) fn may_stem_from(&mut self, new: &Commit, old: &Commit) -> bool {
+        new.author.names(&old.author)
+            || new.message.contains(subject(&old.message))
+            || self.change_a_file_alike(new, old)
+            || self.tally(new, old).found > 0
+    }
+
     /// Whether `new` makes at least half of the change of `old`.
     pub(super) fn holds_most(&mut self, new: &Commit, old: &Commit) -> bool {
         let LineCount { found, in_all, .. } = self.tally(new, old);

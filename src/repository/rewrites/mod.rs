@@ -15,10 +15,11 @@ mod commit_records;
 mod leads;
 mod likeness;
 mod rebase;
+mod stretches;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::git::{Commit, Git, Objects, PatchId};
+use super::git::{Commit, Git, Objects};
 use crate::protocol::oid::Oid;
 
 pub use commit_records::{CommitRecords, noted_commits};
@@ -49,6 +50,8 @@ pub struct Candidates {
     pub redone_by: BTreeSet<Oid>,
     /// Whether the gone commits are known to have been replaced, and are not just on another branch.
     pub is_rewrite: bool,
+    /// The gone commits for which a near miss is worth telling.
+    pub watched: BTreeSet<Oid>,
 }
 
 /// Where the gone commits went.
@@ -102,7 +105,7 @@ impl<'g> Tracer<'g> {
 
         let is_placed = |id: &Oid| sources.values().any(|old| old.contains(id));
         let doubtful =
-            doubtful.into_iter().filter(|(old, _)| matter.contains(old) && !is_placed(old)).collect();
+            doubtful.into_iter().filter(|(old, _)| search.watched.contains(old) && !is_placed(old)).collect();
         let position: HashMap<_, _> = parents_first(&gone).into_iter().zip(0..).collect();
         let rewrite = |(new, old): (Oid, BTreeSet<Oid>)| {
             let mut old = Vec::from_iter(old);
@@ -113,106 +116,19 @@ impl<'g> Tracer<'g> {
     }
 
     /// Pairs commits that have arrived from elsewhere, newest first, with those outside HEAD that made the
-    /// same change. It also gives what the latter hold.
-    pub fn trace_arrivals(&mut self, arrived: Vec<Oid>) -> crate::Result<(Succession, CommitRecords)> {
+    /// same change. It also gives what the latter hold. Near misses cost more to find, and need `with_doubts`.
+    pub fn trace_arrivals(
+        &mut self,
+        arrived: Vec<Oid>,
+        with_doubts: bool,
+    ) -> crate::Result<(Succession, CommitRecords)> {
         let gone = self.git.beside_head(&noted_commits(self.git)?, REACH)?;
         let commit_records = CommitRecords::read(self.git, gone.iter().copied())?;
         let matter = gone.iter().copied().filter(|id| commit_records.matters(*id)).collect();
-        Ok((self.trace(&Candidates { gone, arrived, ..Candidates::default() }, &matter), commit_records))
-    }
-
-    /// Adds each arrival that alone makes the change of a stretch of gone commits. Returns the near
-    /// misses.
-    fn by_patch(
-        &mut self,
-        search: &Candidates,
-        gone: &[Commit],
-        arrived: &[Commit],
-        matter: &BTreeSet<Oid>,
-        sources: &mut Pairings,
-    ) -> BTreeMap<Oid, Oid> {
-        let arrived: Vec<_> = arrived.iter().filter(|commit| commit.parents.len() < 2).collect();
-        let stretches = self.stretches_that_matter(gone, &arrived, matter);
-        let paths: BTreeSet<_> = stretches.keys().flat_map(PatchId::keys).collect();
-        let mut exact: BTreeMap<&Vec<Oid>, Vec<&Commit>> = BTreeMap::new();
-        let mut near = BTreeMap::new();
-        for commit in arrived {
-            if !self.paths(commit).iter().any(|path| paths.contains(path)) {
-                continue;
-            }
-            let patch = self.patch(commit);
-            if let Some(stretch) = stretches.get(&*patch) {
-                exact.entry(stretch).or_default().push(commit);
-            }
-            for (_, stretch) in stretches.iter().filter(|(other, _)| likeness::is_near(other, &patch)) {
-                near.extend(stretch.iter().map(|old| (*old, commit.id)));
-            }
-        }
-        for (stretch, makers) in exact {
-            let [only] = makers[..] else { continue };
-            let stretch = self.commits(stretch);
-            // A forge squashes a whole branch. Whoever rewrites one may as well have dropped a commit
-            // together with its revert, and the lines cannot tell.
-            let is_replayed =
-                search.is_rewrite || stretch.iter().any(|old| likeness::same_authorship(old, only));
-            let cancelled = if is_replayed { self.cancelled(&stretch) } else { BTreeSet::new() };
-            let folded = stretch.iter().filter(|old| !likeness::rewords_another(old, &stretch));
-            let folded = folded.map(|old| old.id).filter(|id| !cancelled.contains(id));
-            sources.entry(only.id).or_default().extend(folded);
-        }
-        near
-    }
-
-    /// The stretches that hold a commit that matters, by their combined patch.
-    fn stretches_that_matter(
-        &mut self,
-        gone: &[Commit],
-        arrived: &[&Commit],
-        matter: &BTreeSet<Oid>,
-    ) -> HashMap<PatchId, Vec<Oid>> {
-        let by_id: HashMap<_, _> = gone.iter().map(|commit| (commit.id, commit)).collect();
-        let arrived_paths: BTreeSet<_> =
-            arrived.iter().flat_map(|commit| self.paths(commit).to_vec()).collect();
-        // Of several versions of one change, the newest has the records that its author wanted.
-        let mut tips: Vec<_> = gone.iter().rev().collect();
-        tips.sort_by_key(|tip| tip.time);
-        let mut stretches = HashMap::new();
-        for tip in tips {
-            let parent = |commit: &&Commit| by_id.get(commit.parents.first()?).copied();
-            let line: Vec<_> = std::iter::successors(Some(tip), parent).take(LONGEST_BRANCH).collect();
-            if !line.iter().any(|commit| matter.contains(&commit.id)) {
-                continue;
-            }
-            if !self.may_have_arrived(&line, &arrived_paths) {
-                continue;
-            }
-            let (mut stretch, mut sum) = (Vec::new(), PatchId::new());
-            for commit in line {
-                stretch.push(commit.id);
-                // A merge from the main line brings changes that are not the branch's own.
-                if commit.parents.iter().skip(1).all(|other| by_id.contains_key(other)) {
-                    likeness::add_patch(&mut sum, &self.patch(commit));
-                }
-                if !sum.is_empty() && stretch.iter().any(|id| matter.contains(id)) {
-                    stretches.insert(sum.clone(), stretch.clone());
-                }
-            }
-        }
-        stretches
-    }
-
-    /// Whether a line of commits, newest first, can have been squashed into one that changes only
-    /// some of these paths. It spares most branches from having their files read.
-    fn may_have_arrived(&mut self, line: &[&Commit], arrived_paths: &BTreeSet<String>) -> bool {
-        let Some((tip, earlier)) = line.split_first() else { return false };
-        let tip_paths = self.paths(tip);
-        if tip_paths.is_empty() || tip_paths.iter().any(|path| arrived_paths.contains(path)) {
-            return true;
-        }
-        // The tip leaves no trace in a squash if it only takes back what the branch did before.
-        let earlier_paths: BTreeSet<_> =
-            earlier.iter().flat_map(|commit| self.paths(commit).to_vec()).collect();
-        tip_paths.iter().all(|path| earlier_paths.contains(path)) && !earlier_paths.is_disjoint(arrived_paths)
+        let is_watched = |id: &Oid| with_doubts && !commit_records.blocks(*id).is_empty();
+        let watched = gone.iter().copied().filter(is_watched).collect();
+        let search = Candidates { gone, arrived, watched, ..Candidates::default() };
+        Ok((self.trace(&search, &matter), commit_records))
     }
 
     /// Adds the arrivals that write a gone commit's lines again, where that can be no coincidence.

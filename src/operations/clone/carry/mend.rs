@@ -43,7 +43,7 @@ impl Repo {
         if arrived.is_empty() {
             return Ok(Carried::default());
         }
-        let (succession, commit_records) = Tracer::new(&self.git).trace_arrivals(arrived)?;
+        let (succession, commit_records) = Tracer::new(&self.git).trace_arrivals(arrived, true)?;
         let mut report = self.carry(&succession.rewrites, Evidence::Inferred)?;
 
         let mut suspects = BTreeMap::new();
