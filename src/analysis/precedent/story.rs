@@ -86,7 +86,10 @@ fn is_prose_line(line: &&str) -> bool {
             && !value.starts_with("//")
             && (key.contains('-') || value.split_whitespace().count() < LEAST_WORDS)
     });
+    // Git takes a key with a dot for prose, and yet some projects sign off with one.
+    let is_sign_off = line.split(' ').next().is_some_and(|key| key.ends_with("-by:"));
     !(is_reference
+        || is_sign_off
         || is_trailer
         || line.starts_with("# ")
         || line.starts_with("##")
@@ -295,6 +298,7 @@ mod tests {
                        Fixes #3\nSigned-off-by: A Developer <dev@example.com>\n";
         assert_eq!(super::reason(message).unwrap(), "The second one crashes when the port is empty.");
         assert_eq!(super::reason("Revert \"x\"\n\nThis reverts commit abcd1234.\n"), None);
+        assert_eq!(super::reason("Fix it\n\nDCO-1.1-Signed-off-by: A Developer <dev@example.com>\n"), None);
     }
 
     #[test]
