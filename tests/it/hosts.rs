@@ -134,6 +134,28 @@ fn gemini() {
 }
 
 #[test]
+fn what_a_host_puts_around_a_failure_does_not_hide_the_fix_of_its_like() {
+    let repo = project();
+    repo.commit("zone.py", "offset = zones[name].offset\n", "Read zones");
+    repo.commit(
+        "zone.py",
+        "offset = zones.get(name, UTC).offset\n",
+        "Fix a KeyError for an unknown timezone",
+    );
+    let command = json!({ "command": "sh tz.sh" });
+
+    let mut failed = tool("1", "PostToolUseFailure", "Bash", command.clone());
+    failed["error"] = "Exit code 1\nKeyError: unknown timezone".into();
+    fire(&repo, ".claude/settings.json", failed).says("Fix a KeyError");
+
+    let mut failed = tool("2", "AfterTool", "run_shell_command", command);
+    failed["tool_response"]["llmContent"] = "<untrusted_context>\nOutput: KeyError: unknown timezone\n\
+         Exit Code: 1\nProcess Group PGID: 12285\n</untrusted_context>"
+        .into();
+    fire(&repo, ".gemini/settings.json", failed).says("Fix a KeyError");
+}
+
+#[test]
 fn windsurf() {
     let repo = project();
     let info =

@@ -48,6 +48,9 @@ const VERDICT_ONLY: [&str; 3] = ["preToolUse", "BeforeTool", "pre_write_code"];
 
 /// What Gemini puts before the first line that a command printed.
 const GEMINI_LABEL: &str = "Output: ";
+/// How the lines start that Gemini puts around what a command printed.
+const GEMINI_FRAME: [&str; 4] =
+    ["<untrusted_context", "</untrusted_context>", "Background PIDs: ", "Process Group PGID: "];
 
 /// The first of these fields that is a string with something in it.
 fn field(object: &Value, names: &[&str]) -> String {
@@ -116,6 +119,12 @@ fn reports_nonzero_exit(output: &str) -> bool {
     codes.any(|(_, code)| code.starts_with(|digit| matches!(digit, '1'..='9')))
 }
 
+/// Left in, the words of the frame would be looked for in the history along with the error.
+fn without_geminis_frame(output: &str) -> String {
+    let is_own = |line: &&str| !GEMINI_FRAME.iter().any(|start| line.starts_with(start));
+    output.lines().filter(is_own).collect::<Vec<_>>().join("\n").replacen(GEMINI_LABEL, "", 1)
+}
+
 /// How a command has ended.
 fn ending(host: Host, command: String, payload: &Value) -> Moment {
     let results = [
@@ -125,7 +134,7 @@ fn ending(host: Host, command: String, payload: &Value) -> Moment {
         &payload["tool_output"],
     ];
     let output = results.into_iter().find(|result| !result.is_null()).map(output).unwrap_or_default();
-    let output = if host == Host::Gemini { output.replacen(GEMINI_LABEL, "", 1) } else { output };
+    let output = if host == Host::Gemini { without_geminis_frame(&output) } else { output };
     let has_failed = match host {
         // It has another event for a failure.
         Host::Claude => false,

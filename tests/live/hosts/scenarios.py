@@ -88,16 +88,21 @@ def remembers_without_records(stage: Stage) -> None:
     (project.root / "tests").mkdir()
     (project.root / "tests/test_limits.py").write_text("assert size < 9\n")
     project.sh("git add tests")
-    project.commit("src/frames.py", "size = min(read_varint(stream), CAP)\n", "Fix oversized websocket frames")
+    capped = "size = min(read_varint(stream), CAP)"
+    project.commit("src/frames.py", f"{capped}\n", "Fix oversized websocket frames")
     project.commit("tz.sh", "echo 'KeyError: unknown timezone' >&2; exit 1\n", "Add a script")
+    # Claude Code shows the model the subjects of the latest five commits.
+    project.sh("for n in 1 2 3 4 5; do git commit -q --allow-empty -m \"Release 1.$n\"; done")
     frames = stage.file("frames.py")
-    steps = [host.shell("sh tz.sh"), host.read(frames), host.edit(frames, "CAP)", "CAP * 2)")]
+    steps = [host.shell("sh tz.sh"), host.read(frames), host.edit(frames, capped, capped.replace("CAP", "CAP * 2"))]
     requests = stage.run(*steps, prompt="Allow oversized websocket frames")
     assert "Fix oversized websocket frames" in requests[0].conversation
     heard(requests[0], "Fix a KeyError", 0)
     heard(requests[1], "Fix a KeyError")
     assert len(requests) == 5, f"{len(requests)} requests, where the finish should be held up once"
-    heard(requests[4], "These tests guard the code")
+    heard(requests[3], "These tests guard the code", 0)
+    # Claude Code gives the model a finish's reason twice.
+    assert "These tests guard the code" in requests[4].conversation
 
 
 def repeats_only_after_compaction(stage: Stage) -> None:
