@@ -134,6 +134,22 @@ fn a_fix_that_only_adds_or_only_reorders() {
 }
 
 #[test]
+fn a_fix_that_only_adds_a_short_block_among_its_like() {
+    let arm = |number: u8| format!("        {number} => {{\n            w{number}\n        }}\n");
+    let code = |name: &str, arms: u8| {
+        let arms: String = (1..=arms).map(arm).collect();
+        format!("fn {name}(n: u8) -> u8 {{\n    match n {{\n{arms}    }}\n}}\n")
+    };
+    let repo = Repo::new();
+    repo.commit("width.rs", &code("width", 2), "Add");
+    repo.commit("width.rs", &code("width", 3), &record("r-aaaaaa", "Warn: there are three widths"));
+    repo.commit("width.rs", &code("column_width", 3), "Rename");
+    assert_eq!(kinds(&repo, &[("width.rs", &code("column_width", 2))]), "reversal");
+    assert_eq!(kinds(&repo, &[("width.rs", &code("column_width", 4))]), "");
+    assert_eq!(kinds(&repo, &[("width.rs", &code("column_width", 0))]), "");
+}
+
+#[test]
 fn pattern() {
     for sample in SAMPLES {
         let trailers = format!("Warn: w\nX-Scar-Dont: flush(all, now)\nX-Scar-Do: {}", sample.fixed);

@@ -254,7 +254,10 @@ impl<'s, 'a> Comparison<'s, 'a> {
             let rejoined = shared(&was.parted, &now.joined);
             pairs += was.joined.len() + was.parted.len();
             undone += rejoined + shared(&was.joined, &now.parted);
-            first = first.or((rejoined > 0).then_some((then, file)));
+            // A new block among its like parts no pair, so its removal rejoins none.
+            let only_takes_it_out =
+                !was.joined.is_empty() && was.joined == now.parted && now.joined.is_empty();
+            first = first.or((rejoined > 0 || only_takes_it_out).then_some((then, file)));
         }
         let (then, file) = first.filter(|_| undone as f64 >= NEARLY_ALL * pairs as f64)?;
         let is_back = |position: &usize| {
