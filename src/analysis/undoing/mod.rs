@@ -231,12 +231,15 @@ impl<'a> Change<'a> {
     }
 
     /// Shapes can match by chance. The mended lines must really go, and not live on in other words.
-    fn dropped_lines(&self, Relapse { mended, broken, .. }: &Relapse<'a>) -> Option<Undoing<'a>> {
+    fn dropped_lines(&self, relapse: &Relapse<'a>) -> Option<Undoing<'a>> {
+        let Relapse { mended, broken, .. } = relapse;
         let file = self.file_of(mended.change)?;
         let is_distinctive = |position: &usize| file.before()[*position].is_some_and(|line| line.distinctive);
         let lines: Vec<_> = within(&mended.lines, file.before()).filter(is_distinctive).collect();
         let lost: Vec<_> = lines.iter().copied().filter(|position| file.removes(*position)).collect();
-        if (lost.len() as f64) < NEARLY_ALL * lines.len() as f64 || self.new_code().has_most_of(file, &lost) {
+        // The new lines of a file that is reformatted have almost any word.
+        let lives_on = !self.rework().only_drops(relapse) && self.new_code().has_most_of(file, &lost);
+        if (lost.len() as f64) < NEARLY_ALL * lines.len() as f64 || lives_on {
             return None;
         }
         let found = file.going(&lost)?;
@@ -297,6 +300,8 @@ def release(pool, connection):
         );
         let decorated = format!("@staticmethod\n{BROKEN}");
         let short = BROKEN.replace(APPEND, &format!("{APPEND}    gc(2)\n"));
+        let notified = BROKEN.replace(APPEND, &format!("{APPEND}    notify_waiters(pool.idle)\n"));
+        let wrapped = BROKEN.replace('(', "(\n        ").replace(')', ",\n    )");
         let undo = |line: &str| Some((Kind::Undo, line.to_owned()));
         let cases = [
             (
@@ -318,6 +323,12 @@ def release(pool, connection):
                 Some((Kind::Drop, "if connection.is_closed():".into())),
             ),
             ("a short line goes", &short, format!("{BROKEN}# More\n"), Some((Kind::Drop, "gc(2)".into()))),
+            (
+                "a line goes while all its words are laid out anew",
+                &notified,
+                wrapped,
+                Some((Kind::Drop, "notify_waiters(pool.idle)".into())),
+            ),
             ("a message is respelt", &checked, checked.replace("alpha-numeric", "alphanumeric"), None),
             ("the check moves into a helper", &checked, helper, None),
             (

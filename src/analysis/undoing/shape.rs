@@ -26,8 +26,8 @@ pub struct Rework<'a> {
     changes: Vec<&'a FileChange>,
     old: Corpus,
     new: Corpus,
-    /// By how many units the code grows or shrinks.
-    growth: usize,
+    /// By how many units the code grows. It is negative where it shrinks.
+    growth: isize,
 }
 
 /// Some lines on one side of a change, counted from 0.
@@ -90,13 +90,18 @@ impl<'a> Rework<'a> {
             }
         }
         let size = |pieces: &[Stretch]| pieces.iter().map(|piece| piece.passage.units.len()).sum::<usize>();
-        let growth = size(&new_pieces).abs_diff(size(&old_pieces));
+        let growth = size(&new_pieces) as isize - size(&old_pieces) as isize;
         Self { changes, old: Corpus::new(old_pieces), new: Corpus::new(new_pieces), growth }
     }
 
     /// Whether a small relapse is part of a change that does so many times as much besides.
     pub fn dwarfs(&self, relapse: &Relapse, times: usize) -> bool {
-        relapse.size < AMPLE && self.growth > times * relapse.size
+        relapse.size < AMPLE && self.growth.unsigned_abs() > times * relapse.size
+    }
+
+    /// Whether the code shrinks by just what a relapse drops, so that nothing has taken its place.
+    pub fn only_drops(&self, relapse: &Relapse) -> bool {
+        self.growth == -(relapse.size as isize)
     }
 
     /// How the change undoes a commit, if it undoes most of its repairs in the files at hand.
