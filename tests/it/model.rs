@@ -20,8 +20,9 @@ const PEOPLE: [&str; 2] = ["dev", "guest"];
 
 const SET_UP: &str = r#"
 git init -q --bare -b main remote.git
-mkdir -p remote.git/hooks; printf '#!/bin/sh\n[ "$1" = refs/notes/scars ] || [ ! -e ../refuse ]\n' > remote.git/hooks/update
-chmod +x remote.git/hooks/update
+# It always takes notes. An `update` hook would not do, as git keeps the commits that one refuses.
+mkdir -p remote.git/hooks; printf '#!/bin/sh\n! grep -q " refs/heads/" || [ ! -e ../refuse ]\n' > remote.git/hooks/pre-receive
+chmod +x remote.git/hooks/pre-receive
 git clone -q remote.git forge 2>/dev/null
 (cd forge; git config user.name forge; git config user.email forge@example.com
  echo base > base.txt; git add .; git commit -qm Start; git push -q origin main)
