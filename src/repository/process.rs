@@ -4,10 +4,8 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 
-/// How much of the end of its output is kept.
-const TAIL: u64 = 64 << 10;
 /// A program that prints more than this is stopped, before it fills the disk.
-const FLOOD: u64 = 256 << 20;
+pub const FLOOD: u64 = 256 << 20;
 
 pub struct Finished {
     /// `None` if it had to be stopped.
@@ -16,20 +14,20 @@ pub struct Finished {
     pub output: String,
 }
 
-/// Runs a command in a process group of its own, and ends the whole group when the command ends
-/// or its time is up. Output goes to a file, which a stray grandchild cannot hold open against us.
+/// Runs a command, and ends all that it has started when it ends, when its time is up, or when this
+/// process dies. The last `kept` bytes of its output are returned. They go through a file, which a stray
+/// grandchild cannot hold open against us.
 pub fn run_bounded(
     command: &mut Command,
     limit: Duration,
+    kept: u64,
     may_go_on: impl Fn() -> bool,
 ) -> io::Result<Finished> {
     let mut log = tempfile::tempfile()?;
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(command, 0);
-    let mut child = command.stdout(log.try_clone()?).stderr(log.try_clone()?).spawn()?;
+    let mut group = Group::start(command.stdout(log.try_clone()?).stderr(log.try_clone()?))?;
     let start = Instant::now();
     let status = loop {
-        match child.try_wait()? {
+        match group.child.try_wait()? {
             None if start.elapsed() < limit && may_go_on() && log.metadata()?.len() < FLOOD => {
                 std::thread::sleep(
                     (start.elapsed() / 8).clamp(Duration::from_millis(1), Duration::from_millis(50)),
@@ -38,21 +36,55 @@ pub fn run_bounded(
             status => break status,
         }
     };
-    end_group(&mut child);
+    drop(group);
     let mut tail = Vec::new();
-    log.seek(SeekFrom::Start(log.metadata()?.len().saturating_sub(TAIL)))?;
-    log.take(TAIL).read_to_end(&mut tail)?;
+    log.seek(SeekFrom::Start(log.metadata()?.len().saturating_sub(kept)))?;
+    log.take(kept).read_to_end(&mut tail)?;
     Ok(Finished { status, output: String::from_utf8_lossy(&tail).into_owned() })
 }
 
-/// Failures here mean that the processes are already gone.
-fn end_group(child: &mut Child) {
+/// A child with all of its descendants. Dropping it ends them.
+struct Group {
+    child: Child,
+    /// A process group of its own is out of reach of Ctrl-C. So it is led by a shell that kills it as soon
+    /// as its input closes, which the system sees to however we die.
     #[cfg(unix)]
-    let _ = rustix::process::kill_process_group(
-        rustix::process::Pid::from_child(child),
-        rustix::process::Signal::KILL,
-    );
-    #[cfg(windows)]
-    let _ = Command::new("taskkill").args(["/T", "/F", "/PID", &child.id().to_string()]).output();
-    let _ = child.kill().and_then(|()| child.wait());
+    leader: Child,
+}
+
+impl Group {
+    #[cfg(unix)]
+    fn start(command: &mut Command) -> io::Result<Self> {
+        use std::os::unix::process::CommandExt;
+        use std::process::Stdio;
+
+        let mut leader = Command::new("/bin/sh")
+            .args(["-c", "trap '' HUP INT TERM; read -r line; kill -s KILL 0"])
+            .process_group(0)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()?;
+        match command.process_group(leader.id().cast_signed()).spawn() {
+            Ok(child) => Ok(Self { child, leader }),
+            Err(error) => leader.wait().and(Err(error)),
+        }
+    }
+
+    #[cfg(not(unix))]
+    fn start(command: &mut Command) -> io::Result<Self> {
+        Ok(Self { child: command.spawn()? })
+    }
+}
+
+impl Drop for Group {
+    /// Failures here mean that the processes are already gone.
+    fn drop(&mut self) {
+        // Waiting closes its input first.
+        #[cfg(unix)]
+        let _ = self.leader.wait();
+        #[cfg(windows)]
+        let _ = Command::new("taskkill").args(["/T", "/F", "/PID", &self.child.id().to_string()]).output();
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
 }

@@ -39,6 +39,7 @@ const ENVIRONMENT: [&str; 24] = [
     "PATHEXT",
 ];
 /// The output goes into the scar file, so only its end is kept, where a test runner sums up.
+const READ_BYTES: u64 = 64 << 10;
 const KEPT_LINES: usize = 20;
 /// A longer line is data, and no message.
 const KEPT_COLUMNS: usize = 200;
@@ -79,7 +80,7 @@ impl VerifierRunner<'_> {
                 .map(|list| ("PYTHONPATH", list)),
         );
         let may_go_on = || self.repo.observer.allows(Stage::Verifying, 0, None);
-        let finished = match run_bounded(&mut command, self.timeout, may_go_on) {
+        let finished = match run_bounded(&mut command, self.timeout, READ_BYTES, may_go_on) {
             Ok(finished) => finished,
             Err(error) => return Trial::Void { cause: format!("it could not start: {error}") },
         };

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use super::{Git, version};
 use crate::protocol::text::one_line;
-use crate::repository::process::run_bounded;
+use crate::repository::process::{FLOOD, run_bounded};
 use crate::{Error, Result};
 
 /// Editors set these for their own commands, and they would change what our pathspecs mean.
@@ -112,7 +112,7 @@ impl GitCommand {
         self.remote_text(deadline).map(drop)
     }
 
-    /// Like [`Self::remote`], and gives what it printed. With a deadline, that is only the end of it.
+    /// Like [`Self::remote`], and gives what it printed. With a deadline, its complaints are among that.
     pub fn remote_text(mut self, deadline: Option<Instant>) -> Result<String> {
         self.command.env_remove("GIT_NO_LAZY_FETCH");
         let Some(deadline) = deadline else { return self.text() };
@@ -130,7 +130,7 @@ impl GitCommand {
             (format!("run `git {}`", self.name), deadline.saturating_duration_since(Instant::now()));
         let done = self
             .feed()
-            .and_then(|()| run_bounded(&mut self.command, left, || true))
+            .and_then(|()| run_bounded(&mut self.command, left, FLOOD, || true))
             .map_err(|error| Error::git(&action, error))?;
         match done.status {
             Some(status) if status.success() => Ok(done.output),
