@@ -1,6 +1,7 @@
 //! Access to git: gix reads objects and refs, and `git` itself is run for the rest. Nothing outside
 //! this module puts a git command line together.
 
+mod address;
 mod blame;
 mod command;
 mod config;
@@ -29,6 +30,7 @@ use crate::protocol::oid::Oid;
 use crate::protocol::trust::Writer;
 use crate::{Error, Result};
 
+pub use address::{Address, without_login};
 pub use discovery::Discovery;
 pub use notes_writer::{Byline, MIRROR_MESSAGE, Role};
 pub use objects::{Commit, Objects};
