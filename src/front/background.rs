@@ -9,10 +9,9 @@ pub fn index(directory: &Path) {
     start(directory, &["index", "--unless-busy"]);
 }
 
-/// Has the notes published once the process of a push has ended. If that fails, `doctor` says so, and the
-/// next push tries again.
-pub fn publish_after(directory: &Path, remote: &str, push: u32) {
-    start(directory, &["notes", "push", "--after", &push.to_string(), "--", remote]);
+/// Has an offer of notes watched until its push is over. If publishing then fails, `doctor` says so.
+pub fn watch(directory: &Path, offer: &str) {
+    start(directory, &["notes", "push", "--watch", offer]);
 }
 
 fn start(directory: &Path, arguments: &[&str]) {

@@ -88,3 +88,15 @@ impl Drop for Group {
         let _ = self.child.kill().and_then(|()| self.child.wait());
     }
 }
+
+/// Whether a process of this user is still there. Where that cannot be asked, none is.
+pub fn is_running(id: u32) -> bool {
+    #[cfg(unix)]
+    return rustix::process::Pid::from_raw(id.cast_signed())
+        .is_some_and(|id| rustix::process::test_kill_process(id).is_ok());
+    #[cfg(not(unix))]
+    {
+        let _ = id;
+        false
+    }
+}

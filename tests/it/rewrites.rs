@@ -284,7 +284,6 @@ fn notes_come_with_their_commits_or_the_answer_says_so() {
     let fresh = team.forge();
     fresh.run("record --commit HEAD --warn own").code(0);
     fresh.run("query").code(3);
-    dev.try_git(&format!("push {} main:other", team.remote.dir.display())).code(0).says("named remote");
 }
 
 #[test]
@@ -299,6 +298,7 @@ fn a_renamed_remote_keeps_its_notes_and_leaves_its_name_free() {
     other
         .sh("git init -q --bare ../fork.git; git remote add origin ../fork.git; git push -q origin main")
         .code(0);
+    other.run("notes push origin").code(0);
     other.cd("../fork.git").try_git("log main --notes=scars").says(A);
 }
 

@@ -1,10 +1,9 @@
-//! The entry point of the git hooks. It refuses a commit only on a finding, and otherwise fails open.
+//! The entry point of the git hooks. It refuses only on a finding, and otherwise fails open.
 
 use git_scars::Result;
 use git_scars::clone::{Hook, HookCall, HookOutcome};
 
 use super::context::{Context, Exit};
-use super::push_mode;
 use crate::front::background;
 use crate::front::render::{Tone, findings};
 
@@ -12,16 +11,13 @@ pub fn run(context: &Context, hook: Hook, arguments: &[String]) -> Exit {
     if std::env::var_os(Hook::SKIP_VARIABLE).is_some() {
         return Exit::Clean;
     }
-    let mut outcome = answer(context, hook, arguments).unwrap_or_else(|error| {
+    let outcome = answer(context, hook, arguments).unwrap_or_else(|error| {
         let mut outcome = HookOutcome::default();
         outcome.remarks.push(format!("{hook} did not finish: {}; see `git scars doctor`", error.chain()));
         outcome
     });
-    if let Some(remote) = &outcome.publish_later {
-        match push_mode::id_of_calling_push() {
-            Some(push) => background::publish_after(context.directory(), remote, push),
-            None => outcome.remarks.push(format!("run `git scars notes push {remote}` after this push")),
-        }
+    if let Some(offer) = &outcome.offer {
+        background::watch(context.directory(), offer);
     }
     context.tell(|page| {
         findings::list(page, &outcome.findings);
@@ -42,9 +38,9 @@ fn answer(context: &Context, hook: Hook, arguments: &[String]) -> Result<HookOut
     if hook.reads_input() {
         call.input = context.read(None)?;
     }
-    if hook == Hook::PrePush {
-        call.push_mode = push_mode::of_calling_push();
-    }
+    // On Windows, the shell gives 1 for a parent that is none of its own kind.
+    call.parent =
+        std::env::var(Hook::PARENT_VARIABLE).ok().and_then(|id| id.parse().ok()).filter(|id| *id > 1);
     // A progress line would be left behind by work that is given up.
     Ok(context.quiet_repo()?.hooks().run(&call))
 }

@@ -9,7 +9,6 @@ mod hook_run;
 mod lists;
 mod patterns;
 mod programs;
-mod push_mode;
 mod replies;
 mod reviewer;
 #[cfg(test)]

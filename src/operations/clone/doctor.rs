@@ -183,7 +183,7 @@ impl Repo {
                 };
                 let probe = Probe::problem("mirror", format!("{remote} was {when}"), RUN_FIX);
                 probes.push(probe.repair(fix, || self.fetch_notes(self.unattended(&remote))));
-            } else if status.unpushed > 0 {
+            } else if status.unpushed > 0 && status.enrolled {
                 let detail = format!("{remote} lacks the notes on {}", count(status.unpushed, "commit"));
                 probes.push(Probe::warning("mirror", detail, format!("run `git scars notes push {remote}`")));
             }

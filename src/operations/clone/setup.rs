@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::git_hooks::{DRIFT_KEY, DriftMode};
+use super::git_hooks::{DRIFT_KEY, DriftMode, OFFERS, TOLD};
+use super::mirror::audience::ENROLLED_KEY;
 use crate::Result;
 use crate::clone::{HookState, HooksStatus, Party, Setup};
 use crate::protocol::format::scar;
@@ -15,7 +16,11 @@ use crate::repository::{files, policy, settings};
 const TRUSTED_BY_INIT: &str = "trusted-by-init";
 
 /// The state that can be made again. The rest is what people wrote, rated, allowed or withdrew.
-const REMOVABLE_STATE: [&str; 14] = [
+const REMOVABLE_STATE: [&str; 18] = [
+    OFFERS,
+    TOLD,
+    "offers.lock",
+    "let-go.lock",
     "index",
     "asked",
     "fetched",
@@ -64,7 +69,7 @@ impl Step {
 impl Setup<'_> {
     /// The repository's shared settings, from the root.
     pub const SETTINGS_FILE: &'static str = settings::FILE;
-    /// Creates `.gitscars/`, sets up and fetches each remote's notes, and builds the index.
+    /// Creates `.gitscars/`, enrols the usual remote, sets up and fetches each remote's notes, and builds the index.
     pub fn init(&self) -> Result<Vec<Step>> {
         version::require_supported()?;
         let mut steps = Vec::new();
@@ -76,7 +81,19 @@ impl Setup<'_> {
                 steps.push(Step::done(format!("Created {}", settings::FILE)));
             }
         }
+        if let Some(address) = self.repo.enrol()? {
+            steps.push(Step::done(format!(
+                "Enrolled {address}: a push gives it all the notes on its commits"
+            )));
+        }
         for remote in self.repo.git.remotes() {
+            let other =
+                self.repo.git.fetch_address(&remote).filter(|address| !self.repo.is_enrolled(address));
+            steps.extend(other.map(|address| {
+                Step::done(format!(
+                    "{remote} gets only your own notes, as {ENROLLED_KEY} does not list {address}"
+                ))
+            }));
             if self.repo.configure_transport(&remote)? {
                 steps.push(Step::done(format!("Set `git fetch` to bring the notes of {remote}")));
             }
@@ -129,6 +146,9 @@ impl Setup<'_> {
         if let Some(address) = files::read_if_exists(&git.state(TRUSTED_BY_INIT), limits::INPUT)? {
             git.remove_config(policy::AUTHOR[0], &address)?;
             steps.push(Step::done(format!("This clone no longer trusts {address}")));
+        }
+        for url in git.config_values(ENROLLED_KEY) {
+            git.remove_config(ENROLLED_KEY, &url)?;
         }
         // It is the default, so taking it out changes nothing.
         git.remove_config(DRIFT_KEY, DriftMode::Advise.as_str())?;

@@ -8,7 +8,6 @@ use crate::protocol::record::{Block, Grade, Key, Store, Trailer, split_trailer};
 use crate::repository::git::Role;
 use crate::repository::proposals::Action;
 use crate::repository::scar_store::{checked_text, file_of};
-use crate::repository::withdrawn::Withdrawn;
 use crate::repository::{Repo, files};
 use crate::scars::Scars;
 use crate::{Error, Lifecycle, Result};
@@ -127,10 +126,33 @@ impl Repo {
         let provenance = if may_keep { entry.block.get(Key::Provenance) } else { Some("drafted") };
         let note = restatement(entry, &Block::new(&trailers)).with(Key::Provenance, provenance);
         let transition = self.note_on_own_commit(entry, note.clone())?;
-        Withdrawn::change(&self.git, |withdrawn| {
+        self.withdraw(|withdrawn| {
             note.all(Key::Withdrawn).for_each(|mark| withdrawn.add_trailer(&entry.id, mark));
         })?;
-        Ok(transition)
+        Ok(Transition { warnings: self.old_wording_to_amend(&entry.id)?, ..transition })
+    }
+
+    /// A note cannot change a message. One that is not pushed can still be amended, so the user has to hear of it.
+    fn old_wording_to_amend(&self, id: &str) -> Result<Vec<String>> {
+        let (head, mut pushed, mut warnings) = (self.git.head()?, Vec::new(), Vec::new());
+        for remote in self.git.remotes() {
+            pushed.extend(self.git.tracking_tips(&remote)?);
+        }
+        for (_, commit) in
+            self.withdrawn_in_messages(head.as_slice(), &pushed)?.into_iter().filter(|it| it.0 == id)
+        {
+            let is_root = self.git.objects().require(commit)?.parents.is_empty();
+            let way = match commit.short() {
+                _ if Some(commit) == head => "amend it with `git commit --amend`".to_owned(),
+                _ if is_root => "reword it with `git rebase -i --root`".to_owned(),
+                short => format!("reword it with `git rebase -i {short}~`"),
+            };
+            warnings.push(format!(
+                "the message of {} still has the old wording, and a push would publish that; {way}",
+                commit.short()
+            ));
+        }
+        Ok(warnings)
     }
 }
 

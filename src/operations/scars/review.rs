@@ -103,6 +103,8 @@ pub struct Transition {
     pub written: String,
     /// Whether an agent asked for it, so that nothing has changed, and it waits for a person.
     pub proposed: bool,
+    /// What is left for the user to do.
+    pub warnings: Vec<String>,
 }
 
 impl std::fmt::Display for Transition {
@@ -125,6 +127,7 @@ pub(super) fn transition(entry: &Entry, to: Lifecycle, written: &str) -> Transit
         to,
         written: written.to_owned(),
         proposed: false,
+        warnings: Vec::new(),
     }
 }
 

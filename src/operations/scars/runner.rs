@@ -11,6 +11,9 @@ use crate::protocol::trust::{screen, secrets};
 use crate::repository::Repo;
 use crate::repository::process::run_bounded;
 
+/// How much of the end of its output is read.
+const READ_BYTES: u64 = 64 << 10;
+
 /// What toolchains need to find themselves. Everything else, and so every token, is dropped.
 const ENVIRONMENT: [&str; 24] = [
     "PATH",
@@ -39,7 +42,6 @@ const ENVIRONMENT: [&str; 24] = [
     "PATHEXT",
 ];
 /// The output goes into the scar file, so only its end is kept, where a test runner sums up.
-const READ_BYTES: u64 = 64 << 10;
 const KEPT_LINES: usize = 20;
 /// A longer line is data, and no message.
 const KEPT_COLUMNS: usize = 200;

@@ -196,7 +196,7 @@ impl Repo {
         if placed == Placed::Note {
             warnings.extend(self.overwriting_refspecs());
         }
-        Withdrawn::change(&self.git, |withdrawn| withdrawn.restore(&block))?;
+        Withdrawn::change(&self.git, |withdrawn| withdrawn.restore(&block, commit))?;
         Ok(Recorded { id: RecordId(block.id()), placed, commit, warnings, pattern_matches })
     }
 
@@ -322,6 +322,7 @@ impl Records<'_> {
             })?;
         }
         Withdrawn::change(&self.repo.git, |withdrawn| withdrawn.add_record(id))?;
+        self.repo.scrub_notes()?;
         self.repo.read(|memory| Ok(Dropped { id: RecordId::new(id), remains: memory.entry(id).is_some() }))
     }
 }

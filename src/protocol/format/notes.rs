@@ -65,22 +65,31 @@ pub fn union(ours: &str, theirs: &str) -> String {
     united
 }
 
-/// The note without the record `id`. Records that shared a paragraph with it get one each.
+/// The note without the record `id`.
 pub fn without(note: &str, id: &str) -> String {
+    revised(note, |block| (block.id() != id).then(|| block.clone()))
+}
+
+/// The note with each record as `revise` gives it, or without it. Records that shared a paragraph with one
+/// that changes get one each.
+pub fn revised(note: &str, revise: impl Fn(&Block) -> Option<Block>) -> String {
     let mut lines: Vec<String> = note.split_inclusive('\n').map(str::to_owned).collect();
+    let mut is_changed = false;
     for sharing in read(note).records.chunk_by(|a, b| a.lines == b.lines) {
-        let (gone, kept): (Vec<_>, Vec<_>) = sharing.iter().partition(|found| found.block().id() == id);
-        if gone.is_empty() {
+        let kept: Vec<_> =
+            sharing.iter().filter_map(|found| Some((found, revise(&found.block())?))).collect();
+        if kept.len() == sharing.len() && kept.iter().all(|(found, block)| found.block() == *block) {
             continue;
         }
         // An indent keeps a recovered record recovered, and so a claim.
-        let written = |found: &&Found| -> String {
+        let written = |(found, block): &(&Found, Block)| -> String {
             let indent = if found.recovered { " " } else { "" };
-            found.block().to_string().lines().map(|line| format!("{indent}{line}\n")).collect()
+            block.to_string().lines().map(|line| format!("{indent}{line}\n")).collect()
         };
-        let place = gone[0].lines.clone();
+        let place = sharing[0].lines.clone();
         lines[place.clone()].fill(String::new());
         lines[place.start] = kept.iter().map(written).collect::<Vec<_>>().join("\n");
+        is_changed = true;
     }
-    lines.concat().trim_start_matches(['\r', '\n']).to_owned()
+    if is_changed { lines.concat().trim_start_matches(['\r', '\n']).to_owned() } else { note.to_owned() }
 }

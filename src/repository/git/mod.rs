@@ -17,6 +17,7 @@ mod renames;
 mod revisions;
 #[cfg(feature = "cli")]
 mod scratch;
+mod server;
 pub mod signature;
 mod trees;
 pub mod version;
@@ -36,10 +37,11 @@ pub use notes_writer::{Byline, MIRROR_MESSAGE, Role};
 pub use objects::{Commit, Objects};
 pub use patch::PatchId;
 pub use refs::Move;
-pub use remotes::Link;
+pub use remotes::{Link, is_notes_ref};
 pub use renames::Renames;
 #[cfg(feature = "cli")]
 pub use scratch::{Scratch, ScratchCommit};
+pub use server::{NotesTips, Server};
 pub use trees::{Change, RecentTrees, missing};
 pub use worktree::{ChangedFile, SILENCER, Side};
 

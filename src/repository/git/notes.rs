@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::Objects;
+use super::{Commit, Objects};
 use crate::protocol::fold::NoteOrigin;
 use crate::protocol::format::notes;
 use crate::protocol::limits;
@@ -53,6 +53,20 @@ impl Objects {
         }
         changes.retain(|_, (old, new)| old != new);
         Ok(changes)
+    }
+
+    /// The blocks that a notes commit has and none of its parents, by the commit that they are on.
+    pub fn added_blocks(&self, commit: &Commit) -> Result<BTreeMap<Oid, Vec<Block>>, Oid> {
+        let parents =
+            commit.parents.iter().map(|id| self.notes_tree(Some(*id))).collect::<Result<Vec<_>, _>>()?;
+        let mut added = BTreeMap::new();
+        for (target, (_, new)) in self.note_changes(parents.first().copied().flatten(), Some(commit.tree))? {
+            let before = parents.iter().flatten().flat_map(|tree| self.note_blocks(self.note(*tree, target)));
+            let (before, mut blocks) = (HashSet::<_>::from_iter(before), self.note_blocks(new));
+            blocks.retain(|block| !before.contains(block));
+            added.extend((!blocks.is_empty()).then_some((target, blocks)));
+        }
+        Ok(added)
     }
 
     /// The commits whose notes may differ between two tips, in text or in who wrote it: those

@@ -60,12 +60,13 @@ impl Objects {
         for (target, text) in additions {
             let (depth, blob) = tree.and_then(|tree| self.locate_note(tree, *target)).unzip();
             let united = combine(&self.note_text(blob)?, text);
-            if united.is_empty() && blob.is_none() {
+            let (name, depth) = (target.to_string(), depth.unwrap_or(1));
+            let path = (0..depth).map(|n| &name[n * 2..n * 2 + 2]).chain([&name[depth * 2..]]);
+            if united.is_empty() {
+                editor.remove(path).map_err(failed)?;
                 continue;
             }
             let blob = self.database.write_buf(Kind::Blob, united.as_bytes()).map_err(failed)?;
-            let (name, depth) = (target.to_string(), depth.unwrap_or(1));
-            let path = (0..depth).map(|n| &name[n * 2..n * 2 + 2]).chain([&name[depth * 2..]]);
             editor.upsert(path, EntryKind::Blob, blob).map_err(failed)?;
         }
         editor.write(|tree| self.database.write(tree)).map(Oid::from).map_err(failed)

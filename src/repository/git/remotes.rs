@@ -1,8 +1,8 @@
-//! Where each remote's notes are kept here, how fresh that copy is, and moving them over the wire.
+//! Where each remote's notes are kept here, how fresh that copy is, and fetching it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
-use std::time::{Instant, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use super::command::GitCommand;
 use super::{Git, NOTES_REFS};
@@ -14,25 +14,27 @@ use crate::repository::files;
 const TRACKING: &str = "refs/scars/";
 /// Release 1 kept this one file for all remotes, to show that one of them was asked.
 const ANY_REMOTE_ASKED: &str = "fetched";
+/// What the line starts with that says which address was asked.
+const ASKED_AT: &str = "at ";
+/// For so long, the hooks leave a remote alone that has not answered.
+const SILENCE: Duration = Duration::from_secs(3600);
+
+/// Whether a ref holds records: it is one of the notes refs, or a copy of a remote's.
+pub fn is_notes_ref(name: &str) -> bool {
+    NOTES_REFS.contains(&name) || name.starts_with(TRACKING)
+}
 
 /// A remote, and how long to wait for it. With a deadline, nothing may prompt.
 #[derive(Clone, Copy)]
 pub struct Link<'a> {
     pub remote: &'a str,
-    /// One of its push URLs, where its name does not lead to the one place that it is fetched from.
-    pub url: Option<&'a str>,
     pub deadline: Option<Instant>,
 }
 
 impl<'a> Link<'a> {
     /// A link that waits for as long as it takes, and may prompt.
     pub fn to(remote: &'a str) -> Self {
-        Self { remote, url: None, deadline: None }
-    }
-
-    /// What git is given to reach it.
-    pub fn address(&self) -> &'a str {
-        self.url.unwrap_or(self.remote)
+        Self { remote, deadline: None }
     }
 }
 
@@ -110,6 +112,12 @@ impl Git {
         Ok(names.into_iter().zip(tips).filter_map(|(name, tip)| Some((name, tip?))).collect())
     }
 
+    /// The tips of the notes that were fetched from any remote, or sent to one.
+    pub fn published_notes_tips(&self) -> Result<Vec<Oid>> {
+        let tips = self.notes_tips()?.into_iter();
+        Ok(tips.filter(|(name, _)| name.starts_with(TRACKING)).map(|(_, tip)| tip).collect())
+    }
+
     /// A glob matches nothing without complaint, where a missing exact ref would fail every fetch.
     fn notes_refspecs(&self, remote: &str) -> [String; 2] {
         NOTES_REFS.map(|name| format!("+{name}*:{}*", self.tracking_ref(remote, name)))
@@ -149,10 +157,34 @@ impl Git {
         self.fetch_refspecs(remote).into_iter().filter(reaches_notes).collect()
     }
 
-    /// The file whose time says when we last asked a remote for its notes. It lists the tips that the
-    /// remote's branches had here at that time.
+    /// The file whose time says when we last asked a remote for its notes. It has the address that
+    /// was asked, and then the tips that the remote's branches had here at that time.
     fn asked_marker(&self, remote: &str) -> PathBuf {
         self.state("asked").join(&text::sha256(self.namespace(remote))[..16])
+    }
+
+    /// Whether our copy of a remote's notes is from the address that it has now. `None` if that was not noted.
+    pub fn is_copy_from_its_address(&self, remote: &str) -> Result<Option<bool>> {
+        let marker = files::read_if_exists(&self.asked_marker(remote), limits::INPUT)?.unwrap_or_default();
+        let asked = marker.lines().find_map(|line| line.strip_prefix(ASKED_AT));
+        Ok(asked.zip(self.fetch_address(remote)).map(|(asked, address)| asked == address.key()))
+    }
+
+    fn silence_marker(&self, remote: &str) -> PathBuf {
+        self.state("asked")
+            .join(format!("{}.silent", self.fetch_address(remote).map(|it| it.key()).unwrap_or_default()))
+    }
+
+    /// Notes that a remote has not given its notes.
+    pub fn note_silence(&self, remote: &str) -> Result<()> {
+        files::write(&self.silence_marker(remote), "")
+    }
+
+    /// Whether a remote has lately failed to give its notes, and nothing has been fetched since.
+    pub fn is_silent(&self, remote: &str) -> bool {
+        let failed_at = modified(&self.silence_marker(remote));
+        failed_at.is_some_and(|time| time.elapsed().is_ok_and(|age| age < SILENCE))
+            && failed_at >= modified(&self.git_dir.join("FETCH_HEAD"))
     }
 
     fn last_fetch(&self) -> Result<Vec<Fetched>> {
@@ -280,7 +312,7 @@ impl Git {
     }
 
     /// A fetch that brings what it is asked for, and does nothing else.
-    fn fetch<'a>(&self, arguments: impl IntoIterator<Item = &'a str>) -> GitCommand {
+    pub(super) fn fetch<'a>(&self, arguments: impl IntoIterator<Item = &'a str>) -> GitCommand {
         let no_upkeep = ["-c", "gc.auto=0", "-c", "maintenance.auto=false"];
         let fetch = ["fetch", "-q", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
         self.command(no_upkeep.into_iter().chain(fetch).chain(arguments))
@@ -301,10 +333,7 @@ impl Git {
     pub fn fetch_notes(&self, link: Link) -> Result<()> {
         let [ours, theirs] = self.notes_refspecs(link.remote);
         let whole = ["--no-filter", "--prune", "--no-prune-tags", "--refmap="];
-        self.fetch(whole.into_iter().chain(["--", link.address(), &ours, &theirs])).remote(link.deadline)?;
-        if link.url.is_some() {
-            return Ok(());
-        }
+        self.fetch(whole.into_iter().chain(["--", link.remote, &ours, &theirs])).remote(link.deadline)?;
         // In a partial clone, plain `git fetch` brought the notes without their contents.
         if self.is_partial_remote(link.remote) {
             let glob = format!("--glob={TRACKING}{}/*", self.namespace(link.remote));
@@ -314,33 +343,26 @@ impl Git {
                 self.fetch_objects(link, &missing.collect())?;
             }
         }
+        let address = self.fetch_address(link.remote).map(|address| address.key()).unwrap_or_default();
         let tips: String = self.tracking_tips(link.remote)?.iter().map(|tip| format!("{tip}\n")).collect();
-        files::write(&self.asked_marker(link.remote), tips)
+        files::write(&self.asked_marker(link.remote), format!("{ASKED_AT}{address}\n{tips}"))
     }
 
-    /// The URLs that a push to this remote goes to. There are none if that is just the one that it is
-    /// fetched from.
-    pub fn push_urls(&self, remote: &str) -> Result<Vec<String>> {
-        let fetched_from = self.command(["remote", "get-url", "--", remote]).text()?;
-        let pushed_to = self.command(["remote", "get-url", "--push", "--all", "--", remote]).text()?;
-        if pushed_to == fetched_from {
-            return Ok(Vec::new());
-        }
-        Ok(pushed_to.lines().map(str::to_owned).collect())
-    }
-
-    /// The tips of the branches and tags that a remote has now.
-    pub fn remote_tips(&self, link: Link) -> Result<Vec<Oid>> {
-        let command = self.command(["ls-remote", "--heads", "--tags", "--", link.address()]);
-        let listing = command.remote_text(link.deadline)?;
-        Ok(listing.lines().filter_map(|line| Oid::from_hex(line.split('\t').next()?)).collect())
+    /// The tracking branches of a remote, by their full names.
+    pub fn tracking_branches(&self, remote: &str) -> Result<BTreeMap<String, Oid>> {
+        let branches = format!("refs/remotes/{remote}/");
+        let listing =
+            self.command(["for-each-ref", "--format=%(objectname) %(refname)", &branches]).text()?;
+        let entry = |line: &str| {
+            let (id, name) = line.split_once(' ')?;
+            Some((name.to_owned(), Oid::from_hex(id)?))
+        };
+        Ok(listing.lines().filter_map(entry).collect())
     }
 
     /// The tips of a remote's branches as of the latest fetch or push.
     pub fn tracking_tips(&self, remote: &str) -> Result<Vec<Oid>> {
-        let branches = format!("refs/remotes/{remote}/");
-        let listing = self.command(["for-each-ref", "--format=%(objectname)", &branches]).text()?;
-        Ok(listing.lines().filter_map(Oid::from_hex).collect())
+        Ok(self.tracking_branches(remote)?.into_values().collect())
     }
 
     /// The ref below `refs/remotes/` that git moves once the remote has accepted a push to `remote_ref`.
@@ -362,16 +384,6 @@ impl Git {
 
     pub fn is_partial_remote(&self, remote: &str) -> bool {
         self.is_enabled(&format!("remote.{remote}.promisor"))
-    }
-
-    /// Moves a remote's notes ref to `tip`. The push is not forced, so it fails if the ref has moved.
-    pub fn push_notes(&self, link: Link, notes_ref: &str, tip: Oid) -> Result<()> {
-        let no_mirror = format!("remote.{}.mirror=false", link.remote);
-        let plain = ["--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"];
-        let refspec = format!("{tip}:{notes_ref}");
-        let args =
-            ["-c", &no_mirror, "push", "-q"].into_iter().chain(plain).chain(["--", link.address(), &refspec]);
-        self.command(args).remote(link.deadline)
     }
 }
 

@@ -74,6 +74,23 @@ impl Git {
         Ok(ids(&command.input(selection(tips, hidden)).text()?))
     }
 
+    /// Those of these commits that one of the tips leads to.
+    pub fn reached(&self, commits: impl IntoIterator<Item = Oid>, tips: &[Oid]) -> Result<BTreeSet<Oid>> {
+        let objects = self.objects();
+        let here: Vec<_> = commits.into_iter().filter(|id| objects.commit(*id).is_some()).collect();
+        if here.is_empty() || tips.is_empty() {
+            return Ok(BTreeSet::new());
+        }
+        let beyond = BTreeSet::from_iter(self.newest(&here, tips, usize::MAX)?);
+        Ok(here.into_iter().filter(|id| !beyond.contains(id)).collect())
+    }
+
+    /// The commits that `tips` lead to and `hidden` do not, each after its parents.
+    pub fn oldest_first(&self, tips: &[Oid], hidden: &[Oid]) -> Result<Vec<Oid>> {
+        let command = self.command(["rev-list", "--topo-order", "--reverse", "--ignore-missing", "--stdin"]);
+        Ok(ids(&command.input(selection(tips, hidden)).text()?))
+    }
+
     /// The newest commits that HEAD does not contain, from branches, reflogs and `more`.
     pub fn beside_head(&self, more: &[Oid], most: usize) -> Result<Vec<Oid>> {
         let limit = at_most(most);
@@ -113,6 +130,24 @@ impl Git {
     pub fn abandoned(&self, commits: &[Oid]) -> Result<BTreeSet<Oid>> {
         let args =
             ["rev-list", "--ignore-missing", "--stdin", "--not", "--branches", "--tags", "--remotes", "HEAD"];
+        Ok(BTreeSet::from_iter(ids(&self.command(args).input(selection(commits, &[])).text()?)))
+    }
+
+    /// Like [`Self::abandoned`], once the branch that is checked out has been pushed over its copies on the remotes.
+    pub fn abandoned_by_next_push(&self, commits: &[Oid]) -> Result<BTreeSet<Oid>> {
+        let branch = self.branch()?.unwrap_or_default();
+        let copies = format!("--exclude=*/{}", branch.trim_start_matches("refs/heads/"));
+        let args = [
+            "rev-list",
+            "--ignore-missing",
+            "--stdin",
+            "--not",
+            "--branches",
+            "--tags",
+            &copies,
+            "--remotes",
+            "HEAD",
+        ];
         Ok(BTreeSet::from_iter(ids(&self.command(args).input(selection(commits, &[])).text()?)))
     }
 

@@ -101,12 +101,12 @@ impl Memory<'_> {
                 tracer.follow(lead)?.rewrites.iter().filter(|rewrite| self.is_reachable(rewrite.new))
             {
                 for commit in &rewrite.old {
-                    let lost = self.lost_with(*commit).into_iter().filter(|id| !withdrawn.has_record(id));
-                    stranded.extend(lost.map(|record_id| Stranded {
-                        record_id: RecordId(record_id),
-                        commit: *commit,
-                        candidate: Some(rewrite.new),
-                    }));
+                    for id in self.lost_with(*commit) {
+                        if !withdrawn.rules_out(&self.repo.git, &id, *commit, rewrite.new)? {
+                            let candidate = Some(rewrite.new);
+                            stranded.insert(Stranded { record_id: RecordId(id), commit: *commit, candidate });
+                        }
+                    }
                 }
             }
         }

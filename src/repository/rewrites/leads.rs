@@ -215,7 +215,7 @@ impl Tracer<'_> {
             let has_copy = || {
                 arrived.iter().flat_map(|new| after.blocks(*new)).any(|there| there.held.says(&held.block))
             };
-            !withdrawn.has_record(&id) && !(present.contains(&id) && (is_from_message || has_copy()))
+            !withdrawn.is_given_up(&id, commit) && !(present.contains(&id) && (is_from_message || has_copy()))
         };
         let has_lost = |commit: Oid| before.blocks(commit).iter().any(|block| is_lost(commit, &block.held));
 

@@ -4,25 +4,24 @@ use git_scars::Result;
 use git_scars::text::count;
 
 use crate::front::cli::context::{Context, Exit};
-use crate::front::cli::push_mode;
 use crate::front::cli::replies;
 use crate::front::render::Tone;
 
 #[derive(clap::Args)]
 pub struct Args {
     action: Action,
-    /// The default is the current branch's remote, or origin
+    /// The default is the current branch's remote, or origin. `push` also takes a URL
     remote: Option<String>,
-    /// For the hooks: wait until the `git push` with this process id has ended
-    #[arg(long, hide = true, requires = "remote")]
-    after: Option<u32>,
+    /// For the hooks: see this offer of notes through to the end of its push
+    #[arg(long, hide = true)]
+    watch: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Action {
     /// Bring the remote's notes and unite them with yours
     Fetch,
-    /// Publish your notes on the commits that the remote has
+    /// Publish everyone's notes on the commits that the remote has, even if it is not enrolled
     Push,
     /// Fetch, then push
     Sync,
@@ -31,17 +30,19 @@ enum Action {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
-    if let Some((push, remote)) = args.after.zip(args.remote.as_ref()) {
-        push_mode::wait_for_push(push);
-        return context.repo()?.mirror().publish_unattended(remote).map(|_| Exit::Clean);
-    }
     let repo = context.repo()?;
+    if let Some(offer) = &args.watch {
+        return repo.hooks().watch(offer).map(|()| Exit::Clean);
+    }
     let mirror = repo.mirror();
     if args.action == Action::Status && mirror.remotes().is_empty() {
         return context
             .announce(&replies::NoRemote { remote: () }, "There is no remote, so the notes stay here");
     }
-    let remote = mirror.choose_remote(args.remote.as_deref())?;
+    let remote = match args.remote {
+        Some(given) if matches!(args.action, Action::Push | Action::Sync) => given,
+        given => mirror.choose_remote(given.as_deref())?,
+    };
     if args.action == Action::Status {
         let status = mirror.status(&remote)?;
         context.report(&status, |page| {
@@ -53,8 +54,11 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
                 "Notes on {} that it does not have stay here",
                 count(status.held_back, "commit")
             ));
+            if !status.enrolled {
+                page.say("It is not enrolled, so a push gives it only your own notes on the commits that it delivers");
+            }
             if !status.fetched || !status.configured {
-                page.line(Tone::Caution, "Its notes are not being fetched; run `git scars init`");
+                page.line(Tone::Caution, "Its notes are not being fetched; run `git scars doctor --fix`");
             }
         })?;
         return Ok(if status.fetched { Exit::Clean } else { Exit::Incomplete });
@@ -63,7 +67,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         if args.action == Action::Fetch { mirror.fetch(&remote)? } else { mirror.sync(&remote)? };
     context.report(&exchange, |page| {
         let (here, there) = (count(exchange.fetched, "commit"), count(exchange.pushed, "commit"));
-        page.say(format_args!("New records on {here} here, and on {there} at {remote}"));
+        page.say(format_args!("New records on {here} here, and on {there} at {}", exchange.remote));
         for id in &exchange.carried {
             page.say(format_args!("Carried {id} to the commit that repeats its change"));
         }

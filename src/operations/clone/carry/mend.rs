@@ -46,19 +46,20 @@ impl Repo {
         let (succession, commit_records) = Tracer::new(&self.git).trace_arrivals(arrived, true)?;
         let mut report = self.carry(&succession.rewrites, Evidence::Inferred)?;
 
-        let mut suspects = BTreeMap::new();
+        let (withdrawn, mut suspects) = (Withdrawn::read(&self.git)?, BTreeMap::new());
         for (commit, candidate) in succession.doubtful {
-            for record_id in commit_records.ids(commit) {
-                suspects.insert(
-                    record_id.clone(),
-                    Stranded { record_id: RecordId(record_id), commit, candidate: Some(candidate) },
-                );
+            for id in commit_records.ids(commit) {
+                if !withdrawn.rules_out(&self.git, &id, commit, candidate)? {
+                    suspects.insert(
+                        id.clone(),
+                        Stranded { record_id: RecordId(id), commit, candidate: Some(candidate) },
+                    );
+                }
             }
         }
         if !suspects.is_empty() {
             let here = CommitRecords::read(&self.git, self.latest_commits()?)?.all_ids();
-            let withdrawn = Withdrawn::read(&self.git)?;
-            suspects.retain(|id, _| !here.contains(id) && !withdrawn.has_record(id));
+            suspects.retain(|id, _| !here.contains(id));
         }
         report.unsure.extend(suspects.into_values());
         Ok(report)
@@ -102,7 +103,7 @@ impl Repo {
             }
         }
         let withdrawn = Withdrawn::read(&self.git)?;
-        lost.retain(|id, _| !withdrawn.has_record(id));
+        lost.retain(|id, commit| !withdrawn.is_given_up(id, *commit));
         self.read(|memory| {
             let gone = lost.iter().filter(|(id, _)| !alive.contains(*id) && memory.entry(id).is_none());
             Ok(gone

@@ -1,6 +1,7 @@
 //! Moving records to the commits that replace theirs. The rules are in the protocol's `carry`, and
 //! the repository's `rewrites` finds out which commits those are.
 
+mod deletions;
 mod mend;
 mod riders;
 
@@ -8,13 +9,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+use super::mirror::audience::BlocksByCommit;
 use crate::analysis::words::is_rewording;
 use crate::clone::Rewrites;
 use crate::protocol::fold::Record;
 use crate::protocol::format::{message, notes};
 use crate::protocol::oid::Oid;
-use crate::protocol::record::Block;
 use crate::protocol::record::carry::{self, Held, Holder, Replacement};
+use crate::protocol::record::{Block, Key};
 use crate::protocol::trust::Writer;
 use crate::repository::Repo;
 use crate::repository::git::{Byline, MIRROR_MESSAGE, NOTES_REFS, Objects, Renames, Role, signature};
@@ -36,6 +38,9 @@ pub struct Carried {
     /// Records whose change seems to have landed, but not exactly, or not just once. They stay
     /// where they are.
     pub unsure: BTreeSet<Stranded>,
+    /// For each of those left behind, the commit that has it and the one that does not.
+    #[serde(skip)]
+    pub(crate) ways_back: BTreeMap<RecordId, (Oid, Oid)>,
 }
 
 /// Whether a rewrite kept every record.
@@ -59,7 +64,7 @@ pub(crate) enum Evidence {
     Asked,
     /// Git has just said so.
     Told,
-    /// Git or a history filter has said so, and the new message was made by editing the old one.
+    /// A history filter has said so, and the new message was made by editing the old one.
     Edited,
     /// It was worked out afterwards, and the user may have decided otherwise in between.
     Inferred,
@@ -69,6 +74,7 @@ impl Carried {
     pub(crate) fn include(&mut self, other: Self) {
         self.carried.extend(other.carried);
         self.replaced.extend(other.replaced);
+        self.ways_back.extend(other.ways_back);
         self.unsure.extend(other.unsure);
         self.unsure.retain(|stranded| !self.carried.contains(&stranded.record_id));
     }
@@ -91,7 +97,12 @@ impl Carrier<'_> {
         let mut holder = Holder { commit: id.to_string(), ..Holder::default() };
         for block in self.commit_records.blocks(id) {
             let own = self.repo.wrote(self.me, &block.writer, block.signed)?;
-            holder.held.push(Held { own, ..block.held.clone() });
+            let mut held = Held { own, ..block.held.clone() };
+            // Where `commit-msg` did not run, only a rider tells that an agent wrote it.
+            if block.writer.is_agent() && !held.block.has(Key::Agent) {
+                held.block = held.block.with(Key::Agent, [&block.writer.name]);
+            }
+            holder.held.push(held);
         }
         // An agent does not take a person's record out.
         holder.amends_message = self.repo.agent.is_none()
@@ -105,47 +116,70 @@ impl Carrier<'_> {
         Ok(holder)
     }
 
-    /// Leaves out what the user has since dropped, or replaced with another version.
-    fn without_outdated(&self, mut source: Holder, target: &Holder) -> Holder {
+    /// Leaves out what the user has since dropped, deleted, or replaced with another version.
+    fn without_outdated(
+        &self,
+        mut source: Holder,
+        (old, new): (Oid, Oid),
+        target: &Holder,
+    ) -> Result<Holder> {
         if self.evidence == Evidence::Asked {
-            return source;
+            return Ok(source);
         }
-        let message: Vec<_> = source.held.iter().filter(|held| held.in_message).cloned().collect();
-        source.held.retain(|held| {
+        let is_inferred = self.evidence == Evidence::Inferred;
+        let (message, mut kept) =
+            (Vec::from_iter(source.held.iter().filter(|held| held.in_message)), Vec::new());
+        for held in &source.held {
             let id = held.block.id();
-            let has_other_version = target.held.iter().any(|there| there.block.id() == id)
-                && !target.held.iter().any(|there| there.says(&held.block));
+            let is_by_person = |there: &&Held| !there.block.has(Key::Agent) || held.block.has(Key::Agent);
+            let has_other_version =
+                target.held.iter().filter(is_by_person).any(|there| there.block.id() == id)
+                    && !target.held.iter().any(|there| there.says(&held.block));
             let was_in_message = message.iter().any(|original| original.says(&held.block));
-            let is_outdated = self.evidence == Evidence::Inferred && was_in_message && has_other_version;
-            !self.withdrawn.has_record(&id) && !is_outdated
-        });
-        source
+            let is_outdated = self.withdrawn.has_record(&id)
+                || self.withdrawn.is_kept_off(&id, new)
+                || (is_inferred && was_in_message && has_other_version)
+                || (is_inferred && self.withdrawn.rules_out(&self.repo.git, &id, old, new)?);
+            kept.extend((!is_outdated).then(|| held.clone()));
+        }
+        source.held = kept;
+        Ok(source)
     }
 
-    /// The blocks for the new commit's note.
-    fn blocks_for(&self, Rewrite { old, new }: &Rewrite, report: &mut Carried) -> Result<Vec<Block>> {
+    /// The blocks for the new commit's note. The ids of the records that lose some wording are added to `outdated`.
+    fn blocks_for(
+        &self,
+        Rewrite { old, new }: &Rewrite,
+        report: &mut Carried,
+        outdated: &mut BTreeSet<String>,
+    ) -> Result<Vec<Block>> {
         let with_paths = old.len() > 1 && old.iter().any(|id| !self.commit_records.blocks(*id).is_empty());
         let mut target = self.holder(*new, with_paths)?;
         let mut sources = Vec::new();
         for id in old {
-            sources.push(self.without_outdated(self.holder(*id, with_paths)?, &target));
+            sources.push(self.without_outdated(self.holder(*id, with_paths)?, (*id, *new), &target)?);
         }
         let is_edited = self.evidence == Evidence::Edited;
         let plan = Replacement { old: &sources, new: &target, is_edited, is_rewording }.plan();
         report.carried.extend(plan.rescued.into_iter().map(RecordId));
-        report.replaced.extend(plan.replaced.into_iter().map(RecordId));
+        for id in plan.replaced {
+            let home = old.iter().find(|commit| self.commit_records.ids(**commit).any(|own| own == id));
+            report.ways_back.extend(home.map(|home| (RecordId(id.clone()), (*home, *new))));
+            report.replaced.insert(RecordId(id));
+        }
 
         let noted =
             |block: &Block| Held { block: block.clone(), in_message: false, recovered: false, own: true };
         target.held.extend(plan.notes.iter().map(noted));
+        let before = old.iter().flat_map(|id| self.commit_records.blocks(*id)).map(|it| &it.held.block);
+        outdated
+            .extend(before.filter(|block| !target.held.iter().any(|there| there.says(block))).map(Block::id));
         // What came from an old commit is in the plan already, under its true provenance.
         let is_new =
             |block: &Block| !sources.iter().flat_map(|source| &source.held).any(|held| held.says(block));
         Ok(plan.notes.into_iter().chain(carry::mirror(&target).into_iter().filter(is_new)).collect())
     }
 }
-
-pub(crate) type BlocksByCommit = BTreeMap<Oid, Vec<Block>>;
 
 /// Takes out the blocks that say no more than the message of their commit.
 fn take_mirrors(additions: &mut BlocksByCommit, commit_records: &CommitRecords) -> BlocksByCommit {
@@ -182,6 +216,7 @@ impl Repo {
         if rewrites.is_empty() {
             return Ok(report);
         }
+        self.pass_on_deletions(rewrites)?;
         let mut commit_records = CommitRecords::read(&self.git, commits())?;
         if !commits().any(|id| commit_records.matters(id)) {
             return Ok(report);
@@ -202,10 +237,10 @@ impl Repo {
             evidence,
             withdrawn,
         };
-        let mut additions = BTreeMap::<_, Vec<_>>::new();
+        let (mut additions, mut outdated) = (BlocksByCommit::new(), BTreeSet::new());
         for rewrite in rewrites {
             let blocks = additions.entry(rewrite.new).or_default();
-            blocks.extend(carrier.blocks_for(rewrite, &mut report)?);
+            blocks.extend(carrier.blocks_for(rewrite, &mut report, &mut outdated)?);
             blocks.extend(carrier.riders_for(rewrite)?.iter().map(|rider| rider.block()));
         }
         // A mirror needs no signature, since the commit has one.
@@ -217,15 +252,12 @@ impl Repo {
         self.commit_blocks(&mirrors, MIRROR_MESSAGE, &by)?;
         self.write_notes(&additions, &by)?;
         Withdrawn::change(&self.git, |withdrawn| {
-            report.replaced.iter().for_each(|id| withdrawn.add_record(id));
-            if evidence == Evidence::Asked {
-                mirrors
-                    .values()
-                    .chain(additions.values())
-                    .flatten()
-                    .for_each(|block| withdrawn.restore(block));
+            report.ways_back.iter().for_each(|(id, (_, new))| withdrawn.keep_off(id, *new));
+            for (commit, blocks) in mirrors.iter().chain(&additions).filter(|_| evidence == Evidence::Asked) {
+                blocks.iter().for_each(|block| withdrawn.restore(block, Some(*commit)));
             }
         })?;
+        self.leave_with_dead_commits(&outdated)?;
         Ok(report)
     }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{HookCall, HookOutcome, SOURCES, SQUASH, UNNAMED};
 use crate::Result;
+use crate::analysis::words::shell::command_line;
 use crate::operations::clone::carry::{Carried, Evidence};
 use crate::protocol::format::message;
 use crate::protocol::limits;
@@ -281,9 +282,7 @@ impl Repo {
 
     /// Other people's commits have arrived.
     fn after_update(&self, arrived: Vec<Oid>) -> Result<Carried> {
-        for remote in self.git.remotes() {
-            self.merge_notes(&remote)?;
-        }
+        self.merge_all_notes()?;
         self.adopt(arrived)
     }
 
@@ -293,7 +292,7 @@ impl Repo {
             let named = arguments.split(' ').find(|word| !word.starts_with('-') && !word.is_empty());
             match self.mirror().choose_remote(named) {
                 Ok(remote) if self.git.is_partial_remote(&remote) || !self.git.was_asked(&remote)? => {
-                    self.fetch_or_say(&remote, outcome);
+                    self.fetch_or_say(&remote, outcome)?;
                 }
                 Err(_) if named.is_some_and(|name| name != ".") => {
                     outcome.say("notes do not come with a pull from a URL; add it as a remote, and run `git scars notes fetch`");
@@ -307,14 +306,19 @@ impl Repo {
     /// Fetches the notes that the latest `git fetch` has left behind.
     fn catch_up(&self, outcome: &mut HookOutcome) -> Result<()> {
         for fetch in self.git.bare_fetches()? {
-            self.fetch_or_say(&fetch.remote, outcome);
+            self.fetch_or_say(&fetch.remote, outcome)?;
         }
         Ok(())
     }
 
-    fn fetch_or_say(&self, remote: &str, outcome: &mut HookOutcome) {
-        if let Err(error) = self.fetch_notes(self.unattended(remote)) {
-            outcome.say(format!("could not fetch the notes of {remote}: {}", error.chain()));
+    /// A remote that does not answer is waited for once, and not at each of a series of picks.
+    fn fetch_or_say(&self, remote: &str, outcome: &mut HookOutcome) -> Result<()> {
+        if self.git.is_silent(remote) {
+            return Ok(());
         }
+        let Err(error) = self.fetch_notes(self.unattended(remote)) else { return Ok(()) };
+        let retry = command_line(["git", "scars", "notes", "fetch", remote]);
+        outcome.say(format!("could not fetch the notes of {remote}: {}; run `{retry}` later", error.chain()));
+        self.git.note_silence(remote)
     }
 }

@@ -109,6 +109,11 @@ impl Hooks<'_> {
         site.write(hook).map(|()| true)
     }
 
+    /// Whether git starts our own script at a hook, with no hook manager in between.
+    pub(super) fn is_started_by_git(&self, hook: Hook) -> bool {
+        cfg!(unix) && Placement::of(&self.repo.git).is_ok_and(|site| site.is_first(hook))
+    }
+
     /// The opposite of [`Self::put_in`].
     pub(super) fn take_out(&self, hook: Hook) -> Result<()> {
         let site = Placement::of(&self.repo.git)?;
@@ -153,10 +158,14 @@ impl Hooks<'_> {
         Ok(site.status())
     }
 
-    /// Does the work of one hook, for a program that runs hooks itself. A failure becomes a remark,
-    /// and never a refusal.
+    /// Does the work of one hook, for a program that runs hooks itself. A failure becomes a remark.
     pub fn run(&self, call: &HookCall) -> HookOutcome {
         self.repo.run_hook(call)
+    }
+
+    /// Waits for the end of the push behind a [`HookOutcome::offer`], and publishes the notes if no hook has.
+    pub fn watch(&self, offer: &str) -> Result<()> {
+        self.repo.watch_offer(offer)
     }
 }
 

@@ -1,6 +1,6 @@
 //! What happens at each of git's hooks, and putting the hooks in place.
 //!
-//! A hook refuses a commit only for what that commit does. Whatever else goes wrong, and whatever
+//! A hook refuses a commit or a push only for what that does. Whatever else goes wrong, and whatever
 //! takes too long, it says so and lets git go on.
 
 mod after_commit;
@@ -10,6 +10,7 @@ mod between_branches;
 mod drift_check;
 mod install;
 mod message_check;
+mod offer;
 mod placement;
 mod push;
 mod script;
@@ -26,6 +27,8 @@ use crate::repository::Repo;
 pub use before_commit::{GUARD_KEY, GuardMode};
 pub use drift_check::{DRIFT_KEY, DriftMode};
 pub use install::{HookState, HookStatus, Hooks, HooksStatus, NOT_ON_PATH, SWITCHED_OFF};
+pub(super) use offer::OFFERS;
+pub(super) use push::TOLD;
 
 /// In a worktree's state: the commits that the commit being made replaces, one on each line.
 const SOURCES: &str = "sources";
@@ -55,7 +58,7 @@ named_enum! {
         PostMerge = "post-merge",
         /// Finds the records of a mailed patch.
         PostApplypatch = "post-applypatch",
-        /// Notes down what a push offers.
+        /// Notes down which notes are to follow a push.
         PrePush = "pre-push",
         /// Publishes notes once the push is accepted. Git starts it for every change of a ref, so it is
         /// in place only while a push waits for that.
@@ -66,24 +69,13 @@ named_enum! {
 impl Hook {
     /// The environment variable that tells the hooks to do nothing.
     pub const SKIP_VARIABLE: &str = crate::repository::git::SILENCER;
+    /// The one in which our `pre-push` script names the process that started it.
+    pub const PARENT_VARIABLE: &str = "GIT_SCARS_PARENT";
 
     /// Whether git gives it something on standard input.
     pub fn reads_input(self) -> bool {
         matches!(self, Self::PostRewrite | Self::PrePush | Self::ReferenceTransaction)
     }
-}
-
-/// Whether a push sends anything. Git does not tell its hook.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub enum PushMode {
-    /// It does.
-    #[default]
-    Real,
-    /// It is a dry run, so no note is published.
-    DryRun,
-    /// That could not be found out, so the user is asked to publish the notes.
-    Unknown,
 }
 
 /// One call of a hook, as git made it.
@@ -98,21 +90,15 @@ pub struct HookCall {
     pub input: String,
     /// The value of `GIT_REFLOG_ACTION`, which shows a pull.
     pub reflog_action: String,
-    /// For `pre-push`.
-    pub push_mode: PushMode,
+    /// The process that started our script, which the script names in [`Hook::PARENT_VARIABLE`].
+    pub parent: Option<u32>,
 }
 
 impl HookCall {
     /// A call without input.
     pub fn new(hook: Hook, arguments: impl IntoIterator<Item = impl Into<String>>) -> Self {
         let arguments = arguments.into_iter().map(Into::into).collect();
-        Self {
-            hook,
-            arguments,
-            input: String::new(),
-            reflog_action: String::new(),
-            push_mode: PushMode::Real,
-        }
+        Self { hook, arguments, input: String::new(), reflog_action: String::new(), parent: None }
     }
 
     fn argument(&self, position: usize) -> &str {
@@ -124,7 +110,7 @@ impl HookCall {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct HookOutcome {
-    /// Whether git must not make the commit.
+    /// Whether git must not make the commit, or the push.
     pub refused: bool,
     /// What stands against the commit.
     pub findings: Vec<Finding>,
@@ -134,9 +120,8 @@ pub struct HookOutcome {
     pub remarks: Vec<String>,
     /// Whether some work was given up for lack of time. Indexing may make the next call quicker.
     pub out_of_time: bool,
-    /// The remote to [publish](crate::clone::Mirror::sync) the notes to when the push has ended, where no
-    /// hook will hear that it was accepted.
-    pub publish_later: Option<String>,
+    /// An offer of notes that another process has to [watch](Hooks::watch), as it outlasts the push.
+    pub offer: Option<String>,
 }
 
 impl HookOutcome {
@@ -170,11 +155,14 @@ impl HookOutcome {
 }
 
 impl Repo {
-    /// Does the work of one hook. A failure is a remark, and never a refusal.
+    /// Does the work of one hook. A failure is a remark.
     pub(crate) fn run_hook(&self, call: &HookCall) -> HookOutcome {
         let mut outcome = HookOutcome::default();
         if let Err(error) = self.dispatch(call, &mut outcome) {
             let next = match call.hook {
+                Hook::PrePush if outcome.refused => {
+                    "nothing was pushed, as it sends notes that were not checked"
+                }
                 Hook::PrePush | Hook::ReferenceTransaction => "run `git scars notes push` later",
                 _ => "see `git scars doctor`",
             };
@@ -190,7 +178,7 @@ impl Repo {
             Hook::PrepareCommitMsg => return self.prepare_commit(call),
             Hook::CommitMsg => return self.judge_commit(call.argument(0).as_ref(), outcome),
             Hook::PrePush => return self.before_push(call, outcome),
-            Hook::ReferenceTransaction => return self.after_push(call),
+            Hook::ReferenceTransaction => return self.after_ref_change(call, outcome),
             Hook::PostCommit => self.after_commit(outcome)?,
             Hook::PostRewrite if call.argument(0) == "rebase" => self.after_rebase(call, outcome)?,
             Hook::PostRewrite => self.after_amend(&call.input)?,

@@ -112,6 +112,11 @@ impl<'r> Placement<'r> {
         }
     }
 
+    /// Whether the file that git starts is our script.
+    pub fn is_first(&self, hook: Hook) -> bool {
+        is_ours(&self.folder.join(hook.as_str()))
+    }
+
     fn kept_folder(&self) -> PathBuf {
         self.folder.with_added_extension(KEPT)
     }

@@ -1,151 +1,227 @@
-//! Sending notes after their commits.
-//!
-//! Git has no hook after a push. It moves a remote-tracking ref once the server has accepted a branch,
-//! though, and that starts `reference-transaction`. So `pre-push` notes down what is offered and puts that
-//! hook in place, and the hook publishes the notes and takes itself out again.
+//! `pre-push`: which notes are to follow a push, and which stay behind.
 
-use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Hook, HookCall, HookOutcome, PushMode};
+use super::offer::Offer;
+use super::{HookCall, HookOutcome};
 use crate::Result;
+use crate::analysis::words::shell::command_line;
+use crate::operations::clone::mirror::audience::{BlocksByCommit, ENROLLED_KEY, Share, record_ids};
+use crate::protocol::limits;
 use crate::protocol::oid::Oid;
-use crate::repository::git::{Link, NOTES_REFS};
-use crate::repository::rewrites::noted_commits;
-use crate::repository::{Repo, files, ledger};
+use crate::protocol::text::{count, some_of};
+use crate::repository::git::{NOTES_REFS, Server, is_notes_ref, without_login};
+use crate::repository::{Repo, files};
 
-/// In the clone's state: the offers that have not been answered.
-const OFFERS: &str = "offers.jsonl";
+/// In the clone's state: for each address, what the user was told stays behind.
+pub const TOLD: &str = "told";
+/// Stands there for all that other people have written.
+const OF_OTHERS: &str = "others";
 
-/// One line of the input of `pre-push`.
+/// A line of the hook's input that does not delete a ref.
 struct Update<'a> {
-    /// `None` where the ref is being deleted.
-    tip: Option<Oid>,
+    local_ref: &'a str,
+    tip: Oid,
     remote_ref: &'a str,
 }
 
-/// A branch that a push offers to a remote.
-#[derive(Serialize, Deserialize)]
-struct Offer {
-    remote: String,
-    /// As in [`Link::url`].
-    url: Option<String>,
-    /// The ref that git moves to `tip` if the remote accepts it.
-    tracking_branch: String,
-    tip: Oid,
-}
+impl Update<'_> {
+    fn is_of_notes(&self) -> bool {
+        is_notes_ref(self.local_ref) || is_notes_ref(self.remote_ref)
+    }
 
-impl Offer {
-    /// Whether the input of `reference-transaction` shows that it was accepted.
-    fn is_accepted(&self, transaction: &str) -> bool {
-        transaction.lines().any(|line| line.ends_with(&format!(" {} {}", self.tip, self.tracking_branch)))
+    /// A server lists its branches and tags. What it does with a push to `refs/for/main` cannot be seen.
+    fn is_listed(&self) -> bool {
+        self.remote_ref.starts_with("refs/heads/") || self.remote_ref.starts_with("refs/tags/")
     }
 }
 
 fn updates(input: &str) -> Vec<Update<'_>> {
-    let update = |line| match str::split(line, ' ').collect::<Vec<_>>()[..] {
-        [.., tip, remote_ref, _] => {
-            Some(Update { tip: Oid::from_hex(tip).filter(|id| !id.is_null()), remote_ref })
-        }
-        _ => None,
+    let update = |line| {
+        // The local side is any revision, and may have spaces in it.
+        let [_, remote_ref, tip, local_ref] = str::rsplitn(line, 4, ' ').collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        Some(Update { local_ref, tip: Oid::from_hex(tip).filter(|id| !id.is_null())?, remote_ref })
     };
     input.lines().filter_map(update).collect()
 }
 
+fn tips<'a>(updates: impl IntoIterator<Item = &'a Update<'a>>) -> Vec<Oid> {
+    updates.into_iter().map(|update| update.tip).collect()
+}
+
 impl Repo {
-    /// `pre-push`. Git runs it once for each push URL.
+    /// Git runs this once for each push URL.
     pub(super) fn before_push(&self, call: &HookCall, outcome: &mut HookOutcome) -> Result<()> {
         let updates = updates(&call.input);
-        let pushes_notes_itself = updates.iter().any(|update| NOTES_REFS.contains(&update.remote_ref));
-        let only_deletes = !updates.is_empty() && updates.iter().all(|update| update.tip.is_none());
-        if call.push_mode == PushMode::DryRun || pushes_notes_itself || only_deletes {
+        let only_deletes = updates.is_empty() && !call.input.trim().is_empty();
+        if only_deletes {
             return Ok(());
         }
         outcome.report_carried(&self.mend()?);
-        let Some(remote) = self.remote_to_publish_to(call, outcome)? else { return Ok(()) };
-        self.configure_transport(&remote)?;
-        if !self.git.was_asked(&remote)? {
-            self.fetch_notes(self.unattended(&remote))?;
+        let (given, url) = (call.argument(0), call.argument(1));
+        let server = self.git.server(given, url, Some(self.remote_deadline()));
+        if updates.iter().any(Update::is_of_notes) {
+            return self.judge_push_of_notes(&server, url, &updates, outcome);
         }
-        outcome.report_carried(&self.adopt_unseen(&remote)?);
+        if let Some(remote) = &server.remote {
+            self.configure_transport(remote)?;
+            self.notes_of(&server)?;
+            outcome.report_carried(&self.adopt_unseen(remote)?);
+        }
+        self.merge_all_notes()?;
+        if self.git.refs(&NOTES_REFS)?.iter().all(Option::is_none) {
+            return Ok(());
+        }
+        let known = self.git.tracking_branches(given)?;
+        self.tell_of_old_wording(&tips(&updates), &known, outcome)?;
+        let is_about_older_commits = updates.is_empty() || self.is_enrolled(&server.address);
+        let older: Vec<_> = known.values().copied().filter(|_| is_about_older_commits).collect();
+        let reach = [&tips(&updates)[..], &older].concat();
+        let lacking = self.notes_below(self.all_lacking(&self.notes_of(&server)?)?, &reach)?;
+        if lacking.is_empty() {
+            return Ok(());
+        }
 
-        let has_push_urls = !self.git.push_urls(&remote)?.is_empty();
-        let link = Link { url: has_push_urls.then(|| call.argument(1)), ..self.unattended(&remote) };
-        let tips: Vec<_> = updates.iter().filter_map(|update| update.tip).collect();
-        if !self.may_have_notes_for(link, &tips)? {
-            self.await_offers(&[]).map(drop)
-        } else if updates.is_empty() {
-            // There is nothing that the remote could refuse.
-            self.push_notes(link, &[]).map(drop)
-        } else {
-            self.offer(link, &updates, outcome)
+        let listed: Vec<_> = updates.iter().filter(|update| update.is_listed()).collect();
+        let offered = tips(listed.iter().copied());
+        let share = self.share_of(&server, &offered, &lacking)?;
+        let mut due = self.shared(lacking.clone(), &[offered, older].concat(), &share)?;
+        let offer = self.offer(call, share, &listed, known);
+        if offer.updates.is_empty() && offer.signs.is_empty() {
+            due.clear();
         }
-    }
-
-    fn remote_to_publish_to(&self, call: &HookCall, outcome: &mut HookOutcome) -> Result<Option<String>> {
-        let destination = call.argument(0);
-        let is_meant = |name: &String| {
-            name == destination
-                || self.git.config(&format!("remote.{name}.url")).as_deref() == Some(destination)
-        };
-        let remote = self.git.remotes().into_iter().find(is_meant);
-        let obstacle = match (&remote, call.push_mode) {
-            (Some(_), PushMode::Real) => return Ok(remote),
-            (None, PushMode::Real) => {
-                "notes are only sent to a named remote; add one, and run `git scars notes push NAME`"
-            }
-            _ => "cannot tell whether this push is a dry run; run `git scars notes push` after it",
-        };
-        if !noted_commits(&self.git)?.is_empty() {
-            outcome.say(obstacle);
-        }
-        Ok(None)
-    }
-
-    /// Arranges for the notes to follow these updates.
-    fn offer(&self, link: Link, updates: &[Update], outcome: &mut HookOutcome) -> Result<()> {
-        let (mut offers, mut is_tracked) = (Vec::new(), true);
-        for Update { tip, remote_ref } in updates {
-            let Some(tip) = *tip else { continue };
-            match self.git.tracking_branch(link.remote, remote_ref) {
-                Some(tracking_branch) => {
-                    let (remote, url) = (link.remote.to_owned(), link.url.map(str::to_owned));
-                    offers.push(Offer { remote, url, tracking_branch, tip });
-                }
-                None => is_tracked = false,
-            }
-        }
-        if !self.await_offers(&offers)? || !is_tracked {
-            outcome.publish_later = Some(link.remote.to_owned());
+        self.tell_what_stays(&server, given, lacking, &due, outcome)?;
+        if !due.is_empty() && !self.open_offer(offer, outcome)? {
+            let records = count(record_ids(&due).len(), "record");
+            outcome.say(format!(
+                "the notes of {records} follow to {} once it has taken this push",
+                server.address
+            ));
         }
         Ok(())
     }
 
-    /// Waits for an answer to these offers, and to no others. Returns whether git will tell us of it.
-    fn await_offers(&self, offers: &[Offer]) -> Result<bool> {
-        let file = self.git.state(OFFERS);
-        if offers.is_empty() {
-            if file.exists() {
-                files::remove_if_exists(&file)?;
-                self.hooks().take_out(Hook::ReferenceTransaction)?;
-            }
-            return Ok(true);
+    /// What a server may get with a push of these tips.
+    fn share_of(&self, server: &Server, offered: &[Oid], lacking: &BlocksByCommit) -> Result<Share> {
+        if self.is_enrolled(&server.address) {
+            return Ok(Share::All);
         }
-        let lines: String = offers.iter().map(|offer| format!("{}\n", serde_json::json!(offer))).collect();
-        files::write(&file, lines)?;
-        self.hooks().put_in(Hook::ReferenceTransaction)
+        let mut had = Vec::new();
+        if !self.own_notes(self.notes_below(lacking.clone(), offered)?)?.is_empty() {
+            let refs = self.git.refs_of(server)?;
+            // A branch that has moved on is taken to have all that its namesakes here have.
+            had.extend(self.outdated_branches(&refs, &self.git.remotes())?.into_iter().map(|(_, tip)| tip));
+            had.extend(BTreeSet::from_iter(refs.into_values()));
+        }
+        Ok(Share::Own { tips: offered.to_vec(), had })
     }
 
-    /// `reference-transaction`: publishes the notes if a remote has just accepted an offer.
-    pub(super) fn after_push(&self, call: &HookCall) -> Result<()> {
-        let (offers, _torn) = ledger::read::<Offer>(&self.git.state(OFFERS))?;
-        let (accepted, open): (Vec<_>, Vec<_>) =
-            offers.into_iter().partition(|offer| offer.is_accepted(&call.input));
-        let Some(Offer { remote, url, .. }) = accepted.first().filter(|_| call.argument(0) == "committed")
-        else {
+    /// `known` are the remote's tracking branches.
+    fn offer(
+        &self,
+        call: &HookCall,
+        share: Share,
+        updates: &[&Update],
+        known: BTreeMap<String, Oid>,
+    ) -> Offer {
+        let given = call.argument(0);
+        let sign = |update: &&Update| Some((self.git.tracking_branch(given, update.remote_ref)?, update.tip));
+        // With nothing to send, git still sets the tracking branch to where it is.
+        let is_up_to_date = call.input.trim().is_empty();
+        Offer {
+            given: given.to_owned(),
+            url: call.argument(1).to_owned(),
+            share,
+            updates: updates.iter().map(|update| (update.remote_ref.to_owned(), update.tip)).collect(),
+            signs: if is_up_to_date { known } else { updates.iter().filter_map(sign).collect() },
+            is_signalled: updates.iter().all(|update| sign(update).is_some()),
+            push: call.parent.filter(|_| self.hooks().is_started_by_git(call.hook)),
+        }
+    }
+
+    /// Says once of each of the user's records, and once of everyone else's, that they do not follow.
+    fn tell_what_stays(
+        &self,
+        server: &Server,
+        given: &str,
+        mut staying: BlocksByCommit,
+        due: &BlocksByCommit,
+        outcome: &mut HookOutcome,
+    ) -> Result<()> {
+        for (commit, blocks) in &mut staying {
+            blocks.retain(|block| !due.get(commit).is_some_and(|going| going.contains(block)));
+        }
+        staying.retain(|_, blocks| !blocks.is_empty());
+        let all = record_ids(&staying);
+        let mut news = record_ids(&self.own_notes(staying)?);
+        if news != all {
+            news.insert(OF_OTHERS.to_owned());
+        }
+        let file = self.git.state(TOLD).join(server.address.key());
+        let told = files::read_if_exists(&file, limits::INPUT)?.unwrap_or_default();
+        let told: BTreeSet<_> = told.lines().map(str::to_owned).collect();
+        if news.is_subset(&told) {
             return Ok(());
+        }
+        let why = if self.is_enrolled(&server.address) {
+            "does not show whether it has their commits"
+        } else {
+            "is not enrolled, and gets only your own on the commits that you push"
         };
-        self.await_offers(&open)?;
-        let tips: Vec<_> = accepted.iter().map(|offer| offer.tip).collect();
-        self.push_notes(Link { url: url.as_deref(), ..self.unattended(remote) }, &tips).map(drop)
+        outcome.say(format!(
+            "the notes of {} stay here, as {} {why}; `{}` sends them",
+            count(all.len(), "record"),
+            server.address,
+            command_line(["git", "scars", "notes", "push", &without_login(given)]),
+        ));
+        files::write(&file, Vec::from_iter(told.union(&news).cloned()).join("\n"))
+    }
+
+    /// Names the commits of this push whose messages have wording that the user has since edited away.
+    fn tell_of_old_wording(
+        &self,
+        tips: &[Oid],
+        known: &BTreeMap<String, Oid>,
+        outcome: &mut HookOutcome,
+    ) -> Result<()> {
+        for (id, commit) in self.withdrawn_in_messages(tips, &Vec::from_iter(known.values().copied()))? {
+            outcome.say(format!("the message of {} goes out with the old wording of {id}", commit.short()));
+        }
+        Ok(())
+    }
+
+    fn judge_push_of_notes(
+        &self,
+        server: &Server,
+        url: &str,
+        updates: &[Update],
+        outcome: &mut HookOutcome,
+    ) -> Result<()> {
+        let (notes, others): (Vec<_>, Vec<_>) = updates.iter().partition(|update| update.is_of_notes());
+        // What cannot be checked cannot be taken back either.
+        outcome.refused = true;
+        let private = self.not_for(server, &tips(notes), &tips(others))?;
+        outcome.refused = !private.is_empty();
+        if private.is_empty() {
+            return Ok(());
+        }
+        let before = self.git.refs(&NOTES_REFS)?;
+        self.scrub_notes()?;
+        outcome.say(format!(
+            "nothing was pushed: this push sends notes refs with all their history, and {} must not go to {}",
+            some_of(private.iter()),
+            server.address
+        ));
+        outcome.say(if self.git.refs(&NOTES_REFS)? != before {
+            "withdrawn wording is now cleared out of them, so push again".to_owned()
+        } else if self.is_enrolled(&server.address) {
+            "`git scars record --drop ID` forgets a record whose commit is gone; or leave those refs out, and the notes follow their commits".to_owned()
+        } else {
+            let enrol = command_line(["git", "config", "--add", ENROLLED_KEY, &without_login(url)]);
+            format!("if everyone's notes are to go there, run `{enrol}`; or leave those refs out, and your own follow their commits")
+        });
+        Ok(())
     }
 }

@@ -61,12 +61,17 @@ const IS_PLAIN: &str = r#"plain=${GIT_DIR:-.git}/scars/plain
 "#;
 const IN_APPLYING_REBASE: &str = "[ -f \"${GIT_DIR:-.git}/rebase-apply/rebasing\" ] && exit $status\n";
 
-const NO_PUSH: &str = r#"case "$1 $input" in "committed "*" refs/remotes/"*) ;; *) exit $status ;; esac
+/// Our own refs move while the notes are published.
+const NO_BRANCH: &str = r#"case "$1 $input" in "committed "*" refs/remotes/"* | "committed "*" refs/heads/"* | "committed "*" HEAD"*) ;; *) exit $status ;; esac
 "#;
+/// The hook inherits git's connection to the server, which a process that outlasts it must not hold open.
+const WITHOUT_CONNECTION: &str = " 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&-";
 
 /// Lines that only the scripts of earlier releases have, by a part of each. A line that leaves our
 /// scripts has to be listed here, or it will be taken for the user's.
-const RETIRED_LINES: [&str; 9] = [
+const RETIRED_LINES: [&str; 11] = [
+    " hook run pre-push \"$@\"",
+    "in \"committed \"*\" refs/remotes/\"*) ;;",
     "for file in .gitscars/scars/* .gitscars/memory/*; do",
     "for name in SQUASH_MSG MERGE_MSG rebase-merge scars/sources; do",
     "[ -z \"$name\" ] && [ \"$2\" != commit ] && exit 0",
@@ -115,6 +120,7 @@ impl Hook {
             let renewed =
                 line.replace("exit 0", "exit $status").replace("git-scars hook run", "\"$program\" hook run");
             our_lines.contains(&line)
+                || renewed == "exit $status"
                 || our_lines.contains(&renewed.as_str())
                 || RETIRED_LINES.iter().any(|part| line.contains(part))
         };
@@ -155,7 +161,8 @@ impl Hook {
             Self::PreCommit => NO_SCARS.to_owned(),
             Self::PrepareCommitMsg => format!("{FORGET_PLAIN}{IN_REBASE}{PLAIN_COMMIT}"),
             Self::PostCommit => format!("{IN_REBASE}{IS_PLAIN}"),
-            Self::ReferenceTransaction => NO_PUSH.to_owned(),
+            Self::ReferenceTransaction => NO_BRANCH.to_owned(),
+            Self::PrePush => format!("export {}=$PPID\n", Self::PARENT_VARIABLE),
             Self::PostApplypatch => IN_APPLYING_REBASE.to_owned(),
             _ => String::new(),
         }
@@ -176,11 +183,13 @@ impl Hook {
         if matches!(self, Self::CommitMsg | Self::PostRewrite | Self::PrePush) {
             script += "    echo 'git scars: git-scars is not on PATH, so records are not checked, carried or pushed' >&2\n";
         }
-        script += &format!("    exit $status\nfi\n{feed}\"$program\" hook run {self} \"$@\"\n");
+        let closing = if self == Self::PrePush { WITHOUT_CONNECTION } else { "" };
+        script += &format!("    exit $status\nfi\n{feed}\"$program\" hook run {self} \"$@\"{closing}\n");
         script += match self {
             Self::PreCommit | Self::CommitMsg => {
                 "# Only a refusal stops the commit, and never a crash.\n[ $? != 1 ]\n"
             }
+            Self::PrePush => "# Only a refusal stops the push, and never a crash.\n[ $? != 1 ]\n",
             _ => "exit $status\n",
         };
         script + CLOSING

@@ -4,18 +4,23 @@
 //! there. What is pushed is not the local ref but new commits on the remote's tip, because the
 //! local history also holds notes on commits that the remote must not learn of.
 
+pub(crate) mod audience;
 mod publish;
+mod scrub;
+mod whole;
 
 use std::collections::BTreeMap;
 use std::time::Instant;
 
 use serde::Serialize;
 
+use audience::Share;
+
 use crate::clone::Mirror;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::RecordId;
 use crate::repository::Repo;
-use crate::repository::git::{Byline, Link, NOTES_REFS, Role, missing};
+use crate::repository::git::{Byline, Link, NOTES_REFS, Role, missing, without_login};
 use crate::repository::rewrites::Tracer;
 use crate::repository::waits::REMOTE_WAIT;
 use crate::{Error, Result};
@@ -44,8 +49,10 @@ pub struct MirrorStatus {
     pub remote: String,
     /// Whether plain `git fetch` brings the notes.
     pub configured: bool,
-    /// Whether it was ever asked for its notes.
+    /// Whether the address that it has now was ever asked for its notes.
     pub fetched: bool,
+    /// Whether that address is enrolled, so that a push gives it all the notes on its commits.
+    pub enrolled: bool,
     /// Commits that the remote has, whose notes it lacks.
     pub unpushed: usize,
     /// Commits that the remote does not have, whose notes stay here.
@@ -55,7 +62,12 @@ pub struct MirrorStatus {
 impl Repo {
     /// A link for work that nobody is waiting to be asked about.
     pub(crate) fn unattended<'a>(&self, remote: &'a str) -> Link<'a> {
-        Link { deadline: Some(Instant::now() + REMOTE_WAIT.read(&self.git)), ..Link::to(remote) }
+        Link { remote, deadline: Some(self.remote_deadline()) }
+    }
+
+    /// When a hook that starts to wait for a remote now gives up.
+    pub(crate) fn remote_deadline(&self) -> Instant {
+        Instant::now() + REMOTE_WAIT.read(&self.git)
     }
 
     /// Makes plain `git fetch` bring the remote's notes. Returns whether that was new.
@@ -82,8 +94,14 @@ impl Repo {
 
     /// Returns how many commits gained records.
     pub(crate) fn fetch_notes(&self, link: Link) -> Result<usize> {
+        // The copy is about to be replaced, and the remote's name may lead to another server by now.
+        let earlier = self.merge_notes(link.remote)?;
         self.git.fetch_notes(link)?;
-        self.merge_notes(link.remote)
+        Ok(earlier.max(self.merge_notes(link.remote)?))
+    }
+
+    pub(crate) fn merge_all_notes(&self) -> Result<()> {
+        self.git.remotes().iter().try_for_each(|remote| self.merge_notes(remote).map(drop))
     }
 
     /// Unites what was fetched with the local notes. Returns how many commits gained records.
@@ -140,16 +158,27 @@ impl Mirror<'_> {
         Ok(Exchange { remote, fetched, pushed: 0, carried })
     }
 
-    /// Fetches, and then publishes the notes on the commits that the remote has.
+    /// Fetches, and then publishes all the notes on the commits that a remote has, whoever wrote them and
+    /// whether or not it is enrolled. A URL may stand for the remote, and is then not fetched from.
     pub fn sync(&self, remote: &str) -> Result<Exchange> {
-        let fetched = self.fetch(remote)?;
-        Ok(Exchange { pushed: self.repo.push_notes_everywhere(Link::to(remote))?, ..fetched })
-    }
-
-    /// Publishes the notes on the commits that the remote has, without a prompt and within the time that
-    /// a hook has. Returns how many commits gained records there.
-    pub fn publish_unattended(&self, remote: &str) -> Result<usize> {
-        self.repo.push_notes_everywhere(self.repo.unattended(&self.choose_remote(Some(remote))?))
+        let repo = self.repo;
+        let is_url = repo.git.fetch_url(remote).is_none() && remote.contains([':', '/']);
+        let fetched = if is_url {
+            Exchange { remote: without_login(remote), ..Exchange::default() }
+        } else {
+            self.fetch(remote)?
+        };
+        let publish = |url: &String| {
+            let server = repo.git.server(remote, url, None);
+            if !repo.is_enrolled(&server.address) {
+                repo.require_person("send all notes to an address that is not enrolled")?;
+            }
+            Ok(repo.publish(&server, &repo.git.refs_of(&server)?, &Share::All)?.commits.len())
+        };
+        // One push URL that fails does not keep the others from their notes.
+        let results: Vec<Result<_>> = repo.git.push_urls(remote)?.iter().map(publish).collect();
+        let pushed = results.into_iter().try_fold(0, |most, pushed| Ok::<_, Error>(pushed?.max(most)))?;
+        Ok(Exchange { pushed, ..fetched })
     }
 
     /// The names of the remotes.
@@ -182,18 +211,16 @@ impl Mirror<'_> {
 
     /// What is known without asking the remote.
     pub fn status(&self, remote: &str) -> Result<MirrorStatus> {
-        let mut status = MirrorStatus {
+        let (repo, git) = (self.repo, &self.repo.git);
+        let lacking = repo.all_lacking(&repo.copy_of_notes(remote)?)?;
+        let unpushed = git.reached(lacking.keys().copied(), &git.tracking_tips(remote)?)?.len();
+        Ok(MirrorStatus {
             remote: remote.to_owned(),
-            configured: self.repo.git.missing_refspecs(remote).is_empty(),
-            fetched: self.repo.git.was_asked(remote)?,
-            unpushed: 0,
-            held_back: 0,
-        };
-        for name in NOTES_REFS {
-            let outgoing = self.repo.outgoing(remote, name, &self.repo.git.tracking_tips(remote)?)?;
-            status.unpushed += outgoing.blocks.len();
-            status.held_back += outgoing.held_back;
-        }
-        Ok(status)
+            configured: git.missing_refspecs(remote).is_empty(),
+            fetched: git.was_asked(remote)? && git.is_copy_from_its_address(remote)? != Some(false),
+            enrolled: git.fetch_address(remote).is_some_and(|address| repo.is_enrolled(&address)),
+            unpushed,
+            held_back: lacking.len() - unpushed,
+        })
     }
 }
