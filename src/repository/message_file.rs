@@ -84,13 +84,6 @@ impl MessageFile {
             || (!written.is_empty() && written == written_lines(template))
     }
 
-    /// Whether it has the comments that git adds only for an editor: they have an empty one among them.
-    pub fn was_in_editor(&self) -> bool {
-        let is_empty_comment =
-            |line: &str| line == "#" || line.strip_prefix(MASK).is_some_and(|rest| !rest.contains(' '));
-        self.text.lines().any(is_empty_comment)
-    }
-
     /// Whether a text can be written back without loss.
     pub fn can_hold(&self, text: &str) -> bool {
         self.encoding.is_some_and(|encoding| !encoding.encode(text).2)

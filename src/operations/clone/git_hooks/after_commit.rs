@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::editor::DRAFT;
 use super::{HookCall, HookOutcome, SOURCES, SQUASH, UNNAMED};
 use crate::Result;
 use crate::analysis::words::shell::command_line;
@@ -10,7 +11,6 @@ use crate::protocol::format::message;
 use crate::protocol::limits;
 use crate::protocol::oid::Oid;
 use crate::repository::git::{Byline, Commit, Move, Role};
-use crate::repository::message_file::MessageFile;
 use crate::repository::pending::Pending;
 use crate::repository::rewrites::{Amendment, CommitRecords, REACH, Rebase, Rewrite, Tracer};
 use crate::repository::{Repo, files, ledger};
@@ -104,7 +104,8 @@ impl Repo {
 
     /// Whether [`Self::after_commit`] would do nothing for a next commit that has no record of its own.
     pub(super) fn has_nothing_to_carry(&self) -> Result<bool> {
-        if self.agent.is_some() || self.is_replaying() || self.git.worktree_state(SQUASH).exists() {
+        let has_state = [SQUASH, DRAFT].iter().any(|name| self.git.worktree_state(name).exists());
+        if self.agent.is_some() || self.is_replaying() || has_state {
             return Ok(false);
         }
         let tracer = Tracer::new(&self.git);
@@ -118,6 +119,7 @@ impl Repo {
         let origin = self.take_origin(&commit)?;
         let latest_move = self.git.reflog("HEAD", 1)?.pop();
         let previous = latest_move.as_ref().map_or(commit.parents.first().copied(), |step| step.from);
+        self.heed_deletions(&commit, previous, outcome)?;
         let is_new_work = !matches!(origin, Origin::Commits(_)) && commit.parents.len() < 2;
         if is_new_work && !self.git.is_rebasing() {
             self.credit_agent(&commit, previous)?;
@@ -199,18 +201,19 @@ impl Repo {
     }
 
     /// `post-rewrite amend`.
-    pub(super) fn after_amend(&self, input: &str) -> Result<Carried> {
-        let (pairs, folded) = (pairs(input), self.git.commit_being_folded()?);
-        pairs.iter().try_for_each(|(old, new)| self.note_amendment(*old, *new))?;
-        // The end of the rebase deals with all the commits that were folded at once.
-        if folded.is_some() {
-            return Ok(Carried::default());
+    pub(super) fn after_amend(&self, input: &str, outcome: &mut HookOutcome) -> Result<Carried> {
+        let mut rewrites = Vec::new();
+        for (old, new) in pairs(input) {
+            self.note_amendment(old, new)?;
+            // In a rebase, `post-commit` has not looked at a commit that was only reworded.
+            self.heed_deletions(&self.git.objects().require(new)?, Some(old), outcome)?;
+            rewrites.push(Rewrite { old: vec![old], new });
         }
-        let rewrites: Vec<_> = pairs.into_iter().map(|(old, new)| Rewrite { old: vec![old], new }).collect();
-        // `-m` replaces a message unseen, and the user may not know that it had a record.
-        let message = MessageFile::read(&self.git, &self.git.git_dir.join("COMMIT_EDITMSG"));
-        let was_edited = self.agent.is_none() && message.is_ok_and(|message| message.was_in_editor());
-        let mut report = self.carry(&rewrites, if was_edited { Evidence::Edited } else { Evidence::Told })?;
+        // The end of the rebase deals with all the commits that were folded at once.
+        if self.git.commit_being_folded()?.is_some() {
+            return self.pass_on_deletions(&rewrites).map(|()| Carried::default());
+        }
+        let mut report = self.carry(&rewrites, Evidence::Told)?;
         report.include(self.mend()?);
         Ok(report)
     }

@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use super::{HookCall, HookOutcome, PLAIN, SOURCES, UNNAMED};
 use crate::analysis::precedent::announcement::{Announcement, PrecedentKind};
+use crate::analysis::words::shell::command_line;
 use crate::operations::gate::guard::Guard;
 use crate::protocol::format::{compose, message};
 use crate::protocol::limits;
@@ -46,7 +47,7 @@ impl Repo {
         }
         let mut sources = self.note_sources()?;
         if message::read(&draft.text).records.is_empty() {
-            return Ok(());
+            return self.note_draft(&draft.text, sources);
         }
         let folded = self.git.rebase_text("current-fixups")?;
         let folded: Vec<_> =
@@ -57,6 +58,7 @@ impl Repo {
         if call.argument(1) == "commit" {
             sources.push(self.git.resolve(call.argument(2))?);
         }
+        self.note_draft(&draft.text, sources.clone())?;
         if sources.is_empty() {
             return Ok(());
         }
@@ -121,6 +123,7 @@ impl Repo {
         if draft.is_unwritten(&self.take_template()?) {
             return Ok(());
         }
+        self.note_saved_draft(&draft.text)?;
         let deadline = Instant::now() + ADVICE_WAIT.read(&self.git);
         let text = match self.check_message(&draft, deadline, outcome) {
             Ok(text) => text,
@@ -144,8 +147,8 @@ impl Repo {
         }
         if outcome.refused {
             outcome.say(format!(
-                "nothing was committed; `git commit -e -F {}` reopens your message",
-                file.display()
+                "nothing was committed; `{}` reopens your message",
+                command_line(["git", "commit", "-e", "-F", &file.to_string_lossy()])
             ));
         }
         Ok(())

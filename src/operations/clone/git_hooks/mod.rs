@@ -8,6 +8,7 @@ mod agents_commit;
 mod before_commit;
 mod between_branches;
 mod drift_check;
+mod editor;
 mod install;
 mod message_check;
 mod offer;
@@ -20,6 +21,7 @@ use std::collections::BTreeSet;
 use super::carry::Carried;
 use crate::Result;
 use crate::gate::Finding;
+use crate::protocol::oid::Oid;
 use crate::protocol::record::RecordId;
 use crate::protocol::text::named_enum;
 use crate::repository::Repo;
@@ -134,6 +136,11 @@ impl HookOutcome {
         self.say(format!("ran out of time, so {what}"));
     }
 
+    fn report_left_behind(&mut self, id: &str, old: Oid, new: Oid) {
+        let way_back = format!("git scars carry {} --onto {}", old.short(), new.short());
+        self.say(format!("left {id} behind, as you deleted or reworded it; `{way_back}` brings it back"));
+    }
+
     fn report_carried(&mut self, report: &Carried) {
         let list = |ids: &BTreeSet<RecordId>| Vec::from_iter(ids.iter().cloned()).join(", ");
         if let Some(first) = report.carried.first() {
@@ -143,8 +150,8 @@ impl HookOutcome {
                 list(&report.carried)
             ));
         }
-        if !report.replaced.is_empty() {
-            self.say(format!("left {} behind, as you deleted or reworded it", list(&report.replaced)));
+        for (id, (old, new)) in &report.ways_back {
+            self.report_left_behind(id, *old, *new);
         }
         for stranded in &report.unsure {
             let (id, from) = (&stranded.record_id, stranded.commit.short());
@@ -181,7 +188,7 @@ impl Repo {
             Hook::ReferenceTransaction => return self.after_ref_change(call, outcome),
             Hook::PostCommit => self.after_commit(outcome)?,
             Hook::PostRewrite if call.argument(0) == "rebase" => self.after_rebase(call, outcome)?,
-            Hook::PostRewrite => self.after_amend(&call.input)?,
+            Hook::PostRewrite => self.after_amend(&call.input, outcome)?,
             // A squash has no commit yet.
             Hook::PostMerge if is_squash => return self.note_squash(),
             Hook::PostMerge => self.after_merge(call, outcome)?,

@@ -49,7 +49,9 @@ const IN_REBASE: &str = r#"# A rebase is dealt with once, at its end.
 state=${GIT_DIR:-.git}/rebase-merge
 [ -f "$state/author-script" ] && [ ! -f "$state/stopped-sha" ] && [ ! -f "$state/current-fixups" ] && exit $status
 "#;
-const PLAIN_COMMIT: &str = r#"for name in SQUASH_MSG MERGE_MSG rebase-merge scars/sources scars/template; do [ -e "${GIT_DIR:-.git}/$name" ] && break; name=; done
+/// Git sets this variable so when it will open no editor.
+const UNLESS_EDITED: &str = r#"&& [ "$GIT_EDITOR" = : ] && exit"#;
+const PLAIN_COMMIT: &str = r#"for name in SQUASH_MSG MERGE_MSG rebase-merge scars/sources scars/template scars/draft; do [ -e "${GIT_DIR:-.git}/$name" ] && break; name=; done
 [ -d "${GIT_DIR:-.git}" ] && [ -z "$name" ] && [ "$2" != commit ] && [ "$2" != template ] && exit 0
 "#;
 /// `commit-msg` leaves word for `post-commit`, which holds for one commit.
@@ -69,7 +71,9 @@ const WITHOUT_CONNECTION: &str = " 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&-";
 
 /// Lines that only the scripts of earlier releases have, by a part of each. A line that leaves our
 /// scripts has to be listed here, or it will be taken for the user's.
-const RETIRED_LINES: [&str; 11] = [
+const RETIRED_LINES: [&str; 13] = [
+    "scars/sources scars/template; do",
+    "[ ! -f \"$state/current-fixups\" ] && exit ",
     " hook run pre-push \"$@\"",
     "in \"committed \"*\" refs/remotes/\"*) ;;",
     "for file in .gitscars/scars/* .gitscars/memory/*; do",
@@ -159,7 +163,9 @@ impl Hook {
     fn shortcuts(self) -> String {
         match self {
             Self::PreCommit => NO_SCARS.to_owned(),
-            Self::PrepareCommitMsg => format!("{FORGET_PLAIN}{IN_REBASE}{PLAIN_COMMIT}"),
+            Self::PrepareCommitMsg => {
+                format!("{FORGET_PLAIN}{}{PLAIN_COMMIT}", IN_REBASE.replace("&& exit", UNLESS_EDITED))
+            }
             Self::PostCommit => format!("{IN_REBASE}{IS_PLAIN}"),
             Self::ReferenceTransaction => NO_BRANCH.to_owned(),
             Self::PrePush => format!("export {}=$PPID\n", Self::PARENT_VARIABLE),
