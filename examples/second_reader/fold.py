@@ -57,7 +57,9 @@ class Record:
         in_force = [d for d in counting if not self.is_reverted(d)]
         if not in_force and all(map(self.is_reverted, copies)):
             self.flags.add("reverted")
-        if any(history.is_reverted(d, strict=False) for d in in_force):
+        alleged = [d for d in in_force if history.is_reverted(d, strict=False)]
+        upholding = [d for d in in_force if d.standing and d not in alleged]
+        if any(not any(is_answered(d, later) for later in upholding) for d in alleged):
             self.flags.add("contested")
         self.counting = in_force or counting
 

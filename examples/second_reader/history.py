@@ -98,7 +98,7 @@ class History:
         commit = declaration.commit
         if not commit:
             return False
-        return self.is_taken_back(commit, strict=strict) or any(
+        return self.is_taken_back(commit, strict=strict, by_persons=strict) or any(
             key == "X-Scar-Reverts"
             and normalise_id(value) == declaration.id
             and (not strict or self.policy.trusts(note))
@@ -107,9 +107,10 @@ class History:
             for (key, value), note in later.riders()
         )
 
-    def is_taken_back(self, commit: Commit, *, strict: bool) -> bool:
+    def is_taken_back(self, commit: Commit, *, strict: bool, by_persons: bool = False) -> bool:
         return any(
             (not strict or revert.undoes or self.policy.trusts_revert(revert))
+            and not (by_persons and self.policy.is_agents_revert(revert))
             and not self.is_taken_back(revert, strict=strict)
             for revert in self.commits
             if revert.takes_back(commit)

@@ -7,6 +7,8 @@ from commits import Commit, Source
 from messages import SQUASH
 from records import SPACE, lower, normalise_id
 
+AGENT = "agent@git-scars.invalid"
+
 
 def identity(author: str) -> tuple[str, str]:
     """Split `Name <address>`, or a bare address."""
@@ -47,6 +49,9 @@ class Policy:
         if SQUASH in commit.message.text:
             others += re.findall(r"^Author: (.*)", commit.message.text, re.MULTILINE)
         return self.trusts(commit.message) and self.trusts_others(others)
+
+    def is_agents_revert(self, commit: Commit) -> bool:
+        return any(part == "reverts" and identity(writer)[1] == AGENT for writer, part in self.passed_on(commit))
 
     def trusts_others(self, others: list[str]) -> bool:
         """Nobody has signed what was only passed on."""

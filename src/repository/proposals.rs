@@ -8,12 +8,25 @@ use serde::{Deserialize, Serialize};
 use super::index::scar_files::content_hash;
 use super::{Repo, files, ledger};
 use crate::protocol::limits;
+use crate::protocol::oid::Oid;
 use crate::{Lifecycle, Result};
 
 const FILE: &str = "proposals.jsonl";
 
 /// The version of each scar file that a person's command last wrote: a hash and a path on each line.
 const PERSONS_VERSIONS: &str = "approved-files";
+
+/// The [`Overwritten`] versions of scar files.
+const OVERWRITTEN: &str = "overwritten.jsonl";
+
+/// A person's version of a scar file, in a commit that an agent has rewritten.
+#[derive(Serialize, Deserialize)]
+pub struct Overwritten {
+    pub path: String,
+    /// The hash of the text that the agent put in its place, unless it deleted the file.
+    pub by: Option<u64>,
+    pub commit: Oid,
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Proposal {
@@ -118,6 +131,19 @@ impl Repo {
                 own.decided_by = Some(person.to_owned());
             }
         })
+    }
+
+    pub(crate) fn note_overwritten(&self, version: &Overwritten) -> Result<()> {
+        ledger::append(&self.git.state(OVERWRITTEN), version)
+    }
+
+    /// The commit with the person's version that an agent has replaced by this content.
+    pub(crate) fn overwritten(&self, path: &str, content: Option<u64>) -> Result<Option<Oid>> {
+        let (all, _torn) = ledger::read::<Overwritten>(&self.git.state(OVERWRITTEN))?;
+        Ok(all
+            .iter()
+            .rfind(|version| version.path == path && version.by == content)
+            .map(|version| version.commit))
     }
 
     /// The hash of a file in the working tree, if it is there.

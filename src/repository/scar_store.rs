@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use super::memory::Memory;
+use super::proposals::{Action, Proposal};
 use super::{Repo, files};
 use crate::protocol::fold::Entry;
 use crate::protocol::format::scar::{self, ScarFile};
@@ -88,7 +90,25 @@ impl Repo {
         Ok(path)
     }
 
+    /// Refuses while a file has an agent's change in it, which an edit on top would pass off as the person's.
+    pub(crate) fn require_decided(&self, path: &str) -> Result<()> {
+        let is_refused =
+            |it: &Proposal| matches!(&it.action, Action::ChangeFile { path: changed, .. } if changed == path);
+        let is_committed =
+            |memory: &Memory| Ok(memory.held.iter().any(|held| held.path == path && !held.is_put_back));
+        if self.open_proposals()?.iter().any(is_refused) || self.read(is_committed)? {
+            let hint = "approve or decline that first, in `git scars review`";
+            return Err(Error::invalid("an agent has changed this scar's file", hint));
+        }
+        Ok(())
+    }
+
     pub(crate) fn edit_scar(&self, path: &str, change: impl FnOnce(&mut ScarFile)) -> Result<()> {
+        self.require_decided(path)?;
+        self.edit_scar_as_it_is(path, change)
+    }
+
+    pub(crate) fn edit_scar_as_it_is(&self, path: &str, change: impl FnOnce(&mut ScarFile)) -> Result<()> {
         let _turn = files::lock(&self.git.state("edit.lock"), std::time::Duration::from_secs(10));
         let file = self.inside(path)?;
         let bytes = std::fs::read(&file).map_err(Error::io(&file))?;

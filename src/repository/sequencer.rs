@@ -44,15 +44,23 @@ impl Git {
         Ok(Oid::from_hex(self.rebase_text(name)?.trim()))
     }
 
-    /// The commit that the rebase is squashing into the one before it at this moment.
-    pub fn commit_being_folded(&self) -> Result<Option<Oid>> {
+    /// The verb of the rebase's latest step, and the commit that it names.
+    fn rebase_step(&self) -> Result<(String, Option<Oid>)> {
         let done = self.rebase_text("done")?;
         let mut words = done.lines().last().unwrap_or_default().split(' ');
-        let folds = words.next().is_some_and(|verb| ["squash", "s", "fixup", "f"].contains(&verb));
-        Ok(words
-            .find(|word| !word.starts_with('-'))
-            .and_then(|id| self.objects().expand(id))
-            .filter(|_| folds))
+        let verb = words.next().unwrap_or_default().to_owned();
+        Ok((verb, words.find(|word| !word.starts_with('-')).and_then(|id| self.objects().expand(id))))
+    }
+
+    /// The commit that the rebase is repeating at this moment.
+    pub fn commit_being_replayed(&self) -> Result<Option<Oid>> {
+        Ok(self.rebase_step()?.1.or(self.rebase_commit("original-commit")?))
+    }
+
+    /// The commit that the rebase is squashing into the one before it at this moment.
+    pub fn commit_being_folded(&self) -> Result<Option<Oid>> {
+        let (verb, commit) = self.rebase_step()?;
+        Ok(commit.filter(|_| ["squash", "s", "fixup", "f"].contains(&verb.as_str())))
     }
 
     /// The commits that the merge under way brings in.

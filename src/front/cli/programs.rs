@@ -8,6 +8,7 @@ use git_scars::scars::Transition;
 use git_scars::{Error, ErrorKind, Repo, Result, text};
 
 use super::context::Context;
+use crate::front::render::Tone;
 
 /// What a shell exits with when it cannot find a program.
 const NOT_FOUND: i32 = 127;
@@ -58,7 +59,14 @@ impl Context {
                 return Ok(None);
             }
             let error = match repo.scars().edit(name, &editable_text.text, &edited) {
-                Ok(transition) => return Ok(Some(transition)),
+                Ok(transition) => {
+                    self.tell(|page| {
+                        for warning in &transition.warnings {
+                            page.put(Tone::Caution, "warning: ").say(warning);
+                        }
+                    });
+                    return Ok(Some(transition));
+                }
                 Err(error) => error,
             };
             if error.kind() == ErrorKind::Invalid && self.is_attended() {

@@ -328,11 +328,17 @@ pub fn install(repo: &Repo, agents: &[AgentTool], ci: Option<Workflow>, mode: Mo
     apply(repo, pieces, mode)
 }
 
+/// Whatever is removed may be what stops an agent.
+pub fn require_person(repo: &Repo) -> Result<()> {
+    match repo.acting_agent() {
+        Some(_) => Err(Error::invalid("a coding agent cannot remove any part of git scars", "tell the user")),
+        None => Ok(()),
+    }
+}
+
 /// Removes every agent and workflow that is set up.
 pub fn remove_all(repo: &Repo) -> Result<Vec<FileEdit>> {
-    if repo.acting_agent().is_some() {
-        return Err(Error::invalid("a coding agent cannot remove git scars", "tell the user"));
-    }
+    require_person(repo)?;
     let of_agents = AgentTool::value_variants().iter().flat_map(|agent| agent.traces(repo));
     let mut pieces: Vec<_> = of_agents
         .chain(CiSystem::value_variants().iter().map(|&system| workflow(Workflow { system, source: None })))

@@ -166,6 +166,7 @@ impl Scars<'_> {
             self.repo.require_person("read a blocked record")?;
         }
         if let Ok((file, _)) = file_of(&entry) {
+            self.repo.require_decided(file)?;
             let text = files::read_text(&self.repo.inside(file)?, limits::SCAR_FILE)?;
             return Ok(EditableText { file_name: format!("{}.md", entry.id), text });
         }

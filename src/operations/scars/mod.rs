@@ -20,6 +20,7 @@ pub(crate) mod compare;
 pub(crate) mod dedupe;
 pub(crate) mod draft;
 mod edit;
+mod held;
 mod proposals;
 mod queue;
 mod reaffirm;

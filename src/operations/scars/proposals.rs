@@ -38,7 +38,11 @@ impl Repo {
                 let committed = self.committed().and_then(|head| head.text(&path));
                 (committed.unwrap_or_default(), self.present().text(&path).unwrap_or_default())
             }
-            _ => return Ok(None),
+            Some(_) => return Ok(None),
+            None => match self.held_file(entry)? {
+                Some(held) => self.held_texts(&held)?,
+                None => return Ok(None),
+            },
         };
         let diff = FileChange::new(entry.publish().name(), before, after).unified();
         Ok(Some(secrets::redact(screen::withhold(&diff))))
@@ -83,6 +87,10 @@ impl Scars<'_> {
     pub fn decline(&self, name: &str, reviewer: &str) -> Result<Transition> {
         self.repo.require_person("decline a proposal")?;
         let entry = self.repo.find_for_edit(name)?;
+        if let Some(held) = self.repo.held_file(&entry)? {
+            self.repo.put_back(&held)?;
+            return Ok(transition(&entry, entry.lifecycle, &held.path));
+        }
         let Some(proposal) = self.repo.proposal_for(&entry)? else {
             let message = format!("no agent has proposed anything for {name}");
             return Err(Error::invalid(message, "`git scars review` shows what waits"));

@@ -7,12 +7,13 @@ use serde::Serialize;
 
 use super::compare::diff_of;
 use super::edit::restatement;
+use super::held::waiting_file;
 use super::review::{Promotion, Transition, note_about, transition};
 use crate::analysis::code::diff::FileChange;
 use crate::analysis::code::role;
 use crate::analysis::documents::Document;
 use crate::gate::Finding;
-use crate::protocol::fold::{Declaration, Entry, Record};
+use crate::protocol::fold::{Declaration, Entry, Record, Revert};
 use crate::protocol::limits;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::{Block, Flag, Grade, Key, Lifecycle, Provenance};
@@ -113,10 +114,17 @@ fn challengers(memory: &Memory, entry: &Entry) -> Vec<(String, String)> {
 }
 
 /// What agents have done to a record, or want to. That waits for a person even if the record has ended.
-fn agents_work(entry: &Entry, around: &Context) -> Vec<(Concern, String)> {
+fn agents_work(memory: &Memory, entry: &Entry, around: &Context) -> Vec<(Concern, String)> {
     let mut found = Vec::new();
     for Proposal { agent, action, .. } in around.proposals.iter().filter(|it| it.record_id == entry.id) {
         let sentence = format!("the agent {agent} proposes to {}", screen::withhold(&action.describe()));
+        found.push((Concern::Proposed, sentence));
+    }
+    if let Some(held) = waiting_file(memory, &entry.id) {
+        let (agent, change) = (&held.agent, if held.replacement.is_some() { "changed" } else { "deleted" });
+        let sentence = format!(
+            "the agent {agent} has {change} its file in a commit; the old one holds until you approve or decline that"
+        );
         found.push((Concern::Proposed, sentence));
     }
     if entry.lifecycle != Lifecycle::Draft
@@ -147,7 +155,11 @@ fn concerns_of(memory: &Memory, entry: &Entry, around: &Context) -> Vec<(Concern
     }
     if entry.flags.contains(&Flag::Contested) {
         let challengers = BTreeSet::from_iter(challengers(memory, entry));
-        if challengers.is_empty() {
+        if entry.declarations.iter().any(|d| d.revert == Revert::Alleged) {
+            let sentence = "an agent, or someone who is not trusted here, has reverted its commit; \
+                            approving it keeps it, and retiring it ends it";
+            found.push((Concern::Contested, sentence.into()));
+        } else if challengers.is_empty() {
             found.push((
                 Concern::Contested,
                 "someone who is not trusted here tried to change or end it".into(),
@@ -184,7 +196,7 @@ fn newer_document(repo: &Repo, entry: &Entry) -> Option<Document> {
 
 fn waiting(memory: &Memory, entry: &Entry, around: &Context) -> Option<Waiting> {
     let is_open = entry.lifecycle == Lifecycle::Draft || (entry.in_force() && !entry.is_reverted());
-    let mut found = agents_work(entry, around);
+    let mut found = agents_work(memory, entry, around);
     if is_open && !entry.is_tombstone() {
         found.extend(concerns_of(memory, entry, around));
         found.extend(newer_document(memory.repo, entry).map(|document| {
@@ -334,6 +346,9 @@ impl Scars<'_> {
                 format!("{} is blocked", entry.id),
                 "read it with `git scars show --raw`, and reword or retire it",
             ));
+        }
+        if let Some(held) = repo.held_file(&entry)? {
+            return repo.accept_held(&entry, &held, review);
         }
         if let Some(proposal) = repo.proposal_for(&entry)? {
             return self.accept(&entry, &proposal, review);

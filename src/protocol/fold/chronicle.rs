@@ -63,17 +63,15 @@ pub trait Chronicle {
         credited.chain(squashed).all(|writer| writer.names(author) || trusts_name(self, writer))
     }
 
-    /// Whether a reachable commit reverts this one, and is not itself reverted.
+    /// The coding agent that a rider credits with a part of this author's commit.
+    fn agent_behind(&self, author: &Writer, commit: Oid, part: &Part) -> Option<Writer> {
+        let riders = riders_that_count(self, &self.notes(commit), author);
+        riders.iter().filter_map(|rider| rider.writer_of(part)).find(|by| by.is_agent()).cloned()
+    }
+
+    /// Whether a reachable commit takes this one's change back, and is not itself reverted.
     fn revert(&self, commit: Oid) -> Revert {
-        let mut strongest = Revert::No;
-        for RevertClaim { revert, named, .. } in self.reverts_of(commit) {
-            if let Some(head) = standing(self, revert) {
-                let is_real =
-                    self.vouches(&head.author, revert, &Part::Reverts) || self.is_exact_revert(revert, named);
-                strongest = strongest.max(if is_real { Revert::Yes } else { Revert::Alleged });
-            }
-        }
-        strongest
+        revert_of(self, commit, Reverted::Change)
     }
 
     /// The declarations in a commit's message, and then those in its notes.
@@ -83,7 +81,7 @@ pub trait Chronicle {
         let holder = Declarer {
             chronicle: self,
             riders: riders_that_count(self, &notes, &facts.author),
-            revert: self.revert(commit),
+            revert: revert_of(self, commit, Reverted::Records),
             changed: facts.changed.as_deref().map(Rc::from),
             facts: &facts,
         };
@@ -121,9 +119,7 @@ pub trait Chronicle {
             }
         }
         if let (Some(site), Some(author)) = (site, &writer) {
-            let riders = riders_that_count(self, &self.notes(site.commit), author);
-            let agent = riders.iter().filter_map(|rider| rider.writer_of(&part)).find(|by| by.is_agent());
-            writer = agent.cloned().or(writer);
+            writer = self.agent_behind(author, site.commit, &part).or(writer);
         }
         let plain = Declaration::new(scar.block(), Store::File);
         let file = Some((path.to_owned(), Rc::new(scar)));
@@ -196,6 +192,29 @@ fn riders_that_count(chronicle: &(impl Chronicle + ?Sized), notes: &[Note], auth
         |origin: &NoteOrigin| origin.writer.names(author) || chronicle.trusts(&origin.writer, origin.commit);
     let riders = notes.iter().flat_map(|note| &note.riders);
     riders.filter(|(_, origin)| counts(origin)).map(|(rider, _)| rider.clone()).collect()
+}
+
+/// What falls with a commit.
+#[derive(Clone, Copy, PartialEq)]
+enum Reverted {
+    /// Its records. An agent does not end those, however exactly it takes their change back.
+    Records,
+    /// Its change, and with that its own word that it reverts another.
+    Change,
+}
+
+/// Whether a reachable commit reverts this one, and is not itself reverted.
+fn revert_of(chronicle: &(impl Chronicle + ?Sized), commit: Oid, reverted: Reverted) -> Revert {
+    let mut strongest = Revert::No;
+    for RevertClaim { revert, named, .. } in chronicle.reverts_of(commit) {
+        let Some(CommitHead { author, .. }) = standing(chronicle, revert) else { continue };
+        let may_count =
+            reverted == Reverted::Change || chronicle.agent_behind(&author, revert, &Part::Reverts).is_none();
+        let is_real = chronicle.vouches(&author, revert, &Part::Reverts)
+            || (may_count && chronicle.is_exact_revert(revert, named));
+        strongest = strongest.max(if is_real { Revert::Yes } else { Revert::Alleged });
+    }
+    strongest
 }
 
 /// A commit that is reachable, and that nothing has reverted.

@@ -51,7 +51,7 @@ impl Ancestry for Alone {
 pub enum Revert {
     #[default]
     No,
-    /// An untrusted writer says so, in a commit that does not undo the change.
+    /// An untrusted writer says so, in a commit that does not undo the change. Or an agent does.
     Alleged,
     Yes,
 }

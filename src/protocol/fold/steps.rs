@@ -24,7 +24,7 @@ pub fn fold(id: &str, related: Vec<Declaration>, today: NaiveDate, history: &imp
     }
     let mut flags = BTreeSet::new();
     flag_outsiders(&counted, &outsiders, history, &mut flags);
-    apply_reverts(&mut counted, &outsiders, &mut flags);
+    apply_reverts(&mut counted, &outsiders, history, &mut flags);
     let block = merge(&counted, history).redacted();
     let Fate { lifecycle, superseded_by } =
         settle_lifecycle(id, &counted, &others, protection, history, &mut flags);
@@ -112,9 +112,20 @@ fn flag_outsiders(
 }
 
 /// Step 4: the record is reverted if all that count are, and all copies too. If only some that
-/// count are reverted, those no longer count.
-fn apply_reverts(counted: &mut Vec<Declaration>, outsiders: &[Declaration], flags: &mut BTreeSet<Flag>) {
-    if counted.iter().any(|d| d.revert == Revert::Alleged && d.has_standing()) {
+/// count are reverted, those no longer count. A revert that is only alleged contests the record, until
+/// someone with standing has declared it again.
+fn apply_reverts(
+    counted: &mut Vec<Declaration>,
+    outsiders: &[Declaration],
+    history: &impl Ancestry,
+    flags: &mut BTreeSet<Flag>,
+) {
+    let is_upheld = |d| {
+        counted
+            .iter()
+            .any(|later| later.revert == Revert::No && later.has_standing() && descends(later, d, history))
+    };
+    if counted.iter().any(|d| d.revert == Revert::Alleged && d.has_standing() && !is_upheld(d)) {
         flags.insert(Flag::Contested);
     }
     if counted.iter().all(Declaration::is_reverted) {

@@ -83,6 +83,23 @@ impl Git {
         self.command(restore).bytes().map(drop)
     }
 
+    /// What git's merge makes of three texts. `None` is a conflict.
+    pub fn merge_texts(&self, base: &str, ours: &str, theirs: &str) -> Result<Option<String>> {
+        let folder = tempfile::tempdir().map_err(crate::Error::io(&std::env::temp_dir()))?;
+        let mut arguments = vec![PathBuf::from("merge-file"), PathBuf::from("-p")];
+        for (name, text) in [("ours", ours), ("base", base), ("theirs", theirs)] {
+            let file = folder.path().join(name);
+            std::fs::write(&file, text).map_err(crate::Error::io(&file))?;
+            arguments.push(file);
+        }
+        // Its exit status counts the conflicts, so each way of settling them is tried: they agree if there is none.
+        let settled = |side: &str| {
+            self.command(arguments.iter().map(PathBuf::as_path).chain([Path::new(side)])).bytes()
+        };
+        let (for_us, for_them) = (settled("--ours")?, settled("--theirs")?);
+        Ok((for_us == for_them).then(|| String::from_utf8_lossy(&for_us).into_owned()))
+    }
+
     /// Whether `.gitignore` would keep a new file with this path out of every commit.
     pub fn is_ignored(&self, file: &str) -> Result<bool> {
         Ok(self.command(["check-ignore", "-q", "--", file]).unless_status(1)?.is_some())

@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::schema::{FOOTPRINT, NOTES, RECORD_REVERTED_BY, TROUBLED};
+use super::schema::{AGENTS_FILES, FOOTPRINT, NOTES, RECORD_REVERTED_BY, TROUBLED};
 use super::{Index, Tips, cues};
 use crate::analysis::code::footprint;
 use crate::protocol::fold::Note;
 use crate::protocol::format::notes;
 use crate::protocol::limits;
 use crate::protocol::oid::Oid;
-use crate::protocol::record::Rider;
+use crate::protocol::record::{Part, Rider};
 use crate::repository::git::Objects;
 
 /// For more notes than this, listing the whole tree is quicker than looking each one up.
@@ -103,8 +103,12 @@ impl Index {
             texts.into_iter().for_each(|texts| self.file_footprint(target, footprint::of(&texts)));
         }
         for (rider, _) in &note.riders {
-            if let Rider::Reverts(id) = rider {
-                self.cache.push(&RECORD_REVERTED_BY, id, &target);
+            match rider {
+                Rider::Reverts(id) => self.cache.push(&RECORD_REVERTED_BY, id, &target),
+                Rider::WrittenBy { part: Part::File(path), writer } if writer.is_agent() => {
+                    self.cache.push(&AGENTS_FILES, "", &(target, path.clone()));
+                }
+                Rider::WrittenBy { .. } => {}
             }
         }
         if note.lost || !note.left_out.is_empty() {

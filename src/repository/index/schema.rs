@@ -69,6 +69,8 @@ pub const MAYBE_RENAMED: List<u32> = List::new(b'u');
 
 /// By the path of a scar file: the commits that changed it, with the blob that each wrote.
 pub const FILE_EDITS: List<(Site, Writer, Oid)> = List::new(b'h');
+/// Each commit with a rider that credits an agent with a scar file, and that file's path.
+pub const AGENTS_FILES: List<(Oid, String)> = List::new(b'j');
 /// By working tree: the state of its scar files.
 pub const SCAR_LISTING: Value<ScarListing> = Value::new(b'L');
 /// By path: the content hash of a `scars.jsonl`, and its lines.

@@ -24,7 +24,7 @@ const SMALL: u64 = 512 << 10;
 const PAGE: u64 = 4096;
 
 /// Raise the number whenever the layout, or the meaning of anything stored, changes.
-const VERSION: &str = concat!("git-scars index 17 ", env!("CARGO_PKG_VERSION"));
+const VERSION: &str = concat!("git-scars index 18 ", env!("CARGO_PKG_VERSION"));
 
 /// The file failed a check.
 pub struct Damaged;

@@ -26,11 +26,11 @@ pub fn spellings(id: &str) -> Vec<String> {
 }
 
 /// A commit's change to a scar file.
-struct ScarChange {
-    site: Site,
-    writer: Writer,
+pub(super) struct ScarChange {
+    pub site: Site,
+    pub writer: Writer,
     /// The content that it wrote.
-    blob: Oid,
+    pub blob: Oid,
 }
 
 impl Memory<'_> {
@@ -93,6 +93,9 @@ impl Memory<'_> {
 
     /// The commit that wrote this content, unless the file has an uncommitted edit.
     fn last_change(&self, path: &str, content: u64) -> Option<(Site, Writer)> {
+        if let Some(held) = self.held.iter().find(|held| held.path == path && held.content == content) {
+            return Some(held.written.clone());
+        }
         let edits = self.edits_of(path);
         edits.first()?;
         let committed = self.objects.lookup(self.head_tree()?, path)?;
@@ -101,7 +104,7 @@ impl Memory<'_> {
     }
 
     /// The reachable changes to a scar file.
-    fn edits_of(&self, path: &str) -> Vec<ScarChange> {
+    pub(super) fn edits_of(&self, path: &str) -> Vec<ScarChange> {
         let all = self.index.cache.list(&FILE_EDITS, path).into_iter();
         let reachable = all.filter(|(site, ..)| self.reachable.contains(site.number));
         reachable.map(|(site, writer, blob)| ScarChange { site, writer, blob }).collect()

@@ -4,6 +4,7 @@ mod attributes;
 mod code;
 mod declarations;
 mod footprints;
+mod held;
 mod log;
 mod moves;
 mod precedents;
@@ -23,7 +24,7 @@ use super::index::schema::{AT_HEAD, Written};
 use super::index::{Index, Ranges, Tips};
 use super::snapshot::Snapshot;
 use super::sources::{History, Unreadable};
-use super::{Repo, files, proposals};
+use super::{Repo, files};
 use crate::Result;
 use crate::analysis::code::footprint::Line;
 use crate::protocol::digest::gist::GistTokens;
@@ -34,6 +35,7 @@ use crate::protocol::record::{Aliases, Flag};
 use crate::protocol::{limits, path, text};
 
 pub use declarations::spellings;
+pub use held::HeldFile;
 pub use precedents::PRECEDENTS_KEY;
 pub use scope::own_paths;
 
@@ -44,6 +46,8 @@ pub struct Memory<'r> {
     pub tips: Tips,
     pub reachable: Ranges,
     pub files: ScarListing,
+    /// Those of the files that are read as they were before an agent's commit.
+    pub held: Vec<HeldFile>,
     /// The working tree, or HEAD in a bare repository.
     pub present: Snapshot<'r>,
     /// Whether the records are seen from HEAD, and not from another commit.
@@ -124,6 +128,7 @@ impl<'r> Memory<'r> {
             tips,
             reachable,
             files: ScarListing::new(),
+            held: Vec::new(),
             present,
             attributes: RefCell::default(),
             at_head: tip.is_none() && git.revision.is_none(),
@@ -152,6 +157,10 @@ impl<'r> Memory<'r> {
             ));
         }
         memory.files = memory.scar_files(viewpoint);
+        // A gate has to see what a commit really does.
+        if !matches!(viewpoint, Viewpoint::Past(_)) {
+            memory.hold_committed_changes();
+        }
         let lines = memory.scar_lines(viewpoint);
         memory.files.extend(lines);
         memory
@@ -165,25 +174,13 @@ impl<'r> Memory<'r> {
                 let mut left_out = self.staged_scar_files(&self.present);
                 left_out.retain(|file| !root.join(&file.path).is_file());
                 listing.extend(left_out);
-                self.hold_agents_changes(&mut listing);
+                self.hold_refused_changes(&mut listing);
                 listing
             }
             _ => self
                 .head_tree()
                 .map(|tree| self.index.committed_scar_files(&self.objects, tree))
                 .unwrap_or_default(),
-        }
-    }
-
-    /// A scar file that an agent has changed counts as HEAD has it, until a person decides.
-    fn hold_agents_changes(&self, listing: &mut ScarListing) {
-        for proposal in self.or_gap(self.repo.open_proposals()).unwrap_or_default() {
-            let proposals::Action::ChangeFile { path, .. } = proposal.action else { continue };
-            let committed = self.head_tree().and_then(|tree| self.objects.lookup(tree, &path));
-            listing.retain(|file| file.path != path);
-            listing.extend(
-                self.index.scar_files_in_blobs(&self.objects, committed.map(|blob| (path, blob)).into_iter()),
-            );
         }
     }
 

@@ -7,7 +7,7 @@ use crate::protocol::format::message::{self, Found};
 use crate::protocol::format::{notes, revert, scar};
 use crate::protocol::oid::Oid;
 use crate::protocol::record::carry::Held;
-use crate::protocol::record::{Part, Rider};
+use crate::protocol::record::{Key, Part, Rider};
 use crate::protocol::trust::Writer;
 use crate::repository::git::{Commit, Git, MIRROR_MESSAGE, NOTES_REFS, Objects, missing};
 
@@ -17,6 +17,12 @@ pub struct Attributed {
     pub held: Held,
     pub writer: Writer,
     pub signed: Oid,
+}
+
+impl Attributed {
+    pub fn is_by_agent(&self) -> bool {
+        self.writer.is_agent() || self.held.block.has(Key::Agent)
+    }
 }
 
 #[derive(Default)]

@@ -74,8 +74,8 @@ impl Move {
         format!("jump {} {}", self.from.map(|from| from.to_string()).unwrap_or_default(), self.to)
     }
 
-    fn is_fast_forward(&self) -> bool {
-        self.message.ends_with(": Fast-forward")
+    pub fn is_fast_forward(&self) -> bool {
+        self.message.trim_end_matches(" (no commit created; -m option ignored)").ends_with(": Fast-forward")
     }
 }
 
@@ -206,7 +206,10 @@ impl Tracer<'_> {
         }
         let arrived = self.git.newest(&[head], &[tip], REACH)?;
         let after = CommitRecords::read(self.git, arrived.iter().copied())?;
-        let (withdrawn, present) = (Withdrawn::read(self.git)?, after.all_ids());
+        let withdrawn = Withdrawn::read(self.git)?;
+        // An agent corrects nobody.
+        let of_persons = arrived.iter().flat_map(|new| after.blocks(*new)).filter(|it| !it.is_by_agent());
+        let corrected: HashSet<_> = of_persons.map(|it| it.held.block.id()).collect();
         let is_lost = |commit: Oid, held: &Held| {
             let id = held.block.id();
             // The id alone shows that a message's record is there, since the user may have corrected it.
@@ -215,7 +218,9 @@ impl Tracer<'_> {
             let has_copy = || {
                 arrived.iter().flat_map(|new| after.blocks(*new)).any(|there| there.held.says(&held.block))
             };
-            !withdrawn.is_given_up(&id, commit) && !(present.contains(&id) && (is_from_message || has_copy()))
+            !withdrawn.is_given_up(&id, commit)
+                && !(is_from_message && corrected.contains(&id))
+                && !has_copy()
         };
         let has_lost = |commit: Oid| before.blocks(commit).iter().any(|block| is_lost(commit, &block.held));
 

@@ -79,6 +79,9 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         return remove_everything(context);
     }
     let (repo, whole) = (context.repo()?, !args.dry_run && !args.remove);
+    if args.remove && !args.dry_run {
+        agents::require_person(&repo)?;
+    }
     let mut steps = if whole { repo.setup().init()? } else { Vec::new() };
     let hooks = (whole && !args.no_hooks).then(|| repo.hooks().install()).transpose()?;
     steps.extend(hooks.as_ref().map(HooksStatus::summary));

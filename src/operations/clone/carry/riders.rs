@@ -25,6 +25,7 @@ impl Carrier<'_> {
         let new = self.objects.require(rewrite.new)?;
         let mut parts = self.record_writers(&old, &new);
         parts.extend(self.file_writers(&old, &new)?);
+        parts.extend(self.files_held_back(&old, &new));
         parts.extend(self.revert_writers(&old, &new));
         parts.retain(|(_, writer)| !new.author.names(writer));
         riders.extend(parts.into_iter().map(|(part, writer)| Rider::WrittenBy { part, writer }));
@@ -89,6 +90,22 @@ impl Carrier<'_> {
         Ok(writers)
     }
 
+    /// The scar files that an agent has kept an old commit from changing, and that are still so.
+    fn files_held_back(&self, old: &[Commit], new: &Commit) -> Vec<(Part, Writer)> {
+        let mut writers = Vec::new();
+        for commit in old {
+            for (rider, _) in self.commit_records.riders(commit.id) {
+                if let Rider::WrittenBy { part: part @ Part::File(file), writer } = rider
+                    && writer.is_agent()
+                    && self.objects.lookup(commit.tree, file) == self.objects.lookup(new.tree, file)
+                {
+                    writers.push((part.clone(), writer.clone()));
+                }
+            }
+        }
+        writers
+    }
+
     /// The writers of the lines in the new message that say what it reverts.
     fn revert_writers(&self, old: &[Commit], new: &Commit) -> Vec<(Part, Writer)> {
         let claimed = self.objects.reverted_by(new);
@@ -130,6 +147,10 @@ impl Carrier<'_> {
                 ids.push(id.clone());
             }
         }
+        let writer = self.writer_of(revert, &Part::Reverts);
+        if writer.is_agent() {
+            return Ok(ids);
+        }
         let still_named = self.objects.reverted_by(new);
         for RevertClaim { target, named, .. } in self.objects.revert_claims(revert) {
             let held: Vec<_> = CommitRecords::read(&self.repo.git, [target])?.ids(target).collect();
@@ -138,9 +159,7 @@ impl Carrier<'_> {
             {
                 continue;
             }
-            if self.takes_word_of(&self.writer_of(revert, &Part::Reverts))
-                || self.objects.is_exact_revert(revert, named)
-            {
+            if self.takes_word_of(&writer) || self.objects.is_exact_revert(revert, named) {
                 ids.extend(held);
             }
         }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::agents_commit::Making;
 use super::editor::DRAFT;
 use super::{HookCall, HookOutcome, SOURCES, SQUASH, UNNAMED};
 use crate::Result;
@@ -120,10 +121,15 @@ impl Repo {
         let latest_move = self.git.reflog("HEAD", 1)?.pop();
         let previous = latest_move.as_ref().map_or(commit.parents.first().copied(), |step| step.from);
         self.heed_deletions(&commit, previous, outcome)?;
-        let is_new_work = !matches!(origin, Origin::Commits(_)) && commit.parents.len() < 2;
-        if is_new_work && !self.git.is_rebasing() {
-            self.credit_agent(&commit, previous)?;
-        }
+        let making = match &origin {
+            Origin::Commits(picked) => Making { start: previous, replayed: picked.clone(), is_copy: true },
+            _ => Making {
+                start: previous,
+                replayed: Vec::from_iter(self.git.commit_being_replayed()?),
+                is_copy: false,
+            },
+        };
+        self.credit_agent(&commit, &making)?;
         self.attach_pending(&commit, previous, &origin, outcome)?;
         // `post-rewrite` follows, and is told what was amended.
         if latest_move.as_ref().is_some_and(Move::is_amendment) {
@@ -236,6 +242,7 @@ impl Repo {
         };
 
         let (rewrites, mut arrived) = Tracer::new(&self.git).trace_rebase(&rebase)?;
+        self.credit_agent_with_rebase(&rebase, &rewrites)?;
         let mut report = self.carry(&rewrites, Evidence::Told)?;
         report.include(self.carry(&self.noted_on_the_way(&rebase)?, Evidence::Inferred)?);
         // A commit that upstream has taken in another form is dropped without a word.
@@ -245,6 +252,22 @@ impl Repo {
             self.judge_rebase(onto, (*first, last), head, outcome)?;
         }
         Ok(report)
+    }
+
+    /// No other hook has looked at the steps that went through without a stop.
+    fn credit_agent_with_rebase(&self, rebase: &Rebase, rewrites: &[Rewrite]) -> Result<()> {
+        for id in rebase.made.iter().filter(|_| self.agent.is_some()) {
+            let commit = self.git.objects().require(*id)?;
+            let replayed =
+                rewrites.iter().filter(|rewrite| rewrite.new == *id).flat_map(|rewrite| rewrite.old.clone());
+            let making = Making {
+                start: commit.parents.first().copied(),
+                replayed: replayed.collect(),
+                is_copy: false,
+            };
+            self.credit_agent(&commit, &making)?;
+        }
+        Ok(())
     }
 
     /// The commits that got a record of their own during a rebase and were then squashed into.
@@ -268,9 +291,13 @@ impl Repo {
         };
         let mut report = self.mend()?;
         // A merge commit fires no `post-commit`.
-        if let [first, _, ..] = self.git.objects().require(head)?.parents[..]
+        let commit = self.git.objects().require(head)?;
+        if let [first, _, ..] = commit.parents[..]
             && first == former_tip
         {
+            if !self.git.reflog("HEAD", 1)?.iter().any(Move::is_fast_forward) {
+                self.credit_agent(&commit, &Making { start: Some(first), ..Making::default() })?;
+            }
             self.carry(&[Rewrite { old: Vec::new(), new: head }], Evidence::Told)?;
         }
         report.include(self.after_update(self.git.newest(&[head], &[former_tip], REACH)?)?);
@@ -279,7 +306,19 @@ impl Repo {
 
     /// `post-applypatch`.
     pub(super) fn after_patch(&self) -> Result<Carried> {
-        let report = self.adopt(Vec::from_iter(self.git.head()?))?;
+        let Some(head) = self.git.head()? else { return Ok(Carried::default()) };
+        let commit = self.git.objects().require(head)?;
+        // A patch in someone else's name is theirs, as it would be after a pull.
+        if self.agent.is_some()
+            && !self.git.is_rebasing()
+            && self.git.byline(Role::Committer)?.writer.names(&commit.author)
+        {
+            self.credit_agent(
+                &commit,
+                &Making { start: commit.parents.first().copied(), ..Making::default() },
+            )?;
+        }
+        let report = self.adopt(vec![head])?;
         Ok(Carried { unsure: Default::default(), ..report })
     }
 

@@ -1,11 +1,14 @@
 //! A commit that a coding agent makes. Git has only its user's name for it, and that must not vouch for
 //! what the agent does to the records.
+//!
+//! However the commit was made, it is compared with what git would have made by itself. The difference is
+//! the agent's, and a rider says so. Readers then [hold](crate::repository::memory::HeldFile) the old version.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::HookOutcome;
+use crate::protocol::format::message;
 use crate::protocol::format::scar::{self, ScarFile};
-use crate::protocol::format::{message, revert};
 use crate::protocol::oid::Oid;
 use crate::protocol::record::{Key, Part, Rider};
 use crate::protocol::trust::Writer;
@@ -13,8 +16,31 @@ use crate::protocol::{limits, path};
 use crate::repository::Repo;
 use crate::repository::git::{Commit, Role, Side, missing};
 use crate::repository::index::scar_files::content_hash;
-use crate::repository::proposals::Action;
+use crate::repository::proposals::{Action, Overwritten};
+use crate::repository::rewrites::{CommitRecords, LONGEST_BRANCH};
 use crate::{Lifecycle, Result};
+
+/// What a commit was made from.
+#[derive(Default)]
+pub(super) struct Making {
+    /// The commit that HEAD was at: the parent, or the commit that was amended.
+    pub start: Option<Oid>,
+    /// The commits whose changes were repeated on that, oldest first.
+    pub replayed: Vec<Oid>,
+    /// Whether those stay where they are, so that the new commit may take just a part of them.
+    pub is_copy: bool,
+}
+
+/// What git makes of a file by itself.
+#[derive(PartialEq)]
+enum Merged {
+    /// Its text, unless it is absent.
+    Clean(Option<String>),
+    Conflict,
+}
+
+/// Two commits, the change between which is applied. There is no first one before a root.
+type Step = (Option<Oid>, Oid);
 
 impl Repo {
     fn scar_text(&self, blob: Option<Oid>) -> Option<String> {
@@ -47,15 +73,22 @@ impl Repo {
         Ok(())
     }
 
-    /// Credits the agent with what it has put into a commit and no trailer marks as its own. `previous` is
-    /// the commit that HEAD was at before.
-    pub(super) fn credit_agent(&self, commit: &Commit, previous: Option<Oid>) -> Result<()> {
+    /// Credits the agent with what it has put into a commit and no trailer marks as its own.
+    pub(super) fn credit_agent(&self, commit: &Commit, making: &Making) -> Result<()> {
         let Some(agent) = &self.agent else { return Ok(()) };
-        let previous = previous.map(|id| self.git.objects().require(id)).transpose()?;
-        let mut parts = self.agents_records(commit, previous.as_ref())?;
-        parts.extend(self.agents_files(commit, previous.as_ref())?);
-        let is_reworded = previous.is_none_or(|previous| previous.message != commit.message);
-        if is_reworded && revert::names_a_target(&commit.message) {
+        let objects = self.git.objects();
+        let undone = self.taken_back_by_reset(making)?;
+        let sources = making.start.iter().chain(&making.replayed).chain(&undone);
+        let sources = sources.map(|id| objects.require(*id)).collect::<Result<Vec<_>>>()?;
+
+        let mut parts = self.agents_records(commit, &sources)?;
+        for file in self.agents_files(commit, making, undone.first().copied())? {
+            self.keep_overwritten(commit, &file, &sources)?;
+            parts.push(Part::File(file));
+        }
+        let already_reverted: BTreeSet<_> =
+            sources.iter().flat_map(|source| objects.reverted_by(source)).collect();
+        if objects.reverted_by(commit).iter().any(|target| !already_reverted.contains(target)) {
             parts.push(Part::Reverts);
         }
         if parts.is_empty() {
@@ -66,25 +99,115 @@ impl Repo {
         self.write_notes(&riders, &self.git.byline(Role::Committer)?)
     }
 
-    /// The records that got past `commit-msg`, as they do with `--no-verify`.
-    fn agents_records(&self, commit: &Commit, previous: Option<&Commit>) -> Result<Vec<Part>> {
-        let mut persons = previous.map(|commit| message::read(&commit.message).blocks()).unwrap_or_default();
+    /// The commits, newest first, that a reset has taken back and whose work may be committed again.
+    fn taken_back_by_reset(&self, making: &Making) -> Result<Vec<Oid>> {
+        match (making.start, self.git.reference("ORIG_HEAD")?) {
+            (Some(start), Some(former))
+                if !self.git.is_rebasing() && self.git.is_ancestor(start, former)? =>
+            {
+                self.git.newest(&[former], &[start], LONGEST_BRANCH)
+            }
+            _ => Ok(Vec::new()),
+        }
+    }
+
+    /// The records that got past `commit-msg`. Git skips that hook for `--no-verify`, and for most of what it replays.
+    fn agents_records(&self, commit: &Commit, sources: &[Commit]) -> Result<Vec<Part>> {
+        let mut persons: Vec<_> =
+            sources.iter().flat_map(|source| message::read(&source.message).blocks()).collect();
         persons.extend(self.all_pending()?.into_iter().map(|pending| pending.block));
         let mut blocks = message::read(&commit.message).blocks();
         blocks.retain(|block| !block.has(Key::Agent) && !persons.iter().any(|known| known.includes(block)));
         Ok(blocks.iter().map(|block| Part::Record(block.id())).collect())
     }
 
-    fn agents_files(&self, commit: &Commit, previous: Option<&Commit>) -> Result<Vec<Part>> {
-        let objects = self.git.objects();
-        let folder = |commit: &Commit| objects.lookup(commit.tree, scar::DIRECTORY);
-        let mut parts = Vec::new();
-        for change in objects.diff(previous.and_then(folder), folder(commit)).map_err(missing)? {
-            let path = path::join(scar::DIRECTORY, &change.path);
-            if !self.is_persons_version(&path, self.scar_text(change.new).as_deref().map(content_hash))? {
-                parts.push(Part::File(path));
+    /// The changes that git applied to the start: those that it replayed, or each other side of a merge.
+    fn steps(&self, commit: &Commit, making: &Making) -> Result<Vec<Step>> {
+        let (objects, mut steps) = (self.git.objects(), Vec::new());
+        if let [first, others @ ..] = &commit.parents[..]
+            && making.start == Some(*first)
+        {
+            for other in others {
+                steps.push((self.git.merge_base(*first, *other)?, *other));
             }
         }
-        Ok(parts)
+        for id in making.replayed.iter().filter(|_| commit.parents.len() < 2) {
+            steps.push((objects.require(*id)?.parents.first().copied(), *id));
+        }
+        Ok(steps)
+    }
+
+    fn version(&self, commit: Option<Oid>, file: &str) -> Option<String> {
+        let objects = self.git.objects();
+        self.scar_text(objects.lookup(objects.commit(commit?)?.tree, file))
+    }
+
+    fn merged(&self, file: &str, start: Option<Oid>, steps: &[Step]) -> Result<Merged> {
+        let mut ours = self.version(start, file);
+        for (base, tip) in steps {
+            let (base, theirs) = (self.version(*base, file), self.version(Some(*tip), file));
+            ours = match (base, ours, theirs) {
+                (base, ours, theirs) if theirs == base || theirs == ours => ours,
+                (base, ours, theirs) if ours == base => theirs,
+                (Some(base), Some(ours), Some(theirs)) => {
+                    match self.git.merge_texts(&base, &ours, &theirs)? {
+                        None => return Ok(Merged::Conflict),
+                        text => text,
+                    }
+                }
+                _ => return Ok(Merged::Conflict),
+            };
+        }
+        Ok(Merged::Clean(ours))
+    }
+
+    /// The scar files that are neither as git would have made them, nor as a person has written them.
+    /// `former_tip` is where HEAD was before a reset.
+    fn agents_files(&self, commit: &Commit, making: &Making, former_tip: Option<Oid>) -> Result<Vec<String>> {
+        let (objects, steps) = (self.git.objects(), self.steps(commit, making)?);
+        let folder = |id: Option<Oid>| objects.lookup(objects.commit(id?)?.tree, scar::DIRECTORY);
+        let mut touched = BTreeSet::new();
+        for (before, after) in steps.iter().copied().chain([(making.start, commit.id)]) {
+            let changes = objects.diff(folder(before), folder(Some(after))).map_err(missing)?;
+            touched.extend(changes.iter().map(|change| path::join(scar::DIRECTORY, &change.path)));
+        }
+        let unchanged = making.start.filter(|_| making.is_copy);
+        let mut files = Vec::new();
+        for file in touched {
+            let text = self.version(Some(commit.id), &file);
+            let is_known =
+                [unchanged, former_tip].into_iter().flatten().any(|id| self.version(Some(id), &file) == text)
+                    || self.is_persons_version(&file, text.as_deref().map(content_hash))?
+                    || self.merged(&file, making.start, &steps)? == Merged::Clean(text);
+            files.extend((!is_known).then_some(file));
+        }
+        Ok(files)
+    }
+
+    /// An amendment or a rebase takes the person's version of a file out of the history. This notes where it is.
+    fn keep_overwritten(&self, commit: &Commit, file: &str, sources: &[Commit]) -> Result<()> {
+        let has_written = |source: &&Commit| {
+            let text = self.version(Some(source.id), file);
+            text.is_some() && source.parents.iter().all(|parent| self.version(Some(*parent), file) != text)
+        };
+        let replaced = sources.iter().filter(|source| !commit.parents.contains(&source.id));
+        let Some(source) = replaced.filter(has_written).next_back() else { return Ok(()) };
+        let hash_in = |commit: &Commit| self.version(Some(commit.id), file).as_deref().map(content_hash);
+        let records = CommitRecords::read(&self.git, [source.id])?;
+        let mut writers = records
+            .riders(source.id)
+            .iter()
+            .filter_map(|(rider, _)| rider.writer_of(&Part::File(file.to_owned())));
+        let persons = match writers.any(Writer::is_agent) {
+            true => self.overwritten(file, hash_in(source))?,
+            false => Some(source.id),
+        };
+        persons.map_or(Ok(()), |persons| {
+            self.note_overwritten(&Overwritten {
+                path: file.to_owned(),
+                by: hash_in(commit),
+                commit: persons,
+            })
+        })
     }
 }
