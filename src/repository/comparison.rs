@@ -22,6 +22,13 @@ pub enum Changes {
     /// What the working tree has changed since it left this revision, untracked files included.
     /// `A..B` and `A...B` are what `B` has changed since it left `A`.
     Since(String),
+    /// All that differs between two commits, whatever history they share. That is what a forced push does.
+    Replacing {
+        /// The commit that is given up.
+        old: Oid,
+        /// The one that takes its place.
+        new: Oid,
+    },
 }
 
 impl Changes {
@@ -42,7 +49,7 @@ fn ends(range: &str) -> Option<(&str, &str)> {
 pub struct Span {
     /// The revision that the change is measured against, such as the tip of the main branch.
     pub base: Oid,
-    /// Where the change left that revision's history.
+    /// What its files are compared with: where it left that revision's history, unless it replaces that.
     pub fork: Oid,
     pub tip: Oid,
 }
@@ -164,6 +171,9 @@ impl Repo {
 
     /// Where a range ends at another commit than HEAD: the repository as of that commit, and the same range.
     pub(crate) fn at_end_of(&self, changes: Option<&Changes>) -> Result<Option<(Repo, Changes)>> {
+        if let Some(changes @ Changes::Replacing { new, .. }) = changes {
+            return Ok((Some(*new) != self.git.head()?).then(|| (self.at_commit(*new), changes.clone())));
+        }
         let Some(Changes::Since(revision)) = changes else { return Ok(None) };
         let Some((base, tip)) = ends(revision) else { return Ok(None) };
         let tip = self.git.resolve(tip)?;
@@ -175,6 +185,12 @@ impl Repo {
 
     /// Git compares, since only it knows the user's filters and the staging area of a commit in progress.
     pub(crate) fn compare(&self, changes: &Changes) -> Result<Comparison<'_>> {
+        if let Changes::Replacing { old, new } = *changes {
+            let after = Side::Tree(self.git.objects().require(new)?.tree);
+            let (files, span) =
+                (self.git.changed_files(Some(old), after)?, Span { base: old, fork: old, tip: new });
+            return Ok(Comparison { files, after: self.snapshot(after), span: Some(span) });
+        }
         let Changes::Since(revision) = changes else {
             self.git.worktree()?;
             let files = self.git.changed_files(None, Side::Staged)?;

@@ -173,6 +173,9 @@ pub fn push(page: &mut Page, report: &PushReport) {
     }
     if report.refused {
         page.gap().line(Tone::Bad, "git scars refuses this push.");
+        if let Some(advice) = report.refs.iter().find_map(|verdict| verdict.advice.as_ref()) {
+            page.say(advice);
+        }
     }
 }
 

@@ -197,8 +197,10 @@ impl Repo {
     /// What the base of a change has that its result lacks.
     pub(crate) fn base_records(&self, comparison: &Comparison) -> Result<BaseRecords> {
         let Some(span) = self.span_of(comparison)? else { return Ok(BaseRecords::default()) };
-        let only_at_base = self.between(span.fork, span.base)?;
-        let found = self.with_sides(comparison, span, span.base, |sides| sides.compare(&only_at_base))?;
+        let only_at_base = self.between(span.tip, span.base)?;
+        let found = self.with_sides(comparison, span, span.base, !only_at_base.is_empty(), |sides| {
+            sides.compare(&only_at_base)
+        })?;
         Ok(BaseRecords { commit: (!found.binding.is_empty()).then_some(span.base), ..found })
     }
 
@@ -213,16 +215,17 @@ impl Repo {
     }
 
     /// Compares the records at `base` with those after the change. Where they cannot differ, the
-    /// answer is the default.
+    /// answer is the default. `has_own_commits` says that the change does not contain `base`.
     pub(super) fn with_sides<T: Default>(
         &self,
         comparison: &Comparison,
         Span { fork, tip, .. }: Span,
         base: Oid,
+        has_own_commits: bool,
         compare: impl Fn(&Sides) -> T,
     ) -> Result<T> {
         let commits = self.between(fork, tip)?;
-        if base == fork && !self.may_touch_records(comparison, fork, &commits)? {
+        if !has_own_commits && !self.may_touch_records(comparison, fork, &commits)? {
             return Ok(T::default());
         }
         let objects = self.git.objects();

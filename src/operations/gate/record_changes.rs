@@ -71,7 +71,7 @@ impl Repo {
             };
             sides.suspects(&[]).iter().filter_map(of).collect::<Vec<_>>()
         };
-        let mut record_changes = self.with_sides(comparison, span, span.fork, compare)?;
+        let mut record_changes = self.with_sides(comparison, span, span.fork, false, compare)?;
         record_changes.sort_by_key(|changed| (changed.kind, changed.record.grade));
         Ok(record_changes)
     }

@@ -8,9 +8,10 @@ use super::Gates;
 use crate::Result;
 use crate::protocol::check::{self, Checked, Earlier, KnownIds, NoHistory};
 use crate::protocol::fold::Declaration;
+use crate::protocol::format::message::{Found, Reading};
 use crate::protocol::oid::Oid;
 use crate::protocol::record::validate::{Rule, Violation};
-use crate::protocol::record::{Block, Trailer};
+use crate::protocol::record::{Block, Key, Trailer};
 use crate::repository::memory::Memory;
 use crate::repository::message_file;
 use crate::repository::sources::{History, Sources};
@@ -40,6 +41,30 @@ pub struct Skipped {
     pub rule: Rule,
     /// What could not be seen.
     pub reason: String,
+}
+
+/// Other conventions use these keys too, as in `Supersedes: #12` or `Undo: revert this commit`.
+pub fn is_ours(record: &Found) -> bool {
+    let is_shared = |key, value: &str| match key {
+        Key::Follows | Key::Supersedes | Key::Evidence => !value.starts_with("r-"),
+        Key::Blast | Key::Undo | Key::Certainty => value.contains(' '),
+        Key::Provenance => value.contains(' ') && !value.starts_with("inherited"),
+        _ => false,
+    };
+    record.trailers.iter().any(|trailer| trailer.known().is_some_and(|key| !is_shared(key, &trailer.value)))
+}
+
+/// Whether only the history can tell if a record is valid.
+pub fn has_ids(record: &Found) -> bool {
+    [Key::RecordId, Key::Follows, Key::Supersedes].into_iter().any(|key| record.block().has(key))
+}
+
+/// Whether a violation is worth a refusal: it is in a record that its writer clearly meant as one of ours.
+pub fn is_fault_of_writer(violation: &Violation, reading: &Reading) -> bool {
+    let mut deliberate =
+        reading.records.iter().filter(|record| is_ours(record) && (!record.recovered || has_ids(record)));
+    violation.rule != Rule::UnknownKey
+        && deliberate.any(|record| record.trailers.iter().any(|trailer| trailer.key == violation.key))
 }
 
 /// Where a message comes from, which decides what its ids may repeat.

@@ -34,11 +34,14 @@ impl Writer {
         self.email == AGENT_ADDRESS
     }
 
+    /// Whether `other` has this address, under whatever name.
+    pub fn has_address_of(&self, other: &Self) -> bool {
+        !self.email.is_empty() && self.email.eq_ignore_ascii_case(&other.email)
+    }
+
     /// Whether `other` has this address and, if this has a name, that name.
     pub fn names(&self, other: &Self) -> bool {
-        !self.email.is_empty()
-            && self.email.eq_ignore_ascii_case(&other.email)
-            && (self.name.is_empty() || self.name == other.name)
+        self.has_address_of(other) && (self.name.is_empty() || self.name == other.name)
     }
 }
 

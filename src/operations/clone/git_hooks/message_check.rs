@@ -4,7 +4,7 @@
 use std::time::Instant;
 
 use super::{HookOutcome, SOURCES};
-use crate::operations::gate::validate::{MessageOrigin, Validation};
+use crate::operations::gate::validate::{MessageOrigin, Validation, has_ids, is_fault_of_writer, is_ours};
 use crate::protocol::format::compose;
 use crate::protocol::format::message::{self, Found, Reading};
 use crate::protocol::limits;
@@ -17,29 +17,6 @@ use crate::repository::message_file::MessageFile;
 use crate::repository::pending::Pending;
 use crate::repository::{Repo, files};
 use crate::{Provenance, Result};
-
-/// Other conventions use these keys too, as in `Supersedes: #12` or `Undo: revert this commit`.
-fn is_ours(record: &Found) -> bool {
-    let is_shared = |key, value: &str| match key {
-        Key::Follows | Key::Supersedes | Key::Evidence => !value.starts_with("r-"),
-        Key::Blast | Key::Undo | Key::Certainty => value.contains(' '),
-        Key::Provenance => value.contains(' ') && !value.starts_with("inherited"),
-        _ => false,
-    };
-    record.trailers.iter().any(|trailer| trailer.known().is_some_and(|key| !is_shared(key, &trailer.value)))
-}
-
-/// Whether only the history can tell if a record is valid.
-fn has_ids(record: &Found) -> bool {
-    [Key::RecordId, Key::Follows, Key::Supersedes].into_iter().any(|key| record.block().has(key))
-}
-
-/// Whether a violation is in a record that its writer clearly meant as one of ours.
-fn is_in_deliberate_record(violation: &Violation, reading: &Reading) -> bool {
-    let mut deliberate =
-        reading.records.iter().filter(|record| is_ours(record) && (!record.recovered || has_ids(record)));
-    deliberate.any(|record| record.trailers.iter().any(|trailer| trailer.key == violation.key))
-}
 
 impl Repo {
     /// Whether the commit being made repeats or merges others, whose messages are not the user's doing.
@@ -166,10 +143,8 @@ impl Repo {
                 .any(|trailer| trailer.key == violation.key)
         };
         for violation in violations {
-            let is_own_fault = violation.rule != Rule::UnknownKey
-                && !self.is_replaying()
-                && !is_old(&violation)
-                && is_in_deliberate_record(&violation, reading);
+            let is_own_fault =
+                !self.is_replaying() && !is_old(&violation) && is_fault_of_writer(&violation, reading);
             if violation.rule == Rule::Secret || is_own_fault {
                 outcome.refused = true;
                 outcome.say(violation.describe());

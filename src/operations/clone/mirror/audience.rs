@@ -44,7 +44,7 @@ struct Authorship<'a> {
 impl Authorship<'_> {
     /// What a coding agent writes here, it writes for its user.
     fn is_me(&self, writer: &Writer) -> bool {
-        self.me.email.eq_ignore_ascii_case(&writer.email) || writer.is_agent()
+        self.me.has_address_of(writer) || writer.is_agent()
     }
 
     fn is_own(&self, commit: Oid, block: &Block) -> Result<bool> {
