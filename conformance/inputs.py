@@ -82,7 +82,8 @@ def commit(random: Random, number: int) -> Request:
     elif earlier and random.random() < 0.3:
         made |= {"reverts": earlier[-1], "undoes": random.random() < 0.3}
     elif earlier and random.random() < 0.1:
-        made["text"] = f"Back out\n\nReverts a/b#{random.randrange(number)}\n"
+        subject, project = random.choice(["Back out", 'Revert "Change"']), random.choice(["", "a/b"])
+        made["text"] = f"{subject}\n\nReverts {project}#{random.randrange(number)}\n"
     if random.random() < 0.2:
         made["time"] = f"2026-01-0{random.randint(1, 2)}T00:00:0{random.randint(0, 2)}Z"
     if random.random() < 0.35:

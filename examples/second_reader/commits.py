@@ -57,13 +57,22 @@ class Commit:
         return [(rider, note) for note in self.notes for rider in read_riders(note.text)]
 
 
+def title(subject: str) -> str:
+    """Leave out the number that a forge adds."""
+    return re.sub(r" \(#\d+\)$", "", subject)
+
+
 def reverted_request(message: str, parents: list[Commit]) -> Commit | None:
     """Find the pull request that a message names. A case cannot say that a title's lines are undone."""
-    named = re.search(r"(?m)^(?:Reverts|This reverts merge request) \S*[#!](\d+)\.?$", message)
+    named = re.search(r"(?m)^(?:Reverts|This reverts merge request) (\S*)[#!](\d+)\.?$", message)
+    repeated = re.match(r"(?:Revert |[Rr]evert: )(.*)", title(message.partition("\n")[0]))
     while named and parents:
-        candidate, number = parents[0], named[1]
+        candidate, (project, number) = parents[0], named.groups()
         in_subject = re.search(rf" \(#{number}\)$|^Merge pull request #{number}\b", candidate.subject)
-        if in_subject or re.search(rf"(?m)^See merge request \S*!{number}\b", candidate.message.text):
+        has_number = in_subject or re.search(rf"(?m)^See merge request \S*!{number}\b", candidate.message.text)
+        lines = [line.strip() for line in candidate.message.text.splitlines() if line.strip()]
+        titles = [title(line).strip('"') for line in lines[: 2 if len(candidate.parents) > 1 else 1]]
+        if has_number and (not project or (repeated and title(repeated[1].strip('"')) in titles)):
             return candidate
         parents = candidate.parents
     return None

@@ -36,13 +36,22 @@ fn leading_number(text: &str) -> Option<&str> {
     text.split(|c: char| !c.is_ascii_digit()).next().filter(|digits| !digits.is_empty())
 }
 
+/// A pull request, as a message refers to it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Request<'a> {
+    number: &'a str,
+    /// Whether a project is named. A history does not know its own name, so that may be another.
+    has_project: bool,
+}
+
 /// The pull request in a line such as `Reverts acme/shop#8` or `This reverts merge request !8`.
-fn reverted_request(message: &str) -> Option<&str> {
+fn reverted_request(message: &str) -> Option<Request<'_>> {
     message.lines().find_map(|line| {
         let line = line.trim().trim_end_matches('.');
         let reference = line.strip_prefix("Reverts ").or(line.strip_prefix("This reverts merge request "))?;
         let (project, number) = reference.rsplit_once(['#', '!'])?;
-        (!project.contains(' ') && leading_number(number) == Some(number)).then_some(number)
+        let is_reference = !project.contains(' ') && leading_number(number) == Some(number);
+        is_reference.then_some(Request { number, has_project: !project.is_empty() })
     })
 }
 
@@ -85,18 +94,21 @@ pub fn names_a_target(message: &str) -> bool {
         || reverted_title(message).is_some()
 }
 
-/// The latest first parent that comes from the named pull request. Failing that, it is one that has the
-/// repeated subject. Subjects repeat by chance, so that one must be taken back exactly.
+/// The latest first parent that comes from the named pull request, or has the repeated subject. Subjects repeat
+/// by chance, and so do the numbers of other projects. Either needs the other, or an exact undoing, beside it.
 fn named_without_id(graph: &impl Graph, revert: Oid, parents: &[Oid], message: &str) -> Option<Oid> {
     let (request, title) = (reverted_request(message), reverted_title(message));
-    request.or(title)?;
+    if request.is_none() && title.is_none() {
+        return None;
+    }
     let mut next = parents.first().copied();
     for _ in 0..FURTHEST {
         let commit = next?;
         let (parents, text) = graph.parents_and_message(commit)?;
-        let is_request = request.is_some() && own_request(&text) == request;
+        let named = request.filter(|request| own_request(&text) == Some(request.number));
         let is_titled = title.is_some_and(|title| has_title(&text, parents.len() > 1, title));
-        if is_request || (is_titled && graph.undoes(revert, commit)) {
+        let is_certain = named.is_some_and(|request| !request.has_project || is_titled);
+        if is_certain || ((named.is_some() || is_titled) && graph.undoes(revert, commit)) {
             return Some(commit);
         }
         next = parents.first().copied();
@@ -145,7 +157,11 @@ mod tests {
             ("Tidy\n\nReverts #8 in part\n", None, None),
         ];
         for (message, request, title) in reverts {
-            assert_eq!((reverted_request(message), reverted_title(message)), (request, title), "{message}");
+            assert_eq!(
+                (reverted_request(message).map(|it| it.number), reverted_title(message)),
+                (request, title),
+                "{message}"
+            );
         }
         let landed = [
             ("Cap it (#8)\n", Some("8")),
