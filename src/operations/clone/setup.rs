@@ -111,6 +111,10 @@ impl Setup<'_> {
         for warning in self.repo.overwriting_refspecs() {
             steps.push(Step::failed(format!("Careful: {warning}; see `git scars doctor`")));
         }
+        if self.repo.is_gerrit_project() {
+            let change_ids = "With a remote on Gerrit, our commit-msg hook adds the Change-Id, as git-review installs no second one";
+            steps.push(Step::done(change_ids));
+        }
         let index = self.index()?;
         steps.push(Step::done(format!(
             "Indexed {} with {}",

@@ -83,6 +83,13 @@ impl Git {
         self.command(restore).bytes().map(drop)
     }
 
+    /// A message, whose comments start with `#`, with one more trailer.
+    pub fn with_trailer(&self, message: &str, trailer: &str) -> Result<String> {
+        let arguments =
+            ["-c", "core.commentChar=#", "interpret-trailers", "--no-divider", "--trailer", trailer];
+        Ok(String::from_utf8_lossy(&self.command(arguments).input(message).bytes()?).into_owned())
+    }
+
     /// What git's merge makes of three texts. `None` is a conflict.
     pub fn merge_texts(&self, base: &str, ours: &str, theirs: &str) -> Result<Option<String>> {
         let folder = tempfile::tempdir().map_err(crate::Error::io(&std::env::temp_dir()))?;

@@ -136,6 +136,7 @@ impl Repo {
         };
         self.refuse_agents_scar_changes(outcome)?;
         if !outcome.refused {
+            let text = self.with_change_id(text)?;
             draft.write(&text)?;
             let has_records = !message::read(&text).records.is_empty();
             let is_plain = self.start(move |repo| Ok(!has_records && repo.has_nothing_to_carry()?));

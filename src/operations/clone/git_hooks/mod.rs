@@ -9,6 +9,7 @@ mod before_commit;
 mod between_branches;
 mod drift_check;
 mod editor;
+mod gerrit;
 mod install;
 mod message_check;
 mod offer;
