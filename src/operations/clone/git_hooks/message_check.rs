@@ -10,13 +10,27 @@ use crate::protocol::format::message::{self, Found, Reading};
 use crate::protocol::limits;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::validate::{Rule, Violation};
-use crate::protocol::record::{Block, Key};
+use crate::protocol::record::{Block, Key, split_trailer};
 use crate::repository::git::Role;
 use crate::repository::ids::new_id;
 use crate::repository::message_file::MessageFile;
 use crate::repository::pending::Pending;
 use crate::repository::{Repo, files};
 use crate::{Provenance, Result};
+
+/// The message with a blank line above the trailers that end its first paragraph, if they say something to the
+/// next editor. Git would take them for part of the subject.
+fn with_blank_line_before_record(text: &str) -> Option<String> {
+    let lines: Vec<_> = text.split_inclusive('\n').collect();
+    let is_text = |line: &&str| !line.trim().is_empty() && !line.starts_with('#');
+    let subject = lines.iter().position(is_text)?;
+    let end = subject + lines[subject..].iter().take_while(|line| is_text(line)).count();
+    let is_in_trailer = |line: &&&str| split_trailer(line).is_some() || line.starts_with([' ', '\t']);
+    let run = lines[subject + 1..end].iter().rev().take_while(is_in_trailer).count();
+    let first = (end - run..end).find(|n| split_trailer(lines[*n]).is_some())?;
+    let mut keys = lines[first..end].iter().filter_map(|line| Key::named(split_trailer(line)?.0));
+    keys.any(Key::is_advice).then(|| format!("{}\n{}", lines[..first].concat(), lines[first..].concat()))
+}
 
 impl Repo {
     /// Whether the commit being made repeats or merges others, whose messages are not the user's doing.
@@ -44,6 +58,10 @@ impl Repo {
         outcome: &mut HookOutcome,
     ) -> Result<String> {
         let mut text = draft.text.clone();
+        if let Some(parted) = with_blank_line_before_record(&text).filter(|parted| draft.can_hold(parted)) {
+            outcome.say("added the blank line that trailers need above them");
+            text = parted;
+        }
         let mut added_pending = false;
         if message::read(&text).records.is_empty()
             && let Some(block) = self.pending_for_message()?
