@@ -117,7 +117,22 @@ impl Git {
     /// Finds the repository around `directory`.
     pub fn open(directory: &Path, discovery: &Discovery) -> Result<Self> {
         let git = Self::find(directory, discovery)?;
+        git.require_own_checkout()?;
         Ok(Self { reftable_replacements: git.replacements_in_reftable()?.into(), ..git })
+    }
+
+    /// A jj workspace has no `.git`, so git's search goes past it to the checkout around it, whose files are others.
+    fn require_own_checkout(&self) -> Result<()> {
+        let Some(root) = self.root.as_ref().filter(|root| self.cwd.starts_with(root)) else { return Ok(()) };
+        let mut folders = self.cwd.ancestors().take_while(|folder| folder != root);
+        let Some(workspace) = folders.find(|folder| folder.join(".jj/repo").exists()) else { return Ok(()) };
+        Err(Error::invalid(
+            format!("{} is a jj workspace, whose files git does not see", workspace.display()),
+            format!(
+                "ask in {}: `--rev COMMIT` answers for any commit, and `guard --proposal @-` takes `jj diff --git`",
+                root.display()
+            ),
+        ))
     }
 
     fn find(directory: &Path, discovery: &Discovery) -> Result<Self> {
