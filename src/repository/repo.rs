@@ -126,6 +126,12 @@ impl Repo {
         self.present().read(path).is_some()
     }
 
+    /// The text that a file has at HEAD, if it is there.
+    #[doc(hidden)]
+    pub fn committed_text(&self, path: &str) -> Option<String> {
+        self.committed()?.text(path)
+    }
+
     /// The moment as of which expiry is judged.
     pub(crate) fn as_of(&self) -> DateTime<Utc> {
         self.time.unwrap_or_else(|| self.now())

@@ -1,6 +1,6 @@
 //! What each coding agent, and each CI system, needs in the working tree.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::ci::{CiSystem, Workflow};
 use super::instructions::{self, RULE_SECTION};
@@ -305,9 +305,12 @@ fn on_events(events: &[(&str, Option<&str>)], entry: &Value) -> Map<String, Valu
     hooks
 }
 
+fn mentions_us(text: &str) -> bool {
+    text.contains("git-scars") || text.contains("git scars")
+}
+
 fn has_our_traces(repo: &Repo, path: &str) -> bool {
-    instructions::text_of(repo, path)
-        .is_some_and(|text| text.contains("git-scars") || text.contains("git scars"))
+    instructions::text_of(repo, path).is_some_and(|text| mentions_us(&text))
 }
 
 fn workflow(workflow: Workflow) -> PlacedPiece {
@@ -336,17 +339,26 @@ pub fn require_person(repo: &Repo) -> Result<()> {
     }
 }
 
-/// Removes every agent and workflow that is set up.
-pub fn remove_all(repo: &Repo) -> Result<Vec<FileEdit>> {
-    require_person(repo)?;
+/// What removing git scars from a clone does to the files of agents and workflows.
+pub struct Removal {
+    pub edits: Vec<FileEdit>,
+    /// The files that stay, as they are the team's.
+    pub committed: Vec<&'static str>,
+}
+
+/// Removes every agent and workflow that is set up and not committed.
+pub fn remove_all(repo: &Repo, dry_run: bool) -> Removal {
     let of_agents = AgentTool::value_variants().iter().flat_map(|agent| agent.traces(repo));
-    let mut pieces: Vec<_> = of_agents
-        .chain(CiSystem::value_variants().iter().map(|&system| workflow(Workflow { system, source: None })))
-        .collect();
-    pieces.retain(|(path, _)| has_our_traces(repo, path));
-    let mut edits = apply(repo, pieces, Mode { remove: true, dry_run: false });
+    let workflows =
+        CiSystem::value_variants().iter().map(|&system| workflow(Workflow { system, source: None }));
+    let is_committed =
+        |(path, _): &PlacedPiece| repo.committed_text(path).is_some_and(|text| mentions_us(&text));
+    let (committed, own): (Vec<_>, Vec<_>) =
+        of_agents.chain(workflows).filter(|(path, _)| has_our_traces(repo, path)).partition(is_committed);
+    let mut edits = apply(repo, own, Mode { remove: true, dry_run });
     edits.retain(|edit| edit.action != FileAction::Keep);
-    Ok(edits)
+    let committed = BTreeSet::from_iter(committed.into_iter().map(|(path, _)| path));
+    Removal { edits, committed: Vec::from_iter(committed) }
 }
 
 fn apply(repo: &Repo, mut pieces: Vec<PlacedPiece>, mode: Mode) -> Vec<FileEdit> {

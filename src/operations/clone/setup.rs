@@ -133,16 +133,16 @@ impl Setup<'_> {
     }
 
     /// Takes out the hooks and all that [`Self::init`] and [`Self::trust_user`] have put into this clone.
-    /// Every record stays, also those that were only fetched or that wait for a commit.
+    /// What would stop it half way stops it before it begins. Every record stays, also those that were only fetched or that wait for a commit.
     pub fn remove(&self) -> Result<Vec<Step>> {
         let git = &self.repo.git;
-        let mut steps = vec![match self.repo.hooks().uninstall() {
-            Ok(_) => Step::done("Removed the git hooks"),
-            Err(error) if self.repo.agent.is_some() => return Err(error),
-            Err(error) => Step::failed(format!("{}; {}", error.chain(), error.hint().unwrap_or("try again"))),
-        }];
+        self.repo.hooks().require_removable()?;
+        // This fails where the notes are locked, and loses nothing if a later step fails.
+        self.repo.merge_all_notes()?;
+        git.require_writable_config()?;
+        self.repo.hooks().uninstall()?;
+        let mut steps = vec![Step::done("Removed the git hooks")];
         for remote in git.remotes() {
-            self.repo.merge_notes(&remote)?;
             if git.forget_notes_of(&remote)? {
                 steps.push(Step::done(format!("`git fetch` no longer brings the notes of {remote}")));
             }

@@ -129,6 +129,11 @@ impl Git {
         names
     }
 
+    /// Fails if the repository's own file cannot be changed now, as when it is locked.
+    pub fn require_writable_config(&self) -> Result<()> {
+        self.remove_config("scars.probe", "")
+    }
+
     /// Sets a key in the repository's own file.
     pub fn set_config(&self, key: &str, value: &str) -> Result<()> {
         self.command(["config", "--local", "--", key, value]).text()?;

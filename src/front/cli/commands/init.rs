@@ -1,13 +1,14 @@
 //! `git scars init`
 
-use git_scars::clone::{FileAction, HooksStatus};
-use git_scars::{Repo, Result};
+use git_scars::clone::{FileAction, FileEdit, HooksStatus};
+use git_scars::text::some_of;
+use git_scars::{Error, Repo, Result};
 
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::help::MANUAL_HINT;
 use crate::front::cli::replies;
 use crate::front::install::Mode;
-use crate::front::install::agents::{self, AgentTool};
+use crate::front::install::agents::{self, AgentTool, Removal};
 use crate::front::install::ci::{CiSystem, Source, Workflow};
 use crate::front::render::{Tone, precedents, setup};
 
@@ -32,7 +33,7 @@ pub struct Args {
     /// Show what --agent and --ci would change, and change nothing
     #[arg(long, requires = "integration")]
     dry_run: bool,
-    /// Take out all that init has set up, and keep every record. With --agent or --ci, only those
+    /// Take out all that init has set up in this clone, and keep every record and committed file. With --agent or --ci, only those, committed or not
     #[arg(long)]
     remove: bool,
 }
@@ -63,11 +64,26 @@ fn settle_trust(context: &Context, repo: &Repo, is_wanted: bool) -> Result<Vec<S
 
 fn remove_everything(context: &Context) -> Result<Exit> {
     let repo = context.repo()?;
-    let edits = agents::remove_all(&repo)?;
+    agents::require_person(&repo)?;
+    repo.hooks().require_removable()?;
+    let planned = agents::remove_all(&repo, true).edits;
+    if let Some(FileEdit { path, error: Some(cause), .. }) =
+        planned.iter().find(|edit| edit.action == FileAction::Refuse)
+    {
+        let hint = "nothing was removed; mend or delete that file, and run this again";
+        return Err(Error::invalid(format!("{path}: {cause}"), hint));
+    }
     let steps = repo.setup().remove()?;
+    let Removal { edits, committed } = agents::remove_all(&repo, false);
     context.report(&replies::Removed { steps: &steps, files: &edits }, |page| {
         setup::edits(page, &edits, false);
         setup::steps(page, &steps);
+        if !committed.is_empty() {
+            page.say(format_args!(
+                "Left what the team has committed: {}. With --agent or --ci, that goes too",
+                some_of(committed.iter())
+            ));
+        }
     })?;
     let is_done =
         steps.iter().all(|step| step.ok) && edits.iter().all(|edit| edit.action != FileAction::Refuse);

@@ -139,22 +139,28 @@ impl Hooks<'_> {
         Ok(site.status())
     }
 
-    /// Removes our hooks, and puts the earlier ones back. One to which lines were added stays, and is
-    /// named in the error.
-    pub fn uninstall(&self) -> Result<HooksStatus> {
+    /// Fails where [`Self::uninstall`] could not remove every hook.
+    pub fn require_removable(&self) -> Result<()> {
         self.repo.require_person("remove the hooks")?;
+        let site = Placement::of(&self.repo.git)?;
+        let edited = HOOKS.into_iter().filter(|hook| site.has_added_lines(*hook));
+        let edited: Vec<_> = edited.map(|hook| site.slot(hook).display().to_string()).collect();
+        if edited.is_empty() {
+            return Ok(());
+        }
+        Err(Error::invalid(
+            format!("nothing was removed, as lines were added to {}", edited.join(", ")),
+            "take those lines out and run this again, or delete ours by hand",
+        ))
+    }
+
+    /// Removes our hooks, and puts the earlier ones back. If lines were added to one, none is removed.
+    pub fn uninstall(&self) -> Result<HooksStatus> {
+        self.require_removable()?;
         let site = Placement::of(&self.repo.git)?;
         HOOKS.into_iter().chain([Hook::ReferenceTransaction]).try_for_each(|hook| site.remove(hook))?;
         site.clear_kept_folder()?;
         files::remove_if_exists(&site.program_note)?;
-        let edited = HOOKS.into_iter().filter(|hook| site.has_added_lines(*hook));
-        let edited: Vec<_> = edited.map(|hook| site.slot(hook).display().to_string()).collect();
-        if !edited.is_empty() {
-            return Err(Error::invalid(
-                format!("the hooks are removed, except where lines were added: {}", edited.join(", ")),
-                "take those lines out and run this again, or delete ours by hand",
-            ));
-        }
         Ok(site.status())
     }
 
