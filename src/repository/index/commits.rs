@@ -15,7 +15,9 @@ use crate::analysis::code::footprint::{self, Footprint};
 use crate::analysis::conventions::Conventions;
 use crate::protocol::fold::{Facts, Site};
 use crate::protocol::format::revert::RevertClaim;
+use crate::protocol::format::scar::ScarFile;
 use crate::protocol::format::{contextual, message, scar};
+use crate::protocol::limits;
 use crate::protocol::oid::Oid;
 use crate::protocol::path;
 use crate::repository::git::{Change, Commit, Objects, RecentTrees, Renames};
@@ -104,6 +106,11 @@ impl Index {
                     &change.path,
                     &(site(commit, number), commit.author.clone(), blob),
                 );
+                if let Some(scar) =
+                    objects.text(blob, limits::SCAR_FILE).and_then(|text| ScarFile::parse(&text).ok())
+                {
+                    self.file_loose_anchors(objects, commit.id, &scar.record_id(), &scar.block());
+                }
             }
         }
         let is_merge = commit.parents.len() > 1;
@@ -123,6 +130,7 @@ impl Index {
             self.cache.put(&FACTS, commit.id, &*facts);
             for (record, cues) in facts.records.iter().zip(cues) {
                 self.post(commit.id, record, facts.changed.as_deref(), cues);
+                self.file_loose_anchors(objects, commit.id, &record.id, &record.block);
             }
             if !facts.left_out.is_empty() {
                 self.cache.push(&TROUBLED, "", &commit.id);
@@ -134,7 +142,7 @@ impl Index {
         }
     }
 
-    fn file_rename(&self, (old, new): (String, String), number: u32, origin: u32) {
+    pub(super) fn file_rename(&self, (old, new): (String, String), number: u32, origin: u32) {
         self.list_path(&new);
         self.cache.push(&RENAMED_FROM, &new, &(number, old.clone()));
         self.cache.push(&RENAMED_TO, old, &((number, new), origin));

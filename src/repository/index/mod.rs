@@ -10,6 +10,7 @@ mod footprints;
 mod graph;
 pub mod listing;
 mod log;
+mod loose_anchors;
 mod notes;
 mod precedents;
 mod ranges;

@@ -95,6 +95,7 @@ impl Index {
             // A mirror of the commit's own trailers is filed already.
             if facts.records.iter().all(|own| own.block != record.block) {
                 self.post(target, record, facts.changed.as_deref(), cues::of_text(&record.block));
+                self.file_loose_anchors(objects, target, &record.id, &record.block);
             }
         }
         if !note.records.is_empty() && facts.changed.is_some() && self.cache.get(&FOOTPRINT, target).is_none()

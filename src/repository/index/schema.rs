@@ -64,6 +64,8 @@ pub const LISTED: Value<()> = Value::new(b'e');
 pub const RENAMED_TO: List<((u32, String), u32)> = List::new(b'o');
 /// By new path: the commit number and the old path.
 pub const RENAMED_FROM: List<(u32, String)> = List::new(b'r');
+/// Each commit with a record, that record's id, and a place of it that the history shows nothing of.
+pub const LOOSE_ANCHORS: List<(Oid, String, String)> = List::new(b'x');
 /// By path: commits that added it, where missing blobs hide whether that was a rename.
 pub const MAYBE_RENAMED: List<u32> = List::new(b'u');
 

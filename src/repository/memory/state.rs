@@ -1,14 +1,16 @@
 //! What an answer rests on: how much of the history and the notes could be seen, and what could not.
 
 use std::collections::{BTreeSet, HashSet};
+use std::rc::Rc;
 
 use super::Memory;
 use crate::Result;
+use crate::protocol::fold::Entry;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::RecordId;
 use crate::protocol::text;
-use crate::repository::index::schema::{FACTS, NOTES, STRANDED, TROUBLED};
-use crate::repository::rewrites::{LONGEST_BRANCH, Lead, Tracer};
+use crate::repository::index::schema::{FACTS, LOOSE_ANCHORS, NOTES, STRANDED, TROUBLED};
+use crate::repository::rewrites::{LONGEST_BRANCH, Lead, Tracer, filter_map, has_filter_map};
 use crate::repository::sources::{Notes, Sources, Stranded, Unreadable};
 use crate::repository::withdrawn::Withdrawn;
 
@@ -44,6 +46,7 @@ impl Memory<'_> {
         let mut unreadable = self.trouble.borrow().clone();
         unreadable.extend(self.repo.policy_gap.clone());
         unreadable.extend(self.unfetched_files());
+        unreadable.extend(self.or_gap(self.anchors_lost_to_filter()).into_iter().flatten());
         if self.repo.git.common_dir.join("info/grafts").exists() {
             let cause = "its grafts are not followed; run `git replace --convert-graft-file`";
             unreadable.insert(Unreadable::new("info/grafts", cause));
@@ -64,6 +67,28 @@ impl Memory<'_> {
             }
         }
         unreadable
+    }
+
+    /// The anchors that git-filter-repo has renamed past recognition. Their records are found nowhere.
+    fn anchors_lost_to_filter(&self) -> Result<Vec<Unreadable>> {
+        if !has_filter_map(&self.repo.git) {
+            return Ok(Vec::new());
+        }
+        let mut loose = self.index.cache.list(&LOOSE_ANCHORS, "");
+        loose.retain(|(commit, id, place)| {
+            let is_anchored =
+                |entry: Rc<Entry>| entry.in_force() && entry.scope.iter().any(|own| own.base() == place);
+            self.is_reachable(*commit) && !self.exists(place) && self.entry(id).is_some_and(is_anchored)
+        });
+        let map = if loose.is_empty() { Default::default() } else { filter_map(&self.repo.git)? };
+        loose.retain(|(commit, ..)| map.iter().any(|(old, new)| new == commit && old != new));
+        let gap = |(_, id, place): &(Oid, String, String)| {
+            let cause = format!(
+                "{id} names this, and git-filter-repo has left no such place; run `git scars edit {id}`"
+            );
+            Unreadable::new(place, &cause)
+        };
+        Ok(loose.iter().map(gap).collect())
     }
 
     /// The versions of files that the answer had to do without. They are noted down for the fetch.

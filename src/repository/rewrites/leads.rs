@@ -1,7 +1,6 @@
 //! The traces that a rewrite leaves when no hook of ours has seen it.
 
 use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
 
 use super::likeness::is_twin;
 use super::{Candidates, CommitRecords, REACH, Rewrite, Succession, Tracer, noted_commits};
@@ -10,7 +9,7 @@ use crate::protocol::oid::Oid;
 use crate::protocol::record::carry::Held;
 use crate::protocol::{limits, text};
 use crate::repository::files;
-use crate::repository::git::Move;
+use crate::repository::git::{Git, Move};
 use crate::repository::withdrawn::Withdrawn;
 
 /// How many of the latest moves of HEAD, and of its branch, are looked at.
@@ -83,11 +82,20 @@ fn lines_of(file: &std::path::Path) -> Result<Vec<String>> {
     Ok(files::read_if_exists(file, limits::INPUT)?.unwrap_or_default().lines().map(str::to_owned).collect())
 }
 
-impl Tracer<'_> {
-    fn filter_map(&self) -> PathBuf {
-        self.git.common_dir.join(FILTER_MAP)
-    }
+pub fn has_filter_map(git: &Git) -> bool {
+    git.common_dir.join(FILTER_MAP).exists()
+}
 
+/// Each commit that git-filter-repo has seen, with the one that it made of it.
+pub fn filter_map(git: &Git) -> Result<HashMap<Oid, Oid>> {
+    let pair = |line: &String| {
+        let (old, new) = line.split_once(' ')?;
+        Oid::from_hex(old).zip(Oid::from_hex(new.trim()))
+    };
+    Ok(lines_of(&git.common_dir.join(FILTER_MAP))?.iter().filter_map(pair).collect())
+}
+
+impl Tracer<'_> {
     /// Whether a move only added commits. Its words do not show that: libgit2 calls an amendment a commit.
     pub fn only_adds(&self, step: &Move) -> bool {
         let is_child = || {
@@ -117,7 +125,7 @@ impl Tracer<'_> {
     }
 
     fn filter_lead(&self) -> Option<Lead> {
-        let map = self.filter_map().metadata().ok()?;
+        let map = self.git.common_dir.join(FILTER_MAP).metadata().ok()?;
         Some(Lead::FilterMap(text::hash(format!("{}{:?}", map.len(), map.modified().ok()))))
     }
 
@@ -273,11 +281,7 @@ impl Tracer<'_> {
     }
 
     fn follow_filter_map(&self) -> Result<Succession> {
-        let pair = |line: &String| {
-            let (old, new) = line.split_once(' ')?;
-            Oid::from_hex(old).zip(Oid::from_hex(new.trim()))
-        };
-        let map: HashMap<_, _> = lines_of(&self.filter_map())?.iter().filter_map(pair).collect();
+        let map = filter_map(self.git)?;
         // A commit that the filter left empty was pruned, and has zeros for its new id.
         let rewrite = |old: Oid| {
             let new = *map.get(&old)?;

@@ -23,7 +23,7 @@ use super::git::{Commit, Git, Objects};
 use crate::protocol::oid::Oid;
 
 pub use commit_records::{Attributed, CommitRecords, noted_commits};
-pub use leads::Lead;
+pub use leads::{Lead, filter_map, has_filter_map};
 pub use rebase::{Amendment, Rebase};
 
 /// How many commits are looked at on each side, newest first.
