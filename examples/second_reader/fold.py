@@ -57,9 +57,9 @@ class Record:
         in_force = [d for d in counting if not self.is_reverted(d)]
         if not in_force and all(map(self.is_reverted, copies)):
             self.flags.add("reverted")
-        alleged = [d for d in in_force if history.is_reverted(d, strict=False)]
-        upholding = [d for d in in_force if d.standing and d not in alleged]
-        if any(not any(is_answered(d, later) for later in upholding) for d in alleged):
+        upholding = [d.commit for d in in_force if d.commit and d.standing and not history.reverts(d, strict=False)]
+        alleged = [revert for d in in_force for revert in history.reverts(d, strict=False)]
+        if any(not any(commit.contains(revert) for commit in upholding) for revert in alleged):
             self.flags.add("contested")
         self.counting = in_force or counting
 
@@ -67,7 +67,7 @@ class Record:
         return other.standing if self.protected else not (self.persons and other.by_agent)
 
     def is_reverted(self, declaration: Declaration) -> bool:
-        return self.history.is_reverted(declaration, strict=declaration.standing)
+        return bool(self.history.reverts(declaration, strict=declaration.standing))
 
     def is_blocked(self) -> bool:
         return any(d.is_hostile() for d in self.counting)

@@ -93,28 +93,34 @@ class History:
             trusted = self.policy.trusts(file)
             self.declarations.append(Declaration(scar.block, file.author, trusted, file=scar))
 
-    def is_reverted(self, declaration: Declaration, *, strict: bool) -> bool:
-        """With `strict`, a revert only counts if its writer is trusted or it is exact."""
+    def reverts(self, declaration: Declaration, *, strict: bool) -> list[Commit]:
+        """With `strict`, a revert only counts if its writer is trusted, or it is exact and no agent's."""
         commit = declaration.commit
         if not commit:
-            return False
-        return self.is_taken_back(commit, strict=strict, by_persons=strict) or any(
-            key == "X-Scar-Reverts"
+            return []
+        by_message = [
+            revert
+            for revert in self.taking_back(commit, strict=strict)
+            if not (strict and self.policy.is_agents_revert(revert))
+        ]
+        return by_message + [
+            later
+            for later in self.commits
+            if later.contains(commit) and not self.taking_back(later, strict=strict)
+            for (key, value), note in later.riders()
+            if key == "X-Scar-Reverts"
             and normalise_id(value) == declaration.id
             and (not strict or self.policy.trusts(note))
-            for later in self.commits
-            if later.contains(commit) and not self.is_taken_back(later, strict=strict)
-            for (key, value), note in later.riders()
-        )
+        ]
 
-    def is_taken_back(self, commit: Commit, *, strict: bool, by_persons: bool = False) -> bool:
-        return any(
-            (not strict or revert.undoes or self.policy.trusts_revert(revert))
-            and not (by_persons and self.policy.is_agents_revert(revert))
-            and not self.is_taken_back(revert, strict=strict)
+    def taking_back(self, commit: Commit, *, strict: bool) -> list[Commit]:
+        return [
+            revert
             for revert in self.commits
             if revert.takes_back(commit)
-        )
+            and (not strict or revert.undoes or self.policy.trusts_revert(revert))
+            and not self.taking_back(revert, strict=strict)
+        ]
 
     def latest(self, some: list[Declaration]) -> Declaration:
         tips = (d for d in some if not any(other.descends_from(d) for other in some))

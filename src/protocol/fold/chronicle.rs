@@ -32,6 +32,8 @@ pub trait Chronicle {
     fn notes(&self, commit: Oid) -> Vec<Note>;
     /// `None` unless the commit is reachable.
     fn head_of(&self, commit: Oid) -> Option<CommitHead>;
+    /// A reachable commit's number, as a [`Site`] has it.
+    fn number_of(&self, commit: Oid) -> Option<u32>;
     /// Whether `commit` is the one at `site`, or comes after it.
     fn contains(&self, commit: Oid, site: Site) -> bool;
     /// The commits whose messages say that they revert this one.
@@ -159,14 +161,25 @@ impl<C: Chronicle + ?Sized> Declarer<'_, C> {
         (*writer == self.facts.author && is_in_message).then_some(credited)
     }
 
+    /// The numbers of the commits that say they revert a record of this commit.
+    fn alleging(&self, id: &str) -> Vec<u32> {
+        let Self { chronicle, facts, .. } = *self;
+        let claims = chronicle.reverts_of(facts.site.commit).into_iter().map(|claim| claim.revert);
+        let by_message = claims.filter(|revert| standing(chronicle, *revert).is_some());
+        let by_rider = reverting_riders(chronicle, id, facts.site).into_iter().map(|(commit, _)| commit);
+        by_message.chain(by_rider).filter_map(|commit| chronicle.number_of(commit)).collect()
+    }
+
     fn declare(&self, record: Screened, store: Store, origin: &NoteOrigin) -> Declaration {
         let Self { chronicle, facts, .. } = *self;
         let credited = self.credited(&record, &origin.writer);
+        let revert = self.revert.max(revert_by_rider(chronicle, &record.id, facts.site));
         Declaration {
+            alleged_in: if revert == Revert::Alleged { self.alleging(&record.id) } else { Vec::new() },
             trusted: chronicle.trusts(&origin.writer, origin.commit)
                 && credited.is_none_or(|writer| trusts_name(chronicle, writer)),
             writer: Some(credited.unwrap_or(&origin.writer).clone()),
-            revert: self.revert.max(revert_by_rider(chronicle, &record.id, facts.site)),
+            revert,
             id: record.id,
             block: record.block,
             store,
@@ -222,20 +235,27 @@ fn standing(chronicle: &(impl Chronicle + ?Sized), commit: Oid) -> Option<Commit
     chronicle.head_of(commit).filter(|_| chronicle.revert(commit) != Revert::Yes)
 }
 
-/// Whether a rider on the commit at `site`, or on a later one, says that a record's change was taken back.
-fn revert_by_rider(chronicle: &(impl Chronicle + ?Sized), id: &str, site: Site) -> Revert {
-    let mut strongest = Revert::No;
+/// The riders on the commit at `site`, or on a later one, that say that a record's change was taken back.
+fn reverting_riders(chronicle: &(impl Chronicle + ?Sized), id: &str, site: Site) -> Vec<(Oid, NoteOrigin)> {
+    let mut found = Vec::new();
     for commit in chronicle.reverts_of_record(id) {
         if standing(chronicle, commit).is_none() || !chronicle.contains(commit, site) {
             continue;
         }
         for (rider, origin) in chronicle.notes(commit).into_iter().flat_map(|note| note.riders) {
             if matches!(&rider, Rider::Reverts(reverted) if is_same_id(reverted, id)) {
-                let is_real = chronicle.trusts(&origin.writer, origin.commit)
-                    || chronicle.is_exact_revert(commit, site.commit);
-                strongest = strongest.max(if is_real { Revert::Yes } else { Revert::Alleged });
+                found.push((commit, origin));
             }
         }
     }
-    strongest
+    found
+}
+
+fn revert_by_rider(chronicle: &(impl Chronicle + ?Sized), id: &str, site: Site) -> Revert {
+    let strength = |(commit, origin): (Oid, NoteOrigin)| {
+        let is_real =
+            chronicle.trusts(&origin.writer, origin.commit) || chronicle.is_exact_revert(commit, site.commit);
+        if is_real { Revert::Yes } else { Revert::Alleged }
+    };
+    reverting_riders(chronicle, id, site).into_iter().map(strength).max().unwrap_or_default()
 }

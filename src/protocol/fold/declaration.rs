@@ -74,6 +74,8 @@ pub struct Declaration {
     /// The screen's verdict on the block and on the text around it.
     pub hostile: bool,
     pub revert: Revert,
+    /// The numbers of the commits in which that is alleged.
+    pub alleged_in: Vec<u32>,
     pub subject: String,
     /// The paths that the commit changed, where they are known.
     pub changed: Option<Rc<[String]>>,
@@ -95,6 +97,7 @@ impl Declaration {
             recovered: false,
             hostile: false,
             revert: Revert::No,
+            alleged_in: Vec::new(),
             subject: String::new(),
             changed: None,
             file: None,

@@ -113,19 +113,18 @@ fn flag_outsiders(
 
 /// Step 4: the record is reverted if all that count are, and all copies too. If only some that
 /// count are reverted, those no longer count. A revert that is only alleged contests the record, until
-/// someone with standing has declared it again.
+/// someone with standing has declared it again on top of that.
 fn apply_reverts(
     counted: &mut Vec<Declaration>,
     outsiders: &[Declaration],
     history: &impl Ancestry,
     flags: &mut BTreeSet<Flag>,
 ) {
-    let is_upheld = |d| {
-        counted
-            .iter()
-            .any(|later| later.revert == Revert::No && later.has_standing() && descends(later, d, history))
+    let is_answered = |revert: &u32| {
+        let upholding = counted.iter().filter(|d| d.revert == Revert::No && d.has_standing());
+        upholding.filter_map(Declaration::commit).any(|site| history.reaches(site.number, *revert))
     };
-    if counted.iter().any(|d| d.revert == Revert::Alleged && d.has_standing() && !is_upheld(d)) {
+    if counted.iter().any(|d| d.has_standing() && !d.alleged_in.iter().all(is_answered)) {
         flags.insert(Flag::Contested);
     }
     if counted.iter().all(Declaration::is_reverted) {

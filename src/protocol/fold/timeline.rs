@@ -217,6 +217,10 @@ impl Chronicle for TimelineUnderPolicy<'_> {
         Some(CommitHead { author: Writer::parse(author), message: text.clone() })
     }
 
+    fn number_of(&self, commit: Oid) -> Option<u32> {
+        self.numbers.get(&commit).copied()
+    }
+
     fn contains(&self, commit: Oid, site: Site) -> bool {
         self.numbers.get(&commit).is_some_and(|number| self.reaches(*number, site.number))
     }

@@ -1,7 +1,7 @@
 //! Anchors that name a place which their history never had.
 //!
 //! A history filter that renames a folder changes every tree and no record, so no commit shows the rename.
-//! Where the anchor's folder is not there either, and one place alone ends as the anchor does, that place is
+//! Where not even the anchor's top folder is there, and one place alone ends as the anchor does, that place is
 //! filed as its new name. Like any rename, this counts only while the old name does not exist.
 
 use std::collections::BTreeSet;
@@ -48,6 +48,10 @@ impl Index {
                 path::ancestors(paths().next()?).map(|folder| (folder, path::join(folder, place)));
             let (folder, name) = moved.find(|(_, name)| objects.lookup(commit.tree, name).is_some())?;
             return paths().all(|file| path::is_within(file, folder)).then_some(name);
+        }
+        // In a folder that is there, it is more likely to name a file to come.
+        if objects.lookup(commit.tree, place.split('/').next()?).is_some() {
+            return None;
         }
         let changes = objects.changes(commit).ok()?;
         let changed = changes.iter().filter(|change| change.new.is_some()).map(|change| change.path.as_str());

@@ -184,6 +184,10 @@ impl Chronicle for Memory<'_> {
         Some(CommitHead { author: commit.author, message: commit.message })
     }
 
+    fn number_of(&self, commit: Oid) -> Option<u32> {
+        self.index.number(commit)
+    }
+
     fn contains(&self, commit: Oid, site: Site) -> bool {
         self.index.number(commit).is_some_and(|number| self.index.reaches(number, site.number))
     }
