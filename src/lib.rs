@@ -96,6 +96,7 @@ pub use protocol::oid::Oid as CommitId;
 pub use protocol::record::{
     Flag, Grade, Kind, Lifecycle, PatternSyntax, Provenance, RecordId, Severity, Store, Trailer,
 };
+pub use protocol::trust::Shown;
 #[cfg(feature = "repository")]
 pub use repository::comparison::Changes;
 #[cfg(feature = "repository")]

@@ -5,8 +5,7 @@ use super::format::trailers;
 use super::record::validate::{self, Rule, Violation};
 use super::record::{Block, Key, Trailer, normalise_id};
 use super::trust::screen;
-
-const WITHHELD: &str = "(withheld)";
+use crate::Shown;
 
 /// What has been declared under a record's id before it.
 #[derive(Clone, Copy, Default)]
@@ -84,7 +83,7 @@ fn as_written(found: &Found) -> Vec<Trailer> {
 fn screened(mut violations: Vec<Violation>, written: &[Trailer]) -> Vec<Violation> {
     if !violations.is_empty() && written.iter().any(|trailer| screen::is_hostile(&trailer.value)) {
         for violation in &mut violations {
-            (violation.value, violation.got) = (WITHHELD.into(), WITHHELD.into());
+            (violation.value, violation.got) = (Shown::withheld(), Shown::withheld());
         }
     }
     violations

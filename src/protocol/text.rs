@@ -39,7 +39,7 @@ fn replace_unsafe(text: &str, write: impl Fn(&mut String, char)) -> Cow<'_, str>
     Cow::Owned(out)
 }
 
-/// Replaces control, escape and bidirectional characters. All output passes through here.
+/// Replaces control, escape and bidirectional characters.
 pub fn neutralise(text: &str) -> Cow<'_, str> {
     replace_unsafe(text, |out, c| out.push(if c == '\r' { ' ' } else { '\u{fffd}' }))
 }
@@ -66,11 +66,10 @@ pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// At most `chars` characters, ending in an ellipsis if some were cut.
-pub fn clip(text: &str, chars: usize) -> Cow<'_, str> {
-    let Some((end, _)) = text.char_indices().nth(chars) else { return Cow::Borrowed(text) };
-    let cut = text[..end].rfind(' ').filter(|space| end - space < 20).unwrap_or(end);
-    Cow::Owned(format!("{}…", &text[..cut]))
+/// At most `chars` characters, in whole words if that costs few. It is for text that is not shown.
+pub fn start_of(text: &str, chars: usize) -> &str {
+    let Some((end, _)) = text.char_indices().nth(chars) else { return text };
+    &text[..text[..end].rfind(' ').filter(|space| end - space < 20).unwrap_or(end)]
 }
 
 /// "1 record", "2 records".

@@ -4,6 +4,7 @@
 use super::git::Git;
 use super::sources::Unreadable;
 use crate::Result;
+use crate::analysis::words::shell::command_line;
 use crate::protocol::limits;
 use crate::protocol::trust::Policy;
 use crate::protocol::trust::team::{self, TeamList};
@@ -36,7 +37,10 @@ fn adopted_list(git: &Git) -> Result<TeamList, Unreadable> {
         Ok(None) => format!("it cannot be found on the default branch of {remote}"),
         Err(error) => error.chain(),
     };
-    let cure = format!("run `git scars trust adopt {remote}`, or `git scars trust adopt --undo`");
+    let cure = format!(
+        "run `{}`, or `git scars trust adopt --undo`",
+        command_line(["git", "scars", "trust", "adopt", &remote])
+    );
     Err(Unreadable::new(team::FILE, &format!("{cause}, so nobody on it is trusted; {cure}")))
 }
 

@@ -11,7 +11,7 @@ use super::sources::Unreadable;
 use crate::protocol::oid::Oid;
 use crate::protocol::path::{self, Pattern};
 use crate::protocol::trust::{Policy, Writer, is_author};
-use crate::{Error, Result};
+use crate::{Error, Result, Shown};
 
 pub type Clock = Arc<dyn Fn() -> DateTime<Utc> + Send + Sync>;
 
@@ -212,13 +212,13 @@ impl Repo {
     }
 
     /// Those of these places that match no file, now or in the history of HEAD.
-    pub(crate) fn unmatched(&self, places: &[Pattern]) -> Result<Vec<String>> {
+    pub(crate) fn unmatched(&self, places: &[Pattern]) -> Result<Vec<Shown>> {
         let (present, mut unmatched) = (self.present(), Vec::new());
         for place in places {
             let is_there =
                 self.is_real_name(place.as_str()) || (place.is_glob() && present.has_any(place)?);
             if !is_there && self.git.commits_changing(std::slice::from_ref(place), 1)?.is_empty() {
-                unmatched.push(crate::protocol::text::neutralise(place.as_str()).into_owned());
+                unmatched.push(Shown::passed(place.as_str()));
             }
         }
         Ok(unmatched)

@@ -2,12 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Shown;
 use crate::protocol::format::yaml::SyntaxError;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::RecordId;
-use crate::protocol::text::{named_enum, neutralise};
-use crate::protocol::trust::screen::withhold;
-use crate::protocol::trust::secrets;
+use crate::protocol::text::named_enum;
 
 named_enum! {
     /// How much of the history could be read.
@@ -41,13 +40,13 @@ const FETCH_HINT: &str = "run `git scars index --fetch`";
 #[non_exhaustive]
 pub struct Unreadable {
     /// The file or commit.
-    pub path: String,
+    pub path: Shown,
     /// The line of the fault, counted from 1.
     pub line: Option<u64>,
     /// The column of the fault, counted from 1.
     pub column: Option<u64>,
     /// What is wrong.
-    pub message: String,
+    pub message: Shown,
     /// Whether it was left out for its size, which does not make the answer incomplete.
     pub over_limit: bool,
 }
@@ -55,7 +54,7 @@ pub struct Unreadable {
 impl Unreadable {
     /// Names and parser messages can quote stored text, so both pass the screen.
     pub(crate) fn new(path: &str, message: &str) -> Self {
-        let safe = |text| neutralise(&secrets::redact(withhold(text))).into_owned();
+        let safe = Shown::screened;
         Self { path: safe(path), line: None, column: None, message: safe(message), over_limit: false }
     }
 
@@ -113,7 +112,7 @@ pub struct Sources {
     pub stranded: Vec<Stranded>,
     /// The paths in the question that match no file, now or in the history. They leave the answer
     /// complete, since a file may be about to be made.
-    pub unmatched: Vec<String>,
+    pub unmatched: Vec<Shown>,
 }
 
 impl Sources {

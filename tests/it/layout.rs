@@ -77,3 +77,14 @@ fn every_test_file_is_compiled() {
         assert!(name == "main" || include_str!("main.rs").contains(&format!("mod {name};")), "{name}");
     }
 }
+
+#[test]
+fn text_is_made_safe_in_one_place() {
+    let places = ["protocol/trust/shown.rs", "protocol/text.rs", "protocol/record/block.rs"];
+    for (file, code) in
+        code_in("").into_iter().filter(|(file, _)| !places.iter().any(|it| file.ends_with(it)))
+    {
+        let calls = ["neutralise(", "secrets::redact("];
+        assert_eq!(calls.iter().find(|call| code.contains(*call)), None, "in {}", file.display());
+    }
+}

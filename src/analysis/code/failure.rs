@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::Serialize;
 
-use crate::protocol::text::{clip, one_line};
+use crate::Shown;
+use crate::protocol::text::one_line;
 
 /// How many of each kind of clue are kept.
 const MOST: usize = 40;
@@ -142,7 +143,7 @@ fn signature_in(line: &str, next_line: &str) -> Option<String> {
     // Since Rust 1.73, a panic's message is on the line after its place.
     let announces_panic = line.contains(" panicked at ") && line.ends_with(':');
     let message = if announces_panic { next_line } else { captured(&SIGNATURE, line)? };
-    Some(clip(message, LONGEST_SIGNATURE).into_owned())
+    Some(String::from(Shown::passed(message).clipped(LONGEST_SIGNATURE)))
 }
 
 fn project_file_in(line: &str) -> Option<String> {
@@ -201,7 +202,7 @@ static COMPLAINT: LazyLock<Regex> = LazyLock::new(|| {
 fn complaint(log: &str) -> Option<String> {
     let log = plain(log);
     let line = log.lines().find(|line| line.len() < OVERLONG_LINE && COMPLAINT.is_match(line))?;
-    Some(clip(line.trim(), LONGEST_SIGNATURE).into_owned())
+    Some(String::from(Shown::passed(line.trim()).clipped(LONGEST_SIGNATURE)))
 }
 
 /// Whether an output shows a failure, for want of an exit code.
@@ -214,7 +215,8 @@ pub fn gist(log: &str) -> String {
     // Hosts put the exit code, and more of their own, around what the program said.
     let is_own = |line: &&str| !line.trim().is_empty() && !line.to_lowercase().contains("exit code");
     let own: Vec<_> = log.lines().filter(is_own).collect();
-    let last_line = || clip(plain(own.last().unwrap_or(&"")).trim(), LONGEST_SIGNATURE).into_owned();
+    let last_line =
+        || String::from(Shown::passed(plain(own.last().unwrap_or(&"")).trim()).clipped(LONGEST_SIGNATURE));
     let signature = Failure::read(log).signatures.into_iter().next();
     signature.or_else(|| complaint(&own.join("\n"))).unwrap_or_else(last_line)
 }

@@ -1,13 +1,13 @@
 //! What a commit's message says in its author's words, without trailers and boilerplate.
 
 use super::announcement::{PrecedentKind, is_commit_id, split_subject, trouble_in};
+use crate::Shown;
 use crate::analysis::code::diff::{self, FileChange};
 use crate::analysis::code::{comments, role};
 use crate::analysis::words::keywords;
 use crate::protocol::format::message;
 use crate::protocol::record::split_trailer;
-use crate::protocol::text::{clip, one_line};
-use crate::protocol::trust::secrets;
+use crate::protocol::text::one_line;
 
 /// A shorter paragraph, such as "See #12", explains nothing.
 const LEAST_WORDS: usize = 4;
@@ -98,7 +98,7 @@ fn is_prose_line(line: &&str) -> bool {
 
 /// The paragraphs of a message that explain.
 pub fn paragraphs(text: &str) -> Vec<String> {
-    let text = secrets::redact(&text.replace("\r\n", "\n"));
+    let text = Shown::passed(&text.replace("\r\n", "\n"));
     let outside_fences: String = text.trim().split("```").step_by(2).collect();
     let mut found = Vec::new();
     for paragraph in outside_fences.split("\n\n").skip(1).map(|paragraph| paragraph.trim_matches('\n')) {
@@ -141,13 +141,13 @@ fn sentences(paragraph: &str) -> Vec<&str> {
 
 /// A text cut to its first whole sentences, if it is too long.
 pub fn shortened(text: &str) -> String {
-    let text = one_line(text);
-    let cut = clip(&text, LONGEST_REASON);
+    let text = Shown::passed(text).on_one_line();
+    let cut = text.clipped(LONGEST_REASON);
     let whole = sentences(&cut).split_last().map(|(_, whole)| whole.concat()).unwrap_or_default();
     if cut.len() != text.len() && whole.len() > LONGEST_REASON / 3 {
         whole.trim_end().to_owned()
     } else {
-        cut.into_owned()
+        cut.into()
     }
 }
 
@@ -233,7 +233,7 @@ pub fn lesson(text: &str, remark: Option<String>) -> Option<String> {
         !lesson.ends_with(':') && keywords(lesson).difference(&known).count() >= LEAST_NEW_WORDS
     };
     // A comment leans on the code around it, so the subject has to say what it is about.
-    let in_context = |remark| format!("{}{QUOTING}{remark}", title(&secrets::redact(subject)));
+    let in_context = |remark| format!("{}{QUOTING}{remark}", title(&Shown::passed(subject)));
     reason_and_remedy(text).filter(says_more).or_else(|| remark.filter(says_more).map(in_context))
 }
 
@@ -286,7 +286,7 @@ pub fn added_comment(changes: &[FileChange], kind: PrecedentKind) -> Option<Stri
         .retain(|text| text.split(' ').count() >= LEAST_WORDS && !text.to_lowercase().starts_with("safety:"));
     let best = added.into_iter().max_by_key(|text| (trouble_in(text) > 0, text.len()))?;
     // A revert brings old comments back, which do not say why it was needed.
-    (kind != PrecedentKind::Revert || trouble_in(&best) > 0).then(|| secrets::redact(&shortened(&best)))
+    (kind != PrecedentKind::Revert || trouble_in(&best) > 0).then(|| shortened(&best))
 }
 
 #[cfg(test)]

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::Shown;
 use crate::protocol::digest::languages::Language;
 use crate::protocol::digest::syntax::{self, Visit};
-use crate::protocol::text::neutralise;
 
 /// A command for pasting, in which each word stays one word, whoever wrote it.
 pub fn command_line(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    // Neutralising leaves no NUL, which alone cannot be quoted.
-    let quoted = |word: &str| shlex::try_quote(&neutralise(word)).map(String::from).unwrap_or_default();
+    // What is shown has no NUL, which alone cannot be quoted.
+    let quoted = |word: &str| shlex::try_quote(&Shown::passed(word)).map(String::from).unwrap_or_default();
     Vec::from_iter(words.into_iter().map(|word| quoted(word.as_ref()))).join(" ")
 }
 

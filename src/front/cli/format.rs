@@ -1,7 +1,7 @@
 //! The `--format` option of the commands that CI runs.
 
 use git_scars::clone::Setup;
-use git_scars::{Repo, Result, Sources};
+use git_scars::{Repo, Result, Shown, Sources};
 use serde::Serialize;
 
 use super::context::Context;
@@ -45,7 +45,7 @@ impl FormatArgs {
         let placed = || findings.into_iter().map(|finding| at_a_real_file(repo, finding)).collect::<Vec<_>>();
         match self.format {
             Output::Text => context.report(report, draw),
-            Output::Json => print(&render::json(&render::versioned(report))),
+            Output::Json => print(&render::json(&render::shown_json(report))),
             Output::Sarif => print(&render::json(&annotations::sarif(&placed(), &sources.gaps()))),
             Output::Gitlab => print(&render::json(&annotations::gitlab(&placed()))),
             Output::Github => print(&annotations::github(&placed())),
@@ -57,7 +57,7 @@ impl FormatArgs {
 fn at_a_real_file(repo: &Repo, finding: &Finding) -> Finding {
     let mut finding = finding.clone();
     if !finding.path.as_ref().is_some_and(|path| repo.has_file(path)) {
-        finding.path = repo.has_file(Setup::SETTINGS_FILE).then(|| Setup::SETTINGS_FILE.to_owned());
+        finding.path = repo.has_file(Setup::SETTINGS_FILE).then(|| Shown::passed(Setup::SETTINGS_FILE));
         finding.line = 1;
     }
     finding

@@ -5,7 +5,7 @@ use git_scars::gate::{Enforcement, Findings, MissingReport, PushReport, ScanRepo
 use git_scars::insight::{AgentStudy, AuthoringStudy, Coverage, Feedback, Overview, Stats};
 use git_scars::journal::{GradedLine, Lines, Narration};
 use git_scars::protocol::{Parsed, Policy};
-use git_scars::retrieve::{ChangeReport, Explanation, Listing, RecallReport, Shown, ShownCommit};
+use git_scars::retrieve::{ChangeReport, Explanation, Listing, RecallReport, ShownCommit, ShownRecord};
 use git_scars::scars::{Added, AnchorDiffs, Duplicates, Swept, Transition, Verification};
 use git_scars::write::{Dropped, Harvested, Import, Imported, Recorded};
 use git_scars::{GuardReport, Injection, QueryReport};
@@ -41,7 +41,7 @@ fn schemas() -> Map<String, Value> {
         "recall" | "triage" => RecallReport;
         "heal" => Healed;
         "list" | "stale" => Listing;
-        "show" => Shown, ShownCommit;
+        "show" => ShownRecord, ShownCommit;
         "report" => ChangeReport, Overview, Wrote;
         "add" => Added;
         "review" => ReviewQueue, Reviewed;

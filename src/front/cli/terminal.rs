@@ -26,7 +26,7 @@ impl Context {
     /// Prints a report as JSON, or as the text that `draw` makes of it.
     pub fn report(&self, report: &impl Serialize, draw: impl FnOnce(&mut Page)) -> Result<()> {
         if self.json {
-            return print(&render::json(&render::versioned(report)));
+            return print(&render::json(&render::shown_json(report)));
         }
         let terminal = console::Term::stdout();
         let mut page = self.page_for(&terminal);

@@ -7,8 +7,7 @@ mod reply;
 use std::path::{Path, PathBuf};
 
 use git_scars::retrieve::{Briefing, Moment, Turn};
-use git_scars::text::neutralise;
-use git_scars::{Format, Repo, Result};
+use git_scars::{Format, Repo, Result, Shown};
 use serde_json::Value;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -83,7 +82,7 @@ pub type Opener = std::sync::Arc<dyn Fn(Option<&Path>) -> Result<Repo> + Send + 
 /// Answers one payload. Nothing that goes wrong here blocks anything.
 pub fn respond(host: Host, duty: Duty, event: Option<&str>, payload: &str, open: &Opener) -> Reply {
     let complain = |cause: &str| Reply {
-        stderr: neutralise(&format!("git scars: {cause}\n")).into_owned(),
+        stderr: Shown::passed(&format!("git scars: {cause}\n")).into(),
         ..Reply::default()
     };
     let text = payload.trim_start_matches('\u{feff}').trim();

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use git_scars::gate::Level;
 use git_scars::retrieve::{Buffer, Completion, ScarredSymbol};
-use git_scars::text::{clip, count};
-use git_scars::{ErrorKind, Grade, Precedent, Record, Repo, Result};
+use git_scars::text::count;
+use git_scars::{ErrorKind, Grade, Precedent, Record, Repo, Result, Shown};
 use lsp_types::{
     CodeLens, Command, CompletionItem, Diagnostic, DiagnosticSeverity, Hover, HoverContents, MarkupContent,
     MarkupKind, Position, TextDocumentItem, TextEdit, Uri,
@@ -155,7 +155,7 @@ impl OpenFile {
                 "{} [{}]: {}",
                 record.name(),
                 record.grade,
-                clip(&records::one_line(record), LENS_TEXT)
+                Shown::passed(&records::one_line(record)).clipped(LENS_TEXT)
             );
             CodeLens {
                 range: positions::range_of_line(&self.buffer.text, *line),

@@ -2,8 +2,7 @@
 
 mod tools;
 
-use git_scars::text::neutralise;
-use git_scars::{Error, Grade, Repo, Result};
+use git_scars::{Error, Grade, Repo, Result, Shown};
 use rmcp::model::{
     CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
     ListResourceTemplatesResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
@@ -30,7 +29,7 @@ type Paging = Option<PaginatedRequestParams>;
 type Call = RequestContext<RoleServer>;
 
 fn describe(error: &Error) -> String {
-    neutralise(&error.hint().map_or(error.chain(), |hint| format!("{}; {hint}", error.chain()))).into_owned()
+    Shown::passed(&error.hint().map_or(error.chain(), |hint| format!("{}; {hint}", error.chain()))).into()
 }
 
 impl Server {
@@ -77,7 +76,7 @@ impl ServerHandler for Server {
         let tool = tool.ok_or_else(|| ErrorData::invalid_params("there is no such tool", None))?;
         Ok(match self.repo().and_then(|repo| (tool.run)(&repo, request.arguments.unwrap_or_default().into()))
         {
-            Ok(report) => CallToolResult::structured(render::versioned(&report)),
+            Ok(report) => CallToolResult::structured(render::shown_json(&report)),
             Err(error) => CallToolResult::error(vec![ContentBlock::text(describe(&error))]),
         }
         .into())

@@ -6,9 +6,8 @@ use git_scars::gate::Enforce;
 use git_scars::protocol::{Key, NewRecord};
 use git_scars::retrieve::{Listed, Recall};
 use git_scars::scars::{Draft, Seed};
-use git_scars::text::clip;
 use git_scars::write::Destination;
-use git_scars::{Error, Focus, Guard, Inject, Lifecycle, Repo, Result};
+use git_scars::{Error, Focus, Guard, Inject, Lifecycle, Repo, Result, Shown};
 use rmcp::model::ToolAnnotations;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -236,7 +235,7 @@ fn list(repo: &Repo, args: List) -> Result<Value> {
         let title =
             if record.lifecycle == Lifecycle::Draft && state.is_none() { "" } else { record.headline() };
         json!({
-            "id": record.name(), "record_id": record.record_id, "title": clip(title, 160), "grade": record.grade,
+            "id": record.name(), "record_id": record.record_id, "title": Shown::passed(title).clipped(160), "grade": record.grade,
             "lifecycle": record.lifecycle, "severity": record.severity, "freshness": freshness,
         })
     };

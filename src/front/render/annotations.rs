@@ -3,8 +3,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use git_scars::Shown;
 use git_scars::gate::{Finding, Level};
-use git_scars::text::{clip, neutralise};
 use serde_json::{Value, json};
 
 use super::findings::message;
@@ -28,9 +28,9 @@ pub fn uri(path: &str) -> String {
 }
 
 fn sarif_message(text: &str) -> Value {
-    let text = clip(text, LONGEST_MESSAGE);
+    let text = Shown::passed(text).clipped(LONGEST_MESSAGE);
     // SARIF reads brackets as links and braces as placeholders.
-    let literal = neutralise(&text).replace("](", "] (").replace('{', "{{").replace('}', "}}");
+    let literal = text.replace("](", "] (").replace('{', "{{").replace('}', "}}");
     json!({ "text": literal })
 }
 
@@ -100,7 +100,7 @@ pub fn gitlab(findings: &[Finding]) -> Value {
         let fingerprint =
             xxhash_rust::xxh3::xxh3_128(format!("{rule}\0{path}\0{message}\0{repeat}").as_bytes());
         issues.push(json!({
-            "description": neutralise(&clip(&message,  LONGEST_MESSAGE)),
+            "description": Shown::passed(&message).clipped(LONGEST_MESSAGE),
             "check_name": rule,
             "fingerprint": format!("{fingerprint:032x}"),
             "severity": if *level == Level::Error { "major" } else { "minor" },
@@ -127,7 +127,7 @@ fn workflow_command(finding @ Finding { rule, level, path, line, .. }: &Finding)
 }
 
 fn escape_message(text: &str) -> String {
-    neutralise(text).replace('%', "%25").replace('\n', "%0A")
+    Shown::passed(text).replace('%', "%25").replace('\n', "%0A")
 }
 
 fn escape_property(text: &str) -> String {

@@ -38,7 +38,7 @@ pub fn message(found: &Finding) -> String {
         (_, _, Some(name)) if found.is_blocked() => format!("{name} [{grade}]: its text is withheld"),
         _ if is_objection(*rule) => format!("{} [{grade}]: {verb}: {against}. {reason}", found.record_id()),
         (_, _, Some(name)) if found.record.is_some() => format!("{name} [{grade}]: {reason}"),
-        _ => reason.clone(),
+        _ => reason.to_string(),
     };
     format!("{} {}", text.trim_end(), found.advice).trim_end().to_owned()
 }

@@ -6,8 +6,7 @@
 use std::sync::LazyLock;
 
 use git_scars::protocol::Key;
-use git_scars::text::{clip, neutralise};
-use git_scars::{Grade, Kind, Record};
+use git_scars::{Grade, Kind, Record, Shown};
 use regex::Regex;
 
 pub const WITHHELD: &str = "*Its text is withheld, as it reads like an attempt to steer a model.*";
@@ -22,7 +21,7 @@ static WORD: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:`[^`]*`|\S)+"));
 static REFERENCE: LazyLock<Regex> = LazyLock::new(|| pattern(r"[0-9a-fA-F]{7}|[A-Za-z]-[0-9]"));
 
 pub fn code(text: &str) -> String {
-    let text = neutralise(text).split_whitespace().collect::<Vec<_>>().join(" ");
+    let text = Shown::passed(text).on_one_line();
     let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run + 1);
     let padding = if longest_run > 0 || text.is_empty() { " " } else { "" };
@@ -46,8 +45,7 @@ fn word(word: &str) -> String {
 
 /// Someone's text, cut to `most` characters, for the middle of a line.
 pub fn prose(text: &str, most: usize) -> String {
-    let safe = neutralise(text);
-    let text = clip(&safe, most);
+    let text = Shown::passed(text).clipped(most);
     WORD.find_iter(&text).map(|found| word(found.as_str())).collect::<Vec<_>>().join(" ")
 }
 
@@ -66,7 +64,11 @@ pub fn advice(record: &Record, most: usize) -> Vec<String> {
         });
     }
     for (key, label) in [(Key::Dont, "Don't"), (Key::Do, "Do")] {
-        lines.extend(record.get(key).map(|pattern| format!("**{label}:** {}", code(&clip(pattern, most)))));
+        lines.extend(
+            record
+                .get(key)
+                .map(|pattern| format!("**{label}:** {}", code(&Shown::passed(pattern).clipped(most)))),
+        );
     }
     if lines.is_empty() {
         lines.push(format!("**About:** {}", prose(record.headline(), most)));

@@ -1,7 +1,7 @@
-//! Text for a terminal. Whatever is put on a page is neutralised, and only the page adds colour.
+//! Text for a terminal. Whatever is put on a page is made a [`Shown`], and only the page adds colour.
 
 use console::{Style, measure_text_width};
-use git_scars::text::neutralise;
+use git_scars::Shown;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tone {
@@ -42,7 +42,7 @@ impl Page {
             Tone::Bad => style.red(),
             Tone::Accent => style.cyan(),
         };
-        self.text += &style.apply_to(neutralise(&text.to_string()).replace('\n', " ")).to_string();
+        self.text += &style.apply_to(Shown::passed(&text.to_string()).replace('\n', " ")).to_string();
         self
     }
 
@@ -62,7 +62,7 @@ impl Page {
 
     /// Several lines, each indented so that none can pass for one of ours.
     pub fn quote(&mut self, tone: Tone, text: &str) -> &mut Self {
-        text.lines().fold(self, |page, line| page.put(Tone::Plain, "  ").line(tone, line))
+        Shown::passed(text).lines().fold(self, |page, line| page.put(Tone::Plain, "  ").line(tone, line))
     }
 
     /// An empty line, unless the page is empty or ends with one.
@@ -76,7 +76,7 @@ impl Page {
         self.put(tone, format_args!("  {label:<10} "));
         let room = self.width.map_or(usize::MAX, |width| width.saturating_sub(MARGIN).max(20));
         let mut used = 0;
-        for word in text.split_whitespace() {
+        for word in Shown::passed(text).split_whitespace() {
             let length = measure_text_width(word);
             if used > 0 && used + 1 + length > room {
                 self.end().put(Tone::Plain, " ".repeat(MARGIN));
@@ -103,7 +103,7 @@ impl Page {
                 used += widths[n] + 2;
             }
             let room = self.width.map_or(usize::MAX, |width| width.saturating_sub(used).max(20));
-            self.line(*tone, console::truncate_str(&neutralise(last), room, "…"));
+            self.line(*tone, console::truncate_str(&Shown::passed(last), room, "…"));
         }
         self
     }

@@ -150,7 +150,7 @@ pub fn survey(page: &mut Page, survey: &Survey) {
         page.say(format_args!("  {:4} fixes  {}", spot.fixes, spot.path));
     }
     let Some(example) = &survey.example else { return };
-    let Ok(file) = shlex::try_quote(&example.path) else { return };
+    let file = super::command_line([&example.path]);
     page.gap().say(format_args!("To see one, propose to undo \"{}\":", example.subject));
     let command = format!(
         "git show -R --format= {} -- :/{file} | git scars guard --proposal @-",

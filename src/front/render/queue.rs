@@ -1,5 +1,6 @@
 //! What waits for review, as text.
 
+use git_scars::Shown;
 use git_scars::scars::{Concern, Waiting};
 use git_scars::text::count;
 
@@ -78,7 +79,7 @@ pub fn rows(page: &mut Page, waiting: &[Waiting]) {
 }
 
 /// A row for each record or, with their diffs, all that there is to see.
-pub fn list(page: &mut Page, waiting: &[Waiting], diffs: &[String]) {
+pub fn list(page: &mut Page, waiting: &[Waiting], diffs: &[Shown]) {
     if diffs.is_empty() {
         rows(page, waiting);
     }

@@ -1,8 +1,8 @@
 //! Records as text.
 
 use git_scars::protocol::Key;
-use git_scars::retrieve::{Event, RecallReport, Shown};
-use git_scars::text::{clip, some_of};
+use git_scars::retrieve::{Event, RecallReport, ShownRecord};
+use git_scars::text::some_of;
 use git_scars::write::PatternMatch;
 use git_scars::{Freshness, Grade, Kind, Lifecycle, Record};
 
@@ -34,7 +34,7 @@ pub fn heading(page: &mut Page, record: &Record) {
         page.put(Tone::Caution, format_args!("  {mark}"));
     }
     let date = record.date.map(|date| date.date_naive().to_string());
-    let subject = record.subject.as_deref().map(|subject| clip(subject, 50));
+    let subject = record.subject.as_ref().map(|subject| subject.clipped(50));
     let origin = [date.as_deref(), record.commits.first().map(|id| short(id)), subject.as_deref()];
     page.line(Tone::Quiet, origin.into_iter().flatten().map(|part| format!("  {part}")).collect::<String>());
 }
@@ -104,7 +104,8 @@ pub fn rows(page: &mut Page, records: &[&Record]) {
 fn story(page: &mut Page, story: &[Event]) {
     for step in story {
         let date = step.date.map_or("not committed".to_owned(), |date| date.date_naive().to_string());
-        let facts = [date, step.commit.map(|commit| commit.short()).unwrap_or_default(), step.who.clone()];
+        let facts =
+            [date, step.commit.map(|commit| commit.short()).unwrap_or_default(), step.who.to_string()];
         let facts = facts.into_iter().filter(|fact| !fact.is_empty()).collect::<Vec<_>>().join(", ");
         let text = if step.reason.is_empty() { facts } else { format!("{facts}: {}", step.reason) };
         page.field(Tone::Accent, step.action.as_str(), &text);
@@ -125,18 +126,18 @@ pub fn details(page: &mut Page, record: &Record, freshness: Option<Freshness>) {
         ("paths", record.paths.join(", ")),
         ("anchors", freshness.map(|state| state.to_string()).unwrap_or_default()),
         ("commits", commits.join(", ")),
-        ("writer", record.writer.clone().unwrap_or_default()),
+        ("writer", record.writer.clone().unwrap_or_default().into()),
         ("successor", record.superseded_by.join(", ")),
     ];
     if let Some(file) = &record.file {
         let command = super::command_line(&file.verifier);
         facts.extend([
-            ("applies", file.applicability.clone()),
+            ("applies", file.applicability.to_string()),
             ("review", format!("{} {}", file.review, file.reviewer)),
             ("verifier", command),
-            ("proof", file.verifier_result.clone()),
+            ("proof", file.verifier_result.to_string()),
             ("record id", record.record_id.clone()),
-            ("file", file.path.clone()),
+            ("file", file.path.to_string()),
         ]);
     }
     for (label, text) in facts.iter().filter(|(_, text)| !text.trim().is_empty()) {
@@ -145,7 +146,7 @@ pub fn details(page: &mut Page, record: &Record, freshness: Option<Freshness>) {
 }
 
 /// Everything that is known of a record.
-pub fn full(page: &mut Page, whole: &Shown) {
+pub fn full(page: &mut Page, whole: &ShownRecord) {
     let record = &whole.record;
     details(page, record, whole.freshness);
     page.gap().field(tone(record.grade), record.grade.as_str(), &format!("because {}", whole.grading.reason));

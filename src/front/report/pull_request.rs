@@ -2,7 +2,7 @@
 
 use git_scars::gate::{Finding, RecordChange, RecordChangeKind, Rule};
 use git_scars::retrieve::ChangeReport;
-use git_scars::text::{clip, count};
+use git_scars::text::count;
 use git_scars::{Grade, Precedent, Record};
 
 use super::forge::Forge;
@@ -64,7 +64,7 @@ impl Items<'_> {
                 .to_owned();
         }
         let (pattern, words) =
-            (code(&clip(&found.against, LONGEST_TEXT)), prose(&found.against, LONGEST_TEXT));
+            (code(&found.against.clipped(LONGEST_TEXT)), prose(&found.against, LONGEST_TEXT));
         let reason = prose(&found.reason, LONGEST_TEXT);
         let what_it_does = match found.rule {
             Rule::Pattern if found.removed => format!("removes {pattern}, required by"),

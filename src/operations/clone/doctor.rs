@@ -5,18 +5,18 @@ use serde::Serialize;
 use super::git_hooks::{DRIFT_KEY, DriftMode};
 use super::git_hooks::{GUARD_KEY, GuardMode, Hook, HookState, NOT_ON_PATH, SWITCHED_OFF};
 use super::leaked::leaked_secrets;
-use crate::Result;
+use crate::analysis::words::shell::command_line;
 use crate::clone::Setup;
 use crate::gate::Level;
 use crate::protocol::text::{count, named_enum};
 use crate::protocol::trust::is_author;
-use crate::protocol::trust::screen::withhold;
 use crate::repository::git::version;
 use crate::repository::memory::PRECEDENTS_KEY;
 use crate::repository::settings::{self, Settings};
 use crate::repository::sources::{History, Sources, Unreadable};
 use crate::repository::waits::WAITS;
 use crate::repository::{Repo, policy};
+use crate::{Result, Shown};
 
 named_enum! {
     /// The state of one thing in a clone.
@@ -185,7 +185,11 @@ impl Repo {
                 probes.push(probe.repair(fix, || self.fetch_notes(self.unattended(&remote))));
             } else if status.unpushed > 0 && status.enrolled {
                 let detail = format!("{remote} lacks the notes on {}", count(status.unpushed, "commit"));
-                probes.push(Probe::warning("mirror", detail, format!("run `git scars notes push {remote}`")));
+                probes.push(Probe::warning(
+                    "mirror",
+                    detail,
+                    format!("run `{}`", command_line(["git", "scars", "notes", "push", &remote])),
+                ));
             }
         }
         for detail in self.overwriting_refspecs() {
@@ -287,7 +291,7 @@ impl Repo {
         let fault = |(line, fault): &(usize, String)| {
             Probe::problem(
                 "settings",
-                format!("{}:{line}: {}", settings::FILE, withhold(fault)),
+                format!("{}:{line}: {}", settings::FILE, Shown::screened(fault)),
                 "correct or remove the line",
             )
         };

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use crate::Shown;
 use crate::protocol::format::message;
-use crate::protocol::trust::screen::withhold;
 use crate::protocol::trust::secrets;
 use crate::repository::memory::Memory;
 
@@ -16,7 +16,7 @@ pub(super) fn leaked_secrets(memory: &Memory) -> BTreeSet<(String, &'static str)
         for declaration in memory.mentions(&entry.id) {
             let commit = declaration.commit().map(|site| site.commit);
             let (place, text) = match (&declaration.file, commit) {
-                (Some((path, scar)), _) => (withhold(path).to_owned(), scar.render()),
+                (Some((path, scar)), _) => (Shown::screened(path).into(), scar.render()),
                 (None, Some(commit)) => (format!("commit {}", commit.short()), declaration.block.to_string()),
                 (None, None) => (format!("the JSONL scar {}", declaration.id), declaration.block.to_string()),
             };

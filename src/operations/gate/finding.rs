@@ -1,13 +1,11 @@
 //! The one thing that every rule gives. The guard, the gates, the scan and the hooks differ only in the
 //! rules that they ask for.
 
-use crate::Precedent;
 use crate::protocol::fold::{Entry, Record};
 use crate::protocol::oid::Oid;
 use crate::protocol::record::{Grade, Store};
-use crate::protocol::text::{clip, named_enum, neutralise, one_line};
-use crate::protocol::trust::screen::withhold;
-use crate::protocol::trust::secrets;
+use crate::protocol::text::named_enum;
+use crate::{Precedent, Shown};
 
 const LONGEST_EVIDENCE: usize = 160;
 
@@ -157,19 +155,21 @@ pub struct Finding {
     /// How much evidence it has.
     pub confidence: Confidence,
     /// The file to look at. A proposal in words has none.
-    pub path: Option<String>,
+    pub path: Option<Shown>,
+    /// The same by its real name, which may be unfit to show.
+    pub(crate) file: Option<String>,
     /// The line in that file or else in the proposal, counted from 1.
     pub line: usize,
     /// The text of the line that shows it. It may be empty.
-    pub evidence: String,
+    pub evidence: Shown,
     /// Whether the evidence is a line that the change removes.
     pub removed: bool,
     /// What is gone against: a pattern, an alternative, a commit's subject, or the id of a scar that is gone.
-    pub against: String,
+    pub against: Shown,
     /// Why that matters. For a scar file, what is wrong with it and what to do.
-    pub reason: String,
+    pub reason: Shown,
     /// Between branches: where the commit is, and how to get it. Otherwise it is empty.
-    pub advice: String,
+    pub advice: Shown,
     /// The record that speaks.
     pub record: Option<Record>,
     /// The past commit that speaks.
@@ -183,18 +183,18 @@ pub struct Finding {
 #[non_exhaustive]
 pub struct FixedCode {
     /// The file: today, or else as of the fix's commit.
-    pub path: String,
+    pub path: Shown,
     /// The line in it, counted from 1.
     pub line: usize,
     /// That line, if the fix still stands.
-    pub evidence: String,
+    pub evidence: Shown,
     /// How much speaks for the twin having the bug, from 0 to 100.
     pub score: u32,
 }
 
 /// A line of someone's code, fit to be shown.
-pub(crate) fn quoted(line: &str) -> String {
-    neutralise(withhold(&secrets::redact(&clip(line.trim(), LONGEST_EVIDENCE)))).into_owned()
+pub(crate) fn quoted(line: &str) -> Shown {
+    Shown::screened(line.trim()).clipped(LONGEST_EVIDENCE)
 }
 
 impl Finding {
@@ -203,13 +203,14 @@ impl Finding {
             rule,
             level,
             confidence: Confidence::High,
-            path: path.map(|path| neutralise(path).into_owned()),
+            path: path.map(Shown::screened),
+            file: path.map(str::to_owned),
             line,
-            evidence: String::new(),
+            evidence: Shown::default(),
             removed: false,
-            against: String::new(),
-            reason: String::new(),
-            advice: String::new(),
+            against: Shown::default(),
+            reason: Shown::default(),
+            advice: Shown::default(),
             record: None,
             precedent: None,
             fixed: None,
@@ -224,15 +225,19 @@ impl Finding {
 
     /// With the line that shows it.
     pub(crate) fn showing(self, evidence: &str, removed: bool) -> Self {
-        let evidence = if self.is_blocked() { String::new() } else { quoted(evidence) };
+        let evidence = if self.is_blocked() { Shown::default() } else { quoted(evidence) };
         Self { evidence, removed, ..self }
     }
 
     /// With what its source is against, and why.
     pub(crate) fn saying(self, against: &str, reason: &str) -> Self {
-        let shown =
-            |text| if self.is_blocked() { String::new() } else { neutralise(&one_line(text)).into_owned() };
+        let shown = |text| Shown::graded(text, self.is_blocked()).on_one_line();
         Self { against: shown(against), reason: shown(reason), ..self }
+    }
+
+    /// With what to do about it.
+    pub(crate) fn advising(self, advice: &str) -> Self {
+        Self { advice: Shown::passed(advice), ..self }
     }
 
     pub(crate) fn of_precedent(self, precedent: Precedent) -> Self {
@@ -272,7 +277,7 @@ impl Finding {
 
     /// `path:line`, or the line of a proposal.
     pub fn place(&self) -> String {
-        format!("{}:{}", self.path.as_deref().map_or("proposal", withhold), self.line)
+        format!("{}:{}", self.path.as_deref().unwrap_or("proposal"), self.line)
     }
 
     /// Whether it is a stale anchor that closes the gate.

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use serde::Serialize;
 
-use crate::Result;
+use crate::{Result, Shown};
 
 use crate::analysis::code::role;
 use crate::analysis::precedent::announcement::PrecedentKind;
@@ -15,7 +15,6 @@ use crate::protocol::fold::Entry;
 use crate::protocol::oid::Oid;
 use crate::protocol::path::{self, Pattern};
 use crate::protocol::record::Key;
-use crate::protocol::trust::screen::withhold;
 use crate::repository::memory::Memory;
 use crate::repository::sources::Sources;
 
@@ -193,9 +192,9 @@ impl Insight<'_> {
             let mut directories = BTreeMap::<String, Share>::new();
             for file in &files {
                 let is_covered = covered.covers(file);
-                let directory = withhold(directory_below(place.base(), file));
+                let directory = Shown::screened(directory_below(place.base(), file));
                 of_all_files.count(is_covered);
-                directories.entry(directory.to_owned()).or_default().count(is_covered);
+                directories.entry(directory.into()).or_default().count(is_covered);
             }
             let survey = CommitSurvey::of(memory, &commits, &place);
             Ok(Coverage {

@@ -13,12 +13,10 @@ use crate::operations::select::focus::Target;
 use crate::operations::select::score;
 use crate::protocol::fold::Entry;
 use crate::protocol::path::{self, Pattern};
-use crate::protocol::text::neutralise;
-use crate::protocol::trust::screen::is_hostile;
 use crate::repository::drift::Inspector;
 use crate::repository::memory::Memory;
 use crate::scars::Waiting;
-use crate::{CommitId, Precedent, Record, Result, Sources};
+use crate::{CommitId, Precedent, Record, Result, Shown, Sources};
 
 /// The answer of [`Insight::overview`].
 #[derive(Clone, Debug, Serialize)]
@@ -31,13 +29,13 @@ pub struct Overview {
     /// The commit at HEAD.
     pub head: Option<CommitId>,
     /// The files there.
-    pub files: Vec<String>,
+    pub files: Vec<Shown>,
     /// Every record in any state, newest first.
     pub records: Vec<OverviewRecord>,
     /// Every fix and revert that no record stands for, newest first.
     pub precedents: Vec<OverviewPrecedent>,
     /// What there is at each file and folder at HEAD that has anything.
-    pub places: BTreeMap<String, OverviewPlace>,
+    pub places: BTreeMap<Shown, OverviewPlace>,
     /// False if `scars.precedents` turns them off.
     pub uses_precedents: bool,
     /// What waits for review.
@@ -67,7 +65,7 @@ pub struct OverviewPrecedent {
     #[serde(flatten)]
     pub precedent: Precedent,
     /// The source files that it changed, as they are named today.
-    pub paths: Vec<String>,
+    pub paths: Vec<Shown>,
 }
 
 /// What [`Repo::query`](crate::Repo::query) finds at a file or a folder, with all history and no limit.
@@ -79,10 +77,6 @@ pub struct OverviewPlace {
     pub records: Vec<usize>,
     /// Positions in [`Overview::precedents`].
     pub precedents: Vec<usize>,
-}
-
-fn shown(path: &str) -> Option<String> {
-    (!is_hostile(path)).then(|| neutralise(path).into_owned())
 }
 
 /// An overview while it is put together.
@@ -143,7 +137,7 @@ impl<'a> Chart<'a> {
                 .into_iter()
                 .for_each(|place| place.precedents.push(self.precedents.len()));
         }
-        let paths = own.into_iter().filter_map(|name| shown(name)).collect();
+        let paths = own.into_iter().filter_map(|name| Shown::unless_hostile(name)).collect();
         self.precedents.push(OverviewPrecedent { precedent, paths });
         Some(())
     }
@@ -164,13 +158,13 @@ impl Insight<'_> {
             chart.places.retain(|_, place| !(place.records.is_empty() && place.precedents.is_empty()));
             Ok(Overview {
                 head: memory.tips.head,
-                files: files.iter().filter_map(|file| shown(file)).collect(),
+                files: files.iter().filter_map(|file| Shown::unless_hostile(file)).collect(),
                 records: chart.records,
                 precedents: chart.precedents,
                 places: chart
                     .places
                     .into_iter()
-                    .filter_map(|(name, place)| Some((shown(&name)?, place)))
+                    .filter_map(|(name, place)| Some((Shown::unless_hostile(&name)?, place)))
                     .collect(),
                 uses_precedents: self.repo.uses_precedents(),
                 waiting: waiting.clone(),

@@ -6,15 +6,14 @@ use std::collections::HashMap;
 use serde::Serialize;
 
 use super::{Hotspot, Insight};
-use crate::Precedent;
 use crate::Result;
 use crate::analysis::code::file_lines::FileLines;
 use crate::analysis::past::PastChange;
 use crate::analysis::precedent::announcement::PrecedentKind;
 use crate::operations::gate::guard::Guard;
-use crate::protocol::trust::screen::withhold;
 use crate::repository::memory::Memory;
 use crate::repository::sources::Sources;
+use crate::{Precedent, Shown};
 
 const MOST_HOTSPOTS: usize = 5;
 /// A file that was fixed only once does not break often.
@@ -57,7 +56,7 @@ fn hotspots(memory: &Memory, fixes: &[&PastChange]) -> Vec<Hotspot> {
     files.sort_by_cached_key(|(path, fixes)| (Reverse(*fixes), path.clone()));
     let is_own_code = |path: &str| memory.exists(path) && memory.index.conventions.is_source(path);
     let existing = files.into_iter().filter(|(path, _)| is_own_code(path)).take(MOST_HOTSPOTS);
-    existing.map(|(path, fixes)| Hotspot { path: withhold(&path).to_owned(), fixes }).collect()
+    existing.map(|(path, fixes)| Hotspot { path: Shown::screened(&path).into(), fixes }).collect()
 }
 
 /// Recent precedents in one file that still hold, the best told first, each with its change backwards.
@@ -77,7 +76,7 @@ fn examples(memory: &Memory, precedents: &[PastChange]) -> Vec<(Precedent, Strin
     best.sort_by_key(|precedent| (precedent.grade, precedent.reason.is_empty()));
     let backwards = |precedent: Precedent| {
         let changes = memory.objects.file_changes(&memory.objects.commit(precedent.commit)?)?;
-        let mut change = changes.into_iter().find(|change| change.path == precedent.path)?;
+        let mut change = changes.into_iter().find(|change| precedent.path == change.path.as_str())?;
         std::mem::swap(&mut change.old, &mut change.new);
         Some((precedent, change.unified()))
     };

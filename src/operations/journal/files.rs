@@ -12,12 +12,11 @@ use crate::protocol::fold::{self, Alone, Entry, declare_line};
 use crate::protocol::format::jsonl::{self, ScarLine};
 use crate::protocol::limits;
 use crate::protocol::record::{Grade, Lifecycle, RecordId};
-use crate::protocol::text::neutralise;
-use crate::protocol::trust::{screen, secrets};
+use crate::protocol::trust::secrets;
 use crate::repository::ids::random_hex;
 use crate::repository::sources::{History, Sources, Unreadable};
 use crate::repository::{Repo, files, ledger};
-use crate::{Error, Result};
+use crate::{Error, Result, Shown};
 
 /// The hex digits in a new id: enough that writers who never meet do not pick the same.
 const ID_DIGITS: usize = 8;
@@ -149,7 +148,7 @@ fn require_no_secret(item: &impl Serialize) -> Result<()> {
 }
 
 fn safe_to_show(text: &str) -> String {
-    neutralise(&secrets::redact(screen::withhold(text))).into_owned()
+    Shown::screened(text).into()
 }
 
 /// The record that a line makes on its own, outside any history.

@@ -3,13 +3,13 @@
 use serde_json::{Value, json};
 
 use super::files::Trace;
-use crate::Result;
 use crate::protocol::fold::Record;
 use crate::protocol::record::{Flag, Grade, Key, Kind};
-use crate::protocol::text::{named_enum, neutralise};
+use crate::protocol::text::named_enum;
 use crate::protocol::trust::{screen, secrets};
 use crate::repository::Repo;
 use crate::repository::sources::Sources;
+use crate::{Result, Shown};
 
 named_enum! {
     /// The form of an example.
@@ -43,13 +43,13 @@ impl TrainingExample {
     fn is_safe(&self) -> bool {
         [&self.input, &self.output]
             .iter()
-            .all(|text| !screen::is_hostile(text) && !secrets::redact(text).contains(secrets::REDACTED))
+            .all(|text| !screen::is_hostile(text) && !Shown::passed(text).contains(secrets::REDACTED))
     }
 
     fn to_json(&self, layout: Layout) -> Value {
         let instruction = self.instruction;
-        let input = neutralise(&self.input);
-        let output = neutralise(&self.output);
+        let input = Shown::passed(&self.input);
+        let output = Shown::passed(&self.output);
         match layout {
             Layout::Instruction => json!({ "instruction": instruction, "input": input, "output": output }),
             Layout::Messages => json!({ "messages": [

@@ -17,7 +17,7 @@ use crate::repository::sources::Sources;
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
-pub struct Shown {
+pub struct ShownRecord {
     /// What could be seen.
     #[serde(flatten)]
     pub sources: Sources,
@@ -89,23 +89,23 @@ fn ending(entry: &Entry, horizon: NaiveDate) -> Option<String> {
 
 impl Search<'_> {
     /// One record, by any unique start of its id or of its scar file's.
-    pub fn show(&self, name: &str) -> Result<Shown> {
+    pub fn show(&self, name: &str) -> Result<ShownRecord> {
         self.shown(name, Entry::publish)
     }
 
     /// Like [`Self::show`], but a blocked record keeps its text. This is for a person who has asked to
     /// see it, and never for a model.
-    pub fn reveal(&self, name: &str) -> Result<Shown> {
+    pub fn reveal(&self, name: &str) -> Result<ShownRecord> {
         self.repo.require_person("read a blocked record")?;
         self.shown(name, Entry::reveal)
     }
 
-    fn shown(&self, name: &str, publish: impl Fn(&Entry) -> Record) -> Result<Shown> {
+    fn shown(&self, name: &str, publish: impl Fn(&Entry) -> Record) -> Result<ShownRecord> {
         self.repo.read(|memory| {
             let entry = memory.find(name)?;
             let inspector = Inspector { memory, now: &memory.present };
             let (grading, story) = (grading(&inspector, &entry), story(&inspector, &entry));
-            Ok(Shown {
+            Ok(ShownRecord {
                 freshness: inspector.freshness(&entry),
                 grading,
                 story,

@@ -9,10 +9,9 @@ use super::Search;
 use crate::analysis::code::footprint::squeeze;
 use crate::protocol::limits;
 use crate::protocol::oid::Oid;
-use crate::protocol::text::neutralise;
-use crate::protocol::trust::{screen, secrets};
+use crate::protocol::trust::screen;
 use crate::repository::memory::Memory;
-use crate::{Grade, Precedent, Result, Sources};
+use crate::{Grade, Precedent, Result, Shown, Sources};
 
 const MOST_ORIGINS: usize = 3;
 const MOST_LATER: usize = 3;
@@ -44,9 +43,9 @@ pub struct ShownCommit {
     /// The commit.
     pub precedent: Origin,
     /// Its whole message, unless that is withheld.
-    pub message: String,
+    pub message: Shown,
     /// The files that it changed.
-    pub files: Vec<String>,
+    pub files: Vec<Shown>,
 }
 
 fn origin(memory: &Memory, commit: Oid, file: &str, line: Option<usize>) -> Result<Option<Origin>> {
@@ -121,20 +120,13 @@ impl Search<'_> {
         self.repo.read(|memory| {
             let commit = memory.objects.require(id)?;
             let changes = memory.objects.require_changes(&commit)?;
-            let files: Vec<_> = changes
-                .iter()
-                .map(|change| neutralise(screen::withhold(&change.path)).into_owned())
-                .collect();
+            let files: Vec<_> = changes.iter().map(|change| Shown::screened(&change.path)).collect();
             let first = changes.iter().find(|change| memory.is_source(&change.path)).or(changes.first());
             let Some(precedent) = origin(memory, id, first.map_or("", |change| &change.path), None)? else {
                 return Ok(None);
             };
             let is_withheld = precedent.commit.grade == Grade::Blocked || screen::is_hostile(&commit.message);
-            let message = if is_withheld {
-                String::new()
-            } else {
-                neutralise(secrets::redact(&commit.message).trim()).into_owned()
-            };
+            let message = Shown::graded(commit.message.trim(), is_withheld);
             Ok(Some(ShownCommit { sources: memory.sources(), precedent, message, files }))
         })
     }

@@ -2,13 +2,13 @@
 
 use super::Search;
 use super::inject::escape_xml;
-use crate::Result;
 use crate::operations::select::focus::Target;
 use crate::operations::select::score;
 use crate::protocol::fold::{Entry, Record};
 use crate::protocol::record::{Grade, Key};
-use crate::protocol::text::{clip, count, one_line};
+use crate::protocol::text::count;
 use crate::repository::sources::Sources;
+use crate::{Result, Shown};
 
 /// An instruction file is read on every turn, so the table stays this short.
 const MOST_ROWS: usize = 25;
@@ -35,7 +35,8 @@ pub struct Digest {
 /// Text that can end neither its cell nor its row, and can open no comment, link or code span.
 fn cell(text: &str, length: usize) -> String {
     // `GIT-SCARS` is in the markers around our section of the file.
-    let text = escape_xml(&clip(&one_line(text), length)).replace("GIT-SCARS", "GIT&#45;SCARS");
+    let text =
+        escape_xml(&Shown::passed(text).on_one_line().clipped(length)).replace("GIT-SCARS", "GIT&#45;SCARS");
     // `@name` imports a file into some agents' instructions.
     text.replace('\\', "&#92;")
         .replace('|', "&#124;")

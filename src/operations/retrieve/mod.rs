@@ -32,7 +32,7 @@ pub use crate::analysis::code::failure::Failure;
 pub use crate::operations::select::filter::RecordFilter;
 pub use crate::operations::select::suspects::Suspect;
 pub use advise::{Briefing, Moment, ProposedEdit, Turn};
-pub use catalogue::{Listed, Listing, Shown};
+pub use catalogue::{Listed, Listing, ShownRecord};
 pub use change::ChangeReport;
 pub use commit::{Origin, ShownCommit};
 #[doc(hidden)]

@@ -5,7 +5,6 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::Search;
-use crate::Precedent;
 use crate::Result;
 use crate::analysis::code::failure::Failure;
 use crate::operations::select::focus::Focus;
@@ -15,10 +14,10 @@ use crate::operations::select::suspects::{self, Effort, Suspect};
 use crate::protocol::fold::{Entry, Record};
 use crate::protocol::format::scar::Dependency;
 use crate::protocol::record::{Grade, Key};
-use crate::protocol::trust::{screen, secrets};
 use crate::repository::drift::{Freshness, Inspector};
 use crate::repository::settings::Settings;
 use crate::repository::sources::Sources;
+use crate::{Precedent, Shown};
 
 /// The threshold for planning and triage, where a weak lead is worth more than silence.
 const SENSITIVE: u32 = 2;
@@ -192,7 +191,7 @@ impl Search<'_> {
             && settings.abstain_threshold <= Settings::USUAL_THRESHOLD;
         let threshold = threshold.unwrap_or(settings.abstain_threshold);
         let top_k = top_k.unwrap_or(settings.top_k);
-        let signatures = target.failure.signatures.iter().map(|text| secrets::redact(screen::withhold(text)));
+        let signatures = target.failure.signatures.iter().map(|text| Shown::screened(text).into());
         let failure = Failure { signatures: signatures.collect(), ..target.failure.clone() };
         self.repo.read(|memory| {
             let inspector = Inspector { memory, now: &self.repo.present() };

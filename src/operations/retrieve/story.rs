@@ -3,13 +3,14 @@
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 
+use crate::Shown;
+use crate::analysis::words::shell::command_line;
 use crate::protocol::fold::{Declaration, Entry};
 use crate::protocol::format::scar::ScarFile;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::{Flag, Grade, Key, Lifecycle, Provenance, Store};
-use crate::protocol::text::{named_enum, neutralise, one_line};
-use crate::protocol::trust::screen::withhold;
-use crate::protocol::trust::secrets;
+use crate::protocol::text::named_enum;
+use crate::protocol::trust::is_author;
 use crate::repository::drift::Inspector;
 use crate::repository::proposals::Proposal;
 
@@ -50,13 +51,13 @@ pub struct Event {
     #[serde(rename = "deed")]
     pub action: Action,
     /// By whom. It is empty if that is unknown or withheld.
-    pub who: String,
+    pub who: Shown,
     /// When, if that is known.
     pub date: Option<DateTime<Utc>>,
     /// The commit that has it, in its message, its note or a file.
     pub commit: Option<Oid>,
     /// Why. It may be empty.
-    pub reason: String,
+    pub reason: Shown,
 }
 
 /// Why a record has its grade.
@@ -65,13 +66,13 @@ pub struct Event {
 #[non_exhaustive]
 pub struct Grading {
     /// The reason, in a sentence.
-    pub reason: String,
+    pub reason: Shown,
     /// What would raise it, if anything can.
-    pub remedy: Option<String>,
+    pub remedy: Option<Shown>,
 }
 
-fn safe(text: &str) -> String {
-    neutralise(withhold(&secrets::redact(&one_line(text)))).into_owned()
+fn safe(text: &str) -> Shown {
+    Shown::screened(text).on_one_line()
 }
 
 fn who(declaration: &Declaration) -> String {
@@ -88,7 +89,7 @@ fn proposed(proposal: &Proposal) -> Event {
         proposal.decided_by.as_ref().map_or("it waits for review".into(), |by| format!("{by} has decided"));
     Event {
         action: Action::Proposed,
-        who: format!("the agent {}", proposal.agent),
+        who: safe(&format!("the agent {}", proposal.agent)),
         date: proposal.date.parse().ok(),
         commit: None,
         reason: safe(&format!("to {}; {outcome}", proposal.action.describe())),
@@ -96,7 +97,7 @@ fn proposed(proposal: &Proposal) -> Event {
 }
 
 fn event(action: Action, declaration: &Declaration, reason: &str) -> Event {
-    let shown = |text: &str| if declaration.hostile { String::new() } else { safe(text) };
+    let shown = |text: &str| if declaration.hostile { Shown::default() } else { safe(text) };
     Event {
         action,
         who: shown(&who(declaration)),
@@ -224,7 +225,7 @@ pub(crate) fn story(inspector: &Inspector, entry: &Entry) -> Vec<Event> {
 
 pub(crate) fn grading(inspector: &Inspector, entry: &Entry) -> Grading {
     let (record, latest) = (entry.publish(), entry.latest());
-    let (name, policy) = (record.name(), &inspector.memory.repo.policy);
+    let (name, policy) = (record.handle(), &inspector.memory.repo.policy);
     let approve = || format!("a trusted person runs `git scars review {name} --approve`");
     let writer = latest.writer.clone().unwrap_or_default();
     let who = safe(&writer.to_string());
@@ -282,7 +283,17 @@ pub(crate) fn grading(inspector: &Inspector, entry: &Entry) -> Grading {
             };
             (
                 format!("{who} is not trusted here"),
-                Some(format!("`git scars trust add {}`, or {otherwise}", safe(&writer.email))),
+                Some(
+                    match Shown::unless_hostile(&writer.email)
+                        .filter(|address| is_author(address) && !address.starts_with('-'))
+                    {
+                        Some(address) => format!(
+                            "`{}`, or {otherwise}",
+                            command_line(["git", "scars", "trust", "add", &address])
+                        ),
+                        None => otherwise,
+                    },
+                ),
             )
         }
         Provenance::Authored if policy.needs_signature(&writer) => {
@@ -293,5 +304,5 @@ pub(crate) fn grading(inspector: &Inspector, entry: &Entry) -> Grading {
         }
         other => (format!("its provenance is `{other}`, and not `authored`"), Some(approve())),
     };
-    Grading { reason, remedy }
+    Grading { reason: Shown::passed(&reason), remedy: remedy.as_deref().map(Shown::passed) }
 }

@@ -9,10 +9,9 @@ use serde::Serialize;
 use crate::analysis::words;
 use crate::protocol::fold::Entry;
 use crate::protocol::record::{Grade, Key};
-use crate::protocol::text::neutralise;
 use crate::repository::sources::Sources;
 use crate::scars::Scars;
-use crate::{Error, RecordId, Result};
+use crate::{Error, RecordId, Result, Shown};
 
 /// Keeps a product such as 0.28 × 25 from being rounded up past 7.
 const ROUNDING_SLACK: f64 = 1e-9;
@@ -65,7 +64,7 @@ fn losses(duplicate: &Entry, keep: &Entry) -> Vec<String> {
     let mut losses = Vec::new();
     for place in duplicate.scope.iter().map(|place| place.as_str()) {
         if !keep.scope.iter().any(|kept| kept.covers(place)) {
-            losses.push(neutralise(place).into_owned());
+            losses.push(Shown::passed(place).into());
         }
     }
     for key in [Key::Symbol, Key::Error, Key::Command, Key::Dependency, Key::Dont, Key::Do] {

@@ -6,11 +6,10 @@
 use super::review::{Ending, Promotion, Transition, transition};
 use crate::analysis::code::diff::FileChange;
 use crate::protocol::fold::Entry;
-use crate::protocol::trust::{screen, secrets};
 use crate::repository::Repo;
 use crate::repository::proposals::{Action, Proposal};
 use crate::scars::Scars;
-use crate::{Error, Lifecycle, Result};
+use crate::{Error, Lifecycle, Result, Shown};
 
 impl Repo {
     /// If this change is not for the one who acts to make: notes it down for review, and gives the step
@@ -31,7 +30,7 @@ impl Repo {
     }
 
     /// What a proposal would change in a record's text, as a unified diff.
-    pub(super) fn proposed_diff(&self, entry: &Entry) -> Result<Option<String>> {
+    pub(super) fn proposed_diff(&self, entry: &Entry) -> Result<Option<Shown>> {
         let (before, after) = match self.proposal_for(entry)?.map(|proposal| proposal.action) {
             Some(Action::Edit { before, after }) => (before, after),
             Some(Action::ChangeFile { path, .. }) => {
@@ -45,7 +44,7 @@ impl Repo {
             },
         };
         let diff = FileChange::new(entry.publish().name(), before, after).unified();
-        Ok(Some(secrets::redact(screen::withhold(&diff))))
+        Ok(Some(Shown::screened(&diff)))
     }
 }
 

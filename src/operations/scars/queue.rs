@@ -12,13 +12,13 @@ use super::review::{Promotion, Transition, note_about, transition};
 use crate::analysis::code::diff::FileChange;
 use crate::analysis::code::role;
 use crate::analysis::documents::Document;
+use crate::analysis::words::shell::command_line;
 use crate::gate::Finding;
 use crate::protocol::fold::{Declaration, Entry, Record, Revert};
 use crate::protocol::limits;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::{Block, Flag, Grade, Key, Lifecycle, Provenance};
-use crate::protocol::text::{named_enum, neutralise};
-use crate::protocol::trust::screen;
+use crate::protocol::text::named_enum;
 use crate::repository::drift::{Drift, Inspector};
 use crate::repository::git::Role;
 use crate::repository::memory::Memory;
@@ -27,7 +27,7 @@ use crate::repository::scar_store::file_of;
 use crate::repository::sources::Sources;
 use crate::repository::{Repo, files};
 use crate::scars::{Pair, Scars};
-use crate::{Error, Result};
+use crate::{Error, Result, Shown};
 
 /// A record waits for review from so many days before it expires.
 const NOTICE: Days = Days::new(30);
@@ -72,7 +72,7 @@ pub struct Waiting {
     /// Why it waits. There is at least one reason.
     pub concerns: Vec<Concern>,
     /// What speaks for those, a sentence each.
-    pub evidence: Vec<String>,
+    pub evidence: Vec<Shown>,
     /// The record that says the same, and says it better.
     pub duplicate_of: Option<String>,
 }
@@ -108,7 +108,7 @@ fn challengers(memory: &Memory, entry: &Entry) -> Vec<(String, String)> {
         let writer = d.agent().map(|agent| format!("the agent {agent}"));
         let writer = writer.or(d.writer.as_ref().map(ToString::to_string));
         let writer = writer.filter(|_| !d.hostile).unwrap_or("someone".to_owned());
-        (d.id, neutralise(&writer).into_owned())
+        (d.id, writer)
     };
     others.into_iter().map(named).collect()
 }
@@ -117,7 +117,7 @@ fn challengers(memory: &Memory, entry: &Entry) -> Vec<(String, String)> {
 fn agents_work(memory: &Memory, entry: &Entry, around: &Context) -> Vec<(Concern, String)> {
     let mut found = Vec::new();
     for Proposal { agent, action, .. } in around.proposals.iter().filter(|it| it.record_id == entry.id) {
-        let sentence = format!("the agent {agent} proposes to {}", screen::withhold(&action.describe()));
+        let sentence = format!("the agent {agent} proposes to {}", Shown::screened(&action.describe()));
         found.push((Concern::Proposed, sentence));
     }
     if let Some(held) = waiting_file(memory, &entry.id) {
@@ -215,11 +215,7 @@ fn waiting(memory: &Memory, entry: &Entry, around: &Context) -> Option<Waiting> 
     Some(Waiting {
         record: entry.publish(),
         concerns,
-        evidence: evidence
-            .iter()
-            .filter(|_| !is_withheld)
-            .map(|text| neutralise(text).into_owned())
-            .collect(),
+        evidence: evidence.iter().filter(|_| !is_withheld).map(|text| Shown::passed(text)).collect(),
         duplicate_of: around
             .pairs
             .iter()
@@ -247,7 +243,7 @@ impl Repo {
     fn attest(&self, entry: &Entry, content: &Block, review: &Promotion) -> Result<Transition> {
         let me = self.git.byline(Role::Author)?.writer;
         if !self.policy.lists_author(&me) {
-            let hint = format!("run `git scars trust add {}`", me.email);
+            let hint = format!("run `{}`", command_line(["git", "scars", "trust", "add", &me.email]));
             return Err(Error::invalid(
                 format!("{me} is not trusted here, so {} would stay a claim", entry.id),
                 hint,
@@ -298,10 +294,10 @@ impl Scars<'_> {
 
     /// The unified diff that a reviewer should see: how a record's code has drifted, or else what its
     /// commit did to its files. It is empty for a blocked record.
-    pub fn change_to_review(&self, name: &str) -> Result<String> {
+    pub fn change_to_review(&self, name: &str) -> Result<Shown> {
         let entry = self.repo.find_for_edit(name)?;
         if entry.grade == Grade::Blocked {
-            return Ok(String::new());
+            return Ok(Shown::default());
         }
         if let Some(diff) = self.repo.proposed_diff(&entry)? {
             return Ok(diff);
@@ -311,7 +307,7 @@ impl Scars<'_> {
             let mut updated = scar.clone();
             crate::analysis::documents::source::update(&mut updated, &document);
             let diff = FileChange::new(file, scar.render(), updated.render()).unified();
-            return Ok(screen::withhold(&crate::protocol::trust::secrets::redact(&diff)).to_owned());
+            return Ok(Shown::screened(&diff));
         }
         self.repo.read(|memory| {
             let inspector = Inspector { memory, now: &memory.present };
@@ -319,7 +315,7 @@ impl Scars<'_> {
             let diffs: BTreeSet<_> =
                 drifts.iter().filter_map(|drift| diff_of(&inspector, &entry, drift)).collect();
             if drifts.iter().any(Drift::is_stale) && !diffs.is_empty() {
-                return Ok(diffs.into_iter().collect());
+                return Ok(Shown::passed(&String::from_iter(diffs)));
             }
             let fix = entry.in_file().and_then(|d| Oid::from_hex(&d.scar()?.fix_commit));
             let commit = fix
@@ -330,7 +326,7 @@ impl Scars<'_> {
             changes.retain(|change| entry.scope.iter().any(|place| place.covers(&change.path)));
             // Only the start of a long diff is shown, and the code is what a reviewer needs.
             changes.sort_by_key(|change| !role::is_source(&change.path));
-            Ok(changes.iter().map(FileChange::unified).collect())
+            Ok(Shown::passed(&String::from_iter(changes.iter().map(FileChange::unified))))
         })
     }
 

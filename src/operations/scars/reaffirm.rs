@@ -118,7 +118,10 @@ impl Scars<'_> {
                 if entry.grade == Grade::Blocked { "an anchor is missing".into() } else { gone.describe() };
             return Err(Error::invalid(
                 cause,
-                format!("put the code back, or correct the anchors with `git scars edit {name}`"),
+                format!(
+                    "put the code back, or correct the anchors with `git scars edit {}`",
+                    entry.publish().handle()
+                ),
             ));
         }
         if let Some(harm) = repo.harm_to(&entry)?.first() {

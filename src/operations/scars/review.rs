@@ -284,7 +284,10 @@ impl Scars<'_> {
         }
         let proven = scar.claims_proof() && scar.evidence_flag() != Some(Flag::Invalid);
         if !proven && exception.is_empty() {
-            let hint = format!("run `git scars verify {}`, or say why not with --exception REASON", scar.id);
+            let hint = format!(
+                "run `git scars verify {}`, or say why not with --exception REASON",
+                entry.publish().handle()
+            );
             return Err(Error::invalid(format!("{} has no fail-to-pass proof", scar.id), hint));
         }
         let review = self.repo.approval(reviewer, rationale)?;

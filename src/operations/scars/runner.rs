@@ -4,12 +4,10 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use crate::Stage;
 use crate::analysis::code::failure;
-use crate::protocol::text::{clip, neutralise};
-use crate::protocol::trust::{screen, secrets};
 use crate::repository::Repo;
 use crate::repository::process::run_bounded;
+use crate::{Shown, Stage};
 
 /// How much of the end of its output is read.
 const READ_BYTES: u64 = 64 << 10;
@@ -121,9 +119,9 @@ impl VerifierRunner<'_> {
 
 /// The end of a run's output, fit to be committed: without secrets, hostile text or local paths.
 fn safe_tail(output: &str, directory: &Path) -> String {
-    let redacted = secrets::redact(&failure::plain(output));
-    let relative = redacted.replace(&*directory.to_string_lossy(), ".");
-    let lines: Vec<_> = relative.lines().map(|line| clip(line.trim_end(), KEPT_COLUMNS)).collect();
-    let tail = lines[lines.len().saturating_sub(KEPT_LINES)..].join("\n");
-    neutralise(screen::withhold(tail.trim())).into_owned()
+    let whole = Shown::passed(&failure::plain(output).replace(&*directory.to_string_lossy(), "."));
+    let lines: Vec<_> = whole.lines().collect();
+    let clipped = |line: &&str| String::from(Shown::passed(line.trim_end()).clipped(KEPT_COLUMNS));
+    let tail: Vec<_> = lines[lines.len().saturating_sub(KEPT_LINES)..].iter().map(clipped).collect();
+    Shown::screened(tail.join("\n").trim()).into()
 }

@@ -197,7 +197,8 @@ impl Scars<'_> {
     fn reaffirm_by_proof(&self, entry: &Entry, name: &str, reviewer: &str, swept: &mut Swept) -> Result<()> {
         if !file_of(entry)?.1.claims_proof() {
             swept.not_reaffirmed.push(format!(
-                "{name} is not reaffirmed: its test was never seen to fail; run `git scars verify {name}`"
+                "{name} is not reaffirmed: its test was never seen to fail; run `git scars verify {}`",
+                entry.publish().handle()
             ));
             return Ok(());
         }

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::checkout::{Checkout, OverlayFile};
 use super::runner::{Trial, VerifierRunner};
 use crate::analysis::code::{inline_tests, role};
+use crate::analysis::words::shell::command_line;
 use crate::protocol::fold::Entry;
 use crate::protocol::format::scar::{ScarFile, command_hash};
 use crate::protocol::limits;
@@ -15,6 +16,7 @@ use crate::protocol::oid::Oid;
 use crate::protocol::path::{self, Pattern};
 use crate::protocol::record::Grade;
 use crate::protocol::text::named_enum;
+use crate::protocol::trust::secrets;
 use crate::repository::comparison::Changes;
 use crate::repository::git::Side;
 use crate::repository::scar_store::file_of;
@@ -321,6 +323,12 @@ impl Scars<'_> {
             return Ok(());
         }
         self.repo.require_person("allow a command that this clone has not run before")?;
+        let argv = &scar.verifier.argv;
+        if let Some(kind) = argv.iter().chain([&argv.join(" ")]).find_map(|text| secrets::find(text)) {
+            let message =
+                format!("the command holds what looks like {kind}, so you cannot be shown all of it");
+            return Err(Error::invalid(message, "take that out of the scar's file"));
+        }
         files::write(&self.repo.git.state(ALLOWED), format!("{}{}\n", self.permits()?, permit(scar)))
     }
 
@@ -344,7 +352,7 @@ impl Scars<'_> {
 }
 
 pub(super) fn untrusted(argv: &[String]) -> Error {
-    let command = shlex::try_join(argv.iter().map(String::as_str)).unwrap_or_default();
+    let command = command_line(argv);
     let hint = "it runs with your rights, so read it first; then pass --interactive or --yes";
     Error::invalid(format!("`{command}` is not trusted on this clone"), hint)
 }

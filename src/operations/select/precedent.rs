@@ -9,7 +9,6 @@ use serde::Serialize;
 use super::filter::RecordFilter;
 use super::focus::Target;
 use super::words::{Hit, Question, recency};
-use crate::Result;
 use crate::analysis::code::file_lines::FileLines;
 use crate::analysis::past::PastChange;
 use crate::analysis::precedent::announcement::Announcement;
@@ -17,11 +16,12 @@ use crate::analysis::precedent::announcement::PrecedentKind;
 use crate::protocol::fold::Site;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::Grade;
-use crate::protocol::text::{self, clip, neutralise};
+use crate::protocol::text::{self};
 use crate::protocol::trust::screen;
 use crate::repository::index::schema::Announced;
 use crate::repository::index::schema::CommitSummary;
 use crate::repository::memory::Memory;
+use crate::{Result, Shown};
 
 /// A busy file has hundreds, and nobody reads more than a few.
 pub const FEW: usize = 3;
@@ -52,15 +52,15 @@ pub struct Precedent {
     /// How much evidence there is that it matters, from 1 to 10.
     pub weight: u32,
     /// Who wrote it.
-    pub author: String,
+    pub author: Shown,
     /// Its subject line.
-    pub subject: String,
+    pub subject: Shown,
     /// Why, in its author's words: from its message, or else a comment that it added. It may be empty.
-    pub reason: String,
+    pub reason: Shown,
     /// A test that came with it, and is still there.
-    pub test: Option<String>,
+    pub test: Option<Shown>,
     /// The file in question.
-    pub path: String,
+    pub path: Shown,
     /// The first line there that it bears on, counted from 1.
     pub line: Option<usize>,
 }
@@ -69,7 +69,7 @@ impl Precedent {
     /// `None` if its commit cannot be read.
     pub(crate) fn of(memory: &Memory, past: &PastChange, path: &str, line: Option<usize>) -> Option<Self> {
         let whole = Self::in_full(memory, past, path)?;
-        Some(Self { subject: clip(&whole.subject, LONGEST_SUBJECT).into_owned(), line, ..whole })
+        Some(Self { subject: whole.subject.clipped(LONGEST_SUBJECT), line, ..whole })
     }
 
     /// With all of its subject, for where there is room.
@@ -77,8 +77,10 @@ impl Precedent {
         let CommitSummary { author, subject, reason, is_hostile } = memory.commit_summary(past)?;
         let mut tests = past.tests.iter().flat_map(|test| memory.follow(test, Some(past.site.number)));
         let test = tests.find(|test| memory.exists(test));
-        let is_hostile = is_hostile || test.as_deref().is_some_and(screen::is_hostile);
-        let shown = |text: &str| if is_hostile { String::new() } else { neutralise(text).into_owned() };
+        let is_hostile = is_hostile
+            || test.as_deref().is_some_and(screen::is_hostile)
+            || memory.has_blocked_record(past.site.commit);
+        let shown = |text: &str| Shown::graded(text, is_hostile);
         Some(Self {
             commit: past.site.commit,
             kind: past.kind(),
@@ -89,7 +91,7 @@ impl Precedent {
             subject: shown(&subject),
             reason: shown(&reason),
             test: test.filter(|_| !is_hostile).map(|test| shown(&test)),
-            path: neutralise(screen::withhold(path)).into_owned(),
+            path: Shown::screened(path),
             line: None,
         })
     }
@@ -99,7 +101,7 @@ impl Precedent {
         let lines: Vec<_> =
             past.files.iter().map(|it| (&it.footprint.added, &it.footprint.removed)).collect();
         let files: Vec<_> = past.files.iter().map(|it| &it.footprint.path).collect();
-        text::hash(format!("{} {files:?} {lines:?}", clip(&self.subject, LONGEST_SUBJECT / 2)))
+        text::hash(format!("{} {files:?} {lines:?}", self.subject.clipped(LONGEST_SUBJECT / 2)))
     }
 }
 
@@ -138,9 +140,13 @@ impl Wanted<'_> {
             return true;
         }
         memory.objects.commit(site.commit).is_some_and(|commit| {
-            let message = crate::protocol::trust::secrets::redact(&commit.message);
+            let is_found = |grep: &regex::Regex| {
+                grep.is_match(&Shown::passed(&commit.message))
+                    && !screen::is_hostile(&commit.message)
+                    && !memory.has_blocked_record(site.commit)
+            };
             self.filter.is_none_or(|filter| filter.admits_commit(commit.time, &commit.author.to_string()))
-                && self.grep.is_none_or(|grep| grep.is_match(&message) && !screen::is_hostile(&message))
+                && self.grep.is_none_or(is_found)
         })
     }
 }

@@ -7,14 +7,14 @@ use serde::Serialize;
 
 use super::lines::SelectedLines;
 use super::test_command::test_command;
-use crate::Result;
 use crate::analysis::code::diff::FileChange;
 use crate::analysis::code::role;
 use crate::protocol::path;
-use crate::protocol::text::{count, neutralise};
+use crate::protocol::text::count;
 use crate::protocol::trust::screen;
 use crate::repository::index::schema::TESTS_NAMED;
 use crate::repository::memory::Memory;
+use crate::{Result, Shown};
 
 const MOST_TESTS: usize = 3;
 /// A change to more files than this wants the whole suite.
@@ -35,11 +35,11 @@ const LEAST_SCORE: f32 = 0.2;
 #[non_exhaustive]
 pub struct GuardingTest {
     /// Its file.
-    pub path: String,
+    pub path: Shown,
     /// Why it is named.
-    pub reason: String,
+    pub reason: Shown,
     /// The command that runs it. It is empty unless the project's runner is plain to see.
-    pub command: Vec<String>,
+    pub command: Vec<Shown>,
 }
 
 #[derive(Default)]
@@ -132,7 +132,7 @@ impl Tally<'_> {
         let reason = match evidence {
             Evidence { fix: Some(fix), .. } => format!("it came with the fix {fix}, at these lines"),
             Evidence { named_after: Some(file), .. } => {
-                format!("it is named after {}", screen::withhold(file))
+                format!("it is named after {}", Shown::screened(file))
             }
             Evidence { changes_together, .. } => {
                 format!("it changed with these files {}", count(*changes_together, "time"))
@@ -140,7 +140,7 @@ impl Tally<'_> {
         };
         let file = FileChange::new(test, String::new(), self.memory.present.text(test).unwrap_or_default());
         let command = if self.is_test(test) { test_command(self.memory, &[&file], &[]) } else { Vec::new() };
-        let shown = |text: &str| neutralise(text).into_owned();
+        let shown = Shown::passed;
         GuardingTest {
             path: shown(test),
             reason: shown(&reason),

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use crate::Result;
 use crate::analysis::words::is_common;
 use crate::analysis::words::terms::{self, Term};
-use crate::protocol::text::clip;
+use crate::protocol::text::start_of;
 use crate::repository::index::schema::{Announced, IndexedCommit};
 use crate::repository::memory::Memory;
 
@@ -74,7 +74,7 @@ pub struct Question {
 
 /// Each term of a text with its spelling, and how much the text stresses it.
 fn stresses(text: &str) -> BTreeMap<Term, (String, f32)> {
-    let (text, mut found) = (clip(text, LONGEST_QUESTION), BTreeMap::new());
+    let (text, mut found) = (start_of(text, LONGEST_QUESTION), BTreeMap::new());
     let has_title = text.trim().contains('\n');
     for (position, line) in text.trim().lines().enumerate() {
         let stress = if position == 0 && has_title { TITLE } else { 1.0 };

@@ -9,12 +9,11 @@ use crate::protocol::fold::Entry;
 use crate::protocol::format::scar::{ScarFile, Verifier, command_hash};
 use crate::protocol::record::{Grade, Severity};
 use crate::protocol::text::sha256;
-use crate::protocol::trust::screen::withhold;
 use crate::repository::scar_store::{checked_text, path_for};
 use crate::repository::sources::Sources;
 use crate::write::Records;
 use crate::write::drafting::{as_draft, from_entry};
-use crate::{Error, Repo, Result};
+use crate::{Error, Repo, Result, Shown};
 
 const SCHEMA: &str = "gitscars.bundle.v1";
 /// An id becomes a file name, which file systems limit.
@@ -77,7 +76,7 @@ fn portable(entry: &Entry) -> ScarFile {
 }
 
 fn refusal(cause: &str) -> Error {
-    Error::invalid(withhold(cause), "nothing was imported")
+    Error::invalid(Shown::screened(cause), "nothing was imported")
 }
 
 /// The drafts that a bundle would become, and any warnings.
@@ -145,7 +144,7 @@ fn require_new(repo: &Repo, scars: &[ScarFile]) -> Result<()> {
         let names = [scar.record_id(), scar.id.to_lowercase()];
         let is_taken = names.iter().any(|name| taken.contains(name));
         if is_taken || repo.inside(&path_for(scar))?.symlink_metadata().is_ok() {
-            let message = format!("a scar `{}` exists already", withhold(&scar.id));
+            let message = format!("a scar `{}` exists already", Shown::screened(&scar.id));
             return Err(Error::invalid(message, "nothing was imported; give another --prefix"));
         }
         taken.extend(names);

@@ -1,11 +1,10 @@
 //! Making a draft of a scar file.
 
-use crate::Lifecycle;
 use crate::protocol::Key;
 use crate::protocol::fold::Entry;
 use crate::protocol::format::scar::{Anchors, Dependency, Review, ScarFile, State};
 use crate::repository::scar_store::slug;
-use crate::text::clip;
+use crate::{Lifecycle, Shown};
 
 /// A title that is made from a lesson is cut like a commit's subject.
 const LONGEST_TITLE: usize = 72;
@@ -46,7 +45,7 @@ pub fn from_entry(entry: &Entry) -> ScarFile {
 /// Makes a scar an unreviewed draft, and gives it an id that ends in `suffix` if it has none.
 pub fn as_draft(scar: &mut ScarFile, suffix: &str) {
     if scar.title.trim().is_empty() {
-        scar.title = clip(scar.lesson.trim(), LONGEST_TITLE).into_owned();
+        scar.title = Shown::passed(scar.lesson.trim()).clipped(LONGEST_TITLE).into();
     }
     if scar.id.is_empty() {
         scar.slug = slug(&scar.title);

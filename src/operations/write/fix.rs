@@ -13,7 +13,7 @@ use crate::protocol::record::Key;
 use crate::protocol::trust::secrets;
 use crate::repository::git::Commit;
 use crate::repository::memory::Memory;
-use crate::{Error, Result};
+use crate::{Error, Result, Shown};
 
 const MOST_SYMBOLS: usize = 8;
 /// Patterns are looked for in this many files, hunks of a file and lines of a hunk.
@@ -52,7 +52,7 @@ pub fn describe(memory: &Memory, commit: &Commit) -> Result<ScarFile> {
     let blocks = message::read(&commit.message).blocks();
     let warning = blocks.iter().find_map(|block| block.get(Key::Warn).map(str::to_owned));
 
-    let title = story::title(&secrets::redact(message::subject(&commit.message)));
+    let title = story::title(&Shown::passed(message::subject(&commit.message)));
     let mut scar = ScarFile {
         lesson: warning.or_else(|| story::reason(&commit.message)).unwrap_or(title.clone()),
         title,

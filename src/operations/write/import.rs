@@ -12,12 +12,11 @@ use crate::analysis::documents::{self, Document, Unusable};
 use crate::analysis::precedent::story::shortened;
 use crate::protocol::format::scar::ScarFile;
 use crate::protocol::record::{Lifecycle, Severity};
-use crate::protocol::text::{clip, neutralise, sha256};
-use crate::protocol::trust::screen::withhold;
+use crate::protocol::text::sha256;
 use crate::protocol::{limits, path};
 use crate::repository::files;
 use crate::repository::scar_store::{path_for, slug};
-use crate::{Error, Repo, Result};
+use crate::{Error, Repo, Result, Shown};
 
 /// The answer of [`Records::import`].
 #[derive(Clone, Debug, Default, Serialize)]
@@ -33,7 +32,7 @@ pub struct Import {
     /// The ids of those whose document has changed or ended since. They wait for review.
     pub outdated: Vec<String>,
     /// The new decisions that rule nothing out, as it cannot be told which of their options was chosen.
-    pub unclear: Vec<String>,
+    pub unclear: Vec<Shown>,
     /// The Markdown files that were not imported.
     pub left_out: Vec<LeftOut>,
 }
@@ -44,9 +43,9 @@ pub struct Import {
 #[non_exhaustive]
 pub struct LeftOut {
     /// The file.
-    pub path: String,
+    pub path: Shown,
     /// Why.
-    pub reason: String,
+    pub reason: Shown,
     /// Whether something is wrong with it. Otherwise it is just another kind of document.
     pub is_fault: bool,
 }
@@ -120,7 +119,7 @@ struct NewScar {
 }
 
 fn left_out(document: &str, reason: &str, is_fault: bool) -> LeftOut {
-    LeftOut { path: withhold(document).to_owned(), reason: withhold(reason).to_owned(), is_fault }
+    LeftOut { path: Shown::screened(document), reason: Shown::screened(reason), is_fault }
 }
 
 impl Records<'_> {
@@ -165,7 +164,7 @@ impl Records<'_> {
                 report.left_out.push(left_out(&document, &error.chain(), true));
                 continue;
             }
-            report.unclear.extend(is_unclear.then(|| withhold(&document).to_owned()));
+            report.unclear.extend(is_unclear.then(|| Shown::screened(&document)));
             report.ended += usize::from(scar.state() != Lifecycle::Draft);
             report.ids.push(if scar.is_hostile() { scar.record_id() } else { scar.id });
         }
@@ -197,7 +196,7 @@ impl Records<'_> {
                     let words = "accepted, proposed, rejected, superseded or deprecated";
                     let reason = format!(
                         "its status `{}` is not understood; start it with {words}",
-                        neutralise(&clip(&status, 60))
+                        Shown::passed(&status).clipped(60)
                     );
                     report.left_out.push(left_out(&reason, true));
                     continue;

@@ -5,12 +5,12 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::Site;
+use crate::Shown;
 use crate::protocol::format::message::{self, Found, Reading};
 use crate::protocol::format::{contextual, notes};
 use crate::protocol::oid::Oid;
 use crate::protocol::record::{Block, Rider};
-use crate::protocol::text::clip;
-use crate::protocol::trust::{Writer, screen, secrets};
+use crate::protocol::trust::{Writer, screen};
 
 /// No more of a subject line is kept, or shown.
 const LONGEST_SUBJECT: usize = 200;
@@ -72,9 +72,9 @@ impl Facts {
         changed: Option<Vec<String>>,
         reading: &Reading,
     ) -> Self {
-        let subject = clip(&secrets::redact(message::subject(message)), LONGEST_SUBJECT).into_owned();
+        let subject = String::from(Shown::passed(message::subject(message)).clipped(LONGEST_SUBJECT));
         // All of this is shown beside the commit's records. A path without a space is no sentence.
-        let mut shown = vec![subject.as_str(), &author.name, &author.email];
+        let mut shown = vec![message::subject(message), &author.name, &author.email];
         shown.extend(changed.iter().flatten().map(String::as_str).filter(|path| path.contains(' ')));
         let mut records: Vec<_> = reading.records.iter().map(Screened::new).collect();
         records.extend(contextual::blocks(message).into_iter().map(|block| Screened::of_block(block, true)));

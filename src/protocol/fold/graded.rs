@@ -8,9 +8,7 @@ use serde::Serialize;
 use super::Entry;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::{Key, Store, Trailer, split_ruled_out};
-use crate::protocol::text::neutralise;
-use crate::protocol::trust::secrets;
-use crate::{Flag, Grade, Kind, Lifecycle, Provenance, RecordId, Severity};
+use crate::{Flag, Grade, Kind, Lifecycle, Provenance, RecordId, Severity, Shown};
 
 /// One thing that a record tells the next editor.
 #[derive(Clone, Copy, Debug)]
@@ -30,21 +28,21 @@ pub struct Advice<'a> {
 #[non_exhaustive]
 pub struct FileInfo {
     /// The file, relative to the repository root.
-    pub path: String,
+    pub path: Shown,
     /// The `id` in its front matter.
-    pub id: String,
+    pub id: Shown,
     /// When the lesson applies.
-    pub applicability: String,
+    pub applicability: Shown,
     /// The status of its review.
-    pub review: String,
+    pub review: Shown,
     /// Who reviewed it.
-    pub reviewer: String,
+    pub reviewer: Shown,
     /// The command that proves it.
-    pub verifier: Vec<String>,
+    pub verifier: Vec<Shown>,
     /// What that command showed.
-    pub verifier_result: String,
+    pub verifier_result: Shown,
     /// The Markdown below the front matter.
-    pub body: String,
+    pub body: Shown,
 }
 
 /// A graded record. When it is [blocked](Grade::Blocked), only the fields up to `stores` are
@@ -72,15 +70,22 @@ pub struct Record {
     /// Where it is kept.
     pub stores: Vec<Store>,
     /// The files, directories and globs that it applies to today.
-    pub paths: Vec<String>,
+    pub paths: Vec<Shown>,
     /// The subject line of its latest commit.
-    pub subject: Option<String>,
+    pub subject: Option<Shown>,
     /// Who wrote it, as `Name <address>`.
-    pub writer: Option<String>,
+    pub writer: Option<Shown>,
     /// What it says, in canonical order.
     pub trailers: Vec<Trailer>,
     /// Its scar file, if it has one.
     pub file: Option<FileInfo>,
+}
+
+/// A scar file's id if that is a plain word, and otherwise its record id, which always is.
+pub fn handle<'a>(name: &'a str, record_id: &'a str) -> &'a str {
+    let is_plain = name.starts_with(char::is_alphanumeric)
+        && name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
+    if is_plain { name } else { record_id }
 }
 
 impl Record {
@@ -130,6 +135,11 @@ impl Record {
         self.file.as_ref().map_or(&self.record_id, |file| &file.id)
     }
 
+    /// The id to put in a command. A scar file's own may be any text, even an option.
+    pub fn handle(&self) -> &str {
+        handle(self.name(), &self.record_id)
+    }
+
     /// Its first piece of advice, or else its headline.
     pub fn lesson(&self) -> &str {
         self.advice().next().map_or(self.headline(), |advice| advice.text)
@@ -171,9 +181,7 @@ impl Entry {
 
     /// The record with its text even if it is blocked, for a person who asked for that.
     pub fn reveal(&self) -> Record {
-        let safe = |text: &str| neutralise(text).into_owned();
-        // The fold has redacted the block, and the rest of a scar file is not in that.
-        let redacted = |text: &str| safe(&secrets::redact(text));
+        let safe = Shown::passed;
         let latest = self.latest();
         let first_hand =
             self.declarations.iter().rev().find(|d| d.block.provenance() != Provenance::Inherited);
@@ -181,12 +189,12 @@ impl Entry {
         let file = self.in_file().and_then(|d| d.file.as_ref()).map(|(path, scar)| FileInfo {
             path: safe(path),
             id: safe(&scar.id),
-            applicability: redacted(&scar.applicability),
+            applicability: safe(&scar.applicability),
             review: safe(&scar.review.status),
             reviewer: safe(&scar.review.reviewer),
-            verifier: scar.verifier.argv.iter().map(|arg| redacted(arg)).collect(),
+            verifier: scar.verifier.argv.iter().map(|arg| safe(arg)).collect(),
             verifier_result: safe(&scar.verifier.result),
-            body: redacted(&scar.body),
+            body: safe(&scar.body),
         });
         Record {
             paths: self.scope.iter().map(|pattern| safe(pattern.as_str())).collect(),

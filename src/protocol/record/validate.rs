@@ -7,9 +7,10 @@ use serde::Serialize;
 
 use super::key::{Key, is_extension};
 use super::{Trailer, parse_date, split_ruled_out};
+use crate::Shown;
 use crate::protocol::oid::Oid;
 use crate::protocol::path;
-use crate::protocol::text::{clip, named_enum};
+use crate::protocol::text::named_enum;
 use crate::protocol::trust::secrets;
 
 /// How much of a value a message quotes: enough to find it, on one line.
@@ -63,11 +64,11 @@ pub struct Violation {
     /// The trailer's key, as written.
     pub key: String,
     /// Its value, without any secret.
-    pub value: String,
+    pub value: Shown,
     /// The rule.
     pub rule: Rule,
     /// What was found.
-    pub got: String,
+    pub got: Shown,
     /// What would be right.
     pub want: String,
     /// The commit, when the message came from one.
@@ -76,15 +77,15 @@ pub struct Violation {
 
 impl Violation {
     pub(crate) fn new(trailer: &Trailer, rule: Rule, got: &str, want: impl Into<String>) -> Self {
-        let value = secrets::redact(&trailer.value);
-        let got = secrets::redact(got);
+        let value = Shown::passed(&trailer.value);
+        let got = Shown::passed(got);
         Self { key: trailer.key.clone(), value, rule, got, want: want.into(), commit: None }
     }
 
     /// One line that says what is wrong and what would be right.
     pub fn describe(&self) -> String {
         let Self { key, value, got, want, .. } = self;
-        let value = clip(value, QUOTED_CHARS);
+        let value = value.clipped(QUOTED_CHARS);
         match self.rule {
             Rule::UnknownKey => format!("`{key}` is not a key of the protocol; write `{want}`"),
             Rule::Cardinality => format!("`{key}` appears {got} times in one record; keep one"),

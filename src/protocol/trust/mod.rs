@@ -2,11 +2,14 @@
 
 pub mod screen;
 pub mod secrets;
+mod shown;
 pub mod team;
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+
+pub use shown::Shown;
 
 const AGENT_ADDRESS: &str = "agent@git-scars.invalid";
 

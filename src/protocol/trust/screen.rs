@@ -186,11 +186,6 @@ fn is_excused(before: &str) -> bool {
     describes && !names(&READERS)
 }
 
-/// The text, or a placeholder if it is hostile. For names and messages that quote stored text.
-pub fn withhold(text: &str) -> &str {
-    if is_hostile(text) { "(withheld)" } else { text }
-}
-
 /// Lower case, with single spaces, and with look-alikes as the ASCII letters they resemble.
 pub fn fold(text: &str) -> String {
     let mut folded = String::with_capacity(text.len());

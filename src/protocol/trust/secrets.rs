@@ -34,9 +34,8 @@ static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&pattern).expect("the shapes are constant and tested")
 });
 
-/// A text that has one of the shapes has one of these in it, in some letter case.
+/// A text that has one of the shapes may have a word that starts with one of these, in some letter case.
 const CUES: [&str; 17] = [
-    "-----begin",
     "akia",
     "asia",
     "ghp_",
@@ -48,7 +47,8 @@ const CUES: [&str; 17] = [
     "glpat-",
     "xox",
     "sk-",
-    "k_live_",
+    "sk_live_",
+    "rk_live_",
     "aiza",
     "npm_",
     "eyj",
@@ -66,7 +66,9 @@ fn may_have_secret(text: &str) -> bool {
         let before = text[..at].trim_end_matches([' ', '"', '\'']);
         NAMES.iter().any(|name| before.ends_with(name))
     };
-    CUES.iter().any(|cue| text.contains(cue))
+    let starts_word = |(at, _): (usize, &str)| !text[..at].ends_with(|c: char| c.is_ascii_alphanumeric());
+    CUES.iter().any(|cue| text.contains(cue) && text.match_indices(cue).any(starts_word))
+        || text.contains("-----begin")
         || (text.contains("://") && text.contains('@'))
         || text.match_indices(['=', ':']).any(is_assigned_to_name)
 }
@@ -145,7 +147,7 @@ pub fn find(text: &str) -> Option<&'static str> {
     secrets(text).first().map(|(kind, _)| *kind)
 }
 
-/// The text with each secret replaced by `[redacted]`.
+/// The text with each secret replaced by `[redacted]`, for storing it. What is shown is a [`Shown`](super::Shown).
 pub fn redact(text: &str) -> String {
     let (mut out, mut done) = (String::new(), 0);
     for (_, found) in secrets(text) {

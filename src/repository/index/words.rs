@@ -11,7 +11,7 @@ use super::schema::{COMMITS, IndexedCommit, POSTINGS, Posting, WORDS_READ};
 use crate::analysis::precedent::announcement::without_forge_subject;
 use crate::analysis::words::terms::{Reader, Term};
 use crate::protocol::record::split_trailer;
-use crate::protocol::text::clip;
+use crate::protocol::text::start_of;
 use crate::repository::git::Objects;
 use crate::repository::parallel;
 use crate::repository::progress::{Observer, Stage};
@@ -49,7 +49,7 @@ fn is_about_the_change(line: &&str) -> bool {
 }
 
 fn counts(reader: &mut Reader, message: &str, paths: &[String]) -> HashMap<Term, f32> {
-    let (mut counts, message) = (HashMap::new(), clip(without_forge_subject(message), LONGEST_MESSAGE));
+    let (mut counts, message) = (HashMap::new(), start_of(without_forge_subject(message), LONGEST_MESSAGE));
     let mut lines = message.lines();
     reader.read(lines.next().unwrap_or_default(), |term| *counts.entry(term).or_default() += SUBJECT);
     for line in lines.filter(is_about_the_change) {

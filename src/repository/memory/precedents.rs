@@ -14,13 +14,12 @@ use crate::protocol::fold::{Ancestry, Chronicle, Entry, Revert, Site};
 use crate::protocol::format::message;
 use crate::protocol::oid::Oid;
 use crate::protocol::path::Pattern;
-use crate::protocol::text::clip;
-use crate::protocol::trust::{screen, secrets};
+use crate::protocol::trust::screen;
 use crate::repository::Repo;
 use crate::repository::index::schema::{
     ANNOUNCED_AT, Announced, BORN_IN, CODE_TERMS, COMMIT_SUMMARY, CommitSummary, RENAMED_FROM, SPLIT_FROM,
 };
-use crate::{Error, Result};
+use crate::{Error, Result, Shown};
 
 /// The git setting that turns precedents off.
 pub const PRECEDENTS_KEY: &str = "scars.precedents";
@@ -190,20 +189,24 @@ impl Memory<'_> {
         story::added_comment(&self.objects.texts_of(&changes)?, past.kind())
     }
 
+    /// Whether a commit has a blocked record. Its subject and its message then count as that record's text.
+    pub fn has_blocked_record(&self, commit: Oid) -> bool {
+        let is_blocked = |id: &str| self.entry(id).is_some_and(|entry| entry.grade == crate::Grade::Blocked);
+        self.declared_on(commit).iter().any(|declaration| is_blocked(&declaration.id))
+    }
+
     /// `None` if its commit cannot be read.
     pub fn commit_summary(&self, past: &PastChange) -> Option<CommitSummary> {
         let read = || {
             let commit = self.objects.commit(past.site.commit)?;
-            let subject = clip(
-                &secrets::redact(message::subject(without_forge_subject(&commit.message))),
-                LONGEST_SUBJECT,
-            )
-            .into_owned();
+            let whole_subject = message::subject(without_forge_subject(&commit.message));
+            let subject = Shown::passed(whole_subject).clipped(LONGEST_SUBJECT).into();
             let comment = || past.announcement.and_then(|_| self.added_comment(past));
             let reason =
                 story::reason(without_forge_subject(&commit.message)).or_else(comment).unwrap_or_default();
             let author = commit.author.to_string();
-            let is_hostile = screen::is_hostile(&format!("{subject}\n{reason}\n{author}"));
+            let is_hostile = screen::is_hostile(&format!("{whole_subject}\n{reason}\n{author}"))
+                || message::read(&commit.message).blocks().iter().any(|block| block.is_hostile());
             Some(CommitSummary { author, subject, reason, is_hostile })
         };
         // Only a precedent's is worth keeping, and has a comment to fall back on.

@@ -1,6 +1,7 @@
 //! `git scars add`
 
 use git_scars::scars::{Draft, Seed};
+use git_scars::text::command_line;
 use git_scars::{Error, Result, Severity};
 
 use crate::front::cli::context::{Context, Exit};
@@ -123,8 +124,8 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         let given = (!draft.bad_pattern.is_empty(), !draft.good_pattern.is_empty());
         records::pattern_matches(page, &added.pattern_matches, given);
         let next = match added.has_verifier {
-            true => format!("git scars verify {} --interactive", added.id),
-            false => format!("git scars promote {} --exception REASON", added.id),
+            true => command_line(["git", "scars", "verify", &added.id, "--interactive"]),
+            false => command_line(["git", "scars", "promote", &added.id, "--exception", "REASON"]),
         };
         page.line(Tone::Quiet, format_args!("A draft reaches no prompt. Read it, then run `{next}`"));
     })?;

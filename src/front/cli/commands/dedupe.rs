@@ -1,7 +1,7 @@
 //! `git scars dedupe`
 
-use git_scars::Result;
-use git_scars::text::{clip, count};
+use git_scars::text::count;
+use git_scars::{Result, Shown};
 
 use crate::front::cli::context::{Context, Exit};
 use crate::front::render::Tone;
@@ -20,11 +20,17 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let report = context.repo()?.scars().duplicates(args.min)?;
     context.report(&report, |page| {
         for pair in &report.pairs {
-            page.line(Tone::Quiet, format_args!("# {:.2}  {}", pair.similarity, clip(&pair.title, 80)));
+            page.line(
+                Tone::Quiet,
+                format_args!("# {:.2}  {}", pair.similarity, Shown::passed(&pair.title).clipped(80)),
+            );
             if !pair.loses.is_empty() {
                 page.line(
                     Tone::Caution,
-                    format_args!("# This would give up {}", clip(&pair.loses.join(", "), 70)),
+                    format_args!(
+                        "# This would give up {}",
+                        Shown::passed(&pair.loses.join(", ")).clipped(70)
+                    ),
                 );
             }
             page.say(&pair.command);

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use git_scars::text::command_line;
 use git_scars::text::count;
 use git_scars::{Error, Result};
 
@@ -38,7 +39,10 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         for id in &report.outdated {
             page.line(
                 Tone::Caution,
-                format_args!("The document of {id} has changed or ended; see `git scars review {id}`"),
+                format_args!(
+                    "The document of {id} has changed or ended; see `{}`",
+                    command_line(["git", "scars", "review", id])
+                ),
             );
         }
         let drafts = report.ids.len() - report.ended;

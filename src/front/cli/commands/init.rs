@@ -1,6 +1,7 @@
 //! `git scars init`
 
 use git_scars::clone::{FileAction, FileEdit, HooksStatus};
+use git_scars::text::command_line;
 use git_scars::text::some_of;
 use git_scars::{Error, Repo, Result};
 
@@ -50,13 +51,16 @@ fn settle_trust(context: &Context, repo: &Repo, is_wanted: bool) -> Result<Vec<S
             repo.setup().trust_user(&address)?;
             advice.push(format!("This clone now trusts {address}."));
         } else {
-            advice
-                .push(format!("Your own records are claims until you run `git scars trust add {address}`."));
+            advice.push(format!(
+                "Your own records are claims until you run `{}`.",
+                command_line(["git", "scars", "trust", "add", &address])
+            ));
         }
     }
     if let Some(remote) = repo.trust().unadopted_list() {
         advice.push(format!(
-            "The team keeps a list of whom it trusts: `git scars trust adopt {remote}` follows it."
+            "The team keeps a list of whom it trusts: `{}` follows it.",
+            command_line(["git", "scars", "trust", "adopt", &remote])
         ));
     }
     Ok(advice)

@@ -22,7 +22,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
             (Tone::Strong, record.name().to_owned()),
             (records::tone(record.grade), record.grade.to_string()),
             (Tone::Plain, record.lifecycle.to_string()),
-            (Tone::Quiet, record.file.as_ref().map(|file| file.review.clone()).unwrap_or_default()),
+            (Tone::Quiet, record.file.as_ref().map(|file| file.review.to_string()).unwrap_or_default()),
             (Tone::Quiet, freshness.map(|state| state.to_string()).unwrap_or_default()),
             (Tone::Plain, records::one_line(record)),
         ]

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use git_scars::Result;
 use git_scars::gate::Validation;
+use git_scars::text::command_line;
 use git_scars::text::count;
 
 use crate::front::cli::context::{Context, Exit};
@@ -38,7 +39,10 @@ fn conserved(context: &Context, before: &str, after: &str) -> Result<Exit> {
         if !report.lost.is_empty() {
             page.line(
                 Tone::Quiet,
-                format_args!("`git scars carry {after}..{before} --onto {after}` brings them back"),
+                format_args!(
+                    "`{}` brings them back",
+                    command_line(["git", "scars", "carry", &format!("{after}..{before}"), "--onto", after])
+                ),
             );
         }
     })?;

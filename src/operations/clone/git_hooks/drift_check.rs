@@ -90,8 +90,10 @@ impl Repo {
             self.advice_on_drift(&drifted)?
         } else if self.agent.is_some() {
             Some("nothing was committed; mend that, or tell the user why it should stay".to_owned())
-        } else if let Some(id) =
-            refusing.iter().filter(|finding| finding.rule.is_harm()).find_map(|finding| finding.name())
+        } else if let Some(id) = refusing
+            .iter()
+            .filter(|finding| finding.rule.is_harm())
+            .find_map(|finding| Some(finding.record.as_ref()?.handle()))
         {
             Some(format!(
                 "nothing was committed; if this is meant, `git scars edit {id}` or `git scars retire {id}` and stage that, or pass --no-verify"

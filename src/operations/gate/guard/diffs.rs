@@ -7,12 +7,11 @@ use crate::protocol::format::message;
 use crate::protocol::format::revert::Graph;
 use crate::protocol::limits;
 use crate::protocol::record::{Key, split_trailer};
-use crate::protocol::text::neutralise;
 use crate::protocol::trust::Writer;
 use crate::repository::Repo;
 use crate::repository::comparison::text_to_judge;
 use crate::repository::snapshot::Snapshot;
-use crate::{Error, Result};
+use crate::{Error, Result, Shown};
 
 /// One change that is judged on its own.
 #[derive(Default)]
@@ -101,7 +100,10 @@ impl Repo {
             .any(|bytes| text_to_judge(&bytes).is_some())
         {
             return Err(Error::invalid(
-                format!("the diff does not show the lines of `{}`, which is text", neutralise(&change.path)),
+                format!(
+                    "the diff does not show the lines of `{}`, which is text",
+                    Shown::screened(&change.path)
+                ),
                 "give the output of `git diff --text`",
             ));
         }

@@ -18,13 +18,12 @@ use crate::protocol::fold::{Ancestry, Entry};
 use crate::protocol::limits;
 use crate::protocol::path::Pattern;
 use crate::protocol::record::{Grade, Key, normalise_id};
-use crate::protocol::text::neutralise;
 use crate::repository::Repo;
 use crate::repository::comparison::{Changes, Comparison, Span};
 use crate::repository::git::Side;
 use crate::repository::memory::{Memory, Viewpoint};
 use crate::repository::sources::Sources;
-use crate::{Confidence, Result};
+use crate::{Confidence, Result, Shown};
 
 /// The git setting for the least confidence that counts.
 const MIN_CONFIDENCE_KEY: &str = "scars.minConfidence";
@@ -220,7 +219,7 @@ impl Call<'_> {
             |found: &Finding| self.guard.superseded.iter().any(|id| normalise_id(id) == found.record_id());
         let mut told = std::collections::HashSet::new();
         more.retain(|found| {
-            found.path.iter().all(is_in_question)
+            found.file.iter().all(is_in_question)
                 && !said.names(found)
                 && !is_superseded(found)
                 && told.insert((found.commit(), found.record_id().to_owned()))
@@ -289,7 +288,7 @@ impl Repo {
             call.judge_between_branches(self, comparison, &mut findings)?;
         }
         sources.unmatched = self.unmatched(&call.places)?;
-        sources.unmatched.extend(parts.unknown_files.iter().map(|file| neutralise(file).into_owned()));
+        sources.unmatched.extend(parts.unknown_files.iter().map(|file| Shown::screened(file)));
         Ok(call.report(findings, tests, sources))
     }
 

@@ -38,7 +38,8 @@ impl Statement {
     /// Whether the author evidently knows of the precedent that objects.
     pub fn excuses(&self, finding: &Finding) -> bool {
         let Some(precedent) = &finding.precedent else { return false };
-        let is_about_it = self.files.as_ref().is_none_or(|files| files.contains(&precedent.path));
+        let is_about_it =
+            self.files.as_ref().is_none_or(|files| files.iter().any(|file| precedent.path == file.as_str()));
         let is_its_pull_request = |word: &str| story::pull_requests(&precedent.subject).any(|it| it == word);
         (is_about_it && goes_back(&self.message))
             || self.names(finding)

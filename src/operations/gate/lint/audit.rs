@@ -45,7 +45,7 @@ impl Purpose<'_> {
 pub fn audit(inspector: &Inspector, purpose: Purpose) -> Findings {
     let memory = inspector.memory;
     let mut findings: Vec<_> = unreadable_files(memory)
-        .filter(|finding| finding.path.as_ref().is_some_and(|path| purpose.concerns(path)))
+        .filter(|finding| finding.file.as_ref().is_some_and(|path| purpose.concerns(path)))
         .collect();
     let entries = auditable(memory);
     let (touched, since) = match purpose {

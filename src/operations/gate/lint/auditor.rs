@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
+use crate::Shown;
 use crate::analysis::code::pattern::PatternPair;
 use crate::analysis::code::{role, tokens, versions};
 use crate::gate::{Finding, Level, Rule};
@@ -13,7 +14,6 @@ use crate::protocol::format::scar::{self, ScarFile};
 use crate::protocol::oid::Oid;
 use crate::protocol::path::{self, Pattern};
 use crate::protocol::record::{Flag, Grade, Key, Lifecycle, validate};
-use crate::protocol::trust::screen;
 use crate::repository::drift::{Drift, Freshness, Inspector};
 use crate::repository::settings;
 
@@ -58,13 +58,13 @@ impl<'a> Auditor<'a> {
             Grade::Blocked => (
                 scar::DIRECTORY,
                 1,
-                format!("its text is withheld; see `git scars show --raw {}`", record.name()),
+                format!("its text is withheld; see `git scars show --raw {}`", record.handle()),
             ),
             _ => (path, line, message),
         };
         self.findings.push(Finding {
             record: Some(record),
-            reason,
+            reason: Shown::passed(&reason),
             ..Finding::new(rule, level, Some(path), line)
         });
     }
@@ -85,7 +85,7 @@ impl<'a> Auditor<'a> {
     }
 
     pub fn duplicate_id(&mut self, other_file: &str) {
-        self.error(Rule::DuplicateId, "id", &format!("{} has the same id", screen::withhold(other_file)));
+        self.error(Rule::DuplicateId, "id", &format!("{} has the same id", Shown::screened(other_file)));
     }
 
     pub fn often_irrelevant(&mut self, times: usize) {
@@ -132,7 +132,7 @@ impl<'a> Auditor<'a> {
     }
 
     pub fn drift(&mut self) {
-        let name = self.entry.publish().name().to_owned();
+        let name = self.entry.publish().handle().to_owned();
         for drift in self.drifts().to_vec() {
             let (rule, level) = match drift.state {
                 Freshness::Current => continue,

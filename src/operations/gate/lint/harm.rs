@@ -121,7 +121,7 @@ impl Auditor<'_> {
         let Some((_, found)) = memory.or_gap(found).flatten() else { return };
         // Lines that go may have gone to another file.
         let has_arrived =
-            |file: &String| !self.earlier_text(file).unwrap_or_default().contains(&found.evidence);
+            |file: &String| !self.earlier_text(file).unwrap_or_default().contains(found.evidence.as_str());
         if found.removed && self.files_with(&found.evidence).iter().any(has_arrived) {
             return;
         }
@@ -130,7 +130,7 @@ impl Auditor<'_> {
             found.evidence,
             if found.removed { "gone" } else { "back" }
         );
-        self.report(Rule::FixUndone, Level::Error, &found.path.unwrap_or_default(), found.line, message);
+        self.report(Rule::FixUndone, Level::Error, &found.file.unwrap_or_default(), found.line, message);
     }
 
     /// Whether the test that proves a scar is still there.

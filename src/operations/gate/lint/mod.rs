@@ -12,7 +12,6 @@ use self::audit::{Purpose, audit};
 use self::auditor::Auditor;
 pub(crate) use self::harm::may_hold_proof;
 use super::base::Weakened;
-use crate::Result;
 use crate::gate::{Finding, Gates, Level, Rule};
 use crate::protocol::fold::Entry;
 use crate::protocol::format::jsonl::{self, ScarLine};
@@ -25,6 +24,7 @@ use crate::repository::drift::Inspector;
 use crate::repository::git::Side;
 use crate::repository::memory::Viewpoint;
 use crate::repository::sources::Sources;
+use crate::{Result, Shown};
 
 /// The answer of [`Gates::check`] and [`Gates::lint`].
 #[derive(Clone, Debug, Serialize)]
@@ -55,8 +55,8 @@ pub enum Verdict {
 impl Finding {
     /// Whether two findings are about one fault, whose line may have moved.
     fn is_same_fault(&self, other: &Self) -> bool {
-        (self.rule, self.name(), &self.path, &self.reason)
-            == (other.rule, other.name(), &other.path, &other.reason)
+        (self.rule, self.name(), &self.file, &self.reason)
+            == (other.rule, other.name(), &other.file, &other.reason)
     }
 }
 
@@ -102,8 +102,8 @@ fn weakened(Weakened { record, how, is_accepted }: &Weakened) -> Option<Finding>
     };
     Some(Finding {
         record: Some(record.clone()),
-        reason: format!("this change {how}{caveat}"),
-        ..Finding::new(Rule::ScarWeakened, level, Some(file.map_or(scar::DIRECTORY, String::as_str)), 1)
+        reason: Shown::passed(&format!("this change {how}{caveat}")),
+        ..Finding::new(Rule::ScarWeakened, level, Some(file.map_or(scar::DIRECTORY, Shown::as_str)), 1)
     })
 }
 

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Judge;
-use crate::Result;
 use crate::operations::gate::validate::{has_ids, is_fault_of_writer, is_ours};
 use crate::protocol::fold::Chronicle;
 use crate::protocol::format::message::Found;
@@ -11,11 +10,12 @@ use crate::protocol::format::{message, notes};
 use crate::protocol::oid::Oid;
 use crate::protocol::record::Block;
 use crate::protocol::record::validate::Rule;
-use crate::protocol::text::{neutralise, some_of};
-use crate::protocol::trust::{Writer, screen, secrets};
+use crate::protocol::text::some_of;
+use crate::protocol::trust::{Writer, secrets};
 use crate::protocol::{limits, path};
 use crate::repository::git::{Commit, missing};
 use crate::repository::memory::Memory;
+use crate::{Result, Shown};
 
 /// Where scar files, JSONL scars and the team's list are.
 const OUR_FOLDER: &str = ".gitscars";
@@ -35,7 +35,7 @@ impl Judge<'_> {
         Some(format!(
             "{} speaks in the name of {}, and {why}",
             commit.id.short(),
-            neutralise(screen::withhold(&author.email))
+            Shown::screened(&author.email)
         ))
     }
 
@@ -49,11 +49,7 @@ impl Judge<'_> {
 
     fn secret_in(&self, memory: &Memory, commit: &Commit, place: &str, blob: Option<Oid>) -> Option<String> {
         let kind = secrets::find(&memory.objects.text(blob?, limits::INPUT)?)?;
-        Some(format!(
-            "{} has a secret ({kind}) in {}",
-            commit.id.short(),
-            neutralise(screen::withhold(place))
-        ))
+        Some(format!("{} has a secret ({kind}) in {}", commit.id.short(), Shown::screened(place)))
     }
 
     pub(super) fn faults_of_commit(&self, memory: &Memory, commit: &Commit) -> Result<Vec<String>> {

@@ -38,8 +38,8 @@ fn since(base: Oid, tip: Oid) -> Changes {
 }
 
 fn is_same(one: &Finding, other: &Finding) -> bool {
-    (one.rule, one.record_id(), &one.path, &one.evidence)
-        == (other.rule, other.record_id(), &other.path, &other.evidence)
+    (one.rule, one.record_id(), &one.file, &one.evidence)
+        == (other.rule, other.record_id(), &other.file, &other.evidence)
         && one.precedent.as_ref().map(|past| past.commit) == other.precedent.as_ref().map(|past| past.commit)
 }
 

@@ -9,10 +9,9 @@ use serde::Serialize;
 
 use super::{Finding, Gates, Level};
 use crate::protocol::oid::Oid;
-use crate::protocol::text::neutralise;
 use crate::protocol::trust::Writer;
 use crate::repository::git::NOTES_REFS;
-use crate::{Error, Repo, Result};
+use crate::{Error, Repo, Result, Shown};
 use harm::Move;
 
 /// A retirement is a note, and notes follow their push.
@@ -44,7 +43,7 @@ impl Push {
 #[non_exhaustive]
 pub struct RefVerdict {
     /// The ref's full name.
-    pub name: String,
+    pub name: Shown,
     /// What is wrong with its commits or notes, a sentence each. Any of these refuses the push.
     pub faults: Vec<String>,
     /// What objects to its change. An error refuses the push, and a warning is advice.
@@ -96,7 +95,7 @@ impl Judge<'_> {
 
     fn judge(&self, update: &Update) -> Result<RefVerdict> {
         let (git, objects) = (&self.repo.git, self.repo.git.objects());
-        let mut verdict = RefVerdict { name: neutralise(update.name).into_owned(), ..RefVerdict::default() };
+        let mut verdict = RefVerdict { name: Shown::screened(update.name), ..RefVerdict::default() };
         let is_notes = NOTES_REFS.contains(&update.name);
         if let Some(old) = update.old.filter(|_| is_notes)
             && !update.new.map_or(Ok(false), |new| git.is_ancestor(old, new))?
@@ -143,7 +142,7 @@ impl Gates<'_> {
         for line in push.updates.lines().filter(|line| !line.trim().is_empty()) {
             let unusable = || {
                 Error::invalid(
-                    format!("`{}` is no update of a ref", neutralise(line)),
+                    format!("`{}` is no update of a ref", Shown::screened(line)),
                     "give lines of OLD NEW REF, as git does",
                 )
             };

@@ -193,15 +193,15 @@ impl Judge<'_> {
 
     fn advised(&self, found: Finding) -> Finding {
         let (side, marker) = if self.half == Half::Ours { ("ours", "above") } else { ("theirs", "below") };
-        if found.path.as_ref().is_some_and(|path| self.unsettled.contains(path)) {
+        if found.file.as_ref().is_some_and(|path| self.unsettled.contains(path)) {
             let advice = format!(
                 "It is on the side `--{side}`, {marker} `=======`. Taking the other side alone would lose it."
             );
-            return Finding { rule: Rule::AtStake, removed: false, advice, ..found };
+            return Finding { rule: Rule::AtStake, removed: false, ..found.advising(&advice) };
         }
-        Finding {
-            advice: format!("It was on the side `--{side}` ({}), and the result lacks it.", self.tip.short()),
-            ..found
-        }
+        found.advising(&format!(
+            "It was on the side `--{side}` ({}), and the result lacks it.",
+            self.tip.short()
+        ))
     }
 }

@@ -181,9 +181,6 @@ impl<'m> Elsewhere<'m> {
         );
         let confidence = if is_by_lines { Confidence::Medium } else { Confidence::High };
         let finding = Finding::new(Rule::Sequel, Level::Warning, Some(&precedent.path), 1).with(confidence);
-        Some(
-            Finding { advice, ..finding.saying(&precedent.subject, &precedent.reason) }
-                .of_precedent(precedent),
-        )
+        Some(finding.saying(&precedent.subject, &precedent.reason).advising(&advice).of_precedent(precedent))
     }
 }

@@ -66,7 +66,7 @@ impl MissingFix {
         let fix = &self.fix;
         let advice = format!("{} `git cherry-pick -x {}` takes it.", self.evidence, fix.commit.short());
         let finding = Finding::new(Rule::MissingFix, Level::Warning, Some(&fix.path), fix.line.unwrap_or(1));
-        Finding { advice, ..finding.saying(&fix.subject, &fix.reason) }.of_precedent(fix.clone())
+        finding.saying(&fix.subject, &fix.reason).advising(&advice).of_precedent(fix.clone())
     }
 }
 

@@ -18,14 +18,12 @@ use super::{Finding, FixedCode, Gates, Level, Rule, views};
 use crate::analysis::code::role;
 use crate::analysis::twin::repair;
 use crate::analysis::twin::unfixed::{self, Lookalike};
-use crate::protocol::text::neutralise;
-use crate::protocol::trust::screen::withhold;
 use crate::repository::comparison::Changes;
 use crate::repository::memory::Memory;
 use crate::repository::progress::Stage;
 use crate::repository::sources::Sources;
 use crate::repository::{Repo, parallel};
-use crate::{Confidence, Error, Precedent, Result};
+use crate::{Confidence, Error, Precedent, Result, Shown};
 
 /// The scores from which a twin has medium confidence, and high.
 const LIKELY: u32 = 45;
@@ -74,7 +72,7 @@ impl ScanReport {
     }
 }
 
-fn line_of(memory: &Memory, file: &str, line: usize) -> String {
+fn line_of(memory: &Memory, file: &str, line: usize) -> Shown {
     quoted(memory.present.text(file).unwrap_or_default().lines().nth(line - 1).unwrap_or_default())
 }
 
@@ -96,7 +94,7 @@ fn twin(memory: &Memory, tree: &CodeTree, fix: &Fix, found: &Lookalike) -> Optio
     let (fixed_path, fixed_line) =
         found.mended_at.map_or((home, found.repair.new_line), |(file, line)| (&tree.files[file], line));
     let fixed = FixedCode {
-        path: neutralise(withhold(fixed_path)).into_owned(),
+        path: Shown::screened(fixed_path),
         line: fixed_line,
         evidence: found.mended_at.map(|_| line_of(memory, fixed_path, fixed_line)).unwrap_or_default(),
         score,
@@ -111,7 +109,7 @@ fn twin(memory: &Memory, tree: &CodeTree, fix: &Fix, found: &Lookalike) -> Optio
         record: fix.record.as_ref().map(|entry| entry.publish()),
         precedent,
         fixed: Some(fixed),
-        ..Finding::new(Rule::UnfixedTwin, Level::Warning, Some(withhold(path)), found.line)
+        ..Finding::new(Rule::UnfixedTwin, Level::Warning, Some(path), found.line)
     };
     Some(finding.saying(&subject, fix.record.as_deref().map_or(&reason, lesson)))
 }
@@ -136,10 +134,10 @@ fn twins(memory: &Memory, fixes: &[Fix], reach: Reach) -> Result<Vec<Finding>> {
         return Err(Error::Cancelled);
     }
     let score = |twin: &Finding| twin.fixed.as_ref().map(|fixed| fixed.score);
-    twins.sort_by_cached_key(|twin| (Reverse(score(twin)), twin.path.clone(), twin.line, twin.commit()));
+    twins.sort_by_cached_key(|twin| (Reverse(score(twin)), twin.file.clone(), twin.line, twin.commit()));
     // A fix that was picked onto another branch has two commits, and one story.
     let mut told = HashSet::new();
-    twins.retain(|twin| told.insert((twin.path.clone(), twin.line, twin.against.clone())));
+    twins.retain(|twin| told.insert((twin.file.clone(), twin.line, twin.against.clone())));
     Ok(twins)
 }
 
@@ -180,8 +178,8 @@ impl Gates<'_> {
                 None => (fixes::all(memory)?, bad_patterns(memory)?),
             };
             let mut twins = twins(memory, &fixes, Reach::Everywhere)?;
-            twins.retain(|twin| twin.path.as_deref().is_some_and(is_asked_about));
-            patterns.retain(|found| found.path.as_deref().is_some_and(is_asked_about));
+            twins.retain(|twin| twin.file.as_deref().is_some_and(is_asked_about));
+            patterns.retain(|found| found.file.as_deref().is_some_and(is_asked_about));
             let sources = Sources { unmatched: repo.unmatched(&places)?, ..memory.sources() };
             Ok(ScanReport { sources, fixes: fixes.len(), min_confidence, twins, patterns })
         })

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::Moment;
+use crate::Shown;
 use crate::analysis::words::shell;
 use crate::operations::select::focus::Focus;
 use crate::protocol::path;
-use crate::protocol::text::clip;
 use crate::repository::Repo;
 
 /// What names more files than this is about none in particular.
@@ -47,7 +47,7 @@ impl Repo {
             Moment::Read(file) if self.locate(file).is_ok() => Focus::on([file]),
             Moment::Read(_) | Moment::Finish => nothing,
             Moment::Prompt(prompt) => Focus {
-                task: clip(prompt, PROMPT_START).into_owned(),
+                task: Shown::passed(prompt).clipped(PROMPT_START).into(),
                 is_prompt: true,
                 ..Focus::on(self.files_in_prompt(prompt))
             },

@@ -105,7 +105,7 @@ impl<'a> Builder<'a> {
         };
         let changes = Some(Changes::Since(base.to_string()));
         let report = self.repo.guard(&Guard { changes, without_tests, ..Guard::default() })?;
-        let is_own = |found: &&Finding| found.path.as_ref().is_some_and(|path| changed.contains(path));
+        let is_own = |found: &&Finding| found.file.as_ref().is_some_and(|path| changed.contains(path));
         Ok((report.objections().filter(is_own).cloned().collect(), report.tests))
     }
 
@@ -131,7 +131,7 @@ impl<'a> Builder<'a> {
         let sides = focus.edits.iter().flat_map(|edit| [edit.path.as_str(), &edit.old, &edit.new]);
         let edit = text::hash(sides.collect::<Vec<_>>().join("\0"));
         let ground =
-            |found: &Finding| format!("{} {} {:?}", found.record_id(), found.rule.kind(), found.path);
+            |found: &Finding| format!("{} {} {:?}", found.record_id(), found.rule.kind(), found.file);
         let mut matches = objections.to_vec();
         matches.retain(|found| found.grade() == Some(Grade::Directive));
         let was_objected_to = !matches.is_empty();
@@ -293,7 +293,12 @@ fn match_key(found: &Finding, occasion: &str) -> String {
     match &found.precedent {
         Some(precedent) => format!("{occasion} {} {}", found.rule, precedent.commit),
         None => {
-            format!("{occasion} {} {:?} {:x}", found.record_id(), found.path, text::hash(&found.evidence))
+            format!(
+                "{occasion} {} {:?} {:x}",
+                found.record_id(),
+                found.file,
+                text::hash(found.evidence.as_str())
+            )
         }
     }
 }

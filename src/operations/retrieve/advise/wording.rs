@@ -1,13 +1,13 @@
 //! What a briefing says beside the records themselves.
 
 use super::conversation::ConversationState;
-use crate::Format;
+use crate::analysis::words::shell::command_line;
 use crate::gate::{Finding, GuardingTest};
 use crate::protocol::record::Grade;
-use crate::protocol::text::{clip, neutralise};
-use crate::protocol::trust::{screen, secrets};
+use crate::protocol::trust::secrets;
 use crate::retrieve::Suspect;
 use crate::retrieve::inject::{escape_markdown, escape_xml, legend, paragraph};
+use crate::{Format, Shown};
 
 pub const STILL_INDEXING: &str =
     "git scars is still indexing this repository, so older records may be missing from this answer.\n";
@@ -37,7 +37,9 @@ fn objection(found: &Finding, format: Format) -> String {
     let Some(precedent) = &found.precedent else {
         let text = match grade {
             Grade::Blocked => format!("It matches{at}. The record's text is withheld."),
-            _ => format!("{kind}{at}: {} | {}{advice}", clip(&found.against, 200), clip(&found.reason, 300)),
+            _ => {
+                format!("{kind}{at}: {} | {}{advice}", found.against.clipped(200), found.reason.clipped(300))
+            }
         };
         let id = found.record_id();
         return match format {
@@ -85,7 +87,7 @@ pub fn suspects(suspects: &[Suspect], format: Format) -> String {
 
 pub fn tests(tests: &[GuardingTest]) -> String {
     let line = |test: &GuardingTest| {
-        let command = shlex::try_join(test.command.iter().map(String::as_str)).unwrap_or_default();
+        let command = command_line(&test.command);
         let command = if command.is_empty() { command } else { format!(": {command}") };
         escape_markdown(&format!("- {} ({}){command}\n", test.path, test.reason))
     };
@@ -102,11 +104,8 @@ fn section(name: &str, opening: &str, lines: String, format: Format) -> String {
 
 /// A flag with its value, as a shell takes it. There is none for a value that a record must not have.
 fn flag(name: &str, value: &str) -> String {
-    let is_fit = !value.is_empty() && !screen::is_hostile(value) && secrets::redact(value) == value;
-    match shlex::try_quote(&neutralise(value)) {
-        Ok(quoted) if is_fit => format!(" --{name} {quoted}"),
-        _ => String::new(),
-    }
+    let is_fit = !value.is_empty() && Shown::screened(value) == value && !value.contains(secrets::REDACTED);
+    if is_fit { format!(" --{name} {}", command_line([value])) } else { String::new() }
 }
 
 fn file_flags<'a>(files: impl Iterator<Item = &'a String>) -> String {

@@ -30,7 +30,7 @@ fn first_line_where(text: &str, test: impl Fn(&str) -> bool) -> Option<usize> {
 fn of_violation(text: &str, violation: &Violation) -> Mistake {
     let has_key =
         |line: &str| split_trailer(line).is_some_and(|(key, _)| key.eq_ignore_ascii_case(&violation.key));
-    let has_value = |line: &str| line.contains(&violation.value);
+    let has_value = |line: &str| line.contains(violation.value.as_str());
     let line = first_line_where(text, |line| has_key(line) && has_value(line))
         .or_else(|| first_line_where(text, has_key))
         .or_else(|| first_line_where(text, has_value));

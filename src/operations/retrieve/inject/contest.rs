@@ -7,11 +7,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Format;
 use super::layout::{self, Item};
+use crate::Shown;
 use crate::analysis::words::cost::tokens;
 use crate::operations::select::score::Scored;
 use crate::protocol::fold::{Entry, Record};
 use crate::protocol::record::{Grade, Kind};
-use crate::protocol::text::clip;
 
 /// How many items may fail to fit before the search for a smaller one ends.
 const PATIENCE: usize = 12;
@@ -200,7 +200,7 @@ struct PricedLine {
 fn shortened(item: &Item, share: usize, format: Format) -> Option<PricedLine> {
     let mut length = item.text.chars().count().min(share * MOST_CHARS_PER_TOKEN);
     loop {
-        let text = format.item(&Item { text: clip(&item.text, length).into_owned(), ..*item });
+        let text = format.item(&Item { text: Shown::passed(&item.text).clipped(length).into(), ..*item });
         let cost = tokens(&text);
         if cost <= share {
             return Some(PricedLine { text, cost });

@@ -2,10 +2,11 @@
 
 use super::contest::{Candidate, candidates, choose};
 use super::{Format, Injection};
+use crate::Shown;
 use crate::analysis::words::cost::tokens;
 use crate::operations::select::score::Scored;
 use crate::protocol::record::Grade;
-use crate::protocol::text::{clip, count};
+use crate::protocol::text::count;
 use crate::repository::sources::Sources;
 
 pub fn pack(found: &[Scored], sources: Sources, budget: usize, format: Format) -> Injection {
@@ -53,7 +54,7 @@ pub fn pack(found: &[Scored], sources: Sources, budget: usize, format: Format) -
 fn gap(sources: &Sources) -> Option<String> {
     let gaps = sources.gaps();
     let more = if gaps.len() > 1 { format!(" ({} more)", gaps.len() - 1) } else { String::new() };
-    Some(format!("Incomplete: {}{more}", clip(gaps.first()?, 200)))
+    Some(format!("Incomplete: {}{more}", Shown::passed(gaps.first()?).clipped(200)))
 }
 
 fn notice(blocked: &[&Scored]) -> Option<String> {

@@ -16,10 +16,9 @@ use super::focus::Target;
 use super::words::{Question, recency};
 use crate::protocol::fold::Site;
 use crate::protocol::oid::Oid;
-use crate::protocol::text::{neutralise, some_of};
-use crate::protocol::trust::{screen, secrets};
+use crate::protocol::text::some_of;
 use crate::repository::memory::Memory;
-use crate::{Grade, Precedent, Result};
+use crate::{Grade, Precedent, Result, Shown};
 
 /// So many commits are considered for their messages.
 const BY_WORDS: usize = 200;
@@ -47,7 +46,7 @@ pub struct Suspect {
     #[serde(flatten)]
     pub commit: Precedent,
     /// What it has to do with the failure, in a sentence.
-    pub evidence: String,
+    pub evidence: Shown,
 }
 
 struct Candidate {
@@ -144,12 +143,9 @@ pub fn find(memory: &Memory, target: &Target, effort: Effort) -> Result<Vec<Susp
             continue;
         };
         // Which words a blocked message has would give away some of its text.
-        let evidence = if commit.grade == Grade::Blocked {
-            String::new()
-        } else {
-            secrets::redact(screen::withhold(&evidence))
-        };
-        suspects.push(Suspect { commit, evidence: neutralise(&evidence).into_owned() });
+        let evidence =
+            if commit.grade == Grade::Blocked { Shown::default() } else { Shown::screened(&evidence) };
+        suspects.push(Suspect { commit, evidence });
         if suspects.len() == effort.suspects {
             break;
         }
