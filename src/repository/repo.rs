@@ -1,5 +1,6 @@
 //! An open repository.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -222,6 +223,18 @@ impl Repo {
             }
         }
         Ok(unmatched)
+    }
+
+    /// A gap for each submodule that one of these places is inside. Its history is another repository's.
+    pub(crate) fn submodules_around(&self, places: &[Pattern]) -> Vec<Unreadable> {
+        let Some(root) = &self.git.root else { return Vec::new() };
+        let folders = places.iter().flat_map(|place| path::ancestors(path::parent(place.base())));
+        let nested: BTreeSet<_> =
+            folders.filter(|folder| !folder.is_empty() && root.join(folder).join(".git").exists()).collect();
+        nested
+            .into_iter()
+            .map(|folder| Unreadable::new(folder, "it is a repository of its own; ask inside it"))
+            .collect()
     }
 
     pub(crate) fn patterns(&self, given: &[impl AsRef<Path>]) -> Result<Vec<Pattern>> {

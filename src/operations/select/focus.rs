@@ -102,6 +102,11 @@ impl Target {
     /// What an answer about it rests on, with the named paths that match nothing.
     pub fn sources(&self, memory: &Memory) -> Sources {
         self.unread.iter().for_each(|file| memory.report(file.clone()));
+        memory
+            .repo
+            .submodules_around(&self.places[..self.named])
+            .into_iter()
+            .for_each(|gap| memory.report(gap));
         let unmatched = memory.or_gap(memory.repo.unmatched(&self.places[..self.named])).unwrap_or_default();
         Sources { unmatched, ..memory.sources() }
     }

@@ -287,6 +287,7 @@ impl Repo {
             }
             call.judge_between_branches(self, comparison, &mut findings)?;
         }
+        sources.unreadable.extend(self.submodules_around(&call.places));
         sources.unmatched = self.unmatched(&call.places)?;
         sources.unmatched.extend(parts.unknown_files.iter().map(|file| Shown::screened(file)));
         Ok(call.report(findings, tests, sources))
