@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use super::Hook;
 use super::install::{HOOKS, HookState, HookStatus, HooksStatus};
-use super::script::{Condition, KEPT, MARK, PROGRAM_NOTE, Predecessor};
+use super::script::{Condition, KEPT, MARK, PROGRAM_NOTE, Predecessor, around_our_lines};
 use crate::repository::files;
 use crate::repository::git::{Git, version};
 use crate::{Error, Result};
@@ -246,7 +246,7 @@ impl<'r> Placement<'r> {
 
     /// Whether our script has lines of someone else's, which must not be lost.
     pub fn has_added_lines(&self, hook: Hook) -> bool {
-        matches!(self.condition(hook), Some(Condition::Extended | Condition::Altered))
+        matches!(self.condition(hook), Some(Condition::Extended { .. } | Condition::Altered))
     }
 
     pub fn inspect(&self, name: Hook) -> HookStatus {
@@ -263,7 +263,10 @@ impl<'r> Placement<'r> {
         if let Some(file) = self.caller(name) {
             let condition = self.condition(name).filter(|_| file == slot);
             return HookStatus {
-                outdated: condition == Some(Condition::Outdated),
+                outdated: matches!(
+                    condition,
+                    Some(Condition::Outdated | Condition::Extended { is_outdated: true })
+                ),
                 altered: condition == Some(Condition::Altered),
                 ..status(HookState::Installed, file, None)
             };
@@ -309,6 +312,18 @@ impl<'r> Placement<'r> {
         Ok(())
     }
 
+    /// A script that the user has added to, with today's lines in the place of ours if those can be told apart.
+    fn renewed(&self, hook: Hook) -> Result<Vec<u8>> {
+        let (slot, script) = (self.slot(hook), self.script(hook));
+        let bytes = fs::read(&slot).map_err(Error::io(&slot))?;
+        let is_outdated = self.condition(hook) == Some(Condition::Extended { is_outdated: true });
+        let old = str::from_utf8(&bytes).ok().filter(|_| is_outdated).and_then(around_our_lines);
+        Ok(match old.zip(around_our_lines(&script)) {
+            Some(((before, _, after), (_, ours, _))) => [before, ours, after].concat().into_bytes(),
+            None => bytes,
+        })
+    }
+
     pub fn write(&self, hook: Hook) -> Result<()> {
         let slot = self.slot(hook);
         if is_there(&slot) && !is_ours(&slot) {
@@ -316,11 +331,8 @@ impl<'r> Placement<'r> {
         } else if is_there(&self.renamed(hook)) && !self.has_kept(hook) {
             self.move_aside(&self.renamed(hook), hook)?;
         }
-        let script = if self.has_added_lines(hook) {
-            fs::read(&slot).map_err(Error::io(&slot))?
-        } else {
-            self.script(hook).into_bytes()
-        };
+        let script =
+            if self.has_added_lines(hook) { self.renewed(hook)? } else { self.script(hook).into_bytes() };
         files::replace(&slot, |file| {
             #[cfg(unix)]
             file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o755))?;

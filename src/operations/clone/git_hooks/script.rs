@@ -106,9 +106,18 @@ pub enum Condition {
     /// It differs from today's, and has nothing that a new one would lose.
     Outdated,
     /// Someone has added lines before or after ours, and they all run.
-    Extended,
+    Extended {
+        is_outdated: bool,
+    },
     /// Someone has added lines that may not run, or may keep ours from running.
     Altered,
+}
+
+/// What a script has before our lines, those lines, and what it has after them.
+pub fn around_our_lines(text: &str) -> Option<(&str, &str, &str)> {
+    let start = text.find(OPENING)?;
+    let end = start + text[start..].find(CLOSING)? + CLOSING.len();
+    Some((&text[..start], &text[start..end], &text[end..]))
 }
 
 impl Hook {
@@ -131,13 +140,11 @@ impl Hook {
         if text.lines().all(|line| line.trim().is_empty() || is_ours(line)) {
             return Condition::Outdated;
         }
-        let body = |script: &String| script.find(OPENING).map(|start| script[start..].to_owned());
-        let before_us = scripts.iter().filter_map(body).find_map(|body| Some(&text[..text.find(&body)?]));
         let leaves = |line: &str| line == "exit" || line.starts_with("exit ") || line.starts_with("exec ");
-        match before_us {
-            Some(lines) if !lines.lines().any(leaves) => Condition::Extended,
-            _ => Condition::Altered,
-        }
+        let is_intact =
+            |(before, ours, _): &(&str, &str, &str)| !before.lines().any(leaves) && ours.lines().all(is_ours);
+        let Some((_, ours, _)) = around_our_lines(text).filter(is_intact) else { return Condition::Altered };
+        Condition::Extended { is_outdated: !scripts.iter().any(|script| script.ends_with(ours)) }
     }
 
     /// Whether git heeds its exit status.
