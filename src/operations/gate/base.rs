@@ -128,10 +128,9 @@ impl Sides<'_> {
             }));
 
             let is_changed = |file: &&&str| {
-                commit
-                    .parents
-                    .iter()
-                    .all(|parent| version(Some(*parent), file) != version(Some(commit.id), file))
+                let now = version(Some(commit.id), file);
+                let differs = |parent: &Oid| version(Some(*parent), file) != now;
+                commit.parents.iter().all(differs) && (now.is_some() || !commit.parents.is_empty())
             };
             let mut parts: Vec<_> =
                 files.iter().filter(is_changed).map(|file| Part::File((*file).to_owned())).collect();
