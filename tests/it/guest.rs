@@ -251,3 +251,78 @@ fn a_formatted_table_is_still_in_sync() {
     repo.warn("b.py", "r-bbbbbb");
     repo.run("sync --check").code(1);
 }
+
+#[test]
+fn a_gerrit_project_gets_its_change_ids_once_it_has_the_remote() {
+    let repo = Repo::new();
+    repo.commit(".gitreview", "[gerrit]\nhost = review.example.invalid\n", "Review on Gerrit");
+    repo.run("init").says("Gerrit");
+    let change_ids = || repo.git("log -1 --format=%(trailers:key=Change-Id,valueonly)");
+    repo.commit_all("Before");
+    assert_eq!(change_ids(), "");
+    repo.git("remote add review ssh://review.example.invalid:29418/shop");
+    repo.warn("a.py", A);
+    let id = change_ids();
+    assert!(id.len() == 41 && id.starts_with('I'), "{id}");
+    repo.git("commit -q --amend");
+    assert_eq!((change_ids(), repo.ids("")), (id, vec![A.to_owned()]));
+    repo.git("commit -q --allow-empty --fixup HEAD");
+    assert_eq!(change_ids(), "");
+}
+
+#[test]
+fn trailers_right_under_the_subject_become_a_record() {
+    let repo = Repo::hooked();
+    repo.commit(
+        "a.py",
+        "a = 1\n",
+        "Look first\nLimit: idle sockets\n  are closed\nRuled-out: a ping | slow\n",
+    );
+    assert_eq!(repo.git("log -1 --format=%s"), "Look first");
+    repo.run("query a.py").says("idle sockets are closed").says("a ping");
+    for other in ["Warn: a subject that looks like one\n", "Tidy\nNote: nothing of ours\n"] {
+        repo.commit_all(other);
+        assert_eq!(repo.git("log -1 --format=%B"), other.trim());
+    }
+}
+
+#[test]
+fn a_jj_workspace_and_a_submodule_get_no_answer_of_the_checkout_around_them() {
+    let repo = Repo::new();
+    repo.write("spaces/second/.jj/repo", "../../../.jj/repo");
+    repo.cd("spaces/second").run("guard").code(3).says("jj workspace");
+    repo.sh("git init -q lib; echo 1 > lib/a.py").code(0);
+    repo.run("query lib/a.py").code(3).says("ask inside it");
+    repo.run("query base.txt").code(0);
+}
+
+#[test]
+fn an_anchor_follows_a_history_filter_or_the_answer_is_incomplete() {
+    let repo = Repo::trusting();
+    // After the filter, no tree has what the records name.
+    repo.write(".gitscars/scars/s.md", crate::support::scar("r-infile", "mind it", "src/net", ""));
+    repo.commit(
+        "lib/net/pool.py",
+        "pool = 1\n",
+        &crate::support::record(A, "Warn: w\nX-Scar-File: src/net/pool.py"),
+    );
+    assert_eq!(repo.clone_to("fresh", "").ids("lib/net/pool.py"), [A, "r-infile"]);
+
+    let commit = repo.commit_all(crate::support::record("r-folder", "Warn: w\nX-Scar-File: src"));
+    repo.run("query lib").code(0);
+    repo.write(".git/filter-repo/commit-map", format!("{} {commit}\n", "1".repeat(40)));
+    repo.run("query lib").code(3).says("git scars edit r-folder");
+    repo.editing("s/src/lib/").run("edit r-folder").code(0);
+    repo.run("query lib").code(0).says("r-folder");
+}
+
+#[test]
+fn a_script_that_the_user_has_added_to_is_renewed_around_their_lines() {
+    let repo = Repo::hooked();
+    let today = repo.read(".git/hooks/pre-push") + "echo mine\n";
+    let earlier = today.replace("export GIT_SCARS_PARENT=$PPID\n", "");
+    repo.script(".git/hooks/pre-push", &earlier);
+    repo.run("doctor").says("earlier release");
+    repo.run("init").code(0);
+    assert_eq!(repo.read(".git/hooks/pre-push"), today);
+}

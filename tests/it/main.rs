@@ -3,11 +3,14 @@
 mod suite;
 mod support;
 
+mod agent_commits;
 mod asking;
+mod audience;
 mod authoring;
 mod authority;
 mod branches;
 mod conformance;
+mod deletions;
 mod drafts;
 mod drift;
 mod editor;
@@ -45,7 +48,9 @@ mod rewrites;
 mod routes;
 mod scar_life;
 mod schemas;
+mod server_harm;
 mod servers;
+mod shown;
 mod snapshots;
 mod studies;
 mod survival;

@@ -1,7 +1,5 @@
 //! Only what the user meant to publish goes out.
 
-use std::time::Duration;
-
 use crate::support::{Repo, Team, record};
 
 const ID: &str = "r-aaaaaa";
@@ -20,18 +18,6 @@ fn refuse(server: &Repo, branch: &str) {
 
 fn notes_of(server: &Repo) -> String {
     server.git("log -p --glob=refs/notes/* --ignore-missing")
-}
-
-/// For a push that git gives no sign of, after which a process of its own publishes.
-fn await_note(server: &Repo, text: &str) {
-    let has_arrived = || notes_of(server).contains(text);
-    assert!(
-        (0..600).any(|_| has_arrived() || {
-            std::thread::sleep(Duration::from_millis(100));
-            false
-        }),
-        "no `{text}`"
-    );
 }
 
 #[test]
@@ -76,7 +62,115 @@ fn notes_follow_a_tag_although_git_gives_no_sign_of_it() {
     let team = Team::new();
     let repo = hasty(&team);
     repo.sh("git tag v1; git push -q origin v1").code(0);
-    await_note(&team.remote, "Initech");
+    team.remote.eventually(|server| notes_of(server).contains("Initech"));
+}
+
+#[test]
+fn notes_follow_a_tag_to_a_server_with_many_and_a_push_to_a_url() {
+    let team = Team::new();
+    let start = team.remote.git("rev-parse main");
+    let tags: String = (0..1500).map(|n| format!("create refs/tags/v2.{n} {start}\n")).collect();
+    team.remote.exec("git", "update-ref --stdin", tags).code(0);
+    let repo = hasty(&team);
+    repo.sh("git tag v1; git push -q origin v1").code(0).says("follow to");
+    team.remote.eventually(|server| notes_of(server).contains("Initech"));
+    repo.warn("b.py", "r-bbbbbb");
+    repo.git(&format!("push -q {} main", team.remote.dir.display()));
+    team.remote.eventually(|server| notes_of(server).contains("r-bbbbbb"));
+}
+
+#[test]
+fn a_push_that_publishes_says_so_in_one_line() {
+    let team = Team::new();
+    let repo = hasty(&team);
+    repo.warn("b.py", "r-bbbbbb");
+    let address = team.remote.dir.canonicalize().unwrap();
+    let expected = format!("git scars: published the notes of 2 records to {}\n", address.display());
+    assert_eq!(repo.try_git("push -q").err, expected);
+    assert_eq!(repo.try_git("push -q").err, "");
+    repo.run("record --commit HEAD --warn late").code(0);
+    repo.try_git("push -q").says("1 record to");
+}
+
+#[test]
+fn a_refusal_and_a_dry_run_publish_nothing_and_leave_nothing_behind() {
+    let team = Team::new();
+    let repo = team.member("dev");
+    repo.run("record --commit HEAD --warn 'on what it has'").code(0);
+    repo.git("push -q --dry-run");
+    repo.eventually(Repo::is_at_rest);
+    repo.warn("a.py", ID);
+    repo.sh("git tag v1; git push -qn origin v1; git push -qn").code(0);
+    repo.eventually(Repo::is_at_rest);
+    refuse(&team.remote, "main");
+    repo.try_git("push").code(1);
+    repo.eventually(Repo::is_at_rest);
+    repo.git("fetch -q");
+    assert_eq!(team.remote.git("for-each-ref refs/notes"), "");
+}
+
+/// A hook manager's line does not say which process the push is, and on Windows no script can.
+#[test]
+fn publishing_needs_no_knowledge_of_processes() {
+    let team = Team::new();
+    let repo = hasty(&team);
+    repo.script(".git/hooks/pre-push", "#!/bin/sh\ngit-scars hook run pre-push \"$@\"\n");
+    refuse(&team.remote, "main");
+    repo.try_git("push").code(1);
+    repo.commit_all("Go on");
+    assert!(repo.is_at_rest());
+    refuse(&team.remote, "none");
+    repo.try_git("push -q").says("published");
+    assert!(repo.is_at_rest());
+    repo.warn("b.py", "r-bbbbbb");
+    repo.sh("git tag v1; git push -q origin v1").code(0);
+    team.remote.eventually(|server| notes_of(server).contains("r-bbbbbb"));
+}
+
+#[test]
+fn a_slow_push_publishes_whatever_happens_meanwhile() {
+    let team = Team::new();
+    let backup = team.remote.clone_to("backup.git", "--bare");
+    let repo = hasty(&team);
+    let wait = "#!/bin/sh\ntouch ../asked; until [ -e ../go ]; do sleep 0.05; done\n";
+    team.remote.script("hooks/pre-receive", wait);
+    repo.sh("git remote add backup ../backup.git
+             git push -q origin main & until [ -e ../asked ]; do sleep 0.05; done
+             git push -q backup main || true; git commit -q --allow-empty -m Meanwhile || true; touch ../go; wait")
+        .code(0);
+    assert!(notes_of(&team.remote).contains("Initech") && notes_of(&backup).contains("Initech"));
+}
+
+#[test]
+fn what_a_hook_has_started_dies_with_it() {
+    let team = Team::new();
+    let repo = hasty(&team);
+    let hang = "#!/bin/sh\nif grep -q refs/notes; then echo $$ > ../hung; exec sleep 600; fi\n";
+    team.remote.script("hooks/pre-receive", hang);
+    repo.git("config scars.timeout 600");
+    let mut command = repo.command("git");
+    std::os::unix::process::CommandExt::process_group(command.args(["push", "-q"]), 0);
+    let mut push = command.spawn().unwrap();
+    repo.eventually(|repo| repo.sh("test -s ../hung").code == 0);
+    repo.sh(&format!("kill -s INT -- -{}", push.id())).code(0);
+    push.wait().unwrap();
+    repo.eventually(|repo| repo.sh("ps -o stat= -p $(cat ../hung) | grep -qv Z").code != 0);
+}
+
+#[test]
+fn a_dead_remote_is_asked_once_for_a_series_of_picks() {
+    let team = Team::new();
+    let (dev, other) = (team.member("dev"), team.member("other"));
+    for name in ["a.py", "b.py", "c.py"] {
+        dev.commit(name, name, "Add");
+    }
+    dev.git("push -q");
+    other.script("../dead", "#!/bin/sh\necho asked >> ../calls; exit 1\n");
+    other.commit("own.py", "own", "Own");
+    other.sh("git fetch -q origin main; git config remote.origin.uploadpack ../dead; git cherry-pick main..origin/main").code(0);
+    assert_eq!(other.read("../calls"), "asked\n");
+    other.git("config --unset remote.origin.uploadpack");
+    other.run("notes fetch").code(0);
 }
 
 #[test]

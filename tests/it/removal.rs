@@ -122,3 +122,32 @@ fn remove_takes_out_all_that_init_put_in_and_keeps_every_record() {
             && !repo.dir.join(".git/scars/index").exists()
     );
 }
+
+#[test]
+fn leaving_keeps_what_the_team_has_committed() {
+    let repo = Repo::new();
+    repo.run("init --agent claude --ci github").code(0);
+    repo.commit_all("Set up");
+    repo.run("init --agent cursor").code(0);
+    repo.run("init --remove").code(0).says("Left what the team has committed");
+    assert_eq!(repo.git("status --short"), "");
+    repo.run("init --remove --ci github").code(0);
+    assert_eq!(repo.git("status --short"), "D .github/workflows/git-scars.yml");
+}
+
+#[test]
+fn leaving_is_whole_or_not_begun() {
+    let obstacles = [
+        "echo 'echo mine' >> .git/hooks/pre-push",
+        "echo '# mine' >> .cursor/rules/git-scars.mdc",
+        "touch .git/config.lock",
+    ];
+    for obstacle in obstacles {
+        let repo = Team::new().member("dev");
+        repo.sh(&format!("git scars init --agent claude,cursor; {obstacle}")).code(0);
+        let state = || repo.sh("git status --short -uall; ls .git/hooks; cat .git/config").out;
+        let before = state();
+        repo.run("init --remove").code(3);
+        assert_eq!(state(), before, "{obstacle}");
+    }
+}

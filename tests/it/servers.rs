@@ -5,7 +5,7 @@ use crate::support::{DEV, Repo, column, record, scar, shell_blocks};
 const SECRET: &str = "password=hunter2hunter2";
 
 /// A clone whose `main` rules out Redis, and its bare remote with the manual's hook.
-fn served() -> (Repo, Repo) {
+pub fn served() -> (Repo, Repo) {
     let start = Repo::trusting();
     start.commit("pool.py", "size = 1\n", &record("r-noredis", "Ruled-out: Redis | no pager"));
     let server = start.clone_to("server.git", &format!("--bare -c scars.trustedAuthor={DEV}"));

@@ -329,6 +329,19 @@ impl Repo {
         self.env("GIT_EDITOR", &format!("sed -i.bak '{edit}'"))
     }
 
+    /// Waits for what a process in the background does. The limit only ends a test that has failed.
+    #[track_caller]
+    pub fn eventually(&self, is_done: impl Fn(&Self) -> bool) {
+        let pause = || std::thread::sleep(std::time::Duration::from_millis(50));
+        assert!((0..1200).any(|_| is_done(self) || (pause(), false).1), "it never happened");
+    }
+
+    /// Whether no offer of notes is open, and the hook that waits for one is gone.
+    pub fn is_at_rest(&self) -> bool {
+        let offers = self.dir.join(".git/scars/offers").read_dir().into_iter().flatten().count();
+        offers == 0 && !self.dir.join(".git/hooks/reference-transaction").exists()
+    }
+
     /// Every object, reachable or not.
     pub fn everything(&self) -> Output {
         self.try_git("cat-file --batch-all-objects --batch")
