@@ -110,7 +110,7 @@ class History:
             for (key, value), note in later.riders()
             if key == "X-Scar-Reverts"
             and normalise_id(value) == declaration.id
-            and (not strict or self.policy.trusts(note))
+            and (not strict or (self.policy.trusts(note) and not self.policy.is_agents_revert(later)))
         ]
 
     def taking_back(self, commit: Commit, *, strict: bool) -> list[Commit]:

@@ -74,7 +74,10 @@ fn every_test_file_is_compiled() {
             continue;
         }
         let name = file.file_stem().unwrap().to_str().unwrap();
-        assert!(name == "main" || include_str!("main.rs").contains(&format!("mod {name};")), "{name}");
+        let name =
+            if name == "mod" { file.parent().unwrap().file_name().unwrap().to_str().unwrap() } else { name };
+        let declared = [include_str!("main.rs"), include_str!("model/mod.rs")].concat();
+        assert!(name == "main" || declared.contains(&format!("mod {name};")), "{name}");
     }
 }
 

@@ -255,7 +255,8 @@ fn revert_by_rider(chronicle: &(impl Chronicle + ?Sized), id: &str, site: Site) 
     let strength = |(commit, origin): (Oid, NoteOrigin)| {
         let is_real =
             chronicle.trusts(&origin.writer, origin.commit) || chronicle.is_exact_revert(commit, site.commit);
-        if is_real { Revert::Yes } else { Revert::Alleged }
+        let agent = || chronicle.agent_behind(&chronicle.head_of(commit)?.author, commit, &Part::Reverts);
+        if is_real && agent().is_none() { Revert::Yes } else { Revert::Alleged }
     };
     reverting_riders(chronicle, id, site).into_iter().map(strength).max().unwrap_or_default()
 }

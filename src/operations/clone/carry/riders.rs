@@ -30,7 +30,12 @@ impl Carrier<'_> {
         parts.retain(|(_, writer)| !new.author.names(writer));
         riders.extend(parts.into_iter().map(|(part, writer)| Rider::WrittenBy { part, writer }));
         for revert in old.iter().filter(|commit| !self.is_reverted_too(commit)) {
-            riders.extend(self.reverted_records(revert, &new)?.into_iter().map(Rider::Reverts));
+            let (ids, writer) =
+                (self.reverted_records(revert, &new)?, self.writer_of(revert, &Part::Reverts));
+            if writer.is_agent() && !ids.is_empty() {
+                riders.insert(Rider::WrittenBy { part: Part::Reverts, writer });
+            }
+            riders.extend(ids.into_iter().map(Rider::Reverts));
         }
         riders.retain(|rider| self.commit_records.riders(new.id).iter().all(|(known, _)| known != rider));
         Ok(riders)
@@ -148,9 +153,6 @@ impl Carrier<'_> {
             }
         }
         let writer = self.writer_of(revert, &Part::Reverts);
-        if writer.is_agent() {
-            return Ok(ids);
-        }
         let still_named = self.objects.reverted_by(new);
         for RevertClaim { target, named, .. } in self.objects.revert_claims(revert) {
             let held: Vec<_> = CommitRecords::read(&self.repo.git, [target])?.ids(target).collect();
