@@ -109,6 +109,10 @@ impl Hooks<'_> {
         site.write(hook).map(|()| true)
     }
 
+    pub(super) fn is_in_place(&self, hook: Hook) -> bool {
+        Placement::of(&self.repo.git).is_ok_and(|site| site.inspect(hook).state == HookState::Installed)
+    }
+
     /// Whether git starts our own script at a hook, with no hook manager in between.
     pub(super) fn is_started_by_git(&self, hook: Hook) -> bool {
         cfg!(unix) && Placement::of(&self.repo.git).is_ok_and(|site| site.is_first(hook))

@@ -31,6 +31,9 @@ pub const OFFERS: &str = "offers";
 const LONGEST_PUSH: Duration = Duration::from_secs(30 * 60);
 /// How long a watcher that cannot see the push's end waits before it first asks the server.
 const FIRST_LOOK: Duration = Duration::from_millis(200);
+/// How long a watcher leaves it to the user's next command to take the hook out.
+const LULL: Duration = Duration::from_millis(1300);
+const SHORT_NAP: Duration = Duration::from_millis(50);
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Offer {
@@ -162,8 +165,24 @@ impl Repo {
         let file = self.offer_file(name);
         let Some(offer) = read(&file)? else { return Ok(()) };
         let taken = self.wait_until_taken(&offer, &file);
-        self.close_offers(&[file])?;
-        taken?.map_or(Ok(()), |refs| self.answer(&offer, &self.server_of(&offer), &refs).map(drop))
+        files::remove_if_exists(&file)?;
+        let answer = |refs| self.answer(&offer, &self.server_of(&offer), &refs).map(drop);
+        let answered = taken.and_then(|refs| refs.map_or(Ok(()), answer));
+        self.wait_for_lull();
+        self.close_offers(&[]).and(answered)
+    }
+
+    /// A git that has found the hook, and then cannot start it, aborts. So a watcher must not take it out just
+    /// as the command after the push begins, or while refs are locked. The hook can safely take itself out.
+    fn wait_for_lull(&self) {
+        let is_lock = |entry: std::fs::DirEntry| entry.path().extension().is_some_and(|end| end == "lock");
+        let is_busy = || self.git.git_dir.read_dir().into_iter().flatten().flatten().any(is_lock);
+        let start = Instant::now();
+        while self.hooks().is_in_place(Hook::ReferenceTransaction)
+            && (start.elapsed() < LULL || (start.elapsed() < 3 * LULL && is_busy()))
+        {
+            std::thread::sleep(SHORT_NAP);
+        }
     }
 
     /// The server's refs, if they come to show that it has taken an offer which is still open.
@@ -184,7 +203,7 @@ impl Repo {
                 break;
             }
             std::thread::sleep(
-                (start.elapsed() / 16).clamp(Duration::from_millis(2), Duration::from_millis(50)),
+                (start.elapsed() / 16).clamp(Duration::from_millis(2), SHORT_NAP),
             );
         }
         Ok(None)
