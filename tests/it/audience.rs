@@ -38,6 +38,7 @@ fn a_colleagues_words_do_not_become_own_by_a_rewrite_an_edit_or_an_approval() {
     let steps = [
         "git commit -q --amend -m Reworded",
         "GIT_EDITOR='sed -i.bak s/^Limit.*/Limit:\\ two/' git scars edit r-onwork",
+        "GIT_EDITOR='sed -i.bak -e s/^Limit.*/Limit:\\ two/ -e s/too/also/' git scars edit r-onwork",
         "git scars review r-onwork --approve",
     ];
     for step in steps {
@@ -128,4 +129,27 @@ fn a_push_of_the_notes_refs_themselves_is_held_to_the_same_rule() {
     dev.try_git("push origin refs/notes/scars").code(1).says("r-thrown").says("record --drop");
     dev.sh("git scars record --drop r-thrown; git push -q origin refs/notes/scars").code(0);
     team.remote.everything().lacks("r-thrown");
+}
+
+#[test]
+fn a_mirror_takes_no_note_from_the_server() {
+    let (team, dev, _) = with_fork();
+    dev.sh("git commit -q --allow-empty -m More; git scars record --commit HEAD --warn mine; git push -q")
+        .code(0);
+    let colleague = team.remote.cd("../colleague").by("colleague");
+    colleague.sh("git scars record --commit HEAD --id r-latest --warn later; git scars notes push").code(0);
+    dev.try_git("push --mirror origin").code(1).says("would lose notes");
+    dev.sh("git scars notes fetch; git push -q --mirror origin").code(0);
+    assert_eq!(team.member("new").state("r-latest"), "claim active");
+}
+
+#[test]
+fn a_mirror_gives_no_second_address_the_wording_that_was_withdrawn_after_the_first_got_it() {
+    let (_, dev, public) = with_fork();
+    dev.sh("git scars record --commit HEAD --id r-hasty1 --warn 'Initrode pays late'; git push -q").code(0);
+    dev.editing("s/Initrode/A customer/").run("edit r-hasty1").code(0);
+    dev.sh("git config --add scars.enrolled ../public.git; git push --mirror public")
+        .code(1)
+        .says("r-hasty1");
+    public.everything().lacks("Initrode");
 }

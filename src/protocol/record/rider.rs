@@ -12,6 +12,7 @@ use crate::protocol::trust::Writer;
 
 const WRITTEN_BY: &str = "X-Scar-Written-By";
 const REVERTS: &str = "X-Scar-Reverts";
+const LEFT: &str = "X-Scar-Left";
 
 /// Something in a commit that has a writer of its own.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -30,6 +31,8 @@ pub enum Rider {
     WrittenBy { part: Part, writer: Writer },
     /// The commit takes back the change that the record with this id came with.
     Reverts(String),
+    /// The commit was replaced, and the record with this id is not to follow its change.
+    Left(String),
 }
 
 impl Rider {
@@ -38,6 +41,9 @@ impl Rider {
         let (key, value) = split_trailer(line)?;
         if key.eq_ignore_ascii_case(REVERTS) {
             return Some(Self::Reverts(normalise_id(value.trim())));
+        }
+        if key.eq_ignore_ascii_case(LEFT) {
+            return Some(Self::Left(normalise_id(value.trim())));
         }
         if !key.eq_ignore_ascii_case(WRITTEN_BY) {
             return None;
@@ -59,6 +65,7 @@ impl Rider {
                 Trailer::new(WRITTEN_BY, format!("{} <{}> | {part}", writer.name, writer.email).trim_start())
             }
             Self::Reverts(id) => Trailer::new(REVERTS, id),
+            Self::Left(id) => Trailer::new(LEFT, id),
         };
         Block::new([&trailer])
     }
@@ -70,7 +77,7 @@ impl Rider {
                 is_same_id(id, asked).then_some(writer)
             }
             (Self::WrittenBy { part, writer }, _) => (part == asked).then_some(writer),
-            (Self::Reverts(_), _) => None,
+            (Self::Reverts(_) | Self::Left(_), _) => None,
         }
     }
 }

@@ -109,7 +109,7 @@ impl Index {
                 Rider::WrittenBy { part: Part::File(path), writer } if writer.is_agent() => {
                     self.cache.push(&AGENTS_FILES, "", &(target, path.clone()));
                 }
-                Rider::WrittenBy { .. } => {}
+                Rider::WrittenBy { .. } | Rider::Left(_) => {}
             }
         }
         if note.lost || !note.left_out.is_empty() {

@@ -67,7 +67,10 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         if args.action == Action::Fetch { mirror.fetch(&remote)? } else { mirror.sync(&remote)? };
     context.report(&exchange, |page| {
         let (here, there) = (count(exchange.fetched, "commit"), count(exchange.pushed, "commit"));
-        page.say(format_args!("New records on {here} here, and on {there} at {}", exchange.remote));
+        page.say(format_args!("Fetched new notes on {here} from {}", exchange.remote));
+        if args.action != Action::Fetch {
+            page.say(format_args!("Published notes on {there} to it"));
+        }
         for id in &exchange.carried {
             page.say(format_args!("Carried {id} to the commit that repeats its change"));
         }

@@ -132,7 +132,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     if let Some(id) = &args.drop {
         let dropped = repo.records().drop(id)?;
         let rest = if dropped.remains {
-            "; a commit message or a remote still has it, so use `git scars retire`"
+            "; a commit message or a remote still has it: delete it from the message, or if that is pushed, use `git scars retire`"
         } else {
             ""
         };

@@ -174,7 +174,12 @@ impl Repo {
                 Hook::PrePush | Hook::ReferenceTransaction => "run `git scars notes push` later",
                 _ => "see `git scars doctor`",
             };
-            outcome.say(format!("{} did not finish: {}; {next}", call.hook, error.chain()));
+            let work = if call.hook == Hook::ReferenceTransaction {
+                "publishing the notes"
+            } else {
+                call.hook.as_str()
+            };
+            outcome.say(format!("{work} did not finish: {}; {next}", error.chain()));
         }
         outcome
     }

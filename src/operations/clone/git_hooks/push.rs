@@ -36,15 +36,19 @@ impl Update<'_> {
     }
 }
 
+/// A line of the hook's input: the local ref, its tip, the remote ref, and its tip so far.
+fn fields(line: &str) -> Option<(&str, Option<Oid>, &str, Option<Oid>)> {
+    // The local side is any revision, and may have spaces in it.
+    let [old, remote_ref, tip, local_ref] = line.rsplitn(4, ' ').collect::<Vec<_>>()[..] else { return None };
+    let id = |hex| Oid::from_hex(hex).filter(|id| !id.is_null());
+    Some((local_ref, id(tip), remote_ref, id(old)))
+}
+
 fn updates(input: &str) -> Vec<Update<'_>> {
-    let update = |line| {
-        // The local side is any revision, and may have spaces in it.
-        let [_, remote_ref, tip, local_ref] = str::rsplitn(line, 4, ' ').collect::<Vec<_>>()[..] else {
-            return None;
-        };
-        Some(Update { local_ref, tip: Oid::from_hex(tip).filter(|id| !id.is_null())?, remote_ref })
+    let update = |(local_ref, tip, remote_ref, _): (_, Option<_>, _, _)| {
+        Some(Update { local_ref, tip: tip?, remote_ref })
     };
-    input.lines().filter_map(update).collect()
+    input.lines().filter_map(fields).filter_map(update).collect()
 }
 
 fn tips<'a>(updates: impl IntoIterator<Item = &'a Update<'a>>) -> Vec<Oid> {
@@ -56,7 +60,8 @@ impl Repo {
     pub(super) fn before_push(&self, call: &HookCall, outcome: &mut HookOutcome) -> Result<()> {
         let updates = updates(&call.input);
         let only_deletes = updates.is_empty() && !call.input.trim().is_empty();
-        if only_deletes {
+        self.protect_servers_notes(call, outcome)?;
+        if only_deletes || outcome.refused {
             return Ok(());
         }
         outcome.report_carried(&self.mend()?);
@@ -78,8 +83,11 @@ impl Repo {
         self.tell_of_old_wording(&tips(&updates), &known, outcome)?;
         let is_about_older_commits = updates.is_empty() || self.is_enrolled(&server.address);
         let older: Vec<_> = known.values().copied().filter(|_| is_about_older_commits).collect();
-        let reach = [&tips(&updates)[..], &older].concat();
-        let lacking = self.notes_below(self.all_lacking(&self.notes_of(&server)?)?, &reach)?;
+        let mut reach = [&tips(&updates)[..], &older].concat();
+        if updates.is_empty() && known.is_empty() {
+            reach.extend(self.git.head()?);
+        }
+        let lacking = self.shared(self.all_lacking(&self.notes_of(&server)?)?, &reach, &Share::All)?;
         if lacking.is_empty() {
             return Ok(());
         }
@@ -93,10 +101,11 @@ impl Repo {
             due.clear();
         }
         self.tell_what_stays(&server, given, lacking, &due, outcome)?;
-        if !due.is_empty() && !self.open_offer(offer, outcome)? {
-            let records = count(record_ids(&due).len(), "record");
+        let records = record_ids(&due).len();
+        if !due.is_empty() && !self.open_offer(offer, outcome)? && records > 0 {
+            let records = count(records, "record");
             outcome.say(format!(
-                "the notes of {records} follow to {} once it has taken this push",
+                "the notes of {records} will follow to {} if it takes this push",
                 server.address
             ));
         }
@@ -166,12 +175,12 @@ impl Repo {
             return Ok(());
         }
         let why = if self.is_enrolled(&server.address) {
-            "does not show whether it has their commits"
+            "is not known to have their commits"
         } else {
-            "is not enrolled, and gets only your own on the commits that you push"
+            "is not enrolled, so it gets only your own notes on what you push"
         };
         outcome.say(format!(
-            "the notes of {} stay here, as {} {why}; `{}` sends them",
+            "the notes of {} stay here: {} {why}; `{}` sends them",
             count(all.len(), "record"),
             server.address,
             command_line(["git", "scars", "notes", "push", &without_login(given)]),
@@ -192,6 +201,21 @@ impl Repo {
         Ok(())
     }
 
+    /// A mirror is forced, and so would replace the notes that colleagues have published in the meantime.
+    fn protect_servers_notes(&self, call: &HookCall, outcome: &mut HookOutcome) -> Result<()> {
+        for (_, new, name, old) in call.input.lines().filter_map(fields) {
+            if let Some(old) = old.filter(|_| NOTES_REFS.contains(&name))
+                && self.loses_notes(name, old, new)?
+            {
+                outcome.refused = true;
+                outcome.say(format!(
+                    "nothing was pushed: the server would lose notes in {name}; `git scars notes fetch` brings them here first, and `--no-verify` discards them"
+                ));
+            }
+        }
+        Ok(())
+    }
+
     fn judge_push_of_notes(
         &self,
         server: &Server,
@@ -205,6 +229,7 @@ impl Repo {
         let private = self.not_for(server, &tips(notes), &tips(others))?;
         outcome.refused = !private.is_empty();
         if private.is_empty() {
+            outcome.say(format!("this push sends the notes refs themselves to {}", server.address));
             return Ok(());
         }
         let before = self.git.refs(&NOTES_REFS)?;
@@ -217,10 +242,10 @@ impl Repo {
         outcome.say(if self.git.refs(&NOTES_REFS)? != before {
             "withdrawn wording is now cleared out of them, so push again".to_owned()
         } else if self.is_enrolled(&server.address) {
-            "`git scars record --drop ID` forgets a record whose commit is gone; or leave those refs out, and the notes follow their commits".to_owned()
+            "`git scars record --drop ID` forgets a record whose commit is gone. Otherwise push branches and tags by name, and the notes follow them".to_owned()
         } else {
             let enrol = command_line(["git", "config", "--add", ENROLLED_KEY, &without_login(url)]);
-            format!("if everyone's notes are to go there, run `{enrol}`; or leave those refs out, and your own follow their commits")
+            format!("if everyone's notes are to go there, run `{enrol}`; or push branches and tags by name, and your own follow them")
         });
         Ok(())
     }

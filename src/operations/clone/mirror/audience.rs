@@ -7,11 +7,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::Result;
 use crate::protocol::oid::Oid;
-use crate::protocol::record::{Block, Key};
+use crate::protocol::record::{Block, Key, Rider};
 use crate::protocol::trust::Writer;
 use crate::repository::Repo;
 use crate::repository::git::{Address, Role, without_login};
-use crate::repository::rewrites::{Attributed, CommitRecords};
+use crate::repository::rewrites::CommitRecords;
 
 /// The git setting that lists the URLs of the enrolled addresses.
 pub const ENROLLED_KEY: &str = "scars.enrolled";
@@ -32,6 +32,15 @@ pub enum Share {
 /// The ids of the records among some blocks.
 pub fn record_ids(notes: &BlocksByCommit) -> BTreeSet<String> {
     notes.values().flatten().filter(|block| block.is_record()).map(Block::id).collect()
+}
+
+/// The riders which say that a published record was left behind. Their commits are on no branch any more.
+fn left_riders(notes: &BlocksByCommit) -> BlocksByCommit {
+    let is_left = |block: &&Block| matches!(Rider::parse(block.to_string().trim_end()), Some(Rider::Left(_)));
+    let riders = notes
+        .iter()
+        .map(|(commit, blocks)| (*commit, Vec::from_iter(blocks.iter().filter(is_left).cloned())));
+    riders.filter(|(_, riders)| !riders.is_empty()).collect()
 }
 
 /// Tells the user's own words from those that they only pass on.
@@ -65,15 +74,16 @@ impl Authorship<'_> {
         if copies.iter().any(|it| it.held.in_message && it.held.says(block)) {
             return Ok(true);
         }
-        // An edit or an approval repeats the words of the record's writer.
-        let is_borrowed_from = |it: &&&Attributed| {
-            let shares_words = it.held.block.advice().any(|words| block.advice().any(|own| own == words));
-            shares_words && !self.is_me(&it.writer) && !it.held.block.is_inherited()
-        };
-        if in_notes().any(|it| is_borrowed_from(&it)) {
-            return Ok(false);
+        // An edit or an approval of someone else's record tells of it, however much is reworded.
+        for copy in in_notes() {
+            let block = &copy.held.block;
+            let is_own =
+                if block.is_inherited() { self.wrote_original(block)? } else { self.is_me(&copy.writer) };
+            if !is_own {
+                return Ok(false);
+            }
         }
-        if block.is_inherited() { self.wrote_original(block) } else { Ok(true) }
+        Ok(true)
     }
 
     fn wrote_original(&self, copy: &Block) -> Result<bool> {
@@ -128,9 +138,14 @@ impl Repo {
 
     /// The part of some notes that a server with these tips may get.
     pub(crate) fn shared(&self, notes: BlocksByCommit, has: &[Oid], share: &Share) -> Result<BlocksByCommit> {
-        let notes = self.notes_below(notes, has)?;
-        let Share::Own { tips, had } = share else { return Ok(notes) };
-        let mut delivered = self.notes_below(notes, tips)?;
+        let mut on_its_commits = self.notes_below(notes.clone(), has)?;
+        let Share::Own { tips, had } = share else {
+            for (commit, riders) in left_riders(&notes) {
+                on_its_commits.entry(commit).or_insert(riders);
+            }
+            return Ok(on_its_commits);
+        };
+        let mut delivered = self.notes_below(on_its_commits, tips)?;
         let earlier = self.git.reached(delivered.keys().copied(), had)?;
         delivered.retain(|commit, _| !earlier.contains(commit));
         self.own_notes(delivered)

@@ -12,6 +12,15 @@ use crate::repository::git::{Server, missing};
 use crate::repository::withdrawn::{Withdrawn, redacted};
 
 impl Repo {
+    /// Whether it takes notes from a server to move its notes ref from `old` to `new`. A mirror deletes a ref that
+    /// is not here, and nobody has asked for that.
+    pub(crate) fn loses_notes(&self, name: &str, old: Oid, new: Option<Oid>) -> Result<bool> {
+        match new {
+            Some(new) => Ok(self.git.objects().size(old).is_none() || !self.git.is_ancestor(old, new)?),
+            None => Ok(self.git.reference(name)?.is_none()),
+        }
+    }
+
     /// The records that were written in the notes commits which `tips` lead to and `hidden` do not.
     fn ever_written(&self, tips: &[Oid], hidden: &[Oid]) -> Result<Vec<Block>> {
         let (objects, mut written) = (self.git.objects().with_cache(), Vec::new());
@@ -28,11 +37,8 @@ impl Repo {
     pub(crate) fn not_for(&self, server: &Server, notes: &[Oid], pushed: &[Oid]) -> Result<BTreeSet<String>> {
         let theirs = self.notes_of(server)?;
         let is_enrolled = self.is_enrolled(&server.address);
-        let mut known: Vec<_> = theirs.iter().flatten().copied().collect();
-        if is_enrolled {
-            known.extend(self.git.published_notes_tips()?);
-        }
-        let written = self.ever_written(notes, &known)?;
+        let there: Vec<_> = theirs.iter().flatten().copied().collect();
+        let written = self.ever_written(notes, &there)?;
         if written.is_empty() {
             return Ok(BTreeSet::new());
         }
@@ -42,10 +48,12 @@ impl Repo {
         let share = if is_enrolled { Share::All } else { Share::Own { tips: has.clone(), had: Vec::new() } };
         let due: BlocksByCommit = self.shared(self.all_lacking(&theirs)?, &has, &share)?;
         let withdrawn = Withdrawn::read(&self.git)?;
-        let mut allowed = self.ever_written(&known, &[])?;
-        allowed.extend(
-            due.values().flatten().filter_map(|block| withdrawn.left_of(block, &[])).map(|it| redacted(&it)),
-        );
+        let mut passed_on: Vec<_> = due.into_values().flatten().map(|block| redacted(&block)).collect();
+        if is_enrolled {
+            passed_on.extend(self.ever_written(&self.git.published_notes_tips()?, &there)?);
+        }
+        let mut allowed = self.ever_written(&there, &[])?;
+        allowed.extend(passed_on.iter().filter_map(|block| withdrawn.left_of(block, &[])));
 
         let mut by_id = std::collections::HashMap::<_, Vec<_>>::new();
         allowed.iter().for_each(|block| by_id.entry(block.id()).or_default().push(block));
