@@ -22,7 +22,7 @@ CHERRY_PICK = "(cherry picked from commit "
 SQUASH = "Squashed commit of the following:"
 TAKES_PROSE = ADVICE | {"Verified", "Unverified", "Expires"}
 BEFORE_ID = NATIVE[: NATIVE.index("Record-Id")]
-RIDERS = {lower(key): key for key in ("X-Scar-Written-By", "X-Scar-Reverts")}
+RIDERS = {lower(key): key for key in ("X-Scar-Written-By", "X-Scar-Reverts", "X-Scar-Left")}
 MAX_VALUE_BYTES = 64 * 1024
 MAX_TRAILERS = 1000
 

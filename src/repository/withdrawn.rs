@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use super::files;
 use super::git::Git;
+use super::rewrites::{CommitRecords, is_published};
 use crate::Result;
 use crate::protocol::limits;
 use crate::protocol::oid::Oid;
@@ -124,13 +125,24 @@ impl Withdrawn {
         if self.is_given_up(id, old) || self.is_kept_off(id, new) {
             return Ok(true);
         }
-        // A copy without the record makes the same change as its original. What lands on the copy's
-        // line of history comes from the copy.
-        for (_, copy) in
-            self.deletions().filter(|(deleted, copy)| *deleted == id && git.objects().size(*copy).is_some())
-        {
+        if is_published(git, old, id)? {
+            if CommitRecords::read(git, [old])?.is_left_by_writer(old, id) {
+                return Ok(true);
+            }
+        } else if self.deletions().any(|(deleted, _)| deleted == id) && git.is_on_a_remote(new)? {
+            // Of the two, a forge can only have seen the copy without the record.
+            return Ok(true);
+        }
+        self.lands_from_copy(git, id, old, new)
+    }
+
+    /// A copy without the record makes the same change as its original. What lands on the copy's line of
+    /// history comes from the copy.
+    fn lands_from_copy(&self, git: &Git, id: &str, old: Oid, new: Oid) -> Result<bool> {
+        let is_here = |commit: Oid| git.objects().size(commit).is_some();
+        for (_, copy) in self.deletions().filter(|(deleted, copy)| *deleted == id && is_here(*copy)) {
             if let Some(shared) = git.merge_base(copy, new)?
-                && git.objects().size(old).is_some()
+                && is_here(old)
                 && !git.is_ancestor(shared, old)?
                 && !git.is_ancestor(old, copy)?
             {

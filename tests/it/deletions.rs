@@ -42,12 +42,6 @@ fn it_is_named_stays_home_and_can_be_brought_back() {
         team.remote.everything().lacks("Initech");
 
         let way_back = said.split('`').find(|span| span.starts_with("git scars carry")).unwrap();
-        // A fixup has replaced the commit since it was named.
-        let way_back = if editor.contains("fixup") {
-            format!("{} HEAD~", way_back.rsplit_once(' ').unwrap().0)
-        } else {
-            way_back.to_owned()
-        };
         repo.sh(&format!("{way_back}; git push -q origin HEAD")).code(0);
         assert_eq!(repo.state(ID), "directive active", "{editor}");
         team.remote.everything().says("Initech");
@@ -68,6 +62,44 @@ fn it_does_not_come_back_with_a_forges_squash() {
         repo.run("query").code(0).lacks("Initech");
         team.remote.everything().lacks("Initech");
     }
+}
+
+#[test]
+fn it_comes_back_neither_from_a_backup_nor_from_a_colleagues_clone() {
+    for earlier in ["git branch backup", "git push -q origin topic; (cd ../colleague; git pull -q)"] {
+        let team = Team::new();
+        let (repo, colleague) = (topic(&team), team.member("colleague"));
+        repo.sh(&format!("git push -q origin main; {earlier}")).code(0);
+        repo.editing(DELETE).sh(EDITORS[1]).code(0);
+        repo.git("push -qf origin topic");
+        team.forge().sh("git merge -q --squash origin/topic; git commit -qm 'Landed (#1)'; git push -q origin main :topic").code(0);
+        for clone in [colleague, repo] {
+            clone.sh("git switch -q main; git pull -q --prune; git push -q").code(0).lacks("carried");
+            clone.run("query").code(0).lacks(ID);
+            clone.run("doctor").lacks(ID);
+        }
+    }
+}
+
+#[test]
+fn a_record_that_is_commented_out_or_has_only_its_id_left_is_deleted() {
+    for edit in ["s/^\\(Warn\\|Record-Id\\|Provenance\\):/# &/", "/^Warn:/d"] {
+        let repo = Repo::hooked();
+        repo.warn("a.py", ID);
+        repo.editing(edit).try_git("commit --amend").code(0).says(&format!("left {ID} behind"));
+        assert_eq!(repo.ids(""), [""; 0], "{edit}");
+    }
+}
+
+#[test]
+fn an_amendment_after_an_edit_has_the_last_word() {
+    let team = Team::new();
+    let repo = topic(&team);
+    repo.git("reset -q --hard HEAD~");
+    repo.editing("s/Initech/Initrode/").run(&format!("edit {ID}")).code(0);
+    repo.editing("s/Initech/A customer/").sh("git commit -q --amend; git push -q origin topic").code(0);
+    repo.run("query").says("A customer").lacks("Init");
+    repo.try_git("log --all -p").lacks("Init");
 }
 
 #[test]

@@ -35,3 +35,12 @@ pub fn set(message: &str, record: &Found, key: Key, value: &str) -> String {
         None => splice(message, record.lines.end..record.lines.end, &line),
     }
 }
+
+/// The message without the trailers of a record that was read from it. Those of other tools stay.
+pub fn remove(message: &str, record: &Found) -> String {
+    let lines: Vec<_> = message.split_inclusive('\n').collect();
+    let is_ours =
+        |line: &str| split_trailer(line.trim_start()).is_some_and(|(name, _)| Key::named(name).is_some());
+    let others: String = lines[record.lines.clone()].iter().copied().filter(|line| !is_ours(line)).collect();
+    splice(message, record.lines.clone(), &others)
+}

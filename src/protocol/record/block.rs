@@ -124,6 +124,11 @@ impl Block {
         self.trailers.iter().filter(|t| !t.known().is_some_and(Key::is_bookkeeping))
     }
 
+    /// Whether it says nothing, and has only an id or the like.
+    pub fn is_hollow(&self) -> bool {
+        self.content().next().is_none()
+    }
+
     /// The values that are addressed to the next editor.
     pub fn advice(&self) -> impl Iterator<Item = &str> {
         self.trailers.iter().filter(|t| t.known().is_some_and(Key::is_advice)).map(|t| t.value.as_str())

@@ -109,7 +109,9 @@ impl Replacement<'_> {
         if !source.message().any(|original| original.says(&held.block)) {
             let is_only_form = source.message().all(|original| original.block.id() != id);
             let is_kept = self.new.message().any(|kept| kept.says(&held.block));
-            return is_restated && is_only_form && held.own && !is_kept;
+            let is_overtaken =
+                corrections.iter().any(|block| block.id() == id && overtakes(block, &held.block));
+            return held.own && (is_overtaken || (is_restated && is_only_form && !is_kept));
         }
         if self.new.message().any(|kept| kept.block.id() == id) {
             return is_restated;
@@ -140,7 +142,7 @@ impl Replacement<'_> {
             let block = &written.block;
             let is_update = is_in(later, written) && block.all(Key::Supersedes).any(|id| id == block.id());
             let may_correct = held.block.has(Key::Agent) || !block.has(Key::Agent);
-            if !is_in(so_far, written) && !is_update && may_correct {
+            if !is_in(so_far, written) && !is_update && may_correct && !block.is_hollow() {
                 corrections.push(block);
             }
         }
@@ -201,6 +203,16 @@ impl Replacement<'_> {
 pub fn mirror(commit: &Holder) -> Vec<Block> {
     let message = Holder { held: commit.message().cloned().collect(), ..commit.clone() };
     Replacement { old: &[message], new: commit, is_edited: false, is_rewording: |_, _| false }.plan().notes
+}
+
+/// Whether a corrected message leaves nothing to do for a note that was an edit of the old one: it has none of
+/// the withdrawn wording, and a line for each of the note's.
+fn overtakes(correction: &Block, edit: &Block) -> bool {
+    let lines = |block: &Block, key: &str| block.content().filter(|trailer| trailer.key == key).count();
+    let mut said = edit.content().filter(|trailer| trailer.known() != Some(Key::Withdrawn));
+    edit.has(Key::Withdrawn)
+        && correction.content().all(|trailer| edit.all(Key::Withdrawn).all(|mark| mark != trailer.mark()))
+        && said.all(|trailer| lines(correction, &trailer.key) >= lines(edit, &trailer.key))
 }
 
 /// The name that a file has after these commits. A rename inside a squash leaves no other trace.

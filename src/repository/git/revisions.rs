@@ -133,6 +133,15 @@ impl Git {
         Ok(BTreeSet::from_iter(ids(&self.command(args).input(selection(commits, &[])).text()?)))
     }
 
+    /// Whether a tracking branch leads to this commit.
+    pub fn is_on_a_remote(&self, commit: Oid) -> Result<bool> {
+        Ok(self
+            .command(["rev-list", "-1", &commit.to_string(), "--not", "--remotes"])
+            .text()?
+            .trim()
+            .is_empty())
+    }
+
     /// Like [`Self::abandoned`], once the branch that is checked out has been pushed over its copies on the remotes.
     pub fn abandoned_by_next_push(&self, commits: &[Oid]) -> Result<BTreeSet<Oid>> {
         let branch = self.branch()?.unwrap_or_default();

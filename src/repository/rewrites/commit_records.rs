@@ -161,6 +161,16 @@ impl CommitRecords {
         self.riders.get(&commit).map_or(&[], Vec::as_slice)
     }
 
+    /// Whether a record's own writer has said, in any clone, that it is to stay behind with this commit.
+    pub fn is_left_by_writer(&self, commit: Oid, id: &str) -> bool {
+        let wrote_it = |by: &Writer| {
+            self.blocks(commit).iter().any(|it| it.held.block.id() == id && by.names(&it.writer))
+        };
+        self.riders(commit)
+            .iter()
+            .any(|(rider, by)| matches!(rider, Rider::Left(left) if left == id) && wrote_it(by))
+    }
+
     /// Whether a commit says something other than by a record that a rewrite could distort.
     pub fn speaks(&self, commit: Oid) -> bool {
         self.speaking.contains(&commit) || self.riders.contains_key(&commit)
@@ -170,4 +180,16 @@ impl CommitRecords {
     pub fn matters(&self, commit: Oid) -> bool {
         self.blocks.contains_key(&commit) || self.speaks(commit)
     }
+}
+
+/// Whether a remote's notes have this record on this commit.
+pub fn is_published(git: &Git, commit: Oid, id: &str) -> Result<bool> {
+    let objects = git.objects();
+    for tip in git.published_notes_tips()? {
+        let note = objects.note(objects.require(tip)?.tree, commit);
+        if objects.note_blocks(note).iter().any(|block| block.id() == id) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

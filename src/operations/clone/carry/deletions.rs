@@ -2,11 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use crate::Result;
+use crate::operations::clone::mirror::audience::BlocksByCommit;
 use crate::protocol::oid::Oid;
+use crate::protocol::record::Rider;
 use crate::repository::Repo;
-use crate::repository::rewrites::{CommitRecords, Rewrite, noted_commits};
+use crate::repository::git::Role;
+use crate::repository::rewrites::{CommitRecords, Rewrite, is_published, noted_commits};
 use crate::repository::withdrawn::Withdrawn;
+use crate::{Error, Result};
 
 impl Repo {
     /// A record that is kept off a commit is kept off its replacement too, unless it was written there again.
@@ -34,13 +37,34 @@ impl Repo {
         let is_dead = |commit: &Oid| abandoned.contains(commit) || objects.size(*commit).is_none();
         let dead: Vec<_> = noted.into_iter().filter(is_dead).collect();
         let records = CommitRecords::read(&self.git, dead.iter().copied())?;
-        self.withdraw(|withdrawn| {
-            for commit in dead {
-                records
-                    .ids(commit)
-                    .filter(|id| ids.contains(id))
-                    .for_each(|id| withdrawn.leave_with(&id, commit));
+        let held = |commit: &Oid| Vec::from_iter(records.ids(*commit).map(|id| (id, *commit)));
+        let left: BTreeSet<_> = dead.iter().flat_map(held).filter(|(id, _)| ids.contains(id)).collect();
+        self.withdraw(|withdrawn| left.iter().for_each(|(id, commit)| withdrawn.leave_with(id, *commit)))?;
+
+        // A colleague who has fetched the old commit would carry its record to a forge's squash.
+        let mut riders = BlocksByCommit::new();
+        for (id, commit) in left {
+            if is_published(&self.git, commit, &id)? && !records.is_left_by_writer(commit, &id) {
+                riders.entry(commit).or_default().push(Rider::Left(id).block());
             }
-        })
+        }
+        if riders.is_empty() { Ok(()) } else { self.write_notes(&riders, &self.git.byline(Role::Committer)?) }
+    }
+
+    /// The commit that a hook has named in the way back to a deleted record, or the one that has replaced it since.
+    pub(super) fn latest_version_of(&self, named: Oid) -> Result<Oid> {
+        let withdrawn = Withdrawn::read(&self.git)?;
+        let ids: Vec<_> = withdrawn.deletions().filter(|(_, off)| *off == named).map(|(id, _)| id).collect();
+        if ids.is_empty() || !self.git.abandoned_by_next_push(&[named])?.contains(&named) {
+            return Ok(named);
+        }
+        let versions = withdrawn.deletions().filter(|(id, _)| ids.contains(id)).map(|(_, off)| off);
+        match Vec::from_iter(self.git.reached(versions, self.git.head()?.as_slice())?)[..] {
+            [latest] => Ok(latest),
+            _ => Err(Error::invalid(
+                format!("{} is on no branch any more", named.short()),
+                "give `--onto` the commit that has taken its place",
+            )),
+        }
     }
 }

@@ -103,7 +103,9 @@ impl Repo {
             }
         }
         let withdrawn = Withdrawn::read(&self.git)?;
-        lost.retain(|id, commit| !withdrawn.is_given_up(id, *commit));
+        lost.retain(|id, commit| {
+            !withdrawn.is_given_up(id, *commit) && !commit_records.is_left_by_writer(*commit, id)
+        });
         self.read(|memory| {
             let gone = lost.iter().filter(|(id, _)| !alive.contains(*id) && memory.entry(id).is_none());
             Ok(gone

@@ -294,7 +294,7 @@ impl Rewrites<'_> {
 
     /// Carries the records of a range, such as a pull request, onto the commit it was squashed into.
     pub fn carry(&self, range: &str, onto: &str) -> Result<Carried> {
-        let new = self.repo.git.resolve(onto)?;
+        let new = self.repo.latest_version_of(self.repo.git.resolve(onto)?)?;
         let is_range = range.contains("..") || range.contains("^!");
         let range = if is_range { range.to_owned() } else { format!("{range}^!") };
         if self.repo.git.rev_list(&[&range])?.is_empty() {

@@ -123,9 +123,9 @@ impl Repo {
         if draft.is_unwritten(&self.take_template()?) {
             return Ok(());
         }
-        self.note_saved_draft(&draft.text)?;
+        let saved = self.note_saved_draft(&draft.text)?;
         let deadline = Instant::now() + ADVICE_WAIT.read(&self.git);
-        let text = match self.check_message(&draft, deadline, outcome) {
+        let text = match self.check_message(&draft, saved, deadline, outcome) {
             Ok(text) => text,
             Err(Error::Invalid { message, hint }) => {
                 outcome.refused = true;

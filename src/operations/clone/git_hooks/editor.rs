@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::HookOutcome;
 use crate::Result;
-use crate::protocol::format::message;
+use crate::protocol::format::{compose, message};
 use crate::protocol::oid::Oid;
 use crate::protocol::record::Block;
 use crate::protocol::text::one_line;
@@ -36,10 +36,11 @@ struct Draft {
 }
 
 impl Draft {
-    /// A record whose words are still there has only lost its shape.
+    /// A record whose words are still there has only lost its shape. One that has only its id left is deleted.
     fn keep_deleted_from(&mut self, text: &str) {
-        let (ids, words) =
-            (Vec::from_iter(message::read(text).blocks().iter().map(Block::id)), one_line(text));
+        let kept = message::read(text).blocks().into_iter().filter(|block| !block.is_hollow());
+        let ids: Vec<_> = kept.map(|block| block.id()).collect();
+        let words = one_line(&Vec::from_iter(text.lines().filter(|line| !line.starts_with('#'))).join(" "));
         let is_quoted = |block: &Block| {
             block.advice().next().is_some() && block.advice().all(|advice| words.contains(&one_line(advice)))
         };
@@ -79,11 +80,19 @@ impl Repo {
         self.keep_draft(&Draft { head, records, sources, squashed, is_saved: false })
     }
 
-    /// `commit-msg`: the editor is closed.
-    pub(super) fn note_saved_draft(&self, text: &str) -> Result<()> {
-        let Some(mut draft) = self.take_draft(self.git.head()?)? else { return Ok(()) };
+    /// `commit-msg`: the editor is closed. Returns the message without the ids of the records that were deleted.
+    pub(super) fn note_saved_draft(&self, text: &str) -> Result<String> {
+        let mut left = text.to_owned();
+        let Some(mut draft) = self.take_draft(self.git.head()?)? else { return Ok(left) };
         draft.keep_deleted_from(text);
-        self.keep_draft(&Draft { is_saved: true, ..draft })
+        for found in message::read(text).records.chunk_by(|a, b| a.lines == b.lines).rev() {
+            if let [remnant] = found
+                && draft.records.iter().any(|deleted| deleted.id() == remnant.block().id())
+            {
+                left = compose::remove(&left, remnant);
+            }
+        }
+        self.keep_draft(&Draft { is_saved: true, ..draft }).map(|()| left)
     }
 
     /// Keeps the records that were deleted from its draft off a new commit, and names them. `previous` is where

@@ -50,14 +50,14 @@ impl Repo {
         Ok(writer.names(&self.git.byline(Role::Author)?.writer).then_some(block))
     }
 
-    /// Returns the message as it should be committed.
+    /// Returns the text as it should be committed.
     pub(super) fn check_message(
         &self,
         draft: &MessageFile,
+        mut text: String,
         deadline: Instant,
         outcome: &mut HookOutcome,
     ) -> Result<String> {
-        let mut text = draft.text.clone();
         if let Some(parted) = with_blank_line_before_record(&text).filter(|parted| draft.can_hold(parted)) {
             outcome.say("added the blank line that trailers need above them");
             text = parted;

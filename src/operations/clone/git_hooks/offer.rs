@@ -202,9 +202,7 @@ impl Repo {
             if is_over {
                 break;
             }
-            std::thread::sleep(
-                (start.elapsed() / 16).clamp(Duration::from_millis(2), SHORT_NAP),
-            );
+            std::thread::sleep((start.elapsed() / 16).clamp(Duration::from_millis(2), SHORT_NAP));
         }
         Ok(None)
     }

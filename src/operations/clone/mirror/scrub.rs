@@ -25,12 +25,7 @@ struct Scrubber<'a> {
 impl Scrubber<'_> {
     /// What may stay of a block on a commit. `latest` is the note that the commit has now.
     fn left_of(&self, target: Oid, block: &Block, latest: &[Block]) -> Option<Block> {
-        let is_mirror = || {
-            let in_message =
-                self.objects.commit(target).map(|commit| message::read(&commit.message).blocks());
-            in_message.is_none_or(|blocks| blocks.iter().any(|own| own.includes(block)))
-        };
-        let is_discarded = self.withdrawn.is_left_with(&block.id(), target) && is_mirror();
+        let is_discarded = self.withdrawn.is_left_with(&block.id(), target);
         let left = self.withdrawn.left_of(block, latest).filter(|_| !is_discarded);
         let has_it = |tree: &Oid| self.objects.note_blocks(self.objects.note(*tree, target)).contains(block);
         if left.as_ref() != Some(block) && self.published.iter().any(has_it) {
