@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::files;
 use super::git::Git;
-use super::rewrites::{CommitRecords, is_published};
+use super::rewrites::{is_left_by_writer, is_published};
 use crate::Result;
 use crate::protocol::limits;
 use crate::protocol::oid::Oid;
@@ -122,15 +122,12 @@ impl Withdrawn {
 
     /// Whether the user has decided against moving a record from `old` to `new`, which only seems to replace it.
     pub fn rules_out(&self, git: &Git, id: &str, old: Oid, new: Oid) -> Result<bool> {
-        if self.is_given_up(id, old) || self.is_kept_off(id, new) {
+        if self.is_given_up(id, old) || self.is_kept_off(id, new) || is_left_by_writer(git, old, id)? {
             return Ok(true);
         }
-        if is_published(git, old, id)? {
-            if CommitRecords::read(git, [old])?.is_left_by_writer(old, id) {
-                return Ok(true);
-            }
-        } else if self.deletions().any(|(deleted, _)| deleted == id) && git.is_on_a_remote(new)? {
-            // Of the two, a forge can only have seen the copy without the record.
+        // Of an original that was never pushed, a forge can only have seen the copy without the record.
+        let has_copy = self.deletions().any(|(deleted, _)| deleted == id);
+        if has_copy && !is_published(git, old, id)? && git.is_on_a_remote(new)? {
             return Ok(true);
         }
         self.lands_from_copy(git, id, old, new)

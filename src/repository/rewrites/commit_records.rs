@@ -7,7 +7,7 @@ use crate::protocol::format::message::{self, Found};
 use crate::protocol::format::{notes, revert, scar};
 use crate::protocol::oid::Oid;
 use crate::protocol::record::carry::Held;
-use crate::protocol::record::{Key, Part, Rider};
+use crate::protocol::record::{Block, Key, Part, Rider};
 use crate::protocol::trust::Writer;
 use crate::repository::git::{Commit, Git, MIRROR_MESSAGE, NOTES_REFS, Objects, missing};
 
@@ -132,10 +132,17 @@ impl CommitRecords {
     /// Gives the records that a commit only passed on back to their true writers.
     fn give_credit(&mut self) {
         for (commit, riders) in &self.riders {
-            for attributed in self.blocks.get_mut(commit).into_iter().flatten() {
+            let Some(blocks) = self.blocks.get_mut(commit) else { continue };
+            let message: Vec<_> =
+                blocks.iter().filter(|it| it.held.in_message).map(|it| it.held.clone()).collect();
+            for attributed in blocks {
                 let part = Part::Record(attributed.held.block.id());
                 let by_the_same = riders.iter().filter(|(_, by)| by.names(&attributed.writer));
-                if let Some(writer) = by_the_same.filter_map(|(rider, _)| rider.writer_of(&part)).next() {
+                let is_in_message = message
+                    .iter()
+                    .any(|own| own.says(&attributed.held.block) && attributed.held.says(&own.block));
+                let mut writers = by_the_same.filter_map(|(rider, _)| rider.writer_of(&part));
+                if let Some(writer) = writers.find(|writer| is_in_message || !writer.is_agent()) {
                     attributed.writer = writer.clone();
                 }
             }
@@ -161,16 +168,6 @@ impl CommitRecords {
         self.riders.get(&commit).map_or(&[], Vec::as_slice)
     }
 
-    /// Whether a record's own writer has said, in any clone, that it is to stay behind with this commit.
-    pub fn is_left_by_writer(&self, commit: Oid, id: &str) -> bool {
-        let wrote_it = |by: &Writer| {
-            self.blocks(commit).iter().any(|it| it.held.block.id() == id && by.names(&it.writer))
-        };
-        self.riders(commit)
-            .iter()
-            .any(|(rider, by)| matches!(rider, Rider::Left(left) if left == id) && wrote_it(by))
-    }
-
     /// Whether a commit says something other than by a record that a rewrite could distort.
     pub fn speaks(&self, commit: Oid) -> bool {
         self.speaking.contains(&commit) || self.riders.contains_key(&commit)
@@ -182,14 +179,33 @@ impl CommitRecords {
     }
 }
 
-/// Whether a remote's notes have this record on this commit.
-pub fn is_published(git: &Git, commit: Oid, id: &str) -> Result<bool> {
+/// Whether the notes at any of these tips have such a block on a commit.
+fn has_block(git: &Git, tips: Vec<Oid>, commit: Oid, is_wanted: impl Fn(&Block) -> bool) -> Result<bool> {
     let objects = git.objects();
-    for tip in git.published_notes_tips()? {
-        let note = objects.note(objects.require(tip)?.tree, commit);
-        if objects.note_blocks(note).iter().any(|block| block.id() == id) {
+    for tip in tips {
+        if objects.note_blocks(objects.note(objects.require(tip)?.tree, commit)).iter().any(&is_wanted) {
             return Ok(true);
         }
     }
     Ok(false)
+}
+
+/// Whether a remote's notes have this record on this commit.
+pub fn is_published(git: &Git, commit: Oid, id: &str) -> Result<bool> {
+    has_block(git, git.published_notes_tips()?, commit, |block| block.id() == id)
+}
+
+/// Whether a record's own writer has said, in any clone, that it is to stay behind with this commit.
+pub fn is_left_by_writer(git: &Git, commit: Oid, id: &str) -> Result<bool> {
+    let left = Rider::Left(id.to_owned());
+    if !has_block(git, Vec::from_iter(git.notes_tips()?.into_values()), commit, |block| {
+        *block == left.block()
+    })? {
+        return Ok(false);
+    }
+    let records = CommitRecords::read(git, [commit])?;
+    let wrote_it = |by: &Writer| {
+        records.blocks(commit).iter().any(|it| it.held.block.id() == id && by.names(&it.writer))
+    };
+    Ok(records.riders(commit).iter().any(|(rider, by)| *rider == left && wrote_it(by)))
 }

@@ -224,7 +224,8 @@ impl Tracer<'_> {
             let is_from_message =
                 before.blocks(commit).iter().any(|own| own.held.in_message && own.held.says(&held.block));
             let has_copy = || {
-                arrived.iter().flat_map(|new| after.blocks(*new)).any(|there| there.held.says(&held.block))
+                let mut there = arrived.iter().flat_map(|new| after.blocks(*new));
+                there.any(|it| it.held.says(&held.block) && (!it.is_by_agent() || held.says(&it.held.block)))
             };
             !withdrawn.is_given_up(&id, commit)
                 && !(is_from_message && corrected.contains(&id))

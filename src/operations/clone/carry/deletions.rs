@@ -7,7 +7,7 @@ use crate::protocol::oid::Oid;
 use crate::protocol::record::Rider;
 use crate::repository::Repo;
 use crate::repository::git::Role;
-use crate::repository::rewrites::{CommitRecords, Rewrite, is_published, noted_commits};
+use crate::repository::rewrites::{CommitRecords, Rewrite, is_left_by_writer, is_published, noted_commits};
 use crate::repository::withdrawn::Withdrawn;
 use crate::{Error, Result};
 
@@ -44,7 +44,7 @@ impl Repo {
         // A colleague who has fetched the old commit would carry its record to a forge's squash.
         let mut riders = BlocksByCommit::new();
         for (id, commit) in left {
-            if is_published(&self.git, commit, &id)? && !records.is_left_by_writer(commit, &id) {
+            if is_published(&self.git, commit, &id)? && !is_left_by_writer(&self.git, commit, &id)? {
                 riders.entry(commit).or_default().push(Rider::Left(id).block());
             }
         }

@@ -7,7 +7,7 @@ use crate::Result;
 use crate::protocol::limits;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::RecordId;
-use crate::repository::rewrites::{CommitRecords, Lead, REACH, Tracer, noted_commits};
+use crate::repository::rewrites::{CommitRecords, Lead, REACH, Tracer, is_left_by_writer, noted_commits};
 use crate::repository::sources::Stranded;
 use crate::repository::withdrawn::Withdrawn;
 use crate::repository::{Repo, files};
@@ -103,9 +103,11 @@ impl Repo {
             }
         }
         let withdrawn = Withdrawn::read(&self.git)?;
-        lost.retain(|id, commit| {
-            !withdrawn.is_given_up(id, *commit) && !commit_records.is_left_by_writer(*commit, id)
-        });
+        for (id, commit) in lost.clone() {
+            if withdrawn.is_given_up(&id, commit) || is_left_by_writer(&self.git, commit, &id)? {
+                lost.remove(&id);
+            }
+        }
         self.read(|memory| {
             let gone = lost.iter().filter(|(id, _)| !alive.contains(*id) && memory.entry(id).is_none());
             Ok(gone
