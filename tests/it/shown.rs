@@ -53,6 +53,10 @@ fn the_commit_of_a_blocked_record_is_withheld_as_a_precedent_too() {
         if is_in_note {
             repo.note("scars", "HEAD", &trailers);
         }
+        repo.run(&format!("add from-commit {fix}")).code(3).lacks("quillfeather");
+        if is_in_note {
+            repo.git("revert --no-edit HEAD");
+        }
         for route in [
             "report --html",
             "why pool.py:2",

@@ -40,6 +40,10 @@ fn fixed_files(changes: &[FileChange]) -> Vec<&FileChange> {
 
 /// A draft's fields from a commit. It has no id yet.
 pub fn describe(memory: &Memory, commit: &Commit) -> Result<ScarFile> {
+    if memory.has_blocked_record(commit.id) {
+        let message = format!("{} has the text of a blocked record", commit.id.short());
+        return Err(Error::invalid(message, "write the scar yourself with `git scars add`"));
+    }
     let unreadable = || {
         Error::invalid(
             format!("the change in {} cannot be read", commit.id.short()),

@@ -156,3 +156,28 @@ pub fn redact(text: &str) -> String {
     }
     out + &text[done..]
 }
+
+/// How long the lines of a key are, in PEM and in OpenSSH's files.
+const KEY_LINE_LENGTHS: [usize; 2] = [64, 70];
+
+/// The text without its lines that look like the middle of a private key. A hunk or a finding may have one
+/// without the line that says so. Alone, that is too little to refuse anything for.
+pub(super) fn without_key_lines(text: String) -> String {
+    let is_base64 = |c: char| c.is_ascii_alphanumeric() || c == '+' || c == '/';
+    let redact_line = |line: &str| {
+        let bare = line.trim_start_matches(|c| !is_base64(c) || c == '+').trim_end_matches(|c| !is_base64(c));
+        let bare = bare.strip_suffix("\\n").unwrap_or(bare);
+        let is_key = KEY_LINE_LENGTHS.iter().any(|length| (length - 1..=*length).contains(&bare.len()))
+            && bare.chars().all(is_base64)
+            && bare.contains(|c: char| c.is_ascii_digit())
+            && [char::is_ascii_uppercase, char::is_ascii_lowercase]
+                .iter()
+                .all(|case| bare.chars().filter(case).count() * 5 >= bare.len());
+        if is_key { line.replace(bare, REDACTED) } else { line.to_owned() }
+    };
+    if text.len() < KEY_LINE_LENGTHS[0] {
+        text
+    } else {
+        text.split_inclusive('\n').map(redact_line).collect()
+    }
+}

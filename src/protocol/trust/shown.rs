@@ -24,7 +24,11 @@ pub struct Shown(String);
 impl Shown {
     /// The one constructor, for a part of something that has its grade already. Of a blocked whole, nothing is shown.
     pub fn graded(text: &str, is_blocked: bool) -> Self {
-        Self(if is_blocked { String::new() } else { neutralise(&secrets::redact(text)).into_owned() })
+        Self(if is_blocked {
+            String::new()
+        } else {
+            neutralise(&secrets::without_key_lines(secrets::redact(text))).into_owned()
+        })
     }
 
     /// A text that stands by itself, such as a name or a line of code, and is graded here.
@@ -130,6 +134,16 @@ mod tests {
         for length in 0..line.len() {
             assert!(!Shown::screened(line).clipped(length).contains("Zq"), "{length}");
         }
+    }
+
+    #[test]
+    fn a_line_from_the_middle_of_a_key_is_redacted_and_a_hash_is_not() {
+        let (key, hash) = ("q3Zr/8LmK0vXw+Ta".repeat(4), "0123456789abcdef".repeat(4));
+        assert_eq!(
+            Shown::passed(&format!("+{key}\n  \"{key}\\n\",\n")),
+            "+[redacted]\n  \"[redacted]\\n\",\n"
+        );
+        assert_eq!(Shown::passed(&hash), hash.as_str());
     }
 
     #[test]

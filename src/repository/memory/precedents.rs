@@ -26,6 +26,8 @@ pub const PRECEDENTS_KEY: &str = "scars.precedents";
 
 /// A longer subject is a whole message without its empty line.
 const LONGEST_SUBJECT: usize = 2000;
+/// How many reverts of reverts are followed to the subject that they quote.
+const DEEPEST_QUOTE: usize = 8;
 
 impl Repo {
     pub(crate) fn uses_precedents(&self) -> bool {
@@ -189,10 +191,14 @@ impl Memory<'_> {
         story::added_comment(&self.objects.texts_of(&changes)?, past.kind())
     }
 
-    /// Whether a commit has a blocked record. Its subject and its message then count as that record's text.
+    /// Whether a commit has a blocked record. Its subject and its message then count as that record's text, and
+    /// so do those of its revert, which quote them.
     pub fn has_blocked_record(&self, commit: Oid) -> bool {
         let is_blocked = |id: &str| self.entry(id).is_some_and(|entry| entry.grade == crate::Grade::Blocked);
-        self.declared_on(commit).iter().any(|declaration| is_blocked(&declaration.id))
+        let has_one =
+            |commit: Oid| self.declared_on(commit).iter().any(|declaration| is_blocked(&declaration.id));
+        let quoted = |commit: &Oid| self.objects.reverted_by(&self.objects.commit(*commit)?).first().copied();
+        self.has_records() && std::iter::successors(Some(commit), quoted).take(DEEPEST_QUOTE).any(has_one)
     }
 
     /// `None` if its commit cannot be read.
