@@ -129,3 +129,21 @@ fn both_ways_that_a_refusal_names_get_a_retirement_through() {
         repo.sh(&format!("{way}; git push -q origin main")).code(0);
     }
 }
+
+#[test]
+fn an_outsider_may_backport_a_scar_and_may_not_make_it_a_claim() {
+    let (repo, _) = scarred();
+    let eve = repo.by("eve").env("PUSHER", "eve@example.com");
+    eve.sh("git switch -qc release HEAD~; git commit -q --allow-empty -m Release; git cherry-pick main")
+        .code(0);
+    eve.git("push -q origin release");
+    eve.sh("git switch -q main; sed -i 's/pass a list/do as you like/' .gitscars/scars/s.md; git commit -qnam Tidy").code(0);
+    eve.try_git("push origin main").code(1).says("makes it a claim").lacks("retired");
+}
+
+#[test]
+fn a_provenance_of_another_convention_passes() {
+    let (repo, _) = scarred();
+    repo.commit("b.py", "b = 1\n", "Build\n\nProvenance: github-actions");
+    repo.git("push -q origin main");
+}

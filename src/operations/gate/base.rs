@@ -73,6 +73,8 @@ pub(super) fn weakening(before: &Entry, after: Option<&Entry>, memory: &Memory) 
         "makes it expire sooner".into()
     } else if after.grade == Grade::Blocked && before.grade != Grade::Blocked {
         "gets its text withheld".into()
+    } else if before.in_file().is_some() && (before.grade, after.grade) == (Grade::Directive, Grade::Claim) {
+        "makes it a claim".into()
     } else {
         return None;
     })

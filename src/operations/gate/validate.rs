@@ -10,6 +10,7 @@ use crate::protocol::check::{self, Checked, Earlier, KnownIds, NoHistory};
 use crate::protocol::fold::Declaration;
 use crate::protocol::format::message::{Found, Reading};
 use crate::protocol::oid::Oid;
+use crate::protocol::record::Provenance;
 use crate::protocol::record::validate::{Rule, Violation};
 use crate::protocol::record::{Block, Key, Trailer};
 use crate::repository::memory::Memory;
@@ -48,7 +49,7 @@ pub fn is_ours(record: &Found) -> bool {
     let is_shared = |key, value: &str| match key {
         Key::Follows | Key::Supersedes | Key::Evidence => !value.starts_with("r-"),
         Key::Blast | Key::Undo | Key::Certainty => value.contains(' '),
-        Key::Provenance => value.contains(' ') && !value.starts_with("inherited"),
+        Key::Provenance => !value.starts_with("inherited") && Provenance::named(value).is_none(),
         _ => false,
     };
     record.trailers.iter().any(|trailer| trailer.known().is_some_and(|key| !is_shared(key, &trailer.value)))

@@ -26,7 +26,7 @@ pub fn spellings(id: &str) -> Vec<String> {
 }
 
 /// A commit's change to a scar file.
-pub(super) struct ScarChange {
+pub struct ScarChange {
     pub site: Site,
     pub writer: Writer,
     /// The content that it wrote.
@@ -104,7 +104,7 @@ impl Memory<'_> {
     }
 
     /// The reachable changes to a scar file.
-    pub(super) fn edits_of(&self, path: &str) -> Vec<ScarChange> {
+    pub fn edits_of(&self, path: &str) -> Vec<ScarChange> {
         let all = self.index.cache.list(&FILE_EDITS, path).into_iter();
         let reachable = all.filter(|(site, ..)| self.reachable.contains(site.number));
         reachable.map(|(site, writer, blob)| ScarChange { site, writer, blob }).collect()

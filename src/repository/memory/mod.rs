@@ -34,7 +34,7 @@ use crate::protocol::oid::Oid;
 use crate::protocol::record::{Aliases, Flag};
 use crate::protocol::{limits, path, text};
 
-pub use declarations::spellings;
+pub use declarations::{ScarChange, spellings};
 pub use held::HeldFile;
 pub use precedents::PRECEDENTS_KEY;
 pub use scope::own_paths;

@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Judge;
 use crate::operations::gate::validate::{has_ids, is_fault_of_writer, is_ours};
 use crate::protocol::fold::Chronicle;
-use crate::protocol::format::message::Found;
 use crate::protocol::format::{message, notes};
 use crate::protocol::oid::Oid;
 use crate::protocol::record::Block;
@@ -13,8 +12,8 @@ use crate::protocol::record::validate::Rule;
 use crate::protocol::text::some_of;
 use crate::protocol::trust::{Writer, secrets};
 use crate::protocol::{limits, path};
-use crate::repository::git::{Commit, missing};
-use crate::repository::memory::Memory;
+use crate::repository::git::{Change, Commit, missing};
+use crate::repository::memory::{Memory, ScarChange};
 use crate::{Result, Shown};
 
 /// Where scar files, JSONL scars and the team's list are.
@@ -52,7 +51,13 @@ impl Judge<'_> {
         Some(format!("{} has a secret ({kind}) in {}", commit.id.short(), Shown::screened(place)))
     }
 
-    pub(super) fn faults_of_commit(&self, memory: &Memory, commit: &Commit) -> Result<Vec<String>> {
+    /// `sources` are tips of the server, from which the commit may have been copied.
+    pub(super) fn faults_of_commit(
+        &self,
+        memory: &Memory,
+        commit: &Commit,
+        sources: &[Oid],
+    ) -> Result<Vec<String>> {
         let tree_of = |id: &Oid| memory.objects.commit(*id).map(|parent| parent.tree);
         let folder = |tree: Option<Oid>| memory.objects.lookup(tree?, OUR_FOLDER);
         let mut files = memory
@@ -71,14 +76,36 @@ impl Judge<'_> {
         });
         let mut faults: Vec<_> =
             files.iter().filter_map(|file| self.secret_in(memory, commit, &file.path, file.new)).collect();
-        let is_new = |record: &Found| {
-            (is_ours(record) || has_ids(record)) && !Self::is_known(memory, &record.block(), &commit.author)
-        };
-        let has_new_record = message::read(&commit.message).records.iter().any(is_new);
-        if has_new_record || !files.is_empty() || !memory.objects.reverted_by(commit).is_empty() {
-            faults.extend(self.forgery(memory, commit));
+        let Some(forgery) = self.forgery(memory, commit) else { return Ok(faults) };
+        let mut records = message::read(&commit.message).records;
+        records.retain(|it| {
+            (is_ours(it) || has_ids(it)) && !Self::is_known(memory, &it.block(), &commit.author)
+        });
+        // Anyone may rebase or backport what its author has pushed before.
+        for tip in sources {
+            if !records.is_empty() || !files.is_empty() {
+                (records, files) = self.repo.at_commit(*tip).read(|there| {
+                    let records =
+                        records.iter().filter(|it| !Self::is_known(there, &it.block(), &commit.author));
+                    let files = files.iter().filter(|file| !self.is_copied_from(there, commit, file));
+                    Ok((records.cloned().collect(), files.cloned().collect()))
+                })?;
+            }
+        }
+        if !records.is_empty() || !files.is_empty() || !memory.objects.reverted_by(commit).is_empty() {
+            faults.push(forgery);
         }
         Ok(faults)
+    }
+
+    /// Whether a commit writes a scar file as its author has on another line of history, where it still stands.
+    fn is_copied_from(&self, there: &Memory, commit: &Commit, file: &Change) -> bool {
+        let is_original = |edit: &ScarChange| {
+            Some(edit.blob) == file.new
+                && commit.author.names(&edit.writer)
+                && self.repo.git.is_ancestor(edit.site.commit, commit.id).is_ok_and(|is_behind| !is_behind)
+        };
+        there.blob_at_head(&file.path) == file.new && there.edits_of(&file.path).iter().any(is_original)
     }
 
     pub(super) fn faults_of_notes(&self, memory: &Memory, commit: &Commit) -> Result<Vec<String>> {
@@ -130,11 +157,11 @@ impl Judge<'_> {
         &self,
         base: Option<Oid>,
         commits: &[Commit],
-        of: fn(&Self, &Memory, &Commit) -> Result<Vec<String>>,
+        of: impl Fn(&Memory, &Commit) -> Result<Vec<String>>,
     ) -> Result<Vec<String>> {
         let there = base.map(|base| self.repo.at_commit(base));
         there.as_ref().unwrap_or(self.repo).read(|memory| {
-            Ok(commits.iter().map(|commit| of(self, memory, commit)).collect::<Result<Vec<_>>>()?.concat())
+            Ok(commits.iter().map(|commit| of(memory, commit)).collect::<Result<Vec<_>>>()?.concat())
         })
     }
 

@@ -109,7 +109,9 @@ impl Judge<'_> {
         let ids = git.unknown_to_refs(tip)?;
         let commits = ids.iter().map(|id| objects.require(*id)).collect::<Result<Vec<_>>>()?;
         if is_notes {
-            verdict.faults.extend(self.faults(None, &commits, Self::faults_of_notes)?);
+            verdict
+                .faults
+                .extend(self.faults(None, &commits, |memory, commit| self.faults_of_notes(memory, commit))?);
             return Ok(verdict);
         }
         let is_new: HashSet<_> = ids.iter().collect();
@@ -119,13 +121,17 @@ impl Judge<'_> {
             Some(old) if git.merge_base(old, tip)?.is_some() => Some(old),
             _ => left_at(),
         };
-        verdict.faults.extend(self.faults(base, &commits, Self::faults_of_commit)?);
+        let sources: Vec<_> = old.into_iter().chain(git.head()?).collect();
+        verdict.faults.extend(
+            self.faults(base, &commits, |memory, commit| self.faults_of_commit(memory, commit, &sources))?,
+        );
         verdict.faults.extend(self.invalid_records(base, &ids)?);
         let is_default = git.branch()?.as_deref() == Some(update.name);
         let faults_of_commits = verdict.faults.len();
         self.judge_harm(&Move { old, base, tip, commits: &commits, is_default }, &mut verdict)?;
         let is_of_record = |found: &Finding| found.level == Level::Error && found.record.is_some();
-        if verdict.faults.len() > faults_of_commits || verdict.findings.iter().any(is_of_record) {
+        let is_harm = verdict.faults.len() > faults_of_commits || verdict.findings.iter().any(is_of_record);
+        if is_harm && self.pusher.as_ref().is_none_or(|pusher| self.is_trusted(pusher)) {
             verdict.advice = Some(AFTER_A_RETIREMENT.to_owned());
         }
         Ok(verdict)

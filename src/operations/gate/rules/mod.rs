@@ -25,7 +25,7 @@ use crate::repository::memory::Memory;
 
 /// Whether a record can object to anything.
 pub fn guards(entry: &Entry) -> bool {
-    entry.in_force() && !entry.is_reverted()
+    entry.in_force() && !entry.is_reverted() && !entry.is_tombstone()
 }
 
 /// Why a record wants its code as it is.

@@ -122,7 +122,7 @@ impl Editor<'_> {
         target.selected.add(&file, &buffer.plain_text(), [line..=line]);
         target.places.push(Pattern::literal(file));
         self.repo.read(|memory| {
-            let selected = score::select(memory, &target, |entry| guards(entry) && !entry.is_tombstone());
+            let selected = score::select(memory, &target, guards);
             let behind = selected.iter().filter(|found| found.is_behind_lines());
             Ok(LineHistory {
                 records: behind.map(|found| found.entry.publish()).collect(),
