@@ -314,6 +314,8 @@ fn an_anchor_follows_a_history_filter_or_the_answer_is_incomplete() {
     repo.run("query lib").code(3).says("git scars edit r-folder");
     repo.editing("s/src/lib/").run("edit r-folder").code(0);
     repo.run("query lib").code(0).says("r-folder");
+    repo.sh("mkdir sub; git mv .gitscars sub; git commit -qnm Moved").code(0);
+    repo.run("query lib").code(3).says("sub/.gitscars/scars");
 }
 
 #[test]

@@ -24,13 +24,11 @@ fn best_fit<'a>(anchor: &str, files: impl Iterator<Item = &'a str>) -> Option<&'
 }
 
 impl Index {
-    /// Whether a history up to this commit shows nothing of a place, nor of the folder that it would be in.
+    /// Whether a history up to this commit shows nothing of a place.
     fn is_unheard_of(&self, objects: &Objects, commit: &Commit, number: u32, place: &str) -> bool {
-        let folder = path::parent(place);
-        let sought = if folder.is_empty() { place } else { folder };
         let trees = commit.parents.iter().filter_map(|id| objects.commit(*id)).map(|parent| parent.tree);
         let renames = || self.cache.list(&RENAMED_TO, place).into_iter().map(|((number, _), _)| number);
-        [commit.tree].into_iter().chain(trees).all(|tree| objects.lookup(tree, sought).is_none())
+        [commit.tree].into_iter().chain(trees).all(|tree| objects.lookup(tree, place).is_none())
             && !self
                 .cache
                 .list(&CHANGED_BY, place)

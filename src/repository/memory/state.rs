@@ -6,9 +6,10 @@ use std::rc::Rc;
 use super::Memory;
 use crate::Result;
 use crate::protocol::fold::Entry;
+use crate::protocol::format::scar;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::RecordId;
-use crate::protocol::text;
+use crate::protocol::{path, text};
 use crate::repository::index::schema::{FACTS, LOOSE_ANCHORS, NOTES, STRANDED, TROUBLED};
 use crate::repository::rewrites::{LONGEST_BRANCH, Lead, Tracer, filter_map, has_filter_map};
 use crate::repository::sources::{Notes, Sources, Stranded, Unreadable};
@@ -88,7 +89,20 @@ impl Memory<'_> {
             );
             Unreadable::new(place, &cause)
         };
-        Ok(loose.iter().map(gap).collect())
+        Ok(loose.iter().map(gap).chain(self.scars_moved_by_filter()).collect())
+    }
+
+    /// A filter that moves the whole project into a folder takes the scar files along, to where nobody reads them.
+    fn scars_moved_by_filter(&self) -> Option<Unreadable> {
+        let root = self.repo.git.root.as_ref().filter(|_| self.files.is_empty())?;
+        let mut folders = root.read_dir().ok()?.flatten().map(|entry| entry.file_name());
+        let moved = |folder: std::ffi::OsString| Some(path::join(folder.to_str()?, scar::DIRECTORY));
+        let place =
+            folders.find_map(|folder| moved(folder).filter(|place| self.blob_at_head(place).is_some()))?;
+        Some(Unreadable::new(
+            &place,
+            "git-filter-repo has moved the scar files; move .gitscars back to the top",
+        ))
     }
 
     /// The versions of files that the answer had to do without. They are noted down for the fetch.
