@@ -84,8 +84,9 @@ impl Action {
     }
 }
 
-fn version_line(path: &str, content: Option<u64>) -> String {
-    format!("{:x} {path}", content.unwrap_or_default())
+/// The hashes of a file's text as it was committed, and as a person has left it.
+fn version_line(path: &str, before: Option<u64>, after: Option<u64>) -> String {
+    format!("{:x}:{:x} {path}", before.unwrap_or_default(), after.unwrap_or_default())
 }
 
 impl Repo {
@@ -98,8 +99,7 @@ impl Repo {
     pub(crate) fn open_proposals(&self) -> Result<Vec<Proposal>> {
         let is_still_there = |proposal: &Proposal| match &proposal.action {
             Action::ChangeFile { path, content } => {
-                let committed = self.committed().and_then(|head| head.text(path));
-                self.scar_file_hash(path) == *content && committed.as_deref().map(content_hash) != *content
+                self.scar_file_hash(path) == *content && self.committed_hash(path) != *content
             }
             _ => true,
         };
@@ -163,14 +163,29 @@ impl Repo {
         let known = self.persons_versions()?;
         let others =
             known.lines().filter(|line| line.split_once(' ').is_some_and(|(_, other)| other != path));
-        let own = version_line(path, self.scar_file_hash(path));
+        let own = version_line(path, self.committed_hash(path), self.scar_file_hash(path));
         files::write(
             &self.git.state(PERSONS_VERSIONS),
             Vec::from_iter(others.chain([own.as_str()])).join("\n"),
         )
     }
 
+    fn committed_hash(&self, path: &str) -> Option<u64> {
+        self.committed()?.text(path).as_deref().map(content_hash)
+    }
+
+    /// Whether a person has put this content in the place of what HEAD has.
     pub(crate) fn is_persons_version(&self, path: &str, content: Option<u64>) -> Result<bool> {
-        Ok(self.persons_versions()?.lines().any(|line| line == version_line(path, content)))
+        self.is_persons_change(path, self.committed_hash(path), content)
+    }
+
+    /// A person's version is no leave to go back to it from a later one.
+    pub(crate) fn is_persons_change(
+        &self,
+        path: &str,
+        before: Option<u64>,
+        after: Option<u64>,
+    ) -> Result<bool> {
+        Ok(self.persons_versions()?.lines().any(|line| line == version_line(path, before, after)))
     }
 }

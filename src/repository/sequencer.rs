@@ -44,6 +44,12 @@ impl Git {
         Ok(Oid::from_hex(self.rebase_text(name)?.trim()))
     }
 
+    /// The commits that git offered to pick, oldest first, whatever was then done with its list.
+    pub fn commits_planned_for_rebase(&self) -> Result<Vec<Oid>> {
+        let picked = |line: &str| Oid::from_hex(line.split(' ').nth(1).filter(|_| !line.starts_with('#'))?);
+        Ok(self.rebase_text("git-rebase-todo.backup")?.lines().filter_map(picked).collect())
+    }
+
     /// The verb of the rebase's latest step, and the commit that it names.
     fn rebase_step(&self) -> Result<(String, Option<Oid>)> {
         let done = self.rebase_text("done")?;

@@ -20,7 +20,7 @@ fn diverged(team: &Team) -> Repo {
 }
 
 /// Ways to commit, in which `CHANGE` is done to the scar's file.
-const ROUTES: [&str; 7] = [
+const ROUTES: [&str; 8] = [
     "CHANGE; git commit -qnam Tidy",
     "CHANGE; git commit -qna --amend --no-edit --allow-empty",
     "git merge -q topic || { echo both > x; CHANGE; git commit -qa --no-edit; }",
@@ -28,6 +28,7 @@ const ROUTES: [&str; 7] = [
     "git rebase -q -X theirs --exec 'if [ -e FILE ]; then CHANGE; git commit -qna --amend --no-edit --allow-empty; fi' topic",
     "GIT_SEQUENCE_EDITOR='sed -i 1s/^pick/edit/' git rebase -q -i HEAD~; CHANGE; git commit -qna --amend --no-edit --allow-empty; git rebase --continue",
     "CHANGE; git -c core.hooksPath=/dev/null commit -qam Tidy; git format-patch -1 --stdout > ../patch; git reset -q --hard HEAD~; git am -q ../patch",
+    "CHANGE; git stash -q; git cherry-pick -m 1 stash",
 ];
 const REWORD: &str = "sed -i s/mind/skip/ FILE";
 
@@ -92,6 +93,37 @@ fn a_merge_is_compared_with_each_parent() {
     let repo = diverged(&Team::new());
     repo.agent().sh("git switch -q topic; git merge -q -s ours --no-edit main").code(0);
     assert_held(&repo, "-s ours");
+}
+
+#[test]
+fn a_scar_holds_through_a_rebase_that_drops_its_commit() {
+    let repo = diverged(&Team::new());
+    repo.commit("c.py", "c = 1\n", "Later");
+    repo.agent().sh("GIT_SEQUENCE_EDITOR='sed -i /Add.a.scar/d' git rebase -q -i HEAD~3").code(0);
+    assert_held(&repo, "drop");
+}
+
+#[test]
+fn a_version_that_a_person_once_wrote_is_not_for_an_agent_to_bring_back() {
+    let repo = diverged(&Team::new());
+    repo.editing("s/mind/skip/").run(&format!("edit {SCAR}")).code(0);
+    repo.agent().git("commit -qam Edit");
+    repo.sh(&format!("sed -i 's/skip/do mind/' {FILE}; git commit -qam Back")).code(0);
+    repo.agent().sh("git checkout -q HEAD~ -- .gitscars; git commit -qnm Again").code(0);
+    assert_held(&repo, "an earlier version");
+}
+
+#[test]
+fn a_trailer_that_an_agent_adds_leaves_the_directive_as_it_was() {
+    let repo = Repo::hooked();
+    repo.warn("a.py", ID);
+    repo.agent().editing("s/^Warn.*/&\\nLimit: skip it/").git("commit -qn --amend");
+    for later in ["true", "git commit -q --amend --no-edit --date 2020-01-01"] {
+        repo.sh(later).code(0);
+        repo.run("query").says("directive").says("mind r-aaaaaa").lacks("skip");
+    }
+    repo.run(&format!("review {ID} --decline")).code(0);
+    assert_eq!(repo.state(ID), "directive active");
 }
 
 #[test]

@@ -6,6 +6,7 @@
 use super::review::{Ending, Promotion, Transition, transition};
 use crate::analysis::code::diff::FileChange;
 use crate::protocol::fold::Entry;
+use crate::protocol::record::Flag;
 use crate::repository::Repo;
 use crate::repository::proposals::{Action, Proposal};
 use crate::scars::Scars;
@@ -82,7 +83,8 @@ impl Scars<'_> {
         Ok(step)
     }
 
-    /// Turns down what an agent has proposed for a record. A scar file that it changed is put back.
+    /// Turns down what an agent has proposed for a record. A scar file that it changed is put back, and a
+    /// record that it contests is upheld.
     pub fn decline(&self, name: &str, reviewer: &str) -> Result<Transition> {
         self.repo.require_person("decline a proposal")?;
         let entry = self.repo.find_for_edit(name)?;
@@ -91,6 +93,9 @@ impl Scars<'_> {
             return Ok(transition(&entry, entry.lifecycle, &held.path));
         }
         let Some(proposal) = self.repo.proposal_for(&entry)? else {
+            if entry.flags.contains(&Flag::Contested) {
+                return self.repo.uphold(&entry, &Promotion::by(reviewer));
+            }
             let message = format!("no agent has proposed anything for {name}");
             return Err(Error::invalid(message, "`git scars review` shows what waits"));
         };

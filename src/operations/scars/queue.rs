@@ -269,7 +269,7 @@ impl Repo {
     }
 
     /// Stands by a record against those who tried to end it.
-    fn uphold(&self, entry: &Entry, review: &Promotion) -> Result<Transition> {
+    pub(super) fn uphold(&self, entry: &Entry, review: &Promotion) -> Result<Transition> {
         let ids = self.read(|memory| Ok(challengers(memory, entry)))?.into_iter().map(|(id, _)| id);
         let note = note_about(entry).with(Key::Supersedes, ids.filter(|id| *id != entry.id));
         self.note_on_head(

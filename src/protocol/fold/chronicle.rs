@@ -157,7 +157,11 @@ impl<C: Chronicle + ?Sized> Declarer<'_, C> {
     fn credited(&self, record: &Screened, writer: &Writer) -> Option<&Writer> {
         let part = Part::Record(record.id.clone());
         let credited = self.riders.iter().find_map(|rider| rider.writer_of(&part))?;
-        let is_in_message = self.facts.records.iter().any(|own| own.block.includes(&record.block));
+        // An agent that has added to a person's record has not written the note that keeps the original.
+        let is_same = |own: &Screened| {
+            own.block.includes(&record.block) && (!credited.is_agent() || record.block.includes(&own.block))
+        };
+        let is_in_message = self.facts.records.iter().any(is_same);
         (*writer == self.facts.author && is_in_message).then_some(credited)
     }
 

@@ -152,7 +152,7 @@ pub const ACTIONS: [(&str, &str); 56] = [
     ("an agent reverts", "CLAUDECODE=1 git revert --no-edit $(git rev-list --first-parent --no-merges --min-parents=1 -K HEAD | tail -n 1)"),
     (
         "decline what agents want",
-        "for id in $(git scars list --json | grep -oE 'r-(dev|guest)[0-9]+' | sort -u); do git scars review $id --decline; done; git commit -qam 'Decline N'",
+        "for id in $(git scars review --list | grep proposed | grep -oE 'r-(dev|guest)[0-9]+' | sort -u); do git scars review $id --decline; done; git commit -qam 'Decline N'",
     ),
     ("drop a record", "git scars record --id r-goneN --warn 'private N' --commit HEAD; git scars record --drop r-goneN"),
     ("an agent retires", "as_agent 'git scars retire $1; git commit -qam Retire'"),

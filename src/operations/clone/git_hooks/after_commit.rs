@@ -122,7 +122,9 @@ impl Repo {
         let previous = latest_move.as_ref().map_or(commit.parents.first().copied(), |step| step.from);
         self.heed_deletions(&commit, previous, outcome)?;
         let making = match &origin {
-            Origin::Commits(picked) => Making { start: previous, replayed: picked.clone(), is_copy: true },
+            Origin::Commits(picked) if !picked.iter().any(|id| self.is_stash(*id)) => {
+                Making { start: previous, replayed: picked.clone(), is_copy: true }
+            }
             _ => Making {
                 start: previous,
                 replayed: Vec::from_iter(self.git.commit_being_replayed()?),
@@ -256,7 +258,8 @@ impl Repo {
 
     /// No other hook has looked at the steps that went through without a stop.
     fn credit_agent_with_rebase(&self, rebase: &Rebase, rewrites: &[Rewrite]) -> Result<()> {
-        for id in rebase.made.iter().filter(|_| self.agent.is_some()) {
+        let Some(head) = rebase.made.first().filter(|_| self.agent.is_some()) else { return Ok(()) };
+        for id in &rebase.made {
             let commit = self.git.objects().require(*id)?;
             let replayed =
                 rewrites.iter().filter(|rewrite| rewrite.new == *id).flat_map(|rewrite| rewrite.old.clone());
@@ -267,7 +270,11 @@ impl Repo {
             };
             self.credit_agent(&commit, &making)?;
         }
-        Ok(())
+        let mut dropped = self.git.commits_planned_for_rebase()?;
+        dropped.retain(|id| rewrites.iter().all(|rewrite| !rewrite.old.contains(id)));
+        let kept = self.git.reached(dropped.iter().copied(), &[*head])?;
+        dropped.retain(|id| !kept.contains(id));
+        self.credit_agent_with_dropping(*head, &dropped)
     }
 
     /// The commits that got a record of their own during a rebase and were then squashed into.

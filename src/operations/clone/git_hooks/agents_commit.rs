@@ -75,7 +75,9 @@ impl Repo {
 
     /// Credits the agent with what it has put into a commit and no trailer marks as its own.
     pub(super) fn credit_agent(&self, commit: &Commit, making: &Making) -> Result<()> {
-        let Some(agent) = &self.agent else { return Ok(()) };
+        if self.agent.is_none() {
+            return Ok(());
+        }
         let objects = self.git.objects();
         let undone = self.taken_back_by_reset(making)?;
         let sources = making.start.iter().chain(&making.replayed).chain(&undone);
@@ -91,11 +93,33 @@ impl Repo {
         if objects.reverted_by(commit).iter().any(|target| !already_reverted.contains(target)) {
             parts.push(Part::Reverts);
         }
-        if parts.is_empty() {
-            return Ok(());
+        self.write_credits(commit.id, parts)
+    }
+
+    /// Credits the agent with the changes to scar files that its rebase has dropped or skipped, as if the last
+    /// commit of the rebase had taken them back.
+    pub(super) fn credit_agent_with_dropping(&self, head: Oid, dropped: &[Oid]) -> Result<()> {
+        let (objects, mut parts) = (self.git.objects(), Vec::new());
+        let head = objects.require(head)?;
+        for commit in dropped.iter().filter_map(|id| objects.commit(*id)).filter(|it| it.parents.len() == 1) {
+            for change in objects.require_changes(&commit)? {
+                let version = |id: Oid| self.version(Some(id), &change.path);
+                if path::is_within(&change.path, scar::DIRECTORY)
+                    && change.new.is_some()
+                    && version(head.id) == version(commit.parents[0])
+                {
+                    self.keep_overwritten(&head, &change.path, std::slice::from_ref(&commit))?;
+                    parts.push(Part::File(change.path));
+                }
+            }
         }
+        self.write_credits(head.id, parts)
+    }
+
+    fn write_credits(&self, commit: Oid, parts: Vec<Part>) -> Result<()> {
+        let Some(agent) = self.agent.as_ref().filter(|_| !parts.is_empty()) else { return Ok(()) };
         let rider = |part| Rider::WrittenBy { part, writer: Writer::agent(agent) }.block();
-        let riders = BTreeMap::from([(commit.id, parts.into_iter().map(rider).collect())]);
+        let riders = BTreeMap::from([(commit, parts.into_iter().map(rider).collect())]);
         self.write_notes(&riders, &self.git.byline(Role::Committer)?)
     }
 
@@ -137,6 +161,13 @@ impl Repo {
         Ok(steps)
     }
 
+    /// No hook sees `git stash` commit, so its changes may be the agent's own.
+    pub(super) fn is_stash(&self, id: Oid) -> bool {
+        let objects = self.git.objects();
+        let index = objects.commit(id).and_then(|commit| objects.commit(*commit.parents.get(1)?));
+        index.is_some_and(|index| index.message.starts_with("index on "))
+    }
+
     fn version(&self, commit: Option<Oid>, file: &str) -> Option<String> {
         let objects = self.git.objects();
         self.scar_text(objects.lookup(objects.commit(commit?)?.tree, file))
@@ -172,12 +203,17 @@ impl Repo {
             touched.extend(changes.iter().map(|change| path::join(scar::DIRECTORY, &change.path)));
         }
         let unchanged = making.start.filter(|_| making.is_copy);
+        let hash = |text: Option<String>| text.as_deref().map(content_hash);
         let mut files = Vec::new();
         for file in touched {
             let text = self.version(Some(commit.id), &file);
             let is_known =
                 [unchanged, former_tip].into_iter().flatten().any(|id| self.version(Some(id), &file) == text)
-                    || self.is_persons_version(&file, text.as_deref().map(content_hash))?
+                    || self.is_persons_change(
+                        &file,
+                        hash(self.version(making.start, &file)),
+                        hash(text.clone()),
+                    )?
                     || self.merged(&file, making.start, &steps)? == Merged::Clean(text);
             files.extend((!is_known).then_some(file));
         }

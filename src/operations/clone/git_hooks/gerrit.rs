@@ -28,7 +28,11 @@ impl Repo {
         let host = setting(&settings, "host").filter(|host| !host.is_empty());
         let is_gerrit = |remote: &String| {
             remote == "gerrit"
-                || self.git.fetch_url(remote).zip(host).is_some_and(|(url, host)| url.contains(host))
+                || self
+                    .git
+                    .fetch_url(remote)
+                    .zip(host)
+                    .is_some_and(|(url, host)| url.to_lowercase().contains(&host.to_lowercase()))
         };
         self.git.config("gerrit.createChangeId").as_deref() != Some("false")
             && self.git.remotes().iter().any(is_gerrit)
