@@ -93,7 +93,7 @@ fn what_agents_wrote_and_proposed_opens_whole() {
 fn a_record_that_was_left_behind_and_a_held_scar_open_whole() {
     let repo = opened_whole("stored-4");
     repo.run("review r-held01").says("the agent claude has changed its file");
-    repo.run("carry").code(0).lacks("r-left01");
+    repo.run("doctor --fix").lacks("r-left01");
     assert_eq!(repo.ids("a.py"), ["r-held01"]);
 }
 
