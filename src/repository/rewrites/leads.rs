@@ -227,9 +227,8 @@ impl Tracer<'_> {
                 let mut there = arrived.iter().flat_map(|new| after.blocks(*new));
                 there.any(|it| it.held.says(&held.block) && (!it.is_by_agent() || held.says(&it.held.block)))
             };
-            !withdrawn.is_given_up(&id, commit)
-                && !(is_from_message && corrected.contains(&id))
-                && !has_copy()
+            let is_corrected = is_from_message && corrected.contains(&id);
+            !(withdrawn.is_given_up(&id, commit) || is_corrected || has_copy())
         };
         let has_lost = |commit: Oid| before.blocks(commit).iter().any(|block| is_lost(commit, &block.held));
 

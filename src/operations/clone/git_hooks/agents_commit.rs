@@ -226,8 +226,8 @@ impl Repo {
             let text = self.version(Some(source.id), file);
             text.is_some() && source.parents.iter().all(|parent| self.version(Some(*parent), file) != text)
         };
-        let replaced = sources.iter().filter(|source| !commit.parents.contains(&source.id));
-        let Some(source) = replaced.filter(has_written).next_back() else { return Ok(()) };
+        let mut replaced = sources.iter().filter(|source| !commit.parents.contains(&source.id));
+        let Some(source) = replaced.rfind(has_written) else { return Ok(()) };
         let hash_in = |commit: &Commit| self.version(Some(commit.id), file).as_deref().map(content_hash);
         let records = CommitRecords::read(&self.git, [source.id])?;
         let mut writers = records
