@@ -206,7 +206,9 @@ def read_message(message: str) -> Reading:
             found = found if any(piece.wrapped for piece in found) else [final]
         for piece in found:
             quoted = piece.indent and squash > paragraph[0]
-            doubtful = piece.start < title_end or quoted or (piece.wrapped and piece.prose_before)
+            subject, _ = trailer_line(lines[paragraph[0]].strip(SPACE)) or ("", "")
+            in_title = piece.start < title_end and (bool(native(subject)) or not is_closing_advice(piece))
+            doubtful = in_title or quoted or (piece.wrapped and piece.prose_before)
             if piece.recovered and doubtful and not piece.has_id:
                 continue
             run = runs[-1] if runs and runs[-1].start >= title_end else None
@@ -217,12 +219,17 @@ def read_message(message: str) -> Reading:
             else:
                 runs.append(piece)
     reading = Reading()
-    reading.add([run for run in runs if is_kept(run) or is_plain_advice(run, bool(final))])
+    reading.add([run for run in runs if run.start < title_end or is_kept(run) or is_plain_advice(run, bool(final))])
     return reading
 
 
 def is_kept(run: Piece) -> bool:
     return not run.recovered or run.holds_final_block or run.has_id or len(run.keys) >= 2
+
+
+def is_closing_advice(piece: Piece) -> bool:
+    advises = any(lower(key) in map(lower, ADVICE) for key, _ in piece.trailers)
+    return advises and not piece.prose_after and not piece.wrapped
 
 
 def is_plain_advice(run: Piece, has_final_block: bool) -> bool:

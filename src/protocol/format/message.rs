@@ -95,6 +95,12 @@ impl Found {
         !self.prose_before && !self.prose_after && self.trailers.iter().any(is_advice)
     }
 
+    /// Whether it ends its paragraph with advice in our own words, as trailers right under the subject do.
+    fn is_closing_advice(&self) -> bool {
+        let advises = self.trailers.iter().any(|trailer| trailer.known().is_some_and(Key::is_advice));
+        advises && !self.prose_after && !self.wrapped
+    }
+
     /// Several ids in one run mean several records that lost the blank line between them.
     pub(super) fn split_by_id(self) -> Vec<Self> {
         let is_id = |trailer: &Trailer| key_of(trailer) == Some(Key::RecordId);
@@ -135,8 +141,9 @@ pub fn read(message: &str) -> Reading {
     let exact = trailers::locate(&lines);
     let squash = lines.iter().position(|line| line.trim() == SQUASH_HEADING);
     let mut runs: Vec<(Found, HashSet<Key>)> = Vec::new();
-    let mut previous_end = None;
-    for (n, paragraph) in paragraphs(&lines, exact.as_ref()).into_iter().enumerate() {
+    let (paragraphs, mut previous_end) = (paragraphs(&lines, exact.as_ref()), None);
+    let title_end = paragraphs.first().map_or(0, |title| title.end);
+    for (n, paragraph) in paragraphs.into_iter().enumerate() {
         let mut pieces = scan(&lines, paragraph.clone());
         if let Some(block) = exact.clone().filter(|block| block.start == paragraph.start) {
             prefer_exact(&mut pieces, trailers::unfold(&lines[block.clone()]), block);
@@ -145,7 +152,8 @@ pub fn read(message: &str) -> Reading {
             let keys = piece.keys();
             // Without an id, a subject line, an indented example or a wrapped sentence is prose.
             let quoted = piece.indent > 0 && squash.is_none_or(|line| line > paragraph.start);
-            let prose = n == 0 || quoted || (piece.wrapped && piece.prose_before);
+            let is_in_title = n == 0 && (keyed(lines[paragraph.start]) || !piece.is_closing_advice());
+            let prose = is_in_title || quoted || (piece.wrapped && piece.prose_before);
             if piece.recovered && prose && !piece.has_id() {
                 continue;
             }
@@ -172,6 +180,7 @@ pub fn read(message: &str) -> Reading {
             || keys.len() > 1
             || run.has_id()
             || in_final_block(run)
+            || run.lines.end <= title_end
             || run.is_plain_advice(exact.is_some())
     };
     let (runs, lone): (Vec<_>, Vec<_>) = runs.into_iter().partition(is_record);
