@@ -15,14 +15,17 @@ const SHAPES: [(&str, &str); 9] = [
         "a forge token",
         r"\b(gh[pousr]_[A-Za-z0-9]{20,}|github_pat_[A-Za-z0-9_]{20,}|glpat-[A-Za-z0-9_-]{20,})",
     ),
-    ("a Slack token", r"\b(xox[abeprs]-[A-Za-z0-9-]{10,})"),
+    (
+        "a Slack token",
+        r"\b(xox[abeprs]-[A-Za-z0-9-]{10,}|hooks\.slack\.com/services/T[A-Z0-9]+/B[A-Z0-9]+/[A-Za-z0-9]{20,})",
+    ),
     (
         "an API key",
         r"\b(sk-[A-Za-z0-9_-]{20,}|[sr]k_live_[A-Za-z0-9]{16,}|AIza[A-Za-z0-9_-]{35}|npm_[A-Za-z0-9]{36})",
     ),
     ("a JSON web token", r"\b(eyJ[A-Za-z0-9_-]{8,}\.eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,})"),
     ("a bearer token", r"\b[Bb]earer +([A-Za-z0-9._~+/=-]{16,})"),
-    ("a password in a URL", r"://[A-Za-z0-9._%-]*:([!-.0-?A-~]{3,})@"),
+    ("a password in a URL", r"://[A-Za-z0-9._%-]*:([!-.0-~]{3,})@"),
     (
         "a password or key",
         r#"(?i-u:password|passwd|secret|token|api[_-]?key|access[_-]?key)["']? ?[=:] ?["']?([A-Za-z0-9_+/=!@#%^&*-]{6,})"#,
@@ -35,7 +38,7 @@ static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// A text that has one of the shapes may have a word that starts with one of these, in some letter case.
-const CUES: [&str; 17] = [
+const CUES: [&str; 18] = [
     "akia",
     "asia",
     "ghp_",
@@ -46,6 +49,7 @@ const CUES: [&str; 17] = [
     "github_pat_",
     "glpat-",
     "xox",
+    "hooks.slack",
     "sk-",
     "sk_live_",
     "rk_live_",
@@ -147,12 +151,21 @@ pub fn find(text: &str) -> Option<&'static str> {
     secrets(text).first().map(|(kind, _)| *kind)
 }
 
+/// A secret that starts a quoted value may have any character in it, and ends with the quotes.
+fn end_of_secret(text: &str, found: regex::Match) -> usize {
+    let (before, after) = (&text[..found.start()], &text[found.end()..]);
+    let opening = before.chars().next_back().filter(|c| ['"', '\''].contains(c));
+    found.end() + opening.and_then(|quote| after.split('\n').next()?.find(quote)).unwrap_or(0)
+}
+
 /// The text with each secret replaced by `[redacted]`, for storing it. What is shown is a [`Shown`](super::Shown).
 pub fn redact(text: &str) -> String {
     let (mut out, mut done) = (String::new(), 0);
     for (_, found) in secrets(text) {
-        out.extend([&text[done..found.start()], REDACTED]);
-        done = found.end();
+        if found.start() >= done {
+            out.extend([&text[done..found.start()], REDACTED]);
+        }
+        done = done.max(end_of_secret(text, found));
     }
     out + &text[done..]
 }
