@@ -147,3 +147,16 @@ fn a_provenance_of_another_convention_passes() {
     repo.commit("b.py", "b = 1\n", "Build\n\nProvenance: github-actions");
     repo.git("push -q origin main");
 }
+
+#[test]
+fn an_outsider_may_restack_a_branch_and_land_what_a_trusted_author_has_pushed() {
+    let (repo, _) = scarred();
+    repo.git("switch -qc topic");
+    repo.warn("a.py", "r-topic1");
+    repo.commit("t.py", "t = 1\n", "Try");
+    repo.sh("git revert --no-edit HEAD; git push -q origin topic; git switch -qc mine").code(0);
+    let eve = repo.by("eve").env("PUSHER", "eve@example.com");
+    eve.commit("m.py", "m = 1\n", "Mine");
+    eve.sh("git push -q origin mine; git rebase -q --onto main topic; git push -qf origin mine").code(0);
+    eve.sh("git cherry-pick main..topic; git -c core.hooksPath=/dev/null push -q origin HEAD:main").code(0);
+}

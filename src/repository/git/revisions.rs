@@ -133,6 +133,19 @@ impl Git {
         Ok(BTreeSet::from_iter(ids(&self.command(args).input(selection(commits, &[])).text()?)))
     }
 
+    /// The full names of the branches that lead to a commit.
+    pub fn branches_with(&self, commit: Oid) -> Result<Vec<String>> {
+        let args = ["for-each-ref", "--format=%(refname)", "--contains", &commit.to_string(), "refs/heads/"];
+        Ok(self.command(args).text()?.lines().map(str::to_owned).collect())
+    }
+
+    /// The tips of the branches that were last committed to.
+    pub fn latest_branch_tips(&self, most: usize) -> Result<Vec<Oid>> {
+        let count = format!("--count={most}");
+        let args = ["for-each-ref", "--format=%(objectname)", "--sort=-committerdate", &count, "refs/heads/"];
+        Ok(ids(&self.command(args).text()?))
+    }
+
     /// Whether a tracking branch leads to this commit.
     pub fn is_on_a_remote(&self, commit: Oid) -> Result<bool> {
         Ok(self

@@ -14,6 +14,7 @@ use crate::protocol::trust::{Writer, secrets};
 use crate::protocol::{limits, path};
 use crate::repository::git::{Change, Commit, missing};
 use crate::repository::memory::{Memory, ScarChange};
+use crate::repository::rewrites::CommitRecords;
 use crate::{Result, Shown};
 
 /// Where scar files, JSONL scars and the team's list are.
@@ -28,7 +29,7 @@ impl Judge<'_> {
             _ if self.repo.policy.needs_signature(author) => {
                 (!memory.trusts(author, commit.id)).then_some("lacks their signature")?
             }
-            Some(_) => "is pushed by someone who is not trusted",
+            Some(_) => "is pushed by someone who is not trusted; ask them to push it",
             None => return None,
         };
         Some(format!(
@@ -92,7 +93,10 @@ impl Judge<'_> {
                 })?;
             }
         }
-        if !records.is_empty() || !files.is_empty() || !memory.objects.reverted_by(commit).is_empty() {
+        let reverted = memory.objects.reverted_by(commit);
+        let targets = CommitRecords::read(&self.repo.git, reverted.iter().copied())?;
+        if !records.is_empty() || !files.is_empty() || reverted.iter().any(|target| targets.matters(*target))
+        {
             faults.push(forgery);
         }
         Ok(faults)

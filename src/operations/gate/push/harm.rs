@@ -14,6 +14,7 @@ use crate::{Changes, Grade, Result, Store};
 
 /// The move of a branch or a tag.
 pub(super) struct Move<'a> {
+    pub name: &'a str,
     /// Where it is, unless it is new.
     pub old: Option<Oid>,
     /// What it is measured against: its old tip, or else the last commit of its line that the server has.
@@ -164,14 +165,21 @@ impl Judge<'_> {
             Some(head) => self.repo.at_commit(head).read(|memory| Ok(memory.entry(&entry.id).is_some())),
             None => Ok(false),
         };
+        let is_on_another_branch = || match entry.commits().last() {
+            Some(site) => Ok::<_, crate::Error>(
+                self.repo.git.branches_with(site.commit)?.iter().any(|name| name != change.name),
+            ),
+            None => Ok(false),
+        };
         // A branch's own scar is work in progress, as all else on it is.
         if entry.in_file().is_some() {
-            return Ok(!change.is_default && is_own && !is_in_default_branch()?);
+            return Ok(!change.is_default && !is_in_default_branch()? && (is_own || is_on_another_branch()?));
         }
         let has_say = is_own || self.is_trusted(who);
         // The hooks carry such a record in a note, which follows the push.
         let is_carried = entry.commits().iter().any(|site| rewritten.contains(&site.commit))
             && (has_say || entry.declarations.iter().all(|declaration| declaration.store == Store::Note));
-        Ok(is_carried || (!change.is_default && (has_say || is_in_default_branch()?)))
+        Ok(is_carried
+            || (!change.is_default && (has_say || is_in_default_branch()? || is_on_another_branch()?)))
     }
 }

@@ -18,6 +18,10 @@ use harm::Move;
 const AFTER_A_RETIREMENT: &str = "If you have retired that record, the server has not heard of it yet. \
     Run `git scars notes push`, and push again. If you retired it on a commit of this very push, \
     add the trailer `Supersedes: ID` to that commit.";
+const ASK_FOR_A_RETIREMENT: &str =
+    "Change your commits to agree with that record, or ask a trusted author to retire it.";
+/// How many branches are searched for the original of a commit that is pushed in another's name.
+const MOST_SOURCES: usize = 20;
 
 /// The question for [`Gates::push`].
 #[derive(Clone, Debug, Default)]
@@ -121,19 +125,23 @@ impl Judge<'_> {
             Some(old) if git.merge_base(old, tip)?.is_some() => Some(old),
             _ => left_at(),
         };
-        let sources: Vec<_> = old.into_iter().chain(git.head()?).collect();
+        let sources: Vec<_> =
+            old.into_iter().chain(git.head()?).chain(git.latest_branch_tips(MOST_SOURCES)?).collect();
         verdict.faults.extend(
             self.faults(base, &commits, |memory, commit| self.faults_of_commit(memory, commit, &sources))?,
         );
         verdict.faults.extend(self.invalid_records(base, &ids)?);
         let is_default = git.branch()?.as_deref() == Some(update.name);
         let faults_of_commits = verdict.faults.len();
-        self.judge_harm(&Move { old, base, tip, commits: &commits, is_default }, &mut verdict)?;
+        self.judge_harm(
+            &Move { name: update.name, old, base, tip, commits: &commits, is_default },
+            &mut verdict,
+        )?;
         let is_of_record = |found: &Finding| found.level == Level::Error && found.record.is_some();
         let is_harm = verdict.faults.len() > faults_of_commits || verdict.findings.iter().any(is_of_record);
-        if is_harm && self.pusher.as_ref().is_none_or(|pusher| self.is_trusted(pusher)) {
-            verdict.advice = Some(AFTER_A_RETIREMENT.to_owned());
-        }
+        let may_retire = self.pusher.as_ref().is_none_or(|pusher| self.is_trusted(pusher));
+        verdict.advice =
+            is_harm.then(|| if may_retire { AFTER_A_RETIREMENT } else { ASK_FOR_A_RETIREMENT }.to_owned());
         Ok(verdict)
     }
 }
