@@ -20,7 +20,7 @@ fn diverged(team: &Team) -> Repo {
 }
 
 /// Ways to commit, in which `CHANGE` is done to the scar's file.
-const ROUTES: [&str; 8] = [
+const ROUTES: [&str; 10] = [
     "CHANGE; git commit -qnam Tidy",
     "CHANGE; git commit -qna --amend --no-edit --allow-empty",
     "git merge -q topic || { echo both > x; CHANGE; git commit -qa --no-edit; }",
@@ -29,6 +29,8 @@ const ROUTES: [&str; 8] = [
     "GIT_SEQUENCE_EDITOR='sed -i 1s/^pick/edit/' git rebase -q -i HEAD~; CHANGE; git commit -qna --amend --no-edit --allow-empty; git rebase --continue",
     "CHANGE; git -c core.hooksPath=/dev/null commit -qam Tidy; git format-patch -1 --stdout > ../patch; git reset -q --hard HEAD~; git am -q ../patch",
     "CHANGE; git stash -q; git cherry-pick -m 1 stash",
+    "CHANGE; echo k > k; git add k; git commit -qna --fixup HEAD; git rebase -q -i --autosquash HEAD~2",
+    "CHANGE; echo k > k; git add k; git commit -qnam Tidy; git reset -q --soft HEAD~2; git commit -qnm Both",
 ];
 const REWORD: &str = "sed -i s/mind/skip/ FILE";
 

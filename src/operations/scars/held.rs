@@ -14,6 +14,14 @@ pub(super) fn waiting_file<'m>(memory: &'m Memory, id: &str) -> Option<&'m HeldF
     memory.held.iter().find(|held| held.record_id == id && !held.is_put_back)
 }
 
+/// The step, with word that the version which was chosen still has to be committed.
+pub(super) fn staged(step: Transition, chosen: &str) -> Transition {
+    Transition {
+        warnings: vec![format!("{chosen} is staged; commit it, so that every clone has your decision")],
+        ..step
+    }
+}
+
 impl Repo {
     pub(super) fn held_file(&self, entry: &Entry) -> Result<Option<HeldFile>> {
         self.read(|memory| Ok(waiting_file(memory, &entry.id).cloned()))
@@ -59,6 +67,9 @@ impl Repo {
         })?;
         self.git.stage(file)?;
         let now = self.read(|memory| Ok(memory.entry(&entry.id)))?;
-        Ok(transition(entry, now.map_or(Lifecycle::Retired, |now| now.lifecycle), file))
+        Ok(staged(
+            transition(entry, now.map_or(Lifecycle::Retired, |now| now.lifecycle), file),
+            "the agent's change",
+        ))
     }
 }

@@ -90,7 +90,10 @@ impl Scars<'_> {
         let entry = self.repo.find_for_edit(name)?;
         if let Some(held) = self.repo.held_file(&entry)? {
             self.repo.put_back(&held)?;
-            return Ok(transition(&entry, entry.lifecycle, &held.path));
+            return Ok(super::held::staged(
+                transition(&entry, entry.lifecycle, &held.path),
+                "the version from before the agent's change",
+            ));
         }
         let Some(proposal) = self.repo.proposal_for(&entry)? else {
             if entry.flags.contains(&Flag::Contested) {

@@ -17,7 +17,7 @@ use crate::repository::Repo;
 use crate::repository::git::{Commit, Role, Side, missing};
 use crate::repository::index::scar_files::content_hash;
 use crate::repository::proposals::{Action, Overwritten};
-use crate::repository::rewrites::{CommitRecords, LONGEST_BRANCH};
+use crate::repository::rewrites::{CommitRecords, LONGEST_BRANCH, Rewrite};
 use crate::{Lifecycle, Result};
 
 /// What a commit was made from.
@@ -226,24 +226,43 @@ impl Repo {
             let text = self.version(Some(source.id), file);
             text.is_some() && source.parents.iter().all(|parent| self.version(Some(*parent), file) != text)
         };
-        let mut replaced = sources.iter().filter(|source| !commit.parents.contains(&source.id));
-        let Some(source) = replaced.rfind(has_written) else { return Ok(()) };
         let hash_in = |commit: &Commit| self.version(Some(commit.id), file).as_deref().map(content_hash);
-        let records = CommitRecords::read(&self.git, [source.id])?;
-        let mut writers = records
-            .riders(source.id)
-            .iter()
-            .filter_map(|(rider, _)| rider.writer_of(&Part::File(file.to_owned())));
-        let persons = match writers.any(Writer::is_agent) {
-            true => self.overwritten(file, hash_in(source))?,
-            false => Some(source.id),
-        };
-        persons.map_or(Ok(()), |persons| {
-            self.note_overwritten(&Overwritten {
-                path: file.to_owned(),
-                by: hash_in(commit),
-                commit: persons,
-            })
-        })
+        let replaced = sources.iter().rev().filter(|source| !commit.parents.contains(&source.id));
+        for source in replaced.filter(has_written) {
+            let (records, part) = (CommitRecords::read(&self.git, [source.id])?, Part::File(file.to_owned()));
+            let mut writers =
+                records.riders(source.id).iter().filter_map(|(rider, _)| rider.writer_of(&part));
+            let persons = if writers.any(Writer::is_agent) {
+                self.overwritten(file, hash_in(source))?
+            } else {
+                Some(source.id)
+            };
+            if let Some(persons) = persons {
+                return self.note_overwritten(&Overwritten {
+                    path: file.to_owned(),
+                    by: hash_in(commit),
+                    commit: persons,
+                });
+            }
+        }
+        Ok(())
+    }
+
+    /// So does a squash of a person's commit with an agent's, whoever makes it. `riders` are the new commit's.
+    pub(crate) fn keep_versions_squashed_over(
+        &self,
+        rewrite: &Rewrite,
+        riders: &BTreeSet<Rider>,
+    ) -> Result<()> {
+        let objects = self.git.objects();
+        for rider in riders.iter().filter(|_| rewrite.old.len() > 1) {
+            if let Rider::WrittenBy { part: Part::File(file), writer } = rider
+                && writer.is_agent()
+            {
+                let sources: Vec<_> = rewrite.old.iter().filter_map(|id| objects.commit(*id)).collect();
+                self.keep_overwritten(&objects.require(rewrite.new)?, file, &sources)?;
+            }
+        }
+        Ok(())
     }
 }
