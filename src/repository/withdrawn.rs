@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::files;
 use super::git::Git;
-use super::rewrites::{is_left_by_writer, is_published};
+use super::rewrites::{is_left_behind, is_published};
 use crate::Result;
 use crate::protocol::limits;
 use crate::protocol::oid::Oid;
@@ -122,7 +122,8 @@ impl Withdrawn {
 
     /// Whether the user has decided against moving a record from `old` to `new`, which only seems to replace it.
     pub fn rules_out(&self, git: &Git, id: &str, old: Oid, new: Oid) -> Result<bool> {
-        if self.is_given_up(id, old) || self.is_kept_off(id, new) || is_left_by_writer(git, old, id)? {
+        if self.is_given_up(id, old) || self.is_kept_off(id, new) || is_left_behind(git, id, old, Some(new))?
+        {
             return Ok(true);
         }
         // Of an original that was never pushed, a forge can only have seen the copy without the record.
@@ -149,16 +150,20 @@ impl Withdrawn {
         Ok(false)
     }
 
+    /// A record that the user asks for on a commit is no longer dropped, nor kept off it. Its edits still hold.
+    pub fn bring_back(&mut self, id: &str, commit: Oid) {
+        for line in [id.to_owned(), format!("{id} off {commit}"), format!("{id} with {commit}")] {
+            self.0.remove(&line);
+        }
+    }
+
     /// What the user writes again is no longer withdrawn.
     pub fn restore(&mut self, block: &Block, commit: Option<Oid>) {
         let id = block.id();
         for trailer in block.content() {
             self.0.remove(&format!("{id} {}", trailer.mark()));
         }
-        if let Some(commit) = commit {
-            self.0.remove(&format!("{id} off {commit}"));
-            self.0.remove(&format!("{id} with {commit}"));
-        }
+        commit.into_iter().for_each(|commit| self.bring_back(&id, commit));
         self.0.remove(&id);
     }
 }

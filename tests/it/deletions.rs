@@ -17,7 +17,7 @@ fn topic(team: &Team) -> Repo {
     repo
 }
 
-const EDITORS: [&str; 9] = [
+const EDITORS: [&str; 10] = [
     "git reset -q --hard HEAD~; git commit -q --amend",
     "GIT_SEQUENCE_EDITOR='sed -i.bak 1s/^pick/reword/' git rebase -q -i main",
     "GIT_SEQUENCE_EDITOR='sed -i.bak -e 1s/^pick/reword/ -e 2s/^pick/fixup/' git rebase -q -i main",
@@ -28,6 +28,7 @@ const EDITORS: [&str; 9] = [
     "old=$(git rev-parse HEAD~); git reset -q --soft HEAD~2; git commit -q -c $old",
     "git switch -q main; echo clash > a.py; git add a.py; git commit -qm Clash; git switch -q topic
      git rebase -q main || { git checkout -q --theirs a.py; git add a.py; git rebase --continue; }",
+    "git format-patch -1 --stdout topic~ > ../mail; git switch -q main; printf 'e\\ny\\n' | git am -i ../mail",
 ];
 
 #[test]
@@ -82,8 +83,42 @@ fn it_comes_back_neither_from_a_backup_nor_from_a_colleagues_clone() {
 }
 
 #[test]
+fn a_colleague_does_not_carry_it_to_a_copy_from_its_published_original() {
+    for editor in [EDITORS[4], EDITORS[6]] {
+        let team = Team::new();
+        let repo = topic(&team);
+        repo.git("push -q origin main topic");
+        repo.editing(DELETE).sh(editor).code(0);
+        repo.sh("git commit -q --amend -m Landed; git push -q origin main").code(0);
+        let colleague = team.member("colleague");
+        colleague.sh("git commit -q --allow-empty -m Later; git push -q").code(0).lacks("carried");
+        colleague.run("query").code(0).lacks(ID);
+    }
+}
+
+#[test]
+fn an_edit_outlives_the_message_that_had_the_old_wording() {
+    for amendment in ["git commit -q --amend", "git commit -q --amend -m Clean"] {
+        let repo = Repo::hooked();
+        repo.warn("a.py", ID);
+        repo.editing("s/mind/heed/").run(&format!("edit {ID}")).code(0);
+        repo.editing(DELETE).sh(amendment).code(0);
+        repo.run("query").says("directive").says("heed").lacks("mind");
+        repo.try_git("log --all -p").lacks("mind");
+    }
+}
+
+#[test]
+fn what_is_left_of_a_record_is_mirrored() {
+    let repo = Repo::hooked();
+    repo.commit("a.py", "a = 1\n", &record(ID, "Warn: stays\nLimit: goes"));
+    repo.editing("/^Limit/d").git("commit -q --amend");
+    repo.try_git("notes --ref=scars show").says("stays").lacks("goes");
+}
+
+#[test]
 fn a_record_that_is_commented_out_or_has_only_its_id_left_is_deleted() {
-    for edit in ["s/^\\(Warn\\|Record-Id\\|Provenance\\):/# &/", "/^Warn:/d"] {
+    for edit in ["s/^\\(Warn\\|Record-Id\\|Provenance\\):/# &/", "/^Warn:/d", "/^Warn:/d; /^Record-Id:/d"] {
         let repo = Repo::hooked();
         repo.warn("a.py", ID);
         repo.editing(edit).try_git("commit --amend").code(0).says(&format!("left {ID} behind"));

@@ -135,7 +135,10 @@ impl Repo {
     /// A note cannot change a message. One that is not pushed can still be amended, so the user has to hear of it.
     fn old_wording_to_amend(&self, id: &str) -> Result<Vec<String>> {
         let (head, mut pushed, mut warnings) = (self.git.head()?, Vec::new(), Vec::new());
-        for remote in self.git.remotes() {
+        let (enrolled, others): (Vec<_>, Vec<_>) = self.git.remotes().into_iter().partition(|remote| {
+            self.git.fetch_address(remote).is_some_and(|address| self.is_enrolled(&address))
+        });
+        for remote in if enrolled.is_empty() { others } else { enrolled } {
             pushed.extend(self.git.tracking_tips(&remote)?);
         }
         for (_, commit) in

@@ -7,7 +7,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Block, Trailer, is_same_id, normalise_id, split_trailer};
+use super::{Block, Key, Trailer, is_same_id, normalise_id, split_trailer};
 use crate::protocol::trust::Writer;
 
 const WRITTEN_BY: &str = "X-Scar-Written-By";
@@ -31,11 +31,17 @@ pub enum Rider {
     WrittenBy { part: Part, writer: Writer },
     /// The commit takes back the change that the record with this id came with.
     Reverts(String),
-    /// The commit was replaced, and the record with this id is not to follow its change.
+    /// The user has parted a record from this commit's change. It has the mark of the record's id, which tells
+    /// nothing to someone who lacks the record.
     Left(String),
 }
 
 impl Rider {
+    /// The [`Rider::Left`] for a record.
+    pub fn left(id: &str) -> Self {
+        Self::Left(Trailer::new(Key::RecordId.as_str(), id).mark())
+    }
+
     /// Reads one line of a note.
     pub fn parse(line: &str) -> Option<Self> {
         let (key, value) = split_trailer(line)?;
@@ -43,7 +49,7 @@ impl Rider {
             return Some(Self::Reverts(normalise_id(value.trim())));
         }
         if key.eq_ignore_ascii_case(LEFT) {
-            return Some(Self::Left(normalise_id(value.trim())));
+            return Some(Self::Left(value.trim().to_owned()));
         }
         if !key.eq_ignore_ascii_case(WRITTEN_BY) {
             return None;
@@ -65,7 +71,7 @@ impl Rider {
                 Trailer::new(WRITTEN_BY, format!("{} <{}> | {part}", writer.name, writer.email).trim_start())
             }
             Self::Reverts(id) => Trailer::new(REVERTS, id),
-            Self::Left(id) => Trailer::new(LEFT, id),
+            Self::Left(mark) => Trailer::new(LEFT, mark),
         };
         Block::new([&trailer])
     }

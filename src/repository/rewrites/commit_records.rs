@@ -195,17 +195,30 @@ pub fn is_published(git: &Git, commit: Oid, id: &str) -> Result<bool> {
     has_block(git, git.published_notes_tips()?, commit, |block| block.id() == id)
 }
 
-/// Whether a record's own writer has said, in any clone, that it is to stay behind with this commit.
-pub fn is_left_by_writer(git: &Git, commit: Oid, id: &str) -> Result<bool> {
-    let left = Rider::Left(id.to_owned());
-    if !has_block(git, Vec::from_iter(git.notes_tips()?.into_values()), commit, |block| {
-        *block == left.block()
-    })? {
-        return Ok(false);
+/// Whether they have any.
+pub fn has_published_record(git: &Git, commit: Oid) -> Result<bool> {
+    has_block(git, git.published_notes_tips()?, commit, Block::is_record)
+}
+
+/// Whether someone has said, in any clone, that a record is not to go from `old` to `new`. That is for its writer
+/// to say, and for the author of either commit.
+pub fn is_left_behind(git: &Git, id: &str, old: Oid, new: Option<Oid>) -> Result<bool> {
+    let left = Rider::left(id);
+    for commit in new.into_iter().chain([old]) {
+        if !has_block(git, Vec::from_iter(git.notes_tips()?.into_values()), commit, |block| {
+            *block == left.block()
+        })? {
+            continue;
+        }
+        let records = CommitRecords::read(git, [old, commit])?;
+        let of_record = records.blocks(old).iter().filter(|it| it.held.block.id() == id);
+        let mut entitled: Vec<_> = of_record.map(|it| it.writer.clone()).collect();
+        entitled.extend(git.objects().commit(commit).map(|commit| commit.author));
+        let says_so =
+            |(rider, by): &(Rider, Writer)| *rider == left && entitled.iter().any(|it| by.names(it));
+        if records.riders(commit).iter().any(says_so) {
+            return Ok(true);
+        }
     }
-    let records = CommitRecords::read(git, [commit])?;
-    let wrote_it = |by: &Writer| {
-        records.blocks(commit).iter().any(|it| it.held.block.id() == id && by.names(&it.writer))
-    };
-    Ok(records.riders(commit).iter().any(|(rider, by)| *rider == left && wrote_it(by)))
+    Ok(false)
 }

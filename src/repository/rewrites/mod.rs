@@ -22,7 +22,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use super::git::{Commit, Git, Objects};
 use crate::protocol::oid::Oid;
 
-pub use commit_records::{CommitRecords, is_left_by_writer, is_published, noted_commits};
+pub use commit_records::{CommitRecords, has_published_record, is_left_behind, is_published, noted_commits};
 pub use leads::{Lead, filter_map, has_filter_map};
 pub use rebase::{Amendment, Rebase};
 

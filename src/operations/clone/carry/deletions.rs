@@ -7,7 +7,7 @@ use crate::protocol::oid::Oid;
 use crate::protocol::record::Rider;
 use crate::repository::Repo;
 use crate::repository::git::Role;
-use crate::repository::rewrites::{CommitRecords, Rewrite, is_left_by_writer, is_published, noted_commits};
+use crate::repository::rewrites::{CommitRecords, Rewrite, is_left_behind, is_published, noted_commits};
 use crate::repository::withdrawn::Withdrawn;
 use crate::{Error, Result};
 
@@ -41,11 +41,20 @@ impl Repo {
         let left: BTreeSet<_> = dead.iter().flat_map(held).filter(|(id, _)| ids.contains(id)).collect();
         self.withdraw(|withdrawn| left.iter().for_each(|(id, commit)| withdrawn.leave_with(id, *commit)))?;
 
-        // A colleague who has fetched the old commit would carry its record to a forge's squash.
-        let mut riders = BlocksByCommit::new();
+        let mut published = Vec::new();
         for (id, commit) in left {
-            if is_published(&self.git, commit, &id)? && !is_left_by_writer(&self.git, commit, &id)? {
-                riders.entry(commit).or_default().push(Rider::Left(id).block());
+            published.extend(is_published(&self.git, commit, &id)?.then_some((id, commit)));
+        }
+        self.tell_other_clones(published)
+    }
+
+    /// Writes a rider for each record that was parted from a commit's change. Without it, a colleague who has the
+    /// original would carry the record to the copy, or to a forge's squash.
+    pub(crate) fn tell_other_clones(&self, parted: Vec<(String, Oid)>) -> Result<()> {
+        let mut riders = BlocksByCommit::new();
+        for (id, commit) in parted {
+            if !is_left_behind(&self.git, &id, commit, None)? {
+                riders.entry(commit).or_default().push(Rider::left(&id).block());
             }
         }
         if riders.is_empty() { Ok(()) } else { self.write_notes(&riders, &self.git.byline(Role::Committer)?) }

@@ -7,7 +7,7 @@ use crate::Result;
 use crate::protocol::limits;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::RecordId;
-use crate::repository::rewrites::{CommitRecords, Lead, REACH, Tracer, is_left_by_writer, noted_commits};
+use crate::repository::rewrites::{CommitRecords, Lead, REACH, Tracer, is_left_behind, noted_commits};
 use crate::repository::sources::Stranded;
 use crate::repository::withdrawn::Withdrawn;
 use crate::repository::{Repo, files};
@@ -104,7 +104,7 @@ impl Repo {
         }
         let withdrawn = Withdrawn::read(&self.git)?;
         for (id, commit) in lost.clone() {
-            if withdrawn.is_given_up(&id, commit) || is_left_by_writer(&self.git, commit, &id)? {
+            if withdrawn.is_given_up(&id, commit) || is_left_behind(&self.git, &id, commit, None)? {
                 lost.remove(&id);
             }
         }

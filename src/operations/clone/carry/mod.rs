@@ -175,8 +175,11 @@ impl Carrier<'_> {
         outdated
             .extend(before.filter(|block| !target.held.iter().any(|there| there.says(block))).map(Block::id));
         // What came from an old commit is in the plan already, under its true provenance.
-        let is_new =
-            |block: &Block| !sources.iter().flat_map(|source| &source.held).any(|held| held.says(block));
+        let is_new = |block: &Block| {
+            let is_same = |held: &Held| held.says(block) && block.includes(&held.block);
+            !sources.iter().flat_map(|source| &source.held).any(is_same)
+                && !target.held.iter().any(|there| !there.in_message && there.says(block))
+        };
         Ok(plan.notes.into_iter().chain(carry::mirror(&target).into_iter().filter(is_new)).collect())
     }
 }
@@ -241,22 +244,28 @@ impl Repo {
         for rewrite in rewrites {
             let blocks = additions.entry(rewrite.new).or_default();
             blocks.extend(carrier.blocks_for(rewrite, &mut report, &mut outdated)?);
-            blocks.extend(carrier.riders_for(rewrite)?.iter().map(|rider| rider.block()));
+            let riders = carrier.riders_for(rewrite)?;
+            self.keep_versions_squashed_over(rewrite, &riders)?;
+            blocks.extend(riders.iter().map(|rider| rider.block()));
         }
         // A mirror needs no signature, since the commit has one.
         let moves_records = rewrites.iter().any(|rewrite| rewrite.old.iter().any(|old| *old != rewrite.new));
         let first_hand = additions.values().flatten().any(|block| !block.is_inherited());
         let sign = self.signs_unasked() && moves_records && first_hand;
-        let by = Byline { sign, ..me };
+        let by = Byline { sign, ..me.clone() };
         let mirrors = take_mirrors(&mut additions, &commit_records);
         self.commit_blocks(&mirrors, MIRROR_MESSAGE, &by)?;
         self.write_notes(&additions, &by)?;
         Withdrawn::change(&self.git, |withdrawn| {
             report.ways_back.iter().for_each(|(id, (_, new))| withdrawn.keep_off(id, *new));
             for (commit, blocks) in mirrors.iter().chain(&additions).filter(|_| evidence == Evidence::Asked) {
-                blocks.iter().for_each(|block| withdrawn.restore(block, Some(*commit)));
+                blocks.iter().for_each(|block| withdrawn.bring_back(&block.id(), *commit));
             }
         })?;
+        let is_edited = |block: &Block| carrier.withdrawn.left_of(block, &[]).as_ref() != Some(block);
+        if mirrors.values().chain(additions.values()).flatten().any(is_edited) {
+            self.scrub_notes()?;
+        }
         self.leave_with_dead_commits(&outdated)?;
         Ok(report)
     }

@@ -37,8 +37,20 @@ impl Carrier<'_> {
             }
             riders.extend(ids.into_iter().map(Rider::Reverts));
         }
+        riders.extend(self.still_left(&old, &new));
         riders.retain(|rider| self.commit_records.riders(new.id).iter().all(|(known, _)| known != rider));
         Ok(riders)
+    }
+
+    /// The riders that keep another commit's record off an old one, and so off the new one.
+    fn still_left(&self, old: &[Commit], new: &Commit) -> Vec<Rider> {
+        let ids = old.iter().chain([new]).flat_map(|commit| self.commit_records.ids(commit.id));
+        let of_own_records: Vec<_> = ids.map(|id| Rider::left(&id)).collect();
+        let riders = old.iter().flat_map(|commit| self.commit_records.riders(commit.id));
+        let holds = |(rider, by): &&(Rider, Writer)| {
+            matches!(rider, Rider::Left(_)) && !of_own_records.contains(rider) && self.takes_word_of(by)
+        };
+        riders.filter(holds).map(|(rider, _)| rider.clone()).collect()
     }
 
     /// Who wrote a part of a commit: its author, unless a rider names someone else.

@@ -312,7 +312,7 @@ impl Repo {
     }
 
     /// `post-applypatch`.
-    pub(super) fn after_patch(&self) -> Result<Carried> {
+    pub(super) fn after_patch(&self, outcome: &mut HookOutcome) -> Result<Carried> {
         let Some(head) = self.git.head()? else { return Ok(Carried::default()) };
         let commit = self.git.objects().require(head)?;
         // A patch in someone else's name is theirs, as it would be after a pull.
@@ -325,6 +325,7 @@ impl Repo {
                 &Making { start: commit.parents.first().copied(), ..Making::default() },
             )?;
         }
+        self.heed_deletions_from_mail(&commit, outcome)?;
         let report = self.adopt(vec![head])?;
         Ok(Carried { unsure: Default::default(), ..report })
     }

@@ -15,14 +15,15 @@ use crate::protocol::oid::Oid;
 use crate::protocol::record::Block;
 use crate::protocol::text::one_line;
 use crate::repository::git::Commit;
-use crate::repository::rewrites::noted_commits;
+use crate::repository::rewrites::{is_published, noted_commits};
+use crate::repository::withdrawn::Withdrawn;
 use crate::repository::{Repo, files, ledger};
 
 /// In a worktree's state: a [`Draft`]. The scripts know this name too.
 pub const DRAFT: &str = "draft";
 
 /// The records that git has offered for the commit which is being made.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 struct Draft {
     head: Option<Oid>,
     records: Vec<Block>,
@@ -80,14 +81,15 @@ impl Repo {
         self.keep_draft(&Draft { head, records, sources, squashed, is_saved: false })
     }
 
-    /// `commit-msg`: the editor is closed. Returns the message without the ids of the records that were deleted.
+    /// `commit-msg`: the editor is closed. Returns the message without what is left of deleted records.
     pub(super) fn note_saved_draft(&self, text: &str) -> Result<String> {
         let mut left = text.to_owned();
         let Some(mut draft) = self.take_draft(self.git.head()?)? else { return Ok(left) };
         draft.keep_deleted_from(text);
         for found in message::read(text).records.chunk_by(|a, b| a.lines == b.lines).rev() {
             if let [remnant] = found
-                && draft.records.iter().any(|deleted| deleted.id() == remnant.block().id())
+                && remnant.block().is_hollow()
+                && !draft.records.is_empty()
             {
                 left = compose::remove(&left, remnant);
             }
@@ -103,20 +105,41 @@ impl Repo {
         previous: Option<Oid>,
         outcome: &mut HookOutcome,
     ) -> Result<()> {
-        let Some(mut draft) = self.take_draft(previous)? else { return Ok(()) };
+        self.take_draft(previous)?.map_or(Ok(()), |draft| self.heed(draft, commit, outcome))
+    }
+
+    /// The same for `git am --interactive`, which shows no hook its draft, but keeps the body of the mail.
+    pub(super) fn heed_deletions_from_mail(&self, commit: &Commit, outcome: &mut HookOutcome) -> Result<()> {
+        if self.agent.is_some() || self.git.is_rebasing() {
+            return Ok(());
+        }
+        let records =
+            message::read(&format!("Subject\n\n{}", self.git.file_text("rebase-apply/msg")?)).blocks();
+        self.heed(Draft { records, ..Draft::default() }, commit, outcome)
+    }
+
+    fn heed(&self, mut draft: Draft, commit: &Commit, outcome: &mut HookOutcome) -> Result<()> {
         draft.keep_deleted_from(&commit.message);
+        // Whoever deletes wording that they have edited away wants the edit to stay.
+        let withdrawn = Withdrawn::read(&self.git)?;
+        draft.records.retain(|block| withdrawn.left_of(block, &[]).is_none_or(|left| left == *block));
         let ids: BTreeSet<_> = draft.records.iter().map(Block::id).collect();
         if ids.is_empty() {
             return Ok(());
         }
         // `cherry-pick -n` does not say where its message is from.
         let (objects, candidates) = (self.git.objects(), [draft.sources, noted_commits(&self.git)?].concat());
+        let mut seen_elsewhere = Vec::new();
         for id in &ids {
             let has_it =
                 |source: &Commit| message::read(&source.message).blocks().iter().any(|it| it.id() == *id);
             // A template's records come from no commit.
             if let Some(home) = candidates.iter().filter_map(|source| objects.commit(*source)).find(has_it) {
                 outcome.report_left_behind(id, home.id, commit.id);
+                let stays = !self.git.is_rebasing() && self.git.abandoned(&[home.id])?.is_empty();
+                if stays || is_published(&self.git, home.id, id)? {
+                    seen_elsewhere.push((id.clone(), commit.id));
+                }
             }
         }
         self.withdraw(|withdrawn| {
@@ -125,6 +148,7 @@ impl Repo {
                 draft.squashed.iter().for_each(|old| withdrawn.leave_with(id, *old));
             }
         })?;
+        self.tell_other_clones(seen_elsewhere)?;
         self.leave_with_dead_commits(&ids)
     }
 }

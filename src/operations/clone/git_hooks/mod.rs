@@ -198,7 +198,7 @@ impl Repo {
             // A squash has no commit yet.
             Hook::PostMerge if is_squash => return self.note_squash(),
             Hook::PostMerge => self.after_merge(call, outcome)?,
-            Hook::PostApplypatch => self.after_patch()?,
+            Hook::PostApplypatch => self.after_patch(outcome)?,
         };
         outcome.report_carried(&carried);
         Ok(())

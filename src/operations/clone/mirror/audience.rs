@@ -11,7 +11,7 @@ use crate::protocol::record::{Block, Key, Rider};
 use crate::protocol::trust::Writer;
 use crate::repository::Repo;
 use crate::repository::git::{Address, Role, without_login};
-use crate::repository::rewrites::CommitRecords;
+use crate::repository::rewrites::{CommitRecords, has_published_record};
 
 /// The git setting that lists the URLs of the enrolled addresses.
 pub const ENROLLED_KEY: &str = "scars.enrolled";
@@ -32,15 +32,6 @@ pub enum Share {
 /// The ids of the records among some blocks.
 pub fn record_ids(notes: &BlocksByCommit) -> BTreeSet<String> {
     notes.values().flatten().filter(|block| block.is_record()).map(Block::id).collect()
-}
-
-/// The riders which say that a published record was left behind. Their commits are on no branch any more.
-fn left_riders(notes: &BlocksByCommit) -> BlocksByCommit {
-    let is_left = |block: &&Block| matches!(Rider::parse(block.to_string().trim_end()), Some(Rider::Left(_)));
-    let riders = notes
-        .iter()
-        .map(|(commit, blocks)| (*commit, Vec::from_iter(blocks.iter().filter(is_left).cloned())));
-    riders.filter(|(_, riders)| !riders.is_empty()).collect()
 }
 
 /// Tells the user's own words from those that they only pass on.
@@ -117,6 +108,20 @@ impl Repo {
         Ok(notes)
     }
 
+    /// The same, and the riders which say that a published record was left with a commit that has been replaced.
+    fn notes_on_what_it_had(&self, notes: BlocksByCommit, tips: &[Oid]) -> Result<BlocksByCommit> {
+        let mut due = self.notes_below(notes.clone(), tips)?;
+        let is_left =
+            |block: &Block| matches!(Rider::parse(block.to_string().trim_end()), Some(Rider::Left(_)));
+        for (commit, mut riders) in notes {
+            riders.retain(is_left);
+            if !riders.is_empty() && has_published_record(&self.git, commit)? {
+                due.entry(commit).or_insert(riders);
+            }
+        }
+        Ok(due)
+    }
+
     /// The part of some notes that the user wrote.
     pub(crate) fn own_notes(&self, notes: BlocksByCommit) -> Result<BlocksByCommit> {
         if notes.is_empty() {
@@ -138,14 +143,9 @@ impl Repo {
 
     /// The part of some notes that a server with these tips may get.
     pub(crate) fn shared(&self, notes: BlocksByCommit, has: &[Oid], share: &Share) -> Result<BlocksByCommit> {
-        let mut on_its_commits = self.notes_below(notes.clone(), has)?;
-        let Share::Own { tips, had } = share else {
-            for (commit, riders) in left_riders(&notes) {
-                on_its_commits.entry(commit).or_insert(riders);
-            }
-            return Ok(on_its_commits);
-        };
-        let mut delivered = self.notes_below(on_its_commits, tips)?;
+        let notes = self.notes_on_what_it_had(notes, has)?;
+        let Share::Own { tips, had } = share else { return Ok(notes) };
+        let mut delivered = self.notes_below(notes, tips)?;
         let earlier = self.git.reached(delivered.keys().copied(), had)?;
         delivered.retain(|commit, _| !earlier.contains(commit));
         self.own_notes(delivered)
