@@ -129,6 +129,24 @@ fn a_trailer_that_an_agent_adds_leaves_the_directive_as_it_was() {
 }
 
 #[test]
+fn review_shows_what_an_agent_wrote_past_the_hooks() {
+    let repo = Repo::hooked();
+    repo.warn("a.py", ID);
+    repo.agent().editing("s/mind/skip/").git("commit -qn --amend");
+    repo.run(&format!("review {ID}")).says("skip r-aaaaaa");
+    repo.agent().git(&format!("commit -qn --allow-empty -m '{}'", record("r-bbbbbb", "Warn: new")));
+    repo.run("review").says("r-bbbbbb  drafted");
+}
+
+#[test]
+fn an_outsider_does_not_make_a_scar_a_claim_by_reaffirming_a_rename() {
+    let eve = diverged(&Team::new()).by("eve");
+    eve.sh("git mv b.py c.py; git commit -qm Rename").code(0);
+    eve.run(&format!("reaffirm {SCAR}")).code(3).says("ask a trusted author");
+    assert_eq!(eve.git("status --short -uno"), "");
+}
+
+#[test]
 fn what_git_does_by_itself_is_not_the_agents() {
     let routes = [
         "git merge -q --no-edit side",

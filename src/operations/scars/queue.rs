@@ -96,21 +96,34 @@ struct Context {
     proposals: Vec<Proposal>,
 }
 
-/// The ids and writers of the declarations that try to end a record, and do not count.
-fn challengers(memory: &Memory, entry: &Entry) -> Vec<(String, String)> {
+/// The declarations that try to change or end a record, and do not count.
+fn challenges(memory: &Memory, entry: &Entry) -> Vec<Declaration> {
     let mut others = memory.mentions(&entry.id);
     others.retain(|d| {
         !d.has_standing()
             && (d.block.all(Key::Supersedes).any(|id| id == entry.id)
                 || (d.id == entry.id && d.store != crate::Store::File && !entry.block.includes(&d.block)))
     });
-    let named = |d: Declaration| {
-        let writer = d.agent().map(|agent| format!("the agent {agent}"));
-        let writer = writer.or(d.writer.as_ref().map(ToString::to_string));
-        let writer = writer.filter(|_| !d.hostile).unwrap_or("someone".to_owned());
-        (d.id, writer)
-    };
-    others.into_iter().map(named).collect()
+    others
+}
+
+/// Who has made a challenge, what it says that the record does not, and what a reviewer can do.
+fn describe_challenge(challenge: &Declaration, entry: &Entry) -> String {
+    let writer = challenge.agent().map(|agent| format!("the agent {agent}"));
+    let writer = writer.or(challenge.writer.as_ref().map(ToString::to_string));
+    let who = writer.filter(|_| !challenge.hostile).unwrap_or("someone".to_owned());
+    let attempt = format!("{who}, who is not trusted here, tried to change or end it");
+    if challenge.id != entry.id {
+        return format!("{attempt}; approving it keeps it, and approving {} ends it", challenge.id);
+    }
+    let is_new = |words: &&str| !challenge.hostile && entry.block.advice().all(|own| own != *words);
+    match Vec::from_iter(challenge.block.advice().filter(is_new)).join("; ") {
+        wording if wording.is_empty() => attempt,
+        wording => format!(
+            "{attempt}; approving it keeps it as it is, and `edit` can take over: {}",
+            Shown::screened(&wording)
+        ),
+    }
 }
 
 /// What agents have done to a record, or want to. That waits for a person even if the record has ended.
@@ -154,26 +167,25 @@ fn concerns_of(memory: &Memory, entry: &Entry, around: &Context) -> Vec<(Concern
         found.push((Concern::Harmed, format!("{}: {}", harm.place(), harm.reason)));
     }
     if entry.flags.contains(&Flag::Contested) {
-        let challengers = BTreeSet::from_iter(challengers(memory, entry));
+        let attempts =
+            BTreeSet::from_iter(challenges(memory, entry).iter().map(|it| describe_challenge(it, entry)));
         if entry.declarations.iter().any(|d| d.revert == Revert::Alleged) {
             let sentence = "an agent, or someone who is not trusted here, has reverted its commit; \
                             approving it keeps it, and retiring it ends it";
             found.push((Concern::Contested, sentence.into()));
-        } else if challengers.is_empty() {
+        } else if attempts.is_empty() {
             found.push((
                 Concern::Contested,
                 "someone who is not trusted here tried to change or end it".into(),
             ));
         }
-        for (id, who) in challengers {
-            let attempt = format!("{who}, who is not trusted here, tried to change or end it");
-            let choice = format!("; approving it keeps it, and approving {id} ends it");
-            found.push((Concern::Contested, if id == entry.id { attempt } else { attempt + &choice }));
-        }
+        found.extend(attempts.into_iter().map(|attempt| (Concern::Contested, attempt)));
     }
     let drifts = Inspector { memory, now: &memory.present }.drift_to_review(entry);
     found.extend(drifts.iter().map(|drift| (Concern::Drifted, drift.describe())));
-    if entry.in_file().is_none() && entry.block.provenance() == Provenance::Drafted {
+    if entry.in_file().is_none()
+        && (entry.block.provenance() == Provenance::Drafted || entry.is_draft_or_agents())
+    {
         found.push((Concern::Drafted, "an agent or a tool wrote it, so it is only a claim".to_owned()));
     }
     if let Some(day) = entry.expiry().filter(|day| day.checked_sub_days(NOTICE) <= Some(memory.repo.today()))
@@ -270,7 +282,12 @@ impl Repo {
 
     /// Stands by a record against those who tried to end it.
     pub(super) fn uphold(&self, entry: &Entry, review: &Promotion) -> Result<Transition> {
-        let ids = self.read(|memory| Ok(challengers(memory, entry)))?.into_iter().map(|(id, _)| id);
+        let challenges = self.read(|memory| Ok(challenges(memory, entry)))?;
+        // On one commit only the time tells which came last, and git counts whole seconds.
+        if challenges.iter().any(|challenge| challenge.written == self.now().timestamp()) {
+            std::thread::sleep(std::time::Duration::from_secs(1));
+        }
+        let ids = challenges.into_iter().map(|challenge| challenge.id);
         let note = note_about(entry).with(Key::Supersedes, ids.filter(|id| *id != entry.id));
         self.note_on_head(
             entry,

@@ -143,6 +143,8 @@ impl Scars<'_> {
             return Err(Error::invalid(format!("{name} was never reviewed"), "run `git scars promote`"));
         }
         if drifts.iter().any(|drift| drift.moved_to.is_some() || drift.renamed_to.is_some()) {
+            // The edit would make the file this user's word, and so a claim.
+            repo.require_standing(&entry)?;
             repo.move_anchors(file, scar, &drifts)?;
         }
         Ok(transition(&entry, Lifecycle::Active, &repo.write_reaffirmation(&entry.id, review)?))

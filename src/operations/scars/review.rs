@@ -10,7 +10,7 @@ use crate::protocol::format::scar::{EXCEPTION, Review, State};
 
 use crate::protocol::record::{Block, Flag, Grade, Key, Lifecycle, normalise_id, parse_date};
 use crate::protocol::text::one_line;
-use crate::protocol::trust::secrets;
+use crate::protocol::trust::{Writer, secrets};
 use crate::repository::Repo;
 use crate::repository::git::Role;
 use crate::repository::ids::new_id;
@@ -209,12 +209,18 @@ impl Repo {
         self.note_on(&site.commit.to_string(), entry, block, to)
     }
 
-    fn note_on(&self, revision: &str, entry: &Entry, block: Block, to: Lifecycle) -> Result<Transition> {
+    /// Only a trusted author can change a directive. Returns the user.
+    pub(super) fn require_standing(&self, entry: &Entry) -> Result<Writer> {
         let me = self.git.byline(Role::Author)?.writer;
         if entry.grade == Grade::Directive && !self.policy.lists_author(&me) {
             let message = format!("{} is a directive, and {me} is not trusted", entry.id);
             return Err(Error::invalid(message, ASK_A_TRUSTED_AUTHOR));
         }
+        Ok(me)
+    }
+
+    fn note_on(&self, revision: &str, entry: &Entry, block: Block, to: Lifecycle) -> Result<Transition> {
+        let me = self.require_standing(entry)?;
         let commit = self.place(block.clone(), Destination::Note(revision))?.commit;
         if self.took_effect(entry, &block, to)? {
             let commit = commit.map(|id| id.short()).unwrap_or_default();
