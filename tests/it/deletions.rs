@@ -17,7 +17,7 @@ fn topic(team: &Team) -> Repo {
     repo
 }
 
-const EDITORS: [&str; 10] = [
+const EDITORS: [&str; 11] = [
     "git reset -q --hard HEAD~; git commit -q --amend",
     "GIT_SEQUENCE_EDITOR='sed -i.bak 1s/^pick/reword/' git rebase -q -i main",
     "GIT_SEQUENCE_EDITOR='sed -i.bak -e 1s/^pick/reword/ -e 2s/^pick/fixup/' git rebase -q -i main",
@@ -29,6 +29,7 @@ const EDITORS: [&str; 10] = [
     "git switch -q main; echo clash > a.py; git add a.py; git commit -qm Clash; git switch -q topic
      git rebase -q main || { git checkout -q --theirs a.py; git add a.py; git rebase --continue; }",
     "git format-patch -1 --stdout topic~ > ../mail; git switch -q main; printf 'e\\ny\\n' | git am -i ../mail",
+    "git reset -q --hard HEAD~; git log -1 --format=%B > ../message; git commit -q --amend -e -F ../message",
 ];
 
 #[test]

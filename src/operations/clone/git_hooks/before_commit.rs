@@ -147,9 +147,10 @@ impl Repo {
             }
         }
         if outcome.refused {
+            let (file, editor) = (file.to_string_lossy(), self.agent.is_none().then_some("-e"));
+            let again = command_line(["git", "commit"].into_iter().chain(editor).chain(["-F", &file]));
             outcome.say(format!(
-                "nothing was committed; `{}` reopens your message",
-                command_line(["git", "commit", "-e", "-F", &file.to_string_lossy()])
+                "nothing was committed; `{again}` reuses your message, with `--amend` if you were amending"
             ));
         }
         Ok(())

@@ -52,7 +52,7 @@ state=${GIT_DIR:-.git}/rebase-merge
 /// Git sets this variable so when it will open no editor.
 const UNLESS_EDITED: &str = r#"&& [ "$GIT_EDITOR" = : ] && exit"#;
 const PLAIN_COMMIT: &str = r#"for name in SQUASH_MSG MERGE_MSG rebase-merge scars/sources scars/template scars/draft; do [ -e "${GIT_DIR:-.git}/$name" ] && break; name=; done
-[ -d "${GIT_DIR:-.git}" ] && [ -z "$name" ] && [ "$2" != commit ] && [ "$2" != template ] && exit 0
+[ -d "${GIT_DIR:-.git}" ] && [ -z "$name" ] && [ "$2" != commit ] && [ "$2" != template ] && { [ "$2" != message ] || [ "$GIT_EDITOR" = : ]; } && exit 0
 "#;
 /// `commit-msg` leaves word for `post-commit`, which holds for one commit.
 const FORGET_PLAIN: &str = r#"plain=${GIT_DIR:-.git}/scars/plain
@@ -71,7 +71,8 @@ const WITHOUT_CONNECTION: &str = " 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&-";
 
 /// Lines that only the scripts of earlier releases have, by a part of each. A line that leaves our
 /// scripts has to be listed here, or it will be taken for the user's.
-const RETIRED_LINES: [&str; 13] = [
+const RETIRED_LINES: [&str; 14] = [
+    "[ \"$2\" != template ] && exit 0",
     "scars/sources scars/template; do",
     "[ ! -f \"$state/current-fixups\" ] && exit ",
     " hook run pre-push \"$@\"",

@@ -18,8 +18,8 @@ use harm::Move;
 const AFTER_A_RETIREMENT: &str = "If you have retired that record, the server has not heard of it yet. \
     Run `git scars notes push`, and push again. If you retired it on a commit of this very push, \
     add the trailer `Supersedes: ID` to that commit.";
-const ASK_FOR_A_RETIREMENT: &str =
-    "Change your commits to agree with that record, or ask a trusted author to retire it.";
+const ASK_FOR_A_RETIREMENT: &str = "Keep to that record, and keep its trailers in any message that you rewrite. \
+    If it no longer applies, ask a trusted author to retire it.";
 /// How many branches are searched for the original of a commit that is pushed in another's name.
 const MOST_SOURCES: usize = 20;
 
