@@ -110,6 +110,14 @@ fn an_edit_outlives_the_message_that_had_the_old_wording() {
 }
 
 #[test]
+fn a_record_that_is_corrected_in_a_squash_keeps_to_its_own_files() {
+    let repo = topic(&Team::new());
+    repo.editing("s/Initech/A customer/").sh(EDITORS[3]).code(0);
+    assert_eq!((repo.ids("a.py"), repo.ids("b.py")), (vec![ID.to_owned()], vec![]));
+    repo.run("query").says("A customer").lacks("Initech");
+}
+
+#[test]
 fn what_is_left_of_a_record_is_mirrored() {
     let repo = Repo::hooked();
     repo.commit("a.py", "a = 1\n", &record(ID, "Warn: stays\nLimit: goes"));

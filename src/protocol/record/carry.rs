@@ -89,7 +89,12 @@ impl Replacement<'_> {
                 let id = held.block.id();
                 if !self.is_taken_back(held, position) {
                     self.add_copy(held, position, &mut plan);
-                } else if self.new.message().all(|kept| kept.block.id() != id) {
+                } else if let Some(corrected) = self.new.message().find(|kept| kept.block.id() == id) {
+                    // The correction is about the same files, and not about all that a squash changes.
+                    if self.copy(corrected, position).has(Key::CarriedPath) {
+                        self.add_copy(corrected, position, &mut plan);
+                    }
+                } else {
                     plan.replaced.insert(id);
                 }
             }
