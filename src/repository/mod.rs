@@ -1,12 +1,12 @@
 //! The repository: git's objects and refs, the files beside them, and the index over both.
 
 pub mod comparison;
+pub mod copies;
 pub mod deliveries;
 pub mod drift;
 pub mod feedback;
 pub mod files;
 pub mod git;
-pub mod holdings;
 pub mod ids;
 pub mod index;
 pub mod ledger;

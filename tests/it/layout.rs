@@ -1,5 +1,6 @@
 //! Rules about the source tree that the compiler does not check.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 fn sources(folder: &Path) -> Vec<PathBuf> {
@@ -54,6 +55,63 @@ fn each_module_uses_only_those_before_it() {
         "operations/",
         &["select", "gate", "retrieve", "clone", "write", "scars", "journal", "insight"],
     );
+}
+
+/// A module's path below the crate, such as `["analysis", "past"]`.
+type Module = Vec<String>;
+
+fn module_of(file: &Path) -> Module {
+    let below = file.strip_prefix(root()).unwrap().with_extension("");
+    below.iter().map(|name| name.to_str().unwrap().to_owned()).filter(|name| name != "mod").collect()
+}
+
+/// `a::{b, c::{d, e}}` as three paths.
+fn without_braces(import: &str) -> BTreeSet<String> {
+    let Some((head, rest)) = import.split_once('}') else { return [import.to_owned()].into() };
+    let (before, list) = head.rsplit_once('{').unwrap();
+    list.split(',').flat_map(|item| without_braces(&format!("{before}{}{rest}", item.trim()))).collect()
+}
+
+/// The file that a path leads to from a module, unless it is another crate's.
+fn file_behind(path: &str, from: &Module, all: &BTreeMap<Module, String>) -> Option<Module> {
+    let mut module = from.clone();
+    for (position, name) in path.split("::").enumerate() {
+        match name {
+            "crate" => module.clear(),
+            "super" => _ = module.pop(),
+            "self" => {}
+            _ if position == 0 => return None,
+            _ => module.push(name.to_owned()),
+        }
+    }
+    (1..=module.len()).rev().map(|length| module[..length].to_vec()).find(|start| all.contains_key(start))
+}
+
+/// The files that each one imports from. A folder's `mod.rs` and the files below it may use each other.
+fn imports() -> BTreeMap<Module, BTreeSet<Module>> {
+    let all: BTreeMap<_, _> = code_in("").into_iter().map(|(file, code)| (module_of(&file), code)).collect();
+    let imports_of = |module: &Module, code: &str| {
+        let statements = code.split("\nuse ").skip(1).map(|rest| rest.split(';').next().unwrap());
+        let files = statements.flat_map(without_braces).filter_map(|path| file_behind(&path, module, &all));
+        files.filter(|other| !other.starts_with(module) && !module.starts_with(other)).collect()
+    };
+    all.iter().map(|(module, code)| (module.clone(), imports_of(module, &format!("\n{code}")))).collect()
+}
+
+#[test]
+fn no_files_import_each_other() {
+    let mut left = imports();
+    assert!(left[&module_of(&root().join("analysis/past.rs"))].len() > 1, "the imports were not read");
+    // A file is in no cycle if it imports none of those that are left, or none of them imports it.
+    loop {
+        let imported: BTreeSet<_> = left.values().flatten().cloned().collect();
+        let known: BTreeSet<_> = left.keys().cloned().collect();
+        left.retain(|module, imports| imported.contains(module) && !imports.is_disjoint(&known));
+        if left.len() == known.len() {
+            break;
+        }
+    }
+    assert_eq!(Vec::from_iter(left.keys().map(|module| module.join("::"))), [""; 0]);
 }
 
 #[test]

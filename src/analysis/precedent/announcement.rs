@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::kinship;
 use super::lexicon::{BUILT_IN, Class, Lexicon};
+use super::references::{self, is_commit_id};
 use crate::protocol::format::message;
 use crate::protocol::text::named_enum;
 
@@ -138,17 +138,12 @@ fn has_report_trailer(body: &str) -> bool {
     body.lines().filter_map(|line| line.split_once(':')).any(is_report)
 }
 
-/// Whether a word could be a commit's id, and is unlikely to be anything else.
-pub fn is_commit_id(word: &str) -> bool {
-    (7..=64).contains(&word.len()) && word.bytes().all(|b| b.is_ascii_hexdigit()) && !is_number(word)
-}
-
 /// Whether a lower-case message blames a commit, or a pull request. `fixes #12` only closes an issue.
 fn names_culprit(text: &str) -> bool {
     let all: Vec<_> = if text.contains('#') { words(text).collect() } else { Vec::new() };
     let is_pull_request = |at: &usize| all[*at].starts_with('#') && !is_in(all[at - 1], "fixes bug");
-    (1..all.len()).filter(is_pull_request).any(|at| kinship::is_blame(&all[..at]))
-        || kinship::blamed(text).iter().any(|id| is_commit_id(id))
+    (1..all.len()).filter(is_pull_request).any(|at| references::is_blame(&all[..at]))
+        || references::blamed(text).iter().any(|id| is_commit_id(id))
 }
 
 /// Whether a subject has a word for fixing, be it only of a typo.

@@ -2,8 +2,8 @@
 
 pub mod announcement;
 pub mod code_terms;
-pub mod kinship;
 pub mod lexicon;
+pub mod references;
 pub mod story;
 
 use self::announcement::{Announcement, PrecedentKind};

@@ -1,6 +1,7 @@
 //! What a commit's message says in its author's words, without trailers and boilerplate.
 
-use super::announcement::{PrecedentKind, is_commit_id, split_subject, trouble_in};
+use super::announcement::{PrecedentKind, split_subject, trouble_in};
+use super::references::is_commit_id;
 use crate::Shown;
 use crate::analysis::code::diff::{self, FileChange};
 use crate::analysis::code::{comments, role};

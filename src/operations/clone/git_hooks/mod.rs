@@ -16,6 +16,7 @@ mod offer;
 mod placement;
 mod push;
 mod script;
+mod status;
 
 use std::collections::BTreeSet;
 
@@ -29,9 +30,10 @@ use crate::repository::Repo;
 
 pub use before_commit::{GUARD_KEY, GuardMode};
 pub use drift_check::{DRIFT_KEY, DriftMode};
-pub use install::{HookState, HookStatus, Hooks, HooksStatus, NOT_ON_PATH, SWITCHED_OFF};
+pub use install::Hooks;
 pub(super) use offer::OFFERS;
 pub(super) use push::TOLD;
+pub use status::{HookState, HookStatus, HooksStatus, NOT_ON_PATH, SWITCHED_OFF};
 
 /// In a worktree's state: the commits that the commit being made replaces, one on each line.
 const SOURCES: &str = "sources";

@@ -11,8 +11,8 @@ use std::os::windows::fs::symlink_file as symlink;
 use std::path::{Path, PathBuf};
 
 use super::Hook;
-use super::install::{HOOKS, HookState, HookStatus, HooksStatus};
 use super::script::{Condition, KEPT, MARK, PROGRAM_NOTE, Predecessor, around_our_lines};
+use super::status::{HOOKS, HookState, HookStatus, HooksStatus};
 use crate::repository::files;
 use crate::repository::git::{Git, version};
 use crate::{Error, Result};

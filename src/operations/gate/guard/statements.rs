@@ -1,7 +1,8 @@
 //! What the author of a change says about it. Someone who names a past commit knows of it.
 
 use crate::Result;
-use crate::analysis::precedent::announcement::{goes_back, is_commit_id};
+use crate::analysis::precedent::announcement::goes_back;
+use crate::analysis::precedent::references::is_commit_id;
 use crate::analysis::precedent::story;
 use crate::gate::Finding;
 use crate::repository::comparison::Span;

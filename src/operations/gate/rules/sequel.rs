@@ -6,13 +6,13 @@ use std::collections::HashSet;
 use crate::analysis::code::footprint::{self, Footprint, distinctive, has};
 use crate::analysis::past::PastChange;
 use crate::analysis::precedent::announcement::{Announcement, PrecedentKind};
-use crate::analysis::precedent::kinship;
+use crate::analysis::precedent::references;
 use crate::gate::{Finding, Level, Rule};
 use crate::protocol::fold::Site;
 use crate::protocol::oid::Oid;
 use crate::protocol::path::Pattern;
+use crate::repository::copies::Copies;
 use crate::repository::git::Commit;
-use crate::repository::holdings::Copies;
 use crate::repository::memory::Memory;
 use crate::{Confidence, Precedent, Result};
 
@@ -59,7 +59,7 @@ impl<'m> Elsewhere<'m> {
         let mut originals = Vec::from_iter(named);
         for commit in &alike {
             let is_named =
-                kinship::picked_from(&copy.message).any(|id| commit.id.to_string().starts_with(id));
+                references::picked_from(&copy.message).any(|id| commit.id.to_string().starts_with(id));
             if is_named || !self.was_made_again(commit, &alike)? {
                 originals.push(commit);
             }

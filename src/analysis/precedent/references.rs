@@ -1,6 +1,5 @@
 //! What a commit's message says of other commits: which it was picked from, and which it blames.
 
-use super::announcement::is_commit_id;
 use crate::protocol::format::message;
 
 /// Words that, shortly before a commit's id, blame that commit.
@@ -15,6 +14,11 @@ fn words(line: &str) -> impl Iterator<Item = &str> {
 /// An id that is all digits counts only where a commit must be meant.
 fn may_be_id(word: &str) -> bool {
     (7..=64).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// Whether a word could be a commit's id, and is unlikely to be anything else.
+pub fn is_commit_id(word: &str) -> bool {
+    may_be_id(word) && !word.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// Whether the last of these lower-case words blame what comes next.

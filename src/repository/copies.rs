@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::git::{Commit, Git, Objects};
 use crate::Result;
-use crate::analysis::precedent::kinship;
+use crate::analysis::precedent::references;
 use crate::protocol::format::message;
 use crate::protocol::format::revert::Graph;
 use crate::protocol::oid::Oid;
@@ -29,9 +29,11 @@ impl Copies {
                 continue;
             }
             reverted.extend(objects.reverted_by(commit));
-            copies.picked.extend(kinship::picked_from(&commit.message).filter_map(|id| objects.expand(id)));
+            copies
+                .picked
+                .extend(references::picked_from(&commit.message).filter_map(|id| objects.expand(id)));
             copies.picked.extend(message::squashed_commits(&commit.message).into_iter().map(|(id, _)| id));
-            for title in kinship::titles(&commit.message) {
+            for title in references::titles(&commit.message) {
                 copies.titles.entry(title).or_default().push(commit.author_time);
             }
         }
@@ -39,7 +41,7 @@ impl Copies {
     }
 
     pub fn include(&self, commit: &Commit) -> bool {
-        let title = kinship::title(message::subject(&commit.message));
+        let title = references::title(message::subject(&commit.message));
         let is_same =
             |times: &Vec<i64>| title.chars().count() >= TELLING_TITLE || times.contains(&commit.author_time);
         self.picked.contains(&commit.id) || self.titles.get(&title).is_some_and(is_same)
@@ -56,7 +58,7 @@ impl Git {
 impl Objects {
     /// The commits that one reverts, or holds to blame.
     pub fn culprits(&self, commit: &Commit) -> Vec<Commit> {
-        let blamed = kinship::blamed(&commit.message);
+        let blamed = references::blamed(&commit.message);
         let mut ids = self.reverted_by(commit);
         ids.extend(blamed.iter().filter_map(|digits| self.expand(digits)));
         let mut seen = HashSet::new();
