@@ -123,8 +123,8 @@ impl<K: KnownIds> IdCheck<'_, K> {
             return Ok(None);
         }
         let mut earlier = self.known.before(id, block);
-        for twin in self.blocks[..self.position].iter().filter(|other| other.id() == id) {
-            earlier = Earlier { any: true, same: earlier.same || twin.includes(block) };
+        for same_id in self.blocks[..self.position].iter().filter(|other| other.id() == id) {
+            earlier = Earlier { any: true, same: earlier.same || same_id.includes(block) };
         }
         if earlier.any && !earlier.same {
             let want = format!("an id of its own; to update that record, add `Supersedes: {id}`");

@@ -63,7 +63,7 @@ struct NewImport {
 }
 
 /// What the project uses already, so that more of it adopts nothing.
-pub trait Stock {
+pub trait InUse {
     /// Whether its code has this name.
     fn has_name(&self, name: &str) -> bool;
     /// Whether its manifests list a package of the product with this key.
@@ -137,14 +137,14 @@ fn added_lines(change: &FileChange, footprint: &Footprint) -> BTreeSet<usize> {
 /// The keys and tokens of the added lines, comments and all. Unlike a [`Vocabulary`] this needs no
 /// parsing, and shows whether one is worth making.
 #[derive(Default)]
-pub struct Glance<'a> {
+pub struct AddedWords<'a> {
     pub keys: HashSet<String>,
     pub tokens: BTreeSet<&'a str>,
     /// The kinds of the products that they import.
     kinds: HashSet<String>,
 }
 
-impl<'a> Glance<'a> {
+impl<'a> AddedWords<'a> {
     /// The products are only asked for if the change adds an import.
     pub fn add<'p>(
         &mut self,
@@ -249,34 +249,34 @@ impl Vocabulary {
     }
 
     /// Where the file starts to use the product or the package that an alternative is about.
-    pub fn adopts(&self, alternative: &Alternative, stock: &dyn Stock) -> Option<usize> {
-        let is_foreign = |term: &Term| stock.lacks(term);
+    pub fn adopts(&self, alternative: &Alternative, in_use: &dyn InUse) -> Option<usize> {
+        let is_foreign = |term: &Term| in_use.lacks(term);
         self.names_product(alternative, &is_foreign)
             .or_else(|| self.imports_package(alternative, &is_foreign))
-            .or_else(|| self.imports_client(alternative, stock))
+            .or_else(|| self.imports_client(alternative, in_use))
     }
 
     /// The first line that imports a package which stands for a product of the alternative.
-    fn imports_client(&self, alternative: &Alternative, stock: &dyn Stock) -> Option<usize> {
+    fn imports_client(&self, alternative: &Alternative, in_use: &dyn InUse) -> Option<usize> {
         let is_ruled_out = |new_import: &&NewImport| {
             let mut names = alternative.terms.iter().filter(|term| term.class != Class::Common);
             let is_it =
-                |term: &Term| new_import.product.keys.contains(&name_key(&term.text)) && stock.lacks(term);
-            names.any(is_it) && !stock.has_name(&new_import.package)
+                |term: &Term| new_import.product.keys.contains(&name_key(&term.text)) && in_use.lacks(term);
+            names.any(is_it) && !in_use.has_name(&new_import.package)
         };
         self.new_imports.iter().find(is_ruled_out).map(|new_import| new_import.line)
     }
 
     /// Where the file starts to use a product of the kind that an alternative names, such as "a
     /// database". One that names a product is about that one, and no other of its kind.
-    pub fn adopts_kind(&self, alternative: &Alternative, stock: &dyn Stock) -> Option<usize> {
+    pub fn adopts_kind(&self, alternative: &Alternative, in_use: &dyn InUse) -> Option<usize> {
         if alternative.terms.iter().any(|term| term.class == Class::Product) {
             return None;
         }
         let is_of_the_kind = |new_import: &&NewImport| {
             alternative.terms.iter().any(|term| new_import.product.kinds.contains(&term.key))
-                && !new_import.product.keys.iter().any(|key| stock.has_product(key))
-                && !stock.has_name(&new_import.package)
+                && !new_import.product.keys.iter().any(|key| in_use.has_product(key))
+                && !in_use.has_name(&new_import.package)
         };
         self.new_imports.iter().find(is_of_the_kind).map(|new_import| new_import.line)
     }

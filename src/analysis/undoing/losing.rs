@@ -1,4 +1,4 @@
-//! Whether the settling of a conflict loses a past change that one side had.
+//! Whether the result of a merge loses a past change that one side had.
 //!
 //! The other side never had its lines, so it cannot have replaced them on purpose. They are lost
 //! unless whoever settled the conflict wrote them anew.
@@ -11,9 +11,9 @@ use crate::analysis::code::footprint::{Line, distinctive, has, squeeze};
 use crate::analysis::past::{PastChange, PastFile};
 use crate::analysis::precedent::announcement::PrecedentKind;
 
-/// What is known of a settling beside the change from one side to its result.
+/// The lines of a merge's other versions, beside the side in question and the result.
 #[derive(Default)]
-pub struct Surroundings {
+pub struct OtherVersions {
     /// The lines of the other sides. Any other new line of the result was written by hand.
     pub of_others: HashSet<Line>,
     /// The lines that cannot be lost: those that both sides started from, and those that came back later.
@@ -21,10 +21,10 @@ pub struct Surroundings {
 }
 
 /// Where a side has those lines of a past change that the result lacks.
-fn lost_positions((then, file): Pair, around: &Surroundings) -> HashSet<usize> {
+fn lost_positions((then, file): Pair, versions: &OtherVersions) -> HashSet<usize> {
     let kept: HashSet<_> = file.after().iter().flatten().collect();
     let is_gone =
-        |line: Line| has(&then.added, &line) && !around.safe.contains(&line) && !kept.contains(&line);
+        |line: Line| has(&then.added, &line) && !versions.safe.contains(&line) && !kept.contains(&line);
     (0..file.before().len())
         .filter(|position| file.removes(*position) && file.before()[*position].is_some_and(is_gone))
         .collect()
@@ -32,7 +32,7 @@ fn lost_positions((then, file): Pair, around: &Surroundings) -> HashSet<usize> {
 
 impl<'a> Change<'a> {
     /// How this change, from one side of a conflict to its result, loses a past change of that side.
-    pub fn loses<'s>(&'s self, past: &'s PastChange, around: &Surroundings) -> Option<Undoing<'a>> {
+    pub fn loses<'s>(&'s self, past: &'s PastChange, versions: &OtherVersions) -> Option<Undoing<'a>> {
         let edit_of =
             |old: &PastFile| self.files.iter().find(|file| old.names.contains(&file.change.old_path));
         let own = closest_to_the_program(&past.files, |file| &file.footprint.path);
@@ -48,24 +48,25 @@ impl<'a> Change<'a> {
         let pairs = own.iter().filter_map(|file| Some((&file.footprint, edit_of(file)?)));
         let pairs: Vec<_> = pairs.filter(|(_, file)| !file.change.new.is_empty()).collect();
         let written: usize = own.iter().map(|file| distinctive(&file.footprint.added).count()).sum();
-        let lost: usize = pairs.iter().map(|pair| lost_positions(*pair, around).len()).sum();
+        let lost: usize = pairs.iter().map(|pair| lost_positions(*pair, versions).len()).sum();
         // Where someone has blended the sides by hand, a part of a fix may be needless beside the other side's code.
         let has_own_code = |file: &ChangedFile| {
-            distinctive(&file.footprint.added).any(|line| !around.of_others.contains(line))
+            distinctive(&file.footprint.added).any(|line| !versions.of_others.contains(line))
         };
         if lost * 2 <= written && self.program().into_iter().any(has_own_code) {
             return None;
         }
         pairs
             .into_iter()
-            .find_map(|pair| self.lost_lines(pair, around))
+            .find_map(|pair| self.lost_lines(pair, versions))
             .map(|found| Undoing { kind: Kind::Loss, ..found })
     }
 
-    fn lost_lines(&self, (then, file): Pair<'_, 'a>, around: &Surroundings) -> Option<Undoing<'a>> {
-        let gone = lost_positions((then, file), around);
-        let is_by_hand =
-            |file: &ChangedFile, line: &Line| file.footprint.wrote(line) && !around.of_others.contains(line);
+    fn lost_lines(&self, (then, file): Pair<'_, 'a>, versions: &OtherVersions) -> Option<Undoing<'a>> {
+        let gone = lost_positions((then, file), versions);
+        let is_by_hand = |file: &ChangedFile, line: &Line| {
+            file.footprint.wrote(line) && !versions.of_others.contains(line)
+        };
         let by_hand = NewCode::of_lines(&self.program(), is_by_hand);
         let (old, new): (Vec<_>, Vec<_>) =
             (file.change.old.lines().collect(), file.change.new.lines().collect());

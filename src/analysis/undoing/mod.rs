@@ -11,7 +11,7 @@ mod shape;
 use std::cell::OnceCell;
 use std::ops::Range;
 
-pub use self::losing::Surroundings;
+pub use self::losing::OtherVersions;
 use self::rewording::NewCode;
 use self::shape::{Relapse, Rework};
 use super::code::diff::{FileChange, Hunk};

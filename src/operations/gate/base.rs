@@ -20,7 +20,7 @@ use crate::repository::memory::{Memory, Viewpoint};
 use crate::repository::rewrites::CommitRecords;
 
 /// The keys whose values a gate or the guard acts on, each with its name in a report.
-const TEETH: [(Key, &str); 5] = [
+const ENFORCED_KEYS: [(Key, &str); 5] = [
     (Key::Dont, "bad pattern"),
     (Key::Do, "good pattern"),
     (Key::RuledOut, "ruled-out alternative"),
@@ -63,7 +63,7 @@ pub(super) fn weakening(before: &Entry, after: Option<&Entry>, memory: &Memory) 
         "lowers its severity".into()
     } else if before.scope.iter().any(|place| is_uncovered(&place)) {
         "narrows its anchors".into()
-    } else if let Some((_, name)) = TEETH.iter().find(|(key, _)| has_lost(*key)) {
+    } else if let Some((_, name)) = ENFORCED_KEYS.iter().find(|(key, _)| has_lost(*key)) {
         format!("takes away its {name}")
     } else if has_holes(before) && !has_holes(after) {
         "makes its pattern literal".into()
@@ -113,8 +113,8 @@ impl Sides<'_> {
     }
 
     /// Everyone who has touched a record in the change, each with whether the policy trusts them.
-    fn hands(&self, before: &Entry) -> Vec<(Writer, bool)> {
-        let (memory, mut hands) = (self.result, Vec::new());
+    fn editors(&self, before: &Entry) -> Vec<(Writer, bool)> {
+        let (memory, mut editors) = (self.result, Vec::new());
         let mentioning = [self.base, self.result].into_iter().flat_map(|side| side.summaries());
         let mentioning =
             mentioning.filter(|(_, file)| file.id == before.id || file.refers.contains(&before.id));
@@ -125,7 +125,7 @@ impl Sides<'_> {
         for commit in self.commits {
             let declared = memory.declared_on(commit.id);
             let mentions = declared.iter().filter(|declaration| declaration.mentions(&before.id));
-            hands.extend(mentions.map(|declaration| {
+            editors.extend(mentions.map(|declaration| {
                 (declaration.writer.clone().unwrap_or_default(), declaration.has_standing())
             }));
 
@@ -140,7 +140,7 @@ impl Sides<'_> {
             if before.commits().iter().any(|site| reverted.contains(&site.commit)) {
                 parts.push(Part::Reverts);
             }
-            hands.extend(
+            editors.extend(
                 parts
                     .iter()
                     .map(|part| (commit.author.clone(), memory.vouches(&commit.author, commit.id, part))),
@@ -158,11 +158,11 @@ impl Sides<'_> {
                     || memory.or_gap(repo.is_persons_version(file, repo.scar_file_hash(file))) == Some(true)
             };
             match repo.agent.as_ref().filter(|_| !files.iter().all(is_persons)) {
-                Some(agent) => hands.push((Writer::agent(agent), false)),
-                None => hands.push((user.clone(), is_own || repo.policy.lists_author(user))),
+                Some(agent) => editors.push((Writer::agent(agent), false)),
+                None => editors.push((user.clone(), is_own || repo.policy.lists_author(user))),
             }
         }
-        hands
+        editors
     }
 
     fn compare(&self, only_at_base: &[Oid]) -> BaseRecords {
@@ -174,19 +174,19 @@ impl Sides<'_> {
             let Some(how) = weakening(&before, self.result.entry(&before.id).as_deref(), self.result) else {
                 continue;
             };
-            let hands = self.hands(&before);
+            let editors = self.editors(&before);
             // Anyone may end a record of their own in a commit. A scar file has had a review.
-            let is_writer = |hand: &Writer| {
+            let is_writer = |editor: &Writer| {
                 before.in_file().is_none()
-                    && before.latest().writer.as_ref().is_some_and(|writer| hand.names(writer))
+                    && before.latest().writer.as_ref().is_some_and(|writer| editor.names(writer))
             };
             let is_accepted =
-                !hands.is_empty() && hands.iter().all(|(hand, trusted)| *trusted || is_writer(hand));
+                !editors.is_empty() && editors.iter().all(|(editor, trusted)| *trusted || is_writer(editor));
             if !is_accepted {
                 found.binding.insert(before.id.clone());
             }
-            // With no hand in it, the change is only older than the record.
-            if !hands.is_empty() {
+            // If nobody has edited it, the change is only older than the record.
+            if !editors.is_empty() {
                 found.weakened.push(Weakened { record: before.publish(), how, is_accepted });
             }
         }

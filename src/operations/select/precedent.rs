@@ -262,7 +262,7 @@ impl Selection {
     }
 
     /// The rest of those that were ever in the places which a target names.
-    fn add_bygone(&mut self, memory: &Memory, target: &Target, wanted: &Wanted) -> Result<()> {
+    fn add_overwritten(&mut self, memory: &Memory, target: &Target, wanted: &Wanted) -> Result<()> {
         if self.has_more || target.places.is_empty() {
             return Ok(());
         }
@@ -367,7 +367,7 @@ pub fn about(memory: &Memory, target: &Target, wanted: &Wanted) -> Result<Select
     } else if !has_lines && !is_failure {
         selection.add_weightiest(memory, target, wanted)?;
         if wanted.all_history {
-            selection.add_bygone(memory, target, wanted)?;
+            selection.add_overwritten(memory, target, wanted)?;
         }
     }
     Ok(selection)

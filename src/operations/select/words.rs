@@ -68,7 +68,7 @@ pub struct Question {
     /// The weight of all its terms but the stock ones, with those that no commit has.
     telling_weight: f32,
     /// Its terms that no message has. Code may.
-    unheard: Vec<QuestionTerm>,
+    in_no_message: Vec<QuestionTerm>,
     tallies: HashMap<u32, Tally>,
 }
 
@@ -89,7 +89,7 @@ impl Question {
     pub fn new(memory: &Memory, text: &str) -> Result<Self> {
         memory.read_words()?;
         let commits = memory.reachable.count().max(LEAST_COMMITS) as f32;
-        let (mut known, mut unheard, mut telling_weight) = (Vec::new(), Vec::new(), 0.0);
+        let (mut known, mut in_no_message, mut telling_weight) = (Vec::new(), Vec::new(), 0.0);
         for (term, (word, stress)) in stresses(text) {
             let occurrences = memory.occurrences(term);
             let (having, is_stock) = (occurrences.len().max(1) as f32, terms::is_stock(&word));
@@ -97,7 +97,7 @@ impl Question {
             let weight = rarity * stress.sqrt() * if is_stock { STOCK } else { 1.0 };
             telling_weight += if is_stock { 0.0 } else { weight };
             if occurrences.is_empty() {
-                unheard.push(QuestionTerm { term, word, weight, is_stock });
+                in_no_message.push(QuestionTerm { term, word, weight, is_stock });
             } else {
                 known.push((QuestionTerm { term, word, weight, is_stock }, occurrences));
             }
@@ -117,7 +117,7 @@ impl Question {
         Ok(Self {
             terms: known.into_iter().map(|(term, _)| term).collect(),
             telling_weight,
-            unheard,
+            in_no_message,
             tallies,
         })
     }
@@ -148,7 +148,8 @@ impl Question {
     /// What a commit gains for the terms that its message lacks and its code has. Those of the code are sorted.
     pub fn score_in_code(&self, number: u32, code: &[Term]) -> f32 {
         let in_message = self.tallies.get(&number).map_or(0, |tally| tally.terms);
-        let others = self.positions(!in_message).map(|position| &self.terms[position]).chain(&self.unheard);
+        let others =
+            self.positions(!in_message).map(|position| &self.terms[position]).chain(&self.in_no_message);
         let in_code = others.filter(|it| !it.is_stock && code.binary_search(&it.term).is_ok());
         IN_CODE * in_code.map(|it| it.weight).sum::<f32>()
     }

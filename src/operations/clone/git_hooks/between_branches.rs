@@ -43,11 +43,9 @@ impl Repo {
         let [onto] = commit.parents[..] else { return Ok(()) };
         self.advise("HEAD~".to_owned(), outcome, move |repo| {
             let replay = picked
-                .map(|picked| repo.git.settling_of_replay(onto, (picked, picked), Side::Tree(commit.tree)));
-            let mut findings = replay
-                .transpose()?
-                .flatten()
-                .map_or(Ok(Vec::new()), |settling| repo.lost_in(&settling, None))?;
+                .map(|picked| repo.git.merge_of_replay(onto, (picked, picked), Side::Tree(commit.tree)));
+            let mut findings =
+                replay.transpose()?.flatten().map_or(Ok(Vec::new()), |merge| repo.lost_in(&merge, None))?;
             findings.extend(repo.sequels_lacking(commit.id, &[commit], picked.as_slice())?);
             Ok(findings)
         })
@@ -64,8 +62,8 @@ impl Repo {
         self.advise(onto.short(), outcome, move |repo| {
             let result = Side::Tree(repo.git.objects().require(head)?.tree);
             repo.git
-                .settling_of_replay(onto, replayed, result)?
-                .map_or(Ok(Vec::new()), |settling| repo.lost_in(&settling, None))
+                .merge_of_replay(onto, replayed, result)?
+                .map_or(Ok(Vec::new()), |merge| repo.lost_in(&merge, None))
         })
     }
 }

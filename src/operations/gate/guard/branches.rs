@@ -14,8 +14,8 @@ const MOST_PICKS: usize = 200;
 
 impl Repo {
     /// What the merge, pick or rebase that has stopped would lose as it stands, and what its conflicts hold.
-    pub(crate) fn judge_open_settling(&self, result: Side) -> Result<Vec<Finding>> {
-        self.git.open_settling(result)?.map_or(Ok(Vec::new()), |settling| self.lost_in(&settling, None))
+    pub(crate) fn judge_open_merge(&self, result: Side) -> Result<Vec<Finding>> {
+        self.git.open_merge(result)?.map_or(Ok(Vec::new()), |merge| self.lost_in(&merge, None))
     }
 
     /// What the merges among a change's commits have lost for good, and the sequels that its picks lack.
@@ -25,11 +25,11 @@ impl Repo {
         let (merges, plain): (Vec<_>, Vec<_>) =
             commits.into_iter().partition(|commit| commit.parents.len() > 1);
         let mut findings = Vec::new();
-        for (merge, settling) in merges.iter().zip(self.git.settlings_of_merges(&merges)?) {
-            if let Some(settling) = settling {
-                let lost = self.lost_in(&settling, Some(&comparison.after))?;
+        for (commit, merge) in merges.iter().zip(self.git.merges_in(&merges)?) {
+            if let Some(merge) = merge {
+                let lost = self.lost_in(&merge, Some(&comparison.after))?;
                 findings.extend(
-                    lost.into_iter().filter(|found| !Statement::about_all(&merge.message).names(found)),
+                    lost.into_iter().filter(|found| !Statement::about_all(&commit.message).names(found)),
                 );
             }
         }

@@ -210,7 +210,7 @@ impl Call<'_> {
         let mut more = repo.judge_commits(comparison)?;
         let is_in_progress = !matches!(comparison.after.side, Side::Tree(_));
         if is_in_progress && (!self.guard.is_at_commit || repo.git.has_file("MERGE_HEAD")) {
-            more.extend(repo.judge_open_settling(comparison.after.side)?);
+            more.extend(repo.judge_open_merge(comparison.after.side)?);
         }
         let said = Statement::about_all(&self.guard.message);
         let is_in_question =

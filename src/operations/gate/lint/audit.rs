@@ -59,12 +59,12 @@ pub fn audit(inspector: &Inspector, purpose: Purpose) -> Findings {
         let mut auditor = Auditor::new(inspector, entry);
         auditor.since = since;
         let file = auditor.file();
-        let twin = file.and_then(|file| file_by_id.insert(&entry.id, file));
-        let is_edited = [file, twin].into_iter().flatten().any(|file| purpose.concerns(file));
+        let same_id = file.and_then(|file| file_by_id.insert(&entry.id, file));
+        let is_edited = [file, same_id].into_iter().flatten().any(|file| purpose.concerns(file));
         let is_anchored_there = |near: &Vec<Rc<Entry>>| near.iter().any(|other| other.id == entry.id);
         if is_edited || in_touched_places.as_ref().is_none_or(is_anchored_there) {
             checked += 1;
-            apply_rules(&mut auditor, twin, purpose);
+            apply_rules(&mut auditor, same_id, purpose);
         } else if let Some(scar) = entry.in_file().and_then(|d| d.scar())
             && touched.into_iter().flatten().any(|place| may_hold_proof(scar, place.as_str()))
             && is_live(&auditor)
@@ -99,11 +99,11 @@ fn is_live(Auditor { entry, inspector, .. }: &Auditor) -> bool {
     entry.lifecycle == Lifecycle::Active && folded.is_some_and(|folded| folded.lifecycle == Lifecycle::Active)
 }
 
-/// `twin` is an earlier file with the same id.
-fn apply_rules(auditor: &mut Auditor, twin: Option<&str>, purpose: Purpose) {
+/// `same_id` is an earlier file with the same id.
+fn apply_rules(auditor: &mut Auditor, same_id: Option<&str>, purpose: Purpose) {
     let (entry, is_live) = (auditor.entry, is_live(auditor));
-    if let Some(twin) = twin {
-        auditor.duplicate_id(twin);
+    if let Some(same_id) = same_id {
+        auditor.duplicate_id(same_id);
     }
     if let Some(scar) = entry.in_file().and_then(|d| d.scar()) {
         auditor.invariants(scar);

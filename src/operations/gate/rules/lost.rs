@@ -7,7 +7,7 @@ use crate::analysis::code::conflict::{self, Half};
 use crate::analysis::code::diff::FileChange;
 use crate::analysis::code::footprint::{self, Line};
 use crate::analysis::past::PastChange;
-use crate::analysis::undoing::{Change, Surroundings};
+use crate::analysis::undoing::{Change, OtherVersions};
 use crate::gate::{Finding, Rule};
 use crate::protocol::oid::Oid;
 use crate::protocol::path::Pattern;
@@ -15,7 +15,7 @@ use crate::repository::comparison::Comparison;
 use crate::repository::copies::Copies;
 use crate::repository::git::{ChangedFile, Side};
 use crate::repository::memory::{Memory, Viewpoint};
-use crate::repository::settling::Settling;
+use crate::repository::merges::Merge;
 use crate::repository::snapshot::Snapshot;
 use crate::{Repo, Result};
 
@@ -23,7 +23,7 @@ fn lines_of(file: &str, text: &str) -> HashSet<Line> {
     footprint::lines(file, text).flatten().filter(|line| line.distinctive).collect()
 }
 
-/// One side of a settling, held against the result.
+/// One side of a merge, held against the result.
 struct Judge<'a> {
     repo: &'a Repo,
     tip: Oid,
@@ -32,7 +32,7 @@ struct Judge<'a> {
     changes: Vec<FileChange>,
     /// The files that still have conflict markers. They are read as if the other side were taken.
     unsettled: HashSet<String>,
-    around: Surroundings,
+    versions: OtherVersions,
 }
 
 impl Repo {
@@ -55,13 +55,13 @@ impl Repo {
         Ok(self.paths_changed(side, result)?.is_disjoint(files))
     }
 
-    /// What the settling loses of each side. With `later`, nothing is lost that those files have again.
-    pub(crate) fn lost_in(&self, settling: &Settling, later: Option<&Snapshot>) -> Result<Vec<Finding>> {
-        let Settling { sides, base, result, is_merge } = settling;
+    /// What the merge loses of each side. With `later`, nothing is lost that those files have again.
+    pub(crate) fn lost_in(&self, merge: &Merge, later: Option<&Snapshot>) -> Result<Vec<Finding>> {
+        let Merge { sides, base, result, is_of_branches } = merge;
         let work_of = |side: &Oid| self.paths_changed(*base, self.tree_of(*side)?);
         let worked_on = sides.iter().map(work_of).collect::<Result<Vec<_>>>()?;
         let is_contested = |file: &String| worked_on.iter().filter(|files| files.contains(file)).count() > 1;
-        if !is_merge && !worked_on[1].iter().any(is_contested) {
+        if !is_of_branches && !worked_on[1].iter().any(is_contested) {
             return Ok(Vec::new());
         }
         let is_kept =
@@ -78,13 +78,14 @@ impl Repo {
         let mut findings = Vec::new();
         for (position, tip) in sides.iter().enumerate() {
             let is_at_risk = |file: &ChangedFile| {
-                worked_on[position].contains(&file.old_path) && (*is_merge || is_contested(&file.old_path))
+                worked_on[position].contains(&file.old_path)
+                    && (*is_of_branches || is_contested(&file.old_path))
             };
             // Lines can only have moved to a file that is like no side's.
             let is_blended = |file: &ChangedFile| differing.iter().all(|files| files.contains(&file.path));
             let files = diffs[position]
                 .iter()
-                .filter(|file| is_at_risk(file) || (*is_merge && is_blended(file)))
+                .filter(|file| is_at_risk(file) || (*is_of_branches && is_blended(file)))
                 .cloned()
                 .collect();
             let mut judge = Judge {
@@ -94,10 +95,11 @@ impl Repo {
                 half: if position == 0 { Half::Ours } else { Half::Theirs },
                 changes: Comparison { files, after: self.snapshot(*result), span: None }.contents()?.changes,
                 unsettled: HashSet::new(),
-                around: Surroundings::default(),
+                versions: OtherVersions::default(),
             };
             if judge.prepare(*base, later)? {
-                let hidden = if *is_merge || position == 0 { judge.others.clone() } else { vec![*base] };
+                let hidden =
+                    if *is_of_branches || position == 0 { judge.others.clone() } else { vec![*base] };
                 findings.extend(judge.findings(&hidden)?);
             }
         }
@@ -128,8 +130,8 @@ impl Judge<'_> {
                 (at(&base), lines_of(&change.path, &change.old), lines_of(&change.path, &change.new));
             is_any_missing |= own.difference(&start).any(|line| !result.contains(line))
                 || start.difference(&own).any(|line| result.contains(line));
-            self.around.of_others.extend(others.iter().flat_map(at));
-            self.around.safe.extend(start.into_iter().chain(later.into_iter().flat_map(at)));
+            self.versions.of_others.extend(others.iter().flat_map(at));
+            self.versions.safe.extend(start.into_iter().chain(later.into_iter().flat_map(at)));
         }
         Ok(is_any_missing)
     }
@@ -163,7 +165,7 @@ impl Judge<'_> {
         for entry in memory.at(&places).iter().filter(|entry| guards(entry)) {
             let recorded = memory.changes_of(entry);
             for past in recorded.iter().filter(|past| own.contains(&past.site.commit)) {
-                if let Some(found) = change.loses(past, &self.around) {
+                if let Some(found) = change.loses(past, &self.versions) {
                     // While a conflict is open, nothing has been done against the record yet.
                     let is_open = self.unsettled.contains(found.path);
                     told.insert(past.site.commit);
@@ -185,7 +187,7 @@ impl Judge<'_> {
         fixes.sort_by_key(|past| std::cmp::Reverse((past.weight(), past.site.time, past.site.commit)));
         for past in &fixes {
             findings.extend(
-                change.loses(past, &self.around).and_then(|found| undoing::finding(memory, past, &found)),
+                change.loses(past, &self.versions).and_then(|found| undoing::finding(memory, past, &found)),
             );
         }
         Ok(findings.into_iter().map(|found| self.advised(found)).collect())

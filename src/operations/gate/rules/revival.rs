@@ -7,7 +7,7 @@ use super::edit::{Edit, Edits};
 use crate::Confidence;
 use crate::analysis::code::diff::FileChange;
 use crate::analysis::code::products::{self, Products};
-use crate::analysis::code::vocabulary::{Bar, Glance, Stock, Vocabulary};
+use crate::analysis::code::vocabulary::{AddedWords, Bar, InUse, Vocabulary};
 use crate::analysis::words::alternative::Alternative;
 use crate::gate::{Finding, Rule};
 use crate::protocol::fold::Entry;
@@ -80,7 +80,7 @@ impl<'a> Revivals<'a> {
     }
 }
 
-impl Stock for Revivals<'_> {
+impl InUse for Revivals<'_> {
     fn has_name(&self, name: &str) -> bool {
         self.memory.is_in_use(self.base, name)
     }
@@ -98,17 +98,17 @@ impl Stock for Revivals<'_> {
 fn line_of(
     vocabulary: &Vocabulary,
     option: &Alternative,
-    stock: &dyn Stock,
+    in_use: &dyn InUse,
     bar: Option<Bar>,
 ) -> Option<(Confidence, usize)> {
-    if let Some(line) = vocabulary.adopts(option, stock) {
+    if let Some(line) = vocabulary.adopts(option, in_use) {
         return Some((Confidence::High, line));
     }
     let bar = bar?;
     if let Some(line) = vocabulary.quotes(option) {
         return Some((Confidence::High, line));
     }
-    if let Some(line) = vocabulary.adopts_kind(option, stock) {
+    if let Some(line) = vocabulary.adopts_kind(option, in_use) {
         return Some((Confidence::Medium, line));
     }
     let line = vocabulary.spells(option, bar)?;
@@ -124,11 +124,11 @@ pub(super) fn count_in_question<'e>(entries: impl Iterator<Item = &'e Rc<Entry>>
 impl Revivals<'_> {
     /// Reads the words of the edits. Returns the records, wherever they apply, that those words or tokens bring up.
     pub fn read<'e>(&self, edits: &mut [Edit], near: impl Iterator<Item = &'e Rc<Entry>>) -> Vec<Rc<Entry>> {
-        let mut glance = Glance::default();
+        let mut added = AddedWords::default();
         for edit in edits.iter().filter(|edit| edit.has_code()) {
-            glance.add(edit.change, edit.footprint, || self.products());
+            added.add(edit.change, edit.footprint, || self.products());
         }
-        if self.is_worth_parsing(&glance, near) {
+        if self.is_worth_parsing(&added, near) {
             for edit in edits.iter_mut().filter(|edit| edit.has_code()) {
                 edit.vocabulary = Some(Vocabulary::of(edit.change, edit.footprint, self.products()));
             }
@@ -136,20 +136,24 @@ impl Revivals<'_> {
         let keys: BTreeSet<_> =
             edits.iter().flat_map(|edit| &edit.vocabulary).flat_map(Vocabulary::new_keys).collect();
         let cues: Vec<_> =
-            keys.into_iter().map(Cue::Term).chain(glance.tokens.iter().copied().map(Cue::Token)).collect();
+            keys.into_iter().map(Cue::Term).chain(added.tokens.iter().copied().map(Cue::Token)).collect();
         self.memory.cued(&cues)
     }
 
     /// Most changes share too little with any alternative, and parsing is most of the work.
-    fn is_worth_parsing<'e>(&self, glance: &Glance, mut near: impl Iterator<Item = &'e Rc<Entry>>) -> bool {
+    fn is_worth_parsing<'e>(
+        &self,
+        added: &AddedWords,
+        mut near: impl Iterator<Item = &'e Rc<Entry>>,
+    ) -> bool {
         let may_object = |entry: &Rc<Entry>| {
             let mut options = entry
                 .block
                 .all(Key::RuledOut)
                 .flat_map(|value| Alternative::options(split_ruled_out(value).0));
-            options.any(|option| glance.may_spell(&option))
+            options.any(|option| added.may_spell(&option))
         };
-        let cues: Vec<_> = glance.keys.iter().map(|key| Cue::Term(key)).collect();
+        let cues: Vec<_> = added.keys.iter().map(|key| Cue::Term(key)).collect();
         near.any(may_object) || !self.memory.hits(&cues).is_empty()
     }
 

@@ -43,7 +43,7 @@ impl<'a> Builder<'a> {
             return Ok(self.briefing);
         }
         if self.turn.objections && self.repo.git.root.is_some() {
-            self.add_objections(self.repo.judge_open_settling(Side::Worktree)?, "match");
+            self.add_objections(self.repo.judge_open_merge(Side::Worktree)?, "match");
         }
         let focus = self.repo.focus_at(&self.turn.moment);
         if focus.is_empty() {

@@ -56,7 +56,7 @@ fn saturated(lines: usize) -> f32 {
 }
 
 /// A file, with what the failure says of each line.
-struct Scene<'a> {
+struct ImplicatedFile<'a> {
     file: &'a str,
     clues: &'a Clues<'a>,
     question: &'a Question,
@@ -78,7 +78,7 @@ fn numbered_lines(log: &str, file: &str) -> Vec<usize> {
     after.filter_map(|rest| rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()).collect()
 }
 
-impl<'a> Scene<'a> {
+impl<'a> ImplicatedFile<'a> {
     fn new(memory: &Memory, file: &'a str, clues: &'a Clues<'a>, question: &'a Question) -> Self {
         let source = memory.present.text(file).unwrap_or_default();
         let (lines, symbols) = (FileLines::new(file, &source), memory.symbols(file, &source));
@@ -185,14 +185,17 @@ pub fn involvement(
     question: &Question,
     most: usize,
 ) -> Vec<(IndexedCommit, Involvement)> {
-    let (scene, log) = (Scene::new(memory, file, clues, question), memory.log_of(file, most));
+    let (implicated, log) = (ImplicatedFile::new(memory, file, clues, question), memory.log_of(file, most));
     let edits: Vec<_> = log.iter().map(|(commit, name)| (commit.site.commit, name.as_str())).collect();
     let footprints = memory.index.file_footprints(&memory.objects, &edits);
-    let mut is_taken = vec![false; scene.line_clues.len()];
+    let mut is_taken = vec![false; implicated.line_clues.len()];
     let mut found = Vec::new();
     for ((commit, _), footprint) in log.into_iter().zip(footprints) {
         if let Some(footprint) = footprint.filter(|footprint| footprint.changes_code) {
-            found.push((commit, scene.involvement(&footprint, &scene.take_lines(&footprint, &mut is_taken))));
+            found.push((
+                commit,
+                implicated.involvement(&footprint, &implicated.take_lines(&footprint, &mut is_taken)),
+            ));
         }
     }
     found
