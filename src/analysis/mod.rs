@@ -6,6 +6,6 @@ pub mod conventions;
 pub mod documents;
 pub mod past;
 pub mod precedent;
-pub mod twin;
+pub mod shape;
 pub mod undoing;
 pub mod words;

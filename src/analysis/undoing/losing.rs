@@ -21,10 +21,10 @@ pub struct OtherVersions {
 }
 
 /// Where a side has those lines of a past change that the result lacks.
-fn lost_positions((then, file): Pair, versions: &OtherVersions) -> HashSet<usize> {
+fn lost_positions((past, file): Pair, versions: &OtherVersions) -> HashSet<usize> {
     let kept: HashSet<_> = file.after().iter().flatten().collect();
     let is_gone =
-        |line: Line| has(&then.added, &line) && !versions.safe.contains(&line) && !kept.contains(&line);
+        |line: Line| has(&past.added, &line) && !versions.safe.contains(&line) && !kept.contains(&line);
     (0..file.before().len())
         .filter(|position| file.removes(*position) && file.before()[*position].is_some_and(is_gone))
         .collect()
@@ -47,13 +47,13 @@ impl<'a> Change<'a> {
         }
         let pairs = own.iter().filter_map(|file| Some((&file.footprint, edit_of(file)?)));
         let pairs: Vec<_> = pairs.filter(|(_, file)| !file.change.new.is_empty()).collect();
-        let written: usize = own.iter().map(|file| distinctive(&file.footprint.added).count()).sum();
+        let added: usize = own.iter().map(|file| distinctive(&file.footprint.added).count()).sum();
         let lost: usize = pairs.iter().map(|pair| lost_positions(*pair, versions).len()).sum();
         // Where someone has blended the sides by hand, a part of a fix may be needless beside the other side's code.
         let has_own_code = |file: &ChangedFile| {
             distinctive(&file.footprint.added).any(|line| !versions.of_others.contains(line))
         };
-        if lost * 2 <= written && self.program().into_iter().any(has_own_code) {
+        if lost * 2 <= added && self.program().into_iter().any(has_own_code) {
             return None;
         }
         pairs
@@ -62,8 +62,8 @@ impl<'a> Change<'a> {
             .map(|found| Undoing { kind: Kind::Loss, ..found })
     }
 
-    fn lost_lines(&self, (then, file): Pair<'_, 'a>, versions: &OtherVersions) -> Option<Undoing<'a>> {
-        let gone = lost_positions((then, file), versions);
+    fn lost_lines(&self, (past, file): Pair<'_, 'a>, versions: &OtherVersions) -> Option<Undoing<'a>> {
+        let gone = lost_positions((past, file), versions);
         let is_by_hand = |file: &ChangedFile, line: &Line| {
             file.footprint.wrote(line) && !versions.of_others.contains(line)
         };

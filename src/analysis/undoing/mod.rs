@@ -1,26 +1,26 @@
 //! The one test of whether a change undoes a past one, be that a precedent or a record's commit.
 //!
-//! It compares [lines] first. Where those have been renamed, wrapped or moved, it compares the
-//! [shape] of the code. Whatever it finds, it shows a line that really comes or goes.
+//! It compares [lines](by_lines) first. Where those have been renamed, wrapped or moved, it compares the
+//! [shape](by_shape) of the code. Whatever it finds, it shows a line that really comes or goes.
 
-mod lines;
+mod by_lines;
+mod by_shape;
 mod losing;
 mod rewording;
-mod shape;
 
 use std::cell::OnceCell;
 use std::ops::Range;
 
+use self::by_shape::{Relapse, Rework};
 pub use self::losing::OtherVersions;
 use self::rewording::NewCode;
-use self::shape::{Relapse, Rework};
 use super::code::diff::{FileChange, Hunk};
 use super::code::footprint::{self, Footprint, Line, Reordering, has};
 use super::code::role;
 use super::past::{PastChange, PastFile};
 use super::precedent::announcement::PrecedentKind;
-use super::twin::repair::Repair;
-use super::twin::unit::{Passage, UnitRole};
+use super::shape::repair::Repair;
+use super::shape::unit::{Passage, UnitRole};
 
 /// Lines are removed for good reasons all the time, so only a fix of this weight objects to that.
 /// A lighter one objects only when undoing it is most of what a change does to its files.
@@ -202,10 +202,10 @@ impl<'a> Change<'a> {
         let own = closest_to_the_program(&past.files, |file| &file.footprint.path);
         let pairs: Vec<Pair> =
             own.iter().filter_map(|file| Some((&file.footprint, edit_of(file)?))).collect();
-        let comparison = lines::Comparison::new(past, &own, &pairs);
-        let by_lines = || comparison.undoing(self).filter(|it| !(it.removed && self.rework().keeps(repairs)));
+        let overlap = by_lines::Overlap::new(past, &own, &pairs);
+        let by_lines = || overlap.undoing(self).filter(|it| !(it.removed && self.rework().keeps(repairs)));
         let mut found =
-            comparison.exact_reversal().or_else(by_lines).or_else(|| self.by_shape(past, &pairs, repairs))?;
+            overlap.exact_reversal().or_else(by_lines).or_else(|| self.by_shape(past, &pairs, repairs))?;
         if past.kind() == PrecedentKind::Revert {
             found.kind = Kind::Retry;
         }
@@ -230,12 +230,12 @@ impl<'a> Change<'a> {
         found.map(|found| Undoing { is_certain: false, ..found })
     }
 
-    /// Shapes can match by chance. The mended lines must really go, and not live on in other words.
+    /// Shapes can match by chance. The fix's lines must really go, and not live on in other words.
     fn dropped_lines(&self, relapse: &Relapse<'a>) -> Option<Undoing<'a>> {
-        let Relapse { mended, broken, .. } = relapse;
-        let file = self.file_of(mended.change)?;
+        let Relapse { after, before, .. } = relapse;
+        let file = self.file_of(after.change)?;
         let is_distinctive = |position: &usize| file.before()[*position].is_some_and(|line| line.distinctive);
-        let lines: Vec<_> = within(&mended.lines, file.before()).filter(is_distinctive).collect();
+        let lines: Vec<_> = within(&after.lines, file.before()).filter(is_distinctive).collect();
         let lost: Vec<_> = lines.iter().copied().filter(|position| file.removes(*position)).collect();
         // The new lines of a file that is reformatted have almost any word.
         let lives_on = !self.rework().only_drops(relapse) && self.new_code().has_most_of(file, &lost);
@@ -243,16 +243,16 @@ impl<'a> Change<'a> {
             return None;
         }
         let found = file.going(&lost)?;
-        if std::ptr::eq(mended.change, broken.change) {
+        if std::ptr::eq(after.change, before.change) {
             return Some(found);
         }
-        Some(Undoing { path: &broken.change.path, line: broken.lines.start + 1, ..found })
+        Some(Undoing { path: &before.change.path, line: before.lines.start + 1, ..found })
     }
 
-    fn restored_lines(&self, Relapse { broken, .. }: &Relapse<'a>) -> Option<Undoing<'a>> {
-        let file = self.file_of(broken.change)?;
+    fn restored_lines(&self, Relapse { before, .. }: &Relapse<'a>) -> Option<Undoing<'a>> {
+        let file = self.file_of(before.change)?;
         let is_new = |position: &usize| file.hunks().iter().any(|hunk| hunk.new.contains(position));
-        file.coming(&within(&broken.lines, file.after()).filter(is_new).collect::<Vec<_>>())
+        file.coming(&within(&before.lines, file.after()).filter(is_new).collect::<Vec<_>>())
     }
 }
 
@@ -263,11 +263,11 @@ fn within<T>(positions: &Range<usize>, lines: &[T]) -> Range<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::analysis::twin::repair;
+    use crate::analysis::shape::repair;
     use crate::protocol::fold::Site;
     use crate::protocol::oid::Oid;
 
-    const BROKEN: &str = "\
+    const BEFORE: &str = "\
 def release(pool, connection):
     record_release(pool.statistics, connection.age)
     pool.idle.append(connection)
@@ -279,11 +279,11 @@ def release(pool, connection):
         "    if connection.is_closed():\n        raise PoolError('an alpha-numeric name is wanted')\n";
 
     /// What is said of a change from `mended` to `next`, after a recorded one from `BROKEN` to `mended`.
-    fn verdict(mended: &str, next: &str) -> Option<(Kind, String)> {
-        let fix = [FileChange::new("pool.py", BROKEN.into(), mended.into())];
+    fn verdict(after: &str, next: &str) -> Option<(Kind, String)> {
+        let fix = [FileChange::new("pool.py", BEFORE.into(), after.into())];
         let site = Site { commit: Oid::from_hex(&"a".repeat(40)).unwrap(), time: 0, number: 0 };
         let past = PastChange::new(site, footprint::of(&fix).into_iter().map(PastFile::from).collect());
-        let edits = [FileChange::new("pool.py", mended.into(), next.into())];
+        let edits = [FileChange::new("pool.py", after.into(), next.into())];
         let footprints = footprint::of(&edits);
         let change = Change::new(&edits, &footprints);
         let found = change.undoes(&past, &repair::of(&fix), |_| change.files.first())?;
@@ -292,37 +292,37 @@ def release(pool, connection):
 
     #[test]
     fn what_is_an_undoing_and_which_line_shows_it() {
-        let checked = BROKEN.replace(APPEND, &format!("{CHECK}{APPEND}"));
-        let reset = BROKEN.replace("append(connection)", "append(connection.reset_state())");
+        let checked = BEFORE.replace(APPEND, &format!("{CHECK}{APPEND}"));
+        let reset = BEFORE.replace("append(connection)", "append(connection.reset_state())");
         let helper = format!(
             "{}\n\ndef verify(connection):\n{CHECK}",
             checked.replace(CHECK, "    verify(connection)\n")
         );
-        let decorated = format!("@staticmethod\n{BROKEN}");
-        let short = BROKEN.replace(APPEND, &format!("{APPEND}    gc(2)\n"));
-        let notified = BROKEN.replace(APPEND, &format!("{APPEND}    notify_waiters(pool.idle)\n"));
-        let wrapped = BROKEN.replace('(', "(\n        ").replace(')', ",\n    )");
+        let decorated = format!("@staticmethod\n{BEFORE}");
+        let short = BEFORE.replace(APPEND, &format!("{APPEND}    gc(2)\n"));
+        let notified = BEFORE.replace(APPEND, &format!("{APPEND}    notify_waiters(pool.idle)\n"));
+        let wrapped = BEFORE.replace('(', "(\n        ").replace(')', ",\n    )");
         let undo = |line: &str| Some((Kind::Undo, line.to_owned()));
         let cases = [
             (
                 "the old line is back",
                 &reset,
-                format!("{BROKEN}# More\n"),
+                format!("{BEFORE}# More\n"),
                 undo("pool.idle.append(connection)"),
             ),
             (
                 "under other names",
                 &reset,
-                BROKEN.replace("connection", "link"),
+                BEFORE.replace("connection", "link"),
                 Some((Kind::Drop, "pool.idle.append(connection.reset_state())".into())),
             ),
             (
                 "the check goes",
                 &checked,
-                format!("{BROKEN}# More\n"),
+                format!("{BEFORE}# More\n"),
                 Some((Kind::Drop, "if connection.is_closed():".into())),
             ),
-            ("a short line goes", &short, format!("{BROKEN}# More\n"), Some((Kind::Drop, "gc(2)".into()))),
+            ("a short line goes", &short, format!("{BEFORE}# More\n"), Some((Kind::Drop, "gc(2)".into()))),
             (
                 "a line goes while all its words are laid out anew",
                 &notified,
@@ -337,10 +337,10 @@ def release(pool, connection):
                 "def release(pool, link):\n    pool.manager.take_back(link)\n".into(),
                 None,
             ),
-            ("only an annotation goes", &decorated, format!("{BROKEN}# More\n"), None),
+            ("only an annotation goes", &decorated, format!("{BEFORE}# More\n"), None),
         ];
-        for (name, mended, next, expected) in cases {
-            assert_eq!(verdict(mended, &next), expected, "{name}");
+        for (name, after, next, expected) in cases {
+            assert_eq!(verdict(after, &next), expected, "{name}");
         }
     }
 }

@@ -25,7 +25,7 @@ fn best_fit<'a>(anchor: &str, files: impl Iterator<Item = &'a str>) -> Option<&'
 
 impl Index {
     /// Whether a history up to this commit shows nothing of a place.
-    fn is_unheard_of(&self, objects: &Objects, commit: &Commit, number: u32, place: &str) -> bool {
+    fn is_unknown_to_history(&self, objects: &Objects, commit: &Commit, number: u32, place: &str) -> bool {
         let trees = commit.parents.iter().filter_map(|id| objects.commit(*id)).map(|parent| parent.tree);
         let renames = || self.cache.list(&RENAMED_TO, place).into_iter().map(|((number, _), _)| number);
         [commit.tree].into_iter().chain(trees).all(|tree| objects.lookup(tree, place).is_none())
@@ -67,7 +67,7 @@ impl Index {
         for place in anchors
             .iter()
             .map(Pattern::base)
-            .filter(|place| self.is_unheard_of(objects, &commit, number, place))
+            .filter(|place| self.is_unknown_to_history(objects, &commit, number, place))
         {
             match Self::new_name(objects, &commit, place) {
                 Some(name) => self.file_rename((place.to_owned(), name), number, number),

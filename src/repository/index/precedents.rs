@@ -12,7 +12,7 @@ use crate::analysis::conventions::Conventions;
 use crate::analysis::past::PastChange;
 use crate::analysis::precedent::announcement::{self, Announcement, PrecedentKind};
 use crate::analysis::precedent::{self, code_terms};
-use crate::analysis::twin::repair::{self, Repair};
+use crate::analysis::shape::repair::{self, Repair};
 use crate::analysis::words::terms::Term;
 use crate::protocol::fold::{Ancestry, Site};
 use crate::protocol::oid::Oid;

@@ -3,7 +3,7 @@
 use super::Index;
 use super::schema::{BORN_IN, REPAIRS};
 use crate::analysis::code::role;
-use crate::analysis::twin::repair::{self, Repair};
+use crate::analysis::shape::repair::{self, Repair};
 use crate::protocol::oid::Oid;
 use crate::repository::git::{Change, Objects};
 use crate::repository::parallel::{self, BATCH};

@@ -13,7 +13,7 @@ use super::ranges::Ranges;
 use crate::analysis::code::footprint::{Footprint, Line};
 use crate::analysis::past::PastChange;
 use crate::analysis::precedent::announcement::Announcement;
-use crate::analysis::twin::repair::Repair;
+use crate::analysis::shape::repair::Repair;
 use crate::analysis::words::terms::Term;
 use crate::protocol::digest::symbols::Symbol;
 use crate::protocol::fold::{Facts, Note, Site};

@@ -8,7 +8,7 @@ use crate::analysis::code::{footprint, role};
 use crate::analysis::past::PastChange;
 use crate::analysis::precedent::announcement::without_forge_subject;
 use crate::analysis::precedent::story;
-use crate::analysis::twin::repair::Repair;
+use crate::analysis::shape::repair::Repair;
 use crate::analysis::words::terms::Term;
 use crate::protocol::fold::{Ancestry, Chronicle, Entry, Revert, Site};
 use crate::protocol::format::message;

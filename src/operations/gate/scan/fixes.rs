@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use crate::analysis::past::PastChange;
 use crate::analysis::precedent::announcement::{PrecedentKind, is_chore};
-use crate::analysis::twin::repair::{self, Repair};
+use crate::analysis::shape::repair::{self, Repair};
 use crate::operations::gate::rules::guards;
 use crate::protocol::fold::{Entry, Site};
 use crate::protocol::oid::Oid;

@@ -16,8 +16,8 @@ use super::finding::quoted;
 use super::rules::{guards, lesson, pattern};
 use super::{Finding, FixedCode, Gates, Level, Rule, views};
 use crate::analysis::code::role;
-use crate::analysis::twin::repair;
-use crate::analysis::twin::unfixed::{self, Lookalike};
+use crate::analysis::shape::repair;
+use crate::analysis::shape::twins::{Lookalike, lookalikes};
 use crate::repository::comparison::Changes;
 use crate::repository::memory::Memory;
 use crate::repository::progress::Stage;
@@ -82,7 +82,7 @@ fn twin(memory: &Memory, tree: &CodeTree, fix: &Fix, found: &Lookalike) -> Optio
     let number = fix.past.as_ref().and_then(|past| memory.index.number(past.site.commit));
     let is_at_home = memory.follow(home, number).contains(path) || home == path;
     // Where the fix itself has been taken out again, someone has decided that.
-    let is_overtaken = found.mended_at.is_none() && !fix.is_named_by_user();
+    let is_overtaken = found.fixed_at.is_none() && !fix.is_named_by_user();
     if (is_overtaken && is_at_home) || role::family(path) != role::family(home) {
         return None;
     }
@@ -92,11 +92,11 @@ fn twin(memory: &Memory, tree: &CodeTree, fix: &Fix, found: &Lookalike) -> Optio
     let doubt = if is_overtaken || !role::is_source(path) { DOUBT } else { 1.0 };
     let score = (100.0 * found.likelihood * fix.credit(&subject) * doubt) as u32;
     let (fixed_path, fixed_line) =
-        found.mended_at.map_or((home, found.repair.new_line), |(file, line)| (&tree.files[file], line));
+        found.fixed_at.map_or((home, found.repair.new_line), |(file, line)| (&tree.files[file], line));
     let fixed = FixedCode {
         path: Shown::screened(fixed_path),
         line: fixed_line,
-        evidence: found.mended_at.map(|_| line_of(memory, fixed_path, fixed_line)).unwrap_or_default(),
+        evidence: found.fixed_at.map(|_| line_of(memory, fixed_path, fixed_line)).unwrap_or_default(),
         score,
     };
     let finding = Finding {
@@ -124,7 +124,7 @@ fn twins(memory: &Memory, fixes: &[Fix], reach: Reach) -> Result<Vec<Finding>> {
     let tree = CodeTree::read(memory, &families, reach)?;
     let (mut twins, mut done) = (Vec::new(), 0);
     let jobs: Vec<_> = (0..fixes.len()).collect();
-    let search = |(): &(), job: usize| unfixed::lookalikes(&tree.corpus, repairs[job]);
+    let search = |(): &(), job: usize| lookalikes(&tree.corpus, repairs[job]);
     let is_finished = parallel::run(&jobs, (), search, |job, found| {
         twins.extend(found.iter().filter_map(|found| twin(memory, &tree, &fixes[job], found)));
         done += 1;

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::analysis::code::role;
-use crate::analysis::twin::corpus::{Corpus, Stretch};
-use crate::analysis::twin::unit::Passage;
+use crate::analysis::shape::corpus::{Corpus, Stretch};
+use crate::analysis::shape::unit::Passage;
 use crate::protocol::path::{self, Pattern};
 use crate::repository::memory::Memory;
 use crate::repository::progress::Stage;

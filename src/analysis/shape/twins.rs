@@ -48,8 +48,8 @@ pub struct Lookalike<'r> {
     pub repair: &'r Repair,
     /// How likely it is to have the bug, from 0 to 1.
     pub likelihood: f32,
-    /// Where the mended code is now, as a file and a line, if it still stands.
-    pub mended_at: Option<(usize, usize)>,
+    /// Where the code after the fix is now, as a file and a line, if it still stands.
+    pub fixed_at: Option<(usize, usize)>,
 }
 
 /// One repair, with the places that lack it and those that have it, each best first.
@@ -74,12 +74,12 @@ fn weighed(place: &Occurrence) -> f32 {
 }
 
 /// Whether what the fix brought in is close by, so that the place was mended in its own way.
-fn has_fix_nearby(place: &Occurrence, mended: &Excerpt) -> bool {
+fn has_fix_nearby(place: &Occurrence, after: &Excerpt) -> bool {
     let code = &place.piece.passage.units;
     let around =
         &code[place.fit.core.start.saturating_sub(NEARBY)..code.len().min(place.fit.core.end + NEARBY)];
-    let present = mended.own.iter().filter(|at| around.contains(&mended.units[**at])).count();
-    present > 0 && present == mended.own.len()
+    let present = after.own.iter().filter(|at| around.contains(&after.units[**at])).count();
+    present > 0 && present == after.own.len()
 }
 
 fn best_first(places: &mut [Occurrence]) {
@@ -89,21 +89,21 @@ fn best_first(places: &mut [Occurrence]) {
 impl<'r, 'c> Need<'r, 'c> {
     fn of(corpus: &'c Corpus, repair: &'r Repair) -> Self {
         let rarity = |unit| rarity(corpus, unit);
-        let (broken, mended) = (repair.broken(), repair.mended());
-        let most = fit::of_a_copy(&broken, &rarity);
+        let (before, after) = (repair.excerpt_before(), repair.excerpt_after());
+        let most = fit::of_a_copy(&before, &rarity);
         let least = (SHARE_OF_A_COPY * most).clamp(LEAST_EVER, ENOUGH);
-        let mut lacking = corpus.find(&broken, &mended, &rarity, least);
+        let mut lacking = corpus.find(&before, &after, &rarity, least);
         lacking.retain(|place| weighed(place) >= least);
         best_first(&mut lacking);
         if let Some(ordinary) = lacking.get(IDIOM).map(weighed) {
             lacking.retain(|place| weighed(place) >= ordinary * OUTSTANDING);
         }
         // Where the very code that the fix took away is there, other calls nearby do not excuse it.
-        if broken.own.is_empty() {
-            lacking.retain(|place| !has_fix_nearby(place, &mended));
+        if before.own.is_empty() {
+            lacking.retain(|place| !has_fix_nearby(place, &after));
         }
         let mut standing =
-            if lacking.is_empty() { Vec::new() } else { corpus.find(&mended, &broken, &rarity, least) };
+            if lacking.is_empty() { Vec::new() } else { corpus.find(&after, &before, &rarity, least) };
         best_first(&mut standing);
         Self { repair, most, lacking, standing }
     }
@@ -114,11 +114,11 @@ impl<'r, 'c> Need<'r, 'c> {
         })
     }
 
-    /// Whether a place is part of the mended code itself, as what a `try` was put around is.
-    fn is_mended_at(&self, place: &Occurrence) -> bool {
-        /// How many units beside the mended code still belong to it.
+    /// Whether a place is part of the code after the fix itself, as what a `try` was put around is.
+    fn has_fix_at(&self, place: &Occurrence) -> bool {
+        /// How many units beside the code after the fix still belong to it.
         const MARGIN: usize = 8;
-        self.standing.iter().any(|mended| mended.touches(place, MARGIN))
+        self.standing.iter().any(|after| after.touches(place, MARGIN))
     }
 
     /// How surely a place is the code that was broken, from 0 to 1.
@@ -157,7 +157,7 @@ pub fn lookalikes<'r>(corpus: &Corpus, repairs: &'r [Repair]) -> Vec<Lookalike<'
         let is_beside = |other: &Repair| {
             other.path == need.repair.path && other.old_line.abs_diff(need.repair.old_line) <= SAME_CODE
         };
-        for place in need.lacking.iter().filter(|place| !needs.iter().any(|any| any.is_mended_at(place))) {
+        for place in need.lacking.iter().filter(|place| !needs.iter().any(|any| any.has_fix_at(place))) {
             let (of_its_part, of_the_whole) =
                 (share(&needs, need, place, is_beside), share(&needs, need, place, |_| true));
             found.push(Lookalike {
@@ -166,7 +166,7 @@ pub fn lookalikes<'r>(corpus: &Corpus, repairs: &'r [Repair]) -> Vec<Lookalike<'
                 repair: need.repair,
                 likelihood: need.sameness(place)
                     * (BY_ANY_LACK + BY_NEIGHBOURS * of_its_part + BY_WHOLE_FIX * of_the_whole),
-                mended_at: need.standing.first().map(|mended| (mended.piece.file, mended.line())),
+                fixed_at: need.standing.first().map(|after| (after.piece.file, after.line())),
             });
         }
     }

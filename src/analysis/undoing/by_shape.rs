@@ -1,19 +1,19 @@
-//! Whether a change turns repairs round: where the mended code was, the broken code is.
+//! Whether a change turns repairs round: where the code after the fix was, the code before the fix is.
 
 use std::ops::Range;
 
 use crate::analysis::code::diff::{self, FileChange, Hunk};
-use crate::analysis::twin::corpus::{Corpus, Occurrence, Stretch};
-use crate::analysis::twin::fit;
-use crate::analysis::twin::repair::{Excerpt, FLANK_LINES, Repair};
-use crate::analysis::twin::unit::{Passage, Unit};
+use crate::analysis::shape::corpus::{Corpus, Occurrence, Stretch};
+use crate::analysis::shape::fit;
+use crate::analysis::shape::repair::{Excerpt, FLANK_LINES, Repair};
+use crate::analysis::shape::unit::{Passage, Unit};
 
 /// One change is too little code to tell rare names from common ones, so all weigh the same.
 const OF_A_NAME: f32 = 2.5;
 /// The evidence at which code is taken for one side of a repair.
 const ENOUGH: f32 = 12.0;
-/// The mended code is only looked for where the change has been, and other repairs may flank it.
-const ENOUGH_FOR_MENDED: f32 = 5.0;
+/// The code after the fix is only looked for where the change has been, and other repairs may flank it.
+const ENOUGH_FOR_AFTER: f32 = 5.0;
 /// A repair in a tiny file cannot give that much, and needs this share of what it can.
 const SHARE_OF_A_COPY: f32 = 0.7;
 /// Turning this many units round counts, however much else the fix did in other files.
@@ -36,12 +36,12 @@ pub struct Place<'a> {
     pub lines: Range<usize>,
 }
 
-/// Where a change puts broken code back.
+/// Where a change puts code before the fix back.
 pub struct Relapse<'a> {
-    /// The mended code, in the old file.
-    pub mended: Place<'a>,
-    /// The broken code, in the new file.
-    pub broken: Place<'a>,
+    /// The code after the fix, in the old file.
+    pub after: Place<'a>,
+    /// The code before the fix, in the new file.
+    pub before: Place<'a>,
     /// Whether the fix only added lines, which now go.
     pub drops_lines: bool,
     /// How many units are turned round.
@@ -116,32 +116,32 @@ impl<'a> Rework<'a> {
         (is_most && is_real_part).then_some(Relapse { size: undone, ..clearest })
     }
 
-    /// Whether the change leaves the mended code in place, in whatever names and layout.
+    /// Whether the change leaves the code after the fix in place, in whatever names and layout.
     pub fn keeps(&self, repairs: &[Repair]) -> bool {
-        let (mut before, mut after) = (0, 0);
+        let (mut in_old, mut in_new) = (0, 0);
         for repair in repairs {
-            let (broken, mended) = (repair.broken(), repair.mended());
-            let had = places(&self.old, &mended, &broken, ENOUGH).len();
-            before += had * repair.size();
-            after += had.min(places(&self.new, &mended, &broken, ENOUGH).len()) * repair.size();
+            let (before, after) = (repair.excerpt_before(), repair.excerpt_after());
+            let had = places(&self.old, &after, &before, ENOUGH).len();
+            in_old += had * repair.size();
+            in_new += had.min(places(&self.new, &after, &before, ENOUGH).len()) * repair.size();
         }
-        before > 0 && after == before
+        in_old > 0 && in_new == in_old
     }
 
     fn relapse(&self, repair: &Repair, whole_fix: &[Repair]) -> Option<Relapse<'a>> {
-        let (broken, mended) = (repair.broken(), repair.mended());
-        let is_broken = places(&self.new, &broken, &mended, ENOUGH);
-        let back = best(&is_broken)?;
-        let was_mended = places(&self.old, &mended, &broken, ENOUGH_FOR_MENDED);
-        let gone = best(&was_mended)?;
-        let still_mended = count_apart(&places(&self.new, &mended, &broken, ENOUGH_FOR_MENDED), &is_broken);
-        let already_broken = count_apart(&places(&self.old, &broken, &mended, ENOUGH), &was_mended);
-        let is_turned = still_mended < was_mended.len() && already_broken < is_broken.len();
+        let (before, after) = (repair.excerpt_before(), repair.excerpt_after());
+        let before_in_new = places(&self.new, &before, &after, ENOUGH);
+        let back = best(&before_in_new)?;
+        let after_in_old = places(&self.old, &after, &before, ENOUGH_FOR_AFTER);
+        let gone = best(&after_in_old)?;
+        let after_in_new = count_apart(&places(&self.new, &after, &before, ENOUGH_FOR_AFTER), &before_in_new);
+        let before_in_old = count_apart(&places(&self.old, &before, &after, ENOUGH), &after_in_old);
+        let is_turned = after_in_new < after_in_old.len() && before_in_old < before_in_new.len();
         if !is_turned || (repair.only_adds() && self.lives_on(repair, whole_fix, back)) {
             return None;
         }
         let drops_lines = repair.only_adds() && gone.line() != gone.line_at(gone.fit.core.end);
-        Some(Relapse { mended: self.place(gone), broken: self.place(back), drops_lines, size: repair.size() })
+        Some(Relapse { after: self.place(gone), before: self.place(back), drops_lines, size: repair.size() })
     }
 
     /// An empty core is where two lines meet, or lies within one.

@@ -42,11 +42,11 @@ pub struct Excerpt {
 }
 
 impl Repair {
-    pub fn broken(&self) -> Excerpt {
+    pub fn excerpt_before(&self) -> Excerpt {
         self.excerpt(&self.before, &self.after)
     }
 
-    pub fn mended(&self) -> Excerpt {
+    pub fn excerpt_after(&self) -> Excerpt {
         self.excerpt(&self.after, &self.before)
     }
 

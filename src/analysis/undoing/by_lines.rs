@@ -21,17 +21,17 @@ const SUBSTANTIAL: usize = 10;
 const A_WHOLE_CHECK: usize = 3;
 
 /// A past change held against the one that is judged. The counts are of distinctive lines in shared files.
-pub(super) struct Comparison<'s, 'a> {
+pub(super) struct Overlap<'s, 'a> {
     past: &'s PastChange,
     pairs: &'s [Pair<'s, 'a>],
     shares_every_file: bool,
     /// What the past change added and removed in all of its files.
     size: usize,
-    written: usize,
-    /// Those of the written lines that the change removes.
+    added: usize,
+    /// Those of the added lines that the change removes.
     taken_out: usize,
-    erased: usize,
-    /// Those of the erased lines that the change brings back.
+    removed: usize,
+    /// Those of the removed lines that the change brings back.
     put_back: usize,
 }
 
@@ -39,20 +39,20 @@ fn shared(lines: &[Line], others: &[Line]) -> usize {
     distinctive(lines).filter(|line| has(others, line)).count()
 }
 
-impl<'s, 'a> Comparison<'s, 'a> {
+impl<'s, 'a> Overlap<'s, 'a> {
     pub fn new(past: &'s PastChange, files: &[&PastFile], pairs: &'s [Pair<'s, 'a>]) -> Self {
         let sum = |count: fn(&Footprint, &Footprint) -> usize| {
-            pairs.iter().map(|(then, now)| count(then, now.footprint)).sum()
+            pairs.iter().map(|(past, file)| count(past, file.footprint)).sum()
         };
         Self {
             past,
             pairs,
             shares_every_file: pairs.len() == files.len(),
             size: files.iter().map(|file| file.footprint.size()).sum(),
-            written: sum(|then, _| distinctive(&then.added).count()),
-            taken_out: sum(|then, now| shared(&then.added, &now.removed)),
-            erased: sum(|then, _| distinctive(&then.removed).count()),
-            put_back: sum(|then, now| shared(&then.removed, &now.added)),
+            added: sum(|past, _| distinctive(&past.added).count()),
+            taken_out: sum(|past, file| shared(&past.added, &file.removed)),
+            removed: sum(|past, _| distinctive(&past.removed).count()),
+            put_back: sum(|past, file| shared(&past.removed, &file.added)),
         }
     }
 
@@ -74,44 +74,44 @@ impl<'s, 'a> Comparison<'s, 'a> {
 
     /// Whether later commits have replaced all that a fix wrote, as when its bug was fixed a second time.
     fn is_overwritten(&self) -> bool {
-        let stands = |(then, file): &Pair| {
-            file.before().iter().flatten().any(|line| line.distinctive && has(&then.added, line))
+        let stands = |(past, file): &Pair| {
+            file.before().iter().flatten().any(|line| line.distinctive && has(&past.added, line))
         };
-        self.written > 0 && self.taken_out == 0 && !self.is_revert() && !self.pairs.iter().any(stands)
+        self.added > 0 && self.taken_out == 0 && !self.is_revert() && !self.pairs.iter().any(stands)
     }
 
     /// The lines that replaced a fix go, and the code is again as it was before that fix.
     fn relapse(&self) -> Option<Undoing<'a>> {
         let is_as_before =
-            |(then, file): &Pair| file.footprint.versions.1 == then.versions.0 && !file.change.new.is_empty();
-        let is_back = self.put_back * 2 > self.erased && self.brings_news();
+            |(past, file): &Pair| file.footprint.versions.1 == past.versions.0 && !file.change.new.is_empty();
+        let is_back = self.put_back * 2 > self.removed && self.restores_absent_lines();
         if !(is_back || self.pairs.iter().all(is_as_before))
             || self.past.weight() < WEIGHT_TO_KEEP
             || !self.is_overwritten()
         {
             return None;
         }
-        self.pairs.iter().find_map(|(then, file)| {
+        self.pairs.iter().find_map(|(past, file)| {
             let going = file
                 .hunks()
                 .iter()
                 .flat_map(|hunk| hunk.old.clone())
                 .filter(|position| file.removes(*position));
-            let replacement: Vec<_> = going.filter(|position| then.is_at(file.before(), *position)).collect();
-            let removal = || file.going(&replacement).filter(|_| self.erased == 0);
-            file.coming(&self.restored_lines(then, file)).filter(|_| !replacement.is_empty()).or_else(removal)
+            let replacement: Vec<_> = going.filter(|position| past.is_at(file.before(), *position)).collect();
+            let removal = || file.going(&replacement).filter(|_| self.removed == 0);
+            file.coming(&self.restored_lines(past, file)).filter(|_| !replacement.is_empty()).or_else(removal)
         })
     }
 
     /// Every file is again just as it was. This also undoes a change of indentation.
     pub fn exact_reversal(&self) -> Option<Undoing<'a>> {
-        let is_put_back = |(then, now): &Pair| {
-            let (before, after) = then.versions;
+        let is_put_back = |(past, file): &Pair| {
+            let (before, after) = past.versions;
             before != after
-                && now.footprint.versions == (after, before)
-                && now.change.path == now.change.old_path
+                && file.footprint.versions == (after, before)
+                && file.change.path == file.change.old_path
         };
-        let may_object = self.erased > 0 || self.past.weight() >= WEIGHT_TO_KEEP;
+        let may_object = self.removed > 0 || self.past.weight() >= WEIGHT_TO_KEEP;
         if !may_object || !self.shares_every_file || !self.pairs.iter().all(is_put_back) {
             return None;
         }
@@ -147,7 +147,7 @@ impl<'s, 'a> Comparison<'s, 'a> {
             self.reordering()
         } else if !self.is_real_part() {
             None
-        } else if self.erased > 0 {
+        } else if self.removed > 0 {
             self.restoration()
         } else {
             self.removal(change)
@@ -161,29 +161,29 @@ impl<'s, 'a> Comparison<'s, 'a> {
         self.matching() >= AMPLE || is_large_share || (self.is_recorded() && is_whole_part)
     }
 
-    /// The change puts back what the past one erased.
+    /// The change puts back what the past one removed.
     fn restoration(&self) -> Option<Undoing<'a>> {
-        let Self { written, taken_out, erased, put_back, .. } = *self;
-        let most_is_back = put_back * 2 > erased;
+        let Self { added, taken_out, removed, put_back, .. } = *self;
+        let most_is_back = put_back * 2 > removed;
         let swaps_back =
-            most_is_back && (taken_out * 2 > written || (self.is_recorded() && erased > 1 && taken_out > 0));
+            most_is_back && (taken_out * 2 > added || (self.is_recorded() && removed > 1 && taken_out > 0));
         let is_restored = if self.is_revert() {
-            let old_code_goes = taken_out * 2 > written && put_back * 3 >= erased;
-            most_is_back || old_code_goes || (put_back >= SUBSTANTIAL && put_back * 4 >= erased)
+            let old_code_goes = taken_out * 2 > added && put_back * 3 >= removed;
+            most_is_back || old_code_goes || (put_back >= SUBSTANTIAL && put_back * 4 >= removed)
         } else {
-            written == 0 && put_back as f64 >= NEARLY_ALL * erased as f64
+            added == 0 && put_back as f64 >= NEARLY_ALL * removed as f64
         };
-        let is_undone = swaps_back || (is_restored && self.brings_news());
+        let is_undone = swaps_back || (is_restored && self.restores_absent_lines());
         if !is_undone {
             return None;
         }
-        self.pairs.iter().find_map(|(then, file)| file.coming(&self.restored_lines(then, file)))
+        self.pairs.iter().find_map(|(past, file)| file.coming(&self.restored_lines(past, file)))
     }
 
-    /// The positions of the erased lines that the change brings back to a file.
-    fn restored_lines(&self, then: &Footprint, file: &ChangedFile) -> Vec<usize> {
+    /// The positions of the removed lines that the change brings back to a file.
+    fn restored_lines(&self, past: &Footprint, file: &ChangedFile) -> Vec<usize> {
         let is_back = |position: &usize| {
-            file.adds(*position) && file.after()[*position].is_some_and(|line| has(&then.removed, &line))
+            file.adds(*position) && file.after()[*position].is_some_and(|line| has(&past.removed, &line))
         };
         if !self.must_be_in_place() {
             return file.hunks().iter().flat_map(|hunk| hunk.new.clone()).filter(is_back).collect();
@@ -194,39 +194,39 @@ impl<'s, 'a> Comparison<'s, 'a> {
         };
         let positions =
             file.hunks().iter().filter(|hunk| !is_rewrite(hunk)).flat_map(|hunk| hunk.new.clone());
-        positions.filter(|position| is_back(position) && then.is_at(file.after(), *position)).collect()
+        positions.filter(|position| is_back(position) && past.is_at(file.after(), *position)).collect()
     }
 
-    /// Whether what comes back is news. If the file had it all along, the change has landed again
-    /// already, and is only being copied.
-    fn brings_news(&self) -> bool {
-        let (mut news, mut others) = (0, 0);
-        for (then, file) in self.pairs {
+    /// Whether most of the lines that come back are new to their file. If it had them all along, the old code
+    /// has landed again already, and the change only copies it.
+    fn restores_absent_lines(&self) -> bool {
+        let (mut absent, mut others) = (0, 0);
+        for (past, file) in self.pairs {
             let had: HashSet<_> = file.before().iter().flatten().collect();
             for line in distinctive(&file.footprint.added) {
-                if has(&then.removed, line) {
-                    news += usize::from(!had.contains(line));
+                if has(&past.removed, line) {
+                    absent += usize::from(!had.contains(line));
                 } else {
                     others += 1;
                 }
             }
         }
-        news * 2 >= self.put_back || others == 0
+        absent * 2 >= self.put_back || others == 0
     }
 
     /// The change takes out what the past one wrote, and leaves the code around it.
     fn removal(&self, change: &Change<'a>) -> Option<Undoing<'a>> {
-        if (self.taken_out as f64) < NEARLY_ALL * self.written as f64 || self.past.weight() < WEIGHT_TO_KEEP {
+        if (self.taken_out as f64) < NEARLY_ALL * self.added as f64 || self.past.weight() < WEIGHT_TO_KEEP {
             return None;
         }
         let (mut all_lost, mut others, mut first) = (0, 0, None);
-        for (then, file) in self.pairs.iter().filter(|(_, file)| !file.change.new.is_empty()) {
+        for (past, file) in self.pairs.iter().filter(|(_, file)| !file.change.new.is_empty()) {
             let is_own =
-                |position: &usize| file.before()[*position].is_some_and(|line| has(&then.added, &line));
+                |position: &usize| file.before()[*position].is_some_and(|line| has(&past.added, &line));
             // A record follows its code into other files, where it has other neighbours.
             let is_anywhere =
-                !self.must_be_in_place() || (self.is_recorded() && then.path != file.change.old_path);
-            let is_placed = |position: &usize| is_anywhere || then.is_at(file.before(), *position);
+                !self.must_be_in_place() || (self.is_recorded() && past.path != file.change.old_path);
+            let is_placed = |position: &usize| is_anywhere || past.is_at(file.before(), *position);
             let mut lost = Vec::new();
             for hunk in file.hunks() {
                 let (own, foreign): (Vec<_>, Vec<_>) =
@@ -249,22 +249,21 @@ impl<'s, 'a> Comparison<'s, 'a> {
     /// The past change touched no distinctive line, and this one puts the lines back in their old order.
     fn reordering(&self) -> Option<Undoing<'a>> {
         let (mut pairs, mut undone, mut first) = (0, 0, None);
-        for (then, file) in self.pairs {
-            let (was, now) = (&then.reordering, file.reordering.get_or_init(|| Reordering::of(file.change)));
-            let rejoined = shared(&was.parted, &now.joined);
+        for (past, file) in self.pairs {
+            let (was, is) = (&past.reordering, file.reordering.get_or_init(|| Reordering::of(file.change)));
+            let rejoined = shared(&was.parted, &is.joined);
             pairs += was.joined.len() + was.parted.len();
-            undone += rejoined + shared(&was.joined, &now.parted);
+            undone += rejoined + shared(&was.joined, &is.parted);
             // A new block among its like parts no pair, so its removal rejoins none.
-            let only_takes_it_out =
-                !was.joined.is_empty() && was.joined == now.parted && now.joined.is_empty();
-            first = first.or((rejoined > 0 || only_takes_it_out).then_some((then, file)));
+            let only_takes_it_out = !was.joined.is_empty() && was.joined == is.parted && is.joined.is_empty();
+            first = first.or((rejoined > 0 || only_takes_it_out).then_some((past, file)));
         }
-        let (then, file) = first.filter(|_| undone as f64 >= NEARLY_ALL * pairs as f64)?;
+        let (past, file) = first.filter(|_| undone as f64 >= NEARLY_ALL * pairs as f64)?;
         let is_back = |position: &usize| {
-            let is_foreign = |line: Line| has(&file.footprint.added, &line) && !has(&then.removed, &line);
+            let is_foreign = |line: Line| has(&file.footprint.added, &line) && !has(&past.removed, &line);
             !file.after()[*position].is_some_and(is_foreign)
         };
-        let is_own = |position: &usize| file.before()[*position].is_some_and(|line| has(&then.added, &line));
+        let is_own = |position: &usize| file.before()[*position].is_some_and(|line| has(&past.added, &line));
         let back: Vec<_> = file.hunks().iter().flat_map(|hunk| hunk.new.clone()).filter(is_back).collect();
         let own: Vec<_> = file.hunks().iter().flat_map(|hunk| hunk.old.clone()).filter(is_own).collect();
         file.coming(&back).or_else(|| file.going(&own).filter(|_| self.past.weight() >= WEIGHT_TO_KEEP))

@@ -6,10 +6,10 @@
 //! names such a place shares, the longer it has to be.
 //!
 //! Two questions are built on that: whether a change [undoes](super::undoing) a fix, and whether a fix has
-//! an [unfixed](unfixed) twin.
+//! a [twin](twins): other code that still looks as the fixed code did before.
 
 pub mod corpus;
 pub mod fit;
 pub mod repair;
-pub mod unfixed;
+pub mod twins;
 pub mod unit;
