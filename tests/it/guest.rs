@@ -61,6 +61,23 @@ fn the_hooks_of_release_1_are_renewed() {
 }
 
 #[test]
+fn a_checksum_tells_an_edit_among_our_lines_from_an_earlier_release() {
+    let repo = Repo::hooked();
+    let current = repo.read(".git/hooks/post-merge");
+    let edited = current.replace("status=0\n", "status=0\nmake tags\n");
+    repo.script(".git/hooks/post-merge", &edited);
+    repo.run("doctor --fix").code(1).says("may not run: post-merge");
+    assert_eq!(repo.read(".git/hooks/post-merge"), edited);
+
+    let earlier: String = edited.split_inclusive('\n').filter(|line| !line.contains("Checksum")).collect();
+    let earlier = earlier + "make docs\n";
+    repo.script(".git/hooks/post-merge", &earlier);
+    repo.run("hook install").code(0);
+    assert_eq!(repo.read(".git/hooks/post-merge"), current + "make docs\n");
+    assert_eq!(repo.read(".git/scars/replaced-hooks/post-merge"), earlier);
+}
+
+#[test]
 fn a_linked_hooks_folder_is_not_ours_to_write() {
     for folder in ["team", "../everyone"] {
         let repo = Repo::new();

@@ -11,7 +11,7 @@ use std::os::windows::fs::symlink_file as symlink;
 use std::path::{Path, PathBuf};
 
 use super::Hook;
-use super::script::{Condition, KEPT, MARK, PROGRAM_NOTE, Predecessor, around_our_lines};
+use super::script::{Condition, KEPT, MARK, PROGRAM_NOTE, Predecessor, around_our_lines, has_checksum};
 use super::status::{HOOKS, HookState, HookStatus, HooksStatus};
 use crate::repository::files;
 use crate::repository::git::{Git, version};
@@ -19,6 +19,9 @@ use crate::{Error, Result};
 
 /// The first git that runs the hooks which are defined in its settings.
 const HOOKS_IN_CONFIG: version::Version = (2, 54);
+
+/// In the clone's state: copies of the scripts that were renewed without a checksum to show them unedited.
+const REPLACED: &str = "replaced-hooks";
 
 const LEFTHOOK_FILES: [&str; 7] = [
     "lefthook.yml",
@@ -330,6 +333,9 @@ impl<'r> Placement<'r> {
             self.move_aside(&slot, hook)?;
         } else if is_there(&self.renamed(hook)) && !self.has_kept(hook) {
             self.move_aside(&self.renamed(hook), hook)?;
+        }
+        if is_ours(&slot) && !has_checksum(&text_of(&slot)) {
+            files::write(&self.git.state(REPLACED).join(hook.as_str()), text_of(&slot))?;
         }
         let script =
             if self.has_added_lines(hook) { self.renewed(hook)? } else { self.script(hook).into_bytes() };

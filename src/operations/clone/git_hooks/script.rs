@@ -2,7 +2,9 @@
 //! they would have done without it.
 
 use super::Hook;
+use crate::protocol::text;
 
+const SHEBANG: &str = "#!/bin/sh";
 pub const MARK: &str = "# Written by `git scars hook install`.";
 /// What the hooks folder's name is extended by, for the folder that earlier hooks move to.
 pub const KEPT: &str = "before-scars";
@@ -10,6 +12,8 @@ pub const KEPT: &str = "before-scars";
 /// Our lines run in a subshell, so that their `exit` does not pass over a line that is added below.
 const OPENING: &str = "(\nstatus=0\n";
 const CLOSING: &str = ") || exit\n";
+/// Starts the last of our lines, whose checksum tells a script that someone has edited from an outdated one.
+const CHECKSUM: &str = "# Add your own lines outside these parentheses. Checksum: ";
 
 /// Runs the earlier hook, which has kept its name and its depth below the git directory. Links to
 /// its old neighbours let it find whatever it used to find beside itself.
@@ -69,25 +73,6 @@ const NO_BRANCH: &str = r#"case "$1 $input" in "committed "*" refs/remotes/"* | 
 /// The hook inherits git's connection to the server, which a process that outlasts it must not hold open.
 const WITHOUT_CONNECTION: &str = " 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&-";
 
-/// Lines that only the scripts of earlier releases have, by a part of each. A line that leaves our
-/// scripts has to be listed here, or it will be taken for the user's.
-const RETIRED_LINES: [&str; 14] = [
-    "[ \"$2\" != template ] && exit 0",
-    "scars/sources scars/template; do",
-    "[ ! -f \"$state/current-fixups\" ] && exit ",
-    " hook run pre-push \"$@\"",
-    "in \"committed \"*\" refs/remotes/\"*) ;;",
-    "for file in .gitscars/scars/* .gitscars/memory/*; do",
-    "for name in SQUASH_MSG MERGE_MSG rebase-merge scars/sources; do",
-    "[ -z \"$name\" ] && [ \"$2\" != commit ] && exit 0",
-    "earlier=${0%/*}/",
-    "if [ -x \"$earlier\" ]; then ",
-    "# Git does not tell this hook about a dry run.",
-    "</proc/$PPID/cmdline || ps -o args= -p $PPID",
-    "command -v git-scars >/dev/null || { ",
-    MARK,
-];
-
 /// What ran at a hook before ours was there.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Predecessor {
@@ -104,7 +89,7 @@ const PREDECESSORS: [Predecessor; 3] = [Predecessor::None, Predecessor::Moved, P
 #[derive(Clone, Copy, PartialEq)]
 pub enum Condition {
     Current,
-    /// It differs from today's, and has nothing that a new one would lose.
+    /// Our lines differ from today's, and there are no others around them.
     Outdated,
     /// Someone has added lines before or after ours, and they all run.
     Extended {
@@ -121,31 +106,36 @@ pub fn around_our_lines(text: &str) -> Option<(&str, &str, &str)> {
     Some((&text[..start], &text[start..end], &text[end..]))
 }
 
+/// Our lines as they stand in a script.
+fn sealed(lines: &str) -> String {
+    format!("{lines}{CHECKSUM}{:016x}\n{CLOSING}", text::hash(lines))
+}
+
+/// Whether an edit of our lines would show in this script.
+pub fn has_checksum(script: &str) -> bool {
+    script.contains(CHECKSUM)
+}
+
 impl Hook {
     /// The condition of a script that has our mark.
     pub(super) fn condition(self, text: &str) -> Condition {
-        let scripts = PREDECESSORS.map(|predecessor| self.script(predecessor));
-        if scripts.iter().any(|script| script == text) {
-            return Condition::Current;
-        }
-        let our_lines: Vec<_> = scripts.iter().flat_map(|script| script.lines()).collect();
-        let is_ours = |line: &str| {
-            // Release 1 had no `status`, and left with 0.
-            let renewed =
-                line.replace("exit 0", "exit $status").replace("git-scars hook run", "\"$program\" hook run");
-            our_lines.contains(&line)
-                || renewed == "exit $status"
-                || our_lines.contains(&renewed.as_str())
-                || RETIRED_LINES.iter().any(|part| line.contains(part))
+        let Some((before, ours, after)) = around_our_lines(text) else {
+            return if has_checksum(text) { Condition::Altered } else { Condition::Outdated };
         };
-        if text.lines().all(|line| line.trim().is_empty() || is_ours(line)) {
-            return Condition::Outdated;
-        }
+        let is_edited = ours.split_once(CHECKSUM).is_some_and(|(lines, _)| sealed(lines) != ours);
         let leaves = |line: &str| line == "exit" || line.starts_with("exit ") || line.starts_with("exec ");
-        let is_intact =
-            |(before, ours, _): &(&str, &str, &str)| !before.lines().any(leaves) && ours.lines().all(is_ours);
-        let Some((_, ours, _)) = around_our_lines(text).filter(is_intact) else { return Condition::Altered };
-        Condition::Extended { is_outdated: !scripts.iter().any(|script| script.ends_with(ours)) }
+        if is_edited || before.lines().any(leaves) {
+            return Condition::Altered;
+        }
+        let is_outdated = !PREDECESSORS.iter().any(|predecessor| self.script(*predecessor).ends_with(ours));
+        let is_added = |line: &str| !(line.trim().is_empty() || line == SHEBANG || line.starts_with(MARK));
+        if before.lines().chain(after.lines()).any(is_added) {
+            Condition::Extended { is_outdated }
+        } else if is_outdated {
+            Condition::Outdated
+        } else {
+            Condition::Current
+        }
     }
 
     /// Whether git heeds its exit status.
@@ -183,7 +173,7 @@ impl Hook {
     }
 
     pub(super) fn script(self, predecessor: Predecessor) -> String {
-        let mut script = format!("#!/bin/sh\n{MARK} `git scars hook uninstall` undoes it.\n{OPENING}");
+        let mut script = OPENING.to_owned();
         let feed = if self.reads_input() { "printf %s \"${input%.}\" | " } else { "" };
         if self.reads_input() {
             script += "input=$(cat; echo .)\n";
@@ -206,6 +196,6 @@ impl Hook {
             Self::PrePush => "# Only a refusal stops the push, and never a crash.\n[ $? != 1 ]\n",
             _ => "exit $status\n",
         };
-        script + CLOSING
+        format!("{SHEBANG}\n{MARK} `git scars hook uninstall` undoes it.\n{}", sealed(&script))
     }
 }
