@@ -23,8 +23,8 @@ const HEADER: u64 = 40;
 const SMALL: u64 = 512 << 10;
 const PAGE: u64 = 4096;
 
-/// Raise the number whenever the layout, or the meaning of anything stored, changes.
-const VERSION: &str = concat!("git-scars index 18 ", env!("CARGO_PKG_VERSION"));
+/// `build.rs` makes it from the library's source, so an index is only used by the code that wrote it.
+const VERSION: &str = env!("SOURCE_DIGEST");
 
 /// The file failed a check.
 pub struct Damaged;
