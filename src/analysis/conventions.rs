@@ -2,7 +2,6 @@
 
 use globset::{GlobBuilder, GlobSet};
 
-use super::code::role;
 use super::precedent::announcement::Announcement;
 use super::precedent::lexicon::{BUILT_IN, Lexicon};
 use crate::protocol::text;
@@ -10,9 +9,9 @@ use crate::protocol::text;
 #[derive(Default)]
 pub struct Conventions {
     /// If it has any, only these files are sources.
-    sources: GlobSet,
+    pub(super) sources: GlobSet,
     /// Tests, besides those that are known by their paths.
-    tests: GlobSet,
+    pub(super) tests: GlobSet,
     lexicon: Option<Lexicon>,
     /// Tells these conventions from others.
     pub digest: u64,
@@ -39,18 +38,6 @@ impl Conventions {
             lexicon: (!fix_words.is_empty()).then(|| Lexicon::with_fix_words(fix_words)),
             digest: text::hash(format!("{sources:?}{tests:?}{fix_words:?}")),
         }
-    }
-
-    pub fn is_test(&self, file: &str) -> bool {
-        role::is_test(file) || self.tests.is_match(file)
-    }
-
-    pub fn is_source(&self, file: &str) -> bool {
-        let is_among_sources = match self.sources.is_empty() {
-            true => role::is_source(file),
-            false => self.sources.is_match(file) && !role::is_named_as_test(file),
-        };
-        is_among_sources && !self.tests.is_match(file)
     }
 
     pub fn announcement(&self, message: &str) -> Option<Announcement> {

@@ -2,8 +2,11 @@
 //! `doctor` names it. That is why it is read line by line, and not as one YAML document.
 
 use std::collections::HashSet;
+use std::rc::Rc;
+use std::sync::Arc;
 
 use super::snapshot::Snapshot;
+use crate::analysis::code::roles::Roles;
 use crate::analysis::conventions::{self, Conventions};
 use crate::protocol::text;
 
@@ -34,6 +37,14 @@ fn items(text: &str) -> impl Iterator<Item = String> {
         .filter(|item| !item.is_empty())
 }
 
+/// What each file is for, by the settings and the attributes among these files.
+pub fn roles<'r>(files: impl Into<Rc<Snapshot<'r>>>) -> Roles<'r> {
+    let files = files.into();
+    let [sources, tests, fix_words] = Settings::read(&files).lists;
+    let conventions = Arc::new(Conventions::new(&sources, &tests, &fix_words));
+    Roles::new(conventions, move |file| files.read(file).unwrap_or_default())
+}
+
 pub struct Settings {
     pub abstain_threshold: u32,
     pub top_k: usize,
@@ -48,11 +59,6 @@ impl Settings {
 
     fn defaults(faults: Vec<(usize, String)>) -> Self {
         Self { abstain_threshold: Self::USUAL_THRESHOLD, top_k: 3, lists: Default::default(), faults }
-    }
-
-    pub fn conventions(&self) -> Conventions {
-        let [sources, tests, fix_words] = &self.lists;
-        Conventions::new(sources, tests, fix_words)
     }
 
     fn add_to_list(&mut self, list: usize, line: usize, text: &str) {

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::diff::{self, FileChange};
-use super::{comments, role};
+use super::{comments, file_names};
 use crate::protocol::text;
 
 /// A line needs this many letters and digits to be told from others.
@@ -57,12 +57,12 @@ fn hashed(file: &str, is_prose: bool, text: &str) -> Option<Line> {
 
 /// One line of a file, or `None` if it has only signs.
 pub fn line(file: &str, text: &str) -> Option<Line> {
-    hashed(file, role::is_prose(file), text)
+    hashed(file, file_names::is_prose(file), text)
 }
 
 /// Each line of a file.
 pub fn lines<'a>(file: &'a str, source: &'a str) -> impl Iterator<Item = Option<Line>> + 'a {
-    let is_prose = role::is_prose(file);
+    let is_prose = file_names::is_prose(file);
     source.lines().map(move |text| hashed(file, is_prose, text))
 }
 
@@ -180,9 +180,9 @@ struct FileDiff {
 
 impl FileDiff {
     fn of(change: &FileChange) -> Self {
-        let (path, is_prose) = (change.path.as_str(), role::is_prose(&change.path));
+        let (path, is_prose) = (change.path.as_str(), file_names::is_prose(&change.path));
         let (old, new) = (diff::lines(&change.old), diff::lines(&change.new));
-        let start_of_tests = |source: &str, all: usize| match role::without_inline_tests(path, source) {
+        let start_of_tests = |source: &str, all: usize| match file_names::without_inline_tests(path, source) {
             code if code.len() == source.len() => all,
             code => code.lines().count(),
         };

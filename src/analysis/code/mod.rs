@@ -1,5 +1,6 @@
 //! Source code: its tokens, its structure, its changes and its failures.
 
+pub mod attributes;
 pub mod before_or_after;
 pub mod changed_symbols;
 pub mod comments;
@@ -7,6 +8,7 @@ pub mod conflict;
 pub mod diff;
 pub mod failure;
 pub mod file_lines;
+pub mod file_names;
 pub mod footprint;
 pub mod inline_tests;
 pub mod lockfile;
@@ -14,7 +16,7 @@ pub mod patch;
 pub mod pattern;
 pub mod products;
 pub mod refusals;
-pub mod role;
+pub mod roles;
 pub mod tokens;
 pub mod unified;
 pub mod versions;

@@ -8,8 +8,8 @@ pub mod story;
 
 use self::announcement::{Announcement, PrecedentKind};
 use super::code::diff::FileChange;
-use super::code::{footprint, role};
-use super::conventions::Conventions;
+use super::code::roles::Roles;
+use super::code::{file_names, footprint};
 use super::past::{PastChange, PastFile};
 use crate::protocol::fold::Site;
 
@@ -24,12 +24,12 @@ const WIDEST_TENTATIVE: usize = 4;
 const LONGEST_TENTATIVE: usize = 60;
 
 /// The files through which an announced commit can be a precedent. Each changed path comes with whether it is new.
-pub fn sources<'a>(said: Announcement, paths: &[(&'a str, bool)], conventions: &Conventions) -> Vec<&'a str> {
-    let sources: Vec<_> = paths.iter().filter(|(path, _)| conventions.is_source(path)).collect();
+pub fn sources<'a>(said: Announcement, paths: &[(&'a str, bool)], roles: &Roles) -> Vec<&'a str> {
+    let sources: Vec<_> = paths.iter().filter(|(path, _)| roles.of(path).is_source).collect();
     let is_borne_out = match said.kind {
         PrecedentKind::Revert => sources.len() <= WIDEST_REVERT,
         _ if said.is_tentative => {
-            let is_tested = || paths.iter().any(|(path, _)| conventions.is_test(path));
+            let is_tested = || paths.iter().any(|(path, _)| roles.of(path).is_test);
             sources.len() <= WIDEST_TENTATIVE
                 && sources.iter().all(|(_, is_new)| !is_new)
                 && (!said.needs_test || is_tested())
@@ -41,7 +41,13 @@ pub fn sources<'a>(said: Announcement, paths: &[(&'a str, bool)], conventions: &
 
 /// What the change of an announced fix or revert shows. It has no files if it turns out to be no precedent.
 /// `changes` are those to source files, and `tests` the test files that the commit wrote.
-pub fn read(site: Site, announcement: Announcement, changes: &[FileChange], tests: &[&str]) -> PastChange {
+pub fn read(
+    site: Site,
+    announcement: Announcement,
+    changes: &[FileChange],
+    tests: &[&str],
+    roles: &Roles,
+) -> PastChange {
     let files = footprint::of(changes).into_iter().filter(|file| file.changes_code).map(PastFile::from);
     let mut past = PastChange { announcement: Some(announcement), ..PastChange::new(site, files.collect()) };
     // A revert takes tests away with the rest.
@@ -53,7 +59,9 @@ pub fn read(site: Site, announcement: Announcement, changes: &[FileChange], test
     }
     let mut tests = tests.to_vec();
     tests.extend(changes.iter().filter(|change| adds_inline_test(change)).map(|change| change.path.as_str()));
-    tests.sort_by_key(|path| (!role::is_runnable(path), !role::is_named_as_test(path), !role::is_code(path)));
+    tests.sort_by_key(|path| {
+        (!roles.of(path).is_runnable, !file_names::is_named_as_test(path), !roles.of(path).is_code)
+    });
     past.tests = tests.into_iter().take(MOST_TESTS).map(str::to_owned).collect();
     past
 }

@@ -4,7 +4,7 @@ use super::announcement::{PrecedentKind, split_subject, trouble_in};
 use super::references::is_commit_id;
 use crate::Shown;
 use crate::analysis::code::diff::{self, FileChange};
-use crate::analysis::code::{comments, role};
+use crate::analysis::code::{comments, file_names};
 use crate::analysis::words::keywords;
 use crate::protocol::format::message;
 use crate::protocol::record::split_trailer;
@@ -274,7 +274,7 @@ pub fn added_comment(changes: &[FileChange], kind: PrecedentKind) -> Option<Stri
     // A new file's comments are its documentation, or its licence.
     for FileChange { path, old, new, .. } in changes.iter().filter(|change| !change.old.is_empty()) {
         let [old, new] =
-            [old, new].map(|source| Vec::from_iter(role::without_inline_tests(path, source).lines()));
+            [old, new].map(|source| Vec::from_iter(file_names::without_inline_tests(path, source).lines()));
         for hunk in diff::hunks(&old, &new) {
             let earlier = comments_among(path, &old[hunk.old]);
             added.extend(

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::unit::{Passage, Unit};
 use crate::analysis::code::diff::{self, FileChange, Hunk};
-use crate::analysis::code::{footprint, role};
+use crate::analysis::code::roles::Roles;
+use crate::analysis::code::{file_names, footprint};
 
 /// How many units are kept on either side of what changed.
 const FLANK: usize = 40;
@@ -77,12 +78,14 @@ impl Repair {
 }
 
 /// The repairs that a commit made to the program itself or, if it changed none of that, to other code.
-pub fn of(changes: &[FileChange]) -> Vec<Repair> {
-    let changes_source = changes.iter().any(|change| role::is_source(&change.path));
+pub fn of(changes: &[FileChange], roles: &Roles) -> Vec<Repair> {
+    let changes_source = changes.iter().any(|change| roles.of(&change.path).is_source);
     let counts = |change: &&FileChange| {
-        let has_role =
-            if changes_source { role::is_source(&change.path) } else { role::is_code(&change.path) };
-        has_role && !change.old.is_empty() && !change.new.is_empty()
+        let role = roles.of(&change.path);
+        role.is_code
+            && (role.is_source || !changes_source)
+            && !change.old.is_empty()
+            && !change.new.is_empty()
     };
     changes.iter().filter(counts).flat_map(in_file).take(MOST_PER_COMMIT).collect()
 }
@@ -90,7 +93,7 @@ pub fn of(changes: &[FileChange]) -> Vec<Repair> {
 fn in_file(change: &FileChange) -> Vec<Repair> {
     let path = change.path.as_str();
     let [old, new] =
-        [&change.old, &change.new].map(|text| diff::lines(role::without_inline_tests(path, text)));
+        [&change.old, &change.new].map(|text| diff::lines(file_names::without_inline_tests(path, text)));
     let is_only_imports = |hunk: &Hunk| {
         let mut lines = old[hunk.old.clone()].iter().chain(&new[hunk.new.clone()]);
         lines.all(|line| line.trim().is_empty() || footprint::is_import(line))

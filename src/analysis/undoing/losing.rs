@@ -35,7 +35,7 @@ impl<'a> Change<'a> {
     pub fn loses<'s>(&'s self, past: &'s PastChange, versions: &OtherVersions) -> Option<Undoing<'a>> {
         let edit_of =
             |old: &PastFile| self.files.iter().find(|file| old.names.contains(&file.change.old_path));
-        let own = closest_to_the_program(&past.files, |file| &file.footprint.path);
+        let own = closest_to_the_program(&past.files, self.roles, |file| &file.footprint.path);
         // What a revert writes is old code, which the other side may well have changed since.
         let only_takes_away = own.iter().all(|file| distinctive(&file.footprint.added).next().is_none());
         if only_takes_away || past.kind() == PrecedentKind::Revert {

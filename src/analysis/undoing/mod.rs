@@ -16,7 +16,7 @@ pub use self::losing::OtherVersions;
 use self::rewording::NewCode;
 use super::code::diff::{FileChange, Hunk};
 use super::code::footprint::{self, Footprint, Line, Reordering, has};
-use super::code::role;
+use super::code::roles::Roles;
 use super::past::{PastChange, PastFile};
 use super::precedent::announcement::PrecedentKind;
 use super::shape::repair::Repair;
@@ -140,6 +140,7 @@ fn most_telling<'t>(path: &str, source: &'t str, positions: &[usize]) -> Option<
 /// The change that is judged.
 pub struct Change<'a> {
     pub files: Vec<ChangedFile<'a>>,
+    roles: &'a Roles<'a>,
     new_code: OnceCell<NewCode>,
     rework: OnceCell<Rework<'a>>,
 }
@@ -149,10 +150,10 @@ pub type Pair<'s, 'a> = (&'s Footprint, &'s ChangedFile<'a>);
 
 /// A fix is usually undone while its tests and docs stay, and they change while the fix stays. So
 /// they only count in a change to nothing else.
-fn closest_to_the_program<T>(files: &[T], path: impl Fn(&T) -> &str) -> Vec<&T> {
-    let distance = |file: &T| match path(file) {
-        path if role::is_code(path) && !role::is_test(path) => 0,
-        path if !role::is_derived(path) => 1,
+fn closest_to_the_program<'f, T>(files: &'f [T], roles: &Roles, path: impl Fn(&T) -> &str) -> Vec<&'f T> {
+    let distance = |file: &T| match roles.of(path(file)) {
+        role if role.is_working_code() => 0,
+        role if !role.is_derived => 1,
         _ => 2,
     };
     let nearest = files.iter().map(distance).min();
@@ -160,7 +161,7 @@ fn closest_to_the_program<T>(files: &[T], path: impl Fn(&T) -> &str) -> Vec<&T> 
 }
 
 impl<'a> Change<'a> {
-    pub fn new(changes: &'a [FileChange], footprints: &'a [Footprint]) -> Self {
+    pub fn new(changes: &'a [FileChange], footprints: &'a [Footprint], roles: &'a Roles<'a>) -> Self {
         let file = |(change, footprint)| ChangedFile {
             change,
             footprint,
@@ -169,11 +170,11 @@ impl<'a> Change<'a> {
             reordering: OnceCell::new(),
         };
         let files = changes.iter().zip(footprints).map(file).collect();
-        Self { files, new_code: OnceCell::new(), rework: OnceCell::new() }
+        Self { files, roles, new_code: OnceCell::new(), rework: OnceCell::new() }
     }
 
     fn program(&self) -> Vec<&ChangedFile<'a>> {
-        closest_to_the_program(&self.files, |file| &file.change.path)
+        closest_to_the_program(&self.files, self.roles, |file| &file.change.path)
     }
 
     fn new_code(&self) -> &NewCode {
@@ -183,7 +184,7 @@ impl<'a> Change<'a> {
     fn rework(&self) -> &Rework<'a> {
         self.rework.get_or_init(|| {
             let changes = self.program().into_iter().map(|file| file.change);
-            Rework::new(changes.filter(|change| role::is_code(&change.path)).collect())
+            Rework::new(changes.filter(|change| self.roles.of(&change.path).is_code).collect())
         })
     }
 
@@ -199,7 +200,7 @@ impl<'a> Change<'a> {
         repairs: &[Repair],
         edit_of: impl Fn(&PastFile) -> Option<&'s ChangedFile<'a>>,
     ) -> Option<Undoing<'a>> {
-        let own = closest_to_the_program(&past.files, |file| &file.footprint.path);
+        let own = closest_to_the_program(&past.files, self.roles, |file| &file.footprint.path);
         let pairs: Vec<Pair> =
             own.iter().filter_map(|file| Some((&file.footprint, edit_of(file)?))).collect();
         let overlap = by_lines::Overlap::new(past, &own, &pairs);
@@ -285,8 +286,9 @@ def release(pool, connection):
         let past = PastChange::new(site, footprint::of(&fix).into_iter().map(PastFile::from).collect());
         let edits = [FileChange::new("pool.py", after.into(), next.into())];
         let footprints = footprint::of(&edits);
-        let change = Change::new(&edits, &footprints);
-        let found = change.undoes(&past, &repair::of(&fix), |_| change.files.first())?;
+        let roles = Roles::without_attributes(&Default::default());
+        let change = Change::new(&edits, &footprints, &roles);
+        let found = change.undoes(&past, &repair::of(&fix, &roles), |_| change.files.first())?;
         Some((found.kind, found.evidence.trim().to_owned()))
     }
 

@@ -8,7 +8,6 @@ use serde::Serialize;
 
 use crate::{Result, Shown};
 
-use crate::analysis::code::role;
 use crate::analysis::precedent::announcement::PrecedentKind;
 use crate::insight::Insight;
 use crate::protocol::fold::Entry;
@@ -136,7 +135,9 @@ impl CommitSurvey {
             if is_fix {
                 let number = memory.index.number(commit.id);
                 for name in changes.iter().flat_map(|change| memory.follow(&change.path, number)) {
-                    *survey.fixes.entry(name).or_default() += 1;
+                    if memory.roles.of(&name).is_working_code() {
+                        *survey.fixes.entry(name).or_default() += 1;
+                    }
                 }
             }
         }
@@ -147,7 +148,7 @@ impl CommitSurvey {
     fn hotspots(&self, lacks_record: impl Fn(&str) -> bool) -> Vec<Hotspot> {
         let mut hotspots = Vec::new();
         for (path, &fixes) in &self.fixes {
-            if fixes >= OFTEN && role::is_code(path) && !role::is_test(path) && lacks_record(path) {
+            if fixes >= OFTEN && lacks_record(path) {
                 hotspots.push(Hotspot { path: path.clone(), fixes });
             }
         }
@@ -180,9 +181,10 @@ impl Insight<'_> {
             Some(head) => head.files(&place)?,
             None => Vec::new(),
         };
-        let files: BTreeSet<_> = committed.into_iter().filter(|file| !role::is_derived(file)).collect();
         let commits = self.repo.git.newest(self.repo.git.head()?.as_slice(), &[], usize::MAX)?;
         self.repo.read(|memory| {
+            let files: BTreeSet<_> =
+                committed.iter().filter(|file| !memory.roles.of(file).is_derived).cloned().collect();
             let mut entries = memory.at(std::slice::from_ref(&place));
             entries.retain(|entry| entry.in_force());
             let covered = CoveredPlaces::of(memory, &entries, &files);

@@ -54,7 +54,7 @@ fn hotspots(memory: &Memory, fixes: &[&PastChange]) -> Vec<Hotspot> {
     }
     let mut files: Vec<_> = counts.into_iter().filter(|(_, fixes)| *fixes >= OFTEN).collect();
     files.sort_by_cached_key(|(path, fixes)| (Reverse(*fixes), path.clone()));
-    let is_own_code = |path: &str| memory.exists(path) && memory.index.conventions.is_source(path);
+    let is_own_code = |path: &str| memory.exists(path) && memory.roles.of(path).is_source;
     let existing = files.into_iter().filter(|(path, _)| is_own_code(path)).take(MOST_HOTSPOTS);
     existing.map(|(path, fixes)| Hotspot { path: Shown::screened(&path).into(), fixes }).collect()
 }

@@ -121,7 +121,8 @@ impl Search<'_> {
             let commit = memory.objects.require(id)?;
             let changes = memory.objects.require_changes(&commit)?;
             let files: Vec<_> = changes.iter().map(|change| Shown::screened(&change.path)).collect();
-            let first = changes.iter().find(|change| memory.is_source(&change.path)).or(changes.first());
+            let first =
+                changes.iter().find(|change| memory.roles.of(&change.path).is_source).or(changes.first());
             let Some(precedent) = origin(memory, id, first.map_or("", |change| &change.path), None)? else {
                 return Ok(None);
             };

@@ -10,7 +10,6 @@ use super::edit::restatement;
 use super::held::waiting_file;
 use super::review::{Promotion, Transition, note_about, transition};
 use crate::analysis::code::diff::FileChange;
-use crate::analysis::code::role;
 use crate::analysis::documents::Document;
 use crate::analysis::words::shell::command_line;
 use crate::gate::Finding;
@@ -342,7 +341,7 @@ impl Scars<'_> {
                 commit.and_then(|commit| memory.objects.file_changes(&commit)).unwrap_or_default();
             changes.retain(|change| entry.scope.iter().any(|place| place.covers(&change.path)));
             // Only the start of a long diff is shown, and the code is what a reviewer needs.
-            changes.sort_by_key(|change| !role::is_source(&change.path));
+            changes.sort_by_key(|change| !memory.roles.of(&change.path).is_source);
             Ok(Shown::passed(&String::from_iter(changes.iter().map(FileChange::unified))))
         })
     }

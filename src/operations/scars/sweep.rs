@@ -93,7 +93,7 @@ impl Scars<'_> {
                 };
                 let is_own_test = |file: &str| {
                     let is_named = scar.verifier.argv.iter().any(|argument| argument.contains(file));
-                    may_hold_proof(scar, file)
+                    may_hold_proof(scar, file, &memory.roles)
                         && (is_named || memory.files_of(&entry).iter().any(|old| old.footprint.path == file))
                 };
                 let concerns = |place| memory.applies(&entry, place) || is_own_test(place.as_str());

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::checkout::{Checkout, OverlayFile};
 use super::runner::{Trial, VerifierRunner};
-use crate::analysis::code::{inline_tests, role};
+use crate::analysis::code::inline_tests;
 use crate::analysis::words::shell::command_line;
 use crate::protocol::fold::Entry;
 use crate::protocol::format::scar::{ScarFile, command_hash};
@@ -20,6 +20,7 @@ use crate::protocol::trust::secrets;
 use crate::repository::comparison::Changes;
 use crate::repository::git::Side;
 use crate::repository::scar_store::file_of;
+use crate::repository::settings;
 use crate::repository::{Repo, files};
 use crate::scars::Scars;
 use crate::{Error, Result, Stage};
@@ -146,8 +147,8 @@ impl Repo {
     fn trial_files(&self, scar: &ScarFile, FixCommits { base, fix }: FixCommits) -> Result<TrialFiles> {
         let range = fix.map_or(base.to_string(), |fix| format!("{base}..{fix}"));
         let fixed = self.compare(&Changes::Since(range))?;
-        let mut overlay = Vec::new();
-        for test in fixed.files.iter().filter(|file| role::is_test(&file.path)) {
+        let (roles, mut overlay) = (settings::roles(self.present()), Vec::new());
+        for test in fixed.files.iter().filter(|file| roles.of(&file.path).is_test) {
             if let Some(content) = fixed.after.read(&test.path) {
                 overlay.push(OverlayFile { path: test.path.clone(), content, is_old_code: false });
             }
@@ -157,7 +158,7 @@ impl Repo {
             .contents()?
             .changes
             .iter()
-            .filter(|change| !role::is_test(&change.path) && !change.old.is_empty())
+            .filter(|change| !roles.of(&change.path).is_test && !change.old.is_empty())
         {
             if let Some(code) = inline_tests::grafted(&change.path, &change.old, &change.new) {
                 overlay.push(OverlayFile {
@@ -171,7 +172,7 @@ impl Repo {
         let words = scar.verifier.argv.iter().flat_map(|argument| argument.split([' ', ':']));
         for path in words.filter_map(path::normalise) {
             // Bringing in the anchored code would bring in the fix.
-            let is_fixed_code = scar.anchors.files.contains(&path) && !role::is_test(&path);
+            let is_fixed_code = scar.anchors.files.contains(&path) && !roles.of(&path).is_test;
             let is_there = before.read(&path).is_some() || overlay.iter().any(|file| file.path == path);
             if !is_fixed_code
                 && !is_there
@@ -180,10 +181,8 @@ impl Repo {
                 overlay.push(OverlayFile { path, content, is_old_code: false });
             }
         }
-        let sources = fixed
-            .files
-            .iter()
-            .filter(|file| file.old.is_some() && role::is_code(&file.path) && !role::is_test(&file.path));
+        let sources =
+            fixed.files.iter().filter(|file| file.old.is_some() && roles.of(&file.path).is_working_code());
         Ok(TrialFiles { overlay, fixed: sources.map(|file| file.old_path.clone()).collect() })
     }
 }

@@ -235,7 +235,7 @@ impl Selection {
             let found = memory.present.files(place)?;
             files.extend(if found.is_empty() { vec![place.as_str().to_owned()] } else { found });
         }
-        files.retain(|file| memory.index.conventions.is_source(file));
+        files.retain(|file| memory.roles.of(file).is_source);
         let mut all =
             memory.some_precedents_in(&files.iter().map(String::as_str).collect::<Vec<_>>(), |commits| {
                 commits.retain(|it| wanted.admits(memory, it.site));

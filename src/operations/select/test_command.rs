@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::analysis::code::diff::FileChange;
-use crate::analysis::code::{inline_tests, role};
+use crate::analysis::code::{file_names, inline_tests};
 use crate::protocol::digest::languages::Language;
 use crate::protocol::path;
 use crate::repository::memory::Memory;
@@ -23,7 +23,7 @@ fn command(words: &[&str], arguments: impl IntoIterator<Item = String>) -> Vec<S
 impl Suite<'_> {
     /// The files to name. Helpers among several are not run themselves.
     fn files(&self) -> Vec<String> {
-        let is_run = |file: &String| role::is_named_as_test(file) || self.tests.len() == 1;
+        let is_run = |file: &String| file_names::is_named_as_test(file) || self.tests.len() == 1;
         self.tests.iter().map(|test| test.path.clone()).filter(is_run).collect()
     }
 
@@ -109,7 +109,7 @@ pub fn test_command(memory: &Memory, tests: &[&FileChange], fixed: &[&FileChange
     let language = |change: &FileChange| {
         Language::of(&change.path).filter(|_| path::file_name(&change.path) != "conftest.py")
     };
-    let named = tests.iter().filter(|test| role::is_named_as_test(&test.path));
+    let named = tests.iter().filter(|test| file_names::is_named_as_test(&test.path));
     let Some((first, chosen)) =
         named.chain(tests).chain(fixed).find_map(|change| Some((*change, language(change)?)))
     else {

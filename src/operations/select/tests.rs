@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::lines::SelectedLines;
 use super::test_command::test_command;
 use crate::analysis::code::diff::FileChange;
-use crate::analysis::code::role;
+use crate::analysis::code::file_names;
 use crate::protocol::path;
 use crate::protocol::text::count;
 use crate::protocol::trust::screen;
@@ -56,8 +56,8 @@ struct Tally<'m> {
 }
 
 impl Tally<'_> {
-    fn is_test(&self, file: &str) -> bool {
-        self.memory.index.conventions.is_test(file) && role::is_runnable(file)
+    fn is_runnable(&self, file: &str) -> bool {
+        self.memory.roles.of(file).is_runnable
     }
 
     /// Credits a test under the names that it has today.
@@ -87,7 +87,8 @@ impl Tally<'_> {
         for (fix, authorship) in fixes.iter().zip(authorship).filter(|(_, authorship)| authorship.weight > 0)
         {
             let score = if authorship.lines > 0 { OF_A_FIX } else { OF_A_FIX_NEARBY };
-            let tests: Vec<_> = fix.tests.iter().filter(|test| role::is_runnable(test)).collect();
+            let tests: Vec<_> =
+                fix.tests.iter().filter(|test| self.memory.roles.of(test).is_runnable).collect();
             for test in &tests {
                 self.credit(test, Some(fix.site.number), score / tests.len() as f32, |it| {
                     it.fix = Some(fix.site.commit.short())
@@ -100,9 +101,8 @@ impl Tally<'_> {
     fn add_changed_with(&mut self, file: &str) {
         let mut weight = 1.0;
         for (commit, _) in self.memory.log_of(file, RECENT_COMMITS) {
-            let tests: Vec<_> = commit.paths.iter().filter(|path| self.is_test(path)).collect();
-            let sources =
-                commit.paths.iter().filter(|path| self.memory.index.conventions.is_source(path)).count();
+            let tests: Vec<_> = commit.paths.iter().filter(|path| self.is_runnable(path)).collect();
+            let sources = commit.paths.iter().filter(|path| self.memory.roles.of(path).is_source).count();
             for test in &tests {
                 let score = weight / ((tests.len() * sources.max(1)) as f32).sqrt();
                 self.credit(test, Some(commit.site.number), score, |it| it.changes_together += 1);
@@ -112,10 +112,10 @@ impl Tally<'_> {
     }
 
     fn add_named_after(&mut self, file: &str) {
-        let mut named = self.memory.index.cache.list(&TESTS_NAMED, role::topic(file));
+        let mut named = self.memory.index.cache.list(&TESTS_NAMED, file_names::topic(file));
         named.sort();
         named.dedup();
-        named.retain(|test| self.is_test(test) && self.memory.exists(test));
+        named.retain(|test| self.is_runnable(test) && self.memory.exists(test));
         // Of several, the one beside the file is its own.
         let is_beside = |test: &String| path::parent(test) == path::parent(file);
         if named.iter().any(is_beside) {
@@ -139,7 +139,8 @@ impl Tally<'_> {
             }
         };
         let file = FileChange::new(test, String::new(), self.memory.present.text(test).unwrap_or_default());
-        let command = if self.is_test(test) { test_command(self.memory, &[&file], &[]) } else { Vec::new() };
+        let command =
+            if self.is_runnable(test) { test_command(self.memory, &[&file], &[]) } else { Vec::new() };
         let shown = Shown::passed;
         GuardingTest {
             path: shown(test),
@@ -154,7 +155,7 @@ pub fn guarding<'c>(
     memory: &Memory,
     changes: impl Iterator<Item = &'c FileChange>,
 ) -> Result<Vec<GuardingTest>> {
-    let changes: Vec<_> = changes.filter(|change| memory.is_source(&change.path)).collect();
+    let changes: Vec<_> = changes.filter(|change| memory.roles.of(&change.path).is_source).collect();
     if changes.len() > MOST_FILES || !memory.repo.uses_precedents() {
         return Ok(Vec::new());
     }

@@ -2,7 +2,8 @@
 
 use crate::analysis::code::diff::{self, FileChange};
 use crate::analysis::code::pattern::{Haystack, PatternPair};
-use crate::analysis::code::{changed_symbols, comments, footprint, role, tokens};
+use crate::analysis::code::roles::Roles;
+use crate::analysis::code::{changed_symbols, comments, footprint, tokens};
 use crate::analysis::precedent::story;
 use crate::operations::select::test_command::test_command;
 use crate::protocol::digest::symbols::{self, Symbol};
@@ -26,11 +27,11 @@ const LEAST_NAMES: usize = 3;
 const DECLARING: [&str; 9] = ["fn", "pub", "def", "func", "function", "class", "struct", "export", "static"];
 
 /// The files that hold the fix: the program's own, or else whatever there is.
-fn fixed_files(changes: &[FileChange]) -> Vec<&FileChange> {
-    let distance = |change: &FileChange| match change.path.as_str() {
-        file if role::is_source(file) => 0,
-        file if role::is_test(file) => 3,
-        file if role::is_code(file) => 1,
+fn fixed_files<'c>(changes: &'c [FileChange], roles: &Roles) -> Vec<&'c FileChange> {
+    let distance = |change: &FileChange| match roles.of(&change.path) {
+        role if role.is_source && role.is_code => 0,
+        role if role.is_test => 3,
+        role if role.is_code => 1,
         _ => 2,
     };
     let written = || changes.iter().filter(|change| !change.new.is_empty());
@@ -51,7 +52,7 @@ pub fn describe(memory: &Memory, commit: &Commit) -> Result<ScarFile> {
         )
     };
     let changes = memory.objects.file_changes(commit).ok_or_else(unreadable)?;
-    let fixed = fixed_files(&changes);
+    let fixed = fixed_files(&changes, &memory.roles);
     let since = memory.index.number(commit.id).filter(|number| memory.reachable.contains(*number));
     let blocks = message::read(&commit.message).blocks();
     let warning = blocks.iter().find_map(|block| block.get(Key::Warn).map(str::to_owned));
@@ -68,12 +69,14 @@ pub fn describe(memory: &Memory, commit: &Commit) -> Result<ScarFile> {
     scar.anchors.files = fixed.iter().flat_map(|change| memory.follow(&change.path, since)).collect();
     scar.anchors.symbols =
         fixed.iter().flat_map(|change| changed_symbols(change)).take(MOST_SYMBOLS).collect();
-    (scar.bad_pattern, scar.good_pattern) = patterns(&fixed);
+    (scar.bad_pattern, scar.good_pattern) = patterns(&fixed, &memory.roles);
     if !had_bad_pattern(&scar, &changes) {
         scar.bad_pattern.clear();
     }
-    let tests: Vec<_> =
-        changes.iter().filter(|change| !change.new.is_empty() && role::is_test(&change.path)).collect();
+    let tests: Vec<_> = changes
+        .iter()
+        .filter(|change| !change.new.is_empty() && memory.roles.of(&change.path).is_test)
+        .collect();
     scar.verifier.argv = test_command(memory, &tests, &fixed);
     if !scar.verifier.argv.is_empty() {
         scar.verifier.command_hash = command_hash(&scar.verifier.argv);
@@ -108,8 +111,9 @@ pub fn keep_live_anchors(memory: &Memory, scar: &mut ScarFile) -> bool {
     if !is_in_code(&scar.good_pattern) {
         scar.good_pattern.clear();
     }
-    let is_gone =
-        |word: &String| role::is_test(word) && !path::extension(word).is_empty() && !memory.exists(word);
+    let is_gone = |word: &String| {
+        memory.roles.of(word).is_test && !path::extension(word).is_empty() && !memory.exists(word)
+    };
     if scar.verifier.argv.iter().any(is_gone) {
         scar.verifier = Default::default();
     }
@@ -184,13 +188,13 @@ fn changed_call<'a>(old: &str, new: &'a str) -> Option<&'a str> {
 
 /// A removed line that is gone for good, and an added line that is new, from the smallest edit
 /// that has them.
-fn patterns(changes: &[&FileChange]) -> (String, String) {
+fn patterns(changes: &[&FileChange], roles: &Roles) -> (String, String) {
     let without_remarks = |change: &&FileChange| FileChange {
         old: comments::blank(&change.old_path, &change.old),
         new: comments::blank(&change.path, &change.new),
         ..(*change).clone()
     };
-    let code = changes.iter().filter(|change| role::is_code(&change.path));
+    let code = changes.iter().filter(|change| roles.of(&change.path).is_code);
     let changes: Vec<_> = code.take(MOST_SEARCHED).map(without_remarks).collect();
     let before: Vec<_> = changes.iter().map(|change| tokens::lex(&change.old)).collect();
     let after: Vec<_> = changes.iter().map(|change| tokens::lex(&change.new)).collect();

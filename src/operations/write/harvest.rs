@@ -8,7 +8,6 @@ use super::drafting::as_draft;
 use super::{Records, fix};
 use crate::Result;
 use crate::analysis::code::file_lines::FileLines;
-use crate::analysis::code::role;
 use crate::analysis::past::PastChange;
 use crate::analysis::precedent::announcement::Announcement;
 use crate::analysis::precedent::announcement::{self, PrecedentKind};
@@ -166,7 +165,7 @@ impl Qualifying<'_> {
         scar.lesson = self.lesson.clone().unwrap_or(scar.lesson);
         scar.severity = self.severity().to_string();
         // A test inside the fixed file cannot be laid over the code from before the fix.
-        if !self.past.tests.iter().any(|test| role::is_test(test)) {
+        if !self.past.tests.iter().any(|test| memory.roles.of(test).is_test) {
             scar.verifier = Default::default();
         }
         if self.is_revert() {

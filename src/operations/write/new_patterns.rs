@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use crate::analysis::code::pattern::search::{Search, Which};
 use crate::analysis::code::pattern::{CodePattern, PatternPair, has_named_hole};
-use crate::analysis::code::role;
 use crate::protocol::digest::languages::Language;
 use crate::protocol::path::{self, Pattern};
 use crate::protocol::record::{Block, Key, PatternSyntax};
 use crate::repository::Repo;
+use crate::repository::settings;
 use crate::{Error, Result};
 
 /// A place where a new record's pattern matches today.
@@ -56,10 +56,10 @@ impl Repo {
         if anchors.is_empty() {
             anchors.push(Pattern::literal(String::new()));
         }
-        let mut languages = BTreeSet::new();
+        let (roles, mut languages) = (settings::roles(self.present()), BTreeSet::new());
         for anchor in anchors {
             let mut files = self.present().files(&anchor)?;
-            files.retain(|file| role::is_code(file));
+            files.retain(|file| roles.of(file).is_code);
             if files.is_empty() {
                 files.push(anchor.as_str().to_owned());
             }
@@ -95,12 +95,12 @@ impl Repo {
         let (patterns, anchors, present) = (PatternPair::of(block), self.anchors_of(block), self.present());
         let is_named = |file: &str| anchors.iter().any(|anchor| anchor.as_str() == file);
         let is_covered = |file: &str| anchors.is_empty() || anchors.iter().any(|anchor| anchor.covers(file));
-        let mut found = Vec::new();
+        let (roles, mut found) = (settings::roles(self.present()), Vec::new());
         for (which, pattern) in [(Which::Bad, patterns.bad), (Which::Good, patterns.good)] {
             let Some(cue) = pattern.and_then(|pattern| pattern.cue()) else { continue };
             let (search, is_bad) = (Search::new(vec![patterns], which), which == Which::Bad);
             let is_wanted =
-                |file: &String| is_named(file) || (role::is_code(file) && (is_bad || is_covered(file)));
+                |file: &String| is_named(file) || (roles.of(file).is_code && (is_bad || is_covered(file)));
             for file in present.containing(cue)?.into_iter().filter(is_wanted) {
                 let lines = search.in_file(&file, &present.text(&file).unwrap_or_default(), |_| true);
                 found.extend(lines.into_iter().map(|(_, line)| PatternMatch {

@@ -3,7 +3,6 @@
 use super::{Drift, Freshness, Inspector};
 use crate::analysis::code::file_lines::FileLines;
 use crate::analysis::code::footprint::distinctive;
-use crate::analysis::code::role;
 use crate::protocol::fold::Entry;
 
 impl Inspector<'_> {
@@ -14,9 +13,9 @@ impl Inspector<'_> {
         }
         let (mut written, mut standing, mut holding) = (0, 0, Vec::new());
         let files = self.memory.files_of(entry);
-        for file in
-            files.iter().filter(|file| file.footprint.changes_code && role::is_source(&file.footprint.path))
-        {
+        for file in files.iter().filter(|file| {
+            file.footprint.changes_code && self.memory.roles.of(&file.footprint.path).is_source
+        }) {
             let name = file.names.first().unwrap_or(&file.footprint.path);
             let lines = FileLines::new(name, &self.now.text(name).unwrap_or_default());
             written += distinctive(&file.footprint.added).count();

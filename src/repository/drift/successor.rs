@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::accepted::{Accepted, CodeVersion, gist_of};
 use super::anchors::Location;
 use super::{Freshness, Inspector};
-use crate::analysis::code::role;
+use crate::analysis::code::file_names;
 use crate::protocol::digest::symbols::{self, short_name};
 use crate::repository::snapshot::source_text;
 
@@ -37,7 +37,7 @@ impl Inspector<'_> {
     ) -> Location {
         let lost = LostSymbol { accepted, key, file, name };
         let mut mentioning = self.memory.or_gap(self.now.containing(short_name(name))).unwrap_or_default();
-        mentioning.retain(|file| role::is_code(file));
+        mentioning.retain(|file| self.memory.roles.of(file).is_code);
         let namesakes: Vec<_> =
             mentioning.iter().filter_map(|there| self.sighting(accepted, key, there, name)).collect();
 
@@ -52,7 +52,9 @@ impl Inspector<'_> {
         let mut files = vec![file.to_owned()];
         files.extend(renamed.into_iter().chain(namesakes.into_iter().filter_map(|found| found.moved_to)));
         files.extend(
-            self.uncommitted_files().into_iter().filter(|other| role::family(other) == role::family(file)),
+            self.uncommitted_files()
+                .into_iter()
+                .filter(|other| file_names::family(other) == file_names::family(file)),
         );
         self.likest(&lost, files.iter().take(MOST_FILES)).unwrap_or(Location::unmoved(Freshness::Missing))
     }

@@ -12,6 +12,7 @@ use super::walk::Job;
 use super::{Index, Tips};
 use crate::Stage;
 use crate::analysis::code::footprint::{self, Footprint};
+use crate::analysis::code::roles::Roles;
 use crate::analysis::conventions::Conventions;
 use crate::protocol::fold::{Facts, Site};
 use crate::protocol::format::revert::RevertClaim;
@@ -202,14 +203,14 @@ fn examine_elsewhere(
 
 /// Trees unpack several times faster in the order of their pack, where each is a delta of one just
 /// before it. That is newest first after `git gc` or a clone, and oldest first after an import.
-fn examine_all(objects: &Objects, conventions: &Conventions, mut jobs: Vec<Job>) -> Examined {
+fn examine_all(objects: &Objects, conventions: &Arc<Conventions>, mut jobs: Vec<Job>) -> Examined {
     let offset = |job: Option<&Job>| objects.pack_offset(job?.commit.id);
     if jobs.len() >= LEAST_BATCH && offset(jobs.first()) > offset(jobs.last()) {
         jobs.reverse();
     }
     let mut recent = RecentTrees::default();
     let examined = |job: Job| {
-        let learned = examine(objects, conventions, &mut recent, &job);
+        let learned = examine(objects, &Roles::without_attributes(conventions), &mut recent, &job);
         (Commit { message: String::new(), ..job.commit }, learned)
     };
     jobs.into_iter().map(examined).collect()
@@ -228,7 +229,7 @@ fn subtree_renames(objects: &Objects, job: &Job, changes: &[Change]) -> Option<V
     Some(renamed.collect())
 }
 
-fn examine(objects: &Objects, conventions: &Conventions, recent: &mut RecentTrees, job: &Job) -> Learned {
+fn examine(objects: &Objects, roles: &Roles, recent: &mut RecentTrees, job: &Job) -> Learned {
     let diff = job.base.map(|base| objects.diff_after(recent, base, Some(job.commit.tree))).ok();
     let missing_tree = diff.as_ref().and_then(|diff| diff.as_ref().err().copied());
     let changes = diff.and_then(Result::ok);
@@ -244,8 +245,8 @@ fn examine(objects: &Objects, conventions: &Conventions, recent: &mut RecentTree
         (Box::new(facts), cues)
     });
     let reverts = objects.revert_claims(&job.commit);
-    let may_be_precedent = changes.iter().flatten().any(|change| conventions.is_source(&change.path));
-    let said = if may_be_precedent { Said::by(&job.commit, conventions) } else { Said::default() };
+    let may_be_precedent = changes.iter().flatten().any(|change| roles.of(&change.path).is_source);
+    let said = if may_be_precedent { Said::by(&job.commit, &roles.conventions) } else { Said::default() };
     let subtree = subtree_renames(objects, job, changes.as_deref().unwrap_or_default()).unwrap_or_default();
     // This may wait in memory for long, and of a merge's many changes only these are used.
     let is_used = |change: &Change| {

@@ -3,7 +3,6 @@
 use super::Index;
 use super::schema::{FOOTPRINT, WRITTEN, Written};
 use crate::analysis::code::footprint::Footprint;
-use crate::analysis::code::role;
 use crate::protocol::oid::Oid;
 use crate::protocol::text;
 
@@ -16,7 +15,7 @@ const MOST_LINES: usize = 128;
 impl Index {
     /// Keeps the footprint of a commit that has a record.
     pub(super) fn file_footprint(&mut self, commit: Oid, footprints: Vec<Footprint>) {
-        for footprint in footprints.iter().filter(|footprint| !role::is_derived(&footprint.path)) {
+        for footprint in footprints.iter().filter(|footprint| !self.roles.of(&footprint.path).is_derived) {
             let lines: Vec<_> =
                 footprint.added.iter().copied().filter(|line| line.distinctive).take(MOST_LINES).collect();
             if !lines.is_empty() {

@@ -2,8 +2,8 @@
 
 use super::Index;
 use super::schema::{CHANGED_BY, COMMITS, FILE_FOOTPRINT, IndexedCommit, TESTS_NAMED};
+use crate::analysis::code::file_names;
 use crate::analysis::code::footprint::{self, Footprint};
-use crate::analysis::code::role;
 use crate::analysis::precedent::announcement::Announcement;
 use crate::protocol::fold::Site;
 use crate::protocol::oid::Oid;
@@ -31,9 +31,9 @@ impl Index {
         is_merge: bool,
     ) {
         for change in
-            changes.iter().filter(|change| change.old.is_none() && self.conventions.is_test(&change.path))
+            changes.iter().filter(|change| change.old.is_none() && self.roles.of(&change.path).is_test)
         {
-            self.cache.push(&TESTS_NAMED, role::topic(&change.path), &change.path);
+            self.cache.push(&TESTS_NAMED, file_names::topic(&change.path), &change.path);
         }
         let changes = if changes.len() <= MASS_CHANGE { changes } else { &[] };
         for change in changes.iter().filter(|_| !is_merge) {

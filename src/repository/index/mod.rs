@@ -28,6 +28,7 @@ use self::cues::{Cue, Cues};
 use self::schema::{ALIASED, CHILDREN, CUES, IDS, LISTED, MENTIONS, META, Meta, WATCHED};
 use super::git::{Git, Objects};
 use super::progress::Observer;
+use crate::analysis::code::roles::Roles;
 use crate::analysis::conventions::Conventions;
 use crate::protocol::fold::Screened;
 use crate::protocol::oid::Oid;
@@ -64,6 +65,8 @@ pub struct Index {
     pub cache: Cache,
     pub meta: Meta,
     pub conventions: Arc<Conventions>,
+    /// What each file may be for. It knows no attributes, which differ from branch to branch.
+    pub(super) roles: Roles<'static>,
     /// Whether the caller stopped the update. What is in the index then must not be used or saved.
     pub is_cancelled: bool,
     runs: graph::Runs,
@@ -71,7 +74,13 @@ pub struct Index {
 
 impl Index {
     /// Starts afresh if the stored facts rest on a history that has since gained objects.
-    pub fn new(git: &Git, objects: &Objects, cache: Cache, tips: &Tips, conventions: Conventions) -> Self {
+    pub fn new(
+        git: &Git,
+        objects: &Objects,
+        cache: Cache,
+        tips: &Tips,
+        conventions: &Arc<Conventions>,
+    ) -> Self {
         let shape = text::hash(format!("{:?}{:?}{}", tips.shallow, git.replacements(), conventions.digest));
         let stored = cache.get(&META, "").filter(|meta| meta.shape == shape);
         let complete = stored.as_ref().is_some_and(|meta| meta.missing.is_empty());
@@ -88,7 +97,8 @@ impl Index {
         let packs = if meta.missing.is_empty() && meta.next_number > 0 { meta.packs } else { packs };
         Self {
             cache,
-            conventions: Arc::new(conventions),
+            conventions: Arc::clone(conventions),
+            roles: Roles::without_attributes(conventions),
             meta: Meta { packs, ..meta },
             is_cancelled: false,
             runs: graph::Runs::default(),

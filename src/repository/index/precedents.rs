@@ -8,6 +8,7 @@ use super::Index;
 use super::schema::{
     ANNOUNCED, ANNOUNCED_AT, Announced, BlobSwap, CODE_TERMS, PRECEDENT, REPAIRS, SAME_BLOBS,
 };
+use crate::analysis::code::roles::Roles;
 use crate::analysis::conventions::Conventions;
 use crate::analysis::past::PastChange;
 use crate::analysis::precedent::announcement::{self, Announcement, PrecedentKind};
@@ -59,16 +60,20 @@ fn blob_key(changes: &[Change]) -> (u64, bool) {
 /// The repairs and the terms come from the same blobs, so they are worked out while those are at hand.
 fn read_precedent(
     objects: &Objects,
-    conventions: &Conventions,
+    roles: &Roles,
     Announced { site, announcement }: Announced,
 ) -> Option<(PastChange, Vec<Repair>, Vec<Term>)> {
     let changes = objects.changes(&objects.commit(site.commit)?).ok()?;
     let (sources, others): (Vec<_>, Vec<_>) =
-        changes.into_iter().partition(|change| conventions.is_source(&change.path));
-    let tests = others.iter().filter(|change| change.new.is_some() && conventions.is_test(&change.path));
+        changes.into_iter().partition(|change| roles.of(&change.path).is_source);
+    let tests = others.iter().filter(|change| change.new.is_some() && roles.of(&change.path).is_test);
     let written: Vec<_> = tests.map(|change| change.path.as_str()).collect();
     let texts = objects.texts_of(&sources)?;
-    Some((precedent::read(site, announcement, &texts, &written), repair::of(&texts), code_terms::of(&texts)))
+    Some((
+        precedent::read(site, announcement, &texts, &written, roles),
+        repair::of(&texts, roles),
+        code_terms::of(&texts),
+    ))
 }
 
 impl Index {
@@ -91,7 +96,7 @@ impl Index {
         said: Said,
         changes: &[Change],
     ) -> Option<Announcement> {
-        if !changes.iter().any(|change| self.conventions.is_source(&change.path)) {
+        if !changes.iter().any(|change| self.roles.of(&change.path).is_source) {
             return None;
         }
         let filed = said
@@ -121,7 +126,7 @@ impl Index {
     fn file_announced(&self, announced: Announced, changes: &[Change]) -> bool {
         let paths: Vec<_> =
             changes.iter().map(|change| (change.path.as_str(), change.old.is_none())).collect();
-        let sources = precedent::sources(announced.announcement, &paths, &self.conventions);
+        let sources = precedent::sources(announced.announcement, &paths, &self.roles);
         for path in &sources {
             self.cache.push(&ANNOUNCED_AT, path, &announced);
         }
@@ -152,9 +157,10 @@ impl Index {
         let mut all: Vec<_> = commits.iter().map(|it| self.cache.get(&PRECEDENT, it.site.commit)).collect();
         let unread: Vec<_> = (0..commits.len()).filter(|position| all[*position].is_none()).collect();
         let (is_long, mut done) = (unread.len() > BATCH, 0);
-        let conventions = &*self.conventions;
-        let read =
-            |objects: &Objects, position: usize| read_precedent(objects, conventions, commits[position]);
+        let conventions = &self.conventions;
+        let read = |objects: &Objects, position: usize| {
+            read_precedent(objects, &Roles::without_attributes(conventions), commits[position])
+        };
         let is_finished = parallel::run(&unread, objects.for_many_versions(), read, |position, read| {
             if let Some((past, repairs, terms)) = read {
                 self.cache.put(&CODE_TERMS, past.site.commit, &terms);

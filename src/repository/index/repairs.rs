@@ -2,7 +2,7 @@
 
 use super::Index;
 use super::schema::{BORN_IN, REPAIRS};
-use crate::analysis::code::role;
+use crate::analysis::code::roles::Roles;
 use crate::analysis::shape::repair::{self, Repair};
 use crate::protocol::oid::Oid;
 use crate::repository::git::{Change, Objects};
@@ -15,7 +15,7 @@ const WIDEST_SPLIT: usize = 30;
 impl Index {
     /// Notes the source files that a commit adds while it changes others, from which they may come.
     pub(super) fn note_births(&self, commit: Oid, number: u32, changes: &[Change]) {
-        let sources = || changes.iter().filter(|change| role::is_source(&change.path));
+        let sources = || changes.iter().filter(|change| self.roles.of(&change.path).is_source);
         let is_new = |change: &&Change| change.old.is_none();
         if !changes.iter().any(|change| is_new(&change)) || sources().count() > WIDEST_SPLIT {
             return;
@@ -40,8 +40,10 @@ impl Index {
         if unread.is_empty() {
             return Some(all.into_iter().flatten().collect());
         }
+        let conventions = &self.conventions;
         let read = |objects: &Objects, position: usize| {
-            Some(repair::of(&objects.file_changes(&objects.commit(commits[position])?)?))
+            let changes = objects.file_changes(&objects.commit(commits[position])?)?;
+            Some(repair::of(&changes, &Roles::without_attributes(conventions)))
         };
         let mut done = 0;
         let is_finished = parallel::run(&unread, objects.for_many_versions(), read, |position, repairs| {

@@ -128,7 +128,7 @@ pub const COMMITS: List<IndexedCommit> = List::new(b'C');
 pub const CHANGED_BY: List<u32> = List::new(b'D');
 /// By commit id and path: what the commit did to that file. Only those that a question needed are kept.
 pub const FILE_FOOTPRINT: Value<Footprint> = Value::new(b'E');
-/// By [topic](crate::analysis::code::role::topic): the tests that were ever named after it.
+/// By [topic](crate::analysis::code::file_names::topic): the tests that were ever named after it.
 pub const TESTS_NAMED: List<String> = List::new(b'G');
 /// By segment of numbers and term: the commits that have the term.
 pub const POSTINGS: List<Posting> = List::new(b'Q');

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::Memory;
 use crate::analysis::code::lockfile::{LOCKFILES, Lockfile};
-use crate::analysis::code::{role, vocabulary};
+use crate::analysis::code::vocabulary;
 use crate::analysis::words::alternative::name_key;
 use crate::protocol::digest::gist::GistTokens;
 use crate::protocol::digest::languages::Language;
@@ -126,7 +126,8 @@ impl Memory<'_> {
             let key = name_key(name);
             let needle = if name.to_lowercase().starts_with(&key) { &key } else { name };
             let holders = self.or_gap(snapshot.containing(needle))?;
-            let mut files = holders.into_iter().filter(|file| role::is_code(file)).take(MOST_USERS);
+            let mut files =
+                holders.into_iter().filter(|file| self.index.roles.of(file).is_code).take(MOST_USERS);
             Some(files.any(|file| vocabulary::uses(&file, &snapshot.text(&file).unwrap_or_default(), &key)))
         };
         self.index.cache.get_or(&IN_USE, [tree.as_ref(), name.as_bytes()].concat(), search).unwrap_or(false)
@@ -137,7 +138,8 @@ impl Memory<'_> {
         let committed = self.head_tree().and_then(|tree| {
             self.index.cache.get_or(&LOCKFILE_PATHS, tree, || {
                 let files = self.or_gap(self.objects.files(tree))?.into_iter().map(|file| file.path);
-                let is_vendored = |file: &str| role::is_derived(&path::join(path::parent(file), "_"));
+                let is_vendored =
+                    |file: &str| self.index.roles.of(&path::join(path::parent(file), "_")).is_derived;
                 Some(files.filter(|file| Lockfile::at(file).is_some() && !is_vendored(file)).collect())
             })
         });

@@ -1,6 +1,5 @@
 //! The records as of one moment: all stores, seen from HEAD and read on demand.
 
-mod attributes;
 mod code;
 mod declarations;
 mod footprints;
@@ -24,9 +23,10 @@ use super::index::schema::{AT_HEAD, Written};
 use super::index::{Index, Ranges, Tips};
 use super::snapshot::Snapshot;
 use super::sources::{History, Unreadable};
-use super::{Repo, files};
+use super::{Repo, files, settings};
 use crate::Result;
 use crate::analysis::code::footprint::Line;
+use crate::analysis::code::roles::Roles;
 use crate::protocol::digest::gist::GistTokens;
 use crate::protocol::fold::{self, Declaration, Entry};
 use crate::protocol::format::{jsonl, scar};
@@ -49,7 +49,9 @@ pub struct Memory<'r> {
     /// Those of the files that are read as they were before an agent's commit.
     pub held: Vec<HeldFile>,
     /// The working tree, or HEAD in a bare repository.
-    pub present: Snapshot<'r>,
+    pub present: Rc<Snapshot<'r>>,
+    /// What each file is for, by the settings and attributes there.
+    pub roles: Roles<'r>,
     /// Whether the records are seen from HEAD, and not from another commit.
     at_head: bool,
     today: chrono::NaiveDate,
@@ -72,8 +74,6 @@ pub struct Memory<'r> {
     lines_by_file: RefCell<HashMap<String, Rc<HashSet<Line>>>>,
     /// The tokens of the texts that have been compared, by their hash.
     gist_tokens: RefCell<HashMap<u64, Option<Rc<GistTokens>>>>,
-    /// By folder: what its `.gitattributes` says of generated and vendored files.
-    attributes: RefCell<HashMap<String, Vec<attributes::Rule>>>,
     /// What turned out to be unreadable while answering.
     trouble: RefCell<BTreeSet<Unreadable>>,
 }
@@ -105,12 +105,10 @@ impl<'r> Memory<'r> {
             Err(_) => (Tips { head: None, notes: Default::default(), shallow: Default::default() }, false),
         };
         let tips = if repo.recent_only { tips.recent(&objects) } else { tips };
-        let present = repo.present();
-        let (cache, conventions) = (
-            if readable { cache } else { Cache::default() },
-            super::settings::Settings::read(&present).conventions(),
-        );
-        let mut index = Index::new(git, &objects, cache, &tips, conventions);
+        let present = Rc::new(repo.present());
+        let roles = settings::roles(Rc::clone(&present));
+        let cache = if readable { cache } else { Cache::default() };
+        let mut index = Index::new(git, &objects, cache, &tips, &roles.conventions);
         index.update(&objects, &tips, &repo.observer);
         let head = tips.head.map(|head| index.number(head));
         let reachable = head.flatten().map(|number| index.ancestors(number)).unwrap_or_default();
@@ -130,7 +128,7 @@ impl<'r> Memory<'r> {
             files: ScarListing::new(),
             held: Vec::new(),
             present,
-            attributes: RefCell::default(),
+            roles,
             at_head: tip.is_none() && git.revision.is_none(),
             today: repo.today(),
             history,

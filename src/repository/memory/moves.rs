@@ -8,7 +8,6 @@ use std::rc::Rc;
 
 use super::Memory;
 use crate::analysis::code::footprint::{self, Line};
-use crate::analysis::code::role;
 use crate::analysis::past::{PastChange, PastFile};
 use crate::protocol::fold::Entry;
 use crate::protocol::oid::Oid;
@@ -32,7 +31,7 @@ fn is_enough(written: &[Line], is_there: impl Fn(&Line) -> bool) -> bool {
 impl Memory<'_> {
     /// The records whose lines were moved into a file, as it is now or at HEAD.
     pub fn arrived_in(&self, file: &str) -> Vec<Rc<Entry>> {
-        if !self.has_footprints() || role::is_derived(file) {
+        if !self.has_footprints() || self.roles.of(file).is_derived {
             return Vec::new();
         }
         let present = self.present.text(file).unwrap_or_default();
@@ -64,7 +63,7 @@ impl Memory<'_> {
 
     /// Like [`Self::arrived_in`], for another version of the file.
     pub fn arrived_in_text(&self, file: &str, source: &str) -> Vec<Rc<Entry>> {
-        if !self.has_footprints() || role::is_derived(file) {
+        if !self.has_footprints() || self.roles.of(file).is_derived {
             return Vec::new();
         }
         let lines = distinctive_lines(file, source);

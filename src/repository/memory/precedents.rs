@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
 use super::Memory;
-use crate::analysis::code::{footprint, role};
+use crate::analysis::code::footprint;
 use crate::analysis::past::PastChange;
 use crate::analysis::precedent::announcement::without_forge_subject;
 use crate::analysis::precedent::story;
@@ -55,7 +55,7 @@ impl Memory<'_> {
         let mut all =
             self.index.precedents(&self.objects, commits, &self.repo.observer).ok_or(Error::Cancelled)?;
         all.retain_mut(|past| {
-            past.files.retain(|file| !self.is_generated(&file.footprint.path));
+            past.files.retain(|file| self.roles.of(&file.footprint.path).is_source);
             !past.files.is_empty()
         });
         Ok(all)
@@ -118,7 +118,12 @@ impl Memory<'_> {
 
     /// The repairs of each of these commits, in their order.
     pub fn repairs(&self, commits: &[Oid]) -> Result<Vec<Vec<Repair>>> {
-        self.index.repairs(&self.objects, commits, &self.repo.observer).ok_or(Error::Cancelled)
+        let mut all =
+            self.index.repairs(&self.objects, commits, &self.repo.observer).ok_or(Error::Cancelled)?;
+        for repairs in &mut all {
+            repairs.retain(|repair| self.roles.of(&repair.path).is_code);
+        }
+        Ok(all)
     }
 
     /// The precedents in the files that `file` was split off from, as far as they are older than that.
@@ -144,7 +149,7 @@ impl Memory<'_> {
     fn origins_of(&self, commit: Oid, born: &str) -> Vec<String> {
         let compute = || {
             let mut changes = self.objects.changes(&self.objects.commit(commit)?).ok()?;
-            changes.retain(|change| role::is_source(&change.path));
+            changes.retain(|change| self.index.roles.of(&change.path).is_source);
             Some(footprint::origins(&self.objects.texts_of(&changes)?, born))
         };
         self.index

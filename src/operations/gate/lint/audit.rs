@@ -66,7 +66,7 @@ pub fn audit(inspector: &Inspector, purpose: Purpose) -> Findings {
             checked += 1;
             apply_rules(&mut auditor, same_id, purpose);
         } else if let Some(scar) = entry.in_file().and_then(|d| d.scar())
-            && touched.into_iter().flatten().any(|place| may_hold_proof(scar, place.as_str()))
+            && touched.into_iter().flatten().any(|place| may_hold_proof(scar, place.as_str(), &memory.roles))
             && is_live(&auditor)
         {
             auditor.proof();

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use crate::Shown;
 use crate::analysis::code::pattern::PatternPair;
-use crate::analysis::code::{role, tokens, versions};
+use crate::analysis::code::{tokens, versions};
 use crate::gate::{Finding, Level, Rule};
 use crate::protocol::digest::languages::Language;
 use crate::protocol::digest::symbols;
@@ -197,7 +197,7 @@ impl<'a> Auditor<'a> {
         let patterns = PatternPair::of(&self.entry.block);
         if patterns.both().any(|pattern| pattern.has_holes) {
             let mut files = self.anchored_files();
-            files.retain(|file| role::is_code(file));
+            files.retain(|file| self.inspector.memory.roles.of(file).is_code);
             let mut languages: BTreeSet<_> = files.iter().map(|file| Language::parsed(file)).collect();
             if languages.is_empty() {
                 languages.insert(None);

@@ -4,8 +4,9 @@ use std::collections::HashSet;
 
 use super::auditor::Auditor;
 use crate::analysis::code::diff::FileChange;
+use crate::analysis::code::footprint;
 use crate::analysis::code::pattern::{Haystack, PatternPair};
-use crate::analysis::code::{footprint, role};
+use crate::analysis::code::roles::Roles;
 use crate::analysis::undoing::Change;
 use crate::gate::{Level, Rule};
 use crate::operations::gate::rules::{pattern, undoing};
@@ -27,9 +28,9 @@ fn words_of(argv: &[String]) -> impl Iterator<Item = &str> {
 }
 
 /// Whether a change to this file could take a scar's test away.
-pub fn may_hold_proof(scar: &ScarFile, file: &str) -> bool {
+pub fn may_hold_proof(scar: &ScarFile, file: &str, roles: &Roles) -> bool {
     let is_named = || words_of(&scar.verifier.argv).filter_map(path::normalise).any(|word| word == file);
-    !scar.verifier.argv.is_empty() && (role::is_test(file) || is_named())
+    !scar.verifier.argv.is_empty() && (roles.of(file).is_test || is_named())
 }
 
 impl Auditor<'_> {
@@ -88,8 +89,11 @@ impl Auditor<'_> {
             !patterns.good_in(&Haystack::new(file, &source.unwrap_or_default())).is_empty()
         };
         let is_there = |file: &String| is_in(file, self.inspector.text(file));
-        let has_moved_to =
-            |file: &String| role::is_source(file) && is_there(file) && !is_in(file, self.earlier_text(file));
+        let has_moved_to = |file: &String| {
+            self.inspector.memory.roles.of(file).is_source
+                && is_there(file)
+                && !is_in(file, self.earlier_text(file))
+        };
         if files.iter().any(is_there)
             || self.files_with(good.cue().unwrap_or_default()).iter().any(has_moved_to)
         {
@@ -117,7 +121,8 @@ impl Auditor<'_> {
         }
         let (footprints, own) =
             (footprint::of(&changes), changes.iter().map(|change| change.path.as_str()).collect());
-        let found = undoing::of_record(memory, self.entry, &Change::new(&changes, &footprints), &own);
+        let found =
+            undoing::of_record(memory, self.entry, &Change::new(&changes, &footprints, &memory.roles), &own);
         let Some((_, found)) = memory.or_gap(found).flatten() else { return };
         // Lines that go may have gone to another file.
         let has_arrived =
@@ -189,8 +194,12 @@ impl Auditor<'_> {
     /// The lines that the fix added to its tests.
     fn lost_lines(&self) -> Option<String> {
         let (mut had, mut lost, mut first_file) = (0, Vec::new(), None);
-        for old in
-            self.inspector.memory.files_of(self.entry).iter().filter(|old| role::is_test(&old.footprint.path))
+        for old in self
+            .inspector
+            .memory
+            .files_of(self.entry)
+            .iter()
+            .filter(|old| self.inspector.memory.roles.of(&old.footprint.path).is_test)
         {
             for file in old.names.iter().chain([&old.footprint.path]).collect::<HashSet<_>>() {
                 let present = self.inspector.now.text(file).unwrap_or_default();

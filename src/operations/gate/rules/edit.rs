@@ -3,9 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::analysis::code::diff::FileChange;
+use crate::analysis::code::file_names;
 use crate::analysis::code::footprint::Footprint;
 use crate::analysis::code::pattern::Haystack;
-use crate::analysis::code::role;
+use crate::analysis::code::roles::Role;
 use crate::analysis::code::vocabulary::Vocabulary;
 use crate::gate::{Finding, Rule};
 use crate::protocol::fold::Entry;
@@ -14,6 +15,7 @@ use crate::protocol::fold::Entry;
 pub struct Edit<'a> {
     pub change: &'a FileChange,
     pub footprint: &'a Footprint,
+    pub role: Role,
     /// The ids of the records that apply to it.
     pub records: HashSet<String>,
     /// `None` if it is not code, or if no record could object to its words.
@@ -23,14 +25,19 @@ pub struct Edit<'a> {
 }
 
 impl<'a> Edit<'a> {
-    pub fn new(change: &'a FileChange, footprint: &'a Footprint, records: HashSet<String>) -> Self {
+    pub fn new(
+        change: &'a FileChange,
+        footprint: &'a Footprint,
+        role: Role,
+        records: HashSet<String>,
+    ) -> Self {
         let (before, after) =
             (Haystack::new(&change.old_path, &change.old), Haystack::new(&change.path, &change.new));
-        Self { change, footprint, records, vocabulary: None, before, after }
+        Self { change, footprint, role, records, vocabulary: None, before, after }
     }
 
     pub fn has_code(&self) -> bool {
-        role::is_code(&self.change.path) && !self.change.new.is_empty()
+        self.role.is_code && !self.change.new.is_empty()
     }
 
     /// A record's objection to a line of the new file.
@@ -54,7 +61,7 @@ impl<'a> Edit<'a> {
 pub struct Edits<'a> {
     pub all: &'a [Edit<'a>],
     by_record: HashMap<&'a str, Vec<&'a Edit<'a>>>,
-    /// The tests, by the [`role::subject`] that they are named after.
+    /// The tests, by the [`file_names::subject`] that they are named after.
     tests: HashMap<String, Vec<&'a Edit<'a>>>,
 }
 
@@ -63,8 +70,8 @@ impl<'a> Edits<'a> {
         let mut edits = Self { all, ..Self::default() };
         for edit in all {
             edit.records.iter().for_each(|id| edits.by_record.entry(id).or_default().push(edit));
-            if let Some(subject) = role::tested(&edit.change.path) {
-                edits.tests.entry(subject).or_default().push(edit);
+            if edit.role.is_test {
+                edits.tests.entry(file_names::tested(&edit.change.path)).or_default().push(edit);
             }
         }
         edits
@@ -82,7 +89,7 @@ impl<'a> Edits<'a> {
     /// Those paths, and the paths of the files that are named as their tests.
     pub fn concerning(&self, entry: &Entry) -> HashSet<&'a str> {
         let places = entry.scope.iter().filter(|_| !self.tests.is_empty());
-        let tests = places.filter_map(|place| self.tests.get(&role::subject(place.as_str()))).flatten();
+        let tests = places.filter_map(|place| self.tests.get(&file_names::subject(place.as_str()))).flatten();
         self.under(entry).iter().chain(tests).map(|edit| edit.change.path.as_str()).collect()
     }
 }

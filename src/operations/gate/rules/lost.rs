@@ -157,7 +157,7 @@ impl Judge<'_> {
 
     fn judge(&self, memory: &Memory, own: &HashSet<Oid>) -> Result<Vec<Finding>> {
         let footprints = footprint::of(&self.changes);
-        let change = Change::new(&self.changes, &footprints);
+        let change = Change::new(&self.changes, &footprints, &memory.roles);
 
         let mut files: Vec<_> = self.changes.iter().map(|change| change.old_path.as_str()).collect();
         let (mut findings, mut told) = (Vec::new(), BTreeSet::new());
@@ -177,7 +177,7 @@ impl Judge<'_> {
                 }
             }
         }
-        files.retain(|file| memory.is_source(file));
+        files.retain(|file| memory.roles.of(file).is_source);
         let is_open = |commit: &Oid| own.contains(commit) && !told.contains(commit);
         let mut fixes =
             memory.some_precedents_in(&files, |commits| commits.retain(|it| is_open(&it.site.commit)))?;

@@ -50,7 +50,7 @@ type Records = BTreeMap<String, Rc<Entry>>;
 impl Pass<'_> {
     pub fn run(&self) -> Result<Vec<Finding>> {
         let footprints = footprint::of(self.changes);
-        let change = Change::new(self.changes, &footprints);
+        let change = Change::new(self.changes, &footprints, &self.memory.roles);
         let (mut findings, mut undone) = (Vec::new(), BTreeSet::new());
         if self.memory.has_records() {
             let (near, mut edits) = self.edits(&footprints);
@@ -91,7 +91,12 @@ impl Pass<'_> {
                 entries.extend(self.memory.arrived_in_text(&change.old_path, &change.old));
             }
             entries.retain(|entry| (self.wanted)(entry));
-            edits.push(Edit::new(change, footprint, entries.iter().map(|entry| entry.id.clone()).collect()));
+            edits.push(Edit::new(
+                change,
+                footprint,
+                self.memory.roles.of(&change.path),
+                entries.iter().map(|entry| entry.id.clone()).collect(),
+            ));
             near.extend(entries.into_iter().map(|entry| (entry.id.clone(), entry)));
         }
         (near, edits)

@@ -9,7 +9,7 @@ use crate::Result;
 use crate::analysis::code::footprint::{self, Line, has};
 use crate::analysis::code::pattern::search::{Search, Which};
 use crate::analysis::code::pattern::{PatternPair, Spot};
-use crate::analysis::code::role;
+use crate::analysis::code::roles::Role;
 use crate::gate::{Finding, Rule};
 use crate::protocol::fold::Entry;
 use crate::protocol::path::Pattern;
@@ -28,8 +28,8 @@ struct PatternCheck<'s, 'a> {
 }
 
 /// A file that is not code is searched only if the record names it.
-fn is_searched(entry: &Entry, file: &str) -> bool {
-    entry.names(file) || role::is_code(file)
+fn is_searched(entry: &Entry, file: &str, role: Role) -> bool {
+    entry.names(file) || role.is_code
 }
 
 /// Each place in these files that has the bad pattern of one of these records. Outside a record's
@@ -42,12 +42,14 @@ pub fn in_files(
 ) -> Vec<Finding> {
     let search = Search::new(entries.iter().map(|entry| PatternPair::of(&entry.block)).collect(), Which::Bad);
     let named: BTreeSet<_> = entries.iter().flat_map(|entry| &entry.scope).map(Pattern::as_str).collect();
-    let is_worth_reading =
-        |file: &&String| !search.is_empty() && (role::is_code(file) || named.contains(file.as_str()));
+    let is_worth_reading = |file: &&String| {
+        !search.is_empty() && (memory.roles.of(file).is_code || named.contains(file.as_str()))
+    };
     let mut findings = Vec::new();
     for file in files.iter().filter(is_worth_reading) {
         let source = read(file).unwrap_or_default();
-        let found = search.in_file(file, &source, |position| is_searched(entries[position], file));
+        let found = search
+            .in_file(file, &source, |position| is_searched(entries[position], file, memory.roles.of(file)));
         let lines: Vec<_> = source.lines().take(if found.is_empty() { 0 } else { usize::MAX }).collect();
         for (position, line) in found {
             let entry = entries[position];
@@ -83,7 +85,12 @@ pub(super) fn in_change<'a>(memory: &Memory, entry: &'a Entry, edits: &Edits<'a>
             check.bad_elsewhere(edit)
         }
     };
-    edits.all.iter().filter(|edit| is_searched(entry, &edit.change.path)).filter_map(hit_in).collect()
+    edits
+        .all
+        .iter()
+        .filter(|edit| is_searched(entry, &edit.change.path, edit.role))
+        .filter_map(hit_in)
+        .collect()
 }
 
 impl<'a> PatternCheck<'_, 'a> {
@@ -147,7 +154,7 @@ impl<'a> PatternCheck<'_, 'a> {
         let first = self.patterns.good_in(&edit.before).first()?.line();
         let is_named = self.entry.names(&edit.change.path);
         let (mut before, mut after) = (0, 0);
-        for other in self.edits.all.iter().filter(|other| is_named || role::is_code(&other.change.path)) {
+        for other in self.edits.all.iter().filter(|other| is_named || other.role.is_code) {
             before += self.patterns.good_in(&other.before).len();
             after += self.patterns.good_in(&other.after).len();
         }

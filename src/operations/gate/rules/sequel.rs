@@ -78,7 +78,7 @@ impl<'m> Elsewhere<'m> {
 
     fn footprints(&self, commit: &Commit) -> Vec<Footprint> {
         let mut changes = self.memory.objects.changes(commit).unwrap_or_default();
-        changes.retain(|change| self.memory.is_source(&change.path));
+        changes.retain(|change| self.memory.roles.of(&change.path).is_source);
         let texts = (changes.len() <= WIDEST_PICK).then(|| self.memory.objects.texts_of(&changes)).flatten();
         footprint::of(&texts.unwrap_or_default())
     }
@@ -165,7 +165,8 @@ impl<'m> Elsewhere<'m> {
             ..PastChange::new(site, Vec::new())
         };
         let changes = memory.objects.changes(picked).ok()?;
-        let file = changes.iter().find(|change| memory.is_source(&change.path)).or(changes.first())?;
+        let file =
+            changes.iter().find(|change| memory.roles.of(&change.path).is_source).or(changes.first())?;
         let precedent = Precedent::of(memory, &past, &file.path, None)?;
         let verb = if is_revert {
             "reverts"

@@ -94,7 +94,7 @@ pub fn of_precedents(
     base: Option<Oid>,
     told: &BTreeSet<Oid>,
 ) -> Result<Vec<Finding>> {
-    let sources = change.files.iter().filter(|file| memory.is_source(&file.change.old_path));
+    let sources = change.files.iter().filter(|file| memory.roles.of(&file.change.old_path).is_source);
     let mut files: Vec<_> = sources.clone().map(|file| file.change.old_path.as_str()).collect();
     files.dedup();
     let by_path: HashMap<_, _> = sources.map(|file| (&file.change.old_path, file)).collect();

@@ -76,5 +76,9 @@ pub fn one(memory: &Memory, id: Oid) -> Result<Fix> {
         Error::invalid(format!("the change of {} is not in this clone", id.short()), "`git show` fetches it")
     })?;
     let site = Site { commit: id, time: commit.time, number: memory.index.number(id).unwrap_or_default() };
-    Ok(Fix { past: Some(PastChange::new(site, Vec::new())), record: None, repairs: repair::of(&texts) })
+    Ok(Fix {
+        past: Some(PastChange::new(site, Vec::new())),
+        record: None,
+        repairs: repair::of(&texts, &memory.roles),
+    })
 }

@@ -102,8 +102,8 @@ impl Branch<'_> {
         }
         let memory = self.memory;
         let mut changes = memory.objects.changes(commit).unwrap_or_default();
-        if changes.iter().any(|change| memory.is_source(&change.path)) {
-            changes.retain(|change| memory.is_source(&change.path));
+        if changes.iter().any(|change| memory.roles.of(&change.path).is_source) {
+            changes.retain(|change| memory.roles.of(&change.path).is_source);
         }
         let texts = (changes.len() <= WIDEST)
             .then(|| memory.objects.texts_of(&changes))
@@ -167,7 +167,7 @@ impl Branch<'_> {
             }
             None => return None,
         };
-        let is_code = |file: &Footprint| file.changes_code && memory.is_source(&file.path);
+        let is_code = |file: &Footprint| file.changes_code && memory.roles.of(&file.path).is_source;
         let (said, is_tested) = (said.unwrap_or(fix), !past.tests.is_empty());
         let is_slight = !is_plain && (known.is_none() || said.is_tentative);
         let only_tidies = announcement::only_tidies(subject) && !said.is_grave && records.is_empty();

@@ -15,14 +15,14 @@ use self::tree::{CodeTree, Reach};
 use super::finding::quoted;
 use super::rules::{guards, lesson, pattern};
 use super::{Finding, FixedCode, Gates, Level, Rule, views};
-use crate::analysis::code::role;
+use crate::analysis::code::file_names;
 use crate::analysis::shape::repair;
 use crate::analysis::shape::twins::{Lookalike, lookalikes};
 use crate::repository::comparison::Changes;
 use crate::repository::memory::Memory;
 use crate::repository::progress::Stage;
 use crate::repository::sources::Sources;
-use crate::repository::{Repo, parallel};
+use crate::repository::{Repo, parallel, settings};
 use crate::{Confidence, Error, Precedent, Result, Shown};
 
 /// The scores from which a twin has medium confidence, and high.
@@ -83,13 +83,13 @@ fn twin(memory: &Memory, tree: &CodeTree, fix: &Fix, found: &Lookalike) -> Optio
     let is_at_home = memory.follow(home, number).contains(path) || home == path;
     // Where the fix itself has been taken out again, someone has decided that.
     let is_overtaken = found.fixed_at.is_none() && !fix.is_named_by_user();
-    if (is_overtaken && is_at_home) || role::family(path) != role::family(home) {
+    if (is_overtaken && is_at_home) || file_names::family(path) != file_names::family(home) {
         return None;
     }
     let precedent = fix.past.as_ref().and_then(|past| Precedent::of(memory, past, home, None));
     let (subject, reason) =
         precedent.as_ref().map(|it| (it.subject.clone(), it.reason.clone())).unwrap_or_default();
-    let doubt = if is_overtaken || !role::is_source(path) { DOUBT } else { 1.0 };
+    let doubt = if is_overtaken || !memory.roles.of(path).is_source { DOUBT } else { 1.0 };
     let score = (100.0 * found.likelihood * fix.credit(&subject) * doubt) as u32;
     let (fixed_path, fixed_line) =
         found.fixed_at.map_or((home, found.repair.new_line), |(file, line)| (&tree.files[file], line));
@@ -117,7 +117,7 @@ fn twin(memory: &Memory, tree: &CodeTree, fix: &Fix, found: &Lookalike) -> Optio
 fn twins(memory: &Memory, fixes: &[Fix], reach: Reach) -> Result<Vec<Finding>> {
     let repairs: Vec<_> = fixes.iter().map(|fix| fix.repairs.as_slice()).collect();
     let families: BTreeSet<_> =
-        repairs.iter().copied().flatten().map(|repair| role::family(&repair.path)).collect();
+        repairs.iter().copied().flatten().map(|repair| file_names::family(&repair.path)).collect();
     if families.is_empty() {
         return Ok(Vec::new());
     }
@@ -154,7 +154,10 @@ fn bad_patterns(memory: &Memory) -> Result<Vec<Finding>> {
 impl Repo {
     /// The likely twins of the staged change, in the code near it.
     pub(crate) fn twins_of_staged_fix(&self) -> Result<Vec<Finding>> {
-        let repairs = repair::of(&self.compare(&Changes::Staged)?.contents()?.changes);
+        let repairs = repair::of(
+            &self.compare(&Changes::Staged)?.contents()?.changes,
+            &settings::roles(self.present()),
+        );
         let Some(home) = repairs.first().map(|repair| repair.path.clone()) else { return Ok(Vec::new()) };
         let fixes = [Fix { past: None, record: None, repairs }];
         let mut twins = self.read(|memory| twins(memory, &fixes, Reach::Near(&home)))?;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::analysis::code::role;
+use crate::analysis::code::file_names;
 use crate::analysis::shape::corpus::{Corpus, Stretch};
 use crate::analysis::shape::unit::Passage;
 use crate::protocol::path::{self, Pattern};
@@ -35,11 +35,11 @@ fn closeness(one: &str, other: &str) -> (bool, usize) {
 }
 
 impl CodeTree {
-    /// The code of these [families](role::family), without its tests.
+    /// The code of these [families](file_names::family), without its tests.
     pub fn read(memory: &Memory, families: &BTreeSet<String>, reach: Reach) -> Result<Self> {
         let mut files = memory.present.files(&Pattern::literal(String::new()))?;
         files.retain(|file| {
-            role::is_code(file) && !role::is_test(file) && families.contains(&role::family(file))
+            memory.roles.of(file).is_working_code() && families.contains(&file_names::family(file))
         });
         files.sort();
         files.dedup();
@@ -52,7 +52,7 @@ impl CodeTree {
         for (position, file) in files.iter().enumerate() {
             let bytes = memory.or_gap(memory.present.try_read(file)).flatten().unwrap_or_default();
             let source = crate::repository::snapshot::source_text(&bytes);
-            let lines: Vec<_> = role::without_inline_tests(file, &source).lines().collect();
+            let lines: Vec<_> = file_names::without_inline_tests(file, &source).lines().collect();
             if source.len() <= lines.len() * MINIFIED {
                 pieces.push(Stretch { file: position, offset: 0, passage: Passage::read(file, &lines) });
             }

@@ -62,9 +62,8 @@ impl<'t> Clues<'t> {
         if !names.is_empty() {
             let texts: Vec<_> = named.iter().map(|(text, _)| *text).collect();
             for (file, text) in memory.repo.git.occurrences_of(memory.present.side, &texts)? {
-                if let Some(name) = names
-                    .iter_mut()
-                    .find(|name| name.text == text && memory.index.conventions.is_source(&file))
+                if let Some(name) =
+                    names.iter_mut().find(|name| name.text == text && memory.roles.of(&file).is_source)
                 {
                     *name.files.entry(file).or_default() += 1;
                 }
@@ -92,7 +91,7 @@ impl<'t> Clues<'t> {
         let mut votes: BTreeMap<String, f32> = BTreeMap::new();
         for Hit { commit, score, .. } in hits.iter().take(VOTING_COMMITS) {
             let sources: Vec<_> =
-                commit.paths.iter().filter(|path| memory.index.conventions.is_source(path)).collect();
+                commit.paths.iter().filter(|path| memory.roles.of(path).is_source).collect();
             for file in sources.iter().flat_map(|path| memory.follow(path, Some(commit.site.number))) {
                 *votes.entry(file).or_default() += score * score / (sources.len() as f32).sqrt();
             }
@@ -102,8 +101,10 @@ impl<'t> Clues<'t> {
             .into_iter()
             .for_each(|(file, votes)| *scores.entry(file).or_default() += OF_MESSAGES * votes / most_votes);
 
-        let mut files: Vec<_> =
-            scores.into_iter().filter(|(file, _)| memory.is_source(file) && memory.exists(file)).collect();
+        let mut files: Vec<_> = scores
+            .into_iter()
+            .filter(|(file, _)| memory.roles.of(file).is_source && memory.exists(file))
+            .collect();
         files.sort_by(|a, b| b.1.total_cmp(&a.1));
         let best = files.first().map_or(1.0, |(_, score)| *score);
         files.into_iter().map(|(file, score)| (file, score / best)).collect()

@@ -106,8 +106,7 @@ pub fn find(memory: &Memory, target: &Target, effort: Effort) -> Result<Vec<Susp
 
     let mut candidates: BTreeMap<Oid, Candidate> = BTreeMap::new();
     let mut add = |site: Site, paths: &[String], code: Involvement, file: f32| {
-        let Some(first_path) = paths.iter().find(|path| memory.index.conventions.is_source(path)).cloned()
-        else {
+        let Some(first_path) = paths.iter().find(|path| memory.roles.of(path).is_source).cloned() else {
             return;
         };
         let new = || Candidate { site, file: file_score(paths), code: Involvement::default(), first_path };

@@ -1,16 +1,19 @@
-//! The files that a project marks as `linguist-generated` or `linguist-vendored`. They have no precedents.
+//! The files that a project marks as `linguist-generated` or `linguist-vendored`.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
 
 use gix::attrs::StateRef;
 use gix::glob::pattern::Case;
 use gix::glob::wildmatch::Mode;
 
-use super::Memory;
 use crate::protocol::path;
 
+pub const FILE_NAME: &str = ".gitattributes";
 const ATTRIBUTES: [&str; 2] = ["linguist-generated", "linguist-vendored"];
 
 /// One line's word on one of the attributes.
-pub struct Rule {
+struct Rule {
     pattern: gix::glob::Pattern,
     attribute: usize,
     is_set: bool,
@@ -32,18 +35,24 @@ fn rules(text: &[u8]) -> Vec<Rule> {
     rules
 }
 
-impl Memory<'_> {
-    /// Whether a file is part of the program, and people write it.
-    pub fn is_source(&self, file: &str) -> bool {
-        self.index.conventions.is_source(file) && !self.is_generated(file)
+type Reader<'a> = Box<dyn Fn(&str) -> Vec<u8> + 'a>;
+
+/// The `.gitattributes` of a tree. Each is read when a file below it is first asked about.
+pub struct Attributes<'a> {
+    read: Reader<'a>,
+    by_folder: RefCell<HashMap<String, Vec<Rule>>>,
+}
+
+impl<'a> Attributes<'a> {
+    pub fn new(read: impl Fn(&str) -> Vec<u8> + 'a) -> Self {
+        Self { read: Box::new(read), by_folder: RefCell::default() }
     }
 
     /// The nearest `.gitattributes` decides, and in it the last line that fits.
-    pub fn is_generated(&self, file: &str) -> bool {
-        let (mut known, mut verdicts) = (self.attributes.borrow_mut(), [None; ATTRIBUTES.len()]);
+    pub fn mark_as_derived(&self, file: &str) -> bool {
+        let (mut known, mut verdicts) = (self.by_folder.borrow_mut(), [None; ATTRIBUTES.len()]);
         for folder in path::ancestors(file).skip(1) {
-            let read =
-                || rules(&self.present.read(&path::join(folder, ".gitattributes")).unwrap_or_default());
+            let read = || rules(&(self.read)(&path::join(folder, FILE_NAME)));
             let relative = file[folder.len()..].trim_start_matches('/');
             let name_start = relative.rfind('/').map(|at| at + 1);
             for rule in known.entry(folder.to_owned()).or_insert_with(read).iter().rev() {
