@@ -100,5 +100,5 @@ pub fn is_comment(file: &str, line: &str) -> bool {
     let line = line.trim();
     ["//", "/*", "* ", "*/", "<!--", "-- ", ";;"].iter().any(|mark| line.starts_with(mark))
         || line == "*"
-        || (line.starts_with('#') && Syntax::of(file).starts_line_comment("", line))
+        || (line.starts_with('#') && Syntax::of(file).lex(line).all(|it| it.kind == Kind::Comment))
 }

@@ -83,8 +83,8 @@ pub struct Passage {
 
 impl Passage {
     pub fn read(file: &str, lines: &[&str]) -> Self {
-        let (syntax, source) = (Syntax::of(file), lines.join("\n"));
-        let has_c_comments = syntax.block_comment.is_some_and(|(start, _)| start == "/*");
+        let (syntax, source) = (*Syntax::of(file), lines.join("\n"));
+        let has_c_comments = syntax.block_comments.contains(&("/*", "*/"));
         let code_start = if has_c_comments && starts_inside_comment(lines) {
             source.find("*/").map_or(0, |at| at + 2)
         } else {

@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 
 use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 
+use self::Gist::{GistBy, Lexed, Parsed};
 use super::forms::{self, Form};
 use crate::protocol::{limits, path};
 
@@ -31,79 +32,124 @@ pub struct Syntax {
     /// What starts a comment that ends with its line.
     pub line_comments: &'static [&'static str],
     /// What starts a longer one, and what ends it.
-    pub block_comment: Option<(&'static str, &'static str)>,
-    pub has_strings: bool,
+    pub block_comments: &'static [(&'static str, &'static str)],
+    /// What starts and ends a string within a line.
+    pub quotes: &'static [u8],
+    /// Whether three of those make a string that may run over lines.
+    pub has_long_strings: bool,
+    /// Whether `src/*` and `\//` are taken for a glob and a regular expression, and start no comment.
+    pub knows_globs: bool,
     /// Whether `'a` is a name, and starts no string.
     pub has_lifetimes: bool,
-    /// Whether its indentation has a meaning that no grammar of ours reads.
+    /// Whether its indentation has a meaning.
     pub is_indented: bool,
-    /// Whether its comments may as well be text, such as a heading. A gist keeps them.
-    pub may_be_prose: bool,
 }
 
 impl Syntax {
     /// Only words and signs.
     pub const NONE: Self = Self {
         line_comments: &[],
-        block_comment: None,
-        has_strings: false,
+        block_comments: &[],
+        quotes: &[],
+        has_long_strings: false,
+        knows_globs: true,
         has_lifetimes: false,
         is_indented: false,
-        may_be_prose: false,
     };
-    pub const PROSE: Self = Self { has_strings: true, ..Self::NONE };
+    pub const PROSE: Self = Self { quotes: b"\"'", ..Self::NONE };
     /// In a type that we do not know, `#include` or `#id` may be code.
     const UNKNOWN: Self = Self { line_comments: &["// ", "# ", "##", "#!"], ..Self::PROSE };
     const HASH: Self = Self { line_comments: &["#"], ..Self::PROSE };
     const DASHES: Self = Self { line_comments: &["--"], ..Self::PROSE };
-    const C: Self = Self { line_comments: &["//"], block_comment: Some(("/*", "*/")), ..Self::PROSE };
+    const C: Self = Self { line_comments: &["//"], block_comments: &[("/*", "*/")], ..Self::PROSE };
+    const BACKTICKS: Self = Self { quotes: b"\"'`", ..Self::C };
+    const MARKUP: Self = Self { block_comments: &[("<!--", "-->")], ..Self::UNKNOWN };
+    const PYTHON: Self = Self { has_long_strings: true, ..Self::HASH.indented() };
 
     const fn indented(self) -> Self {
         Self { is_indented: true, ..self }
     }
 
-    pub fn of(file: &str) -> Self {
-        file_type(file).map_or(Self::UNKNOWN, |(_, syntax, _)| *syntax)
+    pub fn of(file: &str) -> &'static Self {
+        const OTHER: Syntax = Syntax { block_comments: Syntax::C.block_comments, ..Syntax::UNKNOWN };
+        file_type(file).map_or(&OTHER, |(_, syntax, _)| syntax)
+    }
+
+    /// How a file that is not parsed is lexed for its gist. Gists are stored, so this never changes.
+    pub fn of_gist(file: &str) -> Self {
+        let syntax = match file_type(file) {
+            Some((_, _, GistBy(syntax)) | (_, syntax, _)) => *syntax,
+            None => Self::UNKNOWN,
+        };
+        Self { knows_globs: false, ..syntax }
     }
 }
 
-/// The extensions of each type of file, its syntax, and its language if it is parsed. A header may be C or
+/// How the gist of a type of file is made.
+enum Gist {
+    Parsed(Language),
+    /// By its syntax.
+    Lexed,
+    /// By another syntax: the one that it had before, or one in which a comment may be a heading.
+    GistBy(Syntax),
+}
+
+impl Gist {
+    fn language(&self) -> Option<Language> {
+        if let Parsed(language) = self { Some(*language) } else { None }
+    }
+}
+
+/// The extensions of each type of file, its syntax, and how its gist is made. A header may be C or
 /// C++, and the grammar of C++ reads both. Makefiles are among the files without an extension.
 const FILE_TYPES: &[FileType] = &[
-    (&["c"], Syntax::C, Some(Language::C)),
+    (&["c"], Syntax::C, Parsed(Language::C)),
     (
         &["h", "cc", "cpp", "cxx", "c++", "hh", "hpp", "hxx", "ipp", "inl", "cu", "cuh"],
         Syntax::C,
-        Some(Language::Cpp),
+        Parsed(Language::Cpp),
     ),
-    (&["cs"], Syntax::C, Some(Language::CSharp)),
-    (&["go"], Syntax::C, Some(Language::Go)),
-    (&["java"], Syntax::C, Some(Language::Java)),
-    (&["js", "jsx", "mjs", "cjs"], Syntax::C, Some(Language::JavaScript)),
-    (&["php"], Syntax { line_comments: &["//", "# "], ..Syntax::C }, Some(Language::Php)),
-    (&["py", "pyi"], Syntax::HASH, Some(Language::Python)),
-    (&["rb", "rake", "gemspec"], Syntax::HASH, Some(Language::Ruby)),
-    (&["rs"], Syntax { has_lifetimes: true, ..Syntax::C }, Some(Language::Rust)),
-    (&["sh", "bash"], Syntax::HASH, Some(Language::Shell)),
-    (&["tsx"], Syntax::C, Some(Language::Tsx)),
-    (&["ts", "mts", "cts"], Syntax::C, Some(Language::TypeScript)),
-    (&["m", "mm", "kt", "kts", "swift", "scala", "dart", "scss"], Syntax::C, None),
-    (&["css"], Syntax { line_comments: &[], ..Syntax::C }, None),
-    (&["sql"], Syntax { line_comments: &["--"], ..Syntax::C }, None),
-    (&["lua"], Syntax::DASHES, None),
-    (&["hs", "elm"], Syntax::DASHES.indented(), None),
-    (&["toml", "pl", "pm", "perl", "r", "ex", "exs", "zsh"], Syntax::HASH, None),
-    (&["yml", "yaml", "mk"], Syntax::HASH.indented(), None),
-    (&["", "nim", "fs", "pyx", "bzl", "coffee"], Syntax::UNKNOWN.indented(), None),
+    (&["cs"], Syntax::C, Parsed(Language::CSharp)),
+    (&["go"], Syntax::BACKTICKS, Parsed(Language::Go)),
+    (&["java"], Syntax::C, Parsed(Language::Java)),
+    (&["js", "jsx", "mjs", "cjs"], Syntax::BACKTICKS, Parsed(Language::JavaScript)),
+    (&["php"], Syntax { line_comments: &["//", "# "], ..Syntax::C }, Parsed(Language::Php)),
+    (&["py", "pyi"], Syntax::PYTHON, Parsed(Language::Python)),
+    (&["rb", "rake", "gemspec"], Syntax::HASH, Parsed(Language::Ruby)),
+    (&["rs"], Syntax { has_lifetimes: true, ..Syntax::C }, Parsed(Language::Rust)),
+    (&["sh", "bash"], Syntax::HASH, Parsed(Language::Shell)),
+    (&["tsx"], Syntax::BACKTICKS, Parsed(Language::Tsx)),
+    (&["ts", "mts", "cts"], Syntax::BACKTICKS, Parsed(Language::TypeScript)),
+    (&["m", "mm", "kt", "kts", "swift", "scala", "dart", "scss"], Syntax::C, Lexed),
+    (&["css"], Syntax { line_comments: &[], ..Syntax::C }, Lexed),
+    (&["sql"], Syntax { line_comments: &["--"], ..Syntax::C }, Lexed),
+    (&["lua"], Syntax::DASHES, Lexed),
+    (&["hs", "elm"], Syntax::DASHES.indented(), Lexed),
+    (&["toml", "pl", "pm", "perl", "r", "ex", "exs", "zsh"], Syntax::HASH, Lexed),
+    (&["yml", "yaml", "mk"], Syntax::HASH.indented(), Lexed),
+    (&["", "nim", "fs", "pyx", "bzl", "coffee"], Syntax::UNKNOWN.indented(), Lexed),
+    (&["html", "xml", "svg"], Syntax::MARKUP, Lexed),
     (
-        &["html", "xml", "svg", "vue", "svelte"],
-        Syntax { block_comment: Some(("<!--", "-->")), ..Syntax::UNKNOWN },
-        None,
+        &["vue", "svelte"],
+        Syntax { block_comments: &[("<!--", "-->"), ("/*", "*/")], ..Syntax::BACKTICKS },
+        GistBy(Syntax::MARKUP),
     ),
-    (&["md", "txt", "rst", "adoc"], Syntax { may_be_prose: true, ..Syntax::UNKNOWN }, None),
+    (&["md", "txt", "rst", "adoc"], Syntax::UNKNOWN, GistBy(Syntax::PROSE)),
+    (
+        &["sol", "groovy", "gradle", "zig", "proto", "less", "d", "glsl", "vala"],
+        Syntax::C,
+        GistBy(Syntax::UNKNOWN),
+    ),
+    (&["cmake", "jl", "ps1", "tcl", "awk", "cr", "fish"], Syntax::HASH, GistBy(Syntax::UNKNOWN)),
+    (&["adb", "ads", "vhd", "vhdl"], Syntax::DASHES, GistBy(Syntax::UNKNOWN)),
+    (
+        &["clj", "cljs", "el", "lisp", "scm", "rkt"],
+        Syntax { line_comments: &[";"], quotes: b"\"", ..Syntax::NONE },
+        GistBy(Syntax::UNKNOWN),
+    ),
 ];
 
-type FileType = (&'static [&'static str], Syntax, Option<Language>);
+type FileType = (&'static [&'static str], Syntax, Gist);
 
 fn file_type(file: &str) -> Option<&'static FileType> {
     let extension = path::extension(file);
@@ -112,7 +158,7 @@ fn file_type(file: &str) -> Option<&'static FileType> {
 
 impl Language {
     pub fn of(file: &str) -> Option<Self> {
-        file_type(file)?.2
+        file_type(file)?.2.language()
     }
 
     /// The language of a file, if this build has its grammar.
@@ -155,7 +201,7 @@ impl Language {
     /// Every name, once.
     pub fn names() -> Vec<&'static str> {
         let mut names: Vec<_> =
-            FILE_TYPES.iter().filter_map(|(_, _, language)| language.map(Self::name)).collect();
+            FILE_TYPES.iter().filter_map(|(_, _, gist)| gist.language().map(Self::name)).collect();
         names.dedup();
         names
     }
@@ -164,7 +210,7 @@ impl Language {
     pub fn extensions_of(name: &str) -> Vec<&'static str> {
         let rows = FILE_TYPES
             .iter()
-            .filter(|(.., language)| language.is_some_and(|it| it.name().eq_ignore_ascii_case(name)));
+            .filter(|(.., gist)| gist.language().is_some_and(|it| it.name().eq_ignore_ascii_case(name)));
         let mut extensions: Vec<_> = rows.flat_map(|(extensions, ..)| extensions.iter().copied()).collect();
         if name.eq_ignore_ascii_case("c") {
             extensions.push("h");

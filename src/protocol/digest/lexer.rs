@@ -4,11 +4,14 @@
 use super::languages::Syntax;
 use crate::protocol::text::is_word_char;
 
+/// A block comment that touches a word or a path has to end within so many bytes, on its own line.
+const LONGEST_TOUCHING: usize = 200;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
     Word,
     Sign,
-    /// With its quotes, which close on the same line.
+    /// With its quotes. Only a long one runs over lines.
     String,
     Comment,
 }
@@ -34,65 +37,134 @@ impl<'a> Token<'a> {
     }
 }
 
-impl Syntax {
-    /// Whether the rest of a line is a comment. In `$#` and `a#b`, a hash sign starts none.
-    pub fn starts_line_comment(&self, before: &str, rest: &str) -> bool {
-        let stands_apart = before.bytes().last().is_none_or(|byte| byte.is_ascii_whitespace());
-        let has_mark = self.line_comments.iter().any(|mark| rest.starts_with(mark) || rest == mark.trim());
-        has_mark && (stands_apart || !rest.starts_with('#'))
+/// The length of the string that starts with `quote`, if that closes it again.
+fn closed_by(quote: &str, rest: &str, may_span_lines: bool) -> Option<usize> {
+    let (bytes, mut is_escaped) = (rest.as_bytes(), false);
+    for at in (quote.len()..bytes.len()).take_while(|at| may_span_lines || bytes[*at] != b'\n') {
+        if bytes[at] == bytes[0] && !is_escaped && bytes[at..].starts_with(quote.as_bytes()) {
+            return Some(at + quote.len());
+        }
+        is_escaped = bytes[at] == b'\\' && !is_escaped;
+    }
+    None
+}
+
+/// The tokens of some code, in their order.
+pub struct Lexer<'a> {
+    syntax: Syntax,
+    source: &'a str,
+    at: usize,
+    line: usize,
+    /// A bit for each kind of block comment that nothing further on closes.
+    never_closed: u8,
+}
+
+impl<'a> Lexer<'a> {
+    fn block_comment_length(&mut self, before: &str, rest: &str) -> Option<usize> {
+        let mut kinds = self.syntax.block_comments.iter().enumerate();
+        let (kind, (_, end)) = kinds.find(|(_, (start, _))| rest.starts_with(start))?;
+        let may_be_glob =
+            self.syntax.knows_globs && before.ends_with(|c| is_word_char(c) || "*./[".contains(c));
+        if may_be_glob {
+            // A comment within a line may touch the code before it.
+            return rest
+                .get(..rest.floor_char_boundary(LONGEST_TOUCHING))?
+                .lines()
+                .next()?
+                .find(end)
+                .map(|at| at + end.len());
+        }
+        if self.never_closed & 1 << kind != 0 {
+            return None;
+        }
+        let length = rest.find(end).map(|at| at + end.len());
+        self.never_closed |= u8::from(length.is_none()) << kind;
+        length
     }
 
-    fn comment_length(&self, before: &str, rest: &str) -> Option<usize> {
-        if let Some((_, end)) = self.block_comment.filter(|(start, _)| rest.starts_with(start)) {
-            return rest.find(end).map(|length| length + end.len());
+    /// In `$#` and `a#b`, a hash sign starts no comment, and nor do the slashes of an address.
+    fn line_comment_length(&self, before: &str, rest: &str) -> Option<usize> {
+        let has_mark =
+            self.syntax.line_comments.iter().any(|mark| rest.starts_with(mark) || rest == mark.trim());
+        let stands_apart = || before.bytes().last().is_none_or(|byte| byte.is_ascii_whitespace());
+        let is_comment = has_mark && !before.ends_with(':') && (!rest.starts_with('#') || stands_apart());
+        is_comment.then(|| rest.find('\n').unwrap_or(rest.len()))
+    }
+
+    fn comment_length(&mut self, before: &str, rest: &str) -> Option<usize> {
+        if self.syntax.knows_globs && before.ends_with('\\') {
+            return None;
         }
-        let is_address = before.ends_with(':');
-        (!is_address && self.starts_line_comment(before, rest)).then(|| rest.find('\n').unwrap_or(rest.len()))
+        self.block_comment_length(before, rest).or_else(|| self.line_comment_length(before, rest))
     }
 
     fn string_length(&self, rest: &str) -> Option<usize> {
-        let quote = rest.bytes().next().filter(|first| self.has_strings && matches!(first, b'"' | b'\''))?;
-        if self.has_lifetimes
-            && quote == b'\''
-            && !matches!(rest.as_bytes(), [_, b'\\', ..] | [_, _, b'\'', ..])
-        {
+        let bytes = rest.as_bytes();
+        let quote = *bytes.first().filter(|first| self.syntax.quotes.contains(first))?;
+        let is_character = matches!(bytes, [_, b'\\', ..] | [_, _, b'\'', ..]);
+        if self.syntax.has_lifetimes && quote == b'\'' && !is_character {
             return None;
         }
-        let mut is_escaped = false;
-        for (at, byte) in rest.bytes().enumerate().skip(1).take_while(|(_, byte)| *byte != b'\n') {
-            if byte == quote && !is_escaped {
-                return Some(at + 1);
-            }
-            is_escaped = byte == b'\\' && !is_escaped;
-        }
-        None
+        let is_long = self.syntax.has_long_strings && bytes.starts_with(&[quote; 3]);
+        is_long
+            .then(|| closed_by(&rest[..3], rest, true))
+            .flatten()
+            .or_else(|| closed_by(&rest[..1], rest, false))
     }
 
-    /// The tokens of some code. White space is none.
-    pub fn lex(self, source: &str) -> impl Iterator<Item = Token<'_>> {
-        let (mut at, mut line) = (0, 1);
+    /// The token that starts after so many more bytes.
+    fn token_after(&mut self, skipped: usize) -> Option<Token<'a>> {
         let line_ends = |text: &str| text.bytes().filter(|byte| *byte == b'\n').count();
-        std::iter::from_fn(move || {
-            let start = source.len() - source[at..].trim_start().len();
-            line += line_ends(&source[at..start]);
-            let (before, rest) = source.split_at(start);
-            let first = rest.chars().next()?;
-            let (kind, length) = if is_word_char(first) {
-                (Kind::Word, rest.find(|c| !is_word_char(c)).unwrap_or(rest.len()))
-            } else if let Some(length) = self.comment_length(before, rest) {
-                (Kind::Comment, length)
-            } else if let Some(length) = self.string_length(rest) {
-                (Kind::String, length)
-            } else {
-                (Kind::Sign, first.len_utf8())
-            };
-            let token = Token { kind, text: &rest[..length], start, line };
-            at = token.end();
-            if kind == Kind::Comment {
-                line += line_ends(token.text);
-            }
-            Some(token)
-        })
+        let (source, start) = (self.source, self.at + skipped);
+        let (before, rest) = source.split_at(start);
+        let first = rest.chars().next()?;
+        self.line += line_ends(&source[self.at..start]);
+        let (kind, length) = if is_word_char(first) {
+            (Kind::Word, rest.find(|c| !is_word_char(c)).unwrap_or(rest.len()))
+        } else if let Some(length) = self.comment_length(before, rest) {
+            (Kind::Comment, length)
+        } else if let Some(length) = self.string_length(rest) {
+            (Kind::String, length)
+        } else {
+            (Kind::Sign, first.len_utf8())
+        };
+        let token = Token { kind, text: &rest[..length], start, line: self.line };
+        self.at = token.end();
+        if matches!(kind, Kind::Comment | Kind::String) {
+            self.line += line_ends(token.text);
+        }
+        Some(token)
+    }
+}
+
+impl<'a> Iterator for Lexer<'a> {
+    type Item = Token<'a>;
+
+    fn next(&mut self) -> Option<Token<'a>> {
+        let rest = &self.source[self.at..];
+        self.token_after(rest.len() - rest.trim_start().len())
+    }
+}
+
+impl Syntax {
+    /// The tokens of some code. White space is none.
+    pub fn lex(self, source: &str) -> Lexer<'_> {
+        Lexer { syntax: self, source, at: 0, line: 1, never_closed: 0 }
+    }
+
+    /// Only the comments, the strings and these ASCII signs among its tokens, which takes far less time.
+    pub fn skim<'a>(self, source: &'a str, signs: &'a str) -> impl Iterator<Item = Token<'a>> {
+        let mut stops_at = [false; 256];
+        let marks = self.line_comments.iter().chain(self.block_comments.iter().map(|(start, _)| start));
+        let firsts = marks.flat_map(|mark| mark.bytes().next()).chain(self.quotes.iter().copied());
+        firsts.chain(signs.bytes()).for_each(|byte| stops_at[usize::from(byte)] = true);
+        let mut lexer = self.lex(source);
+        let next = move || {
+            let skipped =
+                source.as_bytes()[lexer.at..].iter().position(|byte| stops_at[usize::from(*byte)])?;
+            lexer.token_after(skipped)
+        };
+        std::iter::from_fn(next).filter(move |token| token.kind != Kind::Sign || signs.contains(token.text))
     }
 }
 
@@ -102,7 +174,7 @@ mod tests {
 
     #[test]
     fn comments_and_strings_depend_on_the_type_of_file() {
-        let cases: [(&str, &str, &[&str]); 8] = [
+        let cases: [(&str, &str, &[&str]); 12] = [
             ("a.c", "a_1/* b\nc */+ // d", &["a_1", "/* b\nc */", "+", "// d"]),
             ("a.c", r#"f("a // \" b")"#, &["f", "(", r#""a // \" b""#, ")"]),
             ("a.c", "'open\nx'", &["'", "open", "x", "'"]),
@@ -110,6 +182,10 @@ mod tests {
             ("a.sh", "$# a#b # c", &["$", "#", "a", "#", "b", "# c"]),
             ("a.kt", "http://x", &["http", ":", "/", "/", "x"]),
             ("a.html", "<!-- a --><p>", &["<!-- a -->", "<", "p", ">"]),
+            ("a.js", "`a // b` + /\\//", &["`a // b`", "+", "/", "\\", "/", "/"]),
+            ("a.go", "src/*\n*/ a/* b */", &["src", "/", "*", "*", "/", "a", "/* b */"]),
+            ("a.py", "'''a\n# b''' c", &["'''a\n# b'''", "c"]),
+            ("a.sol", "a //b", &["a", "//b"]),
             ("a.sql", "a -- b", &["a", "-- b"]),
         ];
         for (file, source, expected) in cases {
@@ -118,6 +194,11 @@ mod tests {
                 expected,
                 "{source}"
             );
+            let is_skimmed =
+                |token: &Token| matches!(token.kind, Kind::Comment | Kind::String) || token.text == "(";
+            let place = |token: Token| (token.start, token.end(), token.line);
+            let (all, skimmed) = (Syntax::of(file).lex(source), Syntax::of(file).skim(source, "("));
+            assert!(all.filter(is_skimmed).map(place).eq(skimmed.map(place)), "{source}");
         }
     }
 }

@@ -146,6 +146,10 @@ mod tests {
             ("a.yml", "a:\n  b: 1\n  c: 2", "a:\n  b: 1\nc: 2"),
             ("a.kt", "f(\"a // b\")", "f(\"a // c\")"),
             ("a.md", "# One", "# Two"),
+            // Gists of these were stored before the lexer knew their comments.
+            ("a.sol", "f() //a", "f() //b"),
+            ("a.vue", "f() /* a */", "f() /* b */"),
+            ("a.unknown", "f() /* a */", "f() /* b */"),
         ] {
             assert_ne!(gist(file, before).digest, gist(file, after).digest, "{before}");
         }

@@ -10,7 +10,7 @@ pub fn words_and_signs(text: &str) -> impl Iterator<Item = &str> {
 }
 
 pub(super) fn tokens(file: &str, source: &str) -> Vec<GistToken> {
-    let syntax = Some(Syntax::of(file)).filter(|syntax| !syntax.may_be_prose).unwrap_or(Syntax::PROSE);
+    let syntax = Syntax::of_gist(file);
     let (mut tokens, mut depths) = (Vec::<GistToken>::new(), Vec::new());
     let (mut line_start, mut previous_end) = (Some(0), 0);
     for token in syntax.lex(source) {
