@@ -1,0 +1,130 @@
+//! Code without what a formatter may change about it.
+
+use std::ops::Range;
+
+use super::source_lines::SourceLine;
+use crate::protocol::digest::languages::Language;
+use crate::protocol::digest::lexer::{Kind, Token};
+
+/// Appends a token, with double quotes wherever single ones mean the same.
+fn push(code: &mut String, token: &Token, language: Option<Language>) {
+    let may_be_filled_in = || {
+        matches!(language, Some(Language::Shell | Language::Php | Language::Ruby))
+            && token.text.contains(['$', '#', '\\'])
+    };
+    match token.kind {
+        Kind::String if token.text.starts_with('\'') && !may_be_filled_in() => {
+            code.extend(["\"", token.inside(), "\""])
+        }
+        _ if token.text == "'" => code.push('"'),
+        _ => code.push_str(token.text),
+    }
+}
+
+/// The code of some lines without comments, and without white space, commas and semicolons outside its strings.
+/// It is the same however the code is wrapped, so it finds a line again.
+pub fn squeezed<'a>(lines: impl IntoIterator<Item = &'a SourceLine<'a>>) -> String {
+    let mut code = String::new();
+    for line in lines {
+        code.reserve(line.code.len());
+        for token in line.tokens().filter(|token| !matches!(token.text, "," | ";")) {
+            push(&mut code, &token, line.language);
+        }
+    }
+    code
+}
+
+/// Whether formatters add and remove a sign. `next` is the token after it, if that is on the same line.
+fn is_optional(
+    sign: &str,
+    next: Option<&str>,
+    on_next_line: impl Fn() -> bool,
+    language: Option<Language>,
+) -> bool {
+    use Language::{C, CSharp, Cpp, Java, Php, Python, Rust};
+    match (sign, next) {
+        // `(a,)` is a tuple.
+        (",", Some(")")) => language != Some(Python),
+        (",", Some(next)) => is_closing(next),
+        (",", None) => on_next_line(),
+        (";", None | Some("}")) => !matches!(language, Some(C | Cpp | CSharp | Java | Php | Rust)),
+        ("\\", None) => true,
+        _ => false,
+    }
+}
+
+fn is_closing(token: &str) -> bool {
+    matches!(token, ")" | "]" | "}" | ">")
+}
+
+/// Like [`squeezed`], with the separators and spaces that have a meaning. It tells whether a line does something else.
+pub fn exact(lines: &[SourceLine], position: usize) -> String {
+    let (line, mut code) = (&lines[position], String::new());
+    let closes_on_next_line = || {
+        lines[position + 1..]
+            .iter()
+            .find_map(|line| line.tokens().next())
+            .is_none_or(|it| is_closing(it.text))
+    };
+    let mut tokens = line.tokens().peekable();
+    while let Some(token) = tokens.next() {
+        let next = tokens.peek();
+        if is_optional(token.text, next.map(|it| it.text), closes_on_next_line, line.language) {
+            continue;
+        }
+        push(&mut code, &token, line.language);
+        if line.language == Some(Language::Shell) && next.is_none_or(|next| next.start > token.end()) {
+            code.push(' ');
+        }
+    }
+    code
+}
+
+/// The [`exact`] code of a stretch, with the depth of each statement where indentation has a meaning.
+pub fn meaning(lines: &[SourceLine], stretch: Range<usize>, counts: impl Fn(&SourceLine) -> bool) -> String {
+    let with_depth = |position: usize| match lines[position].depth {
+        Some(depth) => format!("\n{depth} {}", exact(lines, position)),
+        None => exact(lines, position),
+    };
+    stretch.filter(|position| counts(&lines[*position])).map(with_depth).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::analysis::code::source_lines;
+
+    fn meaning(file: &str, source: &str) -> String {
+        let lines = source_lines::read(file, source);
+        super::meaning(&lines, 0..lines.len(), |_| true)
+    }
+
+    #[test]
+    fn what_a_formatter_does_has_no_meaning() {
+        for (file, before, after) in [
+            ("a.py", "if a:\n  f(b, 'c')  # why", "if a:\n    f(\n        b,\n        \"c\",\n    )"),
+            ("a.py", "a = b + \\\n      c", "a = b + c"),
+            ("a.js", "if (a) { f([b,]); }", "if (a) {\n  f([b])\n}"),
+            ("a.c", "if (a)\n\tb();", "if (a)\nb(); /* why */"),
+            ("a.sh", "  a  'b'", "a \"b\""),
+        ] {
+            assert_eq!(meaning(file, before), meaning(file, after), "{before}");
+        }
+    }
+
+    #[test]
+    fn small_signs_and_spaces_can_have_one() {
+        for (file, before, after) in [
+            ("a.py", "a.split(',')", "a.split(';')"),
+            ("a.py", "a.split(' ')", "a.split('')"),
+            ("a.py", "for a in b:\n  c()\n  d()", "for a in b:\n  c()\nd()"),
+            ("a.py", "f((a,))", "f((a))"),
+            ("a.py", "[\n'a'\n'b']", "[\n'a',\n'b']"),
+            ("a.c", "if (a);\nb();", "if (a)\nb();"),
+            ("a.js", "f('${a}')", "f(`${a}`)"),
+            ("a.sh", "rm $a /b", "rm $a/b"),
+            ("a.sh", "echo '$a'", "echo \"$a\""),
+        ] {
+            assert_ne!(meaning(file, before), meaning(file, after), "{before}");
+        }
+    }
+}
