@@ -53,19 +53,9 @@ impl Regions {
 
     /// Without a grammar, by the lexer.
     fn guessed(file: &str, source: &str) -> Self {
-        let (mut regions, mut line) = (Self::default(), 0);
-        for token in Syntax::of(file).lex(source) {
-            if regions.comments.last().is_some_and(|comment| comment.contains(&token.start)) {
-                continue;
-            }
-            let starts_line = std::mem::replace(&mut line, token.line) != token.line;
-            let whole_line =
-                source[token.start..].lines().take(usize::from(starts_line)).next().unwrap_or_default();
+        let mut regions = Self::default();
+        for token in Syntax::of(file).skim(source, "") {
             match token.kind {
-                // The type of file may be one whose comments the lexer does not know.
-                Kind::Sign if is_comment(file, whole_line) => {
-                    regions.comments.push(token.start..token.start + whole_line.len())
-                }
                 Kind::Comment => {
                     regions.comments.push(token.start..token.start + token.text.trim_end().len())
                 }
@@ -93,12 +83,4 @@ pub fn without(source: &str, ranges: &[Range<usize>]) -> String {
         done = range.end;
     }
     out + &source[done..]
-}
-
-/// Whether a line is only a comment, judged by its start. For any language, and without parsing.
-pub fn is_comment(file: &str, line: &str) -> bool {
-    let line = line.trim();
-    ["//", "/*", "* ", "*/", "<!--", "-- ", ";;"].iter().any(|mark| line.starts_with(mark))
-        || line == "*"
-        || (line.starts_with('#') && Syntax::of(file).lex(line).all(|it| it.kind == Kind::Comment))
 }

@@ -1,9 +1,10 @@
 //! A change to one text file.
 
+use std::hash::Hash;
 use std::ops::Range;
 
 use gix::diff::blob::unified_diff::{ConsumeBinaryHunk, ContextSize};
-use gix::diff::blob::{Algorithm, Diff, InternedInput, UnifiedDiff};
+use gix::diff::blob::{Algorithm, Diff, InternedInput, Interner, UnifiedDiff};
 
 /// A file before and after. A side that does not exist, or is not text, is empty.
 #[derive(Clone, Debug, Default)]
@@ -55,9 +56,9 @@ pub fn joined(hunks: &[Hunk], is_close: impl FnMut(&Hunk, &Hunk) -> bool) -> Vec
 }
 
 /// Most changes are small and most files are not, so only what lies between the shared ends is compared.
-pub fn hunks(old: &[&str], new: &[&str]) -> Vec<Hunk> {
+pub fn hunks<T: Copy + Eq + Hash>(old: &[T], new: &[T]) -> Vec<Hunk> {
     let (start, end) = shared_ends(old, new);
-    let mut input = InternedInput::default();
+    let mut input = InternedInput { before: Vec::new(), after: Vec::new(), interner: Interner::new(0) };
     input.update_before(old[start..old.len() - end].iter().copied());
     input.update_after(new[start..new.len() - end].iter().copied());
     let placed = |range: Range<u32>| start + range.start as usize..start + range.end as usize;

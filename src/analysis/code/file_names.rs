@@ -27,16 +27,6 @@ pub fn topic(file: &str) -> String {
     words.filter(|word| !MARKS.contains(&word.as_str()) && word.parse::<u32>().is_err()).collect()
 }
 
-/// A Rust file up to its own tests. They stay when a fix is undone, so they are no part of it.
-pub fn without_inline_tests<'a>(path: &str, source: &'a str) -> &'a str {
-    let opens_module = |(at, mark): &(usize, &str)| {
-        source[at + mark.len()..].lines().next().is_some_and(|line| line.ends_with('{'))
-    };
-    let start =
-        path.ends_with(".rs").then(|| source.match_indices("\n#[cfg(test)]\nmod ").find(opens_module));
-    start.flatten().map_or(source, |(at, _)| &source[..=at])
-}
-
 /// The same for files between which code can be copied, such as a C file and a header.
 pub fn family(file: &str) -> String {
     Language::of(file).map_or_else(|| path::extension(file), |language| language.family().to_owned())

@@ -2,11 +2,13 @@
 //! nor line numbers, so it finds a change's code wherever that has gone.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::diff::{self, FileChange};
-use super::{comments, file_names};
+use super::diff::{self, FileChange, Hunk};
+use super::layout;
+use super::source_lines::{self, SourceLine};
 use crate::protocol::text;
 
 /// A line needs this many letters and digits to be told from others.
@@ -24,46 +26,32 @@ pub struct Line {
     pub distinctive: bool,
 }
 
-/// A text without white space, commas and semicolons, and with one kind of quote.
-pub fn squeeze(text: &str) -> String {
-    let mut squeezed = String::with_capacity(text.len());
-    for c in text.trim_start().chars().filter(|c| !c.is_whitespace() && !matches!(c, ',' | ';')) {
-        squeezed.push(if c == '\'' { '"' } else { c });
-    }
-    squeezed
-}
-
-pub fn is_import(line: &str) -> bool {
-    let line = line.trim_start();
-    ["import ", "from ", "use ", "pub use ", "#include", "extern crate "]
-        .iter()
-        .any(|word| line.starts_with(word))
-        || line.contains("require(")
-}
-
 impl Line {
     /// Any text as if it were one distinctive line.
     fn of_text(text: &str) -> Self {
         Self { hash: (text::hash(text) as u32).to_le_bytes(), distinctive: true }
     }
-}
 
-fn hashed(file: &str, is_prose: bool, text: &str) -> Option<Line> {
-    let letters = text.chars().filter(|c| c.is_alphanumeric()).take(DISTINCTIVE).count();
-    let distinctive =
-        letters == DISTINCTIVE && (is_prose || !(comments::is_comment(file, text) || is_import(text)));
-    (letters > 0).then(|| Line { distinctive, ..Line::of_text(&squeeze(text)) })
-}
-
-/// One line of a file, or `None` if it has only signs.
-pub fn line(file: &str, text: &str) -> Option<Line> {
-    hashed(file, file_names::is_prose(file), text)
+    /// `None` if it has only signs. A line without code is known by its comment.
+    pub fn of(line: &SourceLine) -> Option<Self> {
+        let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).take(DISTINCTIVE).count();
+        let code = layout::squeezed([line]);
+        match letters(&code) {
+            0 if letters(line.text) == 0 => None,
+            0 => Some(Self {
+                distinctive: false,
+                ..Self::of_text(&String::from_iter(line.text.split_whitespace()))
+            }),
+            count => {
+                Some(Self { distinctive: count == DISTINCTIVE && !line.is_import(), ..Self::of_text(&code) })
+            }
+        }
+    }
 }
 
 /// Each line of a file.
-pub fn lines<'a>(file: &'a str, source: &'a str) -> impl Iterator<Item = Option<Line>> + 'a {
-    let is_prose = file_names::is_prose(file);
-    source.lines().map(move |text| hashed(file, is_prose, text))
+pub fn lines<'a>(file: &str, source: &'a str) -> impl Iterator<Item = Option<Line>> + use<'a> {
+    source_lines::read(file, source).into_iter().map(|line| Line::of(&line))
 }
 
 /// Whether a sorted list has a line.
@@ -93,7 +81,7 @@ pub struct Footprint {
     pub also_written: Vec<Line>,
     /// The lines just around the change.
     pub near: Vec<Line>,
-    /// For a change to no distinctive line, as when two calls swap places.
+    /// For a change to no distinctive line, as when two calls swap places, a statement leaves its loop or a comma is added.
     pub reordering: Reordering,
     /// The hashes of the whole file before and after.
     pub versions: (u64, u64),
@@ -108,22 +96,31 @@ pub struct Reordering {
     pub parted: Vec<Line>,
 }
 
+/// Each two neighbouring lines of code as one, with how much deeper the second is than the statement before it.
+fn pairs(lines: &[SourceLine], stretch: Range<usize>) -> Vec<Line> {
+    let mut depth = lines[..stretch.start].iter().rev().find_map(|line| line.depth).unwrap_or(0);
+    let (mut pairs, mut previous) = (Vec::new(), None);
+    for position in stretch.filter(|position| lines[*position].has_code()) {
+        let step =
+            lines[position].depth.map_or(0, |own| own.wrapping_sub(std::mem::replace(&mut depth, own)));
+        let code = layout::exact(lines, position);
+        pairs.extend(previous.map(|above| Line::of_text(&format!("{above}\n{step} {code}"))));
+        previous = Some(code);
+    }
+    pairs
+}
+
 impl Reordering {
     pub fn of(change: &FileChange) -> Self {
-        let (old, new) = (diff::lines(&change.old), diff::lines(&change.new));
-        let code = |line: &&str| {
-            Some(squeeze(line)).filter(|code| !code.is_empty() && !comments::is_comment(&change.path, line))
-        };
+        let [old, new] = source_lines::of_change(change);
         // Beyond the first line of code on either side of the change, the pairs are the same.
         let (start, end) = diff::shared_ends(&old, &new);
-        let (above, below) =
-            (old[..start].iter().rev().find_map(code), old[old.len() - end..].iter().find_map(code));
+        let first = old[..start].iter().rposition(SourceLine::has_code).unwrap_or(0);
+        let below = old[old.len() - end..].iter().position(SourceLine::has_code).map_or(end, |at| at + 1);
         let mut balance = Balance::new();
         for (lines, sign) in [(&new, 1), (&old, -1)] {
-            let between = lines[start..lines.len() - end].iter().filter_map(code);
-            let code: Vec<_> = above.clone().into_iter().chain(between).chain(below.clone()).collect();
-            for pair in code.windows(2) {
-                *balance.entry(Line::of_text(&pair.join("\n"))).or_default() += sign;
+            for pair in pairs(lines, first..lines.len() - end + below) {
+                *balance.entry(pair).or_default() += sign;
             }
         }
         Self {
@@ -163,8 +160,10 @@ fn select(balance: &Balance, keep: impl Fn(&Line, i32) -> bool) -> Vec<Line> {
 }
 
 /// The hash of a whole text, apart from its line ends.
-fn version(lines: &[&str]) -> u64 {
-    lines.iter().fold(0, |sum: u64, line| sum.rotate_left(5).wrapping_mul(31) ^ text::hash(line.trim_end()))
+fn version(lines: &[SourceLine]) -> u64 {
+    lines
+        .iter()
+        .fold(0, |sum: u64, line| sum.rotate_left(5).wrapping_mul(31) ^ text::hash(line.text.trim_end()))
 }
 
 /// The diff of one file, before it is known which lines only moved between files.
@@ -180,43 +179,46 @@ struct FileDiff {
 
 impl FileDiff {
     fn of(change: &FileChange) -> Self {
-        let (path, is_prose) = (change.path.as_str(), file_names::is_prose(&change.path));
-        let (old, new) = (diff::lines(&change.old), diff::lines(&change.new));
-        let start_of_tests = |source: &str, all: usize| match file_names::without_inline_tests(path, source) {
-            code if code.len() == source.len() => all,
-            code => code.lines().count(),
-        };
-        let (old_code, old_tests) = old.split_at(start_of_tests(&change.old, old.len()));
-        let (new_code, new_tests) = new.split_at(start_of_tests(&change.new, new.len()));
+        let [old, new] = source_lines::of_change(change);
+        let hunks = diff::hunks(&old, &new);
         let mut file = Self { versions: (version(&old), version(&new)), ..Self::default() };
-        file.changes_code = file.add(path, is_prose, old_code, new_code);
+        file.changes_code = file.add(&old, &new, &hunks, |line| !line.is_in_tests);
         if file.changes_code {
             let mut tests = Self::default();
-            tests.add(path, is_prose, old_tests, new_tests);
+            tests.add(&old, &new, &hunks, |line| line.is_in_tests);
             file.in_tests = select(&tests.balance, |_, count| count > 0);
         } else {
-            file.add(path, is_prose, old_tests, new_tests);
+            file.add(&old, &new, &hunks, |line| line.is_in_tests);
         }
         file
     }
 
-    /// Adds the difference between two stretches of a file. Returns whether their code differs.
-    fn add(&mut self, path: &str, is_prose: bool, old: &[&str], new: &[&str]) -> bool {
-        let hash = |text: &&str| hashed(path, is_prose, text);
-        let code = |lines: &[&str]| -> String {
-            lines.iter().filter(|line| !comments::is_comment(path, line)).map(|line| squeeze(line)).collect()
-        };
+    /// Adds the difference in those lines that count. Returns whether their code differs.
+    fn add(
+        &mut self,
+        old: &[SourceLine],
+        new: &[SourceLine],
+        hunks: &[Hunk],
+        counts: fn(&SourceLine) -> bool,
+    ) -> bool {
+        let hash = |line: &SourceLine| counts(line).then(|| Line::of(line)).flatten();
         let mut changes_code = false;
-        for hunk in diff::hunks(old, new) {
-            let (before, after) = (&old[hunk.old], &new[hunk.new.clone()]);
-            changes_code = changes_code || code(before) != code(after);
+        for hunk in hunks {
+            let (before, after) = (&old[hunk.old.clone()], &new[hunk.new.clone()]);
+            if !before.iter().chain(after).any(counts) {
+                continue;
+            }
+            changes_code = changes_code
+                || layout::meaning(old, hunk.old.clone(), counts)
+                    != layout::meaning(new, hunk.new.clone(), counts);
             for (lines, sign) in [(before, -1), (after, 1)] {
                 for line in lines.iter().filter_map(hash) {
                     *self.balance.entry(line).or_default() += sign;
                 }
             }
-            self.near.extend(new[..hunk.new.start].iter().rev().filter_map(hash).take(MARGIN));
-            self.near.extend(new[hunk.new.end..].iter().filter_map(hash).take(MARGIN));
+            let (above, below) = (new[..hunk.new.start].iter().rev(), new[hunk.new.end..].iter());
+            self.near.extend(above.take(FARTHEST_NEIGHBOUR).filter_map(hash).take(MARGIN));
+            self.near.extend(below.take(FARTHEST_NEIGHBOUR).filter_map(hash).take(MARGIN));
         }
         changes_code
     }

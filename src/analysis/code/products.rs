@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::footprint;
+use super::source_lines;
 use crate::analysis::words::alternative::{chunks, name_key, squash};
 use crate::analysis::words::keyword;
 use crate::protocol::path;
@@ -44,10 +44,12 @@ pub fn manifests_above(file: &str) -> impl Iterator<Item = String> {
 pub fn importing_lines<'s>(file: &str, code: &'s str) -> Vec<(usize, &'s str)> {
     let (in_manifest, mut in_go_imports) = (is_manifest(file), false);
     let mut found = Vec::new();
-    for (number, line) in (1..).zip(code.lines()) {
+    for (number, read) in (1..).zip(source_lines::read(file, code)) {
+        let line = read.text;
         in_go_imports = line.starts_with("import (") || (in_go_imports && !line.starts_with(')'));
         let starts_import = ["} from ", "using ", "require "].iter().any(|start| line.starts_with(start));
-        let is_import = in_manifest || in_go_imports || starts_import || footprint::is_import(line);
+        let loads_module = ["require('", "require(\""].iter().any(|call| line.contains(call));
+        let is_import = in_manifest || in_go_imports || starts_import || loads_module || read.is_import();
         if is_import && !LOCAL_IMPORTS.iter().any(|sign| line.contains(sign)) {
             found.push((number, line));
         }

@@ -3,7 +3,8 @@
 
 use std::hash::{Hash, Hasher};
 
-use super::{diff, file_names};
+use super::diff::{self, FileChange};
+use super::file_names;
 use crate::protocol::digest::languages::{Language, Syntax};
 use crate::protocol::digest::lexer::{Kind, Token};
 
@@ -115,7 +116,12 @@ pub fn read<'a>(file: &str, source: &'a str) -> Vec<SourceLine<'a>> {
     lines
 }
 
-/// The same, with empty lines in the place of its own tests. They stay when a fix is undone, so they are no part of it.
+/// A changed file before and after. Both are read in the language that it has now.
+pub fn of_change(change: &FileChange) -> [Vec<SourceLine<'_>>; 2] {
+    [&change.old, &change.new].map(|source| read(&change.path, source))
+}
+
+/// A file with empty lines in the place of its own tests. They stay when a fix is undone, so they are no part of it.
 pub fn without_tests<'a>(file: &str, source: &'a str) -> Vec<SourceLine<'a>> {
     read(file, source).into_iter().map(|line| if line.is_in_tests { line.emptied() } else { line }).collect()
 }

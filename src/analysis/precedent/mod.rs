@@ -68,6 +68,6 @@ pub fn read(
 
 /// Rust keeps tests in the file that they test.
 fn adds_inline_test(change: &FileChange) -> bool {
-    let tests = |source: &str| source.matches("test]\n").count();
+    let tests = |source: &str| source.lines().filter(|line| line.trim_end().ends_with("test]")).count();
     change.path.ends_with(".rs") && tests(&change.new) > tests(&change.old)
 }

@@ -4,7 +4,7 @@ use super::announcement::{PrecedentKind, split_subject, trouble_in};
 use super::references::is_commit_id;
 use crate::Shown;
 use crate::analysis::code::diff::{self, FileChange};
-use crate::analysis::code::{comments, file_names};
+use crate::analysis::code::source_lines::{self, SourceLine};
 use crate::analysis::words::keywords;
 use crate::protocol::format::message;
 use crate::protocol::record::split_trailer;
@@ -251,19 +251,19 @@ pub fn stands_alone(lesson: &str) -> bool {
 }
 
 /// The text of each comment that has lines of its own among these.
-fn comments_among(path: &str, lines: &[&str]) -> Vec<String> {
-    let is_comment = |line: &str| comments::is_comment(path, line);
-    let text = |run: &[&str]| {
+fn comments_among(lines: &[SourceLine]) -> Vec<String> {
+    let text = |run: &[SourceLine]| {
         let lines = run
             .iter()
-            .map(|line| line.trim().trim_start_matches(['/', '*', '#', '!']).trim_end_matches("*/"));
+            .map(|line| line.text.trim().trim_start_matches(['/', '*', '#', '!']).trim_end_matches("*/"));
         lines.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
     };
     // Documentation says what the code does, and not what went wrong.
-    let explains = |run: &&[&str]| {
-        is_comment(run[0]) && !["///", "//!"].iter().any(|mark| run[0].trim_start().starts_with(mark))
+    let explains = |run: &&[SourceLine]| {
+        run[0].is_comment()
+            && !["///", "//!", "\"\"\"", "'''"].iter().any(|mark| run[0].text.trim_start().starts_with(mark))
     };
-    lines.chunk_by(|a, b| is_comment(a) == is_comment(b)).filter(explains).map(text).collect()
+    lines.chunk_by(|a, b| a.is_comment() == b.is_comment()).filter(explains).map(text).collect()
 }
 
 /// The comment that best says why these changes were made, among those that they add.
@@ -273,13 +273,10 @@ pub fn added_comment(changes: &[FileChange], kind: PrecedentKind) -> Option<Stri
     let mut added = Vec::new();
     // A new file's comments are its documentation, or its licence.
     for FileChange { path, old, new, .. } in changes.iter().filter(|change| !change.old.is_empty()) {
-        let [old, new] =
-            [old, new].map(|source| Vec::from_iter(file_names::without_inline_tests(path, source).lines()));
+        let [old, new] = [old, new].map(|source| source_lines::without_tests(path, source));
         for hunk in diff::hunks(&old, &new) {
-            let earlier = comments_among(path, &old[hunk.old]);
-            added.extend(
-                comments_among(path, &new[hunk.new]).into_iter().filter(|text| !earlier.contains(text)),
-            );
+            let earlier = comments_among(&old[hunk.old]);
+            added.extend(comments_among(&new[hunk.new]).into_iter().filter(|text| !earlier.contains(text)));
         }
     }
     // Such a comment justifies an unsafe block, and not the change.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::unit::{Passage, Unit};
 use crate::analysis::code::diff::{self, FileChange, Hunk};
 use crate::analysis::code::roles::Roles;
-use crate::analysis::code::{file_names, footprint};
+use crate::analysis::code::source_lines::{self, SourceLine};
 
 /// How many units are kept on either side of what changed.
 const FLANK: usize = 40;
@@ -92,40 +92,43 @@ pub fn of(changes: &[FileChange], roles: &Roles) -> Vec<Repair> {
 
 fn in_file(change: &FileChange) -> Vec<Repair> {
     let path = change.path.as_str();
-    let [old, new] =
-        [&change.old, &change.new].map(|text| diff::lines(file_names::without_inline_tests(path, text)));
+    let [old, new] = [&change.old, &change.new].map(|text| source_lines::without_tests(path, text));
     let is_only_imports = |hunk: &Hunk| {
         let mut lines = old[hunk.old.clone()].iter().chain(&new[hunk.new.clone()]);
-        lines.all(|line| line.trim().is_empty() || footprint::is_import(line))
+        lines.all(|line| !line.has_code() || line.is_import())
     };
     let mut hunks = diff::hunks(&old, &new);
     hunks.retain(|hunk| !is_only_imports(hunk));
     let is_close = |above: &Hunk, below: &Hunk| {
-        old[above.old.end..below.old.start].iter().map(|line| line.trim().len()).sum::<usize>() < LEAST_GAP
+        old[above.old.end..below.old.start].iter().map(|line| line.text.trim().len()).sum::<usize>()
+            < LEAST_GAP
     };
     let edits = diff::joined(&hunks, is_close);
     edits.iter().take(MOST_PER_COMMIT).filter_map(|hunk| repair(path, (&old, &new), hunk)).collect()
 }
 
-fn is_in_body(before: &[&str], after: &[&str]) -> bool {
+fn is_in_body(before: &[SourceLine], after: &[SourceLine]) -> bool {
     const DECLARING: [&str; 6] = ["fn", "def", "func", "impl", "class", "struct"];
-    let is_statement =
-        |line: &&str| line.starts_with([' ', '\t']) && !line.trim_start().starts_with(['#', '@', '/', '*']);
-    let declares = |line: &&str| {
-        line.split_whitespace().take(3).any(|word| DECLARING.contains(&word)) && !line.ends_with(';')
+    let is_statement = |line: &SourceLine| {
+        line.text.starts_with([' ', '\t'])
+            && line.tokens().next().is_some_and(|first| !["#", "@"].contains(&first.text))
+    };
+    let declares = |line: &SourceLine| {
+        line.code.split_whitespace().take(3).any(|word| DECLARING.contains(&word))
+            && !line.code.ends_with(';')
     };
     before.iter().chain(after).any(is_statement) && !(before.is_empty() && after.iter().any(declares))
 }
 
-fn repair(path: &str, (old, new): (&[&str], &[&str]), hunk: &Hunk) -> Option<Repair> {
+fn repair(path: &str, (old, new): (&[SourceLine], &[SourceLine]), hunk: &Hunk) -> Option<Repair> {
     if hunk.old.len().max(hunk.new.len()) > LONGEST {
         return None;
     }
     let first_line = hunk.old.start.saturating_sub(FLANK_LINES);
     let above = &old[first_line..hunk.old.start];
     let below = &old[hunk.old.end..old.len().min(hunk.old.end + FLANK_LINES)];
-    let was = Passage::read(path, &[above, &old[hunk.old.clone()], below].concat());
-    let is = Passage::read(path, &[above, &new[hunk.new.clone()], below].concat());
+    let was = Passage::read(&[above, &old[hunk.old.clone()], below].concat());
+    let is = Passage::read(&[above, &new[hunk.new.clone()], below].concat());
 
     // Lines that were added whole stay whole, even if the line after them starts as they do.
     let only_whole_lines = hunk.old.is_empty() || hunk.new.is_empty();

@@ -1,10 +1,10 @@
 //! Code in any language as a row of units: its words, literals and signs.
 //!
-//! Comments, white space and the signs that formatters add and remove are left out. Apart from block
-//! comments, nothing carries over from one line to the next, so any part of a file can be read alone.
+//! Comments, white space and the signs that formatters add and remove are left out. Any part of a file can be read alone.
 
 use serde::{Deserialize, Serialize};
 
+use crate::analysis::code::source_lines::SourceLine;
 use crate::protocol::digest::languages::Syntax;
 use crate::protocol::digest::lexer::{Kind, Token};
 use crate::protocol::text;
@@ -82,25 +82,20 @@ pub struct Passage {
 }
 
 impl Passage {
-    pub fn read(file: &str, lines: &[&str]) -> Self {
-        let (syntax, source) = (*Syntax::of(file), lines.join("\n"));
-        let has_c_comments = syntax.block_comments.contains(&("/*", "*/"));
-        let code_start = if has_c_comments && starts_inside_comment(lines) {
-            source.find("*/").map_or(0, |at| at + 2)
-        } else {
-            0
-        };
-        let (skipped, code) = source.split_at(code_start);
-        let (mut passage, skipped_lines) = (Self::default(), skipped.matches('\n').count());
-        for token in syntax.lex(code) {
-            // A comment that does not end in these lines takes the rest of them.
-            if has_c_comments && token.kind == Kind::Sign && code[token.start..].starts_with("/*") {
-                break;
+    pub fn read<'a>(lines: impl IntoIterator<Item = &'a SourceLine<'a>>) -> Self {
+        let mut passage = Self::default();
+        for line in lines {
+            passage.line_starts.push(passage.units.len());
+            for token in line.tokens() {
+                if token.kind == Kind::String && token.text.starts_with('`') {
+                    // A template has code in it.
+                    let (inside, syntax) = (token.inside(), &Syntax::PROSE);
+                    passage.units.extend(syntax.lex(inside).filter_map(|token| unit(token, inside, syntax)));
+                } else {
+                    passage.units.extend(unit(token, line.code, line.syntax));
+                }
             }
-            passage.line_starts.resize(skipped_lines + token.line, passage.units.len());
-            passage.units.extend(unit(token, code, syntax));
         }
-        passage.line_starts.resize(lines.len(), passage.units.len());
         passage
     }
 
@@ -116,13 +111,8 @@ impl Passage {
     }
 }
 
-fn starts_inside_comment(lines: &[&str]) -> bool {
-    let first_with_mark = lines.iter().find(|line| line.contains("/*") || line.trim_end().ends_with("*/"));
-    first_with_mark.is_some_and(|line| !line.contains("/*"))
-}
-
 /// `None` for a comment, and for a sign that formatters add and remove.
-fn unit(token: Token, code: &str, syntax: Syntax) -> Option<Unit> {
+fn unit(token: Token, code: &str, syntax: &Syntax) -> Option<Unit> {
     // Rustfmt does that to braces too, around the body of a closure or of an arm.
     let is_layout = || "(),;`\\".contains(token.text) || (syntax.has_lifetimes && "{}".contains(token.text));
     match token.kind {
@@ -172,7 +162,7 @@ mod tests {
     use super::{Passage, Unit};
 
     fn units(file: &str, code: &str) -> Vec<Unit> {
-        Passage::read(file, &code.lines().collect::<Vec<_>>()).units
+        Passage::read(&crate::analysis::code::source_lines::read(file, code)).units
     }
 
     #[test]
@@ -181,7 +171,7 @@ mod tests {
             ("a.js", "xs.map(x => 'it\\'s') // each", "xs.map(\n  (x) => \"it's\",\n);"),
             ("a.rs", "0 => { f::<'a>(1) }", "0 => f::<'a>(1), /* no\nbraces */"),
             ("a.py", "x = a // b  # floor", "x = (\n    a // b\n)"),
-            ("a.c", " * the end of a comment\n */\nreturn 1;", "return 1;"),
+            ("a.c", "/*\n * a comment\n */\nreturn 1;", "return 1;"),
             ("a.sql", "select 1 -- one", "select\n1"),
         ] {
             assert_eq!(units(file, one), units(file, other), "{one}");

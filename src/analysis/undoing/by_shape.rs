@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::analysis::code::diff::{self, FileChange, Hunk};
+use crate::analysis::code::source_lines;
 use crate::analysis::shape::corpus::{Corpus, Occurrence, Stretch};
 use crate::analysis::shape::fit;
 use crate::analysis::shape::repair::{Excerpt, FLANK_LINES, Repair};
@@ -77,7 +78,7 @@ impl<'a> Rework<'a> {
     pub fn new(changes: Vec<&'a FileChange>) -> Self {
         let (mut old_pieces, mut new_pieces) = (Vec::new(), Vec::new());
         for (file, change) in changes.iter().enumerate() {
-            let (old, new) = (diff::lines(&change.old), diff::lines(&change.new));
+            let [old, new] = source_lines::of_change(change);
             let is_close = |above: &Hunk, below: &Hunk| below.old.start - above.old.end <= 2 * FLANK_LINES;
             for hunk in diff::joined(&diff::hunks(&old, &new), is_close) {
                 for (lines, range, pieces) in
@@ -85,7 +86,7 @@ impl<'a> Rework<'a> {
                 {
                     let offset = range.start.saturating_sub(FLANK_LINES);
                     let around = &lines[offset..lines.len().min(range.end + FLANK_LINES)];
-                    pieces.push(Stretch { file, offset, passage: Passage::read(&change.path, around) });
+                    pieces.push(Stretch { file, offset, passage: Passage::read(around) });
                 }
             }
         }

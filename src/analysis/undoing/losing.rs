@@ -7,7 +7,9 @@ use std::collections::HashSet;
 
 use super::rewording::NewCode;
 use super::{Change, ChangedFile, Kind, Pair, Undoing, closest_to_the_program};
-use crate::analysis::code::footprint::{Line, distinctive, has, squeeze};
+use crate::analysis::code::footprint::{Line, distinctive, has};
+use crate::analysis::code::layout::squeezed;
+use crate::analysis::code::source_lines;
 use crate::analysis::past::{PastChange, PastFile};
 use crate::analysis::precedent::announcement::PrecedentKind;
 
@@ -68,14 +70,13 @@ impl<'a> Change<'a> {
             file.footprint.wrote(line) && !versions.of_others.contains(line)
         };
         let by_hand = NewCode::of_lines(&self.program(), is_by_hand);
-        let (old, new): (Vec<_>, Vec<_>) =
-            (file.change.old.lines().collect(), file.change.new.lines().collect());
+        let [old, new] = source_lines::of_change(file.change);
         for hunk in file.hunks() {
             // The other side may have come to the same code, and added to it.
-            let replacement = squeeze(&new[hunk.new.clone()].concat());
+            let replacement = squeezed(&new[hunk.new.clone()]);
             let lost = hunk.old.clone().filter(|position| gone.contains(position));
             let lost: Vec<_> =
-                lost.filter(|position| !replacement.contains(&squeeze(old[*position]))).collect();
+                lost.filter(|position| !replacement.contains(&squeezed([&old[*position]]))).collect();
             if lost.is_empty() || by_hand.has_most_of(file, &lost) {
                 continue;
             }

@@ -14,9 +14,10 @@ use std::ops::Range;
 use self::by_shape::{Relapse, Rework};
 pub use self::losing::OtherVersions;
 use self::rewording::NewCode;
-use super::code::diff::{FileChange, Hunk};
+use super::code::diff::{self, FileChange, Hunk};
 use super::code::footprint::{self, Footprint, Line, Reordering, has};
 use super::code::roles::Roles;
+use super::code::source_lines::{self, SourceLine};
 use super::past::{PastChange, PastFile};
 use super::precedent::announcement::PrecedentKind;
 use super::shape::repair::Repair;
@@ -83,7 +84,10 @@ impl<'a> ChangedFile<'a> {
     }
 
     fn hunks(&self) -> &[Hunk] {
-        self.hunks.get_or_init(|| self.change.hunks())
+        self.hunks.get_or_init(|| {
+            let [old, new] = source_lines::of_change(self.change);
+            diff::hunks(&old, &new)
+        })
     }
 
     /// Whether the line at this position of the new file is distinctive, and new.
@@ -98,7 +102,8 @@ impl<'a> ChangedFile<'a> {
 
     /// Shows the one that matters most among these positions of the new file.
     fn coming(&self, positions: &[usize]) -> Option<Undoing<'a>> {
-        let (position, evidence) = most_telling(&self.change.path, &self.change.new, positions)?;
+        let (position, SourceLine { text: evidence, .. }) =
+            most_telling(&self.change.path, &self.change.new, positions)?;
         let path = &self.change.path;
         Some(Undoing {
             kind: Kind::Undo,
@@ -114,27 +119,28 @@ impl<'a> ChangedFile<'a> {
     /// Nothing is shown of lines that only declare or annotate.
     fn going(&self, positions: &[usize]) -> Option<Undoing<'a>> {
         let path = &self.change.path;
-        let (position, evidence) = most_telling(path, &self.change.old, positions)?;
+        let (position, shown) = most_telling(path, &self.change.old, positions)?;
         let hunk = self.hunks().iter().find(|hunk| hunk.old.contains(&position))?;
         let line = (hunk.new.start + 1).min(self.after().len()).max(1);
-        let found = Undoing { kind: Kind::Drop, path, line, evidence, removed: true, is_certain: false };
-        does_something(path, evidence).then_some(found)
+        let found =
+            Undoing { kind: Kind::Drop, path, line, evidence: shown.text, removed: true, is_certain: false };
+        does_something(&shown).then_some(found)
     }
 }
 
 /// Whether a line calls, compares or assigns something. `static void` and `@staticmethod` do not.
-fn does_something(path: &str, text: &str) -> bool {
-    let units = Passage::read(path, &[text]).units;
-    let names = units.iter().filter(|unit| unit.role() != UnitRole::Fixed).count();
-    let is_annotation = text.trim_start().starts_with('@') && !text.contains('(');
-    names > 0 && !is_annotation
+fn does_something(line: &SourceLine) -> bool {
+    let has_name = Passage::read([line]).units.iter().any(|unit| unit.role() != UnitRole::Fixed);
+    let is_annotation = line.code.trim_start().starts_with('@') && !line.code.contains('(');
+    has_name && !is_annotation
 }
 
 /// The first of these lines that does something, or else the first.
-fn most_telling<'t>(path: &str, source: &'t str, positions: &[usize]) -> Option<(usize, &'t str)> {
-    let texts: Vec<_> = source.lines().collect();
-    let mut lines = positions.iter().filter_map(|position| Some((*position, *texts.get(*position)?)));
-    lines.clone().find(|(_, text)| does_something(path, text)).or_else(|| lines.next())
+fn most_telling<'t>(path: &str, source: &'t str, positions: &[usize]) -> Option<(usize, SourceLine<'t>)> {
+    positions.first()?;
+    let all = source_lines::read(path, source);
+    let mut lines = positions.iter().filter_map(|position| Some((*position, *all.get(*position)?)));
+    lines.clone().find(|(_, line)| does_something(line)).or_else(|| lines.next())
 }
 
 /// The change that is judged.

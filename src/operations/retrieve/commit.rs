@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use serde::Serialize;
 
 use super::Search;
-use crate::analysis::code::footprint::squeeze;
+use crate::analysis::code::{layout, source_lines};
 use crate::protocol::limits;
 use crate::protocol::oid::Oid;
 use crate::protocol::trust::screen;
@@ -58,12 +58,17 @@ fn origin(memory: &Memory, commit: Oid, file: &str, line: Option<usize>) -> Resu
 
 /// The commit before this one and the line in it where the same code starts, if this one only wrapped it anew.
 fn before_reformatting(memory: &Memory, commit: Oid, file: &str, text: &str) -> Option<(Oid, usize)> {
-    let code = Some(squeeze(text)).filter(|code| code.len() >= SHORTEST_TELLING_LINE)?;
+    let code = layout::squeezed(&source_lines::read(file, text));
+    if code.len() < SHORTEST_TELLING_LINE {
+        return None;
+    }
     let commit = memory.objects.commit(commit)?;
     let parent = memory.objects.commit(*commit.parents.first()?)?;
     let squeezed = |tree| {
         let source = memory.objects.text(memory.objects.lookup(tree, file)?, limits::SOURCE)?;
-        Some(source.lines().map(squeeze).collect::<Vec<_>>())
+        Some(
+            source_lines::read(file, &source).iter().map(|line| layout::squeezed([line])).collect::<Vec<_>>(),
+        )
     };
     let (before, after) = (squeezed(parent.tree)?, squeezed(commit.tree)?.concat());
     let whole = before.concat();

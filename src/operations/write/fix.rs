@@ -3,7 +3,8 @@
 use crate::analysis::code::diff::{self, FileChange};
 use crate::analysis::code::pattern::{Haystack, PatternPair};
 use crate::analysis::code::roles::Roles;
-use crate::analysis::code::{changed_symbols, comments, footprint, tokens};
+use crate::analysis::code::source_lines::{self, SourceLine};
+use crate::analysis::code::{changed_symbols, comments, tokens};
 use crate::analysis::precedent::story;
 use crate::operations::select::test_command::test_command;
 use crate::protocol::digest::symbols::{self, Symbol};
@@ -155,13 +156,12 @@ fn is_telling(line: &&str) -> bool {
         && names >= LEAST_NAMES
         && is_whole
         && !tokens.first().is_some_and(|first| DECLARING.contains(&first.text))
-        && !footprint::is_import(line)
         && secrets::find(line).is_none()
 }
 
 /// The longest telling line among these that is nowhere in the other side's code.
-fn pattern_among(lines: &[&str], other_side: &[Vec<tokens::Token>]) -> Option<String> {
-    let telling = lines.iter().take(MOST_SEARCHED).map(|line| line.trim()).filter(is_telling);
+fn pattern_among(lines: &[impl AsRef<str>], other_side: &[Vec<tokens::Token>]) -> Option<String> {
+    let telling = lines.iter().take(MOST_SEARCHED).map(|line| line.as_ref().trim()).filter(is_telling);
     let is_only_here = |line: &&str| other_side.iter().all(|code| tokens::find(code, line).is_empty());
     telling.filter(is_only_here).max_by_key(|line| line.len()).map(str::to_owned)
 }
@@ -200,7 +200,10 @@ fn patterns(changes: &[&FileChange], roles: &Roles) -> (String, String) {
     let after: Vec<_> = changes.iter().map(|change| tokens::lex(&change.new)).collect();
     let mut candidates = Vec::new();
     for change in &changes {
-        let (old, new): (Vec<_>, Vec<_>) = (change.old.lines().collect(), change.new.lines().collect());
+        let statement =
+            |line: SourceLine<'_>| if line.is_import() { String::new() } else { line.text.to_owned() };
+        let [old, new] =
+            source_lines::of_change(change).map(|lines| Vec::from_iter(lines.into_iter().map(statement)));
         for hunk in change.hunks().into_iter().take(MOST_SEARCHED) {
             let size = hunk.old.len() + hunk.new.len();
             let (bad, good) = (pattern_among(&old[hunk.old], &after), pattern_among(&new[hunk.new], &before));

@@ -7,6 +7,7 @@ use crate::analysis::code::diff::FileChange;
 use crate::analysis::code::footprint;
 use crate::analysis::code::pattern::{Haystack, PatternPair};
 use crate::analysis::code::roles::Roles;
+use crate::analysis::code::{layout, source_lines};
 use crate::analysis::undoing::Change;
 use crate::gate::{Level, Rule};
 use crate::operations::gate::rules::{pattern, undoing};
@@ -193,7 +194,7 @@ impl Auditor<'_> {
 
     /// The lines that the fix added to its tests.
     fn lost_lines(&self) -> Option<String> {
-        let (mut had, mut lost, mut first_file) = (0, Vec::new(), None);
+        let (mut had, mut lost, mut lost_length, mut first_file) = (0, Vec::new(), 0, None);
         for old in self
             .inspector
             .memory
@@ -204,12 +205,14 @@ impl Auditor<'_> {
             for file in old.names.iter().chain([&old.footprint.path]).collect::<HashSet<_>>() {
                 let present = self.inspector.now.text(file).unwrap_or_default();
                 let present: HashSet<_> = footprint::lines(file, &present).flatten().collect();
-                for text in self.earlier_text(file).unwrap_or_default().lines() {
-                    let own = footprint::line(file, text)
+                let earlier = self.earlier_text(file).unwrap_or_default();
+                for line in source_lines::read(file, &earlier) {
+                    let own = footprint::Line::of(&line)
                         .filter(|line| line.distinctive && footprint::has(&old.footprint.added, line));
                     had += usize::from(own.is_some());
                     if own.is_some_and(|line| !present.contains(&line)) {
-                        lost.push(text.trim().to_owned());
+                        lost.push(line.text.trim().to_owned());
+                        lost_length += layout::squeezed([&line]).len();
                         first_file.get_or_insert(file.clone());
                     }
                 }
@@ -218,11 +221,13 @@ impl Auditor<'_> {
         let longest =
             lost.iter().max_by_key(|text| text.len()).filter(|_| (had - lost.len()) * REMNANT <= had)?;
         // A test that was only reworded leaves its file about as long as it was.
-        let length = |text: Option<String>| footprint::squeeze(&text.unwrap_or_default()).len();
         let file = first_file?;
+        let length = |text: Option<String>| {
+            layout::squeezed(&source_lines::read(&file, &text.unwrap_or_default())).len()
+        };
         let shrinkage =
             length(self.earlier_text(&file)).saturating_sub(length(self.inspector.now.text(&file)));
-        let is_cut = shrinkage * 2 >= footprint::squeeze(&lost.concat()).len();
+        let is_cut = shrinkage * 2 >= lost_length;
         (is_cut && self.files_with(longest).is_empty())
             .then(|| format!("the test that its fix added to {file} is gone"))
     }

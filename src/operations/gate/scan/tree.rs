@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::analysis::code::file_names;
+use crate::analysis::code::source_lines;
 use crate::analysis::shape::corpus::{Corpus, Stretch};
 use crate::analysis::shape::unit::Passage;
 use crate::protocol::path::{self, Pattern};
@@ -52,9 +53,9 @@ impl CodeTree {
         for (position, file) in files.iter().enumerate() {
             let bytes = memory.or_gap(memory.present.try_read(file)).flatten().unwrap_or_default();
             let source = crate::repository::snapshot::source_text(&bytes);
-            let lines: Vec<_> = file_names::without_inline_tests(file, &source).lines().collect();
+            let lines = source_lines::without_tests(file, &source);
             if source.len() <= lines.len() * MINIFIED {
-                pieces.push(Stretch { file: position, offset: 0, passage: Passage::read(file, &lines) });
+                pieces.push(Stretch { file: position, offset: 0, passage: Passage::read(&lines) });
             }
             if !memory.repo.observer.allows_now_and_then(Stage::ReadingFiles, position + 1, files.len()) {
                 return Err(Error::Cancelled);
