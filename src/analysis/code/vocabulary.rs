@@ -347,9 +347,9 @@ impl Vocabulary {
 
     fn first_quotation(&self, span: &str) -> Option<usize> {
         let code = tokens::lex(&self.code);
-        let mut lines = tokens::find(&code, span).into_iter().map(|found| code[found.start].line);
+        let mut lines = tokens::find_loosely(&code, span).into_iter().map(|found| code[found.start].line);
         let line = lines.find(|line| self.added.contains(line))?;
-        let is_new = tokens::find(&tokens::lex(&self.old_code), span).is_empty();
+        let is_new = tokens::find_loosely(&tokens::lex(&self.old_code), span).is_empty();
         is_new.then_some(line)
     }
 

@@ -4,6 +4,7 @@ use crate::analysis::code::diff::{self, FileChange};
 use crate::analysis::code::pattern::{Haystack, PatternPair};
 use crate::analysis::code::roles::Roles;
 use crate::analysis::code::source_lines::{self, SourceLine};
+use crate::analysis::code::tokens::Tokens;
 use crate::analysis::code::{changed_symbols, comments, tokens};
 use crate::analysis::precedent::story;
 use crate::operations::select::test_command::test_command;
@@ -103,9 +104,8 @@ pub fn keep_live_anchors(memory: &Memory, scar: &mut ScarFile) -> bool {
     let declared: Vec<_> = sources.iter().flat_map(|(file, source)| memory.symbols(file, source)).collect();
     scar.anchors.symbols.retain(|name| !symbols::named(&declared, name).is_empty());
 
-    let is_in_code = |pattern: &str| {
-        sources.iter().any(|(_, source)| !tokens::find(&tokens::lex(source), pattern).is_empty())
-    };
+    let is_in_code =
+        |pattern: &str| sources.iter().any(|(file, source)| Tokens::new(file, source).contain(pattern));
     if is_in_code(&scar.bad_pattern) {
         scar.bad_pattern.clear();
     }
@@ -160,9 +160,9 @@ fn is_telling(line: &&str) -> bool {
 }
 
 /// The longest telling line among these that is nowhere in the other side's code.
-fn pattern_among(lines: &[impl AsRef<str>], other_side: &[Vec<tokens::Token>]) -> Option<String> {
+fn pattern_among(lines: &[impl AsRef<str>], other_side: &[Tokens]) -> Option<String> {
     let telling = lines.iter().take(MOST_SEARCHED).map(|line| line.as_ref().trim()).filter(is_telling);
-    let is_only_here = |line: &&str| other_side.iter().all(|code| tokens::find(code, line).is_empty());
+    let is_only_here = |line: &&str| other_side.iter().all(|code| !code.contain(line));
     telling.filter(is_only_here).max_by_key(|line| line.len()).map(str::to_owned)
 }
 
@@ -196,8 +196,8 @@ fn patterns(changes: &[&FileChange], roles: &Roles) -> (String, String) {
     };
     let code = changes.iter().filter(|change| roles.of(&change.path).is_code);
     let changes: Vec<_> = code.take(MOST_SEARCHED).map(without_remarks).collect();
-    let before: Vec<_> = changes.iter().map(|change| tokens::lex(&change.old)).collect();
-    let after: Vec<_> = changes.iter().map(|change| tokens::lex(&change.new)).collect();
+    let before: Vec<_> = changes.iter().map(|change| Tokens::new(&change.old_path, &change.old)).collect();
+    let after: Vec<_> = changes.iter().map(|change| Tokens::new(&change.path, &change.new)).collect();
     let mut candidates = Vec::new();
     for change in &changes {
         let statement =

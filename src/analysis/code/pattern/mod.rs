@@ -155,12 +155,15 @@ impl<'a> CodePattern<'a> {
             found
         } else if parentheses == Parentheses::Ignored {
             code.retain(|token| !matches!(token.text, "(" | ")"));
-            tokens::find(&code, &self.text.replace(['(', ')'], " "))
+            tokens::find_loosely(&code, &self.text.replace(['(', ')'], " "))
         } else {
-            tokens::find(&code, self.text)
+            tokens::find_loosely(&code, self.text)
         };
         let spots = found.into_iter().filter_map(|range| Spot::of(&code[range]));
-        spots.filter(|spot| !self.is_only_mentioned(spot, haystack)).collect()
+        let has_strings = |spot: &Spot| {
+            tokens::has_strings_of(self.text, haystack.file, &haystack.code().0[spot.bytes.clone()])
+        };
+        spots.filter(|spot| has_strings(spot) && !self.is_only_mentioned(spot, haystack)).collect()
     }
 
     /// Code in a string does not run, and a sentence only talks of things. But what is no code, such
@@ -273,6 +276,23 @@ mod tests {
                 );
             }
         }
+    }
+
+    #[test]
+    fn a_string_matches_only_the_same_string() {
+        for (file, pattern, code) in [
+            ("a.py", "split(\" \")", "a.split(';'); a.split(''); a.split('  ')\na.split(' ')"),
+            ("a.kt", "join($$$, \";\")", "join(a, \" \")\njoin(a, \";\")"),
+            ("a.js", "replace(' ', '')", "a.replace('', ' ')\na.replace(\" \", \"\")"),
+            ("a.c", "open(\"/tmp/", "open(\"/var/a\");\nopen(\"/tmp/a\");"),
+        ] {
+            assert_eq!(lines(pattern, None, file, code), [2], "{pattern} in {file}");
+        }
+    }
+
+    #[test]
+    fn a_line_of_code_is_no_comment_for_its_first_sign() {
+        assert_eq!(lines("count", None, "a.kt", "/*\n * count */ (a\n * count)"), [3]);
     }
 
     #[test]

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 
 use crate::Shown;
 use crate::analysis::code::pattern::PatternPair;
-use crate::analysis::code::{tokens, versions};
+use crate::analysis::code::tokens::Tokens;
+use crate::analysis::code::versions;
 use crate::gate::{Finding, Level, Rule};
 use crate::protocol::digest::languages::Language;
 use crate::protocol::digest::symbols;
@@ -168,8 +169,8 @@ impl<'a> Auditor<'a> {
         let mut unseen: Vec<_> = scar.anchors.symbols.iter().filter(|name| !renamed.contains(name)).collect();
         for file in self.anchored_files() {
             let source = self.inspector.text(&file).unwrap_or_default();
-            let code = tokens::lex(&source);
-            unseen.retain(|name| tokens::find(&code, symbols::short_name(name)).is_empty());
+            let code = Tokens::new(&file, &source);
+            unseen.retain(|name| !code.contain(symbols::short_name(name)));
         }
         for name in unseen {
             self.error(
