@@ -3,11 +3,12 @@
 
 use std::collections::HashSet;
 
-use super::{Change, ChangedFile, NEARLY_ALL, Pair, Undoing, WEIGHT_TO_KEEP};
+use super::{Change, ChangedFile, NEARLY_ALL, Pair, Undoing, Verdict, WEIGHT_TO_KEEP};
 use crate::analysis::code::diff::Hunk;
-use crate::analysis::code::footprint::{Footprint, Line, Reordering, distinctive, has};
+use crate::analysis::code::footprint::{Footprint, Line, distinctive, has};
 use crate::analysis::past::{PastChange, PastFile};
 use crate::analysis::precedent::announcement::PrecedentKind;
+use crate::analysis::shape::repair::Repair;
 
 /// Fewer matching lines than this can be chance, so they must also be in the right place.
 const CONVINCING: usize = 4;
@@ -42,7 +43,7 @@ fn shared(lines: &[Line], others: &[Line]) -> usize {
 impl<'s, 'a> Overlap<'s, 'a> {
     pub fn new(past: &'s PastChange, files: &[&PastFile], pairs: &'s [Pair<'s, 'a>]) -> Self {
         let sum = |count: fn(&Footprint, &Footprint) -> usize| {
-            pairs.iter().map(|(past, file)| count(past, file.footprint)).sum()
+            pairs.iter().map(|(past, file)| count(past, &file.footprint)).sum()
         };
         Self {
             past,
@@ -80,78 +81,81 @@ impl<'s, 'a> Overlap<'s, 'a> {
         self.added > 0 && self.taken_out == 0 && !self.is_revert() && !self.pairs.iter().any(stands)
     }
 
-    /// The lines that replaced a fix go, and the code is again as it was before that fix.
-    fn relapse(&self) -> Option<Undoing<'a>> {
-        let is_as_before =
-            |(past, file): &Pair| file.footprint.versions.1 == past.versions.0 && !file.change.new.is_empty();
-        let is_back = self.put_back * 2 > self.removed && self.restores_absent_lines();
-        if !(is_back || self.pairs.iter().all(is_as_before))
-            || self.past.weight() < WEIGHT_TO_KEEP
-            || !self.is_overwritten()
-        {
-            return None;
+    pub fn undoing(&self, change: &'a Change, repairs: &[Repair]) -> Verdict<'a> {
+        if let Some(found) = self.exact_reversal() {
+            return Ok(found);
         }
-        self.pairs.iter().find_map(|(past, file)| {
-            let going = file
-                .hunks()
-                .iter()
-                .flat_map(|hunk| hunk.old.clone())
-                .filter(|position| file.removes(*position));
-            let replacement: Vec<_> = going.filter(|position| past.is_at(file.before(), *position)).collect();
-            let removal = || file.going(&replacement).filter(|_| self.removed == 0);
-            file.coming(&self.restored_lines(past, file)).filter(|_| !replacement.is_empty()).or_else(removal)
-        })
+        let found = self.relapse().map_or_else(|| self.partial_reversal(change), Ok)?;
+        if found.removed && change.rework().keeps(repairs) {
+            return Err("its lines go, but their code stays under other names or in another layout");
+        }
+        Ok(found)
     }
 
-    /// Every file is again just as it was. This also undoes a change of indentation.
-    pub fn exact_reversal(&self) -> Option<Undoing<'a>> {
+    fn is_light(&self) -> bool {
+        self.past.weight() < WEIGHT_TO_KEEP
+    }
+
+    /// Every file is again just as it was before the past change.
+    fn exact_reversal(&self) -> Option<Undoing<'a>> {
         let is_put_back = |(past, file): &Pair| {
             let (before, after) = past.versions;
             before != after
                 && file.footprint.versions == (after, before)
                 && file.change.path == file.change.old_path
         };
-        let may_object = self.removed > 0 || self.past.weight() >= WEIGHT_TO_KEEP;
+        let may_object = self.removed > 0 || !self.is_light();
         if !may_object || !self.shares_every_file || !self.pairs.iter().all(is_put_back) {
             return None;
         }
-        let positions =
-            |file: &ChangedFile, side: fn(&Hunk) -> _| file.hunks().iter().flat_map(side).collect::<Vec<_>>();
-        let files = || self.pairs.iter().map(|(_, file)| *file);
-        let coming = |file: &ChangedFile<'a>, only_new: bool| {
-            let mut lines = positions(file, |hunk| hunk.new.clone());
-            lines.retain(|position| !only_new || file.adds(*position));
-            file.coming(&lines)
+        let new_line = |file: &'a ChangedFile| {
+            file.coming(&Vec::from_iter(file.new_positions().filter(|at| file.adds(*at))))
         };
-        let going = |file: &ChangedFile<'a>| {
-            let mut lines = positions(file, |hunk| hunk.old.clone());
-            lines.retain(|position| {
-                file.before()[*position].is_some_and(|line| has(&file.footprint.removed, &line))
-            });
+        let lost_line = |file: &'a ChangedFile| {
+            let is_gone =
+                |at: &usize| file.before()[*at].is_some_and(|line| has(&file.footprint.removed, &line));
+            let mut lines: Vec<_> = file.old_positions().filter(is_gone).collect();
             lines.sort_by_key(|position| !file.removes(*position));
             file.going(&lines)
         };
-        let found = files().find_map(|file| coming(file, true)).or_else(|| files().find_map(going));
-        let found = found.or_else(|| files().find_map(|file| coming(file, false)))?;
-        Some(Undoing { is_certain: true, ..found })
+        let any_line = |file: &'a ChangedFile| file.coming(&Vec::from_iter(file.new_positions()));
+        let files = || self.pairs.iter().map(|(_, file)| *file);
+        let shown = files().find_map(new_line).or_else(|| files().find_map(lost_line));
+        Some(Undoing { is_certain: true, ..shown.or_else(|| files().find_map(any_line))? })
     }
 
-    pub fn undoing(&self, change: &Change<'a>) -> Option<Undoing<'a>> {
-        let changed: usize = self.pairs.iter().map(|(_, file)| file.footprint.size()).sum();
-        let is_incidental = self.matching() < AMPLE && self.matching() * 2 < changed;
-        if let Some(relapse) = self.relapse() {
-            Some(relapse)
-        } else if is_incidental && self.past.weight() < WEIGHT_TO_KEEP {
-            None
-        } else if self.size == 0 {
-            self.reordering()
-        } else if !self.is_real_part() {
-            None
-        } else if self.removed > 0 {
-            self.restoration()
-        } else {
-            self.removal(change)
+    /// The lines that replaced a fix go, and the code is again as it was before that fix.
+    fn relapse(&self) -> Option<Undoing<'a>> {
+        let is_as_before =
+            |(past, file): &Pair| file.footprint.versions.1 == past.versions.0 && !file.change.new.is_empty();
+        let is_back = self.put_back * 2 > self.removed && self.restores_absent_lines();
+        if !(is_back || self.pairs.iter().all(is_as_before)) || self.is_light() || !self.is_overwritten() {
+            return None;
         }
+        self.pairs.iter().find_map(|(past, file)| {
+            let going = file.old_positions().filter(|position| file.removes(*position));
+            let replacement: Vec<_> = going.filter(|position| past.is_at(file.before(), *position)).collect();
+            let removal = || file.going(&replacement).filter(|_| self.removed == 0);
+            file.coming(&self.restored_lines(past, file)).filter(|_| !replacement.is_empty()).or_else(removal)
+        })
+    }
+
+    /// The past change is turned round in files that differ in other ways too.
+    fn partial_reversal(&self, change: &'a Change) -> Verdict<'a> {
+        if self.size > 0 && self.matching() == 0 {
+            return Err("none of its lines goes, and none that it removed comes back");
+        }
+        let changed: usize = self.pairs.iter().map(|(_, file)| file.footprint.size()).sum();
+        if self.is_light() && self.matching() < AMPLE && self.matching() * 2 < changed {
+            return Err("it weighs too little to object to a change that mostly does other work");
+        }
+        if self.size == 0 {
+            return self.reordering();
+        }
+        if !self.is_real_part() {
+            return Err("too small a part of it is turned round");
+        }
+        if self.removed > 0 { self.restoration() } else { self.removal(change) }
     }
 
     /// Whether enough of the whole past change is in question. Someone who wrote a record wants each part kept.
@@ -162,7 +166,7 @@ impl<'s, 'a> Overlap<'s, 'a> {
     }
 
     /// The change puts back what the past one removed.
-    fn restoration(&self) -> Option<Undoing<'a>> {
+    fn restoration(&self) -> Verdict<'a> {
         let Self { added, taken_out, removed, put_back, .. } = *self;
         let most_is_back = put_back * 2 > removed;
         let swaps_back =
@@ -173,11 +177,14 @@ impl<'s, 'a> Overlap<'s, 'a> {
         } else {
             added == 0 && put_back as f64 >= NEARLY_ALL * removed as f64
         };
-        let is_undone = swaps_back || (is_restored && self.restores_absent_lines());
-        if !is_undone {
-            return None;
+        if !swaps_back && !is_restored {
+            return Err("most of what it removed stays away, or most of what it added stays");
         }
-        self.pairs.iter().find_map(|(past, file)| file.coming(&self.restored_lines(past, file)))
+        if !swaps_back && !self.restores_absent_lines() {
+            return Err("the file has those old lines already");
+        }
+        let shown = self.pairs.iter().find_map(|(past, file)| file.coming(&self.restored_lines(past, file)));
+        shown.ok_or("the old lines come back in another place, or amid a rewrite")
     }
 
     /// The positions of the removed lines that the change brings back to a file.
@@ -186,7 +193,7 @@ impl<'s, 'a> Overlap<'s, 'a> {
             file.adds(*position) && file.after()[*position].is_some_and(|line| has(&past.removed, &line))
         };
         if !self.must_be_in_place() {
-            return file.hunks().iter().flat_map(|hunk| hunk.new.clone()).filter(is_back).collect();
+            return file.new_positions().filter(is_back).collect();
         }
         let is_rewrite = |hunk: &&Hunk| {
             let others = hunk.new.clone().filter(|position| file.adds(*position) && !is_back(position));
@@ -215,9 +222,12 @@ impl<'s, 'a> Overlap<'s, 'a> {
     }
 
     /// The change takes out what the past one wrote, and leaves the code around it.
-    fn removal(&self, change: &Change<'a>) -> Option<Undoing<'a>> {
-        if (self.taken_out as f64) < NEARLY_ALL * self.added as f64 || self.past.weight() < WEIGHT_TO_KEEP {
-            return None;
+    fn removal(&self, change: &'a Change) -> Verdict<'a> {
+        if (self.taken_out as f64) < NEARLY_ALL * self.added as f64 {
+            return Err("much of what it added stays");
+        }
+        if self.is_light() {
+            return Err("its lines go, but it weighs too little to object to that");
         }
         let (mut all_lost, mut others, mut first) = (0, 0, None);
         for (past, file) in self.pairs.iter().filter(|(_, file)| !file.change.new.is_empty()) {
@@ -242,15 +252,20 @@ impl<'s, 'a> Overlap<'s, 'a> {
                 first = first.or_else(|| file.going(&lost));
             }
         }
-        // With other lines going too, or coming in their place, the code is being rewritten.
-        first.filter(|_| others * 4 <= all_lost)
+        if all_lost == 0 {
+            return Err("the lines that go are in another place, or their whole file goes");
+        }
+        if others * 4 > all_lost {
+            return Err("other lines go with its own or take their place, so the code is being rewritten");
+        }
+        first.ok_or("its lines live on in other words, or only declare or annotate")
     }
 
     /// The past change touched no distinctive line, and this one puts the lines back in their old order.
-    fn reordering(&self) -> Option<Undoing<'a>> {
+    fn reordering(&self) -> Verdict<'a> {
         let (mut pairs, mut undone, mut first) = (0, 0, None);
         for (past, file) in self.pairs {
-            let (was, is) = (&past.reordering, file.reordering.get_or_init(|| Reordering::of(file.change)));
+            let (was, is) = (&past.reordering, file.reordering());
             let rejoined = shared(&was.parted, &is.joined);
             pairs += was.joined.len() + was.parted.len();
             undone += rejoined + shared(&was.joined, &is.parted);
@@ -258,14 +273,22 @@ impl<'s, 'a> Overlap<'s, 'a> {
             let only_takes_it_out = !was.joined.is_empty() && was.joined == is.parted && is.joined.is_empty();
             first = first.or((rejoined > 0 || only_takes_it_out).then_some((past, file)));
         }
-        let (past, file) = first.filter(|_| undone as f64 >= NEARLY_ALL * pairs as f64)?;
+        let is_turned_round = undone as f64 >= NEARLY_ALL * pairs as f64;
+        let (past, file) = first
+            .filter(|_| is_turned_round)
+            .ok_or("the order, nesting and short lines that it gave the code stay")?;
         let is_back = |position: &usize| {
             let is_foreign = |line: Line| has(&file.footprint.added, &line) && !has(&past.removed, &line);
             !file.after()[*position].is_some_and(is_foreign)
         };
+        if let Some(found) = file.coming(&Vec::from_iter(file.new_positions().filter(is_back))) {
+            return Ok(found);
+        }
+        if self.is_light() {
+            return Err("its lines go, but it weighs too little to object to that");
+        }
         let is_own = |position: &usize| file.before()[*position].is_some_and(|line| has(&past.added, &line));
-        let back: Vec<_> = file.hunks().iter().flat_map(|hunk| hunk.new.clone()).filter(is_back).collect();
-        let own: Vec<_> = file.hunks().iter().flat_map(|hunk| hunk.old.clone()).filter(is_own).collect();
-        file.coming(&back).or_else(|| file.going(&own).filter(|_| self.past.weight() >= WEIGHT_TO_KEEP))
+        file.going(&Vec::from_iter(file.old_positions().filter(is_own)))
+            .ok_or("the lines that go only declare or annotate")
     }
 }

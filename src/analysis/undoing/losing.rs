@@ -6,9 +6,10 @@
 use std::collections::HashSet;
 
 use super::rewording::NewCode;
-use super::{Change, ChangedFile, Kind, Pair, Undoing, closest_to_the_program};
+use super::{Change, ChangedFile, Kind, Pair, Undoing, own_files};
 use crate::analysis::code::footprint::{Line, distinctive, has};
 use crate::analysis::code::layout::squeezed;
+use crate::analysis::code::roles::Roles;
 use crate::analysis::code::source_lines;
 use crate::analysis::past::{PastChange, PastFile};
 use crate::analysis::precedent::announcement::PrecedentKind;
@@ -32,20 +33,25 @@ fn lost_positions((past, file): Pair, versions: &OtherVersions) -> HashSet<usize
         .collect()
 }
 
-impl<'a> Change<'a> {
-    /// How this change, from one side of a conflict to its result, loses a past change of that side.
-    pub fn loses<'s>(&'s self, past: &'s PastChange, versions: &OtherVersions) -> Option<Undoing<'a>> {
+impl Change {
+    /// How this change, from one side of a conflict to its result, loses a past change of that side, or why it does not.
+    pub fn loses(
+        &self,
+        past: &PastChange,
+        versions: &OtherVersions,
+        roles: &Roles,
+    ) -> Result<Undoing<'_>, String> {
         let edit_of =
             |old: &PastFile| self.files.iter().find(|file| old.names.contains(&file.change.old_path));
-        let own = closest_to_the_program(&past.files, self.roles, |file| &file.footprint.path);
+        let own = own_files(past, roles);
         // What a revert writes is old code, which the other side may well have changed since.
         let only_takes_away = own.iter().all(|file| distinctive(&file.footprint.added).next().is_none());
         if only_takes_away || past.kind() == PrecedentKind::Revert {
-            let is_back = |found: &Undoing| found.is_certain;
-            return self
-                .undoes(past, &[], edit_of)
-                .filter(is_back)
-                .map(|found| Undoing { kind: Kind::Loss, ..found });
+            let found = self.undoes(past, &[], roles, edit_of)?;
+            return match found.is_certain {
+                true => Ok(Undoing { kind: Kind::Loss, ..found }),
+                false => Err("the very lines that it removed are not back".into()),
+            };
         }
         let pairs = own.iter().filter_map(|file| Some((&file.footprint, edit_of(file)?)));
         let pairs: Vec<_> = pairs.filter(|(_, file)| !file.change.new.is_empty()).collect();
@@ -56,21 +62,19 @@ impl<'a> Change<'a> {
             distinctive(&file.footprint.added).any(|line| !versions.of_others.contains(line))
         };
         if lost * 2 <= added && self.program().into_iter().any(has_own_code) {
-            return None;
+            return Err("most of its lines are there, in code that someone has merged by hand".into());
         }
-        pairs
-            .into_iter()
-            .find_map(|pair| self.lost_lines(pair, versions))
-            .map(|found| Undoing { kind: Kind::Loss, ..found })
+        let found = pairs.into_iter().find_map(|pair| self.lost_lines(pair, versions));
+        Ok(Undoing { kind: Kind::Loss, ..found.ok_or("its lines are there, or were written anew")? })
     }
 
-    fn lost_lines(&self, (past, file): Pair<'_, 'a>, versions: &OtherVersions) -> Option<Undoing<'a>> {
+    fn lost_lines<'a>(&self, (past, file): Pair<'_, 'a>, versions: &OtherVersions) -> Option<Undoing<'a>> {
         let gone = lost_positions((past, file), versions);
         let is_by_hand = |file: &ChangedFile, line: &Line| {
             file.footprint.wrote(line) && !versions.of_others.contains(line)
         };
         let by_hand = NewCode::of_lines(&self.program(), is_by_hand);
-        let [old, new] = source_lines::of_change(file.change);
+        let [old, new] = source_lines::of_change(&file.change);
         for hunk in file.hunks() {
             // The other side may have come to the same code, and added to it.
             let replacement = squeezed(&new[hunk.new.clone()]);

@@ -120,10 +120,9 @@ impl Auditor<'_> {
             };
             changes.extend((old != new).then(|| FileChange::new(file, old, new)));
         }
-        let (footprints, own) =
-            (footprint::of(&changes), changes.iter().map(|change| change.path.as_str()).collect());
-        let found =
-            undoing::of_record(memory, self.entry, &Change::new(&changes, &footprints, &memory.roles), &own);
+        let change = Change::new(changes, &memory.roles);
+        let own = change.texts().map(|change| change.path.as_str()).collect();
+        let found = undoing::of_record(memory, self.entry, &change, &own);
         let Some((_, found)) = memory.or_gap(found).flatten() else { return };
         // Lines that go may have gone to another file.
         let has_arrived =

@@ -156,8 +156,13 @@ impl Judge<'_> {
     }
 
     fn judge(&self, memory: &Memory, own: &HashSet<Oid>) -> Result<Vec<Finding>> {
-        let footprints = footprint::of(&self.changes);
-        let change = Change::new(&self.changes, &footprints, &memory.roles);
+        let change = Change::new(self.changes.clone(), &memory.roles);
+        let loss_of = |past: &PastChange| {
+            let verdict = change.loses(past, &self.versions, &memory.roles);
+            verdict
+                .inspect_err(|reason| log::debug!("{} is not lost: {reason}", past.site.commit.short()))
+                .ok()
+        };
 
         let mut files: Vec<_> = self.changes.iter().map(|change| change.old_path.as_str()).collect();
         let (mut findings, mut told) = (Vec::new(), BTreeSet::new());
@@ -165,7 +170,7 @@ impl Judge<'_> {
         for entry in memory.at(&places).iter().filter(|entry| guards(entry)) {
             let recorded = memory.changes_of(entry);
             for past in recorded.iter().filter(|past| own.contains(&past.site.commit)) {
-                if let Some(found) = change.loses(past, &self.versions) {
+                if let Some(found) = loss_of(past) {
                     // While a conflict is open, nothing has been done against the record yet.
                     let is_open = self.unsettled.contains(found.path);
                     told.insert(past.site.commit);
@@ -186,9 +191,7 @@ impl Judge<'_> {
         });
         fixes.sort_by_key(|past| std::cmp::Reverse((past.weight(), past.site.time, past.site.commit)));
         for past in &fixes {
-            findings.extend(
-                change.loses(past, &self.versions).and_then(|found| undoing::finding(memory, past, &found)),
-            );
+            findings.extend(loss_of(past).and_then(|found| undoing::finding(memory, past, &found)));
         }
         Ok(findings.into_iter().map(|found| self.advised(found)).collect())
     }

@@ -15,8 +15,7 @@ use self::edit::{Edit, Edits};
 use super::Finding;
 use crate::Result;
 use crate::analysis::code::diff::FileChange;
-use crate::analysis::code::footprint;
-use crate::analysis::undoing::Change;
+use crate::analysis::undoing::{Change, ChangedFile};
 use crate::protocol::fold::Entry;
 use crate::protocol::oid::Oid;
 use crate::protocol::path::Pattern;
@@ -49,11 +48,10 @@ type Records = BTreeMap<String, Rc<Entry>>;
 
 impl Pass<'_> {
     pub fn run(&self) -> Result<Vec<Finding>> {
-        let footprints = footprint::of(self.changes);
-        let change = Change::new(self.changes, &footprints, &self.memory.roles);
+        let change = Change::new(self.changes.to_vec(), &self.memory.roles);
         let (mut findings, mut undone) = (Vec::new(), BTreeSet::new());
         if self.memory.has_records() {
-            let (near, mut edits) = self.edits(&footprints);
+            let (near, mut edits) = self.edits(&change);
             let revivals = revival::Revivals::new(self.memory, self.base, self.changes);
             let cued = revivals.read(&mut edits, near.values());
             let mut candidates = near.clone();
@@ -80,9 +78,9 @@ impl Pass<'_> {
     }
 
     /// The records that apply to the changed files, and each file with its own.
-    fn edits<'e>(&'e self, footprints: &'e [footprint::Footprint]) -> (Records, Vec<Edit<'e>>) {
+    fn edits<'e>(&'e self, judged: &'e Change) -> (Records, Vec<Edit<'e>>) {
         let (mut near, mut edits) = (Records::new(), Vec::new());
-        for (change, footprint) in self.changes.iter().zip(footprints) {
+        for ChangedFile { change, footprint, .. } in &judged.files {
             let names: BTreeSet<_> = [&change.path, &change.old_path].into();
             let mut entries =
                 self.memory.at(&names.into_iter().cloned().map(Pattern::literal).collect::<Vec<_>>());

@@ -41,8 +41,12 @@ pub fn of_record(
         memory.changes_of(entry).iter().filter(|past| past.files.iter().any(|old| edit_of(old).is_some()))
     {
         let repairs = memory.repairs(&[past.site.commit])?.concat();
-        let Some(found) = change.undoes(past, &repairs, edit_of) else { continue };
-        return Ok(Some((past.site.commit, for_record(entry, &found))));
+        match change.undoes(past, &repairs, &memory.roles, edit_of) {
+            Ok(found) => return Ok(Some((past.site.commit, for_record(entry, &found)))),
+            Err(reason) => {
+                log::debug!("{} of {} is not undone: {reason}", past.site.commit.short(), entry.id)
+            }
+        }
     }
     Ok(None)
 }
@@ -110,8 +114,12 @@ pub fn of_precedents(
         // One at a time, as a busy file's take megabytes.
         let repairs = &memory.repairs(&[past.site.commit])?.concat();
         let edit_of = |old: &PastFile| old.names.iter().find_map(|name| by_path.get(name).copied());
-        if let Some(found) = change.undoes(past, repairs, edit_of).filter(|_| memory.stands(past)) {
-            findings.extend(finding(memory, past, &found));
+        let name =
+            format_args!("the {} {} (weight {})", past.kind(), past.site.commit.short(), past.weight());
+        match change.undoes(past, repairs, &memory.roles, edit_of) {
+            Ok(_) if !memory.stands(past) => log::debug!("{name} was itself reverted"),
+            Ok(found) => findings.extend(finding(memory, past, &found)),
+            Err(reason) => log::debug!("{name} is not undone: {reason}"),
         }
     }
     Ok(findings)
