@@ -94,6 +94,10 @@ impl Corpus {
         Self { pieces, postings, counts }
     }
 
+    pub fn stretches(&self) -> &[Stretch] {
+        &self.pieces
+    }
+
     /// How often a name or literal occurs.
     pub fn count(&self, unit: Unit) -> u32 {
         self.counts.get(&unit).copied().unwrap_or(0)

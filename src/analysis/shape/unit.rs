@@ -49,6 +49,10 @@ impl Unit {
         }
     }
 
+    pub fn is_spelt(self, spelling: &str) -> bool {
+        self == Self::new(self.role(), spelling.as_bytes())
+    }
+
     /// Whether its spelling means something outside its function.
     pub fn is_telling(self) -> bool {
         !matches!(self.role(), UnitRole::Fixed | UnitRole::Local)

@@ -1,8 +1,10 @@
 //! The one test of whether a change undoes a past one, be that a precedent or a record's commit.
 //!
 //! It compares [lines](by_lines) first. Where those have been renamed, wrapped or moved, it compares the
-//! [shape](by_shape) of the code. Whatever it finds, it shows a line that really comes or goes.
+//! [shape](by_shape) of the code, and then looks for a [condition](by_condition) that goes.
+//! Whatever it finds, it shows a line that really comes or goes.
 
+mod by_condition;
 mod by_lines;
 mod by_shape;
 mod changed_file;
@@ -131,9 +133,10 @@ impl Change {
             own.iter().filter_map(|file| Some((&file.footprint, edit_of(file)?))).collect();
         let is_at_hand =
             |repair: &Repair| pairs.is_empty() || pairs.iter().any(|(old, _)| old.path == repair.path);
-        let ways: [(&str, &dyn Fn() -> Verdict<'a>); 2] = [
+        let ways: [(&str, &dyn Fn() -> Verdict<'a>); 3] = [
             ("lines", &|| by_lines::Overlap::new(past, &own, &pairs).undoing(self, repairs)),
             ("shape", &|| by_shape::undoing(self, past, repairs, is_at_hand)),
+            ("condition", &|| by_condition::undoing(self, past, repairs, is_at_hand)),
         ];
         let mut reasons = Vec::new();
         for (way, compare) in ways {

@@ -1,5 +1,6 @@
 //! The shape of the code that a change edits, and the places where it puts back what a fix had replaced.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use crate::analysis::code::diff::{self, FileChange, Hunk};
@@ -29,6 +30,7 @@ pub struct Rework {
     pub new: Corpus,
     /// By how many units the code grows. It is negative where it shrinks.
     growth: isize,
+    inserted: OnceCell<Vec<Vec<Unit>>>,
 }
 
 /// Some lines on one side of a change, counted from 0.
@@ -94,7 +96,17 @@ impl Rework {
         }
         let size = |pieces: &[Stretch]| pieces.iter().map(|piece| piece.passage.units.len()).sum::<usize>();
         let growth = size(&new_pieces) as isize - size(&old_pieces) as isize;
-        Self { old: Corpus::new(old_pieces), new: Corpus::new(new_pieces), growth }
+        Self { old: Corpus::new(old_pieces), new: Corpus::new(new_pieces), growth, inserted: OnceCell::new() }
+    }
+
+    /// For each stretch, the units that the change puts into it.
+    pub fn inserted(&self) -> &[Vec<Unit>] {
+        let in_stretch = |(old, new): (&Stretch, &Stretch)| {
+            let (old, new) = (&old.passage.units, &new.passage.units);
+            diff::hunks(old, new).into_iter().flat_map(|hunk| &new[hunk.new]).copied().collect()
+        };
+        self.inserted
+            .get_or_init(|| self.old.stretches().iter().zip(self.new.stretches()).map(in_stretch).collect())
     }
 
     /// Whether a small relapse is part of a change that does so many times as much besides.
