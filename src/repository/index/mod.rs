@@ -22,6 +22,8 @@ mod walk;
 pub mod words;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+use std::sync::Arc;
 
 use self::cache::Cache;
 use self::cues::{Cue, Cues};
@@ -34,7 +36,6 @@ use crate::protocol::fold::Screened;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::{Key, alias_of};
 use crate::protocol::{path, text};
-use std::sync::Arc;
 
 pub use ranges::Ranges;
 
@@ -62,7 +63,8 @@ impl Tips {
 }
 
 pub struct Index {
-    pub cache: Cache,
+    /// The memories of one call share it.
+    pub cache: Rc<Cache>,
     pub meta: Meta,
     pub conventions: Arc<Conventions>,
     /// What each file may be for. It knows no attributes, which differ from branch to branch.
@@ -77,7 +79,7 @@ impl Index {
     pub fn new(
         git: &Git,
         objects: &Objects,
-        cache: Cache,
+        cache: Rc<Cache>,
         tips: &Tips,
         conventions: &Arc<Conventions>,
     ) -> Self {
@@ -92,7 +94,7 @@ impl Index {
         };
         let (cache, meta) = match stored.filter(|meta| !arrived(meta)) {
             Some(meta) => (cache, meta),
-            None => (cache.emptied(), Meta { shape, ..Meta::default() }),
+            None => (Rc::new(cache.emptied()), Meta { shape, ..Meta::default() }),
         };
         let packs = if meta.missing.is_empty() && meta.next_number > 0 { meta.packs } else { packs };
         Self {

@@ -51,7 +51,7 @@ pub struct Memory<'r> {
     /// The working tree, or HEAD in a bare repository.
     pub present: Rc<Snapshot<'r>>,
     /// What each file is for, by the settings and attributes there.
-    pub roles: Roles<'r>,
+    pub roles: Rc<Roles<'r>>,
     /// Whether the records are seen from HEAD, and not from another commit.
     at_head: bool,
     today: chrono::NaiveDate,
@@ -96,7 +96,7 @@ pub enum Viewpoint<'a> {
 }
 
 impl<'r> Memory<'r> {
-    pub fn load(repo: &'r Repo, cache: Cache, viewpoint: Viewpoint) -> Self {
+    pub fn load(repo: &'r Repo, cache: impl Into<Rc<Cache>>, viewpoint: Viewpoint) -> Self {
         let tip =
             if let Viewpoint::Commit(tip) | Viewpoint::Past(tip) = viewpoint { Some(tip) } else { None };
         let (git, objects) = (&repo.git, repo.git.objects());
@@ -106,8 +106,8 @@ impl<'r> Memory<'r> {
         };
         let tips = if repo.recent_only { tips.recent(&objects) } else { tips };
         let present = Rc::new(repo.present());
-        let roles = settings::roles(Rc::clone(&present));
-        let cache = if readable { cache } else { Cache::default() };
+        let roles = Rc::new(settings::roles(Rc::clone(&present)));
+        let cache = if readable { cache.into() } else { Rc::default() };
         let mut index = Index::new(git, &objects, cache, &tips, &roles.conventions);
         index.update(&objects, &tips, &repo.observer);
         let head = tips.head.map(|head| index.number(head));

@@ -1,9 +1,71 @@
 //! Asking the memory a question, and keeping what was learned on the way.
 
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::rc::Rc;
+
 use super::{Memory, Viewpoint};
+use crate::protocol::oid::Oid;
 use crate::repository::Repo;
 use crate::repository::index::cache::Cache;
 use crate::{Error, Result};
+
+/// A viewpoint whose memory is kept for the rest of a call.
+#[derive(PartialEq, Eq, Hash)]
+enum Kept {
+    Present,
+    Staged,
+    Past(Oid),
+}
+
+/// The memories of one call. Each is loaded when it is first needed, and all share one index.
+pub struct Memories<'r> {
+    repo: &'r Repo,
+    cache: RefCell<Rc<Cache>>,
+    kept: RefCell<HashMap<Kept, Rc<Memory<'r>>>>,
+    /// Nothing is saved of an index that was stopped half way, or of a push that may be refused.
+    may_save: Cell<bool>,
+}
+
+impl<'r> Memories<'r> {
+    fn new(repo: &'r Repo, cache: Cache) -> Rc<Self> {
+        Rc::new(Self {
+            repo,
+            cache: RefCell::new(cache.into()),
+            kept: RefCell::default(),
+            may_save: Cell::new(true),
+        })
+    }
+
+    pub fn at(&self, viewpoint: Viewpoint) -> Result<Rc<Memory<'r>>> {
+        let key = match viewpoint {
+            Viewpoint::Commit(tip) if Some(tip) == self.repo.git.head()? => {
+                return self.at(Viewpoint::Present);
+            }
+            // These are the sides of merges, of which a range may have thousands.
+            Viewpoint::Commit(_) => return self.load(viewpoint),
+            Viewpoint::Present => Kept::Present,
+            Viewpoint::Staged(_) => Kept::Staged,
+            Viewpoint::Past(commit) => Kept::Past(commit),
+        };
+        if let Some(memory) = self.kept.borrow().get(&key) {
+            return Ok(Rc::clone(memory));
+        }
+        let memory = self.load(viewpoint)?;
+        self.kept.borrow_mut().insert(key, Rc::clone(&memory));
+        Ok(memory)
+    }
+
+    fn load(&self, viewpoint: Viewpoint) -> Result<Rc<Memory<'r>>> {
+        let memory = Memory::load(self.repo, Rc::clone(&self.cache.borrow()), viewpoint);
+        self.cache.replace(Rc::clone(&memory.index.cache));
+        let is_incoming = memory.tips.head.is_some_and(|head| memory.objects.is_incoming(head));
+        if is_incoming || memory.index.is_cancelled {
+            self.may_save.set(false);
+        }
+        if memory.index.is_cancelled { Err(Error::Cancelled) } else { Ok(Rc::new(memory)) }
+    }
+}
 
 impl Repo {
     pub(crate) fn cache(&self) -> Cache {
@@ -18,19 +80,23 @@ impl Repo {
 
     /// Like [`Self::read`], from another viewpoint.
     pub(crate) fn read_at<T>(&self, viewpoint: Viewpoint, ask: impl Fn(&Memory) -> Result<T>) -> Result<T> {
-        let mut memory = Memory::load(self, self.cache(), viewpoint);
-        if memory.index.is_cancelled {
-            return Err(Error::Cancelled);
+        self.read_many(|memories| ask(&*memories.at(viewpoint)?))
+    }
+
+    /// Like [`Self::read`], from as many viewpoints as it takes.
+    pub(crate) fn read_many<'r, T>(&'r self, ask: impl Fn(&Rc<Memories<'r>>) -> Result<T>) -> Result<T> {
+        let mut memories = Memories::new(self, self.cache());
+        let mut answer = ask(&memories);
+        let cache = Rc::clone(&memories.cache.borrow());
+        if cache.is_damaged() {
+            memories = Memories::new(self, cache.emptied());
+            answer = ask(&memories);
         }
-        let mut answer = ask(&memory);
-        if memory.index.cache.is_damaged() {
-            memory = Memory::load(self, memory.index.cache.emptied(), viewpoint);
-            answer = ask(&memory);
-        }
-        // Nothing of a push that may be refused is kept.
-        if !memory.tips.head.is_some_and(|head| memory.objects.is_incoming(head)) {
-            // An index that cannot be written costs the next call time, and this one nothing.
-            let _ = memory.index.cache.save();
+        // An index that cannot be written costs the next call time, and this one nothing.
+        if memories.may_save.get()
+            && let Err(error) = memories.cache.borrow().save()
+        {
+            log::debug!("the index was not saved: {}", error.chain());
         }
         answer
     }
