@@ -1,6 +1,7 @@
 //! The one answer to what a file is for. Its path gives a guess, which the project's settings and its
 //! `.gitattributes` correct.
 
+use std::fmt;
 use std::sync::Arc;
 
 use super::attributes::Attributes;
@@ -27,6 +28,19 @@ impl Role {
     /// Whether it is code that is no test: a source, an example, a build script or settings.
     pub fn is_working_code(self) -> bool {
         self.is_code && !self.is_test
+    }
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(match self {
+            Self { is_source: true, .. } => "a source",
+            Self { is_runnable: true, .. } => "a test",
+            Self { is_test: true, .. } => "a test's helper or data",
+            Self { is_derived: true, .. } => "generated or vendored",
+            Self { is_code: true, .. } => "code beside the program",
+            _ => "prose or data",
+        })
     }
 }
 
@@ -161,35 +175,24 @@ fn is_beside_the_program(file: &str) -> bool {
 mod tests {
     use super::*;
 
-    fn described(role: Role) -> &'static str {
-        match role {
-            Role { is_source: true, .. } => "source",
-            Role { is_runnable: true, .. } => "test",
-            Role { is_test: true, .. } => "test aid",
-            Role { is_derived: true, .. } => "derived",
-            Role { is_code: true, .. } => "other code",
-            _ => "text",
-        }
-    }
-
     #[test]
     fn a_path_tells_sources_from_tests_and_examples() {
         let roles = Roles::without_attributes(&Arc::default());
         for (file, expected) in [
-            ("app/src/main/java/com/example/Cart.java", "source"),
-            ("src/docs/render.ts", "source"),
-            ("packages/shop/examples/cart.ts", "other code"),
-            ("t/t7001-mv.sh", "test"),
-            ("src/t/table.c", "source"),
-            ("src/Shop.Core.Test/CartFixture.cs", "test"),
-            ("src/Shop/CartTests.cs", "test"),
-            ("src/Shop/Latest.cs", "source"),
-            ("rpm/shop.spec.in", "source"),
-            ("tests/conftest.py", "test aid"),
-            ("vendor/zlib/inflate.c", "derived"),
-            ("README.md", "text"),
+            ("app/src/main/java/com/example/Cart.java", "a source"),
+            ("src/docs/render.ts", "a source"),
+            ("packages/shop/examples/cart.ts", "code beside the program"),
+            ("t/t7001-mv.sh", "a test"),
+            ("src/t/table.c", "a source"),
+            ("src/Shop.Core.Test/CartFixture.cs", "a test"),
+            ("src/Shop/CartTests.cs", "a test"),
+            ("src/Shop/Latest.cs", "a source"),
+            ("rpm/shop.spec.in", "a source"),
+            ("tests/conftest.py", "a test's helper or data"),
+            ("vendor/zlib/inflate.c", "generated or vendored"),
+            ("README.md", "prose or data"),
         ] {
-            assert_eq!(described(roles.of(file)), expected, "{file}");
+            assert_eq!(roles.of(file).to_string(), expected, "{file}");
         }
     }
 
@@ -202,14 +205,14 @@ mod tests {
             _ => Vec::new(),
         });
         for (file, expected) in [
-            ("testing/runner.py", "source"),
-            ("tools/release.py", "other code"),
-            ("src/checks/all.sh", "test"),
-            ("src/cart_test.go", "test"),
-            ("src/table.gen.c", "derived"),
-            ("src/own/table.gen.c", "source"),
+            ("testing/runner.py", "a source"),
+            ("tools/release.py", "code beside the program"),
+            ("src/checks/all.sh", "a test"),
+            ("src/cart_test.go", "a test"),
+            ("src/table.gen.c", "generated or vendored"),
+            ("src/own/table.gen.c", "a source"),
         ] {
-            assert_eq!(described(roles.of(file)), expected, "{file}");
+            assert_eq!(roles.of(file).to_string(), expected, "{file}");
         }
     }
 }

@@ -104,7 +104,7 @@ impl Search<'_> {
         let (selected, mut precedents, seen_before) = repo.read_at(before, |memory| {
             Ok((
                 score::select(memory, &target, is_news),
-                precedent::behind_lines(memory, &target)?,
+                precedent::behind_lines(memory, &target, &[])?.precedents,
                 memory.sources(),
             ))
         })?;

@@ -14,7 +14,7 @@ use crate::protocol::digest::symbols;
 use crate::protocol::limits;
 use crate::protocol::path::{self, Pattern};
 use crate::repository::Repo;
-use crate::repository::comparison::Changes;
+use crate::repository::comparison::{Changes, Contents};
 use crate::repository::memory::Memory;
 use crate::repository::sources::{Sources, Unreadable};
 use crate::{Error, Result};
@@ -154,6 +154,19 @@ impl Focus {
     }
 
     pub(crate) fn resolve(&self, repo: &Repo) -> Result<Target> {
+        let Some(changes) = &self.changes else { return self.target(repo, Vec::new(), self.edits.iter()) };
+        let comparison = repo.compare(changes)?;
+        let Contents { changes, unread } = comparison.contents()?;
+        Ok(Target { unread, ..self.target(repo, comparison.places(), self.edits.iter().chain(&changes))? })
+    }
+
+    /// The same for a caller that has read the change: its places, and its files with those of the edits.
+    pub(crate) fn target<'c>(
+        &self,
+        repo: &Repo,
+        changed: Vec<Pattern>,
+        edits: impl Iterator<Item = &'c FileChange>,
+    ) -> Result<Target> {
         let mut target = Target {
             everything: self.is_empty(),
             symbols: self.symbols.clone(),
@@ -186,16 +199,9 @@ impl Focus {
             target.lines.push((file, lines));
         }
         target.named = target.places.len();
-        let mut edits = self.edits.clone();
-        target.places.extend(edits.iter().map(|edit| Pattern::literal(edit.path.clone())));
-        if let Some(changes) = &self.changes {
-            let comparison = repo.compare(changes)?;
-            target.places.extend(comparison.places());
-            let contents = comparison.contents()?;
-            edits.extend(contents.changes);
-            target.unread = contents.unread;
-        }
-        for edit in &edits {
+        target.places.extend(self.edits.iter().map(|edit| Pattern::literal(edit.path.clone())));
+        target.places.extend(changed);
+        for edit in edits {
             let (hunks, last) = (edit.hunks(), edit.new.lines().count().max(1));
             target.selected.add(
                 &edit.old_path,

@@ -158,6 +158,7 @@ pub struct Selection {
     /// Whether the list was cut.
     pub has_more: bool,
     stories: HashSet<u64>,
+    told: HashSet<Oid>,
 }
 
 impl Selection {
@@ -169,15 +170,19 @@ impl Selection {
         file: &str,
         line: Option<usize>,
     ) {
-        if self.has_more
-            || !memory.stands(past)
-            || (wanted.leaves_to_records && memory.is_recorded(past, file))
-        {
+        let commit = past.site.commit;
+        if self.has_more || self.told.contains(&commit) {
             return;
+        }
+        if !memory.stands(past) {
+            return log::debug!("{} is left out, as it was reverted", commit.short());
+        }
+        if wanted.leaves_to_records && memory.is_recorded(past, file) {
+            return log::debug!("{} is left out, as a record speaks for it", commit.short());
         }
         let Some(precedent) = Precedent::of(memory, past, file, line) else { return };
         if !self.stories.insert(precedent.story(past)) {
-            return;
+            return log::debug!("{} is left out, as it or a copy of it is listed", commit.short());
         }
         self.has_more = self.precedents.len() == wanted.most;
         if !self.has_more {
@@ -328,11 +333,11 @@ fn standing(hit: &Hit, target: &Target, newest: i64) -> f32 {
         * (1.0 + IF_IN_PLACE * f32::from(is_in_place))
 }
 
-/// The few precedents that wrote the lines which a target names, or edits.
-pub fn behind_lines(memory: &Memory, target: &Target) -> Result<Vec<Precedent>> {
-    let mut selection = Selection::default();
+/// The few precedents that wrote the lines which a target names or edits, but for those that were `told` of already.
+pub fn behind_lines(memory: &Memory, target: &Target, told: &[Oid]) -> Result<Selection> {
+    let mut selection = Selection { told: told.iter().copied().collect(), ..Selection::default() };
     selection.add_behind_lines(memory, target, &Wanted::FEW)?;
-    Ok(selection.precedents)
+    Ok(selection)
 }
 
 /// The precedents that bear on a target: by its lines, by its words, and else by its files.

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use serde_json::{Value, json};
 
-use super::{Buffer, Editor, Subject};
+use super::{Buffer, BufferKind, Editor};
 use crate::Result;
 use crate::protocol::format::scar::{self, ScarFile};
 use crate::protocol::record::Key;
@@ -47,17 +47,17 @@ impl Editor<'_> {
         let is_one_word = !typed.trim_start().contains(' ');
         let is_below_front_matter = || scar::front_matter(above.trim_start_matches('\u{feff}')).is_ok();
 
-        match (self.subject(buffer)?, key) {
-            (Subject::Source(_) | Subject::Foreign, _) => Ok(Vec::new()),
-            (Subject::ScarFile, _) if is_below_front_matter() => Ok(Vec::new()),
+        match (self.kind_of(buffer)?, key) {
+            (BufferKind::Source(_) | BufferKind::Foreign, _) => Ok(Vec::new()),
+            (BufferKind::ScarFile, _) if is_below_front_matter() => Ok(Vec::new()),
             (_, None) if !is_one_word => Ok(Vec::new()),
-            (Subject::Message, None) => Ok(plain(
+            (BufferKind::Message, None) => Ok(plain(
                 Key::VARIANTS.iter().filter(|key| !MACHINE_KEYS.contains(key)).map(|key| format!("{key}: ")),
             )),
-            (Subject::ScarFile, None) => Ok(scar_keys(above, typed.starts_with(' '))),
-            (Subject::ScarFile, Some("severity")) => self.values(Key::Severity),
-            (Subject::ScarFile, Some("state")) => Ok(plain(STATES)),
-            (Subject::ScarFile, Some("superseded_by" | "contradicted_by")) => self.values(Key::Supersedes),
+            (BufferKind::ScarFile, None) => Ok(scar_keys(above, typed.starts_with(' '))),
+            (BufferKind::ScarFile, Some("severity")) => self.values(Key::Severity),
+            (BufferKind::ScarFile, Some("state")) => Ok(plain(STATES)),
+            (BufferKind::ScarFile, Some("superseded_by" | "contradicted_by")) => self.values(Key::Supersedes),
             (_, Some(key)) => Key::named(key).map_or(Ok(Vec::new()), |key| self.values(key)),
         }
     }

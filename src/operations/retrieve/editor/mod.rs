@@ -50,7 +50,7 @@ impl Buffer {
     }
 }
 
-enum Subject {
+enum BufferKind {
     Message,
     ScarFile,
     /// Any other file of the working tree, by its path from the root.
@@ -92,15 +92,15 @@ impl Repo {
 }
 
 impl Editor<'_> {
-    fn subject(&self, buffer: &Buffer) -> Result<Subject> {
+    fn kind_of(&self, buffer: &Buffer) -> Result<BufferKind> {
         buffer.check_size()?;
         Ok(match self.repo.locate(&buffer.path) {
-            _ if MESSAGE_FILES.iter().any(|name| buffer.path.ends_with(name)) => Subject::Message,
+            _ if MESSAGE_FILES.iter().any(|name| buffer.path.ends_with(name)) => BufferKind::Message,
             Ok(file) if path::is_within(&file, scar::DIRECTORY) && file.to_lowercase().ends_with(".md") => {
-                Subject::ScarFile
+                BufferKind::ScarFile
             }
-            Ok(file) if self.repo.inside(&file).is_ok() => Subject::Source(file),
-            _ => Subject::Foreign,
+            Ok(file) if self.repo.inside(&file).is_ok() => BufferKind::Source(file),
+            _ => BufferKind::Foreign,
         })
     }
 
@@ -116,7 +116,7 @@ impl Editor<'_> {
 
     /// What stands behind a line, counted from 1.
     pub fn behind(&self, buffer: &Buffer, line: usize) -> Result<LineHistory> {
-        let Subject::Source(file) = self.subject(buffer)? else { return Ok(LineHistory::default()) };
+        let BufferKind::Source(file) = self.kind_of(buffer)? else { return Ok(LineHistory::default()) };
         let line = line.max(1);
         let mut target = Target::default();
         target.selected.add(&file, &buffer.plain_text(), [line..=line]);
@@ -126,7 +126,7 @@ impl Editor<'_> {
             let behind = selected.iter().filter(|found| found.is_behind_lines());
             Ok(LineHistory {
                 records: behind.map(|found| found.entry.publish()).collect(),
-                precedents: precedent::behind_lines(memory, &target)?,
+                precedents: precedent::behind_lines(memory, &target, &[])?.precedents,
             })
         })
     }
@@ -134,7 +134,7 @@ impl Editor<'_> {
     /// The guard's answer to all that the text has changed since HEAD. `None` if it has changed nothing,
     /// or is no source file.
     pub fn guard(&self, buffer: &Buffer) -> Result<Option<GuardReport>> {
-        let Subject::Source(file) = self.subject(buffer)? else { return Ok(None) };
+        let BufferKind::Source(file) = self.kind_of(buffer)? else { return Ok(None) };
         let committed = self.repo.committed().and_then(|head| head.text(&file));
         if committed.is_none() && self.repo.git.is_ignored(&file)? {
             return Ok(None);
@@ -154,7 +154,7 @@ impl Editor<'_> {
 
     /// The symbols of the text that records are anchored to, from the top.
     pub fn scarred_symbols(&self, buffer: &Buffer) -> Result<Vec<ScarredSymbol>> {
-        let Subject::Source(file) = self.subject(buffer)? else { return Ok(Vec::new()) };
+        let BufferKind::Source(file) = self.kind_of(buffer)? else { return Ok(Vec::new()) };
         let text = buffer.plain_text();
         self.repo.read(|memory| {
             let mut scarred = Vec::new();

@@ -1,6 +1,6 @@
 //! The mistakes in a commit message or a scar file that is being written, each with its line.
 
-use super::{Buffer, Editor, Subject};
+use super::{Buffer, BufferKind, Editor};
 use crate::Result;
 use crate::gate::Level;
 use crate::operations::gate::validate::MessageOrigin;
@@ -42,10 +42,10 @@ impl Editor<'_> {
     /// The mistakes in a commit message or a scar file. Other files have none.
     pub fn proofread(&self, buffer: &Buffer) -> Result<Vec<Mistake>> {
         let text = buffer.plain_text();
-        match self.subject(buffer)? {
-            Subject::Message => self.proofread_message(&text),
-            Subject::ScarFile => self.proofread_scar(&text),
-            Subject::Source(_) | Subject::Foreign => Ok(Vec::new()),
+        match self.kind_of(buffer)? {
+            BufferKind::Message => self.proofread_message(&text),
+            BufferKind::ScarFile => self.proofread_scar(&text),
+            BufferKind::Source(_) | BufferKind::Foreign => Ok(Vec::new()),
         }
     }
 
