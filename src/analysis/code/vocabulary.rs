@@ -5,8 +5,9 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
 use super::diff::FileChange;
-use super::footprint::{self, Footprint};
+use super::footprint::{self, Footprint, Line};
 use super::products::{self, Product, Products};
+use super::source_lines;
 use super::{comments, refusals, tokens};
 use crate::analysis::words::alternative::{Alternative, Class, Term, chunks, name_key, squash, wrapped_name};
 use crate::analysis::words::{self, is_sentence};
@@ -129,26 +130,35 @@ fn package_keys(line: &str) -> Vec<String> {
 /// The lines that a change adds, counted from 1. `footprint` tells which are really new, and did not just
 /// move or change their layout.
 fn added_lines(change: &FileChange, footprint: &Footprint) -> BTreeSet<usize> {
-    let prints: Vec<_> = footprint::lines(&change.path, &change.new).collect();
-    let is_new = |n: &usize| prints[*n].is_some_and(|line| footprint::has(&footprint.added, &line));
+    let lines = source_lines::read(&change.path, &change.new);
+    let is_new = |n: &usize| Line::of(&lines[*n]).is_some_and(|line| footprint::has(&footprint.added, &line));
     change.hunks().into_iter().flat_map(|hunk| hunk.new).filter(is_new).map(|n| n + 1).collect()
 }
 
-/// The keys and tokens of the added lines, comments and all. Unlike a [`Vocabulary`] this needs no
+/// The tokens of the lines that a change adds, comments and all.
+pub fn added_tokens<'a>(
+    change: &'a FileChange,
+    footprint: &Footprint,
+) -> impl Iterator<Item = &'a str> + use<'a> {
+    let added = added_lines(change, footprint);
+    let lines = (1..).zip(change.new.lines()).filter(move |(number, _)| added.contains(number));
+    lines.flat_map(|(_, line)| tokens::lex(line)).map(|token| token.text)
+}
+
+/// The keys of the added lines, comments and all. Unlike a [`Vocabulary`] this needs no
 /// parsing, and shows whether one is worth making.
 #[derive(Default)]
-pub struct AddedWords<'a> {
+pub struct AddedWords {
     pub keys: HashSet<String>,
-    pub tokens: BTreeSet<&'a str>,
     /// The kinds of the products that they import.
     kinds: HashSet<String>,
 }
 
-impl<'a> AddedWords<'a> {
+impl AddedWords {
     /// The products are only asked for if the change adds an import.
     pub fn add<'p>(
         &mut self,
-        change: &'a FileChange,
+        change: &FileChange,
         footprint: &Footprint,
         products: impl Fn() -> &'p Products,
     ) {
@@ -165,7 +175,6 @@ impl<'a> AddedWords<'a> {
         for (_, line) in (1..).zip(change.new.lines()).filter(|(n, _)| added.contains(n)) {
             // Quotes may stand in a comment, so no segment is taken for a string.
             self.keys.extend(line.split(QUOTES).flat_map(|segment| finder.keys(segment)));
-            self.tokens.extend(tokens::lex(line).iter().map(|token| token.text));
         }
     }
 

@@ -310,7 +310,7 @@ impl Repo {
                 "set it to one of them",
             ));
         }
-        if let Err(error) = self.confidence_setting() {
+        if let Err(error) = crate::operations::gate::finding::confidence_setting(&self.git) {
             probes.push(Probe::problem("settings", error.chain(), error.hint().unwrap_or_default()));
         }
         if self.git.config_flag(PRECEDENTS_KEY).is_none() {

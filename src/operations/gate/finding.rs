@@ -5,8 +5,11 @@ use crate::protocol::fold::{Entry, Record};
 use crate::protocol::oid::Oid;
 use crate::protocol::record::{Grade, Store};
 use crate::protocol::text::named_enum;
-use crate::{Precedent, Shown};
+use crate::repository::git::Git;
+use crate::{Error, Precedent, Result, Shown};
 
+/// The git setting for the least confidence that counts.
+const MIN_CONFIDENCE_KEY: &str = "scars.minConfidence";
 const LONGEST_EVIDENCE: usize = 160;
 
 named_enum! {
@@ -142,6 +145,18 @@ named_enum! {
     }
 }
 
+pub(crate) fn confidence_setting(git: &Git) -> Result<Option<Confidence>> {
+    let Some(set) = git.config(MIN_CONFIDENCE_KEY) else { return Ok(None) };
+    set.parse()
+        .map(Some)
+        .map_err(|expected| Error::invalid(format!("{MIN_CONFIDENCE_KEY} is `{set}`"), expected))
+}
+
+/// A mistyped setting must not switch the guard off. `doctor` names it.
+pub(crate) fn least_confidence(git: &Git, asked: Option<Confidence>) -> Confidence {
+    asked.or_else(|| confidence_setting(git).ok()?).unwrap_or(Confidence::Medium)
+}
+
 /// Something that a change, a proposal or the code does against what the repository remembers. If its
 /// source is [blocked](Grade::Blocked), nothing in it quotes that source.
 #[derive(Clone, Debug, PartialEq)]
@@ -176,6 +191,8 @@ pub struct Finding {
     pub precedent: Option<Precedent>,
     /// For an unfixed twin, the code that has the fix.
     pub fixed: Option<FixedCode>,
+    /// For a record's reversal, the commit that is undone.
+    pub(crate) undone: Option<Oid>,
 }
 
 /// The place that has a fix which its twin lacks.
@@ -214,6 +231,7 @@ impl Finding {
             record: None,
             precedent: None,
             fixed: None,
+            undone: None,
         }
     }
 
@@ -283,6 +301,11 @@ impl Finding {
     /// Whether it is a stale anchor that closes the gate.
     pub fn is_stale(&self) -> bool {
         self.level == Level::Error && self.rule.is_drift() && self.rule != Rule::AnchorSymbolMissing
+    }
+
+    /// Whether it is harm, or an error other than drift.
+    pub(crate) fn is_fault(&self) -> bool {
+        self.rule.is_harm() || (self.level == Level::Error && !self.rule.is_drift())
     }
 
     /// Whether it is about a record in a commit, which cannot be reaffirmed before the change is committed.

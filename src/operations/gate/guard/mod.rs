@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use self::diffs::{Parts, Proposed};
 use self::statements::Statement;
-use super::rules::{Pass, guards, prose};
+use super::rules::{Pass, guards, in_words};
 use super::{Finding, Rule, views};
 use crate::analysis::code::diff::FileChange;
 use crate::operations::select::tests::{self, GuardingTest};
@@ -25,8 +25,6 @@ use crate::repository::memory::{Memory, Viewpoint};
 use crate::repository::sources::Sources;
 use crate::{Confidence, Result, Shown};
 
-/// The git setting for the least confidence that counts.
-const MIN_CONFIDENCE_KEY: &str = "scars.minConfidence";
 /// A change that goes against more precedents than this is a rollback, and its author knows.
 const MOST_PRECEDENTS: usize = 10;
 
@@ -162,7 +160,7 @@ impl Call<'_> {
         if parts.prose.trim().is_empty() {
             return Vec::new();
         }
-        prose::check(memory, &parts.prose, &|entry| {
+        in_words(memory, &parts.prose, &|entry| {
             let is_told =
                 so_far.iter().any(|found| found.record_id() == entry.id && found.confidence >= self.least);
             let is_ended = parts.diffs.iter().any(|proposed| proposed.ends(entry, memory.repo));
@@ -263,7 +261,7 @@ impl Repo {
         let parts = self.take_apart(&guard.proposal)?;
         let comparison = guard.changes.as_ref().map(|changes| self.compare(changes)).transpose()?;
         let span = comparison.as_ref().and_then(|comparison| comparison.span);
-        let least = self.least_confidence(guard.min_confidence);
+        let least = super::finding::least_confidence(&self.git, guard.min_confidence);
         let call = Call { guard, places: self.patterns(&guard.paths)?, span, least };
         // What a merge brings in was judged when it was first committed.
         let is_merging = guard.is_at_commit && self.git.has_file("MERGE_HEAD");
@@ -311,16 +309,5 @@ impl Repo {
             message: String::new(),
         };
         Ok((known, contents.unread))
-    }
-
-    pub(crate) fn confidence_setting(&self) -> Result<Option<Confidence>> {
-        let Some(set) = self.git.config(MIN_CONFIDENCE_KEY) else { return Ok(None) };
-        let unusable = |expected| crate::Error::invalid(format!("{MIN_CONFIDENCE_KEY} is `{set}`"), expected);
-        set.parse().map(Some).map_err(unusable)
-    }
-
-    /// A mistyped setting must not switch the guard off. `doctor` names it.
-    pub(crate) fn least_confidence(&self, asked: Option<Confidence>) -> Confidence {
-        asked.or_else(|| self.confidence_setting().ok()?).unwrap_or(Confidence::Medium)
     }
 }

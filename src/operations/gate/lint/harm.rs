@@ -69,7 +69,9 @@ impl Auditor<'_> {
     fn bad_pattern(&mut self, files: &[String]) {
         let inspector = self.inspector;
         let mut places =
-            pattern::in_files(inspector.memory, &[self.entry], files, |file| inspector.text(file));
+            pattern::in_files(inspector.memory, &inspector.memory.roles, &[self.entry], files, |file| {
+                inspector.text(file)
+            });
         places.dedup_by(|one, other| one.path == other.path);
         for place in places {
             let message = format!("the bad pattern `{}` is in the code", place.against);
@@ -122,8 +124,8 @@ impl Auditor<'_> {
         }
         let change = Change::new(changes, &memory.roles);
         let own = change.texts().map(|change| change.path.as_str()).collect();
-        let found = undoing::of_record(memory, self.entry, &change, &own);
-        let Some((_, found)) = memory.or_gap(found).flatten() else { return };
+        let found = undoing::of_record(memory, &memory.roles, self.entry, &change, &own);
+        let Some(found) = memory.or_gap(found).flatten() else { return };
         // Lines that go may have gone to another file.
         let has_arrived =
             |file: &String| !self.earlier_text(file).unwrap_or_default().contains(found.evidence.as_str());

@@ -1,15 +1,20 @@
-//! The files of a change, with what the rules know of each.
+//! The files of a diff, each with the records that apply to it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::rc::Rc;
 
 use crate::analysis::code::diff::FileChange;
 use crate::analysis::code::file_names;
 use crate::analysis::code::footprint::Footprint;
 use crate::analysis::code::pattern::Haystack;
-use crate::analysis::code::roles::Role;
-use crate::analysis::code::vocabulary::Vocabulary;
+use crate::analysis::code::roles::{Role, Roles};
+use crate::analysis::undoing::{Change, ChangedFile};
 use crate::gate::{Finding, Rule};
 use crate::protocol::fold::Entry;
+use crate::protocol::oid::Oid;
+use crate::protocol::path::Pattern;
+use crate::protocol::text::count;
+use crate::repository::memory::Memory;
 
 /// A changed file with what is known of it.
 pub struct Edit<'a> {
@@ -18,22 +23,15 @@ pub struct Edit<'a> {
     pub role: Role,
     /// The ids of the records that apply to it.
     pub records: HashSet<String>,
-    /// `None` if it is not code, or if no record could object to its words.
-    pub vocabulary: Option<Vocabulary>,
     pub before: Haystack<'a>,
     pub after: Haystack<'a>,
 }
 
 impl<'a> Edit<'a> {
-    pub fn new(
-        change: &'a FileChange,
-        footprint: &'a Footprint,
-        role: Role,
-        records: HashSet<String>,
-    ) -> Self {
+    fn new(ChangedFile { change, footprint, role, .. }: &'a ChangedFile, records: HashSet<String>) -> Self {
         let (before, after) =
             (Haystack::new(&change.old_path, &change.old), Haystack::new(&change.path, &change.new));
-        Self { change, footprint, role, records, vocabulary: None, before, after }
+        Self { change, footprint, role: *role, records, before, after }
     }
 
     pub fn has_code(&self) -> bool {
@@ -56,30 +54,79 @@ impl<'a> Edit<'a> {
     }
 }
 
-/// All of a change, filed so that a record finds its own files without a search.
-#[derive(Default)]
+/// The records that apply to a changed file. `base` is where the change starts, if that is not HEAD.
+pub fn records_of(memory: &Memory, change: &FileChange, base: Option<Oid>) -> Vec<Rc<Entry>> {
+    let names: BTreeSet<_> = [&change.path, &change.old_path].into();
+    let mut entries = memory.at(&Vec::from_iter(names.into_iter().cloned().map(Pattern::literal)));
+    // Code that had moved here may be gone at HEAD, by this very change.
+    if base.is_some() {
+        entries.extend(memory.arrived_in_text(&change.old_path, &change.old));
+    }
+    entries
+}
+
+/// What a diff is held against.
+#[derive(Clone, Copy)]
+pub struct Against<'a> {
+    pub memory: &'a Memory<'a>,
+    pub roles: &'a Roles<'a>,
+    /// The commit that the diff starts from, if that is not HEAD.
+    pub base: Option<Oid>,
+    /// The records that may object.
+    pub wanted: &'a dyn Fn(&Entry) -> bool,
+}
+
+/// All of a diff, filed so that a record finds its own files without a search.
 pub struct Edits<'a> {
-    pub all: &'a [Edit<'a>],
-    by_record: HashMap<&'a str, Vec<&'a Edit<'a>>>,
-    /// The tests, by the [`file_names::subject`] that they are named after.
-    tests: HashMap<String, Vec<&'a Edit<'a>>>,
+    pub against: Against<'a>,
+    pub change: &'a Change,
+    pub all: Vec<Edit<'a>>,
+    /// The records that may object and apply to one of the files, by their ids.
+    pub near: BTreeMap<String, Rc<Entry>>,
+    /// For each of those, the positions of its files.
+    by_record: HashMap<String, Vec<usize>>,
+    /// The positions of the tests, by the [`file_names::subject`] that they are named after.
+    tests: HashMap<String, Vec<usize>>,
 }
 
 impl<'a> Edits<'a> {
-    pub fn new(all: &'a [Edit<'a>]) -> Self {
-        let mut edits = Self { all, ..Self::default() };
-        for edit in all {
-            edit.records.iter().for_each(|id| edits.by_record.entry(id).or_default().push(edit));
-            if edit.role.is_test {
-                edits.tests.entry(file_names::tested(&edit.change.path)).or_default().push(edit);
+    pub fn new(change: &'a Change, against: Against<'a>) -> Self {
+        let (mut all, mut near) = (Vec::new(), BTreeMap::new());
+        let (mut by_record, mut tests) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
+        let has_records = against.memory.has_records();
+        for (position, file) in change.files.iter().enumerate() {
+            let mut entries =
+                if has_records { records_of(against.memory, &file.change, against.base) } else { Vec::new() };
+            entries.retain(|entry| (against.wanted)(entry));
+            let ids: HashSet<_> = entries.iter().map(|entry| entry.id.clone()).collect();
+            log::debug!(
+                "{} is {}, and has {} in force",
+                file.change.path,
+                file.role,
+                count(ids.len(), "record")
+            );
+            ids.iter().for_each(|id| by_record.entry(id.clone()).or_default().push(position));
+            if file.role.is_test {
+                tests.entry(file_names::tested(&file.change.path)).or_default().push(position);
             }
+            all.push(Edit::new(file, ids));
+            near.extend(entries.into_iter().map(|entry| (entry.id.clone(), entry)));
         }
-        edits
+        Self { against, change, all, near, by_record, tests }
+    }
+
+    /// The records of its files, and those of these others that may object.
+    pub fn near_and(&self, others: Vec<Rc<Entry>>) -> Vec<Rc<Entry>> {
+        let mut all = self.near.clone();
+        all.extend(
+            others.into_iter().filter(|entry| (self.against.wanted)(entry)).map(|it| (it.id.clone(), it)),
+        );
+        all.into_values().collect()
     }
 
     /// The files that a record applies to.
-    pub fn under(&self, entry: &Entry) -> &[&'a Edit<'a>] {
-        self.by_record.get(entry.id.as_str()).map_or(&[], Vec::as_slice)
+    pub fn under(&self, entry: &Entry) -> Vec<&Edit<'a>> {
+        self.by_record.get(&entry.id).into_iter().flatten().map(|position| &self.all[*position]).collect()
     }
 
     pub fn paths_under(&self, entry: &Entry) -> HashSet<&'a str> {
@@ -90,6 +137,8 @@ impl<'a> Edits<'a> {
     pub fn concerning(&self, entry: &Entry) -> HashSet<&'a str> {
         let places = entry.scope.iter().filter(|_| !self.tests.is_empty());
         let tests = places.filter_map(|place| self.tests.get(&file_names::subject(place.as_str()))).flatten();
-        self.under(entry).iter().chain(tests).map(|edit| edit.change.path.as_str()).collect()
+        let mut paths = self.paths_under(entry);
+        paths.extend(tests.map(|position| self.all[*position].change.path.as_str()));
+        paths
     }
 }

@@ -177,7 +177,7 @@ impl Judge<'_> {
                     findings.extend(if is_open {
                         undoing::finding(memory, past, &found)
                     } else {
-                        Some(undoing::for_record(entry, &found))
+                        Some(undoing::for_record(entry, past, &found))
                     });
                 }
             }

@@ -8,17 +8,15 @@ mod revival;
 pub mod sequel;
 pub mod undoing;
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
+use std::collections::BTreeSet;
 
-use self::edit::{Edit, Edits};
+use self::edit::{Against, Edits};
 use super::Finding;
 use crate::Result;
 use crate::analysis::code::diff::FileChange;
-use crate::analysis::undoing::{Change, ChangedFile};
+use crate::analysis::undoing::Change;
 use crate::protocol::fold::Entry;
 use crate::protocol::oid::Oid;
-use crate::protocol::path::Pattern;
 use crate::protocol::record::Key;
 use crate::repository::memory::Memory;
 
@@ -44,59 +42,23 @@ pub struct Pass<'a> {
     pub with_precedents: bool,
 }
 
-type Records = BTreeMap<String, Rc<Entry>>;
-
 impl Pass<'_> {
     pub fn run(&self) -> Result<Vec<Finding>> {
-        let change = Change::new(self.changes.to_vec(), &self.memory.roles);
-        let (mut findings, mut undone) = (Vec::new(), BTreeSet::new());
-        if self.memory.has_records() {
-            let (near, mut edits) = self.edits(&change);
-            let revivals = revival::Revivals::new(self.memory, self.base, self.changes);
-            let cued = revivals.read(&mut edits, near.values());
-            let mut candidates = near.clone();
-            candidates
-                .extend(cued.into_iter().filter(|entry| (self.wanted)(entry)).map(|it| (it.id.clone(), it)));
-            let edits = Edits::new(&edits);
-            let in_question = revival::count_in_question(candidates.values(), &edits);
-            for entry in candidates.values() {
-                findings.extend(pattern::in_change(self.memory, entry, &edits));
-                if near.contains_key(&entry.id)
-                    && let Some((commit, finding)) =
-                        undoing::of_record(self.memory, entry, &change, &edits.paths_under(entry))?
-                {
-                    undone.insert(commit);
-                    findings.push(finding);
-                }
-                findings.extend(revivals.of(entry, &edits, in_question));
-            }
-        }
+        let Self { memory, base, wanted, .. } = *self;
+        let change = Change::new(self.changes.to_vec(), &memory.roles);
+        let edits = Edits::new(&change, Against { memory, roles: &memory.roles, base, wanted });
+        let mut findings =
+            [pattern::in_diff(&edits)?, undoing::of_records(&edits)?, revival::in_diff(&edits)?].concat();
         if self.with_precedents {
-            findings.extend(undoing::of_precedents(self.memory, &change, self.base, &undone)?);
+            let undone: BTreeSet<_> = findings.iter().filter_map(|found| found.undone).collect();
+            let is_untold = |found: &Finding| found.commit().is_none_or(|commit| !undone.contains(&commit));
+            findings.extend(undoing::of_precedents(&edits)?.into_iter().filter(is_untold));
         }
         Ok(findings)
     }
+}
 
-    /// The records that apply to the changed files, and each file with its own.
-    fn edits<'e>(&'e self, judged: &'e Change) -> (Records, Vec<Edit<'e>>) {
-        let (mut near, mut edits) = (Records::new(), Vec::new());
-        for ChangedFile { change, footprint, .. } in &judged.files {
-            let names: BTreeSet<_> = [&change.path, &change.old_path].into();
-            let mut entries =
-                self.memory.at(&names.into_iter().cloned().map(Pattern::literal).collect::<Vec<_>>());
-            // Code that had moved here may be gone at HEAD, by this very change.
-            if self.base.is_some() {
-                entries.extend(self.memory.arrived_in_text(&change.old_path, &change.old));
-            }
-            entries.retain(|entry| (self.wanted)(entry));
-            edits.push(Edit::new(
-                change,
-                footprint,
-                self.memory.roles.of(&change.path),
-                entries.iter().map(|entry| entry.id.clone()).collect(),
-            ));
-            near.extend(entries.into_iter().map(|entry| (entry.id.clone(), entry)));
-        }
-        (near, edits)
-    }
+/// The objections of records to some sentences.
+pub fn in_words(memory: &Memory, text: &str, wanted: &dyn Fn(&Entry) -> bool) -> Vec<Finding> {
+    prose::in_words(text, Against { memory, roles: &memory.roles, base: None, wanted })
 }

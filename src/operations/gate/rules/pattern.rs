@@ -9,11 +9,13 @@ use crate::Result;
 use crate::analysis::code::footprint::{self, Line, has};
 use crate::analysis::code::pattern::search::{Search, Which};
 use crate::analysis::code::pattern::{PatternPair, Spot};
-use crate::analysis::code::roles::Role;
+use crate::analysis::code::roles::{Role, Roles};
+use crate::analysis::code::vocabulary;
 use crate::gate::{Finding, Rule};
 use crate::protocol::fold::Entry;
 use crate::protocol::path::Pattern;
 use crate::protocol::record::Key;
+use crate::repository::index::cues::Cue;
 use crate::repository::memory::Memory;
 
 /// A pattern is part of code that has moved if it is this close to one of the lines that moved.
@@ -21,9 +23,8 @@ const NEAR_MOVED_LINE: usize = 6;
 
 /// One record's patterns, held against a change.
 struct PatternCheck<'s, 'a> {
-    memory: &'s Memory<'s>,
-    entry: &'a Entry,
-    patterns: PatternPair<'a>,
+    entry: &'s Entry,
+    patterns: PatternPair<'s>,
     edits: &'s Edits<'a>,
 }
 
@@ -36,20 +37,20 @@ fn is_searched(entry: &Entry, file: &str, role: Role) -> bool {
 /// anchors, the confidence is low.
 pub fn in_files(
     memory: &Memory,
+    roles: &Roles,
     entries: &[&Entry],
     files: &[String],
     read: impl Fn(&str) -> Option<String>,
 ) -> Vec<Finding> {
     let search = Search::new(entries.iter().map(|entry| PatternPair::of(&entry.block)).collect(), Which::Bad);
     let named: BTreeSet<_> = entries.iter().flat_map(|entry| &entry.scope).map(Pattern::as_str).collect();
-    let is_worth_reading = |file: &&String| {
-        !search.is_empty() && (memory.roles.of(file).is_code || named.contains(file.as_str()))
-    };
+    let is_worth_reading =
+        |file: &&String| !search.is_empty() && (roles.of(file).is_code || named.contains(file.as_str()));
     let mut findings = Vec::new();
     for file in files.iter().filter(is_worth_reading) {
         let source = read(file).unwrap_or_default();
-        let found = search
-            .in_file(file, &source, |position| is_searched(entries[position], file, memory.roles.of(file)));
+        let found =
+            search.in_file(file, &source, |position| is_searched(entries[position], file, roles.of(file)));
         let lines: Vec<_> = source.lines().take(if found.is_empty() { 0 } else { usize::MAX }).collect();
         for (position, line) in found {
             let entry = entries[position];
@@ -70,30 +71,46 @@ pub fn in_tree(memory: &Memory, entries: &[&Entry]) -> Result<Vec<Finding>> {
         return Ok(Vec::new());
     }
     let files = memory.present.files(&Pattern::literal(String::new()))?;
-    Ok(in_files(memory, entries, &files, |file| memory.present.text(file)))
+    Ok(in_files(memory, &memory.roles, entries, &files, |file| memory.present.text(file)))
 }
 
-pub(super) fn in_change<'a>(memory: &Memory, entry: &'a Entry, edits: &Edits<'a>) -> Vec<Finding> {
-    let check = PatternCheck { memory, entry, patterns: PatternPair::of(&entry.block), edits };
-    if check.patterns.both().next().is_none() {
-        return Vec::new();
-    }
-    let hit_in = |edit: &'a Edit<'a>| {
-        if check.is_anchored(edit) {
-            check.bad_added(edit).or_else(|| check.good_removed(edit))
-        } else {
-            check.bad_elsewhere(edit)
+/// Whether a good pattern that leaves one file still does its work in another. In a test, it does not.
+pub(super) fn may_move(from: Role, to: Role) -> bool {
+    to.is_working_code() || !(from.is_working_code() || to.is_derived)
+}
+
+pub(super) fn in_diff(edits: &Edits) -> Result<Vec<Finding>> {
+    let memory = edits.against.memory;
+    let code = edits.all.iter().filter(|edit| memory.has_records() && edit.has_code());
+    let tokens: BTreeSet<_> =
+        code.flat_map(|edit| vocabulary::added_tokens(edit.change, edit.footprint)).collect();
+    let mut findings = Vec::new();
+    for entry in edits.near_and(memory.cued(&Vec::from_iter(tokens.into_iter().map(Cue::Token)))) {
+        let check = PatternCheck { entry: &entry, patterns: PatternPair::of(&entry.block), edits };
+        if check.patterns.both().next().is_some() {
+            findings.extend(edits.all.iter().filter_map(|edit| check.in_file(edit)));
         }
-    };
-    edits
-        .all
-        .iter()
-        .filter(|edit| is_searched(entry, &edit.change.path, edit.role))
-        .filter_map(hit_in)
-        .collect()
+    }
+    Ok(findings)
 }
 
-impl<'a> PatternCheck<'_, 'a> {
+impl PatternCheck<'_, '_> {
+    fn in_file(&self, edit: &Edit) -> Option<Finding> {
+        let (id, file) = (&self.entry.id, &edit.change.path);
+        if !is_searched(self.entry, file, edit.role) {
+            log::debug!("the patterns of {id} are not looked for in {file}, which is {}", edit.role);
+            return None;
+        }
+        if !self.is_anchored(edit) {
+            return self.bad_elsewhere(edit);
+        }
+        let found = self.bad_added(edit).or_else(|| self.good_removed(edit));
+        if found.is_none() {
+            log::debug!("the code of {file} gains no bad pattern of {id}, and the change loses no good one");
+        }
+        found
+    }
+
     /// A pattern is about the files that its record applies to, or about all if it names none.
     fn is_anchored(&self, edit: &Edit) -> bool {
         self.entry.scope.is_empty() || edit.records.contains(&self.entry.id)
@@ -101,7 +118,8 @@ impl<'a> PatternCheck<'_, 'a> {
 
     /// Whether a file comes from outside the record's scope, so that all of it is new there.
     fn moves_into_scope(&self, edit: &Edit) -> bool {
-        let was_inside = || self.memory.applies(self.entry, &Pattern::literal(edit.change.old_path.clone()));
+        let was_inside =
+            || self.edits.against.memory.applies(self.entry, &Pattern::literal(edit.change.old_path.clone()));
         edit.change.old_path != edit.change.path && !self.entry.scope.is_empty() && !was_inside()
     }
 
@@ -118,30 +136,30 @@ impl<'a> PatternCheck<'_, 'a> {
         spots
     }
 
-    fn hit(&self, edit: &'a Edit<'a>, spot: &Spot) -> Option<Finding> {
+    fn hit(&self, edit: &Edit, spot: &Spot) -> Option<Finding> {
         Some(
             edit.finding(Rule::Pattern, self.entry, spot.line())
                 .saying(self.patterns.bad?.text, lesson(self.entry)),
         )
     }
 
-    fn bad_added(&self, edit: &'a Edit<'a>) -> Option<Finding> {
+    fn bad_added(&self, edit: &Edit) -> Option<Finding> {
         self.hit(edit, self.new_spots(edit).first()?)
     }
 
     /// Outside the anchors the pattern is only advice, unless it is in code that comes from inside them.
-    fn bad_elsewhere(&self, edit: &'a Edit<'a>) -> Option<Finding> {
+    fn bad_elsewhere(&self, edit: &Edit) -> Option<Finding> {
         let spots = self.new_spots(edit);
         let first = spots.first()?;
         let anchored = self.edits.under(self.entry);
-        let count = |of: fn(&'a Edit<'a>) -> _| {
-            anchored.iter().map(|e| self.patterns.bad_in(of(e)).len()).sum::<usize>()
-        };
-        let only_moved = count(|edit| &edit.after) < count(|edit| &edit.before);
+        let count = |haystack| self.patterns.bad_in(haystack).len();
+        let only_moved = anchored.iter().map(|it| count(&it.after)).sum::<usize>()
+            < anchored.iter().map(|it| count(&it.before)).sum();
         if only_moved {
+            log::debug!("the bad pattern of {} only moves to {}", self.entry.id, edit.change.path);
             return None;
         }
-        let moved = moved_lines(edit, anchored);
+        let moved = moved_lines(edit, &anchored);
         let is_in_moved_code =
             |spot: &&Spot| moved.iter().any(|line| line.abs_diff(spot.line()) <= NEAR_MOVED_LINE);
         match spots.iter().find(is_in_moved_code) {
@@ -150,11 +168,14 @@ impl<'a> PatternCheck<'_, 'a> {
         }
     }
 
-    fn good_removed(&self, edit: &'a Edit<'a>) -> Option<Finding> {
+    fn good_removed(&self, edit: &Edit) -> Option<Finding> {
         let first = self.patterns.good_in(&edit.before).first()?.line();
-        let is_named = self.entry.names(&edit.change.path);
+        let counts = |other: &&Edit| {
+            let is_own = self.is_anchored(other) && is_searched(self.entry, &other.change.path, other.role);
+            is_own || may_move(edit.role, other.role)
+        };
         let (mut before, mut after) = (0, 0);
-        for other in self.edits.all.iter().filter(|other| is_named || other.role.is_code) {
+        for other in self.edits.all.iter().filter(counts) {
             before += self.patterns.good_in(&other.before).len();
             after += self.patterns.good_in(&other.after).len();
         }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::edit::Against;
 use super::lesson;
 use crate::Confidence;
 use crate::analysis::code::pattern::{Haystack, PatternPair};
@@ -19,13 +20,19 @@ use crate::repository::memory::Memory;
 /// How many occurrences of a bad pattern are looked at. Finding the line of each reads the text again.
 const MOST_OCCURRENCES: usize = 20;
 
-pub fn check(memory: &Memory, text: &str, wanted: &dyn Fn(&Entry) -> bool) -> Vec<Finding> {
+pub(super) fn in_words(text: &str, Against { memory, wanted, .. }: Against) -> Vec<Finding> {
     let proposal = Proposal::parse(text);
     let code = tokens::lex(text);
     let mut matches = jsonl_collisions(memory, text, wanted);
     for entry in memory.cued(&cues(&proposal, &code)).iter().filter(|entry| wanted(entry)) {
-        matches.extend(bad_pattern(entry, text));
-        matches.extend(revivals(entry, &proposal));
+        let own: Vec<_> = bad_pattern(entry, text).into_iter().chain(revivals(entry, &proposal)).collect();
+        if own.is_empty() {
+            log::debug!(
+                "{} shares words with the proposal, but no sentence asks for what it is against",
+                entry.id
+            );
+        }
+        matches.extend(own);
     }
     matches
 }

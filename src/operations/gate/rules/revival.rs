@@ -4,20 +4,16 @@ use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashSet};
 
 use super::edit::{Edit, Edits};
-use crate::Confidence;
-use crate::analysis::code::diff::FileChange;
 use crate::analysis::code::products::{self, Products};
 use crate::analysis::code::vocabulary::{AddedWords, Bar, InUse, Vocabulary};
 use crate::analysis::words::alternative::Alternative;
 use crate::gate::{Finding, Rule};
 use crate::protocol::fold::Entry;
-use crate::protocol::oid::Oid;
 use crate::protocol::record::{Key, split_ruled_out};
 use crate::protocol::text;
 use crate::repository::index::cues::Cue;
-use crate::repository::memory::Memory;
 use crate::repository::sources::Unreadable;
-use std::rc::Rc;
+use crate::{Confidence, Result};
 
 /// Where a repository adds to the built-in list of products.
 const PRODUCTS_FILE: &str = ".gitscars/products.txt";
@@ -30,46 +26,44 @@ const AMONG_FEW: Bar = Bar { coverage: 0.5, new_terms: 2, window: 12 };
 const AMONG_MANY: Bar = Bar { coverage: 0.85, new_terms: 3, window: 3 };
 
 /// The rule, with the project's dependencies as they are where the change starts.
-pub(super) struct Revivals<'a> {
-    memory: &'a Memory<'a>,
-    base: Option<Oid>,
-    changes: &'a [FileChange],
+struct Revivals<'s, 'a> {
+    edits: &'s Edits<'a>,
     /// The path and text of each manifest above a changed file.
     manifests: OnceCell<Vec<(String, String)>>,
     products: OnceCell<Products>,
     listed: OnceCell<HashSet<String>>,
 }
 
-impl<'a> Revivals<'a> {
-    pub fn new(memory: &'a Memory<'a>, base: Option<Oid>, changes: &'a [FileChange]) -> Self {
-        Self {
-            memory,
-            base,
-            changes,
-            manifests: OnceCell::new(),
-            products: OnceCell::new(),
-            listed: OnceCell::new(),
-        }
-    }
-
+impl Revivals<'_, '_> {
     fn manifests(&self) -> &[(String, String)] {
         self.manifests.get_or_init(|| {
-            let Some(files) = self.memory.files_at(self.base) else { return Vec::new() };
-            let places: BTreeSet<_> =
-                self.changes.iter().flat_map(|change| products::manifests_above(&change.path)).collect();
+            let Some(files) = self.edits.against.memory.files_at(self.edits.against.base) else {
+                return Vec::new();
+            };
+            let places: BTreeSet<_> = self
+                .edits
+                .change
+                .texts()
+                .flat_map(|change| products::manifests_above(&change.path))
+                .collect();
             places.into_iter().filter_map(|place| files.text(&place).map(|text| (place, text))).collect()
         })
     }
 
-    pub fn products(&self) -> &Products {
+    fn products(&self) -> &Products {
         self.products.get_or_init(|| {
             let mut products = Products::built_in();
-            let own = self.memory.or_gap(self.memory.present.try_read(PRODUCTS_FILE)).flatten();
+            let own = self
+                .edits
+                .against
+                .memory
+                .or_gap(self.edits.against.memory.present.try_read(PRODUCTS_FILE))
+                .flatten();
             for bad in products.extend(&text::decode(&own.unwrap_or_default())) {
                 let cause = format!("line {} has no colon; write `Product: package package`", bad.0);
-                self.memory.report(Unreadable::new(PRODUCTS_FILE, &cause));
+                self.edits.against.memory.report(Unreadable::new(PRODUCTS_FILE, &cause));
             }
-            let edited = self.changes.iter().filter(|change| products::is_manifest(&change.path));
+            let edited = self.edits.change.texts().filter(|change| products::is_manifest(&change.path));
             for manifest in
                 self.manifests().iter().map(|(_, text)| text).chain(edited.map(|change| &change.new))
             {
@@ -80,9 +74,9 @@ impl<'a> Revivals<'a> {
     }
 }
 
-impl InUse for Revivals<'_> {
+impl InUse for Revivals<'_, '_> {
     fn has_name(&self, name: &str) -> bool {
-        self.memory.is_in_use(self.base, name)
+        self.edits.against.memory.is_in_use(self.edits.against.base, name)
     }
 
     fn has_product(&self, key: &str) -> bool {
@@ -115,66 +109,68 @@ fn line_of(
     Some((if vocabulary.has_names_of(option) { Confidence::Medium } else { Confidence::Low }, line))
 }
 
-/// How many alternatives these records rule out for the changed files.
-pub(super) fn count_in_question<'e>(entries: impl Iterator<Item = &'e Rc<Entry>>, edits: &Edits) -> usize {
-    let concerned = entries.filter(|entry| !edits.concerning(entry).is_empty());
-    concerned.map(|entry| entry.block.all(Key::RuledOut).count()).sum()
-}
+pub(super) fn in_diff(edits: &Edits) -> Result<Vec<Finding>> {
+    let memory = edits.against.memory;
+    let rule =
+        Revivals { edits, manifests: OnceCell::new(), products: OnceCell::new(), listed: OnceCell::new() };
+    if !memory.has_records() || !rule.is_worth_parsing() {
+        log::debug!("the new code shares no telling word with a ruled-out alternative");
+        return Ok(Vec::new());
+    }
+    let code = edits.all.iter().filter(|edit| edit.has_code());
+    let files: Vec<_> =
+        code.map(|edit| (edit, Vocabulary::of(edit.change, edit.footprint, rule.products()))).collect();
+    let keys: BTreeSet<_> = files.iter().flat_map(|(_, vocabulary)| vocabulary.new_keys()).collect();
+    let entries = edits.near_and(memory.cued(&Vec::from_iter(keys.into_iter().map(Cue::Term))));
+    let concerned = entries.iter().filter(|entry| !edits.concerning(entry).is_empty());
+    let in_question: usize = concerned.map(|entry| entry.block.all(Key::RuledOut).count()).sum();
 
-impl Revivals<'_> {
-    /// Reads the words of the edits. Returns the records, wherever they apply, that those words or tokens bring up.
-    pub fn read<'e>(&self, edits: &mut [Edit], near: impl Iterator<Item = &'e Rc<Entry>>) -> Vec<Rc<Entry>> {
-        let mut added = AddedWords::default();
-        for edit in edits.iter().filter(|edit| edit.has_code()) {
-            added.add(edit.change, edit.footprint, || self.products());
-        }
-        if self.is_worth_parsing(&added, near) {
-            for edit in edits.iter_mut().filter(|edit| edit.has_code()) {
-                edit.vocabulary = Some(Vocabulary::of(edit.change, edit.footprint, self.products()));
+    let mut findings = Vec::new();
+    for entry in &entries {
+        let bar = if in_question <= FEW && entry.scope.len() <= NARROW { AMONG_FEW } else { AMONG_MANY };
+        for (what, why) in entry.block.all(Key::RuledOut).map(split_ruled_out) {
+            match rule.find(entry, what, &files, bar) {
+                Some(found) => findings.push(found.saying(what, why)),
+                None => log::debug!(
+                    "an alternative of {} is not brought in: no product of it is new, and less than {:.0}% of its words \
+                     are within {} lines of its files",
+                    entry.id,
+                    100.0 * bar.coverage,
+                    bar.window
+                ),
             }
         }
-        let keys: BTreeSet<_> =
-            edits.iter().flat_map(|edit| &edit.vocabulary).flat_map(Vocabulary::new_keys).collect();
-        let cues: Vec<_> =
-            keys.into_iter().map(Cue::Term).chain(added.tokens.iter().copied().map(Cue::Token)).collect();
-        self.memory.cued(&cues)
     }
+    Ok(findings)
+}
 
+impl Revivals<'_, '_> {
     /// Most changes share too little with any alternative, and parsing is most of the work.
-    fn is_worth_parsing<'e>(
-        &self,
-        added: &AddedWords,
-        mut near: impl Iterator<Item = &'e Rc<Entry>>,
-    ) -> bool {
-        let may_object = |entry: &Rc<Entry>| {
-            let mut options = entry
-                .block
-                .all(Key::RuledOut)
-                .flat_map(|value| Alternative::options(split_ruled_out(value).0));
-            options.any(|option| added.may_spell(&option))
-        };
+    fn is_worth_parsing(&self) -> bool {
+        let mut added = AddedWords::default();
+        for edit in self.edits.all.iter().filter(|edit| edit.has_code()) {
+            added.add(edit.change, edit.footprint, || self.products());
+        }
+        let ruled_out = self.edits.near.values().flat_map(|entry| entry.block.all(Key::RuledOut));
+        let mut options = ruled_out.flat_map(|value| Alternative::options(split_ruled_out(value).0));
         let cues: Vec<_> = added.keys.iter().map(|key| Cue::Term(key)).collect();
-        near.any(may_object) || !self.memory.hits(&cues).is_empty()
-    }
-
-    /// A finding for each alternative of a record that the change brings in.
-    pub fn of(&self, entry: &Entry, edits: &Edits, in_question: usize) -> Vec<Finding> {
-        let bar = if in_question <= FEW && entry.scope.len() <= NARROW { AMONG_FEW } else { AMONG_MANY };
-        let ruled_out = entry.block.all(Key::RuledOut).map(split_ruled_out);
-        ruled_out
-            .filter_map(|(what, why)| Some(self.find(entry, what, edits, bar)?.saying(what, why)))
-            .collect()
+        options.any(|option| added.may_spell(&option)) || !self.edits.against.memory.hits(&cues).is_empty()
     }
 
     /// A product counts anywhere in the repository. Code spans and ordinary words only count in code
     /// that the record is about, or that is new and comes with a change to such code.
-    fn find(&self, entry: &Entry, alternative: &str, edits: &Edits, bar: Bar) -> Option<Finding> {
+    fn find(
+        &self,
+        entry: &Entry,
+        alternative: &str,
+        files: &[(&Edit, Vocabulary)],
+        bar: Bar,
+    ) -> Option<Finding> {
         let mut options = Alternative::options(alternative);
         options.retain(|option| !option.is_removal());
-        let (touched, concerned) = (!edits.under(entry).is_empty(), edits.concerning(entry));
+        let (touched, concerned) = (self.edits.near.contains_key(&entry.id), self.edits.concerning(entry));
         let mut places = Vec::new();
-        for edit in edits.all {
-            let Some(vocabulary) = &edit.vocabulary else { continue };
+        for (edit, vocabulary) in files {
             let is_close =
                 concerned.contains(edit.change.path.as_str()) || (touched && edit.change.old.is_empty());
             let lines = options

@@ -171,7 +171,7 @@ impl Gates<'_> {
     /// whatever names and layout, and for the records' bad patterns.
     pub fn scan(&self, scan: &Scan) -> Result<ScanReport> {
         let repo = self.repo;
-        let min_confidence = repo.least_confidence(scan.min_confidence);
+        let min_confidence = super::finding::least_confidence(&repo.git, scan.min_confidence);
         let places = repo.patterns(&scan.paths)?;
         let is_asked_about = |file: &str| places.is_empty() || places.iter().any(|place| place.covers(file));
         let asked = scan.revision.as_ref().map(|revision| repo.git.resolve(revision)).transpose()?;
