@@ -8,6 +8,7 @@ use crate::Result;
 use crate::protocol::oid::Oid;
 
 /// A three-way merge and its result. Git also makes one for each commit that it picks or rebases.
+#[derive(Clone)]
 pub struct Merge {
     /// Ours, and then theirs.
     pub sides: Vec<Oid>,

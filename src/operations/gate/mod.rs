@@ -15,6 +15,7 @@
 //! ```
 
 pub(crate) mod base;
+pub(crate) mod case;
 pub(crate) mod enforce;
 pub(crate) mod finding;
 pub(crate) mod guard;

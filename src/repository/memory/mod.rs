@@ -37,6 +37,7 @@ use crate::protocol::{limits, path, text};
 pub use declarations::{ScarChange, spellings};
 pub use held::HeldFile;
 pub use precedents::PRECEDENTS_KEY;
+pub use reading::Memories;
 pub use scope::own_paths;
 
 pub struct Memory<'r> {

@@ -1,21 +1,19 @@
 //! Does this proposal repeat a recorded mistake?
 
 mod branches;
-mod diffs;
 mod statements;
 
 use std::path::PathBuf;
 
 use serde::Serialize;
 
-use self::diffs::{Parts, Proposed};
 use self::statements::Statement;
+use super::case::proposal::{self, Description};
 use super::rules::{Pass, guards, in_words};
 use super::{Finding, Rule, views};
 use crate::analysis::code::diff::FileChange;
 use crate::operations::select::tests::{self, GuardingTest};
 use crate::protocol::fold::{Ancestry, Entry};
-use crate::protocol::limits;
 use crate::protocol::path::Pattern;
 use crate::protocol::record::{Grade, Key, normalise_id};
 use crate::repository::Repo;
@@ -92,6 +90,11 @@ impl GuardReport {
     }
 }
 
+struct Proposed {
+    changes: Vec<FileChange>,
+    description: Description,
+}
+
 /// One call of the guard.
 struct Call<'a> {
     guard: &'a Guard,
@@ -136,7 +139,8 @@ impl Call<'_> {
         if findings.iter().any(|finding| finding.precedent.is_some()) {
             let mut statements = Statement::of_commits(memory, self.span)?;
             statements.extend(
-                [&self.guard.message, &proposed.message].map(|message| Statement::about_all(message)),
+                [&self.guard.message, &proposed.description.message]
+                    .map(|message| Statement::about_all(message)),
             );
             findings.retain(|finding| !statements.iter().any(|statement| statement.excuses(finding)));
             findings.retain(|finding| self.is_news(memory, finding, proposed));
@@ -156,14 +160,19 @@ impl Call<'_> {
     }
 
     /// Where the words and a diff say the same, the diff has the better evidence.
-    fn judge_words(&self, memory: &Memory, parts: &Parts, so_far: &[Finding]) -> Vec<Finding> {
-        if parts.prose.trim().is_empty() {
+    fn judge_words(
+        &self,
+        memory: &Memory,
+        (prose, diffs): (&str, &[Proposed]),
+        so_far: &[Finding],
+    ) -> Vec<Finding> {
+        if prose.trim().is_empty() {
             return Vec::new();
         }
-        in_words(memory, &parts.prose, &|entry| {
+        in_words(memory, prose, &|entry| {
             let is_told =
                 so_far.iter().any(|found| found.record_id() == entry.id && found.confidence >= self.least);
-            let is_ended = parts.diffs.iter().any(|proposed| proposed.ends(entry, memory.repo));
+            let is_ended = diffs.iter().any(|proposed| proposed.ends(entry, memory.repo));
             !is_told && !is_ended && self.includes(memory, entry) && self.predates_change(memory, entry)
         })
     }
@@ -244,8 +253,8 @@ impl Proposed {
     /// Whether the change ends a record. Only a trusted author can end a directive.
     fn ends(&self, entry: &Entry, repo: &Repo) -> bool {
         let may_end = entry.grade != Grade::Directive
-            || self.author.as_ref().is_none_or(|author| repo.policy.lists_author(author));
-        may_end && self.supersedes.contains(&entry.id)
+            || self.description.author.as_ref().is_none_or(|author| repo.policy.lists_author(author));
+        may_end && self.description.supersedes.contains(&entry.id)
     }
 }
 
@@ -257,8 +266,9 @@ impl Repo {
         if let Some((repo, changes)) = self.at_end_of(guard.changes.as_ref())? {
             return repo.guard(&Guard { changes: Some(changes), ..guard.clone() });
         }
-        limits::INPUT.check("the proposal", guard.proposal.len())?;
-        let parts = self.take_apart(&guard.proposal)?;
+        let parts = proposal::take_apart(self, &guard.proposal)?;
+        let diffs: Vec<_> =
+            parts.diffs.into_iter().map(|(description, changes)| Proposed { changes, description }).collect();
         let comparison = guard.changes.as_ref().map(|changes| self.compare(changes)).transpose()?;
         let span = comparison.as_ref().and_then(|comparison| comparison.span);
         let least = super::finding::least_confidence(&self.git, guard.min_confidence);
@@ -270,12 +280,11 @@ impl Repo {
         let (mut findings, tests, mut sources) = self.read_at(viewpoint, |memory| {
             unread.iter().for_each(|file| memory.report(file.clone()));
             let mut findings = Vec::new();
-            for proposed in parts.diffs.iter().chain([&known]).filter(|proposed| !proposed.changes.is_empty())
-            {
+            for proposed in diffs.iter().chain([&known]).filter(|proposed| !proposed.changes.is_empty()) {
                 findings.extend(call.judge_change(memory, proposed)?);
             }
-            findings.extend(call.judge_words(memory, &parts, &findings));
-            let changes = parts.diffs.iter().chain([&known]).flat_map(|proposed| &proposed.changes);
+            findings.extend(call.judge_words(memory, (&parts.prose, &diffs), &findings));
+            let changes = diffs.iter().chain([&known]).flat_map(|proposed| &proposed.changes);
             let tests = if guard.without_tests { Vec::new() } else { tests::guarding(memory, changes)? };
             Ok((findings, tests, memory.sources()))
         })?;
@@ -302,12 +311,11 @@ impl Repo {
         let pending =
             if comparison.is_some() && self.git.root.is_some() { self.pending()? } else { Vec::new() };
         let supersedes = pending.iter().flat_map(|pending| pending.block.all(Key::Supersedes));
-        let known = Proposed {
-            changes: contents.changes,
+        let description = Description {
             supersedes: supersedes.map(str::to_owned).collect(),
             author: pending.first().and_then(|pending| pending.writer.clone()),
             message: String::new(),
         };
-        Ok((known, contents.unread))
+        Ok((Proposed { changes: contents.changes, description }, contents.unread))
     }
 }
