@@ -14,7 +14,7 @@ use crate::protocol::fold::Entry;
 use crate::protocol::path::Pattern;
 use crate::protocol::record::{Block, Flag, Key, Severity};
 use crate::repository::Repo;
-use crate::repository::comparison::Comparison;
+use crate::repository::comparison::Changes;
 use crate::repository::git::Side;
 use crate::repository::memory::{Memory, Viewpoint};
 use crate::repository::sources::Sources;
@@ -165,13 +165,12 @@ impl Repo {
     /// A change cannot open the gate by editing the record that closes it, or by being older.
     fn enforce_at_base(
         &self,
-        comparison: &Comparison,
+        changes: &Changes,
         target: &Target,
         fail_on: Severity,
         report: &mut Enforcement,
     ) -> Result<()> {
-        let base = self.base_records(comparison)?;
-        let Some(commit) = base.commit else { return Ok(()) };
+        let (base, Some(commit)) = self.base_records(Some(changes))? else { return Ok(()) };
         let is_news = |entry: &Entry| report.blocking.iter().all(|known| known.record_id() != entry.id);
         let wanted =
             |entry: &Entry| base.binding.contains(&entry.id) && can_block(entry, fail_on) && is_news(entry);
@@ -220,8 +219,8 @@ impl Gates<'_> {
             let blocking = blocking(memory, &target, |entry| can_block(entry, fail_on));
             Ok(Enforcement { blocking, approval, closed: false, sources: target.sources(memory) })
         })?;
-        if let Some(comparison) = &comparison {
-            self.repo.enforce_at_base(comparison, &target, fail_on, &mut report)?;
+        if let Some(changes) = &focus.changes {
+            self.repo.enforce_at_base(changes, &target, fail_on, &mut report)?;
         }
         report.closed = !report.blocking.is_empty() || (request.require_approval && report.approval.required);
         Ok(report)

@@ -14,14 +14,12 @@
 //! # Ok::<(), git_scars::Error>(())
 //! ```
 
-pub(crate) mod base;
 pub(crate) mod case;
 pub(crate) mod enforce;
 pub(crate) mod finding;
 pub(crate) mod guard;
 pub(crate) mod lint;
 pub(crate) mod push;
-pub(crate) mod record_changes;
 pub(crate) mod rules;
 pub(crate) mod scan;
 pub(crate) mod validate;
@@ -30,11 +28,11 @@ pub(crate) mod views;
 use crate::Repo;
 
 pub use super::select::tests::GuardingTest;
+pub use case::record_changes::{RecordChange, RecordChangeKind};
 pub use enforce::{Approval, Enforce, Enforcement};
 pub use finding::{Finding, FixedCode, Level, Rule};
 pub use lint::{Findings, Verdict};
 pub use push::{Push, PushReport, RefVerdict};
-pub use record_changes::{RecordChange, RecordChangeKind};
 pub use scan::missing::{MissingFix, MissingReport};
 pub use scan::{Scan, ScanReport};
 pub use validate::{Skipped, Validation};

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::Search;
 use crate::gate::{Enforce, Finding, Level, RecordChange};
+use crate::operations::gate::case::{self, Subject, record_changes};
 use crate::operations::gate::rules::guards;
 use crate::operations::gate::views;
 use crate::operations::select::precedent;
@@ -77,9 +78,10 @@ impl Search<'_> {
             return repo.search().change(&changes);
         }
         let comparison = repo.compare(changes)?;
-        let span = repo.span_of(&comparison)?;
+        let subject = Subject::change(changes.clone());
+        let span = case::open(repo, &subject, |case| case.span_or_head())?;
         let focus = Focus { changes: Some(changes.clone()), ..Focus::default() };
-        let record_changes = repo.record_changes(&comparison)?;
+        let record_changes = case::open(repo, &subject, record_changes::of)?;
         let mut guarded = repo.guard(&Guard { changes: Some(changes.clone()), ..Guard::default() })?;
         let objects = |id: &str| guarded.matches.iter().any(|found| found.record_id() == id);
 

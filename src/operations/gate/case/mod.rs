@@ -1,11 +1,14 @@
 //! A change, with all that the rules hold it against. Each part is read when a rule first needs it, and only once.
 
+pub mod base;
 pub mod proposal;
+pub mod record_changes;
 mod subject;
 
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use self::base::BaseRecords;
 use self::proposal::Description;
 pub use self::subject::Subject;
 use crate::analysis::code::attributes;
@@ -45,6 +48,8 @@ pub struct Case<'r> {
     own_diff: OnceCell<Diff>,
     commits: OnceCell<Vec<Commit>>,
     target: OnceCell<Target>,
+    may_touch_records: OnceCell<bool>,
+    base: OnceCell<BaseRecords>,
 }
 
 fn once<T>(cell: &OnceCell<T>, read: impl FnOnce() -> Result<T>) -> Result<&T> {
@@ -75,6 +80,8 @@ pub fn open<T>(repo: &Repo, subject: &Subject, ask: impl Fn(&Case) -> Result<T>)
             own_diff: OnceCell::new(),
             commits: OnceCell::new(),
             target: OnceCell::new(),
+            may_touch_records: OnceCell::new(),
+            base: OnceCell::new(),
         };
         for (description, changes) in parts.diffs {
             case.proposed.push(Diff {
@@ -189,15 +196,44 @@ impl<'r> Case<'r> {
         tests::guarding(&*self.memory()?, self.diffs()?.into_iter().flat_map(|diff| diff.change.texts()))
     }
 
+    /// What the base of the change has that its result lacks.
+    pub fn base_records(&self) -> Result<&BaseRecords> {
+        once(&self.base, || base::read(self))
+    }
+
+    /// The records at the base, if the change has to be judged by some of them.
+    pub fn binding_memory(&self) -> Result<Option<Rc<Memory<'r>>>> {
+        let is_binding = !self.base_records()?.binding.is_empty();
+        let span = self.span_or_head()?.filter(|_| is_binding);
+        span.map(|span| self.memories.at(Viewpoint::Past(span.base))).transpose()
+    }
+
     /// What the findings so far rest on, and the places that were named and match nothing.
     pub fn sources(&self) -> Result<Sources> {
         let memory = self.memory()?;
         self.own_diff.get().iter().flat_map(|diff| &diff.unread).for_each(|file| memory.report(file.clone()));
         let mut sources =
             self.target.get().map_or_else(|| memory.sources(), |target| target.sources(&memory));
+        if let Some(base) = self.binding_memory()? {
+            sources.include(base.sources());
+        }
         sources.unreadable.extend(self.repo.submodules_around(&self.only_in));
         sources.unmatched.extend(self.repo.unmatched(&self.only_in)?);
         sources.unmatched.extend(self.unknown_files.iter().map(|file| Shown::screened(file)));
         Ok(sources)
+    }
+}
+
+impl Repo {
+    /// For the views that have no case yet: the base's records, and the base if any of them binds.
+    pub(crate) fn base_records(
+        &self,
+        changes: Option<&crate::Changes>,
+    ) -> Result<(BaseRecords, Option<crate::CommitId>)> {
+        open(self, &Subject::change(changes.cloned()), |case| {
+            let base = case.base_records()?.clone();
+            let commit = case.span_or_head()?.filter(|_| !base.binding.is_empty()).map(|span| span.base);
+            Ok((base, commit))
+        })
     }
 }

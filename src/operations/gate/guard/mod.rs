@@ -181,12 +181,10 @@ impl Call<'_> {
     fn judge_at_base(
         &self,
         repo: &Repo,
-        comparison: &Comparison,
         known: &Proposed,
         findings: &mut Vec<Finding>,
     ) -> Result<Option<Sources>> {
-        let base = repo.base_records(comparison)?;
-        let Some(commit) = base.commit else { return Ok(None) };
+        let (base, Some(commit)) = repo.base_records(self.guard.changes.as_ref())? else { return Ok(None) };
         let (more, sources) = repo.read_at(Viewpoint::Past(commit), |memory| {
             let wanted = |entry: &Entry| {
                 base.binding.contains(&entry.id) && self.includes(memory, entry) && !known.ends(entry, repo)
@@ -289,7 +287,7 @@ impl Repo {
             Ok((findings, tests, memory.sources()))
         })?;
         if let Some(comparison) = &comparison {
-            if let Some(at_base) = call.judge_at_base(self, comparison, &known, &mut findings)? {
+            if let Some(at_base) = call.judge_at_base(self, &known, &mut findings)? {
                 sources.include(at_base);
             }
             call.judge_between_branches(self, comparison, &mut findings)?;

@@ -11,7 +11,7 @@ use serde::Serialize;
 use self::audit::{Purpose, audit};
 use self::auditor::Auditor;
 pub(crate) use self::harm::may_hold_proof;
-use super::base::Weakened;
+use super::case::base::Weakened;
 use crate::gate::{Finding, Gates, Level, Rule};
 use crate::protocol::fold::Entry;
 use crate::protocol::format::jsonl::{self, ScarLine};
@@ -189,7 +189,7 @@ impl Gates<'_> {
         }
         let comparison = self.repo.compare(changes)?;
         let mut report = self.repo.audit_result(&comparison)?;
-        report.findings.extend(self.repo.base_records(&comparison)?.weakened.iter().filter_map(weakened));
+        report.findings.extend(self.repo.base_records(Some(changes))?.0.weakened.iter().filter_map(weakened));
         Ok(report)
     }
 

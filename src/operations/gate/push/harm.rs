@@ -106,12 +106,11 @@ impl Judge<'_> {
     /// The directives at `old` that the commits which the server has already have not ended.
     fn endangered(&self, change: &Move, old: Oid) -> Result<Vec<Entry>> {
         let (git, at_tip) = (&self.repo.git, self.repo.at_commit(change.tip));
-        let comparison = at_tip.compare(&Changes::Replacing { old, new: change.tip })?;
-        let mut ids = at_tip.base_records(&comparison)?.binding;
+        let mut ids = at_tip.base_records(Some(&Changes::Replacing { old, new: change.tip }))?.0.binding;
         for known in change.taken_in() {
             if !ids.is_empty() && git.merge_base(old, known)?.is_some() {
                 let there = self.repo.at_commit(known);
-                for ended in there.base_records(&there.compare(&since(old, known))?)?.weakened {
+                for ended in there.base_records(Some(&since(old, known)))?.0.weakened {
                     ids.remove(&ended.record.record_id);
                 }
             }

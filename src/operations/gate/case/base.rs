@@ -4,8 +4,9 @@
 //! branching off before the scar was written. So a gate judges a change by these records too.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
-use crate::Result;
+use super::{Case, once};
 use crate::analysis::code::pattern::PatternPair;
 use crate::protocol::fold::{Chronicle, Entry, Record};
 use crate::protocol::format::scar;
@@ -13,11 +14,10 @@ use crate::protocol::oid::Oid;
 use crate::protocol::path;
 use crate::protocol::record::{Grade, Key, Part};
 use crate::protocol::trust::Writer;
-use crate::repository::Repo;
-use crate::repository::comparison::{Comparison, Span};
 use crate::repository::git::{Commit, Role, Side};
 use crate::repository::memory::{Memory, Viewpoint};
 use crate::repository::rewrites::CommitRecords;
+use crate::{Changes, Result};
 
 /// The keys whose values a gate or the guard acts on, each with its name in a report.
 const ENFORCED_KEYS: [(Key, &str); 5] = [
@@ -28,16 +28,15 @@ const ENFORCED_KEYS: [(Key, &str); 5] = [
     (Key::Dependency, "dependency"),
 ];
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct BaseRecords {
-    /// The base, unless it has nothing to add.
-    pub commit: Option<Oid>,
     /// The ids by which the change has to be judged as they stand at the base.
     pub binding: BTreeSet<String>,
     pub weakened: Vec<Weakened>,
 }
 
 /// A record that the change deletes, ends or narrows.
+#[derive(Clone)]
 pub struct Weakened {
     /// As it is at the base.
     pub record: Record,
@@ -82,18 +81,16 @@ pub(super) fn weakening(before: &Entry, after: Option<&Entry>, memory: &Memory) 
 
 /// A change, with the records on both sides of it.
 pub(super) struct Sides<'a> {
-    pub base: &'a Memory<'a>,
-    pub result: &'a Memory<'a>,
+    pub base: Rc<Memory<'a>>,
+    pub result: Rc<Memory<'a>>,
     commits: &'a [Commit],
-    /// The user, if some of the change is not committed.
-    user: Option<&'a Writer>,
 }
 
 impl Sides<'_> {
     /// The ids of the records that may differ: in a file that differs, or touched by a commit.
     pub fn suspects(&self, only_at_base: &[Oid]) -> BTreeSet<String> {
         let mut ids = BTreeSet::new();
-        for (one, other) in [(self.base, self.result), (self.result, self.base)] {
+        for (one, other) in [(&self.base, &self.result), (&self.result, &self.base)] {
             let same: BTreeSet<_> = other.summaries().map(|(_, file)| file.content).collect();
             for (_, file) in one.summaries().filter(|(_, file)| !same.contains(&file.content)) {
                 ids.extend(file.refers.iter().chain([&file.id]).cloned());
@@ -113,9 +110,10 @@ impl Sides<'_> {
     }
 
     /// Everyone who has touched a record in the change, each with whether the policy trusts them.
-    fn editors(&self, before: &Entry) -> Vec<(Writer, bool)> {
-        let (memory, mut editors) = (self.result, Vec::new());
-        let mentioning = [self.base, self.result].into_iter().flat_map(|side| side.summaries());
+    /// There is a `user` if some of the change is not committed.
+    fn editors(&self, before: &Entry, user: Option<&Writer>) -> Vec<(Writer, bool)> {
+        let (memory, mut editors) = (&self.result, Vec::new());
+        let mentioning = [&self.base, &self.result].into_iter().flat_map(|side| side.summaries());
         let mentioning =
             mentioning.filter(|(_, file)| file.id == before.id || file.refers.contains(&before.id));
         let files: BTreeSet<_> = mentioning.map(|(file, _)| file).collect();
@@ -146,7 +144,7 @@ impl Sides<'_> {
                     .map(|part| (commit.author.clone(), memory.vouches(&commit.author, commit.id, part))),
             );
         }
-        if let Some(user) = self.user.filter(|_| files.iter().any(|file| memory.has_uncommitted_edit(file))) {
+        if let Some(user) = user.filter(|_| files.iter().any(|file| memory.has_uncommitted_edit(file))) {
             // Whoever runs the gate on their own edit of their own scar needs nobody's leave.
             let is_own = before
                 .declarations
@@ -165,16 +163,16 @@ impl Sides<'_> {
         editors
     }
 
-    fn compare(&self, only_at_base: &[Oid]) -> BaseRecords {
+    fn compare(&self, only_at_base: &[Oid], user: Option<&Writer>) -> BaseRecords {
         let mut found = BaseRecords::default();
         for before in self.suspects(only_at_base).iter().filter_map(|id| self.base.entry(id)) {
             if !before.in_force() || before.is_reverted() || before.is_tombstone() {
                 continue;
             }
-            let Some(how) = weakening(&before, self.result.entry(&before.id).as_deref(), self.result) else {
+            let Some(how) = weakening(&before, self.result.entry(&before.id).as_deref(), &self.result) else {
                 continue;
             };
-            let editors = self.editors(&before);
+            let editors = self.editors(&before, user);
             // Anyone may end a record of their own in a commit. A scar file has had a review.
             let is_writer = |editor: &Writer| {
                 before.in_file().is_none()
@@ -194,67 +192,46 @@ impl Sides<'_> {
     }
 }
 
-impl Repo {
-    /// What the base of a change has that its result lacks.
-    pub(crate) fn base_records(&self, comparison: &Comparison) -> Result<BaseRecords> {
-        let Some(span) = self.span_of(comparison)? else { return Ok(BaseRecords::default()) };
-        let only_at_base = self.between(span.tip, span.base)?;
-        let found = self.with_sides(comparison, span, span.base, !only_at_base.is_empty(), |sides| {
-            sides.compare(&only_at_base)
-        })?;
-        Ok(BaseRecords { commit: (!found.binding.is_empty()).then_some(span.base), ..found })
+impl<'a> Sides<'a> {
+    /// The records at `base`, and those after the change.
+    pub fn of(case: &'a Case, base: Oid) -> Result<Self> {
+        let result = if case.is_committed() { case.memory_after()? } else { case.memory()? };
+        Ok(Self { base: case.memories.at(Viewpoint::Past(base))?, result, commits: case.commits()? })
     }
+}
 
-    /// The commits of a change. Before the first commit, there are none.
-    pub(crate) fn span_of(&self, comparison: &Comparison) -> Result<Option<Span>> {
-        let staged = self.git.head()?.map(|head| Span { base: head, fork: head, tip: head });
-        Ok(comparison.span.or(staged))
+pub(super) fn read(case: &Case) -> Result<BaseRecords> {
+    let (git, Some(span)) = (&case.repo.git, case.span_or_head()?) else { return Ok(BaseRecords::default()) };
+    let is_behind =
+        span.base != span.fork || matches!(case.subject.focus.changes, Some(Changes::Replacing { .. }));
+    let only_at_base =
+        if is_behind { git.newest(&[span.base], &[span.tip], usize::MAX)? } else { Vec::new() };
+    if only_at_base.is_empty() && !may_touch_records(case)? {
+        return Ok(BaseRecords::default());
     }
+    // Without an identity, as in CI, the user is nobody.
+    let user =
+        (!case.is_committed()).then(|| git.byline(Role::Author).map(|me| me.writer).unwrap_or_default());
+    Ok(Sides::of(case, span.base)?.compare(&only_at_base, user.as_ref()))
+}
 
-    fn between(&self, from: Oid, to: Oid) -> Result<Vec<Oid>> {
-        if from == to { Ok(Vec::new()) } else { self.git.newest(&[to], &[from], usize::MAX) }
-    }
-
-    /// Compares the records at `base` with those after the change. Where they cannot differ, the
-    /// answer is the default. `has_own_commits` says that the change does not contain `base`.
-    pub(super) fn with_sides<T: Default>(
-        &self,
-        comparison: &Comparison,
-        Span { fork, tip, .. }: Span,
-        base: Oid,
-        has_own_commits: bool,
-        compare: impl Fn(&Sides) -> T,
-    ) -> Result<T> {
-        let commits = self.between(fork, tip)?;
-        if !has_own_commits && !self.may_touch_records(comparison, fork, &commits)? {
-            return Ok(T::default());
-        }
-        let objects = self.git.objects();
-        let commits = commits.iter().map(|id| objects.require(*id)).collect::<Result<Vec<_>>>()?;
-        let is_committed = matches!(comparison.after.side, Side::Tree(_));
-        // Without an identity, as in CI, the user is nobody.
-        let user =
-            (!is_committed).then(|| self.git.byline(Role::Author).map(|me| me.writer).unwrap_or_default());
-        let result = if is_committed { Viewpoint::Past(tip) } else { Viewpoint::Commit(tip) };
-        self.read_at(result, |result| {
-            self.read_at(Viewpoint::Past(base), |base| {
-                Ok(compare(&Sides { base, result, commits: &commits, user: user.as_ref() }))
-            })
-        })
-    }
-
-    /// A quick look that spares most changes from having the base read at all.
-    fn may_touch_records(&self, comparison: &Comparison, fork: Oid, commits: &[Oid]) -> Result<bool> {
-        let (folder, objects) = (path::parent(scar::DIRECTORY), self.git.objects());
+/// A quick look that spares most changes from having the base read at all.
+pub(super) fn may_touch_records(case: &Case) -> Result<bool> {
+    let Some((comparison, span)) = case.comparison.zip(case.span_or_head()?) else { return Ok(false) };
+    let (git, folder) = (&case.repo.git, path::parent(scar::DIRECTORY));
+    let look = || {
         if comparison.places().iter().any(|place| path::is_within(place.as_str(), folder)) {
             return Ok(true);
         }
         // The gates read the working tree's scar files, also when they judge what is staged.
         if comparison.after.side == Side::Staged {
-            let has_files = objects.lookup(objects.require(fork)?.tree, scar::DIRECTORY).is_some();
-            return Ok(has_files && self.git.has_uncommitted_change(folder)?);
+            let objects = git.objects();
+            let has_files = objects.lookup(objects.require(span.fork)?.tree, scar::DIRECTORY).is_some();
+            return Ok(has_files && git.has_uncommitted_change(folder)?);
         }
-        let commit_records = CommitRecords::read(&self.git, commits.iter().copied())?;
-        Ok(commits.iter().any(|commit| commit_records.matters(*commit)))
-    }
+        let commits = || case.commits().map(|commits| commits.iter().map(|commit| commit.id));
+        let records = CommitRecords::read(git, commits()?)?;
+        Ok(commits()?.any(|commit| records.matters(commit)))
+    };
+    once(&case.may_touch_records, look).copied()
 }

@@ -2,11 +2,10 @@
 
 use serde::Serialize;
 
-use super::base::{Sides, weakening};
+use super::Case;
+use super::base::{Sides, may_touch_records, weakening};
 use crate::protocol::fold::{Entry, Record};
 use crate::protocol::text::named_enum;
-use crate::repository::Repo;
-use crate::repository::comparison::Comparison;
 use crate::repository::memory::Memory;
 use crate::{Lifecycle, Result};
 
@@ -57,22 +56,17 @@ fn record_change(before: Option<&Entry>, after: Option<&Entry>, result: &Memory)
     Some(RecordChange { kind, record: entry.publish(), weakening })
 }
 
-impl Repo {
-    /// The records that differ from where the change began, removals first.
-    pub(crate) fn record_changes(&self, comparison: &Comparison) -> Result<Vec<RecordChange>> {
-        let Some(span) = self.span_of(comparison)? else { return Ok(Vec::new()) };
-        let compare = |sides: &Sides| {
-            let of = |id: &String| {
-                record_change(
-                    sides.base.entry(id).as_deref(),
-                    sides.result.entry(id).as_deref(),
-                    sides.result,
-                )
-            };
-            sides.suspects(&[]).iter().filter_map(of).collect::<Vec<_>>()
-        };
-        let mut record_changes = self.with_sides(comparison, span, span.fork, false, compare)?;
-        record_changes.sort_by_key(|changed| (changed.kind, changed.record.grade));
-        Ok(record_changes)
+/// The records that differ from where the change began, removals first.
+pub fn of(case: &Case) -> Result<Vec<RecordChange>> {
+    let Some(span) = case.span_or_head()? else { return Ok(Vec::new()) };
+    if !may_touch_records(case)? {
+        return Ok(Vec::new());
     }
+    let sides = Sides::of(case, span.fork)?;
+    let change_of = |id: &String| {
+        record_change(sides.base.entry(id).as_deref(), sides.result.entry(id).as_deref(), &sides.result)
+    };
+    let mut changes: Vec<_> = sides.suspects(&[]).iter().filter_map(change_of).collect();
+    changes.sort_by_key(|changed| (changed.kind, changed.record.grade));
+    Ok(changes)
 }
