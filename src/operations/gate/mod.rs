@@ -22,6 +22,7 @@ pub(crate) mod lint;
 pub(crate) mod push;
 pub(crate) mod rules;
 pub(crate) mod scan;
+mod statements;
 pub(crate) mod validate;
 pub(crate) mod views;
 

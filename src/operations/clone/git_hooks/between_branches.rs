@@ -2,11 +2,11 @@
 
 use std::time::Instant;
 
-use super::before_commit::MOST_PRECEDENTS;
 use super::{GuardMode, HookOutcome};
-use crate::gate::Finding;
+use crate::operations::gate::case::{self, Subject};
+use crate::operations::gate::rules;
 use crate::protocol::oid::Oid;
-use crate::repository::git::{Commit, Side};
+use crate::repository::git::{Commit, Git, Side};
 use crate::repository::waits::ADVICE_WAIT;
 use crate::{Repo, Result};
 
@@ -15,20 +15,16 @@ impl Repo {
         &self,
         again: String,
         outcome: &mut HookOutcome,
-        judge: impl FnOnce(&Repo) -> Result<Vec<Finding>> + Send + 'static,
+        subject: impl FnOnce(&Git) -> Result<Subject> + Send + 'static,
     ) -> Result<()> {
         if self.guard_mode(outcome) == GuardMode::Off {
             return Ok(());
         }
+        let judge = |repo: &Repo| case::open(repo, &subject(&repo.git)?, rules::between_branches);
         match self.by(Instant::now() + ADVICE_WAIT.read(&self.git), judge)? {
             None => outcome
                 .give_up(&format!("the guard has not seen this; `git scars guard --diff {again}` runs it")),
-            Some(findings) => {
-                if findings.len() > MOST_PRECEDENTS {
-                    outcome.say(format!("there is more, which `git scars guard --diff {again}` shows"));
-                }
-                outcome.findings.extend(findings.into_iter().take(MOST_PRECEDENTS));
-            }
+            Some(findings) => outcome.add_first_of(findings, &format!("--diff {again}")),
         }
         Ok(())
     }
@@ -41,13 +37,11 @@ impl Repo {
         outcome: &mut HookOutcome,
     ) -> Result<()> {
         let [onto] = commit.parents[..] else { return Ok(()) };
-        self.advise("HEAD~".to_owned(), outcome, move |repo| {
-            let replay = picked
-                .map(|picked| repo.git.merge_of_replay(onto, (picked, picked), Side::Tree(commit.tree)));
-            let mut findings =
-                replay.transpose()?.flatten().map_or(Ok(Vec::new()), |merge| repo.lost_in(&merge, None))?;
-            findings.extend(repo.sequels_lacking(commit.id, &[commit], picked.as_slice())?);
-            Ok(findings)
+        self.advise("HEAD~".to_owned(), outcome, move |git| {
+            let merge =
+                picked.map(|picked| git.merge_of_replay(onto, (picked, picked), Side::Tree(commit.tree)));
+            let merges = Vec::from_iter(merge.transpose()?.flatten());
+            Ok(Subject { merges, pick: Some((commit, picked)), ..Subject::default() })
         })
     }
 
@@ -59,11 +53,9 @@ impl Repo {
         head: Oid,
         outcome: &mut HookOutcome,
     ) -> Result<()> {
-        self.advise(onto.short(), outcome, move |repo| {
-            let result = Side::Tree(repo.git.objects().require(head)?.tree);
-            repo.git
-                .merge_of_replay(onto, replayed, result)?
-                .map_or(Ok(Vec::new()), |merge| repo.lost_in(&merge, None))
+        self.advise(onto.short(), outcome, move |git| {
+            let merge = git.merge_of_replay(onto, replayed, Side::Tree(git.objects().require(head)?.tree))?;
+            Ok(Subject { merges: Vec::from_iter(merge), ..Subject::default() })
         })
     }
 }

@@ -25,7 +25,7 @@ use crate::Result;
 use crate::gate::Finding;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::RecordId;
-use crate::protocol::text::named_enum;
+use crate::protocol::text::{count, named_enum};
 use crate::repository::Repo;
 
 pub use before_commit::{GUARD_KEY, GuardMode};
@@ -137,6 +137,18 @@ impl HookOutcome {
     fn give_up(&mut self, what: &str) {
         self.out_of_time = true;
         self.say(format!("ran out of time, so {what}"));
+    }
+
+    /// Adds as many objections as get read in the middle of git's work. `git scars guard` with these options has all.
+    fn add_first_of(&mut self, findings: Vec<Finding>, options: &str) {
+        const MOST: usize = 3;
+        if findings.len() > MOST {
+            self.say(format!(
+                "`git scars guard {options}` shows {}",
+                count(findings.len() - MOST, "more objection")
+            ));
+        }
+        self.findings.extend(findings.into_iter().take(MOST));
     }
 
     fn report_left_behind(&mut self, id: &str, old: Oid, new: Oid) {

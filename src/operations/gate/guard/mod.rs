@@ -1,24 +1,21 @@
 //! Does this proposal repeat a recorded mistake?
 
-mod branches;
-mod statements;
-
 use std::path::PathBuf;
 
 use serde::Serialize;
 
-use self::statements::Statement;
 use super::case::proposal::{self, Description};
 use super::rules::{Pass, guards, in_words};
+use super::statements::Statement;
 use super::{Finding, Rule, views};
 use crate::analysis::code::diff::FileChange;
+use crate::operations::gate::case::{self, Subject};
 use crate::operations::select::tests::{self, GuardingTest};
 use crate::protocol::fold::{Ancestry, Entry};
 use crate::protocol::path::Pattern;
 use crate::protocol::record::{Grade, Key, normalise_id};
 use crate::repository::Repo;
 use crate::repository::comparison::{Changes, Comparison, Span};
-use crate::repository::git::Side;
 use crate::repository::memory::{Memory, Viewpoint};
 use crate::repository::sources::Sources;
 use crate::{Confidence, Result, Shown};
@@ -104,6 +101,10 @@ struct Call<'a> {
 }
 
 impl Call<'_> {
+    fn subject(&self) -> Subject {
+        Subject { is_at_commit: self.guard.is_at_commit, ..Subject::change(self.guard.changes.clone()) }
+    }
+
     fn is_superseded(&self, entry: &Entry) -> bool {
         self.guard.superseded.iter().any(|id| normalise_id(id) == entry.id)
     }
@@ -137,7 +138,7 @@ impl Call<'_> {
             Pass { memory, changes: &proposed.changes, base, wanted: &wanted, with_precedents: true }
                 .run()?;
         if findings.iter().any(|finding| finding.precedent.is_some()) {
-            let mut statements = Statement::of_commits(memory, self.span)?;
+            let mut statements = case::open(memory.repo, &self.subject(), Statement::of_commits)?;
             statements.extend(
                 [&self.guard.message, &proposed.description.message]
                     .map(|message| Statement::about_all(message)),
@@ -206,17 +207,11 @@ impl Call<'_> {
     }
 
     /// Adds what the change loses or lacks between branches. That says more than that it undoes the same commit.
-    fn judge_between_branches(
-        &self,
-        repo: &Repo,
-        comparison: &Comparison,
-        findings: &mut Vec<Finding>,
-    ) -> Result<()> {
-        let mut more = repo.judge_commits(comparison)?;
-        let is_in_progress = !matches!(comparison.after.side, Side::Tree(_));
-        if is_in_progress && (!self.guard.is_at_commit || repo.git.has_file("MERGE_HEAD")) {
-            more.extend(repo.judge_open_merge(comparison.after.side)?);
-        }
+    fn judge_between_branches(&self, repo: &Repo, findings: &mut Vec<Finding>) -> Result<()> {
+        let (mut more, of_commits) = case::open(repo, &self.subject(), |case| {
+            Ok((super::rules::between_branches(case)?, Statement::of_commits(case)?))
+        })?;
+        more.retain(|found| !of_commits.iter().any(|said| said.is_of_merge && said.names(found)));
         let said = Statement::about_all(&self.guard.message);
         let is_in_question =
             |file: &String| self.places.is_empty() || self.places.iter().any(|place| place.covers(file));
@@ -286,11 +281,11 @@ impl Repo {
             let tests = if guard.without_tests { Vec::new() } else { tests::guarding(memory, changes)? };
             Ok((findings, tests, memory.sources()))
         })?;
-        if let Some(comparison) = &comparison {
+        if comparison.is_some() {
             if let Some(at_base) = call.judge_at_base(self, &known, &mut findings)? {
                 sources.include(at_base);
             }
-            call.judge_between_branches(self, comparison, &mut findings)?;
+            call.judge_between_branches(self, &mut findings)?;
         }
         sources.unreadable.extend(self.submodules_around(&call.places));
         sources.unmatched = self.unmatched(&call.places)?;

@@ -9,11 +9,12 @@ use crate::analysis::code::footprint::{self, Line};
 use crate::analysis::past::PastChange;
 use crate::analysis::undoing::{Change, OtherVersions};
 use crate::gate::{Finding, Rule};
+use crate::operations::gate::case::Case;
 use crate::protocol::oid::Oid;
 use crate::protocol::path::Pattern;
 use crate::repository::comparison::Comparison;
 use crate::repository::copies::Copies;
-use crate::repository::git::{ChangedFile, Side};
+use crate::repository::git::{ChangedFile, Git, Side};
 use crate::repository::memory::{Memory, Viewpoint};
 use crate::repository::merges::Merge;
 use crate::repository::snapshot::Snapshot;
@@ -24,7 +25,7 @@ fn lines_of(file: &str, text: &str) -> HashSet<Line> {
 }
 
 /// One side of a merge, held against the result.
-struct Judge<'a> {
+struct MergedSide<'a> {
     repo: &'a Repo,
     tip: Oid,
     others: Vec<Oid>,
@@ -35,84 +36,100 @@ struct Judge<'a> {
     versions: OtherVersions,
 }
 
-impl Repo {
-    fn tree_of(&self, commit: Oid) -> Result<Oid> {
-        Ok(self.git.objects().require(commit)?.tree)
+/// What the change's merges have lost for good, and what one that has stopped would lose as it stands.
+pub(super) fn in_merges(case: &Case) -> Result<Vec<Finding>> {
+    let (git, after) = (&case.repo.git, case.comparison.map(|comparison| &comparison.after));
+    let commits: Vec<_> = case.commits()?.iter().filter(|commit| commit.parents.len() > 1).cloned().collect();
+    let mut findings = Vec::new();
+    for merge in git.merges_in(&commits)?.iter().flatten() {
+        findings.extend(lost_in(case, merge, after)?);
     }
-
-    fn files_at(&self, commit: Oid) -> Result<Snapshot<'_>> {
-        Ok(self.snapshot(Side::Tree(self.tree_of(commit)?)))
+    // At a commit, a pick's conflicts are left to the hook that follows.
+    let may_be_open = !case.is_committed() && (!case.subject.is_at_commit || git.has_file("MERGE_HEAD"));
+    let open = after.filter(|_| may_be_open).map(|after| git.open_merge(after.side)).transpose()?.flatten();
+    for merge in open.iter().chain(&case.subject.merges) {
+        findings.extend(lost_in(case, merge, None)?);
     }
-
-    fn paths_changed(&self, commit: Oid, tree: Oid) -> Result<HashSet<String>> {
-        let changes = self.git.objects().diff(Some(self.tree_of(commit)?), Some(tree));
-        Ok(changes.map_err(crate::repository::git::missing)?.into_iter().map(|change| change.path).collect())
-    }
-
-    /// Whether a result has these files just as a side does.
-    fn keeps_whole(&self, side: Oid, files: &HashSet<String>, result: Side) -> Result<bool> {
-        let Side::Tree(result) = result else { return Ok(false) };
-        Ok(self.paths_changed(side, result)?.is_disjoint(files))
-    }
-
-    /// What the merge loses of each side. With `later`, nothing is lost that those files have again.
-    pub(crate) fn lost_in(&self, merge: &Merge, later: Option<&Snapshot>) -> Result<Vec<Finding>> {
-        let Merge { sides, base, result, is_of_branches } = merge;
-        let work_of = |side: &Oid| self.paths_changed(*base, self.tree_of(*side)?);
-        let worked_on = sides.iter().map(work_of).collect::<Result<Vec<_>>>()?;
-        let is_contested = |file: &String| worked_on.iter().filter(|files| files.contains(file)).count() > 1;
-        if !is_of_branches && !worked_on[1].iter().any(is_contested) {
-            return Ok(Vec::new());
-        }
-        let is_kept =
-            sides.iter().zip(&worked_on).map(|(side, files)| self.keeps_whole(*side, files, *result));
-        if !is_kept.collect::<Result<Vec<_>>>()?.contains(&false) {
-            return Ok(Vec::new());
-        }
-        let diffs = sides
-            .iter()
-            .map(|side| self.git.changed_files(Some(*side), *result))
-            .collect::<Result<Vec<_>>>()?;
-        let differing: Vec<HashSet<_>> =
-            diffs.iter().map(|diff| diff.iter().map(|file| &file.path).collect()).collect();
-        let mut findings = Vec::new();
-        for (position, tip) in sides.iter().enumerate() {
-            let is_at_risk = |file: &ChangedFile| {
-                worked_on[position].contains(&file.old_path)
-                    && (*is_of_branches || is_contested(&file.old_path))
-            };
-            // Lines can only have moved to a file that is like no side's.
-            let is_blended = |file: &ChangedFile| differing.iter().all(|files| files.contains(&file.path));
-            let files = diffs[position]
-                .iter()
-                .filter(|file| is_at_risk(file) || (*is_of_branches && is_blended(file)))
-                .cloned()
-                .collect();
-            let mut judge = Judge {
-                repo: self,
-                tip: *tip,
-                others: sides.iter().copied().filter(|side| side != tip).collect(),
-                half: if position == 0 { Half::Ours } else { Half::Theirs },
-                changes: Comparison { files, after: self.snapshot(*result), span: None }.contents()?.changes,
-                unsettled: HashSet::new(),
-                versions: OtherVersions::default(),
-            };
-            if judge.prepare(*base, later)? {
-                let hidden =
-                    if *is_of_branches || position == 0 { judge.others.clone() } else { vec![*base] };
-                findings.extend(judge.findings(&hidden)?);
-            }
-        }
-        Ok(findings)
-    }
+    Ok(findings)
 }
 
-impl Judge<'_> {
+fn tree_of(git: &Git, commit: Oid) -> Result<Oid> {
+    Ok(git.objects().require(commit)?.tree)
+}
+
+fn files_at(repo: &Repo, commit: Oid) -> Result<Snapshot<'_>> {
+    Ok(repo.snapshot(Side::Tree(tree_of(&repo.git, commit)?)))
+}
+
+fn paths_changed(git: &Git, commit: Oid, tree: Oid) -> Result<HashSet<String>> {
+    let changes = git.objects().diff(Some(tree_of(git, commit)?), Some(tree));
+    Ok(changes.map_err(crate::repository::git::missing)?.into_iter().map(|change| change.path).collect())
+}
+
+/// Whether a result has these files just as a side does.
+fn keeps_whole(git: &Git, side: Oid, files: &HashSet<String>, result: Side) -> Result<bool> {
+    let Side::Tree(result) = result else { return Ok(false) };
+    Ok(paths_changed(git, side, result)?.is_disjoint(files))
+}
+
+/// What the merge loses of each side. With `later`, nothing is lost that those files have again.
+fn lost_in(case: &Case, merge: &Merge, later: Option<&Snapshot>) -> Result<Vec<Finding>> {
+    let repo = case.repo;
+    let Merge { sides, base, result, is_of_branches } = merge;
+    let work_of = |side: &Oid| paths_changed(&repo.git, *base, tree_of(&repo.git, *side)?);
+    let worked_on = sides.iter().map(work_of).collect::<Result<Vec<_>>>()?;
+    let is_contested = |file: &String| worked_on.iter().filter(|files| files.contains(file)).count() > 1;
+    if !is_of_branches && !worked_on[1].iter().any(is_contested) {
+        log::debug!("the commits that were replayed on {} share no file with it", sides[0].short());
+        return Ok(Vec::new());
+    }
+    let is_kept =
+        sides.iter().zip(&worked_on).map(|(side, files)| keeps_whole(&repo.git, *side, files, *result));
+    if !is_kept.collect::<Result<Vec<_>>>()?.contains(&false) {
+        log::debug!("the merge into {} has each side's files as that side had them", sides[0].short());
+        return Ok(Vec::new());
+    }
+    let diffs =
+        sides.iter().map(|side| repo.git.changed_files(Some(*side), *result)).collect::<Result<Vec<_>>>()?;
+    let differing: Vec<HashSet<_>> =
+        diffs.iter().map(|diff| diff.iter().map(|file| &file.path).collect()).collect();
+    let mut findings = Vec::new();
+    for (position, tip) in sides.iter().enumerate() {
+        let is_at_risk = |file: &ChangedFile| {
+            worked_on[position].contains(&file.old_path) && (*is_of_branches || is_contested(&file.old_path))
+        };
+        // Lines can only have moved to a file that is like no side's.
+        let is_blended = |file: &ChangedFile| differing.iter().all(|files| files.contains(&file.path));
+        let files = diffs[position]
+            .iter()
+            .filter(|file| is_at_risk(file) || (*is_of_branches && is_blended(file)))
+            .cloned()
+            .collect();
+        let mut side = MergedSide {
+            repo,
+            tip: *tip,
+            others: sides.iter().copied().filter(|side| side != tip).collect(),
+            half: if position == 0 { Half::Ours } else { Half::Theirs },
+            changes: Comparison { files, after: repo.snapshot(*result), span: None }.contents()?.changes,
+            unsettled: HashSet::new(),
+            versions: OtherVersions::default(),
+        };
+        if side.prepare(*base, later)? {
+            let hidden = if *is_of_branches || position == 0 { side.others.clone() } else { vec![*base] };
+            findings.extend(side.findings(case, &hidden)?);
+        } else {
+            log::debug!("the merge has every line of the side {}", tip.short());
+        }
+    }
+    Ok(findings)
+}
+
+impl MergedSide<'_> {
     /// Reads the other versions of the files. Returns whether any of this side's work is missing from the result.
     fn prepare(&mut self, base: Oid, later: Option<&Snapshot>) -> Result<bool> {
-        let base = self.repo.files_at(base)?;
+        let base = files_at(self.repo, base)?;
         let others =
-            self.others.iter().map(|other| self.repo.files_at(*other)).collect::<Result<Vec<_>>>()?;
+            self.others.iter().map(|other| files_at(self.repo, *other)).collect::<Result<Vec<_>>>()?;
         let other_half = if self.half == Half::Ours { Half::Theirs } else { Half::Ours };
         let mut is_any_missing = false;
         for change in &mut self.changes {
@@ -137,11 +154,10 @@ impl Judge<'_> {
     }
 
     /// The findings for the commits of this side that `hidden` do not lead to.
-    fn findings(&self, hidden: &[Oid]) -> Result<Vec<Finding>> {
+    fn findings(&self, case: &Case, hidden: &[Oid]) -> Result<Vec<Finding>> {
         let (git, objects) = (&self.repo.git, self.repo.git.objects());
         let own: HashSet<_> = git.newest(&[self.tip], hidden, usize::MAX)?.into_iter().collect();
-        let mut findings =
-            self.repo.read_at(Viewpoint::Commit(self.tip), |memory| self.judge(memory, &own))?;
+        let mut findings = self.judge(&*case.memories.at(Viewpoint::Commit(self.tip))?, &own)?;
         if !findings.is_empty() {
             // The other side may have the same fix under another id, or have reverted it.
             let theirs = git.commits(&objects, &self.others, &[self.tip])?;

@@ -62,3 +62,8 @@ impl Pass<'_> {
 pub fn in_words(memory: &Memory, text: &str, wanted: &dyn Fn(&Entry) -> bool) -> Vec<Finding> {
     prose::in_words(text, Against { memory, roles: &memory.roles, base: None, wanted })
 }
+
+/// What a change loses or lacks between branches.
+pub fn between_branches(case: &super::case::Case) -> Result<Vec<Finding>> {
+    Ok([lost::in_merges(case)?, sequel::of_picks(case)?].concat())
+}

@@ -8,22 +8,56 @@ use crate::analysis::past::PastChange;
 use crate::analysis::precedent::announcement::{Announcement, PrecedentKind};
 use crate::analysis::precedent::references;
 use crate::gate::{Finding, Level, Rule};
+use crate::operations::gate::case::Case;
 use crate::protocol::fold::Site;
 use crate::protocol::oid::Oid;
 use crate::protocol::path::Pattern;
 use crate::repository::copies::Copies;
 use crate::repository::git::Commit;
-use crate::repository::memory::Memory;
+use crate::repository::memory::{Memory, Viewpoint};
 use crate::{Confidence, Precedent, Result};
 
 /// The other branches are searched for this many of their newest commits.
 const MOST_COMMITS: usize = 50_000;
-const MOST_FOR_A_PICK: usize = 5;
+/// A range with more commits than this is a release or an import, and no backport.
+const MOST_PICKS: usize = 200;
 /// A commit of more files than this is a feature or an import, and most later fixes are of its lines.
 const WIDEST_PICK: usize = 30;
 
+/// The sequels on other branches that the change lacks, for those of its commits that are picks.
+pub(super) fn of_picks(case: &Case) -> Result<Vec<Finding>> {
+    let (tip, picks, named) = match (&case.subject.pick, case.span()) {
+        (Some((pick, original)), _) => (pick.id, vec![pick], *original),
+        (None, Some(span)) => {
+            (span.tip, case.commits()?.iter().filter(|it| it.parents.len() < 2).collect(), None)
+        }
+        (None, None) => return Ok(Vec::new()),
+    };
+    if picks.len() > MOST_PICKS {
+        log::debug!("more than {MOST_PICKS} commits are no backport, so no sequel is looked for");
+        return Ok(Vec::new());
+    }
+    let since = picks.iter().map(|commit| commit.author_time).min();
+    let Some(since) = since.filter(|_| case.repo.uses_precedents()) else { return Ok(Vec::new()) };
+    let (memory, to_come) = (case.memories.at(Viewpoint::Commit(tip))?, case.repo.git.picks_to_come()?);
+    let (elsewhere, mut findings) = (Elsewhere::since(&memory, tip, since)?, Vec::new());
+    let named = named.and_then(|id| memory.objects.commit(id));
+    for pick in picks {
+        let originals = elsewhere.originals_of(pick, named.as_slice())?;
+        let missing = elsewhere.missing_sequels(&originals, &to_come)?;
+        match originals.first().filter(|_| missing.is_empty()) {
+            Some(original) => log::debug!("{} has no sequel that this branch lacks", original.id.short()),
+            None if missing.is_empty() => {
+                log::debug!("{} is a copy of no commit on another branch", pick.id.short())
+            }
+            None => findings.extend(missing),
+        }
+    }
+    Ok(findings)
+}
+
 /// The other branches of this clone, as seen from one that takes commits of theirs.
-pub struct Elsewhere<'m> {
+struct Elsewhere<'m> {
     memory: &'m Memory<'m>,
     tip: Oid,
     /// Newest first.
@@ -33,7 +67,7 @@ pub struct Elsewhere<'m> {
 
 impl<'m> Elsewhere<'m> {
     /// What the other branches have had since a time, and `tip` lacks.
-    pub fn since(memory: &'m Memory<'m>, tip: Oid, time: i64) -> Result<Self> {
+    fn since(memory: &'m Memory<'m>, tip: Oid, time: i64) -> Result<Self> {
         let ids = memory.repo.git.on_branches(&[tip], time, &[], MOST_COMMITS)?;
         Ok(Self {
             memory,
@@ -53,7 +87,7 @@ impl<'m> Elsewhere<'m> {
 
     /// The commits that one is a copy of, after those that git has `named`. An attempt that was reverted
     /// and then made again is taken for the original only if it is named, by git or by the copy.
-    pub fn originals_of<'a>(&'a self, copy: &Commit, named: &'a [Commit]) -> Result<Vec<&'a Commit>> {
+    fn originals_of<'a>(&'a self, copy: &Commit, named: &'a [Commit]) -> Result<Vec<&'a Commit>> {
         let copies = Copies::among(&self.memory.objects, std::slice::from_ref(copy));
         let alike: Vec<_> = self.commits.iter().filter(|commit| copies.include(commit)).collect();
         let mut originals = Vec::from_iter(named);
@@ -116,7 +150,7 @@ impl<'m> Elsewhere<'m> {
 
     /// The sequels that this branch lacks, oldest first. `originals` are one change on one or more branches,
     /// and `to_come` the commits that are about to be picked.
-    pub fn missing_sequels(&self, originals: &[&Commit], to_come: &[Oid]) -> Result<Vec<Finding>> {
+    fn missing_sequels(&self, originals: &[&Commit], to_come: &[Oid]) -> Result<Vec<Finding>> {
         let (objects, git) = (&self.memory.objects, &self.memory.repo.git);
         let Some(picked) = originals.iter().min_by_key(|commit| commit.time) else { return Ok(Vec::new()) };
         let starts: Vec<_> = originals.iter().map(|commit| commit.id.to_string()[..7].to_owned()).collect();
@@ -146,7 +180,7 @@ impl<'m> Elsewhere<'m> {
             .into_iter()
             .filter(|it| !copies.include(it) && !self.is_reverted(it) && !to_come.contains(&it.id))
         {
-            if findings.len() < MOST_FOR_A_PICK && !Copies::among(objects, &told).include(sequel) {
+            if !Copies::among(objects, &told).include(sequel) {
                 findings.extend(self.finding(picked, sequel, of_lines.contains(&sequel.id)));
                 told.push(sequel.clone());
             }

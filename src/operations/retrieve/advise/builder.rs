@@ -7,7 +7,9 @@ use super::{Briefing, Moment, Turn, wording};
 use crate::analysis::code::diff::FileChange;
 use crate::analysis::words::shell;
 use crate::gate::{Finding, GuardingTest};
+use crate::operations::gate::case::{self, Subject};
 use crate::operations::gate::enforce::Enforce;
+use crate::operations::gate::rules;
 use crate::operations::select::focus::Focus;
 use crate::operations::select::score::Signal;
 use crate::operations::select::suspects::Effort;
@@ -42,8 +44,12 @@ impl<'a> Builder<'a> {
             self.sum_up()?;
             return Ok(self.briefing);
         }
-        if self.turn.objections && self.repo.git.root.is_some() {
-            self.add_objections(self.repo.judge_open_merge(Side::Worktree)?, "match");
+        if self.turn.objections
+            && self.repo.git.root.is_some()
+            && let Some(merge) = self.repo.git.open_merge(Side::Worktree)?
+        {
+            let subject = Subject { merges: vec![merge], ..Subject::default() };
+            self.add_objections(case::open(self.repo, &subject, rules::between_branches)?, "match");
         }
         let focus = self.repo.focus_at(&self.turn.moment);
         if focus.is_empty() {

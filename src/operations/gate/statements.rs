@@ -1,37 +1,36 @@
 //! What the author of a change says about it. Someone who names a past commit knows of it.
 
+use super::case::Case;
 use crate::Result;
 use crate::analysis::precedent::announcement::goes_back;
 use crate::analysis::precedent::references::is_commit_id;
 use crate::analysis::precedent::story;
 use crate::gate::Finding;
-use crate::repository::comparison::Span;
-use crate::repository::memory::Memory;
 
 pub struct Statement {
     message: String,
     /// The files that it is about. `None` for all of the change.
     files: Option<Vec<String>>,
+    pub is_of_merge: bool,
 }
 
 impl Statement {
     pub fn about_all(message: &str) -> Self {
-        Self { message: message.to_owned(), files: None }
+        Self { message: message.to_owned(), files: None, is_of_merge: false }
     }
 
     /// The messages of a change's commits.
-    pub fn of_commits(memory: &Memory, span: Option<Span>) -> Result<Vec<Self>> {
-        let Some(span) = span.filter(|span| span.tip != span.fork) else { return Ok(Vec::new()) };
-        let mut statements = Vec::new();
-        for id in memory.repo.git.newest(&[span.tip], &[span.fork], usize::MAX)? {
-            let commit = memory.objects.require(id)?;
-            let changes = if goes_back(&commit.message) {
-                memory.objects.require_changes(&commit)?
-            } else {
-                Vec::new()
-            };
+    pub fn of_commits(case: &Case) -> Result<Vec<Self>> {
+        let (objects, mut statements) = (case.repo.git.objects(), Vec::new());
+        for commit in case.commits()? {
+            let changes =
+                if goes_back(&commit.message) { objects.require_changes(commit)? } else { Vec::new() };
             let files = changes.into_iter().map(|change| change.path).collect();
-            statements.push(Self { message: commit.message, files: Some(files) });
+            statements.push(Self {
+                message: commit.message.clone(),
+                files: Some(files),
+                is_of_merge: commit.parents.len() > 1,
+            });
         }
         Ok(statements)
     }
