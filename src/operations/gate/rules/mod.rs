@@ -1,10 +1,14 @@
 //! The one pass over a change. Each rule is a file here, and a variant of [`Rule`](super::Rule).
 
+pub mod audit;
+pub mod auditor;
+mod drift;
 mod edit;
 mod lost;
 pub mod pattern;
 pub mod prose;
 mod revival;
+mod scar_files;
 pub mod sequel;
 pub mod undoing;
 
