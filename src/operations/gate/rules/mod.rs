@@ -4,6 +4,7 @@ pub mod audit;
 pub mod auditor;
 mod drift;
 mod edit;
+pub mod harm;
 mod lost;
 pub mod pattern;
 pub mod prose;

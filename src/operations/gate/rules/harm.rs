@@ -1,0 +1,259 @@
+//! The evidence that a scar's bug is back, or that nothing would notice if it were.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use super::auditor::Auditor;
+use super::{edit, pattern, undoing};
+use crate::Result;
+use crate::analysis::code::diff::FileChange;
+use crate::analysis::code::footprint;
+use crate::analysis::code::pattern::{Haystack, PatternPair};
+use crate::analysis::code::roles::Roles;
+use crate::analysis::code::{layout, source_lines};
+use crate::analysis::undoing::Change;
+use crate::gate::{Finding, Level, Rule};
+use crate::protocol::digest::symbols;
+use crate::protocol::format::scar::{self, ScarFile};
+use crate::protocol::oid::Oid;
+use crate::protocol::path;
+use crate::protocol::record::Key;
+use crate::protocol::text::is_word_char;
+use crate::repository::snapshot::source_text;
+
+/// A test is deleted when no more than one in so many of its lines is left.
+const REMNANT: usize = 5;
+/// The lines of a fix that have left its files are looked for by this many of their words, in this many files.
+const MOST_WORDS: usize = 3;
+const MOST_FILES: usize = 100;
+
+/// The words of a command that may name a file or a test.
+fn words_of(argv: &[String]) -> impl Iterator<Item = &str> {
+    argv.iter()
+        .flat_map(|argument| argument.split([' ', ':', '=', '^', '$', '|']))
+        .filter(|word| !word.is_empty())
+}
+
+/// Whether a change to this file could take a scar's test away.
+pub fn may_hold_proof(scar: &ScarFile, file: &str, roles: &Roles) -> bool {
+    let is_named = || words_of(&scar.verifier.argv).filter_map(path::normalise).any(|word| word == file);
+    !scar.verifier.argv.is_empty() && (roles.of(file).is_test || is_named())
+}
+
+/// The commit to compare with: where the change starts, or else where the record was last written.
+fn earlier(auditor: &Auditor) -> Option<Oid> {
+    let written = match auditor.entry.in_file() {
+        Some(declaration) => declaration.site,
+        None => auditor.entry.commits().pop(),
+    };
+    auditor.audit.since.or(written.map(|site| site.commit)).or(auditor.inspector.memory.tips.head)
+}
+
+fn earlier_text(auditor: &Auditor, file: &str) -> Option<String> {
+    auditor.inspector.bytes_at(earlier(auditor)?, file).map(|bytes| source_text(&bytes))
+}
+
+/// The files outside `.gitscars` that have this text in them now.
+fn files_with(auditor: &Auditor, text: &str) -> Vec<String> {
+    let mut files =
+        auditor.inspector.memory.or_gap(auditor.inspector.now.containing(text)).unwrap_or_default();
+    files.retain(|file| !path::is_within(file, path::parent(scar::DIRECTORY)));
+    files
+}
+
+pub(super) fn bad_pattern(auditor: &mut Auditor) {
+    if auditor.entry.scope.is_empty() || !auditor.entry.block.has(Key::Dont) {
+        return;
+    }
+    let (inspector, files) = (auditor.inspector, auditor.anchored_files());
+    let mut places =
+        pattern::in_files(inspector.memory, auditor.audit.roles, &[auditor.entry], &files, |file| {
+            inspector.text(file)
+        });
+    places.dedup_by(|one, other| one.path == other.path);
+    if places.is_empty() {
+        log::debug!("the bad pattern of {} is not in the code of its files", auditor.entry.id);
+    }
+    for place in places {
+        let message = format!("the bad pattern `{}` is in the code", place.against);
+        auditor.report(
+            Rule::BadPatternPresent,
+            Level::Error,
+            &place.path.unwrap_or_default(),
+            place.line,
+            message,
+        );
+    }
+}
+
+pub(super) fn good_pattern(auditor: &mut Auditor) {
+    let patterns = PatternPair::of(&auditor.entry.block);
+    let Some(good) = patterns.good.filter(|_| !auditor.entry.scope.is_empty()) else { return };
+    let (files, roles) = (auditor.anchored_files(), auditor.audit.roles);
+    let count = |file: &str, source: Option<String>| {
+        patterns.good_in(&Haystack::new(file, &source.unwrap_or_default())).len()
+    };
+    let count_now = |file: &String| count(file, auditor.inspector.text(file));
+    let has_moved_to = |file: &&String| {
+        let home = files.first().map_or(auditor.entry.scope[0].as_str(), String::as_str);
+        pattern::may_move(roles.of(home), roles.of(file))
+            && count_now(file) > count(file, earlier_text(auditor, file))
+    };
+    let holder = files.iter().find(|file| count_now(file) > 0).cloned();
+    let moved = || files_with(auditor, good.cue().unwrap_or_default()).iter().find(has_moved_to).cloned();
+    if let Some(file) = holder.or_else(moved) {
+        return log::debug!("the good pattern of {} is in {file}", auditor.entry.id);
+    }
+    let message = format!("the good pattern `{}` is in none of the anchored files", good.text);
+    match (auditor.file(), files.first()) {
+        (None, Some(file)) => auditor.report(Rule::GoodPatternAbsent, Level::Warning, file, 1, message),
+        _ => auditor.warning(Rule::GoodPatternAbsent, "good_pattern", &message),
+    }
+}
+
+/// The guard's own test, on the change that is judged or else on what has changed since the record was written.
+pub(super) fn undone_fix(auditor: &mut Auditor) {
+    let memory = auditor.inspector.memory;
+    let fixed: HashSet<_> = memory.files_of(auditor.entry).into_iter().flat_map(|file| file.names).collect();
+    if fixed.is_empty() || auditor.entry.scope.is_empty() {
+        return;
+    }
+    let found = match auditor.audit.change {
+        Some(change) => change().and_then(|change| undoing_by(auditor, &change)),
+        None => undoing_since(
+            auditor,
+            auditor.anchored_files().into_iter().filter(|file| fixed.contains(file)).collect(),
+        ),
+    };
+    let Some(found) = memory.or_gap(found).flatten() else { return };
+    let message =
+        format!("its fix is undone: `{}` is {}", found.evidence, if found.removed { "gone" } else { "back" });
+    auditor.report(Rule::FixUndone, Level::Error, &found.file.unwrap_or_default(), found.line, message);
+}
+
+fn undoing_by(auditor: &Auditor, change: &Change) -> Result<Option<Finding>> {
+    let memory = auditor.inspector.memory;
+    let is_own = |file: &&FileChange| {
+        edit::records_of(memory, file, auditor.audit.since).iter().any(|entry| entry.id == auditor.entry.id)
+    };
+    let own = change.texts().filter(is_own).map(|file| file.path.as_str()).collect();
+    undoing::of_record(memory, auditor.audit.roles, auditor.entry, change, &own)
+}
+
+fn change_since(auditor: &Auditor, files: &[String]) -> Change {
+    let change_of = |file: &String| {
+        let (old, new) = (earlier_text(auditor, file).unwrap_or_default(), auditor.inspector.now.text(file)?);
+        (old != new).then(|| FileChange::new(file, old, new))
+    };
+    Change::new(files.iter().filter_map(change_of).collect(), auditor.audit.roles)
+}
+
+/// All that has changed since may be the whole project. So the fixed files are compared first, and
+/// if they seem to undo the fix, again with the files that its lines may have gone to.
+fn undoing_since(auditor: &Auditor, mut files: Vec<String>) -> Result<Option<Finding>> {
+    let change = change_since(auditor, &files);
+    if undoing_by(auditor, &change)?.is_none() {
+        return Ok(None);
+    }
+    let fix = auditor.inspector.memory.files_of(auditor.entry);
+    let is_of_fix = |line: footprint::Line| {
+        line.distinctive && fix.iter().any(|it| footprint::has(&it.footprint.added, &line))
+    };
+    let lines = change.texts().flat_map(|file| source_lines::read(&file.path, &file.old));
+    let lines = lines.filter(|line| footprint::Line::of(line).is_some_and(is_of_fix));
+    let mut words: Vec<_> = lines.flat_map(|line| line.code.split(|c| !is_word_char(c))).collect();
+    words.sort_by_key(|word| (Reverse(word.len()), *word));
+    words.dedup();
+    for word in words.into_iter().take(MOST_WORDS).filter(|word| !word.is_empty()) {
+        files.extend(files_with(auditor, word).into_iter().take(MOST_FILES));
+    }
+    files.sort();
+    files.dedup();
+    undoing_by(auditor, &change_since(auditor, &files))
+}
+
+/// Whether the test that proves a scar is still there.
+pub(super) fn deleted_proof(auditor: &mut Auditor) {
+    let Some(scar) = auditor.scar().filter(|scar| !scar.verifier.argv.is_empty()) else { return };
+    match lost_file(auditor, scar).or_else(|| lost_function(auditor, scar)).or_else(|| lost_lines(auditor)) {
+        Some(what) => auditor.error(
+            Rule::ProofDeleted,
+            "verifier",
+            &format!("{what}, so nothing proves this scar any more"),
+        ),
+        None => log::debug!("the files, tests and lines that prove {} are still there", auditor.entry.id),
+    }
+}
+
+fn files_in_command(auditor: &Auditor, scar: &ScarFile) -> Vec<String> {
+    let words = words_of(&scar.verifier.argv).filter_map(path::normalise);
+    words.filter(|file| earlier_text(auditor, file).is_some()).collect()
+}
+
+fn lost_file(auditor: &Auditor, scar: &ScarFile) -> Option<String> {
+    let lost = files_in_command(auditor, scar)
+        .into_iter()
+        .find(|file| auditor.inspector.now.read(file).is_none())?;
+    Some(format!("{lost}, which its verifier runs, is gone"))
+}
+
+/// A test that the command picks by name. Most runners pass when they find none.
+fn lost_function(auditor: &Auditor, scar: &ScarFile) -> Option<String> {
+    let memory = auditor.inspector.memory;
+    let mut homes = files_in_command(auditor, scar);
+    homes.extend(memory.files_of(auditor.entry).into_iter().flat_map(|file| file.names));
+    homes.extend(auditor.entry.block.all(Key::File).map(str::to_owned));
+    let declares = |file: &String, source: Option<String>, name: &str| {
+        let source = source.filter(|source| source.contains(name));
+        source.is_some_and(|source| !symbols::named(&memory.symbols(file, &source), name).is_empty())
+    };
+    let is_lost = |name: &&str| {
+        let was_declared = homes.iter().any(|file| declares(file, earlier_text(auditor, file), name));
+        was_declared
+            && !files_with(auditor, name)
+                .iter()
+                .any(|file| declares(file, auditor.inspector.now.text(file), name))
+    };
+    let names = scar.verifier.argv.get(1..).unwrap_or_default();
+    let lost = words_of(names).filter(|word| !word.contains(['/', '.']) && *word != "test").find(is_lost)?;
+    Some(format!("the test `{lost}` is gone"))
+}
+
+/// The lines that the fix added to its tests.
+fn lost_lines(auditor: &Auditor) -> Option<String> {
+    let (mut had, mut lost, mut lost_length, mut first_file) = (0, Vec::new(), 0, None);
+    for old in auditor
+        .inspector
+        .memory
+        .files_of(auditor.entry)
+        .iter()
+        .filter(|old| auditor.audit.roles.of(&old.footprint.path).is_test)
+    {
+        for file in old.names.iter().chain([&old.footprint.path]).collect::<HashSet<_>>() {
+            let present = auditor.inspector.now.text(file).unwrap_or_default();
+            let present: HashSet<_> = footprint::lines(file, &present).flatten().collect();
+            let earlier = earlier_text(auditor, file).unwrap_or_default();
+            for line in source_lines::read(file, &earlier) {
+                let own = footprint::Line::of(&line)
+                    .filter(|line| line.distinctive && footprint::has(&old.footprint.added, line));
+                had += usize::from(own.is_some());
+                if own.is_some_and(|line| !present.contains(&line)) {
+                    lost.push(line.text.trim().to_owned());
+                    lost_length += layout::squeezed([&line]).len();
+                    first_file.get_or_insert(file.clone());
+                }
+            }
+        }
+    }
+    let longest =
+        lost.iter().max_by_key(|text| text.len()).filter(|_| (had - lost.len()) * REMNANT <= had)?;
+    // A test that was only reworded leaves its file about as long as it was.
+    let file = first_file?;
+    let length =
+        |text: Option<String>| layout::squeezed(&source_lines::read(&file, &text.unwrap_or_default())).len();
+    let shrinkage =
+        length(earlier_text(auditor, &file)).saturating_sub(length(auditor.inspector.now.text(&file)));
+    let is_cut = shrinkage * 2 >= lost_length;
+    (is_cut && files_with(auditor, longest).is_empty())
+        .then(|| format!("the test that its fix added to {file} is gone"))
+}
