@@ -105,22 +105,6 @@ impl Rule {
     pub fn kind(self) -> &'static str {
         self.as_str().trim_start_matches("guard_").trim_start_matches("precedent_")
     }
-
-    /// Whether it is evidence that a scar's bug is back, or that nothing would notice if it were.
-    pub fn is_harm(self) -> bool {
-        matches!(
-            self,
-            Self::BadPatternPresent | Self::GoodPatternAbsent | Self::FixUndone | Self::ProofDeleted
-        )
-    }
-
-    /// Whether it only says that anchored code is not what it was.
-    pub fn is_drift(self) -> bool {
-        matches!(
-            self,
-            Self::AnchorChanged | Self::AnchorMoved | Self::AnchorMissing | Self::AnchorSymbolMissing
-        )
-    }
 }
 
 named_enum! {

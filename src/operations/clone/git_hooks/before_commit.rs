@@ -7,7 +7,9 @@ use std::time::Instant;
 use super::{HookCall, HookOutcome, PLAIN, SOURCES, UNNAMED};
 use crate::analysis::precedent::announcement::{Announcement, PrecedentKind};
 use crate::analysis::words::shell::command_line;
+use crate::operations::gate::case::{self, Subject};
 use crate::operations::gate::guard::Guard;
+use crate::operations::gate::scan;
 use crate::protocol::format::{compose, message};
 use crate::protocol::limits;
 use crate::protocol::oid::Oid;
@@ -231,7 +233,9 @@ impl Repo {
 
         if !outcome.refused && !self.git.has_file("MERGE_HEAD") && (is_fix || !blocks.is_empty()) {
             // Nobody has asked for this, so running out of time is not worth a word.
-            let twins = self.by(advice_deadline, Repo::twins_of_staged_fix)?.unwrap_or_default();
+            let twins = self
+                .by(advice_deadline, |repo| case::open(repo, &Subject::commit(), scan::twins_of_change))?
+                .unwrap_or_default();
             if !twins.is_empty() {
                 let places = crate::protocol::text::some_of(twins.iter().map(|twin| twin.place()));
                 outcome.say(format!(

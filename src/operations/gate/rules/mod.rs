@@ -1,9 +1,11 @@
 //! The one pass over a change. Each rule is a file here, and a variant of [`Rule`](super::Rule).
 
+pub mod approval;
 pub mod audit;
 pub mod auditor;
+mod blocking;
 mod drift;
-mod edit;
+pub mod edit;
 pub mod harm;
 mod lost;
 pub mod pattern;
@@ -11,7 +13,9 @@ pub mod prose;
 mod revival;
 mod scar_files;
 pub mod sequel;
+pub mod table;
 pub mod undoing;
+mod weakening;
 
 use std::collections::BTreeSet;
 

@@ -12,17 +12,17 @@ use serde::Serialize;
 
 use self::fixes::Fix;
 use self::tree::{CodeTree, Reach};
-use super::finding::quoted;
+use super::case::Case;
+use super::finding::{least_confidence, quoted};
 use super::rules::{guards, lesson, pattern};
 use super::{Finding, FixedCode, Gates, Level, Rule, views};
 use crate::analysis::code::file_names;
 use crate::analysis::shape::repair;
 use crate::analysis::shape::twins::{Lookalike, lookalikes};
-use crate::repository::comparison::Changes;
 use crate::repository::memory::Memory;
+use crate::repository::parallel;
 use crate::repository::progress::Stage;
 use crate::repository::sources::Sources;
-use crate::repository::{Repo, parallel, settings};
 use crate::{Confidence, Error, Precedent, Result, Shown};
 
 /// The scores from which a twin has medium confidence, and high.
@@ -84,6 +84,10 @@ fn twin(memory: &Memory, tree: &CodeTree, fix: &Fix, found: &Lookalike) -> Optio
     // Where the fix itself has been taken out again, someone has decided that.
     let is_overtaken = found.fixed_at.is_none() && !fix.is_named_by_user();
     if (is_overtaken && is_at_home) || file_names::family(path) != file_names::family(home) {
+        log::debug!(
+            "{path}:{} is no twin of {home}: the fix was taken out there, or the language differs",
+            found.line
+        );
         return None;
     }
     let precedent = fix.past.as_ref().and_then(|past| Precedent::of(memory, past, home, None));
@@ -91,6 +95,12 @@ fn twin(memory: &Memory, tree: &CodeTree, fix: &Fix, found: &Lookalike) -> Optio
         precedent.as_ref().map(|it| (it.subject.clone(), it.reason.clone())).unwrap_or_default();
     let doubt = if is_overtaken || !memory.roles.of(path).is_source { DOUBT } else { 1.0 };
     let score = (100.0 * found.likelihood * fix.credit(&subject) * doubt) as u32;
+    log::debug!(
+        "{path}:{} scores {score} as a twin of {home}: likeness {:.2}, credit {:.2}, doubt {doubt}",
+        found.line,
+        found.likelihood,
+        fix.credit(&subject)
+    );
     let (fixed_path, fixed_line) =
         found.fixed_at.map_or((home, found.repair.new_line), |(file, line)| (&tree.files[file], line));
     let fixed = FixedCode {
@@ -151,19 +161,15 @@ fn bad_patterns(memory: &Memory) -> Result<Vec<Finding>> {
     Ok(findings)
 }
 
-impl Repo {
-    /// The likely twins of the staged change, in the code near it.
-    pub(crate) fn twins_of_staged_fix(&self) -> Result<Vec<Finding>> {
-        let repairs = repair::of(
-            &self.compare(&Changes::Staged)?.contents()?.changes,
-            &settings::roles(self.present()),
-        );
-        let Some(home) = repairs.first().map(|repair| repair.path.clone()) else { return Ok(Vec::new()) };
-        let fixes = [Fix { past: None, record: None, repairs }];
-        let mut twins = self.read(|memory| twins(memory, &fixes, Reach::Near(&home)))?;
-        twins.retain(|twin| twin.confidence >= Confidence::Medium);
-        Ok(twins)
-    }
+/// The likely twins of a change that is taken for a fix, in the code near it.
+pub fn twins_of_change(case: &Case) -> Result<Vec<Finding>> {
+    let changes: Vec<_> = case.own_diff()?.change.texts().cloned().collect();
+    let repairs = repair::of(&changes, case.roles()?);
+    let Some(home) = repairs.first().map(|repair| repair.path.clone()) else { return Ok(Vec::new()) };
+    let mut twins =
+        twins(&*case.memory()?, &[Fix { past: None, record: None, repairs }], Reach::Near(&home))?;
+    twins.retain(|twin| twin.confidence >= Confidence::Medium);
+    Ok(twins)
 }
 
 impl Gates<'_> {
@@ -171,7 +177,7 @@ impl Gates<'_> {
     /// whatever names and layout, and for the records' bad patterns.
     pub fn scan(&self, scan: &Scan) -> Result<ScanReport> {
         let repo = self.repo;
-        let min_confidence = super::finding::least_confidence(&repo.git, scan.min_confidence);
+        let min_confidence = least_confidence(&repo.git, scan.min_confidence);
         let places = repo.patterns(&scan.paths)?;
         let is_asked_about = |file: &str| places.is_empty() || places.iter().any(|place| place.covers(file));
         let asked = scan.revision.as_ref().map(|revision| repo.git.resolve(revision)).transpose()?;
