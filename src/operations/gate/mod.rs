@@ -16,9 +16,11 @@
 
 pub(crate) mod case;
 pub(crate) mod enforce;
+mod excuses;
 pub(crate) mod finding;
 pub(crate) mod guard;
 pub(crate) mod lint;
+pub(crate) mod pass;
 pub(crate) mod push;
 pub(crate) mod rules;
 pub(crate) mod scan;

@@ -1,0 +1,223 @@
+//! Which findings are left out: those that the change's author has answered, and those that another says better.
+
+use std::collections::HashSet;
+
+use super::Finding;
+use super::case::{Case, Diff};
+use super::rules::table::Group;
+use super::statements::Statement;
+use crate::protocol::fold::Record;
+use crate::protocol::format::message;
+use crate::protocol::oid::Oid;
+use crate::protocol::record::{Grade, normalise_id};
+use crate::{Confidence, Result};
+
+/// What a rule was looking at.
+#[derive(Clone, Copy)]
+pub enum Origin<'c> {
+    Diff(&'c Diff),
+    /// A diff, against the records at its base.
+    Base(&'c Diff),
+    Words,
+    Branches,
+    Audit,
+    Case,
+}
+
+pub struct Found<'c> {
+    pub finding: Finding,
+    pub group: Group,
+    pub origin: Origin<'c>,
+}
+
+/// Leaves out what is excused, and then what is said twice. `inherited` are the faults that a commit's parents had,
+/// and `least` is the confidence at which an objection counts.
+pub fn sift<'c>(
+    case: &Case,
+    found: Vec<Found<'c>>,
+    inherited: &[Finding],
+    groups: &[Group],
+    least: Confidence,
+) -> Result<Vec<Found<'c>>> {
+    let has_precedents =
+        found.iter().any(|it| it.group == Group::Objection && it.finding.precedent.is_some());
+    let of_commits = if has_precedents { Statement::of_commits(case)? } else { Vec::new() };
+    let mut standing = Vec::new();
+    for one in found {
+        let is_inherited = inherited.iter().any(|old| is_same_fault(old, &one.finding));
+        let excuse = match one.group {
+            Group::Objection => excuse(case, &one, &of_commits)?,
+            _ => is_inherited.then_some("a parent of the commit had it already"),
+        };
+        standing.extend(unless(excuse, one));
+    }
+    let mut said = Said::by(&standing, groups.contains(&Group::Objection), least);
+    Ok(standing.into_iter().filter_map(|one| unless(said.repetition(&one), one)).collect())
+}
+
+fn unless<'c>(reason: Option<&str>, found: Found<'c>) -> Option<Found<'c>> {
+    let Some(reason) = reason else { return Some(found) };
+    let Found { finding, .. } = found;
+    let source =
+        finding.precedent.as_ref().map_or(finding.record_id().to_owned(), |past| past.commit.short());
+    log::debug!("{} of {source} at {} is left out: {reason}", finding.rule, finding.place());
+    None
+}
+
+/// Its line may have moved.
+fn is_same_fault(one: &Finding, other: &Finding) -> bool {
+    (one.rule, one.name(), &one.file, &one.reason) == (other.rule, other.name(), &other.file, &other.reason)
+}
+
+fn excuse(case: &Case, found: &Found, of_commits: &[Statement]) -> Result<Option<&'static str>> {
+    let Found { finding, origin, .. } = found;
+    Ok(if !is_in_question(case, found)? {
+        Some("it is outside the paths that were named")
+    } else if records_behind(case, finding)?.iter().any(|record| is_superseded(case, *origin, record)) {
+        Some("the change supersedes the record")
+    } else if is_known_to_author(case, found, of_commits) {
+        Some("a commit message names it, or says that it goes back")
+    } else if finding.record.as_ref().is_some_and(|record| is_being_reverted(case, record)) {
+        Some("this commit reverts the record's own")
+    } else {
+        None
+    })
+}
+
+fn is_in_question(case: &Case, Found { finding, origin, .. }: &Found) -> Result<bool> {
+    if case.only_in.is_empty() {
+        return Ok(true);
+    }
+    if finding.record.is_none() || matches!(origin, Origin::Branches) {
+        return Ok(finding.file.iter().all(|file| case.only_in.iter().any(|place| place.covers(file))));
+    }
+    let at_base = if matches!(origin, Origin::Base(_)) { case.binding_memory()? } else { None };
+    let memory = at_base.map_or_else(|| case.memory(), Ok)?;
+    Ok(memory.entry(finding.record_id()).is_none_or(|entry| {
+        entry.scope.is_empty() || case.only_in.iter().any(|place| memory.applies(&entry, place))
+    }))
+}
+
+/// The record that objects, or those on the commit that does.
+fn records_behind(case: &Case, finding: &Finding) -> Result<Vec<Record>> {
+    let Some(precedent) = &finding.precedent else { return Ok(Vec::from_iter(finding.record.clone())) };
+    let memory = case.memory()?;
+    let declared = memory.declared_on(precedent.commit);
+    Ok(declared
+        .iter()
+        .filter_map(|declaration| memory.entry(&declaration.id))
+        .map(|entry| entry.publish())
+        .collect())
+}
+
+fn is_superseded(case: &Case, origin: Origin, record: &Record) -> bool {
+    let id = record.record_id.as_str();
+    // Only a trusted author can end a directive.
+    let ends_it = |Diff { description, .. }: &Diff| {
+        let is_trusted =
+            description.author.as_ref().is_none_or(|author| case.repo.policy.lists_author(author));
+        description.supersedes.iter().any(|ended| ended == id)
+            && (record.grade != Grade::Directive || is_trusted)
+    };
+    case.subject.superseded.iter().any(|given| normalise_id(given) == id)
+        || match origin {
+            Origin::Diff(diff) | Origin::Base(diff) => ends_it(diff),
+            Origin::Words => case.proposed.iter().any(ends_it),
+            _ => false,
+        }
+}
+
+fn is_known_to_author(case: &Case, Found { finding, origin, .. }: &Found, of_commits: &[Statement]) -> bool {
+    let own = Statement::about_all(&case.subject.message);
+    match origin {
+        Origin::Diff(diff) => {
+            let of_diff = Statement::about_all(&diff.description.message);
+            of_commits.iter().chain([&own, &of_diff]).any(|statement| statement.excuses(finding))
+        }
+        // What a merge loses is only known to whoever made it.
+        _ => of_commits
+            .iter()
+            .filter(|it| it.is_of_merge)
+            .chain([&own])
+            .any(|statement| statement.names(finding)),
+    }
+}
+
+/// A person's revert ends the records of its commit. An agent's does not.
+fn is_being_reverted(case: &Case, record: &Record) -> bool {
+    let is_its_commit = |named: &str| record.commits.iter().any(|commit| commit.starts_with(named));
+    case.subject.is_at_commit
+        && case.repo.agent.is_none()
+        && message::reverted_commits(&case.subject.message).any(is_its_commit)
+}
+
+/// The records and commits that the findings speak of, by how much they say.
+#[derive(Default)]
+struct Said {
+    between_branches: HashSet<Oid>,
+    at_base: HashSet<String>,
+    /// The commits for which a record speaks.
+    recorded: HashSet<Oid>,
+    /// The records that object to code, and those that object to anything.
+    in_code: HashSet<String>,
+    objecting: HashSet<String>,
+    /// The scars that are harmed or broken. It is empty where objections are not asked for, as then all is listed.
+    faulted: HashSet<String>,
+    /// Each commit and record that has had its turn between branches, or at a gate.
+    listed: HashSet<(bool, Option<Oid>, String)>,
+}
+
+impl Said {
+    fn by(found: &[Found], has_objections: bool, least: Confidence) -> Self {
+        let mut said = Self::default();
+        for Found { finding, group, origin } in found {
+            let id = || finding.record.as_ref().map(|record| record.record_id.to_string());
+            said.recorded.extend(finding.undone);
+            match origin {
+                Origin::Branches => said.between_branches.extend(finding.undone.or(finding.commit())),
+                Origin::Base(_) => said.at_base.extend(id()),
+                _ => {}
+            }
+            match group {
+                Group::Objection if finding.confidence >= least => {
+                    said.objecting.extend(id());
+                    said.in_code.extend(id().filter(|_| !matches!(origin, Origin::Words)));
+                }
+                Group::Objection | Group::Gate | Group::Twin => {}
+                _ => said.faulted.extend(id().filter(|_| has_objections && finding.is_fault())),
+            }
+        }
+        said
+    }
+
+    /// Why a finding adds nothing to the others.
+    fn repetition(&mut self, Found { finding, group, origin }: &Found) -> Option<&'static str> {
+        let (id, is_gate) = (finding.record_id(), *group == Group::Gate);
+        let undone = finding.undone.or(finding.precedent.as_ref().map(|past| past.commit));
+        let is_among = |commits: &HashSet<Oid>| undone.is_some_and(|commit| commits.contains(&commit));
+        match (group, origin) {
+            (Group::Harm | Group::Drift | Group::Gate, _) if self.objecting.contains(id) => {
+                Some("the record objects already")
+            }
+            (Group::Drift | Group::Gate, _) if self.faulted.contains(id) => {
+                Some("the scar is harmed or broken already")
+            }
+            (_, Origin::Branches) | (Group::Gate, _) if undone.is_some() || !id.is_empty() => {
+                (!self.listed.insert((is_gate, undone, id.to_owned()))).then_some("it is listed already")
+            }
+            (_, Origin::Diff(_) | Origin::Base(_)) if is_among(&self.between_branches) => {
+                Some("a merge or a pick says more of that commit")
+            }
+            (_, Origin::Diff(_)) if self.at_base.contains(id) => {
+                Some("the record objects as it stands at the base")
+            }
+            (_, Origin::Diff(_)) if finding.record.is_none() && is_among(&self.recorded) => {
+                Some("a record speaks for that commit")
+            }
+            (_, Origin::Words) if self.in_code.contains(id) => {
+                Some("a diff has better evidence for that record")
+            }
+            _ => None,
+        }
+    }
+}
