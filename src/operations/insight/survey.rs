@@ -10,7 +10,9 @@ use crate::Result;
 use crate::analysis::code::file_lines::FileLines;
 use crate::analysis::past::PastChange;
 use crate::analysis::precedent::announcement::PrecedentKind;
-use crate::operations::gate::guard::Guard;
+use crate::operations::gate::case::Subject;
+use crate::operations::gate::pass;
+use crate::operations::gate::rules::table;
 use crate::repository::memory::Memory;
 use crate::repository::sources::Sources;
 use crate::{Precedent, Shown};
@@ -101,13 +103,8 @@ impl Insight<'_> {
             Ok((survey, examples(memory, &precedents)))
         })?;
         for (precedent, diff) in examples {
-            if self
-                .repo
-                .guard(&Guard::proposal(diff))?
-                .precedents
-                .iter()
-                .any(|found| found.commit() == Some(precedent.commit))
-            {
+            let objections = pass::judge(self.repo, &Subject::proposal(diff), table::GUARD)?.precedents;
+            if objections.iter().any(|found| found.commit() == Some(precedent.commit)) {
                 survey.example = Some(precedent);
                 break;
             }

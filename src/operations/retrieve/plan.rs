@@ -5,9 +5,11 @@ use serde::Serialize;
 use super::Search;
 use super::inject::Inject;
 use super::recall::{Recall, RecallReport};
-use crate::Guard;
 use crate::Result;
 use crate::gate::Finding;
+use crate::operations::gate::case::Subject;
+use crate::operations::gate::pass;
+use crate::operations::gate::rules::table;
 use crate::operations::gate::views;
 
 /// The answer of [`Search::plan_task`].
@@ -44,7 +46,7 @@ impl Search<'_> {
         Ok(TaskPlan {
             recall_report: self.recall(&Recall::sensitive(&inject.focus))?,
             guardrails: self.repo.inject(inject)?.text,
-            matches: self.repo.guard(&Guard::proposal(&inject.focus.task))?.matches,
+            matches: pass::judge(self.repo, &Subject::proposal(&inject.focus.task), table::GUARD)?.matches,
         })
     }
 

@@ -8,15 +8,14 @@ use super::{HookCall, HookOutcome, PLAIN, SOURCES, UNNAMED};
 use crate::analysis::precedent::announcement::{Announcement, PrecedentKind};
 use crate::analysis::words::shell::command_line;
 use crate::operations::gate::case::{self, Subject};
-use crate::operations::gate::guard::Guard;
-use crate::operations::gate::scan;
+use crate::operations::gate::pass;
+use crate::operations::gate::rules::table::{self, Group};
 use crate::protocol::format::{compose, message};
 use crate::protocol::limits;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::Key;
 use crate::protocol::text::named_enum;
 use crate::protocol::trust::Writer;
-use crate::repository::comparison::Changes;
 use crate::repository::git::Role;
 use crate::repository::message_file::MessageFile;
 use crate::repository::waits::{ADVICE_WAIT, REMOTE_WAIT};
@@ -27,9 +26,6 @@ use crate::{Error, Result};
 pub const GUARD_KEY: &str = "scars.guard";
 /// In a worktree's state: the message as git's template had it, before the editor opened.
 const TEMPLATE: &str = "template";
-
-/// More than this, in the middle of a commit, is not read.
-pub(super) const MOST_PRECEDENTS: usize = 3;
 
 named_enum! {
     pub enum GuardMode {
@@ -179,39 +175,29 @@ impl Repo {
         let blocks = message::read(text).blocks();
         let persons = blocks.iter().filter(|block| !block.has(Key::Agent));
         let superseded = persons.flat_map(|block| block.all(Key::Supersedes)).map(str::to_owned).collect();
-        let guard = Guard {
-            changes: Some(Changes::Staged),
-            superseded,
-            message: text.to_owned(),
-            without_tests: true,
-            is_at_commit: true,
-            ..Guard::default()
-        };
+        let subject = Subject { superseded, message: text.to_owned(), ..Subject::commit() };
         let deadline = match mode {
             GuardMode::Block => Instant::now() + REMOTE_WAIT.read(&self.git),
             _ => advice_deadline,
         };
-        let guarding = self.start(move |repo| repo.guard(&guard));
+        let guarding = self.start(move |repo| {
+            case::open(repo, &subject, |case| Ok((pass::run(case, table::GUARD)?, case.sources()?)))
+        });
         let is_fix =
             Announcement::of(text).is_some_and(|said| said.kind == PrecedentKind::Fix && !said.is_tentative);
-        let Some(mut report) = guarding.until(deadline)? else {
+        let Some((report, sources)) = guarding.until(deadline)? else {
             outcome.give_up("the guard has not seen this commit; `git scars guard --diff HEAD~` runs it");
             return Ok(());
         };
-        let reverted: Vec<_> = message::reverted_commits(text).collect();
-        let is_reverted = |commit: &String| reverted.iter().any(|named| commit.starts_with(named));
         let advice = if self.agent.is_some() {
             "mend the change, or tell the user why it should stay"
         } else {
-            report
-                .matches
-                .retain(|found| !found.record.iter().flat_map(|record| &record.commits).any(is_reverted));
             "if that is intended, add the trailer `Supersedes: ID` with the record's id"
         };
         if mode == GuardMode::Block {
-            outcome.remarks.extend(report.sources.gaps());
+            outcome.remarks.extend(sources.gaps());
         } else {
-            let unfetched = report.sources.unreadable.iter().find(|gap| gap.is_not_fetched());
+            let unfetched = sources.unreadable.iter().find(|gap| gap.is_not_fetched());
             outcome.remarks.extend(unfetched.map(ToString::to_string));
         }
         if mode == GuardMode::Block && !report.matches.is_empty() {
@@ -227,15 +213,14 @@ impl Repo {
             outcome.say(format!("this is only advice; `git show {commit}` has the whole story, and naming it in your message silences this"));
         }
         outcome.findings.extend(report.matches);
-        outcome.findings.extend(report.precedents.into_iter().take(MOST_PRECEDENTS));
+        outcome.add_first_of(report.precedents, if outcome.refused { "--staged" } else { "--diff HEAD~" });
         outcome.weak_matches = report.weak_matches;
         outcome.weak_matches.retain(|found| found.rule == crate::gate::Rule::Pattern);
 
         if !outcome.refused && !self.git.has_file("MERGE_HEAD") && (is_fix || !blocks.is_empty()) {
             // Nobody has asked for this, so running out of time is not worth a word.
-            let twins = self
-                .by(advice_deadline, |repo| case::open(repo, &Subject::commit(), scan::twins_of_change))?
-                .unwrap_or_default();
+            let search = |repo: &Repo| Ok(pass::judge(repo, &Subject::commit(), &[Group::Twin])?.twins);
+            let twins = self.by(advice_deadline, search)?.unwrap_or_default();
             if !twins.is_empty() {
                 let places = crate::protocol::text::some_of(twins.iter().map(|twin| twin.place()));
                 outcome.say(format!(

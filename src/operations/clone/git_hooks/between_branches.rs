@@ -3,8 +3,9 @@
 use std::time::Instant;
 
 use super::{GuardMode, HookOutcome};
-use crate::operations::gate::case::{self, Subject};
-use crate::operations::gate::rules;
+use crate::operations::gate::case::Subject;
+use crate::operations::gate::pass;
+use crate::operations::gate::rules::table;
 use crate::protocol::oid::Oid;
 use crate::repository::git::{Commit, Git, Side};
 use crate::repository::waits::ADVICE_WAIT;
@@ -20,7 +21,7 @@ impl Repo {
         if self.guard_mode(outcome) == GuardMode::Off {
             return Ok(());
         }
-        let judge = |repo: &Repo| case::open(repo, &subject(&repo.git)?, rules::between_branches);
+        let judge = |repo: &Repo| Ok(pass::judge(repo, &subject(&repo.git)?, table::GUARD)?.objections());
         match self.by(Instant::now() + ADVICE_WAIT.read(&self.git), judge)? {
             None => outcome
                 .give_up(&format!("the guard has not seen this; `git scars guard --diff {again}` runs it")),

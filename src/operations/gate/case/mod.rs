@@ -1,7 +1,7 @@
 //! A change, with all that the rules hold it against. Each part is read when a rule first needs it, and only once.
 
 pub mod base;
-pub mod proposal;
+mod proposal;
 pub mod record_changes;
 mod subject;
 

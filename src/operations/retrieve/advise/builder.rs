@@ -8,8 +8,8 @@ use crate::analysis::code::diff::FileChange;
 use crate::analysis::words::shell;
 use crate::gate::{Finding, GuardingTest};
 use crate::operations::gate::case::{self, Subject};
-use crate::operations::gate::enforce::Enforce;
-use crate::operations::gate::rules;
+use crate::operations::gate::pass;
+use crate::operations::gate::rules::table;
 use crate::operations::select::focus::Focus;
 use crate::operations::select::score::Signal;
 use crate::operations::select::suspects::Effort;
@@ -21,7 +21,7 @@ use crate::repository::Repo;
 use crate::repository::git::Side;
 use crate::retrieve::Failure;
 use crate::retrieve::Recall;
-use crate::{Changes, Guard, Inject, Result};
+use crate::{Changes, Inject, Result};
 
 // An agent reads all of this before it goes on, so each part stays short.
 const MOST_MATCHES: usize = 4;
@@ -49,7 +49,7 @@ impl<'a> Builder<'a> {
             && let Some(merge) = self.repo.git.open_merge(Side::Worktree)?
         {
             let subject = Subject { merges: vec![merge], ..Subject::default() };
-            self.add_objections(case::open(self.repo, &subject, rules::between_branches)?, "match");
+            self.add_objections(pass::judge(self.repo, &subject, table::GUARD)?.objections(), "match");
         }
         let focus = self.repo.focus_at(&self.turn.moment);
         if focus.is_empty() {
@@ -91,28 +91,27 @@ impl<'a> Builder<'a> {
     }
 
     fn objections_to(&self, focus: &Focus) -> Result<Vec<Finding>> {
-        let guard = match self.turn.moment {
+        let subject = match self.turn.moment {
             _ if !self.turn.objections && !self.may_refuse() => return Ok(Vec::new()),
-            Moment::Prompt(_) => Guard::proposal(&focus.task),
-            Moment::Edit { .. } => {
-                Guard { edits: focus.edits.clone(), without_tests: true, ..Guard::default() }
-            }
-            _ if self.turn.saw_edits => return Ok(self.judge_work(true)?.0),
+            Moment::Prompt(_) => Subject::proposal(&focus.task),
+            Moment::Edit { .. } => Subject::edits(focus.edits.clone()),
+            _ if self.turn.saw_edits => return Ok(self.judge_work(false)?.0),
             _ => return Ok(Vec::new()),
         };
-        Ok(self.repo.guard(&guard)?.objections().cloned().collect())
+        Ok(pass::judge(self.repo, &subject, table::GUARD)?.objections())
     }
 
     /// What stands against all that the agent has changed, committed or not, and the tests that guard that.
-    fn judge_work(&self, without_tests: bool) -> Result<(Vec<Finding>, Vec<GuardingTest>)> {
+    fn judge_work(&self, with_tests: bool) -> Result<(Vec<Finding>, Vec<GuardingTest>)> {
         let changed: BTreeSet<_> = self.state.changed().collect();
         let Some(base) = self.state.base.filter(|_| !changed.is_empty()) else {
             return Ok(Default::default());
         };
-        let changes = Some(Changes::Since(base.to_string()));
-        let report = self.repo.guard(&Guard { changes, without_tests, ..Guard::default() })?;
-        let is_own = |found: &&Finding| found.file.as_ref().is_some_and(|path| changed.contains(path));
-        Ok((report.objections().filter(is_own).cloned().collect(), report.tests))
+        case::open(self.repo, &Subject::change(Changes::Since(base.to_string())), |case| {
+            let mut objections = pass::run(case, table::GUARD)?.objections();
+            objections.retain(|found| found.file.as_ref().is_some_and(|path| changed.contains(path)));
+            Ok((objections, if with_tests { case.guarding_tests()? } else { Vec::new() }))
+        })
     }
 
     /// After a failure whose trace leads into the project: the commits that wrote those functions.
@@ -143,7 +142,7 @@ impl<'a> Builder<'a> {
         let was_objected_to = !matches.is_empty();
         matches.retain(|found| !self.state.is_second_try(&ground(found), edit));
 
-        let serious = self.repo.gates().enforce(&Enforce::on(focus.clone()))?.blocking;
+        let serious = pass::judge(self.repo, &Subject::on(focus.clone()), table::ENFORCE)?.gates;
         let directives = serious.into_iter().filter(|blocking| blocking.grade() == Some(Grade::Directive));
         let directives = directives.filter(|blocking| reaches_its_symbols(blocking, &focus.edits));
         let mut serious: Vec<_> = directives.map(|blocking| blocking.record_id().to_owned()).collect();
@@ -252,7 +251,7 @@ impl<'a> Builder<'a> {
 
     /// Before the agent finishes: what still stands against its work, or else the request for a record.
     fn sum_up(&mut self) -> Result<()> {
-        let (objections, tests) = self.judge_work(false)?;
+        let (objections, tests) = self.judge_work(true)?;
         self.add_objections(objections, "standing");
         if !self.briefing.text.is_empty() {
             self.briefing.text += wording::STILL_STANDING;

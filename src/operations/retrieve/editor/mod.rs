@@ -10,14 +10,16 @@ pub use completion::Completion;
 pub use proofreading::Mistake;
 
 use crate::analysis::code::diff::FileChange;
-use crate::operations::gate::rules::guards;
+use crate::operations::gate::case::{self, Subject};
+use crate::operations::gate::pass;
+use crate::operations::gate::rules::{guards, table};
 use crate::operations::select::focus::Target;
 use crate::operations::select::{precedent, score};
 use crate::protocol::digest::symbols;
 use crate::protocol::format::scar;
 use crate::protocol::path::{self, Pattern};
 use crate::protocol::record::Key;
-use crate::{Guard, GuardReport, Precedent, Record, Repo, Result};
+use crate::{GuardReport, Precedent, Record, Repo, Result};
 
 /// The files in which git has a commit message edited.
 const MESSAGE_FILES: [&str; 3] = ["COMMIT_EDITMSG", "MERGE_MSG", "SQUASH_MSG"];
@@ -143,13 +145,9 @@ impl Editor<'_> {
         if old == new {
             return Ok(None);
         }
-        self.repo
-            .guard(&Guard {
-                edits: vec![FileChange::new(&file, old, new)],
-                without_tests: true,
-                ..Guard::default()
-            })
-            .map(Some)
+        case::open(self.repo, &Subject::edits(vec![FileChange::new(&file, old, new)]), |case| {
+            Ok(Some(GuardReport::new(pass::run(case, table::GUARD)?, Vec::new(), case.sources()?)))
+        })
     }
 
     /// The symbols of the text that records are anchored to, from the top.
