@@ -32,10 +32,11 @@ use crate::Repo;
 
 pub use super::select::tests::GuardingTest;
 pub use case::record_changes::{RecordChange, RecordChangeKind};
-pub use enforce::{Approval, Enforce, Enforcement};
+pub use enforce::{Enforce, Enforcement};
 pub use finding::{Finding, FixedCode, Level, Rule};
 pub use lint::{Findings, Verdict};
 pub use push::{Push, PushReport, RefVerdict};
+pub use rules::approval::Approval;
 pub use scan::missing::{MissingFix, MissingReport};
 pub use scan::{Scan, ScanReport};
 pub use validate::{Skipped, Validation};

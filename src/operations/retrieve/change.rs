@@ -3,15 +3,16 @@
 use serde::Serialize;
 
 use super::Search;
-use crate::gate::{Enforce, Finding, Level, RecordChange};
-use crate::operations::gate::case::{self, Subject, record_changes};
-use crate::operations::gate::rules::guards;
+use crate::gate::{Finding, RecordChange};
+use crate::operations::gate::case::{self, Case, Subject, record_changes};
+use crate::operations::gate::pass;
+use crate::operations::gate::rules::{guards, table};
 use crate::operations::gate::views;
 use crate::operations::select::precedent;
 use crate::operations::select::score::{self, Scored};
 use crate::protocol::fold::Entry;
 use crate::repository::memory::Viewpoint;
-use crate::{Changes, CommitId, Focus, Grade, Guard, Precedent, Record, Result, Sources};
+use crate::{Changes, CommitId, Grade, Precedent, Record, Result, Sources};
 
 /// The answer of [`Search::change`]. A record or a precedent that objects is not listed again as one
 /// that stands behind the lines.
@@ -36,7 +37,8 @@ pub struct ChangeReport {
     #[serde(rename = "objections", serialize_with = "views::list::<views::Objection, _>")]
     #[cfg_attr(test, schemars(with = "Vec<views::Objection>"))]
     pub against_precedents: Vec<Finding>,
-    /// Why `check` or `enforce` stops it, though nothing objects: a stale anchor, or a serious scar on its code.
+    /// Why `check` or `enforce` stops it, though nothing objects: a stale anchor, a serious scar on its code, or
+    /// a commit that asks for approval.
     pub gates: Vec<Finding>,
     /// The few tests that are most worth running for it.
     pub tests: Vec<crate::gate::GuardingTest>,
@@ -46,6 +48,8 @@ pub struct ChangeReport {
     pub behind: Vec<Record>,
     /// The fixes and reverts that wrote those lines. Their line numbers are from before the change.
     pub precedents: Vec<Precedent>,
+    /// Whether that list was cut.
+    pub has_more_precedents: bool,
     /// The other records with advice on its files, most important first.
     pub others: Vec<Record>,
 }
@@ -73,62 +77,41 @@ impl ChangeReport {
 impl Search<'_> {
     /// What objects to a change, what it does to the records, and what stands behind its lines.
     pub fn change(&self, changes: &Changes) -> Result<ChangeReport> {
-        let repo = self.repo;
-        if let Some((repo, changes)) = repo.at_end_of(Some(changes))? {
-            return repo.search().change(&changes);
-        }
-        let comparison = repo.compare(changes)?;
-        let subject = Subject::change(changes.clone());
-        let span = case::open(repo, &subject, |case| case.span_or_head())?;
-        let focus = Focus { changes: Some(changes.clone()), ..Focus::default() };
-        let record_changes = case::open(repo, &subject, record_changes::of)?;
-        let mut guarded = repo.guard(&Guard { changes: Some(changes.clone()), ..Guard::default() })?;
-        let objects = |id: &str| guarded.matches.iter().any(|found| found.record_id() == id);
-
-        let mut checked = repo.gates().check(Some(changes))?;
-        let mut gates: Vec<_> =
-            checked.findings.iter().filter(|finding| finding.is_stale()).cloned().collect();
-        gates.extend(repo.gates().enforce(&Enforce::on(focus.clone()))?.blocking);
-        checked.fail_only_on_harm();
-        let mut findings = checked.findings;
-        findings.retain(|it| it.level == Level::Error && !(it.rule.is_harm() && objects(it.record_id())));
-        gates.retain(|it| {
-            !objects(it.record_id()) && findings.iter().all(|other| other.record_id() != it.record_id())
-        });
-
-        let target = focus.resolve(repo)?;
-        let is_news = |entry: &Entry| {
-            let has_advice = entry.grade == Grade::Blocked || entry.block.advice().next().is_some();
-            let is_changed = record_changes.iter().any(|changed| changed.record.record_id == entry.id);
-            guards(entry) && has_advice && !is_changed && !objects(&entry.id)
-        };
-        let before = span.map_or(Viewpoint::Present, |span| Viewpoint::Past(span.fork));
-        let (selected, mut precedents, seen_before) = repo.read_at(before, |memory| {
-            Ok((
-                score::select(memory, &target, is_news),
-                precedent::behind_lines(memory, &target, &[])?.precedents,
-                memory.sources(),
-            ))
-        })?;
-        guarded.sources.include(seen_before);
-        precedents.retain(|precedent| {
-            guarded.precedents.iter().all(|found| found.commit() != Some(precedent.commit))
-        });
-        let (behind, others): (Vec<_>, Vec<_>) = selected.into_iter().partition(Scored::is_behind_lines);
-        let publish = |records: Vec<Scored>| records.iter().map(|found| found.entry.publish()).collect();
-        Ok(ChangeReport {
-            sources: guarded.sources,
-            tip: span.map(|span| span.tip),
-            files: comparison.files.len(),
-            matches: guarded.matches,
-            findings,
-            against_precedents: guarded.precedents,
-            gates,
-            tests: guarded.tests,
-            record_changes,
-            behind: publish(behind),
-            precedents,
-            others: publish(others),
-        })
+        case::open(self.repo, &Subject::change(changes.clone()), report)
     }
+}
+
+fn report(case: &Case) -> Result<ChangeReport> {
+    let (judgement, record_changes) = (pass::run(case, table::REPORT)?, record_changes::of(case)?);
+    let is_untold = |entry: &Entry| {
+        let has_advice = entry.grade == Grade::Blocked || entry.block.advice().next().is_some();
+        let is_changed = record_changes.iter().any(|changed| changed.record.record_id == entry.id);
+        let objects = judgement.matches.iter().any(|found| found.record_id() == entry.id);
+        guards(entry) && has_advice && !is_changed && !objects
+    };
+    let (span, target) = (case.span_or_head()?, case.target()?);
+    let before = case.memories.at(span.map_or(Viewpoint::Present, |span| Viewpoint::Past(span.fork)))?;
+    let (behind, others) =
+        score::select(&before, target, is_untold).into_iter().partition(Scored::is_behind_lines);
+    let objecting: Vec<_> = judgement.precedents.iter().filter_map(Finding::commit).collect();
+    let selection = precedent::behind_lines(&before, target, &objecting)?;
+    let publish = |records: Vec<Scored>| records.iter().map(|found| found.entry.publish()).collect();
+    let stale = judgement.of_scars.iter().filter(|finding| finding.is_stale());
+    let (tests, mut sources) = (case.guarding_tests()?, case.sources()?);
+    sources.include(before.sources());
+    Ok(ChangeReport {
+        sources,
+        tip: span.map(|span| span.tip),
+        files: case.comparison.map_or(0, |comparison| comparison.files.len()),
+        findings: judgement.faults(),
+        gates: stale.chain(&judgement.gates).cloned().collect(),
+        matches: judgement.matches,
+        against_precedents: judgement.precedents,
+        tests,
+        record_changes,
+        behind: publish(behind),
+        precedents: selection.precedents,
+        has_more_precedents: selection.has_more,
+        others: publish(others),
+    })
 }

@@ -3,6 +3,10 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::{Judge, RefVerdict};
+use crate::operations::gate::case::base::BaseRecords;
+use crate::operations::gate::case::{self, Subject};
+use crate::operations::gate::pass;
+use crate::operations::gate::rules::table;
 use crate::operations::gate::{Finding, Level};
 use crate::protocol::fold::Entry;
 use crate::protocol::oid::Oid;
@@ -57,8 +61,15 @@ impl Move<'_> {
 
 impl Judge<'_> {
     fn objections(&self, tip: Oid, changes: &Changes) -> Result<(Vec<Finding>, Vec<String>)> {
-        let report = self.repo.at_commit(tip).search().change(changes)?;
-        Ok((report.objections().cloned().collect(), report.sources.gaps()))
+        case::open(&self.repo.at_commit(tip), &Subject::change(changes.clone()), |case| {
+            let judgement = pass::run(case, table::PUSH)?;
+            let faults = judgement.faults();
+            Ok(([judgement.matches, faults, judgement.precedents].concat(), case.sources()?.gaps()))
+        })
+    }
+
+    fn base_records(&self, tip: Oid, changes: Changes) -> Result<BaseRecords> {
+        case::open(&self.repo.at_commit(tip), &Subject::change(changes), |case| case.base_records().cloned())
     }
 
     pub(super) fn judge_harm(&self, change: &Move, verdict: &mut RefVerdict) -> Result<()> {
@@ -105,12 +116,11 @@ impl Judge<'_> {
 
     /// The directives at `old` that the commits which the server has already have not ended.
     fn endangered(&self, change: &Move, old: Oid) -> Result<Vec<Entry>> {
-        let (git, at_tip) = (&self.repo.git, self.repo.at_commit(change.tip));
-        let mut ids = at_tip.base_records(Some(&Changes::Replacing { old, new: change.tip }))?.0.binding;
+        let git = &self.repo.git;
+        let mut ids = self.base_records(change.tip, Changes::Replacing { old, new: change.tip })?.binding;
         for known in change.taken_in() {
             if !ids.is_empty() && git.merge_base(old, known)?.is_some() {
-                let there = self.repo.at_commit(known);
-                for ended in there.base_records(Some(&since(old, known)))?.0.weakened {
+                for ended in self.base_records(known, since(old, known))?.weakened {
                     ids.remove(&ended.record.record_id);
                 }
             }
