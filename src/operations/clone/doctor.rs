@@ -8,6 +8,10 @@ use super::leaked::leaked_secrets;
 use crate::analysis::words::shell::command_line;
 use crate::clone::Setup;
 use crate::gate::Level;
+use crate::operations::gate::case::Subject;
+use crate::operations::gate::finding::confidence_setting;
+use crate::operations::gate::pass;
+use crate::operations::gate::rules::table;
 use crate::protocol::text::{count, named_enum};
 use crate::protocol::trust::is_author;
 use crate::repository::git::version;
@@ -310,7 +314,7 @@ impl Repo {
                 "set it to one of them",
             ));
         }
-        if let Err(error) = crate::operations::gate::finding::confidence_setting(&self.git) {
+        if let Err(error) = confidence_setting(&self.git) {
             probes.push(Probe::problem("settings", error.chain(), error.hint().unwrap_or_default()));
         }
         if self.git.config_flag(PRECEDENTS_KEY).is_none() {
@@ -387,11 +391,8 @@ impl Setup<'_> {
                 "rotate it: answers redact it, and git still has it",
             ));
         }
-        let broken = self
-            .repo
-            .gates()
-            .check(None)?
-            .findings
+        let broken = pass::judge(self.repo, &Subject::default(), table::CHECK)?
+            .of_scars
             .into_iter()
             .filter(|finding| finding.level == Level::Error && finding.name().is_some());
         let broken = broken.map(|finding| {

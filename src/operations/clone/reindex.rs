@@ -5,6 +5,9 @@ use std::collections::HashSet;
 use serde::Serialize;
 
 use crate::clone::Setup;
+use crate::operations::gate::case::Subject;
+use crate::operations::gate::pass;
+use crate::operations::gate::rules::table;
 use crate::repository::index::schema::IDS;
 use crate::repository::memory::{Memory, Viewpoint};
 use crate::repository::sources::Sources;
@@ -48,7 +51,7 @@ impl Setup<'_> {
         // Trees tell which files changed, and those files may then turn out to be renamed ones.
         const ROUNDS: usize = 4;
         for _ in 0..ROUNDS {
-            self.repo.gates().check(None)?;
+            pass::judge(self.repo, &Subject::default(), table::CHECK)?;
             self.repo.read(|memory| {
                 memory.all_precedents(|_| true)?;
                 memory.all().iter().for_each(|entry| drop(memory.changes_of(entry)));

@@ -15,13 +15,13 @@
 //! ```
 
 pub(crate) mod case;
-pub(crate) mod enforce;
+mod check;
+mod enforce;
 mod excuses;
 pub(crate) mod finding;
 pub(crate) mod guard;
-pub(crate) mod lint;
 pub(crate) mod pass;
-pub(crate) mod push;
+mod push;
 pub(crate) mod rules;
 pub(crate) mod scan;
 mod statements;
@@ -32,9 +32,9 @@ use crate::Repo;
 
 pub use super::select::tests::GuardingTest;
 pub use case::record_changes::{RecordChange, RecordChangeKind};
+pub use check::{Findings, Verdict};
 pub use enforce::{Enforce, Enforcement};
 pub use finding::{Finding, FixedCode, Level, Rule};
-pub use lint::{Findings, Verdict};
 pub use push::{Push, PushReport, RefVerdict};
 pub use rules::approval::Approval;
 pub use scan::missing::{MissingFix, MissingReport};

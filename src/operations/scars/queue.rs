@@ -13,6 +13,9 @@ use crate::analysis::code::diff::FileChange;
 use crate::analysis::documents::Document;
 use crate::analysis::words::shell::command_line;
 use crate::gate::Finding;
+use crate::operations::gate::case::Subject;
+use crate::operations::gate::pass;
+use crate::operations::gate::rules::table::Group;
 use crate::protocol::fold::{Declaration, Entry, Record, Revert};
 use crate::protocol::limits;
 use crate::protocol::oid::Oid;
@@ -245,8 +248,7 @@ impl Repo {
         let mut pairs = self.scars().duplicates(ALIKE)?.pairs;
         pairs
             .retain(|pair| !distinct.lines().any(|line| line == format!("{} {}", pair.duplicate, pair.keep)));
-        let mut harm = self.gates().check(None)?.findings;
-        harm.retain(|finding| finding.rule.is_harm());
+        let harm = pass::judge(self, &Subject::default(), &[Group::Harm])?.of_scars;
         Ok(Context { harm, pairs, proposals: self.open_proposals()? })
     }
 

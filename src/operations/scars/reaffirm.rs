@@ -3,6 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::review::{Transition, note_about, require, transition};
+use crate::operations::gate::case::Subject;
+use crate::operations::gate::pass;
+use crate::operations::gate::rules::table::Group;
 use crate::protocol::fold::Entry;
 use crate::protocol::format::reaffirmation::Reaffirmation;
 use crate::protocol::format::scar::{Review, ScarFile};
@@ -124,7 +127,7 @@ impl Scars<'_> {
                 ),
             ));
         }
-        if let Some(harm) = repo.harm_to(&entry)?.first() {
+        if let Some(harm) = repo.read(|memory| Ok(pass::harm_to(memory, &entry)))?.first() {
             let hint = "mend the code; whether the record is out of date is for a person to say, in `git scars review`";
             return Err(Error::invalid(
                 format!("{name} is not reaffirmed: {}: {}", harm.place(), harm.reason),
@@ -152,8 +155,10 @@ impl Scars<'_> {
 
     /// The names of the records that have drifted: all, or those that some changes touch.
     pub fn drifted(&self, changes: Option<&Changes>) -> Result<Vec<String>> {
-        let stale =
-            self.repo.gates().check(changes)?.findings.into_iter().filter(|finding| finding.is_stale());
+        let stale = pass::judge(self.repo, &Subject::change(changes.cloned()), &[Group::Drift])?
+            .of_scars
+            .into_iter()
+            .filter(|finding| finding.is_stale());
         Ok(stale
             .filter_map(|finding| finding.name().map(str::to_owned))
             .collect::<BTreeSet<_>>()

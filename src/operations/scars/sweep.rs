@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::runner::{Trial, VerifierRunner};
 use super::verify::{Verification, Verify, untrusted};
-use crate::operations::gate::lint::may_hold_proof;
+use crate::operations::gate::rules::harm::may_hold_proof;
 use crate::protocol::fold::Entry;
 use crate::protocol::record::{Grade, Lifecycle};
 use crate::protocol::text::named_enum;

@@ -6,6 +6,9 @@ use std::time::Instant;
 use super::HookOutcome;
 use crate::Result;
 use crate::gate::{Finding, Level};
+use crate::operations::gate::case::Subject;
+use crate::operations::gate::pass;
+use crate::operations::gate::rules::table;
 use crate::protocol::format::{jsonl, scar};
 use crate::protocol::path;
 use crate::protocol::text::named_enum;
@@ -70,19 +73,24 @@ impl Repo {
             return Ok(());
         }
         let deadline = Instant::now() + REMOTE_WAIT.read(&self.git);
-        let Some(mut report) = self.by(deadline, Repo::faults_of_staged_change)? else {
+        let Some(judgement) =
+            self.by(deadline, |repo| pass::judge(repo, &Subject::commit(), table::PRE_COMMIT))?
+        else {
             outcome.give_up("the scar files were not checked; `git scars check` does that");
             return Ok(());
         };
-        outcome.remarks.extend(report.sources.unreadable.iter().map(ToString::to_string));
+        let unreadable = judgement.audited.iter().flat_map(|(_, sources)| &sources.unreadable);
+        outcome.remarks.extend(unreadable.map(ToString::to_string));
+        let mut findings = judgement.of_scars;
+        findings.retain(|finding| finding.level == Level::Error || finding.rule.is_harm());
         // The guard speaks for a commit's record, once the message is known.
-        report.findings.retain(|finding| !(finding.is_of_commit() && finding.rule.is_harm()));
+        findings.retain(|finding| !(finding.is_of_commit() && finding.rule.is_harm()));
         let drifted: Vec<_> = match self.drift_mode(outcome) {
-            DriftMode::Advise => report.findings.extract_if(.., |finding| finding.rule.is_drift()).collect(),
+            DriftMode::Advise => findings.extract_if(.., |finding| finding.rule.is_drift()).collect(),
             DriftMode::Strict => Vec::new(),
         };
         outcome.findings =
-            report.findings.into_iter().map(|finding| Finding { level: Level::Error, ..finding }).collect();
+            findings.into_iter().map(|finding| Finding { level: Level::Error, ..finding }).collect();
 
         let refusing: Vec<_> = outcome.findings.iter().filter(|finding| !finding.is_of_commit()).collect();
         outcome.refused = !refusing.is_empty();

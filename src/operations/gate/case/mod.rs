@@ -223,17 +223,3 @@ impl<'r> Case<'r> {
         Ok(sources)
     }
 }
-
-impl Repo {
-    /// For the views that have no case yet: the base's records, and the base if any of them binds.
-    pub(crate) fn base_records(
-        &self,
-        changes: Option<&crate::Changes>,
-    ) -> Result<(BaseRecords, Option<crate::CommitId>)> {
-        open(self, &Subject::change(changes.cloned()), |case| {
-            let base = case.base_records()?.clone();
-            let commit = case.span_or_head()?.filter(|_| !base.binding.is_empty()).map(|span| span.base);
-            Ok((base, commit))
-        })
-    }
-}

@@ -14,7 +14,7 @@ mod revival;
 mod scar_files;
 mod sequel;
 pub mod table;
-pub mod undoing;
+mod undoing;
 mod weakening;
 
 use crate::protocol::fold::Entry;
