@@ -121,6 +121,7 @@ mod tests {
             ("a.py", "[\n'a'\n'b']", "[\n'a',\n'b']"),
             ("a.c", "if (a);\nb();", "if (a)\nb();"),
             ("a.js", "f('${a}')", "f(`${a}`)"),
+            ("a.js", "import(a)", "import(/* @ignore */ a)"),
             ("a.sh", "rm $a /b", "rm $a/b"),
             ("a.sh", "echo '$a'", "echo \"$a\""),
         ] {

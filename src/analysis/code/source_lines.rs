@@ -50,7 +50,11 @@ impl<'a> SourceLine<'a> {
     /// Its tokens without its comments. Their positions count within [`Self::code`].
     pub fn tokens(&self) -> impl Iterator<Item = Token<'a>> + use<'a> {
         let syntax = if self.open == Open::String { Syntax::NONE } else { *self.syntax };
-        syntax.lex(self.code).filter(|token| token.kind != Kind::Comment)
+        // Such a one as `/* @__PURE__ */` tells a tool what to do with the code after it.
+        let code = self.code;
+        let is_directive =
+            move |comment: &Token| comment.text.contains(['@', '#']) && comment.end() < code.trim_end().len();
+        syntax.lex(code).filter(move |token| token.kind != Kind::Comment || is_directive(token))
     }
 
     pub fn has_code(&self) -> bool {
