@@ -18,6 +18,10 @@ const CHECKS: [&str; 5] = ["if", "unless", "guard", "assert", "require"];
 const OPERATORS: [&[&str]; 4] = [&["&", "&"], &["|", "|"], &["and"], &["or"]];
 /// A repair of more units than this is new code that has conditions in it.
 const LONGEST_REPAIR: usize = 120;
+/// An operand has to be one in so many of the units that the fix changed inside functions. A check has to be more of
+/// them, as checks come and go with the code that they belong to.
+const SHARE_OF_OPERAND: usize = 5;
+const SHARE_OF_CHECK: usize = 2;
 /// A condition is the fix's own, and not one like it, where this many units around it are as the fix left them.
 const SAME_NEIGHBOURS: usize = 4;
 /// Another condition within so many units has taken its place.
@@ -123,7 +127,8 @@ impl Condition {
             let inserted = &rework.inserted()[home];
             return decides(inserted) && locals.iter().all(|local| inserted.contains(local));
         }
-        names.iter().all(|name| rework.inserted().iter().any(|inserted| inserted.contains(name)))
+        let is_inserted = |name: &Unit| rework.inserted().iter().any(|inserted| inserted.contains(name));
+        names.into_iter().all(|name| is_inserted(name) || rework.new.count(*name) >= rework.old.count(*name))
     }
 
     fn undoing<'a>(&self, change: &'a Change) -> Verdict<'a> {
@@ -171,8 +176,15 @@ pub(super) fn undoing<'a>(
     let mut verdict = Err("it added none");
     // What a revert puts in is old code.
     let own = repairs.iter().filter(|repair| is_at_hand(repair) && past.kind() != PrecedentKind::Revert);
+    let size: usize = repairs.iter().filter(|repair| repair.is_in_body).map(Repair::size).sum();
     for condition in own.flat_map(conditions_of) {
-        verdict = verdict.or_else(|_| condition.undoing(change));
+        let share = if starts_check(condition.units()) { SHARE_OF_CHECK } else { SHARE_OF_OPERAND };
+        // A fix may put one condition into several places.
+        let copies = repairs.iter().filter(|repair| repair.after == condition.units()).count().max(1);
+        verdict = verdict.or_else(|_| match condition.place.len() * copies * share >= size {
+            true => condition.undoing(change),
+            false => Err("its conditions are a small part of it"),
+        });
     }
     verdict
 }
