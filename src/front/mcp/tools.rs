@@ -297,9 +297,13 @@ fn pre_edit_check(repo: &Repo, args: PreEdit) -> Result<Value> {
 }
 
 fn guard(repo: &Repo, args: Proposal) -> Result<Value> {
+    /// A rollback goes against hundreds, which would fill a model's context.
+    const MOST_PRECEDENTS: usize = 10;
     let mut guard = Guard::proposal(args.proposal);
     guard.paths = args.files.into_iter().map(Into::into).collect();
-    Ok(json!(repo.guard(&guard)?))
+    let mut report = repo.guard(&guard)?;
+    let left_out = report.precedents.split_off(report.precedents.len().min(MOST_PRECEDENTS));
+    Ok(with(json!(report), "more_precedents", !left_out.is_empty()))
 }
 
 fn why(repo: &Repo, args: Why) -> Result<Value> {

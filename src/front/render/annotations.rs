@@ -73,6 +73,12 @@ pub fn sarif(findings: &[Finding], gaps: &[String]) -> Value {
             None => notifications.push(sarif_notification(&message(finding))),
         }
     }
+    let placed = findings.iter().filter(|finding| finding.path.is_some()).count();
+    if placed > MOST_RESULTS {
+        notifications.push(sarif_notification(&format!(
+            "Only the first {MOST_RESULTS} of {placed} results are listed."
+        )));
+    }
     notifications.extend(gaps.iter().map(|gap| sarif_notification(gap)));
     let rule_ids: BTreeSet<_> = findings.iter().map(|finding| finding.rule.as_str()).collect();
     let rules: Vec<_> = rule_ids.into_iter().map(sarif_rule).collect();

@@ -48,6 +48,10 @@ pub fn closed_gate(found: &Finding) -> String {
     let name = found.name().unwrap_or_default();
     match found.rule {
         Rule::BlockingScar => format!("`git scars enforce` stops at the serious scar {name}"),
+        Rule::ApprovalRequired => {
+            format!("{}, so `git scars enforce --require-approval` stops", found.reason)
+        }
+        _ if !found.is_stale() => format!("`git scars enforce` stops: {}", message(found)),
         _ => format!("`git scars check` stops at {name}: {}", found.reason),
     }
 }
@@ -113,6 +117,18 @@ pub fn list<'f>(page: &mut Page, findings: impl IntoIterator<Item = &'f Finding>
     }
 }
 
+/// The same for a page that has more to say. Of the past fixes and reverts, only the first few are listed.
+pub fn shortened<'f>(page: &mut Page, findings: impl IntoIterator<Item = &'f Finding>) {
+    const MOST_PRECEDENTS: usize = 10;
+    let (precedents, others): (Vec<_>, Vec<_>) = findings.into_iter().partition(|it| it.precedent.is_some());
+    list(page, others.into_iter().chain(precedents.iter().copied().take(MOST_PRECEDENTS)));
+    if precedents.len() > MOST_PRECEDENTS {
+        let more = count(precedents.len() - MOST_PRECEDENTS, "more objection");
+        page.gap()
+            .line(Tone::Quiet, format_args!("`git scars guard` shows {more} of past fixes and reverts."));
+    }
+}
+
 /// Objections that fail nothing, a line each.
 pub fn weak(page: &mut Page, findings: &[Finding]) {
     if !findings.is_empty() {
@@ -165,7 +181,7 @@ pub fn push(page: &mut Page, report: &PushReport) {
             page.put(Tone::Strong, format_args!("{}: ", verdict.name)).line(Tone::Bad, fault);
         }
         if !verdict.findings.is_empty() {
-            list(page.gap().line(Tone::Strong, format_args!("{}:", verdict.name)), &verdict.findings);
+            shortened(page.gap().line(Tone::Strong, format_args!("{}:", verdict.name)), &verdict.findings);
         }
         for gap in &verdict.gaps {
             page.put(Tone::Caution, "not seen: ").say(gap);

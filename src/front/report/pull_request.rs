@@ -201,7 +201,8 @@ pub fn render(report: &ChangeReport, forge: Option<&Forge>) -> String {
         |records: &[Record]| records.iter().map(|record| items.record(record, true)).collect::<Vec<_>>();
     comment.section("Records behind the changed lines", of_records(&report.behind), RECORDS);
     let precedents = report.precedents.iter().map(|precedent| items.of_precedent(precedent));
-    comment.section("Past fixes behind the changed lines", precedents.collect(), RECORDS);
+    let title = if report.has_more_precedents { "Some of the past fixes" } else { "Past fixes" };
+    comment.section(&format!("{title} behind the changed lines"), precedents.collect(), RECORDS);
 
     comment.section(
         "Tests that guard it",

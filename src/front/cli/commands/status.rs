@@ -51,16 +51,22 @@ fn draw_change(page: &mut Page, change: &ChangeReport) {
             count(change.objections().count(), "objection")
         )),
     };
-    findings::list(page, change.objections());
+    findings::shortened(page, change.objections());
     for gate in &change.gates {
         page.field(Tone::Caution, "gate", &findings::closed_gate(gate));
     }
     for changed in change.record_changes.iter().take(FEW) {
         page.field(Tone::Accent, changed.kind.as_str(), changed.record.name());
     }
+    if change.record_changes.len() > FEW {
+        page.field(Tone::Quiet, "and", &count(change.record_changes.len() - FEW, "more record"));
+    }
     let applying: Vec<_> = change.behind.iter().chain(&change.others).collect();
     records::rows(page, &applying[..applying.len().min(FEW)]);
     precedents::list(page, &change.precedents);
+    if change.has_more_precedents {
+        page.gap().line(Tone::Quiet, "`git scars query --diff HEAD` shows more past fixes of these lines.");
+    }
     precedents::tests(page, &change.tests);
     if applying.len() > FEW {
         let more = count(applying.len() - FEW, "more record");

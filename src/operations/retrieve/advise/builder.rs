@@ -159,9 +159,9 @@ impl<'a> Builder<'a> {
         for key in matches.iter().map(|found| match_key(found, "match")).chain(serious.iter().cloned()) {
             self.is_news(key);
         }
-        matches.truncate(MOST_MATCHES);
+        let left_out = matches.split_off(matches.len().min(MOST_MATCHES)).len();
         self.briefing.delivery.objections = matches.len();
-        self.briefing.text += &wording::objections(&matches, self.turn.format);
+        self.briefing.text += &wording::objections(&matches, left_out, self.turn.format);
         if !serious.is_empty() {
             self.inject(focus.clone(), serious)?;
         }
@@ -182,19 +182,21 @@ impl<'a> Builder<'a> {
 
     /// Each objection is made once on each kind of `occasion`.
     fn add_objections(&mut self, objections: Vec<Finding>, occasion: &str) {
+        let all = objections.len();
         let (of_records, of_precedents): (Vec<_>, Vec<_>) =
             objections.into_iter().partition(|it| it.record.is_some());
         let mut news: Vec<_> = [of_records, of_precedents]
             .into_iter()
             .flat_map(|list| list.into_iter().take(MOST_MATCHES))
             .collect();
+        let left_out = all - news.len();
         news.retain(|found| self.is_news(match_key(found, occasion)));
         // Their stories need not be told again as those of the lines.
         for precedent in news.iter().flat_map(|found| &found.precedent) {
             self.is_news(precedent.commit.to_string());
         }
         self.briefing.delivery.objections += news.len();
-        self.briefing.text += &wording::objections(&news, self.turn.format);
+        self.briefing.text += &wording::objections(&news, left_out, self.turn.format);
     }
 
     /// What fits the budget is chosen before what was said already is left out, so that a busy file

@@ -93,7 +93,7 @@ impl Format {
     }
 
     /// A remark of our own.
-    pub(super) fn note(self, text: &str) -> String {
+    pub(crate) fn note(self, text: &str) -> String {
         match self {
             Self::Xml => format!("<note>{}</note>\n", escape_xml(text)),
             Self::Markdown => format!("\n{}\n", escape_markdown(text)),
