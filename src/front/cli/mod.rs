@@ -9,6 +9,7 @@ mod hook_run;
 mod lists;
 mod patterns;
 mod programs;
+mod reasons;
 mod replies;
 mod reviewer;
 #[cfg(test)]
@@ -144,6 +145,7 @@ commands! {
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
+    reasons::log_if_asked();
     ExitCode::from(run(std::env::args_os().collect()) as u8)
 }
 

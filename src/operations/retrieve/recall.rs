@@ -200,6 +200,10 @@ impl Search<'_> {
             found.retain(|found| {
                 found.score() >= threshold || (words_may_answer && found.relevance.is_strong)
             });
+            log::debug!(
+                "{} of those reach the threshold of {threshold}, and {top_k} are wanted",
+                found.len()
+            );
             found.truncate(top_k);
             let results: Vec<_> = found.iter().map(|found| describe(found, &inspector)).collect();
             let wanted = Wanted {

@@ -185,7 +185,15 @@ impl Selection {
             return log::debug!("{} is left out, as it or a copy of it is listed", commit.short());
         }
         self.has_more = self.precedents.len() == wanted.most;
-        if !self.has_more {
+        if self.has_more {
+            log::debug!("the list ends at {}, before {}", wanted.most, commit.short());
+        } else {
+            log::debug!(
+                "{} (weight {}) ranks {}",
+                commit.short(),
+                precedent.weight,
+                self.precedents.len() + 1
+            );
             self.precedents.push(precedent);
         }
     }
@@ -226,6 +234,12 @@ impl Selection {
         let mut found: Vec<_> = all.iter().zip(authorship).collect();
         found.sort_by_key(|(past, authorship)| (Reverse(authorship.lines), rank(past)));
         for (past, authorship) in found {
+            log::debug!(
+                "{} (weight {}) wrote {} of the lines",
+                past.site.commit.short(),
+                past.weight(),
+                authorship.lines
+            );
             if let Some((file, line)) = authorship.first {
                 self.offer(memory, wanted, past, files[file], Some(line));
             }
@@ -251,7 +265,9 @@ impl Selection {
                     commits.truncate(wanted.shortlist());
                 }
             })?;
-        all.retain(|past| !wanted.is_unasked || past.weight() >= WORTH_TELLING);
+        for light in all.extract_if(.., |past| wanted.is_unasked && past.weight() < WORTH_TELLING) {
+            log::debug!("{} weighs less than {WORTH_TELLING}, and nobody asked", light.site.commit.short());
+        }
         all.sort_by_key(rank);
         let mut read = HashMap::new();
         for (past, old) in all.iter().flat_map(|past| past.files.iter().map(move |old| (past, old))) {
@@ -261,6 +277,11 @@ impl Selection {
                 .or_insert_with(|| FileLines::new(file, &memory.present.text(file).unwrap_or_default()));
             if lines.still_has(&old.footprint) {
                 self.offer(memory, wanted, past, file, lines.first_line_of(&old.footprint));
+            } else {
+                log::debug!(
+                    "{} is left out, as most of its lines in {file} are gone",
+                    past.site.commit.short()
+                );
             }
         }
         Ok(())
@@ -285,23 +306,30 @@ impl Selection {
     fn add_by_words(&mut self, memory: &Memory, target: &Target, wanted: &Wanted) -> Result<()> {
         let question = Question::new(memory, &target.text)?;
         let mut hits = question.best(memory, wanted.shortlist(), true);
-        hits.retain(|hit| {
-            if wanted.is_unasked {
-                hit.is_strong
-            } else {
-                !question.shared_words(hit.commit.site.number).is_empty()
-            }
-        });
+        let is_vague = |hit: &mut Hit| match wanted.is_unasked {
+            true => !hit.is_strong,
+            false => question.shared_words(hit.commit.site.number).is_empty(),
+        };
+        for hit in hits.extract_if(.., is_vague) {
+            log::debug!("{} is left out, as it shares too few rare words", hit.commit.site.commit.short());
+        }
         let newest = hits.iter().map(|hit| hit.commit.site.time).max().unwrap_or_default();
         let best: Vec<_> = hits.iter().take(SHORTLIST).filter_map(Hit::announced).collect();
         for (hit, code) in hits.iter_mut().zip(memory.code_terms(&best)?) {
             hit.score += question.score_in_code(hit.commit.site.number, &code);
         }
         for hit in &mut hits {
-            hit.score *= standing(hit, target, newest);
+            let (commit, standing) = (hit.commit.site.commit, standing(hit, target, newest));
+            log::debug!(
+                "{} scores {:.2} for its words, times {standing:.2} for its age, kind and files",
+                commit.short(),
+                hit.score
+            );
+            hit.score *= standing;
         }
         hits.sort_by(|a, b| b.score.total_cmp(&a.score));
         let least = hits.first().map_or(0.0, |best| best.score * FAR_BEHIND);
+        log::debug!("a commit needs a score of {least:.2}");
         self.offer_commits(
             memory,
             wanted,

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 use std::rc::Rc;
 
 use super::focus::Target;
@@ -118,6 +119,24 @@ impl Scored {
     }
 }
 
+/// All that decides its rank. The words that a blocked record shares would give its text away.
+impl fmt::Display for Scored {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}, {}", self.entry.lifecycle, self.entry.grade)?;
+        if self.entry.grade == Grade::Blocked {
+            return Ok(());
+        }
+        self.signals
+            .iter()
+            .try_for_each(|award| write!(out, ", {} for the {}", award.points, award.signal.as_str()))?;
+        write!(
+            out,
+            ", wrote {} of the lines, its words fit {:.2}",
+            self.authorship.lines, self.relevance.score
+        )
+    }
+}
+
 /// The records that bear on a target and that `wanted` accepts, best first.
 pub fn select(memory: &Memory, target: &Target, wanted: impl Fn(&Entry) -> bool) -> Vec<Scored> {
     let lines = target.lines_with_symbols(memory);
@@ -138,9 +157,17 @@ pub fn select(memory: &Memory, target: &Target, wanted: impl Fn(&Entry) -> bool)
         let scored = Scored { entry: candidate.entry, signals, authorship, relevance };
         if target.everything || scored.score() >= least_score {
             selected.push(scored);
+        } else {
+            log::debug!(
+                "{} is left out, as it has less than {least_score} points: {scored}",
+                scored.entry.id
+            );
         }
     }
     selected.sort_by_cached_key(Scored::rank);
+    for (place, scored) in (1..).zip(&selected) {
+        log::debug!("{} ranks {place}: {scored}", scored.entry.id);
+    }
     selected
 }
 

@@ -50,6 +50,20 @@ struct Evidence {
     changes_together: usize,
 }
 
+impl Evidence {
+    fn reason(&self) -> String {
+        match self {
+            Evidence { fix: Some(fix), .. } => format!("it came with the fix {fix}, at these lines"),
+            Evidence { named_after: Some(file), .. } => {
+                format!("it is named after {}", Shown::screened(file))
+            }
+            Evidence { changes_together, .. } => {
+                format!("it changed with these files {}", count(*changes_together, "time"))
+            }
+        }
+    }
+}
+
 struct Tally<'m> {
     memory: &'m Memory<'m>,
     tests: BTreeMap<String, Evidence>,
@@ -129,22 +143,13 @@ impl Tally<'_> {
     }
 
     fn describe(&self, test: &str, evidence: &Evidence) -> GuardingTest {
-        let reason = match evidence {
-            Evidence { fix: Some(fix), .. } => format!("it came with the fix {fix}, at these lines"),
-            Evidence { named_after: Some(file), .. } => {
-                format!("it is named after {}", Shown::screened(file))
-            }
-            Evidence { changes_together, .. } => {
-                format!("it changed with these files {}", count(*changes_together, "time"))
-            }
-        };
         let file = FileChange::new(test, String::new(), self.memory.present.text(test).unwrap_or_default());
         let command =
             if self.is_runnable(test) { test_command(self.memory, &[&file], &[]) } else { Vec::new() };
         let shown = Shown::passed;
         GuardingTest {
             path: shown(test),
-            reason: shown(&reason),
+            reason: shown(&evidence.reason()),
             command: command.iter().map(|word| shown(word)).collect(),
         }
     }
@@ -157,6 +162,7 @@ pub fn guarding<'c>(
 ) -> Result<Vec<GuardingTest>> {
     let changes: Vec<_> = changes.filter(|change| memory.roles.of(&change.path).is_source).collect();
     if changes.len() > MOST_FILES || !memory.repo.uses_precedents() {
+        log::debug!("no test is named for more than {MOST_FILES} sources, or without precedents");
         return Ok(Vec::new());
     }
     let mut tally = Tally { memory, tests: BTreeMap::new() };
@@ -164,6 +170,13 @@ pub fn guarding<'c>(
     for change in &changes {
         tally.add_changed_with(&change.old_path);
         tally.add_named_after(&change.path);
+    }
+    for (test, evidence) in &tally.tests {
+        log::debug!(
+            "{test} scores {:.2} of the {LEAST_SCORE} that it needs: {}",
+            evidence.score,
+            evidence.reason()
+        );
     }
     let mut ranked: Vec<_> =
         tally.tests.iter().filter(|(_, evidence)| evidence.score >= LEAST_SCORE).collect();

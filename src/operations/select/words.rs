@@ -95,6 +95,7 @@ impl Question {
             let (having, is_stock) = (occurrences.len().max(1) as f32, terms::is_stock(&word));
             let rarity = (1.0 + (commits - having + 0.5) / (having + 0.5)).ln();
             let weight = rarity * stress.sqrt() * if is_stock { STOCK } else { 1.0 };
+            log::debug!("the word `{word}` weighs {weight:.2}, and {} commits have it", occurrences.len());
             telling_weight += if is_stock { 0.0 } else { weight };
             if occurrences.is_empty() {
                 in_no_message.push(QuestionTerm { term, word, weight, is_stock });

@@ -44,8 +44,9 @@ impl Git {
             }
         }
         let words = command.get_args().map(OsStr::to_string_lossy);
-        let name =
+        let name: String =
             { words }.find(|word| !word.starts_with('-') && !word.contains('=')).unwrap_or_default().into();
+        log::debug!("runs git {name}");
         let default_ssh = self.config("core.sshCommand").is_none()
             && ["GIT_SSH", "GIT_SSH_COMMAND"].iter().all(|name| std::env::var_os(name).is_none());
         GitCommand { command, name, input: None, default_ssh }

@@ -139,25 +139,30 @@ impl Branch<'_> {
             || self.version(&self.past_change(commit, None)).0 == Version::After
     }
 
-    /// `None` unless the commit is a fix that this branch needs and lacks.
-    fn need(&mut self, commit: &Commit, culprits: &[Commit], records: &[Rc<Entry>]) -> Option<MissingFix> {
+    /// The commit as a fix that this branch needs and lacks, or why it is none.
+    fn need(
+        &mut self,
+        commit: &Commit,
+        culprits: &[Commit],
+        records: &[Rc<Entry>],
+    ) -> Result<MissingFix, &'static str> {
         let (memory, subject) = (self.memory, message::subject(&commit.message));
         let known = self.precedents.get(&commit.id).and_then(|past| past.announcement);
         let said = known.or_else(|| memory.index.conventions.announcement(&commit.message));
         let is_plain = !culprits.is_empty() || records.iter().any(|entry| entry.in_file().is_some());
-        if !(is_plain
-            || known.is_some()
-            || announcement::says_fix(subject)
-            || said.is_some_and(|said| said.is_explicit))
-            || self.copies.include(commit)
-        {
-            return None;
+        let says_fix = announcement::says_fix(subject) || said.is_some_and(|said| said.is_explicit);
+        if !(is_plain || known.is_some() || says_fix) {
+            return Err("it is no fix");
+        }
+        if self.copies.include(commit) {
+            return Err("this branch has a copy of it");
         }
         let fix = Announcement { kind: PrecedentKind::Fix, ..Announcement::SILENT_REVERT };
         let past = self.past_change(commit, said.or(Some(fix)));
         let (version, place) = self.version(&past);
         let evidence = match culprits.iter().find(|culprit| self.has(culprit)) {
-            _ if version == Version::After || !memory.stands(&past) => return None,
+            _ if version == Version::After => return Err("this branch has its lines"),
+            _ if !memory.stands(&past) => return Err("it was reverted"),
             Some(culprit) if past.kind() == PrecedentKind::Revert => {
                 format!("It reverts {}, which this branch has.", culprit.id.short())
             }
@@ -165,7 +170,9 @@ impl Branch<'_> {
             None if culprits.is_empty() && version == Version::Before => {
                 "This branch has the code as it was before.".to_owned()
             }
-            None => return None,
+            None => {
+                return Err("this branch has neither a commit that it blames, nor the code from before it");
+            }
         };
         let is_code = |file: &Footprint| file.changes_code && memory.roles.of(&file.path).is_source;
         let (said, is_tested) = (said.unwrap_or(fix), !past.tests.is_empty());
@@ -180,8 +187,8 @@ impl Branch<'_> {
         let marks = [(said.cites_advisory, "advisory"), (is_grave, "crash"), (is_tested, "tested")];
         let first_file = past.files.first().map(|file| file.footprint.path.clone()).unwrap_or_default();
         let (path, line) = place.map_or((first_file, None), |(path, line)| (path, Some(line)));
-        Some(MissingFix {
-            fix: Precedent::of(memory, &past, &path, line)?,
+        Ok(MissingFix {
+            fix: Precedent::of(memory, &past, &path, line).ok_or("its commit cannot be read")?,
             evidence,
             marks: marks.into_iter().filter(|(holds, _)| *holds).map(|(_, mark)| mark).collect(),
             is_trivial,
@@ -248,7 +255,10 @@ impl Gates<'_> {
                     missing.entry(culprit.id).and_modify(|blamed| blamed.sequels.push(commit.id));
                 }
                 let records = records.get(&commit.id).map_or(&[][..], Vec::as_slice);
-                missing.extend(branch.need(commit, &culprits, records).map(|fix| (commit.id, fix)));
+                match branch.need(commit, &culprits, records) {
+                    Ok(fix) => _ = missing.insert(commit.id, fix),
+                    Err(reason) => log::debug!("{} is not missing: {reason}", commit.id.short()),
+                }
             }
             let mut missing: Vec<_> = missing.into_values().collect();
             missing.sort_by_key(rank);

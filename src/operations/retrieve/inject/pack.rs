@@ -35,6 +35,12 @@ pub fn pack(found: &[Scored], sources: Sources, budget: usize, format: Format) -
     for (n, lines) in &chosen {
         let Candidate { record, items, .. } = &candidates[*n];
         let (start, end) = format.record(record);
+        log::debug!(
+            "{} gets {} of its {} lines into {budget} tokens",
+            record.record_id,
+            lines.len(),
+            items.len()
+        );
         body.extend([start.as_str()].into_iter().chain(lines.values().map(String::as_str)).chain([end]));
         included.push(record.record_id.clone());
         lines_left_out += items.len() - lines.len();

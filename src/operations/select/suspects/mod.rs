@@ -115,6 +115,7 @@ pub fn find(memory: &Memory, target: &Target, effort: Effort) -> Result<Vec<Susp
         candidate.code.add(code);
     };
     for (file, score) in files.iter().take(effort.files) {
+        log::debug!("the failure points at {file} with {score:.2}");
         for (commit, code) in lines::involvement(memory, file, &clues, &question, effort.commits_per_file) {
             add(commit.site, &commit.paths, code, *score);
         }
@@ -130,8 +131,17 @@ pub fn find(memory: &Memory, target: &Target, effort: Effort) -> Result<Vec<Susp
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
 
     let mut suspects = Vec::new();
-    for (_, candidate) in ranked {
-        let Some(evidence) = sentence(candidate, &question) else { continue };
+    for (score, candidate) in ranked {
+        let (commit, message) = (candidate.site.commit.short(), question.score(candidate.site.number));
+        let Candidate { file, code, .. } = candidate;
+        log::debug!(
+            "{commit} scores {score:.2}: its message {message:.2}, its files {file:.2}, its code {:.2}",
+            code.terms
+        );
+        let Some(evidence) = sentence(candidate, &question) else {
+            log::debug!("{commit} is left out, as there is no evidence to show for it");
+            continue;
+        };
         let past = memory.past_change(candidate.site.commit)?;
         let (path, line) = candidate
             .code
