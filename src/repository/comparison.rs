@@ -97,8 +97,13 @@ impl Comparison<'_> {
 
     fn blob_bytes(&self, file: &str, blob: Oid) -> Result<Vec<u8>, Unreadable> {
         let objects = &self.after.objects;
-        objects.blob(blob, limits::SOURCE).ok_or_else(|| match objects.size(blob) {
+        let bytes =
+            objects.try_blob(blob, limits::SOURCE).map_err(|error| Unreadable::new(file, &error.chain()))?;
+        bytes.ok_or_else(|| match objects.size(blob) {
             Some(_) => Unreadable::over_limit(file, &limits::SOURCE.excess()),
+            None if self.after.repo.promisor().is_none() => {
+                Unreadable::new(file, &objects.failure(blob).chain())
+            }
             None => Unreadable::not_fetched(file, "its content is not here"),
         })
     }

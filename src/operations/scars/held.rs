@@ -4,7 +4,6 @@
 use super::review::{Promotion, Transition, transition};
 use crate::protocol::fold::Entry;
 use crate::protocol::limits;
-use crate::repository::git::missing;
 use crate::repository::memory::{HeldFile, Memory};
 use crate::repository::{Repo, files};
 use crate::{Lifecycle, Result};
@@ -29,7 +28,8 @@ impl Repo {
 
     /// The person's text and the agent's.
     pub(super) fn held_texts(&self, held: &HeldFile) -> Result<(String, String)> {
-        let old = self.git.objects().text(held.blob, limits::SCAR_FILE).ok_or_else(|| missing(held.blob))?;
+        let objects = self.git.objects();
+        let old = objects.text(held.blob, limits::SCAR_FILE).ok_or_else(|| objects.failure(held.blob))?;
         Ok((old, held.replacement.as_ref().and_then(|file| self.present().text(file)).unwrap_or_default()))
     }
 

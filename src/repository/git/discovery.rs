@@ -178,6 +178,7 @@ impl Git {
             config: Arc::new(RwLock::new(config)),
             environment: discovery.environment,
             misses: Default::default(),
+            damaged: Arc::default(),
             reftable_replacements: Default::default(),
         })
     }

@@ -42,7 +42,7 @@ pub use renames::Renames;
 #[cfg(feature = "cli")]
 pub use scratch::{Scratch, ScratchCommit};
 pub use server::{NotesTips, Server};
-pub use trees::{Change, RecentTrees, missing};
+pub use trees::{Change, RecentTrees};
 pub use worktree::{ChangedFile, SILENCER, Side};
 
 /// The notes refs that are read. The first is the one that is written.
@@ -68,6 +68,7 @@ pub struct Git {
     /// Whether this process's environment has a say.
     environment: bool,
     misses: Arc<Mutex<objects::Misses>>,
+    damaged: Arc<Mutex<BTreeSet<Oid>>>,
     reftable_replacements: Arc<HashMap<Oid, Oid>>,
 }
 

@@ -14,12 +14,14 @@ use crate::protocol::limits::Limit;
 use crate::protocol::oid::Oid;
 use crate::protocol::text;
 use crate::protocol::trust::Writer;
+use crate::{Error, Result};
 
 type ParentsAndMessage = (Vec<Oid>, String);
 
 /// A handle on the object database. Each thread takes its own clone.
 ///
-/// An object that is missing or damaged is `None`: callers go on without it, and say so.
+/// An object that is not in this clone is `None`. So is a damaged one for a caller that goes on without it, and then
+/// [`Self::damage`] gives the cause, which every answer reports. The `require` and `try` methods fail with it.
 #[derive(Clone)]
 pub struct Objects {
     pub(super) database: gix::OdbHandle,
@@ -34,6 +36,7 @@ pub struct Objects {
     scratch: RefCell<Vec<u8>>,
     pub(super) directories: RefCell<Directories>,
     misses: Arc<Mutex<Misses>>,
+    damaged: Arc<Mutex<BTreeSet<Oid>>>,
     /// The pairs of `git replace` that gix does not know of.
     replacements: Arc<HashMap<Oid, Oid>>,
 }
@@ -73,6 +76,10 @@ impl Oid {
     }
 }
 
+fn unreadable(id: Oid, cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
+    Error::git(format!("read object {id}"), cause)
+}
+
 impl Find for Objects {
     fn try_find<'a>(
         &self,
@@ -96,6 +103,7 @@ impl Objects {
         let repo = git.repo.to_thread_local();
         Self {
             misses: git.misses.clone(),
+            damaged: git.damaged.clone(),
             replacements: git.reftable_replacements.clone(),
             database: repo.objects.clone(),
             incoming: git.incoming.iter().map(|store| store.to_handle_arc().into()).collect(),
@@ -124,14 +132,37 @@ impl Objects {
         Self { packs, searched: Some(Arc::default()), ..self.with_cache() }
     }
 
-    pub(super) fn read(&self, id: Oid, kind: Kind) -> Option<Arc<Vec<u8>>> {
+    /// `None` if it is not here, or of another kind.
+    fn try_read(&self, id: Oid, kind: Kind) -> Result<Option<Arc<Vec<u8>>>> {
         let (id, mut scratch) = (self.replacements.get(&id).unwrap_or(&id), self.scratch.borrow_mut());
         let packs = self.packs.as_ref().filter(|_| kind != Kind::Commit);
         if let Some((found, bytes)) = packs.and_then(|packs| packs.read(&id.for_gix())) {
-            return (found == kind).then_some(bytes);
+            return Ok((found == kind).then_some(bytes));
         }
-        let found = self.try_find(&id.for_gix(), &mut scratch).ok()??;
-        (found.kind == kind).then(|| Arc::new(found.data.to_vec()))
+        let found = self.try_find(&id.for_gix(), &mut scratch).map_err(|cause| unreadable(*id, cause))?;
+        Ok(found.filter(|found| found.kind == kind).map(|found| Arc::new(found.data.to_vec())))
+    }
+
+    /// What was read, for a caller that goes on without a damaged object. The damage is noted.
+    fn unless_damaged<T>(&self, id: Oid, read: Result<Option<T>>) -> Option<T> {
+        read.inspect_err(|_| _ = self.damaged.lock().unwrap_or_else(PoisonError::into_inner).insert(id))
+            .ok()?
+    }
+
+    pub(super) fn read(&self, id: Oid, kind: Kind) -> Option<Arc<Vec<u8>>> {
+        self.unless_damaged(id, self.try_read(id, kind))
+    }
+
+    /// What is wrong with the objects that could not be read, and with these others, unless they have been mended since.
+    pub fn damage(&self, others: impl Iterator<Item = Oid>) -> Vec<Error> {
+        let mut ids = self.damaged.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        ids.extend(others);
+        ids.into_iter().filter_map(|id| self.try_commit(id).err()).collect()
+    }
+
+    /// The error for an object that had to be read, and was not.
+    pub fn failure(&self, id: Oid) -> Error {
+        self.try_commit(id).err().unwrap_or_else(|| unreadable(id, "it is not in this clone"))
     }
 
     /// Where an object is in its pack.
@@ -146,16 +177,23 @@ impl Objects {
         Some(self.database.try_header(&id.for_gix()).ok()?.or_else(|| incoming.next())?.size as usize)
     }
 
-    /// A blob, unless it is past the limit.
-    pub fn blob(&self, id: Oid, limit: Limit) -> Option<Vec<u8>> {
+    /// A blob, unless it is past the limit or not here.
+    pub fn try_blob(&self, id: Oid, limit: Limit) -> Result<Option<Vec<u8>>> {
         if id.for_gix().is_empty_blob() {
-            return Some(Vec::new());
+            return Ok(Some(Vec::new()));
         }
-        let Some(size) = self.size(id) else {
+        if self.size(id).is_some_and(|size| size > limit.bytes) {
+            return Ok(None);
+        }
+        let blob = self.try_read(id, Kind::Blob)?;
+        if blob.is_none() && self.size(id).is_none() {
             self.misses().blobs.insert(id);
-            return None;
-        };
-        if size <= limit.bytes { self.read(id, Kind::Blob).map(Arc::unwrap_or_clone) } else { None }
+        }
+        Ok(blob.map(Arc::unwrap_or_clone))
+    }
+
+    pub fn blob(&self, id: Oid, limit: Limit) -> Option<Vec<u8>> {
+        self.unless_damaged(id, self.try_blob(id, limit))
     }
 
     pub fn text(&self, id: Oid, limit: Limit) -> Option<String> {
@@ -193,19 +231,23 @@ impl Objects {
     }
 
     /// A commit that the caller cannot do without.
-    pub fn require(&self, id: Oid) -> crate::Result<Commit> {
-        self.commit(id)
-            .ok_or_else(|| crate::Error::git(format!("read commit {id}"), "it is missing or damaged"))
+    pub fn require(&self, id: Oid) -> Result<Commit> {
+        self.try_commit(id)?.ok_or_else(|| Error::git(format!("read commit {id}"), "it is not in this clone"))
     }
 
     pub fn commit(&self, id: Oid) -> Option<Commit> {
-        let data = self.read(id, Kind::Commit)?;
-        let commit = gix::objs::CommitRef::from_bytes(&data, self.hash).ok()?;
+        self.unless_damaged(id, self.try_commit(id))
+    }
+
+    fn try_commit(&self, id: Oid) -> Result<Option<Commit>> {
+        let Some(data) = self.try_read(id, Kind::Commit)? else { return Ok(None) };
+        let commit =
+            gix::objs::CommitRef::from_bytes(&data, self.hash).map_err(|cause| unreadable(id, cause))?;
         let encoding = commit.encoding.and_then(|label| encoding_rs::Encoding::for_label(label));
         let decode =
             |bytes| encoding.unwrap_or(encoding_rs::UTF_8).decode_with_bom_removal(bytes).0.into_owned();
         let author = commit.author().unwrap_or_default().trim();
-        Some(Commit {
+        Ok(Some(Commit {
             id,
             tree: Oid::from(commit.tree()),
             parents: commit.parents().map(Oid::from).collect(),
@@ -215,7 +257,7 @@ impl Objects {
             message: decode(commit.message),
             change_id: commit.extra_headers().find("change-id").map(ToString::to_string),
             is_signed: commit.extra_headers.iter().any(|(name, _)| name.starts_with(b"gpgsig")),
-        })
+        }))
     }
 }
 

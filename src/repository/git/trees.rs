@@ -70,11 +70,6 @@ impl<'a> TreeEntry<'a> {
     }
 }
 
-/// The error for an object that had to be read.
-pub fn missing(id: Oid) -> crate::Error {
-    crate::Error::git(format!("read object {id}"), "it is not in this clone")
-}
-
 /// The number of leading bytes that two slices share, rounded down to a multiple of 32.
 fn shared_prefix(a: &[u8], b: &[u8]) -> usize {
     a.as_chunks::<32>().0.iter().zip(b.as_chunks::<32>().0).take_while(|(a, b)| a == b).count() * 32
@@ -153,12 +148,12 @@ impl Objects {
 
     /// Every file below a tree.
     pub fn files(&self, tree: Oid) -> crate::Result<Vec<Change>> {
-        self.diff(None, Some(tree)).map_err(missing)
+        self.diff(None, Some(tree)).map_err(|id| self.failure(id))
     }
 
     /// Like [`Self::changes`], for a caller that cannot do without them.
     pub fn require_changes(&self, commit: &Commit) -> crate::Result<Vec<Change>> {
-        self.changes(commit).map_err(missing)
+        self.changes(commit).map_err(|id| self.failure(id))
     }
 
     /// Like [`Self::diff`], as one of a series.

@@ -15,6 +15,9 @@ use crate::repository::rewrites::{LONGEST_BRANCH, Lead, Tracer, filter_map, has_
 use crate::repository::sources::{Notes, Sources, Stranded, Unreadable};
 use crate::repository::withdrawn::Withdrawn;
 
+/// So many damaged objects are named. `git fsck` names all.
+const MOST_DAMAGED: usize = 8;
+
 impl Memory<'_> {
     /// What the answers so far rest on.
     pub fn sources(&self) -> Sources {
@@ -47,6 +50,14 @@ impl Memory<'_> {
         let mut unreadable = self.trouble.borrow().clone();
         unreadable.extend(self.repo.policy_gap.clone());
         unreadable.extend(self.unfetched_files());
+        // A partial clone lacks thousands, and has them all right.
+        let lacking = self.index.meta.missing.iter().copied().filter(|_| self.repo.promisor().is_none());
+        let damage = self.objects.damage(lacking.take(MOST_DAMAGED)).into_iter().take(MOST_DAMAGED);
+        unreadable.extend(
+            damage.map(|error| {
+                Unreadable::new("the repository", &format!("{}; run `git fsck`", error.chain()))
+            }),
+        );
         unreadable.extend(self.or_gap(self.anchors_lost_to_filter()).into_iter().flatten());
         if self.repo.git.common_dir.join("info/grafts").exists() {
             let cause = "its grafts are not followed; run `git replace --convert-graft-file`";

@@ -9,7 +9,7 @@ use crate::protocol::oid::Oid;
 use crate::protocol::record::carry::Held;
 use crate::protocol::record::{Block, Key, Part, Rider};
 use crate::protocol::trust::Writer;
-use crate::repository::git::{Commit, Git, MIRROR_MESSAGE, NOTES_REFS, Objects, missing};
+use crate::repository::git::{Commit, Git, MIRROR_MESSAGE, NOTES_REFS, Objects};
 
 /// A block on a commit, with its writer and the commit whose signature would attest that.
 #[derive(Clone)]
@@ -49,7 +49,10 @@ pub fn noted_commits(git: &Git) -> Result<Vec<Oid>> {
     let (objects, mut noted) = (git.objects(), BTreeSet::new());
     for tip in git.refs(&NOTES_REFS)?.into_iter().flatten() {
         noted.extend(
-            objects.note_changes(None, Some(objects.require(tip)?.tree)).map_err(missing)?.into_keys(),
+            objects
+                .note_changes(None, Some(objects.require(tip)?.tree))
+                .map_err(|id| objects.failure(id))?
+                .into_keys(),
         );
     }
     Ok(Vec::from_iter(noted))

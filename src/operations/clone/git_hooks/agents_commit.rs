@@ -14,7 +14,7 @@ use crate::protocol::record::{Key, Part, Rider};
 use crate::protocol::trust::Writer;
 use crate::protocol::{limits, path};
 use crate::repository::Repo;
-use crate::repository::git::{Commit, Role, Side, missing};
+use crate::repository::git::{Commit, Role, Side};
 use crate::repository::index::scar_files::content_hash;
 use crate::repository::proposals::{Action, Overwritten};
 use crate::repository::rewrites::{CommitRecords, LONGEST_BRANCH, Rewrite};
@@ -199,7 +199,8 @@ impl Repo {
         let folder = |id: Option<Oid>| objects.lookup(objects.commit(id?)?.tree, scar::DIRECTORY);
         let mut touched = BTreeSet::new();
         for (before, after) in steps.iter().copied().chain([(making.start, commit.id)]) {
-            let changes = objects.diff(folder(before), folder(Some(after))).map_err(missing)?;
+            let changes =
+                objects.diff(folder(before), folder(Some(after))).map_err(|id| objects.failure(id))?;
             touched.extend(changes.iter().map(|change| path::join(scar::DIRECTORY, &change.path)));
         }
         let unchanged = making.start.filter(|_| making.is_copy);

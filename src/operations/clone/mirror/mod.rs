@@ -20,7 +20,7 @@ use crate::clone::Mirror;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::RecordId;
 use crate::repository::Repo;
-use crate::repository::git::{Byline, Link, NOTES_REFS, Role, missing, without_login};
+use crate::repository::git::{Byline, Link, NOTES_REFS, Role, without_login};
 use crate::repository::rewrites::Tracer;
 use crate::repository::waits::REMOTE_WAIT;
 use crate::{Error, Result};
@@ -110,7 +110,7 @@ impl Repo {
         let changes = |old: Option<Oid>, new: Option<Oid>| {
             let compared =
                 objects.notes_tree(old).and_then(|old| objects.note_changes(old, objects.notes_tree(new)?));
-            compared.map_err(missing)
+            compared.map_err(|id| objects.failure(id))
         };
         for name in NOTES_REFS {
             let [before, Some(theirs)] = self.git.refs(&[name, &self.git.tracking_ref(remote, name)])?[..]

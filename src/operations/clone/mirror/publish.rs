@@ -8,7 +8,7 @@ use crate::Result;
 use crate::protocol::format::notes;
 use crate::protocol::oid::Oid;
 use crate::repository::Repo;
-use crate::repository::git::{Byline, Link, NOTES_REFS, NotesTips, Role, Server, missing};
+use crate::repository::git::{Byline, Link, NOTES_REFS, NotesTips, Role, Server};
 use crate::repository::withdrawn::{Withdrawn, redacted};
 
 const ATTEMPTS: usize = 8;
@@ -24,10 +24,12 @@ impl Repo {
     /// The blocks of one notes ref that the notes at `theirs` lack, apart from those that are withdrawn.
     fn lacking(&self, name: &str, theirs: Option<Oid>) -> Result<BlocksByCommit> {
         let (objects, withdrawn) = (self.git.objects(), Withdrawn::read(&self.git)?);
-        let their_tree = objects.notes_tree(theirs).map_err(missing)?;
-        let our_tree = objects.notes_tree(self.git.reference(name)?).map_err(missing)?;
+        let their_tree = objects.notes_tree(theirs).map_err(|id| objects.failure(id))?;
+        let our_tree = objects.notes_tree(self.git.reference(name)?).map_err(|id| objects.failure(id))?;
         let mut lacking = BlocksByCommit::new();
-        for (target, (old, new)) in objects.note_changes(their_tree, our_tree).map_err(missing)? {
+        for (target, (old, new)) in
+            objects.note_changes(their_tree, our_tree).map_err(|id| objects.failure(id))?
+        {
             if new.is_none() || objects.size(target).is_none() {
                 continue;
             }

@@ -8,7 +8,7 @@ use crate::protocol::format::{message, notes};
 use crate::protocol::oid::Oid;
 use crate::protocol::record::Block;
 use crate::repository::Repo;
-use crate::repository::git::{Byline, Commit, NOTES_REFS, Objects, Role, missing};
+use crate::repository::git::{Byline, Commit, NOTES_REFS, Objects, Role};
 use crate::repository::rewrites::REACH;
 use crate::repository::withdrawn::Withdrawn;
 
@@ -38,9 +38,14 @@ impl Scrubber<'_> {
     /// The commit that takes the place of a notes commit. `latest` is the tree of the ref's tip.
     fn scrub(&self, commit: &Commit, latest: Oid) -> Result<Oid> {
         let parents: Vec<_> = commit.parents.iter().map(|id| *self.replaced.get(id).unwrap_or(id)).collect();
-        let before = self.objects.notes_tree(commit.parents.first().copied()).map_err(missing)?;
+        let before = self
+            .objects
+            .notes_tree(commit.parents.first().copied())
+            .map_err(|id| self.objects.failure(id))?;
         let (mut texts, mut is_changed) = (BTreeMap::new(), parents != commit.parents);
-        for (target, (_, blob)) in self.objects.note_changes(before, Some(commit.tree)).map_err(missing)? {
+        for (target, (_, blob)) in
+            self.objects.note_changes(before, Some(commit.tree)).map_err(|id| self.objects.failure(id))?
+        {
             let text = self.objects.note_text(blob)?;
             let now = self.objects.note_blocks(self.objects.note(latest, target));
             let scrubbed = notes::revised(&text, |block| self.left_of(target, block, &now));

@@ -8,7 +8,7 @@ use crate::Result;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::Block;
 use crate::repository::Repo;
-use crate::repository::git::{Server, missing};
+use crate::repository::git::Server;
 use crate::repository::withdrawn::{Withdrawn, redacted};
 
 impl Repo {
@@ -25,7 +25,9 @@ impl Repo {
     fn ever_written(&self, tips: &[Oid], hidden: &[Oid]) -> Result<Vec<Block>> {
         let (objects, mut written) = (self.git.objects().with_cache(), Vec::new());
         for id in self.git.oldest_first(tips, hidden)? {
-            for (_, blocks) in objects.added_blocks(&objects.require(id)?).map_err(missing)? {
+            for (_, blocks) in
+                objects.added_blocks(&objects.require(id)?).map_err(|id| objects.failure(id))?
+            {
                 written.extend(blocks.into_iter().filter(Block::is_record));
             }
         }

@@ -12,7 +12,7 @@ use crate::protocol::record::validate::Rule;
 use crate::protocol::text::some_of;
 use crate::protocol::trust::{Writer, secrets};
 use crate::protocol::{limits, path};
-use crate::repository::git::{Change, Commit, missing};
+use crate::repository::git::{Change, Commit};
 use crate::repository::memory::{Memory, ScarChange};
 use crate::repository::rewrites::CommitRecords;
 use crate::{Result, Shown};
@@ -64,7 +64,7 @@ impl Judge<'_> {
         let mut files = memory
             .objects
             .diff(folder(commit.parents.first().and_then(tree_of)), folder(Some(commit.tree)))
-            .map_err(missing)?;
+            .map_err(|id| memory.objects.failure(id))?;
         files.iter_mut().for_each(|file| file.path = path::join(OUR_FOLDER, &file.path));
         // A merge that takes a file as it was on another side did not write it.
         files.retain(|file| {
@@ -120,8 +120,9 @@ impl Judge<'_> {
             .map(|parent| Ok(objects.require(*parent)?.tree))
             .collect::<Result<Vec<_>>>()?;
         let (mut faults, mut says_something_new) = (Vec::new(), false);
-        for (target, (_, new)) in
-            objects.note_changes(trees.first().copied(), Some(commit.tree)).map_err(missing)?
+        for (target, (_, new)) in objects
+            .note_changes(trees.first().copied(), Some(commit.tree))
+            .map_err(|id| memory.objects.failure(id))?
         {
             let earlier = trees
                 .iter()
@@ -179,7 +180,7 @@ impl Judge<'_> {
         for parent in &commit.parents {
             let changes = objects.note_changes(Some(objects.require(*parent)?.tree), Some(commit.tree));
             let mut gone = BTreeMap::new();
-            for (target, (old, new)) in changes.map_err(missing)? {
+            for (target, (old, new)) in changes.map_err(|id| memory.objects.failure(id))? {
                 let (kept, mut blocks) = (objects.note_blocks(new), objects.note_blocks(old));
                 blocks.retain(|block| !kept.contains(block));
                 gone.extend((!blocks.is_empty()).then_some((target, blocks)));

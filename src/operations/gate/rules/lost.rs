@@ -63,7 +63,7 @@ fn files_at(repo: &Repo, commit: Oid) -> Result<Snapshot<'_>> {
 
 fn paths_changed(git: &Git, commit: Oid, tree: Oid) -> Result<HashSet<String>> {
     let changes = git.objects().diff(Some(tree_of(git, commit)?), Some(tree));
-    Ok(changes.map_err(crate::repository::git::missing)?.into_iter().map(|change| change.path).collect())
+    Ok(changes.map_err(|id| git.objects().failure(id))?.into_iter().map(|change| change.path).collect())
 }
 
 /// Whether a result has these files just as a side does.
