@@ -143,7 +143,7 @@ impl Comparison<'_> {
         if size > limits::SOURCE.bytes as u64 {
             return Err(Unreadable::over_limit(&file.path, &limits::SOURCE.excess()));
         }
-        match self.after.try_read(&file.path) {
+        match self.after.read(&file.path) {
             Ok(bytes) => Ok(bytes.unwrap_or_default()),
             Err(error) => Err(Unreadable::new(&file.path, &error.chain())),
         }

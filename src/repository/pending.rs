@@ -54,8 +54,8 @@ impl Repo {
         Ok(self.git.branch()?.or(detached).unwrap_or_default())
     }
 
-    fn content_hash(&self, file: &str) -> Option<u64> {
-        self.present().read(file).map(text::hash)
+    fn content_hash(&self, file: &str) -> Result<Option<u64>> {
+        Ok(self.present().read(file)?.map(text::hash))
     }
 
     /// Makes a record wait for the next commit of the work at hand.
@@ -68,7 +68,7 @@ impl Repo {
             line: Some(self.current_line()?),
             head: self.git.head()?,
             during_rebase: self.git.is_rebasing(),
-            work: changed.map(|file| (file.clone(), self.content_hash(&file))).collect(),
+            work: changed.map(|file| Ok((file.clone(), self.content_hash(&file)?))).collect::<Result<_>>()?,
         };
         self.change_pending(|all| all.push(pending))
     }
@@ -120,8 +120,12 @@ impl Repo {
         if self.git.reflog("HEAD", RECENT_MOVES)?.iter().any(|entry| entry.message == rename) {
             return Ok(true);
         }
-        let work_is_here = pending.work.iter().all(|(file, hash)| self.content_hash(file) == *hash);
-        Ok(work_is_here && self.is_committing_any(pending.work.keys())?)
+        for (file, hash) in &pending.work {
+            if self.content_hash(file)? != *hash {
+                return Ok(false);
+            }
+        }
+        self.is_committing_any(pending.work.keys())
     }
 
     /// Whether the commit that is being made, or was just made, changes one of these files.

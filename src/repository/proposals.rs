@@ -97,14 +97,15 @@ impl Repo {
 
     /// Those that wait. A change to a file no longer does once it is committed or taken back.
     pub(crate) fn open_proposals(&self) -> Result<Vec<Proposal>> {
-        let is_still_there = |proposal: &Proposal| match &proposal.action {
-            Action::ChangeFile { path, content } => {
-                self.scar_file_hash(path) == *content && self.committed_hash(path) != *content
+        let mut open = Vec::new();
+        for proposal in self.proposals()?.into_iter().filter(|proposal| proposal.decided_by.is_none()) {
+            if let Action::ChangeFile { path, content } = &proposal.action
+                && (self.scar_file_hash(path)? != *content || self.committed_hash(path)? == *content)
+            {
+                continue;
             }
-            _ => true,
-        };
-        let mut open = self.proposals()?;
-        open.retain(|proposal| proposal.decided_by.is_none() && is_still_there(proposal));
+            open.push(proposal);
+        }
         Ok(open)
     }
 
@@ -147,8 +148,8 @@ impl Repo {
     }
 
     /// The hash of a file in the working tree, if it is there.
-    pub(crate) fn scar_file_hash(&self, path: &str) -> Option<u64> {
-        self.present().text(path).as_deref().map(content_hash)
+    pub(crate) fn scar_file_hash(&self, path: &str) -> Result<Option<u64>> {
+        Ok(self.present().text(path)?.as_deref().map(content_hash))
     }
 
     fn persons_versions(&self) -> Result<String> {
@@ -163,20 +164,20 @@ impl Repo {
         let known = self.persons_versions()?;
         let others =
             known.lines().filter(|line| line.split_once(' ').is_some_and(|(_, other)| other != path));
-        let own = version_line(path, self.committed_hash(path), self.scar_file_hash(path));
+        let own = version_line(path, self.committed_hash(path)?, self.scar_file_hash(path)?);
         files::write(
             &self.git.state(PERSONS_VERSIONS),
             Vec::from_iter(others.chain([own.as_str()])).join("\n"),
         )
     }
 
-    fn committed_hash(&self, path: &str) -> Option<u64> {
-        self.committed()?.text(path).as_deref().map(content_hash)
+    fn committed_hash(&self, path: &str) -> Result<Option<u64>> {
+        Ok(self.committed_text(path)?.as_deref().map(content_hash))
     }
 
     /// Whether a person has put this content in the place of what HEAD has.
     pub(crate) fn is_persons_version(&self, path: &str, content: Option<u64>) -> Result<bool> {
-        self.is_persons_change(path, self.committed_hash(path), content)
+        self.is_persons_change(path, self.committed_hash(path)?, content)
     }
 
     /// A person's version is no leave to go back to it from a later one.

@@ -124,13 +124,7 @@ impl Repo {
 
     /// Whether this path, from the root, is a file in the working tree, or at HEAD in a bare repository.
     pub fn has_file(&self, path: &str) -> bool {
-        self.present().read(path).is_some()
-    }
-
-    /// The text that a file has at HEAD, if it is there.
-    #[doc(hidden)]
-    pub fn committed_text(&self, path: &str) -> Option<String> {
-        self.committed()?.text(path)
+        !matches!(self.present().read(path), Ok(None))
     }
 
     /// The moment as of which expiry is judged.

@@ -42,7 +42,9 @@ pub fn roles<'r>(files: impl Into<Rc<Snapshot<'r>>>) -> Roles<'r> {
     let files = files.into();
     let [sources, tests, fix_words] = Settings::read(&files).lists;
     let conventions = Arc::new(Conventions::new(&sources, &tests, &fix_words));
-    Roles::new(conventions, move |file| files.read(file).unwrap_or_default())
+    // Without its attributes a file counts as written by hand, so more is looked at and not less.
+    let log = |error: crate::Error| log::debug!("attributes are not heeded: {}", error.chain());
+    Roles::new(conventions, move |file| files.read(file).map_err(log).ok().flatten().unwrap_or_default())
 }
 
 pub struct Settings {
@@ -72,7 +74,7 @@ impl Settings {
     }
 
     pub fn read(files: &Snapshot) -> Self {
-        match files.try_read(FILE) {
+        match files.read(FILE) {
             Ok(bytes) => Self::parse(&text::decode(&bytes.unwrap_or_default())),
             Err(error) => Self::defaults(vec![(1, error.chain())]),
         }

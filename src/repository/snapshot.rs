@@ -55,28 +55,23 @@ impl Snapshot<'_> {
     }
 
     /// A file's bytes, or `None` if there is no such file.
-    pub fn try_read(&self, file: &str) -> Result<Option<Vec<u8>>> {
+    pub fn read(&self, file: &str) -> Result<Option<Vec<u8>>> {
         if self.side == Side::Worktree
             && let Some(bytes) = self.on_disk(file)?
         {
             return Ok(Some(bytes));
         }
-        Ok(self.blob(file)?.and_then(|blob| self.objects.blob(blob, limits::INPUT)))
-    }
-
-    /// Like [`Self::try_read`], for callers to whom a file that cannot be read is as good as none.
-    pub fn read(&self, file: &str) -> Option<Vec<u8>> {
-        self.try_read(file).ok().flatten()
+        self.blob(file)?.map_or(Ok(None), |blob| self.objects.try_blob(blob, limits::INPUT))
     }
 
     /// A file's text, which is empty if it is binary or too large to parse.
-    pub fn text(&self, file: &str) -> Option<String> {
-        self.read(file).map(|bytes| source_text(&bytes))
+    pub fn text(&self, file: &str) -> Result<Option<String>> {
+        Ok(self.read(file)?.map(|bytes| source_text(&bytes)))
     }
 
     /// The text of a file that the user has asked about. One that is too large to parse is refused.
     pub fn source(&self, file: &str) -> Result<Option<String>> {
-        let Some(bytes) = self.try_read(file)? else { return Ok(None) };
+        let Some(bytes) = self.read(file)? else { return Ok(None) };
         limits::SOURCE.check(file, bytes.len())?;
         Ok(Some(as_text(&bytes)))
     }
@@ -84,7 +79,7 @@ impl Snapshot<'_> {
     /// A file's bytes as the working tree would have them, where a filter may make them differ from
     /// what git stores.
     pub fn checked_out(&self, file: &str) -> Result<Option<Vec<u8>>> {
-        let Some(stored) = self.try_read(file)? else { return Ok(None) };
+        let Some(stored) = self.read(file)? else { return Ok(None) };
         if self.side == Side::Worktree || self.repo.git.root.is_none() {
             return Ok(Some(stored));
         }
@@ -98,7 +93,7 @@ impl Snapshot<'_> {
 
     /// The files that a pattern covers.
     pub fn files(&self, pattern: &Pattern) -> Result<Vec<String>> {
-        if self.try_read(pattern.as_str())?.is_some() {
+        if self.read(pattern.as_str())?.is_some() {
             return Ok(vec![pattern.as_str().to_owned()]);
         }
         let mut files: Vec<_> = match self.side {
@@ -150,6 +145,12 @@ impl Repo {
     pub(crate) fn present(&self) -> Snapshot<'_> {
         let bare = if self.git.root.is_none() { self.committed() } else { None };
         bare.unwrap_or_else(|| self.snapshot(Side::Worktree))
+    }
+
+    /// The text that a file has at HEAD, if it is there.
+    #[doc(hidden)]
+    pub fn committed_text(&self, file: &str) -> Result<Option<String>> {
+        self.committed().map_or(Ok(None), |head| head.text(file))
     }
 
     /// The files at HEAD, if there is a commit.

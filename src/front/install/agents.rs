@@ -351,8 +351,10 @@ pub fn remove_all(repo: &Repo, dry_run: bool) -> Removal {
     let of_agents = AgentTool::value_variants().iter().flat_map(|agent| agent.traces(repo));
     let workflows =
         CiSystem::value_variants().iter().map(|&system| workflow(Workflow { system, source: None }));
-    let is_committed =
-        |(path, _): &PlacedPiece| repo.committed_text(path).is_some_and(|text| mentions_us(&text));
+    // What cannot be read at HEAD is there, and may be the team's.
+    let is_committed = |(path, _): &PlacedPiece| {
+        repo.committed_text(path).map_or(true, |text| text.is_some_and(|it| mentions_us(&it)))
+    };
     let (committed, own): (Vec<_>, Vec<_>) =
         of_agents.chain(workflows).filter(|(path, _)| has_our_traces(repo, path)).partition(is_committed);
     let mut edits = apply(repo, own, Mode { remove: true, dry_run });

@@ -168,7 +168,7 @@ impl Setup<'_> {
     /// The settings file goes if it is still as it was made, and nobody has committed it.
     fn remove_unused_settings(&self) -> Result<Option<Step>> {
         let Some(root) = &self.repo.git.root else { return Ok(None) };
-        let is_as_made = self.repo.present().text(settings::FILE).as_deref() == Some(settings::TEMPLATE);
+        let is_as_made = self.repo.present().text(settings::FILE)?.as_deref() == Some(settings::TEMPLATE);
         let is_unused = is_as_made && !self.repo.git.staged_files()?.contains_key(settings::FILE);
         if is_unused {
             files::remove_if_exists(&root.join(settings::FILE))?;

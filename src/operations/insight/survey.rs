@@ -69,7 +69,6 @@ fn examples(memory: &Memory, precedents: &[PastChange]) -> Vec<(Precedent, Strin
     let holds = |past: &&PastChange| {
         let footprint = &past.files[0].footprint;
         memory
-            .present
             .text(&footprint.path)
             .is_some_and(|text| FileLines::new(&footprint.path, &text).still_has(footprint))
     };

@@ -135,7 +135,7 @@ impl Search<'_> {
         let file = target.places.first().map_or("", |place| place.as_str());
         let whole_file = target.lines.is_empty() && target.symbols.is_empty();
         let present = self.repo.present();
-        let source = if whole_file { present.text(file) } else { present.source(file)? };
+        let source = if whole_file { present.text(file)? } else { present.source(file)? };
         let source =
             source.ok_or_else(|| Error::invalid(format!("`{file}` is not a file"), "give PATH:LINE"))?;
         let declared = symbols::extract(file, &source);

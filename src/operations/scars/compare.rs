@@ -47,7 +47,7 @@ pub(super) fn diff_of(inspector: &Inspector, entry: &Entry, drift: &Drift) -> Op
         path: drift.place().to_owned(),
         old_path: drift.path.clone(),
         old: as_text(&old),
-        new: inspector.now.text(drift.place()).unwrap_or_default(),
+        new: inspector.stored_text(drift.place()).unwrap_or_default(),
     };
     Some(change.unified())
 }

@@ -30,7 +30,8 @@ impl Repo {
     pub(super) fn held_texts(&self, held: &HeldFile) -> Result<(String, String)> {
         let objects = self.git.objects();
         let old = objects.text(held.blob, limits::SCAR_FILE).ok_or_else(|| objects.failure(held.blob))?;
-        Ok((old, held.replacement.as_ref().and_then(|file| self.present().text(file)).unwrap_or_default()))
+        let new = held.replacement.as_ref().map_or(Ok(None), |file| self.present().text(file))?;
+        Ok((old, new.unwrap_or_default()))
     }
 
     /// Gives the file the person's version again, in the working tree and for the next commit.

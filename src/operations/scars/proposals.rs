@@ -35,8 +35,8 @@ impl Repo {
         let (before, after) = match self.proposal_for(entry)?.map(|proposal| proposal.action) {
             Some(Action::Edit { before, after }) => (before, after),
             Some(Action::ChangeFile { path, .. }) => {
-                let committed = self.committed().and_then(|head| head.text(&path));
-                (committed.unwrap_or_default(), self.present().text(&path).unwrap_or_default())
+                let committed = self.committed_text(&path)?;
+                (committed.unwrap_or_default(), self.present().text(&path)?.unwrap_or_default())
             }
             Some(_) => return Ok(None),
             None => match self.held_file(entry)? {

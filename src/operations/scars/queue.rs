@@ -204,8 +204,8 @@ fn concerns_of(memory: &Memory, entry: &Entry, around: &Context) -> Vec<(Concern
     found
 }
 
-fn newer_document(repo: &Repo, entry: &Entry) -> Option<Document> {
-    repo.newer_document(entry.in_file()?.scar()?)
+fn newer_document(repo: &Repo, entry: &Entry) -> Result<Option<Document>> {
+    entry.in_file().and_then(|it| it.scar()).map_or(Ok(None), |scar| repo.newer_document(scar))
 }
 
 fn waiting(memory: &Memory, entry: &Entry, around: &Context) -> Option<Waiting> {
@@ -213,7 +213,7 @@ fn waiting(memory: &Memory, entry: &Entry, around: &Context) -> Option<Waiting> 
     let mut found = agents_work(memory, entry, around);
     if is_open && !entry.is_tombstone() {
         found.extend(concerns_of(memory, entry, around));
-        found.extend(newer_document(memory.repo, entry).map(|document| {
+        found.extend(memory.or_gap(newer_document(memory.repo, entry)).flatten().map(|document| {
             let sentence = match document.ended {
                 Some(state) => format!("its document is {state}; approving it retires it"),
                 None => "its document has changed; approving it takes that over".to_owned(),
@@ -320,7 +320,7 @@ impl Scars<'_> {
         if let Some(diff) = self.repo.proposed_diff(&entry)? {
             return Ok(diff);
         }
-        if let Some(document) = newer_document(self.repo, &entry) {
+        if let Some(document) = newer_document(self.repo, &entry)? {
             let (file, scar) = file_of(&entry)?;
             let mut updated = scar.clone();
             crate::analysis::documents::source::update(&mut updated, &document);
@@ -370,7 +370,7 @@ impl Scars<'_> {
         let item = repo.read(|memory| Ok(waiting(memory, &entry, &around)))?;
         let has = |concern| item.as_ref().is_some_and(|item| item.concerns.contains(&concern));
         let current = || repo.find_for_edit(&entry.id);
-        if let Some(document) = newer_document(repo, &entry) {
+        if let Some(document) = newer_document(repo, &entry)? {
             let step = repo.follow_document(&entry, &document)?;
             if document.ended.is_some() || !has(Concern::Draft) {
                 return Ok(step);

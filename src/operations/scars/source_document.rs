@@ -11,14 +11,15 @@ use crate::{Repo, Result};
 
 impl Repo {
     /// A scar's document, if that has changed or ended while the scar holds or is a draft.
-    pub(crate) fn newer_document(&self, scar: &ScarFile) -> Option<Document> {
+    pub(crate) fn newer_document(&self, scar: &ScarFile) -> Result<Option<Document>> {
         let source =
-            source_of(scar).filter(|_| [Lifecycle::Active, Lifecycle::Draft].contains(&scar.state()))?;
-        let document = documents::read(&self.present().text(&source)?).ok()?;
+            source_of(scar).filter(|_| [Lifecycle::Active, Lifecycle::Draft].contains(&scar.state()));
+        let text = source.map_or(Ok(None), |source| self.present().text(&source))?;
+        let Some(document) = text.and_then(|text| documents::read(&text).ok()) else { return Ok(None) };
         let is_same = document.body.split_whitespace().eq(scar.body.split_whitespace());
         let is_newly_rejected =
             document.is_rejected && !scar.trailers.iter().any(|line| ruled_out(&document).contains(line));
-        (!is_same || document.ended.is_some() || is_newly_rejected).then_some(document)
+        Ok((!is_same || document.ended.is_some() || is_newly_rejected).then_some(document))
     }
 
     /// Ends a scar whose document has ended, or else brings it up to date.

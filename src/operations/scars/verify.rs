@@ -149,7 +149,7 @@ impl Repo {
         let fixed = self.compare(&Changes::Since(range))?;
         let (roles, mut overlay) = (settings::roles(self.present()), Vec::new());
         for test in fixed.files.iter().filter(|file| roles.of(&file.path).is_test) {
-            if let Some(content) = fixed.after.read(&test.path) {
+            if let Some(content) = fixed.after.read(&test.path)? {
                 overlay.push(OverlayFile { path: test.path.clone(), content, is_old_code: false });
             }
         }
@@ -173,10 +173,10 @@ impl Repo {
         for path in words.filter_map(path::normalise) {
             // Bringing in the anchored code would bring in the fix.
             let is_fixed_code = scar.anchors.files.contains(&path) && !roles.of(&path).is_test;
-            let is_there = before.read(&path).is_some() || overlay.iter().any(|file| file.path == path);
+            let is_there = before.read(&path)?.is_some() || overlay.iter().any(|file| file.path == path);
             if !is_fixed_code
                 && !is_there
-                && let Some(content) = self.present().read(&path)
+                && let Some(content) = self.present().read(&path)?
             {
                 overlay.push(OverlayFile { path, content, is_old_code: false });
             }

@@ -193,7 +193,7 @@ impl Focus {
                 ));
             }
             let file = repo.locate(file)?;
-            let source = repo.present().text(&file).unwrap_or_default();
+            let source = repo.present().text(&file)?.unwrap_or_default();
             target.selected.add(&file, &source, [lines.clone()]);
             target.places.push(Pattern::literal(file.clone()));
             target.lines.push((file, lines));
@@ -248,7 +248,7 @@ impl Repo {
             let tails = name.match_indices('/').map(|(at, _)| name[at + 1..].to_owned());
             let mut guesses =
                 self.locate(name.as_ref()).ok().into_iter().chain(path::normalise(name)).chain(tails);
-            if let Some(file) = guesses.find(|guess| present.read(guess).is_some()) {
+            if let Some(file) = guesses.find(|guess| !matches!(present.read(guess), Ok(None))) {
                 found.extend(path::normalise(&file));
                 continue;
             }

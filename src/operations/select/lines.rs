@@ -72,7 +72,7 @@ impl SelectedLines {
     pub fn add_symbols(&mut self, memory: &Memory, file: &str, names: &[String]) {
         let mentions_one =
             |source: &String| names.iter().any(|name| source.contains(symbols::short_name(name)));
-        let Some(source) = memory.present.text(file).filter(mentions_one) else { return };
+        let Some(source) = memory.text(file).filter(mentions_one) else { return };
         let declared = memory.symbols(file, &source);
         let named = names.iter().flat_map(|name| symbols::named(&declared, name));
         let ranges: Vec<_> = named.map(|symbol| symbol.lines.clone()).collect();

@@ -274,7 +274,7 @@ impl Selection {
             let Some(file) = old.names.first().filter(|_| !self.has_more) else { continue };
             let lines = read
                 .entry(file)
-                .or_insert_with(|| FileLines::new(file, &memory.present.text(file).unwrap_or_default()));
+                .or_insert_with(|| FileLines::new(file, &memory.text(file).unwrap_or_default()));
             if lines.still_has(&old.footprint) {
                 self.offer(memory, wanted, past, file, lines.first_line_of(&old.footprint));
             } else {

@@ -89,8 +89,7 @@ impl Suite<'_> {
 
     /// A `test` script that runs several others cannot be given files.
     fn javascript(&self) -> Vec<String> {
-        let manifest =
-            self.memory.present.text("package.json").filter(|_| !self.first.new.contains("node:test"));
+        let manifest = self.memory.text("package.json").filter(|_| !self.first.new.contains("node:test"));
         let Some(manifest) = manifest else { return command(&["node", "--test"], self.files()) };
         let manifest: serde_json::Value = serde_json::from_str(&manifest).unwrap_or_default();
         if !manifest["scripts"]["test"].as_str().is_some_and(|script| script.contains("&&")) {

@@ -143,7 +143,7 @@ impl Tally<'_> {
     }
 
     fn describe(&self, test: &str, evidence: &Evidence) -> GuardingTest {
-        let file = FileChange::new(test, String::new(), self.memory.present.text(test).unwrap_or_default());
+        let file = FileChange::new(test, String::new(), self.memory.text(test).unwrap_or_default());
         let command =
             if self.is_runnable(test) { test_command(self.memory, &[&file], &[]) } else { Vec::new() };
         let shown = Shown::passed;

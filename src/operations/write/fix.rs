@@ -98,7 +98,7 @@ pub fn had_bad_pattern(scar: &ScarFile, changes: &[FileChange]) -> bool {
 /// that would fail `check`. Returns whether enough is left to anchor a scar.
 pub fn keep_live_anchors(memory: &Memory, scar: &mut ScarFile) -> bool {
     let had_symbols = !scar.anchors.symbols.is_empty();
-    let text = |file: &String| memory.present.text(file);
+    let text = |file: &String| memory.text(file);
     scar.anchors.files.retain(|file| text(file).is_some());
     let sources: Vec<_> = scar.anchors.files.iter().filter_map(|file| Some((file, text(file)?))).collect();
     let declared: Vec<_> = sources.iter().flat_map(|(file, source)| memory.symbols(file, source)).collect();

@@ -199,7 +199,7 @@ impl Qualifying<'_> {
 fn still_holds(memory: &Memory, past: &PastChange) -> bool {
     past.files.iter().map(|file| &file.footprint).any(|footprint| {
         let has_it = |file: &String| {
-            memory.present.text(file).is_some_and(|text| FileLines::new(file, &text).still_has(footprint))
+            memory.text(file).is_some_and(|text| FileLines::new(file, &text).still_has(footprint))
         };
         memory.follow(&footprint.path, Some(past.site.number)).iter().any(has_it)
     })

@@ -212,7 +212,8 @@ impl Records<'_> {
                 report.left_out.push(left_out("another file has its name; rename one", true));
             } else if known.contains_key(&scar.id) || self.repo.inside(&path_for(&scar))?.exists() {
                 report.known += 1;
-                let outdated = known.get(&scar.id).filter(|old| self.repo.newer_document(old).is_some());
+                let newer = known.get(&scar.id).map_or(Ok(None), |old| self.repo.newer_document(old))?;
+                let outdated = known.get(&scar.id).filter(|_| newer.is_some());
                 report.outdated.extend(
                     outdated.map(|old| if old.is_hostile() { old.record_id() } else { old.id.clone() }),
                 );

@@ -102,7 +102,7 @@ impl Repo {
             let is_wanted =
                 |file: &String| is_named(file) || (roles.of(file).is_code && (is_bad || is_covered(file)));
             for file in present.containing(cue)?.into_iter().filter(is_wanted) {
-                let lines = search.in_file(&file, &present.text(&file).unwrap_or_default(), |_| true);
+                let lines = search.in_file(&file, &present.text(&file)?.unwrap_or_default(), |_| true);
                 found.extend(lines.into_iter().map(|(_, line)| PatternMatch {
                     path: file.clone(),
                     line,

@@ -53,7 +53,7 @@ impl<'a> Inspector<'a> {
             .flat_map(|folder| self.files(&Pattern::literal(folder)));
         let mut found = Vec::new();
         for file in &Vec::from_iter(files.filter(|file| path::extension(file) == "yaml")) {
-            match Reaffirmation::parse(&text::decode(&self.now.read(file).unwrap_or_default())) {
+            match Reaffirmation::parse(&text::decode(&self.stored(file).unwrap_or_default())) {
                 Ok(reaffirmation) => found.push(reaffirmation),
                 Err(fault) => self.memory.report(Unreadable::syntax(file, &fault)),
             }

@@ -84,7 +84,7 @@ impl Inspector<'_> {
 
     /// Without a digest, a file cannot be judged. A directory or glob is current while it has files.
     fn find_unrecorded(&self, anchor: &Pattern) -> Location {
-        if self.now.read(anchor.as_str()).is_some() {
+        if self.stored(anchor.as_str()).is_some() {
             return Location::unmoved(Freshness::Unknown);
         }
         if path::is_everywhere(anchor.as_str()) || self.has_any(anchor) {
@@ -194,7 +194,7 @@ impl Inspector<'_> {
             return false;
         }
         let Some(old) = self.versions(file).find(|bytes| file_matches(digest, bytes)) else { return false };
-        let Some(new) = self.now.text(file) else { return false };
+        let Some(new) = self.stored_text(file) else { return false };
         let declared_then = self.memory.symbols(file, &as_text(&old));
         let declared_now = self.memory.symbols(file, &new);
         let mut has_any = false;

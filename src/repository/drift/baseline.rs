@@ -95,7 +95,7 @@ impl Inspector<'_> {
     pub fn measure(&self, places: &[Pattern], names: &[String]) -> Baseline {
         let mut baseline = Baseline::new();
         for place in places {
-            if let Some(bytes) = self.now.read(place.as_str()) {
+            if let Some(bytes) = self.stored(place.as_str()) {
                 baseline.insert(place.as_str().to_owned(), file_digest(&bytes));
             }
             if !names.is_empty() {
@@ -108,7 +108,7 @@ impl Inspector<'_> {
     }
 
     fn measure_symbols(&self, file: &str, names: &[String], baseline: &mut Baseline) {
-        let Some(source) = self.now.text(file) else { return };
+        let Some(source) = self.stored_text(file) else { return };
         let is_worth_parsing = names.iter().any(|name| source.contains(symbols::short_name(name)));
         if !is_worth_parsing {
             return;

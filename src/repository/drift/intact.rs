@@ -17,7 +17,7 @@ impl Inspector<'_> {
             file.footprint.changes_code && self.memory.roles.of(&file.footprint.path).is_source
         }) {
             let name = file.names.first().unwrap_or(&file.footprint.path);
-            let lines = FileLines::new(name, &self.now.text(name).unwrap_or_default());
+            let lines = FileLines::new(name, &self.stored_text(name).unwrap_or_default());
             written += distinctive(&file.footprint.added).count();
             standing += lines.count_of(&file.footprint.added);
             holding.push(lines.still_has(&file.footprint));

@@ -103,6 +103,15 @@ impl Inspector<'_> {
         self.bytes(file).map(|bytes| source_text(&bytes))
     }
 
+    /// A file's bytes as git stores them, or as the working tree has them.
+    pub fn stored(&self, file: &str) -> Option<Vec<u8>> {
+        self.memory.or_gap(self.now.read(file)).flatten()
+    }
+
+    pub fn stored_text(&self, file: &str) -> Option<String> {
+        self.stored(file).map(|bytes| source_text(&bytes))
+    }
+
     pub fn files(&self, place: &Pattern) -> Vec<String> {
         self.memory.or_gap(self.now.files(place)).unwrap_or_default()
     }

@@ -75,7 +75,7 @@ impl Memory<'_> {
         if watched.is_empty() || Language::of(file).is_none() {
             return Vec::new();
         }
-        let source = self.present.text(file).unwrap_or_default();
+        let source = self.text(file).unwrap_or_default();
         if watched.len() <= FEW_NAMES && !watched.keys().any(|name| source.contains(name)) {
             return Vec::new();
         }
@@ -96,7 +96,7 @@ impl Memory<'_> {
     /// Whether a record's symbol is in none of the files that the record applies to.
     fn has_left(&self, entry: &Entry, name: &str) -> bool {
         let declares = |place: &Pattern| {
-            let source = self.present.text(place.as_str()).unwrap_or_default();
+            let source = self.text(place.as_str()).unwrap_or_default();
             source.contains(symbols::short_name(name))
                 && !symbols::named(&self.symbols(place.as_str(), &source), name).is_empty()
         };
@@ -128,7 +128,8 @@ impl Memory<'_> {
             let holders = self.or_gap(snapshot.containing(needle))?;
             let mut files =
                 holders.into_iter().filter(|file| self.index.roles.of(file).is_code).take(MOST_USERS);
-            Some(files.any(|file| vocabulary::uses(&file, &snapshot.text(&file).unwrap_or_default(), &key)))
+            let text_of = |file: &str| self.or_gap(snapshot.text(file)).flatten().unwrap_or_default();
+            Some(files.any(|file| vocabulary::uses(&file, &text_of(&file), &key)))
         };
         self.index.cache.get_or(&IN_USE, [tree.as_ref(), name.as_bytes()].concat(), search).unwrap_or(false)
     }
@@ -149,7 +150,7 @@ impl Memory<'_> {
     /// Whether a lockfile pins one of these dependencies.
     pub fn pins_any(&self, file: &str, wanted: &[Dependency]) -> bool {
         let Some(kind) = Lockfile::at(file) else { return false };
-        let Some(bytes) = self.or_gap(self.present.try_read(file)).flatten() else { return false };
+        let Some(bytes) = self.or_gap(self.present.read(file)).flatten() else { return false };
         let parse = || {
             (kind.parse)(&text::decode(&bytes))
                 .map_err(|cause| self.report(Unreadable::new(file, &cause)))

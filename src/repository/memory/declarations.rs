@@ -148,7 +148,7 @@ impl Memory<'_> {
     pub fn has_uncommitted_edit(&self, path: &str) -> bool {
         let committed = self.head_tree().and_then(|tree| self.objects.lookup(tree, path));
         let committed = committed.and_then(|blob| self.objects.text(blob, limits::INPUT));
-        committed.as_deref().map(content_hash) != self.present.text(path).as_deref().map(content_hash)
+        committed.as_deref().map(content_hash) != self.text(path).as_deref().map(content_hash)
     }
 }
 

@@ -109,7 +109,7 @@ impl Memory<'_> {
 
     /// The hash of what a person's command has written to a file since HEAD.
     fn persons_uncommitted(&self, path: &str) -> Option<u64> {
-        let now = self.repo.scar_file_hash(path).filter(|_| self.has_uncommitted_edit(path))?;
+        let now = self.or_gap(self.repo.scar_file_hash(path))?.filter(|_| self.has_uncommitted_edit(path))?;
         self.or_gap(self.repo.is_persons_version(path, Some(now)))?.then_some(now)
     }
 

@@ -198,8 +198,8 @@ impl<'r> Memory<'r> {
         let Some(directory) = &self.repo.memory_dir else {
             let past = matches!(viewpoint, Viewpoint::Past(_)).then(|| self.head_tree()).flatten();
             let read = match past {
-                Some(tree) => self.repo.snapshot(Side::Tree(tree)).try_read(&own),
-                _ if self.exists(&own) => self.present.try_read(&own),
+                Some(tree) => self.repo.snapshot(Side::Tree(tree)).read(&own),
+                _ if self.exists(&own) => self.present.read(&own),
                 _ => Ok(None),
             };
             let bytes = self.or_gap(read).flatten();
@@ -254,6 +254,11 @@ impl<'r> Memory<'r> {
         }
         self.entries.borrow_mut().insert(id.to_owned(), entry.clone());
         entry
+    }
+
+    /// The text of a file as it is now. One that cannot be read is a gap in the answer's sources.
+    pub fn text(&self, file: &str) -> Option<String> {
+        self.or_gap(self.present.text(file)).flatten()
     }
 
     pub fn report(&self, unreadable: Unreadable) {

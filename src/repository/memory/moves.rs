@@ -34,7 +34,7 @@ impl Memory<'_> {
         if !self.has_footprints() || self.roles.of(file).is_derived {
             return Vec::new();
         }
-        let present = self.present.text(file).unwrap_or_default();
+        let present = self.text(file).unwrap_or_default();
         let blob = self.blob_at_head(file);
         let fixes: Vec<_> = self.summaries().filter_map(|(_, scar)| scar.fix).collect();
         let basis =
@@ -127,7 +127,7 @@ impl Memory<'_> {
     }
 
     fn present_lines(&self, file: &str) -> Rc<HashSet<Line>> {
-        let read = || Rc::new(distinctive_lines(file, &self.present.text(file).unwrap_or_default()));
+        let read = || Rc::new(distinctive_lines(file, &self.text(file).unwrap_or_default()));
         self.lines_by_file.borrow_mut().entry(file.to_owned()).or_insert_with(read).clone()
     }
 }

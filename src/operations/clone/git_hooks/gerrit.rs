@@ -21,11 +21,13 @@ impl Repo {
     }
 
     /// Whether a remote leads to the project's Gerrit. Without one, the file may be left from earlier days.
-    fn reviews_on_gerrit(&self) -> bool {
-        let Some(settings) = self.is_gerrit_project().then(|| self.present().text(SETTINGS)).flatten() else {
-            return false;
-        };
-        let host = setting(&settings, "host").filter(|host| !host.is_empty());
+    fn reviews_on_gerrit(&self) -> Result<bool> {
+        let settings = if self.is_gerrit_project() { self.present().text(SETTINGS)? } else { None };
+        Ok(settings.is_some_and(|settings| self.has_remote_of(&settings)))
+    }
+
+    fn has_remote_of(&self, settings: &str) -> bool {
+        let host = setting(settings, "host").filter(|host| !host.is_empty());
         let is_gerrit = |remote: &String| {
             remote == "gerrit"
                 || self
@@ -45,7 +47,7 @@ impl Repo {
             .is_some_and(|(word, _)| ["fixup", "squash", "amend"].contains(&word));
         if is_folded_later
             || text.lines().any(|line| line.starts_with("Change-Id:"))
-            || !self.reviews_on_gerrit()
+            || !self.reviews_on_gerrit()?
         {
             return Ok(text);
         }

@@ -153,7 +153,9 @@ impl Sides<'_> {
             let repo = memory.repo;
             let is_persons = |file: &&str| {
                 !memory.has_uncommitted_edit(file)
-                    || memory.or_gap(repo.is_persons_version(file, repo.scar_file_hash(file))) == Some(true)
+                    || memory.or_gap(
+                        repo.scar_file_hash(file).and_then(|hash| repo.is_persons_version(file, hash)),
+                    ) == Some(true)
             };
             match repo.agent.as_ref().filter(|_| !files.iter().all(is_persons)) {
                 Some(agent) => editors.push((Writer::agent(agent), false)),

@@ -48,7 +48,7 @@ pub fn take_apart(repo: &Repo, proposal: &str) -> Result<Parts> {
     for changeset in &diffs.changesets {
         let mut changes = Vec::new();
         for (position, patch) in changeset.files.iter().enumerate() {
-            let (mut change, is_known) = whole_file(repo, patch, &snapshots);
+            let (mut change, is_known) = whole_file(repo, patch, &snapshots)?;
             if patch.is_binary {
                 change = behind_binary(repo, change, changeset.blobs.get(&position), &snapshots)?;
             }
@@ -93,8 +93,11 @@ fn behind_binary(
             None => {}
         }
     }
-    let versions = snapshots.iter().filter_map(|snapshot| snapshot.read(&change.old_path));
+    let versions =
+        snapshots.iter().map(|snapshot| snapshot.read(&change.old_path)).collect::<Result<Vec<_>>>()?;
     if versions
+        .into_iter()
+        .flatten()
         .filter(|bytes| bytes.len() <= limits::SOURCE.bytes)
         .any(|bytes| text_to_judge(&bytes).is_some())
     {
@@ -120,13 +123,13 @@ fn named_content(repo: &Repo, digits: &str, path: &str) -> Result<Option<Vec<u8>
         return Ok(None);
     }
     let is_named = repo.git.blob_of(path)?.is_some_and(|id| id.to_string().starts_with(digits));
-    if is_named { repo.present().try_read(path) } else { Ok(None) }
+    if is_named { repo.present().read(path) } else { Ok(None) }
 }
 
 /// The path of one side of a patch: the likeliest reading of its name that is a file here.
 fn path_of(repo: &Repo, patch: &FilePatch, side: usize, snapshots: &[Snapshot]) -> Option<String> {
     let candidates = patch.candidates(side);
-    let is_file = |name: &String| snapshots.iter().any(|snapshot| snapshot.read(name).is_some());
+    let is_file = |name: &String| snapshots.iter().any(|snapshot| !matches!(snapshot.read(name), Ok(None)));
     // `git diff --relative` names files from the working directory.
     let readings = |name: &&str| [(*name).to_owned()].into_iter().chain(repo.locate(name.as_ref()).ok());
     // A new file is not there yet, so a namesake in another directory says nothing about it.
@@ -136,13 +139,16 @@ fn path_of(repo: &Repo, patch: &FilePatch, side: usize, snapshots: &[Snapshot]) 
 }
 
 /// A patch as a whole file, by what that holds in the working tree or at HEAD, and whether it is there.
-fn whole_file(repo: &Repo, patch: &FilePatch, snapshots: &[Snapshot]) -> (FileChange, bool) {
+fn whole_file(repo: &Repo, patch: &FilePatch, snapshots: &[Snapshot]) -> Result<(FileChange, bool)> {
     let (old_path, path) = (path_of(repo, patch, OLD, snapshots), path_of(repo, patch, NEW, snapshots));
     let path = path.or(old_path.clone()).unwrap_or_default();
     let old_path = old_path.unwrap_or(path.clone());
-    let version = |snapshot: &Snapshot| snapshot.text(&old_path).or_else(|| snapshot.text(&path));
-    let versions: Vec<_> = snapshots.iter().filter_map(version).collect();
-    (patch.complete(&old_path, &path, &versions), !versions.is_empty())
+    let mut versions = Vec::new();
+    for snapshot in snapshots {
+        versions
+            .extend(snapshot.text(&old_path)?.map_or_else(|| snapshot.text(&path), |text| Ok(Some(text)))?);
+    }
+    Ok((patch.complete(&old_path, &path, &versions), !versions.is_empty()))
 }
 
 /// What the commit message or the mail before a diff says about it.

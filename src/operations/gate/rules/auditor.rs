@@ -58,7 +58,7 @@ impl<'a> Auditor<'a> {
     }
 
     pub fn file_text(&self) -> String {
-        self.file().and_then(|file| self.inspector.now.text(file)).unwrap_or_default()
+        self.file().and_then(|file| self.inspector.stored_text(file)).unwrap_or_default()
     }
 
     pub fn report(&mut self, rule: Rule, level: Level, path: &str, line: usize, message: String) {

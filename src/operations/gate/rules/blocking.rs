@@ -97,6 +97,6 @@ fn line_to_show(memory: &Memory, target: &Target, file: &str, symbol: Option<&st
 }
 
 fn lines_of_symbol(memory: &Memory, file: &str, name: &str) -> Option<RangeInclusive<usize>> {
-    let declared = memory.symbols(file, &memory.repo.present().text(file)?);
+    let declared = memory.symbols(file, &memory.text(file)?);
     Some(symbols::named(&declared, name).first()?.lines.clone())
 }

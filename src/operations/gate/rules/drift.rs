@@ -26,7 +26,7 @@ pub(super) fn of_anchors(auditor: &mut Auditor) {
         };
         // Where the anchored file is gone, the scar file is the one to look at.
         let place = match auditor.file() {
-            Some(file) if auditor.inspector.now.read(drift.place()).is_none() => file,
+            Some(file) if auditor.inspector.stored(drift.place()).is_none() => file,
             _ => drift.place(),
         };
         auditor.report(rule, level, place, drift.line, format!("{}; {advice}", drift.describe()));

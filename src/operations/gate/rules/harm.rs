@@ -142,7 +142,8 @@ fn undoing_by(auditor: &Auditor, change: &Change) -> Result<Option<Finding>> {
 
 fn change_since(auditor: &Auditor, files: &[String]) -> Change {
     let change_of = |file: &String| {
-        let (old, new) = (earlier_text(auditor, file).unwrap_or_default(), auditor.inspector.now.text(file)?);
+        let (old, new) =
+            (earlier_text(auditor, file).unwrap_or_default(), auditor.inspector.stored_text(file)?);
         (old != new).then(|| FileChange::new(file, old, new))
     };
     Change::new(files.iter().filter_map(change_of).collect(), auditor.audit.roles)
@@ -191,9 +192,8 @@ fn files_in_command(auditor: &Auditor, scar: &ScarFile) -> Vec<String> {
 }
 
 fn lost_file(auditor: &Auditor, scar: &ScarFile) -> Option<String> {
-    let lost = files_in_command(auditor, scar)
-        .into_iter()
-        .find(|file| auditor.inspector.now.read(file).is_none())?;
+    let lost =
+        files_in_command(auditor, scar).into_iter().find(|file| auditor.inspector.stored(file).is_none())?;
     Some(format!("{lost}, which its verifier runs, is gone"))
 }
 
@@ -212,7 +212,7 @@ fn lost_function(auditor: &Auditor, scar: &ScarFile) -> Option<String> {
         was_declared
             && !files_with(auditor, name)
                 .iter()
-                .any(|file| declares(file, auditor.inspector.now.text(file), name))
+                .any(|file| declares(file, auditor.inspector.stored_text(file), name))
     };
     let names = scar.verifier.argv.get(1..).unwrap_or_default();
     let lost = words_of(names).filter(|word| !word.contains(['/', '.']) && *word != "test").find(is_lost)?;
@@ -230,7 +230,7 @@ fn lost_lines(auditor: &Auditor) -> Option<String> {
         .filter(|old| auditor.audit.roles.of(&old.footprint.path).is_test)
     {
         for file in old.names.iter().chain([&old.footprint.path]).collect::<HashSet<_>>() {
-            let present = auditor.inspector.now.text(file).unwrap_or_default();
+            let present = auditor.inspector.stored_text(file).unwrap_or_default();
             let present: HashSet<_> = footprint::lines(file, &present).flatten().collect();
             let earlier = earlier_text(auditor, file).unwrap_or_default();
             for line in source_lines::read(file, &earlier) {
@@ -252,7 +252,7 @@ fn lost_lines(auditor: &Auditor) -> Option<String> {
     let length =
         |text: Option<String>| layout::squeezed(&source_lines::read(&file, &text.unwrap_or_default())).len();
     let shrinkage =
-        length(earlier_text(auditor, &file)).saturating_sub(length(auditor.inspector.now.text(&file)));
+        length(earlier_text(auditor, &file)).saturating_sub(length(auditor.inspector.stored_text(&file)));
     let is_cut = shrinkage * 2 >= lost_length;
     (is_cut && files_with(auditor, longest).is_empty())
         .then(|| format!("the test that its fix added to {file} is gone"))

@@ -18,7 +18,7 @@ use crate::repository::git::{ChangedFile, Git, Side};
 use crate::repository::memory::{Memory, Viewpoint};
 use crate::repository::merges::Merge;
 use crate::repository::snapshot::Snapshot;
-use crate::{Repo, Result};
+use crate::{Error, Repo, Result};
 
 fn lines_of(file: &str, text: &str) -> HashSet<Line> {
     footprint::lines(file, text).flatten().filter(|line| line.distinctive).collect()
@@ -138,17 +138,19 @@ impl MergedSide<'_> {
                 self.unsettled.insert(change.path.clone());
             }
             let at = |files: &Snapshot| {
-                lines_of(
-                    &change.path,
-                    &files.text(&change.path).or(files.text(&change.old_path)).unwrap_or_default(),
-                )
+                let text = files.text(&change.path)?.or(files.text(&change.old_path)?);
+                Ok::<_, Error>(lines_of(&change.path, &text.unwrap_or_default()))
             };
             let (start, own, result) =
-                (at(&base), lines_of(&change.path, &change.old), lines_of(&change.path, &change.new));
+                (at(&base)?, lines_of(&change.path, &change.old), lines_of(&change.path, &change.new));
             is_any_missing |= own.difference(&start).any(|line| !result.contains(line))
                 || start.difference(&own).any(|line| result.contains(line));
-            self.versions.of_others.extend(others.iter().flat_map(at));
-            self.versions.safe.extend(start.into_iter().chain(later.into_iter().flat_map(at)));
+            for other in &others {
+                self.versions.of_others.extend(at(other)?);
+            }
+            self.versions
+                .safe
+                .extend(start.into_iter().chain(later.map(at).transpose()?.unwrap_or_default()));
         }
         Ok(is_any_missing)
     }

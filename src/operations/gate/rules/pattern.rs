@@ -71,7 +71,7 @@ pub fn in_tree(memory: &Memory, entries: &[&Entry]) -> Result<Vec<Finding>> {
         return Ok(Vec::new());
     }
     let files = memory.present.files(&Pattern::literal(String::new()))?;
-    Ok(in_files(memory, &memory.roles, entries, &files, |file| memory.present.text(file)))
+    Ok(in_files(memory, &memory.roles, entries, &files, |file| memory.text(file)))
 }
 
 /// Whether a good pattern that leaves one file still does its work in another. In a test, it does not.

@@ -46,7 +46,8 @@ impl Revivals<'_, '_> {
                 .texts()
                 .flat_map(|change| products::manifests_above(&change.path))
                 .collect();
-            places.into_iter().filter_map(|place| files.text(&place).map(|text| (place, text))).collect()
+            let text_of = |place: &str| self.edits.against.memory.or_gap(files.text(place)).flatten();
+            places.into_iter().filter_map(|place| text_of(&place).map(|text| (place, text))).collect()
         })
     }
 
@@ -57,7 +58,7 @@ impl Revivals<'_, '_> {
                 .edits
                 .against
                 .memory
-                .or_gap(self.edits.against.memory.present.try_read(PRODUCTS_FILE))
+                .or_gap(self.edits.against.memory.present.read(PRODUCTS_FILE))
                 .flatten();
             for bad in products.extend(&text::decode(&own.unwrap_or_default())) {
                 let cause = format!("line {} has no colon; write `Product: package package`", bad.0);

@@ -39,7 +39,7 @@ pub(super) fn rewritten_lines(case: &Case) -> Result<Vec<Finding>> {
         return Ok(Vec::new());
     };
     let before = lines_by_id(&comparison.before(changed).unwrap_or_default());
-    let after = lines_by_id(&comparison.after.text(&path).unwrap_or_default());
+    let after = lines_by_id(&comparison.after.text(&path)?.unwrap_or_default());
     let message = "the scar on this line was edited or deleted; put it back, as the file is only appended to";
     let finding = |(id, line): (String, usize)| {
         Finding::new(Rule::ScarRewritten, Level::Error, Some(&path), line).saying(&id, message)

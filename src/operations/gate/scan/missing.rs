@@ -89,7 +89,7 @@ impl Branch<'_> {
         let find = || {
             let mut names = [name.to_owned()].into_iter().chain(memory.names_of_file(name));
             names
-                .find_map(|name| Some((FileLines::new(&name, &files.text(&name)?), name)))
+                .find_map(|name| Some((FileLines::new(&name, &memory.or_gap(files.text(&name))??), name)))
                 .map(|(lines, name)| (name, lines))
         };
         self.read.entry(name.to_owned()).or_insert_with(find).as_ref()

@@ -73,7 +73,7 @@ impl ScanReport {
 }
 
 fn line_of(memory: &Memory, file: &str, line: usize) -> Shown {
-    quoted(memory.present.text(file).unwrap_or_default().lines().nth(line - 1).unwrap_or_default())
+    quoted(memory.text(file).unwrap_or_default().lines().nth(line - 1).unwrap_or_default())
 }
 
 /// `None` for a lookalike that is no twin.

@@ -51,7 +51,7 @@ impl CodeTree {
         }
         let mut pieces = Vec::new();
         for (position, file) in files.iter().enumerate() {
-            let bytes = memory.or_gap(memory.present.try_read(file)).flatten().unwrap_or_default();
+            let bytes = memory.or_gap(memory.present.read(file)).flatten().unwrap_or_default();
             let source = crate::repository::snapshot::source_text(&bytes);
             let lines = source_lines::without_tests(file, &source);
             if source.len() <= lines.len() * MINIFIED {

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Moment;
+use super::{Moment, ProposedEdit};
+use crate::Result;
 use crate::Shown;
 use crate::analysis::words::shell;
 use crate::operations::select::focus::Focus;
@@ -41,9 +42,9 @@ impl Repo {
         shown.into_iter().map(place).collect()
     }
 
-    pub(super) fn focus_at(&self, moment: &Moment) -> Focus {
+    pub(super) fn focus_at(&self, moment: &Moment) -> Result<Focus> {
         let nothing = Focus::default();
-        match moment {
+        Ok(match moment {
             Moment::Read(file) if self.locate(file).is_ok() => Focus::on([file]),
             Moment::Read(_) | Moment::Finish => nothing,
             Moment::Prompt(prompt) => Focus {
@@ -52,7 +53,7 @@ impl Repo {
                 ..Focus::on(self.files_in_prompt(prompt))
             },
             Moment::Edit { edits, done } => {
-                Focus { edits: edits.iter().flat_map(|edit| edit.changes(self, *done)).collect(), ..nothing }
+                Focus { edits: ProposedEdit::all_changes(edits, self, *done)?, ..nothing }
             }
             Moment::Command(command) => {
                 Focus { command: command.clone(), ..Focus::on(self.files_shown(command, "")) }
@@ -63,6 +64,6 @@ impl Repo {
             Moment::Failure { command, output } => {
                 Focus { command: command.clone(), error: output.clone(), ..nothing }
             }
-        }
+        })
     }
 }

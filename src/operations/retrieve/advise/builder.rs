@@ -51,7 +51,7 @@ impl<'a> Builder<'a> {
             let subject = Subject { merges: vec![merge], ..Subject::default() };
             self.add_objections(pass::judge(self.repo, &subject, table::GUARD)?.objections(), "match");
         }
-        let focus = self.repo.focus_at(&self.turn.moment);
+        let focus = self.repo.focus_at(&self.turn.moment)?;
         if focus.is_empty() {
             return Ok(self.briefing);
         }

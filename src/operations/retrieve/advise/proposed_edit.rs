@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::Result;
 use crate::analysis::code::diff::FileChange;
 use crate::repository::Repo;
 
@@ -60,32 +61,37 @@ impl ProposedEdit {
         self.replacements.iter().map(|(old, new)| (format!("{old}\n"), format!("{new}\n"))).unzip()
     }
 
+    pub(super) fn all_changes(edits: &[Self], repo: &Repo, is_done: bool) -> Result<Vec<FileChange>> {
+        Ok(edits.iter().map(|edit| edit.changes(repo, is_done)).collect::<Result<Vec<_>>>()?.concat())
+    }
+
     /// Each file before and after. To the place that it is moved to, all of a file is new. A path outside the
     /// repository is left out.
-    pub(super) fn changes(&self, repo: &Repo, is_done: bool) -> Vec<FileChange> {
+    fn changes(&self, repo: &Repo, is_done: bool) -> Result<Vec<FileChange>> {
         let Some(target) = &self.moved_to else {
-            return Vec::from_iter(self.change(repo, &self.path, is_done));
+            return Ok(Vec::from_iter(self.change(repo, &self.path, is_done)?));
         };
-        let Some(edit) = self.change(repo, if is_done { target } else { &self.path }, is_done) else {
-            return Vec::new();
+        let Some(edit) = self.change(repo, if is_done { target } else { &self.path }, is_done)? else {
+            return Ok(Vec::new());
         };
         let in_place = |path: &Path, old: &str| {
             Some(FileChange::new(&repo.locate(path).ok()?, old.to_owned(), edit.new.clone()))
         };
-        in_place(&self.path, &edit.old).into_iter().chain(in_place(target, "")).collect()
+        Ok(in_place(&self.path, &edit.old).into_iter().chain(in_place(target, "")).collect())
     }
 
-    fn change(&self, repo: &Repo, path: &Path, is_done: bool) -> Option<FileChange> {
-        let file = repo.locate(path).ok()?;
-        let current = repo.present().text(&file).unwrap_or_default().replace("\r\n", "\n");
-        let committed = || repo.committed().and_then(|head| head.text(&file)).unwrap_or_default();
+    fn change(&self, repo: &Repo, path: &Path, is_done: bool) -> Result<Option<FileChange>> {
+        let Ok(file) = repo.locate(path) else { return Ok(None) };
+        let current = repo.present().text(&file)?.unwrap_or_default().replace("\r\n", "\n");
         let sides = match &self.content {
-            Some(content) if is_done => Some((committed(), content.clone())),
+            Some(content) if is_done => {
+                Some((repo.committed_text(&file)?.unwrap_or_default(), content.clone()))
+            }
             Some(content) => Some((current, content.clone())),
             None if is_done => self.taken_back_from(&current).map(|old| (old, current)),
             None => self.applied_to(&current).map(|new| (current, new)),
         };
         let (old, new) = sides.unwrap_or_else(|| self.fragments());
-        Some(FileChange::new(&file, old, new))
+        Ok(Some(FileChange::new(&file, old, new)))
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Moment;
+use super::ProposedEdit;
 use super::conversation::{Content, ConversationState, Event};
 use crate::Result;
 use crate::analysis::code::failure;
@@ -70,28 +71,34 @@ impl Watcher<'_> {
 
     fn follow_files(&mut self, moment: &Moment) -> Result<()> {
         let (repo, present) = (self.repo, self.repo.present());
+        // Only changes matter here, so a file that cannot be read is known by the cause.
+        let known_by = |text: Result<Option<String>>| text.unwrap_or_else(|error| Some(error.chain()));
         match moment {
             // What is uncommitted when the user speaks is the user's.
             Moment::Prompt(_) => {
                 repo.uncommitted()?
                     .iter()
-                    .for_each(|file| self.follow(&file.path, || present.text(&file.path)));
+                    .for_each(|file| self.follow(&file.path, || known_by(present.text(&file.path))));
             }
             Moment::Edit { edits, done } => {
-                for change in edits.iter().flat_map(|edit| edit.changes(repo, *done)) {
+                for change in ProposedEdit::all_changes(edits, repo, *done)? {
                     self.follow(&change.path, || Some(change.old.clone()).filter(|old| !old.is_empty()));
                 }
             }
             _ if moment.may_follow_edits() => {
                 let committed = repo.committed();
                 for file in repo.uncommitted()? {
-                    self.follow(&file.path, || committed.as_ref()?.text(&file.path));
+                    self.follow(&file.path, || known_by(committed.as_ref()?.text(&file.path)));
                 }
             }
             _ => {}
         }
-        let now: BTreeMap<_, _> =
-            self.state.versions.keys().map(|file| (file.clone(), content(present.text(file)))).collect();
+        let now: BTreeMap<_, _> = self
+            .state
+            .versions
+            .keys()
+            .map(|file| (file.clone(), content(known_by(present.text(file)))))
+            .collect();
         now.into_iter().for_each(|(file, content)| self.see(&file, content));
         Ok(())
     }

@@ -137,7 +137,7 @@ impl Editor<'_> {
     /// or is no source file.
     pub fn guard(&self, buffer: &Buffer) -> Result<Option<GuardReport>> {
         let BufferKind::Source(file) = self.kind_of(buffer)? else { return Ok(None) };
-        let committed = self.repo.committed().and_then(|head| head.text(&file));
+        let committed = self.repo.committed_text(&file)?;
         if committed.is_none() && self.repo.git.is_ignored(&file)? {
             return Ok(None);
         }

@@ -80,7 +80,7 @@ fn numbered_lines(log: &str, file: &str) -> Vec<usize> {
 
 impl<'a> ImplicatedFile<'a> {
     fn new(memory: &Memory, file: &'a str, clues: &'a Clues<'a>, question: &'a Question) -> Self {
-        let source = memory.present.text(file).unwrap_or_default();
+        let source = memory.text(file).unwrap_or_default();
         let (lines, symbols) = (FileLines::new(file, &source), memory.symbols(file, &source));
         let asked: HashMap<Term, usize> =
             question.terms.iter().enumerate().map(|(position, it)| (it.term, position)).collect();
