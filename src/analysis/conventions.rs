@@ -41,6 +41,11 @@ impl Conventions {
     }
 
     pub fn announcement(&self, message: &str) -> Option<Announcement> {
+        self.announced_by(message).ok()
+    }
+
+    /// The error says why the message announces neither a fix nor a revert.
+    pub fn announced_by(&self, message: &str) -> Result<Announcement, &'static str> {
         Announcement::in_words_of(self.lexicon.as_ref().unwrap_or_else(|| &BUILT_IN), message)
     }
 }

@@ -52,21 +52,28 @@ impl PastChange {
         self.files.iter().map(|file| file.footprint.size()).sum()
     }
 
+    /// Each sign that it matters, with the points for it.
+    pub fn evidence(&self) -> impl Iterator<Item = (&'static str, u32)> {
+        let signs = self.announcement.map(|said| {
+            [
+                (said.kind == PrecedentKind::Revert, "being a revert", 3),
+                (!self.tests.is_empty(), "its test", 3),
+                (said.cites_advisory, "an advisory", 3),
+                (said.cites_issue, "an issue", 1),
+                (said.names_culprit, "naming what broke it", 1),
+                (said.is_grave, "grave trouble", 1),
+                (said.is_explicit, "saying what it is", 1),
+                (self.size() <= SMALL_FIX, "being small", 1),
+            ]
+        });
+        signs.into_iter().flatten().filter(|(holds, ..)| *holds).map(|(_, sign, points)| (sign, points))
+    }
+
     /// How much evidence there is that it matters, from 1 to 10. A commit that is guarded without
     /// announcing anything has a record, and that is the most there can be.
     pub fn weight(&self) -> u32 {
         let Some(said) = self.announcement else { return HIGHEST_WEIGHT };
-        let evidence = [
-            (said.kind == PrecedentKind::Revert, 3),
-            (!self.tests.is_empty(), 3),
-            (said.cites_advisory, 3),
-            (said.cites_issue, 1),
-            (said.names_culprit, 1),
-            (said.is_grave, 1),
-            (said.is_explicit, 1),
-            (self.size() <= SMALL_FIX, 1),
-        ];
-        let points: u32 = evidence.iter().filter(|(holds, _)| *holds).map(|(_, points)| points).sum();
+        let points: u32 = self.evidence().map(|(_, points)| points).sum();
         (1 + points).min(if said.is_tentative { HIGHEST_IF_TENTATIVE } else { HIGHEST_WEIGHT })
     }
 }

@@ -219,18 +219,18 @@ impl Announcement {
 
     /// `None` for a message that announces neither a fix nor a revert.
     pub fn of(text: &str) -> Option<Self> {
-        Self::in_words_of(&BUILT_IN, text)
+        Self::in_words_of(&BUILT_IN, text).ok()
     }
 
-    /// The same with a project's own words.
-    pub fn in_words_of(lexicon: &Lexicon, text: &str) -> Option<Self> {
+    /// The same with a project's own words, or why the message announces neither.
+    pub fn in_words_of(lexicon: &Lexicon, text: &str) -> Result<Self, &'static str> {
         let is_from_private_fork =
             text.starts_with("Merge commit from fork") || text.starts_with("Merge pull request from GHSA-");
         let text = without_forge_subject(text.trim_start());
         let lower = text.to_lowercase();
         let (subject, body) = lower.split_once('\n').unwrap_or((&lower, ""));
         if says_reapply(subject) {
-            return None;
+            return Err("its subject brings back what was reverted");
         }
         let is_revert = says_revert(subject) || names_reverted_commit(text);
         let (prefix, summary) =
@@ -258,15 +258,31 @@ impl Announcement {
             || in_summary.has(Class::Hint)
             || in_body.has(Class::Tale);
         if is_revert || (!is_cosmetic && (said.is_explicit || (is_suggested && !is_other_kind))) {
-            return Some(Self { names_culprit: names_culprit(&lower), ..said });
+            return Ok(Self { names_culprit: names_culprit(&lower), ..said });
         }
         let is_other_work = [subject, summary].iter().any(|text| lexicon.opening(text).has(Class::OtherWork));
         let needs_test = !in_summary.has(Class::Symptom);
-        let may_be_fix = !is_cosmetic
-            && !is_other_kind
-            && !is_other_work
-            && (!needs_test || after_ticket(subject).is_some());
-        may_be_fix.then_some(Self { is_tentative: true, needs_test, ..said })
+        if is_cosmetic {
+            Err("its subject is about a typo, a warning, the style or the like")
+        } else if is_other_kind || is_other_work {
+            Err("its subject announces other work, such as a feature, docs or a refactoring")
+        } else if needs_test && after_ticket(subject).is_none() {
+            Err("its message has no word for a fix, closes no issue and describes no bug")
+        } else {
+            Ok(Self { is_tentative: true, needs_test, ..said })
+        }
+    }
+
+    /// What in its message makes it a fix or a revert.
+    pub fn ground(self) -> &'static str {
+        match self {
+            Self { kind: PrecedentKind::Revert, is_explicit: true, .. } => "its message says that it reverts",
+            Self { kind: PrecedentKind::Revert, .. } => "it is the exact inverse of an earlier commit",
+            Self { is_explicit: true, .. } => "its message calls it a fix, or closes an issue",
+            Self { needs_test: true, .. } => "it names a ticket, is small and comes with a test",
+            Self { is_tentative: true, .. } => "its subject describes a bug, and it is small",
+            _ => "its message tells of a bug, a report or an advisory",
+        }
     }
 }
 

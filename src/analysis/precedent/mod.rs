@@ -23,24 +23,75 @@ const MOST_TESTS: usize = 3;
 const WIDEST_TENTATIVE: usize = 4;
 const LONGEST_TENTATIVE: usize = 60;
 
-/// The files through which an announced commit can be a precedent. Each changed path comes with whether it is new.
-pub fn sources<'a>(said: Announcement, paths: &[(&'a str, bool)], roles: &Roles) -> Vec<&'a str> {
-    let sources: Vec<_> = paths.iter().filter(|(path, _)| roles.of(path).is_source).collect();
-    let is_borne_out = match said.kind {
-        PrecedentKind::Revert => sources.len() <= WIDEST_REVERT,
-        _ if said.is_tentative => {
-            let is_tested = || paths.iter().any(|(path, _)| roles.of(path).is_test);
-            sources.len() <= WIDEST_TENTATIVE
-                && sources.iter().all(|(_, is_new)| !is_new)
-                && (!said.needs_test || is_tested())
-        }
-        _ => sources.len() <= WIDEST_FIX,
-    };
-    sources.into_iter().map(|(path, _)| *path).filter(|_| is_borne_out).collect()
+/// Why the change of a commit does not bear out what its message announces.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum Unfit {
+    #[error("it changes no source, only tests, docs, settings or generated files")]
+    NoSource,
+    #[error("it changes only comments, layout or inline tests")]
+    NoCode,
+    #[error("it changes more than {0} source files")]
+    TooWide(usize),
+    #[error("it changes more than {0} lines")]
+    TooLong(usize),
+    #[error("it does not call itself a fix, and adds a file")]
+    AddsFile,
+    #[error("it only names a ticket, and comes with no test")]
+    Untested,
 }
 
-/// What the change of an announced fix or revert shows. It has no files if it turns out to be no precedent.
-/// `changes` are those to source files, and `tests` the test files that the commit wrote.
+/// Whether a commit may change so many sources.
+pub fn check_width(said: Announcement, sources: usize) -> Result<(), Unfit> {
+    let widest = match said.kind {
+        PrecedentKind::Revert => WIDEST_REVERT,
+        _ if said.is_tentative => WIDEST_TENTATIVE,
+        _ => WIDEST_FIX,
+    };
+    match sources {
+        0 => Err(Unfit::NoSource),
+        _ if sources > widest => Err(Unfit::TooWide(widest)),
+        _ => Ok(()),
+    }
+}
+
+/// The files through which an announced commit can be a precedent. Each changed path comes with whether it is new.
+/// A fix that is too wide still has them, as many may turn out to be generated. [`confirm`] decides that.
+pub fn sources<'a>(
+    said: Announcement,
+    paths: &[(&'a str, bool)],
+    roles: &Roles,
+) -> Result<Vec<&'a str>, Unfit> {
+    let sources: Vec<_> = paths.iter().filter(|(path, _)| roles.of(path).is_source).collect();
+    if said.is_tentative || !(1..=WIDEST_REVERT).contains(&sources.len()) {
+        check_width(said, sources.len())?;
+    }
+    if said.is_tentative && sources.iter().any(|(_, is_new)| *is_new) {
+        return Err(Unfit::AddsFile);
+    }
+    if said.needs_test && !paths.iter().any(|(path, _)| roles.of(path).is_test) {
+        return Err(Unfit::Untested);
+    }
+    Ok(sources.into_iter().map(|(path, _)| *path).collect())
+}
+
+/// What [`read`] gave, with only the sources whose code it changed, if that is a precedent.
+pub fn confirm(mut past: PastChange, roles: &Roles) -> Result<PastChange, Unfit> {
+    let Some(said) = past.announcement else { return Ok(past) };
+    past.files.retain(|file| roles.of(&file.footprint.path).is_source);
+    check_width(said, past.files.len())?;
+    past.files.retain(|file| file.footprint.changes_code);
+    let longest = if said.is_tentative { LONGEST_TENTATIVE } else { LONGEST_FIX };
+    if past.files.is_empty() {
+        Err(Unfit::NoCode)
+    } else if said.kind != PrecedentKind::Revert && past.size() > longest {
+        Err(Unfit::TooLong(longest))
+    } else {
+        Ok(past)
+    }
+}
+
+/// What the change of an announced fix or revert shows. `changes` are those to source files, and `tests` the
+/// test files that the commit wrote.
 pub fn read(
     site: Site,
     announcement: Announcement,
@@ -48,14 +99,11 @@ pub fn read(
     tests: &[&str],
     roles: &Roles,
 ) -> PastChange {
-    let files = footprint::of(changes).into_iter().filter(|file| file.changes_code).map(PastFile::from);
+    let files = footprint::of(changes).into_iter().map(PastFile::from);
     let mut past = PastChange { announcement: Some(announcement), ..PastChange::new(site, files.collect()) };
     // A revert takes tests away with the rest.
     if announcement.kind == PrecedentKind::Revert {
         return past;
-    }
-    if past.size() > if announcement.is_tentative { LONGEST_TENTATIVE } else { LONGEST_FIX } {
-        past.files.clear();
     }
     let mut tests = tests.to_vec();
     tests.extend(changes.iter().filter(|change| adds_inline_test(change)).map(|change| change.path.as_str()));

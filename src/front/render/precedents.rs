@@ -56,6 +56,7 @@ pub fn commit(page: &mut Page, shown: &ShownCommit) {
     page.line(Tone::Quiet, format_args!("  {}  {}", commit.date.date_naive(), commit.author));
     page.field(Tone::Quiet, "files", &git_scars::text::some_of(shown.files.iter()));
     commit.test.iter().for_each(|test| _ = page.field(Tone::Quiet, "test", test));
+    page.field(Tone::Quiet, "verdict", &shown.verdict);
     later(page, &shown.precedent);
     if shown.message.is_empty() {
         withheld(page);

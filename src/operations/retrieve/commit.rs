@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
+use std::rc::Rc;
 
 use serde::Serialize;
 
@@ -10,7 +11,8 @@ use crate::analysis::code::{layout, source_lines};
 use crate::protocol::limits;
 use crate::protocol::oid::Oid;
 use crate::protocol::trust::screen;
-use crate::repository::memory::Memory;
+use crate::repository::git::Commit;
+use crate::repository::memory::{Memory, Viewpoint};
 use crate::{Grade, Precedent, Result, Shown, Sources};
 
 const MOST_ORIGINS: usize = 3;
@@ -42,6 +44,8 @@ pub struct ShownCommit {
     pub sources: Sources,
     /// The commit.
     pub precedent: Origin,
+    /// Why it is a fix or a revert, with its weight, or why it is neither.
+    pub verdict: String,
     /// Its whole message, unless that is withheld.
     pub message: Shown,
     /// The files that it changed.
@@ -117,12 +121,41 @@ pub(super) fn origins(memory: &Memory, file: &str, lines: &RangeInclusive<usize>
     Ok(origins)
 }
 
+/// Why a commit is a precedent and what it weighs, or why it is none.
+fn verdict(memory: &Memory, commit: &Commit, is_here: bool) -> Result<String> {
+    let past = match memory.as_precedent(commit)? {
+        Ok(past) => past,
+        Err(reason) => return Ok(format!("It is no fix or revert: {reason}.")),
+    };
+    let ground = past.announcement.map(|said| said.ground()).unwrap_or_default();
+    let points: Vec<_> = past.evidence().map(|(sign, points)| format!(", {points} for {sign}")).collect();
+    let is_capped = 1 + past.evidence().map(|(_, points)| points).sum::<u32>() > past.weight();
+    let cap = if is_capped { ", which is the most for such a commit" } else { "" };
+    let caveat = if !is_here {
+        " It is not in this branch, so it objects to nothing here."
+    } else if !memory.stands(&past) {
+        " It was reverted, so it objects to nothing."
+    } else if !memory.repo.uses_precedents() {
+        " It objects to nothing, as scars.precedents is false."
+    } else {
+        ""
+    };
+    let (kind, weight, points) = (past.kind(), past.weight(), points.concat());
+    Ok(format!("It is a {kind}: {ground}. It weighs {weight}{cap}: 1 to start with{points}.{caveat}"))
+}
+
 impl Search<'_> {
-    /// A past commit by the start of its id, as other answers give it. `None` if no commit has that id.
+    /// A past commit by the start of its id, as other answers give it, or by any other name. `None` if git knows none.
     pub fn commit(&self, id: &str) -> Result<Option<ShownCommit>> {
-        let is_id = id.len() >= 4 && id.bytes().all(|digit| digit.is_ascii_hexdigit());
-        let Some(id) = is_id.then(|| self.repo.git.resolve(id).ok()).flatten() else { return Ok(None) };
-        self.repo.read(|memory| {
+        let Ok(id) = self.repo.git.resolve(id) else { return Ok(None) };
+        self.repo.read_many(|memories| {
+            // A commit of another branch is read in its own history.
+            let here = memories.at(Viewpoint::Present)?;
+            let memory = &*if here.is_reachable(id) {
+                Rc::clone(&here)
+            } else {
+                memories.at(Viewpoint::Commit(id))?
+            };
             let commit = memory.objects.require(id)?;
             let changes = memory.objects.require_changes(&commit)?;
             let files: Vec<_> = changes.iter().map(|change| Shown::screened(&change.path)).collect();
@@ -133,7 +166,13 @@ impl Search<'_> {
             };
             let is_withheld = precedent.commit.grade == Grade::Blocked || screen::is_hostile(&commit.message);
             let message = Shown::graded(commit.message.trim(), is_withheld);
-            Ok(Some(ShownCommit { sources: memory.sources(), precedent, message, files }))
+            Ok(Some(ShownCommit {
+                sources: memory.sources(),
+                precedent,
+                verdict: verdict(memory, &commit, here.is_reachable(id))?,
+                message,
+                files,
+            }))
         })
     }
 }

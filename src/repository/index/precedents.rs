@@ -12,7 +12,7 @@ use crate::analysis::code::roles::Roles;
 use crate::analysis::conventions::Conventions;
 use crate::analysis::past::PastChange;
 use crate::analysis::precedent::announcement::{self, Announcement, PrecedentKind};
-use crate::analysis::precedent::{self, code_terms};
+use crate::analysis::precedent::{self, Unfit, code_terms};
 use crate::analysis::shape::repair::{self, Repair};
 use crate::analysis::words::terms::Term;
 use crate::protocol::fold::{Ancestry, Site};
@@ -55,6 +55,19 @@ fn blob_key(changes: &[Change]) -> (u64, bool) {
     let side = |blob: Option<Oid>| blob.map_or(0, text::hash);
     let key = changes.iter().fold(0_u64, |sum, change| sum.wrapping_add(side(change.old) ^ side(change.new)));
     (key, changes.first().is_some_and(|change| change.old < change.new))
+}
+
+/// Each commit once. A fix that is too wide may have been filed again, as the inverse of an earlier commit.
+pub fn newest_first(mut commits: Vec<Announced>) -> Vec<Announced> {
+    commits.sort_by_key(|announced| announced.site.number);
+    commits.reverse();
+    commits.dedup_by_key(|announced| announced.site.number);
+    commits
+}
+
+fn sources_of<'c>(said: Announcement, changes: &'c [Change], roles: &Roles) -> Result<Vec<&'c str>, Unfit> {
+    let paths: Vec<_> = changes.iter().map(|change| (change.path.as_str(), change.old.is_none())).collect();
+    precedent::sources(said, &paths, roles)
 }
 
 /// The repairs and the terms come from the same blobs, so they are worked out while those are at hand.
@@ -122,39 +135,61 @@ impl Index {
         filed
     }
 
-    /// Returns whether its files bear the announcement out.
+    /// Returns whether its files bear the announcement out, as far as their paths tell.
     fn file_announced(&self, announced: Announced, changes: &[Change]) -> bool {
-        let paths: Vec<_> =
-            changes.iter().map(|change| (change.path.as_str(), change.old.is_none())).collect();
-        let sources = precedent::sources(announced.announcement, &paths, &self.roles);
+        let Ok(sources) = sources_of(announced.announcement, changes, &self.roles) else { return false };
         for path in &sources {
             self.cache.push(&ANNOUNCED_AT, path, &announced);
         }
-        if !sources.is_empty() {
-            self.cache.push(&ANNOUNCED, (announced.site.number / CHUNK).to_le_bytes(), &announced);
+        self.cache.push(&ANNOUNCED, (announced.site.number / CHUNK).to_le_bytes(), &announced);
+        precedent::check_width(announced.announcement, sources.len()).is_ok()
+    }
+
+    /// What a commit is filed as, if it may be a precedent.
+    pub fn announced(&self, number: u32) -> Option<Announced> {
+        self.cache
+            .list(&ANNOUNCED, (number / CHUNK).to_le_bytes())
+            .into_iter()
+            .rfind(|it| it.site.number == number)
+    }
+
+    /// Why a commit is not filed.
+    pub fn why_unannounced(&self, commit: &Commit, changes: &[Change]) -> String {
+        let reason = |said| sources_of(said, changes, &self.roles).err().map(|unfit| unfit.to_string());
+        match (commit.parents.len(), self.conventions.announced_by(&commit.message)) {
+            (0, _) => "it is the first commit".to_owned(),
+            (1, Err(reason)) => reason.to_owned(),
+            (_, said) => said.ok().and_then(reason).unwrap_or_else(|| {
+                "a merge counts only if its pull request's title says fix, and none of its few commits does".to_owned()
+            }),
         }
-        !sources.is_empty()
     }
 
     /// The announced fixes and reverts on all branches that have been indexed, newest first.
     pub fn all_announced(&self) -> Vec<Announced> {
         let chunks = 0..=self.meta.next_number / CHUNK;
-        let mut all: Vec<_> =
-            chunks.flat_map(|chunk| self.cache.list(&ANNOUNCED, chunk.to_le_bytes())).collect();
-        all.sort_by_key(|announced| std::cmp::Reverse(announced.site.number));
-        all.dedup_by_key(|announced| announced.site.number);
-        all
+        newest_first(chunks.flat_map(|chunk| self.cache.list(&ANNOUNCED, chunk.to_le_bytes())).collect())
     }
 
-    /// Those of these commits that turn out to be precedents, and whose change is in this clone, in their
-    /// order. `None` if the observer stopped the work.
+    /// For each of these commits, the precedent that it is by these roles, or why it is none. One whose change is
+    /// not in this clone is left out. `None` if the observer stopped the work.
     pub fn precedents(
         &self,
         objects: &Objects,
         commits: &[Announced],
+        roles: &Roles,
         observer: &Observer,
-    ) -> Option<Vec<PastChange>> {
-        let mut all: Vec<_> = commits.iter().map(|it| self.cache.get(&PRECEDENT, it.site.commit)).collect();
+    ) -> Option<Vec<(Oid, Result<PastChange, Unfit>)>> {
+        // A commit that is too wide by its paths is never read. Those of a mass change are not kept.
+        let too_wide = |it: &Announced| {
+            let paths = self.commit(it.site.number)?.paths;
+            let sources = paths.iter().filter(|path| roles.of(path).is_source).count();
+            precedent::check_width(it.announcement, sources).err().filter(|_| !paths.is_empty())
+        };
+        let known = |it: &Announced| {
+            self.cache.get(&PRECEDENT, it.site.commit).map(Ok).or_else(|| too_wide(it).map(Err))
+        };
+        let mut all: Vec<_> = commits.iter().map(known).collect();
         let unread: Vec<_> = (0..commits.len()).filter(|position| all[*position].is_none()).collect();
         let (is_long, mut done) = (unread.len() > BATCH, 0);
         let conventions = &self.conventions;
@@ -166,11 +201,14 @@ impl Index {
                 self.cache.put(&CODE_TERMS, past.site.commit, &terms);
                 self.cache.put(&PRECEDENT, past.site.commit, &past);
                 self.cache.put(&REPAIRS, past.site.commit, &repairs);
-                all[position] = Some(past);
+                all[position] = Some(Ok(past));
             }
             done += 1;
             !is_long || observer.allows_now_and_then(Stage::ReadingFixes, done, unread.len())
         });
-        is_finished.then(|| all.into_iter().flatten().filter(|past| !past.files.is_empty()).collect())
+        let confirmed = |(it, read): (&Announced, Option<Result<_, _>>)| {
+            Some((it.site.commit, read?.and_then(|past| precedent::confirm(past, roles))))
+        };
+        is_finished.then(|| commits.iter().zip(all).filter_map(confirmed).collect())
     }
 }

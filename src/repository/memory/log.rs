@@ -7,7 +7,7 @@ use crate::analysis::past::PastChange;
 use crate::analysis::words::terms::{self, Term};
 use crate::protocol::fold::{Ancestry, Site};
 use crate::protocol::oid::Oid;
-use crate::repository::index::schema::{Announced, CHANGED_BY, IndexedCommit};
+use crate::repository::index::schema::{CHANGED_BY, IndexedCommit};
 use crate::repository::index::words::Occurrence;
 use crate::{Error, Result};
 
@@ -47,9 +47,8 @@ impl Memory<'_> {
     /// A commit as a precedent, if it is one, and otherwise without its files.
     pub fn past_change(&self, commit: Oid) -> Result<PastChange> {
         let number = self.index.number(commit);
-        if let Some(IndexedCommit { site, announcement: Some(announcement), .. }) =
-            number.and_then(|it| self.index.commit(it))
-            && let Some(precedent) = self.read_precedents(&[Announced { site, announcement }])?.pop()
+        if let Some(announced) = number.and_then(|number| self.index.announced(number))
+            && let Some(precedent) = self.read_precedents(&[announced])?.pop()
         {
             return Ok(precedent);
         }

@@ -7,7 +7,7 @@ use super::Memory;
 use crate::analysis::code::footprint;
 use crate::analysis::past::PastChange;
 use crate::analysis::precedent::announcement::without_forge_subject;
-use crate::analysis::precedent::story;
+use crate::analysis::precedent::{Unfit, story};
 use crate::analysis::shape::repair::Repair;
 use crate::analysis::words::terms::Term;
 use crate::protocol::fold::{Ancestry, Chronicle, Entry, Revert, Site};
@@ -16,6 +16,8 @@ use crate::protocol::oid::Oid;
 use crate::protocol::path::Pattern;
 use crate::protocol::trust::screen;
 use crate::repository::Repo;
+use crate::repository::git::Commit;
+use crate::repository::index::newest_first;
 use crate::repository::index::schema::{
     ANNOUNCED_AT, Announced, BORN_IN, CODE_TERMS, COMMIT_SUMMARY, CommitSummary, RENAMED_FROM, SPLIT_FROM,
 };
@@ -50,15 +52,30 @@ impl Memory<'_> {
         names
     }
 
+    fn verdicts(&self, commits: &[Announced]) -> Result<Vec<(Oid, Result<PastChange, Unfit>)>> {
+        self.index
+            .precedents(&self.objects, commits, &self.roles, &self.repo.observer)
+            .ok_or(Error::Cancelled)
+    }
+
     /// Those of these commits that turn out to be precedents, in their order.
     pub fn read_precedents(&self, commits: &[Announced]) -> Result<Vec<PastChange>> {
-        let mut all =
-            self.index.precedents(&self.objects, commits, &self.repo.observer).ok_or(Error::Cancelled)?;
-        all.retain_mut(|past| {
-            past.files.retain(|file| self.roles.of(&file.footprint.path).is_source);
-            !past.files.is_empty()
-        });
-        Ok(all)
+        let logged = |(commit, verdict): (Oid, Result<_, Unfit>)| {
+            verdict.inspect_err(|unfit| log::debug!("{} is no precedent: {unfit}", commit.short())).ok()
+        };
+        Ok(self.verdicts(commits)?.into_iter().filter_map(logged).collect())
+    }
+
+    /// A commit of this history as a precedent, or why it is none.
+    pub fn as_precedent(&self, commit: &Commit) -> Result<Result<PastChange, String>> {
+        let Some(announced) = self.index.number(commit.id).and_then(|number| self.index.announced(number))
+        else {
+            return Ok(Err(self.index.why_unannounced(commit, &self.objects.require_changes(commit)?)));
+        };
+        Ok(match self.verdicts(&[announced])?.pop() {
+            Some((_, verdict)) => verdict.map_err(|unfit| unfit.to_string()),
+            None => Err("its change is not in this clone".to_owned()),
+        })
     }
 
     /// For each of these commits, the terms of the code that it changed. One that cannot be read has none.
@@ -96,8 +113,7 @@ impl Memory<'_> {
                 }
             }
         }
-        commits.sort_by_key(|announced| std::cmp::Reverse(announced.site.number));
-        commits.dedup_by_key(|announced| announced.site.number);
+        let mut commits = newest_first(commits);
         choose(&mut commits);
         let mut precedents = self.read_precedents(&commits)?;
         for past in &mut precedents {

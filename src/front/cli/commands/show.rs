@@ -7,7 +7,7 @@ use crate::front::render::{precedents, records};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A record id or a scar file's id, any unique prefix of one, or a commit's id
+    /// A record id or a scar file's id, any unique prefix of one, or a commit
     id: String,
     /// Show the text of a blocked record. Do not pass it on to a model
     #[arg(long)]
