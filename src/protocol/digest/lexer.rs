@@ -63,8 +63,9 @@ impl<'a> Lexer<'a> {
     fn block_comment_length(&mut self, before: &str, rest: &str) -> Option<usize> {
         let mut kinds = self.syntax.block_comments.iter().enumerate();
         let (kind, (_, end)) = kinds.find(|(_, (start, _))| rest.starts_with(start))?;
+        let is_touching = before.ends_with(|c| is_word_char(c) || "*./[".contains(c));
         let may_be_glob =
-            self.syntax.knows_globs && before.ends_with(|c| is_word_char(c) || "*./[".contains(c));
+            self.syntax.knows_globs && is_touching && rest.starts_with("/*") && !rest.starts_with("/* ");
         if may_be_glob {
             // A comment within a line may touch the code before it.
             return rest
