@@ -72,7 +72,8 @@ fn a_checksum_tells_an_edit_among_our_lines_from_an_earlier_release() {
     let earlier: String = edited.split_inclusive('\n').filter(|line| !line.contains("Checksum")).collect();
     let earlier = earlier + "make docs\n";
     repo.script(".git/hooks/post-merge", &earlier);
-    repo.run("hook install").code(0);
+    repo.run("doctor").says("earlier release: post-merge");
+    repo.run("init").code(0);
     assert_eq!(repo.read(".git/hooks/post-merge"), current + "make docs\n");
     assert_eq!(repo.read(".git/scars/replaced-hooks/post-merge"), earlier);
 }
@@ -333,15 +334,4 @@ fn an_anchor_follows_a_history_filter_or_the_answer_is_incomplete() {
     repo.run("query lib").code(0).says("r-folder");
     repo.sh("mkdir sub; git mv .gitscars sub; git commit -qnm Moved").code(0);
     repo.run("query lib").code(3).says("sub/.gitscars/scars");
-}
-
-#[test]
-fn a_script_that_the_user_has_added_to_is_renewed_around_their_lines() {
-    let repo = Repo::hooked();
-    let today = repo.read(".git/hooks/pre-push") + "echo mine\n";
-    let earlier = today.replace("export GIT_SCARS_PARENT=$PPID\n", "");
-    repo.script(".git/hooks/pre-push", &earlier);
-    repo.run("doctor").says("earlier release");
-    repo.run("init").code(0);
-    assert_eq!(repo.read(".git/hooks/pre-push"), today);
 }
