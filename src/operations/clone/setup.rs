@@ -6,6 +6,7 @@ use super::git_hooks::{DRIFT_KEY, DriftMode, OFFERS, TOLD};
 use super::mirror::audience::ENROLLED_KEY;
 use crate::Result;
 use crate::clone::{HookState, HooksStatus, Party, Setup};
+use crate::operations::clone::git_hooks;
 use crate::protocol::format::scar;
 use crate::protocol::text::count;
 use crate::protocol::{limits, path};
@@ -111,7 +112,7 @@ impl Setup<'_> {
         for warning in self.repo.overwriting_refspecs() {
             steps.push(Step::failed(format!("Careful: {warning}; see `git scars doctor`")));
         }
-        if self.repo.is_gerrit_project() {
+        if git_hooks::is_gerrit_project(self.repo) {
             let change_ids = "With a remote on Gerrit, our commit-msg hook adds the Change-Id, as git-review installs no second one";
             steps.push(Step::done(change_ids));
         }

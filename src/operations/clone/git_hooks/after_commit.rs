@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::agents_commit::Making;
+use super::between_branches;
 use super::editor::DRAFT;
 use super::{HookCall, HookOutcome, SOURCES, SQUASH, UNNAMED};
 use crate::Result;
@@ -153,7 +154,7 @@ impl Repo {
             report.include(self.carry(&[Rewrite { old, new }], Evidence::Told)?);
         }
         if picked.is_some() || may_be_picked {
-            self.judge_pick(commit, picked, outcome)?;
+            between_branches::judge_pick(self, commit, picked, outcome)?;
         }
         Ok(report)
     }
@@ -251,7 +252,7 @@ impl Repo {
         arrived.extend(self.git.newest(onto.as_slice(), former_tip.as_slice(), REACH)?);
         report.include(self.after_update(arrived)?);
         if let (Some(onto), Some((first, _)), Some(last)) = (onto, rebase.pairs.first(), former_tip) {
-            self.judge_rebase(onto, (*first, last), head, outcome)?;
+            between_branches::judge_rebase(self, onto, (*first, last), head, outcome)?;
         }
         Ok(report)
     }

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::Path;
 use std::time::Instant;
 
+use super::gerrit;
 use super::{HookCall, HookOutcome, PLAIN, SOURCES, UNNAMED};
 use crate::analysis::precedent::announcement::{Announcement, PrecedentKind};
 use crate::analysis::words::shell::command_line;
@@ -134,7 +135,7 @@ impl Repo {
         };
         self.refuse_agents_scar_changes(outcome)?;
         if !outcome.refused {
-            let text = self.with_change_id(text)?;
+            let text = gerrit::with_change_id(self, text)?;
             draft.write(&text)?;
             let has_records = !message::read(&text).records.is_empty();
             let is_plain = self.start(move |repo| Ok(!has_records && repo.has_nothing_to_carry()?));

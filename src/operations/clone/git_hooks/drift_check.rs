@@ -28,95 +28,87 @@ named_enum! {
     }
 }
 
-impl Repo {
-    /// Names the records whose drift will wait for review.
-    fn advice_on_drift(&self, drifted: &[Finding]) -> Result<Option<String>> {
-        if drifted.is_empty() {
-            return Ok(None);
+/// Names the records whose drift will wait for review.
+fn advice_on_drift(repo: &Repo, drifted: &[Finding]) -> Result<Option<String>> {
+    if drifted.is_empty() {
+        return Ok(None);
+    }
+    let names = repo.read(|memory| {
+        let inspector = Inspector { memory, now: &memory.present };
+        let waits = |found: &&Finding| {
+            memory.entry(found.record_id()).is_some_and(|entry| !inspector.drift_to_review(&entry).is_empty())
+        };
+        Ok(drifted.iter().filter(waits).filter_map(Finding::name).collect::<BTreeSet<_>>())
+    })?;
+    let list = crate::protocol::text::some_of(names.iter());
+    Ok((!names.is_empty())
+        .then(|| format!("this changes the code of {list}; `git scars review` when you have a moment")))
+}
+
+fn has_scar_files(repo: &Repo) -> bool {
+    let has_files =
+        |folder: &str| repo.git.top().join(folder).read_dir().is_ok_and(|mut files| files.next().is_some());
+    let may_be_left_out = repo.git.is_sparse() && repo.is_real_name(path::parent(scar::DIRECTORY));
+    has_files(scar::DIRECTORY) || has_files(jsonl::DIRECTORY) || may_be_left_out
+}
+
+fn drift_mode(repo: &Repo, outcome: &mut HookOutcome) -> DriftMode {
+    match repo.git.config(DRIFT_KEY).map(|mode| mode.parse()) {
+        Some(Ok(mode)) => mode,
+        Some(Err(expected)) => {
+            outcome.say(format!("{DRIFT_KEY}: {expected}; drift is only advice"));
+            DriftMode::Advise
         }
-        let names = self.read(|memory| {
-            let inspector = Inspector { memory, now: &memory.present };
-            let waits = |found: &&Finding| {
-                memory
-                    .entry(found.record_id())
-                    .is_some_and(|entry| !inspector.drift_to_review(&entry).is_empty())
-            };
-            Ok(drifted.iter().filter(waits).filter_map(Finding::name).collect::<BTreeSet<_>>())
-        })?;
-        let list = crate::protocol::text::some_of(names.iter());
-        Ok((!names.is_empty())
-            .then(|| format!("this changes the code of {list}; `git scars review` when you have a moment")))
+        None => DriftMode::Advise,
     }
+}
 
-    fn has_scar_files(&self) -> bool {
-        let has_files = |folder: &str| {
-            self.git.top().join(folder).read_dir().is_ok_and(|mut files| files.next().is_some())
-        };
-        let may_be_left_out = self.git.is_sparse() && self.is_real_name(path::parent(scar::DIRECTORY));
-        has_files(scar::DIRECTORY) || has_files(jsonl::DIRECTORY) || may_be_left_out
+/// Refuses a commit that breaks a scar file or does harm. A strict clone refuses any drift too.
+pub(super) fn check_staged_scars(repo: &Repo, outcome: &mut HookOutcome) -> Result<()> {
+    if !has_scar_files(repo) {
+        return Ok(());
     }
+    let deadline = Instant::now() + REMOTE_WAIT.read(&repo.git);
+    let Some(judgement) =
+        repo.by(deadline, |repo| pass::judge(repo, &Subject::commit(), table::PRE_COMMIT))?
+    else {
+        outcome.give_up("the scar files were not checked; `git scars check` does that");
+        return Ok(());
+    };
+    let unreadable = judgement.audited.iter().flat_map(|(_, sources)| &sources.unreadable);
+    outcome.remarks.extend(unreadable.map(ToString::to_string));
+    let mut findings = judgement.of_scars;
+    findings.retain(|finding| finding.level == Level::Error || finding.rule.is_harm());
+    // The guard speaks for a commit's record, once the message is known.
+    findings.retain(|finding| !(finding.is_of_commit() && finding.rule.is_harm()));
+    let drifted: Vec<_> = match drift_mode(repo, outcome) {
+        DriftMode::Advise => findings.extract_if(.., |finding| finding.rule.is_drift()).collect(),
+        DriftMode::Strict => Vec::new(),
+    };
+    outcome.findings =
+        findings.into_iter().map(|finding| Finding { level: Level::Error, ..finding }).collect();
 
-    fn drift_mode(&self, outcome: &mut HookOutcome) -> DriftMode {
-        match self.git.config(DRIFT_KEY).map(|mode| mode.parse()) {
-            Some(Ok(mode)) => mode,
-            Some(Err(expected)) => {
-                outcome.say(format!("{DRIFT_KEY}: {expected}; drift is only advice"));
-                DriftMode::Advise
-            }
-            None => DriftMode::Advise,
-        }
-    }
-
-    /// Refuses a commit that breaks a scar file or does harm. A strict clone refuses any drift too.
-    pub(super) fn check_staged_scars(&self, outcome: &mut HookOutcome) -> Result<()> {
-        if !self.has_scar_files() {
-            return Ok(());
-        }
-        let deadline = Instant::now() + REMOTE_WAIT.read(&self.git);
-        let Some(judgement) =
-            self.by(deadline, |repo| pass::judge(repo, &Subject::commit(), table::PRE_COMMIT))?
-        else {
-            outcome.give_up("the scar files were not checked; `git scars check` does that");
-            return Ok(());
-        };
-        let unreadable = judgement.audited.iter().flat_map(|(_, sources)| &sources.unreadable);
-        outcome.remarks.extend(unreadable.map(ToString::to_string));
-        let mut findings = judgement.of_scars;
-        findings.retain(|finding| finding.level == Level::Error || finding.rule.is_harm());
-        // The guard speaks for a commit's record, once the message is known.
-        findings.retain(|finding| !(finding.is_of_commit() && finding.rule.is_harm()));
-        let drifted: Vec<_> = match self.drift_mode(outcome) {
-            DriftMode::Advise => findings.extract_if(.., |finding| finding.rule.is_drift()).collect(),
-            DriftMode::Strict => Vec::new(),
-        };
-        outcome.findings =
-            findings.into_iter().map(|finding| Finding { level: Level::Error, ..finding }).collect();
-
-        let refusing: Vec<_> = outcome.findings.iter().filter(|finding| !finding.is_of_commit()).collect();
-        outcome.refused = !refusing.is_empty();
-        let remark = if refusing.is_empty() {
-            self.advice_on_drift(&drifted)?
-        } else if self.agent.is_some() {
-            Some("nothing was committed; mend that, or tell the user why it should stay".to_owned())
-        } else if let Some(id) = refusing
-            .iter()
-            .filter(|finding| finding.rule.is_harm())
-            .find_map(|finding| Some(finding.record.as_ref()?.handle()))
-        {
-            Some(format!(
-                "nothing was committed; if this is meant, `git scars edit {id}` or `git scars retire {id}` and stage that, or pass --no-verify"
-            ))
-        } else if refusing.iter().all(|finding| finding.rule.is_drift()) {
-            Some(format!(
-                "nothing was committed; run `git scars reaffirm --staged`, or `git config {DRIFT_KEY} advise` to be stopped only for harm"
-            ))
-        } else {
-            Some(
-                "nothing was committed; stage the scar file once it is mended, or pass --no-verify"
-                    .to_owned(),
-            )
-        };
-        outcome.remarks.extend(remark);
-        Ok(())
-    }
+    let refusing: Vec<_> = outcome.findings.iter().filter(|finding| !finding.is_of_commit()).collect();
+    outcome.refused = !refusing.is_empty();
+    let remark = if refusing.is_empty() {
+        advice_on_drift(repo, &drifted)?
+    } else if repo.agent.is_some() {
+        Some("nothing was committed; mend that, or tell the user why it should stay".to_owned())
+    } else if let Some(id) = refusing
+        .iter()
+        .filter(|finding| finding.rule.is_harm())
+        .find_map(|finding| Some(finding.record.as_ref()?.handle()))
+    {
+        Some(format!(
+            "nothing was committed; if this is meant, `git scars edit {id}` or `git scars retire {id}` and stage that, or pass --no-verify"
+        ))
+    } else if refusing.iter().all(|finding| finding.rule.is_drift()) {
+        Some(format!(
+            "nothing was committed; run `git scars reaffirm --staged`, or `git config {DRIFT_KEY} advise` to be stopped only for harm"
+        ))
+    } else {
+        Some("nothing was committed; stage the scar file once it is mended, or pass --no-verify".to_owned())
+    };
+    outcome.remarks.extend(remark);
+    Ok(())
 }

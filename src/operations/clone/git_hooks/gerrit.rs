@@ -15,43 +15,39 @@ fn setting<'a>(settings: &'a str, key: &str) -> Option<&'a str> {
     pairs.find(|(name, _)| name.trim().eq_ignore_ascii_case(key)).map(|(_, value)| value.trim())
 }
 
-impl Repo {
-    pub(crate) fn is_gerrit_project(&self) -> bool {
-        self.git.root.as_ref().is_some_and(|root| root.join(SETTINGS).is_file())
-    }
+pub(crate) fn is_gerrit_project(repo: &Repo) -> bool {
+    repo.git.root.as_ref().is_some_and(|root| root.join(SETTINGS).is_file())
+}
 
-    /// Whether a remote leads to the project's Gerrit. Without one, the file may be left from earlier days.
-    fn reviews_on_gerrit(&self) -> Result<bool> {
-        let settings = if self.is_gerrit_project() { self.present().text(SETTINGS)? } else { None };
-        Ok(settings.is_some_and(|settings| self.has_remote_of(&settings)))
-    }
+/// Whether a remote leads to the project's Gerrit. Without one, the file may be left from earlier days.
+fn reviews_on_gerrit(repo: &Repo) -> Result<bool> {
+    let settings = if is_gerrit_project(repo) { repo.present().text(SETTINGS)? } else { None };
+    Ok(settings.is_some_and(|settings| has_remote_of(repo, &settings)))
+}
 
-    fn has_remote_of(&self, settings: &str) -> bool {
-        let host = setting(settings, "host").filter(|host| !host.is_empty());
-        let is_gerrit = |remote: &String| {
-            remote == "gerrit"
-                || self
-                    .git
-                    .fetch_url(remote)
-                    .zip(host)
-                    .is_some_and(|(url, host)| url.to_lowercase().contains(&host.to_lowercase()))
-        };
-        self.git.config("gerrit.createChangeId").as_deref() != Some("false")
-            && self.git.remotes().iter().any(is_gerrit)
-    }
+fn has_remote_of(repo: &Repo, settings: &str) -> bool {
+    let host = setting(settings, "host").filter(|host| !host.is_empty());
+    let is_gerrit = |remote: &String| {
+        remote == "gerrit"
+            || repo
+                .git
+                .fetch_url(remote)
+                .zip(host)
+                .is_some_and(|(url, host)| url.to_lowercase().contains(&host.to_lowercase()))
+    };
+    repo.git.config("gerrit.createChangeId").as_deref() != Some("false")
+        && repo.git.remotes().iter().any(is_gerrit)
+}
 
-    /// The message with a `Change-Id`, if it needs one.
-    pub(super) fn with_change_id(&self, text: String) -> Result<String> {
-        let is_folded_later = message::subject(&text)
-            .split_once("! ")
-            .is_some_and(|(word, _)| ["fixup", "squash", "amend"].contains(&word));
-        if is_folded_later
-            || text.lines().any(|line| line.starts_with("Change-Id:"))
-            || !self.reviews_on_gerrit()?
-        {
-            return Ok(text);
-        }
-        let id = sha256(format!("{}{}{text}", new_id()?, self.timestamp()));
-        self.git.with_trailer(&text, &format!("Change-Id: I{}", &id[..40]))
+/// The message with a `Change-Id`, if it needs one.
+pub(super) fn with_change_id(repo: &Repo, text: String) -> Result<String> {
+    let is_folded_later = message::subject(&text)
+        .split_once("! ")
+        .is_some_and(|(word, _)| ["fixup", "squash", "amend"].contains(&word));
+    if is_folded_later || text.lines().any(|line| line.starts_with("Change-Id:")) || !reviews_on_gerrit(repo)?
+    {
+        return Ok(text);
     }
+    let id = sha256(format!("{}{}{text}", new_id()?, repo.timestamp()));
+    repo.git.with_trailer(&text, &format!("Change-Id: I{}", &id[..40]))
 }

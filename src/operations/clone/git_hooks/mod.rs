@@ -30,6 +30,7 @@ use crate::repository::Repo;
 
 pub use before_commit::{GUARD_KEY, GuardMode};
 pub use drift_check::{DRIFT_KEY, DriftMode};
+pub(crate) use gerrit::is_gerrit_project;
 pub use install::Hooks;
 pub(super) use offer::OFFERS;
 pub(super) use push::TOLD;
@@ -201,7 +202,7 @@ impl Repo {
     fn dispatch(&self, call: &HookCall, outcome: &mut HookOutcome) -> Result<()> {
         let is_squash = call.argument(0) == "1";
         let carried = match call.hook {
-            Hook::PreCommit => return self.check_staged_scars(outcome),
+            Hook::PreCommit => return drift_check::check_staged_scars(self, outcome),
             Hook::PrepareCommitMsg => return self.prepare_commit(call),
             Hook::CommitMsg => return self.judge_commit(call.argument(0).as_ref(), outcome),
             Hook::PrePush => return self.before_push(call, outcome),
