@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use super::agents_commit::Making;
 use super::between_branches;
+use super::editor;
 use super::editor::DRAFT;
+use super::message_check;
 use super::{HookCall, HookOutcome, SOURCES, SQUASH, UNNAMED};
 use crate::Result;
 use crate::analysis::words::shell::command_line;
@@ -107,7 +109,7 @@ impl Repo {
     /// Whether [`Self::after_commit`] would do nothing for a next commit that has no record of its own.
     pub(super) fn has_nothing_to_carry(&self) -> Result<bool> {
         let has_state = [SQUASH, DRAFT].iter().any(|name| self.git.worktree_state(name).exists());
-        if self.agent.is_some() || self.is_replaying() || has_state {
+        if self.agent.is_some() || message_check::is_replaying(self) || has_state {
             return Ok(false);
         }
         let tracer = Tracer::new(&self.git);
@@ -121,7 +123,7 @@ impl Repo {
         let origin = self.take_origin(&commit)?;
         let latest_move = self.git.reflog("HEAD", 1)?.pop();
         let previous = latest_move.as_ref().map_or(commit.parents.first().copied(), |step| step.from);
-        self.heed_deletions(&commit, previous, outcome)?;
+        editor::heed_deletions(self, &commit, previous, outcome)?;
         let making = match &origin {
             Origin::Commits(picked) if !picked.iter().any(|id| self.is_stash(*id)) => {
                 Making { start: previous, replayed: picked.clone(), is_copy: true }
@@ -215,7 +217,7 @@ impl Repo {
         for (old, new) in pairs(input) {
             self.note_amendment(old, new)?;
             // In a rebase, `post-commit` has not looked at a commit that was only reworded.
-            self.heed_deletions(&self.git.objects().require(new)?, Some(old), outcome)?;
+            editor::heed_deletions(self, &self.git.objects().require(new)?, Some(old), outcome)?;
             rewrites.push(Rewrite { old: vec![old], new });
         }
         // The end of the rebase deals with all the commits that were folded at once.
@@ -326,7 +328,7 @@ impl Repo {
                 &Making { start: commit.parents.first().copied(), ..Making::default() },
             )?;
         }
-        self.heed_deletions_from_mail(&commit, outcome)?;
+        editor::heed_deletions_from_mail(self, &commit, outcome)?;
         let report = self.adopt(vec![head])?;
         Ok(Carried { unsure: Default::default(), ..report })
     }

@@ -7,6 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::HookOutcome;
+use super::message_check;
 use crate::protocol::format::message;
 use crate::protocol::format::scar::{self, ScarFile};
 use crate::protocol::oid::Oid;
@@ -49,7 +50,9 @@ impl Repo {
 
     /// Refuses an agent's change to a scar file that is no draft, and puts it up for review.
     pub(super) fn refuse_agents_scar_changes(&self, outcome: &mut HookOutcome) -> Result<()> {
-        let Some(agent) = self.agent.as_ref().filter(|_| !self.is_replaying()) else { return Ok(()) };
+        let Some(agent) = self.agent.as_ref().filter(|_| !message_check::is_replaying(self)) else {
+            return Ok(());
+        };
         for file in self.git.changed_files(None, Side::Staged)? {
             if !path::is_within(&file.old_path, scar::DIRECTORY) {
                 continue;

@@ -4,7 +4,9 @@ use std::io::Write;
 use std::path::Path;
 use std::time::Instant;
 
+use super::editor;
 use super::gerrit;
+use super::message_check;
 use super::{HookCall, HookOutcome, PLAIN, SOURCES, UNNAMED};
 use crate::analysis::precedent::announcement::{Announcement, PrecedentKind};
 use crate::analysis::words::shell::command_line;
@@ -46,7 +48,7 @@ impl Repo {
         }
         let mut sources = self.note_sources()?;
         if message::read(&draft.text).records.is_empty() {
-            return self.note_draft(&draft.text, sources);
+            return editor::note_draft(self, &draft.text, sources);
         }
         let folded = self.git.rebase_text("current-fixups")?;
         let folded: Vec<_> =
@@ -57,7 +59,7 @@ impl Repo {
         if call.argument(1) == "commit" {
             sources.push(self.git.resolve(call.argument(2))?);
         }
-        self.note_draft(&draft.text, sources.clone())?;
+        editor::note_draft(self, &draft.text, sources.clone())?;
         if sources.is_empty() {
             return Ok(());
         }
@@ -122,9 +124,9 @@ impl Repo {
         if draft.is_unwritten(&self.take_template()?) {
             return Ok(());
         }
-        let saved = self.note_saved_draft(&draft.text)?;
+        let saved = editor::note_saved_draft(self, &draft.text)?;
         let deadline = Instant::now() + ADVICE_WAIT.read(&self.git);
-        let text = match self.check_message(&draft, saved, deadline, outcome) {
+        let text = match message_check::check_message(self, &draft, saved, deadline, outcome) {
             Ok(text) => text,
             Err(Error::Invalid { message, hint }) => {
                 outcome.refused = true;

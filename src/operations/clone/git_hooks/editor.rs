@@ -49,106 +49,105 @@ impl Draft {
     }
 }
 
-impl Repo {
-    fn take_draft(&self, head: Option<Oid>) -> Result<Option<Draft>> {
-        let file = self.git.worktree_state(DRAFT);
-        let (mut drafts, _torn) = ledger::read::<Draft>(&file)?;
-        files::remove_if_exists(&file)?;
-        Ok(drafts.pop().filter(|draft| draft.head == head))
-    }
+fn take_draft(repo: &Repo, head: Option<Oid>) -> Result<Option<Draft>> {
+    let file = repo.git.worktree_state(DRAFT);
+    let (mut drafts, _torn) = ledger::read::<Draft>(&file)?;
+    files::remove_if_exists(&file)?;
+    Ok(drafts.pop().filter(|draft| draft.head == head))
+}
 
-    fn keep_draft(&self, draft: &Draft) -> Result<()> {
-        if draft.records.is_empty() {
-            return Ok(());
+fn keep_draft(repo: &Repo, draft: &Draft) -> Result<()> {
+    if draft.records.is_empty() {
+        return Ok(());
+    }
+    let text = serde_json::json!(draft).to_string();
+    files::replace(&repo.git.worktree_state(DRAFT), |file| std::io::Write::write_all(file, text.as_bytes()))
+}
+
+/// `prepare-commit-msg`: notes the records that the editor will show. An agent deletes nobody's.
+pub(super) fn note_draft(repo: &Repo, text: &str, mut sources: Vec<Oid>) -> Result<()> {
+    let head = repo.git.head()?;
+    let mut records = if repo.agent.is_none() { message::read(text).blocks() } else { Vec::new() };
+    if let Some(earlier) = take_draft(repo, head)?.filter(|earlier| earlier.is_saved) {
+        records.extend(earlier.records);
+        sources.extend(earlier.sources);
+    }
+    sources.extend(repo.git.rebase_commit("stopped-sha")?.into_iter().chain(head));
+    let squashed = message::squashed_commits(&repo.git.file_text("SQUASH_MSG")?);
+    let squashed = squashed.into_iter().map(|(commit, _)| commit).collect();
+    keep_draft(repo, &Draft { head, records, sources, squashed, is_saved: false })
+}
+
+/// `commit-msg`: the editor is closed. Returns the message without what is left of deleted records.
+pub(super) fn note_saved_draft(repo: &Repo, text: &str) -> Result<String> {
+    let mut left = text.to_owned();
+    let Some(mut draft) = take_draft(repo, repo.git.head()?)? else { return Ok(left) };
+    draft.keep_deleted_from(text);
+    for found in message::read(text).records.chunk_by(|a, b| a.lines == b.lines).rev() {
+        if let [remnant] = found
+            && remnant.block().is_hollow()
+            && !draft.records.is_empty()
+        {
+            left = compose::remove(&left, remnant);
         }
-        let text = serde_json::json!(draft).to_string();
-        files::replace(&self.git.worktree_state(DRAFT), |file| {
-            std::io::Write::write_all(file, text.as_bytes())
-        })
     }
+    keep_draft(repo, &Draft { is_saved: true, ..draft }).map(|()| left)
+}
 
-    /// `prepare-commit-msg`: notes the records that the editor will show. An agent deletes nobody's.
-    pub(super) fn note_draft(&self, text: &str, mut sources: Vec<Oid>) -> Result<()> {
-        let head = self.git.head()?;
-        let mut records = if self.agent.is_none() { message::read(text).blocks() } else { Vec::new() };
-        if let Some(earlier) = self.take_draft(head)?.filter(|earlier| earlier.is_saved) {
-            records.extend(earlier.records);
-            sources.extend(earlier.sources);
-        }
-        sources.extend(self.git.rebase_commit("stopped-sha")?.into_iter().chain(head));
-        let squashed = message::squashed_commits(&self.git.file_text("SQUASH_MSG")?);
-        let squashed = squashed.into_iter().map(|(commit, _)| commit).collect();
-        self.keep_draft(&Draft { head, records, sources, squashed, is_saved: false })
+/// Keeps the records that were deleted from its draft off a new commit, and names them. `previous` is where
+/// HEAD was before.
+pub(super) fn heed_deletions(
+    repo: &Repo,
+    commit: &Commit,
+    previous: Option<Oid>,
+    outcome: &mut HookOutcome,
+) -> Result<()> {
+    take_draft(repo, previous)?.map_or(Ok(()), |draft| heed(repo, draft, commit, outcome))
+}
+
+/// The same for `git am --interactive`, which shows no hook its draft, but keeps the body of the mail.
+pub(super) fn heed_deletions_from_mail(
+    repo: &Repo,
+    commit: &Commit,
+    outcome: &mut HookOutcome,
+) -> Result<()> {
+    if repo.agent.is_some() || repo.git.is_rebasing() {
+        return Ok(());
     }
+    let records = message::read(&format!("Subject\n\n{}", repo.git.file_text("rebase-apply/msg")?)).blocks();
+    heed(repo, Draft { records, ..Draft::default() }, commit, outcome)
+}
 
-    /// `commit-msg`: the editor is closed. Returns the message without what is left of deleted records.
-    pub(super) fn note_saved_draft(&self, text: &str) -> Result<String> {
-        let mut left = text.to_owned();
-        let Some(mut draft) = self.take_draft(self.git.head()?)? else { return Ok(left) };
-        draft.keep_deleted_from(text);
-        for found in message::read(text).records.chunk_by(|a, b| a.lines == b.lines).rev() {
-            if let [remnant] = found
-                && remnant.block().is_hollow()
-                && !draft.records.is_empty()
-            {
-                left = compose::remove(&left, remnant);
+fn heed(repo: &Repo, mut draft: Draft, commit: &Commit, outcome: &mut HookOutcome) -> Result<()> {
+    draft.keep_deleted_from(&commit.message);
+    // Whoever deletes wording that they have edited away wants the edit to stay.
+    let withdrawn = Withdrawn::read(&repo.git)?;
+    draft.records.retain(|block| withdrawn.left_of(block, &[]).is_none_or(|left| left == *block));
+    let ids: BTreeSet<_> = draft.records.iter().map(Block::id).collect();
+    if ids.is_empty() {
+        return Ok(());
+    }
+    // `cherry-pick -n` does not say where its message is from.
+    let (objects, candidates) = (repo.git.objects(), [draft.sources, noted_commits(&repo.git)?].concat());
+    let mut seen_elsewhere = Vec::new();
+    for id in &ids {
+        let has_it =
+            |source: &Commit| message::read(&source.message).blocks().iter().any(|it| it.id() == *id);
+        // A template's records come from no commit.
+        if let Some(home) = candidates.iter().filter_map(|source| objects.commit(*source)).find(has_it) {
+            outcome.report_left_behind(id, home.id, commit.id);
+            let stays = !repo.git.is_rebasing() && repo.git.abandoned(&[home.id])?.is_empty();
+            if stays || is_published(&repo.git, home.id, id)? {
+                seen_elsewhere.push((id.clone(), commit.id));
             }
         }
-        self.keep_draft(&Draft { is_saved: true, ..draft }).map(|()| left)
     }
-
-    /// Keeps the records that were deleted from its draft off a new commit, and names them. `previous` is where
-    /// HEAD was before.
-    pub(super) fn heed_deletions(
-        &self,
-        commit: &Commit,
-        previous: Option<Oid>,
-        outcome: &mut HookOutcome,
-    ) -> Result<()> {
-        self.take_draft(previous)?.map_or(Ok(()), |draft| self.heed(draft, commit, outcome))
-    }
-
-    /// The same for `git am --interactive`, which shows no hook its draft, but keeps the body of the mail.
-    pub(super) fn heed_deletions_from_mail(&self, commit: &Commit, outcome: &mut HookOutcome) -> Result<()> {
-        if self.agent.is_some() || self.git.is_rebasing() {
-            return Ok(());
-        }
-        let records =
-            message::read(&format!("Subject\n\n{}", self.git.file_text("rebase-apply/msg")?)).blocks();
-        self.heed(Draft { records, ..Draft::default() }, commit, outcome)
-    }
-
-    fn heed(&self, mut draft: Draft, commit: &Commit, outcome: &mut HookOutcome) -> Result<()> {
-        draft.keep_deleted_from(&commit.message);
-        // Whoever deletes wording that they have edited away wants the edit to stay.
-        let withdrawn = Withdrawn::read(&self.git)?;
-        draft.records.retain(|block| withdrawn.left_of(block, &[]).is_none_or(|left| left == *block));
-        let ids: BTreeSet<_> = draft.records.iter().map(Block::id).collect();
-        if ids.is_empty() {
-            return Ok(());
-        }
-        // `cherry-pick -n` does not say where its message is from.
-        let (objects, candidates) = (self.git.objects(), [draft.sources, noted_commits(&self.git)?].concat());
-        let mut seen_elsewhere = Vec::new();
+    repo.withdraw(|withdrawn| {
         for id in &ids {
-            let has_it =
-                |source: &Commit| message::read(&source.message).blocks().iter().any(|it| it.id() == *id);
-            // A template's records come from no commit.
-            if let Some(home) = candidates.iter().filter_map(|source| objects.commit(*source)).find(has_it) {
-                outcome.report_left_behind(id, home.id, commit.id);
-                let stays = !self.git.is_rebasing() && self.git.abandoned(&[home.id])?.is_empty();
-                if stays || is_published(&self.git, home.id, id)? {
-                    seen_elsewhere.push((id.clone(), commit.id));
-                }
-            }
+            withdrawn.keep_off(id, commit.id);
+            draft.squashed.iter().for_each(|old| withdrawn.leave_with(id, *old));
         }
-        self.withdraw(|withdrawn| {
-            for id in &ids {
-                withdrawn.keep_off(id, commit.id);
-                draft.squashed.iter().for_each(|old| withdrawn.leave_with(id, *old));
-            }
-        })?;
-        self.tell_other_clones(seen_elsewhere)?;
-        self.leave_with_dead_commits(&ids)
-    }
+    })?;
+    repo.tell_other_clones(seen_elsewhere)?;
+    repo.leave_with_dead_commits(&ids)
 }
