@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::agents_commit;
 use super::agents_commit::Making;
 use super::between_branches;
 use super::editor;
@@ -125,7 +126,7 @@ impl Repo {
         let previous = latest_move.as_ref().map_or(commit.parents.first().copied(), |step| step.from);
         editor::heed_deletions(self, &commit, previous, outcome)?;
         let making = match &origin {
-            Origin::Commits(picked) if !picked.iter().any(|id| self.is_stash(*id)) => {
+            Origin::Commits(picked) if !picked.iter().any(|id| agents_commit::is_stash(self, *id)) => {
                 Making { start: previous, replayed: picked.clone(), is_copy: true }
             }
             _ => Making {
@@ -134,7 +135,7 @@ impl Repo {
                 is_copy: false,
             },
         };
-        self.credit_agent(&commit, &making)?;
+        agents_commit::credit_agent(self, &commit, &making)?;
         self.attach_pending(&commit, previous, &origin, outcome)?;
         // `post-rewrite` follows, and is told what was amended.
         if latest_move.as_ref().is_some_and(Move::is_amendment) {
@@ -271,13 +272,13 @@ impl Repo {
                 replayed: replayed.collect(),
                 is_copy: false,
             };
-            self.credit_agent(&commit, &making)?;
+            agents_commit::credit_agent(self, &commit, &making)?;
         }
         let mut dropped = self.git.commits_planned_for_rebase()?;
         dropped.retain(|id| rewrites.iter().all(|rewrite| !rewrite.old.contains(id)));
         let kept = self.git.reached(dropped.iter().copied(), &[*head])?;
         dropped.retain(|id| !kept.contains(id));
-        self.credit_agent_with_dropping(*head, &dropped)
+        agents_commit::credit_agent_with_dropping(self, *head, &dropped)
     }
 
     /// The commits that got a record of their own during a rebase and were then squashed into.
@@ -306,7 +307,11 @@ impl Repo {
             && first == former_tip
         {
             if !self.git.reflog("HEAD", 1)?.iter().any(Move::is_fast_forward) {
-                self.credit_agent(&commit, &Making { start: Some(first), ..Making::default() })?;
+                agents_commit::credit_agent(
+                    self,
+                    &commit,
+                    &Making { start: Some(first), ..Making::default() },
+                )?;
             }
             self.carry(&[Rewrite { old: Vec::new(), new: head }], Evidence::Told)?;
         }
@@ -323,7 +328,8 @@ impl Repo {
             && !self.git.is_rebasing()
             && self.git.byline(Role::Committer)?.writer.names(&commit.author)
         {
-            self.credit_agent(
+            agents_commit::credit_agent(
+                self,
                 &commit,
                 &Making { start: commit.parents.first().copied(), ..Making::default() },
             )?;

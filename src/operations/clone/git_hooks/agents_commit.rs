@@ -43,230 +43,225 @@ enum Merged {
 /// Two commits, the change between which is applied. There is no first one before a root.
 type Step = (Option<Oid>, Oid);
 
-impl Repo {
-    fn scar_text(&self, blob: Option<Oid>) -> Option<String> {
-        self.git.objects().text(blob?, limits::SCAR_FILE)
-    }
+fn scar_text(repo: &Repo, blob: Option<Oid>) -> Option<String> {
+    repo.git.objects().text(blob?, limits::SCAR_FILE)
+}
 
-    /// Refuses an agent's change to a scar file that is no draft, and puts it up for review.
-    pub(super) fn refuse_agents_scar_changes(&self, outcome: &mut HookOutcome) -> Result<()> {
-        let Some(agent) = self.agent.as_ref().filter(|_| !message_check::is_replaying(self)) else {
-            return Ok(());
+/// Refuses an agent's change to a scar file that is no draft, and puts it up for review.
+pub(super) fn refuse_agents_scar_changes(repo: &Repo, outcome: &mut HookOutcome) -> Result<()> {
+    let Some(agent) = repo.agent.as_ref().filter(|_| !message_check::is_replaying(repo)) else {
+        return Ok(());
+    };
+    for file in repo.git.changed_files(None, Side::Staged)? {
+        if !path::is_within(&file.old_path, scar::DIRECTORY) {
+            continue;
+        }
+        let Some(old) = scar_text(repo, file.old).and_then(|text| ScarFile::parse(&text).ok()) else {
+            continue;
         };
-        for file in self.git.changed_files(None, Side::Staged)? {
-            if !path::is_within(&file.old_path, scar::DIRECTORY) {
-                continue;
-            }
-            let Some(old) = self.scar_text(file.old).and_then(|text| ScarFile::parse(&text).ok()) else {
-                continue;
-            };
-            let new = self.scar_text(file.new.filter(|_| file.path == file.old_path));
-            let (path, content) = (file.old_path, new.as_deref().map(content_hash));
-            if old.state() == Lifecycle::Draft || self.is_persons_version(&path, content)? {
-                continue;
-            }
-            outcome.refused = true;
-            outcome.say(format!(
-                "a person decides what {} says; leave its file out of this commit, and tell the user that the \
+        let new = scar_text(repo, file.new.filter(|_| file.path == file.old_path));
+        let (path, content) = (file.old_path, new.as_deref().map(content_hash));
+        if old.state() == Lifecycle::Draft || repo.is_persons_version(&path, content)? {
+            continue;
+        }
+        outcome.refused = true;
+        outcome.say(format!(
+            "a person decides what {} says; leave its file out of this commit, and tell the user that the \
                  change waits in `git scars review`",
-                old.record_id()
-            ));
-            self.add_proposal(&old.record_id(), agent, Action::ChangeFile { path, content })?;
-        }
-        Ok(())
+            old.record_id()
+        ));
+        repo.add_proposal(&old.record_id(), agent, Action::ChangeFile { path, content })?;
     }
+    Ok(())
+}
 
-    /// Credits the agent with what it has put into a commit and no trailer marks as its own.
-    pub(super) fn credit_agent(&self, commit: &Commit, making: &Making) -> Result<()> {
-        if self.agent.is_none() {
-            return Ok(());
-        }
-        let objects = self.git.objects();
-        let undone = self.taken_back_by_reset(making)?;
-        let sources = making.start.iter().chain(&making.replayed).chain(&undone);
-        let sources = sources.map(|id| objects.require(*id)).collect::<Result<Vec<_>>>()?;
-
-        let mut parts = self.agents_records(commit, &sources)?;
-        for file in self.agents_files(commit, making, undone.first().copied())? {
-            self.keep_overwritten(commit, &file, &sources)?;
-            parts.push(Part::File(file));
-        }
-        let already_reverted: BTreeSet<_> =
-            sources.iter().flat_map(|source| objects.reverted_by(source)).collect();
-        if objects.reverted_by(commit).iter().any(|target| !already_reverted.contains(target)) {
-            parts.push(Part::Reverts);
-        }
-        self.write_credits(commit.id, parts)
+/// Credits the agent with what it has put into a commit and no trailer marks as its own.
+pub(super) fn credit_agent(repo: &Repo, commit: &Commit, making: &Making) -> Result<()> {
+    if repo.agent.is_none() {
+        return Ok(());
     }
+    let objects = repo.git.objects();
+    let undone = taken_back_by_reset(repo, making)?;
+    let sources = making.start.iter().chain(&making.replayed).chain(&undone);
+    let sources = sources.map(|id| objects.require(*id)).collect::<Result<Vec<_>>>()?;
 
-    /// Credits the agent with the changes to scar files that its rebase has dropped or skipped, as if the last
-    /// commit of the rebase had taken them back.
-    pub(super) fn credit_agent_with_dropping(&self, head: Oid, dropped: &[Oid]) -> Result<()> {
-        let (objects, mut parts) = (self.git.objects(), Vec::new());
-        let head = objects.require(head)?;
-        for commit in dropped.iter().filter_map(|id| objects.commit(*id)).filter(|it| it.parents.len() == 1) {
-            for change in objects.require_changes(&commit)? {
-                let version = |id: Oid| self.version(Some(id), &change.path);
-                if path::is_within(&change.path, scar::DIRECTORY)
-                    && change.new.is_some()
-                    && version(head.id) == version(commit.parents[0])
-                {
-                    self.keep_overwritten(&head, &change.path, std::slice::from_ref(&commit))?;
-                    parts.push(Part::File(change.path));
-                }
-            }
-        }
-        self.write_credits(head.id, parts)
+    let mut parts = agents_records(repo, commit, &sources)?;
+    for file in agents_files(repo, commit, making, undone.first().copied())? {
+        keep_overwritten(repo, commit, &file, &sources)?;
+        parts.push(Part::File(file));
     }
-
-    fn write_credits(&self, commit: Oid, parts: Vec<Part>) -> Result<()> {
-        let Some(agent) = self.agent.as_ref().filter(|_| !parts.is_empty()) else { return Ok(()) };
-        let rider = |part| Rider::WrittenBy { part, writer: Writer::agent(agent) }.block();
-        let riders = BTreeMap::from([(commit, parts.into_iter().map(rider).collect())]);
-        self.write_notes(&riders, &self.git.byline(Role::Committer)?)
+    let already_reverted: BTreeSet<_> =
+        sources.iter().flat_map(|source| objects.reverted_by(source)).collect();
+    if objects.reverted_by(commit).iter().any(|target| !already_reverted.contains(target)) {
+        parts.push(Part::Reverts);
     }
+    write_credits(repo, commit.id, parts)
+}
 
-    /// The commits, newest first, that a reset has taken back and whose work may be committed again.
-    fn taken_back_by_reset(&self, making: &Making) -> Result<Vec<Oid>> {
-        match (making.start, self.git.reference("ORIG_HEAD")?) {
-            (Some(start), Some(former))
-                if !self.git.is_rebasing() && self.git.is_ancestor(start, former)? =>
+/// Credits the agent with the changes to scar files that its rebase has dropped or skipped, as if the last
+/// commit of the rebase had taken them back.
+pub(super) fn credit_agent_with_dropping(repo: &Repo, head: Oid, dropped: &[Oid]) -> Result<()> {
+    let (objects, mut parts) = (repo.git.objects(), Vec::new());
+    let head = objects.require(head)?;
+    for commit in dropped.iter().filter_map(|id| objects.commit(*id)).filter(|it| it.parents.len() == 1) {
+        for change in objects.require_changes(&commit)? {
+            let version = |id: Oid| version(repo, Some(id), &change.path);
+            if path::is_within(&change.path, scar::DIRECTORY)
+                && change.new.is_some()
+                && version(head.id) == version(commit.parents[0])
             {
-                self.git.newest(&[former], &[start], LONGEST_BRANCH)
-            }
-            _ => Ok(Vec::new()),
-        }
-    }
-
-    /// The records that got past `commit-msg`. Git skips that hook for `--no-verify`, and for most of what it replays.
-    fn agents_records(&self, commit: &Commit, sources: &[Commit]) -> Result<Vec<Part>> {
-        let mut persons: Vec<_> =
-            sources.iter().flat_map(|source| message::read(&source.message).blocks()).collect();
-        persons.extend(self.all_pending()?.into_iter().map(|pending| pending.block));
-        let mut blocks = message::read(&commit.message).blocks();
-        blocks.retain(|block| !block.has(Key::Agent) && !persons.iter().any(|known| known.includes(block)));
-        Ok(blocks.iter().map(|block| Part::Record(block.id())).collect())
-    }
-
-    /// The changes that git applied to the start: those that it replayed, or each other side of a merge.
-    fn steps(&self, commit: &Commit, making: &Making) -> Result<Vec<Step>> {
-        let (objects, mut steps) = (self.git.objects(), Vec::new());
-        if let [first, others @ ..] = &commit.parents[..]
-            && making.start == Some(*first)
-        {
-            for other in others {
-                steps.push((self.git.merge_base(*first, *other)?, *other));
+                keep_overwritten(repo, &head, &change.path, std::slice::from_ref(&commit))?;
+                parts.push(Part::File(change.path));
             }
         }
-        for id in making.replayed.iter().filter(|_| commit.parents.len() < 2) {
-            steps.push((objects.require(*id)?.parents.first().copied(), *id));
+    }
+    write_credits(repo, head.id, parts)
+}
+
+fn write_credits(repo: &Repo, commit: Oid, parts: Vec<Part>) -> Result<()> {
+    let Some(agent) = repo.agent.as_ref().filter(|_| !parts.is_empty()) else { return Ok(()) };
+    let rider = |part| Rider::WrittenBy { part, writer: Writer::agent(agent) }.block();
+    let riders = BTreeMap::from([(commit, parts.into_iter().map(rider).collect())]);
+    repo.write_notes(&riders, &repo.git.byline(Role::Committer)?)
+}
+
+/// The commits, newest first, that a reset has taken back and whose work may be committed again.
+fn taken_back_by_reset(repo: &Repo, making: &Making) -> Result<Vec<Oid>> {
+    match (making.start, repo.git.reference("ORIG_HEAD")?) {
+        (Some(start), Some(former)) if !repo.git.is_rebasing() && repo.git.is_ancestor(start, former)? => {
+            repo.git.newest(&[former], &[start], LONGEST_BRANCH)
         }
-        Ok(steps)
+        _ => Ok(Vec::new()),
     }
+}
 
-    /// No hook sees `git stash` commit, so its changes may be the agent's own.
-    pub(super) fn is_stash(&self, id: Oid) -> bool {
-        let objects = self.git.objects();
-        let index = objects.commit(id).and_then(|commit| objects.commit(*commit.parents.get(1)?));
-        index.is_some_and(|index| index.message.starts_with("index on "))
-    }
+/// The records that got past `commit-msg`. Git skips that hook for `--no-verify`, and for most of what it replays.
+fn agents_records(repo: &Repo, commit: &Commit, sources: &[Commit]) -> Result<Vec<Part>> {
+    let mut persons: Vec<_> =
+        sources.iter().flat_map(|source| message::read(&source.message).blocks()).collect();
+    persons.extend(repo.all_pending()?.into_iter().map(|pending| pending.block));
+    let mut blocks = message::read(&commit.message).blocks();
+    blocks.retain(|block| !block.has(Key::Agent) && !persons.iter().any(|known| known.includes(block)));
+    Ok(blocks.iter().map(|block| Part::Record(block.id())).collect())
+}
 
-    fn version(&self, commit: Option<Oid>, file: &str) -> Option<String> {
-        let objects = self.git.objects();
-        self.scar_text(objects.lookup(objects.commit(commit?)?.tree, file))
-    }
-
-    fn merged(&self, file: &str, start: Option<Oid>, steps: &[Step]) -> Result<Merged> {
-        let mut ours = self.version(start, file);
-        for (base, tip) in steps {
-            let (base, theirs) = (self.version(*base, file), self.version(Some(*tip), file));
-            ours = match (base, ours, theirs) {
-                (base, ours, theirs) if theirs == base || theirs == ours => ours,
-                (base, ours, theirs) if ours == base => theirs,
-                (Some(base), Some(ours), Some(theirs)) => {
-                    match self.git.merge_texts(&base, &ours, &theirs)? {
-                        None => return Ok(Merged::Conflict),
-                        text => text,
-                    }
-                }
-                _ => return Ok(Merged::Conflict),
-            };
+/// The changes that git applied to the start: those that it replayed, or each other side of a merge.
+fn steps(repo: &Repo, commit: &Commit, making: &Making) -> Result<Vec<Step>> {
+    let (objects, mut steps) = (repo.git.objects(), Vec::new());
+    if let [first, others @ ..] = &commit.parents[..]
+        && making.start == Some(*first)
+    {
+        for other in others {
+            steps.push((repo.git.merge_base(*first, *other)?, *other));
         }
-        Ok(Merged::Clean(ours))
     }
-
-    /// The scar files that are neither as git would have made them, nor as a person has written them.
-    /// `former_tip` is where HEAD was before a reset.
-    fn agents_files(&self, commit: &Commit, making: &Making, former_tip: Option<Oid>) -> Result<Vec<String>> {
-        let (objects, steps) = (self.git.objects(), self.steps(commit, making)?);
-        let folder = |id: Option<Oid>| objects.lookup(objects.commit(id?)?.tree, scar::DIRECTORY);
-        let mut touched = BTreeSet::new();
-        for (before, after) in steps.iter().copied().chain([(making.start, commit.id)]) {
-            let changes =
-                objects.diff(folder(before), folder(Some(after))).map_err(|id| objects.failure(id))?;
-            touched.extend(changes.iter().map(|change| path::join(scar::DIRECTORY, &change.path)));
-        }
-        let unchanged = making.start.filter(|_| making.is_copy);
-        let hash = |text: Option<String>| text.as_deref().map(content_hash);
-        let mut files = Vec::new();
-        for file in touched {
-            let text = self.version(Some(commit.id), &file);
-            let is_known =
-                [unchanged, former_tip].into_iter().flatten().any(|id| self.version(Some(id), &file) == text)
-                    || self.is_persons_change(
-                        &file,
-                        hash(self.version(making.start, &file)),
-                        hash(text.clone()),
-                    )?
-                    || self.merged(&file, making.start, &steps)? == Merged::Clean(text);
-            files.extend((!is_known).then_some(file));
-        }
-        Ok(files)
+    for id in making.replayed.iter().filter(|_| commit.parents.len() < 2) {
+        steps.push((objects.require(*id)?.parents.first().copied(), *id));
     }
+    Ok(steps)
+}
 
-    /// An amendment or a rebase takes the person's version of a file out of the history. This notes where it is.
-    fn keep_overwritten(&self, commit: &Commit, file: &str, sources: &[Commit]) -> Result<()> {
-        let has_written = |source: &&Commit| {
-            let text = self.version(Some(source.id), file);
-            text.is_some() && source.parents.iter().all(|parent| self.version(Some(*parent), file) != text)
+/// No hook sees `git stash` commit, so its changes may be the agent's own.
+pub(super) fn is_stash(repo: &Repo, id: Oid) -> bool {
+    let objects = repo.git.objects();
+    let index = objects.commit(id).and_then(|commit| objects.commit(*commit.parents.get(1)?));
+    index.is_some_and(|index| index.message.starts_with("index on "))
+}
+
+fn version(repo: &Repo, commit: Option<Oid>, file: &str) -> Option<String> {
+    let objects = repo.git.objects();
+    scar_text(repo, objects.lookup(objects.commit(commit?)?.tree, file))
+}
+
+fn merged(repo: &Repo, file: &str, start: Option<Oid>, steps: &[Step]) -> Result<Merged> {
+    let mut ours = version(repo, start, file);
+    for (base, tip) in steps {
+        let (base, theirs) = (version(repo, *base, file), version(repo, Some(*tip), file));
+        ours = match (base, ours, theirs) {
+            (base, ours, theirs) if theirs == base || theirs == ours => ours,
+            (base, ours, theirs) if ours == base => theirs,
+            (Some(base), Some(ours), Some(theirs)) => match repo.git.merge_texts(&base, &ours, &theirs)? {
+                None => return Ok(Merged::Conflict),
+                text => text,
+            },
+            _ => return Ok(Merged::Conflict),
         };
-        let hash_in = |commit: &Commit| self.version(Some(commit.id), file).as_deref().map(content_hash);
-        let replaced = sources.iter().rev().filter(|source| !commit.parents.contains(&source.id));
-        for source in replaced.filter(has_written) {
-            let (records, part) = (CommitRecords::read(&self.git, [source.id])?, Part::File(file.to_owned()));
-            let mut writers =
-                records.riders(source.id).iter().filter_map(|(rider, _)| rider.writer_of(&part));
-            let persons = if writers.any(Writer::is_agent) {
-                self.overwritten(file, hash_in(source))?
-            } else {
-                Some(source.id)
-            };
-            if let Some(persons) = persons {
-                return self.note_overwritten(&Overwritten {
-                    path: file.to_owned(),
-                    by: hash_in(commit),
-                    commit: persons,
-                });
-            }
-        }
-        Ok(())
     }
+    Ok(Merged::Clean(ours))
+}
 
-    /// So does a squash of a person's commit with an agent's, whoever makes it. `riders` are the new commit's.
-    pub(crate) fn keep_versions_squashed_over(
-        &self,
-        rewrite: &Rewrite,
-        riders: &BTreeSet<Rider>,
-    ) -> Result<()> {
-        let objects = self.git.objects();
-        for rider in riders.iter().filter(|_| rewrite.old.len() > 1) {
-            if let Rider::WrittenBy { part: Part::File(file), writer } = rider
-                && writer.is_agent()
-            {
-                let sources: Vec<_> = rewrite.old.iter().filter_map(|id| objects.commit(*id)).collect();
-                self.keep_overwritten(&objects.require(rewrite.new)?, file, &sources)?;
-            }
-        }
-        Ok(())
+/// The scar files that are neither as git would have made them, nor as a person has written them.
+/// `former_tip` is where HEAD was before a reset.
+fn agents_files(
+    repo: &Repo,
+    commit: &Commit,
+    making: &Making,
+    former_tip: Option<Oid>,
+) -> Result<Vec<String>> {
+    let (objects, steps) = (repo.git.objects(), steps(repo, commit, making)?);
+    let folder = |id: Option<Oid>| objects.lookup(objects.commit(id?)?.tree, scar::DIRECTORY);
+    let mut touched = BTreeSet::new();
+    for (before, after) in steps.iter().copied().chain([(making.start, commit.id)]) {
+        let changes = objects.diff(folder(before), folder(Some(after))).map_err(|id| objects.failure(id))?;
+        touched.extend(changes.iter().map(|change| path::join(scar::DIRECTORY, &change.path)));
     }
+    let unchanged = making.start.filter(|_| making.is_copy);
+    let hash = |text: Option<String>| text.as_deref().map(content_hash);
+    let mut files = Vec::new();
+    for file in touched {
+        let text = version(repo, Some(commit.id), &file);
+        let is_known = [unchanged, former_tip]
+            .into_iter()
+            .flatten()
+            .any(|id| version(repo, Some(id), &file) == text)
+            || repo.is_persons_change(&file, hash(version(repo, making.start, &file)), hash(text.clone()))?
+            || merged(repo, &file, making.start, &steps)? == Merged::Clean(text);
+        files.extend((!is_known).then_some(file));
+    }
+    Ok(files)
+}
+
+/// An amendment or a rebase takes the person's version of a file out of the history. This notes where it is.
+fn keep_overwritten(repo: &Repo, commit: &Commit, file: &str, sources: &[Commit]) -> Result<()> {
+    let has_written = |source: &&Commit| {
+        let text = version(repo, Some(source.id), file);
+        text.is_some() && source.parents.iter().all(|parent| version(repo, Some(*parent), file) != text)
+    };
+    let hash_in = |commit: &Commit| version(repo, Some(commit.id), file).as_deref().map(content_hash);
+    let replaced = sources.iter().rev().filter(|source| !commit.parents.contains(&source.id));
+    for source in replaced.filter(has_written) {
+        let (records, part) = (CommitRecords::read(&repo.git, [source.id])?, Part::File(file.to_owned()));
+        let mut writers = records.riders(source.id).iter().filter_map(|(rider, _)| rider.writer_of(&part));
+        let persons = if writers.any(Writer::is_agent) {
+            repo.overwritten(file, hash_in(source))?
+        } else {
+            Some(source.id)
+        };
+        if let Some(persons) = persons {
+            return repo.note_overwritten(&Overwritten {
+                path: file.to_owned(),
+                by: hash_in(commit),
+                commit: persons,
+            });
+        }
+    }
+    Ok(())
+}
+
+/// So does a squash of a person's commit with an agent's, whoever makes it. `riders` are the new commit's.
+pub(crate) fn keep_versions_squashed_over(
+    repo: &Repo,
+    rewrite: &Rewrite,
+    riders: &BTreeSet<Rider>,
+) -> Result<()> {
+    let objects = repo.git.objects();
+    for rider in riders.iter().filter(|_| rewrite.old.len() > 1) {
+        if let Rider::WrittenBy { part: Part::File(file), writer } = rider
+            && writer.is_agent()
+        {
+            let sources: Vec<_> = rewrite.old.iter().filter_map(|id| objects.commit(*id)).collect();
+            keep_overwritten(repo, &objects.require(rewrite.new)?, file, &sources)?;
+        }
+    }
+    Ok(())
 }

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::Path;
 use std::time::Instant;
 
+use super::agents_commit;
 use super::editor;
 use super::gerrit;
 use super::message_check;
@@ -135,7 +136,7 @@ impl Repo {
             }
             Err(error) => return Err(error),
         };
-        self.refuse_agents_scar_changes(outcome)?;
+        agents_commit::refuse_agents_scar_changes(self, outcome)?;
         if !outcome.refused {
             let text = gerrit::with_change_id(self, text)?;
             draft.write(&text)?;

@@ -28,6 +28,7 @@ use crate::protocol::record::RecordId;
 use crate::protocol::text::{count, named_enum};
 use crate::repository::Repo;
 
+pub(crate) use agents_commit::keep_versions_squashed_over;
 pub use before_commit::{GUARD_KEY, GuardMode};
 pub use drift_check::{DRIFT_KEY, DriftMode};
 pub(crate) use gerrit::is_gerrit_project;
