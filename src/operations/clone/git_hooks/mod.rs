@@ -204,8 +204,8 @@ impl Repo {
         let is_squash = call.argument(0) == "1";
         let carried = match call.hook {
             Hook::PreCommit => return drift_check::check_staged_scars(self, outcome),
-            Hook::PrepareCommitMsg => return self.prepare_commit(call),
-            Hook::CommitMsg => return self.judge_commit(call.argument(0).as_ref(), outcome),
+            Hook::PrepareCommitMsg => return before_commit::prepare_commit(self, call),
+            Hook::CommitMsg => return before_commit::judge_commit(self, call.argument(0).as_ref(), outcome),
             Hook::PrePush => return self.before_push(call, outcome),
             Hook::ReferenceTransaction => return self.after_ref_change(call, outcome),
             Hook::PostCommit => self.after_commit(outcome)?,
