@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::analysis::code::versions;
 use crate::operations::clone::carry::Evidence;
+use crate::operations::clone::git_hooks;
 use crate::operations::clone::git_hooks::{Hook, SWITCHED_OFF};
 use crate::protocol::NewRecord;
 use crate::protocol::format::scar::Dependency;
@@ -225,7 +226,7 @@ impl Repo {
         let Some(text) = compose::add_block(&head.message, block) else { return Ok(None) };
         self.git.reword_head(text, head.is_signed && self.policy.needs_signature(&me))?;
         let new = self.git.resolve("HEAD")?;
-        self.note_amendment(head.id, new)?;
+        git_hooks::note_amendment(self, head.id, new)?;
         self.carry(&[Rewrite { old: vec![head.id], new }], Evidence::Told)?;
         Ok(Some(new))
     }

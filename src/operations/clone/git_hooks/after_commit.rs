@@ -42,342 +42,325 @@ enum Origin {
     Unnamed,
 }
 
-impl Repo {
-    /// `post-merge` after a squash, which has no commit yet.
-    pub(super) fn note_squash(&self) -> Result<()> {
-        let squashed = message::squashed_commits(&self.git.file_text("SQUASH_MSG")?);
-        let oldest_first = squashed.into_iter().rev().map(|(commit, _)| commit);
-        let lines: String =
-            self.git.head()?.into_iter().chain(oldest_first).map(|id| format!("{id}\n")).collect();
-        files::write(&self.git.worktree_state(SQUASH), lines)
-    }
+/// `post-merge` after a squash, which has no commit yet.
+pub(super) fn note_squash(repo: &Repo) -> Result<()> {
+    let squashed = message::squashed_commits(&repo.git.file_text("SQUASH_MSG")?);
+    let oldest_first = squashed.into_iter().rev().map(|(commit, _)| commit);
+    let lines: String =
+        repo.git.head()?.into_iter().chain(oldest_first).map(|id| format!("{id}\n")).collect();
+    files::write(&repo.git.worktree_state(SQUASH), lines)
+}
 
-    /// The commits of the latest squash, if it was made on this commit's parent.
-    fn squashed_before(&self, commit: &Commit) -> Result<Vec<Oid>> {
-        let text =
-            files::read_if_exists(&self.git.worktree_state(SQUASH), limits::INPUT)?.unwrap_or_default();
-        let mut ids = text.lines().filter_map(Oid::from_hex);
-        let is_next = ids.next().is_some_and(|base| commit.parents == [base]) && !self.git.is_rebasing();
-        Ok(if is_next { ids.collect() } else { Vec::new() })
-    }
+/// The commits of the latest squash, if it was made on this commit's parent.
+fn squashed_before(repo: &Repo, commit: &Commit) -> Result<Vec<Oid>> {
+    let text = files::read_if_exists(&repo.git.worktree_state(SQUASH), limits::INPUT)?.unwrap_or_default();
+    let mut ids = text.lines().filter_map(Oid::from_hex);
+    let is_next = ids.next().is_some_and(|base| commit.parents == [base]) && !repo.git.is_rebasing();
+    Ok(if is_next { ids.collect() } else { Vec::new() })
+}
 
-    /// A merge that is picked stands for the commits that it brought in, and then for itself. Git does
-    /// not say which parent was the main line, so each is tried.
-    fn with_merged_commits(&self, named: Vec<Oid>, commit: &Commit) -> Result<Vec<Oid>> {
-        let [picked] = named[..] else { return Ok(named) };
-        let parents = self.git.objects().require(picked)?.parents;
-        if parents.len() < 2 {
-            return Ok(named);
+/// A merge that is picked stands for the commits that it brought in, and then for itself. Git does
+/// not say which parent was the main line, so each is tried.
+fn with_merged_commits(repo: &Repo, named: Vec<Oid>, commit: &Commit) -> Result<Vec<Oid>> {
+    let [picked] = named[..] else { return Ok(named) };
+    let parents = repo.git.objects().require(picked)?.parents;
+    if parents.len() < 2 {
+        return Ok(named);
+    }
+    let mut tracer = Tracer::new(&repo.git);
+    for main_line in parents {
+        let brought =
+            repo.git.rev_list(&[picked.to_string(), format!("^{main_line}"), format!("^{}", commit.id)])?;
+        let branch: Vec<_> = brought.iter().copied().filter(|id| *id != picked).collect();
+        if tracer.is_made_from(commit, &branch) {
+            return Ok(brought);
         }
-        let mut tracer = Tracer::new(&self.git);
-        for main_line in parents {
-            let brought = self.git.rev_list(&[
-                picked.to_string(),
-                format!("^{main_line}"),
-                format!("^{}", commit.id),
-            ])?;
-            let branch: Vec<_> = brought.iter().copied().filter(|id| *id != picked).collect();
-            if tracer.is_made_from(commit, &branch) {
-                return Ok(brought);
+    }
+    Ok(named)
+}
+
+fn take_origin(repo: &Repo, commit: &Commit) -> Result<Origin> {
+    let file = repo.git.worktree_state(SOURCES);
+    let named = match files::read_if_exists(&file, limits::INPUT)? {
+        Some(text) => {
+            files::remove_if_exists(&file)?;
+            if text.trim() == UNNAMED {
+                return Ok(Origin::Unnamed);
             }
+            text.lines().filter_map(Oid::from_hex).collect()
         }
-        Ok(named)
+        None => squashed_before(repo, commit)?,
+    };
+    let named = with_merged_commits(repo, named, commit)?;
+    // A squash can be abandoned, and its list of commits then belongs to no commit.
+    if named.is_empty() || !Tracer::new(&repo.git).is_made_from(commit, &named) {
+        return Ok(Origin::Work);
     }
+    if squashed_before(repo, commit)? == named {
+        files::remove_if_exists(&repo.git.worktree_state(SQUASH))?;
+    }
+    Ok(Origin::Commits(named))
+}
 
-    fn take_origin(&self, commit: &Commit) -> Result<Origin> {
-        let file = self.git.worktree_state(SOURCES);
-        let named = match files::read_if_exists(&file, limits::INPUT)? {
-            Some(text) => {
-                files::remove_if_exists(&file)?;
-                if text.trim() == UNNAMED {
-                    return Ok(Origin::Unnamed);
-                }
-                text.lines().filter_map(Oid::from_hex).collect()
+/// Whether [`Self::after_commit`] would do nothing for a next commit that has no record of its own.
+pub(super) fn has_nothing_to_carry(repo: &Repo) -> Result<bool> {
+    let has_state = [SQUASH, DRAFT].iter().any(|name| repo.git.worktree_state(name).exists());
+    if repo.agent.is_some() || message_check::is_replaying(repo) || has_state {
+        return Ok(false);
+    }
+    let tracer = Tracer::new(&repo.git);
+    Ok(repo.all_pending()?.is_empty() && tracer.open_leads(|step| tracer.only_adds(step))?.is_empty())
+}
+
+/// `post-commit`: mirrors the new commit's records, and brings along those that belong to it.
+pub(super) fn after_commit(repo: &Repo, outcome: &mut HookOutcome) -> Result<Carried> {
+    let Some(new) = repo.git.head()? else { return Ok(Carried::default()) };
+    let commit = repo.git.objects().require(new)?;
+    let origin = take_origin(repo, &commit)?;
+    let latest_move = repo.git.reflog("HEAD", 1)?.pop();
+    let previous = latest_move.as_ref().map_or(commit.parents.first().copied(), |step| step.from);
+    editor::heed_deletions(repo, &commit, previous, outcome)?;
+    let making = match &origin {
+        Origin::Commits(picked) if !picked.iter().any(|id| agents_commit::is_stash(repo, *id)) => {
+            Making { start: previous, replayed: picked.clone(), is_copy: true }
+        }
+        _ => Making {
+            start: previous,
+            replayed: Vec::from_iter(repo.git.commit_being_replayed()?),
+            is_copy: false,
+        },
+    };
+    agents_commit::credit_agent(repo, &commit, &making)?;
+    attach_pending(repo, &commit, previous, &origin, outcome)?;
+    // `post-rewrite` follows, and is told what was amended.
+    if latest_move.as_ref().is_some_and(Move::is_amendment) {
+        return Ok(Carried::default());
+    }
+    if !matches!(origin, Origin::Work) {
+        catch_up(repo, outcome)?;
+    }
+    let mut report = repo.mend()?;
+    if let Origin::Unnamed = origin {
+        report.include(Carried { unsure: Default::default(), ..repo.adopt(vec![new])? });
+    }
+    let is_picked = latest_move.is_some_and(|step| step.message.contains("cherry-pick"));
+    let may_be_picked =
+        matches!(origin, Origin::Unnamed) && repo.git.objects().reverted_by(&commit).is_empty();
+    let old = if let Origin::Commits(old) = origin { old } else { Vec::new() };
+    let picked = old.last().copied().filter(|_| is_picked);
+    if !old.is_empty() || !message::read(&commit.message).records.is_empty() {
+        report.include(repo.carry(&[Rewrite { old, new }], Evidence::Told)?);
+    }
+    if picked.is_some() || may_be_picked {
+        between_branches::judge_pick(repo, commit, picked, outcome)?;
+    }
+    Ok(report)
+}
+
+/// Puts the records that were waiting for this commit into its note, unless its message has them.
+fn attach_pending(
+    repo: &Repo,
+    commit: &Commit,
+    previous: Option<Oid>,
+    origin: &Origin,
+    outcome: &mut HookOutcome,
+) -> Result<()> {
+    let waiting = repo.all_pending()?;
+    if waiting.is_empty() {
+        return Ok(());
+    }
+    let in_message: Vec<_> = message::read(&commit.message).blocks().iter().map(|block| block.id()).collect();
+    let mut due = repo.pending_before(previous)?;
+    match origin {
+        Origin::Work if commit.parents.len() < 2 => {}
+        // A record with no work of its own was written for the revert or the pick.
+        Origin::Unnamed => due.retain(|pending| pending.work.is_empty()),
+        _ => due.clear(),
+    }
+    for Pending { block, writer, .. } in
+        due.iter().filter(|pending| !in_message.contains(&pending.block.id()))
+    {
+        let me = repo.git.byline(Role::Committer)?;
+        let writer = writer.clone().unwrap_or(me.writer.clone());
+        let by = Byline { sign: repo.signs_unasked() && me.writer.names(&writer), writer, ..me };
+        repo.write_notes(&BTreeMap::from([(commit.id, vec![block.clone()])]), &by)?;
+    }
+    let is_placed = |pending: &Pending| due.contains(pending) || in_message.contains(&pending.block.id());
+    repo.change_pending(|all| all.retain(|pending| !is_placed(pending)))?;
+    for pending in waiting.iter().filter(|pending| !is_placed(pending) && pending.head == previous) {
+        outcome.say(format!(
+            "{} is not on this commit, and still waits on {}",
+            pending.block.id(),
+            pending.place()
+        ));
+    }
+    Ok(())
+}
+
+/// Lets the rebase that is under way, if there is one, know of an amendment when it ends.
+pub(crate) fn note_amendment(repo: &Repo, old: Oid, new: Oid) -> Result<()> {
+    let Some(folder) = repo.git.rebase_folder() else { return Ok(()) };
+    ledger::append(&folder.join(AMENDMENTS), &Amendment { old, new, folded: repo.git.commit_being_folded()? })
+}
+
+/// `post-rewrite amend`.
+pub(super) fn after_amend(repo: &Repo, input: &str, outcome: &mut HookOutcome) -> Result<Carried> {
+    let mut rewrites = Vec::new();
+    for (old, new) in pairs(input) {
+        note_amendment(repo, old, new)?;
+        // In a rebase, `post-commit` has not looked at a commit that was only reworded.
+        editor::heed_deletions(repo, &repo.git.objects().require(new)?, Some(old), outcome)?;
+        rewrites.push(Rewrite { old: vec![old], new });
+    }
+    // The end of the rebase deals with all the commits that were folded at once.
+    if repo.git.commit_being_folded()?.is_some() {
+        return repo.pass_on_deletions(&rewrites).map(|()| Carried::default());
+    }
+    let mut report = repo.carry(&rewrites, Evidence::Told)?;
+    report.include(repo.mend()?);
+    Ok(report)
+}
+
+/// `post-rewrite rebase`.
+pub(super) fn after_rebase(repo: &Repo, call: &HookCall, outcome: &mut HookOutcome) -> Result<Carried> {
+    complete_pull(repo, &call.reflog_action, outcome)?;
+    let Some(head) = repo.git.head()? else { return Ok(Carried::default()) };
+    let onto = repo.git.rebase_commit("onto")?;
+    let former_tip = repo.git.rebase_commit("orig-head")?.or(repo.git.reference("ORIG_HEAD")?);
+    let amendments = match repo.git.rebase_folder() {
+        Some(folder) => ledger::read(&folder.join(AMENDMENTS))?.0,
+        None => Vec::new(),
+    };
+    let earlier: Vec<_> = onto.into_iter().chain(former_tip).collect();
+    let rebase = Rebase {
+        pairs: pairs(&call.input),
+        amendments,
+        made: repo.git.newest(&[head], &earlier, usize::MAX)?,
+    };
+
+    let (rewrites, mut arrived) = Tracer::new(&repo.git).trace_rebase(&rebase)?;
+    credit_agent_with_rebase(repo, &rebase, &rewrites)?;
+    let mut report = repo.carry(&rewrites, Evidence::Told)?;
+    report.include(repo.carry(&noted_on_the_way(repo, &rebase)?, Evidence::Inferred)?);
+    // A commit that upstream has taken in another form is dropped without a word.
+    arrived.extend(repo.git.newest(onto.as_slice(), former_tip.as_slice(), REACH)?);
+    report.include(after_update(repo, arrived)?);
+    if let (Some(onto), Some((first, _)), Some(last)) = (onto, rebase.pairs.first(), former_tip) {
+        between_branches::judge_rebase(repo, onto, (*first, last), head, outcome)?;
+    }
+    Ok(report)
+}
+
+/// No other hook has looked at the steps that went through without a stop.
+fn credit_agent_with_rebase(repo: &Repo, rebase: &Rebase, rewrites: &[Rewrite]) -> Result<()> {
+    let Some(head) = rebase.made.first().filter(|_| repo.agent.is_some()) else { return Ok(()) };
+    for id in &rebase.made {
+        let commit = repo.git.objects().require(*id)?;
+        let replayed =
+            rewrites.iter().filter(|rewrite| rewrite.new == *id).flat_map(|rewrite| rewrite.old.clone());
+        let making =
+            Making { start: commit.parents.first().copied(), replayed: replayed.collect(), is_copy: false };
+        agents_commit::credit_agent(repo, &commit, &making)?;
+    }
+    let mut dropped = repo.git.commits_planned_for_rebase()?;
+    dropped.retain(|id| rewrites.iter().all(|rewrite| !rewrite.old.contains(id)));
+    let kept = repo.git.reached(dropped.iter().copied(), &[*head])?;
+    dropped.retain(|id| !kept.contains(id));
+    agents_commit::credit_agent_with_dropping(repo, *head, &dropped)
+}
+
+/// The commits that got a record of their own during a rebase and were then squashed into.
+fn noted_on_the_way(repo: &Repo, rebase: &Rebase) -> Result<Vec<Rewrite>> {
+    let mut rewrites = rebase.squashed_into();
+    let originals = rebase.pairs.iter().map(|(old, _)| *old);
+    if !rewrites.is_empty() {
+        let known = CommitRecords::read(&repo.git, originals)?.all_ids();
+        let commit_records =
+            CommitRecords::read(&repo.git, rewrites.iter().flat_map(|rewrite| rewrite.old.clone()))?;
+        rewrites.retain(|rewrite| commit_records.ids(rewrite.old[0]).any(|id| !known.contains(&id)));
+    }
+    Ok(rewrites)
+}
+
+/// `post-merge`, unless it was a squash.
+pub(super) fn after_merge(repo: &Repo, call: &HookCall, outcome: &mut HookOutcome) -> Result<Carried> {
+    complete_pull(repo, &call.reflog_action, outcome)?;
+    let (Some(head), Some(former_tip)) = (repo.git.head()?, repo.git.reference("ORIG_HEAD")?) else {
+        return Ok(Carried::default());
+    };
+    let mut report = repo.mend()?;
+    // A merge commit fires no `post-commit`.
+    let commit = repo.git.objects().require(head)?;
+    if let [first, _, ..] = commit.parents[..]
+        && first == former_tip
+    {
+        if !repo.git.reflog("HEAD", 1)?.iter().any(Move::is_fast_forward) {
+            agents_commit::credit_agent(repo, &commit, &Making { start: Some(first), ..Making::default() })?;
+        }
+        repo.carry(&[Rewrite { old: Vec::new(), new: head }], Evidence::Told)?;
+    }
+    report.include(after_update(repo, repo.git.newest(&[head], &[former_tip], REACH)?)?);
+    Ok(report)
+}
+
+/// `post-applypatch`.
+pub(super) fn after_patch(repo: &Repo, outcome: &mut HookOutcome) -> Result<Carried> {
+    let Some(head) = repo.git.head()? else { return Ok(Carried::default()) };
+    let commit = repo.git.objects().require(head)?;
+    // A patch in someone else's name is theirs, as it would be after a pull.
+    if repo.agent.is_some()
+        && !repo.git.is_rebasing()
+        && repo.git.byline(Role::Committer)?.writer.names(&commit.author)
+    {
+        agents_commit::credit_agent(
+            repo,
+            &commit,
+            &Making { start: commit.parents.first().copied(), ..Making::default() },
+        )?;
+    }
+    editor::heed_deletions_from_mail(repo, &commit, outcome)?;
+    let report = repo.adopt(vec![head])?;
+    Ok(Carried { unsure: Default::default(), ..report })
+}
+
+/// Other people's commits have arrived.
+fn after_update(repo: &Repo, arrived: Vec<Oid>) -> Result<Carried> {
+    repo.merge_all_notes()?;
+    repo.adopt(arrived)
+}
+
+/// A pull has just reached its remote, so it is the time to ask for notes that it cannot bring.
+fn complete_pull(repo: &Repo, reflog_action: &str, outcome: &mut HookOutcome) -> Result<()> {
+    if let Some(arguments) = reflog_action.strip_prefix("pull") {
+        let named = arguments.split(' ').find(|word| !word.starts_with('-') && !word.is_empty());
+        match repo.mirror().choose_remote(named) {
+            Ok(remote) if repo.git.is_partial_remote(&remote) || !repo.git.was_asked(&remote)? => {
+                fetch_or_say(repo, &remote, outcome)?;
             }
-            None => self.squashed_before(commit)?,
-        };
-        let named = self.with_merged_commits(named, commit)?;
-        // A squash can be abandoned, and its list of commits then belongs to no commit.
-        if named.is_empty() || !Tracer::new(&self.git).is_made_from(commit, &named) {
-            return Ok(Origin::Work);
-        }
-        if self.squashed_before(commit)? == named {
-            files::remove_if_exists(&self.git.worktree_state(SQUASH))?;
-        }
-        Ok(Origin::Commits(named))
-    }
-
-    /// Whether [`Self::after_commit`] would do nothing for a next commit that has no record of its own.
-    pub(super) fn has_nothing_to_carry(&self) -> Result<bool> {
-        let has_state = [SQUASH, DRAFT].iter().any(|name| self.git.worktree_state(name).exists());
-        if self.agent.is_some() || message_check::is_replaying(self) || has_state {
-            return Ok(false);
-        }
-        let tracer = Tracer::new(&self.git);
-        Ok(self.all_pending()?.is_empty() && tracer.open_leads(|step| tracer.only_adds(step))?.is_empty())
-    }
-
-    /// `post-commit`: mirrors the new commit's records, and brings along those that belong to it.
-    pub(super) fn after_commit(&self, outcome: &mut HookOutcome) -> Result<Carried> {
-        let Some(new) = self.git.head()? else { return Ok(Carried::default()) };
-        let commit = self.git.objects().require(new)?;
-        let origin = self.take_origin(&commit)?;
-        let latest_move = self.git.reflog("HEAD", 1)?.pop();
-        let previous = latest_move.as_ref().map_or(commit.parents.first().copied(), |step| step.from);
-        editor::heed_deletions(self, &commit, previous, outcome)?;
-        let making = match &origin {
-            Origin::Commits(picked) if !picked.iter().any(|id| agents_commit::is_stash(self, *id)) => {
-                Making { start: previous, replayed: picked.clone(), is_copy: true }
+            Err(_) if named.is_some_and(|name| name != ".") => {
+                outcome.say("notes do not come with a pull from a URL; add it as a remote, and run `git scars notes fetch`");
             }
-            _ => Making {
-                start: previous,
-                replayed: Vec::from_iter(self.git.commit_being_replayed()?),
-                is_copy: false,
-            },
-        };
-        agents_commit::credit_agent(self, &commit, &making)?;
-        self.attach_pending(&commit, previous, &origin, outcome)?;
-        // `post-rewrite` follows, and is told what was amended.
-        if latest_move.as_ref().is_some_and(Move::is_amendment) {
-            return Ok(Carried::default());
+            _ => {}
         }
-        if !matches!(origin, Origin::Work) {
-            self.catch_up(outcome)?;
-        }
-        let mut report = self.mend()?;
-        if let Origin::Unnamed = origin {
-            report.include(Carried { unsure: Default::default(), ..self.adopt(vec![new])? });
-        }
-        let is_picked = latest_move.is_some_and(|step| step.message.contains("cherry-pick"));
-        let may_be_picked =
-            matches!(origin, Origin::Unnamed) && self.git.objects().reverted_by(&commit).is_empty();
-        let old = if let Origin::Commits(old) = origin { old } else { Vec::new() };
-        let picked = old.last().copied().filter(|_| is_picked);
-        if !old.is_empty() || !message::read(&commit.message).records.is_empty() {
-            report.include(self.carry(&[Rewrite { old, new }], Evidence::Told)?);
-        }
-        if picked.is_some() || may_be_picked {
-            between_branches::judge_pick(self, commit, picked, outcome)?;
-        }
-        Ok(report)
     }
+    catch_up(repo, outcome)
+}
 
-    /// Puts the records that were waiting for this commit into its note, unless its message has them.
-    fn attach_pending(
-        &self,
-        commit: &Commit,
-        previous: Option<Oid>,
-        origin: &Origin,
-        outcome: &mut HookOutcome,
-    ) -> Result<()> {
-        let waiting = self.all_pending()?;
-        if waiting.is_empty() {
-            return Ok(());
-        }
-        let in_message: Vec<_> =
-            message::read(&commit.message).blocks().iter().map(|block| block.id()).collect();
-        let mut due = self.pending_before(previous)?;
-        match origin {
-            Origin::Work if commit.parents.len() < 2 => {}
-            // A record with no work of its own was written for the revert or the pick.
-            Origin::Unnamed => due.retain(|pending| pending.work.is_empty()),
-            _ => due.clear(),
-        }
-        for Pending { block, writer, .. } in
-            due.iter().filter(|pending| !in_message.contains(&pending.block.id()))
-        {
-            let me = self.git.byline(Role::Committer)?;
-            let writer = writer.clone().unwrap_or(me.writer.clone());
-            let by = Byline { sign: self.signs_unasked() && me.writer.names(&writer), writer, ..me };
-            self.write_notes(&BTreeMap::from([(commit.id, vec![block.clone()])]), &by)?;
-        }
-        let is_placed = |pending: &Pending| due.contains(pending) || in_message.contains(&pending.block.id());
-        self.change_pending(|all| all.retain(|pending| !is_placed(pending)))?;
-        for pending in waiting.iter().filter(|pending| !is_placed(pending) && pending.head == previous) {
-            outcome.say(format!(
-                "{} is not on this commit, and still waits on {}",
-                pending.block.id(),
-                pending.place()
-            ));
-        }
-        Ok(())
+/// Fetches the notes that the latest `git fetch` has left behind.
+fn catch_up(repo: &Repo, outcome: &mut HookOutcome) -> Result<()> {
+    for fetch in repo.git.bare_fetches()? {
+        fetch_or_say(repo, &fetch.remote, outcome)?;
     }
+    Ok(())
+}
 
-    /// Lets the rebase that is under way, if there is one, know of an amendment when it ends.
-    pub(crate) fn note_amendment(&self, old: Oid, new: Oid) -> Result<()> {
-        let Some(folder) = self.git.rebase_folder() else { return Ok(()) };
-        ledger::append(
-            &folder.join(AMENDMENTS),
-            &Amendment { old, new, folded: self.git.commit_being_folded()? },
-        )
+/// A remote that does not answer is waited for once, and not at each of a series of picks.
+fn fetch_or_say(repo: &Repo, remote: &str, outcome: &mut HookOutcome) -> Result<()> {
+    if repo.git.is_silent(remote) {
+        return Ok(());
     }
-
-    /// `post-rewrite amend`.
-    pub(super) fn after_amend(&self, input: &str, outcome: &mut HookOutcome) -> Result<Carried> {
-        let mut rewrites = Vec::new();
-        for (old, new) in pairs(input) {
-            self.note_amendment(old, new)?;
-            // In a rebase, `post-commit` has not looked at a commit that was only reworded.
-            editor::heed_deletions(self, &self.git.objects().require(new)?, Some(old), outcome)?;
-            rewrites.push(Rewrite { old: vec![old], new });
-        }
-        // The end of the rebase deals with all the commits that were folded at once.
-        if self.git.commit_being_folded()?.is_some() {
-            return self.pass_on_deletions(&rewrites).map(|()| Carried::default());
-        }
-        let mut report = self.carry(&rewrites, Evidence::Told)?;
-        report.include(self.mend()?);
-        Ok(report)
-    }
-
-    /// `post-rewrite rebase`.
-    pub(super) fn after_rebase(&self, call: &HookCall, outcome: &mut HookOutcome) -> Result<Carried> {
-        self.complete_pull(&call.reflog_action, outcome)?;
-        let Some(head) = self.git.head()? else { return Ok(Carried::default()) };
-        let onto = self.git.rebase_commit("onto")?;
-        let former_tip = self.git.rebase_commit("orig-head")?.or(self.git.reference("ORIG_HEAD")?);
-        let amendments = match self.git.rebase_folder() {
-            Some(folder) => ledger::read(&folder.join(AMENDMENTS))?.0,
-            None => Vec::new(),
-        };
-        let earlier: Vec<_> = onto.into_iter().chain(former_tip).collect();
-        let rebase = Rebase {
-            pairs: pairs(&call.input),
-            amendments,
-            made: self.git.newest(&[head], &earlier, usize::MAX)?,
-        };
-
-        let (rewrites, mut arrived) = Tracer::new(&self.git).trace_rebase(&rebase)?;
-        self.credit_agent_with_rebase(&rebase, &rewrites)?;
-        let mut report = self.carry(&rewrites, Evidence::Told)?;
-        report.include(self.carry(&self.noted_on_the_way(&rebase)?, Evidence::Inferred)?);
-        // A commit that upstream has taken in another form is dropped without a word.
-        arrived.extend(self.git.newest(onto.as_slice(), former_tip.as_slice(), REACH)?);
-        report.include(self.after_update(arrived)?);
-        if let (Some(onto), Some((first, _)), Some(last)) = (onto, rebase.pairs.first(), former_tip) {
-            between_branches::judge_rebase(self, onto, (*first, last), head, outcome)?;
-        }
-        Ok(report)
-    }
-
-    /// No other hook has looked at the steps that went through without a stop.
-    fn credit_agent_with_rebase(&self, rebase: &Rebase, rewrites: &[Rewrite]) -> Result<()> {
-        let Some(head) = rebase.made.first().filter(|_| self.agent.is_some()) else { return Ok(()) };
-        for id in &rebase.made {
-            let commit = self.git.objects().require(*id)?;
-            let replayed =
-                rewrites.iter().filter(|rewrite| rewrite.new == *id).flat_map(|rewrite| rewrite.old.clone());
-            let making = Making {
-                start: commit.parents.first().copied(),
-                replayed: replayed.collect(),
-                is_copy: false,
-            };
-            agents_commit::credit_agent(self, &commit, &making)?;
-        }
-        let mut dropped = self.git.commits_planned_for_rebase()?;
-        dropped.retain(|id| rewrites.iter().all(|rewrite| !rewrite.old.contains(id)));
-        let kept = self.git.reached(dropped.iter().copied(), &[*head])?;
-        dropped.retain(|id| !kept.contains(id));
-        agents_commit::credit_agent_with_dropping(self, *head, &dropped)
-    }
-
-    /// The commits that got a record of their own during a rebase and were then squashed into.
-    fn noted_on_the_way(&self, rebase: &Rebase) -> Result<Vec<Rewrite>> {
-        let mut rewrites = rebase.squashed_into();
-        let originals = rebase.pairs.iter().map(|(old, _)| *old);
-        if !rewrites.is_empty() {
-            let known = CommitRecords::read(&self.git, originals)?.all_ids();
-            let commit_records =
-                CommitRecords::read(&self.git, rewrites.iter().flat_map(|rewrite| rewrite.old.clone()))?;
-            rewrites.retain(|rewrite| commit_records.ids(rewrite.old[0]).any(|id| !known.contains(&id)));
-        }
-        Ok(rewrites)
-    }
-
-    /// `post-merge`, unless it was a squash.
-    pub(super) fn after_merge(&self, call: &HookCall, outcome: &mut HookOutcome) -> Result<Carried> {
-        self.complete_pull(&call.reflog_action, outcome)?;
-        let (Some(head), Some(former_tip)) = (self.git.head()?, self.git.reference("ORIG_HEAD")?) else {
-            return Ok(Carried::default());
-        };
-        let mut report = self.mend()?;
-        // A merge commit fires no `post-commit`.
-        let commit = self.git.objects().require(head)?;
-        if let [first, _, ..] = commit.parents[..]
-            && first == former_tip
-        {
-            if !self.git.reflog("HEAD", 1)?.iter().any(Move::is_fast_forward) {
-                agents_commit::credit_agent(
-                    self,
-                    &commit,
-                    &Making { start: Some(first), ..Making::default() },
-                )?;
-            }
-            self.carry(&[Rewrite { old: Vec::new(), new: head }], Evidence::Told)?;
-        }
-        report.include(self.after_update(self.git.newest(&[head], &[former_tip], REACH)?)?);
-        Ok(report)
-    }
-
-    /// `post-applypatch`.
-    pub(super) fn after_patch(&self, outcome: &mut HookOutcome) -> Result<Carried> {
-        let Some(head) = self.git.head()? else { return Ok(Carried::default()) };
-        let commit = self.git.objects().require(head)?;
-        // A patch in someone else's name is theirs, as it would be after a pull.
-        if self.agent.is_some()
-            && !self.git.is_rebasing()
-            && self.git.byline(Role::Committer)?.writer.names(&commit.author)
-        {
-            agents_commit::credit_agent(
-                self,
-                &commit,
-                &Making { start: commit.parents.first().copied(), ..Making::default() },
-            )?;
-        }
-        editor::heed_deletions_from_mail(self, &commit, outcome)?;
-        let report = self.adopt(vec![head])?;
-        Ok(Carried { unsure: Default::default(), ..report })
-    }
-
-    /// Other people's commits have arrived.
-    fn after_update(&self, arrived: Vec<Oid>) -> Result<Carried> {
-        self.merge_all_notes()?;
-        self.adopt(arrived)
-    }
-
-    /// A pull has just reached its remote, so it is the time to ask for notes that it cannot bring.
-    fn complete_pull(&self, reflog_action: &str, outcome: &mut HookOutcome) -> Result<()> {
-        if let Some(arguments) = reflog_action.strip_prefix("pull") {
-            let named = arguments.split(' ').find(|word| !word.starts_with('-') && !word.is_empty());
-            match self.mirror().choose_remote(named) {
-                Ok(remote) if self.git.is_partial_remote(&remote) || !self.git.was_asked(&remote)? => {
-                    self.fetch_or_say(&remote, outcome)?;
-                }
-                Err(_) if named.is_some_and(|name| name != ".") => {
-                    outcome.say("notes do not come with a pull from a URL; add it as a remote, and run `git scars notes fetch`");
-                }
-                _ => {}
-            }
-        }
-        self.catch_up(outcome)
-    }
-
-    /// Fetches the notes that the latest `git fetch` has left behind.
-    fn catch_up(&self, outcome: &mut HookOutcome) -> Result<()> {
-        for fetch in self.git.bare_fetches()? {
-            self.fetch_or_say(&fetch.remote, outcome)?;
-        }
-        Ok(())
-    }
-
-    /// A remote that does not answer is waited for once, and not at each of a series of picks.
-    fn fetch_or_say(&self, remote: &str, outcome: &mut HookOutcome) -> Result<()> {
-        if self.git.is_silent(remote) {
-            return Ok(());
-        }
-        let Err(error) = self.fetch_notes(self.unattended(remote)) else { return Ok(()) };
-        let retry = command_line(["git", "scars", "notes", "fetch", remote]);
-        outcome.say(format!("could not fetch the notes of {remote}: {}; run `{retry}` later", error.chain()));
-        self.git.note_silence(remote)
-    }
+    let Err(error) = repo.fetch_notes(repo.unattended(remote)) else { return Ok(()) };
+    let retry = command_line(["git", "scars", "notes", "fetch", remote]);
+    outcome.say(format!("could not fetch the notes of {remote}: {}; run `{retry}` later", error.chain()));
+    repo.git.note_silence(remote)
 }

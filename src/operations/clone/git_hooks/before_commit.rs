@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::Path;
 use std::time::Instant;
 
+use super::after_commit;
 use super::agents_commit;
 use super::editor;
 use super::gerrit;
@@ -136,7 +137,7 @@ pub(super) fn judge_commit(repo: &Repo, file: &Path, outcome: &mut HookOutcome) 
         let text = gerrit::with_change_id(repo, text)?;
         draft.write(&text)?;
         let has_records = !message::read(&text).records.is_empty();
-        let is_plain = repo.start(move |repo| Ok(!has_records && repo.has_nothing_to_carry()?));
+        let is_plain = repo.start(move |repo| Ok(!has_records && after_commit::has_nothing_to_carry(repo)?));
         guard_commit(repo, &text, deadline, outcome)?;
         // Whatever has gone wrong there, `post-commit` will meet it again and say so.
         if matches!(is_plain.until(deadline), Ok(Some(true))) {

@@ -28,6 +28,7 @@ use crate::protocol::record::RecordId;
 use crate::protocol::text::{count, named_enum};
 use crate::repository::Repo;
 
+pub(crate) use after_commit::note_amendment;
 pub(crate) use agents_commit::keep_versions_squashed_over;
 pub use before_commit::{GUARD_KEY, GuardMode};
 pub use drift_check::{DRIFT_KEY, DriftMode};
@@ -208,13 +209,15 @@ impl Repo {
             Hook::CommitMsg => return before_commit::judge_commit(self, call.argument(0).as_ref(), outcome),
             Hook::PrePush => return self.before_push(call, outcome),
             Hook::ReferenceTransaction => return self.after_ref_change(call, outcome),
-            Hook::PostCommit => self.after_commit(outcome)?,
-            Hook::PostRewrite if call.argument(0) == "rebase" => self.after_rebase(call, outcome)?,
-            Hook::PostRewrite => self.after_amend(&call.input, outcome)?,
+            Hook::PostCommit => after_commit::after_commit(self, outcome)?,
+            Hook::PostRewrite if call.argument(0) == "rebase" => {
+                after_commit::after_rebase(self, call, outcome)?
+            }
+            Hook::PostRewrite => after_commit::after_amend(self, &call.input, outcome)?,
             // A squash has no commit yet.
-            Hook::PostMerge if is_squash => return self.note_squash(),
-            Hook::PostMerge => self.after_merge(call, outcome)?,
-            Hook::PostApplypatch => self.after_patch(outcome)?,
+            Hook::PostMerge if is_squash => return after_commit::note_squash(self),
+            Hook::PostMerge => after_commit::after_merge(self, call, outcome)?,
+            Hook::PostApplypatch => after_commit::after_patch(self, outcome)?,
         };
         outcome.report_carried(&carried);
         Ok(())
