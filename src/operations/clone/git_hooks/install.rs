@@ -2,6 +2,7 @@
 
 use gix::bstr::ByteSlice;
 
+use super::offer;
 use super::placement::Placement;
 use super::status::{HOOKS, HookState, HooksStatus};
 use super::{Hook, HookCall, HookOutcome};
@@ -93,12 +94,12 @@ impl Hooks<'_> {
 
     /// Does the work of one hook, for a program that runs hooks itself. A failure becomes a remark.
     pub fn run(&self, call: &HookCall) -> HookOutcome {
-        self.repo.run_hook(call)
+        super::run_hook(self.repo, call)
     }
 
     /// Waits for the end of the push behind a [`HookOutcome::offer`], and publishes the notes if no hook has.
     pub fn watch(&self, offer: &str) -> Result<()> {
-        self.repo.watch_offer(offer)
+        offer::watch_offer(self.repo, offer)
     }
 }
 

@@ -179,47 +179,38 @@ impl HookOutcome {
     }
 }
 
-impl Repo {
-    /// Does the work of one hook. A failure is a remark.
-    pub(crate) fn run_hook(&self, call: &HookCall) -> HookOutcome {
-        let mut outcome = HookOutcome::default();
-        if let Err(error) = self.dispatch(call, &mut outcome) {
-            let next = match call.hook {
-                Hook::PrePush if outcome.refused => {
-                    "nothing was pushed, as it sends notes that were not checked"
-                }
-                Hook::PrePush | Hook::ReferenceTransaction => "run `git scars notes push` later",
-                _ => "see `git scars doctor`",
-            };
-            let work = if call.hook == Hook::ReferenceTransaction {
-                "publishing the notes"
-            } else {
-                call.hook.as_str()
-            };
-            outcome.say(format!("{work} did not finish: {}; {next}", error.chain()));
-        }
-        outcome
-    }
-
-    fn dispatch(&self, call: &HookCall, outcome: &mut HookOutcome) -> Result<()> {
-        let is_squash = call.argument(0) == "1";
-        let carried = match call.hook {
-            Hook::PreCommit => return drift_check::check_staged_scars(self, outcome),
-            Hook::PrepareCommitMsg => return before_commit::prepare_commit(self, call),
-            Hook::CommitMsg => return before_commit::judge_commit(self, call.argument(0).as_ref(), outcome),
-            Hook::PrePush => return self.before_push(call, outcome),
-            Hook::ReferenceTransaction => return self.after_ref_change(call, outcome),
-            Hook::PostCommit => after_commit::after_commit(self, outcome)?,
-            Hook::PostRewrite if call.argument(0) == "rebase" => {
-                after_commit::after_rebase(self, call, outcome)?
-            }
-            Hook::PostRewrite => after_commit::after_amend(self, &call.input, outcome)?,
-            // A squash has no commit yet.
-            Hook::PostMerge if is_squash => return after_commit::note_squash(self),
-            Hook::PostMerge => after_commit::after_merge(self, call, outcome)?,
-            Hook::PostApplypatch => after_commit::after_patch(self, outcome)?,
+/// Does the work of one hook. A failure is a remark.
+pub(crate) fn run_hook(repo: &Repo, call: &HookCall) -> HookOutcome {
+    let mut outcome = HookOutcome::default();
+    if let Err(error) = dispatch(repo, call, &mut outcome) {
+        let next = match call.hook {
+            Hook::PrePush if outcome.refused => "nothing was pushed, as it sends notes that were not checked",
+            Hook::PrePush | Hook::ReferenceTransaction => "run `git scars notes push` later",
+            _ => "see `git scars doctor`",
         };
-        outcome.report_carried(&carried);
-        Ok(())
+        let work =
+            if call.hook == Hook::ReferenceTransaction { "publishing the notes" } else { call.hook.as_str() };
+        outcome.say(format!("{work} did not finish: {}; {next}", error.chain()));
     }
+    outcome
+}
+
+fn dispatch(repo: &Repo, call: &HookCall, outcome: &mut HookOutcome) -> Result<()> {
+    let is_squash = call.argument(0) == "1";
+    let carried = match call.hook {
+        Hook::PreCommit => return drift_check::check_staged_scars(repo, outcome),
+        Hook::PrepareCommitMsg => return before_commit::prepare_commit(repo, call),
+        Hook::CommitMsg => return before_commit::judge_commit(repo, call.argument(0).as_ref(), outcome),
+        Hook::PrePush => return push::before_push(repo, call, outcome),
+        Hook::ReferenceTransaction => return offer::after_ref_change(repo, call, outcome),
+        Hook::PostCommit => after_commit::after_commit(repo, outcome)?,
+        Hook::PostRewrite if call.argument(0) == "rebase" => after_commit::after_rebase(repo, call, outcome)?,
+        Hook::PostRewrite => after_commit::after_amend(repo, &call.input, outcome)?,
+        // A squash has no commit yet.
+        Hook::PostMerge if is_squash => return after_commit::note_squash(repo),
+        Hook::PostMerge => after_commit::after_merge(repo, call, outcome)?,
+        Hook::PostApplypatch => after_commit::after_patch(repo, outcome)?,
+    };
+    outcome.report_carried(&carried);
+    Ok(())
 }

@@ -1,13 +1,13 @@
 //! Notes that wait for a server to take their commits.
 //!
 //! Git has no hook after a push, and does not tell `pre-push` of a dry run. So that hook only writes down an
-//! offer. Whatever next has reason to think that the push is through [answers](Repo::answer) it: it asks the
+//! offer. Whatever next has reason to think that the push is through [answers](answer) it: it asks the
 //! server what it has, and publishes by that.
 //!
 //! - Git moves a tracking branch after a real push that was accepted, which starts `reference-transaction`
 //!   before `git push` returns. That hook is in place while an offer waits for such a sign.
 //! - A tag or a URL has no tracking branch, and a refusal or a dry run moves none. For those a
-//!   [watcher](Repo::watch_offer) outlasts the push, and clears the offer away.
+//!   [watcher](watch_offer) outlasts the push, and clears the offer away.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -83,127 +83,130 @@ fn is_ancient(file: &Path) -> bool {
         .is_ok_and(|time| time.elapsed().is_ok_and(|age| age > LONGEST_PUSH))
 }
 
-impl Repo {
-    fn offer_files(&self) -> Vec<PathBuf> {
-        let entries = self.git.state(OFFERS).read_dir().into_iter().flatten().flatten();
-        entries
-            .map(|entry| entry.path())
-            .filter(|file| file.extension().is_some_and(|end| end == "json"))
-            .collect()
-    }
+fn offer_files(repo: &Repo) -> Vec<PathBuf> {
+    let entries = repo.git.state(OFFERS).read_dir().into_iter().flatten().flatten();
+    entries
+        .map(|entry| entry.path())
+        .filter(|file| file.extension().is_some_and(|end| end == "json"))
+        .collect()
+}
 
-    fn offer_file(&self, name: &str) -> PathBuf {
-        self.git.state(OFFERS).join(name).with_extension("json")
-    }
+fn offer_file(repo: &Repo, name: &str) -> PathBuf {
+    repo.git.state(OFFERS).join(name).with_extension("json")
+}
 
-    /// Pushes share the hook, so they take turns in putting it in and taking it out.
-    fn turn_at_offers(&self) -> Option<std::fs::File> {
-        files::lock(&self.git.state("offers.lock"), Duration::from_secs(2))
-    }
+/// Pushes share the hook, so they take turns in putting it in and taking it out.
+fn turn_at_offers(repo: &Repo) -> Option<std::fs::File> {
+    files::lock(&repo.git.state("offers.lock"), Duration::from_secs(2))
+}
 
-    /// Writes an offer down. Returns whether git will give a sign of its acceptance.
-    pub(super) fn open_offer(&self, mut offer: Offer, outcome: &mut HookOutcome) -> Result<bool> {
-        let _turn = self.turn_at_offers();
-        let is_heard = !offer.signs.is_empty() && self.hooks().put_in(Hook::ReferenceTransaction)?;
-        offer.is_signalled &= is_heard;
-        let name = new_id()?;
-        files::write(&self.offer_file(&name), serde_json::json!(offer).to_string())?;
-        // A watcher that can see neither a sign nor the push's end could only give up too early.
-        outcome.offer = (offer.push.is_some() || !offer.is_signalled).then_some(name);
-        Ok(offer.is_signalled)
-    }
+/// Writes an offer down. Returns whether git will give a sign of its acceptance.
+pub(super) fn open_offer(repo: &Repo, mut offer: Offer, outcome: &mut HookOutcome) -> Result<bool> {
+    let _turn = turn_at_offers(repo);
+    let is_heard = !offer.signs.is_empty() && repo.hooks().put_in(Hook::ReferenceTransaction)?;
+    offer.is_signalled &= is_heard;
+    let name = new_id()?;
+    files::write(&offer_file(repo, &name), serde_json::json!(offer).to_string())?;
+    // A watcher that can see neither a sign nor the push's end could only give up too early.
+    outcome.offer = (offer.push.is_some() || !offer.is_signalled).then_some(name);
+    Ok(offer.is_signalled)
+}
 
-    /// Removes these offers, and the hook with the last of them.
-    fn close_offers(&self, closed: &[PathBuf]) -> Result<()> {
-        let _turn = self.turn_at_offers();
-        closed.iter().try_for_each(|file| files::remove_if_exists(file))?;
-        if self.offer_files().is_empty() { self.hooks().take_out(Hook::ReferenceTransaction) } else { Ok(()) }
-    }
+/// Removes these offers, and the hook with the last of them.
+fn close_offers(repo: &Repo, closed: &[PathBuf]) -> Result<()> {
+    let _turn = turn_at_offers(repo);
+    closed.iter().try_for_each(|file| files::remove_if_exists(file))?;
+    if offer_files(repo).is_empty() { repo.hooks().take_out(Hook::ReferenceTransaction) } else { Ok(()) }
+}
 
-    fn server_of(&self, offer: &Offer) -> Server {
-        self.git.server(&offer.given, &offer.url, Some(self.remote_deadline()))
-    }
+fn server_of(repo: &Repo, offer: &Offer) -> Server {
+    repo.git.server(&offer.given, &offer.url, Some(repo.remote_deadline()))
+}
 
-    fn answer(&self, offer: &Offer, server: &Server, refs: &BTreeMap<String, Oid>) -> Result<Option<String>> {
-        let records = self.publish(server, refs, &offer.share)?.records.len();
-        Ok((records > 0)
-            .then(|| format!("published the notes of {} to {}", count(records, "record"), server.address)))
-    }
+fn answer(
+    repo: &Repo,
+    offer: &Offer,
+    server: &Server,
+    refs: &BTreeMap<String, Oid>,
+) -> Result<Option<String>> {
+    let records = repo.publish(server, refs, &offer.share)?.records.len();
+    Ok((records > 0)
+        .then(|| format!("published the notes of {} to {}", count(records, "record"), server.address)))
+}
 
-    /// `reference-transaction`.
-    pub(super) fn after_ref_change(&self, call: &HookCall, outcome: &mut HookOutcome) -> Result<()> {
-        if call.argument(0) != "committed" {
-            return Ok(());
+/// `reference-transaction`.
+pub(super) fn after_ref_change(repo: &Repo, call: &HookCall, outcome: &mut HookOutcome) -> Result<()> {
+    if call.argument(0) != "committed" {
+        return Ok(());
+    }
+    let is_users_work =
+        call.input.lines().any(|line| line.ends_with(" HEAD") || line.contains(" refs/heads/"));
+    let (mut accepted, mut closed) = (Vec::new(), Vec::new());
+    for file in offer_files(repo) {
+        match read(&file)? {
+            Some(offer) if call.input.lines().any(|line| offer.has_sign(line)) => accepted.push(offer),
+            // With no watcher, this is the first that is heard of the push's end.
+            Some(offer) if is_users_work && offer.is_signalled && !offer.is_under_way() => {}
+            Some(_) if !is_ancient(&file) => continue,
+            _ => {}
         }
-        let is_users_work =
-            call.input.lines().any(|line| line.ends_with(" HEAD") || line.contains(" refs/heads/"));
-        let (mut accepted, mut closed) = (Vec::new(), Vec::new());
-        for file in self.offer_files() {
-            match read(&file)? {
-                Some(offer) if call.input.lines().any(|line| offer.has_sign(line)) => accepted.push(offer),
-                // With no watcher, this is the first that is heard of the push's end.
-                Some(offer) if is_users_work && offer.is_signalled && !offer.is_under_way() => {}
-                Some(_) if !is_ancient(&file) => continue,
-                _ => {}
+        closed.push(file);
+    }
+    close_offers(repo, &closed)?;
+    let mut failure = Ok(());
+    for offer in accepted {
+        let server = server_of(repo, &offer);
+        match repo.git.refs_of(&server).and_then(|refs| answer(repo, &offer, &server, &refs)) {
+            Ok(line) => outcome.remarks.extend(line),
+            Err(error) => failure = Err(error),
+        }
+    }
+    failure
+}
+
+/// Waits until the push behind an offer is over, and answers the offer if git has given no sign.
+pub(super) fn watch_offer(repo: &Repo, name: &str) -> Result<()> {
+    let file = offer_file(repo, name);
+    let Some(offer) = read(&file)? else { return Ok(()) };
+    let taken = wait_until_taken(repo, &offer, &file);
+    files::remove_if_exists(&file)?;
+    let answer = |refs| answer(repo, &offer, &server_of(repo, &offer), &refs).map(drop);
+    let answered = taken.and_then(|refs| refs.map_or(Ok(()), answer));
+    wait_for_lull(repo);
+    close_offers(repo, &[]).and(answered)
+}
+
+/// A git that has found the hook, and then cannot start it, aborts. So a watcher must not take it out just
+/// as the command after the push begins, or while refs are locked. The hook can safely take itself out.
+fn wait_for_lull(repo: &Repo) {
+    let is_lock = |entry: std::fs::DirEntry| entry.path().extension().is_some_and(|end| end == "lock");
+    let is_busy = || repo.git.git_dir.read_dir().into_iter().flatten().flatten().any(is_lock);
+    let start = Instant::now();
+    while repo.hooks().is_in_place(Hook::ReferenceTransaction)
+        && (start.elapsed() < LULL || (start.elapsed() < 3 * LULL && is_busy()))
+    {
+        std::thread::sleep(SHORT_NAP);
+    }
+}
+
+/// The server's refs, if they come to show that it has taken an offer which is still open.
+fn wait_until_taken(repo: &Repo, offer: &Offer, file: &Path) -> Result<Option<BTreeMap<String, Oid>>> {
+    let (start, mut next_look) = (Instant::now(), FIRST_LOOK);
+    let patience = if offer.push.is_some() { LONGEST_PUSH } else { REMOTE_WAIT.read(&repo.git) };
+    while file.exists() {
+        let is_over = start.elapsed() > patience || (offer.push.is_some() && !offer.is_under_way());
+        let is_time_to_look = is_over || (offer.push.is_none() && start.elapsed() > next_look);
+        if is_time_to_look && !offer.is_signalled && file.exists() {
+            let refs = repo.git.refs_of(&server_of(repo, offer))?;
+            if offer.is_taken(&refs) {
+                return Ok(Some(refs));
             }
-            closed.push(file);
+            next_look = start.elapsed() * 2;
         }
-        self.close_offers(&closed)?;
-        let mut failure = Ok(());
-        for offer in accepted {
-            let server = self.server_of(&offer);
-            match self.git.refs_of(&server).and_then(|refs| self.answer(&offer, &server, &refs)) {
-                Ok(line) => outcome.remarks.extend(line),
-                Err(error) => failure = Err(error),
-            }
+        if is_over {
+            break;
         }
-        failure
+        std::thread::sleep((start.elapsed() / 16).clamp(Duration::from_millis(2), SHORT_NAP));
     }
-
-    /// Waits until the push behind an offer is over, and answers the offer if git has given no sign.
-    pub(super) fn watch_offer(&self, name: &str) -> Result<()> {
-        let file = self.offer_file(name);
-        let Some(offer) = read(&file)? else { return Ok(()) };
-        let taken = self.wait_until_taken(&offer, &file);
-        files::remove_if_exists(&file)?;
-        let answer = |refs| self.answer(&offer, &self.server_of(&offer), &refs).map(drop);
-        let answered = taken.and_then(|refs| refs.map_or(Ok(()), answer));
-        self.wait_for_lull();
-        self.close_offers(&[]).and(answered)
-    }
-
-    /// A git that has found the hook, and then cannot start it, aborts. So a watcher must not take it out just
-    /// as the command after the push begins, or while refs are locked. The hook can safely take itself out.
-    fn wait_for_lull(&self) {
-        let is_lock = |entry: std::fs::DirEntry| entry.path().extension().is_some_and(|end| end == "lock");
-        let is_busy = || self.git.git_dir.read_dir().into_iter().flatten().flatten().any(is_lock);
-        let start = Instant::now();
-        while self.hooks().is_in_place(Hook::ReferenceTransaction)
-            && (start.elapsed() < LULL || (start.elapsed() < 3 * LULL && is_busy()))
-        {
-            std::thread::sleep(SHORT_NAP);
-        }
-    }
-
-    /// The server's refs, if they come to show that it has taken an offer which is still open.
-    fn wait_until_taken(&self, offer: &Offer, file: &Path) -> Result<Option<BTreeMap<String, Oid>>> {
-        let (start, mut next_look) = (Instant::now(), FIRST_LOOK);
-        let patience = if offer.push.is_some() { LONGEST_PUSH } else { REMOTE_WAIT.read(&self.git) };
-        while file.exists() {
-            let is_over = start.elapsed() > patience || (offer.push.is_some() && !offer.is_under_way());
-            let is_time_to_look = is_over || (offer.push.is_none() && start.elapsed() > next_look);
-            if is_time_to_look && !offer.is_signalled && file.exists() {
-                let refs = self.git.refs_of(&self.server_of(offer))?;
-                if offer.is_taken(&refs) {
-                    return Ok(Some(refs));
-                }
-                next_look = start.elapsed() * 2;
-            }
-            if is_over {
-                break;
-            }
-            std::thread::sleep((start.elapsed() / 16).clamp(Duration::from_millis(2), SHORT_NAP));
-        }
-        Ok(None)
-    }
+    Ok(None)
 }
