@@ -112,7 +112,7 @@ impl Setup<'_> {
         for warning in self.repo.overwriting_refspecs() {
             steps.push(Step::failed(format!("Careful: {warning}; see `git scars doctor`")));
         }
-        if git_hooks::is_gerrit_project(self.repo) {
+        if git_hooks::is_gerrit_project(&self.repo.git) {
             let change_ids = "With a remote on Gerrit, our commit-msg hook adds the Change-Id, as git-review installs no second one";
             steps.push(Step::done(change_ids));
         }

@@ -226,7 +226,7 @@ impl Repo {
         let Some(text) = compose::add_block(&head.message, block) else { return Ok(None) };
         self.git.reword_head(text, head.is_signed && self.policy.needs_signature(&me))?;
         let new = self.git.resolve("HEAD")?;
-        git_hooks::note_amendment(self, head.id, new)?;
+        git_hooks::note_amendment(&self.git, head.id, new)?;
         self.carry(&[Rewrite { old: vec![head.id], new }], Evidence::Told)?;
         Ok(Some(new))
     }

@@ -3,6 +3,7 @@
 
 mod deletions;
 mod mend;
+pub(super) mod overwritten;
 mod riders;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -12,7 +13,6 @@ use serde::Serialize;
 use super::mirror::audience::BlocksByCommit;
 use crate::analysis::words::is_rewording;
 use crate::clone::Rewrites;
-use crate::operations::clone::git_hooks;
 use crate::protocol::fold::Record;
 use crate::protocol::format::{message, notes};
 use crate::protocol::oid::Oid;
@@ -246,7 +246,7 @@ impl Repo {
             let blocks = additions.entry(rewrite.new).or_default();
             blocks.extend(carrier.blocks_for(rewrite, &mut report, &mut outdated)?);
             let riders = carrier.riders_for(rewrite)?;
-            git_hooks::keep_versions_squashed_over(self, rewrite, &riders)?;
+            overwritten::keep_versions_squashed_over(self, rewrite, &riders)?;
             blocks.extend(riders.iter().map(|rider| rider.block()));
         }
         // A mirror needs no signature, since the commit has one.

@@ -2,20 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use super::agents_commit;
 use super::agents_commit::Making;
-use super::between_branches;
-use super::editor;
 use super::editor::DRAFT;
-use super::message_check;
-use super::{HookCall, HookOutcome, SOURCES, SQUASH, UNNAMED};
+use super::{
+    HookCall, HookOutcome, SOURCES, SQUASH, UNNAMED, agents_commit, between_branches, editor, message_check,
+};
 use crate::Result;
 use crate::analysis::words::shell::command_line;
 use crate::operations::clone::carry::{Carried, Evidence};
 use crate::protocol::format::message;
 use crate::protocol::limits;
 use crate::protocol::oid::Oid;
-use crate::repository::git::{Byline, Commit, Move, Role};
+use crate::repository::git::{Byline, Commit, Git, Move, Role};
 use crate::repository::pending::Pending;
 use crate::repository::rewrites::{Amendment, CommitRecords, REACH, Rebase, Rewrite, Tracer};
 use crate::repository::{Repo, files, ledger};
@@ -43,34 +41,33 @@ enum Origin {
 }
 
 /// `post-merge` after a squash, which has no commit yet.
-pub(super) fn note_squash(repo: &Repo) -> Result<()> {
-    let squashed = message::squashed_commits(&repo.git.file_text("SQUASH_MSG")?);
+pub(super) fn note_squash(git: &Git) -> Result<()> {
+    let squashed = message::squashed_commits(&git.file_text("SQUASH_MSG")?);
     let oldest_first = squashed.into_iter().rev().map(|(commit, _)| commit);
-    let lines: String =
-        repo.git.head()?.into_iter().chain(oldest_first).map(|id| format!("{id}\n")).collect();
-    files::write(&repo.git.worktree_state(SQUASH), lines)
+    let lines: String = git.head()?.into_iter().chain(oldest_first).map(|id| format!("{id}\n")).collect();
+    files::write(&git.worktree_state(SQUASH), lines)
 }
 
 /// The commits of the latest squash, if it was made on this commit's parent.
-fn squashed_before(repo: &Repo, commit: &Commit) -> Result<Vec<Oid>> {
-    let text = files::read_if_exists(&repo.git.worktree_state(SQUASH), limits::INPUT)?.unwrap_or_default();
+fn squashed_before(git: &Git, commit: &Commit) -> Result<Vec<Oid>> {
+    let text = files::read_if_exists(&git.worktree_state(SQUASH), limits::INPUT)?.unwrap_or_default();
     let mut ids = text.lines().filter_map(Oid::from_hex);
-    let is_next = ids.next().is_some_and(|base| commit.parents == [base]) && !repo.git.is_rebasing();
+    let is_next = ids.next().is_some_and(|base| commit.parents == [base]) && !git.is_rebasing();
     Ok(if is_next { ids.collect() } else { Vec::new() })
 }
 
 /// A merge that is picked stands for the commits that it brought in, and then for itself. Git does
 /// not say which parent was the main line, so each is tried.
-fn with_merged_commits(repo: &Repo, named: Vec<Oid>, commit: &Commit) -> Result<Vec<Oid>> {
+fn with_merged_commits(git: &Git, named: Vec<Oid>, commit: &Commit) -> Result<Vec<Oid>> {
     let [picked] = named[..] else { return Ok(named) };
-    let parents = repo.git.objects().require(picked)?.parents;
+    let parents = git.objects().require(picked)?.parents;
     if parents.len() < 2 {
         return Ok(named);
     }
-    let mut tracer = Tracer::new(&repo.git);
+    let mut tracer = Tracer::new(git);
     for main_line in parents {
         let brought =
-            repo.git.rev_list(&[picked.to_string(), format!("^{main_line}"), format!("^{}", commit.id)])?;
+            git.rev_list(&[picked.to_string(), format!("^{main_line}"), format!("^{}", commit.id)])?;
         let branch: Vec<_> = brought.iter().copied().filter(|id| *id != picked).collect();
         if tracer.is_made_from(commit, &branch) {
             return Ok(brought);
@@ -79,8 +76,8 @@ fn with_merged_commits(repo: &Repo, named: Vec<Oid>, commit: &Commit) -> Result<
     Ok(named)
 }
 
-fn take_origin(repo: &Repo, commit: &Commit) -> Result<Origin> {
-    let file = repo.git.worktree_state(SOURCES);
+fn take_origin(git: &Git, commit: &Commit) -> Result<Origin> {
+    let file = git.worktree_state(SOURCES);
     let named = match files::read_if_exists(&file, limits::INPUT)? {
         Some(text) => {
             files::remove_if_exists(&file)?;
@@ -89,15 +86,15 @@ fn take_origin(repo: &Repo, commit: &Commit) -> Result<Origin> {
             }
             text.lines().filter_map(Oid::from_hex).collect()
         }
-        None => squashed_before(repo, commit)?,
+        None => squashed_before(git, commit)?,
     };
-    let named = with_merged_commits(repo, named, commit)?;
+    let named = with_merged_commits(git, named, commit)?;
     // A squash can be abandoned, and its list of commits then belongs to no commit.
-    if named.is_empty() || !Tracer::new(&repo.git).is_made_from(commit, &named) {
+    if named.is_empty() || !Tracer::new(git).is_made_from(commit, &named) {
         return Ok(Origin::Work);
     }
-    if squashed_before(repo, commit)? == named {
-        files::remove_if_exists(&repo.git.worktree_state(SQUASH))?;
+    if squashed_before(git, commit)? == named {
+        files::remove_if_exists(&git.worktree_state(SQUASH))?;
     }
     Ok(Origin::Commits(named))
 }
@@ -105,7 +102,7 @@ fn take_origin(repo: &Repo, commit: &Commit) -> Result<Origin> {
 /// Whether [`Self::after_commit`] would do nothing for a next commit that has no record of its own.
 pub(super) fn has_nothing_to_carry(repo: &Repo) -> Result<bool> {
     let has_state = [SQUASH, DRAFT].iter().any(|name| repo.git.worktree_state(name).exists());
-    if repo.agent.is_some() || message_check::is_replaying(repo) || has_state {
+    if repo.agent.is_some() || message_check::is_replaying(&repo.git) || has_state {
         return Ok(false);
     }
     let tracer = Tracer::new(&repo.git);
@@ -116,12 +113,12 @@ pub(super) fn has_nothing_to_carry(repo: &Repo) -> Result<bool> {
 pub(super) fn after_commit(repo: &Repo, outcome: &mut HookOutcome) -> Result<Carried> {
     let Some(new) = repo.git.head()? else { return Ok(Carried::default()) };
     let commit = repo.git.objects().require(new)?;
-    let origin = take_origin(repo, &commit)?;
+    let origin = take_origin(&repo.git, &commit)?;
     let latest_move = repo.git.reflog("HEAD", 1)?.pop();
     let previous = latest_move.as_ref().map_or(commit.parents.first().copied(), |step| step.from);
     editor::heed_deletions(repo, &commit, previous, outcome)?;
     let making = match &origin {
-        Origin::Commits(picked) if !picked.iter().any(|id| agents_commit::is_stash(repo, *id)) => {
+        Origin::Commits(picked) if !picked.iter().any(|id| agents_commit::is_stash(&repo.git, *id)) => {
             Making { start: previous, replayed: picked.clone(), is_copy: true }
         }
         _ => Making {
@@ -198,16 +195,16 @@ fn attach_pending(
 }
 
 /// Lets the rebase that is under way, if there is one, know of an amendment when it ends.
-pub(crate) fn note_amendment(repo: &Repo, old: Oid, new: Oid) -> Result<()> {
-    let Some(folder) = repo.git.rebase_folder() else { return Ok(()) };
-    ledger::append(&folder.join(AMENDMENTS), &Amendment { old, new, folded: repo.git.commit_being_folded()? })
+pub(crate) fn note_amendment(git: &Git, old: Oid, new: Oid) -> Result<()> {
+    let Some(folder) = git.rebase_folder() else { return Ok(()) };
+    ledger::append(&folder.join(AMENDMENTS), &Amendment { old, new, folded: git.commit_being_folded()? })
 }
 
 /// `post-rewrite amend`.
 pub(super) fn after_amend(repo: &Repo, input: &str, outcome: &mut HookOutcome) -> Result<Carried> {
     let mut rewrites = Vec::new();
     for (old, new) in pairs(input) {
-        note_amendment(repo, old, new)?;
+        note_amendment(&repo.git, old, new)?;
         // In a rebase, `post-commit` has not looked at a commit that was only reworded.
         editor::heed_deletions(repo, &repo.git.objects().require(new)?, Some(old), outcome)?;
         rewrites.push(Rewrite { old: vec![old], new });
@@ -241,7 +238,7 @@ pub(super) fn after_rebase(repo: &Repo, call: &HookCall, outcome: &mut HookOutco
     let (rewrites, mut arrived) = Tracer::new(&repo.git).trace_rebase(&rebase)?;
     credit_agent_with_rebase(repo, &rebase, &rewrites)?;
     let mut report = repo.carry(&rewrites, Evidence::Told)?;
-    report.include(repo.carry(&noted_on_the_way(repo, &rebase)?, Evidence::Inferred)?);
+    report.include(repo.carry(&noted_on_the_way(&repo.git, &rebase)?, Evidence::Inferred)?);
     // A commit that upstream has taken in another form is dropped without a word.
     arrived.extend(repo.git.newest(onto.as_slice(), former_tip.as_slice(), REACH)?);
     report.include(after_update(repo, arrived)?);
@@ -270,13 +267,13 @@ fn credit_agent_with_rebase(repo: &Repo, rebase: &Rebase, rewrites: &[Rewrite]) 
 }
 
 /// The commits that got a record of their own during a rebase and were then squashed into.
-fn noted_on_the_way(repo: &Repo, rebase: &Rebase) -> Result<Vec<Rewrite>> {
+fn noted_on_the_way(git: &Git, rebase: &Rebase) -> Result<Vec<Rewrite>> {
     let mut rewrites = rebase.squashed_into();
     let originals = rebase.pairs.iter().map(|(old, _)| *old);
     if !rewrites.is_empty() {
-        let known = CommitRecords::read(&repo.git, originals)?.all_ids();
+        let known = CommitRecords::read(git, originals)?.all_ids();
         let commit_records =
-            CommitRecords::read(&repo.git, rewrites.iter().flat_map(|rewrite| rewrite.old.clone()))?;
+            CommitRecords::read(git, rewrites.iter().flat_map(|rewrite| rewrite.old.clone()))?;
         rewrites.retain(|rewrite| commit_records.ids(rewrite.old[0]).any(|id| !known.contains(&id)));
     }
     Ok(rewrites)

@@ -6,19 +6,19 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::HookOutcome;
-use super::message_check;
+use super::{HookOutcome, message_check};
+use crate::operations::clone::carry::overwritten::{keep_overwritten, scar_text, version};
 use crate::protocol::format::message;
 use crate::protocol::format::scar::{self, ScarFile};
 use crate::protocol::oid::Oid;
+use crate::protocol::path;
 use crate::protocol::record::{Key, Part, Rider};
 use crate::protocol::trust::Writer;
-use crate::protocol::{limits, path};
 use crate::repository::Repo;
-use crate::repository::git::{Commit, Role, Side};
+use crate::repository::git::{Commit, Git, Role, Side};
 use crate::repository::index::scar_files::content_hash;
-use crate::repository::proposals::{Action, Overwritten};
-use crate::repository::rewrites::{CommitRecords, LONGEST_BRANCH, Rewrite};
+use crate::repository::proposals::Action;
+use crate::repository::rewrites::LONGEST_BRANCH;
 use crate::{Lifecycle, Result};
 
 /// What a commit was made from.
@@ -43,23 +43,19 @@ enum Merged {
 /// Two commits, the change between which is applied. There is no first one before a root.
 type Step = (Option<Oid>, Oid);
 
-fn scar_text(repo: &Repo, blob: Option<Oid>) -> Option<String> {
-    repo.git.objects().text(blob?, limits::SCAR_FILE)
-}
-
 /// Refuses an agent's change to a scar file that is no draft, and puts it up for review.
 pub(super) fn refuse_agents_scar_changes(repo: &Repo, outcome: &mut HookOutcome) -> Result<()> {
-    let Some(agent) = repo.agent.as_ref().filter(|_| !message_check::is_replaying(repo)) else {
+    let Some(agent) = repo.agent.as_ref().filter(|_| !message_check::is_replaying(&repo.git)) else {
         return Ok(());
     };
     for file in repo.git.changed_files(None, Side::Staged)? {
         if !path::is_within(&file.old_path, scar::DIRECTORY) {
             continue;
         }
-        let Some(old) = scar_text(repo, file.old).and_then(|text| ScarFile::parse(&text).ok()) else {
+        let Some(old) = scar_text(&repo.git, file.old).and_then(|text| ScarFile::parse(&text).ok()) else {
             continue;
         };
-        let new = scar_text(repo, file.new.filter(|_| file.path == file.old_path));
+        let new = scar_text(&repo.git, file.new.filter(|_| file.path == file.old_path));
         let (path, content) = (file.old_path, new.as_deref().map(content_hash));
         if old.state() == Lifecycle::Draft || repo.is_persons_version(&path, content)? {
             continue;
@@ -81,7 +77,7 @@ pub(super) fn credit_agent(repo: &Repo, commit: &Commit, making: &Making) -> Res
         return Ok(());
     }
     let objects = repo.git.objects();
-    let undone = taken_back_by_reset(repo, making)?;
+    let undone = taken_back_by_reset(&repo.git, making)?;
     let sources = making.start.iter().chain(&making.replayed).chain(&undone);
     let sources = sources.map(|id| objects.require(*id)).collect::<Result<Vec<_>>>()?;
 
@@ -105,7 +101,7 @@ pub(super) fn credit_agent_with_dropping(repo: &Repo, head: Oid, dropped: &[Oid]
     let head = objects.require(head)?;
     for commit in dropped.iter().filter_map(|id| objects.commit(*id)).filter(|it| it.parents.len() == 1) {
         for change in objects.require_changes(&commit)? {
-            let version = |id: Oid| version(repo, Some(id), &change.path);
+            let version = |id: Oid| version(&repo.git, Some(id), &change.path);
             if path::is_within(&change.path, scar::DIRECTORY)
                 && change.new.is_some()
                 && version(head.id) == version(commit.parents[0])
@@ -126,10 +122,10 @@ fn write_credits(repo: &Repo, commit: Oid, parts: Vec<Part>) -> Result<()> {
 }
 
 /// The commits, newest first, that a reset has taken back and whose work may be committed again.
-fn taken_back_by_reset(repo: &Repo, making: &Making) -> Result<Vec<Oid>> {
-    match (making.start, repo.git.reference("ORIG_HEAD")?) {
-        (Some(start), Some(former)) if !repo.git.is_rebasing() && repo.git.is_ancestor(start, former)? => {
-            repo.git.newest(&[former], &[start], LONGEST_BRANCH)
+fn taken_back_by_reset(git: &Git, making: &Making) -> Result<Vec<Oid>> {
+    match (making.start, git.reference("ORIG_HEAD")?) {
+        (Some(start), Some(former)) if !git.is_rebasing() && git.is_ancestor(start, former)? => {
+            git.newest(&[former], &[start], LONGEST_BRANCH)
         }
         _ => Ok(Vec::new()),
     }
@@ -146,13 +142,13 @@ fn agents_records(repo: &Repo, commit: &Commit, sources: &[Commit]) -> Result<Ve
 }
 
 /// The changes that git applied to the start: those that it replayed, or each other side of a merge.
-fn steps(repo: &Repo, commit: &Commit, making: &Making) -> Result<Vec<Step>> {
-    let (objects, mut steps) = (repo.git.objects(), Vec::new());
+fn steps(git: &Git, commit: &Commit, making: &Making) -> Result<Vec<Step>> {
+    let (objects, mut steps) = (git.objects(), Vec::new());
     if let [first, others @ ..] = &commit.parents[..]
         && making.start == Some(*first)
     {
         for other in others {
-            steps.push((repo.git.merge_base(*first, *other)?, *other));
+            steps.push((git.merge_base(*first, *other)?, *other));
         }
     }
     for id in making.replayed.iter().filter(|_| commit.parents.len() < 2) {
@@ -162,25 +158,20 @@ fn steps(repo: &Repo, commit: &Commit, making: &Making) -> Result<Vec<Step>> {
 }
 
 /// No hook sees `git stash` commit, so its changes may be the agent's own.
-pub(super) fn is_stash(repo: &Repo, id: Oid) -> bool {
-    let objects = repo.git.objects();
+pub(super) fn is_stash(git: &Git, id: Oid) -> bool {
+    let objects = git.objects();
     let index = objects.commit(id).and_then(|commit| objects.commit(*commit.parents.get(1)?));
     index.is_some_and(|index| index.message.starts_with("index on "))
 }
 
-fn version(repo: &Repo, commit: Option<Oid>, file: &str) -> Option<String> {
-    let objects = repo.git.objects();
-    scar_text(repo, objects.lookup(objects.commit(commit?)?.tree, file))
-}
-
-fn merged(repo: &Repo, file: &str, start: Option<Oid>, steps: &[Step]) -> Result<Merged> {
-    let mut ours = version(repo, start, file);
+fn merged(git: &Git, file: &str, start: Option<Oid>, steps: &[Step]) -> Result<Merged> {
+    let mut ours = version(git, start, file);
     for (base, tip) in steps {
-        let (base, theirs) = (version(repo, *base, file), version(repo, Some(*tip), file));
+        let (base, theirs) = (version(git, *base, file), version(git, Some(*tip), file));
         ours = match (base, ours, theirs) {
             (base, ours, theirs) if theirs == base || theirs == ours => ours,
             (base, ours, theirs) if ours == base => theirs,
-            (Some(base), Some(ours), Some(theirs)) => match repo.git.merge_texts(&base, &ours, &theirs)? {
+            (Some(base), Some(ours), Some(theirs)) => match git.merge_texts(&base, &ours, &theirs)? {
                 None => return Ok(Merged::Conflict),
                 text => text,
             },
@@ -198,7 +189,7 @@ fn agents_files(
     making: &Making,
     former_tip: Option<Oid>,
 ) -> Result<Vec<String>> {
-    let (objects, steps) = (repo.git.objects(), steps(repo, commit, making)?);
+    let (objects, steps) = (repo.git.objects(), steps(&repo.git, commit, making)?);
     let folder = |id: Option<Oid>| objects.lookup(objects.commit(id?)?.tree, scar::DIRECTORY);
     let mut touched = BTreeSet::new();
     for (before, after) in steps.iter().copied().chain([(making.start, commit.id)]) {
@@ -209,59 +200,18 @@ fn agents_files(
     let hash = |text: Option<String>| text.as_deref().map(content_hash);
     let mut files = Vec::new();
     for file in touched {
-        let text = version(repo, Some(commit.id), &file);
+        let text = version(&repo.git, Some(commit.id), &file);
         let is_known = [unchanged, former_tip]
             .into_iter()
             .flatten()
-            .any(|id| version(repo, Some(id), &file) == text)
-            || repo.is_persons_change(&file, hash(version(repo, making.start, &file)), hash(text.clone()))?
-            || merged(repo, &file, making.start, &steps)? == Merged::Clean(text);
+            .any(|id| version(&repo.git, Some(id), &file) == text)
+            || repo.is_persons_change(
+                &file,
+                hash(version(&repo.git, making.start, &file)),
+                hash(text.clone()),
+            )?
+            || merged(&repo.git, &file, making.start, &steps)? == Merged::Clean(text);
         files.extend((!is_known).then_some(file));
     }
     Ok(files)
-}
-
-/// An amendment or a rebase takes the person's version of a file out of the history. This notes where it is.
-fn keep_overwritten(repo: &Repo, commit: &Commit, file: &str, sources: &[Commit]) -> Result<()> {
-    let has_written = |source: &&Commit| {
-        let text = version(repo, Some(source.id), file);
-        text.is_some() && source.parents.iter().all(|parent| version(repo, Some(*parent), file) != text)
-    };
-    let hash_in = |commit: &Commit| version(repo, Some(commit.id), file).as_deref().map(content_hash);
-    let replaced = sources.iter().rev().filter(|source| !commit.parents.contains(&source.id));
-    for source in replaced.filter(has_written) {
-        let (records, part) = (CommitRecords::read(&repo.git, [source.id])?, Part::File(file.to_owned()));
-        let mut writers = records.riders(source.id).iter().filter_map(|(rider, _)| rider.writer_of(&part));
-        let persons = if writers.any(Writer::is_agent) {
-            repo.overwritten(file, hash_in(source))?
-        } else {
-            Some(source.id)
-        };
-        if let Some(persons) = persons {
-            return repo.note_overwritten(&Overwritten {
-                path: file.to_owned(),
-                by: hash_in(commit),
-                commit: persons,
-            });
-        }
-    }
-    Ok(())
-}
-
-/// So does a squash of a person's commit with an agent's, whoever makes it. `riders` are the new commit's.
-pub(crate) fn keep_versions_squashed_over(
-    repo: &Repo,
-    rewrite: &Rewrite,
-    riders: &BTreeSet<Rider>,
-) -> Result<()> {
-    let objects = repo.git.objects();
-    for rider in riders.iter().filter(|_| rewrite.old.len() > 1) {
-        if let Rider::WrittenBy { part: Part::File(file), writer } = rider
-            && writer.is_agent()
-        {
-            let sources: Vec<_> = rewrite.old.iter().filter_map(|id| objects.commit(*id)).collect();
-            keep_overwritten(repo, &objects.require(rewrite.new)?, file, &sources)?;
-        }
-    }
-    Ok(())
 }

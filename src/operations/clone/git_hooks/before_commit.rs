@@ -4,12 +4,11 @@ use std::io::Write;
 use std::path::Path;
 use std::time::Instant;
 
-use super::after_commit;
-use super::agents_commit;
-use super::editor;
-use super::gerrit;
-use super::message_check;
-use super::{HookCall, HookOutcome, PLAIN, SOURCES, UNNAMED};
+use super::guard_mode::{GUARD_KEY, GuardMode, guard_mode};
+use super::{
+    HookCall, HookOutcome, PLAIN, SOURCES, UNNAMED, after_commit, agents_commit, editor, gerrit,
+    message_check,
+};
 use crate::analysis::precedent::announcement::{Announcement, PrecedentKind};
 use crate::analysis::words::shell::command_line;
 use crate::operations::gate::case::{self, Subject};
@@ -19,26 +18,15 @@ use crate::protocol::format::{compose, message};
 use crate::protocol::limits;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::Key;
-use crate::protocol::text::named_enum;
 use crate::protocol::trust::Writer;
-use crate::repository::git::Role;
+use crate::repository::git::{Git, Role};
 use crate::repository::message_file::MessageFile;
 use crate::repository::waits::{ADVICE_WAIT, REMOTE_WAIT};
 use crate::repository::{Repo, files};
 use crate::{Error, Result};
 
-/// The git setting for what the guard does at a commit.
-pub const GUARD_KEY: &str = "scars.guard";
 /// In a worktree's state: the message as git's template had it, before the editor opened.
 const TEMPLATE: &str = "template";
-
-named_enum! {
-    pub enum GuardMode {
-        Advise = "advise",
-        Block = "block",
-        Off = "off",
-    }
-}
 
 /// `prepare-commit-msg`: notes what git says now and will not say later.
 pub(super) fn prepare_commit(repo: &Repo, call: &HookCall) -> Result<()> {
@@ -47,7 +35,7 @@ pub(super) fn prepare_commit(repo: &Repo, call: &HookCall) -> Result<()> {
         "template" => files::write(&repo.git.worktree_state(TEMPLATE), &draft.text)?,
         _ => files::remove_if_exists(&repo.git.worktree_state(TEMPLATE))?,
     }
-    let mut sources = note_sources(repo)?;
+    let mut sources = note_sources(&repo.git)?;
     if message::read(&draft.text).records.is_empty() {
         return editor::note_draft(repo, &draft.text, sources);
     }
@@ -67,18 +55,18 @@ pub(super) fn prepare_commit(repo: &Repo, call: &HookCall) -> Result<()> {
         Some(commit) => repo.git.objects().require(commit)?.author,
         None => repo.git.byline(Role::Author)?.writer,
     };
-    draft.write(&mark_inherited(repo, &draft.text, &sources, &author))
+    draft.write(&mark_inherited(&repo.git, &draft.text, &sources, &author))
 }
 
 /// Writes down the commits that this one squashes or picks, and returns them, oldest first.
-fn note_sources(repo: &Repo) -> Result<Vec<Oid>> {
-    let squashed = message::squashed_commits(&repo.git.file_text("SQUASH_MSG")?);
+fn note_sources(git: &Git) -> Result<Vec<Oid>> {
+    let squashed = message::squashed_commits(&git.file_text("SQUASH_MSG")?);
     let mut sources: Vec<_> = squashed.into_iter().rev().map(|(commit, _)| commit).collect();
-    sources.extend(repo.git.reference("CHERRY_PICK_HEAD")?);
+    sources.extend(git.reference("CHERRY_PICK_HEAD")?);
     // `cherry-pick -n` leaves a message, and no word of the commit that it came from.
-    let is_unnamed = repo.git.has_file("MERGE_MSG") && !repo.git.has_file("MERGE_HEAD");
-    let file = repo.git.worktree_state(SOURCES);
-    if repo.git.is_rebasing() || (sources.is_empty() && !is_unnamed) {
+    let is_unnamed = git.has_file("MERGE_MSG") && !git.has_file("MERGE_HEAD");
+    let file = git.worktree_state(SOURCES);
+    if git.is_rebasing() || (sources.is_empty() && !is_unnamed) {
         files::remove_if_exists(&file)?;
     } else if sources.is_empty() {
         files::write(&file, UNNAMED)?;
@@ -89,8 +77,8 @@ fn note_sources(repo: &Repo) -> Result<Vec<Oid>> {
 }
 
 /// Git puts the messages of several authors under one name. That must not vouch for them.
-fn mark_inherited(repo: &Repo, text: &str, sources: &[Oid], author: &Writer) -> String {
-    let objects = repo.git.objects();
+fn mark_inherited(git: &Git, text: &str, sources: &[Oid], author: &Writer) -> String {
+    let objects = git.objects();
     let foreign =
         sources.iter().filter_map(|id| objects.commit(*id)).filter(|commit| !author.names(&commit.author));
     let foreign: Vec<_> =
@@ -106,8 +94,8 @@ fn mark_inherited(repo: &Repo, text: &str, sources: &[Oid], author: &Writer) -> 
 }
 
 /// The template that the editor was opened on, if there was one.
-fn take_template(repo: &Repo) -> Result<String> {
-    let file = repo.git.worktree_state(TEMPLATE);
+fn take_template(git: &Git) -> Result<String> {
+    let file = git.worktree_state(TEMPLATE);
     let template = files::read_if_exists(&file, limits::INPUT)?;
     files::remove_if_exists(&file)?;
     Ok(template.unwrap_or_default())
@@ -118,10 +106,10 @@ pub(super) fn judge_commit(repo: &Repo, file: &Path, outcome: &mut HookOutcome) 
     files::remove_if_exists(&repo.git.worktree_state(PLAIN))?;
     let draft = MessageFile::read(&repo.git, file)?;
     // Anything that we added would keep git from aborting the commit.
-    if draft.is_unwritten(&take_template(repo)?) {
+    if draft.is_unwritten(&take_template(&repo.git)?) {
         return Ok(());
     }
-    let saved = editor::note_saved_draft(repo, &draft.text)?;
+    let saved = editor::note_saved_draft(&repo.git, &draft.text)?;
     let deadline = Instant::now() + ADVICE_WAIT.read(&repo.git);
     let text = match message_check::check_message(repo, &draft, saved, deadline, outcome) {
         Ok(text) => text,
@@ -154,20 +142,9 @@ pub(super) fn judge_commit(repo: &Repo, file: &Path, outcome: &mut HookOutcome) 
     Ok(())
 }
 
-pub(super) fn guard_mode(repo: &Repo, outcome: &mut HookOutcome) -> GuardMode {
-    match repo.git.config(GUARD_KEY).map(|mode| mode.parse()) {
-        Some(Ok(mode)) => mode,
-        Some(Err(expected)) => {
-            outcome.say(format!("{GUARD_KEY}: {expected}; the guard only advises"));
-            GuardMode::Advise
-        }
-        None => GuardMode::Advise,
-    }
-}
-
 /// Holds what is staged against the records.
 fn guard_commit(repo: &Repo, text: &str, advice_deadline: Instant, outcome: &mut HookOutcome) -> Result<()> {
-    let mode = guard_mode(repo, outcome);
+    let mode = guard_mode(&repo.git, outcome);
     // A rebase is judged once, at its end.
     if mode == GuardMode::Off || repo.git.is_rebasing() {
         return Ok(());

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::before_commit;
+use super::guard_mode::guard_mode;
 use super::{GuardMode, HookOutcome};
 use crate::operations::gate::case::Subject;
 use crate::operations::gate::pass;
@@ -18,7 +18,7 @@ fn advise(
     outcome: &mut HookOutcome,
     subject: impl FnOnce(&Git) -> Result<Subject> + Send + 'static,
 ) -> Result<()> {
-    if before_commit::guard_mode(repo, outcome) == GuardMode::Off {
+    if guard_mode(&repo.git, outcome) == GuardMode::Off {
         return Ok(());
     }
     let judge = |repo: &Repo| Ok(pass::judge(repo, &subject(&repo.git)?, table::GUARD)?.objections());

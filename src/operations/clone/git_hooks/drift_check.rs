@@ -14,6 +14,7 @@ use crate::protocol::path;
 use crate::protocol::text::named_enum;
 use crate::repository::Repo;
 use crate::repository::drift::Inspector;
+use crate::repository::git::Git;
 use crate::repository::waits::REMOTE_WAIT;
 
 /// The git setting for what drift does at a commit.
@@ -52,8 +53,8 @@ fn has_scar_files(repo: &Repo) -> bool {
     has_files(scar::DIRECTORY) || has_files(jsonl::DIRECTORY) || may_be_left_out
 }
 
-fn drift_mode(repo: &Repo, outcome: &mut HookOutcome) -> DriftMode {
-    match repo.git.config(DRIFT_KEY).map(|mode| mode.parse()) {
+fn drift_mode(git: &Git, outcome: &mut HookOutcome) -> DriftMode {
+    match git.config(DRIFT_KEY).map(|mode| mode.parse()) {
         Some(Ok(mode)) => mode,
         Some(Err(expected)) => {
             outcome.say(format!("{DRIFT_KEY}: {expected}; drift is only advice"));
@@ -81,7 +82,7 @@ pub(super) fn check_staged_scars(repo: &Repo, outcome: &mut HookOutcome) -> Resu
     findings.retain(|finding| finding.level == Level::Error || finding.rule.is_harm());
     // The guard speaks for a commit's record, once the message is known.
     findings.retain(|finding| !(finding.is_of_commit() && finding.rule.is_harm()));
-    let drifted: Vec<_> = match drift_mode(repo, outcome) {
+    let drifted: Vec<_> = match drift_mode(&repo.git, outcome) {
         DriftMode::Advise => findings.extract_if(.., |finding| finding.rule.is_drift()).collect(),
         DriftMode::Strict => Vec::new(),
     };

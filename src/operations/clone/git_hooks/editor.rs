@@ -14,7 +14,7 @@ use crate::protocol::format::{compose, message};
 use crate::protocol::oid::Oid;
 use crate::protocol::record::Block;
 use crate::protocol::text::one_line;
-use crate::repository::git::Commit;
+use crate::repository::git::{Commit, Git};
 use crate::repository::rewrites::{is_published, noted_commits};
 use crate::repository::withdrawn::Withdrawn;
 use crate::repository::{Repo, files, ledger};
@@ -49,39 +49,39 @@ impl Draft {
     }
 }
 
-fn take_draft(repo: &Repo, head: Option<Oid>) -> Result<Option<Draft>> {
-    let file = repo.git.worktree_state(DRAFT);
+fn take_draft(git: &Git, head: Option<Oid>) -> Result<Option<Draft>> {
+    let file = git.worktree_state(DRAFT);
     let (mut drafts, _torn) = ledger::read::<Draft>(&file)?;
     files::remove_if_exists(&file)?;
     Ok(drafts.pop().filter(|draft| draft.head == head))
 }
 
-fn keep_draft(repo: &Repo, draft: &Draft) -> Result<()> {
+fn keep_draft(git: &Git, draft: &Draft) -> Result<()> {
     if draft.records.is_empty() {
         return Ok(());
     }
     let text = serde_json::json!(draft).to_string();
-    files::replace(&repo.git.worktree_state(DRAFT), |file| std::io::Write::write_all(file, text.as_bytes()))
+    files::replace(&git.worktree_state(DRAFT), |file| std::io::Write::write_all(file, text.as_bytes()))
 }
 
 /// `prepare-commit-msg`: notes the records that the editor will show. An agent deletes nobody's.
 pub(super) fn note_draft(repo: &Repo, text: &str, mut sources: Vec<Oid>) -> Result<()> {
     let head = repo.git.head()?;
     let mut records = if repo.agent.is_none() { message::read(text).blocks() } else { Vec::new() };
-    if let Some(earlier) = take_draft(repo, head)?.filter(|earlier| earlier.is_saved) {
+    if let Some(earlier) = take_draft(&repo.git, head)?.filter(|earlier| earlier.is_saved) {
         records.extend(earlier.records);
         sources.extend(earlier.sources);
     }
     sources.extend(repo.git.rebase_commit("stopped-sha")?.into_iter().chain(head));
     let squashed = message::squashed_commits(&repo.git.file_text("SQUASH_MSG")?);
     let squashed = squashed.into_iter().map(|(commit, _)| commit).collect();
-    keep_draft(repo, &Draft { head, records, sources, squashed, is_saved: false })
+    keep_draft(&repo.git, &Draft { head, records, sources, squashed, is_saved: false })
 }
 
 /// `commit-msg`: the editor is closed. Returns the message without what is left of deleted records.
-pub(super) fn note_saved_draft(repo: &Repo, text: &str) -> Result<String> {
+pub(super) fn note_saved_draft(git: &Git, text: &str) -> Result<String> {
     let mut left = text.to_owned();
-    let Some(mut draft) = take_draft(repo, repo.git.head()?)? else { return Ok(left) };
+    let Some(mut draft) = take_draft(git, git.head()?)? else { return Ok(left) };
     draft.keep_deleted_from(text);
     for found in message::read(text).records.chunk_by(|a, b| a.lines == b.lines).rev() {
         if let [remnant] = found
@@ -91,7 +91,7 @@ pub(super) fn note_saved_draft(repo: &Repo, text: &str) -> Result<String> {
             left = compose::remove(&left, remnant);
         }
     }
-    keep_draft(repo, &Draft { is_saved: true, ..draft }).map(|()| left)
+    keep_draft(git, &Draft { is_saved: true, ..draft }).map(|()| left)
 }
 
 /// Keeps the records that were deleted from its draft off a new commit, and names them. `previous` is where
@@ -102,7 +102,7 @@ pub(super) fn heed_deletions(
     previous: Option<Oid>,
     outcome: &mut HookOutcome,
 ) -> Result<()> {
-    take_draft(repo, previous)?.map_or(Ok(()), |draft| heed(repo, draft, commit, outcome))
+    take_draft(&repo.git, previous)?.map_or(Ok(()), |draft| heed(repo, draft, commit, outcome))
 }
 
 /// The same for `git am --interactive`, which shows no hook its draft, but keeps the body of the mail.

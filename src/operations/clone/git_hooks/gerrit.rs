@@ -5,6 +5,7 @@ use crate::Result;
 use crate::protocol::format::message;
 use crate::protocol::text::sha256;
 use crate::repository::Repo;
+use crate::repository::git::Git;
 use crate::repository::ids::new_id;
 
 const SETTINGS: &str = ".gitreview";
@@ -15,28 +16,26 @@ fn setting<'a>(settings: &'a str, key: &str) -> Option<&'a str> {
     pairs.find(|(name, _)| name.trim().eq_ignore_ascii_case(key)).map(|(_, value)| value.trim())
 }
 
-pub(crate) fn is_gerrit_project(repo: &Repo) -> bool {
-    repo.git.root.as_ref().is_some_and(|root| root.join(SETTINGS).is_file())
+pub(crate) fn is_gerrit_project(git: &Git) -> bool {
+    git.root.as_ref().is_some_and(|root| root.join(SETTINGS).is_file())
 }
 
 /// Whether a remote leads to the project's Gerrit. Without one, the file may be left from earlier days.
 fn reviews_on_gerrit(repo: &Repo) -> Result<bool> {
-    let settings = if is_gerrit_project(repo) { repo.present().text(SETTINGS)? } else { None };
-    Ok(settings.is_some_and(|settings| has_remote_of(repo, &settings)))
+    let settings = if is_gerrit_project(&repo.git) { repo.present().text(SETTINGS)? } else { None };
+    Ok(settings.is_some_and(|settings| has_remote_of(&repo.git, &settings)))
 }
 
-fn has_remote_of(repo: &Repo, settings: &str) -> bool {
+fn has_remote_of(git: &Git, settings: &str) -> bool {
     let host = setting(settings, "host").filter(|host| !host.is_empty());
     let is_gerrit = |remote: &String| {
         remote == "gerrit"
-            || repo
-                .git
+            || git
                 .fetch_url(remote)
                 .zip(host)
                 .is_some_and(|(url, host)| url.to_lowercase().contains(&host.to_lowercase()))
     };
-    repo.git.config("gerrit.createChangeId").as_deref() != Some("false")
-        && repo.git.remotes().iter().any(is_gerrit)
+    git.config("gerrit.createChangeId").as_deref() != Some("false") && git.remotes().iter().any(is_gerrit)
 }
 
 /// The message with a `Change-Id`, if it needs one.

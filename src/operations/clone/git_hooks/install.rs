@@ -2,10 +2,9 @@
 
 use gix::bstr::ByteSlice;
 
-use super::offer;
 use super::placement::Placement;
 use super::status::{HOOKS, HookState, HooksStatus};
-use super::{Hook, HookCall, HookOutcome};
+use super::{Hook, HookCall, HookOutcome, offer};
 use crate::repository::files;
 use crate::repository::git::version;
 use crate::{Error, Repo, Result};

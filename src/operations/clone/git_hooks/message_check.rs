@@ -11,7 +11,7 @@ use crate::protocol::limits;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::validate::{Rule, Violation};
 use crate::protocol::record::{Block, Key, split_trailer};
-use crate::repository::git::Role;
+use crate::repository::git::{Git, Role};
 use crate::repository::ids::new_id;
 use crate::repository::message_file::MessageFile;
 use crate::repository::pending::Pending;
@@ -33,8 +33,8 @@ fn with_blank_line_before_record(text: &str) -> Option<String> {
 }
 
 /// Whether the commit being made repeats or merges others, whose messages are not the user's doing.
-pub(super) fn is_replaying(repo: &Repo) -> bool {
-    repo.git.is_rebasing() || repo.git.worktree_state(SOURCES).exists() || repo.git.has_file("MERGE_HEAD")
+pub(super) fn is_replaying(git: &Git) -> bool {
+    git.is_rebasing() || git.worktree_state(SOURCES).exists() || git.has_file("MERGE_HEAD")
 }
 
 /// The pending record that goes into the message. Git reads one record there, and credits it to
@@ -69,7 +69,7 @@ pub(super) fn check_message(
         (text, added_pending) = (longer, true);
     }
     let reading = message::read(&text);
-    for key in reading.passed_over.iter().filter(|_| !is_replaying(repo)) {
+    for key in reading.passed_over.iter().filter(|_| !is_replaying(&repo.git)) {
         outcome.say(format!(
             "warning: `{key}:` stands alone amid prose, so it is no record; move it to the last paragraph"
         ));
@@ -80,20 +80,20 @@ pub(super) fn check_message(
     // A pending record was checked when it was written.
     let violations =
         if added_pending { Vec::new() } else { violations(repo, &text, &reading, deadline, outcome)? };
-    weigh(repo, violations, &reading, outcome)?;
-    warn_of_low_grades(repo, &reading, outcome);
-    let text = with_ids(repo, text, &reading)?;
+    weigh(&repo.git, violations, &reading, outcome)?;
+    warn_of_low_grades(&repo.git, &reading, outcome);
+    let text = with_ids(&repo.git, text, &reading)?;
     match &repo.agent {
-        Some(agent) if !added_pending => as_drafts(repo, text, agent),
+        Some(agent) if !added_pending => as_drafts(&repo.git, text, agent),
         _ => Ok(text),
     }
 }
 
 /// Marks the records that an agent has just written. One that an amendment, a pick or a squash brings
 /// along is not its own.
-fn as_drafts(repo: &Repo, mut text: String, agent: &str) -> Result<String> {
-    let mut before = message::read(&head_message(repo)?).blocks();
-    before.extend(replayed_blocks(repo)?);
+fn as_drafts(git: &Git, mut text: String, agent: &str) -> Result<String> {
+    let mut before = message::read(&head_message(git)?).blocks();
+    before.extend(replayed_blocks(git)?);
     for record in message::read(&text).records.iter().rev().filter(|record| is_ours(record)) {
         let block = record.block();
         if before.iter().any(|known| known.id() == block.id() && known.includes(&block)) {
@@ -108,13 +108,12 @@ fn as_drafts(repo: &Repo, mut text: String, agent: &str) -> Result<String> {
 }
 
 /// The records in the messages that git has offered for the commit that is being made.
-fn replayed_blocks(repo: &Repo) -> Result<Vec<Block>> {
-    let mut messages = vec![repo.git.rebase_text("message")?, repo.git.rebase_text("message-squash")?];
-    let sources =
-        files::read_if_exists(&repo.git.worktree_state(SOURCES), limits::INPUT)?.unwrap_or_default();
+fn replayed_blocks(git: &Git) -> Result<Vec<Block>> {
+    let mut messages = vec![git.rebase_text("message")?, git.rebase_text("message-squash")?];
+    let sources = files::read_if_exists(&git.worktree_state(SOURCES), limits::INPUT)?.unwrap_or_default();
     let mut commits: Vec<_> = sources.lines().filter_map(Oid::from_hex).collect();
-    commits.extend(repo.git.refs(&["ORIG_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD"])?.into_iter().flatten());
-    let objects = repo.git.objects();
+    commits.extend(git.refs(&["ORIG_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD"])?.into_iter().flatten());
+    let objects = git.objects();
     messages.extend(commits.into_iter().filter_map(|id| Some(objects.commit(id)?.message)));
     Ok(messages.iter().flat_map(|text| message::read(text).blocks()).collect())
 }
@@ -141,20 +140,15 @@ fn violations(
     })
 }
 
-fn head_message(repo: &Repo) -> Result<String> {
-    let head = repo.git.head()?.map(|id| repo.git.objects().require(id)).transpose()?;
+fn head_message(git: &Git) -> Result<String> {
+    let head = git.head()?.map(|id| git.objects().require(id)).transpose()?;
     Ok(head.map(|commit| commit.message).unwrap_or_default())
 }
 
 /// A secret refuses the commit, and so does a fault that the user has just written.
-fn weigh(
-    repo: &Repo,
-    violations: Vec<Violation>,
-    reading: &Reading,
-    outcome: &mut HookOutcome,
-) -> Result<()> {
+fn weigh(git: &Git, violations: Vec<Violation>, reading: &Reading, outcome: &mut HookOutcome) -> Result<()> {
     // A hook cannot tell an amendment, which brings HEAD's faults along, from a new commit.
-    let inherited = message::read(&head_message(repo)?).records;
+    let inherited = message::read(&head_message(git)?).records;
     let is_old = |violation: &Violation| {
         let same_record = |old: &&Found| reading.records.iter().any(|new| new.trailers == old.trailers);
         inherited
@@ -165,7 +159,7 @@ fn weigh(
     };
     for violation in violations {
         let is_own_fault =
-            !is_replaying(repo) && !is_old(&violation) && is_fault_of_writer(&violation, reading);
+            !is_replaying(git) && !is_old(&violation) && is_fault_of_writer(&violation, reading);
         if violation.rule == Rule::Secret || is_own_fault {
             outcome.refused = true;
             outcome.say(violation.describe());
@@ -176,10 +170,10 @@ fn weigh(
     Ok(())
 }
 
-fn warn_of_low_grades(repo: &Repo, reading: &Reading, outcome: &mut HookOutcome) {
+fn warn_of_low_grades(git: &Git, reading: &Reading, outcome: &mut HookOutcome) {
     let is_misplaced =
         |record: &Found| record.recovered && record.block().provenance() == Provenance::Authored;
-    if !is_replaying(repo) && reading.records.iter().any(is_misplaced) {
+    if !is_replaying(git) && reading.records.iter().any(is_misplaced) {
         outcome
             .say("warning: a record stands outside the last paragraph of trailers, so it is a claim at most");
     }
@@ -189,8 +183,8 @@ fn warn_of_low_grades(repo: &Repo, reading: &Reading, outcome: &mut HookOutcome)
 }
 
 /// A record that is only being reworded around, or replayed, keeps the id that it had.
-fn with_ids(repo: &Repo, mut text: String, reading: &Reading) -> Result<String> {
-    let before = message::read(&head_message(repo)?).blocks();
+fn with_ids(git: &Git, mut text: String, reading: &Reading) -> Result<String> {
+    let before = message::read(&head_message(git)?).blocks();
     // From the end, so that the lines of the records before stay where they are.
     for record in reading.records.iter().rev().filter(|record| is_ours(record)) {
         let block = record.block();
@@ -199,7 +193,7 @@ fn with_ids(repo: &Repo, mut text: String, reading: &Reading) -> Result<String> 
         }
         let id = match before.iter().find(|old| old.content().eq(block.content())) {
             Some(old) => old.id(),
-            None if is_replaying(repo) => block.id(),
+            None if is_replaying(git) => block.id(),
             None => new_id()?,
         };
         text = compose::set(&text, record, Key::RecordId, &id);

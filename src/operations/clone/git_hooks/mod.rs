@@ -10,6 +10,7 @@ mod between_branches;
 mod drift_check;
 mod editor;
 mod gerrit;
+mod guard_mode;
 mod install;
 mod message_check;
 mod offer;
@@ -29,10 +30,9 @@ use crate::protocol::text::{count, named_enum};
 use crate::repository::Repo;
 
 pub(crate) use after_commit::note_amendment;
-pub(crate) use agents_commit::keep_versions_squashed_over;
-pub use before_commit::{GUARD_KEY, GuardMode};
 pub use drift_check::{DRIFT_KEY, DriftMode};
 pub(crate) use gerrit::is_gerrit_project;
+pub use guard_mode::{GUARD_KEY, GuardMode};
 pub use install::Hooks;
 pub(super) use offer::OFFERS;
 pub(super) use push::TOLD;
@@ -207,7 +207,7 @@ fn dispatch(repo: &Repo, call: &HookCall, outcome: &mut HookOutcome) -> Result<(
         Hook::PostRewrite if call.argument(0) == "rebase" => after_commit::after_rebase(repo, call, outcome)?,
         Hook::PostRewrite => after_commit::after_amend(repo, &call.input, outcome)?,
         // A squash has no commit yet.
-        Hook::PostMerge if is_squash => return after_commit::note_squash(repo),
+        Hook::PostMerge if is_squash => return after_commit::note_squash(&repo.git),
         Hook::PostMerge => after_commit::after_merge(repo, call, outcome)?,
         Hook::PostApplypatch => after_commit::after_patch(repo, outcome)?,
     };

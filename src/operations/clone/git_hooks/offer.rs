@@ -20,7 +20,7 @@ use crate::Result;
 use crate::operations::clone::mirror::audience::Share;
 use crate::protocol::oid::Oid;
 use crate::protocol::text::count;
-use crate::repository::git::Server;
+use crate::repository::git::{Git, Server};
 use crate::repository::ids::new_id;
 use crate::repository::waits::REMOTE_WAIT;
 use crate::repository::{Repo, files, ledger, process};
@@ -83,30 +83,30 @@ fn is_ancient(file: &Path) -> bool {
         .is_ok_and(|time| time.elapsed().is_ok_and(|age| age > LONGEST_PUSH))
 }
 
-fn offer_files(repo: &Repo) -> Vec<PathBuf> {
-    let entries = repo.git.state(OFFERS).read_dir().into_iter().flatten().flatten();
+fn offer_files(git: &Git) -> Vec<PathBuf> {
+    let entries = git.state(OFFERS).read_dir().into_iter().flatten().flatten();
     entries
         .map(|entry| entry.path())
         .filter(|file| file.extension().is_some_and(|end| end == "json"))
         .collect()
 }
 
-fn offer_file(repo: &Repo, name: &str) -> PathBuf {
-    repo.git.state(OFFERS).join(name).with_extension("json")
+fn offer_file(git: &Git, name: &str) -> PathBuf {
+    git.state(OFFERS).join(name).with_extension("json")
 }
 
 /// Pushes share the hook, so they take turns in putting it in and taking it out.
-fn turn_at_offers(repo: &Repo) -> Option<std::fs::File> {
-    files::lock(&repo.git.state("offers.lock"), Duration::from_secs(2))
+fn turn_at_offers(git: &Git) -> Option<std::fs::File> {
+    files::lock(&git.state("offers.lock"), Duration::from_secs(2))
 }
 
 /// Writes an offer down. Returns whether git will give a sign of its acceptance.
 pub(super) fn open_offer(repo: &Repo, mut offer: Offer, outcome: &mut HookOutcome) -> Result<bool> {
-    let _turn = turn_at_offers(repo);
+    let _turn = turn_at_offers(&repo.git);
     let is_heard = !offer.signs.is_empty() && repo.hooks().put_in(Hook::ReferenceTransaction)?;
     offer.is_signalled &= is_heard;
     let name = new_id()?;
-    files::write(&offer_file(repo, &name), serde_json::json!(offer).to_string())?;
+    files::write(&offer_file(&repo.git, &name), serde_json::json!(offer).to_string())?;
     // A watcher that can see neither a sign nor the push's end could only give up too early.
     outcome.offer = (offer.push.is_some() || !offer.is_signalled).then_some(name);
     Ok(offer.is_signalled)
@@ -114,9 +114,9 @@ pub(super) fn open_offer(repo: &Repo, mut offer: Offer, outcome: &mut HookOutcom
 
 /// Removes these offers, and the hook with the last of them.
 fn close_offers(repo: &Repo, closed: &[PathBuf]) -> Result<()> {
-    let _turn = turn_at_offers(repo);
+    let _turn = turn_at_offers(&repo.git);
     closed.iter().try_for_each(|file| files::remove_if_exists(file))?;
-    if offer_files(repo).is_empty() { repo.hooks().take_out(Hook::ReferenceTransaction) } else { Ok(()) }
+    if offer_files(&repo.git).is_empty() { repo.hooks().take_out(Hook::ReferenceTransaction) } else { Ok(()) }
 }
 
 fn server_of(repo: &Repo, offer: &Offer) -> Server {
@@ -142,7 +142,7 @@ pub(super) fn after_ref_change(repo: &Repo, call: &HookCall, outcome: &mut HookO
     let is_users_work =
         call.input.lines().any(|line| line.ends_with(" HEAD") || line.contains(" refs/heads/"));
     let (mut accepted, mut closed) = (Vec::new(), Vec::new());
-    for file in offer_files(repo) {
+    for file in offer_files(&repo.git) {
         match read(&file)? {
             Some(offer) if call.input.lines().any(|line| offer.has_sign(line)) => accepted.push(offer),
             // With no watcher, this is the first that is heard of the push's end.
@@ -166,7 +166,7 @@ pub(super) fn after_ref_change(repo: &Repo, call: &HookCall, outcome: &mut HookO
 
 /// Waits until the push behind an offer is over, and answers the offer if git has given no sign.
 pub(super) fn watch_offer(repo: &Repo, name: &str) -> Result<()> {
-    let file = offer_file(repo, name);
+    let file = offer_file(&repo.git, name);
     let Some(offer) = read(&file)? else { return Ok(()) };
     let taken = wait_until_taken(repo, &offer, &file);
     files::remove_if_exists(&file)?;

@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::offer;
 use super::offer::Offer;
-use super::{HookCall, HookOutcome};
+use super::{HookCall, HookOutcome, offer};
 use crate::Result;
 use crate::analysis::words::shell::command_line;
 use crate::operations::clone::mirror::audience::{BlocksByCommit, ENROLLED_KEY, Share, record_ids};
