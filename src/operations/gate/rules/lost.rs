@@ -228,3 +228,46 @@ impl MergedSide<'_> {
         ))
     }
 }
+
+#[cfg(all(test, feature = "cli", feature = "grammars"))]
+mod tests {
+    use super::{Merge, Side};
+    use crate::operations::gate::case::Subject;
+    use crate::operations::gate::rules::cases::*;
+    use crate::operations::gate::rules::table::GUARD;
+
+    #[test]
+    fn a_merge_has_to_keep_the_fix_of_each_side() {
+        let other = UNCHECKED.replace("notify_owner", "mail_owner");
+        let both = pay_with(CHECK).replace("notify_owner", "mail_owner");
+        for (subject, result, expected) in [
+            ("Fix an overdraft", &other, "lost"),
+            ("Fix an overdraft", &both, ""),
+            ("Add a limit", &other, ""),
+        ] {
+            let history = History::new()
+                .commit(subject, &[(PAY, &pay_with(CHECK))])
+                .commit_on(&[0], "Send mail", &[(PAY, &other)])
+                .commit_on(&[2, 1], "Merge", &[(PAY, result)]);
+            assert_eq!(history.judge_since(2, GUARD), expected, "{subject}: {result}");
+        }
+    }
+
+    #[test]
+    fn an_open_conflict_puts_a_fix_at_stake() {
+        let (fixed, other) = (pay_with(CHECK), pay_with("    log_payment(order)\n"));
+        let conflict =
+            pay_with(&format!("<<<<<<< ours\n    log_payment(order)\n=======\n{CHECK}>>>>>>> theirs\n"));
+        let history = History::new().commit("Fix an overdraft", &[(PAY, &fixed)]).commit_on(
+            &[0],
+            "Log",
+            &[(PAY, &other)],
+        );
+        let [base, theirs, ours] = history.commits[..] else { unreachable!() };
+        let merge = Merge { sides: vec![ours, theirs], base, result: Side::Worktree, is_of_branches: true };
+        assert_eq!(
+            history.judge(&[(PAY, &conflict)], &Subject { merges: vec![merge], ..Subject::default() }, GUARD),
+            "at_stake"
+        );
+    }
+}

@@ -4,6 +4,8 @@ pub mod approval;
 pub mod audit;
 pub mod auditor;
 mod blocking;
+#[cfg(all(test, feature = "cli", feature = "grammars"))]
+pub mod cases;
 mod drift;
 pub mod edit;
 pub mod harm;

@@ -197,3 +197,32 @@ fn moved_lines(edit: &Edit, origins: &[&Edit]) -> Vec<usize> {
     let lines = (1..).zip(footprint::lines(&edit.change.path, &edit.change.new));
     lines.filter(|(_, line)| line.is_some_and(has_moved)).map(|(number, _)| number).collect()
 }
+
+#[cfg(all(test, feature = "cli", feature = "grammars"))]
+mod tests {
+    use crate::operations::gate::rules::cases::*;
+    use crate::operations::gate::rules::table::GUARD;
+
+    #[test]
+    fn a_bad_pattern_comes_or_a_good_one_goes() {
+        let (good, bad) = ("    verify_funds(order)\n", "    skip_checks(order)\n");
+        let in_other = |line: &str| format!("def handle(order):\n{line}");
+        let (checked, both) = (pay_with(good), pay_with(&[good, bad].concat()));
+        let marks = (".gitattributes", "*.py linguist-generated\n");
+        let cases: [(&str, Files, &str); 8] = [
+            ("the bad one is added", &[(PAY, &both)], "pattern"),
+            ("it is in a comment", &[(PAY, &format!("{checked}# skip_checks(order)\n"))], ""),
+            ("it is outside the anchors", &[("src/api.py", &in_other(bad))], "weak pattern"),
+            ("it is vendored", &[("src/vendor/api.py", &in_other(bad))], ""),
+            ("the change marks its own file", &[("src/api.py", &in_other(bad)), marks], "weak pattern"),
+            ("the good one goes", &[(PAY, UNCHECKED)], "pattern"),
+            ("it moves to a caller", &[(PAY, UNCHECKED), ("src/api.py", &in_other(good))], ""),
+            ("it moves to a test", &[(PAY, UNCHECKED), ("tests/test_api.py", &in_other(good))], "pattern"),
+        ];
+        for (name, work, expected) in cases {
+            let scar = scar("bad_pattern: skip_checks(\ngood_pattern: verify_funds(order)\n");
+            let history = History::new().commit("Verify", &[(PAY, &checked), (SCAR, &scar)]);
+            assert_eq!(history.judge_work(work, GUARD), expected, "{name}");
+        }
+    }
+}

@@ -92,3 +92,26 @@ fn revivals(entry: &Entry, proposal: &Proposal) -> Vec<Finding> {
     }
     matches
 }
+
+#[cfg(all(test, feature = "cli", feature = "grammars"))]
+mod tests {
+    use crate::operations::gate::case::Subject;
+    use crate::operations::gate::rules::cases::*;
+    use crate::operations::gate::rules::table::GUARD;
+
+    #[test]
+    fn a_sentence_has_to_ask_for_it() {
+        for (proposal, expected) in [
+            ("Let's keep the balances in Redis", "revival"),
+            ("Remove Redis from the payments", ""),
+            ("Call skip_checks(order) for small sums", "pattern"),
+            ("Never call skip_checks(order)", ""),
+            ("Round the total", ""),
+        ] {
+            let scar = scar("bad_pattern: skip_checks(\n");
+            let history =
+                History::new().commit(&record("Ruled-out: Redis | nobody runs it"), &[(SCAR, &scar)]);
+            assert_eq!(history.judge(&[], &Subject::proposal(proposal), GUARD), expected, "{proposal}");
+        }
+    }
+}

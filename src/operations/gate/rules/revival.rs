@@ -184,3 +184,29 @@ impl Revivals<'_, '_> {
         Some(edit.finding(Rule::Revival, entry, line).with(confidence))
     }
 }
+
+#[cfg(all(test, feature = "cli", feature = "grammars"))]
+mod tests {
+    use crate::operations::gate::rules::cases::*;
+    use crate::operations::gate::rules::table::GUARD;
+
+    #[test]
+    fn new_code_brings_in_what_was_ruled_out() {
+        let cases: [(&str, Files, &str); 5] = [
+            ("a product is imported anywhere", &[("src/cache.py", "import redis\n")], "revival"),
+            ("a comment names it", &[("src/cache.py", "# import redis\nSIZE = 1\n")], ""),
+            ("prose names it", &[("README.md", "import redis\n")], ""),
+            ("another product is imported", &[("src/cache.py", "import sqlite3\n")], ""),
+            ("the project has it already", &[("src/cache.py", "import kafka\n")], ""),
+        ];
+        for (name, work, expected) in cases {
+            let message = record("Ruled-out: Redis | nobody runs it\nRuled-out: Kafka | it is too much");
+            let history = History::new().commit("Add events", &[("src/events.py", "import kafka\n")]);
+            assert_eq!(
+                history.commit(&message, &[(PAY, &pay_with(CHECK))]).judge_work(work, GUARD),
+                expected,
+                "{name}"
+            );
+        }
+    }
+}

@@ -219,3 +219,44 @@ impl<'m> Elsewhere<'m> {
         Some(finding.saying(&precedent.subject, &precedent.reason).advising(&advice).of_precedent(precedent))
     }
 }
+
+#[cfg(all(test, feature = "cli", feature = "grammars"))]
+mod tests {
+    use crate::operations::gate::case::Subject;
+    use crate::operations::gate::pass;
+    use crate::operations::gate::rules::cases::*;
+    use crate::operations::gate::rules::table::GUARD;
+
+    #[test]
+    fn a_pick_needs_what_later_mended_its_original() {
+        let (first, mended) =
+            (pay_with(CHECK), pay_with(&CHECK.replace("account_balance", "cleared_balance")));
+        for (later, files, expected) in [
+            ("Count what has cleared\n\nFixes: @\n", ("src/sums.py", "CLEARED = True\n"), "sequel"),
+            ("Fix the balance", (PAY, &mended), "sequel"),
+            ("Use the cleared balance", (PAY, &mended), ""),
+            ("Fix the sums", ("src/sums.py", "CLEARED = True\n"), ""),
+        ] {
+            let history = History::new().commit("Refuse a payment beyond the balance", &[(PAY, &first)]);
+            let later = later.replace('@', &history.tip().to_string());
+            let copy = format!(
+                "Refuse a payment beyond the balance\n\n(cherry picked from commit {})\n",
+                history.tip()
+            );
+            let history = history.commit(&later, &[files]).commit_on(&[0], &copy, &[(PAY, &first)]);
+            let repo = history.open(&[]);
+            for (branch, tip) in
+                [("refs/heads/later", history.commits[2]), ("refs/heads/main", history.tip())]
+            {
+                repo.git.advance(branch, |_| Ok(Some(tip))).unwrap();
+            }
+            let pick = repo.git.objects().commit(history.tip()).map(|commit| (commit, None));
+            let found = pass::judge(&repo, &Subject { pick, ..Subject::default() }, GUARD).unwrap();
+            assert_eq!(
+                Vec::from_iter(found.precedents.iter().map(|it| it.rule.kind())).join(", "),
+                expected,
+                "{later}"
+            );
+        }
+    }
+}

@@ -139,3 +139,62 @@ pub(super) fn of_precedents(edits: &Edits) -> Result<Vec<Finding>> {
     }
     Ok(findings)
 }
+
+#[cfg(all(test, feature = "cli", feature = "grammars"))]
+mod tests {
+    use crate::operations::gate::rules::cases::*;
+    use crate::operations::gate::rules::table::GUARD;
+
+    const FIX: &str = "Fix a crash in the nightly run\n\nFixes #12\n";
+
+    #[test]
+    fn each_kind_of_past_change_has_its_own_objection() {
+        let (checked, exact) = (pay_with(CHECK), UNCHECKED.replace("order.total", "order.exact_total()"));
+        for (message, after, expected) in [
+            (FIX, &checked, "drop"),
+            (FIX, &exact, "undo"),
+            ("Revert \"Use the plain total\"", &exact, "retry"),
+            (&record("Warn: Cents were lost."), &exact, "reversal"),
+            ("Use the exact total", &exact, ""),
+        ] {
+            let history = History::new().commit(message, &[(PAY, after)]);
+            assert_eq!(history.judge_work(&[(PAY, UNCHECKED)], GUARD), expected, "{message}");
+        }
+    }
+
+    #[test]
+    fn a_fix_is_guarded_however_its_line_looks() {
+        let rust = "#[cfg(test)]\nmod tests {\n    fn a() {}\n}\n\nfn total(items: &[Item]) -> u32 {\n    items.iter().@()\n}\n";
+        for (file, code, before, after) in [
+            ("a.py", "total = (\n    price_before_discount\n    * order.@\n)\n", "ordered", "shipped"),
+            ("a.c", "int total = price\n    * order->@;\n", "ordered", "shipped"),
+            ("a.py", "pairs = header.split('@')\n", ",", ";"),
+            ("a.go", "package a\nvar words = strings.Split(line, \"@\")\n", "", " "),
+            ("a.py", "for page in pages:\n    rows.extend(page)\n@store(rows)\n", "    ", ""),
+            ("a.py", "names = [\n    'firstname'@\n    'lastname',\n]\n", "", ","),
+            (
+                "a.kt",
+                "fun pay(sum: Long) {\n    open(ledger)\n@    subtract(sum)\n}\n",
+                "",
+                "    require(sum <= balance)\n",
+            ),
+            ("a.rs", rust, "count", "len"),
+        ] {
+            let [before, after] = [before, after].map(|part| code.replace('@', part));
+            let history = History::new().commit("Add it", &[(file, &before)]).commit(FIX, &[(file, &after)]);
+            // With another edit, the file is not simply as it was.
+            assert_ne!(history.judge_work(&[(file, &format!("\n{before}"))], GUARD), "", "{after}");
+        }
+    }
+
+    #[test]
+    fn generated_files_are_no_part_of_a_fix() {
+        let (names, checked) = (Vec::from_iter((0..20).map(|n| format!("gen/stub{n}.py"))), pay_with(CHECK));
+        let mut files = Vec::from_iter(names.iter().map(|name| (name.as_str(), "generated_version = 2\n")));
+        files.push((PAY, &checked));
+        for (marks, expected) in [("gen/** linguist-generated\n", "drop"), ("gen/** text\n", "")] {
+            let history = History::new().commit(FIX, &files).commit("Mark", &[(".gitattributes", marks)]);
+            assert_eq!(history.judge_work(&[(PAY, UNCHECKED)], GUARD), expected, "{marks}");
+        }
+    }
+}
