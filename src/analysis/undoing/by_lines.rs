@@ -83,7 +83,7 @@ impl<'s, 'a> Overlap<'s, 'a> {
 
     pub fn undoing(&self, change: &'a Change, repairs: &[Repair]) -> Verdict<'a> {
         if let Some(found) = self.exact_reversal() {
-            return Ok(found);
+            return if self.only_moves(change) { Err("its lines move to another file") } else { Ok(found) };
         }
         let found = self.relapse().map_or_else(|| self.partial_reversal(change), Ok)?;
         if found.removed && change.rework().keeps(repairs) {
@@ -94,6 +94,15 @@ impl<'s, 'a> Overlap<'s, 'a> {
 
     fn is_light(&self) -> bool {
         self.past.weight() < WEIGHT_TO_KEEP
+    }
+
+    /// Whether the past change only added lines, and those that each of its files loses are now elsewhere.
+    fn only_moves(&self, change: &Change) -> bool {
+        let live_on = |(_, file): &Pair| {
+            let is_code = |at: &usize| file.before()[*at].is_some_and(|line| line.distinctive);
+            change.new_code().has_text_of_most(file, &Vec::from_iter(file.old_positions().filter(is_code)))
+        };
+        self.removed == 0 && self.pairs.iter().all(live_on)
     }
 
     /// Every file is again just as it was before the past change.

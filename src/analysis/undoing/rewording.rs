@@ -45,14 +45,26 @@ impl NewCode {
 
     /// Whether at least half of the lines at these positions of an old file are in it, in some form.
     pub fn has_most_of(&self, file: &ChangedFile, lost: &[usize]) -> bool {
-        let old = source_lines::read(&file.change.path, &file.change.old);
-        let lives_on = |position: &&usize| {
-            let own: HashSet<_> = words(&old[**position]).collect();
-            own.iter().filter(|word| self.words.contains(**word)).count() as f64
-                >= REWORDED * own.len() as f64
-                || self.squeezed.contains(&squeezed([&old[**position]]))
-        };
-        let sample = &lost[..lost.len().min(MOST_LINES)];
-        sample.iter().filter(lives_on).count() * 2 >= sample.len().max(1)
+        most_of(file, lost, |line| self.has_words_of(line) || self.has_text_of(line))
     }
+
+    /// The same, with no difference but their layout.
+    pub fn has_text_of_most(&self, file: &ChangedFile, lost: &[usize]) -> bool {
+        most_of(file, lost, |line| self.has_text_of(line))
+    }
+
+    fn has_words_of(&self, line: &SourceLine) -> bool {
+        let own: HashSet<_> = words(line).collect();
+        own.iter().filter(|word| self.words.contains(**word)).count() as f64 >= REWORDED * own.len() as f64
+    }
+
+    fn has_text_of(&self, line: &SourceLine) -> bool {
+        self.squeezed.contains(&squeezed([line]))
+    }
+}
+
+fn most_of(file: &ChangedFile, lost: &[usize], lives_on: impl Fn(&SourceLine) -> bool) -> bool {
+    let old = source_lines::read(&file.change.path, &file.change.old);
+    let sample = &lost[..lost.len().min(MOST_LINES)];
+    sample.iter().filter(|position| lives_on(&old[**position])).count() * 2 >= sample.len().max(1)
 }
