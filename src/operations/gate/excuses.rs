@@ -221,3 +221,44 @@ impl Said {
         }
     }
 }
+
+#[cfg(all(test, feature = "cli", feature = "grammars"))]
+mod tests {
+    use crate::Changes;
+    use crate::operations::gate::case::Subject;
+    use crate::operations::gate::rules::cases::*;
+    use crate::operations::gate::rules::table::{self, ENFORCE, GUARD, REPORT};
+
+    #[test]
+    fn an_author_who_knows_is_not_told() {
+        let fixed = |message: &str| History::new().commit(message, &[(PAY, &pay_with(CHECK))]);
+        let (fix, recorded) = ("Fix an overdraft (#7)\n\nFixes #6", record("Warn: Accounts were overdrawn."));
+        let work = || Subject::change(Changes::uncommitted());
+        let saying = |message: &str| Subject { message: message.to_owned(), ..work() };
+        for (name, past, subject, expected) in [
+            ("nothing is said", fix, saying("Simplify"), "drop"),
+            ("the commit is named", fix, saying(&format!("Drop {}", fixed(fix).tip())), ""),
+            ("its pull request is named", fix, saying("Drop #7"), ""),
+            ("it is called a revert", fix, saying("Revert the check"), ""),
+            ("other files are asked about", fix, Subject { only_in: vec!["docs".into()], ..work() }, ""),
+            ("a record is not talked round", &recorded, saying("Revert the check"), "reversal"),
+            ("it is superseded", &recorded, Subject { superseded: vec!["r-pay001".into()], ..work() }, ""),
+        ] {
+            assert_eq!(fixed(past).judge(&[(PAY, UNCHECKED)], &subject, GUARD), expected, "{name}");
+        }
+    }
+
+    #[test]
+    fn one_undoing_is_told_once() {
+        for (groups, expected) in
+            [(REPORT, "reversal"), (table::CHECK, "fix_undone, no_baseline"), (ENFORCE, "blocking_scar")]
+        {
+            let history = History::new().commit("Fix an overdraft\n\nFixes #6", &[(PAY, &pay_with(CHECK))]);
+            let scar = scar(&format!("fix_commit: \"{}\"\n", history.tip()));
+            assert_eq!(
+                history.commit("Add a scar", &[(SCAR, &scar)]).judge_work(&[(PAY, UNCHECKED)], groups),
+                expected
+            );
+        }
+    }
+}

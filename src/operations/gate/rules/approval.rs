@@ -69,3 +69,22 @@ impl Approval {
 pub(super) fn required(case: &Case) -> Result<Vec<Finding>> {
     Ok(Vec::from_iter(Approval::of(case)?.finding(Level::Warning)))
 }
+
+#[cfg(all(test, feature = "cli", feature = "grammars"))]
+mod tests {
+    use crate::operations::gate::rules::cases::*;
+    use crate::operations::gate::rules::table::REPORT;
+
+    #[test]
+    fn a_commit_of_the_change_asks_for_it() {
+        for (trailers, since, expected) in [
+            ("Blast: system", 0, "approval_required"),
+            ("Undo: permanent", 0, "approval_required"),
+            ("Blast: local", 0, ""),
+            ("Blast: system", 1, ""),
+        ] {
+            let history = History::new().commit(&record(trailers), &[(PAY, &pay_with(CHECK))]);
+            assert_eq!(history.judge_since(since, REPORT), expected, "{trailers}");
+        }
+    }
+}

@@ -100,3 +100,23 @@ fn lines_of_symbol(memory: &Memory, file: &str, name: &str) -> Option<RangeInclu
     let declared = memory.symbols(file, &memory.text(file)?);
     Some(symbols::named(&declared, name).first()?.lines.clone())
 }
+
+#[cfg(all(test, feature = "cli", feature = "grammars"))]
+mod tests {
+    use crate::operations::gate::rules::cases::*;
+    use crate::operations::gate::rules::table::ENFORCE;
+
+    #[test]
+    fn only_a_serious_scar_on_the_changed_files_blocks() {
+        let (serious, checked) = (scar(""), pay_with(CHECK));
+        for (text, changed, expected) in [
+            (serious.clone(), PAY, "blocking_scar"),
+            (serious.clone(), "src/api.py", ""),
+            (serious.replace("high", "medium"), PAY, ""),
+            (serious.replace("state: active", "state: draft"), PAY, ""),
+        ] {
+            let history = History::new().commit("Add a scar", &[(SCAR, &text)]);
+            assert_eq!(history.judge_work(&[(changed, &checked)], ENFORCE), expected, "{changed}: {text}");
+        }
+    }
+}

@@ -55,3 +55,34 @@ pub(super) fn missing_symbols(auditor: &mut Auditor) {
         );
     }
 }
+
+#[cfg(all(test, feature = "cli", feature = "grammars"))]
+mod tests {
+    use super::symbols;
+    use crate::operations::gate::case::Subject;
+    use crate::operations::gate::rules::cases::*;
+    use crate::operations::gate::rules::table::Group;
+
+    #[test]
+    fn an_anchored_symbol_is_followed() {
+        let (changed, other) = (pay_with(CHECK), "LIMIT = 1\n");
+        let cases: [(Files, &str); 5] = [
+            (&[], ""),
+            (&[(PAY, &format!("# Payments\n{UNCHECKED}{other}"))], ""),
+            (&[(PAY, &changed)], "anchor_changed"),
+            (&[(PAY, other), ("src/money.py", UNCHECKED)], "anchor_moved"),
+            (&[(PAY, other)], "anchor_symbol_missing, anchor_missing"),
+        ];
+        let digest = &symbols::extract(PAY, UNCHECKED)[0].digest;
+        let scar = scar(&format!("  symbols: [pay]\nbaseline:\n  \"{PAY}#pay\": \"{digest}\"\n"));
+        for (work, expected) in cases {
+            let history = History::new().commit("Add a scar", &[(SCAR, &scar)]);
+            assert_eq!(history.judge(work, &Subject::default(), &[Group::Drift]), expected, "{work:?}");
+        }
+    }
+
+    #[test]
+    fn a_scar_has_to_say_what_its_code_looked_like() {
+        assert_eq!(History::new().judge_work(&[(SCAR, &scar(""))], &[Group::Drift]), "no_baseline");
+    }
+}

@@ -257,3 +257,63 @@ fn lost_lines(auditor: &Auditor) -> Option<String> {
     (is_cut && files_with(auditor, longest).is_empty())
         .then(|| format!("the test that its fix added to {file} is gone"))
 }
+
+#[cfg(all(test, feature = "cli", feature = "grammars"))]
+mod tests {
+    use crate::operations::gate::case::Subject;
+    use crate::operations::gate::rules::cases::*;
+    use crate::operations::gate::rules::table::{GUARD, Group};
+
+    const TEST: (&str, &str) =
+        ("tests/test_pay.py", "def test_overdraft():\n    assert refuses(large_order)\n");
+
+    fn scarred(more: &str) -> History {
+        let history = History::new().commit("Check the amount", &[(PAY, &pay_with(CHECK)), TEST]);
+        let scar = scar(&more.replace('@', &history.tip().to_string()));
+        history.commit("Add a scar", &[(SCAR, &scar)])
+    }
+
+    #[test]
+    fn harm_is_the_same_in_a_change_and_in_the_whole_tree() {
+        let caller = |lines: &str| format!("def handle(order):\n{lines}    pay(order)\n");
+        let (moved, wrapped) =
+            (caller(CHECK), caller(&CHECK.replace("(order.owner):", "(\n        order.owner\n    ):")));
+        let (fix, good) = ("fix_commit: \"@\"\n", "good_pattern: account_balance(order.owner)\n");
+        let proof = "verifier:\n  argv: [pytest, tests/test_pay.py, -k, test_overdraft]\n";
+        let cases: [(&str, Files, &str); 10] = [
+            (
+                "bad_pattern: skip_checks(\n",
+                &[(PAY, &pay_with("    skip_checks(order)\n"))],
+                "bad_pattern_present",
+            ),
+            ("bad_pattern: skip_checks(\n", &[(PAY, &pay_with("    # skip_checks(order)\n"))], ""),
+            (good, &[(PAY, UNCHECKED)], "good_pattern_absent"),
+            (good, &[(PAY, UNCHECKED), ("src/api.py", &wrapped)], ""),
+            (good, &[(PAY, UNCHECKED), ("tests/test_api.py", &moved)], "good_pattern_absent"),
+            (fix, &[(PAY, UNCHECKED)], "fix_undone"),
+            (fix, &[(PAY, UNCHECKED), ("src/api.py", &moved)], ""),
+            (fix, &[(PAY, UNCHECKED), ("src/api.py", &wrapped)], ""),
+            (proof, &[(TEST.0, "pass\n")], "proof_deleted"),
+            (proof, &[(TEST.0, &TEST.1.replace("large", "huge"))], ""),
+        ];
+        for (more, work, expected) in cases {
+            assert_eq!(
+                scarred(more).judge_work(work, &[Group::Harm]),
+                expected,
+                "{more} in a change: {work:?}"
+            );
+            assert_eq!(
+                scarred(more).judge(work, &Subject::default(), &[Group::Harm]),
+                expected,
+                "{more}: {work:?}"
+            );
+            if more != proof {
+                assert_eq!(
+                    scarred(more).judge_work(work, GUARD).is_empty(),
+                    expected.is_empty(),
+                    "the guard: {work:?}"
+                );
+            }
+        }
+    }
+}

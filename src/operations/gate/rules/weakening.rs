@@ -51,3 +51,31 @@ pub(super) fn rewritten_lines(case: &Case) -> Result<Vec<Finding>> {
 fn lines_by_id(text: &str) -> BTreeMap<String, usize> {
     jsonl::read::<ScarLine>(text).flatten().map(|(number, line)| (line.block().id(), number)).collect()
 }
+
+#[cfg(all(test, feature = "cli", feature = "grammars"))]
+mod tests {
+    use crate::operations::gate::rules::cases::*;
+    use crate::operations::gate::rules::table::Group;
+
+    #[test]
+    fn a_change_may_make_a_record_stop_less() {
+        const JSONL: &str = ".gitscars/memory/scars.jsonl";
+        let line =
+            |what: &str| format!("{{\"what_broke\": \"{what}\", \"never_again\": \"Test it first\"}}\n");
+        let strong = scar("bad_pattern: skip_checks(\n");
+        for (file, text, expected) in [
+            (SCAR, strong.replace("Check it.", "Check the amount."), ""),
+            (SCAR, strong.replace("high", "critical"), ""),
+            (SCAR, strong.replace("high", "low"), "scar_weakened"),
+            (SCAR, scar(""), "scar_weakened"),
+            (SCAR, String::new(), "scar_weakened"),
+            (JSONL, line("Deploy") + &line("Release"), ""),
+            (JSONL, line("Release"), "scar_rewritten"),
+        ] {
+            let history = History::new().commit("Add scars", &[(SCAR, &strong), (JSONL, &line("Deploy"))]);
+            let found =
+                history.commit("Edit", &[(file, &text)]).judge_since(1, &[Group::Weakening, Group::Fault]);
+            assert_eq!(found, expected, "{text}");
+        }
+    }
+}

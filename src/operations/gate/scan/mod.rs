@@ -194,3 +194,20 @@ impl Gates<'_> {
         })
     }
 }
+
+#[cfg(all(test, feature = "cli", feature = "grammars"))]
+mod tests {
+    use crate::operations::gate::rules::cases::*;
+    use crate::operations::gate::rules::table::Group;
+
+    #[test]
+    fn a_twin_is_code_that_looks_as_the_fixed_code_did() {
+        let body = "    for item in order.items:\n        ledger.reserve(item.stock_code, item.quantity)\n";
+        let (before, after) =
+            (pay_with(body), pay_with(&body.replace("item.quantity", "item.quantity_left()")));
+        for (other, expected) in [(&before, "unfixed_twin"), (&after, ""), (&pay_with(CHECK), "")] {
+            let history = History::new().commit("Reserve", &[(PAY, &before), ("src/refund.py", other)]);
+            assert_eq!(history.judge_work(&[(PAY, &after)], &[Group::Twin]), expected, "{other}");
+        }
+    }
+}
