@@ -125,6 +125,18 @@ fn each_layer_touches_only_what_it_may() {
     assert_free_of("operations", &["Command::new(\"git\")".into(), ".command(".into()]);
 }
 
+/// Each asks the pass for its own groups of rules, so no two can read a change in different ways.
+#[test]
+fn no_view_of_a_change_calls_another() {
+    let views = [".guard(&", ".gates().check(", ".gates().lint(", ".gates().enforce(", ".search().change("];
+    for (file, code) in code_in("operations") {
+        let code = String::from_iter(code.split_whitespace());
+        assert_eq!(views.iter().find(|view| code.contains(*view)), None, "in {}", file.display());
+        let reads_base = code.contains("base::read(");
+        assert_eq!(reads_base, file.ends_with("gate/case/mod.rs"), "in {}", file.display());
+    }
+}
+
 #[test]
 fn every_test_file_is_compiled() {
     for file in sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/it")) {
