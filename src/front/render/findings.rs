@@ -36,7 +36,9 @@ pub fn message(found: &Finding) -> String {
         }
         (_, Some(_), _) => format!("This {verb} {commit} [{grade}]: {against}. {reason}"),
         (_, _, Some(name)) if found.is_blocked() => format!("{name} [{grade}]: its text is withheld"),
-        _ if is_objection(*rule) => format!("{} [{grade}]: {verb}: {against}. {reason}", found.record_id()),
+        _ if rule.is_objection() && found.record.is_some() => {
+            format!("{} [{grade}]: {verb}: {against}. {reason}", found.record_id())
+        }
         (_, _, Some(name)) if found.record.is_some() => format!("{name} [{grade}]: {reason}"),
         _ => reason.to_string(),
     };
@@ -54,11 +56,6 @@ pub fn closed_gate(found: &Finding) -> String {
         _ if !found.is_stale() => format!("`git scars enforce` stops: {}", message(found)),
         _ => format!("`git scars check` stops at {name}: {}", found.reason),
     }
-}
-
-/// Whether the rule is one by which a record objects to a change.
-fn is_objection(rule: Rule) -> bool {
-    matches!(rule, Rule::Pattern | Rule::Reversal | Rule::Revival)
 }
 
 fn fields(page: &mut Page, fields: &[(&str, &str)]) {
@@ -88,7 +85,7 @@ pub fn finding(page: &mut Page, found: &Finding) {
         page.put(Tone::Plain, commit).line(Tone::Quiet, format_args!("  {}", precedent.date.date_naive()));
         fields(page, &[evidence]);
         precedents::story(page, precedent);
-    } else if let Some(record) = found.record.as_ref().filter(|_| is_objection(found.rule)) {
+    } else if let Some(record) = found.record.as_ref().filter(|_| found.rule.is_objection()) {
         page.gap().put(Tone::Strong, found.place()).put(Tone::Bad, format_args!("  {}  ", found.rule.kind()));
         page.put(Tone::Plain, &record.record_id)
             .put(records::tone(record.grade), format_args!("  {}", record.grade));
@@ -142,7 +139,8 @@ pub fn weak(page: &mut Page, findings: &[Finding]) {
             }
             Rule::Pattern => format!("is about `{}`, the pattern of", found.against),
             Rule::Reversal => format!("may undo \"{}\", of", found.against),
-            _ => format!("may be \"{}\", ruled out by", found.against),
+            Rule::Revival => format!("may be \"{}\", ruled out by", found.against),
+            rule => format!("may be a {} of", rule.kind()),
         };
         page.put(Tone::Plain, format_args!("  {}  ", found.place()));
         page.line(Tone::Quiet, format_args!("{what} {}", found.record_id()));
@@ -160,7 +158,11 @@ pub fn check(page: &mut Page, report: &Findings) {
 }
 
 pub fn enforcement(page: &mut Page, report: &Enforcement) {
-    for record in report.blocking.iter().flat_map(|blocking| &blocking.record) {
+    for found in &report.blocking {
+        let Some(record) = found.record.as_ref().filter(|_| found.rule == Rule::BlockingScar) else {
+            finding(page, found);
+            continue;
+        };
         records::brief(page, record, None);
         if let Some(file) = record.file.as_ref().filter(|file| !file.verifier.is_empty()) {
             page.field(Tone::Quiet, "verify", &super::command_line(&file.verifier));

@@ -135,6 +135,11 @@ impl Rule {
         TABLE.iter().any(|row| row.group == group && row.rules.contains(&self))
     }
 
+    /// Whether it is one by which a record or a precedent objects to a change.
+    pub fn is_objection(self) -> bool {
+        self.is_in(Objection)
+    }
+
     /// Whether it is evidence that a scar's bug is back, or that nothing would notice if it were.
     pub fn is_harm(self) -> bool {
         self.is_in(Harm)
