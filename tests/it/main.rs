@@ -27,6 +27,7 @@ mod index;
 mod inject;
 mod inputs;
 mod integrations;
+mod judging;
 mod layout;
 mod library;
 mod mirror;

@@ -107,3 +107,44 @@ fn hooks() {
     repo.write("run.py", RUN);
     insta::assert_snapshot!(refused + &shown("git commit", repo.try_git("commit -qam Simplify")));
 }
+
+#[test]
+fn reasons() {
+    let repo = shop();
+    repo.commit("README.md", "A shop.\n", "Fix a typo");
+    repo.commit("run.py", &RUN.replace("'ls'", "'dir'"), "List with dir");
+    let shown_commits = transcript(&repo, &["show HEAD", "show HEAD~1", "show HEAD~4"]);
+    repo.write("pool.py", repo.read("pool.py").replace("notify_waiters", "wake"));
+    let mut logged = repo.env("GIT_SCARS_LOG", "1").run("guard");
+    logged.err = logged.err.split_inclusive('\n').filter(|line| !line.contains("] runs git ")).collect();
+    insta::assert_snapshot!(shown_commits + &shown("GIT_SCARS_LOG=1 guard", logged));
+}
+
+#[test]
+fn status() {
+    let repo = shop();
+    repo.git("switch -qc topic");
+    repo.commit("schema.sql", "drop table orders;\n", &record("r-orders", "Undo: permanent"));
+    let approval = transcript(&repo, &["report --diff main", "enforce --diff main --require-approval"]);
+    insta::assert_snapshot!(transcript(&harmed_shop(), &["status"]) + &approval);
+}
+
+#[test]
+fn cut_lists() {
+    let repo = Repo::new();
+    let part = |n: usize, divisor: &str| {
+        repo.write(
+            &format!("part{n:02}.py"),
+            format!("def mean(rows):\n    return total_{n}(rows) / {divisor}\n"),
+        );
+    };
+    let break_all = || (0..12).for_each(|n| part(n, "len(rows)"));
+    break_all();
+    repo.commit_all("Add");
+    for n in 0..12 {
+        part(n, &format!("rows_or_one_{n}(rows)"));
+        repo.commit_all(format!("Fix a crash in part {n}"));
+    }
+    break_all();
+    insta::assert_snapshot!(transcript(&repo, &["status", "report"]));
+}

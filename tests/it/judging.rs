@@ -1,0 +1,92 @@
+//! One pass over a change, and a reason for every silence.
+
+use crate::support::{Repo, record, scar};
+
+const BROKEN: &str =
+    "def mean(items):\n    values = read_values(items)\n    return sum(values) / len(values)\n";
+const FIX: &str = "Fix a crash on an empty list\n\nFixes #3\n";
+
+fn fixed() -> String {
+    BROKEN.replace("len(values)", "max(len(values), 1)")
+}
+
+fn git_processes(repo: &Repo, command: &str) -> usize {
+    repo.env("GIT_SCARS_LOG", "1")
+        .run(command)
+        .err
+        .lines()
+        .filter(|line| line.contains("] runs git "))
+        .count()
+}
+
+#[test]
+fn a_report_starts_hardly_more_of_git_than_the_guard() {
+    let repo = Repo::trusting();
+    repo.commit("src/stats.py", BROKEN, "Add");
+    repo.commit("src/stats.py", &fixed(), FIX);
+    repo.commit("src/sum.py", "LIMIT = 1\n", &record("r-limit1", "Warn: w"));
+    repo.write(".gitscars/scars/all.md", scar("r-allsrc", "Parse it.", "src", "bad_pattern: eval(\n"));
+    repo.commit(".gitscars/scars/mean.md", &scar("r-mean01", "Mind none.", "src/stats.py", ""), "Add scars");
+    repo.git("switch -qc topic");
+    repo.write("src/stats.py", fixed().replace("read_values", "load_values"));
+    let assert_few = |change: &str| {
+        let [guard, report] =
+            ["guard", "report"].map(|view| git_processes(&repo, &format!("{view} {change}")));
+        assert!((1..=guard + 2).contains(&report), "{change}: {report} against {guard}");
+    };
+    assert_few("");
+    repo.commit_all("Load the values");
+    assert_few("--diff main");
+}
+
+#[test]
+fn the_log_is_off_unless_asked_for_and_changes_no_answer() {
+    let repo = Repo::new();
+    repo.commit("stats.py", BROKEN, "Add");
+    let fix = repo.commit("stats.py", &fixed(), FIX);
+    repo.write("stats.py", fixed().replace("read_values", "load_values"));
+    let (plain, logged) = (repo.run("guard --json"), repo.env("GIT_SCARS_LOG", "1").run("guard --json"));
+    assert_eq!((plain.err.as_str(), &plain.out), ("", &logged.out));
+    assert!(logged.err.contains(&fix[..8]), "{}", logged.err);
+    assert_eq!(repo.env("GIT_SCARS_LOG", "0").run("guard").err, "");
+}
+
+#[test]
+fn a_proof_takes_its_tests_from_the_projects_own_folder() {
+    let repo = Repo::trusting();
+    repo.write(".gitscars/config.yaml", "tests: [probes]\n");
+    repo.script("probes/empty.sh", "#!/bin/sh\n");
+    repo.commit("stats.py", BROKEN, "Add");
+    repo.script("probes/empty.sh", "#!/bin/sh\ngrep -q 'max(len' stats.py\n");
+    repo.commit("stats.py", &fixed(), FIX);
+    let added = repo.json("add from-commit HEAD --verify probes/empty.sh");
+    repo.run(&format!("verify --yes {}", added["id"].as_str().unwrap())).code(0).says("fail_to_pass");
+}
+
+#[test]
+fn a_change_cannot_mark_its_own_files_as_generated() {
+    let repo = Repo::trusting();
+    repo.commit(
+        "src/run.py",
+        "key = 1\n",
+        &record("r-noeval", "Warn: w\nX-Scar-File: src\nX-Scar-Dont: eval("),
+    );
+    repo.write(".gitattributes", "src/table.py linguist-generated\n");
+    repo.commit("src/table.py", "row = eval(key)\n", "Add a table");
+    repo.run("guard --diff HEAD~1").code(1);
+    repo.commit("src/table.py", "row = eval(key)\ncolumn = eval(name)\n", "Generate it again");
+    repo.run("guard --diff HEAD~1").code(0);
+}
+
+#[test]
+fn a_damaged_object_is_not_taken_for_an_absent_one() {
+    let repo = Repo::new();
+    repo.commit("stats.py", BROKEN, "Add");
+    let fix = repo.commit("stats.py", &fixed(), FIX);
+    repo.commit("other.py", "x = 1\n", "Add more");
+    repo.run("index").code(0);
+    let object = format!(".git/objects/{}/{}", &fix[..2], &fix[2..]);
+    repo.sh(&format!("rm -f {object}; echo damaged > {object}")).code(0);
+    repo.write("stats.py", BROKEN);
+    repo.run("guard").code(3).says(&fix[..8]).says("cannot read object").says("git fsck");
+}
