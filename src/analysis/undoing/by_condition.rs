@@ -1,6 +1,7 @@
 //! Whether a change takes out exactly a condition that a fix put in: an operand such as `&& !is_empty(list)`,
 //! or an `if`. That is how fixes are really undone, so neither other work nor a light fix excuses it.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use super::rework::Rework;
@@ -14,6 +15,8 @@ use crate::analysis::shape::unit::{Unit, UnitRole};
 
 /// The words that start a check.
 const CHECKS: [&str; 5] = ["if", "unless", "guard", "assert", "require"];
+/// Ruby and Perl put these first, and the check after them.
+const EXITS: [&str; 5] = ["return", "raise", "next", "break", "die"];
 /// What joins an operand to another. Each sign is a unit.
 const OPERATORS: [&[&str]; 4] = [&["&", "&"], &["|", "|"], &["and"], &["or"]];
 /// A repair of more units than this is new code that has conditions in it.
@@ -38,7 +41,10 @@ fn spells(units: &[Unit], words: &[&str]) -> bool {
 }
 
 fn starts_check(units: &[Unit]) -> bool {
-    units.first().is_some_and(|first| CHECKS.iter().any(|word| first.is_spelt(word)))
+    let is_among = |unit: &Unit, words: &[&str]| words.iter().any(|word| unit.is_spelt(word));
+    let is_checked_exit =
+        |first| is_among(first, &EXITS) && units.iter().any(|it| is_among(it, &["if", "unless"]));
+    units.first().is_some_and(|first| is_among(first, &CHECKS) || is_checked_exit(first))
 }
 
 fn is_operand(units: &[Unit]) -> bool {
@@ -100,6 +106,17 @@ impl Condition {
         on_left + on_right >= SAME_NEIGHBOURS.min(self.code.len() - self.place.len())
     }
 
+    /// Whether a hunk inserts code just where this check was, and about something that it was about.
+    fn stands_in(&self, hunk: &Hunk, place: &Range<usize>, new: &[Unit]) -> bool {
+        let is_in_place =
+            |shifted: Range<usize>| hunk.old.start + shifted.start == place.start + hunk.new.start;
+        let is_shared = |unit: &Unit| unit.role() != UnitRole::Fixed && self.units().contains(unit);
+        starts_check(self.units())
+            && hunk.old.is_empty()
+            && new[hunk.new.clone()].iter().any(is_shared)
+            && shifts(new, hunk.new.clone()).any(is_in_place)
+    }
+
     /// Whether the new code is the old one without the condition, as far as that place goes.
     fn is_cut_out(&self, old: &[Unit], place: &Range<usize>, new: &[Unit]) -> Result<(), &'static str> {
         let without = [&old[..place.start], &old[place.end..]].concat();
@@ -107,7 +124,7 @@ impl Condition {
             (hunk.old.start..=hunk.old.end + 2 * margin).contains(&(place.start + margin))
         };
         for hunk in diff::hunks(&without, new).iter().filter(|hunk| is_within(hunk, NEARBY)) {
-            if decides(&new[hunk.new.clone()]) || (starts_check(self.units()) && hunk.old.is_empty()) {
+            if decides(&new[hunk.new.clone()]) || self.stands_in(hunk, place, new) {
                 return Err("other code takes the place of its condition");
             }
             if !hunk.old.is_empty() && is_within(hunk, 0) {
@@ -166,6 +183,11 @@ impl Condition {
     }
 }
 
+/// How many units a repair removed and added, without those that it left between them.
+fn changed_units(repair: &Repair) -> usize {
+    diff::hunks(&repair.before, &repair.after).iter().map(|hunk| hunk.old.len() + hunk.new.len()).sum()
+}
+
 /// `is_at_hand` tells the repairs that are in the changed files.
 pub(super) fn undoing<'a>(
     change: &'a Change,
@@ -176,12 +198,12 @@ pub(super) fn undoing<'a>(
     let mut verdict = Err("it added none");
     // What a revert puts in is old code.
     let own = repairs.iter().filter(|repair| is_at_hand(repair) && past.kind() != PrecedentKind::Revert);
-    let size: usize = repairs.iter().filter(|repair| repair.is_in_body).map(Repair::size).sum();
+    let size = LazyCell::new(|| repairs.iter().filter(|repair| repair.is_in_body).map(changed_units).sum());
     for condition in own.flat_map(conditions_of) {
         let share = if starts_check(condition.units()) { SHARE_OF_CHECK } else { SHARE_OF_OPERAND };
         // A fix may put one condition into several places.
         let copies = repairs.iter().filter(|repair| repair.after == condition.units()).count().max(1);
-        verdict = verdict.or_else(|_| match condition.place.len() * copies * share >= size {
+        verdict = verdict.or_else(|_| match condition.place.len() * copies * share >= *size {
             true => condition.undoing(change),
             false => Err("its conditions are a small part of it"),
         });
@@ -227,6 +249,10 @@ mod tests {
             (operand, plain, Ok(operand)),
             (operand, "send(order, route, depot.open, urgent);", Ok(operand)),
             (checked, plain, Ok(check)),
+            (checked, "send(order, urgent, depot.open);", Ok(check)),
+            (checked, "count(depot);\n  send(order, depot.open);", Ok(check)),
+            (&checked.replace("open)", "open, route)"), "send(order, depot.open, route);", Ok(check)),
+            ("return unless held(order)\n  send(order, depot.open);", plain, Ok("return unless held(order)")),
             (wrapped, plain, Ok("if (!isHeld(order)) {")),
             (
                 operand,
