@@ -121,6 +121,7 @@ fn a_report_says_why_a_gate_is_closed_and_counts_a_pattern_once() {
     repo.commit("run.py", "def run(key):\n    return key.strip()\n", "Strip keys");
     repo.run("enforce --diff release").code(2);
     repo.run("report --diff release").says("a gate waits").says("stops at the serious scar");
+    repo.run("report --diff release --format github").says("::warning").says("blocking_scar");
     repo.commit("run.py", "def run(key):\n    return eval(key)\n", "Run keys");
     repo.git("switch -q main");
     repo.run("report --diff release..offer").says("git scars: 1 objection\n");

@@ -167,9 +167,11 @@ impl<'f> From<&'f Finding> for Twin<'f> {
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Blocking<'f> {
+    rule: Rule,
     id: Option<&'f str>,
     file: Option<&'f str>,
     line: usize,
+    message: &'f str,
     /// Without its own `file`.
     #[serde(flatten)]
     #[cfg_attr(test, schemars(with = "crate::Record"))]
@@ -180,6 +182,13 @@ impl<'f> From<&'f Finding> for Blocking<'f> {
     fn from(it: &'f Finding) -> Self {
         let mut record = serde_json::json!(it.record).as_object().cloned().unwrap_or_default();
         record.shift_remove("file");
-        Self { record, id: it.name(), file: it.path.as_deref(), line: it.line }
+        Self {
+            record,
+            rule: it.rule,
+            id: it.name(),
+            file: it.path.as_deref(),
+            line: it.line,
+            message: &it.reason,
+        }
     }
 }

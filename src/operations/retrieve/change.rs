@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::Search;
-use crate::gate::{Finding, RecordChange};
+use crate::gate::{Finding, Level, RecordChange};
 use crate::operations::gate::case::{self, Case, Subject, record_changes};
 use crate::operations::gate::pass;
 use crate::operations::gate::rules::{guards, table};
@@ -71,6 +71,12 @@ impl ChangeReport {
     /// All that objects to the change.
     pub fn objections(&self) -> impl Iterator<Item = &Finding> {
         self.matches.iter().chain(&self.findings).chain(&self.against_precedents)
+    }
+
+    /// The objections, and then the gates. Those are warnings, as a report fails nothing.
+    pub fn findings_and_gates(&self) -> Vec<Finding> {
+        let gates = self.gates.iter().map(|gate| Finding { level: Level::Warning, ..gate.clone() });
+        self.objections().cloned().chain(gates).collect()
     }
 }
 

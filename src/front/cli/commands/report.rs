@@ -41,7 +41,13 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     if args.out.is_some() || args.format.is_text(context) {
         deliver(context, args.out.as_deref(), &pull_request::render(&report, forge.as_ref()))?;
     } else {
-        args.format.print(context, &repo, (&report, &report.sources), report.objections(), |_| {})?;
+        args.format.print(
+            context,
+            &repo,
+            (&report, &report.sources),
+            &report.findings_and_gates(),
+            |_| {},
+        )?;
     }
     Ok(context.conclude(&report.sources, Exit::Clean))
 }
