@@ -16,7 +16,9 @@ pub struct Regions {
 }
 
 /// The kinds of node that are such text, in one grammar or another.
-const STRING_TEXTS: [&str; 9] = [
+const STRING_TEXTS: [&str; 11] = [
+    "regex_pattern",
+    "nowdoc_string",
     "string_content",
     "string_fragment",
     "string_literal_content",

@@ -122,6 +122,7 @@ mod tests {
             ("a.c", "if (a);\nb();", "if (a)\nb();"),
             ("a.js", "f('${a}')", "f(`${a}`)"),
             ("a.js", "import(a)", "import(/* @ignore */ a)"),
+            ("a.js", "a.split(/, /)", "a.split(/,/)"),
             ("a.sh", "rm $a /b", "rm $a/b"),
             ("a.sh", "echo '$a'", "echo \"$a\""),
         ] {

@@ -50,10 +50,13 @@ impl<'a> SourceLine<'a> {
     /// Its tokens without its comments. Their positions count within [`Self::code`].
     pub fn tokens(&self) -> impl Iterator<Item = Token<'a>> + use<'a> {
         let syntax = if self.open == Open::String { Syntax::NONE } else { *self.syntax };
-        // Such a one as `/* @__PURE__ */` tells a tool what to do with the code after it.
         let code = self.code;
-        let is_directive =
-            move |comment: &Token| comment.text.contains(['@', '#']) && comment.end() < code.trim_end().len();
+        // `/* @__PURE__ */`, `//go:build` and `#!/bin/sh` tell a tool what to do with the code after them.
+        let is_directive = move |comment: &Token| {
+            (comment.text.contains(['@', '#']) && comment.end() < code.trim_end().len())
+                || (comment.start == 0
+                    && ["//go:", "#!/"].iter().any(|start| comment.text.starts_with(start)))
+        };
         syntax.lex(code).filter(move |token| token.kind != Kind::Comment || is_directive(token))
     }
 
@@ -108,11 +111,14 @@ pub fn read<'a>(file: &str, source: &'a str) -> Vec<SourceLine<'a>> {
         is_in_tests: false,
     };
     let mut lines: Vec<_> = diff::lines(source).into_iter().map(line).collect();
-    if syntax.is_indented || !syntax.block_comments.is_empty() {
+    if syntax.is_indented || !syntax.block_comments.is_empty() || !syntax.string_forms.is_empty() {
         mark_what_spans_lines(&mut lines, syntax, source);
     }
     if syntax.is_indented {
         mark_depths(&mut lines);
+    }
+    if matches!(language, Some(Language::C | Language::Cpp)) && source.contains("if 0") {
+        cut_out_disabled(&mut lines);
     }
     if language == Some(Language::Rust) {
         mark_test_modules(&mut lines, source);
@@ -167,11 +173,28 @@ fn cut_out<'a>(lines: &mut [SourceLine<'a>], start: usize, end: usize, source: &
     }
 }
 
+/// What stands between `#if 0` and its `#else` or `#endif` is no more code than a comment is.
+fn cut_out_disabled(lines: &mut [SourceLine]) {
+    let mut depth = 0;
+    for line in lines {
+        let words = line.tokens().map(|token| token.text).take(4);
+        let was_disabled = depth > 0;
+        depth = match (depth, &words.collect::<Vec<_>>()[..]) {
+            (0, ["#", "if", "0"]) | (1.., ["#", "if" | "ifdef" | "ifndef", ..]) => depth + 1,
+            (1.., ["#", "endif", ..]) | (1, ["#", "else" | "elif", ..]) => depth - 1,
+            _ => depth,
+        };
+        if was_disabled || depth > 0 {
+            line.code = &line.code[..0];
+        }
+    }
+}
+
 /// Whether a string in three quotes is a statement of its own.
 fn is_docstring(string: &Token, spanned: &[SourceLine], source: &str) -> bool {
     let (first, last) = (&spanned[0], &spanned[spanned.len() - 1]);
-    let is_long =
-        first.syntax.has_long_strings && ["\"\"\"", "'''"].iter().any(|it| string.text.starts_with(it));
+    let is_long = first.language == Some(Language::Python)
+        && ["\"\"\"", "'''"].iter().any(|it| string.text.starts_with(it));
     if !is_long || first.open != Open::Nothing {
         return false;
     }
@@ -249,6 +272,9 @@ mod tests {
             ("a.js", "const a = require('a');\nrequire('a').b(c)\nimport('a')\nimport a from 'a'", "icci"),
             ("a.kt", "require(a > 0)\nuse { a }\nimport a.b", "cci"),
             ("a.sol", "/**\n * a\n */\nrequire(a, \"b\");", "---c"),
+            ("a.c", "#if 0\na\n#ifdef B\n#endif\n#else\nc\n#endif", "-----cc"),
+            ("a.go", "//go:build a\n// b\nq := `\n// c\n`", "c-ccc"),
+            ("a.sh", "#!/bin/sh\ncat <<EOF\n#define A\nEOF\n# b", "cccc-"),
             ("a.sql", "select a\nfrom b\n-- c", "cc-"),
             ("a.md", "# a\n* b\nimport c", "ccc"),
             ("a.rs", "use a;\n#[cfg(test)]\nmod t {\n fn f() { \"}\"; }\n}\nfn g() {}", "ittttc"),

@@ -5,8 +5,9 @@ use std::ops::ControlFlow;
 
 use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 
-use self::Gist::{GistBy, Lexed, Parsed};
+use self::Gist::{Lexed, LexedAs, Parsed};
 use super::forms::{self, Form};
+use super::strings::StringForm::{self, Heredoc, RawCpp, RawRust, Regex, Spanning, Triple, Verbatim};
 use crate::protocol::{limits, path};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,8 +36,8 @@ pub struct Syntax {
     pub block_comments: &'static [(&'static str, &'static str)],
     /// What starts and ends a string within a line.
     pub quotes: &'static [u8],
-    /// Whether three of those make a string that may run over lines.
-    pub has_long_strings: bool,
+    /// Its other strings, in the order in which they are tried.
+    pub string_forms: &'static [StringForm],
     /// Whether `src/*` and `\//` are taken for a glob and a regular expression, and start no comment.
     pub knows_globs: bool,
     /// Whether `'a` is a name, and starts no string.
@@ -51,7 +52,7 @@ impl Syntax {
         line_comments: &[],
         block_comments: &[],
         quotes: &[],
-        has_long_strings: false,
+        string_forms: &[],
         knows_globs: true,
         has_lifetimes: false,
         is_indented: false,
@@ -63,8 +64,12 @@ impl Syntax {
     const DASHES: Self = Self { line_comments: &["--"], ..Self::PROSE };
     const C: Self = Self { line_comments: &["//"], block_comments: &[("/*", "*/")], ..Self::PROSE };
     const BACKTICKS: Self = Self { quotes: b"\"'`", ..Self::C };
+    const JAVASCRIPT: Self = Self::BACKTICKS.with(&[Spanning(b'`'), Regex]);
     const MARKUP: Self = Self { block_comments: &[("<!--", "-->")], ..Self::UNKNOWN };
-    const PYTHON: Self = Self { has_long_strings: true, ..Self::HASH.indented() };
+
+    const fn with(self, string_forms: &'static [StringForm]) -> Self {
+        Self { string_forms, ..self }
+    }
 
     const fn indented(self) -> Self {
         Self { is_indented: true, ..self }
@@ -78,10 +83,10 @@ impl Syntax {
     /// How a file that is not parsed is lexed for its gist. Gists are stored, so this never changes.
     pub fn of_gist(file: &str) -> Self {
         let syntax = match file_type(file) {
-            Some((_, _, GistBy(syntax)) | (_, syntax, _)) => *syntax,
+            Some((_, _, LexedAs(syntax)) | (_, syntax, _)) => *syntax,
             None => Self::UNKNOWN,
         };
-        Self { knows_globs: false, ..syntax }
+        Self { knows_globs: false, string_forms: &[], ..syntax }
     }
 }
 
@@ -91,7 +96,7 @@ enum Gist {
     /// By its syntax.
     Lexed,
     /// By another syntax: the one that it had before, or one in which a comment may be a heading.
-    GistBy(Syntax),
+    LexedAs(Syntax),
 }
 
 impl Gist {
@@ -106,46 +111,50 @@ const FILE_TYPES: &[FileType] = &[
     (&["c"], Syntax::C, Parsed(Language::C)),
     (
         &["h", "cc", "cpp", "cxx", "c++", "hh", "hpp", "hxx", "ipp", "inl", "cu", "cuh"],
-        Syntax::C,
+        Syntax::C.with(&[RawCpp]),
         Parsed(Language::Cpp),
     ),
-    (&["cs"], Syntax::C, Parsed(Language::CSharp)),
-    (&["go"], Syntax::BACKTICKS, Parsed(Language::Go)),
-    (&["java"], Syntax::C, Parsed(Language::Java)),
-    (&["js", "jsx", "mjs", "cjs"], Syntax::BACKTICKS, Parsed(Language::JavaScript)),
-    (&["php"], Syntax { line_comments: &["//", "# "], ..Syntax::C }, Parsed(Language::Php)),
-    (&["py", "pyi"], Syntax::PYTHON, Parsed(Language::Python)),
-    (&["rb", "rake", "gemspec"], Syntax::HASH, Parsed(Language::Ruby)),
-    (&["rs"], Syntax { has_lifetimes: true, ..Syntax::C }, Parsed(Language::Rust)),
-    (&["sh", "bash"], Syntax::HASH, Parsed(Language::Shell)),
-    (&["tsx"], Syntax::BACKTICKS, Parsed(Language::Tsx)),
-    (&["ts", "mts", "cts"], Syntax::BACKTICKS, Parsed(Language::TypeScript)),
-    (&["m", "mm", "kt", "kts", "swift", "scala", "dart", "scss"], Syntax::C, Lexed),
+    (&["cs"], Syntax::C.with(&[Triple]), Parsed(Language::CSharp)),
+    (&["go"], Syntax::BACKTICKS.with(&[Verbatim(b'`')]), Parsed(Language::Go)),
+    (&["java"], Syntax::C.with(&[Triple]), Parsed(Language::Java)),
+    (&["js", "jsx", "mjs", "cjs"], Syntax::JAVASCRIPT, Parsed(Language::JavaScript)),
+    (&["php"], Syntax { line_comments: &["//", "# "], ..Syntax::C.with(&[Heredoc]) }, Parsed(Language::Php)),
+    (&["py", "pyi"], Syntax::HASH.indented().with(&[Triple]), Parsed(Language::Python)),
+    (&["rb", "rake", "gemspec"], Syntax::HASH.with(&[Heredoc, Regex]), Parsed(Language::Ruby)),
+    (
+        &["rs"],
+        Syntax { has_lifetimes: true, ..Syntax::C.with(&[RawRust, Spanning(b'"')]) },
+        Parsed(Language::Rust),
+    ),
+    (&["sh", "bash"], Syntax::HASH.with(&[Heredoc]), Parsed(Language::Shell)),
+    (&["tsx"], Syntax::JAVASCRIPT, Parsed(Language::Tsx)),
+    (&["ts", "mts", "cts"], Syntax::JAVASCRIPT, Parsed(Language::TypeScript)),
+    (&["m", "mm", "kt", "kts", "swift", "scala", "dart", "scss"], Syntax::C.with(&[Triple]), Lexed),
     (&["css"], Syntax { line_comments: &[], ..Syntax::C }, Lexed),
     (&["sql"], Syntax { line_comments: &["--"], ..Syntax::C }, Lexed),
-    (&["lua"], Syntax::DASHES, Lexed),
+    (&["lua"], Syntax { block_comments: &[("--[[", "]]")], ..Syntax::DASHES }, LexedAs(Syntax::DASHES)),
     (&["hs", "elm"], Syntax::DASHES.indented(), Lexed),
-    (&["toml", "pl", "pm", "perl", "r", "ex", "exs", "zsh"], Syntax::HASH, Lexed),
+    (&["toml", "pl", "pm", "perl", "r", "ex", "exs", "zsh"], Syntax::HASH.with(&[Triple, Heredoc]), Lexed),
     (&["yml", "yaml", "mk"], Syntax::HASH.indented(), Lexed),
     (&["", "nim", "fs", "pyx", "bzl", "coffee"], Syntax::UNKNOWN.indented(), Lexed),
     (&["html", "xml", "svg"], Syntax::MARKUP, Lexed),
     (
         &["vue", "svelte"],
         Syntax { block_comments: &[("<!--", "-->"), ("/*", "*/")], ..Syntax::BACKTICKS },
-        GistBy(Syntax::MARKUP),
+        LexedAs(Syntax::MARKUP),
     ),
-    (&["md", "txt", "rst", "adoc"], Syntax::UNKNOWN, GistBy(Syntax::PROSE)),
+    (&["md", "txt", "rst", "adoc"], Syntax::UNKNOWN, LexedAs(Syntax::PROSE)),
     (
         &["sol", "groovy", "gradle", "zig", "proto", "less", "d", "glsl", "vala"],
         Syntax::C,
-        GistBy(Syntax::UNKNOWN),
+        LexedAs(Syntax::UNKNOWN),
     ),
-    (&["cmake", "jl", "ps1", "tcl", "awk", "cr", "fish"], Syntax::HASH, GistBy(Syntax::UNKNOWN)),
-    (&["adb", "ads", "vhd", "vhdl"], Syntax::DASHES, GistBy(Syntax::UNKNOWN)),
+    (&["cmake", "jl", "ps1", "tcl", "awk", "cr", "fish"], Syntax::HASH, LexedAs(Syntax::UNKNOWN)),
+    (&["adb", "ads", "vhd", "vhdl"], Syntax::DASHES, LexedAs(Syntax::UNKNOWN)),
     (
         &["clj", "cljs", "el", "lisp", "scm", "rkt"],
         Syntax { line_comments: &[";"], quotes: b"\"", ..Syntax::NONE },
-        GistBy(Syntax::UNKNOWN),
+        LexedAs(Syntax::UNKNOWN),
     ),
 ];
 

@@ -2,6 +2,7 @@
 //! Gists are made of its tokens, so `spec/drift.md` defines them.
 
 use super::languages::Syntax;
+use super::strings::{Match, closed_by};
 use crate::protocol::text::is_word_char;
 
 /// A block comment that touches a word or a path has to end within so many bytes, on its own line.
@@ -11,7 +12,7 @@ const LONGEST_TOUCHING: usize = 200;
 pub enum Kind {
     Word,
     Sign,
-    /// With its quotes. Only a long one runs over lines.
+    /// With its quotes. Only those of a [`StringForm`](super::strings::StringForm) run over lines.
     String,
     Comment,
 }
@@ -37,26 +38,15 @@ impl<'a> Token<'a> {
     }
 }
 
-/// The length of the string that starts with `quote`, if that closes it again.
-fn closed_by(quote: &str, rest: &str, may_span_lines: bool) -> Option<usize> {
-    let (bytes, mut is_escaped) = (rest.as_bytes(), false);
-    for at in (quote.len()..bytes.len()).take_while(|at| may_span_lines || bytes[*at] != b'\n') {
-        if bytes[at] == bytes[0] && !is_escaped && bytes[at..].starts_with(quote.as_bytes()) {
-            return Some(at + quote.len());
-        }
-        is_escaped = bytes[at] == b'\\' && !is_escaped;
-    }
-    None
-}
-
 /// The tokens of some code, in their order.
 pub struct Lexer<'a> {
     syntax: Syntax,
     source: &'a str,
     at: usize,
     line: usize,
-    /// A bit for each kind of block comment that nothing further on closes.
+    /// A bit for each kind of block comment, and each form of string, that nothing further on closes.
     never_closed: u8,
+    unclosed_forms: u8,
 }
 
 impl<'a> Lexer<'a> {
@@ -99,18 +89,19 @@ impl<'a> Lexer<'a> {
         self.block_comment_length(before, rest).or_else(|| self.line_comment_length(before, rest))
     }
 
-    fn string_length(&self, rest: &str) -> Option<usize> {
+    fn string_length(&mut self, before: &str, rest: &str) -> Option<usize> {
+        for (kind, form) in self.syntax.string_forms.iter().enumerate() {
+            match (self.unclosed_forms & 1 << kind == 0).then(|| form.at(before, rest)) {
+                Some(Match::Length(length)) => return Some(length),
+                Some(Match::Unclosed) => self.unclosed_forms |= 1 << kind,
+                Some(Match::Absent) | None => {}
+            }
+        }
         let bytes = rest.as_bytes();
         let quote = *bytes.first().filter(|first| self.syntax.quotes.contains(first))?;
         let is_character = matches!(bytes, [_, b'\\', ..] | [_, _, b'\'', ..]);
-        if self.syntax.has_lifetimes && quote == b'\'' && !is_character {
-            return None;
-        }
-        let is_long = self.syntax.has_long_strings && bytes.starts_with(&[quote; 3]);
-        is_long
-            .then(|| closed_by(&rest[..3], rest, true))
-            .flatten()
-            .or_else(|| closed_by(&rest[..1], rest, false))
+        let is_lifetime = self.syntax.has_lifetimes && quote == b'\'' && !is_character;
+        if is_lifetime { None } else { closed_by(&rest[..1], rest, false) }
     }
 
     /// The token that starts after so many more bytes.
@@ -124,7 +115,7 @@ impl<'a> Lexer<'a> {
             (Kind::Word, rest.find(|c| !is_word_char(c)).unwrap_or(rest.len()))
         } else if let Some(length) = self.comment_length(before, rest) {
             (Kind::Comment, length)
-        } else if let Some(length) = self.string_length(rest) {
+        } else if let Some(length) = self.string_length(before, rest) {
             (Kind::String, length)
         } else {
             (Kind::Sign, first.len_utf8())
@@ -150,7 +141,7 @@ impl<'a> Iterator for Lexer<'a> {
 impl Syntax {
     /// The tokens of some code. White space is none.
     pub fn lex(self, source: &str) -> Lexer<'_> {
-        Lexer { syntax: self, source, at: 0, line: 1, never_closed: 0 }
+        Lexer { syntax: self, source, at: 0, line: 1, never_closed: 0, unclosed_forms: 0 }
     }
 
     /// Only the comments, the strings and these ASCII signs among its tokens, which takes far less time.
@@ -158,7 +149,8 @@ impl Syntax {
         let mut stops_at = [false; 256];
         let marks = self.line_comments.iter().chain(self.block_comments.iter().map(|(start, _)| start));
         let firsts = marks.flat_map(|mark| mark.bytes().next()).chain(self.quotes.iter().copied());
-        firsts.chain(signs.bytes()).for_each(|byte| stops_at[usize::from(byte)] = true);
+        let of_forms = self.string_forms.iter().filter_map(|form| form.first_byte());
+        firsts.chain(of_forms).chain(signs.bytes()).for_each(|byte| stops_at[usize::from(byte)] = true);
         let mut lexer = self.lex(source);
         let next = move || {
             let skipped =
@@ -175,7 +167,7 @@ mod tests {
 
     #[test]
     fn comments_and_strings_depend_on_the_type_of_file() {
-        let cases: [(&str, &str, &[&str]); 12] = [
+        let cases: [(&str, &str, &[&str]); 22] = [
             ("a.c", "a_1/* b\nc */+ // d", &["a_1", "/* b\nc */", "+", "// d"]),
             ("a.c", r#"f("a // \" b")"#, &["f", "(", r#""a // \" b""#, ")"]),
             ("a.c", "'open\nx'", &["'", "open", "x", "'"]),
@@ -184,6 +176,20 @@ mod tests {
             ("a.kt", "http://x", &["http", ":", "/", "/", "x"]),
             ("a.html", "<!-- a --><p>", &["<!-- a -->", "<", "p", ">"]),
             ("a.js", "`a // b` + /\\//", &["`a // b`", "+", "/", "\\", "/", "/"]),
+            (
+                "a.js",
+                "f(/, [/`]\\//) / a / `b\n// c`",
+                &["f", "(", "/, [/`]\\//", ")", "/", "a", "/", "`b\n// c`"],
+            ),
+            ("a.go", "`a\n// b\\` c", &["`a\n// b\\`", "c"]),
+            ("a.rs", "r#\"a\"\n// b\"# \"c\n// d\"", &["r", "#", "\"a\"\n// b\"#", "\"c\n// d\""]),
+            ("a.cc", "R\"x(a)\"\n// b)x\" c", &["R", "\"x(a)\"\n// b)x\"", "c"]),
+            ("a.kt", "\"\"\"a\n// b\"\"\"", &["\"\"\"a\n// b\"\"\""]),
+            ("a.sh", "a <<-'end'\n# end\n\tend\n# b", &["a", "<<-'end'\n# end\n\tend", "# b"]),
+            ("a.rb", "a << b\nb\nc << D # e", &["a", "<", "<", "b", "b", "c", "<", "<", "D", "# e"]),
+            ("a.php", "<<<E\n// a\nE;", &["<<<E\n// a\nE", ";"]),
+            ("a.lua", "--[[\na]] b -- c", &["--[[\na]]", "b", "-- c"]),
+            ("a.rs", "\"a\n// b", &["\"", "a", "// b"]),
             ("a.go", "src/*\n*/ a/* b */", &["src", "/", "*", "*", "/", "a", "/* b */"]),
             ("a.py", "'''a\n# b''' c", &["'''a\n# b'''", "c"]),
             ("a.sol", "a //b", &["a", "//b"]),

@@ -7,6 +7,7 @@ pub mod languages;
 pub mod lexer;
 pub mod macros;
 mod naming;
+pub mod strings;
 pub mod symbols;
 pub mod syntax;
 
