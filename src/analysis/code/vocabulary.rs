@@ -16,7 +16,7 @@ use crate::analysis::words::{self, is_sentence};
 const LONGEST_LINE: usize = 400;
 /// What a word weighs that the file's code already used.
 const FAMILIAR: f64 = 0.25;
-/// The share of an alternative's weight from which a product is what it is about.
+/// A product is the subject of an alternative if it has at least this share of the alternative's weight.
 const SUBJECT: f64 = 0.4;
 /// How many neighbouring parts of an identifier may spell one name, as in `newRabbitMqClient`.
 const MOST_PARTS_IN_NAME: usize = 3;

@@ -9,7 +9,7 @@ use super::unit::{Passage, Unit, UnitRole};
 
 /// Each position is filed under the shapes of this many units from there on.
 const SHORT_KEY: usize = 7;
-/// Where those are common, this many tell the places apart.
+/// The length of the key that is used where a short one has too many matches.
 const LONG_KEY: usize = 13;
 /// A key with more places than this is common.
 const FEW_PLACES: usize = 100;

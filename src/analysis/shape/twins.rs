@@ -19,7 +19,7 @@ const ENOUGH: f32 = 14.0;
 /// A repair in a tiny file cannot give that much, and needs this share of what it can.
 const SHARE_OF_A_COPY: f32 = 0.55;
 const LEAST_EVER: f32 = 7.0;
-/// Code that fits this many places is an idiom, and the bug was in its queue context.
+/// Code that fits this many places is an idiom, and the bug was in the code around it.
 const IDIOM: usize = 3;
 /// Beside an idiom, a place stands out if it has this many times the evidence.
 const OUTSTANDING: f32 = 1.3;
@@ -40,7 +40,7 @@ const BY_WHOLE_FIX: f32 = 0.2;
 
 /// A place that lacks a fix.
 pub struct Lookalike<'r> {
-    /// By the count that the corpus was made with.
+    /// The file's number in the corpus.
     pub file: usize,
     /// Counted from 1.
     pub line: usize,

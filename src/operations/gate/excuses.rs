@@ -64,7 +64,7 @@ fn unless<'c>(reason: Option<&str>, found: Found<'c>) -> Option<Found<'c>> {
     None
 }
 
-/// Its line may have moved.
+/// Whether two findings are the same fault, on whatever line.
 fn is_same_fault(one: &Finding, other: &Finding) -> bool {
     (one.rule, one.name(), &one.file, &one.reason) == (other.rule, other.name(), &other.file, &other.reason)
 }
@@ -151,7 +151,7 @@ fn is_being_reverted(case: &Case, record: &Record) -> bool {
         && message::reverted_commits(&case.subject.message).any(is_its_commit)
 }
 
-/// The records and commits that the findings speak of, by how much they say.
+/// The records and commits that have findings already. It tells which other findings are duplicates.
 #[derive(Default)]
 struct Said {
     between_branches: HashSet<Oid>,
@@ -163,7 +163,7 @@ struct Said {
     objecting: HashSet<String>,
     /// The scars that are harmed or broken. It is empty where objections are not asked for, as then all is listed.
     faulted: HashSet<String>,
-    /// Each commit and record that has had its turn between branches, or at a gate.
+    /// For each finding of a merge, a pick or a gate that is kept: whether it is a gate, its commit and its record.
     listed: HashSet<(bool, Option<Oid>, String)>,
 }
 

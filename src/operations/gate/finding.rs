@@ -71,7 +71,7 @@ named_enum! {
         Unreviewed = "unreviewed",
         /// Its verifier is not the one that was run.
         CommandHash = "command_hash",
-        /// Whether it was cannot be checked.
+        /// Its verifier's `command_hash` cannot be checked.
         UnconfirmedProof = "unconfirmed_proof",
         /// It has an unknown kind of anchor.
         UnknownAnchor = "unknown_anchor",

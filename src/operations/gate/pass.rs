@@ -149,7 +149,7 @@ impl<'c> Pass<'c> {
         self.rows.iter().any(|row| needs(&row.needs))
     }
 
-    /// Gives each row to `apply`, which answers for those whose needs it has.
+    /// Collects the findings of `apply` for each row. That gives `None` for a row that needs other input.
     fn each(
         &mut self,
         origin: Origin<'c>,

@@ -118,7 +118,7 @@ impl Repo {
         if let Some(proposed) = self.defer_to_person(entry, action)? {
             return Ok(proposed);
         }
-        // Correcting someone's claim must not make it the editor's own word.
+        // An edit of another author's claim must not gain the editor's trust.
         let me = self.git.byline(Role::Author)?.writer;
         let is_own =
             entry.declarations.iter().all(|d| d.writer.as_ref().is_some_and(|writer| me.names(writer)));

@@ -43,7 +43,7 @@ pub struct Hit {
     pub commit: IndexedCommit,
     pub score: f32,
 
-    /// Whether rare words agree, so that it is worth a word where nobody asked.
+    /// Whether it shares enough rare words with the question to be shown unasked, as in a hook.
     pub is_strong: bool,
 }
 

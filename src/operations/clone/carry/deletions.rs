@@ -60,7 +60,7 @@ impl Repo {
         if riders.is_empty() { Ok(()) } else { self.write_notes(&riders, &self.git.byline(Role::Committer)?) }
     }
 
-    /// The commit that a hook has named in the way back to a deleted record, or the one that has replaced it since.
+    /// The commit in a hook's hint for restoring a deleted record, or the one that has replaced it since.
     pub(super) fn latest_version_of(&self, named: Oid) -> Result<Oid> {
         let withdrawn = Withdrawn::read(&self.git)?;
         let ids: Vec<_> = withdrawn.deletions().filter(|(_, off)| *off == named).map(|(id, _)| id).collect();

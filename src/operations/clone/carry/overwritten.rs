@@ -48,7 +48,8 @@ pub fn keep_overwritten(repo: &Repo, commit: &Commit, file: &str, sources: &[Com
     Ok(())
 }
 
-/// So does a squash of a person's commit with an agent's, whoever makes it. `riders` are the new commit's.
+/// Keeps a person's version of a scar file when anyone squashes their commit with an agent's.
+/// `riders` are the new commit's.
 pub fn keep_versions_squashed_over(repo: &Repo, rewrite: &Rewrite, riders: &BTreeSet<Rider>) -> Result<()> {
     let objects = repo.git.objects();
     for rider in riders.iter().filter(|_| rewrite.old.len() > 1) {

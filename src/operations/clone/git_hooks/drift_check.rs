@@ -80,7 +80,7 @@ pub(super) fn check_staged_scars(repo: &Repo, outcome: &mut HookOutcome) -> Resu
     outcome.remarks.extend(unreadable.map(ToString::to_string));
     let mut findings = judgement.of_scars;
     findings.retain(|finding| finding.level == Level::Error || finding.rule.is_harm());
-    // The guard speaks for a commit's record, once the message is known.
+    // Harm to a commit's record is left to the guard in `commit-msg`, which sees the message.
     findings.retain(|finding| !(finding.is_of_commit() && finding.rule.is_harm()));
     let drifted: Vec<_> = match drift_mode(&repo.git, outcome) {
         DriftMode::Advise => findings.extract_if(.., |finding| finding.rule.is_drift()).collect(),

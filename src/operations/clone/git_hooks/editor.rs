@@ -120,7 +120,7 @@ pub(super) fn heed_deletions_from_mail(
 
 fn heed(repo: &Repo, mut draft: Draft, commit: &Commit, outcome: &mut HookOutcome) -> Result<()> {
     draft.keep_deleted_from(&commit.message);
-    // Whoever deletes wording that they have edited away wants the edit to stay.
+    // Deleting the old wording of an edited record does not delete the record.
     let withdrawn = Withdrawn::read(&repo.git)?;
     draft.records.retain(|block| withdrawn.left_of(block, &[]).is_none_or(|left| left == *block));
     let ids: BTreeSet<_> = draft.records.iter().map(Block::id).collect();

@@ -43,7 +43,7 @@ const SOURCES: &str = "sources";
 /// In a worktree's state: unless it is empty, the commit being made leaves `post-commit` nothing to do.
 /// The scripts know this name too.
 const PLAIN: &str = "plain";
-/// What that file says when git did not name them.
+/// What [`SOURCES`] says when git did not name the source commits.
 const UNNAMED: &str = "?";
 /// In a worktree's state: the commit on which the latest squash was made, and then the commits that
 /// it took in, one on each line. Git forgets them at a reset or a stash.

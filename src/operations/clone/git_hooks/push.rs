@@ -15,7 +15,7 @@ use crate::repository::{Repo, files};
 
 /// In the clone's state: for each address, what the user was told stays behind.
 pub const TOLD: &str = "told";
-/// Stands there for all that other people have written.
+/// The one entry in [`TOLD`] for all the records of other authors.
 const OF_OTHERS: &str = "others";
 
 /// A line of the hook's input that does not delete a ref.

@@ -60,7 +60,7 @@ pub struct MirrorStatus {
 }
 
 impl Repo {
-    /// A link for work that nobody is waiting to be asked about.
+    /// A link to a remote for work without a user at the terminal. It has a deadline.
     pub(crate) fn unattended<'a>(&self, remote: &'a str) -> Link<'a> {
         Link { remote, deadline: Some(self.remote_deadline()) }
     }

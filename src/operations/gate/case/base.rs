@@ -145,7 +145,7 @@ impl Sides<'_> {
             );
         }
         if let Some(user) = user.filter(|_| files.iter().any(|file| memory.has_uncommitted_edit(file))) {
-            // Whoever runs the gate on their own edit of their own scar needs nobody's leave.
+            // A user may weaken their own scar in uncommitted work without being trusted.
             let is_own = before
                 .declarations
                 .iter()

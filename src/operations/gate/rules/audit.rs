@@ -21,7 +21,7 @@ pub struct Audit<'a> {
     pub touched: Option<&'a [Pattern]>,
     /// The commit that it starts from.
     pub since: Option<Oid>,
-    /// Reads the change, if that is what led from there to the code at hand.
+    /// Reads the diff from `since` to the audited code. There is none for a whole tree, or for a parent commit.
     pub change: Option<&'a dyn Fn() -> Result<Rc<Change>>>,
 }
 

@@ -130,7 +130,7 @@ impl<'m> Elsewhere<'m> {
             .collect();
         let is_fix = |commit: &&Commit| {
             let said = self.memory.index.conventions.announcement(&commit.message);
-            // One that blames another commit is that one's sequel.
+            // A fix that names the commit at fault is a sequel of that commit, whatever lines it replaces.
             said.is_some_and(|said| said.kind == PrecedentKind::Fix && !said.is_tentative)
                 && self.memory.objects.culprits(commit).is_empty()
         };

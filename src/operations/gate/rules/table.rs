@@ -50,7 +50,7 @@ pub const PRE_COMMIT: &[Group] = &[Fault, Harm, Drift];
 /// What a rule needs, and the function that is given it.
 #[derive(Clone, Copy)]
 pub enum Needs {
-    /// Each diff, against the records. Those that bind it from its base get a turn of their own.
+    /// Each diff, against the records. It runs again with the base's version of those that the change weakens or lacks.
     Diff(fn(&Edits) -> Result<Vec<Finding>>),
     /// Each diff, against the history.
     DiffAndHistory(fn(&Edits) -> Result<Vec<Finding>>),

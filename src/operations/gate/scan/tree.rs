@@ -24,7 +24,7 @@ pub enum Reach<'a> {
 }
 
 pub struct CodeTree {
-    /// By the count that the corpus has.
+    /// The paths, in the order of their numbers in the corpus.
     pub files: Vec<String>,
     pub corpus: Corpus,
 }

@@ -77,13 +77,13 @@ impl<'a> Builder<'a> {
         self.briefing.events.push(event);
     }
 
-    /// Whether something is news to the conversation. From now on it is not.
-    fn is_news(&mut self, key: String) -> bool {
-        let is_news = !self.state.was_told(&key);
-        if is_news {
+    /// Marks something as told to the agent. Returns whether that is the first time.
+    fn tell_once(&mut self, key: String) -> bool {
+        let is_first = !self.state.was_told(&key);
+        if is_first {
             self.note(Event::Told(key));
         }
-        is_news
+        is_first
     }
 
     fn may_refuse(&self) -> bool {
@@ -123,7 +123,7 @@ impl<'a> Builder<'a> {
         }
         let (mut suspects, _) = self.repo.search().suspects(focus, Effort::IN_A_HOOK)?;
         suspects.retain(|suspect| {
-            suspect.commit.line.is_some() && self.is_news(suspect.commit.commit.to_string())
+            suspect.commit.line.is_some() && self.tell_once(suspect.commit.commit.to_string())
         });
         self.briefing.delivery.precedents += suspects.len();
         self.briefing.text += &wording::suspects(&suspects, self.turn.format);
@@ -157,7 +157,7 @@ impl<'a> Builder<'a> {
         }
         // A refusal gives its reason even if the model has had it before.
         for key in matches.iter().map(|found| match_key(found, "match")).chain(serious.iter().cloned()) {
-            self.is_news(key);
+            self.tell_once(key);
         }
         let left_out = matches.split_off(matches.len().min(MOST_MATCHES)).len();
         self.briefing.delivery.objections = matches.len();
@@ -175,7 +175,7 @@ impl<'a> Builder<'a> {
     fn has_let_pass(&mut self, id: &str, edit: u64) -> bool {
         let key = format!("passed {id}");
         if self.state.is_second_try(id, edit) {
-            self.is_news(key.clone());
+            self.tell_once(key.clone());
         }
         self.state.was_told(&key)
     }
@@ -190,10 +190,10 @@ impl<'a> Builder<'a> {
             .flat_map(|list| list.into_iter().take(MOST_MATCHES))
             .collect();
         let left_out = all - news.len();
-        news.retain(|found| self.is_news(match_key(found, occasion)));
-        // Their stories need not be told again as those of the lines.
+        news.retain(|found| self.tell_once(match_key(found, occasion)));
+        // These precedents are not to be repeated as the history of the edited lines.
         for precedent in news.iter().flat_map(|found| &found.precedent) {
-            self.is_news(precedent.commit.to_string());
+            self.tell_once(precedent.commit.to_string());
         }
         self.briefing.delivery.objections += news.len();
         self.briefing.text += &wording::objections(&news, left_out, self.turn.format);
@@ -210,8 +210,8 @@ impl<'a> Builder<'a> {
             }
             best.extend(explaining);
         }
-        best.retain(|id| self.is_news(id.clone()));
-        gaps.retain(|gap| self.is_news(format!("gap {:x}", text::hash(gap))));
+        best.retain(|id| self.tell_once(id.clone()));
+        gaps.retain(|gap| self.tell_once(format!("gap {:x}", text::hash(gap))));
         if best.is_empty() && gaps.is_empty() { Ok(()) } else { self.inject(focus, best) }
     }
 
@@ -258,7 +258,7 @@ impl<'a> Builder<'a> {
         if !self.briefing.text.is_empty() {
             self.briefing.text += wording::STILL_STANDING;
         }
-        if !tests.is_empty() && self.is_news("tests".to_owned()) {
+        if !tests.is_empty() && self.tell_once("tests".to_owned()) {
             self.briefing.text += &wording::tests(&tests);
         }
         let is_all_committed = self.state.head != self.state.base && self.repo.uncommitted()?.is_empty();

@@ -176,7 +176,7 @@ impl Conversation {
         Self(repo.git.worktree_state("conversations").join(&text::sha256(id)[..32]))
     }
 
-    /// What cannot be read has not been said, which at worst says it again.
+    /// An unreadable log counts as empty, so at worst advice is repeated.
     pub fn state(&self) -> ConversationState {
         let log = files::read_text(&self.0, limits::INPUT).unwrap_or_default();
         let mut state = ConversationState::default();

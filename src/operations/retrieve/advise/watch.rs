@@ -71,7 +71,7 @@ impl Watcher<'_> {
 
     fn follow_files(&mut self, moment: &Moment) -> Result<()> {
         let (repo, present) = (self.repo, self.repo.present());
-        // Only changes matter here, so a file that cannot be read is known by the cause.
+        // Only differences matter here, so the error's text stands in for a file that cannot be read.
         let known_by = |text: Result<Option<String>>| text.unwrap_or_else(|error| Some(error.chain()));
         match moment {
             // What is uncommitted when the user speaks is the user's.

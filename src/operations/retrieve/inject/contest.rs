@@ -107,7 +107,7 @@ struct Offer {
 
 /// The order in which items are offered.
 fn offers(candidates: &[Candidate]) -> Vec<Offer> {
-    // Each record behind the edited lines gets a word in before any has a second.
+    // Each record that wrote the edited lines is offered one item before any is offered a second.
     let mut heard = BTreeSet::new();
     let mut keyed = Vec::new();
     for offer in in_turns(&queued_by_kind(candidates)) {
