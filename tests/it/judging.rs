@@ -90,3 +90,19 @@ fn a_damaged_object_is_not_taken_for_an_absent_one() {
     repo.write("stats.py", BROKEN);
     repo.run("guard").code(3).says(&fix[..8]).says("cannot read object").says("git fsck");
 }
+
+#[test]
+fn the_advice_of_a_precedent_does_not_replace_a_directives_objection() {
+    let repo = Repo::trusting();
+    repo.commit("stats.py", BROKEN, "Add");
+    repo.git("branch offer");
+    let fix = repo.commit("stats.py", &fixed(), FIX);
+    let scar = scar("r-mean01", "Mind none.", "stats.py", &format!("fix_commit: \"{fix}\"\n"));
+    repo.commit(".gitscars/scars/mean.md", &scar, "Add a scar");
+    repo.git("switch -q offer");
+    repo.commit("other.py", "x = 1\n", "Work");
+    repo.git(&format!("merge -q -s ours {fix} -m Merge"));
+    repo.git("merge -q main -m Merge");
+    repo.git("switch -q main");
+    repo.run("guard --diff main..offer").code(1).says("reversal").says("loses the fix");
+}

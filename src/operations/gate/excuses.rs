@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::Finding;
 use super::case::{Case, Diff};
 use super::rules::table::Group;
 use super::statements::Statement;
+use super::{Finding, Rule};
 use crate::protocol::fold::Record;
 use crate::protocol::format::message;
 use crate::protocol::oid::Oid;
@@ -44,7 +44,8 @@ pub fn sift<'c>(
     let of_commits = if has_precedents { Statement::of_commits(case)? } else { Vec::new() };
     let mut standing = Vec::new();
     for one in found {
-        let is_inherited = inherited.iter().any(|old| is_same_fault(old, &one.finding));
+        let is_inherited =
+            inherited.iter().any(|old| is_same_fault(old, &one.finding) && old.times >= one.finding.times);
         let excuse = match one.group {
             Group::Objection => excuse(case, &one, &of_commits)?,
             _ => is_inherited.then_some("a parent of the commit had it already"),
@@ -134,12 +135,11 @@ fn is_known_to_author(case: &Case, Found { finding, origin, .. }: &Found, of_com
             let of_diff = Statement::about_all(&diff.description.message);
             of_commits.iter().chain([&own, &of_diff]).any(|statement| statement.excuses(finding))
         }
-        // What a merge loses is only known to whoever made it.
-        _ => of_commits
-            .iter()
-            .filter(|it| it.is_of_merge)
-            .chain([&own])
-            .any(|statement| statement.names(finding)),
+        // Only the message of the merge that loses a fix, or of the commit that is being made, can excuse that.
+        _ => {
+            let of_merge = of_commits.iter().filter(|it| it.commit.is_some() && it.commit == finding.merge);
+            of_merge.chain([&own]).any(|statement| statement.names(finding))
+        }
     }
 }
 
@@ -154,7 +154,8 @@ fn is_being_reverted(case: &Case, record: &Record) -> bool {
 /// The records and commits that have findings already. It tells which other findings are duplicates.
 #[derive(Default)]
 struct Said {
-    between_branches: HashSet<Oid>,
+    /// The commits that a merge or a pick loses, each with the record that objects to that, or an empty id.
+    between_branches: HashSet<(Oid, String)>,
     at_base: HashSet<String>,
     /// The commits for which a record speaks.
     recorded: HashSet<Oid>,
@@ -174,7 +175,12 @@ impl Said {
             let id = || finding.record.as_ref().map(|record| record.record_id.to_string());
             said.recorded.extend(finding.undone);
             match origin {
-                Origin::Branches => said.between_branches.extend(finding.undone.or(finding.commit())),
+                Origin::Branches if finding.record.is_none() || finding.confidence >= least => {
+                    let ids = [String::new(), finding.record_id().to_owned()];
+                    let commit = finding.undone.or(finding.commit());
+                    said.between_branches
+                        .extend(commit.into_iter().flat_map(|commit| ids.clone().map(|id| (commit, id))));
+                }
                 Origin::Base(_) => said.at_base.extend(id()),
                 _ => {}
             }
@@ -195,7 +201,10 @@ impl Said {
         let (id, is_gate) = (finding.record_id(), *group == Group::Gate);
         let undone = finding.undone.or(finding.precedent.as_ref().map(|past| past.commit));
         let is_among = |commits: &HashSet<Oid>| undone.is_some_and(|commit| commits.contains(&commit));
+        let is_lost =
+            || undone.is_some_and(|commit| self.between_branches.contains(&(commit, id.to_owned())));
         match (group, origin) {
+            _ if finding.rule == Rule::ProofDeleted => None,
             (Group::Harm | Group::Drift | Group::Gate, _) if self.objecting.contains(id) => {
                 Some("the record objects already")
             }
@@ -205,7 +214,7 @@ impl Said {
             (_, Origin::Branches) | (Group::Gate, _) if undone.is_some() || !id.is_empty() => {
                 (!self.listed.insert((is_gate, undone, id.to_owned()))).then_some("it is listed already")
             }
-            (_, Origin::Diff(_) | Origin::Base(_)) if is_among(&self.between_branches) => {
+            (_, Origin::Diff(_) | Origin::Base(_)) if is_lost() => {
                 Some("a merge or a pick says more of that commit")
             }
             (_, Origin::Diff(_)) if self.at_base.contains(id) => {
@@ -245,6 +254,32 @@ mod tests {
             ("it is superseded", &recorded, Subject { superseded: vec!["r-pay001".into()], ..work() }, ""),
         ] {
             assert_eq!(fixed(past).judge(&[(PAY, UNCHECKED)], &subject, GUARD), expected, "{name}");
+        }
+    }
+
+    #[test]
+    fn only_the_merge_that_loses_a_fix_can_excuse_that() {
+        for (own, later, expected) in [("Merge without @", "Merge", ""), ("Merge", "Merge docs on @", "lost")]
+        {
+            let history = History::new().commit("Fix an overdraft\n\nFixes #6", &[(PAY, &pay_with(CHECK))]);
+            let [own, later] = [own, later].map(|message| message.replace('@', &history.tip().to_string()));
+            let history =
+                history.commit_on(&[0], "Work", &[("a.py", "x = 1\n")]).commit_on(&[2, 1], &own, &[]);
+            let history =
+                history.commit_on(&[0], "Write", &[("a.md", "x\n")]).commit_on(&[3, 4], &later, &[]);
+            assert_eq!(history.judge_since(0, GUARD), expected, "{own}");
+        }
+    }
+
+    #[test]
+    fn a_commit_answers_for_each_bad_pattern_that_it_adds() {
+        let scar = scar("bad_pattern: eval(\n");
+        for (times, expected) in [(1, ""), (2, ""), (3, "bad_pattern_present")] {
+            let history =
+                History::new().commit("Add a scar", &[(SCAR, &scar), (PAY, &"eval(key)\n".repeat(2))]);
+            let subject = Subject { is_at_commit: true, ..Subject::change(Changes::uncommitted()) };
+            let work = "eval(name)\n".repeat(times);
+            assert_eq!(history.judge(&[(PAY, &work)], &subject, &[table::Group::Harm]), expected, "{times}");
         }
     }
 

@@ -167,7 +167,7 @@ pub struct Finding {
     pub against: Shown,
     /// Why that matters. For a scar file, what is wrong with it and what to do.
     pub reason: Shown,
-    /// Between branches: where the commit is, and how to get it. Otherwise it is empty.
+    /// Between branches: where the commit is, and how to get it. For a bad pattern: how many more there are.
     pub advice: Shown,
     /// The record that speaks.
     pub record: Option<Record>,
@@ -177,6 +177,10 @@ pub struct Finding {
     pub fixed: Option<FixedCode>,
     /// For a record's reversal, the commit that is undone.
     pub(crate) undone: Option<Oid>,
+    /// For what a merge has lost, the commit of that merge.
+    pub(crate) merge: Option<Oid>,
+    /// For a bad pattern, how often it is in the file, or is added to it. Only one place is shown.
+    pub(crate) times: usize,
 }
 
 /// The place that has a fix which its twin lacks.
@@ -216,6 +220,8 @@ impl Finding {
             precedent: None,
             fixed: None,
             undone: None,
+            merge: None,
+            times: 1,
         }
     }
 
@@ -240,6 +246,17 @@ impl Finding {
     /// With what to do about it.
     pub(crate) fn advising(self, advice: &str) -> Self {
         Self { advice: Shown::passed(advice), ..self }
+    }
+
+    /// As one of so many in its file.
+    pub(crate) fn among(self, times: usize) -> Self {
+        let finding = Self { times, ..self };
+        if times > 1 {
+            finding
+                .advising(&format!("The file has {} more of these; `git scars scan` lists all.", times - 1))
+        } else {
+            finding
+        }
     }
 
     pub(crate) fn of_precedent(self, precedent: Precedent) -> Self {

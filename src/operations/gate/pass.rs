@@ -252,7 +252,9 @@ impl<'c> Pass<'c> {
             } else if let Some(scar) = auditor.scar()
                 && touched.any(|place| harm::may_hold_proof(scar, place.as_str(), audit.roles))
             {
+                let so_far = self.found.len();
                 self.over_record(&mut auditor, |row| row.rules.contains(&Rule::ProofDeleted));
+                checked += usize::from(self.found.len() > so_far);
             }
         }
         for row in self.rows.clone() {

@@ -6,17 +6,19 @@ use crate::analysis::precedent::announcement::goes_back;
 use crate::analysis::precedent::references::is_commit_id;
 use crate::analysis::precedent::story;
 use crate::gate::Finding;
+use crate::protocol::oid::Oid;
 
 pub struct Statement {
     message: String,
     /// The files that it is about. `None` for all of the change.
     files: Option<Vec<String>>,
-    pub is_of_merge: bool,
+    /// The commit whose message it is, if that has been made.
+    pub commit: Option<Oid>,
 }
 
 impl Statement {
     pub fn about_all(message: &str) -> Self {
-        Self { message: message.to_owned(), files: None, is_of_merge: false }
+        Self { message: message.to_owned(), files: None, commit: None }
     }
 
     /// The messages of a change's commits.
@@ -29,7 +31,7 @@ impl Statement {
             statements.push(Self {
                 message: commit.message.clone(),
                 files: Some(files),
-                is_of_merge: commit.parents.len() > 1,
+                commit: Some(commit.id),
             });
         }
         Ok(statements)

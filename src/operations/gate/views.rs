@@ -25,6 +25,7 @@ pub struct Checked<'f> {
     path: Option<&'f str>,
     line: usize,
     message: &'f str,
+    advice: &'f str,
     /// Whether it is a stale anchor that closes the gate.
     stale: bool,
     /// Whether it is evidence that a scar's bug is back.
@@ -43,6 +44,7 @@ impl Serialize for Finding {
             path: path.as_deref(),
             line: *line,
             message: reason,
+            advice: &self.advice,
             stale,
             harm,
         }

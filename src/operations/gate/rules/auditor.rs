@@ -62,6 +62,10 @@ impl<'a> Auditor<'a> {
     }
 
     pub fn report(&mut self, rule: Rule, level: Level, path: &str, line: usize, message: String) {
+        self.findings.push(self.finding(rule, level, path, line, message));
+    }
+
+    pub fn finding(&self, rule: Rule, level: Level, path: &str, line: usize, message: String) -> Finding {
         let record = self.entry.publish();
         // Nothing that a blocked scar says is repeated, not even the file name made from its title.
         let (path, line, reason) = match record.grade {
@@ -72,11 +76,11 @@ impl<'a> Auditor<'a> {
             ),
             _ => (path, line, message),
         };
-        self.findings.push(Finding {
+        Finding {
             record: Some(record),
             reason: Shown::passed(&reason),
             ..Finding::new(rule, level, Some(path), line)
-        });
+        }
     }
 
     /// Reports on the line of a key in the scar file.

@@ -66,23 +66,27 @@ pub(super) fn bad_pattern(auditor: &mut Auditor) {
         return;
     }
     let (inspector, files) = (auditor.inspector, auditor.anchored_files());
-    let mut places =
-        pattern::in_files(inspector.memory, auditor.audit.roles, &[auditor.entry], &files, |file| {
-            inspector.text(file)
-        });
-    places.dedup_by(|one, other| one.path == other.path);
+    let places = pattern::in_files(inspector.memory, auditor.audit.roles, &[auditor.entry], &files, |file| {
+        inspector.text(file)
+    });
     if places.is_empty() {
         log::debug!("the bad pattern of {} is not in the code of its files", auditor.entry.id);
     }
-    for place in places {
-        let message = format!("the bad pattern `{}` is in the code", place.against);
-        auditor.report(
-            Rule::BadPatternPresent,
-            Level::Error,
-            &place.path.unwrap_or_default(),
-            place.line,
-            message,
+    for in_file in places.chunk_by(|one, other| one.file == other.file) {
+        let earlier = in_file[0]
+            .file
+            .as_ref()
+            .filter(|_| in_file.len() > 1)
+            .and_then(|file| earlier_text(auditor, file));
+        let old_lines: HashSet<_> = earlier.iter().flat_map(|text| text.lines()).map(str::trim).collect();
+        let place =
+            in_file.iter().find(|it| !old_lines.contains(it.evidence.as_str())).unwrap_or(&in_file[0]);
+        let (file, message) = (
+            place.path.as_deref().unwrap_or_default(),
+            format!("the bad pattern `{}` is in the code", place.against),
         );
+        let finding = auditor.finding(Rule::BadPatternPresent, Level::Error, file, place.line, message);
+        auditor.findings.push(finding.among(in_file.len()));
     }
 }
 

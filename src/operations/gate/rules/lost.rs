@@ -41,8 +41,9 @@ pub(super) fn in_merges(case: &Case) -> Result<Vec<Finding>> {
     let (git, after) = (&case.repo.git, case.comparison.map(|comparison| &comparison.after));
     let commits: Vec<_> = case.commits()?.iter().filter(|commit| commit.parents.len() > 1).cloned().collect();
     let mut findings = Vec::new();
-    for merge in git.merges_in(&commits)?.iter().flatten() {
-        findings.extend(lost_in(case, merge, after)?);
+    for (commit, merge) in commits.iter().zip(git.merges_in(&commits)?) {
+        let lost = merge.map(|merge| lost_in(case, &merge, after)).transpose()?.unwrap_or_default();
+        findings.extend(lost.into_iter().map(|finding| Finding { merge: Some(commit.id), ..finding }));
     }
     // At a commit, a pick's conflicts are left to the hook that follows.
     let may_be_open = !case.is_committed() && (!case.subject.is_at_commit || git.has_file("MERGE_HEAD"));

@@ -144,7 +144,9 @@ impl PatternCheck<'_, '_> {
     }
 
     fn bad_added(&self, edit: &Edit) -> Option<Finding> {
-        self.hit(edit, self.new_spots(edit).first()?)
+        let spots = self.new_spots(edit);
+        let found = self.hit(edit, spots.first()?)?;
+        Some(found.among(spots.len().saturating_sub(self.patterns.bad_in(&edit.before).len()).max(1)))
     }
 
     /// Outside the anchors the pattern is only advice, unless it is in code that comes from inside them.
