@@ -69,13 +69,21 @@ fn a_change_cannot_mark_its_own_files_as_generated() {
     repo.commit(
         "src/run.py",
         "key = 1\n",
-        &record("r-noeval", "Warn: w\nX-Scar-File: src\nX-Scar-Dont: eval("),
+        &record("r-noeval", "Warn: w\nX-Scar-File: **/*.py\nX-Scar-Dont: eval("),
     );
     repo.write(".gitattributes", "src/table.py linguist-generated\n");
     repo.commit("src/table.py", "row = eval(key)\n", "Add a table");
     repo.run("guard --diff HEAD~1").code(1);
     repo.commit("src/table.py", "row = eval(key)\ncolumn = eval(name)\n", "Generate it again");
     repo.run("guard --diff HEAD~1").code(0);
+    repo.commit(
+        ".gitscars/scars/s.md",
+        &scar("r-insrc1", "No.", "src", "bad_pattern: exec(\n"),
+        "Add a scar",
+    );
+    repo.commit("src/table.py", "row = exec(key)\n", "Generate it once more");
+    repo.run("guard --diff HEAD~1").code(1);
+    repo.run("check --fail-on harm").code(1).says("bad_pattern_present");
 }
 
 #[test]

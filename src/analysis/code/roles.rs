@@ -22,6 +22,8 @@ pub struct Role {
     pub is_code: bool,
     /// It was made by a tool or copied from elsewhere, or is one of our own.
     pub is_derived: bool,
+    /// It would be code, but `.gitattributes` marks it as generated or vendored.
+    pub is_marked_code: bool,
 }
 
 impl Role {
@@ -37,7 +39,7 @@ impl fmt::Display for Role {
             Self { is_source: true, .. } => "a source",
             Self { is_runnable: true, .. } => "a test",
             Self { is_test: true, .. } => "a test's helper or data",
-            Self { is_derived: true, .. } => "generated or vendored",
+            Self { is_derived: true, .. } => "generated, vendored or ours",
             Self { is_code: true, .. } => "code beside the program",
             _ => "prose or data",
         })
@@ -63,8 +65,9 @@ impl<'a> Roles<'a> {
     pub fn of(&self, file: &str) -> Role {
         let Conventions { sources, tests, .. } = &*self.conventions;
         let is_marked = self.attributes.as_ref().is_some_and(|it| it.mark_as_derived(file));
-        let is_derived = is_marked || looks_derived(file);
-        let is_code = !(is_derived || is_prose(file) || has_extension(file, &DATA));
+        let looks_derived = looks_derived(file);
+        let looks_like_code = !(looks_derived || is_prose(file) || has_extension(file, &DATA));
+        let is_code = looks_like_code && !is_marked;
         let (is_listed_test, looks_like_test) = (tests.is_match(file), looks_like_test(file));
         let may_be_source = match sources.is_empty() {
             true => is_code && !looks_like_test && !is_beside_the_program(file),
@@ -77,7 +80,8 @@ impl<'a> Roles<'a> {
             is_test,
             is_runnable: is_test && is_code && !is_test_aid(file),
             is_code,
-            is_derived,
+            is_derived: is_marked || looks_derived,
+            is_marked_code: is_marked && looks_like_code,
         }
     }
 }
@@ -189,7 +193,7 @@ mod tests {
             ("src/Shop/Latest.cs", "a source"),
             ("rpm/shop.spec.in", "a source"),
             ("tests/conftest.py", "a test's helper or data"),
-            ("vendor/zlib/inflate.c", "generated or vendored"),
+            ("vendor/zlib/inflate.c", "generated, vendored or ours"),
             ("README.md", "prose or data"),
         ] {
             assert_eq!(roles.of(file).to_string(), expected, "{file}");
@@ -209,7 +213,7 @@ mod tests {
             ("tools/release.py", "code beside the program"),
             ("src/checks/all.sh", "a test"),
             ("src/cart_test.go", "a test"),
-            ("src/table.gen.c", "generated or vendored"),
+            ("src/table.gen.c", "generated, vendored or ours"),
             ("src/own/table.gen.c", "a source"),
         ] {
             assert_eq!(roles.of(file).to_string(), expected, "{file}");

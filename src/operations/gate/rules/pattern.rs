@@ -13,7 +13,7 @@ use crate::analysis::code::roles::{Role, Roles};
 use crate::analysis::code::vocabulary;
 use crate::gate::{Finding, Rule};
 use crate::protocol::fold::Entry;
-use crate::protocol::path::Pattern;
+use crate::protocol::path::{self, Pattern};
 use crate::protocol::record::Key;
 use crate::repository::index::cues::Cue;
 use crate::repository::memory::Memory;
@@ -28,9 +28,11 @@ struct PatternCheck<'s, 'a> {
     edits: &'s Edits<'a>,
 }
 
-/// A file that is not code is searched only if the record names it.
+/// A file that is not code is searched only if the record names it. Anyone may edit `.gitattributes`, so a
+/// mark there hides no code from a record that is anchored to its folder.
 fn is_searched(entry: &Entry, file: &str, role: Role) -> bool {
-    entry.names(file) || role.is_code
+    let is_anchor = |place: &Pattern| !path::is_everywhere(place.as_str()) && place.covers(file);
+    role.is_code || entry.names(file) || (role.is_marked_code && entry.scope.iter().any(is_anchor))
 }
 
 /// Each place in these files that has the bad pattern of one of these records. Outside a record's
@@ -44,8 +46,10 @@ pub fn in_files(
 ) -> Vec<Finding> {
     let search = Search::new(entries.iter().map(|entry| PatternPair::of(&entry.block)).collect(), Which::Bad);
     let named: BTreeSet<_> = entries.iter().flat_map(|entry| &entry.scope).map(Pattern::as_str).collect();
-    let is_worth_reading =
-        |file: &&String| !search.is_empty() && (roles.of(file).is_code || named.contains(file.as_str()));
+    let is_worth_reading = |file: &&String| {
+        let role = roles.of(file);
+        !search.is_empty() && (role.is_code || role.is_marked_code || named.contains(file.as_str()))
+    };
     let mut findings = Vec::new();
     for file in files.iter().filter(is_worth_reading) {
         let source = read(file).unwrap_or_default();

@@ -111,7 +111,7 @@ pub(super) fn of_precedents(edits: &Edits) -> Result<Vec<Finding>> {
         log::debug!("scars.precedents is false");
         return Ok(Vec::new());
     }
-    let sources = change.files.iter().filter(|file| memory.roles.of(&file.change.old_path).is_source);
+    let sources = change.files.iter().filter(|file| roles.of(&file.change.old_path).is_source);
     let mut files: Vec<_> = sources.clone().map(|file| file.change.old_path.as_str()).collect();
     files.dedup();
     let by_path: HashMap<_, _> = sources.map(|file| (&file.change.old_path, file)).collect();
