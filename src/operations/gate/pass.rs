@@ -110,6 +110,7 @@ fn inherited_faults(case: &Case, groups: &[Group], found: &[Found]) -> Result<Ve
             touched: Some(&places),
             since: git.head()?,
             change: None,
+            changed_files: Default::default(),
         });
     }
     Ok(pass.found.into_iter().map(|found| found.finding).collect())
@@ -230,6 +231,7 @@ impl<'c> Pass<'c> {
                 touched: places.as_deref(),
                 since: case.span_or_head()?.map(|span| span.fork),
                 change: Some(&change),
+                changed_files: Default::default(),
             },
         };
         Ok(Some((self.audit(&audit), audit.sources())))

@@ -1,7 +1,10 @@
 //! The records and the code that they are held against: all of them, or those that a change touches.
 
+use std::cell::OnceCell;
+use std::collections::HashMap;
 use std::rc::Rc;
 
+use super::edit;
 use crate::analysis::code::roles::Roles;
 use crate::analysis::undoing::Change;
 use crate::protocol::fold::Entry;
@@ -23,13 +26,36 @@ pub struct Audit<'a> {
     pub since: Option<Oid>,
     /// Reads the diff from `since` to the audited code. There is none for a whole tree, or for a parent commit.
     pub change: Option<&'a dyn Fn() -> Result<Rc<Change>>>,
+    /// The files of that diff that each record applies to, by its id.
+    pub changed_files: OnceCell<HashMap<String, Vec<String>>>,
 }
 
 impl<'a> Audit<'a> {
     /// Of every record, against the working tree.
     pub fn of_everything(memory: &'a Memory<'a>) -> Self {
         let inspector = Inspector { memory, now: &memory.present };
-        Self { inspector, roles: &memory.roles, touched: None, since: None, change: None }
+        Self {
+            inspector,
+            roles: &memory.roles,
+            touched: None,
+            since: None,
+            change: None,
+            changed_files: OnceCell::new(),
+        }
+    }
+
+    /// The files of its change that a record applies to.
+    pub fn changed_under(&self, entry: &Entry, change: &Change) -> &[String] {
+        let by_record = self.changed_files.get_or_init(|| {
+            let mut by_record = HashMap::<_, Vec<_>>::new();
+            for file in change.texts() {
+                for entry in edit::records_of(self.inspector.memory, file, self.since) {
+                    by_record.entry(entry.id.clone()).or_default().push(file.path.clone());
+                }
+            }
+            by_record
+        });
+        by_record.get(&entry.id).map_or(&[], Vec::as_slice)
     }
 
     pub fn concerns(&self, file: &str) -> bool {

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use super::auditor::Auditor;
-use super::{edit, pattern, undoing};
+use super::{pattern, undoing};
 use crate::Result;
 use crate::analysis::code::diff::FileChange;
 use crate::analysis::code::footprint;
@@ -123,7 +123,9 @@ pub(super) fn undone_fix(auditor: &mut Auditor) {
         return;
     }
     let found = match auditor.audit.change {
-        Some(change) => change().and_then(|change| undoing_by(auditor, &change)),
+        Some(change) => change().and_then(|change| {
+            undoing_by(auditor, &change, auditor.audit.changed_under(auditor.entry, &change))
+        }),
         None => undoing_since(
             auditor,
             auditor.anchored_files().into_iter().filter(|file| fixed.contains(file)).collect(),
@@ -135,13 +137,10 @@ pub(super) fn undone_fix(auditor: &mut Auditor) {
     auditor.report(Rule::FixUndone, Level::Error, &found.file.unwrap_or_default(), found.line, message);
 }
 
-fn undoing_by(auditor: &Auditor, change: &Change) -> Result<Option<Finding>> {
-    let memory = auditor.inspector.memory;
-    let is_own = |file: &&FileChange| {
-        edit::records_of(memory, file, auditor.audit.since).iter().any(|entry| entry.id == auditor.entry.id)
-    };
-    let own = change.texts().filter(is_own).map(|file| file.path.as_str()).collect();
-    undoing::of_record(memory, auditor.audit.roles, auditor.entry, change, &own)
+/// `own` are the files that the record applies to.
+fn undoing_by(auditor: &Auditor, change: &Change, own: &[String]) -> Result<Option<Finding>> {
+    let own = own.iter().map(String::as_str).collect();
+    undoing::of_record(auditor.inspector.memory, auditor.audit.roles, auditor.entry, change, &own)
 }
 
 fn change_since(auditor: &Auditor, files: &[String]) -> Change {
@@ -155,9 +154,9 @@ fn change_since(auditor: &Auditor, files: &[String]) -> Change {
 
 /// All that has changed since may be the whole project. So the fixed files are compared first, and
 /// if they seem to undo the fix, again with the files that its lines may have gone to.
-fn undoing_since(auditor: &Auditor, mut files: Vec<String>) -> Result<Option<Finding>> {
-    let change = change_since(auditor, &files);
-    if undoing_by(auditor, &change)?.is_none() {
+fn undoing_since(auditor: &Auditor, own: Vec<String>) -> Result<Option<Finding>> {
+    let (change, mut files) = (change_since(auditor, &own), own.clone());
+    if undoing_by(auditor, &change, &own)?.is_none() {
         return Ok(None);
     }
     let fix = auditor.inspector.memory.files_of(auditor.entry);
@@ -174,7 +173,7 @@ fn undoing_since(auditor: &Auditor, mut files: Vec<String>) -> Result<Option<Fin
     }
     files.sort();
     files.dedup();
-    undoing_by(auditor, &change_since(auditor, &files))
+    undoing_by(auditor, &change_since(auditor, &files), &own)
 }
 
 /// Whether the test that proves a scar is still there.
