@@ -285,7 +285,7 @@ impl<'s, 'a> Overlap<'s, 'a> {
         let is_turned_round = undone as f64 >= NEARLY_ALL * pairs as f64;
         let (past, file) = first
             .filter(|_| is_turned_round)
-            .ok_or("the order, nesting and short lines that it gave the code stay")?;
+            .ok_or("it changed only order, nesting or short lines, and the code around those is not as it was before")?;
         let is_back = |position: &usize| {
             let is_foreign = |line: Line| has(&file.footprint.added, &line) && !has(&past.removed, &line);
             !file.after()[*position].is_some_and(is_foreign)

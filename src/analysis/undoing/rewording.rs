@@ -37,7 +37,9 @@ impl NewCode {
             let lines = source_lines::read(&file.change.path, &file.change.new).into_iter().zip(file.after());
             // A line of signs alone has no hash, and may complete one that was wrapped.
             code.extend(
-                lines.filter(|(_, hash)| hash.is_none_or(|hash| counts(file, &hash))).map(|(line, _)| line),
+                lines
+                    .filter(|(line, hash)| !line.is_in_tests && hash.is_none_or(|hash| counts(file, &hash)))
+                    .map(|(line, _)| line),
             );
         }
         Self { words: code.iter().flat_map(words).map(str::to_owned).collect(), squeezed: squeezed(&code) }

@@ -82,7 +82,8 @@ impl Rework {
     pub fn new<'c>(changes: impl Iterator<Item = (usize, &'c FileChange)>) -> Self {
         let (mut old_pieces, mut new_pieces) = (Vec::new(), Vec::new());
         for (file, change) in changes {
-            let [old, new] = source_lines::of_change(change);
+            let [old, new] =
+                [&change.old, &change.new].map(|text| source_lines::without_tests(&change.path, text));
             let is_close = |above: &Hunk, below: &Hunk| below.old.start - above.old.end <= 2 * FLANK_LINES;
             for hunk in diff::joined(&diff::hunks(&old, &new), is_close) {
                 for (lines, range, pieces) in

@@ -197,7 +197,7 @@ fn files_in_command(auditor: &Auditor, scar: &ScarFile) -> Vec<String> {
 fn lost_file(auditor: &Auditor, scar: &ScarFile) -> Option<String> {
     let lost =
         files_in_command(auditor, scar).into_iter().find(|file| auditor.inspector.stored(file).is_none())?;
-    Some(format!("{lost}, which its verifier runs, is gone"))
+    Some(format!("{lost}, which its verifier runs, is gone or has moved"))
 }
 
 /// A test that the command picks by name. Most runners pass when they find none.
@@ -257,7 +257,11 @@ fn lost_lines(auditor: &Auditor) -> Option<String> {
     let shrinkage =
         length(earlier_text(auditor, &file)).saturating_sub(length(auditor.inspector.stored_text(&file)));
     let is_cut = shrinkage * 2 >= lost_length;
-    (is_cut && files_with(auditor, longest).is_empty())
+    let has_it_as_code = |file: &String| {
+        let text = auditor.inspector.stored_text(file).unwrap_or_default();
+        source_lines::read(file, &text).iter().any(|line| line.has_code() && line.code.contains(longest))
+    };
+    (is_cut && !files_with(auditor, longest).iter().any(has_it_as_code))
         .then(|| format!("the test that its fix added to {file} is gone"))
 }
 
@@ -283,7 +287,7 @@ mod tests {
             (caller(CHECK), caller(&CHECK.replace("(order.owner):", "(\n        order.owner\n    ):")));
         let (fix, good) = ("fix_commit: \"@\"\n", "good_pattern: account_balance(order.owner)\n");
         let proof = "verifier:\n  argv: [pytest, tests/test_pay.py, -k, test_overdraft]\n";
-        let cases: [(&str, Files, &str); 10] = [
+        let cases: [(&str, Files, &str); 11] = [
             (
                 "bad_pattern: skip_checks(\n",
                 &[(PAY, &pay_with("    skip_checks(order)\n"))],
@@ -297,6 +301,7 @@ mod tests {
             (fix, &[(PAY, UNCHECKED), ("src/api.py", &moved)], ""),
             (fix, &[(PAY, UNCHECKED), ("src/api.py", &wrapped)], ""),
             (proof, &[(TEST.0, "pass\n")], "proof_deleted"),
+            (proof, &[(TEST.0, &format!("# {}", TEST.1.replace('\n', "\n# ")))], "proof_deleted"),
             (proof, &[(TEST.0, &TEST.1.replace("large", "huge"))], ""),
         ];
         for (more, work, expected) in cases {

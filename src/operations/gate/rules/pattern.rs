@@ -178,7 +178,7 @@ impl PatternCheck<'_, '_> {
         let first = self.patterns.good_in(&edit.before).first()?.line();
         let counts = |other: &&Edit| {
             let is_own = self.is_anchored(other) && is_searched(self.entry, &other.change.path, other.role);
-            is_own || may_move(edit.role, other.role)
+            (is_own && !other.role.is_test) || may_move(edit.role, other.role)
         };
         let (mut before, mut after) = (0, 0);
         for other in self.edits.all.iter().filter(counts) {
