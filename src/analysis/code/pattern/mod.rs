@@ -143,9 +143,18 @@ impl<'a> CodePattern<'a> {
         }
         let language = Language::of(haystack.file).filter(|_| self.has_holes);
         let spellings = if self.has_holes { holes::spellings(self.text) } else { Vec::new() };
-        if let Some(spots) = language.and_then(|language| structural::find(&spellings, language, haystack)) {
-            return spots;
-        }
+        let by_tokens = || self.find_by_tokens(&spellings, haystack, parentheses);
+        language
+            .and_then(|language| structural::find(&spellings, language, haystack, by_tokens))
+            .unwrap_or_else(by_tokens)
+    }
+
+    fn find_by_tokens(
+        &self,
+        spellings: &[String],
+        haystack: &Haystack,
+        parentheses: Parentheses,
+    ) -> Vec<Spot> {
         let mut code = tokens::lex(&haystack.code().0);
         let found = if self.has_holes {
             let mut found: Vec<_> =
@@ -179,7 +188,8 @@ impl<'a> CodePattern<'a> {
     fn looks_like_code(&self) -> bool {
         let is_flag_or_path = self.text.starts_with('-') || self.text.contains("://");
         let is_one_name = !self.text.contains([' ', '/']) && self.text.contains(['.', ':', '_']);
-        !is_flag_or_path && (self.text.contains(['(', '=', '[', '{', '<']) || is_one_name)
+        let is_import = self.text.starts_with("import ") || self.text.contains(" import ");
+        !is_flag_or_path && (self.text.contains(['(', '=', '[', '{', '<']) || is_one_name || is_import)
     }
 }
 
@@ -249,6 +259,13 @@ mod tests {
             ("a.php", "eval($_GET[$K])", "<?php eval($safe['a']);\neval($_GET['a']);"),
             ("a.rb", "send($$$)", "# send(x)\nsend(params[:a], 1)"),
             ("a.rs", "$L.lock().unwrap()", "fn f() { a.lock();\nself.b.lock().unwrap().push(1); }"),
+            (
+                "a.rs",
+                "$X.unwrap()",
+                "fn f() { say!(\"x.unwrap()\"); a.unwrap_or(b);\nsay!(\"{}\", a.unwrap()); }",
+            ),
+            ("a.rs", "dbg!($X)", "fn f() {\ndbg!(a); }"),
+            ("a.c", "strcpy($A, $B)", "int strcpy(char *a, char *b);\n#define COPY(a) strcpy(a, b)\n"),
             ("a.sh", "rm -rf $DIR", "rm -r a\nrm -rf \"$b/\""),
             (
                 "a.kt",
@@ -307,6 +324,8 @@ mod tests {
     fn a_string_or_a_comment_only_mentions_code() {
         for (file, pattern, code) in [
             ("a.py", "shell=True", "hint = 'shell=True'  # shell=True\nrun(a, shell=True)"),
+            ("a.py", "import pickle", "hint = 'do not import pickle'\nimport pickle"),
+            ("a.js", "eval(s)", "a = /eval(s)/\neval(s)"),
             ("a.js", "eval(", "log(`eval(x)`)\nlog(`${eval(x)}`)"),
             ("a.c", "gets(", "/* a\ngets(b) */ int a = gets(b); char *s = \"x\";\nchar *t = \"gets(b)\";"),
             ("a.py", "--force", "print('do not pass --force to it')\nrun(['git', '--force'])"),

@@ -1,6 +1,7 @@
 //! Matching a pattern with holes against a syntax tree, by way of ast-grep.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use ast_grep_core::matcher::PatternBuilder;
 use ast_grep_core::tree_sitter::{LanguageExt, StrDoc};
@@ -93,8 +94,13 @@ pub fn compile(pattern: &str, language: Language) -> Option<Pattern> {
 }
 
 /// The places of any of a pattern's [spellings](holes::spellings), in order. `None` if the first of them, or
-/// the source, cannot be parsed.
-pub fn find(spellings: &[String], language: Language, haystack: &Haystack) -> Option<Vec<Spot>> {
+/// the source, cannot be parsed. `by_tokens` gives the places that a search without a grammar finds.
+pub fn find(
+    spellings: &[String],
+    language: Language,
+    haystack: &Haystack,
+    by_tokens: impl FnOnce() -> Vec<Spot>,
+) -> Option<Vec<Spot>> {
     let compiled = |spelling: &String| {
         let code = holes::with_sign(spelling, HOLE_SIGN);
         compile(&Haystack::new(haystack.file, &code).with_one_kind_of_quote(), language)
@@ -107,6 +113,22 @@ pub fn find(spellings: &[String], language: Language, haystack: &Haystack) -> Op
             bytes: found.range(),
             lines: found.start_pos().line() + 1..=found.end_pos().line() + 1,
         }));
+    }
+    // A grammar leaves the inside of a macro as mere tokens.
+    let is_macro = |node: &ast_grep_core::Node<_>| {
+        ["macro_invocation", "macro_rule", "preproc_arg"].contains(&&*node.kind())
+    };
+    let mut macros: Vec<_> = root.dfs().filter(is_macro).map(|node| node.range()).collect();
+    macros.dedup_by(|inner, outer| inner.end <= outer.end);
+    if !macros.is_empty() {
+        let in_macro = |spot: &Spot| {
+            let nearest = macros.partition_point(|it| it.end < spot.bytes.end);
+            macros.get(nearest).is_some_and(|it| it.start < spot.bytes.end)
+                && haystack.string_around(&(spot.bytes.end - 1..spot.bytes.end)).is_none()
+        };
+        let ends: BTreeSet<_> = spots.iter().map(|spot| spot.bytes.end).collect();
+        spots
+            .extend(by_tokens().into_iter().filter(|spot| in_macro(spot) && !ends.contains(&spot.bytes.end)));
     }
     spots.sort_by_key(|spot| (spot.bytes.start, spot.bytes.end));
     spots.dedup_by_key(|spot| spot.bytes.clone());
