@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use super::Repo;
 use super::git::{Objects, Side};
@@ -47,9 +48,7 @@ impl Snapshot<'_> {
             Ok(meta) if meta.is_file() && meta.len() <= limits::INPUT.bytes as u64 => {
                 std::fs::read(&place).map(Some).map_err(Error::io(&place))
             }
-            Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => {
-                Err(Error::io(&place)(error))
-            }
+            Err(error) if is_denied(&error) => Err(Error::io(&place)(error)),
             _ => Ok(None),
         }
     }
@@ -101,9 +100,12 @@ impl Snapshot<'_> {
             Side::Tree(tree) => self.objects.files(tree)?.into_iter().map(|file| file.path).collect(),
             Side::Worktree => {
                 let left_out = self.staged_blobs()?;
-                let is_there = |file: &String| {
-                    left_out.contains_key(file) || self.repo.inside(file).is_ok_and(|place| place.is_file())
+                // A file in a folder that cannot be read is listed, so that reading it names the cause.
+                let is_file = |place: PathBuf| {
+                    place.metadata().map_or_else(|error| is_denied(&error), |meta| meta.is_file())
                 };
+                let is_there =
+                    |file: &String| left_out.contains_key(file) || self.repo.inside(file).is_ok_and(is_file);
                 self.repo.git.known_files(pattern.base())?.into_iter().filter(is_there).collect()
             }
         };
@@ -129,6 +131,10 @@ impl Snapshot<'_> {
     pub fn containing(&self, needle: &str) -> Result<Vec<String>> {
         self.repo.git.files_containing(self.side, needle)
     }
+}
+
+fn is_denied(error: &std::io::Error) -> bool {
+    error.kind() == std::io::ErrorKind::PermissionDenied
 }
 
 /// The text of a source file, which is empty if it is binary or too large to parse.
