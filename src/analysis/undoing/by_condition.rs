@@ -134,7 +134,15 @@ impl Condition {
         Ok(())
     }
 
-    /// Whether new code elsewhere has all that the condition names, as after a move into a caller or a helper.
+    /// The last member or function that it tests, before anything that it then does.
+    fn subject(&self) -> Option<&Unit> {
+        let ends_test =
+            |unit: &Unit| EXITS.iter().chain(&["{", ":", "throw", "goto"]).any(|word| unit.is_spelt(word));
+        let test = self.units().iter().skip(1).take_while(|unit| !ends_test(unit));
+        test.filter(|unit| matches!(unit.role(), UnitRole::Name | UnitRole::Call)).last()
+    }
+
+    /// Whether new code elsewhere tests its subject or has all that the condition names, as after a move into a caller or a helper.
     /// Local names mean something only in the `home` stretch.
     fn is_written_anew(&self, rework: &Rework, home: usize) -> bool {
         let having =
@@ -143,6 +151,12 @@ impl Condition {
         if names.is_empty() {
             let inserted = &rework.inserted()[home];
             return decides(inserted) && locals.iter().all(|local| inserted.contains(local));
+        }
+        if self
+            .subject()
+            .is_some_and(|name| rework.inserted().iter().any(|new| decides(new) && new.contains(name)))
+        {
+            return true;
         }
         let is_inserted = |name: &Unit| rework.inserted().iter().any(|inserted| inserted.contains(name));
         names.into_iter().all(|name| is_inserted(name) || rework.new.count(*name) >= rework.old.count(*name))
@@ -270,6 +284,11 @@ mod tests {
                 Err("other code takes the place of its condition"),
             ),
             (operand, checked, Err("its condition lives on in other words")),
+            (
+                "if (order.route.isHeld) return;\n  send(order, depot.open);",
+                "send(order, depot.open);\n  keep(route, order.parcels, depot.name);\n  if (way.isHeld) undo();",
+                Err("its condition lives on in other words"),
+            ),
             (operand, "", Err("the code around its condition goes too")),
             ("send(order, depot.open, route);", plain, Err("it added none")),
         ] {
