@@ -56,12 +56,15 @@ impl Items<'_> {
     }
 
     fn of_finding(&self, found: &Finding) -> String {
+        format!("{} {}", self.what_it_says(found), prose(&found.advice, 2 * LONGEST_TEXT))
+            .trim_end()
+            .to_owned()
+    }
+
+    fn what_it_says(&self, found: &Finding) -> String {
         let place = self.line(found.path.as_deref().unwrap_or_default(), found.line);
         if let Some(precedent) = &found.precedent {
-            let advice = prose(&found.advice, 2 * LONGEST_TEXT);
-            return format!("{place} {} {} {advice}", verb(found.rule), self.story(precedent))
-                .trim_end()
-                .to_owned();
+            return format!("{place} {} {}", verb(found.rule), self.story(precedent));
         }
         let (pattern, words) =
             (code(&found.against.clipped(LONGEST_TEXT)), prose(&found.against, LONGEST_TEXT));
