@@ -100,6 +100,10 @@ impl Condition {
         stretches.iter().map(|stretch| self.places_in(&stretch.passage.units).count()).sum()
     }
 
+    fn times_gone(&self, rework: &Rework) -> usize {
+        self.count_in(rework.old.stretches()).saturating_sub(self.count_in(rework.new.stretches()))
+    }
+
     fn has_its_neighbours(&self, code: &[Unit], place: &Range<usize>) -> bool {
         let on_left = diff::shared_end(&self.code[..self.place.start], &code[..place.start]);
         let (on_right, _) = diff::shared_ends(&self.code[self.place.end..], &code[place.end..]);
@@ -165,7 +169,7 @@ impl Condition {
     fn undoing<'a>(&self, change: &'a Change) -> Verdict<'a> {
         let rework = change.rework();
         let (old, new) = (rework.old.stretches(), rework.new.stretches());
-        if self.count_in(new) >= self.count_in(old) {
+        if self.times_gone(rework) == 0 {
             return Err("its condition stays, or only moves");
         }
         let mut reason = "a condition like its own goes, in another place";
@@ -189,6 +193,10 @@ impl Condition {
         let [first, last] =
             [place.start, place.end - 1].map(|at| stretch.offset + stretch.passage.line_of(at));
         let lines: Vec<_> = file.old_positions().filter(|line| (first..=last).contains(line)).collect();
+        let mut texts = file.change.old.lines().take(last + 1).skip(first);
+        if texts.any(|text| text.to_lowercase().contains("deprecat")) {
+            return Err("its condition announces a deprecation, and so was meant to go");
+        }
         // An operator may end the line above its operand.
         let own: Vec<_> = lines.iter().copied().filter(|line| file.removes(*line)).collect();
         let found =
@@ -215,8 +223,9 @@ pub(super) fn undoing<'a>(
     let size = LazyCell::new(|| repairs.iter().filter(|repair| repair.is_in_body).map(changed_units).sum());
     for condition in own.flat_map(conditions_of) {
         let share = if starts_check(condition.units()) { SHARE_OF_CHECK } else { SHARE_OF_OPERAND };
-        // A fix may put one condition into several places.
-        let copies = repairs.iter().filter(|repair| repair.after == condition.units()).count().max(1);
+        // A fix may put one condition into several places. Those that the change leaves do not count.
+        let put_in = repairs.iter().filter(|repair| repair.after == condition.units()).count();
+        let copies = if put_in > 1 { put_in.min(condition.times_gone(change.rework())).max(1) } else { 1 };
         verdict = verdict.or_else(|_| match condition.place.len() * copies * share >= *size {
             true => condition.undoing(change),
             false => Err("its conditions are a small part of it"),
@@ -288,6 +297,11 @@ mod tests {
                 "if (order.route.isHeld) return;\n  send(order, depot.open);",
                 "send(order, depot.open);\n  keep(route, order.parcels, depot.name);\n  if (way.isHeld) undo();",
                 Err("its condition lives on in other words"),
+            ),
+            (
+                "if (isHeld(order)) warn('deprecated');\n  send(order, depot.open);",
+                plain,
+                Err("its condition announces a deprecation, and so was meant to go"),
             ),
             (operand, "", Err("the code around its condition goes too")),
             ("send(order, depot.open, route);", plain, Err("it added none")),
