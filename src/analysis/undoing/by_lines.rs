@@ -40,6 +40,14 @@ fn shared(lines: &[Line], others: &[Line]) -> usize {
     distinctive(lines).filter(|line| has(others, line)).count()
 }
 
+/// Whether all that a change does to a file is to take out lines of a past one that it has nowhere else.
+/// Those are that one's own, whatever has been put around them since.
+fn only_takes_out(past: &Footprint, file: &ChangedFile) -> bool {
+    let is_left = |line: &Line| line.distinctive && has(&past.added, line);
+    file.footprint.size() == shared(&past.added, &file.footprint.removed)
+        && !file.after().iter().flatten().any(is_left)
+}
+
 impl<'s, 'a> Overlap<'s, 'a> {
     pub fn new(past: &'s PastChange, files: &[&PastFile], pairs: &'s [Pair<'s, 'a>]) -> Self {
         let sum = |count: fn(&Footprint, &Footprint) -> usize| {
@@ -88,6 +96,9 @@ impl<'s, 'a> Overlap<'s, 'a> {
         let found = self.relapse().map_or_else(|| self.partial_reversal(change), Ok)?;
         if found.removed && change.rework().keeps(repairs) {
             return Err("its lines go, but their code stays under other names or in another layout");
+        }
+        if self.removed > 0 && change.rework().keeps_names_of(repairs) {
+            return Err("its old lines come back, but what it added to them lives on nearby");
         }
         Ok(found)
     }
@@ -243,8 +254,9 @@ impl<'s, 'a> Overlap<'s, 'a> {
             let is_own =
                 |position: &usize| file.before()[*position].is_some_and(|line| has(&past.added, &line));
             // A record follows its code into other files, where it has other neighbours.
-            let is_anywhere =
-                !self.must_be_in_place() || (self.is_recorded() && past.path != file.change.old_path);
+            let is_anywhere = !self.must_be_in_place()
+                || (self.is_recorded() && past.path != file.change.old_path)
+                || only_takes_out(past, file);
             let is_placed = |position: &usize| is_anywhere || past.is_at(file.before(), *position);
             let mut lost = Vec::new();
             for hunk in file.hunks() {

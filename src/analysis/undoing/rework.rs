@@ -144,6 +144,14 @@ impl Rework {
         in_old > 0 && in_new == in_old
     }
 
+    /// Whether a fix only added to some code, and the change leaves all the names that it brought as frequent as they were.
+    pub fn keeps_names_of(&self, repairs: &[Repair]) -> bool {
+        let mut names =
+            repairs.iter().flat_map(|repair| &repair.after).filter(|unit| unit.is_telling()).peekable();
+        let is_kept = |name: &Unit| (1..=self.new.count(*name)).contains(&self.old.count(*name));
+        repairs.iter().all(Repair::only_adds) && names.peek().is_some() && names.all(is_kept)
+    }
+
     fn relapse(&self, repair: &Repair, whole_fix: &[Repair]) -> Option<Relapse> {
         let (before, after) = (repair.excerpt_before(), repair.excerpt_after());
         let before_in_new = places(&self.new, &before, &after, ENOUGH);

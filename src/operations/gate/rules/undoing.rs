@@ -197,4 +197,24 @@ mod tests {
             assert_eq!(history.judge_work(&[(PAY, UNCHECKED)], GUARD), expected, "{marks}");
         }
     }
+
+    #[test]
+    fn a_check_is_known_among_new_neighbours() {
+        let fixed = History::new().commit("Fix an overdraft\n\nFixes #6", &[(PAY, &pay_with(CHECK))]);
+        let filler = |word: &str| String::from_iter((0..3).map(|n| format!("    {word}_step_{n}(order)\n")));
+        let around = |check: &str| pay_with(&format!("{}{check}{}", filler("early"), filler("late")));
+        let history = fixed.commit("Add steps", &[(PAY, &around(CHECK))]);
+        assert_eq!(history.judge_work(&[(PAY, &around(""))], GUARD), "drop");
+    }
+
+    #[test]
+    fn a_condition_may_move_into_a_check_of_its_own() {
+        let paying =
+            |head: &str| pay_with(&format!("    if order.is_ready{head}:\n            reserve(order)\n"));
+        for (next, expected) in [(":\n        if not order.is_closed", ""), ("", "undo")] {
+            let history = History::new().commit("Reserve", &[(PAY, &paying(""))]);
+            let history = history.commit("Fix a crash", &[(PAY, &paying(" and not order.is_closed"))]);
+            assert_eq!(history.judge_work(&[(PAY, &paying(next))], GUARD), expected);
+        }
+    }
 }
