@@ -8,12 +8,14 @@ use crate::protocol::digest::lexer::{Kind, Token};
 
 /// Appends a token, with double quotes wherever single ones mean the same.
 fn push(code: &mut String, token: &Token, language: Option<Language>) {
-    let may_be_filled_in = || {
-        matches!(language, Some(Language::Shell | Language::Php | Language::Ruby))
-            && token.text.contains(['$', '#', '\\'])
+    use Language::{C, CSharp, Cpp, Go, Java, Php, Ruby, Rust, Shell};
+    let is_like_double = || match language {
+        Some(Shell | Php | Ruby) => !token.text.contains(['$', '#', '\\']),
+        Some(C | Cpp | CSharp | Go | Java | Rust) => false,
+        _ => true,
     };
     match token.kind {
-        Kind::String if token.text.starts_with('\'') && !may_be_filled_in() => {
+        Kind::String if token.text.starts_with('\'') && is_like_double() => {
             code.extend(["\"", token.inside(), "\""])
         }
         _ if token.text == "'" => code.push('"'),
@@ -48,7 +50,8 @@ fn is_optional(
         (",", Some(next)) => is_closing(next),
         (",", None) => on_next_line(),
         (";", None | Some("}")) => !matches!(language, Some(C | Cpp | CSharp | Java | Php | Rust)),
-        ("\\", None) => true,
+        // In Rust it is part of a string.
+        ("\\", None) => language != Some(Rust),
         _ => false,
     }
 }
@@ -123,6 +126,8 @@ mod tests {
             ("a.js", "f('${a}')", "f(`${a}`)"),
             ("a.js", "import(a)", "import(/* @ignore */ a)"),
             ("a.js", "a.split(/, /)", "a.split(/,/)"),
+            ("a.c", "f(':')", "f(\":\")"),
+            ("a.rs", "\"a\n b\"", "\"a \\\n b\""),
             ("a.sh", "rm $a /b", "rm $a/b"),
             ("a.sh", "echo '$a'", "echo \"$a\""),
         ] {

@@ -153,6 +153,7 @@ fn mark_what_spans_lines<'a>(lines: &mut [SourceLine<'a>], syntax: &Syntax, sour
         match token.kind {
             Kind::Sign if "([{".contains(token.text) => open_brackets += 1,
             Kind::Sign => open_brackets = open_brackets.saturating_sub(1),
+            Kind::Comment if is_c_in_go(&token, spanned, source) => {}
             Kind::Comment if more > 0 => cut_out(spanned, token.start, token.end(), source),
             Kind::String if is_docstring(&token, spanned, source) => {
                 cut_out(spanned, offset(spanned[0].code, source), token.end(), source);
@@ -188,6 +189,12 @@ fn cut_out_disabled(lines: &mut [SourceLine]) {
             line.code = &line.code[..0];
         }
     }
+}
+
+/// Go compiles the comment above `import "C"`.
+fn is_c_in_go(comment: &Token, spanned: &[SourceLine], source: &str) -> bool {
+    spanned[0].language == Some(Language::Go)
+        && source[comment.end()..].trim_start().starts_with("import \"C\"")
 }
 
 /// Whether a string in three quotes is a statement of its own.
@@ -275,6 +282,7 @@ mod tests {
             ("a.c", "#if 0\na\n#ifdef B\n#endif\n#else\nc\n#endif", "-----cc"),
             ("a.go", "//go:build a\n// b\nq := `\n// c\n`", "c-ccc"),
             ("a.sh", "#!/bin/sh\ncat <<EOF\n#define A\nEOF\n# b", "cccc-"),
+            ("a.go", "/*\na\n*/\n/*\nint b;\n*/\nimport \"C\"", "---ccci"),
             ("a.sql", "select a\nfrom b\n-- c", "cc-"),
             ("a.md", "# a\n* b\nimport c", "ccc"),
             ("a.rs", "use a;\n#[cfg(test)]\nmod t {\n fn f() { \"}\"; }\n}\nfn g() {}", "ittttc"),
