@@ -1,6 +1,6 @@
 //! One pass over a change, and a reason for every silence.
 
-use crate::support::{Repo, record, scar};
+use crate::support::{Repo, column, record, scar};
 
 const BROKEN: &str =
     "def mean(items):\n    values = read_values(items)\n    return sum(values) / len(values)\n";
@@ -113,4 +113,16 @@ fn the_advice_of_a_precedent_does_not_replace_a_directives_objection() {
     repo.git("merge -q main -m Merge");
     repo.git("switch -q main");
     repo.run("guard --diff main..offer").code(1).says("reversal").says("loses the fix");
+}
+
+#[test]
+fn a_fix_of_indentation_is_behind_its_line() {
+    let repo = Repo::new();
+    let broken = "def send_all(items):\n    for item in items:\n        send(item)\n        close_session()\n    return items\n";
+    repo.commit("send.py", broken, "Add");
+    let fix = repo.commit("send.py", &broken.replace("        close", "    close"), FIX);
+    for question in ["query send.py", "why send.py:4"] {
+        assert_eq!(column(&repo.json(question)["precedents"], "commit"), [fix.as_str()], "{question}");
+    }
+    assert!(column(&repo.json("why send.py:2")["precedents"], "commit").is_empty());
 }

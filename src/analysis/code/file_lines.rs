@@ -1,8 +1,10 @@
 //! Which past change wrote a line of a file.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 
-use super::footprint::{self, Footprint, Line, distinctive};
+use super::footprint::{self, Footprint, Line, distinctive, has};
+use super::source_lines;
 
 /// A comment or an import of this length, if it is there only once, tells who wrote it.
 const TELLING_LENGTH: usize = 24;
@@ -14,6 +16,9 @@ pub struct FileLines {
     /// Whether each line is long enough to tell who wrote it, even as a comment.
     is_long: Vec<bool>,
     counts: HashMap<Line, usize>,
+    file: String,
+    source: String,
+    pairs: OnceCell<Vec<(usize, Line)>>,
 }
 
 impl FileLines {
@@ -25,6 +30,9 @@ impl FileLines {
             lines,
             is_long: source.lines().map(|text| text.trim().len() >= TELLING_LENGTH).collect(),
             counts,
+            file: file.to_owned(),
+            source: source.to_owned(),
+            pairs: OnceCell::new(),
         }
     }
 
@@ -35,11 +43,24 @@ impl FileLines {
         is_unmistakable || change.is_at(&self.lines, position)
     }
 
+    /// The positions of the lines that a change moved, indented or gave another sign, if it did no more than that.
+    pub fn rearranged_by(&self, change: &Footprint) -> Vec<usize> {
+        let joined = &change.reordering.joined;
+        if joined.is_empty() {
+            return Vec::new();
+        }
+        let pairs = self.pairs.get_or_init(|| {
+            let lines = source_lines::read(&self.file, &self.source);
+            footprint::pairs(&lines, 0..lines.len())
+        });
+        let is_joined = |at: usize| pairs.get(at).is_none_or(|(_, pair)| has(joined, pair));
+        (0..pairs.len()).filter(|at| is_joined(*at) && is_joined(at + 1)).map(|at| pairs[at].0).collect()
+    }
+
     /// The first line that a change wrote, counted from 1.
     pub fn first_line_of(&self, change: &Footprint) -> Option<usize> {
-        (0..self.lines.len())
-            .find(|position| self.is_written_by(change, *position))
-            .map(|position| position + 1)
+        let written = (0..self.lines.len()).find(|position| self.is_written_by(change, *position));
+        written.or_else(|| self.rearranged_by(change).first().copied()).map(|position| position + 1)
     }
 
     /// How many of these lines are distinctive, and here.
@@ -50,6 +71,7 @@ impl FileLines {
     /// Whether most of what a change wrote is still here. One that only removed lines holds while they stay away.
     pub fn still_has(&self, change: &Footprint) -> bool {
         match distinctive(&change.added).count() {
+            0 if change.size() == 0 => self.first_line_of(change).is_some(),
             0 => {
                 self.count_of(&change.near) > 0
                     && self.count_of(&change.removed) * 2 < distinctive(&change.removed).count()

@@ -97,14 +97,15 @@ pub struct Reordering {
 }
 
 /// Each two neighbouring lines of code as one, with how much deeper the second is than the statement before it.
-fn pairs(lines: &[SourceLine], stretch: Range<usize>) -> Vec<Line> {
+/// Each comes with the position of its second line.
+pub(super) fn pairs(lines: &[SourceLine], stretch: Range<usize>) -> Vec<(usize, Line)> {
     let mut depth = lines[..stretch.start].iter().rev().find_map(|line| line.depth).unwrap_or(0);
     let (mut pairs, mut previous) = (Vec::new(), None);
     for position in stretch.filter(|position| lines[*position].has_code()) {
         let step =
             lines[position].depth.map_or(0, |own| own.wrapping_sub(std::mem::replace(&mut depth, own)));
         let code = layout::exact(lines, position);
-        pairs.extend(previous.map(|above| Line::of_text(&format!("{above}\n{step} {code}"))));
+        pairs.extend(previous.map(|above| (position, Line::of_text(&format!("{above}\n{step} {code}")))));
         previous = Some(code);
     }
     pairs
@@ -119,7 +120,7 @@ impl Reordering {
         let below = old[old.len() - end..].iter().position(SourceLine::has_code).map_or(end, |at| at + 1);
         let mut balance = Balance::new();
         for (lines, sign) in [(&new, 1), (&old, -1)] {
-            for pair in pairs(lines, first..lines.len() - end + below) {
+            for (_, pair) in pairs(lines, first..lines.len() - end + below) {
                 *balance.entry(pair).or_default() += sign;
             }
         }

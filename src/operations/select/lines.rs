@@ -140,6 +140,21 @@ impl SelectedLines {
                     spots.get(line).into_iter().flatten().filter(is_its_own).map(|spot| (*line, *spot)),
                 );
             }
+            for (position, file) in
+                self.files.iter().enumerate().filter(|(_, it)| old.names.contains(&it.path))
+            {
+                for at in file.lines.rearranged_by(&old.footprint) {
+                    let Some(line) = file.lines.lines[at].filter(|line| !old.footprint.wrote(line)) else {
+                        continue;
+                    };
+                    let own = spots
+                        .get(&line)
+                        .into_iter()
+                        .flatten()
+                        .filter(|it| (it.file, it.position) == (position, at));
+                    written.extend(own.map(|spot| (line, *spot)));
+                }
+            }
         }
         written
     }
