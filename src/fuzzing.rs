@@ -51,9 +51,12 @@ pub fn diff(text: &str) {
     let changesets = unified::parse(text).into_iter().flatten().flat_map(|diffs| diffs.changesets);
     for patch in changesets.flat_map(|changeset| changeset.files).take(2) {
         let path = patch.candidates(0).first().copied().unwrap_or_default();
-        for change in [patch.complete(path, path, &[]), patch.complete(path, path, &[text.to_owned()])]
-            .into_iter()
-            .filter(|c| c.new.len() + c.old.len() < 20_000)
+        for change in [
+            patch.complete(path, path, &[], || None),
+            patch.complete(path, path, &[text.to_owned()], || None),
+        ]
+        .into_iter()
+        .filter(|c| c.new.len() + c.old.len() < 20_000)
         {
             Vocabulary::of(
                 &change,

@@ -126,3 +126,16 @@ fn a_fix_of_indentation_is_behind_its_line() {
     }
     assert!(column(&repo.json("why send.py:2")["precedents"], "commit").is_empty());
 }
+
+#[test]
+fn a_lost_version_of_a_fixed_file_makes_the_guard_incomplete() {
+    let repo = Repo::new();
+    repo.commit("stats.py", BROKEN, "Add");
+    repo.commit("stats.py", &fixed(), FIX);
+    let blob = repo.git("rev-parse HEAD~:stats.py");
+    repo.sh(&format!("rm -f .git/objects/{}/{}", &blob[..2], blob[2..].trim())).code(0);
+    repo.write("stats.py", BROKEN);
+    repo.run("guard").code(3).says(&blob[..8]);
+    repo.git("hash-object -w stats.py");
+    repo.run("guard --fail-on-precedent").code(1);
+}

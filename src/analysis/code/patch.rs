@@ -101,15 +101,26 @@ impl FilePatch<'_> {
     }
 
     /// The whole file before and after, given its paths and the versions of it that the diff may be
-    /// against or may have been applied to. If none fits, only the hunks are known.
-    pub fn complete(&self, old_path: &str, path: &str, versions: &[String]) -> FileChange {
+    /// against or may have been applied to. If none fits, nor the `other_old` one, only the hunks are known.
+    pub fn complete(
+        &self,
+        old_path: &str,
+        path: &str,
+        versions: &[String],
+        other_old: impl FnOnce() -> Option<String>,
+    ) -> FileChange {
         let forward = |old: &String| Some((old.clone(), self.apply(old, OLD)?));
         let backward = |new: &String| Some((self.apply(new, NEW)?, new.clone()));
         let whole = match self.names {
             [None, _] => None,
             // `git diff --irreversible-delete` leaves out the lines of a deleted file.
             [_, None] if self.hunks.is_empty() => versions.last().map(|old| (old.clone(), String::new())),
-            _ => versions.iter().rev().find_map(forward).or_else(|| versions.iter().find_map(backward)),
+            _ => versions
+                .iter()
+                .rev()
+                .find_map(forward)
+                .or_else(|| versions.iter().find_map(backward))
+                .or_else(|| forward(&other_old()?)),
         };
         let (old, new) = whole.unwrap_or_else(|| (self.fragments(OLD), self.fragments(NEW)));
         if self.is_copy {

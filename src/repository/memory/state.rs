@@ -119,8 +119,13 @@ impl Memory<'_> {
     /// The versions of files that the answer had to do without. They are noted down for the fetch.
     fn unfetched_files(&self) -> Option<Unreadable> {
         let missed = self.objects.missed_blobs();
-        if missed.is_empty() || self.repo.promisor().is_none() {
-            return None;
+        let first = missed.first()?;
+        if self.repo.promisor().is_none() {
+            let cause = format!(
+                "it lacks {}, such as {first}; run `git fsck`",
+                text::count(missed.len(), "stored file")
+            );
+            return Some(Unreadable::new("the repository", &cause));
         }
         // A clone that cannot be written to cannot fetch either.
         let _ = self.repo.want(&missed);

@@ -48,7 +48,7 @@ pub fn take_apart(repo: &Repo, proposal: &str) -> Result<Parts> {
     for changeset in &diffs.changesets {
         let mut changes = Vec::new();
         for (position, patch) in changeset.files.iter().enumerate() {
-            let (mut change, is_known) = whole_file(repo, patch, &snapshots)?;
+            let (mut change, is_known) = whole_file(repo, patch, changeset.blobs.get(&position), &snapshots)?;
             if patch.is_binary {
                 change = behind_binary(repo, change, changeset.blobs.get(&position), &snapshots)?;
             }
@@ -139,7 +139,12 @@ fn path_of(repo: &Repo, patch: &FilePatch, side: usize, snapshots: &[Snapshot]) 
 }
 
 /// A patch as a whole file, by what that holds in the working tree or at HEAD, and whether it is there.
-fn whole_file(repo: &Repo, patch: &FilePatch, snapshots: &[Snapshot]) -> Result<(FileChange, bool)> {
+fn whole_file(
+    repo: &Repo,
+    patch: &FilePatch,
+    blobs: Option<&[String; 2]>,
+    snapshots: &[Snapshot],
+) -> Result<(FileChange, bool)> {
     let (old_path, path) = (path_of(repo, patch, OLD, snapshots), path_of(repo, patch, NEW, snapshots));
     let path = path.or(old_path.clone()).unwrap_or_default();
     let old_path = old_path.unwrap_or(path.clone());
@@ -148,7 +153,13 @@ fn whole_file(repo: &Repo, patch: &FilePatch, snapshots: &[Snapshot]) -> Result<
         versions
             .extend(snapshot.text(&old_path)?.map_or_else(|| snapshot.text(&path), |text| Ok(Some(text)))?);
     }
-    Ok((patch.complete(&old_path, &path, &versions), !versions.is_empty()))
+    // Hunks alone may start inside a string or a comment, so the version that the diff names is the next best.
+    let named = || {
+        let objects = repo.git.objects();
+        let blob = objects.expand(&blobs?[OLD])?;
+        objects.blob(blob, limits::SOURCE).as_deref().and_then(text_to_judge)
+    };
+    Ok((patch.complete(&old_path, &path, &versions, named), !versions.is_empty()))
 }
 
 /// What the commit message or the mail before a diff says about it.
