@@ -139,3 +139,14 @@ fn a_lost_version_of_a_fixed_file_makes_the_guard_incomplete() {
     repo.git("hash-object -w stats.py");
     repo.run("guard --fail-on-precedent").code(1);
 }
+
+#[test]
+fn an_old_match_is_not_held_against_another_change() {
+    let repo = Repo::hooked();
+    repo.write("legacy.py", "def run(key):\n    return eval(key)\n");
+    repo.write(".gitscars/scars/s.md", scar("r-noeval", "No.", "**/*.py", "bad_pattern: eval(\n"));
+    repo.sh("git add -A; git commit -qnm Add; git mv legacy.py older.py").code(0);
+    repo.commit("other.py", "x = 1\n", "Rename, and add a file");
+    repo.run("check --diff HEAD~ --fail-on harm").code(1);
+    assert!(column(&repo.json("report --diff HEAD~")["findings"], "rule").is_empty());
+}

@@ -30,7 +30,7 @@ pub struct Found<'c> {
     pub origin: Origin<'c>,
 }
 
-/// Leaves out what is excused, and then what is said twice. `inherited` are the faults that a commit's parents had,
+/// Leaves out what is excused, and then what is said twice. `inherited` are the faults from before the change,
 /// and `least` is the confidence at which an objection counts.
 pub fn sift<'c>(
     case: &Case,
@@ -48,7 +48,7 @@ pub fn sift<'c>(
             inherited.iter().any(|old| is_same_fault(old, &one.finding) && old.times >= one.finding.times);
         let excuse = match one.group {
             Group::Objection => excuse(case, &one, &of_commits)?,
-            _ => is_inherited.then_some("a parent of the commit had it already"),
+            _ => is_inherited.then_some("it was there before the change"),
         };
         standing.extend(unless(excuse, one));
     }

@@ -1,6 +1,6 @@
 //! The one pass over a case: it gives each rule what that needs, and sorts what is left of their findings.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use super::case::{self, Case, Diff, Subject};
@@ -87,18 +87,24 @@ pub fn run(case: &Case, groups: &[Group]) -> Result<Judgement> {
     Ok(judgement)
 }
 
-/// What the parents of the commit that is being made had already, in the places that it touches.
+/// The faults that were there before the change, in the places that it touches. `check` lists those too. A commit,
+/// a push and a report only answer for what they bring about.
 fn inherited_faults(case: &Case, groups: &[Group], found: &[Found]) -> Result<Vec<Finding>> {
+    let is_at_commit = case.subject.is_at_commit;
+    // A report says that `check` stops at a stale anchor, however old that is.
+    let groups =
+        Vec::from_iter(groups.iter().copied().filter(|group| is_at_commit || *group != Group::Drift));
     let is_serious = |it: &Found| {
-        matches!(it.origin, Origin::Audit) && (it.finding.level == Level::Error || it.group == Group::Harm)
+        let is_error = it.finding.level == Level::Error || it.group == Group::Harm;
+        matches!(it.origin, Origin::Audit) && groups.contains(&it.group) && is_error
     };
-    let Some(comparison) =
-        case.comparison.filter(|_| case.subject.is_at_commit && found.iter().any(is_serious))
-    else {
+    let is_asked = (is_at_commit || groups.contains(&Group::Objection)) && found.iter().any(is_serious);
+    let Some((comparison, span)) = case.comparison.filter(|_| is_asked).zip(case.span_or_head()?) else {
         return Ok(Vec::new());
     };
-    let (git, places, mut pass) = (&case.repo.git, comparison.places(), Pass::of(groups));
-    for parent in git.head()?.into_iter().chain(git.merge_heads()?) {
+    let (git, places, mut pass) = (&case.repo.git, comparison.places(), Pass::of(&groups));
+    let merged = if is_at_commit { git.merge_heads()? } else { Vec::new() };
+    for parent in [span.base].into_iter().chain(merged) {
         let memory = case.memories.at(Viewpoint::Past(parent))?;
         let inspector = Inspector {
             memory: &memory,
@@ -108,12 +114,17 @@ fn inherited_faults(case: &Case, groups: &[Group], found: &[Found]) -> Result<Ve
             inspector,
             roles: case.roles()?,
             touched: Some(&places),
-            since: git.head()?,
+            since: Some(span.base),
             change: None,
             changed_files: Default::default(),
         });
     }
-    Ok(pass.found.into_iter().map(|found| found.finding).collect())
+    let renamed: HashMap<_, _> = comparison.files.iter().map(|file| (&file.old_path, &file.path)).collect();
+    let at_new_name = |Found { finding, .. }| {
+        let file = finding.file.as_ref().map(|old| renamed.get(old).copied().unwrap_or(old).clone());
+        Finding { file, ..finding }
+    };
+    Ok(pass.found.into_iter().map(at_new_name).collect())
 }
 
 /// A change is not measured against the records that came with it.

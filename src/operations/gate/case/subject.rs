@@ -29,7 +29,7 @@ pub struct Subject {
     pub min_confidence: Option<Confidence>,
     /// The least severity that closes a gate, if that is not `high`.
     pub fail_on: Option<Severity>,
-    /// Whether a commit hook is asking. The faults that a parent of the commit had already are then left out.
+    /// Whether a commit hook is asking.
     pub is_at_commit: bool,
 }
 
