@@ -94,10 +94,23 @@ pub(super) fn good_pattern(auditor: &mut Auditor) {
     let patterns = PatternPair::of(&auditor.entry.block);
     let Some(good) = patterns.good.filter(|_| !auditor.entry.scope.is_empty()) else { return };
     let (files, roles) = (auditor.anchored_files(), auditor.audit.roles);
-    let count = |file: &str, source: Option<String>| {
-        patterns.good_in(&Haystack::new(file, &source.unwrap_or_default())).len()
+    // For each place, whether it is in one of the file's own test modules.
+    let places = |file: &str, source: Option<String>| {
+        let source = source.unwrap_or_default();
+        let spots = patterns.good_in(&Haystack::new(file, &source));
+        let lines = if spots.is_empty() { Vec::new() } else { source_lines::read(file, &source) };
+        Vec::from_iter(
+            spots.iter().map(|spot| lines.get(spot.line() - 1).is_some_and(|line| line.is_in_tests)),
+        )
     };
-    let count_now = |file: &String| count(file, auditor.inspector.text(file));
+    let count = |file: &str, source: Option<String>| places(file, source).len();
+    let count_now = |file: &String| {
+        let now = places(file, auditor.inspector.text(file));
+        let is_left_to_tests = !now.is_empty()
+            && !now.contains(&false)
+            && places(file, earlier_text(auditor, file)).contains(&false);
+        if is_left_to_tests { 0 } else { now.len() }
+    };
     let has_moved_to = |file: &&String| {
         let home = files.first().map_or(auditor.entry.scope[0].as_str(), String::as_str);
         pattern::may_move(roles.of(home), roles.of(file))
@@ -278,6 +291,18 @@ mod tests {
         let history = History::new().commit("Check the amount", &[(PAY, &pay_with(CHECK)), TEST]);
         let scar = scar(&more.replace('@', &history.tip().to_string()));
         history.commit("Add a scar", &[(SCAR, &scar)])
+    }
+
+    #[test]
+    fn a_good_pattern_does_not_live_on_in_a_test_module() {
+        let file = |call: &str| {
+            format!("fn pay() {{\n{call}\n}}\n#[cfg(test)]\nmod tests {{\nfn t() {{ check(a); }}\n}}\n")
+        };
+        let scar = scar("good_pattern: check(a)\n").replace(PAY, "a.rs");
+        for (before, expected) in [("check(a);", "good_pattern_absent"), ("go();", "")] {
+            let history = History::new().commit("Add a scar", &[(SCAR, &scar), ("a.rs", &file(before))]);
+            assert_eq!(history.judge_work(&[("a.rs", &file(""))], &[Group::Harm]), expected);
+        }
     }
 
     #[test]
