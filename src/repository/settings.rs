@@ -31,7 +31,10 @@ fn items(text: &str) -> impl Iterator<Item = String> {
         depth += i32::from(c == '{') - i32::from(c == '}');
         c == ',' && depth == 0
     };
-    let list = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(text);
+    // The brackets of a list may be on other lines, and a glob may have its own.
+    let list = text.strip_prefix('[').unwrap_or(text);
+    let is_closed = list.matches(']').count() > list.matches('[').count();
+    let list = list.strip_suffix(']').filter(|_| is_closed).unwrap_or(list);
     list.split(ends_item)
         .map(|item| item.trim().trim_matches(['"', '\'']).to_owned())
         .filter(|item| !item.is_empty())
@@ -82,10 +85,15 @@ impl Settings {
 
     fn parse(text: &str) -> Self {
         let (mut settings, mut seen) = (Self::defaults(Vec::new()), HashSet::new());
-        let mut open_list = None;
+        let (mut open_list, mut is_in_brackets) = (None, false);
         for (line, entry) in (1..).zip(text::with_line_feeds(text).lines()) {
             let entry = entry.split('#').next().unwrap_or_default().trim();
             if entry.is_empty() || entry == "---" {
+                continue;
+            }
+            if let Some(list) = open_list.filter(|_| is_in_brackets || entry.starts_with('[')) {
+                is_in_brackets = !entry.ends_with(']');
+                settings.add_to_list(list, line, entry);
                 continue;
             }
             if let Some((list, item)) = open_list.zip(entry.strip_prefix("- ")) {
@@ -95,6 +103,7 @@ impl Settings {
             let (key, value) = entry.split_once(':').unwrap_or((entry, ""));
             open_list = LISTS.iter().position(|name| name.eq_ignore_ascii_case(key.trim()));
             if let Some(list) = open_list {
+                is_in_brackets = value.trim().starts_with('[') && !value.ends_with(']');
                 settings.add_to_list(list, line, value.trim());
                 continue;
             }
@@ -118,6 +127,31 @@ impl Settings {
                 ),
             }
         }
+        if let Some(list) = open_list.filter(|_| is_in_brackets) {
+            settings.lists[list].clear();
+            settings.faults.push((text.lines().count(), format!("the list of `{}` has no `]`", LISTS[list])));
+        }
         settings
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_list_may_be_written_in_each_of_yamls_ways() {
+        for list in
+            ["[a, 'b[0]']", "\n - a\n - b[0]", "[\n a,\n \"b[0]\",\n]", "[a,\n 'b[0]']", "\n [a, 'b[0]']"]
+        {
+            let settings = super::Settings::parse(&format!("tests: {list}\ntop_k: 5\n"));
+            assert_eq!(
+                (&settings.lists[1][..], settings.top_k),
+                (&["a".to_owned(), "b[0]".to_owned()][..], 5),
+                "{list}"
+            );
+        }
+        assert_eq!(
+            super::Settings::parse("tests: [a\n").faults,
+            [(1, "the list of `tests` has no `]`".to_owned())]
+        );
     }
 }

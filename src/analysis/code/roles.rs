@@ -62,6 +62,10 @@ impl<'a> Roles<'a> {
         Self { conventions: Arc::clone(conventions), attributes: None }
     }
 
+    pub fn has_list_of_sources(&self) -> bool {
+        !self.conventions.sources.is_empty()
+    }
+
     pub fn of(&self, file: &str) -> Role {
         let Conventions { sources, tests, .. } = &*self.conventions;
         let is_marked = self.attributes.as_ref().is_some_and(|it| it.mark_as_derived(file));

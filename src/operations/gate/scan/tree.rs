@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::analysis::code::file_names;
+use crate::analysis::code::roles::Role;
 use crate::analysis::code::source_lines;
 use crate::analysis::shape::corpus::{Corpus, Stretch};
 use crate::analysis::shape::unit::Passage;
@@ -36,11 +37,14 @@ fn closeness(one: &str, other: &str) -> (bool, usize) {
 }
 
 impl CodeTree {
-    /// The code of these [families](file_names::family), without its tests.
+    /// The code of these [families](file_names::family), without its tests. Where the settings name
+    /// the sources, only those.
     pub fn read(memory: &Memory, families: &BTreeSet<String>, reach: Reach) -> Result<Self> {
         let mut files = memory.present.files(&Pattern::literal(String::new()))?;
+        let is_searched =
+            |role: Role| role.is_working_code() && (role.is_source || !memory.roles.has_list_of_sources());
         files.retain(|file| {
-            memory.roles.of(file).is_working_code() && families.contains(&file_names::family(file))
+            is_searched(memory.roles.of(file)) && families.contains(&file_names::family(file))
         });
         files.sort();
         files.dedup();
