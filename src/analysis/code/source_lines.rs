@@ -117,7 +117,9 @@ pub fn read<'a>(file: &str, source: &'a str) -> Vec<SourceLine<'a>> {
     if syntax.is_indented {
         mark_depths(&mut lines);
     }
-    if matches!(language, Some(Language::C | Language::Cpp)) && source.contains("if 0") {
+    if matches!(language, Some(Language::C | Language::Cpp))
+        && memchr::memmem::find(source.as_bytes(), b"if 0").is_some()
+    {
         cut_out_disabled(&mut lines);
     }
     if language == Some(Language::Rust) {
@@ -133,7 +135,9 @@ pub fn of_change(change: &FileChange) -> [Vec<SourceLine<'_>>; 2] {
 
 /// A file with empty lines in the place of its own tests. They stay when a fix is undone, so they are no part of it.
 pub fn without_tests<'a>(file: &str, source: &'a str) -> Vec<SourceLine<'a>> {
-    read(file, source).into_iter().map(|line| if line.is_in_tests { line.emptied() } else { line }).collect()
+    let mut lines = read(file, source);
+    lines.iter_mut().filter(|line| line.is_in_tests).for_each(|line| *line = line.emptied());
+    lines
 }
 
 /// Where a slice of the source starts in it.
@@ -178,7 +182,8 @@ fn cut_out<'a>(lines: &mut [SourceLine<'a>], start: usize, end: usize, source: &
 fn cut_out_disabled(lines: &mut [SourceLine]) {
     let mut depth = 0;
     for line in lines {
-        let words = line.tokens().map(|token| token.text).take(4);
+        let is_for_preprocessor = line.code.trim_start().starts_with('#');
+        let words = line.tokens().map(|token| token.text).take(if is_for_preprocessor { 4 } else { 0 });
         let was_disabled = depth > 0;
         depth = match (depth, &words.collect::<Vec<_>>()[..]) {
             (0, ["#", "if", "0"]) | (1.., ["#", "if" | "ifdef" | "ifndef", ..]) => depth + 1,

@@ -68,7 +68,7 @@ impl<'a> Lexer<'a> {
         if self.never_closed & 1 << kind != 0 {
             return None;
         }
-        let length = rest.find(end).map(|at| at + end.len());
+        let length = memchr::memmem::find(rest.as_bytes(), end.as_bytes()).map(|at| at + end.len());
         self.never_closed |= u8::from(length.is_none()) << kind;
         length
     }
@@ -106,7 +106,7 @@ impl<'a> Lexer<'a> {
 
     /// The token that starts after so many more bytes.
     fn token_after(&mut self, skipped: usize) -> Option<Token<'a>> {
-        let line_ends = |text: &str| text.bytes().filter(|byte| *byte == b'\n').count();
+        let line_ends = |text: &str| memchr::memchr_iter(b'\n', text.as_bytes()).count();
         let (source, start) = (self.source, self.at + skipped);
         let (before, rest) = source.split_at(start);
         let first = rest.chars().next()?;
@@ -151,10 +151,14 @@ impl Syntax {
         let firsts = marks.flat_map(|mark| mark.bytes().next()).chain(self.quotes.iter().copied());
         let of_forms = self.string_forms.iter().filter_map(|form| form.first_byte());
         firsts.chain(of_forms).chain(signs.bytes()).for_each(|byte| stops_at[usize::from(byte)] = true);
-        let mut lexer = self.lex(source);
+        let (mut lexer, stops) =
+            (self.lex(source), Vec::from_iter((0..=u8::MAX).filter(|byte| stops_at[usize::from(*byte)])));
         let next = move || {
-            let skipped =
-                source.as_bytes()[lexer.at..].iter().position(|byte| stops_at[usize::from(*byte)])?;
+            let rest = &source.as_bytes()[lexer.at..];
+            let skipped = match stops[..] {
+                [one, two, three] => memchr::memchr3(one, two, three, rest)?,
+                _ => rest.iter().position(|byte| stops_at[usize::from(*byte)])?,
+            };
             lexer.token_after(skipped)
         };
         std::iter::from_fn(next).filter(move |token| token.kind != Kind::Sign || signs.contains(token.text))
