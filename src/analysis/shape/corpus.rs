@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use super::fit::{self, Fit, Rarity};
 use super::repair::Excerpt;
@@ -18,7 +19,7 @@ const MOST_PLACES: usize = 2000;
 
 /// Some lines of a file.
 pub struct Stretch {
-    /// Which file, by the caller's own count.
+    /// The caller's number for its file.
     pub file: usize,
     /// How many lines of the file come before it.
     pub offset: usize,
@@ -64,6 +65,8 @@ pub struct Corpus {
     /// Sorted.
     postings: Vec<Posting>,
     counts: HashMap<Unit, u32>,
+    /// For each name and literal, its stretches and its positions in them.
+    places: OnceLock<HashMap<Unit, Vec<(usize, usize)>>>,
 }
 
 fn key(units: &[Unit], length: usize) -> u32 {
@@ -91,7 +94,32 @@ impl Corpus {
             }
         }
         postings.sort_unstable();
-        Self { pieces, postings, counts }
+        Self { pieces, postings, counts, places: OnceLock::new() }
+    }
+
+    /// Each place that has exactly these units: the position of its stretch, and where it starts there.
+    pub fn exactly(&self, units: &[Unit]) -> Vec<(usize, usize)> {
+        let places = self.places.get_or_init(|| {
+            let mut places = HashMap::<_, Vec<_>>::new();
+            for (piece, Stretch { passage, .. }) in self.pieces.iter().enumerate() {
+                let named =
+                    passage.units.iter().enumerate().filter(|(_, unit)| unit.role() != UnitRole::Fixed);
+                named.for_each(|(position, unit)| places.entry(*unit).or_default().push((piece, position)));
+            }
+            places
+        });
+        let named = units.iter().enumerate().filter(|(_, unit)| unit.role() != UnitRole::Fixed);
+        let Some((offset, rarest)) = named.min_by_key(|(_, unit)| self.count(**unit)) else {
+            return Vec::new();
+        };
+        let starts = places
+            .get(rarest)
+            .into_iter()
+            .flatten()
+            .filter_map(|(piece, at)| Some((*piece, at.checked_sub(offset)?)));
+        starts
+            .filter(|(piece, start)| self.pieces[*piece].passage.units[*start..].starts_with(units))
+            .collect()
     }
 
     pub fn stretches(&self) -> &[Stretch] {

@@ -89,19 +89,8 @@ impl Condition {
         &self.code[self.place.clone()]
     }
 
-    fn places_in<'c>(&'c self, code: &'c [Unit]) -> impl Iterator<Item = Range<usize>> {
-        let windows = code.windows(self.place.len()).enumerate();
-        windows
-            .filter(|(_, window)| *window == self.units())
-            .map(|(start, window)| start..start + window.len())
-    }
-
-    fn count_in(&self, stretches: &[Stretch]) -> usize {
-        stretches.iter().map(|stretch| self.places_in(&stretch.passage.units).count()).sum()
-    }
-
     fn times_gone(&self, rework: &Rework) -> usize {
-        self.count_in(rework.old.stretches()).saturating_sub(self.count_in(rework.new.stretches()))
+        rework.old.exactly(self.units()).len().saturating_sub(rework.new.exactly(self.units()).len())
     }
 
     fn has_its_neighbours(&self, code: &[Unit], place: &Range<usize>) -> bool {
@@ -173,16 +162,17 @@ impl Condition {
             return Err("its condition stays, or only moves");
         }
         let mut reason = "a condition like its own goes, in another place";
-        for (home, stretch) in old.iter().enumerate() {
-            let code = &stretch.passage.units;
-            for place in self.places_in(code).filter(|place| self.has_its_neighbours(code, place)) {
-                match self.is_cut_out(code, &place, &new[home].passage.units) {
-                    Err(why) => reason = why,
-                    Ok(()) if self.is_written_anew(rework, home) => {
-                        return Err("its condition lives on in other words");
-                    }
-                    Ok(()) => return self.shown(change, stretch, place),
+        for (home, start) in rework.old.exactly(self.units()) {
+            let (code, place) = (&old[home].passage.units, start..start + self.place.len());
+            if !self.has_its_neighbours(code, &place) {
+                continue;
+            }
+            match self.is_cut_out(code, &place, &new[home].passage.units) {
+                Err(why) => reason = why,
+                Ok(()) if self.is_written_anew(rework, home) => {
+                    return Err("its condition lives on in other words");
                 }
+                Ok(()) => return self.shown(change, &old[home], place),
             }
         }
         Err(reason)
