@@ -42,10 +42,12 @@ pub fn sift<'c>(
     let has_precedents =
         found.iter().any(|it| it.group == Group::Objection && it.finding.precedent.is_some());
     let of_commits = if has_precedents { Statement::of_commits(case)? } else { Vec::new() };
+    let is_merging = case.subject.is_at_commit && case.repo.git.has_file("MERGE_HEAD");
     let mut standing = Vec::new();
     for one in found {
-        let is_inherited =
-            inherited.iter().any(|old| is_same_fault(old, &one.finding) && old.times >= one.finding.times);
+        // What a merge adds, its other parent may have had.
+        let is_inherited = (!one.finding.is_added || is_merging)
+            && inherited.iter().any(|old| is_same_fault(old, &one.finding) && old.times >= one.finding.times);
         let excuse = match one.group {
             Group::Objection => excuse(case, &one, &of_commits)?,
             _ => is_inherited.then_some("it was there before the change"),
@@ -280,6 +282,19 @@ mod tests {
             let subject = Subject { is_at_commit: true, ..Subject::change(Changes::uncommitted()) };
             let work = "eval(name)\n".repeat(times);
             assert_eq!(history.judge(&[(PAY, &work)], &subject, &[table::Group::Harm]), expected, "{times}");
+        }
+    }
+
+    #[test]
+    fn a_mended_place_does_not_make_up_for_a_new_one() {
+        let files = [(SCAR, &*scar("bad_pattern: eval(\n")), (PAY, &*format!("eval(key)\n{UNCHECKED}"))];
+        let work = format!("parse(key)\n{UNCHECKED}eval(cookie)\n");
+        let subject = Subject { is_at_commit: true, ..Subject::change(Changes::uncommitted()) };
+        for (groups, expected) in [(GUARD, "pattern"), (&[table::Group::Harm], "bad_pattern_present")] {
+            assert_eq!(
+                History::new().commit("Add a scar", &files).judge(&[(PAY, &work)], &subject, groups),
+                expected
+            );
         }
     }
 

@@ -181,6 +181,8 @@ pub struct Finding {
     pub(crate) merge: Option<Oid>,
     /// For a bad pattern, how often it is in the file, or is added to it. Only one place is shown.
     pub(crate) times: usize,
+    /// For a bad pattern in the code, whether the change has put it there.
+    pub(crate) is_added: bool,
 }
 
 /// The place that has a fix which its twin lacks.
@@ -222,6 +224,7 @@ impl Finding {
             undone: None,
             merge: None,
             times: 1,
+            is_added: false,
         }
     }
 

@@ -3,6 +3,7 @@
 //! A pattern is literal code, whose tokens are compared. It may have holes in ast-grep's syntax:
 //! `$$$` always, and `$NAME` if the record says so, since that is a variable in a shell.
 
+mod changes;
 mod holes;
 pub mod search;
 mod structural;

@@ -61,6 +61,15 @@ fn files_with(auditor: &Auditor, text: &str) -> Vec<String> {
     files
 }
 
+/// Where the change that is judged puts the record's bad pattern into a file.
+fn first_added_line(auditor: &Auditor, file: &str) -> Option<usize> {
+    let change = auditor.inspector.memory.or_gap(auditor.audit.change?())?;
+    let FileChange { path, old_path, old, new } = change.texts().find(|it| it.path == file)?;
+    let added = PatternPair::of(&auditor.entry.block)
+        .bad_added(&Haystack::new(old_path, old), &Haystack::new(path, new));
+    Some(added.first()?.line())
+}
+
 pub(super) fn bad_pattern(auditor: &mut Auditor) {
     if auditor.entry.scope.is_empty() || !auditor.entry.block.has(Key::Dont) {
         return;
@@ -73,20 +82,14 @@ pub(super) fn bad_pattern(auditor: &mut Auditor) {
         log::debug!("the bad pattern of {} is not in the code of its files", auditor.entry.id);
     }
     for in_file in places.chunk_by(|one, other| one.file == other.file) {
-        let earlier = in_file[0]
-            .file
-            .as_ref()
-            .filter(|_| in_file.len() > 1)
-            .and_then(|file| earlier_text(auditor, file));
-        let old_lines: HashSet<_> = earlier.iter().flat_map(|text| text.lines()).map(str::trim).collect();
-        let place =
-            in_file.iter().find(|it| !old_lines.contains(it.evidence.as_str())).unwrap_or(&in_file[0]);
+        let added = in_file[0].file.as_ref().and_then(|file| first_added_line(auditor, file));
+        let place = in_file.iter().find(|place| Some(place.line) == added).unwrap_or(&in_file[0]);
         let (file, message) = (
             place.path.as_deref().unwrap_or_default(),
             format!("the bad pattern `{}` is in the code", place.against),
         );
         let finding = auditor.finding(Rule::BadPatternPresent, Level::Error, file, place.line, message);
-        auditor.findings.push(finding.among(in_file.len()));
+        auditor.findings.push(Finding { is_added: added.is_some(), ..finding.among(in_file.len()) });
     }
 }
 
@@ -94,22 +97,17 @@ pub(super) fn good_pattern(auditor: &mut Auditor) {
     let patterns = PatternPair::of(&auditor.entry.block);
     let Some(good) = patterns.good.filter(|_| !auditor.entry.scope.is_empty()) else { return };
     let (files, roles) = (auditor.anchored_files(), auditor.audit.roles);
-    // For each place, whether it is in one of the file's own test modules.
-    let places = |file: &str, source: Option<String>| {
-        let source = source.unwrap_or_default();
-        let spots = patterns.good_in(&Haystack::new(file, &source));
-        let lines = if spots.is_empty() { Vec::new() } else { source_lines::read(file, &source) };
-        Vec::from_iter(
-            spots.iter().map(|spot| lines.get(spot.line() - 1).is_some_and(|line| line.is_in_tests)),
-        )
+    let count = |file: &str, source: Option<String>| {
+        patterns.good_in(&Haystack::new(file, &source.unwrap_or_default())).len()
     };
-    let count = |file: &str, source: Option<String>| places(file, source).len();
+    let is_in_program = |file: &str, source: Option<String>| {
+        !patterns.good_outside_tests(&Haystack::new(file, &source.unwrap_or_default())).is_empty()
+    };
     let count_now = |file: &String| {
-        let now = places(file, auditor.inspector.text(file));
-        let is_left_to_tests = !now.is_empty()
-            && !now.contains(&false)
-            && places(file, earlier_text(auditor, file)).contains(&false);
-        if is_left_to_tests { 0 } else { now.len() }
+        let now = auditor.inspector.text(file);
+        let is_left_to_tests =
+            || !is_in_program(file, now.clone()) && is_in_program(file, earlier_text(auditor, file));
+        Some(count(file, now.clone())).filter(|count| *count > 0 && !is_left_to_tests()).unwrap_or(0)
     };
     let has_moved_to = |file: &&String| {
         let home = files.first().map_or(auditor.entry.scope[0].as_str(), String::as_str);
@@ -302,6 +300,9 @@ mod tests {
         for (before, expected) in [("check(a);", "good_pattern_absent"), ("go();", "")] {
             let history = History::new().commit("Add a scar", &[(SCAR, &scar), ("a.rs", &file(before))]);
             assert_eq!(history.judge_work(&[("a.rs", &file(""))], &[Group::Harm]), expected);
+            let moved = file("").replace("{ check(a); }", "{ check(a); check(a); }");
+            let history = History::new().commit("Add a scar", &[(SCAR, &scar), ("a.rs", &file(before))]);
+            assert_eq!(history.judge_work(&[("a.rs", &moved)], GUARD).is_empty(), expected.is_empty());
         }
     }
 

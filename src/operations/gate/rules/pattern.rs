@@ -127,17 +127,11 @@ impl PatternCheck<'_, '_> {
         edit.change.old_path != edit.change.path && !self.entry.scope.is_empty() && !was_inside()
     }
 
-    /// The places with the bad pattern, those on added lines first, if there are more than before.
     fn new_spots(&self, edit: &Edit) -> Vec<Spot> {
-        let mut spots = self.patterns.bad_in(&edit.after);
-        let all_is_new = self.is_anchored(edit) && self.moves_into_scope(edit);
-        if spots.is_empty() || (!all_is_new && spots.len() <= self.patterns.bad_in(&edit.before).len()) {
-            return Vec::new();
+        if self.is_anchored(edit) && self.moves_into_scope(edit) {
+            return self.patterns.bad_in(&edit.after);
         }
-        let added: BTreeSet<_> =
-            edit.change.hunks().into_iter().flat_map(|hunk| hunk.new).map(|n| n + 1).collect();
-        spots.sort_by_key(|spot| added.range(spot.lines.clone()).next().is_none());
-        spots
+        self.patterns.bad_added(&edit.before, &edit.after)
     }
 
     fn hit(&self, edit: &Edit, spot: &Spot) -> Option<Finding> {
@@ -149,8 +143,7 @@ impl PatternCheck<'_, '_> {
 
     fn bad_added(&self, edit: &Edit) -> Option<Finding> {
         let spots = self.new_spots(edit);
-        let found = self.hit(edit, spots.first()?)?;
-        Some(found.among(spots.len().saturating_sub(self.patterns.bad_in(&edit.before).len()).max(1)))
+        Some(self.hit(edit, spots.first()?)?.among(spots.len()))
     }
 
     /// Outside the anchors the pattern is only advice, unless it is in code that comes from inside them.
@@ -175,15 +168,19 @@ impl PatternCheck<'_, '_> {
     }
 
     fn good_removed(&self, edit: &Edit) -> Option<Finding> {
-        let first = self.patterns.good_in(&edit.before).first()?.line();
+        let is_in_program = !self.patterns.good_outside_tests(&edit.before).is_empty();
+        let good_in = |side| {
+            if is_in_program { self.patterns.good_outside_tests(side) } else { self.patterns.good_in(side) }
+        };
+        let first = good_in(&edit.before).first()?.line();
         let counts = |other: &&Edit| {
             let is_own = self.is_anchored(other) && is_searched(self.entry, &other.change.path, other.role);
             (is_own && !other.role.is_test) || may_move(edit.role, other.role)
         };
         let (mut before, mut after) = (0, 0);
         for other in self.edits.all.iter().filter(counts) {
-            before += self.patterns.good_in(&other.before).len();
-            after += self.patterns.good_in(&other.after).len();
+            before += good_in(&other.before).len();
+            after += good_in(&other.after).len();
         }
         let good = self.patterns.good?.text;
         (after < before)
