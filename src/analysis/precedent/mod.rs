@@ -26,7 +26,9 @@ const LONGEST_TENTATIVE: usize = 60;
 /// Why the change of a commit does not bear out what its message announces.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub enum Unfit {
-    #[error("it changes no source, only tests, docs, settings or generated files")]
+    #[error(
+        "it changes no source, only tests, docs, settings, generated files or code outside the `sources`"
+    )]
     NoSource,
     #[error("it changes only comments, layout or inline tests")]
     NoCode,

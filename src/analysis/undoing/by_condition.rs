@@ -120,7 +120,9 @@ impl Condition {
             if decides(&new[hunk.new.clone()]) || self.stands_in(hunk, place, new) {
                 return Err("other code takes the place of its condition");
             }
-            if !hunk.old.is_empty() && is_within(hunk, 0) {
+            let shapes = |units: &[Unit]| Vec::from_iter(units.iter().map(|unit| unit.shape()));
+            let is_renamed = shapes(&without[hunk.old.clone()]) == shapes(&new[hunk.new.clone()]);
+            if !hunk.old.is_empty() && !is_renamed && is_within(hunk, 0) {
                 return Err("the code around its condition goes too");
             }
         }
@@ -261,6 +263,7 @@ mod tests {
         for (after, next, expected) in [
             (operand, plain, Ok(operand)),
             (operand, "send(order, route, depot.open, urgent);", Ok(operand)),
+            (operand, "send(order, depot.isOpen);", Ok(operand)),
             (checked, plain, Ok(check)),
             (checked, "send(order, urgent, depot.open);", Ok(check)),
             (checked, "count(depot);\n  send(order, depot.open);", Ok(check)),

@@ -40,6 +40,8 @@ pub struct Syntax {
     pub string_forms: &'static [StringForm],
     /// Whether `src/*` and `\//` are taken for a glob and a regular expression, and start no comment.
     pub knows_globs: bool,
+    /// Whether a comment may follow code without a space, whatever that code is.
+    pub has_tight_comments: bool,
     /// Whether `'a` is a name, and starts no string.
     pub has_lifetimes: bool,
     /// Whether its indentation has a meaning.
@@ -54,6 +56,7 @@ impl Syntax {
         quotes: &[],
         string_forms: &[],
         knows_globs: true,
+        has_tight_comments: false,
         has_lifetimes: false,
         is_indented: false,
     };
@@ -119,7 +122,11 @@ const FILE_TYPES: &[FileType] = &[
     (&["java"], Syntax::C.with(&[Triple]), Parsed(Language::Java)),
     (&["js", "jsx", "mjs", "cjs"], Syntax::JAVASCRIPT, Parsed(Language::JavaScript)),
     (&["php"], Syntax { line_comments: &["//", "# "], ..Syntax::C.with(&[Heredoc]) }, Parsed(Language::Php)),
-    (&["py", "pyi"], Syntax::HASH.indented().with(&[Triple]), Parsed(Language::Python)),
+    (
+        &["py", "pyi"],
+        Syntax { has_tight_comments: true, ..Syntax::HASH.indented().with(&[Triple]) },
+        Parsed(Language::Python),
+    ),
     (&["rb", "rake", "gemspec"], Syntax::HASH.with(&[Heredoc, Regex]), Parsed(Language::Ruby)),
     (
         &["rs"],

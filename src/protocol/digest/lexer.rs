@@ -78,7 +78,8 @@ impl<'a> Lexer<'a> {
         let has_mark =
             self.syntax.line_comments.iter().any(|mark| rest.starts_with(mark) || rest == mark.trim());
         let stands_apart = || before.bytes().last().is_none_or(|byte| byte.is_ascii_whitespace());
-        let is_comment = has_mark && !before.ends_with(':') && (!rest.starts_with('#') || stands_apart());
+        let is_in_word = before.ends_with(':') || (rest.starts_with('#') && !stands_apart());
+        let is_comment = has_mark && (self.syntax.has_tight_comments || !is_in_word);
         is_comment.then(|| rest.find('\n').unwrap_or(rest.len()))
     }
 
@@ -171,7 +172,7 @@ mod tests {
 
     #[test]
     fn comments_and_strings_depend_on_the_type_of_file() {
-        let cases: [(&str, &str, &[&str]); 22] = [
+        let cases: [(&str, &str, &[&str]); 23] = [
             ("a.c", "a_1/* b\nc */+ // d", &["a_1", "/* b\nc */", "+", "// d"]),
             ("a.c", r#"f("a // \" b")"#, &["f", "(", r#""a // \" b""#, ")"]),
             ("a.c", "'open\nx'", &["'", "open", "x", "'"]),
@@ -196,6 +197,7 @@ mod tests {
             ("a.rs", "\"a\n// b", &["\"", "a", "// b"]),
             ("a.go", "src/*\n*/ a/* b */", &["src", "/", "*", "*", "/", "a", "/* b */"]),
             ("a.py", "'''a\n# b''' c", &["'''a\n# b'''", "c"]),
+            ("a.py", "a:# b", &["a", ":", "# b"]),
             ("a.sol", "a //b", &["a", "//b"]),
             ("a.sql", "a -- b", &["a", "-- b"]),
         ];
