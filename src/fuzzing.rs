@@ -81,7 +81,7 @@ pub fn hook_payload(text: &str) {
     let nowhere: crate::front::host::Opener =
         std::sync::Arc::new(|_| Err(crate::Error::invalid("no repository", "")));
     for host in [Host::Claude, Host::Windsurf] {
-        assert!(!respond(host, Duty::Everything, text, &nowhere).blocks);
+        assert!(!respond(host, Duty::Everything, None, text, &nowhere).blocks);
     }
 }
 
