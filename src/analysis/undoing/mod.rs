@@ -86,7 +86,14 @@ fn closest_to_the_program<T>(files: impl Iterator<Item = (T, Role)>) -> Vec<T> {
 }
 
 fn own_files<'p>(past: &'p PastChange, roles: &Roles) -> Vec<&'p PastFile> {
-    closest_to_the_program(past.files.iter().map(|file| (file, roles.of(&file.footprint.path))))
+    // Anyone may edit `.gitattributes`, so a mark there takes no file away from a record.
+    let role_of = |file: &PastFile| match roles.of(&file.footprint.path) {
+        role if role.is_marked_code && past.announcement.is_none() => {
+            Role { is_code: true, is_derived: false, ..role }
+        }
+        role => role,
+    };
+    closest_to_the_program(past.files.iter().map(|file| (file, role_of(file))))
 }
 
 impl Change {

@@ -307,6 +307,15 @@ mod tests {
     }
 
     #[test]
+    fn a_mark_takes_no_fix_away_from_its_scar() {
+        for (groups, expected) in [(GUARD, "reversal"), (&[Group::Harm], "fix_undone")] {
+            let marked = scarred("fix_commit: \"@\"\n")
+                .commit("Mark", &[(".gitattributes", "src/** linguist-generated\n")]);
+            assert_eq!(marked.judge_work(&[(PAY, UNCHECKED)], groups), expected);
+        }
+    }
+
+    #[test]
     fn harm_is_the_same_in_a_change_and_in_the_whole_tree() {
         let caller = |lines: &str| format!("def handle(order):\n{lines}    pay(order)\n");
         let (moved, wrapped) =
