@@ -1,10 +1,27 @@
 //! Which of a pattern's places a change brings about, and which of them do the program's work.
 
-use std::collections::HashMap;
+use std::collections::BTreeSet;
 
 use super::{Haystack, PatternPair, Spot};
 use crate::analysis::code::diff::{self, Hunk};
-use crate::analysis::code::{layout, source_lines};
+use crate::analysis::code::source_lines::{self, SourceLine};
+use crate::protocol::digest::lexer::Kind;
+
+/// A line that moves and loses one of its words is still the same place if it keeps this many.
+const FEWEST_KEPT: usize = 4;
+/// A place that comes is compared with this many of those that go. Places that move together keep their order.
+const MOST_ORIGINS: usize = 200;
+
+/// The words and strings on the first line of a place.
+fn words<'a>(lines: &[SourceLine<'a>], spot: &Spot) -> BTreeSet<&'a str> {
+    let tokens = lines.get(spot.line() - 1).into_iter().flat_map(SourceLine::tokens);
+    tokens.filter(|token| token.kind != Kind::Sign).map(|token| token.text).collect()
+}
+
+fn is_same_place(left: &BTreeSet<&str>, arrived: &BTreeSet<&str>) -> bool {
+    let kept = left.intersection(arrived).count();
+    left == arrived || (kept >= FEWEST_KEPT && kept + 1 >= left.len())
+}
 
 /// The places that lie in each hunk, or run into it. `lines` gives a hunk's lines on the side of those places.
 fn by_hunk(spots: Vec<Spot>, hunks: &[Hunk], lines: fn(&Hunk) -> &std::ops::Range<usize>) -> Vec<Vec<Spot>> {
@@ -20,7 +37,7 @@ fn by_hunk(spots: Vec<Spot>, hunks: &[Hunk], lines: fn(&Hunk) -> &std::ops::Rang
 
 impl PatternPair<'_> {
     /// The places that the bad pattern gains. One that is edited where it stands is none, and nor is one that
-    /// only moves. A place that is mended does not make up for another.
+    /// moves with a small edit. A place that is mended does not make up for another.
     pub fn bad_added(&self, before: &Haystack, after: &Haystack) -> Vec<Spot> {
         let now = self.bad_in(after);
         let earlier = if now.is_empty() { Vec::new() } else { self.bad_in(before) };
@@ -29,17 +46,16 @@ impl PatternPair<'_> {
         }
         let [old, new] = [before, after].map(|side| source_lines::read(after.file, side.source));
         let (hunks, surplus) = (diff::hunks(&old, &new), now.len().saturating_sub(earlier.len()));
-        let (mut gone, mut come) = (HashMap::<_, usize>::new(), Vec::new());
+        let (mut gone, mut come) = (Vec::new(), Vec::new());
         let old_groups = by_hunk(earlier, &hunks, |hunk| &hunk.old);
         for (old_spots, new_spots) in old_groups.iter().zip(by_hunk(now.clone(), &hunks, |hunk| &hunk.new)) {
-            for spot in old_spots.iter().skip(new_spots.len()) {
-                *gone.entry(layout::squeezed(old.get(spot.line() - 1))).or_default() += 1;
-            }
+            gone.extend(old_spots.iter().skip(new_spots.len()).map(|spot| words(&old, spot)));
             come.extend(new_spots.into_iter().skip(old_spots.len()));
         }
         come.retain(|spot| {
-            let left = gone.get_mut(&layout::squeezed(new.get(spot.line() - 1))).filter(|left| **left > 0);
-            left.map(|left| *left -= 1).is_none()
+            let arrived = words(&new, spot);
+            let origin = gone.iter().take(MOST_ORIGINS).position(|left| is_same_place(left, &arrived));
+            origin.map(|position| gone.remove(position)).is_none()
         });
         // An edit elsewhere can make code of a string or a comment.
         if come.is_empty() { now.into_iter().take(surplus).collect() } else { come }
@@ -75,5 +91,7 @@ mod tests {
             let added = pair.bad_added(&Haystack::new("a.py", before), &Haystack::new("a.py", after));
             assert_eq!(Vec::from_iter(added.iter().map(Spot::line)), expected, "{after}");
         }
+        let [before, after] = ["out = run(eval(a), b)\nc\nd\n", "c\nd\nreturn run(eval(a), b, e)\n"];
+        assert!(pair.bad_added(&Haystack::new("a.py", before), &Haystack::new("a.py", after)).is_empty());
     }
 }
