@@ -75,7 +75,11 @@ impl ChangeReport {
 
     /// The objections, and then the gates. Those are warnings, as a report fails nothing.
     pub fn findings_and_gates(&self) -> Vec<Finding> {
-        let gates = self.gates.iter().map(|gate| Finding { level: Level::Warning, ..gate.clone() });
+        let as_warning = |gate: &Finding| Finding { level: Level::Warning, ..gate.clone() };
+        let gates = self
+            .gates
+            .iter()
+            .map(|gate| as_warning(gate).advising("(This is no objection: a gate waits for a person.)"));
         self.objections().cloned().chain(gates).collect()
     }
 }
