@@ -112,7 +112,6 @@ fn inherited_faults(case: &Case, groups: &[Group], found: &[Found]) -> Result<Ve
         };
         pass.audit(&Audit {
             inspector,
-            roles: case.roles()?,
             touched: Some(&places),
             since: Some(span.base),
             change: None,
@@ -199,7 +198,7 @@ impl<'c> Pass<'c> {
         }
         let (memory, base) = (case.memory()?, case.span().map(|span| span.fork));
         let wanted = |entry: &Entry| may_object(case, &memory, entry);
-        let against = Against { memory: &memory, roles: case.roles()?, base, wanted: &wanted };
+        let against = Against { memory: &memory, base, wanted: &wanted };
         for diff in diffs {
             let edits = Edits::new(&diff.change, against);
             self.each(Origin::Diff(diff), |row| match row.needs {
@@ -238,7 +237,6 @@ impl<'c> Pass<'c> {
             None => Audit::of_everything(&memory),
             Some(comparison) => Audit {
                 inspector: Inspector { memory: &memory, now: &comparison.after },
-                roles: case.roles()?,
                 touched: places.as_deref(),
                 since: case.span_or_head()?.map(|span| span.fork),
                 change: Some(&change),
@@ -263,7 +261,8 @@ impl<'c> Pass<'c> {
                 checked += 1;
                 self.over_record(&mut auditor, |_| true);
             } else if let Some(scar) = auditor.scar()
-                && touched.any(|place| harm::may_hold_proof(scar, place.as_str(), audit.roles))
+                && touched
+                    .any(|place| harm::may_hold_proof(scar, place.as_str(), &audit.inspector.memory.roles))
             {
                 let so_far = self.found.len();
                 self.over_record(&mut auditor, |row| row.rules.contains(&Rule::ProofDeleted));

@@ -51,7 +51,7 @@ pub struct Memory<'r> {
     pub held: Vec<HeldFile>,
     /// The working tree, or HEAD in a bare repository.
     pub present: Rc<Snapshot<'r>>,
-    /// What each file is for, by the settings and attributes there.
+    /// What each file is for, by the settings and attributes there. See also [`Memories::set_roles`].
     pub roles: Rc<Roles<'r>>,
     /// Whether the records are seen from HEAD, and not from another commit.
     at_head: bool,

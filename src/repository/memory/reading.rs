@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::{Memory, Viewpoint};
+use crate::analysis::code::roles::Roles;
 use crate::protocol::oid::Oid;
 use crate::repository::Repo;
 use crate::repository::index::cache::Cache;
@@ -23,6 +24,8 @@ pub struct Memories<'r> {
     repo: &'r Repo,
     cache: RefCell<Rc<Cache>>,
     kept: RefCell<HashMap<Kept, Rc<Memory<'r>>>>,
+    /// What each file is for, where the present settings and attributes are not the ones to say.
+    roles: RefCell<Option<Rc<Roles<'r>>>>,
     /// Nothing is saved of an index that was stopped half way, or of a push that may be refused.
     may_save: Cell<bool>,
 }
@@ -33,8 +36,14 @@ impl<'r> Memories<'r> {
             repo,
             cache: RefCell::new(cache.into()),
             kept: RefCell::default(),
+            roles: RefCell::default(),
             may_save: Cell::new(true),
         })
+    }
+
+    /// Gives these roles to each memory that is loaded from now on.
+    pub fn set_roles(&self, roles: Roles<'r>) {
+        self.roles.replace(Some(Rc::new(roles)));
     }
 
     pub fn at(&self, viewpoint: Viewpoint) -> Result<Rc<Memory<'r>>> {
@@ -57,7 +66,10 @@ impl<'r> Memories<'r> {
     }
 
     fn load(&self, viewpoint: Viewpoint) -> Result<Rc<Memory<'r>>> {
-        let memory = Memory::load(self.repo, Rc::clone(&self.cache.borrow()), viewpoint);
+        let mut memory = Memory::load(self.repo, Rc::clone(&self.cache.borrow()), viewpoint);
+        if let Some(roles) = &*self.roles.borrow() {
+            memory.roles = Rc::clone(roles);
+        }
         self.cache.replace(Rc::clone(&memory.index.cache));
         let is_incoming = memory.tips.head.is_some_and(|head| memory.objects.is_incoming(head));
         if is_incoming || memory.index.is_cancelled {

@@ -12,7 +12,6 @@ use self::base::BaseRecords;
 use self::proposal::Description;
 pub use self::subject::Subject;
 use crate::analysis::code::attributes;
-use crate::analysis::code::roles::Roles;
 use crate::analysis::undoing::Change;
 use crate::operations::select::focus::Target;
 use crate::operations::select::tests::{self, GuardingTest};
@@ -44,7 +43,6 @@ pub struct Case<'r> {
     pub proposed: Vec<Diff>,
     pub prose: String,
     unknown_files: Vec<String>,
-    roles: OnceCell<Rc<Roles<'r>>>,
     own_diff: OnceCell<Diff>,
     commits: OnceCell<Vec<Commit>>,
     target: OnceCell<Target>,
@@ -76,16 +74,16 @@ pub fn open<T>(repo: &Repo, subject: &Subject, ask: impl Fn(&Case) -> Result<T>)
             proposed: Vec::new(),
             prose: parts.prose,
             unknown_files: parts.unknown_files,
-            roles: OnceCell::new(),
             own_diff: OnceCell::new(),
             commits: OnceCell::new(),
             target: OnceCell::new(),
             may_touch_records: OnceCell::new(),
             base: OnceCell::new(),
         };
+        case.ignore_own_marks()?;
         for (description, changes) in parts.diffs {
             case.proposed.push(Diff {
-                change: Change::new(changes, case.roles()?).into(),
+                change: Change::new(changes, &case.memory()?.roles).into(),
                 description,
                 unread: Vec::new(),
             });
@@ -132,23 +130,22 @@ impl<'r> Case<'r> {
         Ok(once(&self.commits, || git.commits(&git.objects(), &[span.tip], &[span.base, span.fork]))?)
     }
 
-    /// What each file is for. A change cannot hide its files from the rules by marking them itself.
-    pub fn roles(&self) -> Result<&Rc<Roles<'r>>> {
-        once(&self.roles, || {
-            let sets_roles = |file: &Pattern| {
-                file.as_str() == settings::FILE || path::file_name(file.as_str()) == attributes::FILE_NAME
-            };
-            let is_self_marked = self.comparison.is_some_and(|it| it.places().iter().any(sets_roles));
-            let Some(span) = self.span_or_head()?.filter(|_| is_self_marked) else {
-                return Ok(Rc::clone(&self.memory()?.roles));
-            };
+    /// A change cannot hide its files from the rules by marking them itself. This comes before any memory is loaded.
+    fn ignore_own_marks(&self) -> Result<()> {
+        let sets_roles = |file: &Pattern| {
+            file.as_str() == settings::FILE || path::file_name(file.as_str()) == attributes::FILE_NAME
+        };
+        if self.comparison.is_some_and(|it| it.places().iter().any(sets_roles))
+            && let Some(span) = self.span_or_head()?
+        {
             log::debug!(
                 "the change edits settings or attributes, so those of {} say what each file is",
                 span.fork.short()
             );
             let tree = self.repo.git.objects().require(span.fork)?.tree;
-            Ok(Rc::new(settings::roles(self.repo.snapshot(Side::Tree(tree)))))
-        })
+            self.memories.set_roles(settings::roles(self.repo.snapshot(Side::Tree(tree))));
+        }
+        Ok(())
     }
 
     /// What git knows of and the edits that are about to be made, as one change.
@@ -165,8 +162,11 @@ impl<'r> Case<'r> {
                 message: String::new(),
             };
             let is_empty = contents.changes.is_empty();
-            let change =
-                if is_empty { Change::default() } else { Change::new(contents.changes, self.roles()?) };
+            let change = if is_empty {
+                Change::default()
+            } else {
+                Change::new(contents.changes, &self.memory()?.roles)
+            };
             Ok(Diff { change: change.into(), description, unread: contents.unread })
         })
     }

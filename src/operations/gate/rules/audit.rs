@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::edit;
-use crate::analysis::code::roles::Roles;
 use crate::analysis::undoing::Change;
 use crate::protocol::fold::Entry;
 use crate::protocol::format::scar;
@@ -19,7 +18,6 @@ use crate::{Result, Sources};
 
 pub struct Audit<'a> {
     pub inspector: Inspector<'a>,
-    pub roles: &'a Roles<'a>,
     /// The places that a change touches. Without a change, everything is audited.
     pub touched: Option<&'a [Pattern]>,
     /// The commit that it starts from.
@@ -34,14 +32,7 @@ impl<'a> Audit<'a> {
     /// Of every record, against the working tree.
     pub fn of_everything(memory: &'a Memory<'a>) -> Self {
         let inspector = Inspector { memory, now: &memory.present };
-        Self {
-            inspector,
-            roles: &memory.roles,
-            touched: None,
-            since: None,
-            change: None,
-            changed_files: OnceCell::new(),
-        }
+        Self { inspector, touched: None, since: None, change: None, changed_files: OnceCell::new() }
     }
 
     /// The files of its change that a record applies to.

@@ -7,7 +7,7 @@ use crate::analysis::code::diff::FileChange;
 use crate::analysis::code::file_names;
 use crate::analysis::code::footprint::Footprint;
 use crate::analysis::code::pattern::Haystack;
-use crate::analysis::code::roles::{Role, Roles};
+use crate::analysis::code::roles::Role;
 use crate::analysis::undoing::{Change, ChangedFile};
 use crate::gate::{Finding, Rule};
 use crate::protocol::fold::Entry;
@@ -69,7 +69,6 @@ pub fn records_of(memory: &Memory, change: &FileChange, base: Option<Oid>) -> Ve
 #[derive(Clone, Copy)]
 pub struct Against<'a> {
     pub memory: &'a Memory<'a>,
-    pub roles: &'a Roles<'a>,
     /// The commit that the diff starts from, if that is not HEAD.
     pub base: Option<Oid>,
     /// The records that may object.

@@ -75,9 +75,7 @@ pub(super) fn bad_pattern(auditor: &mut Auditor) {
         return;
     }
     let (inspector, files) = (auditor.inspector, auditor.anchored_files());
-    let places = pattern::in_files(inspector.memory, auditor.audit.roles, &[auditor.entry], &files, |file| {
-        inspector.text(file)
-    });
+    let places = pattern::in_files(inspector.memory, &[auditor.entry], &files, |file| inspector.text(file));
     if places.is_empty() {
         log::debug!("the bad pattern of {} is not in the code of its files", auditor.entry.id);
     }
@@ -96,7 +94,7 @@ pub(super) fn bad_pattern(auditor: &mut Auditor) {
 pub(super) fn good_pattern(auditor: &mut Auditor) {
     let patterns = PatternPair::of(&auditor.entry.block);
     let Some(good) = patterns.good.filter(|_| !auditor.entry.scope.is_empty()) else { return };
-    let (files, roles) = (auditor.anchored_files(), auditor.audit.roles);
+    let (files, roles) = (auditor.anchored_files(), &auditor.inspector.memory.roles);
     let count = |file: &str, source: Option<String>| {
         patterns.good_in(&Haystack::new(file, &source.unwrap_or_default())).len()
     };
@@ -151,7 +149,7 @@ pub(super) fn undone_fix(auditor: &mut Auditor) {
 /// `own` are the files that the record applies to.
 fn undoing_by(auditor: &Auditor, change: &Change, own: &[String]) -> Result<Option<Finding>> {
     let own = own.iter().map(String::as_str).collect();
-    undoing::of_record(auditor.inspector.memory, auditor.audit.roles, auditor.entry, change, &own)
+    undoing::of_record(auditor.inspector.memory, auditor.entry, change, &own)
 }
 
 fn change_since(auditor: &Auditor, files: &[String]) -> Change {
@@ -160,7 +158,7 @@ fn change_since(auditor: &Auditor, files: &[String]) -> Change {
             (earlier_text(auditor, file).unwrap_or_default(), auditor.inspector.stored_text(file)?);
         (old != new).then(|| FileChange::new(file, old, new))
     };
-    Change::new(files.iter().filter_map(change_of).collect(), auditor.audit.roles)
+    Change::new(files.iter().filter_map(change_of).collect(), &auditor.inspector.memory.roles)
 }
 
 /// All that has changed since may be the whole project. So the fixed files are compared first, and
@@ -241,7 +239,7 @@ fn lost_lines(auditor: &Auditor) -> Option<String> {
         .memory
         .files_of(auditor.entry)
         .iter()
-        .filter(|old| auditor.audit.roles.of(&old.footprint.path).is_test)
+        .filter(|old| auditor.inspector.memory.roles.of(&old.footprint.path).is_test)
     {
         for file in old.names.iter().chain([&old.footprint.path]).collect::<HashSet<_>>() {
             let present = auditor.inspector.stored_text(file).unwrap_or_default();

@@ -9,7 +9,7 @@ use crate::Result;
 use crate::analysis::code::footprint::{self, Line, has};
 use crate::analysis::code::pattern::search::{Search, Which};
 use crate::analysis::code::pattern::{PatternPair, Spot};
-use crate::analysis::code::roles::{Role, Roles};
+use crate::analysis::code::roles::Role;
 use crate::analysis::code::vocabulary;
 use crate::gate::{Finding, Rule};
 use crate::protocol::fold::Entry;
@@ -39,7 +39,6 @@ fn is_searched(entry: &Entry, file: &str, role: Role) -> bool {
 /// anchors, the confidence is low.
 pub fn in_files(
     memory: &Memory,
-    roles: &Roles,
     entries: &[&Entry],
     files: &[String],
     read: impl Fn(&str) -> Option<String>,
@@ -47,14 +46,14 @@ pub fn in_files(
     let search = Search::new(entries.iter().map(|entry| PatternPair::of(&entry.block)).collect(), Which::Bad);
     let named: BTreeSet<_> = entries.iter().flat_map(|entry| &entry.scope).map(Pattern::as_str).collect();
     let is_worth_reading = |file: &&String| {
-        let role = roles.of(file);
+        let role = memory.roles.of(file);
         !search.is_empty() && (role.is_code || role.is_marked_code || named.contains(file.as_str()))
     };
     let mut findings = Vec::new();
     for file in files.iter().filter(is_worth_reading) {
         let source = read(file).unwrap_or_default();
-        let found =
-            search.in_file(file, &source, |position| is_searched(entries[position], file, roles.of(file)));
+        let found = search
+            .in_file(file, &source, |position| is_searched(entries[position], file, memory.roles.of(file)));
         let lines: Vec<_> = source.lines().take(if found.is_empty() { 0 } else { usize::MAX }).collect();
         for (position, line) in found {
             let entry = entries[position];
@@ -75,7 +74,7 @@ pub fn in_tree(memory: &Memory, entries: &[&Entry]) -> Result<Vec<Finding>> {
         return Ok(Vec::new());
     }
     let files = memory.present.files(&Pattern::literal(String::new()))?;
-    Ok(in_files(memory, &memory.roles, entries, &files, |file| memory.text(file)))
+    Ok(in_files(memory, entries, &files, |file| memory.text(file)))
 }
 
 /// Whether a good pattern that leaves one file still does its work in another. In a test, it does not.

@@ -161,7 +161,8 @@ pub(super) fn pattern_syntax(audit: &Audit) -> Vec<Finding> {
         if !patterns.both().any(|pattern| pattern.has_holes) {
             continue;
         }
-        let code = auditor.anchored_files().into_iter().filter(|file| audit.roles.of(file).is_code);
+        let code =
+            auditor.anchored_files().into_iter().filter(|file| audit.inspector.memory.roles.of(file).is_code);
         let mut languages: BTreeSet<_> = code.map(|file| Language::parsed(&file)).collect();
         if languages.is_empty() {
             languages.insert(None);

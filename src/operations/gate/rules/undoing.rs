@@ -6,7 +6,6 @@ use std::collections::{HashMap, HashSet};
 use super::edit::{Against, Edits};
 use super::lesson;
 use crate::analysis::code::footprint::{distinctive, has};
-use crate::analysis::code::roles::Roles;
 use crate::analysis::past::{PastChange, PastFile};
 use crate::analysis::undoing::{Change, ChangedFile, Kind, Undoing};
 use crate::gate::{Finding, Level, Rule};
@@ -20,9 +19,9 @@ fn confidence(found: &Undoing) -> Confidence {
 }
 
 pub(super) fn of_records(edits: &Edits) -> Result<Vec<Finding>> {
-    let (Against { memory, roles, .. }, mut findings) = (edits.against, Vec::new());
+    let mut findings = Vec::new();
     for entry in edits.near.values() {
-        findings.extend(of_record(memory, roles, entry, edits.change, &edits.paths_under(entry))?);
+        findings.extend(of_record(edits.against.memory, entry, edits.change, &edits.paths_under(entry))?);
     }
     Ok(findings)
 }
@@ -30,7 +29,6 @@ pub(super) fn of_records(edits: &Edits) -> Result<Vec<Finding>> {
 /// Where the change undoes one of a record's commits. `own` are the changed files that the record applies to.
 pub fn of_record(
     memory: &Memory,
-    roles: &Roles,
     entry: &Entry,
     change: &Change,
     own: &HashSet<&str>,
@@ -52,7 +50,7 @@ pub fn of_record(
         memory.changes_of(entry).iter().filter(|past| past.files.iter().any(|old| edit_of(old).is_some()))
     {
         let repairs = memory.repairs(&[past.site.commit])?.concat();
-        match change.undoes(past, &repairs, roles, edit_of) {
+        match change.undoes(past, &repairs, &memory.roles, edit_of) {
             Ok(found) => return Ok(Some(for_record(entry, past, &found))),
             Err(reason) => {
                 log::debug!("{} of {} is not undone: {reason}", past.site.commit.short(), entry.id)
@@ -106,12 +104,12 @@ pub fn finding(memory: &Memory, past: &PastChange, found: &Undoing) -> Option<Fi
 
 /// The objections of past fixes and reverts, the weightiest first.
 pub(super) fn of_precedents(edits: &Edits) -> Result<Vec<Finding>> {
-    let (Against { memory, roles, base, .. }, change) = (edits.against, edits.change);
+    let (Against { memory, base, .. }, change) = (edits.against, edits.change);
     if !memory.repo.uses_precedents() {
         log::debug!("scars.precedents is false");
         return Ok(Vec::new());
     }
-    let sources = change.files.iter().filter(|file| roles.of(&file.change.old_path).is_source);
+    let sources = change.files.iter().filter(|file| memory.roles.of(&file.change.old_path).is_source);
     let mut files: Vec<_> = sources.clone().map(|file| file.change.old_path.as_str()).collect();
     files.dedup();
     let by_path: HashMap<_, _> = sources.map(|file| (&file.change.old_path, file)).collect();
@@ -131,7 +129,7 @@ pub(super) fn of_precedents(edits: &Edits) -> Result<Vec<Finding>> {
         let edit_of = |old: &PastFile| old.names.iter().find_map(|name| by_path.get(name).copied());
         let name =
             format_args!("the {} {} (weight {})", past.kind(), past.site.commit.short(), past.weight());
-        match change.undoes(past, repairs, roles, edit_of) {
+        match change.undoes(past, repairs, &memory.roles, edit_of) {
             Ok(_) if !memory.stands(past) => log::debug!("{name} was itself reverted"),
             Ok(found) => findings.extend(finding(memory, past, &found)),
             Err(reason) => log::debug!("{name} is not undone: {reason}"),
@@ -195,6 +193,16 @@ mod tests {
         for (marks, expected) in [("gen/** linguist-generated\n", "drop"), ("gen/** text\n", "")] {
             let history = History::new().commit(FIX, &files).commit("Mark", &[(".gitattributes", marks)]);
             assert_eq!(history.judge_work(&[(PAY, UNCHECKED)], GUARD), expected, "{marks}");
+        }
+    }
+
+    #[test]
+    fn a_change_cannot_hide_a_fix_by_marking_its_file() {
+        let fixed = || History::new().commit(FIX, &[(PAY, &pay_with(CHECK))]);
+        for marks in [".gitattributes", "src/.gitattributes"] {
+            let files = [(PAY, UNCHECKED), (marks, "*.py linguist-generated\n")];
+            assert_eq!(fixed().judge_work(&files, GUARD), "drop", "{marks}");
+            assert_eq!(fixed().commit("Simplify", &files).judge_since(1, GUARD), "drop", "{marks}");
         }
     }
 

@@ -164,7 +164,7 @@ fn bad_patterns(memory: &Memory) -> Result<Vec<Finding>> {
 /// The likely twins of a change that is taken for a fix, in the code near it.
 pub(super) fn twins_of_change(case: &Case) -> Result<Vec<Finding>> {
     let changes: Vec<_> = case.own_diff()?.change.texts().cloned().collect();
-    let repairs = repair::of(&changes, case.roles()?);
+    let repairs = repair::of(&changes, &case.memory()?.roles);
     let Some(home) = repairs.first().map(|repair| repair.path.clone()) else { return Ok(Vec::new()) };
     let mut twins =
         twins(&*case.memory()?, &[Fix { past: None, record: None, repairs }], Reach::Near(&home))?;
