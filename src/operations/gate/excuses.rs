@@ -6,10 +6,11 @@ use super::case::{Case, Diff};
 use super::rules::table::Group;
 use super::statements::Statement;
 use super::{Finding, Rule};
-use crate::protocol::fold::Record;
+use crate::protocol::fold::{Entry, Record};
 use crate::protocol::format::message;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::{Grade, normalise_id};
+use crate::repository::memory::Memory;
 use crate::{Confidence, Result};
 
 /// What a rule was looking at.
@@ -72,11 +73,22 @@ fn is_same_fault(one: &Finding, other: &Finding) -> bool {
     (one.rule, one.name(), &one.file, &one.reason) == (other.rule, other.name(), &other.file, &other.reason)
 }
 
+/// Why a record is held against nothing at this origin. It is asked before the rules run, as one that compares
+/// more records is stricter with each.
+pub fn of_record(case: &Case, origin: Origin, memory: &Memory, entry: &Entry) -> Option<&'static str> {
+    let is_anywhere = case.only_in.is_empty() || entry.scope.is_empty();
+    if !is_anywhere && !case.only_in.iter().any(|place| memory.applies(entry, place)) {
+        return Some("outside the paths that were named");
+    }
+    is_superseded(case, origin, &entry.id, entry.grade).then_some("superseded by this change")
+}
+
 fn excuse(case: &Case, found: &Found, of_commits: &[Statement]) -> Result<Option<&'static str>> {
     let Found { finding, origin, .. } = found;
-    Ok(if !is_in_question(case, found)? {
+    let is_ended = |record: &Record| is_superseded(case, *origin, &record.record_id, record.grade);
+    Ok(if !is_in_question(case, found) {
         Some("it is outside the paths that were named")
-    } else if records_behind(case, finding)?.iter().any(|record| is_superseded(case, *origin, record)) {
+    } else if records_behind(case, finding)?.iter().any(is_ended) {
         Some("the change supersedes the record")
     } else if is_known_to_author(case, found, of_commits) {
         Some("a commit message names it, or says that it goes back")
@@ -87,18 +99,11 @@ fn excuse(case: &Case, found: &Found, of_commits: &[Statement]) -> Result<Option
     })
 }
 
-fn is_in_question(case: &Case, Found { finding, origin, .. }: &Found) -> Result<bool> {
-    if case.only_in.is_empty() {
-        return Ok(true);
-    }
-    if finding.record.is_none() || matches!(origin, Origin::Branches) {
-        return Ok(finding.file.iter().all(|file| case.only_in.iter().any(|place| place.covers(file))));
-    }
-    let at_base = if matches!(origin, Origin::Base(_)) { case.binding_memory()? } else { None };
-    let memory = at_base.map_or_else(|| case.memory(), Ok)?;
-    Ok(memory.entry(finding.record_id()).is_none_or(|entry| {
-        entry.scope.is_empty() || case.only_in.iter().any(|place| memory.applies(&entry, place))
-    }))
+/// A record's objection to a diff or to words is in question wherever it stands, if that record is.
+fn is_in_question(case: &Case, Found { finding, origin, .. }: &Found) -> bool {
+    case.only_in.is_empty()
+        || (finding.record.is_some() && !matches!(origin, Origin::Branches))
+        || finding.file.iter().all(|file| case.only_in.iter().any(|place| place.covers(file)))
 }
 
 /// The record that objects, or those on the commit that does.
@@ -113,14 +118,12 @@ fn records_behind(case: &Case, finding: &Finding) -> Result<Vec<Record>> {
         .collect())
 }
 
-fn is_superseded(case: &Case, origin: Origin, record: &Record) -> bool {
-    let id = record.record_id.as_str();
+fn is_superseded(case: &Case, origin: Origin, id: &str, grade: Grade) -> bool {
     // Only a trusted author can end a directive.
     let ends_it = |Diff { description, .. }: &Diff| {
         let is_trusted =
             description.author.as_ref().is_none_or(|author| case.repo.policy.lists_author(author));
-        description.supersedes.iter().any(|ended| ended == id)
-            && (record.grade != Grade::Directive || is_trusted)
+        description.supersedes.iter().any(|ended| ended == id) && (grade != Grade::Directive || is_trusted)
     };
     case.subject.superseded.iter().any(|given| normalise_id(given) == id)
         || match origin {

@@ -132,13 +132,15 @@ fn predates_change(case: &Case, memory: &Memory, entry: &Entry) -> bool {
     entry.declarations.iter().any(|d| d.commit().is_none_or(|site| memory.index.reaches(fork, site.number)))
 }
 
-fn may_object(case: &Case, memory: &Memory, entry: &Entry) -> bool {
+fn may_object(case: &Case, origin: Origin, memory: &Memory, entry: &Entry) -> bool {
     let reason = if !entry.in_force() {
         entry.lifecycle.as_str()
     } else if !guards(entry) {
         "reverted, or only ends another record"
     } else if !predates_change(case, memory, entry) {
         "part of this change"
+    } else if let Some(excuse) = excuses::of_record(case, origin, memory, entry) {
+        excuse
     } else {
         return true;
     };
@@ -197,9 +199,9 @@ impl<'c> Pass<'c> {
             return Ok(());
         }
         let (memory, base) = (case.memory()?, case.span().map(|span| span.fork));
-        let wanted = |entry: &Entry| may_object(case, &memory, entry);
-        let against = Against { memory: &memory, base, wanted: &wanted };
         for diff in diffs {
+            let wanted = |entry: &Entry| may_object(case, Origin::Diff(diff), &memory, entry);
+            let against = Against { memory: &memory, base, wanted: &wanted };
             let edits = Edits::new(&diff.change, against);
             self.each(Origin::Diff(diff), |row| match row.needs {
                 Needs::Diff(rule) | Needs::DiffAndHistory(rule) => Some(rule(&edits)),
@@ -209,6 +211,8 @@ impl<'c> Pass<'c> {
                 self.over_base(case, diff, against)?;
             }
         }
+        let wanted = |entry: &Entry| may_object(case, Origin::Words, &memory, entry);
+        let against = Against { memory: &memory, base, wanted: &wanted };
         self.each(Origin::Words, |row| match row.needs {
             Needs::Words(rule) if has_words => Some(Ok(rule(&case.prose, against))),
             _ => None,
@@ -218,7 +222,11 @@ impl<'c> Pass<'c> {
     /// The records that the change has weakened, or has never seen, object as they stand at its base.
     fn over_base(&mut self, case: &Case, diff: &'c Diff, against: Against) -> Result<()> {
         let (Some(memory), base) = (case.binding_memory()?, case.base_records()?) else { return Ok(()) };
-        let wanted = |entry: &Entry| base.binding.contains(&entry.id) && guards(entry);
+        let wanted = |entry: &Entry| {
+            base.binding.contains(&entry.id)
+                && guards(entry)
+                && excuses::of_record(case, Origin::Base(diff), &memory, entry).is_none()
+        };
         let edits = Edits::new(&diff.change, Against { memory: &memory, wanted: &wanted, ..against });
         self.each(Origin::Base(diff), |row| {
             if let Needs::Diff(rule) = row.needs { Some(rule(&edits)) } else { None }

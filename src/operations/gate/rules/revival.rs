@@ -187,6 +187,8 @@ impl Revivals<'_, '_> {
 
 #[cfg(all(test, feature = "cli", feature = "grammars"))]
 mod tests {
+    use crate::Changes;
+    use crate::operations::gate::case::Subject;
     use crate::operations::gate::rules::cases::*;
     use crate::operations::gate::rules::table::GUARD;
 
@@ -207,6 +209,26 @@ mod tests {
                 expected,
                 "{name}"
             );
+        }
+    }
+
+    #[test]
+    fn a_record_that_is_set_aside_does_not_make_the_rule_stricter() {
+        let many = String::from_iter((0..super::FEW).map(|n| format!("Ruled-out: plan number{n} | no\n")));
+        let own = record("Ruled-out: a global mutex around the settlement queue | it is slow");
+        let work = pay_with(&format!("{CHECK}    with global_mutex:\n        settlement.run()\n"));
+        let change = || Subject::change(Changes::uncommitted());
+        for (name, subject, is_found) in [
+            ("both count", change(), false),
+            ("one is superseded", Subject { superseded: vec!["r-api001".into()], ..change() }, true),
+            ("one is outside the named paths", Subject { only_in: vec![PAY.into()], ..change() }, true),
+        ] {
+            let history = History::new().commit(&own, &[(PAY, &pay_with(CHECK))]);
+            let other = record(many.trim_end()).replace("r-pay001", "r-api001");
+            let history = history.commit(&other, &[("src/api.py", "size = 1\n")]);
+            let found =
+                history.judge(&[(PAY, &work), ("src/api.py", "size = 1\nsize += 1\n")], &subject, GUARD);
+            assert_eq!(found.contains("revival"), is_found, "{name}: {found}");
         }
     }
 }
