@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::lexicon::{BUILT_IN, Class, Lexicon};
-use super::references::{self, is_commit_id};
+use super::references::{self, is_commit_id, is_number};
+use super::subject::{self, after_ticket, says_reapply, says_revert, words};
 use crate::protocol::format::message;
 use crate::protocol::text::named_enum;
 
@@ -19,16 +20,12 @@ named_enum! {
     }
 }
 
-// The words of natural languages are in `words.txt`. These lists are of the conventions of git and its
-// forges. A word that ends in `*` stands for all that start like it.
+/// Trailers that name whoever found a bug, or its report. The words of natural languages are in `words.txt`.
+const REPORTS: [&str; 5] = ["bug", "reported-by", "noticed-by", "found-by", "detected-by"];
+/// Trailers that say outright that a bug is mended, or a part of one.
+const MENDED: [&str; 3] = ["closes-bug", "fixes-bug", "partial-bug"];
 
-/// Kinds of conventional commit that are no fix, unless they close an issue.
-const OTHER_KINDS: &str = "doc docs style test tests ci build chore release feat refactor perf";
-/// The verbs of a subject that adds behaviour. "Panic when…" is one.
-const ADDING: &str = "add adds implement introduce support include expose stabilize panic";
-const CLOSING: &str = "fix fixes fixed resolve resolves resolved";
-/// Trailers that name whoever found a bug, or its report.
-const REPORTS: &str = "fixes bug reported-by noticed-by found-by detected-by";
+const OTHER_WORK: &str = "its subject announces other work, such as a feature, docs or a refactoring";
 
 /// What a message says of a fix or a revert.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -48,45 +45,6 @@ pub struct Announcement {
     pub needs_test: bool,
 }
 
-fn is_in(word: &str, list: &str) -> bool {
-    list.split_ascii_whitespace().any(|entry| match entry.strip_suffix('*') {
-        Some(start) => word.starts_with(start),
-        None => word == entry,
-    })
-}
-
-/// The words of a text in lower case. An identifier such as `panic_handler` stays one word.
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '-' | '_' | '#'))
-        .filter(|word| !word.is_empty())
-}
-
-/// A subject's prefix, such as `fix(css)` or `net`, and the rest of it.
-pub fn split_subject(subject: &str) -> (&str, &str) {
-    let is_prefix = |prefix: &str| !prefix.split('(').next().unwrap_or_default().contains([' ', '"']);
-    subject
-        .split_once(':')
-        .filter(|(prefix, rest)| is_prefix(prefix) && rest.starts_with(' '))
-        .map_or(("", subject), |(prefix, rest)| (prefix, rest.trim()))
-}
-
-/// Whether a lower-case subject says that it takes something back.
-fn says_revert(subject: &str) -> bool {
-    let (prefix, rest) = split_subject(subject);
-    let opens_with_it = |clause: &str| {
-        let adverbs = ["partial ", "partially ", "temporarily "];
-        let clause =
-            adverbs.iter().fold(clause.trim_start(), |clause, adverb| clause.trim_start_matches(adverb));
-        BUILT_IN.opening(clause).has(Class::Revert)
-    };
-    opens_with_it(prefix) || rest.split([',', ';', '(', ']']).any(opens_with_it)
-}
-
-/// Whether a lower-case subject brings back what was reverted.
-fn says_reapply(subject: &str) -> bool {
-    BUILT_IN.opening(split_subject(subject).1).has(Class::Reapply) || subject.contains("revert \"revert")
-}
-
 /// Whether a message names a commit that it reverts. A squash may list a revert of one of its own steps.
 fn names_reverted_commit(text: &str) -> bool {
     let lists_a_revert = || text.lines().any(|line| line.starts_with("* Revert"));
@@ -104,51 +62,16 @@ pub fn without_forge_subject(text: &str) -> &str {
     rest.filter(|rest| is_stock && !rest.is_empty()).unwrap_or(text)
 }
 
-/// A subject without a leading ticket such as `ABC-12:`, if it has one.
-fn after_ticket(subject: &str) -> Option<&str> {
-    let (first, rest) = subject.split_once(' ')?;
-    let (project, number) = first.trim_matches(['[', ']', ':', '.']).split_once('-')?;
-    (project.len() > 1 && project.bytes().all(|b| b.is_ascii_alphabetic()) && is_number(number))
-        .then(|| rest.trim_start())
-}
-
-fn is_number(word: &str) -> bool {
-    !word.is_empty() && word.bytes().all(|b| b.is_ascii_digit())
-}
-
-/// `fixes #12`, `fix owner/name#12` or `resolves https://…/issues/12`.
-fn closes_issue(text: &str) -> bool {
-    let is_issue = |word: &str| {
-        let word = word.trim_end_matches(|c: char| !c.is_ascii_digit());
-        ["#", "/issues/"]
-            .iter()
-            .any(|mark| word.rsplit_once(mark).is_some_and(|(_, number)| is_number(number)))
-    };
-    let mut previous = "";
-    let may_close = text.contains('#') || text.contains("/issues/");
-    may_close
-        && text.split_ascii_whitespace().any(|word| {
-            let verb = std::mem::replace(&mut previous, word);
-            word.contains(['#', '/']) && is_issue(word) && is_in(verb.trim_matches(['(', ':']), CLOSING)
-        })
-}
-
-fn has_report_trailer(body: &str) -> bool {
-    let is_report = |(key, _): (&str, &str)| !key.contains(' ') && is_in(key, REPORTS);
-    body.lines().filter_map(|line| line.split_once(':')).any(is_report)
+fn has_trailer(body: &str, keys: &[&str]) -> bool {
+    body.lines().filter_map(|line| line.split_once(':')).any(|(key, _)| keys.contains(&key))
 }
 
 /// Whether a lower-case message blames a commit, or a pull request. `fixes #12` only closes an issue.
 fn names_culprit(text: &str) -> bool {
     let all: Vec<_> = if text.contains('#') { words(text).collect() } else { Vec::new() };
-    let is_pull_request = |at: &usize| all[*at].starts_with('#') && !is_in(all[at - 1], "fixes bug");
+    let is_pull_request = |at: &usize| all[*at].starts_with('#') && !["fixes", "bug"].contains(&all[at - 1]);
     (1..all.len()).filter(is_pull_request).any(|at| references::is_blame(&all[..at]))
         || references::blamed(text).iter().any(|id| is_commit_id(id))
-}
-
-/// Whether a subject has a word for fixing, be it only of a typo.
-pub fn says_fix(subject: &str) -> bool {
-    BUILT_IN.classes(&subject.to_lowercase()).has(Class::Fix)
 }
 
 /// `#12`, `ABC-12` or a link to an issue, anywhere in a message.
@@ -161,33 +84,6 @@ pub fn mentions_ticket(text: &str) -> bool {
         _ => false,
     };
     text.contains("/issues/") || words(text).any(is_ticket)
-}
-
-/// How many words of a text tell of something going wrong.
-pub fn trouble_in(text: &str) -> usize {
-    let tells_of_trouble = [Class::Grave, Class::Hint, Class::Tale, Class::Symptom, Class::Outcome];
-    // A negation or a wish alone is too common to count.
-    let is_weak = |rest: &str| {
-        ["not", "should", "must", "issue", "do", "is ", "are "].iter().any(|word| rest.starts_with(word))
-    };
-    let text = text.to_lowercase();
-    BUILT_IN
-        .find(&text)
-        .filter(|(class, start)| tells_of_trouble.contains(class) && !is_weak(&text[*start..]))
-        .count()
-}
-
-/// Whether a subject says that something is added. Such a commit may close an issue and mend nothing.
-pub fn adds_feature(subject: &str) -> bool {
-    let subject = subject.to_ascii_lowercase();
-    let (prefix, summary) = split_subject(&subject);
-    let verb = words(summary).next().unwrap_or_default();
-    prefix.starts_with("feat") || (is_in(verb, ADDING) && !BUILT_IN.classes(&subject).has(Class::Fix))
-}
-
-/// Whether a subject itself tells of a crash, a leak, a race or the like.
-pub fn is_grave(subject: &str) -> bool {
-    BUILT_IN.classes(split_subject(&subject.to_lowercase()).1).has(Class::Grave) && !adds_feature(subject)
 }
 
 /// Whether a message says that it takes a change back, brings one back, or removes a stopgap. Its
@@ -233,43 +129,84 @@ impl Announcement {
             return Err("its subject brings back what was reverted");
         }
         let is_revert = says_revert(subject) || names_reverted_commit(text);
-        let (prefix, summary) =
-            after_ticket(subject).map_or_else(|| split_subject(subject), |rest| ("", rest));
-        let (in_subject, in_summary, in_body) =
-            (lexicon.classes(subject), lexicon.classes(summary), lexicon.classes(body));
-        let closes = closes_issue(&lower);
+        let summary = subject::summary(subject);
+        let (in_summary, in_body) = (lexicon.classes(summary), lexicon.classes(body));
+        let closes = references::closes_issue(&lower);
+        let is_reported = has_trailer(body, &REPORTS);
+        let calls_itself_fix = is_from_private_fork
+            || has_trailer(body, &MENDED)
+            || (lexicon.classes(&references::without_closings(subject)).has(Class::Fix)
+                && !only_ponders(subject));
         let said = Self {
             kind: if is_revert { PrecedentKind::Revert } else { PrecedentKind::Fix },
-            is_explicit: is_revert
-                || closes
-                || is_from_private_fork
-                || (in_subject.has(Class::Fix) && !only_ponders(subject)),
-            cites_issue: closes || has_report_trailer(body),
+            is_explicit: is_revert || calls_itself_fix || closes,
+            cites_issue: closes || is_reported || has_trailer(body, &MENDED) || has_trailer(body, &["fixes"]),
             cites_advisory: is_from_private_fork
                 || ["cve-2", "ghsa-", "rustsec-"].iter().any(|mark| lower.contains(mark)),
             is_grave: in_summary.has(Class::Grave) || in_body.has(Class::Grave),
             ..Self::SILENT_REVERT
         };
-        let is_cosmetic = in_subject.has(Class::Cosmetic) && !closes && !in_summary.has(Class::Grave);
-        let is_other_kind = words(prefix).next().is_some_and(|kind| is_in(kind, OTHER_KINDS));
+        let certain = || Ok(Self { names_culprit: names_culprit(&lower), ..said });
+        if is_revert {
+            return certain();
+        }
+        // A typo that somebody reported was one in the code.
+        if subject::is_cosmetic(subject) && !(said.cites_issue && subject.contains("typo")) {
+            return Err("its subject is about a typo, a warning, the style or the like");
+        }
+        if calls_itself_fix {
+            return certain();
+        }
+        if subject::is_other_kind(subject) {
+            return Err(OTHER_WORK);
+        }
         let is_suggested = said.cites_issue
             || said.cites_advisory
             || said.is_grave
             || in_summary.has(Class::Hint)
             || in_body.has(Class::Tale);
-        if is_revert || (!is_cosmetic && (said.is_explicit || (is_suggested && !is_other_kind))) {
-            return Ok(Self { names_culprit: names_culprit(&lower), ..said });
+        if !is_suggested {
+            said.if_small(lexicon, subject)
+        } else if !subject::adds_feature(subject)
+            || is_reported
+            || said.cites_advisory
+            || names_culprit(&lower)
+        {
+            certain()
+        } else {
+            said.if_addition_mends(lexicon, summary, body)
         }
-        let is_other_work = [subject, summary].iter().any(|text| lexicon.opening(text).has(Class::OtherWork));
-        let needs_test = !in_summary.has(Class::Symptom);
-        if is_cosmetic {
-            Err("its subject is about a typo, a warning, the style or the like")
-        } else if is_other_kind || is_other_work {
-            Err("its subject announces other work, such as a feature, docs or a refactoring")
+    }
+
+    /// A message that has no word for a fix may still be that of one, if its change is small.
+    fn if_small(self, lexicon: &Lexicon, subject: &str) -> Result<Self, &'static str> {
+        let summary = subject::summary(subject);
+        let is_other_work = |text: &&str| {
+            let opening = lexicon.opening(text);
+            opening.has(Class::OtherWork) || opening.has(Class::Adding)
+        };
+        let needs_test = !lexicon.classes(summary).has(Class::Symptom);
+        if [subject, summary].iter().any(is_other_work) {
+            Err(OTHER_WORK)
         } else if needs_test && after_ticket(subject).is_none() {
             Err("its message has no word for a fix, closes no issue and describes no bug")
         } else {
-            Ok(Self { is_tentative: true, needs_test, ..said })
+            Ok(Self { is_tentative: true, needs_test, ..self })
+        }
+    }
+
+    /// Features close issues too, so what is added is a fix only if the message tells what went wrong without it.
+    fn if_addition_mends(self, lexicon: &Lexicon, summary: &str, body: &str) -> Result<Self, &'static str> {
+        let added = lexicon.classes(summary);
+        let in_body = lexicon.classes(body);
+        if added.has(Class::Interface) {
+            Err(OTHER_WORK)
+        } else if added.has(Class::Safeguard) || lexicon.trouble_in(summary) > 0 {
+            Ok(self)
+        } else if [Class::Grave, Class::Tale, Class::Effect].iter().any(|class| in_body.has(*class)) {
+            Ok(Self { is_tentative: true, is_explicit: false, ..self })
+        } else {
+            Err(OTHER_WORK)
         }
     }
 
@@ -280,29 +217,10 @@ impl Announcement {
             Self { kind: PrecedentKind::Revert, .. } => "it is the exact inverse of an earlier commit",
             Self { is_explicit: true, .. } => "its message calls it a fix, or closes an issue",
             Self { needs_test: true, .. } => "it names a ticket, is small and comes with a test",
-            Self { is_tentative: true, .. } => "its subject describes a bug, and it is small",
+            Self { is_tentative: true, .. } => "its message describes a bug, and it is small",
             _ => "its message tells of a bug, a report or an advisory",
         }
     }
-}
-
-/// Whether a subject is about the build, the style or the docs. Such a fix is worth keeping where it
-/// was made, and says little about other code.
-pub fn is_chore(subject: &str) -> bool {
-    const AREAS: [&str; 6] = ["chore", "ci", "build", "style", "doc", "docs"];
-    const TOPICS: [&str; 5] = ["style", "docs", "warning", "warnings", "clippy"];
-    let (area, rest) = subject.split_once(':').unwrap_or(("", subject));
-    let is_one_of =
-        |text: &str, list: &[&str]| text.split(' ').any(|word| list.contains(&word.to_lowercase().as_str()));
-    // A file such as `.clang-format` has the settings of a tool.
-    is_one_of(area, &AREAS) || area.starts_with('.') || is_one_of(rest, &TOPICS)
-}
-
-/// Whether a subject only says that code is simplified, renamed or removed.
-pub fn only_tidies(subject: &str) -> bool {
-    let subject = subject.to_lowercase();
-    let summary = subject.rsplit(": ").next().unwrap_or_default();
-    BUILT_IN.opening(summary).has(Class::Tidying) && !says_fix(&subject) && trouble_in(&subject) == 0
 }
 
 #[cfg(test)]
@@ -337,6 +255,24 @@ mod tests {
             ("SHOP-13: Add a button that must be blue", None),
             ("Merge pull request #5 from a/b\n\nFix a negative total", Some(Fix)),
             ("Merge commit from fork\n\n* escape the marker", Some(Fix)),
+            ("Look at the state on release\n\nCloses-Bug: #204\nChange-Id: I3c", Some(Fix)),
+            ("Add a retry option\n\nCloses-Bug: #204", Some(Fix)),
+            ("Look at the state on release\n\nRelated-Bug: #204", None),
+            ("Add `verbose` ini option\n\nFix #138", None),
+            ("[style] Enable rule X102 (fixes #138)", None),
+            ("feat: list the owners, fix #138", None),
+            ("docs: describe the pool\n\nFixes: #138", None),
+            ("Add a missing check of the length\n\nFixes #138", Some(Fix)),
+            ("Add a flush before the close\n\nThe last write fails without it.\n\nFixes #138", Some(Fix)),
+            ("Fix the changelog parser for empty sections", Some(Fix)),
+            ("Spelling and grammar fixes\n\nFixes #138", None),
+            ("Merged PR 9: Revert \"Cache the token\"", Some(Revert)),
+            ("Merged PR 9: Add a cache\n\nFixes #3", None),
+            ("SHOP-14 Revert the token cache", Some(Revert)),
+            ("[SHOP-14][1.2] net: revert the token cache", Some(Revert)),
+            ("Bug 1234 - Back out the token cache", Some(Revert)),
+            ("Payments team: Revert \"Cache the token\"", Some(Revert)),
+            ("Merged PR 10: Reapply \"Cache the token\"", None),
             ("Backed out changeset 1a2b3c4d5e6f (bug 1234)", Some(Revert)),
             ("feat: cap it (#8)\n\n* Revert \"log it\"\n\nThis reverts commit 1a2b3c4d5e.", None),
         ] {

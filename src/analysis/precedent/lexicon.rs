@@ -16,7 +16,13 @@ named_enum! {
         Symptom = "symptom",
         Tale = "tale",
         Outcome = "outcome",
+        Effect = "effect",
         Cosmetic = "cosmetic",
+        Upkeep = "upkeep",
+        Filler = "filler",
+        Adding = "adding",
+        Interface = "interface",
+        Safeguard = "safeguard",
         OtherWork = "other-work",
         Tidying = "tidying",
         Revert = "revert",
@@ -57,17 +63,17 @@ fn is_in_word(c: char) -> bool {
 
 /// The classes of the words in a text.
 #[derive(Clone, Copy, Default)]
-pub struct Classes(u16);
+pub struct Classes(u32);
 
 impl Classes {
     pub fn has(self, class: Class) -> bool {
-        self.0 & 1 << class as u16 != 0
+        self.0 & 1 << class as u32 != 0
     }
 }
 
 impl FromIterator<Class> for Classes {
     fn from_iter<T: IntoIterator<Item = Class>>(classes: T) -> Self {
-        Self(classes.into_iter().fold(0, |bits, class| bits | 1 << class as u16))
+        Self(classes.into_iter().fold(0, |bits, class| bits | 1 << class as u32))
     }
 }
 
@@ -115,6 +121,19 @@ impl Lexicon {
 
     pub fn classes(&self, text: &str) -> Classes {
         self.find(text).map(|(class, _)| class).collect()
+    }
+
+    /// How many words of a text tell of something going wrong.
+    pub fn trouble_in(&self, text: &str) -> usize {
+        let tells_of_trouble = [Class::Grave, Class::Hint, Class::Tale, Class::Symptom, Class::Outcome];
+        // A negation or a wish alone is too common to count.
+        let is_weak = |rest: &str| {
+            ["not", "should", "must", "issue", "do", "is ", "are "].iter().any(|word| rest.starts_with(word))
+        };
+        let text = text.to_lowercase();
+        self.find(&text)
+            .filter(|(class, start)| tells_of_trouble.contains(class) && !is_weak(&text[*start..]))
+            .count()
     }
 
     /// The classes of the word that a text starts with.

@@ -5,6 +5,7 @@ pub mod code_terms;
 pub mod lexicon;
 pub mod references;
 pub mod story;
+pub mod subject;
 
 use self::announcement::{Announcement, PrecedentKind};
 use super::code::diff::FileChange;

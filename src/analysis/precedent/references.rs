@@ -1,4 +1,4 @@
-//! What a commit's message says of other commits: which it was picked from, and which it blames.
+//! What a commit's message says of other commits and of issues: which it was picked from, blames or closes.
 
 use crate::protocol::format::message;
 
@@ -6,9 +6,36 @@ use crate::protocol::format::message;
 const BLAME: [&str; 9] =
     ["fixes", "regress", "broke", "introduced", "since", "caused", "follow-up", "followup", "bug"];
 const WITHIN: usize = 4;
+/// Words that, just before an issue, say that it is mended. Projects write "closes" of any work.
+const CLOSING: [&str; 6] = ["fix", "fixes", "fixed", "resolve", "resolves", "resolved"];
 
 fn words(line: &str) -> impl Iterator<Item = &str> {
     line.split(|c: char| !c.is_ascii_alphanumeric() && c != '-').filter(|word| !word.is_empty())
+}
+
+pub fn is_number(word: &str) -> bool {
+    !word.is_empty() && word.bytes().all(|b| b.is_ascii_digit())
+}
+
+/// Whether two lower-case words are like `fixes #12`, `fix owner/name#12` or `resolves https://…/issues/12`.
+fn is_closing(verb: &str, issue: &str) -> bool {
+    let issue = issue.trim_end_matches(|c: char| !c.is_ascii_digit());
+    let has_number = |mark: &&str| issue.rsplit_once(mark).is_some_and(|(_, number)| is_number(number));
+    CLOSING.contains(&verb.trim_matches(['(', ':'])) && ["#", "/issues/"].iter().any(has_number)
+}
+
+/// Whether a lower-case message says that it mends an issue.
+pub fn closes_issue(text: &str) -> bool {
+    let words = text.split_ascii_whitespace();
+    (text.contains('#') || text.contains("/issues/"))
+        && words.clone().zip(words.skip(1)).any(|(verb, issue)| is_closing(verb, issue))
+}
+
+/// A lower-case subject without the words that close an issue, unless it starts with them.
+pub fn without_closings(subject: &str) -> String {
+    let words: Vec<_> = subject.split(' ').collect();
+    let closes = |at: usize| at > 0 && words.get(at + 1).is_some_and(|issue| is_closing(words[at], issue));
+    (0..words.len()).filter(|at| !closes(*at)).map(|at| words[at]).collect::<Vec<_>>().join(" ")
 }
 
 /// An id that is all digits counts only where a commit must be meant.

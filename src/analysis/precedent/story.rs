@@ -1,7 +1,9 @@
 //! What a commit's message says in its author's words, without trailers and boilerplate.
 
-use super::announcement::{PrecedentKind, split_subject, trouble_in};
+use super::announcement::PrecedentKind;
+use super::lexicon::BUILT_IN;
 use super::references::is_commit_id;
+use super::subject::split_area;
 use crate::Shown;
 use crate::analysis::code::diff::{self, FileChange};
 use crate::analysis::code::source_lines::{self, SourceLine};
@@ -50,7 +52,7 @@ fn without_numbers(mut subject: &str) -> &str {
 
 /// A subject as a title: without its prefix and its numbers, and with a capital.
 pub fn title(subject: &str) -> String {
-    let (prefix, rest) = split_subject(subject);
+    let (prefix, rest) = split_area(subject);
     let text = without_numbers(if prefix.starts_with(char::is_lowercase) { rest } else { subject });
     let starts_with_plain_word =
         text.split(' ').next().is_some_and(|word| word.chars().all(|c| c.is_lowercase() || c == '\''));
@@ -161,7 +163,7 @@ fn is_aside(text: &str) -> bool {
 }
 
 fn says_what_went_wrong(sentence: &str) -> bool {
-    trouble_in(sentence) > 0 && !opens_with(sentence, &REMEDIES)
+    BUILT_IN.trouble_in(sentence) > 0 && !opens_with(sentence, &REMEDIES)
 }
 
 /// A paragraph that is too long to show, from the sentence that says what went wrong, or the one that leads to it.
@@ -282,9 +284,9 @@ pub fn added_comment(changes: &[FileChange], kind: PrecedentKind) -> Option<Stri
     // Such a comment justifies an unsafe block, and not the change.
     added
         .retain(|text| text.split(' ').count() >= LEAST_WORDS && !text.to_lowercase().starts_with("safety:"));
-    let best = added.into_iter().max_by_key(|text| (trouble_in(text) > 0, text.len()))?;
+    let best = added.into_iter().max_by_key(|text| (BUILT_IN.trouble_in(text) > 0, text.len()))?;
     // A revert brings old comments back, which do not say why it was needed.
-    (kind != PrecedentKind::Revert || trouble_in(&best) > 0).then(|| shortened(&best))
+    (kind != PrecedentKind::Revert || BUILT_IN.trouble_in(&best) > 0).then(|| shortened(&best))
 }
 
 #[cfg(test)]

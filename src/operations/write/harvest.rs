@@ -11,7 +11,8 @@ use crate::analysis::code::file_lines::FileLines;
 use crate::analysis::past::PastChange;
 use crate::analysis::precedent::announcement::Announcement;
 use crate::analysis::precedent::announcement::{self, PrecedentKind};
-use crate::analysis::precedent::story;
+use crate::analysis::precedent::lexicon::BUILT_IN;
+use crate::analysis::precedent::{story, subject};
 use crate::protocol::fold::{Chronicle, Revert};
 use crate::protocol::format::message;
 use crate::protocol::format::scar::ScarFile;
@@ -120,8 +121,8 @@ impl Qualifying<'_> {
 
     /// A draft is worth reading when it says why, about code that is still there. Evidence comes next.
     fn rank(&self) -> impl Ord + use<> {
-        let trouble = self.lesson.as_deref().map_or(0, announcement::trouble_in).min(1);
-        let mends = !announcement::adds_feature(message::subject(&self.commit.message));
+        let trouble = self.lesson.as_deref().map_or(0, |lesson| BUILT_IN.trouble_in(lesson)).min(1);
+        let mends = !subject::adds_feature(message::subject(&self.commit.message));
         std::cmp::Reverse((
             self.lesson.is_some(),
             mends,
@@ -137,7 +138,7 @@ impl Qualifying<'_> {
     fn severity(&self) -> Severity {
         if self.said.cites_advisory {
             Severity::Critical
-        } else if announcement::is_grave(message::subject(&self.commit.message)) {
+        } else if subject::is_grave(message::subject(&self.commit.message)) {
             Severity::High
         } else if self.is_revert() || self.said.is_grave || !self.past.tests.is_empty() {
             Severity::Medium

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use crate::analysis::past::PastChange;
-use crate::analysis::precedent::announcement::{PrecedentKind, is_chore};
+use crate::analysis::precedent::announcement::PrecedentKind;
+use crate::analysis::precedent::subject::is_chore;
 use crate::analysis::shape::repair::{self, Repair};
 use crate::operations::gate::rules::guards;
 use crate::protocol::fold::{Entry, Site};

@@ -10,7 +10,8 @@ use crate::analysis::code::before_or_after::{Tally, Version};
 use crate::analysis::code::file_lines::FileLines;
 use crate::analysis::code::footprint::{self, Footprint};
 use crate::analysis::past::{PastChange, PastFile};
-use crate::analysis::precedent::announcement::{self, Announcement, PrecedentKind};
+use crate::analysis::precedent::announcement::{Announcement, PrecedentKind};
+use crate::analysis::precedent::subject;
 use crate::gate::{Finding, Gates, Level, Rule};
 use crate::operations::gate::rules::guards;
 use crate::protocol::fold::{Entry, Site};
@@ -150,7 +151,7 @@ impl Branch<'_> {
         let known = self.precedents.get(&commit.id).and_then(|past| past.announcement);
         let said = known.or_else(|| memory.index.conventions.announcement(&commit.message));
         let is_plain = !culprits.is_empty() || records.iter().any(|entry| entry.in_file().is_some());
-        let says_fix = announcement::says_fix(subject) || said.is_some_and(|said| said.is_explicit);
+        let says_fix = subject::says_fix(subject) || said.is_some_and(|said| said.is_explicit);
         if !(is_plain || known.is_some() || says_fix) {
             return Err("it is no fix");
         }
@@ -177,13 +178,13 @@ impl Branch<'_> {
         let is_code = |file: &Footprint| file.changes_code && memory.roles.of(&file.path).is_source;
         let (said, is_tested) = (said.unwrap_or(fix), !past.tests.is_empty());
         let is_slight = !is_plain && (known.is_none() || said.is_tentative);
-        let only_tidies = announcement::only_tidies(subject) && !said.is_grave && records.is_empty();
+        let only_tidies = subject::only_tidies(subject) && !said.is_grave && records.is_empty();
         let is_trivial = !said.cites_advisory
             && (is_slight
                 || only_tidies
-                || announcement::is_chore(subject)
+                || subject::is_chore(subject)
                 || !past.files.iter().any(|file| is_code(&file.footprint)));
-        let is_grave = announcement::is_grave(subject) || (said.is_grave && said.is_explicit);
+        let is_grave = subject::is_grave(subject) || (said.is_grave && said.is_explicit);
         let marks = [(said.cites_advisory, "advisory"), (is_grave, "crash"), (is_tested, "tested")];
         let first_file = past.files.first().map(|file| file.footprint.path.clone()).unwrap_or_default();
         let (path, line) = place.map_or((first_file, None), |(path, line)| (path, Some(line)));
