@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::analysis::code::diff::{self, FileChange};
-use crate::analysis::words::terms::{Reader, Term};
+use crate::analysis::words::terms::{self, Term};
 
 /// A change of more lines is about no name in particular.
 const MOST_LINES: usize = 400;
@@ -42,8 +42,8 @@ pub fn of(changes: &[FileChange]) -> Vec<Term> {
             changed.extend(old[hunk.old].iter().chain(&new[hunk.new]));
         }
     }
-    let (mut reader, mut terms) = (Reader::default(), BTreeSet::new());
-    changed.into_iter().take(MOST_LINES).for_each(|line| reader.read(line, |term| _ = terms.insert(term)));
+    let mut terms = BTreeSet::new();
+    changed.into_iter().take(MOST_LINES).for_each(|line| terms::read(line, |term| _ = terms.insert(term)));
     terms.into_iter().collect()
 }
 

@@ -10,6 +10,7 @@ mod sentence;
 pub mod shell;
 pub mod task;
 pub mod terms;
+pub mod wording;
 
 use std::collections::{BTreeSet, HashSet};
 use std::sync::LazyLock;

@@ -8,7 +8,7 @@ use super::lines::SelectedLines;
 use crate::analysis::code::diff::FileChange;
 use crate::analysis::code::failure::{self, Failure};
 use crate::analysis::code::lockfile;
-use crate::analysis::words;
+use crate::analysis::words::wording::Wording;
 use crate::protocol::digest::languages::Language;
 use crate::protocol::digest::symbols;
 use crate::protocol::limits;
@@ -59,9 +59,8 @@ pub struct Target {
     pub symbols: Vec<String>,
     /// The task, and what a failure says, as they were written.
     pub text: String,
-    pub words: BTreeSet<String>,
-    /// Those of the words that name something.
-    pub telling_words: BTreeSet<String>,
+    /// The task alone, as records are searched by it.
+    pub task: Wording,
     /// The error text as it was given.
     pub log: String,
     /// The same, normalised.
@@ -170,14 +169,13 @@ impl Focus {
         let mut target = Target {
             everything: self.is_empty(),
             symbols: self.symbols.clone(),
-            words: words::keywords(&self.task),
-            telling_words: words::relevance::telling(&self.task),
+            task: Wording::new(&self.task),
             command: self.command.clone(),
             log: self.error.clone(),
             ..Target::default()
         };
         if self.is_prompt {
-            target.words.retain(|word| !words::terms::is_stock(word));
+            target.task.terms.retain(|term| !term.is_stock);
         }
         target.text.clone_from(&self.task);
         for given in &self.paths {

@@ -10,7 +10,8 @@ use super::lines::{Authorship, SelectedLines};
 use crate::analysis::code::failure;
 use crate::analysis::past::PastChange;
 use crate::analysis::words::relevance::{self, Relevance};
-use crate::analysis::words::{self, task};
+use crate::analysis::words::task;
+use crate::analysis::words::terms::{self, Term};
 use crate::protocol::digest::symbols::same_name;
 use crate::protocol::fold::Entry;
 use crate::protocol::format::scar::Dependency;
@@ -145,15 +146,15 @@ pub fn select(memory: &Memory, target: &Target, wanted: impl Fn(&Entry) -> bool)
     let changes_of = |entry: &Rc<Entry>| if lines.is_empty() { Vec::new() } else { memory.changes_of(entry) };
     let changes: Vec<_> = entries.iter().map(changes_of).collect();
     let authorship = lines.authorship(&changes.iter().map(Vec::as_slice).collect::<Vec<_>>());
-    let relevances = relevances(&entries, target);
+    let mut relevances = relevances(&entries, target);
 
     // One word in common is chance, unless the task has no other.
-    let least_score = if target.words.len() == 1 { 1 } else { Signal::Task.worth() };
+    let least_score = if target.task.terms.len() == 1 { 1 } else { Signal::Task.worth() };
     let mut selected = Vec::new();
     for (position, candidate) in candidates.into_iter().enumerate() {
-        let (authorship, relevance) = (authorship[position], relevances[position]);
+        let (authorship, relevance) = (authorship[position], std::mem::take(&mut relevances[position]));
         let changed_symbol = has_changed_symbol(memory, &changes[position], &lines, &target.symbols);
-        let signals = signals(memory, &candidate, target, changed_symbol, relevance);
+        let signals = signals(memory, &candidate, target, changed_symbol, &relevance);
         let scored = Scored { entry: candidate.entry, signals, authorship, relevance };
         if target.everything || scored.score() >= least_score {
             selected.push(scored);
@@ -174,11 +175,11 @@ pub fn select(memory: &Memory, target: &Target, wanted: impl Fn(&Entry) -> bool)
 /// Which words are rare is judged among the records in question. The index knows of more, but also
 /// of those on other branches, which must not change the answer.
 fn relevances(entries: &[Rc<Entry>], target: &Target) -> Vec<Relevance> {
-    if target.words.is_empty() {
+    if target.task.terms.is_empty() {
         return vec![Relevance::default(); entries.len()];
     }
     let texts: Vec<_> = entries.iter().map(|entry| advice_of(entry)).collect();
-    relevance::of(&texts, &target.words, &target.telling_words)
+    relevance::of(&texts, &target.task.terms)
 }
 
 /// Whether one of these commits changed one of the named symbols, in a file that is in question.
@@ -222,9 +223,11 @@ fn candidates(memory: &Memory, target: &Target, wanted: impl Fn(&Entry) -> bool)
         || !target.lockfiles.is_empty();
     let mut elsewhere = if can_match_anchors { memory.cued(&[Cue::Anchored]) } else { Vec::new() };
     elsewhere.extend(memory.at(&target.homes));
-    elsewhere.extend(by_words(memory, &target.words, &wanted));
-    if target.telling_words.len() < target.words.len() {
-        elsewhere.extend(by_words(memory, &target.telling_words, &wanted));
+    let all: Vec<_> = target.task.terms.iter().map(|it| it.term).collect();
+    let names: Vec<_> = target.task.terms.iter().filter(|it| it.is_name).map(|it| it.term).collect();
+    elsewhere.extend(by_words(memory, &all, &wanted));
+    if names.len() < all.len() {
+        elsewhere.extend(by_words(memory, &names, &wanted));
     }
     for entry in elsewhere {
         by_id.entry(entry.id.clone()).or_insert(Candidate { entry, is_placed: false });
@@ -237,7 +240,7 @@ fn signals(
     candidate: &Candidate,
     target: &Target,
     changed_symbol: bool,
-    relevance: Relevance,
+    relevance: &Relevance,
 ) -> Vec<Award> {
     let block = &candidate.entry.block;
     let mut awards = Vec::new();
@@ -255,9 +258,9 @@ fn signals(
     if block.all(Key::Command).any(|anchor| runs(&target.command, anchor)) {
         awards.push(Award::full(Signal::Command));
     }
-    if relevance.shared > 1 || (relevance.is_strong && target.words.len() > 1) {
+    if relevance.shared.len() > 1 || (relevance.is_strong && target.task.terms.len() > 1) {
         awards.push(Award::full(Signal::Task));
-    } else if relevance.shared == 1 {
+    } else if relevance.shared.len() == 1 {
         awards.push(Award { signal: Signal::Task, points: 1 });
     }
     if has_pinned_dependency(memory, &candidate.entry, target, &awards) {
@@ -324,11 +327,11 @@ struct WordRank {
 }
 
 /// The records that have the most of these words.
-fn by_words(memory: &Memory, keywords: &BTreeSet<String>, wanted: impl Fn(&Entry) -> bool) -> Vec<Rc<Entry>> {
-    if keywords.is_empty() {
+fn by_words(memory: &Memory, asked: &[Term], wanted: impl Fn(&Entry) -> bool) -> Vec<Rc<Entry>> {
+    if asked.is_empty() {
         return Vec::new();
     }
-    let cues: Vec<_> = keywords.iter().map(|word| Cue::Word(word)).collect();
+    let cues: Vec<_> = asked.iter().copied().map(Cue::Word).collect();
     let hits = memory.hits(&cues).into_iter();
     let mut estimates: Vec<_> = hits.map(|(id, at_most)| WordRank { shared: Reverse(at_most), id }).collect();
     estimates.sort();
@@ -341,7 +344,8 @@ fn by_words(memory: &Memory, keywords: &BTreeSet<String>, wanted: impl Fn(&Entry
             break;
         }
         let Some(entry) = memory.entry(&estimate.id).filter(|entry| wanted(entry)) else { continue };
-        let shared = words::keywords(&advice_of(&entry)).intersection(keywords).count();
+        let own = terms::of_text(&advice_of(&entry));
+        let shared = asked.iter().filter(|term| own.contains(term)).count();
         if shared > 0 {
             best.insert(WordRank { shared: Reverse(shared), id: estimate.id }, entry);
         }

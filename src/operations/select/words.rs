@@ -78,7 +78,7 @@ fn stresses(text: &str) -> BTreeMap<Term, (String, f32)> {
     let has_title = text.trim().contains('\n');
     for (position, line) in text.trim().lines().enumerate() {
         let stress = if position == 0 && has_title { TITLE } else { 1.0 };
-        for (term, word) in terms::words(line).flat_map(terms::of_word) {
+        for (term, word) in terms::tokens(line).flat_map(terms::of_token) {
             found.entry(term).or_insert((word.to_owned(), 0.0)).1 += stress;
         }
     }

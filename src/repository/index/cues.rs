@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use crate::analysis::code::pattern::PatternPair;
-use crate::analysis::words;
 use crate::analysis::words::alternative::Alternative;
+use crate::analysis::words::terms::{self, Term};
 use crate::protocol::path::{self, Pattern};
 use crate::protocol::record::{Block, Key, split_ruled_out};
 
@@ -19,8 +19,8 @@ pub enum Cue<'a> {
     Term(&'a str),
     /// The longest token of its bad pattern.
     Token(&'a str),
-    /// A keyword of its advice.
-    Word(&'a str),
+    /// A term by which words find its advice.
+    Word(Term),
     /// It has a symbol, error, command or dependency anchor.
     Anchored,
 }
@@ -63,7 +63,7 @@ pub fn of_text(block: &Block) -> Cues {
     if let Some(token) = PatternPair::of(block).bad.and_then(|bad| bad.cue()) {
         add(Cue::Token(token), 1);
     }
-    block.advice().flat_map(words::keywords).for_each(|word| add(Cue::Word(&word), 1));
+    block.advice().flat_map(terms::of_text).for_each(|term| add(Cue::Word(term), 1));
     if [Key::Symbol, Key::Error, Key::Command, Key::Dependency].into_iter().any(|key| block.has(key)) {
         add(Cue::Anchored, 1);
     }

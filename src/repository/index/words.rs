@@ -9,7 +9,7 @@ use super::Index;
 use super::log::CHUNK;
 use super::schema::{COMMITS, IndexedCommit, POSTINGS, Posting, WORDS_READ};
 use crate::analysis::precedent::announcement::without_forge_subject;
-use crate::analysis::words::terms::{Reader, Term};
+use crate::analysis::words::terms::{self, Term};
 use crate::protocol::record::split_trailer;
 use crate::protocol::text::start_of;
 use crate::repository::git::Objects;
@@ -48,24 +48,24 @@ fn is_about_the_change(line: &&str) -> bool {
         .is_some_and(|(key, _)| key.contains('-') || crate::protocol::record::is_record_key(key))
 }
 
-fn counts(reader: &mut Reader, message: &str, paths: &[String]) -> HashMap<Term, f32> {
+fn counts(message: &str, paths: &[String]) -> HashMap<Term, f32> {
     let (mut counts, message) = (HashMap::new(), start_of(without_forge_subject(message), LONGEST_MESSAGE));
     let mut lines = message.lines();
-    reader.read(lines.next().unwrap_or_default(), |term| *counts.entry(term).or_default() += SUBJECT);
+    terms::read(lines.next().unwrap_or_default(), |term| *counts.entry(term).or_default() += SUBJECT);
     for line in lines.filter(is_about_the_change) {
-        reader.read(line, |term| *counts.entry(term).or_default() += 1.0);
+        terms::read(line, |term| *counts.entry(term).or_default() += 1.0);
     }
     let mut in_paths = BTreeSet::new();
-    paths.iter().take(MOST_PATHS).for_each(|path| reader.read(path, |term| _ = in_paths.insert(term)));
+    paths.iter().take(MOST_PATHS).for_each(|path| terms::read(path, |term| _ = in_paths.insert(term)));
     in_paths.into_iter().for_each(|term| *counts.entry(term).or_default() += 1.0);
     counts
 }
 
 fn postings(objects: &Objects, commits: &[IndexedCommit]) -> HashMap<Term, Vec<Posting>> {
-    let (mut reader, mut postings) = (Reader::default(), HashMap::<_, Vec<_>>::new());
+    let mut postings = HashMap::<_, Vec<_>>::new();
     for indexed in commits {
         let Some(commit) = objects.commit(indexed.site.commit) else { continue };
-        let counts = counts(&mut reader, &commit.message, &indexed.paths);
+        let counts = counts(&commit.message, &indexed.paths);
         let damping = SATURATION
             * (1.0 - LENGTH_PENALTY + LENGTH_PENALTY * counts.values().sum::<f32>() / USUAL_LENGTH);
         for (term, count) in counts {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::files::Clues;
 use crate::analysis::code::file_lines::FileLines;
 use crate::analysis::code::footprint::{Footprint, Line};
-use crate::analysis::words::terms::{self, Reader, Term};
+use crate::analysis::words::terms::{self, Term};
 use crate::operations::select::words::Question;
 use crate::protocol::digest::symbols::{Symbol, short_name};
 use crate::protocol::path;
@@ -84,10 +84,9 @@ impl<'a> ImplicatedFile<'a> {
         let (lines, symbols) = (FileLines::new(file, &source), memory.symbols(file, &source));
         let asked: HashMap<Term, usize> =
             question.terms.iter().enumerate().map(|(position, it)| (it.term, position)).collect();
-        let mut reader = Reader::default();
-        let mut terms_in = |text: &str| {
+        let terms_in = |text: &str| {
             let mut found = Vec::new();
-            reader.read(text, |term| {
+            terms::read(text, |term| {
                 found.extend(asked.get(&term).filter(|position| !found.contains(*position)).copied())
             });
             found

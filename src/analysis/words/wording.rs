@@ -1,0 +1,142 @@
+//! A question as its distinct terms, and the way back from some of them to its words.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::is_common;
+use super::terms::{self, Term};
+use crate::protocol::text::start_of;
+
+/// What a question is about shows in its start.
+const LONGEST_QUESTION: usize = 6000;
+/// A first line is often a title, so its words count this many times.
+const TITLE: f32 = 2.0;
+/// Words that only frame a question. Few commits have them, so they would count as much as a name.
+const FRAMING: [&str; 12] = [
+    "anymore",
+    "nowadays",
+    "ourselves",
+    "doesn",
+    "didn",
+    "isn",
+    "aren",
+    "wasn",
+    "hasn",
+    "haven",
+    "shouldn",
+    "couldn",
+];
+
+#[derive(Clone)]
+pub struct AskedTerm {
+    pub term: Term,
+    /// Where it first stands.
+    span: Range<usize>,
+    /// How often it is said.
+    pub stress: f32,
+    /// Whether it turns up in any talk about code.
+    pub is_stock: bool,
+    /// Whether it is no everyday word, and so is likely to name something.
+    pub is_name: bool,
+    /// Whether it is a pair of characters, which may as well belong to two words.
+    pub is_pair: bool,
+}
+
+#[derive(Clone, Default)]
+pub struct Wording {
+    text: String,
+    /// In the order of the text.
+    pub terms: Vec<AskedTerm>,
+}
+
+/// Of the address of an issue, a pull request or a commit, only what names it. Any other word stays.
+fn without_address(word: &str) -> &str {
+    let path = word.split_once("://").and_then(|(_, rest)| rest.split(['?', '#']).next()).unwrap_or_default();
+    let mut tokens = terms::tokens(path);
+    let is_reference = |token: &&str| terms::issue_number(token).is_some();
+    let commit = || {
+        path.split_once("/commit")
+            .and_then(|(_, rest)| terms::words(rest).find(|id| terms::may_be_commit(id)))
+    };
+    commit().or_else(|| tokens.find(is_reference)).unwrap_or(word)
+}
+
+impl Wording {
+    pub fn new(question: &str) -> Self {
+        let line = |line: &str| line.split(' ').map(without_address).collect::<Vec<_>>().join(" ");
+        let text =
+            start_of(question, LONGEST_QUESTION).trim().lines().map(line).collect::<Vec<_>>().join("\n");
+        let (mut all, mut positions) = (Vec::new(), HashMap::new());
+        let end_of_title = text.find('\n').unwrap_or(0);
+        for (term, span) in terms::with_spans(&text) {
+            let (word, stress) =
+                (text[span.clone()].to_lowercase(), if span.start < end_of_title { TITLE } else { 1.0 });
+            if FRAMING.contains(&word.as_str()) {
+                continue;
+            }
+            let position = *positions.entry(term).or_insert_with(|| {
+                let (is_stock, is_name, is_pair) =
+                    (terms::is_stock(&word), !is_common(&word), terms::is_unspaced(&word));
+                all.push(AskedTerm { term, span, stress: 0.0, is_stock, is_name, is_pair });
+                all.len() - 1
+            });
+            all[position].stress += stress;
+        }
+        Self { text, terms: all }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn word(&self, term: &AskedTerm) -> &str {
+        &self.text[term.span.clone()]
+    }
+
+    /// Whether it says nothing but the number of an issue, or the id of a commit.
+    pub fn is_reference(&self) -> bool {
+        let is_one = |word: &str| terms::issue_number(word).is_some() || terms::may_be_commit(word);
+        matches!(&self.terms[..], [only] if is_one(self.word(only)))
+    }
+
+    /// The words that these terms stand for, in the order of the text. The parts of one word are joined.
+    pub fn words_of<'t>(&self, terms: impl Iterator<Item = &'t AskedTerm>) -> Vec<&str> {
+        let mut spans: Vec<_> = terms.map(|term| term.span.clone()).collect();
+        spans.sort_by_key(|span| span.start);
+        spans.dedup_by(|next, kept| {
+            let joins = next.start <= kept.end;
+            kept.end = if joins { kept.end.max(next.end) } else { kept.end };
+            joins
+        });
+        spans.into_iter().map(|span| &self.text[span]).collect()
+    }
+
+    /// The words whose terms are not `known`. A pair of characters is none if it overlaps one that is.
+    pub fn words_without(&self, is_known: impl Fn(Term) -> bool) -> Vec<&str> {
+        let (known, unknown): (Vec<_>, Vec<_>) = self.terms.iter().partition(|it| is_known(it.term));
+        let overlaps_known = |it: &AskedTerm| {
+            known.iter().any(|other| other.span.start < it.span.end && it.span.start < other.span.end)
+        };
+        self.words_of(unknown.into_iter().filter(|it| !(it.is_pair && overlaps_known(it))))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn terms_lead_back_to_whole_words() {
+        let cases: [(&str, &str, &[&str], &[&str]); 4] = [
+            ("why is parseHTTPBody slow", "parse_http_body", &["parseHTTPBody"], &["slow"]),
+            ("为何分页组件", "分页组件请求", &["分页组件"], &["为何"]),
+            ("https://example.com/ann/shop/pull/43/files#top", "Fix it (#43)", &["pull/43"], &[]),
+            ("see https://example.com/a/commit/1a2b3c4d5e", "see", &["see"], &["1a2b3c4d5e"]),
+        ];
+        for (question, text, shared, others) in cases {
+            let (wording, terms) = (Wording::new(question), terms::of_text(text));
+            assert_eq!(wording.words_of(wording.terms.iter().filter(|it| terms.contains(&it.term))), shared);
+            assert_eq!(wording.words_without(|term| terms.contains(&term)), others);
+        }
+    }
+}
