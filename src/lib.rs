@@ -78,13 +78,13 @@ pub use error::{Error, ErrorKind, Result};
 #[doc(hidden)]
 pub use front::cli::main as cli_main;
 #[cfg(feature = "repository")]
-pub use operations::gate::finding::Confidence;
-#[cfg(feature = "repository")]
 pub use operations::gate::guard::{Guard, GuardReport};
 #[cfg(feature = "repository")]
 pub use operations::retrieve::inject::{Format, Inject, Injection};
 #[cfg(feature = "repository")]
 pub use operations::retrieve::query::{Query, QueryReport};
+#[cfg(feature = "repository")]
+pub use operations::select::fit::{Confidence, Fit};
 #[cfg(feature = "repository")]
 pub use operations::select::focus::Focus;
 #[cfg(feature = "repository")]

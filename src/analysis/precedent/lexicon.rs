@@ -29,6 +29,7 @@ named_enum! {
         Reapply = "reapply",
         Stopgap = "stopgap",
         Removal = "removal",
+        Ending = "ending",
     }
 }
 

@@ -1,9 +1,9 @@
 //! Precedents: commits that the history itself marks as lessons. Nobody has to write a record for them.
 
 pub mod announcement;
-pub mod code_terms;
 pub mod lexicon;
 pub mod references;
+pub mod search_terms;
 pub mod story;
 pub mod subject;
 

@@ -12,20 +12,8 @@ const LONGEST_QUESTION: usize = 6000;
 /// A first line is often a title, so its words count this many times.
 const TITLE: f32 = 2.0;
 /// Words that only frame a question. Few commits have them, so they would count as much as a name.
-const FRAMING: [&str; 12] = [
-    "anymore",
-    "nowadays",
-    "ourselves",
-    "doesn",
-    "didn",
-    "isn",
-    "aren",
-    "wasn",
-    "hasn",
-    "haven",
-    "shouldn",
-    "couldn",
-];
+const FRAMING: &str = "actually although anymore aren couldn didn doesn hasn haven isn nowadays other others \
+    ourselves shouldn someone sometimes themselves though unless wasn whenever whom whose";
 
 #[derive(Clone)]
 pub struct AskedTerm {
@@ -71,7 +59,7 @@ impl Wording {
         for (term, span) in terms::with_spans(&text) {
             let (word, stress) =
                 (text[span.clone()].to_lowercase(), if span.start < end_of_title { TITLE } else { 1.0 });
-            if FRAMING.contains(&word.as_str()) {
+            if FRAMING.split(' ').any(|framing| framing == word) {
                 continue;
             }
             let position = *positions.entry(term).or_insert_with(|| {

@@ -119,6 +119,8 @@ struct Why {
     line: Option<usize>,
     /// A symbol that it declares.
     symbol: Option<String>,
+    /// The most records and commits.
+    limit: Option<usize>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -311,7 +313,7 @@ fn why(repo: &Repo, args: Why) -> Result<Value> {
         .search()
         .understand(&[args.line.map_or(args.path.clone(), |line| format!("{}:{line}", args.path))]);
     focus.symbols.extend(args.symbol);
-    Ok(json!(repo.search().why(&focus)?))
+    Ok(json!(repo.search().why_within(&focus, args.limit)?))
 }
 
 pub fn all() -> Vec<Tool> {
@@ -385,7 +387,7 @@ pub fn all() -> Vec<Tool> {
         ),
         tool(
             "why",
-            "Get the records and commits behind some lines or a symbol, or the records and past fixes for a question in words.",
+            "Get the records and commits behind some lines or a symbol, or for a question in words. An answer of low confidence does not fit well.",
             &[("records", "array"), ("precedents", "array")],
             why,
         ),

@@ -4,7 +4,7 @@ use git_scars::gate::{GuardingTest, MissingFix, MissingReport};
 use git_scars::insight::Survey;
 use git_scars::retrieve::{Origin, ShownCommit, Suspect};
 use git_scars::text::count;
-use git_scars::{Grade, Precedent};
+use git_scars::{Fit, Grade, Precedent, PrecedentKind, Shown};
 
 use super::{Page, Tone};
 
@@ -25,15 +25,58 @@ pub fn story(page: &mut Page, precedent: &Precedent) {
     }
 }
 
+/// The words by which an answer was found, and how sure it is.
+pub fn fit(page: &mut Page, fit: Option<&Fit>) {
+    if let Some(Fit { confidence, matched, .. }) = fit.filter(|fit| !fit.matched.is_empty()) {
+        page.field(Tone::Quiet, "matched", &format!("{} ({confidence} confidence)", listed(matched)));
+    }
+}
+
+fn listed(words: &[Shown]) -> String {
+    const MOST: usize = 10;
+    let first: Vec<_> = words.iter().take(MOST).map(Shown::as_str).collect();
+    format!("{}{}", first.join(", "), if words.len() > MOST { ", …" } else { "" })
+}
+
 fn entry(page: &mut Page, label: &str, precedent: &Precedent) {
     let line = precedent.line.map(|line| format!(":{line}")).unwrap_or_default();
     page.gap().put(Tone::Strong, precedent.commit.short()).put(Tone::Accent, format_args!("  {label}"));
-    page.line(Tone::Quiet, format_args!("  {}  {}{line}", precedent.date.date_naive(), precedent.path));
+    page.line(Tone::Quiet, format!("  {}  {}{line}", precedent.date.date_naive(), precedent.path).trim_end());
     story(page, precedent);
+    fit(page, precedent.fit.as_ref());
 }
 
+/// Says so if no commit answers a question in words.
+pub fn admit_doubt(page: &mut Page, precedents: &[Precedent], unknown_words: &[Shown]) {
+    if precedents.iter().all(Precedent::is_far_fetched) {
+        page.gap().put(Tone::Strong, "Nothing fits well.");
+        if !unknown_words.is_empty() {
+            page.put(Tone::Plain, format_args!(" No commit mentions: {}", listed(unknown_words)));
+        }
+        page.say("");
+    }
+}
+
+/// Those that do not fit well get a line each.
 pub fn list(page: &mut Page, precedents: &[Precedent]) {
-    precedents.iter().for_each(|precedent| entry(page, "precedent", precedent));
+    const LONGEST_SUBJECT: usize = 60;
+    let (nearest, fitting): (Vec<_>, Vec<_>) = precedents.iter().partition(|it| it.is_far_fetched());
+    for precedent in &fitting {
+        entry(page, if precedent.kind == PrecedentKind::Change { "commit" } else { "precedent" }, precedent);
+    }
+    if !nearest.is_empty() {
+        page.gap().line(Tone::Quiet, "The nearest that do not fit well:");
+    }
+    for Precedent { commit, kind, subject, grade, fit, .. } in nearest {
+        let matched = fit.iter().map(|fit| listed(&fit.matched)).collect::<String>();
+        page.put(Tone::Plain, format_args!("  {}  {:6}  ", commit.short(), kind.as_str()));
+        if *grade == Grade::Blocked {
+            page.line(Tone::Bad, "withheld");
+        } else {
+            page.put(Tone::Plain, subject.clipped(LONGEST_SUBJECT))
+                .line(Tone::Quiet, format_args!("  (only {matched})"));
+        }
+    }
 }
 
 fn later(page: &mut Page, origin: &Origin) {

@@ -1,10 +1,10 @@
 //! Records as text.
 
 use git_scars::protocol::Key;
-use git_scars::retrieve::{Event, RecallReport, ShownRecord};
+use git_scars::retrieve::{Event, RecallReport, Recalled, ShownRecord};
 use git_scars::text::some_of;
 use git_scars::write::PatternMatch;
-use git_scars::{Freshness, Grade, Kind, Lifecycle, Record};
+use git_scars::{Confidence, Freshness, Grade, Kind, Lifecycle, Record};
 
 use super::{Page, Tone};
 
@@ -167,8 +167,18 @@ pub fn recall_report(page: &mut Page, report: &RecallReport) {
             page.field(Tone::Quiet, label, &clues.join(", "));
         }
     }
+    let is_doubted =
+        |result: &Recalled| result.fit.as_ref().is_some_and(|fit| fit.confidence == Confidence::Low);
+    let has_nearest = !(report.results.is_empty() && report.precedents.is_empty());
+    if report.suspects.is_empty()
+        && report.results.iter().all(is_doubted)
+        && (has_nearest || !report.unknown_words.is_empty())
+    {
+        super::precedents::admit_doubt(page, &report.precedents, &report.unknown_words);
+    }
     for result in &report.results {
         brief(page, &result.record, None);
+        super::precedents::fit(page, result.fit.as_ref());
         let score = format!("{} {}; anchors {}", result.score, result.explanation, result.freshness);
         page.field(Tone::Quiet, "score", &score);
     }

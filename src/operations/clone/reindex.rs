@@ -87,7 +87,7 @@ impl Setup<'_> {
         let cases = if self.repo.uses_precedents() {
             memory.index.cache.save()?;
             memory = Memory::load(self.repo, self.repo.cache(), Viewpoint::Present);
-            memory.read_words()?;
+            memory.file_terms()?;
             memory.all_precedents(|_| true)?
         } else {
             Vec::new()

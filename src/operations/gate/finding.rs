@@ -1,6 +1,7 @@
 //! The one thing that every rule gives. The guard, the gates, the scan and the hooks differ only in the
 //! rules that they ask for.
 
+use crate::Confidence;
 use crate::protocol::fold::{Entry, Record};
 use crate::protocol::oid::Oid;
 use crate::protocol::record::{Grade, Store};
@@ -114,18 +115,6 @@ named_enum! {
         Warning = "warning",
         /// It fails a check.
         Error = "error",
-    }
-}
-
-named_enum! {
-    /// How much evidence a [`Finding`] has, from least to most.
-    pub enum Confidence {
-        /// It is worth a glance, and often wrong.
-        Low = "low",
-        /// The words or the shape agree.
-        Medium = "medium",
-        /// The very code, or the very product, is there.
-        High = "high",
     }
 }
 

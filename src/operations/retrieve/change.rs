@@ -8,8 +8,8 @@ use crate::operations::gate::case::{self, Case, Subject, record_changes};
 use crate::operations::gate::pass;
 use crate::operations::gate::rules::{guards, table};
 use crate::operations::gate::views;
-use crate::operations::select::precedent;
 use crate::operations::select::score::{self, Scored};
+use crate::operations::select::selection;
 use crate::protocol::fold::Entry;
 use crate::repository::memory::Viewpoint;
 use crate::{Changes, CommitId, Grade, Precedent, Record, Result, Sources};
@@ -104,7 +104,7 @@ fn report(case: &Case) -> Result<ChangeReport> {
     let (behind, others) =
         score::select(&before, target, is_untold).into_iter().partition(Scored::is_behind_lines);
     let objecting: Vec<_> = judgement.precedents.iter().filter_map(Finding::commit).collect();
-    let selection = precedent::behind_lines(&before, target, &objecting)?;
+    let selection = selection::behind_lines(&before, target, &objecting)?;
     let publish = |records: Vec<Scored>| records.iter().map(|found| found.entry.publish()).collect();
     let stale = judgement.of_scars.iter().filter(|finding| finding.is_stale());
     let (tests, mut sources) = (case.guarding_tests()?, case.sources()?);

@@ -1,17 +1,19 @@
 //! Which records apply here?
 
+use std::collections::BTreeMap;
+
 use regex::{Regex, RegexBuilder};
 use serde::Serialize;
 
 use crate::operations::select::filter::RecordFilter;
 use crate::operations::select::focus::Focus;
-use crate::operations::select::precedent::{self, FEW, Selection, Wanted};
 use crate::operations::select::score;
+use crate::operations::select::selection::{self, FEW, Selection, Wanted};
 use crate::protocol::fold::{Entry, Record};
 use crate::protocol::record::{Grade, Kind};
 use crate::repository::Repo;
 use crate::repository::sources::Sources;
-use crate::{Error, Precedent, Result};
+use crate::{Error, Fit, Precedent, Result, Shown};
 
 /// The question for [`Repo::query`]. The default asks for every active record.
 #[derive(Clone, Debug, Default)]
@@ -52,10 +54,14 @@ pub struct QueryReport {
     pub records: Vec<Record>,
     /// The ids of those that wrote the lines in question, or are about their symbols.
     pub behind_lines: Vec<String>,
+    /// By id, how well each record fits the task, if it has any of its words.
+    pub fits: BTreeMap<String, Fit>,
     /// The fixes and reverts that bear on it, the best first. A query with a `kind` has none.
     pub precedents: Vec<Precedent>,
     /// Whether a higher limit would give more of those.
     pub more_precedents: bool,
+    /// The words of the question that no commit or record has.
+    pub unknown_words: Vec<Shown>,
 }
 
 impl Repo {
@@ -89,11 +95,15 @@ impl Repo {
             let selection = if query.kind.is_some() {
                 Selection::default()
             } else {
-                precedent::about(memory, &target, &wanted)?
+                selection::about(memory, &target, &wanted)?
             };
             Ok(QueryReport {
                 precedents: selection.precedents,
                 more_precedents: selection.has_more,
+                unknown_words: selection.unknown_words,
+                fits: shown()
+                    .filter_map(|found| Some((found.entry.publish().record_id, found.fit(&target)?)))
+                    .collect(),
                 total: found.len(),
                 records: shown().map(|found| found.entry.publish()).collect(),
                 behind_lines: behind_lines.collect(),

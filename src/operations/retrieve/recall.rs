@@ -7,9 +7,9 @@ use serde_json::{Map, Value, json};
 use super::Search;
 use crate::Result;
 use crate::analysis::code::failure::Failure;
-use crate::operations::select::focus::Focus;
-use crate::operations::select::precedent::{self, Wanted};
+use crate::operations::select::focus::{Focus, Target};
 use crate::operations::select::score::{self, Scored};
+use crate::operations::select::selection::{self, Wanted};
 use crate::operations::select::suspects::{self, Effort, Suspect};
 use crate::protocol::fold::{Entry, Record};
 use crate::protocol::format::scar::Dependency;
@@ -17,7 +17,7 @@ use crate::protocol::record::{Grade, Key};
 use crate::repository::drift::{Freshness, Inspector};
 use crate::repository::settings::Settings;
 use crate::repository::sources::Sources;
-use crate::{Precedent, Shown};
+use crate::{Fit, Precedent, Shown};
 
 /// The threshold for planning and triage, where a weak lead is worth more than silence.
 const SENSITIVE: u32 = 2;
@@ -73,6 +73,8 @@ pub struct RecallReport {
     pub precedents: Vec<Precedent>,
     /// Whether a higher `top_k` would give more of those.
     pub more_precedents: bool,
+    /// The words of the question that no commit or record has.
+    pub unknown_words: Vec<Shown>,
     /// From [`Search::triage`]: the commits that may have caused the failure, likeliest first.
     pub suspects: Vec<Suspect>,
 }
@@ -113,6 +115,8 @@ pub struct Recalled {
     pub matches: Vec<String>,
     /// The same on one line.
     pub explanation: String,
+    /// How well it fits the task, if it has any of its words.
+    pub fit: Option<Fit>,
     /// Its anchors by kind.
     pub anchors: Map<String, Value>,
     /// The record.
@@ -120,7 +124,7 @@ pub struct Recalled {
     pub record: Record,
 }
 
-fn describe(found: &Scored, inspector: &Inspector) -> Recalled {
+fn describe(found: &Scored, target: &Target, inspector: &Inspector) -> Recalled {
     let record = found.entry.publish();
     // Why a blocked record matched would give away some of its text.
     let awards = if record.grade == Grade::Blocked { &[] } else { found.signals.as_slice() };
@@ -138,6 +142,7 @@ fn describe(found: &Scored, inspector: &Inspector) -> Recalled {
         freshness: inspector.freshness(&found.entry).unwrap_or(Freshness::Current),
         explanation: matches.join(", "),
         matches,
+        fit: found.fit(target),
         anchors: anchors_by_kind(&record),
         record,
     }
@@ -200,19 +205,20 @@ impl Search<'_> {
             found.retain(|found| {
                 found.score() >= threshold || (words_may_answer && found.relevance.is_strong)
             });
+            found.retain(|found| !(*is_unasked && found.is_far_fetched()));
             log::debug!(
                 "{} of those reach the threshold of {threshold}, and {top_k} are wanted",
                 found.len()
             );
             found.truncate(top_k);
-            let results: Vec<_> = found.iter().map(|found| describe(found, &inspector)).collect();
+            let results: Vec<_> = found.iter().map(|found| describe(found, &target, &inspector)).collect();
             let wanted = Wanted {
                 most: top_k - found.len(),
                 is_unasked: *is_unasked,
                 leaves_to_records: false,
                 ..Wanted::FEW
             };
-            let mut selection = precedent::about(memory, &target, &wanted)?;
+            let mut selection = selection::about(memory, &target, &wanted)?;
             selection.precedents.retain(|precedent| !score::has_record_on(&found, precedent.commit));
             let files = target.places.iter().map(|place| place.as_str().to_owned()).collect();
             Ok(RecallReport {
@@ -224,6 +230,7 @@ impl Search<'_> {
                 results,
                 precedents: selection.precedents,
                 more_precedents: selection.has_more,
+                unknown_words: selection.unknown_words,
                 suspects: Vec::new(),
                 sources: target.sources(memory),
             })

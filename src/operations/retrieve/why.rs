@@ -6,19 +6,22 @@ use serde::Serialize;
 
 use super::Search;
 use super::commit::{Origin, origins};
-use crate::operations::select::focus::Focus;
-use crate::operations::select::focus::Target;
-use crate::operations::select::precedent::{self, Selection, Wanted};
+use crate::analysis::words::terms;
+use crate::operations::select::focus::{Focus, Target};
 use crate::operations::select::score::{self, Signal};
+use crate::operations::select::selection::{self, FEW, Selection, Wanted};
 use crate::protocol::digest::languages::Language;
 use crate::protocol::digest::symbols;
 use crate::protocol::fold::{Entry, Record};
+use crate::protocol::path::Pattern;
 use crate::protocol::record::{Key, Lifecycle};
 use crate::repository::memory::Memory;
 use crate::repository::sources::Sources;
-use crate::{Error, Precedent, Result};
+use crate::{Error, Fit, Precedent, Result, Shown};
 
 const LONGEST_CHAIN: usize = 30;
+/// Without a limit, a question in words gets so many answers.
+const USUAL_ANSWERS: usize = 5;
 
 /// The answer of [`Search::why`].
 #[derive(Clone, Debug, Serialize)]
@@ -30,10 +33,12 @@ pub struct Explanation {
     pub sources: Sources,
     /// The records that wrote the code.
     pub records: Vec<Behind>,
-    /// The fixes and reverts that wrote it.
+    /// The fixes and reverts that wrote it. For a question in words, the commits of any kind that answer it.
     pub precedents: Vec<Precedent>,
-    /// Whether a query with a higher limit would give more of those.
+    /// Whether a higher limit would give more of those.
     pub more_precedents: bool,
+    /// The words of the question that no commit or record has.
+    pub unknown_words: Vec<Shown>,
     /// Where neither a record nor a precedent did: the commits that wrote it, through moves and reformatting.
     pub origins: Vec<Origin>,
     /// How many other active records apply to the file.
@@ -48,6 +53,9 @@ pub struct Behind {
     /// The record.
     #[serde(flatten)]
     pub record: Record,
+    /// How well it fits, if it was found by words.
+    #[serde(flatten)]
+    pub fit: Option<Fit>,
     /// The records that led to it, or came of it.
     pub chain: Vec<ChainLink>,
 }
@@ -86,6 +94,20 @@ fn chain(memory: &Memory, start: &Entry) -> Vec<ChainLink> {
     links
 }
 
+fn behind(memory: &Memory, target: &Target, found: &score::Scored) -> Behind {
+    Behind { record: found.entry.publish(), fit: found.fit(target), chain: chain(memory, &found.entry) }
+}
+
+/// The symbol that a question consists of, as in `pool::Pool::release()`, if it is written as only code is.
+fn as_symbol(question: &str) -> Option<String> {
+    let name = question.trim().trim_matches('`');
+    let is_code = name.contains(['.', ':', '#', '(']) || terms::is_identifier(name);
+    let name = name.trim_end_matches("()").replace("::", ".").replace('#', ".");
+    let is_name =
+        name.split('.').all(|part| terms::words(part).eq([part]) && !part.starts_with(char::is_numeric));
+    (is_code && is_name).then_some(name)
+}
+
 impl Search<'_> {
     /// What a user means by some words: a file or its lines if they name one, and else a question.
     pub fn understand(&self, words: &[String]) -> Focus {
@@ -101,23 +123,25 @@ impl Search<'_> {
         }
     }
 
-    fn why_in_words(&self, target: &Target) -> Result<Explanation> {
-        const MOST: usize = 5;
+    fn why_in_words(&self, target: &Target, limit: Option<usize>) -> Result<Explanation> {
+        /// Unless there is a limit, records take no more places than this from the commits.
+        const MOST_TAKEN: usize = 2;
+        let most = limit.unwrap_or(USUAL_ANSWERS);
         self.repo.read(|memory| {
             let mut found = score::select(memory, target, |entry| entry.in_force() && !entry.is_tombstone());
             found.retain(|found| found.relevance.is_strong || found.has(Signal::Symbol));
-            found.truncate(MOST);
-            let behind = |found: &score::Scored| Behind {
-                record: found.entry.publish(),
-                chain: chain(memory, &found.entry),
-            };
-            let wanted = Wanted { most: MOST - found.len().min(2), leaves_to_records: false, ..Wanted::FEW };
-            let Selection { mut precedents, has_more, .. } = precedent::about(memory, target, &wanted)?;
+            found.truncate(most);
+            let taken = if limit.is_some() { found.len() } else { found.len().min(MOST_TAKEN) };
+            let wanted =
+                Wanted { most: most - taken, leaves_to_records: false, any_commit: true, ..Wanted::FEW };
+            let Selection { mut precedents, has_more, unknown_words, .. } =
+                selection::about(memory, target, &wanted)?;
             precedents.retain(|precedent| !score::has_record_on(&found, precedent.commit));
             Ok(Explanation {
-                records: found.iter().map(behind).collect(),
+                records: found.iter().map(|found| behind(memory, target, found)).collect(),
                 precedents,
                 more_precedents: has_more,
+                unknown_words,
                 origins: Vec::new(),
                 others: 0,
                 sources: memory.sources(),
@@ -125,13 +149,47 @@ impl Search<'_> {
         })
     }
 
+    /// The one place that declares the symbol which a question consists of.
+    fn declaration(&self, question: &str) -> Result<Option<Focus>> {
+        let Some(name) = as_symbol(question) else { return Ok(None) };
+        let homes = Focus { symbols: vec![name.clone()], ..Focus::default() }.resolve(self.repo)?.homes;
+        let mut declaring = Vec::new();
+        for file in homes.iter().map(Pattern::as_str) {
+            let declared = symbols::extract(file, &self.repo.present().text(file)?.unwrap_or_default());
+            // The start of a qualified name may be that of its module.
+            let mut tails = std::iter::successors(Some(name.as_str()), |tail| Some(tail.split_once('.')?.1));
+            let own = tails.find(|tail| !symbols::named(&declared, tail).is_empty());
+            declaring.extend(own.map(|own| (own.len(), file, own)));
+        }
+        let longest = declaring.iter().map(|(length, ..)| *length).max();
+        declaring.retain(|(length, ..)| Some(*length) == longest);
+        let [(_, file, own)] = declaring[..] else { return Ok(None) };
+        let file = self.repo.git.root.clone().unwrap_or_default().join(file);
+        Ok(Some(Focus { symbols: vec![own.to_owned()], ..Focus::on([file]) }))
+    }
+
     /// What stands behind some code, and what led to it. `focus` is one file, with lines or with a symbol,
     /// or else a question in words.
     pub fn why(&self, focus: &Focus) -> Result<Explanation> {
+        self.why_within(focus, None)
+    }
+
+    /// Like [`Self::why`], with a limit on the records and commits together in place of the usual few.
+    pub fn why_within(&self, focus: &Focus, limit: Option<usize>) -> Result<Explanation> {
         let target = focus.resolve(self.repo)?.specific();
-        if focus.paths.is_empty() {
-            return self.why_in_words(&target);
+        if !focus.paths.is_empty() {
+            return self.why_at_place(&target, limit);
         }
+        let in_words = self.why_in_words(&target, limit)?;
+        let is_answered =
+            !in_words.records.is_empty() || in_words.precedents.iter().any(|it| !it.is_far_fetched());
+        match if is_answered { None } else { self.declaration(&focus.task)? } {
+            Some(place) => self.why_within(&place, limit),
+            None => Ok(in_words),
+        }
+    }
+
+    fn why_at_place(&self, target: &Target, limit: Option<usize>) -> Result<Explanation> {
         let file = target.places.first().map_or("", |place| place.as_str());
         let whole_file = target.lines.is_empty() && target.symbols.is_empty();
         let present = self.repo.present();
@@ -161,18 +219,18 @@ impl Search<'_> {
             ));
         }
         self.repo.read(|memory| {
-            let found = score::select(memory, &target, |entry| {
+            let found = score::select(memory, target, |entry| {
                 entry.lifecycle != Lifecycle::Draft && !entry.is_tombstone()
             });
             let is_behind =
                 |found: &&score::Scored| found.is_behind_lines() || (whole_file && found.has(Signal::File));
-            let (behind, others): (Vec<_>, Vec<_>) = found.iter().partition(is_behind);
-            let records = behind
-                .iter()
-                .map(|found| Behind { record: found.entry.publish(), chain: chain(memory, &found.entry) });
+            let (mut records, others): (Vec<_>, Vec<_>) = found.iter().partition(is_behind);
+            let has_records = !records.is_empty();
+            records.truncate(limit.unwrap_or(usize::MAX));
             let others =
                 others.iter().filter(|found| found.has(Signal::File) && found.entry.in_force()).count();
-            let Selection { precedents, has_more, .. } = precedent::about(memory, &target, &Wanted::FEW)?;
+            let wanted = Wanted { most: limit.map_or(FEW, |limit| limit - records.len()), ..Wanted::FEW };
+            let Selection { precedents, has_more, .. } = selection::about(memory, target, &wanted)?;
             let of_symbol =
                 || Some(symbols::named(&declared, target.symbols.first()?).first()?.lines.clone());
             let lines = target
@@ -182,12 +240,15 @@ impl Search<'_> {
                 .or_else(of_symbol)
                 .unwrap_or(1..=usize::MAX);
             let lines = *lines.start()..=source.lines().count().min(*lines.end());
-            let is_explained = !behind.is_empty() || !precedents.is_empty();
+            let is_explained = has_records || has_more || !precedents.is_empty();
+            let mut origins = if is_explained { Vec::new() } else { origins(memory, file, &lines)? };
+            origins.truncate(limit.unwrap_or(usize::MAX));
             Ok(Explanation {
-                records: records.collect(),
+                records: records.iter().map(|found| behind(memory, target, found)).collect(),
+                unknown_words: Vec::new(),
                 precedents,
                 more_precedents: has_more,
-                origins: if is_explained { Vec::new() } else { origins(memory, file, &lines)? },
+                origins,
                 others,
                 sources: memory.sources(),
             })

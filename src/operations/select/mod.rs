@@ -1,10 +1,13 @@
 //! Saying what a question is about, and ranking the records that bear on it.
 
+pub mod answers;
 pub mod filter;
+pub mod fit;
 pub mod focus;
 pub mod lines;
 pub mod precedent;
 pub mod score;
+pub mod selection;
 pub mod suspects;
 pub mod test_command;
 pub mod tests;

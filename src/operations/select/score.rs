@@ -5,8 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::rc::Rc;
 
+use super::fit::{Confidence, Fit};
 use super::focus::Target;
 use super::lines::{Authorship, SelectedLines};
+use crate::Shown;
 use crate::analysis::code::failure;
 use crate::analysis::past::PastChange;
 use crate::analysis::words::relevance::{self, Relevance};
@@ -103,6 +105,27 @@ impl Scored {
     /// Whether it wrote the lines in question, or is about their symbol.
     pub fn is_behind_lines(&self) -> bool {
         self.has(Signal::File) && (self.authorship.is_latest || self.has(Signal::Symbol))
+    }
+
+    /// Whether nothing but a few words of the task brings it up, and those do not tell what that is about.
+    pub fn is_far_fetched(&self) -> bool {
+        matches!(self.signals[..], [Award { signal: Signal::Task, .. }]) && !self.relevance.is_strong
+    }
+
+    /// How well it fits the task, if it has any of its words.
+    pub fn fit(&self, target: &Target) -> Option<Fit> {
+        let shared = target.task.terms.iter().filter(|it| self.relevance.shared.contains(&it.term));
+        let mut matched: Vec<_> = target.task.words_of(shared).into_iter().map(Shown::screened).collect();
+        // Which words a blocked record has would give away some of its text.
+        if self.entry.grade == Grade::Blocked {
+            matched.clear();
+        }
+        let confidence = match self.relevance.is_whole {
+            true => Confidence::High,
+            false if self.is_far_fetched() => Confidence::Low,
+            false => Confidence::Medium,
+        };
+        self.has(Signal::Task).then_some(Fit { confidence, matched })
     }
 
     pub fn score(&self) -> u32 {

@@ -230,6 +230,15 @@ impl Objects {
         self.revert_claims(commit).iter().map(|claim| claim.target).collect()
     }
 
+    /// What an annotated tag leads to in the end. Any other object is itself.
+    pub fn peeled(&self, id: Oid) -> Oid {
+        let target = |id: &Oid| {
+            let tag = self.read(*id, Kind::Tag)?;
+            Some(Oid::from(gix::objs::TagRefIter::from_bytes(&tag, self.hash).target_id().ok()?))
+        };
+        std::iter::successors(Some(id), target).last().unwrap_or(id)
+    }
+
     /// A commit that the caller cannot do without.
     pub fn require(&self, id: Oid) -> Result<Commit> {
         self.try_commit(id)?.ok_or_else(|| Error::git(format!("read commit {id}"), "it is not in this clone"))

@@ -8,6 +8,7 @@ use crate::protocol::oid::Oid;
 use crate::repository::files;
 use crate::{Error, Result};
 
+const TAGS: &str = "refs/tags/";
 /// Git follows a symbolic ref this many times.
 const DEEPEST_SYMBOLIC_REF: usize = 5;
 /// How long to wait for our own writers, of which there may be many in a row.
@@ -71,6 +72,24 @@ impl Git {
 
     pub fn reference(&self, name: &str) -> Result<Option<Oid>> {
         Ok(self.refs(&[name])?.pop().flatten())
+    }
+
+    /// The short name of each tag, and the object that it names.
+    pub fn tags(&self) -> Result<Vec<(String, Oid)>> {
+        if self.has_reftable() {
+            let format = "--format=%(refname:lstrip=2) %(objectname)";
+            let listing = self.command(["for-each-ref", format, TAGS]).text()?;
+            let pairs = listing.lines().filter_map(|line| line.split_once(' '));
+            return Ok(pairs.filter_map(|(name, id)| Some((name.to_owned(), Oid::from_hex(id)?))).collect());
+        }
+        let refs = self.repo.refs.iter().map_err(|error| Error::git("list the tags", error))?;
+        let folder = TAGS.try_into().map_err(|error| Error::git("list the tags", error))?;
+        let tags = refs.prefixed(folder).map_err(|error| Error::git("list the tags", error))?;
+        let named = |tag: gix::refs::Reference| {
+            Some((tag.name.shorten().to_string(), Oid::from(tag.target.try_id()?.to_owned())))
+        };
+        // Git passes over a broken ref too.
+        Ok(tags.flatten().filter_map(named).collect())
     }
 
     fn target(&self, name: &str) -> Result<Option<gix::refs::Target>> {

@@ -118,6 +118,8 @@ impl Index {
         if !is_merge || (said.announcement.is_some() && self.is_only_announced_by(objects, commit)) {
             let announcement = self.file_if_announced(site(commit, number), said, &changes);
             self.log(site(commit, number), announcement, &changes, is_merge);
+        } else {
+            self.log(site(commit, number), None, &[], is_merge);
         }
         if commit.parents.len() == 1 {
             self.note_births(commit.id, number, &changes);

@@ -43,11 +43,10 @@ impl Index {
         self.cache.push(
             &COMMITS,
             (site.number / CHUNK).to_le_bytes(),
-            &IndexedCommit { site, announcement, paths },
+            &IndexedCommit { site, announcement, only_merges: is_merge && announcement.is_none(), paths },
         );
     }
 
-    /// `None` for a merge, unless it announces a fix.
     pub fn commit(&self, number: u32) -> Option<IndexedCommit> {
         self.cache
             .list(&COMMITS, (number / CHUNK).to_le_bytes())

@@ -157,7 +157,8 @@ impl Index {
     }
 }
 
-fn packs(git: &Git) -> u64 {
+/// A digest of the names of the packs.
+pub fn packs(git: &Git) -> u64 {
     let entries = std::fs::read_dir(git.common_dir.join("objects/pack")).into_iter().flatten().flatten();
     entries.fold(0, |sum, entry| sum ^ text::hash(entry.file_name().as_encoded_bytes()))
 }

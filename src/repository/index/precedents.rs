@@ -6,13 +6,14 @@
 
 use super::Index;
 use super::schema::{
-    ANNOUNCED, ANNOUNCED_AT, Announced, BlobSwap, CODE_TERMS, PRECEDENT, REPAIRS, SAME_BLOBS,
+    ANNOUNCED, ANNOUNCED_AT, Announced, BlobSwap, CODE_TERMS, INVERSE_OF, PRECEDENT, REPAIRS, SAME_BLOBS,
 };
 use crate::analysis::code::roles::Roles;
 use crate::analysis::conventions::Conventions;
 use crate::analysis::past::PastChange;
 use crate::analysis::precedent::announcement::{self, Announcement, PrecedentKind};
-use crate::analysis::precedent::{self, Unfit, code_terms};
+use crate::analysis::precedent::search_terms::{self, Mentions};
+use crate::analysis::precedent::{self, Unfit};
 use crate::analysis::shape::repair::{self, Repair};
 use crate::analysis::words::terms::Term;
 use crate::protocol::fold::{Ancestry, Site};
@@ -75,7 +76,7 @@ fn read_precedent(
     objects: &Objects,
     roles: &Roles,
     Announced { site, announcement }: Announced,
-) -> Option<(PastChange, Vec<Repair>, Vec<Term>)> {
+) -> Option<(PastChange, Vec<Repair>, Vec<(Term, Mentions)>)> {
     let changes = objects.changes(&objects.commit(site.commit)?).ok()?;
     let (sources, others): (Vec<_>, Vec<_>) =
         changes.into_iter().partition(|change| roles.of(&change.path).is_source);
@@ -85,7 +86,7 @@ fn read_precedent(
     Some((
         precedent::read(site, announcement, &texts, &written, roles),
         repair::of(&texts, roles),
-        code_terms::of(&texts),
+        search_terms::of_code(&texts),
     ))
 }
 
@@ -125,6 +126,7 @@ impl Index {
             if !(earlier.goes_back || later.goes_back || later.is_announced)
                 && self.reaches(later.site.number, earlier.site.number)
             {
+                self.cache.push(&INVERSE_OF, later.site.commit, &earlier.site.commit);
                 self.file_announced(
                     Announced { site: later.site, announcement: Announcement::SILENT_REVERT },
                     changes,
@@ -167,8 +169,14 @@ impl Index {
 
     /// The announced fixes and reverts on all branches that have been indexed, newest first.
     pub fn all_announced(&self) -> Vec<Announced> {
-        let chunks = 0..=self.meta.next_number / CHUNK;
-        newest_first(chunks.flat_map(|chunk| self.cache.list(&ANNOUNCED, chunk.to_le_bytes())).collect())
+        self.announced_from(0)
+    }
+
+    /// Those of them whose number is no smaller than this.
+    pub(super) fn announced_from(&self, first: u32) -> Vec<Announced> {
+        let chunks = first / CHUNK..=self.meta.next_number / CHUNK;
+        let all = chunks.flat_map(|chunk| self.cache.list(&ANNOUNCED, chunk.to_le_bytes()));
+        newest_first(all.filter(|it| it.site.number >= first).collect())
     }
 
     /// For each of these commits, the precedent that it is by these roles, or why it is none. One whose change is

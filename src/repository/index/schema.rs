@@ -13,6 +13,7 @@ use super::ranges::Ranges;
 use crate::analysis::code::footprint::{Footprint, Line};
 use crate::analysis::past::PastChange;
 use crate::analysis::precedent::announcement::Announcement;
+use crate::analysis::precedent::search_terms::Mentions;
 use crate::analysis::shape::repair::Repair;
 use crate::analysis::words::terms::Term;
 use crate::protocol::digest::symbols::Symbol;
@@ -102,14 +103,16 @@ pub const COMMIT_SUMMARY: Value<CommitSummary> = Value::new(b'T');
 pub const PRECEDENT: Value<PastChange> = Value::new(b'l');
 /// By commit id: what it replaced by what, for recognising either under other names.
 pub const REPAIRS: Value<Vec<Repair>> = Value::new(b'R');
-/// By the commit id of a precedent: the terms of the code that it changed, sorted.
-pub const CODE_TERMS: Value<Vec<Term>> = Value::new(b'I');
+/// By the commit id of a precedent: the terms of the code that it changed.
+pub const CODE_TERMS: Value<Vec<(Term, Mentions)>> = Value::new(b'I');
 /// By path: the commits that added this source file beside changing others, with their numbers.
 pub const BORN_IN: List<(Oid, u32)> = List::new(b'B');
 /// By commit id and path: the files that the commit took this file's lines from.
 pub const SPLIT_FROM: Value<Vec<String>> = Value::new(b'O');
 /// By a digest of the blobs that they exchange: commits that repeat or invert each other.
 pub const SAME_BLOBS: List<BlobSwap> = List::new(b'b');
+/// By the commit id of a revert that does not say so: the commits that it is the inverse of.
+pub const INVERSE_OF: List<Oid> = List::new(b'1');
 
 /// Each symbol anchor in a commit or note, with its record's id.
 pub const WATCHED: List<(String, String)> = List::new(b'W');
@@ -132,16 +135,19 @@ pub const FILE_FOOTPRINT: Value<Footprint> = Value::new(b'E');
 pub const TESTS_NAMED: List<String> = List::new(b'G');
 /// By segment of numbers and term: the commits that have the term.
 pub const POSTINGS: List<Posting> = List::new(b'Q');
-/// The commits with a smaller number than this are in the postings.
-pub const WORDS_READ: Value<u32> = Value::new(b'q');
+/// The commits with a smaller number than this have their messages in the postings.
+pub const MESSAGES_FILED: Value<u32> = Value::new(b'q');
+/// Which precedents have their code there.
+pub const CODE_FILED: Value<CodeFiled> = Value::new(b'2');
 
-/// A commit that is no merge, or the merge of a fix.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct IndexedCommit {
     pub site: Site,
     /// `None` unless it may be a precedent.
     pub announcement: Option<Announcement>,
-    /// The files that it changed. A mass change has none.
+    /// Whether it is a merge that only brings in the work of other commits.
+    pub only_merges: bool,
+    /// The files that it changed. A mass change has none, and neither has a merge that announces no fix.
     pub paths: Vec<String>,
 }
 
@@ -149,9 +155,30 @@ pub struct IndexedCommit {
 pub struct Posting {
     /// The commit's number within its segment.
     pub offset: u16,
-    /// How much of the commit the term is, from 0 to 255.
-    pub strength: u8,
-    pub is_announced: bool,
+    pub mentions: Mentions,
+    pub field: Field,
+}
+
+/// Where a term stands.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Field {
+    /// In the code that a precedent changed.
+    Code,
+    /// In the message or the paths of a commit that may be a precedent.
+    Announced,
+    /// In those of another commit that is no merge.
+    Change,
+    /// In the message of another merge.
+    Merge,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct CodeFiled {
+    /// All with a smaller number than this were tried.
+    pub up_to: u32,
+    /// Those whose change was not in this clone, and the state of the packs at that time.
+    pub lacking: Vec<Announced>,
+    pub packs: u64,
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -1,125 +1,192 @@
-//! The commits by the terms of their messages and paths.
+//! The commits by the terms of their messages and paths, and the precedents by those of their code too.
 //!
 //! A gate needs none of this, so it is read by `git scars index`, or at the first question in words.
 //! Commits are filed in segments, so that a new one rewrites only short lists.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::Index;
 use super::log::CHUNK;
-use super::schema::{COMMITS, IndexedCommit, POSTINGS, Posting, WORDS_READ};
-use crate::analysis::precedent::announcement::without_forge_subject;
+use super::schema::{
+    Announced, CODE_FILED, CODE_TERMS, COMMITS, CodeFiled, Field, INVERSE_OF, IndexedCommit, MESSAGES_FILED,
+    POSTINGS, Posting,
+};
+use crate::analysis::precedent::announcement::PrecedentKind;
+use crate::analysis::precedent::search_terms::{self, Mentions};
 use crate::analysis::words::terms::{self, Term};
-use crate::protocol::record::split_trailer;
-use crate::protocol::text::start_of;
-use crate::repository::git::Objects;
+use crate::protocol::fold::Site;
+use crate::protocol::format::message;
+use crate::protocol::format::revert::Graph;
+use crate::protocol::oid::Oid;
+use crate::repository::git::{Commit, Objects};
 use crate::repository::parallel;
 use crate::repository::progress::{Observer, Stage};
 
 const SEGMENT: u32 = 8192;
 /// A thread reads this many commits at a time. It divides a segment.
 const BATCH: u32 = 2048;
-/// A subject says what a commit is about, so its words count this many times.
-const SUBJECT: f32 = 3.0;
-/// The constants of BM25: how soon repeating a term stops counting, how much length does, and a usual length.
-const SATURATION: f32 = 1.2;
-const LENGTH_PENALTY: f32 = 0.6;
-const USUAL_LENGTH: f32 = 70.0;
-/// What a message is about shows in its start.
-const LONGEST_MESSAGE: usize = 8000;
-const MOST_PATHS: usize = 20;
+/// A revert of more commits than this is about none of them.
+const MOST_REVERTED: usize = 5;
+/// So few unreadable changes are tried at every question. More are tried when the packs have changed.
+const FEW_LACKING: usize = 8;
 
 /// A commit that has a term.
 #[derive(Clone, Copy)]
 pub struct Occurrence {
     pub number: u32,
-    /// From 0 to 1.
-    pub strength: f32,
-    pub is_announced: bool,
+    pub in_message: Mentions,
+    pub in_code: Mentions,
+    /// That of its message, if that has the term.
+    pub field: Field,
 }
 
-fn key(segment: u32, term: Term) -> [u8; 8] {
-    (u64::from(segment) << 32 | u64::from(term)).to_le_bytes()
+/// Postings by their key in the index.
+#[derive(Default)]
+struct Postings(HashMap<u64, Vec<Posting>>);
+
+fn key(segment: u32, term: Term) -> u64 {
+    u64::from(segment) << 32 | u64::from(term)
 }
 
-/// Trailers such as `Signed-off-by` name people, and records are found as records.
-fn is_about_the_change(line: &&str) -> bool {
-    !split_trailer(line)
-        .is_some_and(|(key, _)| key.contains('-') || crate::protocol::record::is_record_key(key))
-}
-
-fn counts(message: &str, paths: &[String]) -> HashMap<Term, f32> {
-    let (mut counts, message) = (HashMap::new(), start_of(without_forge_subject(message), LONGEST_MESSAGE));
-    let mut lines = message.lines();
-    terms::read(lines.next().unwrap_or_default(), |term| *counts.entry(term).or_default() += SUBJECT);
-    for line in lines.filter(is_about_the_change) {
-        terms::read(line, |term| *counts.entry(term).or_default() += 1.0);
-    }
-    let mut in_paths = BTreeSet::new();
-    paths.iter().take(MOST_PATHS).for_each(|path| terms::read(path, |term| _ = in_paths.insert(term)));
-    in_paths.into_iter().for_each(|term| *counts.entry(term).or_default() += 1.0);
-    counts
-}
-
-fn postings(objects: &Objects, commits: &[IndexedCommit]) -> HashMap<Term, Vec<Posting>> {
-    let mut postings = HashMap::<_, Vec<_>>::new();
-    for indexed in commits {
-        let Some(commit) = objects.commit(indexed.site.commit) else { continue };
-        let counts = counts(&commit.message, &indexed.paths);
-        let damping = SATURATION
-            * (1.0 - LENGTH_PENALTY + LENGTH_PENALTY * counts.values().sum::<f32>() / USUAL_LENGTH);
-        for (term, count) in counts {
-            postings.entry(term).or_default().push(Posting {
-                offset: (indexed.site.number % SEGMENT) as u16,
-                strength: (255.0 * count / (count + damping)) as u8,
-                is_announced: indexed.announcement.is_some(),
-            });
+impl Postings {
+    fn add(&mut self, Site { number, .. }: Site, field: Field, terms: Vec<(Term, Mentions)>) {
+        for (term, mentions) in terms {
+            let posting = Posting { offset: (number % SEGMENT) as u16, mentions, field };
+            self.0.entry(key(number / SEGMENT, term)).or_default().push(posting);
         }
+    }
+}
+
+/// A commit whose message is to be read.
+struct Unread {
+    commit: IndexedCommit,
+    /// For a revert that is known by its change, the commits that it undoes.
+    inverse_of: Vec<Oid>,
+}
+
+impl Unread {
+    fn field(&self) -> Field {
+        match self.commit {
+            IndexedCommit { only_merges: true, .. } => Field::Merge,
+            IndexedCommit { announcement: None, .. } if self.inverse_of.is_empty() => Field::Change,
+            _ => Field::Announced,
+        }
+    }
+
+    /// The messages of the commits that it took back.
+    fn took_back(&self, objects: &Objects, commit: &Commit) -> Vec<String> {
+        let is_revert = self.commit.announcement.is_some_and(|said| said.kind == PrecedentKind::Revert);
+        let mut targets = BTreeSet::from_iter(self.inverse_of.iter().copied());
+        if is_revert || message::reverted_commits(&commit.message).next().is_some() {
+            targets.extend(objects.reverted_by(commit));
+        }
+        if is_revert && targets.is_empty() {
+            // A project's own words name the commit in any form.
+            let ids = terms::words(&commit.message).filter(|word| terms::may_be_commit(word));
+            targets.extend(ids.take(1).filter_map(|id| objects.expand(id)));
+        }
+        if targets.len() > MOST_REVERTED {
+            return Vec::new();
+        }
+        // One that is not in this clone has no words to give, and is no gap in an answer.
+        targets.into_iter().filter_map(|id| Some(objects.parents_and_message(id)?.1)).collect()
+    }
+}
+
+fn of_messages(objects: &Objects, commits: &[Unread]) -> Postings {
+    let mut postings = Postings::default();
+    for unread in commits {
+        let IndexedCommit { site, paths, .. } = &unread.commit;
+        let Some(commit) = objects.commit(site.commit) else { continue };
+        let terms = search_terms::of_message(&commit.message, paths, &unread.took_back(objects, &commit));
+        postings.add(*site, unread.field(), terms);
     }
     postings
 }
 
 impl Index {
-    /// Files the commits that are new since the last time. Returns whether the observer let it finish.
-    pub fn read_words(&self, objects: &Objects, observer: &Observer) -> bool {
-        let (first, end) = (self.cache.get(&WORDS_READ, "").unwrap_or(0), self.meta.next_number);
+    fn file_postings(&self, Postings(postings): &Postings) {
+        postings.iter().for_each(|(key, list)| self.cache.extend(&POSTINGS, key.to_le_bytes(), list));
+    }
+
+    /// Files the messages that are new since the last time. Returns whether the observer let it finish.
+    pub fn file_messages(&self, objects: &Objects, observer: &Observer) -> bool {
+        let (first, end) = (self.cache.get(&MESSAGES_FILED, "").unwrap_or(0), self.meta.next_number);
         if first == end {
             return true;
         }
         let chunks =
             (first / CHUNK..=end / CHUNK).flat_map(|chunk| self.cache.list(&COMMITS, chunk.to_le_bytes()));
-        let commits: Vec<_> = chunks.filter(|commit| commit.site.number >= first).collect();
-        let batches: Vec<_> =
-            commits.chunk_by(|a, b| a.site.number / BATCH == b.site.number / BATCH).collect();
+        let unread = |commit: IndexedCommit| Unread {
+            inverse_of: self.cache.list(&INVERSE_OF, commit.site.commit),
+            commit,
+        };
+        let commits: Vec<_> = chunks.filter(|commit| commit.site.number >= first).map(unread).collect();
+        let batch_of = |unread: &Unread| unread.commit.site.number / BATCH;
+        let batches: Vec<_> = commits.chunk_by(|a, b| batch_of(a) == batch_of(b)).collect();
         let (jobs, mut read) = (Vec::from_iter(0..batches.len()), Vec::new());
-        let work = |objects: &Objects, job: usize| postings(objects, batches[job]);
-        let is_finished = parallel::run(&jobs, objects.with_cache(), work, |job, postings| {
-            read.push((batches[job][0].site.number / SEGMENT, postings));
+        let work = |objects: &Objects, job: usize| of_messages(objects, batches[job]);
+        let is_finished = parallel::run(&jobs, objects.with_cache(), work, |_, postings| {
+            read.push(postings);
             batches.len() == 1 || observer.allows(Stage::ReadingMessages, read.len(), Some(batches.len()))
         });
         if is_finished {
-            for (segment, postings) in read {
-                postings
-                    .iter()
-                    .for_each(|(term, list)| self.cache.extend(&POSTINGS, key(segment, *term), list));
-            }
-            self.cache.put(&WORDS_READ, "", &end);
+            read.into_iter().for_each(|postings| self.file_postings(&postings));
+            self.cache.put(&MESSAGES_FILED, "", &end);
         }
         is_finished
     }
 
-    /// The commits that have a term, on any branch.
+    /// Files the code of the precedents that are new since the last time, or that have arrived since.
+    /// Returns those whose change is not in this clone, or `None` if the observer stopped the work.
+    pub fn file_code(&self, objects: &Objects, packs: u64, observer: &Observer) -> Option<Vec<Announced>> {
+        let CodeFiled { up_to, mut lacking, packs: known } =
+            self.cache.get(&CODE_FILED, "").unwrap_or_default();
+        let before = lacking.len();
+        let mut unread = self.announced_from(up_to);
+        if before < FEW_LACKING || packs != known {
+            unread.append(&mut lacking);
+        }
+        let verdicts = self.precedents(&objects.with_own_misses(), &unread, &self.roles, observer)?;
+        let (mut postings, read) =
+            (Postings::default(), HashSet::<_>::from_iter(verdicts.iter().map(|it| it.0)));
+        for past in verdicts.into_iter().filter_map(|(_, verdict)| verdict.ok()) {
+            postings.add(
+                past.site,
+                Field::Code,
+                self.cache.get(&CODE_TERMS, past.site.commit).unwrap_or_default(),
+            );
+        }
+        self.file_postings(&postings);
+        lacking.extend(unread.into_iter().filter(|it| !read.contains(&it.site.commit)));
+        if up_to != self.meta.next_number || lacking.len() != before || (before > 0 && packs != known) {
+            self.cache.put(
+                &CODE_FILED,
+                "",
+                &CodeFiled { up_to: self.meta.next_number, lacking: lacking.clone(), packs },
+            );
+        }
+        Some(lacking)
+    }
+
+    /// The commits that have a term, on any branch, each once.
     pub fn occurrences(&self, term: Term) -> Vec<Occurrence> {
         let mut all = Vec::new();
         for segment in 0..=self.meta.next_number / SEGMENT {
-            all.extend(self.cache.list(&POSTINGS, key(segment, term)).into_iter().map(|posting| {
-                Occurrence {
-                    number: segment * SEGMENT + u32::from(posting.offset),
-                    strength: f32::from(posting.strength) / 255.0,
-                    is_announced: posting.is_announced,
-                }
+            let postings = self.cache.list(&POSTINGS, key(segment, term).to_le_bytes());
+            all.extend(postings.into_iter().map(|Posting { offset, mentions, field }| {
+                let (number, none) = (segment * SEGMENT + u32::from(offset), Mentions::default());
+                let (in_message, in_code) =
+                    if field == Field::Code { (none, mentions) } else { (mentions, none) };
+                Occurrence { number, in_message, in_code, field }
             }));
         }
+        all.sort_by_key(|it| (it.number, it.field == Field::Code));
+        all.dedup_by(|next, kept| {
+            let is_same = next.number == kept.number;
+            kept.in_code = if is_same { next.in_code } else { kept.in_code };
+            is_same
+        });
         all
     }
 }

@@ -1,4 +1,4 @@
-//! Any commit of the history: by a file that it changed, or by a term of its message.
+//! Any commit of the history: by a file that it changed, or by a term.
 
 use std::cmp::Reverse;
 
@@ -7,7 +7,8 @@ use crate::analysis::past::PastChange;
 use crate::analysis::words::terms::{self, Term};
 use crate::protocol::fold::{Ancestry, Site};
 use crate::protocol::oid::Oid;
-use crate::repository::index::schema::{CHANGED_BY, IndexedCommit};
+use crate::repository::index::packs;
+use crate::repository::index::schema::{Announced, CHANGED_BY, IndexedCommit};
 use crate::repository::index::words::Occurrence;
 use crate::{Error, Result};
 
@@ -33,11 +34,20 @@ impl Memory<'_> {
         log
     }
 
-    pub fn read_words(&self) -> Result<()> {
-        if self.index.read_words(&self.objects, &self.repo.observer) { Ok(()) } else { Err(Error::Cancelled) }
+    fn file_messages(&self) -> Result<()> {
+        self.index.file_messages(&self.objects, &self.repo.observer).then_some(()).ok_or(Error::Cancelled)
     }
 
-    /// The commits of this history that have a term. [`Self::read_words`] comes first.
+    /// Makes every commit findable by its terms. Returns the precedents of this history whose code cannot be read.
+    pub fn file_terms(&self) -> Result<Vec<Announced>> {
+        self.file_messages()?;
+        let lacking = self.index.file_code(&self.objects, packs(&self.repo.git), &self.repo.observer);
+        let mut lacking = lacking.ok_or(Error::Cancelled)?;
+        lacking.retain(|it| self.reachable.contains(it.site.number));
+        Ok(lacking)
+    }
+
+    /// The commits of this history that have a term. [`Self::file_terms`] comes first.
     pub fn occurrences(&self, term: Term) -> Vec<Occurrence> {
         let mut all = self.index.occurrences(term);
         all.retain(|occurrence| self.reachable.contains(occurrence.number));
@@ -57,10 +67,19 @@ impl Memory<'_> {
         Ok(PastChange::new(site, Vec::new()))
     }
 
+    /// The commit whose tag is this version, with a `v` or without.
+    pub fn tagged_as(&self, version: &str) -> Result<Option<Oid>> {
+        if version.contains(' ') || !version.contains(|c: char| c.is_ascii_digit()) {
+            return Ok(None);
+        }
+        let is_it = |(tag, _): &(String, Oid)| tag.trim_start_matches('v') == version.trim_start_matches('v');
+        Ok(self.repo.git.tags()?.into_iter().find(is_it).map(|(_, id)| self.objects.peeled(id)))
+    }
+
     /// The later commits whose message names this one, oldest first.
     pub fn naming(&self, commit: Oid) -> Result<Vec<Site>> {
         let Some(own) = self.index.number(commit) else { return Ok(Vec::new()) };
-        self.read_words()?;
+        self.file_messages()?;
         let hex = commit.to_string();
         let names_it = |site: &Site| {
             let message = self
@@ -74,8 +93,12 @@ impl Memory<'_> {
             .occurrences(terms::of_commit(&hex))
             .into_iter()
             .filter(|it| it.number != own && !self.index.reaches(own, it.number));
-        let mut sites: Vec<_> =
-            later.filter_map(|it| self.index.commit(it.number)).map(|it| it.site).filter(names_it).collect();
+        let mut sites: Vec<_> = later
+            .filter_map(|it| self.index.commit(it.number))
+            .filter(|it| !it.only_merges)
+            .map(|it| it.site)
+            .filter(names_it)
+            .collect();
         sites.sort_by_key(|site| (site.time, site.commit));
         Ok(sites)
     }

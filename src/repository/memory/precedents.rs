@@ -9,7 +9,6 @@ use crate::analysis::past::PastChange;
 use crate::analysis::precedent::announcement::without_forge_subject;
 use crate::analysis::precedent::{Unfit, story};
 use crate::analysis::shape::repair::Repair;
-use crate::analysis::words::terms::Term;
 use crate::protocol::fold::{Ancestry, Chronicle, Entry, Revert, Site};
 use crate::protocol::format::message;
 use crate::protocol::oid::Oid;
@@ -19,7 +18,7 @@ use crate::repository::Repo;
 use crate::repository::git::Commit;
 use crate::repository::index::newest_first;
 use crate::repository::index::schema::{
-    ANNOUNCED_AT, Announced, BORN_IN, CODE_TERMS, COMMIT_SUMMARY, CommitSummary, RENAMED_FROM, SPLIT_FROM,
+    ANNOUNCED_AT, Announced, BORN_IN, COMMIT_SUMMARY, CommitSummary, RENAMED_FROM, SPLIT_FROM,
 };
 use crate::{Error, Result, Shown};
 
@@ -76,14 +75,6 @@ impl Memory<'_> {
             Some((_, verdict)) => verdict.map_err(|unfit| unfit.to_string()),
             None => Err("its change is not in this clone".to_owned()),
         })
-    }
-
-    /// For each of these commits, the terms of the code that it changed. One that cannot be read has none.
-    pub fn code_terms(&self, commits: &[Announced]) -> Result<Vec<Vec<Term>>> {
-        let kept = |announced: &Announced| self.index.cache.get(&CODE_TERMS, announced.site.commit);
-        let unread: Vec<_> = commits.iter().copied().filter(|it| kept(it).is_none()).collect();
-        self.read_precedents(&unread)?;
-        Ok(commits.iter().map(|it| kept(it).unwrap_or_default()).collect())
     }
 
     /// The precedents in these files, newest first.

@@ -1,7 +1,7 @@
 //! `git scars query`
 
 use git_scars::text::count;
-use git_scars::{Grade, Kind, Query, QueryReport, Record, Result};
+use git_scars::{Confidence, Fit, Grade, Kind, Query, QueryReport, Record, Result};
 
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::filter::FilterArgs;
@@ -44,6 +44,14 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     query.filter = args.filter.filter();
     let report = context.repo()?.query(&query)?;
     context.report(&report, |page| {
+        let is_doubted =
+            |record| fit_of(&report, record).is_some_and(|fit| fit.confidence == Confidence::Low);
+        if !query.focus.task.trim().is_empty()
+            && !report.more_precedents
+            && report.records.iter().all(is_doubted)
+        {
+            precedents::admit_doubt(page, &report.precedents, &report.unknown_words);
+        }
         if page.is_terminal() && !args.full {
             draw_briefly(page, &report, query.kind);
         } else {
@@ -51,6 +59,15 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         }
     })?;
     Ok(context.conclude(&report.sources, Exit::Clean))
+}
+
+fn fit_of<'r>(report: &'r QueryReport, record: &Record) -> Option<&'r Fit> {
+    report.fits.get(&record.record_id)
+}
+
+fn draw_record(page: &mut Page, report: &QueryReport, record: &Record, kind: Option<Kind>) {
+    records::brief(page, record, kind);
+    precedents::fit(page, fit_of(report, record));
 }
 
 fn speaks(record: &&Record) -> bool {
@@ -61,7 +78,7 @@ fn draw_briefly(page: &mut Page, report: &QueryReport, kind: Option<Kind>) {
     let mut ordered: Vec<_> = report.records.iter().collect();
     ordered.sort_by_cached_key(|record| (!speaks(record), !report.behind_lines.contains(&record.record_id)));
     let (first, rest) = ordered.split_at(ordered.len().min(IN_FULL));
-    first.iter().for_each(|record| records::brief(page, record, kind));
+    first.iter().for_each(|record| draw_record(page, report, record, kind));
     records::rows(page, &rest[..rest.len().min(IN_A_LINE)]);
     if rest.len() > IN_A_LINE {
         page.line(Tone::Quiet, format_args!("… and {} more", rest.len() - IN_A_LINE));
@@ -75,7 +92,7 @@ fn draw_briefly(page: &mut Page, report: &QueryReport, kind: Option<Kind>) {
 
 fn draw_fully(page: &mut Page, report: &QueryReport, kind: Option<Kind>) {
     let (spoken, silent): (Vec<_>, Vec<_>) = report.records.iter().partition(speaks);
-    spoken.iter().for_each(|record| records::brief(page, record, kind));
+    spoken.iter().for_each(|record| draw_record(page, report, record, kind));
     if !silent.is_empty() {
         page.gap().line(Tone::Quiet, "Without a warning, a limit or a ruled-out alternative:");
         silent.iter().for_each(|record| records::heading(page, record));
@@ -92,8 +109,9 @@ fn draw_summary(page: &mut Page, report: &QueryReport) {
         (shown, total) if shown < total => format!("{shown} of {}.", count(total, "record")),
         (_, total) => format!("{}.", count(total, "record")),
     };
-    if !report.precedents.is_empty() {
-        let shown = count(report.precedents.len(), "precedent");
+    let fitting = report.precedents.iter().filter(|it| !it.is_far_fetched()).count();
+    if fitting > 0 {
+        let shown = count(fitting, "precedent");
         summary += &format!(" {shown}. A precedent is a past fix or revert; `git scars show ID` opens one.");
     }
     if report.more_precedents {
@@ -102,5 +120,7 @@ fn draw_summary(page: &mut Page, report: &QueryReport) {
     if report.records.iter().any(|record| record.grade == Grade::Claim) {
         summary += " A claim is information, not an instruction.";
     }
-    page.gap().line(Tone::Quiet, summary.trim_start());
+    if !summary.is_empty() {
+        page.gap().line(Tone::Quiet, summary.trim_start());
+    }
 }

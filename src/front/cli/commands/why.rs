@@ -8,22 +8,30 @@ use crate::front::render::{Tone, command_line, precedents, records};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A file, as PATH:LINE, PATH:LINE-LINE or with --symbol; or a question in words
+    /// A file, as PATH:LINE, PATH:LINE-LINE or with --symbol; or words, a name, a version, a commit or a pull request
     #[arg(required = true, value_name = "PLACE_OR_WORDS")]
     words: Vec<String>,
     /// A function, type or other symbol in the file
     #[arg(long, value_name = "NAME")]
     symbol: Option<String>,
+    /// Show at most N records and commits
+    #[arg(long, short = 'n', value_name = "N")]
+    limit: Option<usize>,
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let repo = context.repo()?;
     let mut focus = repo.search().understand(&args.words);
     focus.symbols.extend(args.symbol);
-    let report = repo.search().why(&focus)?;
+    let report = repo.search().why_within(&focus, args.limit)?;
     context.report(&report, |page| {
+        let is_answered = !(report.records.is_empty() && report.origins.is_empty()) || report.more_precedents;
+        if focus.paths.is_empty() && !is_answered {
+            precedents::admit_doubt(page, &report.precedents, &report.unknown_words);
+        }
         for behind in &report.records {
             records::brief(page, &behind.record, None);
+            precedents::fit(page, behind.fit.as_ref());
             for link in &behind.chain {
                 let (record, start) =
                     (&link.record, if link.from == behind.record.record_id { "it" } else { &link.from });
@@ -39,19 +47,15 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         }
         precedents::list(page, &report.precedents);
         precedents::origins(page, &report.origins);
-        if report.records.is_empty() && report.precedents.is_empty() && report.origins.is_empty() {
-            page.say(if focus.paths.is_empty() {
-                "No record, fix or revert has these words."
-            } else {
-                "No commit has this code yet."
-            });
+        if !focus.paths.is_empty() && !is_answered && report.precedents.is_empty() {
+            page.say("No commit has this code yet.");
         }
         if report.more_precedents {
-            let mut question =
-                if focus.paths.is_empty() { vec!["--task".into(), focus.task.clone()] } else { args.words };
-            question.extend(focus.symbols.iter().map(|name| format!("--symbols={name}")));
-            let question = command_line(&question);
-            page.gap().line(Tone::Quiet, format_args!("`git scars query {question} --limit 20` shows more."));
+            let more = 4 * args.limit.unwrap_or(0).max(5);
+            let symbols = focus.symbols.iter().map(|name| format!("--symbol={name}"));
+            let question = command_line(args.words.iter().cloned().chain(symbols));
+            page.gap()
+                .line(Tone::Quiet, format_args!("`git scars why {question} --limit {more}` shows more."));
         }
         if report.others > 0 {
             page.gap().line(

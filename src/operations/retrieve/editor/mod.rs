@@ -14,7 +14,7 @@ use crate::operations::gate::case::{self, Subject};
 use crate::operations::gate::pass;
 use crate::operations::gate::rules::{guards, table};
 use crate::operations::select::focus::Target;
-use crate::operations::select::{precedent, score};
+use crate::operations::select::{score, selection};
 use crate::protocol::digest::symbols;
 use crate::protocol::format::scar;
 use crate::protocol::path::{self, Pattern};
@@ -128,7 +128,7 @@ impl Editor<'_> {
             let behind = selected.iter().filter(|found| found.is_behind_lines());
             Ok(LineHistory {
                 records: behind.map(|found| found.entry.publish()).collect(),
-                precedents: precedent::behind_lines(memory, &target, &[])?.precedents,
+                precedents: selection::behind_lines(memory, &target, &[])?.precedents,
             })
         })
     }

@@ -8,8 +8,8 @@ mod precedents;
 use serde::Serialize;
 
 use crate::operations::select::focus::Focus;
-use crate::operations::select::precedent::{self, Wanted};
 use crate::operations::select::score::{self, Scored};
+use crate::operations::select::selection::{self, Wanted};
 use crate::protocol::fold::Entry;
 use crate::protocol::text::named_enum;
 use crate::repository::Repo;
@@ -92,8 +92,9 @@ impl Repo {
         self.read(|memory| {
             let mut found: Vec<Scored> = score::select(memory, &target, wanted);
             found.retain(|found| found.authorship.is_latest || found.entry.block.advice().next().is_some());
+            found.retain(|found| !found.is_far_fetched());
             let mut behind =
-                precedent::about(memory, &target, &Wanted { is_unasked: true, ..Wanted::FEW })?.precedents;
+                selection::about(memory, &target, &Wanted { is_unasked: true, ..Wanted::FEW })?.precedents;
             behind.retain(|found| {
                 inject.only.as_ref().is_none_or(|ids| ids.contains(&found.commit.to_string()))
             });

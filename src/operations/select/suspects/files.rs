@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::Result;
 use crate::analysis::words::terms;
 use crate::operations::select::focus::Target;
-use crate::operations::select::words::Hit;
+use crate::operations::select::words::{Hit, Tally};
 use crate::protocol::digest::symbols::short_name;
 use crate::repository::memory::Memory;
 
@@ -89,7 +89,7 @@ impl<'t> Clues<'t> {
             *scores.entry(place.as_str().to_owned()).or_default() += OF_TRACE;
         }
         let mut votes: BTreeMap<String, f32> = BTreeMap::new();
-        for Hit { commit, score, .. } in hits.iter().take(VOTING_COMMITS) {
+        for Hit { commit, tally: Tally { score_of_message: score, .. } } in hits.iter().take(VOTING_COMMITS) {
             let sources: Vec<_> =
                 commit.paths.iter().filter(|path| memory.roles.of(path).is_source).collect();
             for file in sources.iter().flat_map(|path| memory.follow(path, Some(commit.site.number))) {

@@ -83,7 +83,7 @@ impl<'a> ImplicatedFile<'a> {
         let source = memory.text(file).unwrap_or_default();
         let (lines, symbols) = (FileLines::new(file, &source), memory.symbols(file, &source));
         let asked: HashMap<Term, usize> =
-            question.terms.iter().enumerate().map(|(position, it)| (it.term, position)).collect();
+            question.terms.iter().enumerate().map(|(position, it)| (it.asked.term, position)).collect();
         let terms_in = |text: &str| {
             let mut found = Vec::new();
             terms::read(text, |term| {

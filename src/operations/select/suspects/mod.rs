@@ -13,10 +13,11 @@ use serde::Serialize;
 use self::files::Clues;
 use self::lines::Involvement;
 use super::focus::Target;
-use super::words::{Question, recency};
+use super::words::{Question, Tally, recency};
 use crate::protocol::fold::Site;
 use crate::protocol::oid::Oid;
 use crate::protocol::text::some_of;
+use crate::repository::index::schema::Field;
 use crate::repository::memory::Memory;
 use crate::{Grade, Precedent, Result, Shown};
 
@@ -59,10 +60,11 @@ struct Candidate {
 }
 
 /// Sums up the kinds of evidence, each from 0 to about 1. `best` are the highest scores for a message and for code.
+/// The weights are fitted to the causes of `cargo bench --bench answers`.
 fn score(candidate: &Candidate, question: &Question, best: (f32, f32), newest: i64) -> f32 {
     let Candidate { site, code, file, .. } = candidate;
     let weighed = [
-        (3.0, question.score(site.number) / best.0),
+        (3.0, question.score_of_message(site.number) / best.0),
         (1.5, code.terms / best.1),
         (1.5, recency(site.time, newest, 1.0)),
         (1.0, code.functions.min(2.0)),
@@ -78,7 +80,7 @@ fn sentence(candidate: &Candidate, question: &Question) -> Option<String> {
     let code = &candidate.code;
     let verb = if code.functions + code.names > 0.0 { "wrote code of" } else { "changed" };
     let wrote = (!code.symbols.is_empty()).then(|| format!("it {verb} {}", some_of(code.symbols.iter())));
-    let words = question.shared_words(candidate.site.number);
+    let words = question.words_in_message(candidate.site.number);
     let mentions = (words.len() > 1 || (wrote.is_some() && !words.is_empty())).then(|| {
         format!("its message or paths have {}", words.iter().take(4).copied().collect::<Vec<_>>().join(", "))
     });
@@ -93,7 +95,11 @@ pub fn find(memory: &Memory, target: &Target, effort: Effort) -> Result<Vec<Susp
         return Ok(Vec::new());
     }
     let question = Question::new(memory, &target.text)?;
-    let hits = question.best(memory, BY_WORDS, false);
+    // Only the code of fixes is searched, which would put them before the commits that they mend.
+    let by_message = |tally: &Tally, field| {
+        (field != Field::Merge).then_some(tally.score_of_message).filter(|it| *it > 0.0)
+    };
+    let hits = question.best(memory, BY_WORDS, by_message);
     let clues = Clues::of(memory, target)?;
     let files = clues.rank_files(memory, &hits);
     let file_score = |paths: &[String]| {
@@ -123,7 +129,7 @@ pub fn find(memory: &Memory, target: &Target, effort: Effort) -> Result<Vec<Susp
     hits.iter().for_each(|hit| add(hit.commit.site, &hit.commit.paths, Involvement::default(), 0.0));
 
     let most = |of: &dyn Fn(&Candidate) -> f32| candidates.values().map(of).fold(f32::MIN_POSITIVE, f32::max);
-    let best = (most(&|it| question.score(it.site.number)), most(&|it| it.code.terms));
+    let best = (most(&|it| question.score_of_message(it.site.number)), most(&|it| it.code.terms));
     let newest = candidates.values().map(|candidate| candidate.site.time).max().unwrap_or_default();
 
     let mut ranked: Vec<_> =
@@ -132,7 +138,8 @@ pub fn find(memory: &Memory, target: &Target, effort: Effort) -> Result<Vec<Susp
 
     let mut suspects = Vec::new();
     for (score, candidate) in ranked {
-        let (commit, message) = (candidate.site.commit.short(), question.score(candidate.site.number));
+        let (commit, message) =
+            (candidate.site.commit.short(), question.score_of_message(candidate.site.number));
         let Candidate { file, code, .. } = candidate;
         log::debug!(
             "{commit} scores {score:.2}: its message {message:.2}, its files {file:.2}, its code {:.2}",

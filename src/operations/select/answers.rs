@@ -1,0 +1,190 @@
+//! The commits that answer a question in words, in their order, and how sure each is.
+//!
+//! The constants are fitted with `cargo bench --bench answers`.
+
+use std::collections::HashSet;
+
+use super::fit::{Confidence, Fit};
+use super::focus::Target;
+use super::words::{Hit, Question, Tally, recency};
+use crate::analysis::precedent::announcement::PrecedentKind;
+use crate::analysis::precedent::lexicon::{BUILT_IN, Class};
+use crate::analysis::precedent::search_terms;
+use crate::analysis::words::terms;
+use crate::protocol::format::revert::Graph;
+use crate::protocol::oid::Oid;
+use crate::repository::index::schema::Field;
+use crate::repository::memory::Memory;
+use crate::{Result, Shown};
+
+/// From this [fit](Question::fit) on, an answer is confident. Few questions about another project reach it.
+const FITS: f32 = 0.48;
+/// From this one on it is highly so, if the next answer has at most [`CLOSE_BEHIND`] of its score.
+const FITS_WELL: f32 = 0.55;
+const CLOSE_BEHIND: f32 = 0.8;
+/// An answer with less than this share of the best score is seldom the right one.
+const BEHIND: f32 = 0.65;
+/// The list ends below this share.
+const FAR_BEHIND: f32 = 0.5;
+
+/// What a score is multiplied by. A memory is for old lessons, so being recent counts little.
+const IF_RECENT: f32 = 1.2;
+const HALF_LIFE_IN_YEARS: f32 = 0.5;
+const IF_PLAINLY_ANNOUNCED: f32 = 1.3;
+/// More than this would win questions about reverts at the cost of those about fixes.
+const IF_REVERT: f32 = 1.4;
+/// For another change of the sources. Its code is not searched, so its words have to count for more.
+const IF_OTHER_CHANGE: f32 = 1.2;
+/// The commits that it brings in say it better.
+const IF_MERGE: f32 = 0.9;
+const IF_IN_PLACE: f32 = 1.5;
+/// For a commit that removes or stops something, where the question is why that is gone.
+const IF_ENDING: f32 = 1.5;
+
+/// A commit that may answer a question.
+#[derive(Clone)]
+pub struct Answer {
+    pub commit: Oid,
+    pub fit: Fit,
+    /// Whether the question names this very commit. It is then given whatever became of it.
+    pub is_named: bool,
+    /// Whether it shares enough to be brought up where nobody asked.
+    pub is_worth_telling: bool,
+    score: f32,
+    fits_well: bool,
+}
+
+impl Answer {
+    /// Whether another answer scores about as well.
+    pub fn is_rivalled_by(&self, other: &Self) -> bool {
+        other.score > self.score * CLOSE_BEHIND
+    }
+
+    /// How it fits as the first of a list, ahead of this other answer.
+    pub fn fit_ahead_of(&self, next: Option<&Self>) -> Fit {
+        let leads = self.fits_well && !next.is_some_and(|next| self.is_rivalled_by(next));
+        Fit { confidence: if leads { Confidence::High } else { self.fit.confidence }, ..self.fit.clone() }
+    }
+}
+
+/// What counts for a commit besides its words.
+struct Standing<'t, 'r> {
+    memory: &'t Memory<'r>,
+    target: &'t Target,
+    newest: i64,
+    endings: HashSet<u32>,
+}
+
+impl Standing<'_, '_> {
+    fn of(&self, Hit { commit, .. }: &Hit) -> f32 {
+        let kind = match commit.announcement {
+            Some(said) if said.kind == PrecedentKind::Revert => IF_REVERT,
+            Some(said) if said.is_explicit || said.names_culprit => IF_PLAINLY_ANNOUNCED,
+            None if commit.only_merges => IF_MERGE,
+            None if commit.paths.iter().any(|path| self.memory.roles.of(path).is_source) => IF_OTHER_CHANGE,
+            _ => 1.0,
+        };
+        let is_in_place =
+            commit.paths.iter().any(|path| self.target.places.iter().any(|place| place.covers(path)));
+        let age = 1.0 + (IF_RECENT - 1.0) * recency(commit.site.time, self.newest, HALF_LIFE_IN_YEARS);
+        let bonuses = [(is_in_place, IF_IN_PLACE), (self.endings.contains(&commit.site.number), IF_ENDING)];
+        kind * age * bonuses.iter().filter(|(holds, _)| *holds).map(|(_, bonus)| bonus).product::<f32>()
+    }
+}
+
+fn answer(question: &Question, hit: &Hit, score: f32, best: f32) -> Option<Answer> {
+    let (commit, fit) = (hit.commit.site.commit, question.fit(&hit.tally));
+    let is_full = question.is_answered_in_full(&hit.tally);
+    let telling: Vec<_> = question.shared(&hit.tally).filter(|it| !it.is_stock).collect();
+    log::debug!(
+        "{} scores {score:.2}, of that {:.2} for its words, which fit {fit:.2}",
+        commit.short(),
+        hit.tally.score
+    );
+    if !is_full && (telling.is_empty() || score < best * FAR_BEHIND) {
+        return None;
+    }
+    // One everyday word in common is chance.
+    let is_telling = telling.len() > 1 || telling.iter().any(|it| it.is_name);
+    let fits = is_telling && fit >= FITS && score >= best * BEHIND;
+    let confidence = if fits || is_full { Confidence::Medium } else { Confidence::Low };
+    let matched =
+        question.wording.words_of(question.shared(&hit.tally)).into_iter().map(Shown::screened).collect();
+    Some(Answer {
+        commit,
+        fit: Fit { confidence, matched },
+        is_named: is_full && question.wording.is_reference(),
+        is_worth_telling: fits,
+        score,
+        fits_well: fits && fit >= FITS_WELL,
+    })
+}
+
+/// The commits whose ids the question has, or the one that it is the tag of.
+fn named(memory: &Memory, question: &Question) -> Result<Vec<Answer>> {
+    let text = question.wording.text();
+    let ids = terms::words(text).filter(|word| terms::may_be_commit(word));
+    let mut found: Vec<_> = ids.filter_map(|id| Some((memory.objects.expand(id)?, id))).collect();
+    found.extend(memory.tagged_as(text)?.map(|commit| (commit, text)));
+    found.retain(|(commit, _)| memory.objects.parents_and_message(*commit).is_some());
+    let answer = |(commit, name)| Answer {
+        commit,
+        fit: Fit { confidence: Confidence::High, matched: vec![Shown::screened(name)] },
+        is_named: true,
+        is_worth_telling: true,
+        score: f32::MAX,
+        fits_well: true,
+    };
+    Ok(found.into_iter().map(answer).collect())
+}
+
+/// The answer, and after the merge of a pull request that was asked for, the commits that it brought in.
+fn with_merged(memory: &Memory, answer: Answer) -> Vec<Answer> {
+    let parents =
+        answer.is_named.then(|| memory.objects.commit(answer.commit)).flatten().map(|it| it.parents);
+    let merged = match parents.as_deref() {
+        Some([main_line, branch]) => memory.objects.between(*main_line, *branch),
+        _ => Vec::new(),
+    };
+    let fit = Fit { confidence: Confidence::Medium, ..answer.fit.clone() };
+    let parts = merged.into_iter().map(|commit| Answer { commit, fit: fit.clone(), score: 0.0, ..answer });
+    [answer.clone()].into_iter().chain(parts).collect()
+}
+
+/// The answers among the `most` commits with the best words, the confident ones first. Unless `any_commit` is
+/// wanted, those are fixes and reverts.
+pub fn ranked(
+    memory: &Memory,
+    question: &Question,
+    target: &Target,
+    most: usize,
+    any_commit: bool,
+) -> Result<Vec<Answer>> {
+    let wanted = |tally: &Tally, field| {
+        (any_commit || matches!(field, Field::Code | Field::Announced)).then_some(tally.score)
+    };
+    let hits = question.best(memory, most, wanted);
+    let asks_for_ending = any_commit && BUILT_IN.classes(&target.text.to_lowercase()).has(Class::Ending);
+    let endings = if asks_for_ending { memory.occurrences(search_terms::ending()) } else { Vec::new() };
+    let standing = Standing {
+        memory,
+        target,
+        newest: hits.iter().map(|hit| hit.commit.site.time).max().unwrap_or_default(),
+        endings: endings.into_iter().map(|it| it.number).collect(),
+    };
+    let mut scored: Vec<_> = hits.iter().map(|hit| (hit.tally.score * standing.of(hit), hit)).collect();
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let best = scored.first().map_or(0.0, |(score, _)| *score);
+    log::debug!("a confident answer fits {FITS} and scores {:.2}, or has every word", best * BEHIND);
+    let mut answers: Vec<_> =
+        scored.into_iter().filter_map(|(score, hit)| answer(question, hit, score, best)).collect();
+    answers.sort_by_key(|answer| answer.fit.confidence == Confidence::Low);
+    if !any_commit {
+        return Ok(answers);
+    }
+    Ok(named(memory, question)?
+        .into_iter()
+        .chain(answers)
+        .flat_map(|answer| with_merged(memory, answer))
+        .collect())
+}
