@@ -8,7 +8,7 @@ use crate::analysis::words::keyword;
 use crate::protocol::path;
 use crate::protocol::text::with_line_feeds;
 
-const MANIFESTS: [&str; 11] = [
+pub const MANIFESTS: [&str; 11] = [
     "package.json",
     "Cargo.toml",
     "go.mod",

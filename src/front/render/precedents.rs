@@ -38,11 +38,18 @@ fn listed(words: &[Shown]) -> String {
     format!("{}{}", first.join(", "), if words.len() > MOST { ", …" } else { "" })
 }
 
+fn release(page: &mut Page, precedent: &Precedent) {
+    if let Some(tag) = &precedent.release {
+        page.field(Tone::Quiet, "release", tag);
+    }
+}
+
 fn entry(page: &mut Page, label: &str, precedent: &Precedent) {
     let line = precedent.line.map(|line| format!(":{line}")).unwrap_or_default();
     page.gap().put(Tone::Strong, precedent.commit.short()).put(Tone::Accent, format_args!("  {label}"));
     page.line(Tone::Quiet, format!("  {}  {}{line}", precedent.date.date_naive(), precedent.path).trim_end());
     story(page, precedent);
+    release(page, precedent);
     fit(page, precedent.fit.as_ref());
 }
 
@@ -99,6 +106,7 @@ pub fn commit(page: &mut Page, shown: &ShownCommit) {
     page.line(Tone::Quiet, format_args!("  {}  {}", commit.date.date_naive(), commit.author));
     page.field(Tone::Quiet, "files", &git_scars::text::some_of(shown.files.iter()));
     commit.test.iter().for_each(|test| _ = page.field(Tone::Quiet, "test", test));
+    release(page, commit);
     page.field(Tone::Quiet, "verdict", &shown.verdict);
     later(page, &shown.precedent);
     if shown.message.is_empty() {
@@ -124,6 +132,7 @@ pub fn suspects(page: &mut Page, suspects: &[Suspect]) {
                 "evidence",
                 evidence,
             );
+            release(page, commit);
         }
     }
 }

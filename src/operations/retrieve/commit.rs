@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::Search;
 use crate::analysis::code::{layout, source_lines};
+use crate::operations::select::precedent::name_releases;
 use crate::protocol::limits;
 use crate::protocol::oid::Oid;
 use crate::protocol::trust::screen;
@@ -57,7 +58,9 @@ fn origin(memory: &Memory, commit: Oid, file: &str, line: Option<usize>) -> Resu
     for site in memory.naming(commit)?.into_iter().take(MOST_LATER) {
         later.extend(Precedent::of(memory, &memory.past_change(site.commit)?, file, None));
     }
-    Ok(Precedent::of(memory, &memory.past_change(commit)?, file, line).map(|commit| Origin { commit, later }))
+    let mut own = Precedent::of(memory, &memory.past_change(commit)?, file, line);
+    name_releases(memory, own.iter_mut().chain(&mut later))?;
+    Ok(own.map(|commit| Origin { commit, later }))
 }
 
 /// The commit before this one and the line in it where the same code starts, if this one only wrapped it anew.

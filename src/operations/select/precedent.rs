@@ -4,7 +4,6 @@ use chrono::{DateTime, Utc};
 use serde::Serialize;
 
 use super::fit::{Confidence, Fit};
-use crate::Shown;
 use crate::analysis::past::PastChange;
 use crate::analysis::precedent::announcement::PrecedentKind;
 use crate::protocol::oid::Oid;
@@ -13,6 +12,7 @@ use crate::protocol::text;
 use crate::protocol::trust::screen;
 use crate::repository::index::schema::CommitSummary;
 use crate::repository::memory::Memory;
+use crate::{Result, Shown};
 
 const LONGEST_SUBJECT: usize = 160;
 
@@ -44,6 +44,8 @@ pub struct Precedent {
     pub path: Shown,
     /// The first line there that it bears on, counted from 1.
     pub line: Option<usize>,
+    /// The first tag that has it. Questions look that up, and gates and hooks do not.
+    pub release: Option<Shown>,
     /// How well it fits, if it was found by words.
     #[serde(flatten)]
     pub fit: Option<Fit>,
@@ -77,6 +79,7 @@ impl Precedent {
             test: test.filter(|_| !is_hostile).map(|test| shown(&test)),
             path: Shown::screened(path),
             line: None,
+            release: None,
             fit: None,
         })
     }
@@ -93,4 +96,19 @@ impl Precedent {
         let files: Vec<_> = past.files.iter().map(|it| &it.footprint.path).collect();
         text::hash(format!("{} {files:?} {lines:?}", self.subject.clipped(LONGEST_SUBJECT / 2)))
     }
+}
+
+/// Fills in the first release of each.
+pub fn name_releases<'p>(
+    memory: &Memory,
+    precedents: impl IntoIterator<Item = &'p mut Precedent>,
+) -> Result<()> {
+    let mut precedents = precedents.into_iter().peekable();
+    if precedents.peek().is_some() {
+        let releases = memory.releases()?;
+        for precedent in precedents {
+            precedent.release = releases.first_with(&memory.index, precedent.commit).map(Shown::screened);
+        }
+    }
+    Ok(())
 }

@@ -7,7 +7,7 @@ use super::answers::{self, Answer};
 use super::filter::RecordFilter;
 use super::fit::{Confidence, Fit};
 use super::focus::Target;
-use super::precedent::Precedent;
+use super::precedent::{self, Precedent};
 use super::words::Question;
 use crate::analysis::code::file_lines::FileLines;
 use crate::analysis::past::PastChange;
@@ -377,10 +377,13 @@ fn of_target(memory: &Memory, target: &Target, wanted: &Wanted) -> Result<Select
 
 /// The precedents that bear on a target.
 pub fn about(memory: &Memory, target: &Target, wanted: &Wanted) -> Result<Selection> {
-    let selection = match target.everything {
+    let mut selection = match target.everything {
         _ if !memory.repo.uses_precedents() => Selection::default(),
         true => of_whole_history(memory, wanted)?,
         false => of_target(memory, target, wanted)?,
     };
+    if !wanted.is_unasked {
+        precedent::name_releases(memory, &mut selection.precedents)?;
+    }
     Ok(selection)
 }

@@ -14,6 +14,7 @@ mod loose_anchors;
 mod notes;
 mod precedents;
 mod ranges;
+mod releases;
 mod repairs;
 pub mod scar_files;
 pub mod schema;

@@ -22,6 +22,20 @@ impl Ranges {
         self.0.iter().map(|(first, last)| (last - first) as usize + 1).sum()
     }
 
+    /// Those of its numbers that the other set lacks.
+    pub(super) fn without(&self, other: &Self) -> Self {
+        let mut left = Vec::new();
+        for &(mut first, last) in &self.0 {
+            let from_here = &other.0[other.0.partition_point(|(_, end)| *end < first)..];
+            for &(start, end) in from_here.iter().take_while(|(start, _)| *start <= last) {
+                left.extend((first < start).then(|| (first, start - 1)));
+                first = end + 1;
+            }
+            left.extend((first <= last).then_some((first, last)));
+        }
+        Self(left)
+    }
+
     pub(super) fn union(mut ranges: Vec<(u32, u32)>) -> Self {
         ranges.sort_unstable();
         ranges.dedup_by(|next, kept| {

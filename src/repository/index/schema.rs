@@ -133,6 +133,8 @@ pub const CHANGED_BY: List<u32> = List::new(b'D');
 pub const FILE_FOOTPRINT: Value<Footprint> = Value::new(b'E');
 /// By [topic](crate::analysis::code::file_names::topic): the tests that were ever named after it.
 pub const TESTS_NAMED: List<String> = List::new(b'G');
+/// What each release brought, with a digest of the tags that this was worked out from.
+pub const RELEASES: Value<(u64, Releases)> = Value::new(b'3');
 /// By segment of numbers and term: the commits that have the term.
 pub const POSTINGS: List<Posting> = List::new(b'Q');
 /// The commits with a smaller number than this have their messages in the postings.
@@ -244,3 +246,16 @@ pub struct BlobSwap {
     pub goes_back: bool,
     pub is_announced: bool,
 }
+
+/// A tag, and the commits that no earlier one has.
+#[derive(Serialize, Deserialize)]
+pub struct Release {
+    pub tag: String,
+    pub numbers: Ranges,
+    /// The hashes of those that had no number, as they are on a branch that was not indexed.
+    pub others: Vec<u64>,
+}
+
+/// By the folder of their package, the oldest first. Those of the whole repository have an empty one.
+#[derive(Serialize, Deserialize)]
+pub struct Releases(pub BTreeMap<String, Vec<Release>>);

@@ -8,7 +8,7 @@ use crate::analysis::words::terms::{self, Term};
 use crate::protocol::fold::{Ancestry, Site};
 use crate::protocol::oid::Oid;
 use crate::repository::index::packs;
-use crate::repository::index::schema::{Announced, CHANGED_BY, IndexedCommit};
+use crate::repository::index::schema::{Announced, CHANGED_BY, IndexedCommit, Releases};
 use crate::repository::index::words::Occurrence;
 use crate::{Error, Result};
 
@@ -65,6 +65,10 @@ impl Memory<'_> {
         let site =
             Site { commit, time: self.objects.require(commit)?.time, number: number.unwrap_or_default() };
         Ok(PastChange::new(site, Vec::new()))
+    }
+
+    pub fn releases(&self) -> Result<Releases> {
+        Ok(self.index.releases(&self.objects, &self.repo.git.tags()?))
     }
 
     /// The commit whose tag is this version, with a `v` or without.

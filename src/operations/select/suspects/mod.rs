@@ -13,6 +13,7 @@ use serde::Serialize;
 use self::files::Clues;
 use self::lines::Involvement;
 use super::focus::Target;
+use super::precedent::name_releases;
 use super::words::{Question, Tally, recency};
 use crate::protocol::fold::Site;
 use crate::protocol::oid::Oid;
@@ -30,12 +31,13 @@ pub struct Effort {
     files: usize,
     commits_per_file: usize,
     suspects: usize,
+    names_releases: bool,
 }
 
 impl Effort {
-    pub const ASKED: Self = Self { files: 6, commits_per_file: 300, suspects: 5 };
+    pub const ASKED: Self = Self { files: 6, commits_per_file: 300, suspects: 5, names_releases: true };
     /// A hook has little time, and should say little.
-    pub const IN_A_HOOK: Self = Self { files: 2, commits_per_file: 40, suspects: 2 };
+    pub const IN_A_HOOK: Self = Self { files: 2, commits_per_file: 40, suspects: 2, names_releases: false };
 }
 
 /// A commit that may have caused a failure.
@@ -165,6 +167,9 @@ pub fn find(memory: &Memory, target: &Target, effort: Effort) -> Result<Vec<Susp
         if suspects.len() == effort.suspects {
             break;
         }
+    }
+    if effort.names_releases {
+        name_releases(memory, suspects.iter_mut().map(|it| &mut it.commit))?;
     }
     Ok(suspects)
 }

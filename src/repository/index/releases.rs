@@ -1,0 +1,123 @@
+//! Which release first had a commit.
+//!
+//! A release is a tag with a number in its name. The commits that each one brought are worked out once for a set of
+//! tags. In a repository of several packages, a tag such as `parser-1.2` releases only the folder `parser`.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::schema::{RELEASES, Release, Releases};
+use super::{Index, Ranges};
+use crate::analysis::code::products::MANIFESTS;
+use crate::protocol::fold::Ancestry;
+use crate::protocol::oid::Oid;
+use crate::protocol::{path, text};
+use crate::repository::git::{Commit, Objects};
+
+/// Folders in which projects keep their packages, beside the top one.
+const PACKAGE_FOLDERS: [&str; 6] = ["", "packages", "crates", "libs", "apps", "modules"];
+
+impl Releases {
+    /// The tag of the first release that has a commit, of the package that it changed if that has its own.
+    pub fn first_with(&self, index: &Index, commit: Oid) -> Option<&str> {
+        let (number, hash) = (index.number(commit), text::hash(commit));
+        let mut paths = number.and_then(|number| index.commit(number)).map(|it| it.paths).unwrap_or_default();
+        paths.sort_by_key(|path| !index.roles.of(path).is_source);
+        let of_package =
+            paths.first().and_then(|path| path::ancestors(path).find_map(|folder| self.0.get(folder)));
+        let has_it = |it: &&Release| {
+            number.is_some_and(|number| it.numbers.contains(number)) || it.others.contains(&hash)
+        };
+        Some(&of_package.or(self.0.get(""))?.iter().find(has_it)?.tag)
+    }
+}
+
+/// What stands before the version in a tag: `parser` in `parser-v1.2` and in `@shop/parser@1.2`.
+fn package_name(tag: &str) -> &str {
+    let starts_version = |(at, _): &(usize, &str)| {
+        tag[at + 1..].trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit())
+    };
+    let name = &tag[..tag.match_indices(['-', '@', '/', '_']).find(starts_version).map_or(0, |(at, _)| at)];
+    name.strip_prefix('@').map_or(name, path::file_name)
+}
+
+/// The folder of the package that a tag releases, or an empty one.
+fn package_folder(objects: &Objects, name: &str, tagged: &Commit) -> String {
+    let has_manifest = |folder: &String| {
+        objects
+            .lookup(tagged.tree, folder)
+            .is_some_and(|tree| MANIFESTS.iter().any(|file| objects.lookup(tree, file).is_some()))
+    };
+    let mut folders =
+        PACKAGE_FOLDERS.iter().filter(|_| !name.is_empty()).map(|parent| path::join(parent, name));
+    folders.find(has_manifest).unwrap_or_default()
+}
+
+impl Index {
+    /// What each of these tags adds to those before it.
+    fn in_turn(&self, objects: &Objects, tags: Vec<(&str, Commit)>) -> Vec<Release> {
+        let (mut released, mut seen, mut releases) = (Ranges::default(), HashSet::new(), Vec::new());
+        for (tag, commit) in tags {
+            let (mut open, mut numbers, mut others) = (vec![commit.id], Vec::new(), Vec::new());
+            while let Some(id) = open.pop() {
+                match self.number(id) {
+                    Some(number) if released.contains(number) => {}
+                    Some(number) => numbers.extend(self.ancestors(number).0),
+                    None if seen.insert(id) => {
+                        others.push(text::hash(id));
+                        open.extend(objects.commit(id).into_iter().flat_map(|commit| commit.parents));
+                    }
+                    None => {}
+                }
+            }
+            let numbers = Ranges::union(numbers).without(&released);
+            released = Ranges::union([released.0, numbers.0.clone()].concat());
+            releases.push(Release { tag: tag.to_owned(), numbers, others });
+        }
+        releases
+    }
+
+    /// Tags in the order of their commits' dates, but none before one of its ancestors, whatever the clocks said.
+    fn oldest_first<'t>(&self, mut tags: Vec<(&'t str, Commit)>) -> Vec<(&'t str, Commit)> {
+        let depth = |commit: &Commit| {
+            self.number(commit.id).map_or(usize::MAX, |number| self.ancestors(number).count())
+        };
+        tags.sort_by_cached_key(|(tag, commit)| (depth(commit), tag.len(), *tag));
+        let mut latest: Option<(u32, i64)> = None;
+        for (_, commit) in &mut tags {
+            let Some(number) = self.number(commit.id) else { continue };
+            match latest {
+                Some((ancestor, time)) if time > commit.time && self.reaches(number, ancestor) => {
+                    commit.time = time
+                }
+                Some((_, time)) if time > commit.time => {}
+                _ => latest = Some((number, commit.time)),
+            }
+        }
+        tags.sort_by_key(|(_, commit)| commit.time);
+        tags
+    }
+
+    /// The releases among these tags, which come with the objects that they name.
+    pub fn releases(&self, objects: &Objects, tags: &[(String, Oid)]) -> Releases {
+        let digest = text::hash(Vec::from_iter(
+            tags.iter().flat_map(|(tag, id)| [tag.as_bytes(), id.as_ref()].concat()),
+        ));
+        if let Some((_, releases)) = self.cache.get(&RELEASES, "").filter(|(known, _)| *known == digest) {
+            return releases;
+        }
+        let numbered = tags.iter().filter(|(tag, _)| tag.contains(|c: char| c.is_ascii_digit()));
+        let tagged =
+            numbered.filter_map(|(tag, id)| Some((tag.as_str(), objects.commit(objects.peeled(*id))?)));
+        let mut by_folder: BTreeMap<String, Vec<_>> = BTreeMap::new();
+        for (tag, commit) in self.oldest_first(tagged.collect()) {
+            by_folder
+                .entry(package_folder(objects, package_name(tag), &commit))
+                .or_default()
+                .push((tag, commit));
+        }
+        let all = by_folder.into_iter().map(|(folder, tags)| (folder, self.in_turn(objects, tags)));
+        let kept = (digest, Releases(all.collect()));
+        self.cache.put(&RELEASES, "", &kept);
+        kept.1
+    }
+}
