@@ -20,6 +20,7 @@ pub(crate) mod commit;
 pub(crate) mod digest;
 pub(crate) mod editor;
 pub(crate) mod inject;
+mod pasted;
 pub(crate) mod plan;
 pub(crate) mod query;
 pub(crate) mod recall;

@@ -109,20 +109,6 @@ fn as_symbol(question: &str) -> Option<String> {
 }
 
 impl Search<'_> {
-    /// What a user means by some words: a file or its lines if they name one, and else a question.
-    pub fn understand(&self, words: &[String]) -> Focus {
-        let is_place = |word: &str| {
-            let exists =
-                |file: &str| self.repo.locate(file.as_ref()).is_ok_and(|file| self.repo.has_file(&file));
-            let looks_like_one = !word.contains(' ') && word.contains(['/', '.', ':']);
-            looks_like_one || exists(word) || word.rsplit_once(':').is_some_and(|(file, _)| exists(file))
-        };
-        match words {
-            [word] if is_place(word) => Focus::on([word]),
-            _ => Focus { task: words.join(" "), ..Focus::default() },
-        }
-    }
-
     fn why_in_words(&self, target: &Target, limit: Option<usize>) -> Result<Explanation> {
         /// Unless there is a limit, records take no more places than this from the commits.
         const MOST_TAKEN: usize = 2;

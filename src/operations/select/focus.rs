@@ -79,9 +79,12 @@ pub struct Target {
 /// How many files are searched for a symbol's declaration.
 const MOST_HOMES: usize = 50;
 
-/// The file and the lines of `PATH:LINE` or `PATH:LINE-LINE`.
+/// The file and the lines of `PATH:LINE`, `PATH:LINE-LINE` or `PATH:LINE:COLUMN`.
 fn split_lines(given: &Path) -> Option<(&Path, RangeInclusive<usize>)> {
-    let (file, lines) = given.to_str()?.rsplit_once(':')?;
+    let is_number = |text: &str| text.parse::<usize>().is_ok();
+    let (before, last) = given.to_str()?.trim_end_matches(':').rsplit_once(':')?;
+    let with_column = before.rsplit_once(':').filter(|(_, line)| is_number(line) && is_number(last));
+    let (file, lines) = with_column.unwrap_or((before, last));
     let (first, last) = lines.split_once('-').unwrap_or((lines, lines));
     Some((file.as_ref(), first.parse().ok()?..=last.parse().ok()?))
 }
@@ -239,7 +242,7 @@ impl Focus {
 impl Repo {
     /// The repository's files among those that a log names. The log may come from another checkout,
     /// or give a name without its directory.
-    fn files_in_log(&self, named: &[String]) -> Result<Vec<String>> {
+    pub(crate) fn files_in_log(&self, named: &[String]) -> Result<Vec<String>> {
         let present = self.present();
         let (mut found, mut all_files) = (Vec::new(), None);
         for name in named {

@@ -1,0 +1,70 @@
+//! Whether what someone types or pastes is a place in the code, or a question.
+
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::Search;
+use crate::protocol::path;
+use crate::{Focus, Repo};
+
+/// So many places of a pasted trace are looked for.
+const MOST_PLACES: usize = 10;
+
+/// A file and a line as compilers, traces and forges write them.
+static PLACE: LazyLock<Regex> = LazyLock::new(|| {
+    let file = r#"(?<file>[^ \t\n"'`(<\[]+?)"#;
+    let before_line = r#"(?::|\(|#L|", line |:line )"#;
+    Regex::new(&format!("{file}{before_line}(?<first>[0-9]+)(?:-L?(?<last>[0-9]+))?"))
+        .expect("the pattern is valid")
+});
+
+/// The places in a text, each as a file and as `LINE` or `LINE-LINE`.
+fn places_in(text: &str) -> impl Iterator<Item = (&str, String)> {
+    PLACE.captures_iter(text).filter_map(|found| {
+        let last = found.name("last").map(|last| format!("-{}", last.as_str())).unwrap_or_default();
+        Some((found.name("file")?.as_str(), format!("{}{last}", &found["first"])))
+    })
+}
+
+fn is_here(repo: &Repo, name: &str) -> bool {
+    repo.locate(name.as_ref()).is_ok_and(|file| repo.has_file(&file))
+}
+
+/// The file that a name stands for, which may be that of another checkout, or lack its folder.
+fn file_named(repo: &Repo, name: &str) -> Option<PathBuf> {
+    if is_here(repo, name) {
+        return Some(name.into());
+    }
+    let may_be_file = !path::extension(name).is_empty();
+    let file = may_be_file.then(|| repo.files_in_log(&[name.to_owned()]).ok()?.pop()).flatten()?;
+    Some(repo.git.root.clone().unwrap_or_default().join(file))
+}
+
+impl Search<'_> {
+    /// What a user means by some words: a file or its lines if they name one, and else a question.
+    pub fn understand(&self, words: &[String]) -> Focus {
+        let text = words.join(" ");
+        if is_here(self.repo, &text)
+            || text.rsplit_once(':').is_some_and(|(file, _)| is_here(self.repo, file) && !text.contains("::"))
+        {
+            return Focus::on([text]);
+        }
+        let with_lines = |(file, lines)| Some(format!("{}:{lines}", file_named(self.repo, file)?.display()));
+        if let Some(place) = places_in(&text).take(MOST_PLACES).find_map(with_lines) {
+            return Focus::on([place]);
+        }
+        let is_one_word = !text.contains(' ');
+        if let Some(file) = is_one_word.then(|| file_named(self.repo, &text)).flatten() {
+            return Focus::on([file]);
+        }
+        // A line of a file that is not here is a mistake, and no question.
+        let names_file = places_in(&text)
+            .any(|(file, _)| file.contains('/') || path::extension(file).starts_with(char::is_alphabetic));
+        if is_one_word && names_file && !text.contains("://") {
+            return Focus::on([text]);
+        }
+        Focus { task: text, ..Focus::default() }
+    }
+}
