@@ -2,40 +2,13 @@
 //!
 //! `cargo bench --bench history -- [REPOSITORY] [SAMPLES]`
 
+mod support;
+
 use std::collections::{BTreeSet, HashMap};
-use std::path::Path;
-use std::process::Command;
 
 use git_scars::{Focus, Guard, Inject, Query, Repo};
 
-type Failure = Box<dyn std::error::Error>;
-
-fn git(directory: &Path, args: &[&str]) -> Result<String, Failure> {
-    let output = Command::new("git")
-        .current_dir(directory)
-        .args(["-c", "core.hooksPath=/dev/null"])
-        .args(args)
-        .output()?;
-    match output.status.success() {
-        true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
-        false => Err(String::from_utf8_lossy(&output.stderr).into()),
-    }
-}
-
-/// At most `most` items, evenly spread.
-fn sample<T>(items: Vec<T>, most: usize) -> impl Iterator<Item = T> {
-    let step = items.len().div_ceil(most).max(1);
-    items.into_iter().step_by(step)
-}
-
-fn report(what: &str, results: &[bool]) {
-    let hits = results.iter().filter(|hit| **hit).count();
-    println!(
-        "{what}: {hits} of {} ({:.1}%)",
-        results.len(),
-        100.0 * hits as f64 / results.len().max(1) as f64
-    );
-}
+use self::support::{Failure, git, report, sample};
 
 /// The file and the lines of each hunk in which a commit replaces lines.
 fn replaced_lines(diff: &str) -> Vec<(&str, usize, usize)> {
