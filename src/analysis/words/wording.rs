@@ -5,7 +5,9 @@ use std::ops::Range;
 
 use super::is_common;
 use super::terms::{self, Term};
+use crate::Shown;
 use crate::protocol::text::start_of;
+use crate::protocol::trust::secrets::REDACTED;
 
 /// What a question is about shows in its start.
 const LONGEST_QUESTION: usize = 6000;
@@ -51,9 +53,11 @@ fn without_address(word: &str) -> &str {
 
 impl Wording {
     pub fn new(question: &str) -> Self {
+        // Its words come back in the answer, where a secret could no longer be told.
+        let question = Shown::passed(question).replace(REDACTED, " ");
         let line = |line: &str| line.split(' ').map(without_address).collect::<Vec<_>>().join(" ");
         let text =
-            start_of(question, LONGEST_QUESTION).trim().lines().map(line).collect::<Vec<_>>().join("\n");
+            start_of(&question, LONGEST_QUESTION).trim().lines().map(line).collect::<Vec<_>>().join("\n");
         let (mut all, mut positions) = (Vec::new(), HashMap::new());
         let end_of_title = text.find('\n').unwrap_or(0);
         for (term, span) in terms::with_spans(&text) {

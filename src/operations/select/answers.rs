@@ -25,7 +25,7 @@ const CLOSE_BEHIND: f32 = 0.8;
 /// An answer with less than this share of the best score is seldom the right one.
 const BEHIND: f32 = 0.65;
 /// The list ends below this share.
-const FAR_BEHIND: f32 = 0.5;
+const FAR_BEHIND: f32 = 0.35;
 
 /// What a score is multiplied by. A memory is for old lessons, so being recent counts little.
 const IF_RECENT: f32 = 1.2;
@@ -108,8 +108,8 @@ fn answer(question: &Question, hit: &Hit, score: f32, best: f32) -> Option<Answe
     let is_telling = telling.len() > 1 || telling.iter().any(|it| it.is_name);
     let fits = is_telling && fit >= FITS && score >= best * BEHIND;
     let confidence = if fits || is_full { Confidence::Medium } else { Confidence::Low };
-    let matched =
-        question.wording.words_of(question.shared(&hit.tally)).into_iter().map(Shown::screened).collect();
+    let worth_showing = question.shared(&hit.tally).filter(|it| !it.is_stock || is_full);
+    let matched = question.wording.words_of(worth_showing).into_iter().map(Shown::screened).collect();
     Some(Answer {
         commit,
         fit: Fit { confidence, matched },

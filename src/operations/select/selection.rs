@@ -302,7 +302,9 @@ impl Selection {
             memory.read_precedents(&question.lacking[..question.lacking.len().min(1)])?;
         }
         let unknown = question.unknown_words(|term| !memory.cued(&[Cue::Word(term)]).is_empty());
-        self.unknown_words = unknown.into_iter().map(Shown::screened).collect();
+        // A log has many, and they tell nobody how to ask better.
+        self.unknown_words =
+            unknown.into_iter().filter(|_| target.error.is_empty()).map(Shown::screened).collect();
         let all = answers::ranked(memory, &question, target, wanted.shortlist(), wanted.any_commit)?;
         Ok(all.into_iter().partition(|answer| answer.fit.confidence > Confidence::Low))
     }

@@ -123,10 +123,11 @@ impl Index {
         for other in others.iter().filter(|other| other.direction != direction) {
             let (earlier, later) =
                 if other.site.number < site.number { (other, &own) } else { (&own, other) };
-            if !(earlier.goes_back || later.goes_back || later.is_announced)
-                && self.reaches(later.site.number, earlier.site.number)
-            {
-                self.cache.push(&INVERSE_OF, later.site.commit, &earlier.site.commit);
+            if earlier.goes_back || !self.reaches(later.site.number, earlier.site.number) {
+                continue;
+            }
+            self.cache.push(&INVERSE_OF, later.site.commit, &earlier.site.commit);
+            if !(later.goes_back || later.is_announced) {
                 self.file_announced(
                     Announced { site: later.site, announcement: Announcement::SILENT_REVERT },
                     changes,

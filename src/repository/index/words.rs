@@ -60,7 +60,7 @@ impl Postings {
 /// A commit whose message is to be read.
 struct Unread {
     commit: IndexedCommit,
-    /// For a revert that is known by its change, the commits that it undoes.
+    /// The commits that it is the exact inverse of, which its message may not name.
     inverse_of: Vec<Oid>,
 }
 
