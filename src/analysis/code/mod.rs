@@ -2,6 +2,7 @@
 
 pub mod attributes;
 pub mod before_or_after;
+pub mod blocks;
 pub mod changed_symbols;
 pub mod comments;
 pub mod conflict;

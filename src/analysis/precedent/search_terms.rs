@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::announcement::without_forge_subject;
 use super::lexicon::{BUILT_IN, Class};
+use crate::analysis::code::blocks::heads;
 use crate::analysis::code::diff::{self, FileChange};
 use crate::analysis::code::footprint::MARGIN;
 use crate::analysis::words::terms::{self, Term};
@@ -35,8 +36,6 @@ const MOST_PATHS: usize = 20;
 const MOST_LINES: usize = 400;
 /// The rest of a longer line is data.
 const LONGEST_LINE: usize = 300;
-/// The search for the head of a function gives up after this many lines.
-const LONGEST_FUNCTION: usize = 500;
 
 /// The term of every commit whose subject says that something is removed, or no longer done. No word has it.
 pub fn ending() -> Term {
@@ -116,28 +115,6 @@ pub fn of_message(message: &str, paths: &[String], took_back: &[String]) -> Vec<
     summed(&[(&subject, IN_SUBJECT), (&body, 1.0 / divisor), (&in_paths, IN_PATHS / divisor)], f32::MAX)
 }
 
-fn indentation(line: &str) -> usize {
-    line.len() - line.trim_start().len()
-}
-
-/// The lines that open the blocks around a position, by their indentation: a function's head is among them.
-fn heads<'a>(lines: &[&'a str], position: usize) -> Vec<&'a str> {
-    let is_code = |line: &&&str| line.trim_start().starts_with(char::is_alphabetic);
-    let mut depth = lines[position..].iter().find(is_code).map_or(0, |line| indentation(line));
-    let mut heads = Vec::new();
-    for line in lines[..position].iter().rev().take(LONGEST_FUNCTION).filter(is_code) {
-        if depth == 0 {
-            break;
-        }
-        // A label in C stands at the margin, inside its function.
-        if indentation(line) < depth && (line.contains([' ', '(']) || !line.ends_with(':')) {
-            depth = indentation(line);
-            heads.push(*line);
-        }
-    }
-    heads
-}
-
 /// The terms of the lines that were changed, of those around them, and of the heads of their blocks.
 pub fn of_code(changes: &[FileChange]) -> Vec<(Term, Mentions)> {
     let (mut changed, mut margins, mut in_heads) = (Vec::<&str>::new(), Vec::<&str>::new(), Vec::new());
@@ -162,25 +139,4 @@ pub fn of_code(changes: &[FileChange]) -> Vec<(Term, Mentions)> {
     let divisor = CODE.divisor(changed.len() + (margins.len() + in_heads.len()) / 2);
     let fields = [(&changed, IN_CHANGED_LINE), (&margins, IN_MARGIN), (&in_heads, IN_HEAD_OF_BLOCK)];
     summed(&fields.map(|(terms, weight)| (terms.as_slice(), weight / divisor)), MOST_IN_CODE)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_line_is_under_the_heads_of_its_blocks() {
-        let cases: [(&str, &[&str]); 3] = [
-            (
-                "class Pool:\n  def fill(self):\n    a()\n  def drain(self):\n    here()",
-                &["  def drain(self):", "class Pool:"],
-            ),
-            ("int drain(void)\n{\n\ta();\nout:\n\there();", &["int drain(void)"]),
-            ("fn drain() {\n    a();\n}\nhere!();", &[]),
-        ];
-        for (source, expected) in cases {
-            let lines = diff::lines(source);
-            assert_eq!(heads(&lines, lines.len() - 1), expected);
-        }
-    }
 }

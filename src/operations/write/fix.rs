@@ -1,5 +1,8 @@
 //! What a fix commit says about the bug that it fixed.
 
+use std::ops::Range;
+
+use crate::analysis::code::blocks::heads;
 use crate::analysis::code::diff::{self, FileChange};
 use crate::analysis::code::pattern::{Haystack, PatternPair};
 use crate::analysis::code::roles::Roles;
@@ -7,7 +10,9 @@ use crate::analysis::code::source_lines::{self, SourceLine};
 use crate::analysis::code::tokens::Tokens;
 use crate::analysis::code::{changed_symbols, comments, tokens};
 use crate::analysis::precedent::story;
+use crate::analysis::words;
 use crate::operations::select::test_command::test_command;
+use crate::protocol::digest::lexer::Kind;
 use crate::protocol::digest::symbols::{self, Symbol};
 use crate::protocol::format::message;
 use crate::protocol::format::scar::{ScarFile, command_hash};
@@ -159,6 +164,28 @@ fn is_telling(line: &&str) -> bool {
         && secrets::find(line).is_none()
 }
 
+/// Those of some lines that do something. The others import, test, or hold data such as a test's expected values.
+fn logic<'a>(file: &[SourceLine<'a>], lines: Range<usize>) -> Vec<&'a str> {
+    let texts: Vec<_> = file.iter().map(|line| line.text).collect();
+    let names_test = |head: &&str| {
+        let name = head.split(['(', '=']).next().unwrap_or_default();
+        words::split(name).iter().any(|word| ["test", "tests"].contains(&word.to_lowercase().as_str()))
+    };
+    let is_logic = |position: &usize| {
+        let line = &file[*position];
+        let names = line.tokens().filter(|token| token.kind == Kind::Word).count();
+        let is_entry =
+            names < 2 && !line.text.contains('(') && line.text.trim_end().ends_with([',', '"', '\'']);
+        let is_string = names == 0;
+        !(line.is_import()
+            || line.is_in_tests
+            || is_entry
+            || is_string
+            || heads(&texts, *position).iter().any(names_test))
+    };
+    lines.take(MOST_SEARCHED).filter(is_logic).map(|position| texts[position]).collect()
+}
+
 /// The longest telling line among these that is nowhere in the other side's code.
 fn pattern_among(lines: &[impl AsRef<str>], other_side: &[Tokens]) -> Option<String> {
     let telling = lines.iter().take(MOST_SEARCHED).map(|line| line.as_ref().trim()).filter(is_telling);
@@ -194,19 +221,20 @@ fn patterns(changes: &[&FileChange], roles: &Roles) -> (String, String) {
         new: comments::blank(&change.path, &change.new),
         ..(*change).clone()
     };
-    let code = changes.iter().filter(|change| roles.of(&change.path).is_code);
+    let code =
+        changes.iter().filter(|change| roles.of(&change.path).is_code && !roles.of(&change.path).is_test);
     let changes: Vec<_> = code.take(MOST_SEARCHED).map(without_remarks).collect();
     let before: Vec<_> = changes.iter().map(|change| Tokens::new(&change.old_path, &change.old)).collect();
     let after: Vec<_> = changes.iter().map(|change| Tokens::new(&change.path, &change.new)).collect();
     let mut candidates = Vec::new();
     for change in &changes {
-        let statement =
-            |line: SourceLine<'_>| if line.is_import() { String::new() } else { line.text.to_owned() };
-        let [old, new] =
-            source_lines::of_change(change).map(|lines| Vec::from_iter(lines.into_iter().map(statement)));
+        let [old, new] = source_lines::of_change(change);
         for hunk in change.hunks().into_iter().take(MOST_SEARCHED) {
             let size = hunk.old.len() + hunk.new.len();
-            let (bad, good) = (pattern_among(&old[hunk.old], &after), pattern_among(&new[hunk.new], &before));
+            let (bad, good) = (
+                pattern_among(&logic(&old, hunk.old), &after),
+                pattern_among(&logic(&new, hunk.new), &before),
+            );
             // On its own, a new line is only worth keeping if it calls or checks something.
             let good = good.filter(|line| bad.is_some() || line.contains('('));
             let narrowed = bad.as_ref().zip(good.as_ref()).and_then(|(bad, good)| changed_call(bad, good));

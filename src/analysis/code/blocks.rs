@@ -1,0 +1,51 @@
+//! Which blocks a line is in, by indentation alone, so that it works in any language and costs little.
+
+/// The search for the head of a function gives up after this many lines.
+const LONGEST_FUNCTION: usize = 500;
+
+fn indentation(line: &str) -> usize {
+    line.len() - line.trim_start().len()
+}
+
+/// The lines that open the blocks around a position, by their indentation: a function's head is among them.
+pub fn heads<'a>(lines: &[&'a str], position: usize) -> Vec<&'a str> {
+    let is_code = |line: &&&str| line.trim_start().starts_with(|c: char| c.is_alphabetic() || c == '_');
+    let mut depth = lines[position..]
+        .iter()
+        .find(|line| !line.trim().is_empty() && !line.starts_with('#'))
+        .map_or(0, |line| indentation(line));
+    let mut heads = Vec::new();
+    for line in lines[..position].iter().rev().take(LONGEST_FUNCTION).filter(is_code) {
+        if depth == 0 {
+            break;
+        }
+        // A label in C stands at the margin, inside its function.
+        if indentation(line) < depth && (line.contains([' ', '(']) || !line.ends_with(':')) {
+            depth = indentation(line);
+            heads.push(*line);
+        }
+    }
+    heads
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::analysis::code::diff;
+
+    #[test]
+    fn a_line_is_under_the_heads_of_its_blocks() {
+        let cases: [(&str, &[&str]); 3] = [
+            (
+                "class Pool:\n  def fill(self):\n    a()\n  def drain(self):\n    here()",
+                &["  def drain(self):", "class Pool:"],
+            ),
+            ("int drain(void)\n{\n\ta();\nout:\n\there();", &["int drain(void)"]),
+            ("fn drain() {\n    a();\n}\nhere!();", &[]),
+        ];
+        for (source, expected) in cases {
+            let lines = diff::lines(source);
+            assert_eq!(heads(&lines, lines.len() - 1), expected);
+        }
+    }
+}
