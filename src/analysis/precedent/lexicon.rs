@@ -30,6 +30,13 @@ named_enum! {
         Stopgap = "stopgap",
         Removal = "removal",
         Ending = "ending",
+        Cause = "cause",
+        Circumstance = "circumstance",
+        Doing = "doing",
+        Aside = "aside",
+        Process = "process",
+        Digression = "digression",
+        Pointer = "pointer",
     }
 }
 

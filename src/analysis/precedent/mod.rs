@@ -1,9 +1,11 @@
 //! Precedents: commits that the history itself marks as lessons. Nobody has to write a record for them.
 
 pub mod announcement;
+pub mod comment;
 pub mod lexicon;
 pub mod references;
 pub mod search_terms;
+mod sentence;
 pub mod story;
 pub mod subject;
 

@@ -1,13 +1,11 @@
 //! What a commit's message says in its author's words, without trailers and boilerplate.
 
-use super::announcement::PrecedentKind;
 use super::lexicon::BUILT_IN;
-use super::references::is_commit_id;
+use super::references::{self, is_commit_id};
+use super::sentence::{self, Telling};
 use super::subject::split_area;
 use crate::Shown;
-use crate::analysis::code::diff::{self, FileChange};
-use crate::analysis::code::source_lines::{self, SourceLine};
-use crate::analysis::words::keywords;
+use crate::analysis::words::{keywords, terms};
 use crate::protocol::format::message;
 use crate::protocol::record::split_trailer;
 use crate::protocol::text::one_line;
@@ -19,23 +17,8 @@ const LONGEST_REASON: usize = 400;
 /// The first words of a sentence that says what to do.
 const REMEDIES: [&str; 10] =
     ["Fix", "Avoid", "Use", "Make", "Stop", "Plug", "Teach", "Let's", "Ensure", "Address"];
-/// How a paragraph starts that is about something else than the bug.
-const ASIDES: [&str; 14] = [
-    "Note",
-    "While at it",
-    "While we",
-    "While here",
-    "Also",
-    "Additionally",
-    "In addition",
-    "Found ",
-    "Tested ",
-    "Thanks",
-    "Reported ",
-    "See ",
-    "Author:",
-    "Reviewers:",
-];
+/// The first words of a paragraph that goes on with the sentence of an earlier one.
+const CONTINUATIONS: [&str; 8] = ["which", "where", "then", "or", "and", "but", "with", "to"];
 /// The first words of a paragraph that makes no sense without the one before it.
 const BACK_REFERENCES: [&str; 9] =
     ["That", "This", "These", "It", "And", "But", "However", "Instead", "Such"];
@@ -81,22 +64,35 @@ fn without_revert_line(paragraph: &str) -> String {
     }
 }
 
-fn is_prose_line(line: &&str) -> bool {
-    let is_reference =
-        line.split_whitespace().count() < LEAST_WORDS && (line.contains('#') || line.contains("://"));
-    let is_trailer = split_trailer(line).is_some_and(|(key, value)| {
-        key.starts_with(char::is_uppercase)
-            && !value.starts_with("//")
-            && (key.contains('-') || value.split_whitespace().count() < LEAST_WORDS)
-    });
-    // Git takes a key with a dot for prose, and yet some projects sign off with one.
-    let is_sign_off = line.split(' ').next().is_some_and(|key| key.ends_with("-by:"));
-    !(is_reference
-        || is_sign_off
-        || is_trailer
-        || line.starts_with("# ")
-        || line.starts_with("##")
-        || line.starts_with("(cherry picked"))
+/// Whether a line credits people, as `Authored by: …` and `Signed-off-by: …` do.
+fn is_credit(line: &str) -> bool {
+    const LONGEST_KEY: usize = 3;
+    let key = line.split_once(':').map(|(key, _)| key.trim().to_lowercase()).unwrap_or_default();
+    (key.ends_with(" by") || key.ends_with("-by")) && key.split(' ').count() <= LONGEST_KEY
+}
+
+/// A paragraph without its trailers, credits, headings, checklists and lines that only point elsewhere.
+fn prose_of(paragraph: &str) -> String {
+    let mut prose: Vec<&str> = Vec::new();
+    for line in paragraph.lines() {
+        // In the middle of a sentence, a short line with a number or an address is a part of it.
+        let goes_on =
+            prose.last().is_some_and(|last| last.ends_with(|c: char| c.is_alphabetic() || c == ','))
+                && !line.starts_with(char::is_uppercase);
+        let is_reference = !goes_on
+            && line.split_whitespace().count() < LEAST_WORDS
+            && (line.contains('#') || line.contains("://"));
+        let is_trailer = split_trailer(line).is_some_and(|(key, value)| {
+            key.starts_with(char::is_uppercase)
+                && !value.starts_with("//")
+                && (key.contains('-') || value.split_whitespace().count() < LEAST_WORDS)
+        });
+        let is_markup = ["# ", "##", "- [", "(cherry picked"].iter().any(|start| line.starts_with(start));
+        if !(is_reference || is_trailer || is_markup || is_credit(line)) {
+            prose.push(line);
+        }
+    }
+    prose.join("\n")
 }
 
 /// The paragraphs of a message that explain.
@@ -104,16 +100,23 @@ pub fn paragraphs(text: &str) -> Vec<String> {
     let text = Shown::passed(&text.replace("\r\n", "\n"));
     let outside_fences: String = text.trim().split("```").step_by(2).collect();
     let mut found = Vec::new();
+    let mut is_about_it = true;
+    let (subject, mut steps) = (references::title(message::subject(&text)), 0);
     for paragraph in outside_fences.split("\n\n").skip(1).map(|paragraph| paragraph.trim_matches('\n')) {
-        // Quoted output is indented, and a forge lists the subjects of squashed commits with stars.
-        if paragraph.starts_with([' ', '\t', '>', '*', '[', '<'])
+        // A forge lists the messages of squashed commits behind stars. The later ones mend the first.
+        if let Some(step) = paragraph.strip_prefix("* ").filter(|step| !step.contains('\n')) {
+            steps += 1;
+            is_about_it = steps == 1 || references::title(step) == subject;
+        }
+        // Quoted output is indented.
+        if !is_about_it
+            || paragraph.starts_with([' ', '\t', '>', '*', '[', '<'])
             || !message::read(&format!("-\n\n{paragraph}")).records.is_empty()
         {
             continue;
         }
-        let prose =
-            without_revert_line(paragraph).lines().filter(is_prose_line).collect::<Vec<_>>().join("\n");
-        if prose.split_whitespace().count() >= LEAST_WORDS {
+        let prose = prose_of(&without_revert_line(paragraph));
+        if prose.split_whitespace().count() >= LEAST_WORDS || terms::words(&prose).any(terms::is_unspaced) {
             found.push(prose);
         }
     }
@@ -158,10 +161,6 @@ fn opens_with(text: &str, words: &[&str]) -> bool {
     text.split([' ', ',']).next().is_some_and(|first| words.contains(&first))
 }
 
-fn is_aside(text: &str) -> bool {
-    ASIDES.iter().any(|opening| text.starts_with(opening))
-}
-
 fn says_what_went_wrong(sentence: &str) -> bool {
     BUILT_IN.trouble_in(sentence) > 0 && !opens_with(sentence, &REMEDIES)
 }
@@ -170,9 +169,7 @@ fn says_what_went_wrong(sentence: &str) -> bool {
 fn from_the_trouble(paragraph: &str) -> String {
     let sentences = sentences(paragraph);
     let trouble = sentences.iter().position(|sentence| says_what_went_wrong(sentence)).unwrap_or(0);
-    let is_in_sight = |first: &usize| {
-        !is_aside(sentences[*first]) && sentences[*first..=trouble].concat().len() <= LONGEST_REASON
-    };
+    let is_in_sight = |first: &usize| sentences[*first..=trouble].concat().len() <= LONGEST_REASON;
     sentences[(0..trouble).find(is_in_sight).unwrap_or(trouble)..].concat()
 }
 
@@ -183,12 +180,24 @@ fn aptness(paragraph: &str) -> impl Ord + use<> {
     let is_history = paragraph.split([' ', '(', ',']).any(is_commit_id);
 
     let tells_of_trouble = sentences(paragraph).into_iter().any(says_what_went_wrong);
-    (!is_aside(paragraph), tells_of_trouble, !paragraph.ends_with(':'), is_whole, !is_history)
+    (tells_of_trouble, !paragraph.ends_with(':'), is_whole, !is_history)
 }
 
-/// The position of the paragraph that best says what went wrong. Of equals, it is the first.
-fn problem(all: &[String]) -> Option<usize> {
-    (0..all.len()).rev().max_by_key(|position| aptness(&all[*position]))
+/// How surely a paragraph tells why. One that goes on from quoted output cannot be understood alone.
+fn telling(paragraph: &str, subject: &str) -> Telling {
+    let is_list = paragraph.starts_with("- ") || paragraph.starts_with("1. ");
+    let own = sentences(paragraph).into_iter().map(|it| sentence::telling(it, subject, is_list));
+    own.max().filter(|_| !opens_with(paragraph, &CONTINUATIONS)).unwrap_or(Telling::Not)
+}
+
+/// The position of the paragraph that best says what went wrong, among those that tell why. Of equals, it is the
+/// first. A plain statement counts only where the message says nothing else.
+fn problem(subject: &str, all: &[String]) -> Option<usize> {
+    let tells_why = |position: &usize| match telling(&all[*position], subject) {
+        Telling::Statement => all.len() == 1 && !all[0].ends_with(':'),
+        other => other == Telling::Why,
+    };
+    (0..all.len()).rev().filter(tells_why).max_by_key(|position| aptness(&all[*position]))
 }
 
 /// A paragraph that refers back gets the sentence before it.
@@ -203,20 +212,27 @@ fn in_context(all: &[String], position: usize) -> String {
     }
 }
 
+/// The paragraphs on one line each, without the sentences that are beside the point. One that starts with
+/// something further that was done is left out whole.
 fn on_one_line_each(text: &str) -> Vec<String> {
-    paragraphs(text).iter().map(|paragraph| one_line(paragraph)).collect()
+    let to_the_point = |paragraph: &String| {
+        let line = one_line(paragraph);
+        let own = sentences(&line).into_iter().take_while(|it| !sentence::is_digression(it));
+        own.filter(|it| !sentence::is_aside(it)).collect::<String>().trim_end().to_owned()
+    };
+    paragraphs(text).iter().map(to_the_point).filter(|paragraph| !paragraph.is_empty()).collect()
 }
 
-/// Why a commit was made.
+/// Why a commit was made, if its message tells.
 pub fn reason(text: &str) -> Option<String> {
     let all = on_one_line_each(text);
-    problem(&all).map(|position| in_context(&all, position))
+    problem(message::subject(text), &all).map(|position| in_context(&all, position))
 }
 
 /// The reason, and then the sentence that says what was done about it.
 fn reason_and_remedy(text: &str) -> Option<String> {
     let all = on_one_line_each(text);
-    let position = problem(&all)?;
+    let position = problem(message::subject(text), &all)?;
     let reason = in_context(&all, position);
     let mut later = all[position + 1..].iter().flat_map(|paragraph| sentences(paragraph));
     let remedy = later.find(|sentence| opens_with(sentence, &REMEDIES) && sentence.trim_end().ends_with('.'));
@@ -232,12 +248,14 @@ pub fn lesson(text: &str, remark: Option<String>) -> Option<String> {
     const LEAST_NEW_WORDS: usize = 3;
     let subject = message::subject(text);
     let known = keywords(subject);
-    let says_more = |lesson: &String| {
-        !lesson.ends_with(':') && keywords(lesson).difference(&known).count() >= LEAST_NEW_WORDS
+    let says_more = |remark: &String| {
+        !remark.ends_with(':') && keywords(remark).difference(&known).count() >= LEAST_NEW_WORDS
     };
     // A comment leans on the code around it, so the subject has to say what it is about.
     let in_context = |remark| format!("{}{QUOTING}{remark}", title(&Shown::passed(subject)));
-    reason_and_remedy(text).filter(says_more).or_else(|| remark.filter(says_more).map(in_context))
+    reason_and_remedy(text)
+        .filter(|lesson| !lesson.ends_with(':'))
+        .or_else(|| remark.filter(says_more).map(in_context))
 }
 
 /// A lesson without the subject that was put before it.
@@ -252,43 +270,6 @@ pub fn stands_alone(lesson: &str) -> bool {
     !own.starts_with(char::is_lowercase) && own.split(' ').count() >= LEAST_WORDS
 }
 
-/// The text of each comment that has lines of its own among these.
-fn comments_among(lines: &[SourceLine]) -> Vec<String> {
-    let text = |run: &[SourceLine]| {
-        let lines = run
-            .iter()
-            .map(|line| line.text.trim().trim_start_matches(['/', '*', '#', '!']).trim_end_matches("*/"));
-        lines.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
-    };
-    // Documentation says what the code does, and not what went wrong.
-    let explains = |run: &&[SourceLine]| {
-        run[0].is_comment()
-            && !["///", "//!", "\"\"\"", "'''"].iter().any(|mark| run[0].text.trim_start().starts_with(mark))
-    };
-    lines.chunk_by(|a, b| a.is_comment() == b.is_comment()).filter(explains).map(text).collect()
-}
-
-/// The comment that best says why these changes were made, among those that they add.
-pub fn added_comment(changes: &[FileChange], kind: PrecedentKind) -> Option<String> {
-    /// A shorter comment is a label, and explains nothing.
-    const LEAST_WORDS: usize = 6;
-    let mut added = Vec::new();
-    // A new file's comments are its documentation, or its licence.
-    for FileChange { path, old, new, .. } in changes.iter().filter(|change| !change.old.is_empty()) {
-        let [old, new] = [old, new].map(|source| source_lines::without_tests(path, source));
-        for hunk in diff::hunks(&old, &new) {
-            let earlier = comments_among(&old[hunk.old]);
-            added.extend(comments_among(&new[hunk.new]).into_iter().filter(|text| !earlier.contains(text)));
-        }
-    }
-    // Such a comment justifies an unsafe block, and not the change.
-    added
-        .retain(|text| text.split(' ').count() >= LEAST_WORDS && !text.to_lowercase().starts_with("safety:"));
-    let best = added.into_iter().max_by_key(|text| (BUILT_IN.trouble_in(text) > 0, text.len()))?;
-    // A revert brings old comments back, which do not say why it was needed.
-    (kind != PrecedentKind::Revert || BUILT_IN.trouble_in(&best) > 0).then(|| shortened(&best))
-}
-
 #[cfg(test)]
 mod tests {
     #[test]
@@ -297,8 +278,45 @@ mod tests {
                        The second one crashes when the\nport is empty.\n\n    stack trace goes here too\n\n\
                        Fixes #3\nSigned-off-by: A Developer <dev@example.com>\n";
         assert_eq!(super::reason(message).unwrap(), "The second one crashes when the port is empty.");
-        assert_eq!(super::reason("Revert \"x\"\n\nThis reverts commit abcd1234.\n"), None);
-        assert_eq!(super::reason("Fix it\n\nDCO-1.1-Signed-off-by: A Developer <dev@example.com>\n"), None);
+    }
+
+    #[test]
+    fn a_body_that_does_not_tell_why_gives_no_reason() {
+        for body in [
+            "This reverts commit abcd1234.",
+            "DCO-1.1-Signed-off-by: A Developer <dev@example.com>",
+            "Closes #11, closes #12\nAuthored by: one, two, three",
+            "Verified by the new test 409.",
+            "Fix bug in ef8fb7f029b816dfc95600727d84400591a3b5c5",
+            "This bug was introduced in 2.0 (commit 669f9c3a).",
+            "This must be backported to all stable branches.",
+            "For more information, see https://example.com/a",
+            "Keep the port of an empty address",
+            "Add a helper, and call it from both parsers.",
+            "This patch moves the parser into its own file.",
+            "Also rename the helper, which had a wrong name.",
+            "* Keep it\n\n* Mend the tests\n\nThey failed on the old runner.",
+            "- [x] Tests were added\n- [x] The changes are documented",
+        ] {
+            assert_eq!(
+                super::reason(&format!("Keep the port of an empty address\n\n{body}\n")),
+                None,
+                "{body}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_reason_is_kept_without_what_is_beside_the_point() {
+        for (body, reason) in [
+            ("Proxies send such addresses. Verified by test 409.", "Proxies send such addresses."),
+            ("Copy it first, because the parser clears it.", "Copy it first, because the parser clears it."),
+            ("Parse errors were dropped here.\nReported by: one", "Parse errors were dropped here."),
+            ("* Keep it\n\nThe proxy dialled port zero.\n\n* Tidy", "The proxy dialled port zero."),
+            ("代理会发送没有主机名的地址", "代理会发送没有主机名的地址"),
+        ] {
+            assert_eq!(super::reason(&format!("Keep the port\n\n{body}\n")).as_deref(), Some(reason));
+        }
     }
 
     #[test]

@@ -20,6 +20,9 @@ pub fn story(page: &mut Page, precedent: &Precedent) {
     if !precedent.reason.is_empty() {
         page.field(Tone::Quiet, "because", &precedent.reason);
     }
+    if !precedent.comment.is_empty() {
+        page.field(Tone::Quiet, "comment", &precedent.comment);
+    }
     if let Some(test) = &precedent.test {
         page.field(Tone::Quiet, "test", test);
     }

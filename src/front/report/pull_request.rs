@@ -94,8 +94,9 @@ impl Items<'_> {
             return format!("{commit} {WITHHELD}");
         }
         let mut story = format!("{commit} “{}”", prose(&precedent.subject, LONGEST_TEXT));
-        if !precedent.reason.is_empty() {
-            story += &format!(" — {}", prose(&precedent.reason, LONGEST_TEXT));
+        let why = precedent.explanation();
+        if !why.is_empty() {
+            story += &format!(" — {}", prose(&why, LONGEST_TEXT));
         }
         if let Some(test) = &precedent.test {
             story += &format!(" ({})", self.place(file_name(test), test, 1));

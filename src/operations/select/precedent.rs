@@ -36,8 +36,10 @@ pub struct Precedent {
     pub author: Shown,
     /// Its subject line.
     pub subject: Shown,
-    /// Why, in its author's words: from its message, or else a comment that it added. It may be empty.
+    /// Why, in its author's words, from its message. It is empty if that does not tell.
     pub reason: Shown,
+    /// Where there is no reason: a comment that it wrote at the line in question. It may be empty.
+    pub comment: Shown,
     /// A test that came with it, and is still there.
     pub test: Option<Shown>,
     /// The file in question.
@@ -55,7 +57,28 @@ impl Precedent {
     /// `None` if its commit cannot be read.
     pub(crate) fn of(memory: &Memory, past: &PastChange, path: &str, line: Option<usize>) -> Option<Self> {
         let whole = Self::in_full(memory, past, path)?;
-        Some(Self { subject: whole.subject.clipped(LONGEST_SUBJECT), line, ..whole })
+        let precedent = Self { subject: whole.subject.clipped(LONGEST_SUBJECT), line, ..whole };
+        let code = line
+            .filter(|_| precedent.reason.is_empty())
+            .and_then(|line| Some(memory.text(path)?.lines().nth(line.checked_sub(1)?)?.to_owned()));
+        Some(precedent.with_comment_on(memory, past, &code.unwrap_or_default()))
+    }
+
+    /// Without a reason, it gets the comment that it wrote about this line of code, in place of any other.
+    pub(crate) fn with_comment_on(self, memory: &Memory, past: &PastChange, code: &str) -> Self {
+        let is_wanted = self.reason.is_empty() && self.grade != Grade::Blocked && !code.is_empty();
+        let comments = if is_wanted { memory.added_comments(past) } else { Vec::new() };
+        let comment =
+            comments.iter().find(|it| it.is_about(code)).and_then(|it| Shown::unless_hostile(&it.text));
+        Self { comment: comment.unwrap_or_default(), ..self }
+    }
+
+    /// Its reason, or else its comment under that name, for where one text has to do.
+    pub fn explanation(&self) -> Shown {
+        if self.comment.is_empty() {
+            return self.reason.clone();
+        }
+        Shown::passed(&format!("Its comment says: {}", self.comment))
     }
 
     /// With all of its subject, for where there is room.
@@ -76,6 +99,7 @@ impl Precedent {
             author: shown(&author),
             subject: shown(&subject),
             reason: shown(&reason),
+            comment: Shown::default(),
             test: test.filter(|_| !is_hostile).map(|test| shown(&test)),
             path: Shown::screened(path),
             line: None,

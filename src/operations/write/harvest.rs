@@ -226,7 +226,8 @@ impl Harvest {
         if !is_small || confidence < self.min_confidence || !(is_tested || is_revert || self.allow_untested) {
             return None;
         }
-        let lesson = story::lesson(&commit.message, memory.added_comment(past));
+        let comment = memory.added_comments(past).into_iter().next().map(|comment| comment.text);
+        let lesson = story::lesson(&commit.message, comment);
         Some(Qualifying { past, said, commit, confidence, lesson, holds: still_holds(memory, past) })
     }
 

@@ -13,6 +13,7 @@ use super::ranges::Ranges;
 use crate::analysis::code::footprint::{Footprint, Line};
 use crate::analysis::past::PastChange;
 use crate::analysis::precedent::announcement::Announcement;
+use crate::analysis::precedent::comment::AddedComment;
 use crate::analysis::precedent::search_terms::Mentions;
 use crate::analysis::shape::repair::Repair;
 use crate::analysis::words::terms::Term;
@@ -99,6 +100,8 @@ pub const ANNOUNCED: List<Announced> = List::new(b'N');
 pub const ANNOUNCED_AT: List<Announced> = List::new(b'p');
 /// By commit id: what a precedent's author says of it. Only those that have been shown are kept.
 pub const COMMIT_SUMMARY: Value<CommitSummary> = Value::new(b'T');
+/// By commit id: the comments that a precedent wrote. Only those that have been asked for are kept.
+pub const COMMENTS: Value<Vec<AddedComment>> = Value::new(b'4');
 /// By commit id: what the change of an announced commit shows.
 pub const PRECEDENT: Value<PastChange> = Value::new(b'l');
 /// By commit id: what it replaced by what, for recognising either under other names.
@@ -111,7 +114,7 @@ pub const BORN_IN: List<(Oid, u32)> = List::new(b'B');
 pub const SPLIT_FROM: Value<Vec<String>> = Value::new(b'O');
 /// By a digest of the blobs that they exchange: commits that repeat or invert each other.
 pub const SAME_BLOBS: List<BlobSwap> = List::new(b'b');
-/// By the commit id of a revert that does not say so: the commits that it is the inverse of.
+/// By commit id: the earlier commits that it is the exact inverse of.
 pub const INVERSE_OF: List<Oid> = List::new(b'1');
 
 /// Each symbol anchor in a commit or note, with its record's id.

@@ -7,6 +7,7 @@ use super::Memory;
 use crate::analysis::code::footprint;
 use crate::analysis::past::PastChange;
 use crate::analysis::precedent::announcement::without_forge_subject;
+use crate::analysis::precedent::comment::{self, AddedComment};
 use crate::analysis::precedent::{Unfit, story};
 use crate::analysis::shape::repair::Repair;
 use crate::protocol::fold::{Ancestry, Chronicle, Entry, Revert, Site};
@@ -18,7 +19,7 @@ use crate::repository::Repo;
 use crate::repository::git::Commit;
 use crate::repository::index::newest_first;
 use crate::repository::index::schema::{
-    ANNOUNCED_AT, Announced, BORN_IN, COMMIT_SUMMARY, CommitSummary, RENAMED_FROM, SPLIT_FROM,
+    ANNOUNCED_AT, Announced, BORN_IN, COMMENTS, COMMIT_SUMMARY, CommitSummary, RENAMED_FROM, SPLIT_FROM,
 };
 use crate::{Error, Result, Shown};
 
@@ -196,11 +197,15 @@ impl Memory<'_> {
         Ok(all)
     }
 
-    /// The comment that best says why a commit was made, among those that it added to its files.
-    pub fn added_comment(&self, past: &PastChange) -> Option<String> {
-        let mut changes = self.objects.changes(&self.objects.commit(past.site.commit)?).ok()?;
-        changes.retain(|change| past.files.iter().any(|file| file.footprint.path == change.path));
-        story::added_comment(&self.objects.texts_of(&changes)?, past.kind())
+    /// The comments that a precedent wrote, the best reason first.
+    pub fn added_comments(&self, past: &PastChange) -> Vec<AddedComment> {
+        let read = || {
+            let mut changes = self.objects.changes(&self.objects.commit(past.site.commit)?).ok()?;
+            changes.retain(|change| self.index.roles.of(&change.path).is_source);
+            Some(comment::added(&self.objects.texts_of(&changes)?, past.kind()))
+        };
+        let kept = past.announcement.and_then(|_| self.index.cache.get_or(&COMMENTS, past.site.commit, read));
+        kept.unwrap_or_default()
     }
 
     /// Whether a commit has a blocked record. Its subject and its message then count as that record's text, and
@@ -219,15 +224,14 @@ impl Memory<'_> {
             let commit = self.objects.commit(past.site.commit)?;
             let whole_subject = message::subject(without_forge_subject(&commit.message));
             let subject = Shown::passed(whole_subject).clipped(LONGEST_SUBJECT).into();
-            let comment = || past.announcement.and_then(|_| self.added_comment(past));
-            let reason =
-                story::reason(without_forge_subject(&commit.message)).or_else(comment).unwrap_or_default();
+            let reason = story::reason(without_forge_subject(&commit.message)).unwrap_or_default();
             let author = commit.author.to_string();
-            let is_hostile = screen::is_hostile(&format!("{whole_subject}\n{reason}\n{author}"))
+            let prose = story::paragraphs(without_forge_subject(&commit.message)).join("\n\n");
+            let is_hostile = screen::is_hostile(&format!("{whole_subject}\n{prose}\n{reason}\n{author}"))
                 || message::read(&commit.message).blocks().iter().any(|block| block.is_hostile());
             Some(CommitSummary { author, subject, reason, is_hostile })
         };
-        // Only a precedent's is worth keeping, and has a comment to fall back on.
+        // Only a precedent's is worth keeping.
         if past.announcement.is_some() {
             self.index.cache.get_or(&COMMIT_SUMMARY, past.site.commit, read)
         } else {

@@ -16,7 +16,8 @@ pub fn paragraph(precedent: &Precedent) -> String {
         return "Its text is withheld.".to_owned();
     }
     let mut parts = vec![precedent.subject.to_string()];
-    parts.extend((!precedent.reason.is_empty()).then(|| precedent.reason.clipped(LONGEST_REASON).into()));
+    let why = precedent.explanation();
+    parts.extend((!why.is_empty()).then(|| why.clipped(LONGEST_REASON).into()));
     parts.extend(precedent.test.iter().map(|test| format!("Test: {test}")));
     parts.join(" | ")
 }
