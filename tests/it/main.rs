@@ -4,6 +4,7 @@ mod suite;
 mod support;
 
 mod agent_commits;
+mod answers;
 mod asking;
 mod audience;
 mod authoring;
