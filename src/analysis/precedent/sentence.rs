@@ -2,6 +2,7 @@
 
 use super::lexicon::{BUILT_IN, Class};
 use super::references::is_commit_id;
+use super::subject::summary;
 use crate::analysis::words::{is_stop, keywords};
 
 /// A reason says at least so many things that the subject does not.
@@ -18,10 +19,13 @@ const BEFORE_OBJECT: [&str; 14] =
 /// How an author speaks of the change itself.
 const SPEAKERS: [&str; 10] =
     ["this", "these", "the", "patch", "commit", "change", "changes", "pr", "i", "we"];
+/// How a sentence starts that tells what the code does from now on.
+const OUTCOMES: [&str; 7] =
+    ["with this", "after this", "this will", "this should", "this way", "does not", "doesn't"];
 
-/// A sentence in lower case, without the mark of a list's item.
+/// A sentence in lower case, without a bracket or the mark of a list's item before it.
 fn plain(sentence: &str) -> String {
-    sentence.trim_start_matches(|c: char| c.is_ascii_digit() || "-*.) ".contains(c)).to_lowercase()
+    sentence.trim_start_matches(|c: char| c.is_ascii_digit() || "-*.() ".contains(c)).to_lowercase()
 }
 
 fn words(sentence: &str) -> Vec<&str> {
@@ -37,7 +41,7 @@ fn is_reference(word: &str) -> bool {
 }
 
 /// Whether it says no more than which commit or issue this is about.
-fn only_points(sentence: &str) -> bool {
+pub fn only_points(sentence: &str) -> bool {
     let is_own = |word: &&str| {
         let bare = word.trim_matches(|c: char| !c.is_alphabetic());
         let classes = BUILT_IN.classes(bare);
@@ -68,6 +72,8 @@ pub fn is_digression(sentence: &str) -> bool {
 
 /// Whether it is an order, as in "Add a check", or tells of the change, as in "This patch adds a check".
 fn says_what_was_done(sentence: &str) -> bool {
+    // A squash quotes subjects, with their prefixes.
+    let sentence = summary(sentence.trim_start_matches("breaking change: "));
     let all = words(sentence);
     let speaker = all.iter().take_while(|word| SPEAKERS.contains(word)).count();
     let (speaks_of_code, rest) = (all[..speaker] == ["the"] || all[..speaker] == ["we"], &all[speaker..]);
@@ -87,7 +93,8 @@ fn says_what_was_done(sentence: &str) -> bool {
     let names_the_change = all[..speaker].iter().any(|word| ["patch", "commit", "pr", "i"].contains(word));
     names_the_change
         || all.contains(&"now")
-        || all.windows(2).any(|pair| pair == ["will", "be"])
+        || OUTCOMES.iter().any(|words| sentence.starts_with(words))
+        || sentence.contains(" will be ")
         || (!speaks_of_code && !is_statement && (is_verb || has_object))
 }
 

@@ -1,6 +1,6 @@
 //! What a commit's message says in its author's words, without trailers and boilerplate.
 
-use super::lexicon::BUILT_IN;
+use super::lexicon::{BUILT_IN, Class};
 use super::references::{self, is_commit_id};
 use super::sentence::{self, Telling};
 use super::subject::split_area;
@@ -20,8 +20,8 @@ const REMEDIES: [&str; 10] =
 /// The first words of a paragraph that goes on with the sentence of an earlier one.
 const CONTINUATIONS: [&str; 8] = ["which", "where", "then", "or", "and", "but", "with", "to"];
 /// The first words of a paragraph that makes no sense without the one before it.
-const BACK_REFERENCES: [&str; 9] =
-    ["That", "This", "These", "It", "And", "But", "However", "Instead", "Such"];
+const BACK_REFERENCES: [&str; 10] =
+    ["That", "This", "These", "It", "So", "And", "But", "However", "Instead", "Such"];
 
 /// A subject without the numbers of its pull requests.
 fn without_numbers(mut subject: &str) -> &str {
@@ -79,9 +79,10 @@ fn prose_of(paragraph: &str) -> String {
         let goes_on =
             prose.last().is_some_and(|last| last.ends_with(|c: char| c.is_alphabetic() || c == ','))
                 && !line.starts_with(char::is_uppercase);
-        let is_reference = !goes_on
-            && line.split_whitespace().count() < LEAST_WORDS
-            && (line.contains('#') || line.contains("://"));
+        let is_short = line.split_whitespace().count() < LEAST_WORDS;
+        let closes = BUILT_IN.opening(&line.to_lowercase()).has(Class::Fix)
+            && sentence::only_points(&line.to_lowercase());
+        let is_reference = !goes_on && (closes || (is_short && (line.contains('#') || line.contains("://"))));
         let is_trailer = split_trailer(line).is_some_and(|(key, value)| {
             key.starts_with(char::is_uppercase)
                 && !value.starts_with("//")

@@ -28,8 +28,8 @@ const BEHIND: f32 = 0.65;
 const FAR_BEHIND: f32 = 0.35;
 
 /// What a score is multiplied by. A memory is for old lessons, so being recent counts little.
-const IF_RECENT: f32 = 1.2;
-const HALF_LIFE_IN_YEARS: f32 = 0.5;
+const IF_RECENT: f32 = 1.3;
+const HALF_LIFE_IN_YEARS: f32 = 1.0;
 const IF_PLAINLY_ANNOUNCED: f32 = 1.3;
 /// More than this would win questions about reverts at the cost of those about fixes.
 const IF_REVERT: f32 = 1.4;
