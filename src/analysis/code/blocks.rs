@@ -28,6 +28,17 @@ pub fn heads<'a>(lines: &[&'a str], position: usize) -> Vec<&'a str> {
     heads
 }
 
+/// Whether one of these heads opens a test or the data of tests, as `mod tests {` and `TESTS = [` do.
+pub fn is_test(heads: &[&str]) -> bool {
+    heads.iter().any(|head| {
+        let name = head.split(['(', '=']).next().unwrap_or_default();
+        let name =
+            name.split_whitespace().rfind(|word| word.contains(char::is_alphabetic)).unwrap_or_default();
+        let is_data = head.contains('=') && name.trim_matches('_').to_lowercase().starts_with("test");
+        (is_data && head.trim_end().ends_with(['[', '{', '('])) || head.trim_start().starts_with("mod tests")
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::announcement::without_forge_subject;
 use super::lexicon::{BUILT_IN, Class};
-use crate::analysis::code::blocks::heads;
+use crate::analysis::code::blocks;
 use crate::analysis::code::diff::{self, FileChange};
 use crate::analysis::code::footprint::MARGIN;
 use crate::analysis::words::terms::{self, Term};
@@ -100,10 +100,10 @@ pub fn of_message(message: &str, paths: &[String], took_back: &[String]) -> Vec<
         let mut lines = start_of(own, LONGEST_MESSAGE).lines();
         subject.extend(terms::of_text(lines.next().unwrap_or_default()));
         lines.filter(is_about_the_change).for_each(|line| terms::read(line, |term| body.push(term)));
-        let forge_subject = terms::tokens(&whole[..whole.len() - own.len()]);
-        subject.extend(
-            forge_subject.filter(|token| terms::issue_number(token).is_some()).flat_map(terms::of_text),
-        );
+        for token in terms::tokens(&whole[..whole.len() - own.len()]) {
+            let field = if terms::issue_number(token).is_some() { &mut subject } else { &mut body };
+            field.extend(terms::of_text(token));
+        }
     }
     let title = without_forge_subject(message).lines().next().unwrap_or_default().to_lowercase();
     if !took_back.is_empty() || BUILT_IN.classes(&title).has(Class::Ending) {
@@ -122,10 +122,14 @@ pub fn of_code(changes: &[FileChange]) -> Vec<(Term, Mentions)> {
         let (old, new) = (diff::lines(&change.old), diff::lines(&change.new));
         let mut read_up_to = 0;
         for hunk in diff::hunks(&old, &new).into_iter().take(MOST_LINES.saturating_sub(changed.len())) {
+            let heads = blocks::heads(&old, hunk.old.start);
+            if blocks::is_test(&heads) {
+                continue;
+            }
             let above = hunk.old.start.saturating_sub(MARGIN).max(read_up_to).min(hunk.old.start);
             read_up_to = old.len().min(hunk.old.end + MARGIN);
             margins.extend(old[above..hunk.old.start].iter().chain(&old[hunk.old.end..read_up_to]));
-            in_heads.extend(heads(&old, hunk.old.start));
+            in_heads.extend(heads);
             changed.extend(old[hunk.old].iter().chain(&new[hunk.new]));
         }
     }

@@ -82,7 +82,8 @@ fn is_digits(word: &str) -> bool {
     !word.is_empty() && word.bytes().all(|b| b.is_ascii_digit())
 }
 
-/// The words of a text, each with the numbers that belong to it: `HTTP/2`, `1.9.0`, `#12` and `PR 9` are one each.
+/// The words of a text, each with the numbers that belong to it: `HTTP/2`, `1.9.0`, `#12` and `PR 9` are one
+/// each, and so is `C++`.
 pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
     let mut words = words(text).map(|word| span(text, word)).peekable();
     std::iter::from_fn(move || {
@@ -97,7 +98,8 @@ pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
                 && !may_be_commit(&text[next.clone()])
                 && match &text[token.end..next.start] {
                     "." => text[token.clone()].ends_with(|c: char| c.is_ascii_digit()),
-                    "/" | "-" => text[token.clone()].ends_with(|c: char| c.is_ascii_alphabetic()),
+                    "/" => text[token.clone()].ends_with(|c: char| c.is_ascii_alphabetic()),
+                    "-" => text[token.clone()].starts_with(|c: char| c.is_ascii_alphabetic()),
                     " " => ISSUE_MARKS.iter().any(|mark| mark.eq_ignore_ascii_case(head)),
                     _ => false,
                 }
@@ -105,7 +107,13 @@ pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
         while let Some(next) = words.next_if(|next| joins(&token, next)) {
             token.end = next.end;
         }
-        Some(&text[token])
+        let rest = &text[token.end..];
+        let names_language = |signs: &&str| {
+            ["c", "f"].contains(&text[token.clone()].to_ascii_lowercase().as_str())
+                && rest.strip_prefix(signs).is_some_and(|after| !after.starts_with(is_word_char))
+        };
+        let signs = (token.len() == 1).then(|| ["++", "#"].into_iter().find(names_language)).flatten();
+        Some(&text[token.start..token.end + signs.map_or(0, str::len)])
     })
 }
 
@@ -144,6 +152,15 @@ pub fn of_token(token: &str) -> Vec<(Term, &str)> {
     if let Some(number) = issue_number(token) {
         return vec![(term(&format!("#{number}")), token), (term(number), number)];
     }
+    if token.ends_with(['+', '#']) {
+        return vec![(term(&token.to_ascii_lowercase()), token)];
+    }
+    // An advisory such as `CVE-2024-1234` shares its year with many.
+    if let [_, _, .., number] = token.split('-').collect::<Vec<_>>()[..] {
+        let name = token.split('-').next().unwrap_or_default();
+        let parts = [name, number].into_iter().flat_map(of_token);
+        return [(term(&token.to_ascii_lowercase()), token)].into_iter().chain(parts).collect();
+    }
     let (parts, mut terms) = (split(token), Vec::new());
     let mut numbered_up_to = 0;
     for (position, part) in parts.iter().copied().enumerate() {
@@ -175,10 +192,17 @@ pub fn of_token(token: &str) -> Vec<(Term, &str)> {
     terms
 }
 
-/// The terms of a text, each with where it stands.
-pub fn with_spans(text: &str) -> impl Iterator<Item = (Term, Range<usize>)> {
-    // Whoever asks for an issue does not mean any other use of its number.
-    let own = |token| of_token(token).into_iter().take(issue_number(token).map_or(usize::MAX, |_| 1));
+/// The terms of a question, each with where it stands. Whoever asks for `HTTP/2` or `#12` means that very one, and
+/// not all that has `HTTP` or 12.
+pub fn asked(text: &str) -> impl Iterator<Item = (Term, Range<usize>)> {
+    let own = |token| {
+        let mut terms = of_token(token);
+        let is_name = issue_number(token).is_some() || (token.contains(['-', '/']) && !token.contains('.'));
+        if is_name && let Some(whole) = terms.iter().find(|(_, part)| *part == token) {
+            terms = vec![*whole];
+        }
+        terms
+    };
     tokens(text).flat_map(own).map(|(term, part)| (term, span(text, part)))
 }
 
@@ -223,14 +247,14 @@ mod tests {
             ("キャッシュの鍵", &["キャ", "ャッ", "ッシ", "シュ", "鍵"]),
             ("12 of 1024", &["1024"]),
             ("MD5 and IPv6", &["MD5", "IPv6"]),
-            ("HTTP/2", &["HTTP", "HTTP/2"]),
+            ("HTTP/2 in C++, not C#", &["HTTP/2", "C++", "C#"]),
             ("python3", &["python", "python3"]),
             ("since v1.9.0.", &["1.9", "1.9.0"]),
             ("(#12)", &["#12"]),
             ("Merged PR 9: a", &["Merged", "PR 9"]),
         ];
         for (text, parts) in cases {
-            assert_eq!(Vec::from_iter(with_spans(text).map(|(_, span)| &text[span])), parts);
+            assert_eq!(Vec::from_iter(asked(text).map(|(_, span)| &text[span])), parts);
         }
     }
 
@@ -249,8 +273,12 @@ mod tests {
             ("MD5", "MD4 in README.md", false),
             ("ipv6", "IPv4", false),
             ("3.7", "3.8", false),
+            ("HTTP", "HTTP/2", true),
+            ("HTTP/3", "HTTP/2", false),
+            ("cve", "CVE-2021-4422", true),
+            ("CVE-2021-4504", "CVE-2021-4422", false),
         ] {
-            let found = with_spans(asked).any(|(term, _)| of_text(written).contains(&term));
+            let found = super::asked(asked).any(|(term, _)| of_text(written).contains(&term));
             assert_eq!(found, is_found, "{asked} in {written}");
         }
     }

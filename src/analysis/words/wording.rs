@@ -60,7 +60,7 @@ impl Wording {
             start_of(&question, LONGEST_QUESTION).trim().lines().map(line).collect::<Vec<_>>().join("\n");
         let (mut all, mut positions) = (Vec::new(), HashMap::new());
         let end_of_title = text.find('\n').unwrap_or(0);
-        for (term, span) in terms::with_spans(&text) {
+        for (term, span) in terms::asked(&text) {
             let (word, stress) =
                 (text[span.clone()].to_lowercase(), if span.start < end_of_title { TITLE } else { 1.0 });
             if FRAMING.split(' ').any(|framing| framing == word) {
@@ -89,6 +89,12 @@ impl Wording {
     pub fn is_reference(&self) -> bool {
         let is_one = |word: &str| terms::issue_number(word).is_some() || terms::may_be_commit(word);
         matches!(&self.terms[..], [only] if is_one(self.word(only)))
+    }
+
+    /// Whether its terms leave out a sign or a word of it, as they do of `--no-config` and of `while loop`.
+    pub fn says_more_than_its_terms(&self) -> bool {
+        let is_in_a_term = |at: usize| self.terms.iter().any(|it| it.span.contains(&at));
+        self.text.trim_end_matches('?').char_indices().any(|(at, c)| !c.is_whitespace() && !is_in_a_term(at))
     }
 
     /// The words that these terms stand for, in the order of the text. The parts of one word are joined.

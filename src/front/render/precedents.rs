@@ -84,7 +84,7 @@ pub fn list(page: &mut Page, precedents: &[Precedent]) {
             page.line(Tone::Bad, "withheld");
         } else {
             page.put(Tone::Plain, subject.clipped(LONGEST_SUBJECT))
-                .line(Tone::Quiet, format_args!("  (only {matched})"));
+                .line(Tone::Quiet, format_args!("  (has {matched})"));
         }
     }
 }

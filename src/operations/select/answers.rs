@@ -6,6 +6,7 @@ use std::collections::HashSet;
 
 use super::fit::{Confidence, Fit};
 use super::focus::Target;
+use super::literal;
 use super::words::{Hit, Question, Tally, recency};
 use crate::analysis::precedent::announcement::PrecedentKind;
 use crate::analysis::precedent::lexicon::{BUILT_IN, Class};
@@ -120,24 +121,6 @@ fn answer(question: &Question, hit: &Hit, score: f32, best: f32) -> Option<Answe
     })
 }
 
-/// The commits whose ids the question has, or the one that it is the tag of.
-fn named(memory: &Memory, question: &Question) -> Result<Vec<Answer>> {
-    let text = question.wording.text();
-    let ids = terms::words(text).filter(|word| terms::may_be_commit(word));
-    let mut found: Vec<_> = ids.filter_map(|id| Some((memory.objects.expand(id)?, id))).collect();
-    found.extend(memory.tagged_as(text)?.map(|commit| (commit, text)));
-    found.retain(|(commit, _)| memory.objects.parents_and_message(*commit).is_some());
-    let answer = |(commit, name)| Answer {
-        commit,
-        fit: Fit { confidence: Confidence::High, matched: vec![Shown::screened(name)] },
-        is_named: true,
-        is_worth_telling: true,
-        score: f32::MAX,
-        fits_well: true,
-    };
-    Ok(found.into_iter().map(answer).collect())
-}
-
 /// The answer, and after the merge of a pull request that was asked for, the commits that it brought in.
 fn with_merged(memory: &Memory, answer: Answer) -> Vec<Answer> {
     let parents =
@@ -149,6 +132,33 @@ fn with_merged(memory: &Memory, answer: Answer) -> Vec<Answer> {
     let fit = Fit { confidence: Confidence::Medium, ..answer.fit.clone() };
     let parts = merged.into_iter().map(|commit| Answer { commit, fit: fit.clone(), score: 0.0, ..answer });
     [answer.clone()].into_iter().chain(parts).collect()
+}
+
+/// Puts the commits that the question names first, and then those that have it letter for letter.
+fn with_literal(memory: &Memory, question: &Question, mut ranked: Vec<Answer>) -> Result<Vec<Answer>> {
+    let text = question.wording.text();
+    let literal = |commit, words: &str, confidence| Answer {
+        commit,
+        fit: Fit { confidence, matched: vec![Shown::screened(words)] },
+        is_named: confidence == Confidence::High,
+        is_worth_telling: true,
+        score: f32::MAX,
+        fits_well: false,
+    };
+    let (named, with_phrase) = (literal::named(memory, text)?, literal::with_phrase(memory, question)?);
+    // Beside these, one word in common is a scrap of the question.
+    if !with_phrase.is_empty() || named.iter().any(|(_, name)| *name == text) {
+        let is_scrap = |answer: &Answer| matches!(&answer.fit.matched[..], [word] if word.len() < text.len());
+        ranked.retain(|answer| !is_scrap(answer));
+    }
+    let mut all: Vec<_> =
+        named.into_iter().map(|(commit, name)| literal(commit, name, Confidence::High)).collect();
+    all.extend(with_phrase.into_iter().map(|commit| literal(commit, text, Confidence::Medium)));
+    match terms::issue_number(text) {
+        Some(_) => all.extend(ranked.into_iter().flat_map(|answer| with_merged(memory, answer))),
+        None => all.extend(ranked),
+    }
+    Ok(all)
 }
 
 /// The answers among the `most` commits with the best words, the confident ones first. Unless `any_commit` is
@@ -179,12 +189,5 @@ pub fn ranked(
     let mut answers: Vec<_> =
         scored.into_iter().filter_map(|(score, hit)| answer(question, hit, score, best)).collect();
     answers.sort_by_key(|answer| answer.fit.confidence == Confidence::Low);
-    if !any_commit {
-        return Ok(answers);
-    }
-    Ok(named(memory, question)?
-        .into_iter()
-        .chain(answers)
-        .flat_map(|answer| with_merged(memory, answer))
-        .collect())
+    if any_commit { with_literal(memory, question, answers) } else { Ok(answers) }
 }

@@ -5,6 +5,7 @@ pub mod filter;
 pub mod fit;
 pub mod focus;
 pub mod lines;
+mod literal;
 pub mod precedent;
 pub mod score;
 pub mod selection;

@@ -301,11 +301,15 @@ impl Selection {
             // Trying one of them notes what the answer had to do without.
             memory.read_precedents(&question.lacking[..question.lacking.len().min(1)])?;
         }
-        let unknown = question.unknown_words(|term| !memory.cued(&[Cue::Word(term)]).is_empty());
-        // A log has many, and they tell nobody how to ask better.
-        self.unknown_words =
-            unknown.into_iter().filter(|_| target.error.is_empty()).map(Shown::screened).collect();
         let all = answers::ranked(memory, &question, target, wanted.shortlist(), wanted.any_commit)?;
+        let is_found_whole = all
+            .first()
+            .is_some_and(|it| it.fit.matched.iter().any(|word| word.as_str() == question.wording.text()));
+        // A log has many, and they tell nobody how to ask better.
+        if target.error.is_empty() && !is_found_whole {
+            let unknown = question.unknown_words(|term| !memory.cued(&[Cue::Word(term)]).is_empty());
+            self.unknown_words = unknown.into_iter().map(Shown::screened).collect();
+        }
         Ok(all.into_iter().partition(|answer| answer.fit.confidence > Confidence::Low))
     }
 }

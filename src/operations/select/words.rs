@@ -136,6 +136,14 @@ impl Question {
         self.wording.terms.iter().all(|it| own.contains(&it.term) || (it.is_stock && !only_has_stock))
     }
 
+    pub fn is_all_in_message(&self, tally: &Tally) -> bool {
+        self.among(tally.in_message).count() == self.terms.len()
+    }
+
+    pub fn has_unknown_terms(&self) -> bool {
+        !self.unknown.is_empty()
+    }
+
     /// The words that no commit has.
     pub fn unknown_words(&self, is_in_a_record: impl Fn(Term) -> bool) -> Vec<&str> {
         let is_stock = |term| self.wording.terms.iter().any(|it| it.term == term && it.is_stock);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::analysis::code::blocks::heads;
+use crate::analysis::code::blocks;
 use crate::analysis::code::diff::{self, FileChange};
 use crate::analysis::code::pattern::{Haystack, PatternPair};
 use crate::analysis::code::roles::Roles;
@@ -10,7 +10,6 @@ use crate::analysis::code::source_lines::{self, SourceLine};
 use crate::analysis::code::tokens::Tokens;
 use crate::analysis::code::{changed_symbols, comments, tokens};
 use crate::analysis::precedent::story;
-use crate::analysis::words;
 use crate::operations::select::test_command::test_command;
 use crate::protocol::digest::lexer::Kind;
 use crate::protocol::digest::symbols::{self, Symbol};
@@ -167,10 +166,6 @@ fn is_telling(line: &&str) -> bool {
 /// Those of some lines that do something. The others import, test, or hold data such as a test's expected values.
 fn logic<'a>(file: &[SourceLine<'a>], lines: Range<usize>) -> Vec<&'a str> {
     let texts: Vec<_> = file.iter().map(|line| line.text).collect();
-    let names_test = |head: &&str| {
-        let name = head.split(['(', '=']).next().unwrap_or_default();
-        words::split(name).iter().any(|word| ["test", "tests"].contains(&word.to_lowercase().as_str()))
-    };
     let is_logic = |position: &usize| {
         let line = &file[*position];
         let names = line.tokens().filter(|token| token.kind == Kind::Word).count();
@@ -181,7 +176,7 @@ fn logic<'a>(file: &[SourceLine<'a>], lines: Range<usize>) -> Vec<&'a str> {
             || line.is_in_tests
             || is_entry
             || is_string
-            || heads(&texts, *position).iter().any(names_test))
+            || blocks::is_test(&blocks::heads(&texts, *position)))
     };
     lines.take(MOST_SEARCHED).filter(is_logic).map(|position| texts[position]).collect()
 }

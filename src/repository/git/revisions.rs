@@ -173,6 +173,13 @@ impl Git {
         Ok(BTreeSet::from_iter(ids(&self.command(args).input(selection(commits, &[])).text()?)))
     }
 
+    /// The newest commits that a tip leads to whose message has a text, in any letter case.
+    pub fn mentioning(&self, text: &str, tip: Oid, most: usize) -> Result<Vec<Oid>> {
+        let (limit, grep, tip) = (at_most(most), format!("--grep={text}"), tip.to_string());
+        let args = ["rev-list", &limit, "--fixed-strings", "--regexp-ignore-case", &grep, &tip, "--"];
+        Ok(ids(&self.command(args).text()?))
+    }
+
     /// The newest commits of HEAD that changed one of these places.
     pub fn commits_changing(&self, places: &[Pattern], most: usize) -> Result<Vec<Oid>> {
         let (limit, head) = (at_most(most), self.with_own_head("HEAD"));

@@ -1,0 +1,85 @@
+//! What `why` finds without ranking: the commits that a question names, and those that have it letter for letter.
+
+use super::words::{Question, Tally};
+use crate::analysis::words::terms;
+use crate::protocol::format::message;
+use crate::protocol::format::revert::Graph;
+use crate::protocol::oid::Oid;
+use crate::protocol::trust::screen;
+use crate::repository::memory::Memory;
+use crate::{Result, Shown};
+
+/// A longer question is a sentence of its own, which no message repeats.
+const LONGEST_PHRASE: usize = 4;
+/// Git reads every message for a phrase of up to so many words, if the index cannot tell where it is.
+const LONGEST_FOR_GIT: usize = 2;
+/// So many messages are looked at for a phrase.
+const MOST_READ: usize = 1000;
+/// A shorter phrase is found inside many other words, and counts only on its own.
+const SHORTEST_INSIDE_A_WORD: usize = 6;
+/// Git takes this many digits for a commit. They count as one only if nothing else is asked.
+const SHORTEST_ID: usize = 4;
+
+/// The commits whose ids a question has, or the one that it is a tag or another name of, each with that name.
+pub fn named<'q>(memory: &Memory, question: &'q str) -> Result<Vec<(Oid, &'q str)>> {
+    let is_short_id = |word: &str| {
+        word == question
+            && word.len() >= SHORTEST_ID
+            && word.contains(char::is_numeric)
+            && word.contains(char::is_alphabetic)
+    };
+    let ids = terms::words(question).filter(|word| terms::may_be_commit(word) || is_short_id(word));
+    let mut found: Vec<_> = ids.filter_map(|id| Some((memory.objects.expand(id)?, id))).collect();
+    found.extend(memory.tagged_as(question)?.map(|commit| (commit, question)));
+    if question.starts_with("HEAD~") || question.starts_with("HEAD^") {
+        found.push((memory.repo.git.resolve(question)?, question));
+    }
+    found.retain(|(commit, _)| memory.objects.parents_and_message(*commit).is_some());
+    Ok(found)
+}
+
+/// Whether a text has a lower-case phrase, and not as the start of a longer number or as a scrap of a word.
+fn has_phrase(text: &str, phrase: &str) -> bool {
+    let text = text.to_lowercase();
+    let may_touch = |own: Option<char>, other: Option<char>| match own.zip(other) {
+        Some((own, other)) if own.is_ascii_alphanumeric() && other.is_ascii_alphanumeric() => {
+            phrase.len() >= SHORTEST_INSIDE_A_WORD && own.is_ascii_alphabetic()
+        }
+        _ => true,
+    };
+    text.match_indices(phrase).any(|(at, _)| {
+        may_touch(phrase.chars().next(), text[..at].chars().next_back())
+            && may_touch(phrase.chars().next_back(), text[at + phrase.len()..].chars().next())
+    })
+}
+
+/// The commits whose message has a short question as it stands, where terms cannot find those. The ones that have it
+/// in their subject come first.
+pub fn with_phrase(memory: &Memory, question: &Question) -> Result<Vec<Oid>> {
+    let (wording, phrase) = (&question.wording, question.wording.text().trim_end_matches('?').to_lowercase());
+    let (length, is_indexed) =
+        (phrase.split_whitespace().count(), !question.terms.is_empty() && !question.has_unknown_terms());
+    let candidates = match memory.tips.head {
+        _ if !(1..=LONGEST_PHRASE).contains(&length) || phrase.contains('\n') => Vec::new(),
+        _ if is_indexed && wording.says_more_than_its_terms() => {
+            let has_all = |tally: &Tally, _| question.is_all_in_message(tally).then_some(tally.score);
+            question.best(memory, MOST_READ, has_all).iter().map(|hit| hit.commit.site.commit).collect()
+        }
+        Some(head) if !is_indexed && length <= LONGEST_FOR_GIT => {
+            memory.repo.git.mentioning(&phrase, head, MOST_READ)?
+        }
+        _ => Vec::new(),
+    };
+    let mut found: Vec<_> = candidates.into_iter().filter_map(|id| memory.objects.commit(id)).collect();
+    // A search must not be a way to read a secret or a blocked message, one guess at a time.
+    found.retain(|commit| {
+        has_phrase(&commit.message, &phrase)
+            && has_phrase(&Shown::passed(&commit.message), &phrase)
+            && !screen::is_hostile(&commit.message)
+            && !memory.has_blocked_record(commit.id)
+    });
+    found.sort_by_cached_key(|commit| {
+        (!has_phrase(message::subject(&commit.message), &phrase), commit.parents.len() > 1)
+    });
+    Ok(found.into_iter().map(|commit| commit.id).collect())
+}
