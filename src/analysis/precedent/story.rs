@@ -259,6 +259,11 @@ pub fn lesson(text: &str, remark: Option<String>) -> Option<String> {
         .or_else(|| remark.filter(says_more).map(in_context))
 }
 
+/// Whether a title says no more than which commit it is about.
+pub fn only_points(title: &str) -> bool {
+    terms::words(title).any(is_commit_id) && sentence::only_points(&title.to_lowercase())
+}
+
 /// A lesson without the subject that was put before it.
 pub fn own_words(lesson: &str) -> &str {
     lesson.split_once(QUOTING).map_or(lesson, |(_, remark)| remark)

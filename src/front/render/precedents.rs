@@ -17,6 +17,9 @@ pub fn story(page: &mut Page, precedent: &Precedent) {
         return withheld(page);
     }
     page.field(Tone::Caution, precedent.kind.as_str(), &precedent.subject);
+    if !precedent.took_back.is_empty() {
+        page.field(Tone::Quiet, "took back", &precedent.took_back);
+    }
     if !precedent.reason.is_empty() {
         page.field(Tone::Quiet, "because", &precedent.reason);
     }

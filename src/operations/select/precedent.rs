@@ -6,6 +6,8 @@ use serde::Serialize;
 use super::fit::{Confidence, Fit};
 use crate::analysis::past::PastChange;
 use crate::analysis::precedent::announcement::PrecedentKind;
+use crate::analysis::precedent::references;
+use crate::protocol::format::message;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::Grade;
 use crate::protocol::text;
@@ -36,6 +38,8 @@ pub struct Precedent {
     pub author: Shown,
     /// Its subject line.
     pub subject: Shown,
+    /// For a revert whose subject does not say it: the subject of the commit that it took back. It may be empty.
+    pub took_back: Shown,
     /// Why, in its author's words, from its message. It is empty if that does not tell.
     pub reason: Shown,
     /// Where there is no reason: a comment that it wrote at the line in question. It may be empty.
@@ -90,6 +94,9 @@ impl Precedent {
             || test.as_deref().is_some_and(screen::is_hostile)
             || memory.has_blocked_record(past.site.commit);
         let shown = |text: &str| Shown::graded(text, is_hostile);
+        let reverted =
+            memory.reverted_commit(past).map(|commit| message::subject(&commit.message).to_owned());
+        let took_back = reverted.filter(|it| !references::title(&subject).contains(&references::title(it)));
         Some(Self {
             commit: past.site.commit,
             kind: past.kind(),
@@ -98,6 +105,7 @@ impl Precedent {
             weight: past.announcement.map_or(1, |_| past.weight()),
             author: shown(&author),
             subject: shown(&subject),
+            took_back: shown(&took_back.unwrap_or_default()).clipped(LONGEST_SUBJECT),
             reason: shown(&reason),
             comment: Shown::default(),
             test: test.filter(|_| !is_hostile).map(|test| shown(&test)),

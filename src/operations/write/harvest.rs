@@ -149,15 +149,14 @@ impl Qualifying<'_> {
 
     /// What was tried: the subject of the reverted commit, or else what the revert calls it.
     fn approach(&self, memory: &Memory) -> String {
-        let undone =
-            memory.objects.reverted_by(&self.commit).first().and_then(|id| memory.objects.commit(*id));
+        let undone = memory.reverted_commit(self.past);
         let own = message::subject(&self.commit.message);
         let subject =
             undone.as_ref().map(|undone| message::subject(&undone.message)).or(own.split('"').nth(1));
         story::title(subject.unwrap_or(own)).replace('|', "/")
     }
 
-    /// `None` if its code is gone, or if it cannot be written down safely.
+    /// `None` if its code is gone, if it says nothing, or if it cannot be written down safely.
     fn draft(&self, memory: &Memory) -> Option<Candidate> {
         let mut scar = fix::describe(memory, &self.commit).ok()?;
         if !fix::keep_live_anchors(memory, &mut scar) {
@@ -176,6 +175,10 @@ impl Qualifying<'_> {
             scar.title = format!("Reverted: {approach}");
             scar.lesson = format!("\"{approach}\" was tried and taken back: {reason}");
             scar.trailers.push(format!("Ruled-out: {approach} | {reason}"));
+        }
+        // A title such as "Bugfix for 1a2b3c4d" teaches nothing.
+        if self.lesson.is_none() && story::only_points(&self.approach(memory)) {
+            return None;
         }
         as_draft(&mut scar, &self.commit.id.to_string()[..6]);
         scar.baseline = memory.repo.baseline(memory, &scar);

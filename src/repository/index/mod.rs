@@ -38,7 +38,7 @@ use crate::protocol::oid::Oid;
 use crate::protocol::record::{Key, alias_of};
 use crate::protocol::{path, text};
 
-pub use precedents::newest_first;
+pub use precedents::{newest_first, taken_back};
 pub use ranges::Ranges;
 
 /// The state of the repository that the index has to cover.

@@ -4,6 +4,8 @@
 //! its change takes far longer. That is done for the files that a call asks about, or for all of them
 //! by `git scars index`, and is then kept.
 
+use std::collections::BTreeSet;
+
 use super::Index;
 use super::schema::{
     ANNOUNCED, ANNOUNCED_AT, Announced, BlobSwap, CODE_TERMS, INVERSE_OF, PRECEDENT, REPAIRS, SAME_BLOBS,
@@ -15,8 +17,10 @@ use crate::analysis::precedent::announcement::{self, Announcement, PrecedentKind
 use crate::analysis::precedent::search_terms::{self, Mentions};
 use crate::analysis::precedent::{self, Unfit};
 use crate::analysis::shape::repair::{self, Repair};
-use crate::analysis::words::terms::Term;
+use crate::analysis::words::terms::{self, Term};
 use crate::protocol::fold::{Ancestry, Site};
+use crate::protocol::format::message;
+use crate::protocol::format::revert::Graph;
 use crate::protocol::oid::Oid;
 use crate::protocol::text;
 use crate::repository::git::{Change, Commit, Objects};
@@ -64,6 +68,21 @@ pub fn newest_first(mut commits: Vec<Announced>) -> Vec<Announced> {
     commits.reverse();
     commits.dedup_by_key(|announced| announced.site.number);
     commits
+}
+
+/// The commits that one took back: those that it names, or else those that it is the exact inverse of.
+pub fn taken_back(objects: &Objects, commit: &Commit, is_revert: bool, inverse_of: &[Oid]) -> Vec<Oid> {
+    let says_so = is_revert || message::reverted_commits(&commit.message).next().is_some();
+    let mut targets = if says_so { objects.reverted_by(commit) } else { Vec::new() };
+    if targets.is_empty() {
+        targets.extend(BTreeSet::from_iter(inverse_of));
+    }
+    if is_revert && targets.is_empty() {
+        // A project's own words name the commit in any form.
+        let ids = terms::words(&commit.message).filter(|word| terms::may_be_commit(word));
+        targets.extend(ids.take(1).filter_map(|id| objects.expand(id)));
+    }
+    targets
 }
 
 fn sources_of<'c>(said: Announcement, changes: &'c [Change], roles: &Roles) -> Result<Vec<&'c str>, Unfit> {

@@ -3,20 +3,19 @@
 //! A gate needs none of this, so it is read by `git scars index`, or at the first question in words.
 //! Commits are filed in segments, so that a new one rewrites only short lists.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use super::Index;
 use super::log::CHUNK;
+use super::precedents::taken_back;
 use super::schema::{
     Announced, CODE_FILED, CODE_TERMS, COMMITS, CodeFiled, Field, INVERSE_OF, IndexedCommit, MESSAGES_FILED,
     POSTINGS, Posting,
 };
 use crate::analysis::precedent::announcement::PrecedentKind;
 use crate::analysis::precedent::search_terms::{self, Mentions};
-use crate::analysis::words::terms::{self, Term};
+use crate::analysis::words::terms::Term;
 use crate::protocol::fold::Site;
-use crate::protocol::format::message;
-use crate::protocol::format::revert::Graph;
 use crate::protocol::oid::Oid;
 use crate::repository::git::{Commit, Objects};
 use crate::repository::parallel;
@@ -76,20 +75,11 @@ impl Unread {
     /// The messages of the commits that it took back.
     fn took_back(&self, objects: &Objects, commit: &Commit) -> Vec<String> {
         let is_revert = self.commit.announcement.is_some_and(|said| said.kind == PrecedentKind::Revert);
-        let mut targets = BTreeSet::from_iter(self.inverse_of.iter().copied());
-        if is_revert || message::reverted_commits(&commit.message).next().is_some() {
-            targets.extend(objects.reverted_by(commit));
-        }
-        if is_revert && targets.is_empty() {
-            // A project's own words name the commit in any form.
-            let ids = terms::words(&commit.message).filter(|word| terms::may_be_commit(word));
-            targets.extend(ids.take(1).filter_map(|id| objects.expand(id)));
-        }
+        let targets = taken_back(objects, commit, is_revert, &self.inverse_of);
         if targets.len() > MOST_REVERTED {
             return Vec::new();
         }
-        // One that is not in this clone has no words to give, and is no gap in an answer.
-        targets.into_iter().filter_map(|id| Some(objects.parents_and_message(id)?.1)).collect()
+        targets.into_iter().filter_map(|id| Some(objects.commit(id)?.message)).collect()
     }
 }
 

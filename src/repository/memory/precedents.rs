@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::Memory;
 use crate::analysis::code::footprint;
 use crate::analysis::past::PastChange;
-use crate::analysis::precedent::announcement::without_forge_subject;
+use crate::analysis::precedent::announcement::{PrecedentKind, without_forge_subject};
 use crate::analysis::precedent::comment::{self, AddedComment};
 use crate::analysis::precedent::{Unfit, story};
 use crate::analysis::shape::repair::Repair;
@@ -17,10 +17,11 @@ use crate::protocol::path::Pattern;
 use crate::protocol::trust::screen;
 use crate::repository::Repo;
 use crate::repository::git::Commit;
-use crate::repository::index::newest_first;
 use crate::repository::index::schema::{
-    ANNOUNCED_AT, Announced, BORN_IN, COMMENTS, COMMIT_SUMMARY, CommitSummary, RENAMED_FROM, SPLIT_FROM,
+    ANNOUNCED_AT, Announced, BORN_IN, COMMENTS, COMMIT_SUMMARY, CommitSummary, INVERSE_OF, RENAMED_FROM,
+    SPLIT_FROM,
 };
+use crate::repository::index::{newest_first, taken_back};
 use crate::{Error, Result, Shown};
 
 /// The git setting that turns precedents off.
@@ -216,6 +217,15 @@ impl Memory<'_> {
             |commit: Oid| self.declared_on(commit).iter().any(|declaration| is_blocked(&declaration.id));
         let quoted = |commit: &Oid| self.objects.reverted_by(&self.objects.commit(*commit)?).first().copied();
         self.has_records() && std::iter::successors(Some(commit), quoted).take(DEEPEST_QUOTE).any(has_one)
+    }
+
+    /// The first commit that a revert took back, unless its text is blocked.
+    pub fn reverted_commit(&self, past: &PastChange) -> Option<Commit> {
+        let revert =
+            self.objects.commit(past.site.commit).filter(|_| past.kind() == PrecedentKind::Revert)?;
+        let inverse_of = self.index.cache.list(&INVERSE_OF, revert.id);
+        let target = self.objects.commit(*taken_back(&self.objects, &revert, true, &inverse_of).first()?)?;
+        (!self.has_blocked_record(target.id) && !screen::is_hostile(&target.message)).then_some(target)
     }
 
     /// `None` if its commit cannot be read.

@@ -16,6 +16,7 @@ pub fn paragraph(precedent: &Precedent) -> String {
         return "Its text is withheld.".to_owned();
     }
     let mut parts = vec![precedent.subject.to_string()];
+    parts.extend((!precedent.took_back.is_empty()).then(|| format!("It took back: {}", precedent.took_back)));
     let why = precedent.explanation();
     parts.extend((!why.is_empty()).then(|| why.clipped(LONGEST_REASON).into()));
     parts.extend(precedent.test.iter().map(|test| format!("Test: {test}")));
