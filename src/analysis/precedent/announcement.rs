@@ -69,8 +69,14 @@ fn has_trailer(body: &str, keys: &[&str]) -> bool {
 /// Whether a lower-case message blames a commit, or a pull request. `fixes #12` only closes an issue.
 fn names_culprit(text: &str) -> bool {
     let all: Vec<_> = if text.contains('#') { words(text).collect() } else { Vec::new() };
-    let is_pull_request = |at: &usize| all[*at].starts_with('#') && !["fixes", "bug"].contains(&all[at - 1]);
-    (1..all.len()).filter(is_pull_request).any(|at| references::is_blame(&all[..at]))
+    // In `fixes #12, #13` and `bug #12`, the numbers are those of reports.
+    let blames = |at: usize| {
+        let near = all[..at].iter().rev().take(references::WITHIN).rev().copied();
+        references::is_blame(&Vec::from_iter(
+            near.filter(|word| !word.starts_with("bug") && *word != "fixes"),
+        ))
+    };
+    (1..all.len()).any(|at| all[at].starts_with('#') && blames(at))
         || references::blamed(text).iter().any(|id| is_commit_id(id))
 }
 
@@ -273,6 +279,8 @@ mod tests {
             ("Bug 1234 - Back out the token cache", Some(Revert)),
             ("Payments team: Revert \"Cache the token\"", Some(Revert)),
             ("Merged PR 10: Reapply \"Cache the token\"", None),
+            ("Add a dark mode\n\nFixes #12, #13", None),
+            ("AB#123 Revert \"Use a pool\"", Some(Revert)),
             ("Backed out changeset 1a2b3c4d5e6f (bug 1234)", Some(Revert)),
             ("feat: cap it (#8)\n\n* Revert \"log it\"\n\nThis reverts commit 1a2b3c4d5e.", None),
         ] {

@@ -22,7 +22,9 @@ const OTHER_MATTERS: [&str; 7] = ["safety:", "todo", "fixme", "eslint", "@ts-", 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct AddedComment {
     pub text: String,
-    /// The hashes of its own lines, of those that it is about, and of those that they replaced.
+    /// The hashes of its own lines.
+    own: Vec<u64>,
+    /// The hashes of those, of the lines that it is about, and of those that they replaced.
     lines: Vec<u64>,
 }
 
@@ -33,6 +35,13 @@ fn hash(line: &str) -> u64 {
 impl AddedComment {
     pub fn is_about(&self, line: &str) -> bool {
         line.contains(char::is_alphanumeric) && self.lines.contains(&hash(line))
+    }
+
+    /// Whether it stands at a position of a file, and is about the line there. Another line may read the same.
+    pub fn is_at(&self, file: &[&str], position: usize) -> bool {
+        let mut near = file.iter().take(position + 2).skip(position.saturating_sub(LONGEST_REACH));
+        file.get(position).is_some_and(|line| self.is_about(line))
+            && near.any(|line| self.own.contains(&hash(line)))
     }
 }
 
@@ -71,7 +80,11 @@ fn in_file(old: &[SourceLine], new: &[SourceLine]) -> Vec<AddedComment> {
         let replaced =
             within_reach.flat_map(|Hunk { old: lines, .. }| old[lines.clone()].iter().take(LONGEST_REACH));
         let lines = new[first..last].iter().chain(replaced).map(|line| hash(line.text)).collect();
-        found.push(AddedComment { text: words_of(run), lines });
+        found.push(AddedComment {
+            text: words_of(run),
+            own: run.iter().map(|line| hash(line.text)).collect(),
+            lines,
+        });
     }
     found
 }

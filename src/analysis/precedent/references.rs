@@ -5,7 +5,7 @@ use crate::protocol::format::message;
 /// Words that, shortly before a commit's id, blame that commit.
 const BLAME: [&str; 9] =
     ["fixes", "regress", "broke", "introduced", "since", "caused", "follow-up", "followup", "bug"];
-const WITHIN: usize = 4;
+pub const WITHIN: usize = 4;
 /// Words that, just before an issue, say that it is mended. Projects write "closes" of any work.
 const CLOSING: [&str; 6] = ["fix", "fixes", "fixed", "resolve", "resolves", "resolved"];
 

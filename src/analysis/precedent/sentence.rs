@@ -59,7 +59,8 @@ pub fn only_points(sentence: &str) -> bool {
 
 /// Whether it is about who helped, how the change was tested, where it goes, or where to read on.
 pub fn is_aside(sentence: &str) -> bool {
-    let sentence = plain(sentence);
+    // "Thanks to the cache" thanks nobody.
+    let sentence = plain(sentence).replace("thanks to the ", "with the ");
     BUILT_IN.opening(&sentence).has(Class::Aside)
         || BUILT_IN.classes(&sentence).has(Class::Process)
         || only_points(&sentence)

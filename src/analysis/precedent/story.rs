@@ -110,7 +110,9 @@ pub fn paragraphs(text: &str) -> Vec<String> {
             is_about_it = steps == 1 || references::title(step) == subject;
         }
         // Quoted output is indented.
+        // So are the subjects that a merge lists under each author.
         if !is_about_it
+            || paragraph.split_once("):\n  ").is_some_and(|(author, _)| !author.contains('\n'))
             || paragraph.starts_with([' ', '\t', '>', '*', '[', '<'])
             || !message::read(&format!("-\n\n{paragraph}")).records.is_empty()
         {
@@ -293,6 +295,8 @@ mod tests {
             "DCO-1.1-Signed-off-by: A Developer <dev@example.com>",
             "Closes #11, closes #12\nAuthored by: one, two, three",
             "Verified by the new test 409.",
+            "Kudos to @one for finding the problem!",
+            "This work was sponsored by a foundation.",
             "Fix bug in ef8fb7f029b816dfc95600727d84400591a3b5c5",
             "This bug was introduced in 2.0 (commit 669f9c3a).",
             "This must be backported to all stable branches.",

@@ -41,7 +41,12 @@ pub(super) fn after_ticket(subject: &str) -> Option<&str> {
 fn after_prefix(subject: &str) -> Option<&str> {
     let tagged = || Some(subject.strip_prefix('[')?.split_once(']')?.1);
     let in_area = || Some(split_area(subject)).filter(|(area, _)| !area.is_empty()).map(|(_, rest)| rest);
-    let after_sign = || subject.split_once(' ').filter(|(first, _)| !first.contains(char::is_alphabetic));
+    let after_sign = || {
+        subject.split_once(' ').filter(|(first, _)| {
+            !first.contains(char::is_alphabetic)
+                || first.rsplit_once('#').is_some_and(|(_, number)| is_number(number.trim_end_matches(':')))
+        })
+    };
     let is_numbered = |(prefix, _): &(&str, &str)| {
         prefix.ends_with(|c: char| c.is_ascii_digit())
             && !prefix.contains('"')
@@ -102,7 +107,7 @@ pub fn says_fix(subject: &str) -> bool {
 /// Whether a subject says that something is added. Such a commit may close an issue and mend nothing.
 pub fn adds_feature(subject: &str) -> bool {
     let subject = subject.to_lowercase();
-    let adds = BUILT_IN.opening(summary(&subject)).has(Class::Adding);
+    let adds = BUILT_IN.opening(summary(&subject)).has(Class::Adding) || subject.contains(" configurable");
     has_kind(&subject, &["feat", "feature"]) || (adds && !says_fix(&subject))
 }
 
@@ -120,7 +125,7 @@ fn names_only_upkeep(subject: &str) -> bool {
     const LONGEST_PLACE: usize = 2;
     let summary = summary(subject).split(" (#").next().unwrap_or_default();
     let is_place = |(_, place): &(&str, &str)| place.split(' ').count() <= LONGEST_PLACE;
-    let placed = [" in ", " from ", " on "].iter().find_map(|word| summary.split_once(word).filter(is_place));
+    let placed = [" in ", " from "].iter().find_map(|word| summary.split_once(word).filter(is_place));
     let matter = placed.map_or(summary, |(matter, _)| matter);
     let says_nothing = |word: &str| {
         let classes = BUILT_IN.classes(word);
@@ -133,7 +138,8 @@ fn names_only_upkeep(subject: &str) -> bool {
 pub(super) fn is_cosmetic(subject: &str) -> bool {
     let has_effect = || {
         let classes = BUILT_IN.classes(summary(subject));
-        classes.has(Class::Grave) || classes.has(Class::Effect)
+        let tells_more = [" that ", " which ", " when "].iter().any(|word| subject.contains(word));
+        classes.has(Class::Grave) || classes.has(Class::Effect) || tells_more
     };
     (BUILT_IN.classes(subject).has(Class::Cosmetic) && !has_effect()) || names_only_upkeep(subject)
 }
@@ -143,7 +149,8 @@ pub(super) fn is_cosmetic(subject: &str) -> bool {
 pub fn is_chore(subject: &str) -> bool {
     let subject = subject.to_lowercase();
     // A file such as `.clang-format` has the settings of a tool.
-    has_kind(&subject, &CHORES) || split_area(&subject).0.starts_with('.') || is_cosmetic(&subject)
+    let is_marked = has_kind(&subject, &CHORES) || split_area(&subject).0.starts_with('.');
+    (is_marked && !says_revert(&subject)) || is_cosmetic(&subject)
 }
 
 /// Whether a subject only says that code is simplified, renamed or removed.
@@ -167,6 +174,9 @@ mod tests {
             ("Fix warnings being dropped when the log is rotated", false),
             ("Fix line numbers in warnings about references", false),
             ("Fix the changelog command for empty ranges", false),
+            ("Fix a typo that disabled verification", false),
+            ("Fix grammar ambiguity for nested ternaries", false),
+            ("chore: revert \"Use a pool\"", false),
             ("Fix the indentation of nested lists", false),
             ("Fix a typo that made every upload fail", false),
         ] {

@@ -1,11 +1,15 @@
 //! A past commit as answers give it.
 
+use std::cell::LazyCell;
+
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 
 use super::fit::{Confidence, Fit};
+use crate::analysis::code::diff;
 use crate::analysis::past::PastChange;
 use crate::analysis::precedent::announcement::PrecedentKind;
+use crate::analysis::precedent::comment::AddedComment;
 use crate::analysis::precedent::references;
 use crate::protocol::format::message;
 use crate::protocol::oid::Oid;
@@ -62,18 +66,22 @@ impl Precedent {
     pub(crate) fn of(memory: &Memory, past: &PastChange, path: &str, line: Option<usize>) -> Option<Self> {
         let whole = Self::in_full(memory, past, path)?;
         let precedent = Self { subject: whole.subject.clipped(LONGEST_SUBJECT), line, ..whole };
-        let code = line
-            .filter(|_| precedent.reason.is_empty())
-            .and_then(|line| Some(memory.text(path)?.lines().nth(line.checked_sub(1)?)?.to_owned()));
-        Some(precedent.with_comment_on(memory, past, &code.unwrap_or_default()))
+        let Some(position) = line.and_then(|line| line.checked_sub(1)) else { return Some(precedent) };
+        let source = LazyCell::new(|| memory.text(path).unwrap_or_default());
+        Some(precedent.with_comment(memory, past, |comment| comment.is_at(&diff::lines(&source), position)))
     }
 
-    /// Without a reason, it gets the comment that it wrote about this line of code, in place of any other.
-    pub(crate) fn with_comment_on(self, memory: &Memory, past: &PastChange, code: &str) -> Self {
-        let is_wanted = self.reason.is_empty() && self.grade != Grade::Blocked && !code.is_empty();
+    /// Without a reason, it gets the first comment that it wrote and that is in question, in place of any other.
+    pub(crate) fn with_comment(
+        self,
+        memory: &Memory,
+        past: &PastChange,
+        is_in_question: impl Fn(&AddedComment) -> bool,
+    ) -> Self {
+        let is_wanted = self.reason.is_empty() && self.grade != Grade::Blocked;
         let comments = if is_wanted { memory.added_comments(past) } else { Vec::new() };
         let comment =
-            comments.iter().find(|it| it.is_about(code)).and_then(|it| Shown::unless_hostile(&it.text));
+            comments.into_iter().find(is_in_question).and_then(|it| Shown::unless_hostile(&it.text));
         Self { comment: comment.unwrap_or_default(), ..self }
     }
 

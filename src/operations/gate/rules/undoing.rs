@@ -95,11 +95,9 @@ pub fn finding(memory: &Memory, past: &PastChange, found: &Undoing) -> Option<Fi
         Kind::Drop => Rule::Drop,
         Kind::Loss => Rule::Lost,
     };
-    let precedent = Precedent::of(memory, past, found.path, Some(found.line))?.with_comment_on(
-        memory,
-        past,
-        found.evidence,
-    );
+    let precedent =
+        Precedent::of(memory, past, found.path, Some(found.line))?
+            .with_comment(memory, past, |comment| comment.is_about(found.evidence));
     let finding =
         Finding::new(rule, Level::Warning, Some(&precedent.path), found.line).with(confidence(found));
     let finding = finding.saying(&precedent.subject, &precedent.explanation());
