@@ -147,7 +147,7 @@ pub fn name_releases<'p>(
     if precedents.peek().is_some() {
         let releases = memory.releases()?;
         for precedent in precedents {
-            precedent.release = releases.first_with(&memory.index, precedent.commit).map(Shown::screened);
+            precedent.release = memory.first_release(&releases, precedent.commit).map(Shown::screened);
         }
     }
     Ok(())

@@ -17,17 +17,24 @@ use crate::repository::git::{Commit, Objects};
 const PACKAGE_FOLDERS: [&str; 6] = ["", "packages", "crates", "libs", "apps", "modules"];
 
 impl Releases {
-    /// The tag of the first release that has a commit, of the package that it changed if that has its own.
-    pub fn first_with(&self, index: &Index, commit: Oid) -> Option<&str> {
+    /// The folder of the package that has most of these files. It is empty if they are in none.
+    pub fn package_of<'f>(&self, files: impl Iterator<Item = &'f str>) -> &str {
+        let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+        for file in files {
+            let package = path::ancestors(file).find_map(|folder| self.0.get_key_value(folder));
+            *counts.entry(package.map_or("", |(folder, _)| folder)).or_default() += 1;
+        }
+        counts.into_iter().rev().max_by_key(|(_, count)| *count).map_or("", |(folder, _)| folder)
+    }
+
+    /// The tag of the first release that has a commit, among those of one package or else of all.
+    pub fn first_with(&self, index: &Index, commit: Oid, package: Option<&str>) -> Option<&str> {
         let (number, hash) = (index.number(commit), text::hash(commit));
-        let mut paths = number.and_then(|number| index.commit(number)).map(|it| it.paths).unwrap_or_default();
-        paths.sort_by_key(|path| !index.roles.of(path).is_source);
-        let of_package =
-            paths.first().and_then(|path| path::ancestors(path).find_map(|folder| self.0.get(folder)));
         let has_it = |it: &&Release| {
             number.is_some_and(|number| it.numbers.contains(number)) || it.others.contains(&hash)
         };
-        Some(&of_package.or(self.0.get(""))?.iter().find(has_it)?.tag)
+        let wanted = self.0.iter().filter(|(folder, _)| package.is_none_or(|package| package == *folder));
+        Some(&wanted.filter_map(|(_, releases)| releases.iter().find(has_it)).min_by_key(|it| it.time)?.tag)
     }
 }
 
@@ -71,7 +78,7 @@ impl Index {
             }
             let numbers = Ranges::union(numbers).without(&released);
             released = Ranges::union([released.0, numbers.0.clone()].concat());
-            releases.push(Release { tag: tag.to_owned(), numbers, others });
+            releases.push(Release { tag: tag.to_owned(), time: commit.time, numbers, others });
         }
         releases
     }

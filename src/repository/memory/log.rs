@@ -71,6 +71,29 @@ impl Memory<'_> {
         Ok(self.index.releases(&self.objects, &self.repo.git.tags()?))
     }
 
+    /// The tag of the first release that has a commit. It is one of the package that the commit changed, or of the
+    /// one that its files have moved to. Where they are gone, it may be any.
+    pub fn first_release<'t>(&self, releases: &'t Releases, commit: Oid) -> Option<&'t str> {
+        let number = self.index.number(commit);
+        let mut then =
+            number.and_then(|number| self.index.commit(number)).map(|it| it.paths).unwrap_or_default();
+        if then.iter().any(|path| self.roles.of(path).is_source) {
+            then.retain(|path| self.roles.of(path).is_source);
+        }
+        let first_of = |files: &[String]| {
+            releases.first_with(
+                &self.index,
+                commit,
+                Some(releases.package_of(files.iter().map(String::as_str))),
+            )
+        };
+        first_of(&then).or_else(|| {
+            let mut now: Vec<_> = then.iter().flat_map(|path| self.follow(path, number)).collect();
+            now.retain(|path| self.exists(path));
+            if now.is_empty() { releases.first_with(&self.index, commit, None) } else { first_of(&now) }
+        })
+    }
+
     /// The commit whose tag is this version, with a `v` or without.
     pub fn tagged_as(&self, version: &str) -> Result<Option<Oid>> {
         if version.contains(' ') || !version.contains(|c: char| c.is_ascii_digit()) {
