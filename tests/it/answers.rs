@@ -57,6 +57,10 @@ fn a_revert_is_found_by_the_words_of_what_it_took_back() {
         let answer = first(&repo, "query --task 'symmetric halves for the auditors'");
         assert_eq!(answer["commit"], repo.git("rev-parse HEAD"), "{message:?}");
         assert_eq!(answer["kind"], "revert");
+        assert_eq!(
+            answer["took_back"],
+            if message == Some("Go back to the old journal") { "Round" } else { "" }
+        );
     }
 }
 
@@ -138,6 +142,47 @@ fn why_takes_what_people_paste() {
         assert!(answers.as_array().unwrap().iter().any(is_it), "{pasted}: {answers}");
     }
     repo.run("why books/nothing.py:3").code(3);
+}
+
+#[test]
+fn why_finds_what_has_no_terms_as_git_does() {
+    let repo = shop();
+    let mut code = NAIVE.to_owned();
+    let mut commit = |message: &str| {
+        code += "\nx = 1\n";
+        repo.commit("books/ledger.py", &code, message)
+    };
+    commit("Read the config while starting, meanwhile loop");
+    let found = [
+        ("--no-config", commit("Honour --no-config")),
+        ("while loop", commit("End the while loop")),
+        ("&&", commit("Parse && in scripts")),
+        ("ubscrip", commit("Renew subscriptions")),
+        ("CVE-2021-4422", commit("Escape names\n\nFixes CVE-2021-4422")),
+    ];
+    commit("Escape paths for CVE-2021-4504");
+    for (question, commit) in found {
+        let answer = repo.run(&format!("why --json -- '{question}'")).out;
+        let answers = serde_json::from_str::<Value>(&answer).unwrap()["precedents"].clone();
+        assert_eq!(
+            (&answers[0]["commit"], &answers[0]["confidence"] != "low"),
+            (&json!(commit), true),
+            "{question}"
+        );
+    }
+    repo.run("why CVE-2021-9999").says("Nothing fits well");
+}
+
+#[test]
+fn a_link_counts_its_lines_at_its_own_commit_and_another_branchs_fix_is_a_fix() {
+    let repo = shop();
+    let linked = repo.git("rev-parse HEAD");
+    repo.commit("books/ledger.py", &rounded(), ROUNDING);
+    let link = format!("why https://example.com/a/shop/blob/{linked}/books/ledger.py#L3");
+    repo.run(&link).code(0).says("Keep a journal").lacks(ROUNDING);
+    let fix = repo.git("rev-parse HEAD");
+    repo.git(&format!("switch -qc old {linked}"));
+    assert_eq!(first(&repo, &format!("why {fix}"))["kind"], "fix");
 }
 
 #[test]

@@ -37,9 +37,24 @@ fn file_named(repo: &Repo, name: &str) -> Option<PathBuf> {
     if is_here(repo, name) {
         return Some(name.into());
     }
+    let name = &name.replace('\\', "/");
     let may_be_file = !path::extension(name).is_empty();
     let file = may_be_file.then(|| repo.files_in_log(&[name.to_owned()]).ok()?.pop()).flatten()?;
     Some(repo.git.root.clone().unwrap_or_default().join(file))
+}
+
+/// What a forge's link to a file stands for, at the commit that it names. A branch's name may have slashes.
+fn linked(repo: &Repo, link: &str) -> Option<Focus> {
+    const MOST_SLASHES: usize = 3;
+    let (_, rest) = link.split_once("://")?.1.split_once("/blob/")?;
+    let at_commit = |(end, _)| Some((repo.git.resolve(&rest[..end]).ok()?, &rest[end + 1..]));
+    let (commit, place) = rest.match_indices('/').take(MOST_SLASHES).find_map(at_commit)?;
+    let file = place.split(['?', '#']).next()?;
+    let lines = places_in(place).next().map(|(_, lines)| format!(":{lines}")).unwrap_or_default();
+    // Where the file is still the same, today's history has more to tell.
+    let then = repo.at_commit(commit).present().text(file).ok()??;
+    let is_same = repo.present().text(file).ok()?.is_some_and(|now| now == then);
+    (!is_same).then(|| Focus { linked_commit: Some(commit), ..Focus::on([format!("{file}{lines}")]) })
 }
 
 impl Search<'_> {
@@ -51,6 +66,12 @@ impl Search<'_> {
         {
             return Focus::on([text]);
         }
+        if words.len() > 1 && words.iter().all(|word| word.contains('.') && is_here(self.repo, word)) {
+            return Focus::on(words);
+        }
+        if let Some(focus) = linked(self.repo, &text) {
+            return focus;
+        }
         let with_lines = |(file, lines)| Some(format!("{}:{lines}", file_named(self.repo, file)?.display()));
         if let Some(place) = places_in(&text).take(MOST_PLACES).find_map(with_lines) {
             return Focus::on([place]);
@@ -60,8 +81,10 @@ impl Search<'_> {
             return Focus::on([file]);
         }
         // A line of a file that is not here is a mistake, and no question.
-        let names_file = places_in(&text)
-            .any(|(file, _)| file.contains('/') || path::extension(file).starts_with(char::is_alphabetic));
+        let names_file = places_in(&text).any(|(file, _)| {
+            text.starts_with(&format!("{file}:"))
+                && (file.contains('/') || path::extension(file).starts_with(char::is_alphabetic))
+        });
         if is_one_word && names_file && !text.contains("://") {
             return Focus::on([text]);
         }

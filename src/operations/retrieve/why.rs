@@ -7,14 +7,17 @@ use serde::Serialize;
 use super::Search;
 use super::commit::{Origin, origins};
 use crate::analysis::words::terms;
+use crate::analysis::words::wording::Wording;
 use crate::operations::select::focus::{Focus, Target};
 use crate::operations::select::score::{self, Signal};
 use crate::operations::select::selection::{self, FEW, Selection, Wanted};
 use crate::protocol::digest::languages::Language;
 use crate::protocol::digest::symbols;
 use crate::protocol::fold::{Entry, Record};
-use crate::protocol::path::Pattern;
+use crate::protocol::oid::Oid;
+use crate::protocol::path::{self, Pattern};
 use crate::protocol::record::{Key, Lifecycle};
+use crate::protocol::text::some_of;
 use crate::repository::memory::Memory;
 use crate::repository::sources::Sources;
 use crate::{Error, Fit, Precedent, Result, Shown};
@@ -154,6 +157,28 @@ impl Search<'_> {
         Ok(Some(Focus { symbols: vec![own.to_owned()], ..Focus::on([file]) }))
     }
 
+    /// The commit of another branch that a question consists of. It is read in its own history.
+    fn commit_elsewhere(&self, question: &str) -> Result<Option<Oid>> {
+        let wording = Wording::new(question);
+        let id = Some(wording.text()).filter(|text| terms::may_be_commit(text));
+        let Some(commit) = id.and_then(|id| self.repo.git.resolve(id).ok()) else { return Ok(None) };
+        let is_elsewhere = |memory: &Memory| memory.tips.head != Some(commit) && !memory.is_reachable(commit);
+        self.repo.read(|memory| Ok(is_elsewhere(memory).then_some(commit)))
+    }
+
+    /// Why a place is no file.
+    fn no_file(&self, name: &str) -> Result<Error> {
+        let all = self.repo.present().files(&Pattern::literal(String::new()))?;
+        let alike: Vec<_> =
+            all.iter().filter(|file| path::file_name(file) == path::file_name(name)).collect();
+        let hint = if alike.is_empty() {
+            "give PATH:LINE".to_owned()
+        } else {
+            format!("give its path, such as {}", some_of(alike.iter()))
+        };
+        Ok(Error::invalid(format!("`{name}` is not a file"), hint))
+    }
+
     /// What stands behind some code, and what led to it. `focus` is one file, with lines or with a symbol,
     /// or else a question in words.
     pub fn why(&self, focus: &Focus) -> Result<Explanation> {
@@ -162,6 +187,15 @@ impl Search<'_> {
 
     /// Like [`Self::why`], with a limit on the records and commits together in place of the usual few.
     pub fn why_within(&self, focus: &Focus, limit: Option<usize>) -> Result<Explanation> {
+        if let Some(commit) =
+            focus.linked_commit.map_or_else(|| self.commit_elsewhere(&focus.task), |it| Ok(Some(it)))?
+        {
+            let focus = Focus { linked_commit: None, ..focus.clone() };
+            return self.repo.at_commit(commit).search().why_within(&focus, limit);
+        }
+        if focus.paths.len() > 1 {
+            return Err(Error::invalid("`why` takes one file", "`git scars query` takes several"));
+        }
         let target = focus.resolve(self.repo)?.specific();
         if !focus.paths.is_empty() {
             return self.why_at_place(&target, limit);
@@ -180,8 +214,7 @@ impl Search<'_> {
         let whole_file = target.lines.is_empty() && target.symbols.is_empty();
         let present = self.repo.present();
         let source = if whole_file { present.text(file)? } else { present.source(file)? };
-        let source =
-            source.ok_or_else(|| Error::invalid(format!("`{file}` is not a file"), "give PATH:LINE"))?;
+        let Some(source) = source else { return Err(self.no_file(file)?) };
         let declared = symbols::extract(file, &source);
         if let Some(name) = target.symbols.iter().find(|name| symbols::named(&declared, name).is_empty()) {
             return Err(match Language::parsed(file).map(|language| language.parse(&source)) {

@@ -12,6 +12,7 @@ use crate::analysis::words::wording::Wording;
 use crate::protocol::digest::languages::Language;
 use crate::protocol::digest::symbols;
 use crate::protocol::limits;
+use crate::protocol::oid::Oid;
 use crate::protocol::path::{self, Pattern};
 use crate::repository::Repo;
 use crate::repository::comparison::{Changes, Contents};
@@ -40,6 +41,8 @@ pub struct Focus {
     pub(crate) edits: Vec<FileChange>,
     /// Whether the task is a prompt, in which the words of any request say nothing of its subject.
     pub(crate) is_prompt: bool,
+    /// For `why`, the commit at which a pasted link counts its lines.
+    pub(crate) linked_commit: Option<Oid>,
 }
 
 /// A [`Focus`] in the repository's terms.
