@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::lexicon::{BUILT_IN, Class, Lexicon};
 use super::references::{self, is_commit_id, is_number};
 use super::subject::{self, after_ticket, says_reapply, says_revert, words};
+use super::template;
 use crate::protocol::format::message;
 use crate::protocol::text::named_enum;
 
@@ -129,7 +130,7 @@ impl Announcement {
         let is_from_private_fork =
             text.starts_with("Merge commit from fork") || text.starts_with("Merge pull request from GHSA-");
         let text = without_forge_subject(text.trim_start());
-        let lower = text.to_lowercase();
+        let lower = template::strip(text).to_lowercase();
         let (subject, body) = lower.split_once('\n').unwrap_or((&lower, ""));
         if says_reapply(subject) {
             return Err("its subject brings back what was reverted");
@@ -163,7 +164,8 @@ impl Announcement {
         if calls_itself_fix {
             return certain();
         }
-        if subject::is_other_kind(subject) {
+        // What a newer dependency mends is told in its own words.
+        if subject::is_other_kind(subject) || (summary.starts_with("bump ") && summary.contains(" from ")) {
             return Err(OTHER_WORK);
         }
         let is_suggested = said.cites_issue

@@ -37,6 +37,7 @@ named_enum! {
         Process = "process",
         Digression = "digression",
         Pointer = "pointer",
+        Form = "form",
     }
 }
 

@@ -8,6 +8,7 @@ pub mod search_terms;
 mod sentence;
 pub mod story;
 pub mod subject;
+mod template;
 
 use self::announcement::{Announcement, PrecedentKind};
 use super::code::diff::FileChange;

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::announcement::without_forge_subject;
 use super::lexicon::{BUILT_IN, Class};
+use super::template;
 use crate::analysis::code::blocks;
 use crate::analysis::code::diff::{self, FileChange};
 use crate::analysis::code::footprint::MARGIN;
@@ -97,7 +98,8 @@ pub fn of_message(message: &str, paths: &[String], took_back: &[String]) -> Vec<
     let (mut subject, mut body) = (Vec::new(), Vec::new());
     for whole in took_back.iter().map(String::as_str).chain([message]) {
         let own = without_forge_subject(whole);
-        let mut lines = start_of(own, LONGEST_MESSAGE).lines();
+        let written = template::strip(own);
+        let mut lines = start_of(&written, LONGEST_MESSAGE).lines();
         subject.extend(terms::of_text(lines.next().unwrap_or_default()));
         lines.filter(is_about_the_change).for_each(|line| terms::read(line, |term| body.push(term)));
         for token in terms::tokens(&whole[..whole.len() - own.len()]) {

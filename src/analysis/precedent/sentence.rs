@@ -106,6 +106,8 @@ pub enum Telling {
     Not,
     /// It says how things are, which may be the reason or only its background.
     Statement,
+    /// It says how things were, or what they lack or need.
+    Circumstance,
     /// It tells of trouble, of a cause, or of what the change is good for.
     Why,
 }
@@ -125,11 +127,10 @@ pub fn telling(sentence: &str, subject: &str, is_in_list: bool) -> Telling {
             words(&sentence).iter().any(|word| ["when", "where", "that", "which"].contains(word));
         let tells = has(&[Class::Cause]) || (has_clause && has(&[Class::Grave, Class::Effect, Class::Tale]));
         if tells { Telling::Why } else { Telling::Not }
-    } else if tells_of_trouble
-        || has(&[Class::Cause, Class::Outcome, Class::Circumstance])
-        || sentence.contains("n't")
-    {
+    } else if tells_of_trouble || has(&[Class::Cause, Class::Outcome]) || sentence.contains("n't") {
         Telling::Why
+    } else if has(&[Class::Circumstance]) {
+        Telling::Circumstance
     } else if words(&sentence).first().is_some_and(|first| ["this", "these"].contains(first)) {
         Telling::Not
     } else {

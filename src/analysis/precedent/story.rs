@@ -4,6 +4,7 @@ use super::lexicon::{BUILT_IN, Class};
 use super::references::{self, is_commit_id};
 use super::sentence::{self, Telling};
 use super::subject::split_area;
+use super::template;
 use crate::Shown;
 use crate::analysis::words::{keywords, terms};
 use crate::protocol::format::message;
@@ -98,7 +99,7 @@ fn prose_of(paragraph: &str) -> String {
 
 /// The paragraphs of a message that explain.
 pub fn paragraphs(text: &str) -> Vec<String> {
-    let text = Shown::passed(&text.replace("\r\n", "\n"));
+    let text = Shown::passed(&template::strip(&text.replace("\r\n", "\n")));
     let outside_fences: String = text.trim().split("```").step_by(2).collect();
     let mut found = Vec::new();
     let mut is_about_it = true;
@@ -189,8 +190,14 @@ fn aptness(paragraph: &str) -> impl Ord + use<> {
 /// How surely a paragraph tells why. One that goes on from quoted output cannot be understood alone.
 fn telling(paragraph: &str, subject: &str) -> Telling {
     let is_list = paragraph.starts_with("- ") || paragraph.starts_with("1. ");
-    let own = sentences(paragraph).into_iter().map(|it| sentence::telling(it, subject, is_list));
-    own.max().filter(|_| !opens_with(paragraph, &CONTINUATIONS)).unwrap_or(Telling::Not)
+    let own: Vec<_> =
+        sentences(paragraph).into_iter().map(|it| sentence::telling(it, subject, is_list)).collect();
+    // After a sentence that says what was done, the rest mostly says how.
+    let only_says_how = own[0] == Telling::Not && !own.contains(&Telling::Why);
+    own.into_iter()
+        .max()
+        .filter(|_| !only_says_how && !opens_with(paragraph, &CONTINUATIONS))
+        .unwrap_or(Telling::Not)
 }
 
 /// The position of the paragraph that best says what went wrong, among those that tell why. Of equals, it is the
@@ -198,7 +205,7 @@ fn telling(paragraph: &str, subject: &str) -> Telling {
 fn problem(subject: &str, all: &[String]) -> Option<usize> {
     let tells_why = |position: &usize| match telling(&all[*position], subject) {
         Telling::Statement => all.len() == 1 && !all[0].ends_with(':'),
-        other => other == Telling::Why,
+        other => other > Telling::Statement,
     };
     (0..all.len()).rev().filter(tells_why).max_by_key(|position| aptness(&all[*position]))
 }
