@@ -91,8 +91,10 @@ fn says_what_was_done(sentence: &str) -> bool {
     let is_verb = [Class::Doing, Class::Adding, Class::OtherWork, Class::Tidying, Class::Fix, Class::Revert]
         .iter()
         .any(|class| classes.has(*class));
-    let names_the_change = all[..speaker].iter().any(|word| ["patch", "commit", "pr", "i"].contains(word));
+    let names_the_change = all[..speaker].iter().any(|word| ["patch", "commit", "pr"].contains(word));
+    let is_about_author = all.iter().any(|word| ["i", "i'm", "i've", "i'd", "i'll"].contains(word));
     names_the_change
+        || is_about_author
         || all.contains(&"now")
         || OUTCOMES.iter().any(|words| sentence.starts_with(words))
         || sentence.contains(" will be ")

@@ -203,9 +203,12 @@ fn telling(paragraph: &str, subject: &str) -> Telling {
 /// The position of the paragraph that best says what went wrong, among those that tell why. Of equals, it is the
 /// first. A plain statement counts only where the message says nothing else.
 fn problem(subject: &str, all: &[String]) -> Option<usize> {
+    /// After so many paragraphs, one that tells of no trouble is about a detail.
+    const OPENING: usize = 2;
     let tells_why = |position: &usize| match telling(&all[*position], subject) {
         Telling::Statement => all.len() == 1 && !all[0].ends_with(':'),
-        other => other > Telling::Statement,
+        Telling::Not => false,
+        _ => *position < OPENING || sentences(&all[*position]).into_iter().any(says_what_went_wrong),
     };
     (0..all.len()).rev().filter(tells_why).max_by_key(|position| aptness(&all[*position]))
 }
