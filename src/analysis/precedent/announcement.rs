@@ -158,8 +158,16 @@ impl Announcement {
             return certain();
         }
         // A typo that somebody reported was one in the code.
-        if subject::is_cosmetic(subject) && !(said.cites_issue && subject.contains("typo")) {
+        if subject::is_cosmetic(subject) && !(closes && subject.contains("typo ")) {
             return Err("its subject is about a typo, a warning, the style or the like");
+        }
+        // In "Fix #21: add an option", the word only closes the issue.
+        let adds_interface = subject::adds_feature(summary) && in_summary.has(Class::Interface);
+        if adds_interface
+            && !(has_trailer(body, &MENDED) || said.cites_advisory || names_culprit(&lower))
+            && !subject::is_marked_as_fix(subject)
+        {
+            return Err(OTHER_WORK);
         }
         if calls_itself_fix {
             return certain();
@@ -207,9 +215,12 @@ impl Announcement {
     fn if_addition_mends(self, lexicon: &Lexicon, summary: &str, body: &str) -> Result<Self, &'static str> {
         let added = lexicon.classes(summary);
         let in_body = lexicon.classes(body);
-        if added.has(Class::Interface) {
-            Err(OTHER_WORK)
-        } else if added.has(Class::Safeguard) || lexicon.trouble_in(summary) > 0 {
+        // "Add a crash reporter" names trouble, and mends none.
+        let is_against_trouble = added.has(Class::Grave)
+            && [" for ", " against ", " to "].iter().any(|word| summary.contains(word));
+        if [Class::Safeguard, Class::Hint, Class::Symptom].iter().any(|class| added.has(*class))
+            || is_against_trouble
+        {
             Ok(self)
         } else if [Class::Grave, Class::Tale, Class::Effect].iter().any(|class| in_body.has(*class)) {
             Ok(Self { is_tentative: true, is_explicit: false, ..self })
@@ -283,6 +294,12 @@ mod tests {
             ("Merged PR 10: Reapply \"Cache the token\"", None),
             ("Add a dark mode\n\nFixes #12, #13", None),
             ("AB#123 Revert \"Use a pool\"", Some(Revert)),
+            ("Add a crash reporter", None),
+            ("Fix #21: Add support for TOML", None),
+            ("fix: add the option that the proxy needs", Some(Fix)),
+            ("Fix typos in the manual\n\nReported-by: someone", None),
+            ("dark theme: revert the sidebar", Some(Revert)),
+            ("Bump mypy from 1.1 to 1.2\n\nIt mends a crash.", None),
             ("Backed out changeset 1a2b3c4d5e6f (bug 1234)", Some(Revert)),
             ("feat: cap it (#8)\n\n* Revert \"log it\"\n\nThis reverts commit 1a2b3c4d5e.", None),
         ] {

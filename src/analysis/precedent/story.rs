@@ -69,10 +69,22 @@ fn without_revert_line(paragraph: &str) -> String {
 fn is_credit(line: &str) -> bool {
     const LONGEST_KEY: usize = 3;
     let key = line.split_once(':').map(|(key, _)| key.trim().to_lowercase()).unwrap_or_default();
-    (key.ends_with(" by") || key.ends_with("-by")) && key.split(' ').count() <= LONGEST_KEY
+    let has_address = line.trim_end_matches('.').ends_with('>') && line.contains('@');
+    has_address || ((key.ends_with(" by") || key.ends_with("-by")) && key.split(' ').count() <= LONGEST_KEY)
 }
 
-/// A paragraph without its trailers, credits, headings, checklists and lines that only point elsewhere.
+/// Whether a line is one of a quoted commit's header, or of a list of commits.
+fn is_from_log(line: &str) -> bool {
+    let line = line.trim_start_matches([' ', '\t', '-', '*']);
+    let (first, rest) = line.split_once(' ').unwrap_or((line, ""));
+    let quotes_subject = rest.starts_with('(') && rest.trim_end_matches(['.', ',']).ends_with(')');
+    first == "Date:"
+        || (is_commit_id(first) && quotes_subject)
+        || (first == "commit" && is_commit_id(rest))
+        || line.eq_ignore_ascii_case("upstream commit:")
+}
+
+/// A paragraph without its trailers, credits, headings, orders to a CI and lines that only point elsewhere.
 fn prose_of(paragraph: &str) -> String {
     let mut prose: Vec<&str> = Vec::new();
     for line in paragraph.lines() {
@@ -89,8 +101,8 @@ fn prose_of(paragraph: &str) -> String {
                 && !value.starts_with("//")
                 && (key.contains('-') || value.split_whitespace().count() < LEAST_WORDS)
         });
-        let is_markup = ["# ", "##", "- [", "(cherry picked"].iter().any(|start| line.starts_with(start));
-        if !(is_reference || is_trailer || is_markup || is_credit(line)) {
+        let is_markup = ["# ", "##", ":", "(cherry picked"].iter().any(|start| line.starts_with(start));
+        if !(is_reference || is_trailer || is_markup || is_credit(line) || is_from_log(line)) {
             prose.push(line);
         }
     }
@@ -113,6 +125,7 @@ pub fn paragraphs(text: &str) -> Vec<String> {
         // Quoted output is indented.
         // So are the subjects that a merge lists under each author.
         if !is_about_it
+            || (paragraph.starts_with("By ") && paragraph.contains("\n* "))
             || paragraph.split_once("):\n  ").is_some_and(|(author, _)| !author.contains('\n'))
             || paragraph.starts_with([' ', '\t', '>', '*', '[', '<'])
             || !message::read(&format!("-\n\n{paragraph}")).records.is_empty()
@@ -305,6 +318,9 @@ mod tests {
             "DCO-1.1-Signed-off-by: A Developer <dev@example.com>",
             "Closes #11, closes #12\nAuthored by: one, two, three",
             "Verified by the new test 409.",
+            "Cc: Some One <one@example.com>",
+            "Upstream commit:\ncommit 46ebe283aa\nAuthor: Some One <one@example.com>\nDate: Wed Oct 31 18:52:03 2018",
+            "This bug was reported by one, and fixed with help from another.",
             "Kudos to @one for finding the problem!",
             "This work was sponsored by a foundation.",
             "Fix bug in ef8fb7f029b816dfc95600727d84400591a3b5c5",

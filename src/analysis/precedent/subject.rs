@@ -72,6 +72,12 @@ fn has_kind(subject: &str, kinds: &[&str]) -> bool {
     remainders(subject).filter_map(|rest| words(split_area(rest).0).next()).any(|kind| kinds.contains(&kind))
 }
 
+/// Whether a lower-case subject has a prefix such as `fix:`.
+pub(super) fn is_marked_as_fix(subject: &str) -> bool {
+    let prefixes = &subject[..subject.len() - summary(subject).len()];
+    BUILT_IN.classes(prefixes).has(Class::Fix) && !references::closes_issue(prefixes)
+}
+
 /// Whether a lower-case subject is marked as docs, a feature, a refactoring or the like.
 pub(super) fn is_other_kind(subject: &str) -> bool {
     has_kind(subject, &CHORES) || has_kind(subject, &OTHER_KINDS)
@@ -87,11 +93,14 @@ pub(super) fn says_revert(subject: &str) -> bool {
     };
     // Git quotes what it reverts, and that is plain behind a prefix of any form.
     let quotes_subject = subject.split_once('"').is_some_and(|(before, _)| {
-        before.strip_suffix("revert ").is_some_and(|prefix| prefix.ends_with(": ") || prefix.ends_with("- "))
+        before.strip_suffix("revert ").is_some_and(|prefix| !prefix.trim_end().ends_with(char::is_alphabetic))
     });
     quotes_subject
         || remainders(subject).any(opens_with_it)
-        || summary(subject).split([',', ';', '(', ']']).any(opens_with_it)
+        || summary(subject)
+            .split([',', ';', '(', ']'])
+            .chain(subject.split_once(": ").map(|(_, rest)| rest))
+            .any(opens_with_it)
 }
 
 /// Whether a lower-case subject brings back what was reverted.
@@ -107,7 +116,9 @@ pub fn says_fix(subject: &str) -> bool {
 /// Whether a subject says that something is added. Such a commit may close an issue and mend nothing.
 pub fn adds_feature(subject: &str) -> bool {
     let subject = subject.to_lowercase();
-    let adds = BUILT_IN.opening(summary(&subject)).has(Class::Adding) || subject.contains(" configurable");
+    let adds = subject.starts_with('✨')
+        || BUILT_IN.opening(summary(&subject)).has(Class::Adding)
+        || subject.contains(" configurable");
     has_kind(&subject, &["feat", "feature"]) || (adds && !says_fix(&subject))
 }
 
