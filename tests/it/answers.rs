@@ -156,10 +156,12 @@ fn why_finds_what_has_no_terms_as_git_does() {
     let found = [
         ("--no-config", commit("Honour --no-config")),
         ("while loop", commit("End the while loop")),
+        ("configurable", commit("Mention that it is configurable")),
         ("&&", commit("Parse && in scripts")),
         ("ubscrip", commit("Renew subscriptions")),
         ("CVE-2021-4422", commit("Escape names\n\nFixes CVE-2021-4422")),
     ];
+    commit("Fix the configuration, and configure the configured");
     commit("Escape paths for CVE-2021-4504");
     for (question, commit) in found {
         let answer = repo.run(&format!("why --json -- '{question}'")).out;

@@ -130,7 +130,10 @@ pub fn of_code(changes: &[FileChange]) -> Vec<(Term, Mentions)> {
             }
             let above = hunk.old.start.saturating_sub(MARGIN).max(read_up_to).min(hunk.old.start);
             read_up_to = old.len().min(hunk.old.end + MARGIN);
-            margins.extend(old[above..hunk.old.start].iter().chain(&old[hunk.old.end..read_up_to]));
+            // Beyond an empty line there may be another function.
+            let has_text = |line: &&&str| !line.trim().is_empty();
+            margins.extend(old[above..hunk.old.start].iter().rev().take_while(has_text));
+            margins.extend(old[hunk.old.end..read_up_to].iter().take_while(has_text));
             in_heads.extend(heads);
             changed.extend(old[hunk.old].iter().chain(&new[hunk.new]));
         }

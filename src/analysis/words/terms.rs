@@ -186,7 +186,9 @@ pub fn of_token(token: &str) -> Vec<(Term, &str)> {
     }
     terms.extend(versions(token).map(|version| (term(version), version)));
     // `sourceMap`, `source_map` and `sourcemap` are one name.
-    let whole = is_identifier(token).then(|| term(&stem(&token.to_ascii_lowercase().replace('_', ""))));
+    let is_joined = token.is_ascii() && parts.len() > 1 && !token.contains(['-', '/', '.']);
+    let is_compound = is_identifier(token) || (is_joined && !token.contains(|c: char| c.is_ascii_digit()));
+    let whole = is_compound.then(|| term(&stem(&token.to_ascii_lowercase().replace('_', ""))));
     let is_new = |whole: &Term| terms.iter().all(|(known, _)| known != whole);
     terms.extend(whole.filter(is_new).map(|whole| (whole, token)));
     terms
@@ -201,6 +203,7 @@ pub fn asked(text: &str) -> impl Iterator<Item = (Term, Range<usize>)> {
         if is_name && let Some(whole) = terms.iter().find(|(_, part)| *part == token) {
             terms = vec![*whole];
         }
+        terms.retain(|(_, part)| !token.strip_prefix(part).is_some_and(|rest| rest.starts_with('/')));
         terms
     };
     tokens(text).flat_map(own).map(|(term, part)| (term, span(text, part)))
@@ -275,6 +278,8 @@ mod tests {
             ("3.7", "3.8", false),
             ("HTTP", "HTTP/2", true),
             ("HTTP/3", "HTTP/2", false),
+            ("HTTP/1.1", "HTTP/2", false),
+            ("oauth", "OAuth", true),
             ("cve", "CVE-2021-4422", true),
             ("CVE-2021-4504", "CVE-2021-4422", false),
         ] {

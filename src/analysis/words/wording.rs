@@ -91,12 +91,6 @@ impl Wording {
         matches!(&self.terms[..], [only] if is_one(self.word(only)))
     }
 
-    /// Whether its terms leave out a sign or a word of it, as they do of `--no-config` and of `while loop`.
-    pub fn says_more_than_its_terms(&self) -> bool {
-        let is_in_a_term = |at: usize| self.terms.iter().any(|it| it.span.contains(&at));
-        self.text.trim_end_matches('?').char_indices().any(|(at, c)| !c.is_whitespace() && !is_in_a_term(at))
-    }
-
     /// The words that these terms stand for, in the order of the text. The parts of one word are joined.
     pub fn words_of<'t>(&self, terms: impl Iterator<Item = &'t AskedTerm>) -> Vec<&str> {
         let mut spans: Vec<_> = terms.map(|term| term.span.clone()).collect();

@@ -2,7 +2,7 @@
 //!
 //! The constants are fitted with `cargo bench --bench answers`.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::fit::{Confidence, Fit};
 use super::focus::Target;
@@ -23,6 +23,9 @@ const FITS: f32 = 0.48;
 /// From this one on it is highly so, if the next answer has at most [`CLOSE_BEHIND`] of its score.
 const FITS_WELL: f32 = 0.55;
 const CLOSE_BEHIND: f32 = 0.8;
+/// With no more than [`FEW_WORDS`] in common, those have to be this share of the question.
+const MOST_OF_IT: f32 = 0.5;
+const FEW_WORDS: usize = 2;
 /// An answer with less than this share of the best score is seldom the right one.
 const BEHIND: f32 = 0.65;
 /// The list ends below this share.
@@ -107,7 +110,8 @@ fn answer(question: &Question, hit: &Hit, score: f32, best: f32) -> Option<Answe
     }
     // One everyday word in common is chance.
     let is_telling = telling.len() > 1 || telling.iter().any(|it| it.is_name);
-    let fits = is_telling && fit >= FITS && score >= best * BEHIND;
+    let is_enough = telling.len() > FEW_WORDS || question.coverage(&hit.tally) >= MOST_OF_IT;
+    let fits = is_telling && is_enough && fit >= FITS && score >= best * BEHIND;
     let confidence = if fits || is_full { Confidence::Medium } else { Confidence::Low };
     let worth_showing = question.shared(&hit.tally).filter(|it| !it.is_stock || is_full);
     let matched = question.wording.words_of(worth_showing).into_iter().map(Shown::screened).collect();
@@ -135,17 +139,23 @@ fn with_merged(memory: &Memory, answer: Answer) -> Vec<Answer> {
 }
 
 /// Puts the commits that the question names first, and then those that have it letter for letter.
-fn with_literal(memory: &Memory, question: &Question, mut ranked: Vec<Answer>) -> Result<Vec<Answer>> {
+fn with_literal(
+    memory: &Memory,
+    question: &Question,
+    mut ranked: Vec<Answer>,
+    most: usize,
+) -> Result<Vec<Answer>> {
     let text = question.wording.text();
     let literal = |commit, words: &str, confidence| Answer {
         commit,
         fit: Fit { confidence, matched: vec![Shown::screened(words)] },
         is_named: confidence == Confidence::High,
         is_worth_telling: true,
-        score: f32::MAX,
+        score: 0.0,
         fits_well: false,
     };
-    let (named, with_phrase) = (literal::named(memory, text)?, literal::with_phrase(memory, question)?);
+    let (named, mut with_phrase) =
+        (literal::named(memory, text)?, literal::with_phrase(memory, question, most)?);
     // Beside these, one word in common is a scrap of the question.
     if !with_phrase.is_empty() || named.iter().any(|(_, name)| *name == text) {
         let is_scrap = |answer: &Answer| matches!(&answer.fit.matched[..], [word] if word.len() < text.len());
@@ -153,10 +163,21 @@ fn with_literal(memory: &Memory, question: &Question, mut ranked: Vec<Answer>) -
     }
     let mut all: Vec<_> =
         named.into_iter().map(|(commit, name)| literal(commit, name, Confidence::High)).collect();
-    all.extend(with_phrase.into_iter().map(|commit| literal(commit, text, Confidence::Medium)));
-    match terms::issue_number(text) {
-        Some(_) => all.extend(ranked.into_iter().flat_map(|answer| with_merged(memory, answer))),
-        None => all.extend(ranked),
+    // Those that the terms have found too keep their order and their confidence.
+    let ranks: HashMap<_, _> =
+        ranked.iter().enumerate().map(|(rank, answer)| (answer.commit, rank)).collect();
+    with_phrase.sort_by_key(|(commit, is_in_subject)| {
+        (!is_in_subject, ranks.get(commit).copied().unwrap_or(usize::MAX))
+    });
+    for (commit, _) in with_phrase {
+        let known =
+            ranks.get(&commit).map(|rank| &ranked[*rank]).filter(|it| it.fit.confidence > Confidence::Low);
+        let whole = literal(commit, text, Confidence::Medium);
+        all.push(known.map_or(whole.clone(), |known| Answer { fit: whole.fit, ..known.clone() }));
+    }
+    all.extend(ranked);
+    if terms::issue_number(text).is_some() {
+        return Ok(all.into_iter().flat_map(|answer| with_merged(memory, answer)).collect());
     }
     Ok(all)
 }
@@ -189,5 +210,5 @@ pub fn ranked(
     let mut answers: Vec<_> =
         scored.into_iter().filter_map(|(score, hit)| answer(question, hit, score, best)).collect();
     answers.sort_by_key(|answer| answer.fit.confidence == Confidence::Low);
-    if any_commit { with_literal(memory, question, answers) } else { Ok(answers) }
+    if any_commit { with_literal(memory, question, answers, most) } else { Ok(answers) }
 }

@@ -6,6 +6,7 @@ use crate::protocol::format::message;
 use crate::protocol::format::revert::Graph;
 use crate::protocol::oid::Oid;
 use crate::protocol::trust::screen;
+use crate::repository::git::Commit;
 use crate::repository::memory::Memory;
 use crate::{Result, Shown};
 
@@ -15,6 +16,8 @@ const LONGEST_PHRASE: usize = 4;
 const LONGEST_FOR_GIT: usize = 2;
 /// So many messages are looked at for a phrase.
 const MOST_READ: usize = 1000;
+/// With so many found among those, git is not asked for more.
+const ENOUGH: usize = 5;
 /// A shorter phrase is found inside many other words, and counts only on its own.
 const SHORTEST_INSIDE_A_WORD: usize = 6;
 /// Git takes this many digits for a commit. They count as one only if nothing else is asked.
@@ -31,7 +34,7 @@ pub fn named<'q>(memory: &Memory, question: &'q str) -> Result<Vec<(Oid, &'q str
     let ids = terms::words(question).filter(|word| terms::may_be_commit(word) || is_short_id(word));
     let mut found: Vec<_> = ids.filter_map(|id| Some((memory.objects.expand(id)?, id))).collect();
     found.extend(memory.tagged_as(question)?.map(|commit| (commit, question)));
-    if question.starts_with("HEAD~") || question.starts_with("HEAD^") {
+    if question == "HEAD" || question.starts_with("HEAD~") || question.starts_with("HEAD^") {
         found.push((memory.repo.git.resolve(question)?, question));
     }
     found.retain(|(commit, _)| memory.objects.parents_and_message(*commit).is_some());
@@ -53,33 +56,42 @@ fn has_phrase(text: &str, phrase: &str) -> bool {
     })
 }
 
-/// The commits whose message has a short question as it stands, where terms cannot find those. The ones that have it
-/// in their subject come first.
-pub fn with_phrase(memory: &Memory, question: &Question) -> Result<Vec<Oid>> {
-    let (wording, phrase) = (&question.wording, question.wording.text().trim_end_matches('?').to_lowercase());
-    let (length, is_indexed) =
-        (phrase.split_whitespace().count(), !question.terms.is_empty() && !question.has_unknown_terms());
-    let candidates = match memory.tips.head {
-        _ if !(1..=LONGEST_PHRASE).contains(&length) || phrase.contains('\n') => Vec::new(),
-        _ if is_indexed && wording.says_more_than_its_terms() => {
-            let has_all = |tally: &Tally, _| question.is_all_in_message(tally).then_some(tally.score);
-            question.best(memory, MOST_READ, has_all).iter().map(|hit| hit.commit.site.commit).collect()
-        }
-        Some(head) if !is_indexed && length <= LONGEST_FOR_GIT => {
-            memory.repo.git.mentioning(&phrase, head, MOST_READ)?
-        }
-        _ => Vec::new(),
-    };
+/// Those of some commits whose message has a phrase, each with whether its subject does. Merges come last.
+fn having(memory: &Memory, candidates: Vec<Oid>, phrase: &str) -> Vec<(Oid, bool)> {
     let mut found: Vec<_> = candidates.into_iter().filter_map(|id| memory.objects.commit(id)).collect();
+    found.retain(|commit| has_phrase(&commit.message, phrase));
+    found.sort_by_key(|commit| commit.parents.len() > 1);
+    let is_in_subject =
+        |commit: &Commit| commit.parents.len() < 2 && has_phrase(message::subject(&commit.message), phrase);
+    found.iter().map(|commit| (commit.id, is_in_subject(commit))).collect()
+}
+
+/// The commits whose message has a short question as it stands, each with whether its subject does.
+pub fn with_phrase(memory: &Memory, question: &Question, most: usize) -> Result<Vec<(Oid, bool)>> {
+    let phrase = question.wording.text().trim_end_matches('?').to_lowercase();
+    let length = phrase.split_whitespace().count();
+    if !(1..=LONGEST_PHRASE).contains(&length) || phrase.contains('\n') {
+        return Ok(Vec::new());
+    }
+    let is_indexed = !question.terms.is_empty() && !question.has_unknown_terms();
+    let has_all = |tally: &Tally, _| (is_indexed && question.is_all_in_message(tally)).then_some(tally.score);
+    let candidates: Vec<_> =
+        question.best(memory, MOST_READ, has_all).iter().map(|hit| hit.commit.site.commit).collect();
+    let may_be_more = !is_indexed || candidates.len() >= MOST_READ;
+    let mut found = having(memory, candidates, &phrase);
+    if let Some(head) =
+        memory.tips.head.filter(|_| may_be_more && found.len() < ENOUGH && length <= LONGEST_FOR_GIT)
+    {
+        found = having(memory, memory.repo.git.mentioning(&phrase, head, MOST_READ)?, &phrase);
+    }
     // A search must not be a way to read a secret or a blocked message, one guess at a time.
-    found.retain(|commit| {
-        has_phrase(&commit.message, &phrase)
-            && has_phrase(&Shown::passed(&commit.message), &phrase)
-            && !screen::is_hostile(&commit.message)
-            && !memory.has_blocked_record(commit.id)
-    });
-    found.sort_by_cached_key(|commit| {
-        (!has_phrase(message::subject(&commit.message), &phrase), commit.parents.len() > 1)
-    });
-    Ok(found.into_iter().map(|commit| commit.id).collect())
+    let may_be_told = |(id, _): &(Oid, bool)| {
+        memory.objects.commit(*id).is_some_and(|commit| {
+            has_phrase(&Shown::passed(&commit.message), &phrase)
+                && !screen::is_hostile(&commit.message)
+                && !memory.has_blocked_record(*id)
+        })
+    };
+    found.sort_by_key(|(_, is_in_subject)| !is_in_subject);
+    Ok(found.into_iter().filter(may_be_told).take(most).collect())
 }

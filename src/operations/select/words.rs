@@ -127,11 +127,17 @@ impl Question {
         tally.score / self.weight.sqrt()
     }
 
+    /// The share of the question's weight that a commit has at all.
+    pub fn coverage(&self, tally: &Tally) -> f32 {
+        let shared = self.terms.iter().enumerate().filter(|(position, _)| tally.terms & 1 << position != 0);
+        shared.map(|(_, it)| it.weight).sum::<f32>() / self.weight
+    }
+
     /// Whether a commit has every word that tells what the question is about, as `git log --grep` would want it.
-    /// In code, only a name counts.
+    /// In code, only a name counts, or the question's one word.
     pub fn is_answered_in_full(&self, tally: &Tally) -> bool {
         let only_has_stock = self.wording.terms.iter().all(|it| it.is_stock);
-        let in_code = self.shared(tally).filter(|it| it.is_name);
+        let in_code = self.shared(tally).filter(|it| it.is_name || self.wording.terms.len() == 1);
         let own: HashSet<_> = self.among(tally.in_message).chain(in_code).map(|it| it.term).collect();
         self.wording.terms.iter().all(|it| own.contains(&it.term) || (it.is_stock && !only_has_stock))
     }

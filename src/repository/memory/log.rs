@@ -99,7 +99,10 @@ impl Memory<'_> {
         if version.contains(' ') || !version.contains(|c: char| c.is_ascii_digit()) {
             return Ok(None);
         }
-        let is_it = |(tag, _): &(String, Oid)| tag.trim_start_matches('v') == version.trim_start_matches('v');
+        let is_it = |(tag, _): &(String, Oid)| {
+            tag.trim_start_matches('v').trim_end_matches(".0")
+                == version.trim_start_matches('v').trim_end_matches(".0")
+        };
         Ok(self.repo.git.tags()?.into_iter().find(is_it).map(|(_, id)| self.objects.peeled(id)))
     }
 
