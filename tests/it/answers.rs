@@ -200,6 +200,7 @@ fn the_release_is_the_first_tag_that_has_the_commit() {
     let fix = repo.commit("books/ledger.py", &rounded(), ROUNDING);
     assert_eq!(first(&repo, "why off by a cent")["release"], Value::Null);
     repo.git("tag nightly");
+    repo.git("tag jira-123");
     // A release branch that is never checked out again.
     repo.git("switch -qc stable");
     repo.commit("VERSION", "1.9.0", "Release");
@@ -207,6 +208,7 @@ fn the_release_is_the_first_tag_that_has_the_commit() {
     repo.git("switch -q -");
     repo.commit("VERSION", "1.10.0", "Release");
     repo.git("tag v1.10.0");
+    repo.git("tag v1");
     for question in
         ["why off by a cent", "why books/ledger.py:3", "triage --error 'totals are off by a cent'"]
     {

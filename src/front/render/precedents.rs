@@ -17,8 +17,12 @@ pub fn story(page: &mut Page, precedent: &Precedent) {
         return withheld(page);
     }
     page.field(Tone::Caution, precedent.kind.as_str(), &precedent.subject);
-    if !precedent.took_back.is_empty() {
-        page.field(Tone::Quiet, "took back", &precedent.took_back);
+    if let Some(commit) = precedent.reverts {
+        page.field(
+            Tone::Quiet,
+            "took back",
+            format!("{} {}", commit.short(), precedent.took_back).trim_end(),
+        );
     }
     if !precedent.reason.is_empty() {
         page.field(Tone::Quiet, "because", &precedent.reason);

@@ -117,7 +117,9 @@ pub(super) fn origins(memory: &Memory, file: &str, lines: &RangeInclusive<usize>
             let Some(earlier) = git.blame(&path, &(line..=line), Some(parent))?.pop() else { break };
             (commit, path) = (earlier.commit.unwrap_or(commit), earlier.path);
         }
-        if origins.iter().all(|known| known.commit.commit != commit) {
+        // Where a shallow clone ends, git blames that commit for all that is older.
+        if !memory.tips.shallow.contains(&commit) && origins.iter().all(|known| known.commit.commit != commit)
+        {
             origins.extend(origin(memory, commit, file, Some(number))?);
         }
     }
@@ -128,7 +130,7 @@ pub(super) fn origins(memory: &Memory, file: &str, lines: &RangeInclusive<usize>
 fn verdict(memory: &Memory, commit: &Commit, is_here: bool) -> Result<String> {
     let past = match memory.as_precedent(commit)? {
         Ok(past) => past,
-        Err(reason) => return Ok(format!("It is no fix or revert: {reason}.")),
+        Err(reason) => return Ok(reason),
     };
     let ground = past.announcement.map(|said| said.ground()).unwrap_or_default();
     let points: Vec<_> = past.evidence().map(|(sign, points)| format!(", {points} for {sign}")).collect();

@@ -172,7 +172,7 @@ impl Search<'_> {
         let alike: Vec<_> =
             all.iter().filter(|file| path::file_name(file) == path::file_name(name)).collect();
         let hint = if alike.is_empty() {
-            "give PATH:LINE".to_owned()
+            "check its path, or ask in words".to_owned()
         } else {
             format!("give its path, such as {}", some_of(alike.iter()))
         };
@@ -214,7 +214,13 @@ impl Search<'_> {
         let whole_file = target.lines.is_empty() && target.symbols.is_empty();
         let present = self.repo.present();
         let source = if whole_file { present.text(file)? } else { present.source(file)? };
-        let Some(source) = source else { return Err(self.no_file(file)?) };
+        let Some(source) = source else {
+            // Messages may still tell of a file that is gone.
+            if self.repo.read(|memory| Ok(memory.log_of(file, 1).is_empty()))? {
+                return Err(self.no_file(file)?);
+            }
+            return self.why_within(&Focus { task: file.to_owned(), ..Focus::default() }, limit);
+        };
         let declared = symbols::extract(file, &source);
         if let Some(name) = target.symbols.iter().find(|name| symbols::named(&declared, name).is_empty()) {
             return Err(match Language::parsed(file).map(|language| language.parse(&source)) {

@@ -42,7 +42,9 @@ pub struct Precedent {
     pub author: Shown,
     /// Its subject line.
     pub subject: Shown,
-    /// For a revert whose subject does not say it: the subject of the commit that it took back. It may be empty.
+    /// For a revert: the commit that it took back, if that is known.
+    pub reverts: Option<Oid>,
+    /// The subject of that commit, where its own does not quote it. It may be empty.
     pub took_back: Shown,
     /// Why, in its author's words, from its message. It is empty if that does not tell.
     pub reason: Shown,
@@ -102,9 +104,9 @@ impl Precedent {
             || test.as_deref().is_some_and(screen::is_hostile)
             || memory.has_blocked_record(past.site.commit);
         let shown = |text: &str| Shown::graded(text, is_hostile);
-        let reverted =
-            memory.reverted_commit(past).map(|commit| message::subject(&commit.message).to_owned());
-        let took_back = reverted.filter(|it| !references::title(&subject).contains(&references::title(it)));
+        let reverted = memory.reverted_commit(past);
+        let is_quoted = |other: &&str| references::title(&subject).contains(&references::title(other));
+        let took_back = reverted.as_ref().map(|it| message::subject(&it.message)).filter(|it| !is_quoted(it));
         Some(Self {
             commit: past.site.commit,
             kind: past.kind(),
@@ -113,7 +115,8 @@ impl Precedent {
             weight: past.announcement.map_or(1, |_| past.weight()),
             author: shown(&author),
             subject: shown(&subject),
-            took_back: shown(&took_back.unwrap_or_default()).clipped(LONGEST_SUBJECT),
+            reverts: reverted.as_ref().map(|it| it.id),
+            took_back: shown(took_back.unwrap_or_default()).clipped(LONGEST_SUBJECT),
             reason: shown(&reason),
             comment: Shown::default(),
             test: test.filter(|_| !is_hostile).map(|test| shown(&test)),

@@ -1,8 +1,9 @@
 //! Which release first had a commit.
 //!
-//! A release is a tag with a number in its name. The commits that each one brought are worked out once for a set of
+//! A release is a tag whose name ends in a version. The commits that each one brought are worked out once for a set of
 //! tags. In a repository of several packages, a tag such as `parser-1.2` releases only the folder `parser`.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 
 use super::schema::{RELEASES, Release, Releases};
@@ -36,6 +37,21 @@ impl Releases {
         let wanted = self.0.iter().filter(|(folder, _)| package.is_none_or(|package| package == *folder));
         Some(&wanted.filter_map(|(_, releases)| releases.iter().find(has_it)).min_by_key(|it| it.time)?.tag)
     }
+}
+
+/// Whether a tag names a release, as `1.2`, `shop-7_1`, `v3` and `release-12` do, and `wip2` and `jira-123` do not.
+fn is_version(tag: &str) -> bool {
+    let is_dotted = tag
+        .as_bytes()
+        .windows(3)
+        .any(|it| it[0].is_ascii_digit() && b"._".contains(&it[1]) && it[2].is_ascii_digit());
+    let name = tag[..tag.find(|c: char| c.is_ascii_digit()).unwrap_or(0)]
+        .trim_end_matches(['-', '_', '/'])
+        .to_lowercase();
+    let mark = name.rsplit(['-', '_', '/', '@']).next().unwrap_or_default();
+    is_dotted
+        || (tag.contains(|c: char| c.is_ascii_digit())
+            && ["", "v", "r", "rel", "release", "version", "build"].contains(&mark))
 }
 
 /// What stands before the version in a tag: `parser` in `parser-v1.2` and in `@shop/parser@1.2`.
@@ -88,7 +104,10 @@ impl Index {
         let depth = |commit: &Commit| {
             self.number(commit.id).map_or(usize::MAX, |number| self.ancestors(number).count())
         };
-        tags.sort_by_cached_key(|(tag, commit)| (depth(commit), tag.len(), *tag));
+        // Of one commit's tags, `v1.1.0` says more than `v1`, and is later than `v1.1.0-rc1`.
+        tags.sort_by_cached_key(|(tag, commit)| {
+            (depth(commit), Reverse(tag.matches('.').count().min(2)), tag.len(), *tag)
+        });
         let mut latest: Option<(u32, i64)> = None;
         for (_, commit) in &mut tags {
             let Some(number) = self.number(commit.id) else { continue };
@@ -112,7 +131,7 @@ impl Index {
         if let Some((_, releases)) = self.cache.get(&RELEASES, "").filter(|(known, _)| *known == digest) {
             return releases;
         }
-        let numbered = tags.iter().filter(|(tag, _)| tag.contains(|c: char| c.is_ascii_digit()));
+        let numbered = tags.iter().filter(|(tag, _)| is_version(tag));
         let tagged =
             numbered.filter_map(|(tag, id)| Some((tag.as_str(), objects.commit(objects.peeled(*id))?)));
         let mut by_folder: BTreeMap<String, Vec<_>> = BTreeMap::new();

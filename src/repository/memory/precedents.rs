@@ -67,15 +67,16 @@ impl Memory<'_> {
         Ok(self.verdicts(commits)?.into_iter().filter_map(logged).collect())
     }
 
-    /// A commit of this history as a precedent, or why it is none.
+    /// A commit of this history as a precedent, or a sentence that says why it is none.
     pub fn as_precedent(&self, commit: &Commit) -> Result<Result<PastChange, String>> {
+        let none = |reason: String| format!("It is no fix or revert: {reason}.");
         let Some(announced) = self.index.number(commit.id).and_then(|number| self.index.announced(number))
         else {
-            return Ok(Err(self.index.why_unannounced(commit, &self.objects.require_changes(commit)?)));
+            return Ok(Err(none(self.index.why_unannounced(commit, &self.objects.require_changes(commit)?))));
         };
         Ok(match self.verdicts(&[announced])?.pop() {
-            Some((_, verdict)) => verdict.map_err(|unfit| unfit.to_string()),
-            None => Err("its change is not in this clone".to_owned()),
+            Some((_, verdict)) => verdict.map_err(|unfit| none(unfit.to_string())),
+            None => Err("Whether it is a fix cannot be told, as its change is not in this clone.".to_owned()),
         })
     }
 

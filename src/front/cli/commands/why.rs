@@ -1,7 +1,7 @@
 //! `git scars why`
 
-use git_scars::Result;
 use git_scars::text::count;
+use git_scars::{History, Result};
 
 use crate::front::cli::context::{Context, Exit};
 use crate::front::render::{Tone, command_line, precedents, records};
@@ -48,7 +48,13 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         precedents::list(page, &report.precedents);
         precedents::origins(page, &report.origins);
         if !focus.paths.is_empty() && !is_answered && report.precedents.is_empty() {
-            page.say("No commit has this code yet.");
+            let is_all_here =
+                report.sources.history == History::Ready && report.sources.unreadable.is_empty();
+            page.say(if is_all_here {
+                "No commit has this code yet."
+            } else {
+                "Who wrote this cannot be told from this clone."
+            });
         }
         if report.more_precedents {
             let more = 4 * args.limit.unwrap_or(0).max(5);
