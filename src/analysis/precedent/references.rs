@@ -39,7 +39,7 @@ pub fn without_closings(subject: &str) -> String {
 }
 
 /// An id that is all digits counts only where a commit must be meant.
-fn may_be_id(word: &str) -> bool {
+pub fn may_be_id(word: &str) -> bool {
     (7..=64).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 

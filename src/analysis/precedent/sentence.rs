@@ -23,6 +23,8 @@ const SPEAKERS: [&str; 10] =
 const OUTCOMES: [&str; 7] =
     ["with this", "after this", "this will", "this should", "this way", "does not", "doesn't"];
 
+const VAGUE: [&str; 7] = ["bug", "issue", "problem", "fix", "this fix", "should", "must"];
+
 /// A sentence in lower case, without a bracket or the mark of a list's item before it.
 fn plain(sentence: &str) -> String {
     sentence.trim_start_matches(|c: char| c.is_ascii_digit() || "-*.() ".contains(c)).to_lowercase()
@@ -85,7 +87,7 @@ fn says_what_was_done(sentence: &str) -> bool {
         && !is_stop(verb)
         && !verb.ends_with("ing")
         && !verb.ends_with("ly")
-        && rest.get(1).is_some_and(|next| ["the", "a", "an"].contains(next));
+        && (verb.ends_with("ed") || rest.get(1).is_some_and(|next| ["the", "a", "an"].contains(next)));
     let classes =
         BUILT_IN.opening(sentence.split_once(verb).map_or("", |(before, _)| &sentence[before.len()..]));
     let is_verb = [Class::Doing, Class::Adding, Class::OtherWork, Class::Tidying, Class::Fix, Class::Revert]
@@ -122,7 +124,13 @@ pub fn telling(sentence: &str, subject: &str, is_in_list: bool) -> Telling {
     let sentence = plain(sentence);
     let classes = BUILT_IN.classes(&sentence);
     let has = |list: &[Class]| list.iter().any(|class| classes.has(*class));
-    let tells_of_trouble = has(&[Class::Grave, Class::Effect, Class::Tale, Class::Hint, Class::Symptom]);
+    // To speak of "the bug" or "this issue" is not yet to say what it was.
+    let is_specific = |(class, at): (Class, usize)| {
+        matches!(class, Class::Symptom | Class::Tale)
+            && !VAGUE.iter().any(|word| sentence[at..].starts_with(word))
+    };
+    let tells_of_trouble =
+        has(&[Class::Grave, Class::Effect, Class::Hint]) || BUILT_IN.find(&sentence).any(is_specific);
     // A list is mostly one of things that were done.
     if is_in_list || says_what_was_done(&sentence) {
         let has_clause =
@@ -131,7 +139,7 @@ pub fn telling(sentence: &str, subject: &str, is_in_list: bool) -> Telling {
         if tells { Telling::Why } else { Telling::Not }
     } else if tells_of_trouble || has(&[Class::Cause, Class::Outcome]) || sentence.contains("n't") {
         Telling::Why
-    } else if has(&[Class::Circumstance]) {
+    } else if has(&[Class::Circumstance, Class::Symptom]) {
         Telling::Circumstance
     } else if words(&sentence).first().is_some_and(|first| ["this", "these"].contains(first)) {
         Telling::Not

@@ -78,8 +78,9 @@ fn is_from_log(line: &str) -> bool {
     let line = line.trim_start_matches([' ', '\t', '-', '*']);
     let (first, rest) = line.split_once(' ').unwrap_or((line, ""));
     let quotes_subject = rest.starts_with('(') && rest.trim_end_matches(['.', ',']).ends_with(')');
+    let is_id = references::may_be_id(first);
     first == "Date:"
-        || (is_commit_id(first) && quotes_subject)
+        || (is_id && (quotes_subject || rest.starts_with('[')))
         || (first == "commit" && is_commit_id(rest))
         || line.eq_ignore_ascii_case("upstream commit:")
 }
@@ -216,12 +217,22 @@ fn telling(paragraph: &str, subject: &str) -> Telling {
 /// The position of the paragraph that best says what went wrong, among those that tell why. Of equals, it is the
 /// first. A plain statement counts only where the message says nothing else.
 fn problem(subject: &str, all: &[String]) -> Option<usize> {
-    /// After so many paragraphs, one that tells of no trouble is about a detail.
+    /// After so many paragraphs, one that tells of no harm is about a detail.
     const OPENING: usize = 2;
-    let tells_why = |position: &usize| match telling(&all[*position], subject) {
-        Telling::Statement => all.len() == 1 && !all[0].ends_with(':'),
-        Telling::Not => false,
-        _ => *position < OPENING || sentences(&all[*position]).into_iter().any(says_what_went_wrong),
+    let tells_why = |position: &usize| {
+        let paragraph = &all[*position];
+        let is_whole = !paragraph.starts_with(char::is_lowercase)
+            && paragraph.trim_end_matches(['"', ')']).ends_with(['.', '!']);
+        let classes = BUILT_IN.classes(&paragraph.to_lowercase());
+        match telling(paragraph, subject) {
+            Telling::Not => false,
+            Telling::Statement => all.len() == 1 && (is_whole || terms::is_unspaced(paragraph)),
+            Telling::Circumstance => *position == 0 && !paragraph.starts_with(char::is_lowercase),
+            Telling::Why => {
+                *position < OPENING
+                    || [Class::Grave, Class::Effect, Class::Hint].iter().any(|it| classes.has(*it))
+            }
+        }
     };
     (0..all.len()).rev().filter(tells_why).max_by_key(|position| aptness(&all[*position]))
 }
