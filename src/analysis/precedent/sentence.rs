@@ -99,7 +99,7 @@ fn says_what_was_done(sentence: &str) -> bool {
         || is_about_author
         || all.contains(&"now")
         || OUTCOMES.iter().any(|words| sentence.starts_with(words))
-        || sentence.contains(" will be ")
+        || [" will be ", " has been moved", " have been moved"].iter().any(|words| sentence.contains(words))
         || (!speaks_of_code && !is_statement && (is_verb || has_object))
 }
 
@@ -118,7 +118,9 @@ pub enum Telling {
 
 pub fn telling(sentence: &str, subject: &str, is_in_list: bool) -> Telling {
     let is_unspaced = sentence.contains(|c| c >= '\u{3000}');
-    if keywords(sentence).difference(&keywords(subject)).count() < LEAST_NEWS && !is_unspaced {
+    let news =
+        if is_unspaced { usize::MAX } else { keywords(sentence).difference(&keywords(subject)).count() };
+    if news < LEAST_NEWS {
         return Telling::Not;
     }
     let sentence = plain(sentence);
@@ -135,14 +137,18 @@ pub fn telling(sentence: &str, subject: &str, is_in_list: bool) -> Telling {
     if is_in_list || says_what_was_done(&sentence) {
         let has_clause =
             words(&sentence).iter().any(|word| ["when", "where", "that", "which"].contains(word));
-        let tells = has(&[Class::Cause]) || (has_clause && has(&[Class::Grave, Class::Effect, Class::Tale]));
+        let tells = has(&[Class::Cause])
+            || (has_clause && !is_in_list && has(&[Class::Grave, Class::Effect, Class::Tale]));
         if tells { Telling::Why } else { Telling::Not }
     } else if tells_of_trouble || has(&[Class::Cause, Class::Outcome]) || sentence.contains("n't") {
         Telling::Why
-    } else if has(&[Class::Circumstance, Class::Symptom]) {
-        Telling::Circumstance
-    } else if words(&sentence).first().is_some_and(|first| ["this", "these"].contains(first)) {
+    } else if news == LEAST_NEWS
+        || words(&sentence).first().is_some_and(|first| ["this", "these"].contains(first))
+    {
+        // Without a word of trouble or cause, it has to say more, and not about the change.
         Telling::Not
+    } else if has(&[Class::Circumstance]) {
+        Telling::Circumstance
     } else {
         Telling::Statement
     }

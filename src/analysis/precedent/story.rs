@@ -356,7 +356,7 @@ mod tests {
     #[test]
     fn a_reason_is_kept_without_what_is_beside_the_point() {
         for (body, reason) in [
-            ("Proxies send such addresses. Verified by test 409.", "Proxies send such addresses."),
+            ("Old proxies send such addresses. Verified by test 409.", "Old proxies send such addresses."),
             ("Copy it first, because the parser clears it.", "Copy it first, because the parser clears it."),
             ("Parse errors were dropped here.\nReported by: one", "Parse errors were dropped here."),
             ("* Keep it\n\nThe proxy dialled port zero.\n\n* Tidy", "The proxy dialled port zero."),
