@@ -142,10 +142,7 @@ pub fn telling(sentence: &str, subject: &str, is_in_list: bool) -> Telling {
         if tells { Telling::Why } else { Telling::Not }
     } else if tells_of_trouble || has(&[Class::Cause, Class::Outcome]) || sentence.contains("n't") {
         Telling::Why
-    } else if news == LEAST_NEWS
-        || words(&sentence).first().is_some_and(|first| ["this", "these"].contains(first))
-    {
-        // Without a word of trouble or cause, it has to say more, and not about the change.
+    } else if words(&sentence).first().is_some_and(|first| ["this", "these"].contains(first)) {
         Telling::Not
     } else if has(&[Class::Circumstance]) {
         Telling::Circumstance
