@@ -65,6 +65,17 @@ fn a_revert_is_found_by_the_words_of_what_it_took_back() {
 }
 
 #[test]
+fn why_also_gives_what_was_taken_back_and_says_so() {
+    let repo = shop();
+    repo.commit("books/ledger.py", &rounded(), "Use a faster gizmo");
+    repo.git("revert --no-edit HEAD");
+    let revert = repo.git("rev-parse HEAD");
+    repo.git("revert --no-edit HEAD");
+    repo.run("why gizmo").says(&format!("{}  precedent, since reverted", &revert[..8]));
+    assert!(!commits(&repo, "query --task gizmo").contains(&revert));
+}
+
+#[test]
 fn a_foreign_question_is_told_first_that_nothing_fits_and_gets_nothing_unasked() {
     let repo = shop();
     let fix = repo.commit("books/ledger.py", &rounded(), "Fix an entry that is booked twice");
@@ -182,6 +193,7 @@ fn a_link_counts_its_lines_at_its_own_commit_and_another_branchs_fix_is_a_fix() 
     repo.commit("books/ledger.py", &rounded(), ROUNDING);
     let link = format!("why https://example.com/a/shop/blob/{linked}/books/ledger.py#L3");
     repo.run(&link).code(0).says("Keep a journal").lacks(ROUNDING);
+    repo.run(&link.replace(&linked, "elsewhere")).code(3).says("`elsewhere` is not a commit here");
     let fix = repo.git("rev-parse HEAD");
     repo.git(&format!("switch -qc old {linked}"));
     assert_eq!(first(&repo, &format!("why {fix}"))["kind"], "fix");

@@ -32,6 +32,8 @@ const SATURATION: f32 = 1.5;
 
 /// What a message is about shows in its start.
 const LONGEST_MESSAGE: usize = 16_000;
+/// With more paths than this, a commit is less about each.
+const FEW_PATHS: f32 = 3.0;
 const MOST_PATHS: usize = 20;
 /// A change of more lines is about no name in particular.
 const MOST_LINES: usize = 400;
@@ -113,8 +115,9 @@ pub fn of_message(message: &str, paths: &[String], took_back: &[String]) -> Vec<
     }
     let in_paths: BTreeSet<_> = paths.iter().take(MOST_PATHS).flat_map(|path| terms::of_text(path)).collect();
     let in_paths = Vec::from_iter(in_paths);
+    let in_one_path = IN_PATHS * (FEW_PATHS / paths.len() as f32).sqrt().min(1.0);
     let divisor = BODY.divisor(body.len() + in_paths.len());
-    summed(&[(&subject, IN_SUBJECT), (&body, 1.0 / divisor), (&in_paths, IN_PATHS / divisor)], f32::MAX)
+    summed(&[(&subject, IN_SUBJECT), (&body, 1.0 / divisor), (&in_paths, in_one_path / divisor)], f32::MAX)
 }
 
 /// The terms of the lines that were changed, of those around them, and of the heads of their blocks.

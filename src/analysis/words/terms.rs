@@ -78,6 +78,10 @@ fn span(text: &str, slice: &str) -> Range<usize> {
     start..start + slice.len()
 }
 
+fn is_letters(word: &str) -> bool {
+    word.bytes().all(|b| b.is_ascii_alphabetic())
+}
+
 fn is_digits(word: &str) -> bool {
     !word.is_empty() && word.bytes().all(|b| b.is_ascii_digit())
 }
@@ -187,7 +191,7 @@ pub fn of_token(token: &str) -> Vec<(Term, &str)> {
     terms.extend(versions(token).map(|version| (term(version), version)));
     // `sourceMap`, `source_map` and `sourcemap` are one name.
     let is_joined = token.is_ascii() && parts.len() > 1 && !token.contains(['-', '/', '.']);
-    let is_compound = is_identifier(token) || (is_joined && !token.contains(|c: char| c.is_ascii_digit()));
+    let is_compound = is_identifier(token) || (is_joined && token.ends_with(char::is_alphabetic));
     let whole = is_compound.then(|| term(&stem(&token.to_ascii_lowercase().replace('_', ""))));
     let is_new = |whole: &Term| terms.iter().all(|(known, _)| known != whole);
     terms.extend(whole.filter(is_new).map(|whole| (whole, token)));
@@ -223,9 +227,22 @@ pub fn read(text: &str, mut found: impl FnMut(Term)) {
         if known.len() > MOST_KNOWN {
             known.clear();
         }
+        let mut previous = 0..0;
         for token in tokens(text) {
             let terms = || of_token(token).into_iter().map(|(term, _)| term).collect();
             known.entry(text::hash(token)).or_insert_with(terms).iter().copied().for_each(&mut found);
+            // Whoever asks for `lowercase` should find `lower-case`.
+            let own = span(text, token);
+            if !previous.is_empty()
+                && &text[previous.end..own.start] == "-"
+                && is_letters(token)
+                && is_letters(&text[previous.clone()])
+            {
+                let pair = &text[previous.start..own.end];
+                let joined = || [term(&stem(&pair.to_ascii_lowercase().replace('-', "")))].into();
+                known.entry(text::hash(pair)).or_insert_with(joined).iter().copied().for_each(&mut found);
+            }
+            previous = own;
         }
     });
 }
@@ -280,6 +297,7 @@ mod tests {
             ("HTTP/3", "HTTP/2", false),
             ("HTTP/1.1", "HTTP/2", false),
             ("oauth", "OAuth", true),
+            ("lowercase", "lower-cased", true),
             ("cve", "CVE-2021-4422", true),
             ("CVE-2021-4504", "CVE-2021-4422", false),
         ] {

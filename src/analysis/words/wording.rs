@@ -39,16 +39,21 @@ pub struct Wording {
     pub terms: Vec<AskedTerm>,
 }
 
-/// Of the address of an issue, a pull request or a commit, only what names it. Any other word stays.
+/// Of the address of an issue, a pull request or a commit, only what names it, and of any other its path. Other
+/// words stay as they are.
 fn without_address(word: &str) -> &str {
-    let path = word.split_once("://").and_then(|(_, rest)| rest.split(['?', '#']).next()).unwrap_or_default();
-    let mut tokens = terms::tokens(path);
-    let is_reference = |token: &&str| terms::issue_number(token).is_some();
-    let commit = || {
-        path.split_once("/commit")
-            .and_then(|(_, rest)| terms::words(rest).find(|id| terms::may_be_commit(id)))
+    let Some((_, path)) = word.split_once("://").and_then(|(_, rest)| rest.split_once('/')) else {
+        let in_project = word.rfind('#').filter(|at| word[..*at].contains('/')).map(|at| &word[at..]);
+        return in_project.filter(|number| terms::issue_number(number).is_some()).unwrap_or(word);
     };
-    commit().or_else(|| tokens.find(is_reference)).unwrap_or(word)
+    let (path, query) = path.split_once(['?', '#']).unwrap_or((path, ""));
+    let commit = path
+        .split_once("/commit")
+        .and_then(|(_, rest)| terms::words(rest).find(|id| terms::may_be_commit(id)));
+    let issue = || terms::tokens(path).find(|token| terms::issue_number(token).is_some());
+    let is_ticket = |last: &&str| last.contains('-') && terms::tokens(last).eq([*last]);
+    let ticket = || path.rsplit('/').next().filter(is_ticket).or(query.strip_prefix("id="));
+    commit.or_else(issue).or_else(ticket).unwrap_or(path)
 }
 
 impl Wording {
@@ -85,12 +90,6 @@ impl Wording {
         &self.text[term.span.clone()]
     }
 
-    /// Whether it says nothing but the number of an issue, or the id of a commit.
-    pub fn is_reference(&self) -> bool {
-        let is_one = |word: &str| terms::issue_number(word).is_some() || terms::may_be_commit(word);
-        matches!(&self.terms[..], [only] if is_one(self.word(only)))
-    }
-
     /// The words that these terms stand for, in the order of the text. The parts of one word are joined.
     pub fn words_of<'t>(&self, terms: impl Iterator<Item = &'t AskedTerm>) -> Vec<&str> {
         let mut spans: Vec<_> = terms.map(|term| term.span.clone()).collect();
@@ -119,7 +118,9 @@ mod tests {
 
     #[test]
     fn terms_lead_back_to_whole_words() {
-        let cases: [(&str, &str, &[&str], &[&str]); 4] = [
+        let cases: [(&str, &str, &[&str], &[&str]); 6] = [
+            ("https://example.com/jira/browse/SHOP-218", "SHOP-218: Fix it", &["SHOP-218"], &[]),
+            ("ann/shop#43", "Fix it (#43)", &["#43"], &[]),
             ("why is parseHTTPBody slow", "parse_http_body", &["parseHTTPBody"], &["slow"]),
             ("为何分页组件", "分页组件请求", &["分页组件"], &["为何"]),
             ("https://example.com/ann/shop/pull/43/files#top", "Fix it (#43)", &["pull/43"], &[]),

@@ -57,6 +57,9 @@ fn release(page: &mut Page, precedent: &Precedent) {
 fn entry(page: &mut Page, label: &str, precedent: &Precedent) {
     let line = precedent.line.map(|line| format!(":{line}")).unwrap_or_default();
     page.gap().put(Tone::Strong, precedent.commit.short()).put(Tone::Accent, format_args!("  {label}"));
+    if precedent.is_reverted {
+        page.put(Tone::Caution, ", since reverted");
+    }
     page.line(Tone::Quiet, format!("  {}  {}{line}", precedent.date.date_naive(), precedent.path).trim_end());
     story(page, precedent);
     release(page, precedent);

@@ -47,14 +47,19 @@ fn file_named(repo: &Repo, name: &str) -> Option<PathBuf> {
 fn linked(repo: &Repo, link: &str) -> Option<Focus> {
     const MOST_SLASHES: usize = 3;
     let (_, rest) = link.split_once("://")?.1.split_once("/blob/")?;
-    let at_commit = |(end, _)| Some((repo.git.resolve(&rest[..end]).ok()?, &rest[end + 1..]));
-    let (commit, place) = rest.match_indices('/').take(MOST_SLASHES).find_map(at_commit)?;
+    let known = |(end, _)| {
+        let names = [rest[..end].to_owned(), format!("origin/{}", &rest[..end])];
+        Some((names.into_iter().find(|name| repo.git.resolve(name).is_ok())?, &rest[end + 1..]))
+    };
+    // One that is not here is refused later, as its lines may be others than today's.
+    let unknown = || rest.split_once('/').map(|(name, place)| (name.to_owned(), place));
+    let (revision, place) = rest.match_indices('/').take(MOST_SLASHES).find_map(known).or_else(unknown)?;
     let file = place.split(['?', '#']).next()?;
     let lines = places_in(place).next().map(|(_, lines)| format!(":{lines}")).unwrap_or_default();
     // Where the file is still the same, today's history has more to tell.
-    let then = repo.at_commit(commit).present().text(file).ok()??;
-    let is_same = repo.present().text(file).ok()?.is_some_and(|now| now == then);
-    (!is_same).then(|| Focus { linked_commit: Some(commit), ..Focus::on([format!("{file}{lines}")]) })
+    let text_in = |repo: &Repo| repo.present().text(file).ok().flatten();
+    let is_same = repo.at_revision(&revision).is_ok_and(|then| text_in(&then) == text_in(repo));
+    (!is_same).then(|| Focus { linked_revision: Some(revision), ..Focus::on([format!("{file}{lines}")]) })
 }
 
 impl Search<'_> {

@@ -187,10 +187,9 @@ impl Search<'_> {
 
     /// Like [`Self::why`], with a limit on the records and commits together in place of the usual few.
     pub fn why_within(&self, focus: &Focus, limit: Option<usize>) -> Result<Explanation> {
-        if let Some(commit) =
-            focus.linked_commit.map_or_else(|| self.commit_elsewhere(&focus.task), |it| Ok(Some(it)))?
-        {
-            let focus = Focus { linked_commit: None, ..focus.clone() };
+        let linked = focus.linked_revision.as_ref().map(|name| self.repo.git.resolve(name)).transpose()?;
+        if let Some(commit) = linked.or(self.commit_elsewhere(&focus.task)?) {
+            let focus = Focus { linked_revision: None, ..focus.clone() };
             return self.repo.at_commit(commit).search().why_within(&focus, limit);
         }
         if focus.paths.len() > 1 {

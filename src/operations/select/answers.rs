@@ -50,8 +50,8 @@ const IF_ENDING: f32 = 1.5;
 pub struct Answer {
     pub commit: Oid,
     pub fit: Fit,
-    /// Whether the question names this very commit. It is then given whatever became of it.
-    pub is_named: bool,
+    /// Whether it has all that was asked for. `why` then gives it whatever became of it.
+    pub is_full: bool,
     /// Whether it shares enough to be brought up where nobody asked.
     pub is_worth_telling: bool,
     score: f32,
@@ -118,7 +118,7 @@ fn answer(question: &Question, hit: &Hit, score: f32, best: f32) -> Option<Answe
     Some(Answer {
         commit,
         fit: Fit { confidence, matched },
-        is_named: is_full && question.wording.is_reference(),
+        is_full,
         is_worth_telling: fits,
         score,
         fits_well: fits && fit >= FITS_WELL,
@@ -127,8 +127,7 @@ fn answer(question: &Question, hit: &Hit, score: f32, best: f32) -> Option<Answe
 
 /// The answer, and after the merge of a pull request that was asked for, the commits that it brought in.
 fn with_merged(memory: &Memory, answer: Answer) -> Vec<Answer> {
-    let parents =
-        answer.is_named.then(|| memory.objects.commit(answer.commit)).flatten().map(|it| it.parents);
+    let parents = answer.is_full.then(|| memory.objects.commit(answer.commit)).flatten().map(|it| it.parents);
     let merged = match parents.as_deref() {
         Some([main_line, branch]) => memory.objects.between(*main_line, *branch),
         _ => Vec::new(),
@@ -149,7 +148,7 @@ fn with_literal(
     let literal = |commit, words: &str, confidence| Answer {
         commit,
         fit: Fit { confidence, matched: vec![Shown::screened(words)] },
-        is_named: confidence == Confidence::High,
+        is_full: true,
         is_worth_telling: true,
         score: 0.0,
         fits_well: false,

@@ -12,7 +12,6 @@ use crate::analysis::words::wording::Wording;
 use crate::protocol::digest::languages::Language;
 use crate::protocol::digest::symbols;
 use crate::protocol::limits;
-use crate::protocol::oid::Oid;
 use crate::protocol::path::{self, Pattern};
 use crate::repository::Repo;
 use crate::repository::comparison::{Changes, Contents};
@@ -41,8 +40,8 @@ pub struct Focus {
     pub(crate) edits: Vec<FileChange>,
     /// Whether the task is a prompt, in which the words of any request say nothing of its subject.
     pub(crate) is_prompt: bool,
-    /// For `why`, the commit at which a pasted link counts its lines.
-    pub(crate) linked_commit: Option<Oid>,
+    /// For `why`, the revision at which a pasted link counts its lines.
+    pub(crate) linked_revision: Option<String>,
 }
 
 /// A [`Focus`] in the repository's terms.

@@ -34,6 +34,8 @@ pub struct Precedent {
     pub kind: PrecedentKind,
     /// `claim`, or `blocked` if its message tries to take over a model.
     pub grade: Grade,
+    /// Whether it was itself taken back. Only `why` and `show` give such a commit.
+    pub is_reverted: bool,
     /// When it was committed.
     pub date: DateTime<Utc>,
     /// How much evidence there is that it matters, from 1 to 10.
@@ -111,6 +113,7 @@ impl Precedent {
             commit: past.site.commit,
             kind: past.kind(),
             grade: if is_hostile { Grade::Blocked } else { Grade::Claim },
+            is_reverted: !memory.stands(past),
             date: DateTime::from_timestamp(past.site.time, 0).unwrap_or_default(),
             weight: past.announcement.map_or(1, |_| past.weight()),
             author: shown(&author),

@@ -249,7 +249,7 @@ impl Selection {
         let past = memory.past_change(answer.commit)?;
         let is_wanted = (wanted.any_commit || past.announcement.is_some())
             && wanted.admits(memory, past.site)
-            && (answer.is_named || stands(memory, &past));
+            && ((wanted.any_commit && answer.is_full) || stands(memory, &past));
         Ok(is_wanted.then(|| self.admit(memory, wanted, &past, (&main_file(memory, &past), None))).flatten())
     }
 
