@@ -293,6 +293,15 @@ fn the_words_that_come_back_have_no_secret_and_nothing_of_a_blocked_message() {
 }
 
 #[test]
+fn a_secret_that_was_wrapped_onto_the_next_line_is_not_shown() {
+    let repo = shop();
+    let body =
+        "The proxy failed on the header Authorization: Bearer\nZk3Jd8sLq0Pw7Xn2Vb5Tc9Ry4Ue6Ia1OoP and hung.";
+    repo.commit("books/ledger.py", &rounded(), &format!("{ROUNDING}\n\n{body}"));
+    repo.run("show HEAD").says("and hung").lacks("Zk3Jd8");
+}
+
+#[test]
 fn harvest_takes_no_lesson_from_a_credit_and_no_pattern_from_test_data() {
     let extractor = |checksum: &str, call: &str| {
         format!(

@@ -112,7 +112,7 @@ fn prose_of(paragraph: &str) -> String {
 
 /// The paragraphs of a message that explain.
 pub fn paragraphs(text: &str) -> Vec<String> {
-    let text = Shown::passed(&template::strip(&text.replace("\r\n", "\n")));
+    let text = Shown::passed(&template::strip(&text.replace("\r\n", "\n"))).without_wrapped_secrets();
     let outside_fences: String = text.trim().split("```").step_by(2).collect();
     let mut found = Vec::new();
     let mut is_about_it = true;

@@ -59,7 +59,7 @@ fn without_address(word: &str) -> &str {
 impl Wording {
     pub fn new(question: &str) -> Self {
         // Its words come back in the answer, where a secret could no longer be told.
-        let question = Shown::passed(question).replace(REDACTED, " ");
+        let question = Shown::passed(question).without_wrapped_secrets().replace(REDACTED, " ");
         let line = |line: &str| line.split(' ').map(without_address).collect::<Vec<_>>().join(" ");
         let text =
             start_of(&question, LONGEST_QUESTION).trim().lines().map(line).collect::<Vec<_>>().join("\n");

@@ -170,7 +170,7 @@ impl Search<'_> {
                 return Ok(None);
             };
             let is_withheld = precedent.commit.grade == Grade::Blocked || screen::is_hostile(&commit.message);
-            let message = Shown::graded(commit.message.trim(), is_withheld);
+            let message = Shown::graded(commit.message.trim(), is_withheld).without_wrapped_secrets();
             Ok(Some(ShownCommit {
                 sources: memory.sources(),
                 precedent,

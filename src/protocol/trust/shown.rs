@@ -62,6 +62,17 @@ impl Shown {
         Self::passed(&one_line(&self.0))
     }
 
+    /// For prose that was wrapped: a paragraph goes on one line if that brings a secret to light.
+    pub fn without_wrapped_secrets(&self) -> Self {
+        let checked = |paragraph: &str| {
+            let line = one_line(paragraph);
+            Some(secrets::redact(&line))
+                .filter(|redacted| *redacted != line)
+                .unwrap_or_else(|| paragraph.to_owned())
+        };
+        Self(self.0.split("\n\n").map(checked).collect::<Vec<_>>().join("\n\n"))
+    }
+
     /// The text.
     pub fn as_str(&self) -> &str {
         &self.0
