@@ -138,7 +138,7 @@ fn why_takes_what_people_paste() {
         "'books/ledger.py(3,18)'",
         "'  File \"/srv/shop/books/ledger.py\", line 3, in settle'",
         "'at settle (/srv/shop/books/ledger.py:3:18)'",
-        "'https://example.com/a/shop/blob/main/books/ledger.py#L3-L4'",
+        "'https://example.com/a/shop/blob/main/books/ledger.py?plain=1#L3-L4'",
         "Ledger.settle",
         "'books::Ledger::settle()'",
         "3.12",
@@ -200,6 +200,14 @@ fn a_link_counts_its_lines_at_its_own_commit_and_another_branchs_fix_is_a_fix() 
 }
 
 #[test]
+fn a_frame_of_the_installed_package_is_a_place_in_its_source() {
+    let repo = shop();
+    repo.commit("src/till/drawer.py", NAIVE, "Open the drawer");
+    repo.run("why 'File \"/usr/lib/site-packages/till/drawer.py\", line 3'").says("src/till/drawer.py:3");
+    repo.run("why src/till/drawer.py:3 --limit 0").code(0).lacks("No commit");
+}
+
+#[test]
 fn a_name_that_no_message_has_leads_to_the_commit_that_wrote_it() {
     let repo = shop();
     repo.run("why Ledger.settle").code(0).says("Keep a journal");
@@ -213,6 +221,7 @@ fn the_release_is_the_first_tag_that_has_the_commit() {
     assert_eq!(first(&repo, "why off by a cent")["release"], Value::Null);
     repo.git("tag nightly");
     repo.git("tag jira-123");
+    repo.git("tag before-python-3.12");
     // A release branch that is never checked out again.
     repo.git("switch -qc stable");
     repo.commit("VERSION", "1.9.0", "Release");

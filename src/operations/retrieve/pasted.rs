@@ -39,7 +39,10 @@ fn file_named(repo: &Repo, name: &str) -> Option<PathBuf> {
     }
     let name = &name.replace('\\', "/");
     let may_be_file = !path::extension(name).is_empty();
-    let file = may_be_file.then(|| repo.files_in_log(&[name.to_owned()]).ok()?.pop()).flatten()?;
+    // An installed package has only the end of its path in common with its source.
+    let tails = name.match_indices('/').map(|(at, _)| &name[at + 1..]).filter(|tail| tail.contains('/'));
+    let names: Vec<_> = [name.as_str()].into_iter().chain(tails).map(str::to_owned).collect();
+    let file = may_be_file.then(|| repo.files_in_log(&names).ok()?.into_iter().next()).flatten()?;
     Some(repo.git.root.clone().unwrap_or_default().join(file))
 }
 
@@ -55,11 +58,14 @@ fn linked(repo: &Repo, link: &str) -> Option<Focus> {
     let unknown = || rest.split_once('/').map(|(name, place)| (name.to_owned(), place));
     let (revision, place) = rest.match_indices('/').take(MOST_SLASHES).find_map(known).or_else(unknown)?;
     let file = place.split(['?', '#']).next()?;
-    let lines = places_in(place).next().map(|(_, lines)| format!(":{lines}")).unwrap_or_default();
+    let fragment = place.rfind('#').map(|at| format!("{file}{}", &place[at..])).unwrap_or_default();
+    let lines = places_in(&fragment).next().map(|(_, lines)| format!(":{lines}")).unwrap_or_default();
     // Where the file is still the same, today's history has more to tell.
     let text_in = |repo: &Repo| repo.present().text(file).ok().flatten();
     let is_same = repo.at_revision(&revision).is_ok_and(|then| text_in(&then) == text_in(repo));
-    (!is_same).then(|| Focus { linked_revision: Some(revision), ..Focus::on([format!("{file}{lines}")]) })
+    let file = if is_same { repo.git.root.clone().unwrap_or_default().join(file) } else { file.into() };
+    let linked_revision = (!is_same).then_some(revision);
+    Some(Focus { linked_revision, ..Focus::on([format!("{}{lines}", file.display())]) })
 }
 
 impl Search<'_> {

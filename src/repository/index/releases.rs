@@ -16,6 +16,8 @@ use crate::repository::git::{Commit, Objects};
 
 /// Folders in which projects keep their packages, beside the top one.
 const PACKAGE_FOLDERS: [&str; 6] = ["", "packages", "crates", "libs", "apps", "modules"];
+/// A tag that starts with one of these only marks a place, whatever number follows.
+const BOOKMARKS: [&str; 8] = ["after", "archive", "backup", "before", "deploy", "pre", "tmp", "wip"];
 
 impl Releases {
     /// The folder of the package that has most of these files. It is empty if they are in none.
@@ -48,6 +50,9 @@ fn is_version(tag: &str) -> bool {
     let name = tag[..tag.find(|c: char| c.is_ascii_digit()).unwrap_or(0)]
         .trim_end_matches(['-', '_', '/'])
         .to_lowercase();
+    if name.split(['-', '_', '/']).next().is_some_and(|first| BOOKMARKS.contains(&first)) {
+        return false;
+    }
     let mark = name.rsplit(['-', '_', '/', '@']).next().unwrap_or_default();
     is_dotted
         || (tag.contains(|c: char| c.is_ascii_digit())

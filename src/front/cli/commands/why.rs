@@ -25,8 +25,10 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     focus.symbols.extend(args.symbol);
     let report = repo.search().why_within(&focus, args.limit)?;
     context.report(&report, |page| {
-        let is_answered = !(report.records.is_empty() && report.origins.is_empty()) || report.more_precedents;
-        if focus.paths.is_empty() && !is_answered && args.limit != Some(0) {
+        let is_answered = !(report.records.is_empty() && report.origins.is_empty())
+            || report.more_precedents
+            || args.limit == Some(0);
+        if focus.paths.is_empty() && !is_answered {
             precedents::admit_doubt(page, &report.precedents, &report.unknown_words);
         }
         for behind in &report.records {
