@@ -82,7 +82,10 @@ impl Mentions {
     }
 }
 
-fn summed(fields: &[(&[Term], f32)], most: f32) -> Vec<(Term, Mentions)> {
+/// Each term of a text once.
+pub type Counts = Vec<(Term, Mentions)>;
+
+fn summed(fields: &[(&[Term], f32)], most: f32) -> Counts {
     let mut counts: HashMap<Term, f32> = HashMap::new();
     for (terms, weight) in fields {
         terms.iter().for_each(|term| *counts.entry(*term).or_default() += weight);
@@ -96,7 +99,7 @@ fn is_about_the_change(line: &&str) -> bool {
 }
 
 /// The terms of a commit's message and paths. A revert is about what it `took_back` too.
-pub fn of_message(message: &str, paths: &[String], took_back: &[String]) -> Vec<(Term, Mentions)> {
+pub fn of_message(message: &str, paths: &[String], took_back: &[String]) -> Counts {
     let (mut subject, mut body) = (Vec::new(), Vec::new());
     for whole in took_back.iter().map(String::as_str).chain([message]) {
         let own = without_forge_subject(whole);
@@ -121,7 +124,7 @@ pub fn of_message(message: &str, paths: &[String], took_back: &[String]) -> Vec<
 }
 
 /// The terms of the lines that were changed, of those around them, and of the heads of their blocks.
-pub fn of_code(changes: &[FileChange]) -> Vec<(Term, Mentions)> {
+pub fn of_code(changes: &[FileChange]) -> Counts {
     let (mut changed, mut margins, mut in_heads) = (Vec::<&str>::new(), Vec::<&str>::new(), Vec::new());
     for change in changes {
         let (old, new) = (diff::lines(&change.old), diff::lines(&change.new));

@@ -14,10 +14,10 @@ use crate::analysis::code::roles::Roles;
 use crate::analysis::conventions::Conventions;
 use crate::analysis::past::PastChange;
 use crate::analysis::precedent::announcement::{self, Announcement, PrecedentKind};
-use crate::analysis::precedent::search_terms::{self, Mentions};
+use crate::analysis::precedent::search_terms::{self, Counts};
 use crate::analysis::precedent::{self, Unfit};
 use crate::analysis::shape::repair::{self, Repair};
-use crate::analysis::words::terms::{self, Term};
+use crate::analysis::words::terms;
 use crate::protocol::fold::{Ancestry, Site};
 use crate::protocol::format::message;
 use crate::protocol::format::revert::Graph;
@@ -95,7 +95,7 @@ fn read_precedent(
     objects: &Objects,
     roles: &Roles,
     Announced { site, announcement }: Announced,
-) -> Option<(PastChange, Vec<Repair>, Vec<(Term, Mentions)>)> {
+) -> Option<(PastChange, Vec<Repair>, Counts)> {
     let changes = objects.changes(&objects.commit(site.commit)?).ok()?;
     let (sources, others): (Vec<_>, Vec<_>) =
         changes.into_iter().partition(|change| roles.of(&change.path).is_source);
