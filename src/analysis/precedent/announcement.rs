@@ -224,6 +224,8 @@ impl Announcement {
             Ok(self)
         } else if [Class::Grave, Class::Tale, Class::Effect].iter().any(|class| in_body.has(*class)) {
             Ok(Self { is_tentative: true, is_explicit: false, ..self })
+        } else if ["prevent ", "ensure that "].iter().any(|purpose| body.contains(purpose)) {
+            Ok(Self { is_tentative: true, is_explicit: false, needs_test: true, ..self })
         } else {
             Err(OTHER_WORK)
         }
@@ -235,7 +237,7 @@ impl Announcement {
             Self { kind: PrecedentKind::Revert, is_explicit: true, .. } => "its message says that it reverts",
             Self { kind: PrecedentKind::Revert, .. } => "it is the exact inverse of an earlier commit",
             Self { is_explicit: true, .. } => "its message calls it a fix, or closes an issue",
-            Self { needs_test: true, .. } => "it names a ticket, is small and comes with a test",
+            Self { needs_test: true, .. } => "it names a ticket or an issue, is small and comes with a test",
             Self { is_tentative: true, .. } => "its message describes a bug, and it is small",
             _ => "its message tells of a bug, a report or an advisory",
         }
@@ -295,6 +297,7 @@ mod tests {
             ("Add a dark mode\n\nFixes #12, #13", None),
             ("AB#123 Revert \"Use a pool\"", Some(Revert)),
             ("Add a crash reporter", None),
+            ("Add the zone on restore\n\nThat is to prevent clock jumps.\n\nFixes #26", Some(Fix)),
             ("Fix #21: Add support for TOML", None),
             ("fix: add the option that the proxy needs", Some(Fix)),
             ("Fix typos in the manual\n\nReported-by: someone", None),

@@ -42,7 +42,7 @@ pub enum Unfit {
     TooLong(usize),
     #[error("it does not call itself a fix, and adds a file")]
     AddsFile,
-    #[error("it only names a ticket, and comes with no test")]
+    #[error("it only names a ticket or an issue, and comes with no test")]
     Untested,
 }
 
