@@ -162,7 +162,7 @@ impl Announcement {
             return Err("its subject is about a typo, a warning, the style or the like");
         }
         // In "Fix #21: add an option", the word only closes the issue.
-        let adds_interface = subject::adds_feature(summary) && in_summary.has(Class::Interface);
+        let adds_interface = in_summary.has(Class::Interface) && subject::adds_feature(summary);
         if adds_interface
             && !(has_trailer(body, &MENDED) || said.cites_advisory || names_culprit(&lower))
             && !subject::is_marked_as_fix(subject)

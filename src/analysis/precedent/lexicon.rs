@@ -30,6 +30,7 @@ named_enum! {
         Stopgap = "stopgap",
         Removal = "removal",
         Ending = "ending",
+        Form = "form",
         Cause = "cause",
         Circumstance = "circumstance",
         Doing = "doing",
@@ -37,7 +38,6 @@ named_enum! {
         Process = "process",
         Digression = "digression",
         Pointer = "pointer",
-        Form = "form",
     }
 }
 
@@ -63,7 +63,10 @@ pub struct Lexicon {
     entries: Vec<Entry>,
 }
 
+/// The sections by which a commit is recognised. Indexing searches every message for these.
 pub static BUILT_IN: LazyLock<Lexicon> = LazyLock::new(|| Lexicon::with_fix_words(&[]));
+/// All sections. Those from `cause` on, by which a reason is chosen, have short words that slow a search down.
+pub static PROSE: LazyLock<Lexicon> = LazyLock::new(|| Lexicon::new(&[], |_| true));
 
 /// Whether a letter belongs to a script that puts spaces between its words.
 fn is_in_word(c: char) -> bool {
@@ -89,6 +92,10 @@ impl FromIterator<Class> for Classes {
 impl Lexicon {
     /// The built-in words, and a project's own for a fix.
     pub fn with_fix_words(own: &[String]) -> Self {
+        Self::new(own, |class| class < Class::Cause)
+    }
+
+    fn new(own: &[String], is_wanted: impl Fn(Class) -> bool) -> Self {
         let (mut class, mut words) =
             (Class::Fix, Vec::from_iter(own.iter().map(|word| (Class::Fix, word.to_lowercase()))));
         for line in
@@ -99,7 +106,7 @@ impl Lexicon {
                 None => words.extend(line.split(", ").map(|word| (class, word.to_owned()))),
             }
         }
-        words.retain(|(_, word)| !word.trim_matches('*').is_empty());
+        words.retain(|(class, word)| is_wanted(*class) && !word.trim_matches('*').is_empty());
         let entry = |(class, word): &(Class, String)| Entry {
             class: *class,
             starts_word: word.starts_with(is_in_word),

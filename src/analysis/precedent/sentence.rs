@@ -1,6 +1,6 @@
 //! Whether a sentence of a commit's message tells why, says what was done, or is beside the point.
 
-use super::lexicon::{BUILT_IN, Class};
+use super::lexicon::{Class, PROSE};
 use super::references::is_commit_id;
 use super::subject::summary;
 use crate::analysis::words::{is_stop, keywords};
@@ -46,7 +46,7 @@ fn is_reference(word: &str) -> bool {
 pub fn only_points(sentence: &str) -> bool {
     let is_own = |word: &&str| {
         let bare = word.trim_matches(|c: char| !c.is_alphabetic());
-        let classes = BUILT_IN.classes(bare);
+        let classes = PROSE.classes(bare);
         !(is_reference(word)
             || bare.is_empty()
             || is_stop(bare)
@@ -63,14 +63,14 @@ pub fn only_points(sentence: &str) -> bool {
 pub fn is_aside(sentence: &str) -> bool {
     // "Thanks to the cache" thanks nobody.
     let sentence = plain(sentence).replace("thanks to the ", "with the ");
-    BUILT_IN.opening(&sentence).has(Class::Aside)
-        || BUILT_IN.classes(&sentence).has(Class::Process)
+    PROSE.opening(&sentence).has(Class::Aside)
+        || PROSE.classes(&sentence).has(Class::Process)
         || only_points(&sentence)
 }
 
 /// Whether it turns to something further that the commit does.
 pub fn is_digression(sentence: &str) -> bool {
-    BUILT_IN.opening(&plain(sentence)).has(Class::Digression)
+    PROSE.opening(&plain(sentence)).has(Class::Digression)
 }
 
 /// Whether it is an order, as in "Add a check", or tells of the change, as in "This patch adds a check".
@@ -89,7 +89,7 @@ fn says_what_was_done(sentence: &str) -> bool {
         && !verb.ends_with("ly")
         && (verb.ends_with("ed") || rest.get(1).is_some_and(|next| ["the", "a", "an"].contains(next)));
     let classes =
-        BUILT_IN.opening(sentence.split_once(verb).map_or("", |(before, _)| &sentence[before.len()..]));
+        PROSE.opening(sentence.split_once(verb).map_or("", |(before, _)| &sentence[before.len()..]));
     let is_verb = [Class::Doing, Class::Adding, Class::OtherWork, Class::Tidying, Class::Fix, Class::Revert]
         .iter()
         .any(|class| classes.has(*class));
@@ -124,7 +124,7 @@ pub fn telling(sentence: &str, subject: &str, is_in_list: bool) -> Telling {
         return Telling::Not;
     }
     let sentence = plain(sentence);
-    let classes = BUILT_IN.classes(&sentence);
+    let classes = PROSE.classes(&sentence);
     let has = |list: &[Class]| list.iter().any(|class| classes.has(*class));
     // To speak of "the bug" or "this issue" is not yet to say what it was.
     let is_specific = |(class, at): (Class, usize)| {
@@ -132,7 +132,7 @@ pub fn telling(sentence: &str, subject: &str, is_in_list: bool) -> Telling {
             && !VAGUE.iter().any(|word| sentence[at..].starts_with(word))
     };
     let tells_of_trouble =
-        has(&[Class::Grave, Class::Effect, Class::Hint]) || BUILT_IN.find(&sentence).any(is_specific);
+        has(&[Class::Grave, Class::Effect, Class::Hint]) || PROSE.find(&sentence).any(is_specific);
     // A list is mostly one of things that were done.
     if is_in_list || says_what_was_done(&sentence) {
         let has_clause =
