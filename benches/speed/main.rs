@@ -50,7 +50,8 @@ fn index(repo: &Path) -> Result<(), Failure> {
         prepare: Some("rm -rf .git/scars/index"),
         runs: 1,
     };
-    let (records, gate) = ("git-scars query -n 1 --task unit7", "git-scars guard --diff HEAD~5..HEAD");
+    let (records, gate) =
+        ("git-scars query -n 1 --kind warn --task unit7", "git-scars guard --diff HEAD~5..HEAD");
     let races = [
         cold("Cold: records, beside `git log --name-only`", records, "git log --name-only"),
         cold("Cold: `guard` on five commits, beside a full `git log`", gate, "git log --format=%(trailers)"),

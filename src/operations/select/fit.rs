@@ -6,7 +6,7 @@ use crate::Shown;
 use crate::protocol::text::named_enum;
 
 named_enum! {
-    /// How much evidence an answer or a [`Finding`](crate::Finding) has, from least to most.
+    /// How much evidence an answer or a [`Finding`](crate::gate::Finding) has, from least to most.
     pub enum Confidence {
         /// It is worth a glance, and often wrong.
         Low = "low",
