@@ -31,6 +31,9 @@ const BEHIND: f32 = 0.65;
 /// The list ends below this share.
 const FAR_BEHIND: f32 = 0.35;
 
+/// The list of commits that are read for a phrase is this many times shorter than that for words.
+const SHORTER_FOR_PHRASES: usize = 5;
+
 /// What a score is multiplied by. A memory is for old lessons, so being recent counts little.
 const IF_RECENT: f32 = 1.3;
 const HALF_LIFE_IN_YEARS: f32 = 1.0;
@@ -154,7 +157,7 @@ fn with_literal(
         fits_well: false,
     };
     let (named, mut with_phrase) =
-        (literal::named(memory, text)?, literal::with_phrase(memory, question, most)?);
+        (literal::named(memory, text)?, literal::with_phrase(memory, question, most / SHORTER_FOR_PHRASES)?);
     // Beside these, one word in common is a scrap of the question.
     if !with_phrase.is_empty() || named.iter().any(|(_, name)| *name == text) {
         let is_scrap = |answer: &Answer| matches!(&answer.fit.matched[..], [word] if word.len() < text.len());

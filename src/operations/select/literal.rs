@@ -14,9 +14,9 @@ use crate::{Result, Shown};
 const LONGEST_PHRASE: usize = 4;
 /// Git reads every message for a phrase of up to so many words, if the index cannot tell where it is.
 const LONGEST_FOR_GIT: usize = 2;
-/// So many messages are looked at for a phrase.
+/// So many messages are looked at for a phrase, if the best few do not have it.
 const MOST_READ: usize = 1000;
-/// With so many found among those, git is not asked for more.
+/// With so many found among those, no more are looked at.
 const ENOUGH: usize = 5;
 /// A shorter phrase is found inside many other words, and counts only on its own.
 const SHORTEST_INSIDE_A_WORD: usize = 6;
@@ -57,8 +57,8 @@ fn has_phrase(text: &str, phrase: &str) -> bool {
 }
 
 /// Those of some commits whose message has a phrase, each with whether its subject does. Merges come last.
-fn having(memory: &Memory, candidates: Vec<Oid>, phrase: &str) -> Vec<(Oid, bool)> {
-    let mut found: Vec<_> = candidates.into_iter().filter_map(|id| memory.objects.commit(id)).collect();
+fn having(memory: &Memory, candidates: &[Oid], phrase: &str) -> Vec<(Oid, bool)> {
+    let mut found: Vec<_> = candidates.iter().filter_map(|id| memory.objects.commit(*id)).collect();
     found.retain(|commit| has_phrase(&commit.message, phrase));
     found.sort_by_key(|commit| commit.parents.len() > 1);
     let is_in_subject =
@@ -75,14 +75,19 @@ pub fn with_phrase(memory: &Memory, question: &Question, most: usize) -> Result<
     }
     let is_indexed = !question.terms.is_empty() && !question.has_unknown_terms();
     let has_all = |tally: &Tally, _| (is_indexed && question.is_all_in_message(tally)).then_some(tally.score);
-    let candidates: Vec<_> =
-        question.best(memory, MOST_READ, has_all).iter().map(|hit| hit.commit.site.commit).collect();
+    let best =
+        |most| Vec::from_iter(question.best(memory, most, has_all).iter().map(|hit| hit.commit.site.commit));
+    let mut candidates = best(most);
+    let mut found = having(memory, &candidates, &phrase);
+    if found.len() < ENOUGH && candidates.len() >= most {
+        candidates = best(MOST_READ);
+        found = having(memory, &candidates, &phrase);
+    }
     let may_be_more = !is_indexed || candidates.len() >= MOST_READ;
-    let mut found = having(memory, candidates, &phrase);
     if let Some(head) =
         memory.tips.head.filter(|_| may_be_more && found.len() < ENOUGH && length <= LONGEST_FOR_GIT)
     {
-        found = having(memory, memory.repo.git.mentioning(&phrase, head, MOST_READ)?, &phrase);
+        found = having(memory, &memory.repo.git.mentioning(&phrase, head, MOST_READ)?, &phrase);
     }
     // A search must not be a way to read a secret or a blocked message, one guess at a time.
     let may_be_told = |(id, _): &(Oid, bool)| {
