@@ -1,0 +1,202 @@
+//! Which of this repository's files a log means. It may come from another checkout or from an installed copy,
+//! and the files of libraries often have the same names.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::Repo;
+use super::snapshot::Snapshot;
+use crate::Result;
+use crate::analysis::failure::Frame;
+use crate::analysis::words::terms;
+use crate::protocol::digest::languages::Language;
+use crate::protocol::path::{self, Pattern};
+
+/// The name of the package that a path is installed as, by the layouts of npm, pip, gem, cargo, go and composer.
+static INSTALLED_AS: LazyLock<Regex> = LazyLock::new(|| {
+    let layouts = [
+        r"node_modules/(?:@[^/]+/)?([^/]+)/",
+        r"(?:site-packages|dist-packages|\.egg|lib(?:64)?/python[0-9.]+|[Pp]ython[0-9]+/[Ll]ib)/(?<module>[^/.]+)",
+        r"(?:gems|registry/src/[^/]+|rust/deps)/([^/]+?)-[0-9]+\.[^/]+/",
+        r"pkg/mod/(?:[^@]*?/)([^/@]+)(?:/v[0-9]+)?@",
+        r"vendor/[^/.]+/([^/]+)/(?:src|lib)/",
+        r"library/(std|core|alloc|test)/src/|lib/(ruby)/[0-9.]+/[a-z_]+[./]",
+    ];
+    Regex::new(&format!("^.*(?:{})", layouts.join("|"))).expect("the pattern is valid")
+});
+/// The manifests that name a package.
+const MANIFESTS: [&str; 4] = ["package.json", "Cargo.toml", "go.mod", "composer.json"];
+/// With this many names at their ends in common, two paths are one file wherever they start.
+const LONG_TAIL: usize = 3;
+/// More files of one name than this are not read to tell them apart.
+const MOST_ALIKE: usize = 20;
+
+pub struct OwnFiles<'r> {
+    repo: &'r Repo,
+    present: Snapshot<'r>,
+    by_stem: HashMap<String, Vec<String>>,
+    texts: RefCell<HashMap<String, Rc<str>>>,
+}
+
+/// The form in which the names of packages, modules and files are compared.
+fn folded(name: &str) -> String {
+    name.to_lowercase().replace(['-', '_', '!'], "")
+}
+
+fn stem(file: &str) -> String {
+    folded(path::file_name(file).split('.').next().unwrap_or_default())
+}
+
+/// The names in a path, from its end.
+fn from_the_end(file: &str) -> impl Iterator<Item = &str> {
+    file.rsplit('/').filter(|name| !["", ".", ".."].contains(name))
+}
+
+fn shared_tail(given: &str, file: &str) -> usize {
+    from_the_end(given).zip(from_the_end(file)).take_while(|(a, b)| a == b).count()
+}
+
+impl<'r> OwnFiles<'r> {
+    pub fn of(repo: &'r Repo) -> Result<Self> {
+        let (present, mut by_stem) = (repo.present(), HashMap::<_, Vec<_>>::new());
+        for file in present.files(&Pattern::literal(String::new()))? {
+            by_stem.entry(stem(&file)).or_default().push(file);
+        }
+        Ok(Self { repo, present, by_stem, texts: RefCell::default() })
+    }
+
+    /// A file that cannot be read shows nothing here. Whoever goes on to use it reports that.
+    fn text(&self, file: &str) -> Rc<str> {
+        let read = || self.present.source(file).ok().flatten().unwrap_or_default().into();
+        Rc::clone(self.texts.borrow_mut().entry(file.to_owned()).or_insert_with(read))
+    }
+
+    fn has_word(&self, file: &str, word: &str) -> bool {
+        let text = self.text(file);
+        text.lines().any(|line| line.contains(word) && terms::words(line).any(|own| own == word))
+    }
+
+    fn named_like(&self, name: &str) -> impl Iterator<Item = &str> {
+        self.by_stem.get(&stem(name)).into_iter().flatten().map(String::as_str)
+    }
+
+    fn has(&self, file: &str) -> bool {
+        self.named_like(file).any(|known| known == file)
+    }
+
+    /// Whether a file is in a package of this name, as a manifest above it says.
+    fn is_in_package(&self, file: &str, package: &str) -> bool {
+        let names_it = |text: &str| {
+            let after_keys =
+                ["\nname", "\"name\"", "module "].into_iter().flat_map(|key| text.split(key).skip(1));
+            let values = after_keys.filter_map(|rest| rest.split(['\n', ',']).next());
+            values
+                .flat_map(|value| value.split(['"', '\'', '/', ' ', '\r']))
+                .any(|name| folded(name) == folded(package))
+        };
+        let is_declared_in = |folder| {
+            let mut manifests =
+                MANIFESTS.iter().map(|name| path::join(folder, name)).filter(|it| self.has(it));
+            manifests.any(|manifest| names_it(&self.text(&manifest)))
+                || self.has(&path::join(folder, &format!("{package}.gemspec")))
+        };
+        path::ancestors(file).skip(1).any(is_declared_in)
+    }
+
+    /// Whether Python imports a file by this path: it ends so, and no package is around that.
+    fn is_module(&self, file: &str, module: &str) -> bool {
+        let folder = file.strip_suffix(module).filter(|folder| folder.is_empty() || folder.ends_with('/'));
+        folder.is_some_and(|folder| !self.has(&format!("{folder}__init__.py")))
+    }
+
+    /// Whether a file with the name of a frame's file is that one.
+    fn is_meant(&self, frame: &Frame, given: &str, file: &str) -> bool {
+        if let Some(found) = INSTALLED_AS.captures(given) {
+            let package = found.iter().skip(1).flatten().next().map_or("", |name| name.as_str());
+            return match found.name("module") {
+                Some(module) => self.is_module(file, &given[module.start()..]),
+                None => {
+                    self.is_in_package(file, package) || (given.ends_with(file) && file.contains(package))
+                }
+            };
+        }
+        let shared = shared_tail(given, file);
+        let (is_all_given, is_all_own) =
+            (shared == from_the_end(given).count(), shared == from_the_end(file).count());
+        let has_function = frame.function().map(|function| self.has_word(file, function));
+        match shared {
+            1 if is_all_given && is_all_own => true,
+            1 if is_all_given || is_all_own => has_function != Some(false),
+            // Not every project keeps its classes in the folders of their packages.
+            1 => self.text(file).contains(&format!("package {}", path::parent(given).replace('/', "."))),
+            _ => is_all_given || is_all_own || has_function.unwrap_or(shared >= LONG_TAIL),
+        }
+    }
+
+    fn by_path(&self, frame: &Frame, given: &str) -> Option<String> {
+        let located = self.repo.locate(given.trim_start_matches("file://").as_ref()).ok();
+        if let Some(file) =
+            located.filter(|file| self.has(file) && (given.contains('/') || file.contains('/')))
+        {
+            return Some(file);
+        }
+        let mut alike: Vec<_> = self.named_like(given).map(|file| (shared_tail(given, file), file)).collect();
+        let longest = alike.iter().map(|(shared, _)| *shared).max().filter(|shared| *shared > 0)?;
+        // A file at the root is no worse for having fewer names in its path.
+        alike.retain(|(shared, file)| *shared == longest || *shared == from_the_end(file).count());
+        alike.sort_by_key(|(shared, file)| (std::cmp::Reverse(*shared), file.len()));
+        alike.truncate(MOST_ALIKE);
+        alike.retain(|(_, file)| self.is_meant(frame, given, file));
+        let (longest, first) = *alike.first()?;
+        let has_place = |file: &str| {
+            frame.function().is_none_or(|function| self.has_word(file, function))
+                && frame.line.is_none_or(|line| line <= self.text(file).lines().count())
+        };
+        alike.retain(|(shared, _)| *shared == longest);
+        if alike.len() == 1 || longest == from_the_end(first).count() {
+            return Some(first.to_owned());
+        }
+        alike.retain(|(_, file)| has_place(file));
+        if let [(_, only)] = alike[..] { Some(only.to_owned()) } else { None }
+    }
+
+    /// For a frame without a file: the one that is named after its type or its module, and has its function.
+    fn by_name(&self, frame: &Frame) -> Option<String> {
+        let (function, owners) = frame.name.split_last()?;
+        let is_its_own = |file: &&str| {
+            Language::of(file).is_some() && self.has_word(file, function) && self.may_define(file, frame)
+        };
+        let mut named = owners.iter().rev().take(2).flat_map(|owner| self.named_like(owner).take(MOST_ALIKE));
+        named.find(is_its_own).map(str::to_owned)
+    }
+
+    /// Whether a file is in the crate or the namespace that a frame's name starts with, and has its type.
+    pub fn may_define(&self, file: &str, frame: &Frame) -> bool {
+        match (&frame.package, &frame.name[..]) {
+            (Some(package), _) => self.is_in_package(file, package),
+            (None, [first, .., owner, _]) => self.has_word(file, first) && self.has_word(file, owner),
+            (None, [owner, _]) => self.has_word(file, owner),
+            _ => true,
+        }
+    }
+
+    /// Whether some manifest here names this package.
+    pub fn has_package(&self, package: &str) -> bool {
+        MANIFESTS
+            .iter()
+            .flat_map(|name| self.named_like(name))
+            .any(|manifest| self.is_in_package(manifest, package))
+    }
+
+    /// The file that a frame is in, if that is one of this repository.
+    pub fn file_of(&self, frame: &Frame) -> Option<String> {
+        match &frame.file {
+            Some(given) => self.by_path(frame, given),
+            None => self.by_name(frame),
+        }
+    }
+}
