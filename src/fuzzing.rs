@@ -1,7 +1,8 @@
 //! Entry points for the targets in `fuzz/`. Each runs a parser and what is done with its result.
 
 use crate::analysis::code::vocabulary::Vocabulary;
-use crate::analysis::code::{changed_symbols, failure, footprint, unified};
+use crate::analysis::code::{changed_symbols, footprint, unified};
+use crate::analysis::failure;
 use crate::analysis::words::alternative::Alternative;
 use crate::analysis::words::proposal::Proposal;
 use crate::analysis::words::{cost, task};
@@ -71,7 +72,7 @@ pub fn diff(text: &str) {
 
 /// The output of a failed program.
 pub fn failure_log(text: &str) {
-    failure::Failure::read(text);
+    failure::Pasted::read(text).wording("", &[]);
     failure::normalise(text);
 }
 

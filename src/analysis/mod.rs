@@ -4,6 +4,7 @@
 pub mod code;
 pub mod conventions;
 pub mod documents;
+pub mod failure;
 pub mod past;
 pub mod precedent;
 pub mod shape;

@@ -14,6 +14,7 @@ pub mod memory;
 pub mod merges;
 pub mod message_file;
 mod options;
+pub mod own_files;
 pub mod parallel;
 mod partial;
 pub mod pending;

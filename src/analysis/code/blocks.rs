@@ -1,5 +1,7 @@
 //! Which blocks a line is in, by indentation alone, so that it works in any language and costs little.
 
+use crate::protocol::text::is_word_char;
+
 /// The search for the head of a function gives up after this many lines.
 const LONGEST_FUNCTION: usize = 500;
 
@@ -26,6 +28,16 @@ pub fn heads<'a>(lines: &[&'a str], position: usize) -> Vec<&'a str> {
         }
     }
     heads
+}
+
+/// Whether a line starts the definition of a function: after a keyword, or at the margin as in C.
+pub fn defines(line: &str, name: &str) -> bool {
+    let Some((before, after)) = line.split_once(name) else { return false };
+    let is_whole = !before.ends_with(is_word_char) && !after.starts_with(is_word_char);
+    let has_keyword = before.split_whitespace().any(|word| ["def", "fn", "func", "function"].contains(&word));
+    let is_at_margin =
+        line.starts_with(is_word_char) && after.starts_with('(') && !line.trim_end().ends_with(';');
+    is_whole && !before.contains(['=', '{', '"']) && (has_keyword || (is_at_margin && !before.contains('(')))
 }
 
 /// Whether one of these heads opens a test or the data of tests, as `mod tests {` and `TESTS = [` do.

@@ -7,7 +7,6 @@ pub mod changed_symbols;
 pub mod comments;
 pub mod conflict;
 pub mod diff;
-pub mod failure;
 pub mod file_lines;
 pub mod file_names;
 pub mod footprint;

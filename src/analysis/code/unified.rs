@@ -4,8 +4,8 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use super::failure;
 use super::patch::{FilePatch, NEW, OLD, PatchHunk};
+use crate::analysis::failure;
 use crate::protocol::oid::Oid;
 use crate::protocol::path;
 use crate::{Error, Result};

@@ -13,6 +13,13 @@ use crate::protocol::trust::secrets::REDACTED;
 const LONGEST_QUESTION: usize = 6000;
 /// A first line is often a title, so its words count this many times.
 const TITLE: f32 = 2.0;
+/// In the body of a report, further mentions of a word add nothing.
+const MOST_REPEATS: f32 = 2.0;
+/// A word of its title weighs at least this many times more than one of its body.
+const LEAST_OF_TITLE: f32 = 1.5;
+/// Words that runtimes and reporters use of any failure.
+const IN_ANY_REPORT: &str = "actual backtrace behavior behaviour called err example exception expected following lib \
+    main output panicked reproduce result src stack thread traceback unwrap value version";
 /// Words that only frame a question. Few commits have them, so they would count as much as a name.
 const FRAMING: &str = "actually although anymore aren couldn didn doesn hasn haven isn nowadays other others \
     ourselves shouldn someone sometimes themselves though unless wasn whenever whom whose";
@@ -56,18 +63,20 @@ fn without_address(word: &str) -> &str {
     commit.or_else(issue).or_else(ticket).unwrap_or(path)
 }
 
+/// A text as its terms are read. Its words come back in the answer, where a secret could no longer be told.
+fn cleaned(text: &str) -> String {
+    let text =
+        Shown::passed(start_of(text, LONGEST_QUESTION * 2)).without_wrapped_secrets().replace(REDACTED, " ");
+    let line = |line: &str| line.split(' ').map(without_address).collect::<Vec<_>>().join(" ");
+    start_of(&text, LONGEST_QUESTION).trim().lines().map(line).collect::<Vec<_>>().join("\n")
+}
+
 impl Wording {
-    pub fn new(question: &str) -> Self {
-        // Its words come back in the answer, where a secret could no longer be told.
-        let question = Shown::passed(question).without_wrapped_secrets().replace(REDACTED, " ");
-        let line = |line: &str| line.split(' ').map(without_address).collect::<Vec<_>>().join(" ");
-        let text =
-            start_of(&question, LONGEST_QUESTION).trim().lines().map(line).collect::<Vec<_>>().join("\n");
+    /// `stress` says what a mention counts for by its place in the text.
+    fn of_text(text: String, stress: impl Fn(usize) -> f32) -> Self {
         let (mut all, mut positions) = (Vec::new(), HashMap::new());
-        let end_of_title = text.find('\n').unwrap_or(0);
         for (term, span) in terms::asked(&text) {
-            let (word, stress) =
-                (text[span.clone()].to_lowercase(), if span.start < end_of_title { TITLE } else { 1.0 });
+            let (word, stress) = (text[span.clone()].to_lowercase(), stress(span.start));
             if FRAMING.split(' ').any(|framing| framing == word) {
                 continue;
             }
@@ -80,6 +89,39 @@ impl Wording {
             all[position].stress += stress;
         }
         Self { text, terms: all }
+    }
+
+    pub fn new(question: &str) -> Self {
+        let text = cleaned(question);
+        let end_of_title = text.find('\n').unwrap_or(0);
+        Self::of_text(text, |at| if at < end_of_title { TITLE } else { 1.0 })
+    }
+
+    /// A bug report by its title, and the parts of its `body` with what a mention in each counts for. However
+    /// long the body is, the title weighs as much. The stress is scaled so that a word of the title has about 1.
+    pub fn of_report(title: &str, body: &[(&str, f32)]) -> Self {
+        let (mut text, mut ends) = (String::new(), Vec::new());
+        for (part, stress) in [(title, 0.0)].iter().chain(body) {
+            text.extend([&cleaned(part), "\n"]);
+            ends.push((text.len(), *stress));
+        }
+        let stress = |at| ends.iter().find(|(end, _)| at < *end).map_or(0.0, |(_, stress)| *stress);
+        let mut wording = Self::of_text(text.trim_end().to_owned(), stress);
+        let is_in_title = |term: &AskedTerm| term.span.start < ends[0].0;
+        let in_body = |term: &AskedTerm| term.stress.min(MOST_REPEATS);
+        let words_in_title = wording.terms.iter().filter(|it| is_in_title(it)).count();
+        let of_title = match words_in_title {
+            0 => 1.0,
+            count => {
+                (wording.terms.iter().map(in_body).sum::<f32>() / count as f32).sqrt().max(LEAST_OF_TITLE)
+            }
+        };
+        for term in &mut wording.terms {
+            let word = wording.text[term.span.clone()].to_lowercase();
+            term.is_stock |= IN_ANY_REPORT.split(' ').any(|filler| filler == word);
+            term.stress = (in_body(term).sqrt() / of_title + f32::from(u8::from(is_in_title(term)))).powi(2);
+        }
+        wording
     }
 
     pub fn text(&self) -> &str {

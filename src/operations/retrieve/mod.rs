@@ -29,7 +29,7 @@ pub(crate) mod why;
 
 use crate::Repo;
 
-pub use crate::analysis::code::failure::Failure;
+pub use crate::operations::select::failure::Failure;
 pub use crate::operations::select::filter::RecordFilter;
 pub use crate::operations::select::suspects::Suspect;
 pub use advise::{Briefing, Moment, ProposedEdit, Turn};

@@ -6,7 +6,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Search;
+use crate::analysis::failure::Frame;
 use crate::protocol::path;
+use crate::repository::own_files::OwnFiles;
 use crate::{Focus, Repo};
 
 /// So many places of a pasted trace are looked for.
@@ -37,12 +39,9 @@ fn file_named(repo: &Repo, name: &str) -> Option<PathBuf> {
     if is_here(repo, name) {
         return Some(name.into());
     }
-    let name = &name.replace('\\', "/");
+    let frame = Frame { file: Some(name.replace('\\', "/")), ..Frame::default() };
     let may_be_file = !path::extension(name).is_empty();
-    // An installed package has only the end of its path in common with its source.
-    let tails = name.match_indices('/').map(|(at, _)| &name[at + 1..]).filter(|tail| tail.contains('/'));
-    let names: Vec<_> = [name.as_str()].into_iter().chain(tails).map(str::to_owned).collect();
-    let file = may_be_file.then(|| repo.files_in_log(&names).ok()?.into_iter().next()).flatten()?;
+    let file = may_be_file.then(|| OwnFiles::of(repo).ok()?.file_of(&frame)).flatten()?;
     Some(repo.git.root.clone().unwrap_or_default().join(file))
 }
 

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::Search;
 use crate::Result;
-use crate::analysis::code::failure::Failure;
+use crate::operations::select::failure::Failure;
 use crate::operations::select::focus::{Focus, Target};
 use crate::operations::select::score::{self, Scored};
 use crate::operations::select::selection::{self, Wanted};
@@ -171,15 +171,13 @@ impl Search<'_> {
     pub fn triage(&self, focus: &Focus) -> Result<RecallReport> {
         let mut report =
             self.recall(&Recall { top_k: Some(MOST_EXPLANATIONS), ..Recall::sensitive(focus) })?;
-        let sources;
-        (report.suspects, sources) = self.suspects(focus, Effort::ASKED)?;
+        let (sources, target);
+        target = focus.resolve(self.repo)?;
+        (report.suspects, sources) = self
+            .repo
+            .read(|memory| Ok((suspects::find(memory, &target, Effort::ASKED)?, memory.sources())))?;
         report.sources.include(sources);
         Ok(report)
-    }
-
-    pub(super) fn suspects(&self, focus: &Focus, effort: Effort) -> Result<(Vec<Suspect>, Sources)> {
-        let target = focus.resolve(self.repo)?;
-        self.repo.read(|memory| Ok((suspects::find(memory, &target, effort)?, memory.sources())))
     }
 
     /// The few records that fit best, each with its score and the reasons for it.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use crate::analysis::code::failure;
+use crate::analysis::failure;
 use crate::repository::Repo;
 use crate::repository::process::run_bounded;
 use crate::{Shown, Stage};

@@ -197,7 +197,8 @@ pub fn ranked(
         (any_commit || matches!(field, Field::Code | Field::Announced)).then_some(tally.score)
     };
     let hits = question.best(memory, most, wanted);
-    let asks_for_ending = any_commit && BUILT_IN.classes(&target.text.to_lowercase()).has(Class::Ending);
+    let asks_for_ending =
+        any_commit && BUILT_IN.classes(&target.question.text().to_lowercase()).has(Class::Ending);
     let endings = if asks_for_ending { memory.occurrences(search_terms::ending()) } else { Vec::new() };
     let standing = Standing {
         memory,

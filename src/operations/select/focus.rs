@@ -1,18 +1,19 @@
 //! What a caller is working on.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
+use super::failure::{Failure, OwnFrames};
 use super::lines::SelectedLines;
 use crate::analysis::code::diff::FileChange;
-use crate::analysis::code::failure::{self, Failure};
 use crate::analysis::code::lockfile;
+use crate::analysis::failure::{self, Pasted};
 use crate::analysis::words::wording::Wording;
 use crate::protocol::digest::languages::Language;
 use crate::protocol::digest::symbols;
 use crate::protocol::limits;
-use crate::protocol::path::{self, Pattern};
+use crate::protocol::path::Pattern;
 use crate::repository::Repo;
 use crate::repository::comparison::{Changes, Contents};
 use crate::repository::memory::Memory;
@@ -59,16 +60,15 @@ pub struct Target {
     /// The files that declare the symbols, when no place was named.
     pub homes: Vec<Pattern>,
     pub symbols: Vec<String>,
-    /// The task, and what a failure says, as they were written.
-    pub text: String,
+    /// The task and what a failure says, as commits are searched by them.
+    pub question: Wording,
     /// The task alone, as records are searched by it.
     pub task: Wording,
-    /// The error text as it was given.
-    pub log: String,
-    /// The same, normalised.
+    /// The error text, normalised.
     pub error: String,
-    /// The clues in it, with the files as repository paths.
+    /// The clues in it.
     pub failure: Failure,
+    pub frames: OwnFrames,
     pub command: String,
     /// The lockfiles that the places are about.
     pub lockfiles: Vec<String>,
@@ -176,13 +176,12 @@ impl Focus {
             symbols: self.symbols.clone(),
             task: Wording::new(&self.task),
             command: self.command.clone(),
-            log: self.error.clone(),
             ..Target::default()
         };
+        target.question = target.task.clone();
         if self.is_prompt {
             target.task.terms.retain(|term| !term.is_stock);
         }
-        target.text.clone_from(&self.task);
         for given in &self.paths {
             let Some((file, lines)) = split_lines(given).filter(|_| !repo.git.cwd.join(given).exists())
             else {
@@ -229,44 +228,16 @@ impl Focus {
         }
         if !self.error.trim().is_empty() {
             limits::INPUT.check("the log", self.error.len())?;
-            (target.error, target.failure) = (failure::normalise(&self.error), Failure::read(&self.error));
-            target.text += &failure::telling_part(&self.error, &target.failure);
-            target.failure.files = repo.files_in_log(&target.failure.files)?;
+            let pasted = Pasted::read(&self.error);
+            target.error = failure::normalise(&self.error);
+            target.frames = OwnFrames::among(repo, &pasted.traces)?;
+            target.failure = target.frames.failure(&pasted.traces.signatures);
+            target.question = pasted.wording(&self.task, &target.failure.symbols);
             target.places.extend(target.failure.files.iter().cloned().map(Pattern::literal));
             target.symbols.extend(target.failure.symbols.iter().cloned());
         }
         target.lockfiles =
             target.places.iter().flat_map(|place| lockfile::concerning(place.as_str())).collect();
         Ok(target)
-    }
-}
-
-impl Repo {
-    /// The repository's files among those that a log names. The log may come from another checkout,
-    /// or give a name without its directory.
-    pub(crate) fn files_in_log(&self, named: &[String]) -> Result<Vec<String>> {
-        let present = self.present();
-        let (mut found, mut all_files) = (Vec::new(), None);
-        for name in named {
-            let tails = name.match_indices('/').map(|(at, _)| name[at + 1..].to_owned());
-            let mut guesses =
-                self.locate(name.as_ref()).ok().into_iter().chain(path::normalise(name)).chain(tails);
-            if let Some(file) = guesses.find(|guess| !matches!(present.read(guess), Ok(None))) {
-                found.extend(path::normalise(&file));
-                continue;
-            }
-            let Some(ending) = path::normalise(name).map(|name| format!("/{name}")) else { continue };
-            if all_files.is_none() {
-                all_files = Some(present.files(&Pattern::literal(String::new()))?);
-            }
-            if let [only] =
-                all_files.iter().flatten().filter(|file| file.ends_with(&ending)).collect::<Vec<_>>()[..]
-            {
-                found.push(only.clone());
-            }
-        }
-        let mut seen = BTreeSet::new();
-        found.retain(|file| seen.insert(file.clone()));
-        Ok(found)
     }
 }

@@ -9,7 +9,7 @@ use super::fit::{Confidence, Fit};
 use super::focus::Target;
 use super::lines::{Authorship, SelectedLines};
 use crate::Shown;
-use crate::analysis::code::failure;
+use crate::analysis::failure;
 use crate::analysis::past::PastChange;
 use crate::analysis::words::relevance::{self, Relevance};
 use crate::analysis::words::task;

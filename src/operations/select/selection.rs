@@ -293,10 +293,10 @@ impl Selection {
         target: &Target,
         wanted: &Wanted,
     ) -> Result<(Vec<Answer>, Vec<Answer>)> {
-        if target.text.trim().is_empty() {
+        if target.question.text().is_empty() {
             return Ok(Default::default());
         }
-        let question = Question::new(memory, &target.text)?;
+        let question = Question::new(memory, &target.question)?;
         if !wanted.is_unasked {
             // Trying one of them notes what the answer had to do without.
             memory.read_precedents(&question.lacking[..question.lacking.len().min(1)])?;

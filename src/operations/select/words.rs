@@ -61,8 +61,8 @@ pub struct Question {
 }
 
 impl Question {
-    pub fn new(memory: &Memory, text: &str) -> Result<Self> {
-        let (wording, lacking) = (Wording::new(text), memory.file_terms()?);
+    pub fn new(memory: &Memory, wording: &Wording) -> Result<Self> {
+        let (wording, lacking) = (wording.clone(), memory.file_terms()?);
         let commits = memory.reachable.count().max(LEAST_COMMITS) as f32;
         let rarity = |having: usize| (1.0 + (commits - having as f32 + 0.5) / (having as f32 + 0.5)).ln();
         let surprise = 1.0 + UNKNOWN * commits / (commits + LONG_HISTORY);

@@ -53,12 +53,15 @@ impl Git {
         Ok(blamed)
     }
 
-    /// Each file that has one of these names as a whole word, with the name, once for each time.
-    pub fn occurrences_of(&self, side: Side, names: &[&str]) -> Result<Vec<(String, String)>> {
+    /// The lines that have one of these names as a whole word, each after its file.
+    pub fn lines_with(&self, side: Side, names: &[String]) -> Result<Vec<(String, String)>> {
+        if names.is_empty() {
+            return Ok(Vec::new());
+        }
         let options =
-            ["grep", "-IzFwo", "--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules"];
+            ["grep", "-IzFw", "--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules"];
         let mut args = options.map(String::from).to_vec();
-        args.extend(names.iter().flat_map(|name| ["-e".to_owned(), (*name).to_owned()]));
+        args.extend(names.iter().flat_map(|name| ["-e".to_owned(), name.clone()]));
         // In a tree, git prints `TREE:PATH`.
         let tree = if let Side::Tree(tree) = side { Some(tree.to_string()) } else { None };
         let prefix = tree.as_ref().map_or(0, |tree| tree.len() + 1);

@@ -12,14 +12,13 @@ use crate::operations::gate::pass;
 use crate::operations::gate::rules::table;
 use crate::operations::select::focus::Focus;
 use crate::operations::select::score::Signal;
-use crate::operations::select::suspects::Effort;
+use crate::operations::select::suspects::{self, Effort};
 use crate::protocol::digest::languages::Language;
 use crate::protocol::digest::symbols::{self, Symbol};
 use crate::protocol::record::{Grade, Key};
 use crate::protocol::text;
 use crate::repository::Repo;
 use crate::repository::git::Side;
-use crate::retrieve::Failure;
 use crate::retrieve::Recall;
 use crate::{Changes, Inject, Result};
 
@@ -116,12 +115,14 @@ impl<'a> Builder<'a> {
 
     /// After a failure whose trace leads into the project: the commits that wrote those functions.
     fn add_suspects(&mut self, focus: &Focus) -> Result<()> {
-        if !matches!(self.turn.moment, Moment::Failure { .. })
-            || Failure::read(&focus.error).symbols.is_empty()
-        {
+        if !matches!(self.turn.moment, Moment::Failure { .. }) {
             return Ok(());
         }
-        let (mut suspects, _) = self.repo.search().suspects(focus, Effort::IN_A_HOOK)?;
+        let target = focus.resolve(self.repo)?;
+        if target.frames.all.iter().all(|frame| frame.trace.is_none()) {
+            return Ok(());
+        }
+        let mut suspects = self.repo.read(|memory| suspects::find(memory, &target, Effort::IN_A_HOOK))?;
         suspects.retain(|suspect| {
             suspect.commit.line.is_some() && self.tell_once(suspect.commit.commit.to_string())
         });

@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 use self::builder::Builder;
 use self::conversation::{Conversation, ConversationState, Event};
 use super::Agent;
-use crate::analysis::code::failure;
+use crate::analysis::failure;
 use crate::analysis::words::{cost, shell};
 use crate::repository::deliveries::Deliveries;
 use crate::repository::waits::AGENT_WAIT;

@@ -6,7 +6,7 @@ use super::Moment;
 use super::ProposedEdit;
 use super::conversation::{Content, ConversationState, Event};
 use crate::Result;
-use crate::analysis::code::failure;
+use crate::analysis::failure;
 use crate::analysis::words::shell;
 use crate::protocol::{limits, path, text};
 use crate::repository::Repo;

@@ -37,14 +37,14 @@ pub struct Clues<'t> {
 
 /// The functions of the trace, from the failure outwards, and then the other identifiers.
 fn names_in(target: &Target) -> Vec<(&str, f32)> {
-    let mut frames: Vec<_> = target.symbols.iter().map(|name| short_name(name)).collect();
-    if target.error.contains("most recent call last") {
-        frames.reverse();
-    }
+    let frames: Vec<_> = target.symbols.iter().map(|name| short_name(name)).collect();
     let frames = frames.into_iter().zip(std::iter::successors(Some(1.0), |weight| Some(weight * PER_FRAME)));
-    let is_called =
-        |word: &str| target.text.contains(&format!("{word}()")) || target.text.contains(&format!("`{word}`"));
-    let identifiers = terms::words(&target.text).filter(|word| terms::is_identifier(word) || is_called(word));
+    let is_called = |word: &str| {
+        target.question.text().contains(&format!("{word}()"))
+            || target.question.text().contains(&format!("`{word}`"))
+    };
+    let identifiers =
+        terms::words(target.question.text()).filter(|word| terms::is_identifier(word) || is_called(word));
     let mut seen = BTreeSet::new();
     let names = frames
         .chain(identifiers.map(|word| (word, 1.0)))
@@ -60,12 +60,13 @@ impl<'t> Clues<'t> {
             .map(|(text, weight)| Name { text: (*text).to_owned(), weight: *weight, files: BTreeMap::new() })
             .collect();
         if !names.is_empty() {
-            let texts: Vec<_> = named.iter().map(|(text, _)| *text).collect();
-            for (file, text) in memory.repo.git.occurrences_of(memory.present.side, &texts)? {
-                if let Some(name) =
-                    names.iter_mut().find(|name| name.text == text && memory.roles.of(&file).is_source)
-                {
-                    *name.files.entry(file).or_default() += 1;
+            let texts: Vec<_> = named.iter().map(|(text, _)| (*text).to_owned()).collect();
+            let lines = memory.repo.git.lines_with(memory.present.side, &texts)?;
+            for (file, line) in lines.iter().filter(|(file, _)| memory.roles.of(file).is_source) {
+                for word in terms::words(line) {
+                    if let Some(name) = names.iter_mut().find(|name| name.text == word) {
+                        *name.files.entry(file.clone()).or_default() += 1;
+                    }
                 }
             }
         }

@@ -8,7 +8,6 @@ use crate::analysis::code::footprint::{Footprint, Line};
 use crate::analysis::words::terms::{self, Term};
 use crate::operations::select::words::Question;
 use crate::protocol::digest::symbols::{Symbol, short_name};
-use crate::protocol::path;
 use crate::repository::index::schema::IndexedCommit;
 use crate::repository::memory::Memory;
 
@@ -69,15 +68,6 @@ struct ImplicatedFile<'a> {
     line_clues: Vec<(Option<usize>, Vec<usize>, Vec<usize>)>,
 }
 
-/// The numbers after a file's name in a log, as in `pool.c:12` or `pool.py", line 12`.
-fn numbered_lines(log: &str, file: &str) -> Vec<usize> {
-    let after = log
-        .split(path::file_name(file))
-        .skip(1)
-        .filter_map(|rest| rest.strip_prefix(':').or(rest.strip_prefix("\", line ")));
-    after.filter_map(|rest| rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()).collect()
-}
-
 impl<'a> ImplicatedFile<'a> {
     fn new(memory: &Memory, file: &'a str, clues: &'a Clues<'a>, question: &'a Question) -> Self {
         let source = memory.text(file).unwrap_or_default();
@@ -108,7 +98,9 @@ impl<'a> ImplicatedFile<'a> {
             symbol_clues.push((named.map_or(0.0, |name| name.weight), terms_in(short_name(&symbol.name))));
         }
         if symbol_clues.iter().all(|(weight, _)| *weight == 0.0) {
-            for number in numbered_lines(&clues.target.log, file) {
+            for number in
+                clues.target.frames.all.iter().filter(|it| it.file == file).filter_map(|it| it.frame.line)
+            {
                 if let Some((Some(symbol), ..)) = line_clues.get(number.wrapping_sub(1)) {
                     symbol_clues[*symbol].0 = AT_A_NUMBERED_LINE;
                 }

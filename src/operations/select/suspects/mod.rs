@@ -96,7 +96,7 @@ pub fn find(memory: &Memory, target: &Target, effort: Effort) -> Result<Vec<Susp
     if target.error.is_empty() || !memory.repo.uses_precedents() {
         return Ok(Vec::new());
     }
-    let question = Question::new(memory, &target.text)?;
+    let question = Question::new(memory, &target.question)?;
     // Only the code of fixes is searched, which would put them before the commits that they mend.
     let by_message = |tally: &Tally, field| {
         (field != Field::Merge).then_some(tally.score_of_message).filter(|it| *it > 0.0)
