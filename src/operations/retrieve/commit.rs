@@ -7,21 +7,16 @@ use std::rc::Rc;
 use serde::Serialize;
 
 use super::Search;
-use crate::analysis::code::{layout, source_lines};
 use crate::operations::select::precedent::name_releases;
-use crate::protocol::limits;
+use crate::operations::select::writers;
 use crate::protocol::oid::Oid;
 use crate::protocol::trust::screen;
-use crate::repository::git::Commit;
+use crate::repository::git::{Blame, Commit};
 use crate::repository::memory::{Memory, Viewpoint};
 use crate::{Grade, Precedent, Result, Shown, Sources};
 
 const MOST_ORIGINS: usize = 3;
 const MOST_LATER: usize = 3;
-/// A line is followed through this many commits that only wrapped it anew.
-const MOST_REFORMATTINGS: usize = 5;
-/// A shorter line is in every file, so finding it in an earlier version shows nothing.
-const SHORTEST_TELLING_LINE: usize = 12;
 
 /// A commit, and what was later said about it.
 #[derive(Clone, Debug, Serialize)]
@@ -63,63 +58,28 @@ fn origin(memory: &Memory, commit: Oid, file: &str, line: Option<usize>) -> Resu
     Ok(own.map(|commit| Origin { commit, later }))
 }
 
-/// The commit before this one and the line in it where the same code starts, if this one only wrapped it anew.
-fn before_reformatting(memory: &Memory, commit: Oid, file: &str, text: &str) -> Option<(Oid, usize)> {
-    let code = layout::squeezed(&source_lines::read(file, text));
-    if code.len() < SHORTEST_TELLING_LINE {
-        return None;
-    }
-    let commit = memory.objects.commit(commit)?;
-    let parent = memory.objects.commit(*commit.parents.first()?)?;
-    let squeezed = |tree| {
-        let source = memory.objects.text(memory.objects.lookup(tree, file)?, limits::SOURCE)?;
-        Some(
-            source_lines::read(file, &source).iter().map(|line| layout::squeezed([line])).collect::<Vec<_>>(),
-        )
-    };
-    let (before, after) = (squeezed(parent.tree)?, squeezed(commit.tree)?.concat());
-    let whole = before.concat();
-    // A line that was added as a copy of another is new.
-    let start = whole
-        .find(&code)
-        .filter(|_| whole.matches(&code).count() == 1 && after.matches(&code).count() == 1)?;
-    let mut end = 0;
-    let position = before.iter().position(|line| {
-        end += line.len();
-        end > start
-    })?;
-    Some((parent.id, position + 1))
-}
-
 /// The commits that wrote most of some lines, through moves and reformatting.
 pub(super) fn origins(memory: &Memory, file: &str, lines: &RangeInclusive<usize>) -> Result<Vec<Origin>> {
     let git = &memory.repo.git;
     if memory.blob_at_head(file).is_none() || lines.is_empty() {
         return Ok(Vec::new());
     }
-    let blamed = git.blame(file, lines, memory.tips.head.filter(|_| git.root.is_none()));
+    let blamed = git.blame(file, lines, Blame::ThroughMoves(writers::present(memory)));
     let mut by_commit: BTreeMap<Oid, Vec<_>> = BTreeMap::new();
     for (number, line) in lines.clone().zip(memory.or_gap(blamed).unwrap_or_default()) {
-        line.commit.into_iter().for_each(|commit| {
-            by_commit.entry(commit).or_default().push((number, line.path.clone(), line.text.clone()))
-        });
+        if let Some(commit) = line.commit {
+            by_commit.entry(commit).or_default().push((number, line));
+        }
     }
-    let mut writers: Vec<_> = by_commit.into_iter().collect();
-    writers.sort_by_key(|(_, lines)| (std::cmp::Reverse(lines.len()), lines[0].0));
+    let mut shares: Vec<_> = by_commit.into_values().collect();
+    shares.sort_by_key(|lines| (std::cmp::Reverse(lines.len()), lines[0].0));
     let mut origins: Vec<Origin> = Vec::new();
-    for (mut commit, own) in writers.into_iter().take(MOST_ORIGINS) {
-        let Some((number, mut path, text)) = own.into_iter().max_by_key(|(.., text)| text.trim().len())
-        else {
+    for own in shares.into_iter().take(MOST_ORIGINS) {
+        let Some((number, line)) = own.into_iter().max_by_key(|(_, line)| line.text.trim().len()) else {
             continue;
         };
-        for _ in 0..MOST_REFORMATTINGS {
-            let Some((parent, line)) = before_reformatting(memory, commit, &path, &text) else { break };
-            let Some(earlier) = git.blame(&path, &(line..=line), Some(parent))?.pop() else { break };
-            (commit, path) = (earlier.commit.unwrap_or(commit), earlier.path);
-        }
-        // Where a shallow clone ends, git blames that commit for all that is older.
-        if !memory.tips.shallow.contains(&commit) && origins.iter().all(|known| known.commit.commit != commit)
-        {
+        let is_new = |commit: &Oid| origins.iter().all(|known| known.commit.commit != *commit);
+        if let Some(commit) = writers::first_writer(memory, line)?.filter(is_new) {
             origins.extend(origin(memory, commit, file, Some(number))?);
         }
     }

@@ -42,7 +42,7 @@ pub struct Explanation {
     pub more_precedents: bool,
     /// The words of the question that no commit or record has.
     pub unknown_words: Vec<Shown>,
-    /// Where neither a record nor a precedent did: the commits that wrote it, through moves and reformatting.
+    /// The other commits that wrote it, through moves and reformatting: for one line, or where no record or precedent did.
     pub origins: Vec<Origin>,
     /// How many other active records apply to the file.
     pub others: usize,
@@ -265,8 +265,18 @@ impl Search<'_> {
                 .unwrap_or(1..=usize::MAX);
             let lines = *lines.start()..=source.lines().count().min(*lines.end());
             let is_explained = has_records || has_more || !precedents.is_empty();
-            let mut origins = if is_explained { Vec::new() } else { origins(memory, file, &lines)? };
-            origins.truncate(limit.unwrap_or(usize::MAX));
+            // Whoever asks about one line gets no less than from `git blame`.
+            let is_one_line = !target.lines.is_empty() && lines.start() == lines.end();
+            let mut origins =
+                if is_explained && !is_one_line { Vec::new() } else { origins(memory, file, &lines)? };
+            let is_told = |commit| {
+                precedents.iter().any(|it| it.commit == commit)
+                    || records.iter().any(|it| score::has_record_on(std::slice::from_ref(it), commit))
+            };
+            origins.retain(|origin| !is_told(origin.commit.commit));
+            origins.truncate(
+                limit.map_or(usize::MAX, |limit| limit.saturating_sub(records.len() + precedents.len())),
+            );
             Ok(Explanation {
                 records: records.iter().map(|found| behind(memory, target, found)).collect(),
                 unknown_words: Vec::new(),

@@ -14,3 +14,4 @@ pub mod suspects;
 pub mod test_command;
 pub mod tests;
 pub mod words;
+pub mod writers;

@@ -13,30 +13,45 @@ pub struct BlamedLine {
     pub commit: Option<Oid>,
     /// The file's name in that commit.
     pub path: String,
+    /// Its number there.
+    pub number: usize,
     pub text: String,
 }
 
+/// How lines are blamed. Without a commit, they are those of the working tree.
+#[derive(Clone, Copy)]
+pub enum Blame {
+    Plain(Option<Oid>),
+    /// Moves and white space are seen through.
+    ThroughMoves(Option<Oid>),
+    /// The same within one commit. What it did not write is blamed on its parent.
+    MovesOf(Oid),
+}
+
 impl Git {
-    /// Blames lines of a file at a commit, or else in the working tree. Moves and white space are seen through.
-    pub fn blame(
-        &self,
-        file: &str,
-        lines: &RangeInclusive<usize>,
-        at: Option<Oid>,
-    ) -> Result<Vec<BlamedLine>> {
-        let options =
-            ["blame", "--line-porcelain", "-w", "-M", "-C", "--no-ignore-revs-file", "--no-textconv"];
-        let mut args = options.map(String::from).to_vec();
+    pub fn blame(&self, file: &str, lines: &RangeInclusive<usize>, how: Blame) -> Result<Vec<BlamedLine>> {
+        let (options, revision): (&[&str], _) = match how {
+            Blame::Plain(at) => (&[], at.map(|commit| commit.to_string())),
+            Blame::ThroughMoves(at) => (&["-w", "-M", "-C"], at.map(|commit| commit.to_string())),
+            Blame::MovesOf(commit) => (&["-w", "-M", "-C"], Some(format!("{commit}^!"))),
+        };
+        let always = ["blame", "--line-porcelain", "--no-ignore-revs-file", "--no-textconv"];
+        let mut args: Vec<_> = always.iter().chain(options).map(|arg| (*arg).to_owned()).collect();
         args.push(format!("-L{},{}", lines.start(), lines.end()));
-        args.extend(at.map(|commit| commit.to_string()));
+        args.extend(revision);
         args.extend(["--".to_owned(), file.to_owned()]);
         let output = self.command(args).bytes()?;
         let (mut blamed, mut commit, mut name, mut is_header) = (Vec::new(), None, String::new(), true);
+        let mut number = 1;
         for line in output.split(|byte| *byte == b'\n') {
             if is_header {
-                let hex =
-                    String::from_utf8_lossy(line.split(|byte| *byte == b' ').next().unwrap_or_default());
-                commit = Oid::from_hex(&hex).filter(|_| hex.bytes().any(|digit| digit != b'0'));
+                let header = String::from_utf8_lossy(line);
+                let mut fields = header.split(' ');
+                commit = fields
+                    .next()
+                    .filter(|hex| hex.bytes().any(|digit| digit != b'0'))
+                    .and_then(Oid::from_hex);
+                number = fields.next().and_then(|number| number.parse().ok()).unwrap_or(1);
             } else if let Some(quoted) = line.strip_prefix(b"filename ") {
                 name = gix::quote::ansi_c::undo(quoted.into())
                     .map(|(name, _)| path::from_bytes(&name))
@@ -45,6 +60,7 @@ impl Git {
                 blamed.push(BlamedLine {
                     commit,
                     path: name.clone(),
+                    number,
                     text: String::from_utf8_lossy(text).into_owned(),
                 });
             }

@@ -32,6 +32,7 @@ use crate::protocol::trust::Writer;
 use crate::{Error, Result};
 
 pub use address::{Address, without_login};
+pub use blame::{Blame, BlamedLine};
 pub use discovery::Discovery;
 pub use notes_writer::{Byline, MIRROR_MESSAGE, Role};
 pub use objects::{Commit, Objects};
