@@ -10,7 +10,7 @@ use super::announcement::without_forge_subject;
 use super::lexicon::{BUILT_IN, Class};
 use super::template;
 use crate::analysis::code::blocks;
-use crate::analysis::code::diff::{self, FileChange};
+use crate::analysis::code::diff::{self, FileChange, Hunk};
 use crate::analysis::code::footprint::MARGIN;
 use crate::analysis::words::terms::{self, Term};
 use crate::protocol::record::{is_record_key, split_trailer};
@@ -90,7 +90,10 @@ fn summed(fields: &[(&[Term], f32)], most: f32) -> Counts {
     for (terms, weight) in fields {
         terms.iter().for_each(|term| *counts.entry(*term).or_default() += weight);
     }
-    counts.into_iter().map(|(term, count)| (term, Mentions::new(count.min(most)))).collect()
+    let mut counts: Counts =
+        counts.into_iter().map(|(term, count)| (term, Mentions::new(count.min(most)))).collect();
+    counts.sort_unstable_by_key(|(term, _)| *term);
+    counts
 }
 
 /// Trailers such as `Signed-off-by` name people, and records are found as records.
@@ -124,13 +127,18 @@ pub fn of_message(message: &str, paths: &[String], took_back: &[String]) -> Coun
 }
 
 /// The terms of the lines that were changed, of those around them, and of the heads of their blocks.
-pub fn of_code(changes: &[FileChange]) -> Counts {
-    let (mut changed, mut margins, mut in_heads) = (Vec::<&str>::new(), Vec::<&str>::new(), Vec::new());
-    for change in changes {
-        let (old, new) = (diff::lines(&change.old), diff::lines(&change.new));
+#[derive(Default)]
+pub struct CodeTerms<'a> {
+    changed: Vec<&'a str>,
+    margins: Vec<&'a str>,
+    heads: Vec<&'a str>,
+}
+
+impl<'a> CodeTerms<'a> {
+    pub fn add(&mut self, old: &[&'a str], new: &[&'a str], hunks: Vec<Hunk>) {
         let mut read_up_to = 0;
-        for hunk in diff::hunks(&old, &new).into_iter().take(MOST_LINES.saturating_sub(changed.len())) {
-            let heads = blocks::heads(&old, hunk.old.start);
+        for hunk in hunks.into_iter().take(MOST_LINES.saturating_sub(self.changed.len())) {
+            let heads = blocks::heads(old, hunk.old.start);
             if blocks::is_test(&heads) {
                 continue;
             }
@@ -138,20 +146,32 @@ pub fn of_code(changes: &[FileChange]) -> Counts {
             read_up_to = old.len().min(hunk.old.end + MARGIN);
             // Beyond an empty line there may be another function.
             let has_text = |line: &&&str| !line.trim().is_empty();
-            margins.extend(old[above..hunk.old.start].iter().rev().take_while(has_text));
-            margins.extend(old[hunk.old.end..read_up_to].iter().take_while(has_text));
-            in_heads.extend(heads);
-            changed.extend(old[hunk.old].iter().chain(&new[hunk.new]));
+            self.margins.extend(old[above..hunk.old.start].iter().rev().take_while(has_text));
+            self.margins.extend(old[hunk.old.end..read_up_to].iter().take_while(has_text));
+            self.heads.extend(heads);
+            self.changed.extend(old[hunk.old].iter().chain(&new[hunk.new]));
         }
     }
-    let [changed, margins, in_heads] = [changed, margins, in_heads].map(|lines| {
-        let mut all = Vec::new();
-        for line in lines.into_iter().take(MOST_LINES) {
-            terms::read(start_of(line, LONGEST_LINE), |term| all.push(term));
-        }
-        all
-    });
-    let divisor = CODE.divisor(changed.len() + (margins.len() + in_heads.len()) / 2);
-    let fields = [(&changed, IN_CHANGED_LINE), (&margins, IN_MARGIN), (&in_heads, IN_HEAD_OF_BLOCK)];
-    summed(&fields.map(|(terms, weight)| (terms.as_slice(), weight / divisor)), MOST_IN_CODE)
+
+    pub fn counts(self) -> Counts {
+        let [changed, margins, in_heads] = [self.changed, self.margins, self.heads].map(|lines| {
+            let mut all = Vec::new();
+            for line in lines.into_iter().take(MOST_LINES) {
+                terms::read(start_of(line, LONGEST_LINE), |term| all.push(term));
+            }
+            all
+        });
+        let divisor = CODE.divisor(changed.len() + (margins.len() + in_heads.len()) / 2);
+        let fields = [(&changed, IN_CHANGED_LINE), (&margins, IN_MARGIN), (&in_heads, IN_HEAD_OF_BLOCK)];
+        summed(&fields.map(|(terms, weight)| (terms.as_slice(), weight / divisor)), MOST_IN_CODE)
+    }
+}
+
+pub fn of_code(changes: &[FileChange]) -> Counts {
+    let mut terms = CodeTerms::default();
+    for change in changes {
+        let (old, new) = (diff::lines(&change.old), diff::lines(&change.new));
+        terms.add(&old, &new, diff::hunks(&old, &new));
+    }
+    terms.counts()
 }
