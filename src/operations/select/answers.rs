@@ -193,8 +193,8 @@ pub fn ranked(
     most: usize,
     any_commit: bool,
 ) -> Result<Vec<Answer>> {
-    let wanted = |tally: &Tally, field| {
-        (any_commit || matches!(field, Field::Code | Field::Announced)).then_some(tally.score)
+    let wanted = |tally: &Tally| {
+        (any_commit || matches!(tally.field, Field::Code | Field::Announced)).then_some(tally.score)
     };
     let hits = question.best(memory, most, wanted);
     let asks_for_ending =

@@ -74,7 +74,7 @@ pub fn with_phrase(memory: &Memory, question: &Question, most: usize) -> Result<
         return Ok(Vec::new());
     }
     let is_indexed = !question.terms.is_empty() && !question.has_unknown_terms();
-    let has_all = |tally: &Tally, _| (is_indexed && question.is_all_in_message(tally)).then_some(tally.score);
+    let has_all = |tally: &Tally| (is_indexed && question.is_all_in_message(tally)).then_some(tally.score);
     let best =
         |most| Vec::from_iter(question.best(memory, most, has_all).iter().map(|hit| hit.commit.site.commit));
     let mut candidates = best(most);

@@ -18,6 +18,8 @@ const STOCK: f32 = 0.5;
 const PAIR: f32 = 0.6;
 /// A young history says little of which words are rare, so its commits count as some among this many.
 const LEAST_COMMITS: usize = 50;
+/// A word of more than this share of the commits is no evidence.
+const EVERYWHERE: f32 = 0.2;
 /// A word that no commit has shows that the question is about something else. It weighs up to this many times
 /// more, and half of that in a history of [`LONG_HISTORY`] commits.
 const UNKNOWN: f32 = 2.0;
@@ -28,18 +30,20 @@ pub struct QuestionTerm {
     pub asked: AskedTerm,
     /// How rare it is among the commits, times how much the question stresses it. A term of one commit has 1.
     pub weight: f32,
+    is_everywhere: bool,
 }
 
 /// What one commit has of a question.
 #[derive(Clone, Copy)]
 pub struct Tally {
+    pub number: u32,
     pub score: f32,
     /// The score of its message and paths alone.
     pub score_of_message: f32,
     /// A bit for each term that it has, and for each that its message or paths have.
     terms: u64,
     in_message: u64,
-    field: Field,
+    pub field: Field,
 }
 
 /// A commit that has some of the terms.
@@ -87,7 +91,8 @@ impl Question {
                 unknown.insert(asked.term);
             } else {
                 whole_weight += weight;
-                known.push((QuestionTerm { asked: asked.clone(), weight }, occurrences));
+                let is_everywhere = occurrences.len() as f32 > commits * EVERYWHERE;
+                known.push((QuestionTerm { asked: asked.clone(), weight, is_everywhere }, occurrences));
             }
         }
         known.sort_by(|(a, _), (b, _)| b.weight.total_cmp(&a.weight));
@@ -95,8 +100,14 @@ impl Question {
         let mut tallies: HashMap<u32, Tally> = HashMap::new();
         for (position, (term, occurrences)) in known.iter().enumerate() {
             for found in occurrences {
-                let empty =
-                    Tally { score: 0.0, score_of_message: 0.0, terms: 0, in_message: 0, field: found.field };
+                let empty = Tally {
+                    number: found.number,
+                    score: 0.0,
+                    score_of_message: 0.0,
+                    terms: 0,
+                    in_message: 0,
+                    field: found.field,
+                };
                 let tally = tallies.entry(found.number).or_insert(empty);
                 tally.score += term.weight * found.in_message.and(found.in_code).strength();
                 tally.score_of_message += term.weight * found.in_message.strength();
@@ -124,7 +135,11 @@ impl Question {
     /// How much of the question a commit answers. A long question says more than any one commit does, so
     /// its weight counts by its root.
     pub fn fit(&self, tally: &Tally) -> f32 {
-        tally.score / self.weight.sqrt()
+        self.fit_of(tally.score)
+    }
+
+    pub fn fit_of(&self, score: f32) -> f32 {
+        score / self.weight.sqrt()
     }
 
     /// The share of the question's weight that a commit has at all.
@@ -162,21 +177,21 @@ impl Question {
         self.tallies.get(&number).map_or(0.0, |tally| tally.score_of_message)
     }
 
-    /// The weightiest words that a commit's message or paths have, without the stock ones.
-    pub fn words_in_message(&self, number: u32) -> Vec<&str> {
-        let shared = self.among(self.tallies.get(&number).map_or(0, |tally| tally.in_message));
-        shared.filter(|it| !it.is_stock).map(|it| self.wording.word(it)).collect()
+    /// The weightiest words that a commit has in its message or paths, or among the terms `in_code`. Stock words
+    /// and those that a good part of all commits have tell nothing.
+    pub fn telling_words(&self, number: u32, in_code: u64) -> Vec<&str> {
+        let bits = in_code | self.tallies.get(&number).map_or(0, |tally| tally.in_message);
+        let shared = self.terms.iter().enumerate().filter(|(position, _)| bits & 1 << position != 0);
+        let telling = shared.map(|(_, it)| it).filter(|it| !it.asked.is_stock && !it.is_everywhere);
+        let words: Vec<_> = telling.map(|it| self.wording.word(&it.asked)).collect();
+        let is_part = |word: &&str| words.iter().any(|other| other != word && other.contains(word));
+        words.iter().copied().filter(|word| !is_part(word)).collect()
     }
 
     /// About the `most` commits that `score` rates best, the best first. It leaves one out with `None`. All that
     /// tie for the last place are among them, as their numbers depend on how the index grew, and must not decide.
-    pub fn best(
-        &self,
-        memory: &Memory,
-        most: usize,
-        score: impl Fn(&Tally, Field) -> Option<f32>,
-    ) -> Vec<Hit> {
-        let rated = |(number, tally): (&u32, &Tally)| Some((score(tally, tally.field)?, *number));
+    pub fn best(&self, memory: &Memory, most: usize, score: impl Fn(&Tally) -> Option<f32>) -> Vec<Hit> {
+        let rated = |(number, tally): (&u32, &Tally)| Some((score(tally)?, *number));
         let mut all: Vec<_> = self.tallies.iter().filter_map(rated).collect();
         if all.len() > most {
             let least = all.select_nth_unstable_by(most, |a, b| b.0.total_cmp(&a.0)).1.0;

@@ -1,9 +1,9 @@
 //! What `git log --name-only` would tell: the files of each commit, and the commits of each file.
 
 use super::Index;
-use super::schema::{CHANGED_BY, COMMITS, FILE_FOOTPRINT, IndexedCommit, TESTS_NAMED};
+use super::schema::{CHANGED_BY, COMMITS, IndexedCommit, SOURCE_EDIT, TESTS_NAMED};
+use crate::analysis::code::file_edit::FileEdit;
 use crate::analysis::code::file_names;
-use crate::analysis::code::footprint::{self, Footprint};
 use crate::analysis::precedent::announcement::Announcement;
 use crate::protocol::fold::Site;
 use crate::protocol::oid::Oid;
@@ -15,11 +15,12 @@ pub(super) const CHUNK: u32 = 8;
 /// A commit that changes more files than this is about none of them.
 const MASS_CHANGE: usize = 100;
 
-fn read_footprint(objects: &Objects, commit: Oid, path: &str) -> Option<Footprint> {
+fn read_edit(objects: &Objects, commit: Oid, path: &str) -> Option<FileEdit> {
     let mut changes = objects.changes(&objects.commit(commit)?).ok()?;
     // A file that goes may be where this one comes from.
-    changes.retain(|change| change.path == path || change.new.is_none());
-    footprint::of(&objects.texts_of(&changes)?).into_iter().find(|file| file.path == path)
+    let is_new = changes.iter().any(|change| change.path == path && change.old.is_none());
+    changes.retain(|change| change.path == path || (is_new && change.new.is_none()));
+    objects.texts_of(&changes)?.iter().find(|change| change.path == path).map(FileEdit::of)
 }
 
 impl Index {
@@ -55,18 +56,17 @@ impl Index {
     }
 
     /// What each commit did to a file, in their order. `None` where that is not in this clone.
-    pub fn file_footprints(&self, objects: &Objects, edits: &[(Oid, &str)]) -> Vec<Option<Footprint>> {
+    pub fn file_edits(&self, objects: &Objects, edits: &[(Oid, &str)]) -> Vec<Option<FileEdit>> {
         let key = |(commit, path): (Oid, &str)| [commit.as_ref(), path.as_bytes()].concat();
-        let mut all: Vec<_> = edits.iter().map(|edit| self.cache.get(&FILE_FOOTPRINT, key(*edit))).collect();
+        let mut all: Vec<_> = edits.iter().map(|edit| self.cache.get(&SOURCE_EDIT, key(*edit))).collect();
         let unread: Vec<_> = (0..edits.len()).filter(|position| all[*position].is_none()).collect();
-        let read = |objects: &Objects, position: usize| {
-            read_footprint(objects, edits[position].0, edits[position].1)
-        };
-        parallel::run(&unread, objects.for_many_versions(), read, |position, footprint| {
-            if let Some(footprint) = &footprint {
-                self.cache.put(&FILE_FOOTPRINT, key(edits[position]), footprint);
+        let read =
+            |objects: &Objects, position: usize| read_edit(objects, edits[position].0, edits[position].1);
+        parallel::run(&unread, objects.for_many_versions(), read, |position, edit| {
+            if let Some(edit) = &edit {
+                self.cache.put(&SOURCE_EDIT, key(edits[position]), edit);
             }
-            all[position] = footprint;
+            all[position] = edit;
             true
         });
         all

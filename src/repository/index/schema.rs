@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::cache::{List, Value};
 use super::listing::ScarListing;
 use super::ranges::Ranges;
+use crate::analysis::code::file_edit::FileEdit;
 use crate::analysis::code::footprint::{Footprint, Line};
 use crate::analysis::past::PastChange;
 use crate::analysis::precedent::announcement::Announcement;
@@ -133,7 +134,7 @@ pub const COMMITS: List<IndexedCommit> = List::new(b'C');
 /// By path: the numbers of the commits that changed it, without merges and mass changes.
 pub const CHANGED_BY: List<u32> = List::new(b'D');
 /// By commit id and path: what the commit did to that file. Only those that a question needed are kept.
-pub const FILE_FOOTPRINT: Value<Footprint> = Value::new(b'E');
+pub const SOURCE_EDIT: Value<FileEdit> = Value::new(b'E');
 /// By [topic](crate::analysis::code::file_names::topic): the tests that were ever named after it.
 pub const TESTS_NAMED: List<String> = List::new(b'G');
 /// What each release brought, with a digest of the tags that this was worked out from.

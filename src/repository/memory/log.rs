@@ -3,10 +3,12 @@
 use std::cmp::Reverse;
 
 use super::Memory;
+use crate::analysis::code::footprint;
 use crate::analysis::past::PastChange;
 use crate::analysis::words::terms::{self, Term};
 use crate::protocol::fold::{Ancestry, Site};
 use crate::protocol::oid::Oid;
+use crate::repository::git::Change;
 use crate::repository::index::packs;
 use crate::repository::index::schema::{Announced, CHANGED_BY, IndexedCommit, Releases};
 use crate::repository::index::words::Occurrence;
@@ -32,6 +34,29 @@ impl Memory<'_> {
         });
         log.truncate(most);
         log
+    }
+
+    /// The same for a file as a commit found it, without that commit and all later ones.
+    pub fn log_before(&self, file: &str, commit: u32, most: usize) -> Vec<(IndexedCommit, String)> {
+        let today = self.follow(file, Some(commit)).into_iter().next().unwrap_or_else(|| file.to_owned());
+        let is_older = |number| number != commit && self.index.reaches(commit, number);
+        self.log_of(&today, usize::MAX)
+            .into_iter()
+            .filter(|(it, _)| is_older(it.site.number))
+            .take(most)
+            .collect()
+    }
+
+    /// Whether a commit changed more than comments and layout in a source. One that cannot be read may have.
+    pub fn changes_code(&self, commit: Oid) -> bool {
+        let Some(Ok(changes)) = self.objects.commit(commit).map(|it| self.objects.changes(&it)) else {
+            return true;
+        };
+        let is_cosmetic = |change: &Change| {
+            let texts = self.objects.texts_of(std::slice::from_ref(change));
+            texts.is_some_and(|texts| footprint::of(&texts).iter().all(|file| !file.changes_code))
+        };
+        !changes.iter().filter(|change| self.roles.of(&change.path).is_source).all(is_cosmetic)
     }
 
     fn file_messages(&self) -> Result<()> {

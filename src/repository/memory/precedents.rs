@@ -136,21 +136,28 @@ impl Memory<'_> {
         Ok(all)
     }
 
+    /// The files that this one was split off from, by their names then, each with the number of the commit that did it.
+    pub fn splits_of(&self, file: &str) -> Vec<(u32, String)> {
+        let mut splits = Vec::new();
+        for name in self.names_of_file(file) {
+            let births = self.index.cache.list(&BORN_IN, &name).into_iter();
+            for (commit, number) in births.filter(|(_, number)| self.reachable.contains(*number)) {
+                splits.extend(self.origins_of(commit, &name).into_iter().map(|origin| (number, origin)));
+            }
+        }
+        splits
+    }
+
     /// The precedents in the files that `file` was split off from, as far as they are older than that.
     pub fn inherited_precedents(&self, file: &str) -> Result<Vec<PastChange>> {
         let mut inherited = Vec::new();
-        for name in self.names_of_file(file) {
-            for (commit, number) in self.index.cache.list(&BORN_IN, &name) {
-                if !self.repo.uses_precedents() || !self.reachable.contains(number) {
-                    continue;
-                }
-                let origins = self.origins_of(commit, &name);
-                let today: Vec<_> =
-                    origins.iter().flat_map(|origin| self.follow(origin, Some(number))).collect();
-                let older = self.precedents_in(&today.iter().map(String::as_str).collect::<Vec<_>>())?;
-                inherited
-                    .extend(older.into_iter().filter(|past| self.index.reaches(number, past.site.number)));
-            }
+        let splits = if self.repo.uses_precedents() { self.splits_of(file) } else { Vec::new() };
+        for of_commit in splits.chunk_by(|a, b| a.0 == b.0) {
+            let number = of_commit[0].0;
+            let today: Vec<_> =
+                of_commit.iter().flat_map(|(_, origin)| self.follow(origin, Some(number))).collect();
+            let older = self.precedents_in(&today.iter().map(String::as_str).collect::<Vec<_>>())?;
+            inherited.extend(older.into_iter().filter(|past| self.index.reaches(number, past.site.number)));
         }
         Ok(inherited)
     }

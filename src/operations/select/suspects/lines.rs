@@ -1,193 +1,228 @@
-//! What each commit of a file wrote of the code that a failure involves.
+//! What each commit of a file has to do with a failure: by the code that it changed, and by the lines and the
+//! functions that it wrote.
 
 use std::collections::{BTreeMap, HashMap};
 
 use super::files::Clues;
-use crate::analysis::code::file_lines::FileLines;
-use crate::analysis::code::footprint::{Footprint, Line};
+use crate::analysis::code::file_edit::{FileEdit, LineKey, line_key};
 use crate::analysis::words::terms::{self, Term};
 use crate::operations::select::words::Question;
-use crate::protocol::digest::symbols::{Symbol, short_name};
+use crate::protocol::digest::symbols::short_name;
 use crate::repository::index::schema::IndexedCommit;
 use crate::repository::memory::Memory;
 
-/// The function around a line that a failure gives by its number. The number may be from another version.
-const AT_A_NUMBERED_LINE: f32 = 0.5;
-/// With this many lines, a commit has half of what can be had for a function, a name or a term.
+/// With this many lines, a commit has half of what can be had for a function or a term.
 const HALF: f32 = 2.0;
+/// A term in a function's name counts as this many of its lines.
+const IN_NAME: f32 = 3.0;
+/// A function of this many lines is of the usual length. Lines outside any are taken so many at a time.
+const USUAL_FUNCTION: usize = 30;
 
+/// A commit's part in some files. Each score is 0 without any.
 #[derive(Clone, Default)]
 pub struct Involvement {
-    /// For lines that it wrote in the functions that the failure names.
-    pub functions: f32,
-    /// For lines that it wrote which use the failure's names.
-    pub names: f32,
-    /// For the question's terms on its lines, and in the names of their functions.
-    pub terms: f32,
-    /// For changing those functions, though none of its lines there is left.
-    pub beside: f32,
-    /// How many of its lines are still there.
-    pub lines: usize,
-    /// The functions and names behind the first two, as they are shown.
-    pub symbols: Vec<String>,
+    /// For the question's terms in the code that it changed, whatever became of that.
+    pub changed: f32,
+    /// For those on the lines of its own that are still there, and in the names of their functions.
+    pub written: f32,
+    /// For its lines in the one function that fits the question best.
+    pub function: f32,
+    /// For its lines in the functions that the failure names.
+    pub named: f32,
+    /// For the very lines of frames.
+    pub framed: f32,
+    /// The functions behind `named`.
+    pub names: Vec<String>,
+    /// A bit for each of the question's terms that is behind `changed`.
+    pub terms: u64,
     /// The file and the line that count most.
     pub place: Option<(String, usize)>,
 }
 
 impl Involvement {
     pub fn add(&mut self, other: Self) {
-        self.functions += other.functions;
-        self.names += other.names;
-        self.terms += other.terms;
-        self.beside += other.beside;
-        self.lines += other.lines;
+        self.changed = self.changed.max(other.changed);
+        self.function = self.function.max(other.function);
+        self.written += other.written;
+        self.named += other.named;
+        self.framed += other.framed;
+        self.terms |= other.terms;
+        self.names.extend(other.names);
         self.place = self.place.take().or(other.place);
-        for symbol in other.symbols {
-            if !self.symbols.contains(&symbol) {
-                self.symbols.push(symbol);
-            }
-        }
     }
 }
 
-fn saturated(lines: usize) -> f32 {
-    lines as f32 / (lines as f32 + HALF)
+fn saturated(lines: f32) -> f32 {
+    lines / (lines + HALF)
+}
+
+/// A function, or a stretch of lines outside any.
+#[derive(Default)]
+struct Function {
+    name: String,
+    /// How much the failure names it.
+    named: f32,
+    /// The positions of the question's terms in its name.
+    terms: Vec<usize>,
+    /// How well it fits the question.
+    score: f32,
+}
+
+struct Line {
+    key: Option<LineKey>,
+    function: usize,
+    terms: Vec<usize>,
+    /// How near to the failure a frame on it is.
+    framed: f32,
 }
 
 /// A file, with what the failure says of each line.
 struct ImplicatedFile<'a> {
     file: &'a str,
-    clues: &'a Clues<'a>,
     question: &'a Question,
-    lines: FileLines,
-    positions: HashMap<Line, Vec<usize>>,
-    symbols: Vec<Symbol>,
-    /// For each symbol, how much the failure points at it, and the positions of the question's terms in its name.
-    symbol_clues: Vec<(f32, Vec<usize>)>,
-    /// For each line, its innermost symbol, and the positions of the names and of the terms on it.
-    line_clues: Vec<(Option<usize>, Vec<usize>, Vec<usize>)>,
+    asked: HashMap<Term, usize>,
+    lines: Vec<Line>,
+    functions: Vec<Function>,
+    /// The positions of the lines that no commit has been found for yet.
+    open: HashMap<LineKey, Vec<usize>>,
 }
 
 impl<'a> ImplicatedFile<'a> {
-    fn new(memory: &Memory, file: &'a str, clues: &'a Clues<'a>, question: &'a Question) -> Self {
-        let source = memory.text(file).unwrap_or_default();
-        let (lines, symbols) = (FileLines::new(file, &source), memory.symbols(file, &source));
-        let asked: HashMap<Term, usize> =
+    fn new(memory: &Memory, file: &'a str, clues: &Clues, question: &'a Question) -> Self {
+        let asked =
             question.terms.iter().enumerate().map(|(position, it)| (it.asked.term, position)).collect();
-        let terms_in = |text: &str| {
-            let mut found = Vec::new();
-            terms::read(text, |term| {
-                found.extend(asked.get(&term).filter(|position| !found.contains(*position)).copied())
-            });
-            found
-        };
-        let names_in = |text: &str| {
-            let is_there = |position: &usize| {
-                text.contains(&clues.names[*position].text)
-                    && terms::words(text).any(|word| word == clues.names[*position].text)
-            };
-            (0..clues.names.len()).filter(is_there).collect()
-        };
-        let mut line_clues: Vec<_> =
-            source.lines().map(|text| (None, names_in(text), terms_in(text))).collect();
-        let mut symbol_clues = Vec::new();
-        for (position, symbol) in symbols.iter().enumerate() {
-            let own = line_clues.get_mut(symbol.lines.start() - 1..*symbol.lines.end()).unwrap_or_default();
-            own.iter_mut().for_each(|line| line.0 = Some(position));
-            let named = clues.names.iter().find(|name| name.text == short_name(&symbol.name));
-            symbol_clues.push((named.map_or(0.0, |name| name.weight), terms_in(short_name(&symbol.name))));
+        let mut own =
+            Self { file, question, asked, lines: Vec::new(), functions: Vec::new(), open: HashMap::new() };
+        let source = memory.text(file).unwrap_or_default();
+        for (position, text) in source.lines().enumerate() {
+            let (key, function) = (line_key(text), position / USUAL_FUNCTION);
+            own.lines.push(Line { key, function, terms: own.terms_in(text), framed: 0.0 });
+            own.functions.resize_with(function + 1, Function::default);
+            key.into_iter().for_each(|key| own.open.entry(key).or_default().push(position));
         }
-        if symbol_clues.iter().all(|(weight, _)| *weight == 0.0) {
-            for number in
-                clues.target.frames.all.iter().filter(|it| it.file == file).filter_map(|it| it.frame.line)
-            {
-                if let Some((Some(symbol), ..)) = line_clues.get(number.wrapping_sub(1)) {
-                    symbol_clues[*symbol].0 = AT_A_NUMBERED_LINE;
-                }
+        for symbol in memory.symbols(file, &source) {
+            let (name, position) = (short_name(&symbol.name), own.functions.len());
+            let lines = own.lines.get_mut(symbol.lines.start() - 1..*symbol.lines.end()).unwrap_or_default();
+            lines.iter_mut().for_each(|line| line.function = position);
+            let (named, terms) = (clues.weight_of(name), own.terms_in(name));
+            own.functions.push(Function { name: symbol.name, named, terms, score: 0.0 });
+        }
+        for (frame, nearness) in clues.frames_in(file) {
+            let Some(line) = frame.line.and_then(|number| own.lines.get_mut(number.checked_sub(1)?)) else {
+                continue;
+            };
+            line.framed = line.framed.max(nearness);
+            // A panic gives only its line, and a lambda has no name.
+            if frame.function().is_none() {
+                own.functions[line.function].named = own.functions[line.function].named.max(nearness);
             }
         }
-        let mut positions: HashMap<Line, Vec<usize>> = HashMap::new();
-        for (position, line) in lines.lines.iter().enumerate() {
-            line.iter().for_each(|line| positions.entry(*line).or_default().push(position));
-        }
-        Self { file, clues, question, lines, positions, symbols, symbol_clues, line_clues }
-    }
-
-    /// The lines that a commit wrote, of those that no later one has taken.
-    fn take_lines(&self, footprint: &Footprint, is_taken: &mut [bool]) -> Vec<usize> {
-        let alike = footprint.added.iter().filter_map(|line| self.positions.get(line)).flatten().copied();
-        let mut own: Vec<_> = alike
-            .filter(|position| !is_taken[*position] && self.lines.is_written_by(footprint, *position))
-            .collect();
-        own.sort_unstable();
-        own.iter().for_each(|position| is_taken[*position] = true);
+        own.score_functions();
         own
     }
 
-    fn involvement(&self, footprint: &Footprint, own: &[usize]) -> Involvement {
-        let [mut in_symbols, mut with_names, mut with_terms] =
-            [(); 3].map(|()| BTreeMap::<usize, usize>::new());
-        for (symbol, names, terms) in own.iter().map(|position| &self.line_clues[*position]) {
-            symbol.iter().for_each(|symbol| *in_symbols.entry(*symbol).or_default() += 1);
-            names.iter().for_each(|name| *with_names.entry(*name).or_default() += 1);
-            let of_symbol = symbol.iter().flat_map(|symbol| &self.symbol_clues[*symbol].1);
-            terms.iter().chain(of_symbol).for_each(|term| *with_terms.entry(*term).or_default() += 1);
+    fn terms_in(&self, text: &str) -> Vec<usize> {
+        let mut found = Vec::new();
+        terms::read(text, |term| {
+            found.extend(self.asked.get(&term).filter(|it| !found.contains(*it)).copied())
+        });
+        found
+    }
+
+    fn weighed(&self, counts: &BTreeMap<usize, f32>) -> f32 {
+        counts.iter().map(|(term, lines)| self.question.terms[*term].weight * saturated(*lines)).sum()
+    }
+
+    fn score_functions(&mut self) {
+        let mut lines_of = vec![Vec::new(); self.functions.len()];
+        self.lines.iter().for_each(|line| lines_of[line.function].push(line));
+        for (position, lines) in lines_of.iter().enumerate() {
+            let per_line = 1.0 / (0.4 + 0.6 * lines.len() as f32 / USUAL_FUNCTION as f32);
+            let mut counts: BTreeMap<_, _> =
+                self.functions[position].terms.iter().map(|term| (*term, IN_NAME)).collect();
+            lines
+                .iter()
+                .flat_map(|line| &line.terms)
+                .for_each(|term| *counts.entry(*term).or_default() += per_line);
+            self.functions[position].score = self.weighed(&counts);
         }
-        let sum = |counts: &BTreeMap<usize, usize>, weight: &dyn Fn(usize) -> f32| {
-            counts.iter().map(|(key, lines)| weight(*key) * saturated(*lines)).sum()
+    }
+
+    /// The lines that a commit wrote, of those that no later one has taken. One of several alike needs a neighbour.
+    fn take_lines(&mut self, edit: &FileEdit) -> Vec<usize> {
+        let is_written = |position: usize| self.lines.get(position).is_some_and(|line| edit.wrote(line.key));
+        let mut own = Vec::new();
+        for key in edit.written() {
+            let Some(alike) = self.open.get_mut(key) else { continue };
+            let is_alone = alike.len() == 1;
+            own.extend(
+                alike.extract_if(.., |at| is_alone || is_written(at.wrapping_sub(1)) || is_written(*at + 1)),
+            );
+        }
+        own.sort_unstable();
+        own
+    }
+
+    fn involvement(&mut self, edit: &FileEdit, file_score: f32) -> Involvement {
+        let own = self.take_lines(edit);
+        let (mut by_function, mut by_term) = (BTreeMap::<usize, f32>::new(), BTreeMap::new());
+        for line in own.iter().map(|position| &self.lines[*position]) {
+            *by_function.entry(line.function).or_default() += 1.0;
+            let terms = line.terms.iter().chain(&self.functions[line.function].terms);
+            terms.for_each(|term| *by_term.entry(*term).or_default() += 1.0);
+        }
+        let functions = || by_function.iter().map(|(at, lines)| (&self.functions[*at], saturated(*lines)));
+        let changed = || {
+            edit.terms
+                .iter()
+                .filter_map(|(term, mentions)| Some((*self.asked.get(term)?, mentions.strength())))
         };
-        let unique_neighbours =
-            footprint.near.iter().filter_map(|line| self.positions.get(line)).filter(|all| all.len() == 1);
-        let is_named = |symbol: &usize| self.symbol_clues[*symbol].0 > 0.0;
-        let touched: Vec<_> =
-            unique_neighbours.filter_map(|all| self.line_clues[all[0]].0).filter(is_named).collect();
-        let functions = in_symbols
-            .keys()
-            .chain(&touched)
-            .filter(|symbol| is_named(symbol))
-            .map(|symbol| self.symbols[*symbol].name.as_str());
-        let mut symbols: Vec<_> = functions
-            .chain(with_names.keys().map(|name| self.clues.names[*name].text.as_str()))
-            .map(|name| format!("`{name}`"))
-            .collect();
-        let mut seen = std::collections::HashSet::new();
-        symbols.retain(|name| seen.insert(name.clone()));
-        let telling = |position: &&usize| {
-            let (symbol, names, terms) = &self.line_clues[**position];
-            (symbol.as_ref().is_some_and(is_named), names.len(), terms.len())
+        let telling = |position: &usize| {
+            let (line, function) = (&self.lines[*position], &self.functions[self.lines[*position].function]);
+            [line.framed, function.named, function.score, line.terms.len() as f32].map(f32::to_bits)
         };
         Involvement {
-            functions: sum(&in_symbols, &|symbol| self.symbol_clues[symbol].0),
-            names: sum(&with_names, &|name| self.clues.names[name].weight),
-            terms: sum(&with_terms, &|term| self.question.terms[term].weight),
-            beside: touched.iter().map(|symbol| self.symbol_clues[*symbol].0).fold(0.0, f32::max),
-            lines: own.len(),
-            symbols,
-            place: own.iter().rev().max_by_key(telling).map(|position| (self.file.to_owned(), position + 1)),
+            changed: changed().map(|(term, strength)| self.question.terms[term].weight * strength).sum(),
+            terms: changed().fold(0, |bits, (term, _)| bits | 1 << term),
+            written: self.weighed(&by_term),
+            function: functions().map(|(it, share)| it.score * share).fold(0.0, f32::max) * file_score.sqrt(),
+            named: functions().map(|(it, share)| it.named * share).sum(),
+            framed: own.iter().map(|position| self.lines[*position].framed).sum(),
+            names: functions()
+                .filter(|(it, _)| it.named > 0.0 && !it.name.is_empty())
+                .map(|(it, _)| it.name.clone())
+                .collect(),
+            place: own
+                .iter()
+                .copied()
+                .rev()
+                .max_by_key(telling)
+                .map(|position| (self.file.to_owned(), position + 1)),
         }
     }
 }
 
-/// The latest commits of a file, each with its part in the code that the failure involves.
+/// The `most` latest commits of a file, and of those that it was split from, each with its part in the failure.
 pub fn involvement(
     memory: &Memory,
-    file: &str,
+    (file, file_score): (&str, f32),
     clues: &Clues,
     question: &Question,
     most: usize,
 ) -> Vec<(IndexedCommit, Involvement)> {
-    let (implicated, log) = (ImplicatedFile::new(memory, file, clues, question), memory.log_of(file, most));
-    let edits: Vec<_> = log.iter().map(|(commit, name)| (commit.site.commit, name.as_str())).collect();
-    let footprints = memory.index.file_footprints(&memory.objects, &edits);
-    let mut is_taken = vec![false; implicated.line_clues.len()];
-    let mut found = Vec::new();
-    for ((commit, _), footprint) in log.into_iter().zip(footprints) {
-        if let Some(footprint) = footprint.filter(|footprint| footprint.changes_code) {
-            found.push((
-                commit,
-                implicated.involvement(&footprint, &implicated.take_lines(&footprint, &mut is_taken)),
-            ));
-        }
+    let mut log = memory.log_of(file, most);
+    let splits = if log.len() < most { memory.splits_of(file) } else { Vec::new() };
+    for (split, origin) in splits {
+        // The commit that moved the lines here gets only those that nobody wrote before it.
+        let older = memory.log_before(&origin, split, most.saturating_sub(log.len()));
+        let mover = log.iter().position(|(commit, _)| commit.site.number == split).unwrap_or(log.len());
+        log.splice(mover..mover, older);
     }
-    found
+    let places: Vec<_> = log.iter().map(|(commit, name)| (commit.site.commit, name.as_str())).collect();
+    let edits = memory.index.file_edits(&memory.objects, &places);
+    let mut implicated = ImplicatedFile::new(memory, file, clues, question);
+    let part = |((commit, _), edit): (_, Option<FileEdit>)| {
+        Some((commit, implicated.involvement(&edit?, file_score)))
+    };
+    log.into_iter().zip(edits).filter_map(part).collect()
 }

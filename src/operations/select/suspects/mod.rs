@@ -1,29 +1,32 @@
 //! The commits that may have caused a failure. They are places to start reading, and no verdict.
 //!
-//! The names in a failure and the commits with like messages lead to a few [files](files). The commits
-//! that wrote the [lines](lines) involved there are ranked together with those like messages.
+//! First come those that are [`blamed`] for the innermost frames. Then the frames, the names and the commits with
+//! like words lead to a few [`files`], and the commits that changed their [`lines`] get a [`ranking`].
 
+mod blamed;
 mod files;
 mod lines;
-
-use std::collections::BTreeMap;
+mod ranking;
 
 use serde::Serialize;
 
-use self::files::Clues;
-use self::lines::Involvement;
+use self::blamed::{Blamed, How};
+use self::ranking::{Candidate, SWEEPING};
+use super::fit::{Confidence, Fit};
 use super::focus::Target;
 use super::precedent::name_releases;
-use super::words::{Question, Tally, recency};
-use crate::protocol::fold::Site;
+use super::words::Question;
 use crate::protocol::oid::Oid;
 use crate::protocol::text::some_of;
-use crate::repository::index::schema::Field;
 use crate::repository::memory::Memory;
 use crate::{Grade, Precedent, Result, Shown};
 
-/// So many commits are considered for their messages.
-const BY_WORDS: usize = 200;
+/// From these shares of the odds on, a suspect is right about one time in four, and one in two.
+const LIKELY: f32 = 0.15;
+const VERY_LIKELY: f32 = 0.5;
+/// Even the best of all commits is a guess, unless its words [fit](Question::fit) this well or it wrote a named function.
+const FITS: f32 = 0.3;
+const MOST_WORDS: usize = 4;
 
 /// How far a search goes.
 #[derive(Clone, Copy)]
@@ -31,13 +34,14 @@ pub struct Effort {
     files: usize,
     commits_per_file: usize,
     suspects: usize,
-    names_releases: bool,
+    /// Whether git blames the innermost frames, and releases are looked up.
+    has_time: bool,
 }
 
 impl Effort {
-    pub const ASKED: Self = Self { files: 6, commits_per_file: 300, suspects: 5, names_releases: true };
+    pub const ASKED: Self = Self { files: 4, commits_per_file: 300, suspects: 5, has_time: true };
     /// A hook has little time, and should say little.
-    pub const IN_A_HOOK: Self = Self { files: 2, commits_per_file: 40, suspects: 2, names_releases: false };
+    pub const IN_A_HOOK: Self = Self { files: 2, commits_per_file: 40, suspects: 2, has_time: false };
 }
 
 /// A commit that may have caused a failure.
@@ -45,51 +49,107 @@ impl Effort {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Suspect {
-    /// The commit. Its place is that of the code which brings it up.
+    /// The commit, with its confidence. Its place is that of the code which brings it up.
     #[serde(flatten)]
     pub commit: Precedent,
     /// What it has to do with the failure, in a sentence.
     pub evidence: Shown,
 }
 
-struct Candidate {
-    site: Site,
-    /// The best share of the leading file's score among the files that it changed.
-    file: f32,
-
-    code: Involvement,
-    first_path: String,
+/// A commit that is to be listed, and why.
+struct Lead<'q> {
+    commit: Oid,
+    file: String,
+    line: Option<usize>,
+    confidence: Confidence,
+    words: Vec<&'q str>,
+    evidence: String,
 }
 
-/// Sums up the kinds of evidence, each from 0 to about 1. `best` are the highest scores for a message and for code.
-/// The weights are fitted to the causes of `cargo bench --bench answers`.
-fn score(candidate: &Candidate, question: &Question, best: (f32, f32), newest: i64) -> f32 {
-    let Candidate { site, code, file, .. } = candidate;
-    let weighed = [
-        (3.0, question.score_of_message(site.number) / best.0),
-        (1.5, code.terms / best.1),
-        (1.5, recency(site.time, newest, 1.0)),
-        (1.0, code.functions.min(2.0)),
-        (1.0, code.names.min(2.0)),
-        (1.0, *file),
-        (1.0, (1.0 + code.lines as f32).ln() / 5.0),
-        (0.3, code.beside.min(1.0)),
-    ];
-    weighed.iter().map(|(weight, evidence)| weight * evidence).sum()
+impl<'q> Lead<'q> {
+    /// `None` if there is no evidence to show for it.
+    fn of_candidate(memory: &Memory, question: &'q Question, candidate: &Candidate) -> Option<Self> {
+        let Candidate { site, code, sources, share } = candidate;
+        let mut words = question.telling_words(site.number, code.terms);
+        words.truncate(MOST_WORDS);
+        let wrote = match &code.names[..] {
+            _ if code.framed > 0.0 => Some("it wrote a line that the failure names".to_owned()),
+            [] => (code.named > 0.0).then(|| "it wrote code beside a line that the failure names".to_owned()),
+            names => {
+                Some(format!("it wrote code of {}", some_of(names.iter().map(|name| format!("`{name}`")))))
+            }
+        };
+        let is_enough = words.len() > usize::from(wrote.is_none() && question.wording.terms.len() > 1);
+        let has = is_enough.then(|| format!("its message or code has {}", words.join(", ")));
+        let fit = question.fit_of(question.score_of_message(site.number).max(code.changed));
+        log::debug!("{} has {share:.2} of the odds, and its words fit {fit:.2}", site.commit.short());
+        let confidence = match *share {
+            _ if fit < FITS && wrote.is_none() => Confidence::Low,
+            VERY_LIKELY.. if fit >= FITS => Confidence::High,
+            LIKELY.. => Confidence::Medium,
+            _ => Confidence::Low,
+        };
+        let evidence = Vec::from_iter(wrote.into_iter().chain(has)).join(", and ");
+        let today = || memory.follow(&sources[0], Some(site.number)).into_iter().next().unwrap_or_default();
+        let (file, line) =
+            code.place.clone().map_or_else(|| (today(), None), |(file, line)| (file, Some(line)));
+        (!evidence.is_empty()).then_some(Self {
+            commit: site.commit,
+            file,
+            line,
+            confidence,
+            words,
+            evidence,
+        })
+    }
+
+    fn of_blame(
+        question: &'q Question,
+        Blamed { commit, file, line, how }: Blamed,
+        ranked: &[Candidate],
+    ) -> Self {
+        let candidate = ranked.iter().find(|it| it.site.commit == commit);
+        let is_very_likely = candidate.is_some_and(|it| it.share >= VERY_LIKELY);
+        let (confidence, evidence) = match how {
+            How::Innermost if is_very_likely => (Confidence::High, "it wrote the line that failed"),
+            How::Innermost => (Confidence::Medium, "it wrote the line that failed"),
+            How::Outer => (Confidence::Medium, "it wrote a line that the failure names"),
+            How::Moved => (Confidence::Low, "it moved or indented the line that failed"),
+            How::OtherVersion => {
+                (Confidence::Low, "it wrote the line of that number, but the trace is of another version")
+            }
+        };
+        let mut words =
+            candidate.map(|it| question.telling_words(it.site.number, it.code.terms)).unwrap_or_default();
+        words.truncate(MOST_WORDS);
+        Self { commit, file, line: Some(line), confidence, words, evidence: evidence.to_owned() }
+    }
+
+    fn suspect(&self, memory: &Memory) -> Result<Option<Suspect>> {
+        let past = memory.past_change(self.commit)?;
+        let Some(commit) = Precedent::of(memory, &past, &self.file, self.line) else { return Ok(None) };
+        // Which words a blocked message has would give away some of its text.
+        let is_blocked = commit.grade == Grade::Blocked;
+        let matched = self.words.iter().filter(|_| !is_blocked).map(|word| Shown::screened(word)).collect();
+        Ok(Some(Suspect {
+            commit: Precedent { fit: Some(Fit { confidence: self.confidence, matched }), ..commit },
+            evidence: if is_blocked { Shown::default() } else { Shown::screened(&self.evidence) },
+        }))
+    }
 }
 
-fn sentence(candidate: &Candidate, question: &Question) -> Option<String> {
-    let code = &candidate.code;
-    let verb = if code.functions + code.names > 0.0 { "wrote code of" } else { "changed" };
-    let wrote = (!code.symbols.is_empty()).then(|| format!("it {verb} {}", some_of(code.symbols.iter())));
-    let words = question.words_in_message(candidate.site.number);
-    let mentions = (words.len() > 1 || (wrote.is_some() && !words.is_empty())).then(|| {
-        format!("its message or paths have {}", words.iter().take(4).copied().collect::<Vec<_>>().join(", "))
-    });
-    let alike = (wrote.is_none() && mentions.is_none() && code.terms > 0.0)
-        .then(|| "it wrote lines with the same words".to_owned());
-    let parts: Vec<_> = [wrote, mentions, alike].into_iter().flatten().collect();
-    (!parts.is_empty()).then(|| parts.join(", and "))
+/// Whether a commit changed what the program does, and was not taken back.
+fn may_be_a_cause(memory: &Memory, commit: Oid) -> Result<bool> {
+    let may_be = memory.stands(&memory.past_change(commit)?) && memory.changes_code(commit);
+    if !may_be {
+        log::debug!("{} is left out, as it was reverted or changed no code", commit.short());
+    }
+    Ok(may_be)
+}
+
+fn is_sweeping(memory: &Memory, commit: Oid) -> bool {
+    let indexed = memory.index.number(commit).and_then(|number| memory.index.commit(number));
+    indexed.is_none_or(|it| it.paths.is_empty() || it.paths.len() > SWEEPING)
 }
 
 pub fn find(memory: &Memory, target: &Target, effort: Effort) -> Result<Vec<Suspect>> {
@@ -97,78 +157,29 @@ pub fn find(memory: &Memory, target: &Target, effort: Effort) -> Result<Vec<Susp
         return Ok(Vec::new());
     }
     let question = Question::new(memory, &target.question)?;
-    // Only the code of fixes is searched, which would put them before the commits that they mend.
-    let by_message = |tally: &Tally, field| {
-        (field != Field::Merge).then_some(tally.score_of_message).filter(|it| *it > 0.0)
-    };
-    let hits = question.best(memory, BY_WORDS, by_message);
-    let clues = Clues::of(memory, target)?;
-    let files = clues.rank_files(memory, &hits);
-    let file_score = |paths: &[String]| {
-        paths
-            .iter()
-            .filter_map(|path| files.iter().find(|(file, _)| file == path))
-            .map(|it| it.1)
-            .fold(0.0, f32::max)
-    };
-
-    let mut candidates: BTreeMap<Oid, Candidate> = BTreeMap::new();
-    let mut add = |site: Site, paths: &[String], code: Involvement, file: f32| {
-        let Some(first_path) = paths.iter().find(|path| memory.roles.of(path).is_source).cloned() else {
-            return;
-        };
-        let new = || Candidate { site, file: file_score(paths), code: Involvement::default(), first_path };
-        let candidate = candidates.entry(site.commit).or_insert_with(new);
-        candidate.file = candidate.file.max(file);
-        candidate.code.add(code);
-    };
-    for (file, score) in files.iter().take(effort.files) {
-        log::debug!("the failure points at {file} with {score:.2}");
-        for (commit, code) in lines::involvement(memory, file, &clues, &question, effort.commits_per_file) {
-            add(commit.site, &commit.paths, code, *score);
+    let ranked = ranking::ranked(memory, target, &question, effort)?;
+    let mut leads: Vec<Lead> = Vec::new();
+    let is_new = |leads: &[Lead], commit| leads.iter().all(|lead| lead.commit != commit);
+    for blamed in if effort.has_time { blamed::of_innermost_frames(memory, target) } else { Vec::new() } {
+        let counts = blamed.how != How::Moved
+            || (!is_sweeping(memory, blamed.commit) && may_be_a_cause(memory, blamed.commit)?);
+        if counts && is_new(&leads, blamed.commit) {
+            leads.push(Lead::of_blame(&question, blamed, &ranked));
         }
     }
-    hits.iter().for_each(|hit| add(hit.commit.site, &hit.commit.paths, Involvement::default(), 0.0));
-
-    let most = |of: &dyn Fn(&Candidate) -> f32| candidates.values().map(of).fold(f32::MIN_POSITIVE, f32::max);
-    let best = (most(&|it| question.score_of_message(it.site.number)), most(&|it| it.code.terms));
-    let newest = candidates.values().map(|candidate| candidate.site.time).max().unwrap_or_default();
-
-    let mut ranked: Vec<_> =
-        candidates.values().map(|candidate| (score(candidate, &question, best, newest), candidate)).collect();
-    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-
-    let mut suspects = Vec::new();
-    for (score, candidate) in ranked {
-        let (commit, message) =
-            (candidate.site.commit.short(), question.score_of_message(candidate.site.number));
-        let Candidate { file, code, .. } = candidate;
-        log::debug!(
-            "{commit} scores {score:.2}: its message {message:.2}, its files {file:.2}, its code {:.2}",
-            code.terms
-        );
-        let Some(evidence) = sentence(candidate, &question) else {
-            log::debug!("{commit} is left out, as there is no evidence to show for it");
-            continue;
-        };
-        let past = memory.past_change(candidate.site.commit)?;
-        let (path, line) = candidate
-            .code
-            .place
-            .clone()
-            .map_or((candidate.first_path.clone(), None), |(path, line)| (path, Some(line)));
-        let Some(commit) = Precedent::of(memory, &past, &path, line).filter(|_| memory.stands(&past)) else {
-            continue;
-        };
-        // Which words a blocked message has would give away some of its text.
-        let evidence =
-            if commit.grade == Grade::Blocked { Shown::default() } else { Shown::screened(&evidence) };
-        suspects.push(Suspect { commit, evidence });
-        if suspects.len() == effort.suspects {
+    for lead in ranked.iter().filter_map(|it| Lead::of_candidate(memory, &question, it)) {
+        if let Some(known) = leads.iter_mut().find(|known| known.commit == lead.commit) {
+            known.confidence = known.confidence.max(lead.confidence);
+        } else if leads.len() >= effort.suspects {
             break;
+        } else if may_be_a_cause(memory, lead.commit)? {
+            leads.push(lead);
         }
     }
-    if effort.names_releases {
+    leads.sort_by_key(|lead| lead.confidence == Confidence::Low);
+    let suspects = leads.iter().map(|lead| lead.suspect(memory)).collect::<Result<Vec<_>>>()?;
+    let mut suspects: Vec<_> = suspects.into_iter().flatten().collect();
+    if effort.has_time {
         name_releases(memory, suspects.iter_mut().map(|it| &mut it.commit))?;
     }
     Ok(suspects)
