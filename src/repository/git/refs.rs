@@ -76,15 +76,26 @@ impl Git {
 
     /// The short name of each tag, and the object that it names.
     pub fn tags(&self) -> Result<Vec<(String, Oid)>> {
+        self.refs_in(TAGS)
+    }
+
+    /// The same for the branches, and then for those of the remotes.
+    pub fn all_branches(&self) -> Result<Vec<(String, Oid)>> {
+        let mut all = [self.refs_in("refs/heads/")?, self.refs_in("refs/remotes/")?].concat();
+        all.retain(|(name, _)| !name.ends_with("/HEAD"));
+        Ok(all)
+    }
+
+    fn refs_in(&self, folder: &str) -> Result<Vec<(String, Oid)>> {
         if self.has_reftable() {
             let format = "--format=%(refname:lstrip=2) %(objectname)";
-            let listing = self.command(["for-each-ref", format, TAGS]).text()?;
+            let listing = self.command(["for-each-ref", format, folder]).text()?;
             let pairs = listing.lines().filter_map(|line| line.split_once(' '));
             return Ok(pairs.filter_map(|(name, id)| Some((name.to_owned(), Oid::from_hex(id)?))).collect());
         }
-        let refs = self.repo.refs.iter().map_err(|error| Error::git("list the tags", error))?;
-        let folder = TAGS.try_into().map_err(|error| Error::git("list the tags", error))?;
-        let tags = refs.prefixed(folder).map_err(|error| Error::git("list the tags", error))?;
+        let refs = self.repo.refs.iter().map_err(|error| Error::git("list the refs", error))?;
+        let folder = folder.try_into().map_err(|error| Error::git("list the refs", error))?;
+        let tags = refs.prefixed(folder).map_err(|error| Error::git("list the refs", error))?;
         let named = |tag: gix::refs::Reference| {
             Some((tag.name.shorten().to_string(), Oid::from(tag.target.try_id()?.to_owned())))
         };

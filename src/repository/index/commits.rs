@@ -48,8 +48,10 @@ struct Learned {
 }
 
 impl Index {
-    pub(super) fn add_commits(&mut self, objects: &Objects, tips: &Tips, observer: &Observer) {
-        let Some(head) = tips.head.filter(|head| self.number(*head).is_none()) else { return };
+    pub(super) fn add_commits(&mut self, objects: &Objects, head: Oid, tips: &Tips, observer: &Observer) {
+        if self.number(head).is_some() {
+            return;
+        }
         let is_over = Arc::new(AtomicBool::new(false));
         let (mut batch, mut answers, mut total) = (Vec::new(), Vec::new(), 0);
         let (own, conventions) = (objects.with_cache(), self.conventions.clone());

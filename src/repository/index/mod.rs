@@ -28,7 +28,7 @@ use std::sync::Arc;
 
 use self::cache::Cache;
 use self::cues::{Cue, Cues};
-use self::schema::{ALIASED, CHILDREN, CUES, IDS, LISTED, MENTIONS, META, Meta, WATCHED};
+use self::schema::{ALIASED, CHILDREN, CUES, IDS, LISTED, MENTIONS, META, Meta, OF_OTHER_TIPS, WATCHED};
 use super::git::{Git, Objects};
 use super::progress::Observer;
 use crate::analysis::code::roles::Roles;
@@ -42,8 +42,11 @@ pub use precedents::{newest_first, taken_back};
 pub use ranges::Ranges;
 
 /// The state of the repository that the index has to cover.
+#[derive(Default)]
 pub struct Tips {
     pub head: Option<Oid>,
+    /// What the branches and tags name, where a question is about those too.
+    pub others: BTreeSet<Oid>,
     pub notes: BTreeMap<String, Oid>,
     pub shallow: BTreeSet<Oid>,
 }
@@ -60,7 +63,7 @@ impl Tips {
                 open.extend(objects.commit(id).into_iter().flat_map(|commit| commit.parents));
             }
         }
-        Self { notes: BTreeMap::new(), ..self }
+        Self { notes: BTreeMap::new(), others: BTreeSet::new(), ..self }
     }
 }
 
@@ -73,6 +76,8 @@ pub struct Index {
     pub(super) roles: Roles<'static>,
     /// Whether the caller stopped the update. What is in the index then must not be used or saved.
     pub is_cancelled: bool,
+    /// The commits that [`Tips::others`] lead to.
+    pub of_other_tips: Ranges,
     runs: graph::Runs,
 }
 
@@ -105,6 +110,7 @@ impl Index {
             roles: Roles::without_attributes(conventions),
             meta: Meta { packs, ..meta },
             is_cancelled: false,
+            of_other_tips: Ranges::default(),
             runs: graph::Runs::default(),
         }
     }
@@ -112,7 +118,10 @@ impl Index {
     pub fn update(&mut self, objects: &Objects, tips: &Tips, observer: &Observer) {
         // What is missing now is no gap in the answer at hand, and starts the index afresh when it arrives.
         let objects = &objects.with_own_misses();
-        self.add_commits(objects, tips, observer);
+        if let Some(head) = tips.head {
+            self.add_commits(objects, head, tips, observer);
+        }
+        self.of_other_tips = self.add_other_tips(objects, tips, observer);
         if self.is_cancelled {
             return;
         }
@@ -121,6 +130,32 @@ impl Index {
         if self.cache.get(&META, "").as_ref() != Some(&self.meta) {
             self.cache.put(&META, "", &self.meta);
         }
+    }
+
+    /// Adds the commits of the other tips, and returns all that those lead to.
+    fn add_other_tips(&mut self, objects: &Objects, tips: &Tips, observer: &Observer) -> Ranges {
+        if tips.others.is_empty() {
+            return Ranges::default();
+        }
+        let digest = text::hash(Vec::from_iter(tips.others.iter().flat_map(|id| id.as_ref().to_vec())));
+        if let Some((_, numbers)) = self.cache.get(&OF_OTHER_TIPS, "").filter(|(known, _)| *known == digest) {
+            return numbers;
+        }
+        let mut commits: Vec<_> =
+            tips.others.iter().filter_map(|id| objects.commit(objects.peeled(*id))).collect();
+        commits.sort_by_key(|commit| std::cmp::Reverse(commit.time));
+        let mut all = Ranges::default();
+        for commit in commits {
+            if self.is_cancelled {
+                return all;
+            }
+            self.add_commits(objects, commit.id, tips, observer);
+            if let Some(number) = self.number(commit.id).filter(|number| !all.contains(*number)) {
+                all = Ranges::union([all.0, self.ancestors(number).0].concat());
+            }
+        }
+        self.cache.put(&OF_OTHER_TIPS, "", &(digest, all.clone()));
+        all
     }
 
     /// Files a record under its id, the ids it refers to, its places and its cues.

@@ -139,6 +139,8 @@ pub const SOURCE_EDIT: Value<FileEdit> = Value::new(b'E');
 pub const TESTS_NAMED: List<String> = List::new(b'G');
 /// What each release brought, with a digest of the tags that this was worked out from.
 pub const RELEASES: Value<(u64, Releases)> = Value::new(b'3');
+/// The commits of all branches and tags, with a digest of their tips.
+pub const OF_OTHER_TIPS: Value<(u64, Ranges)> = Value::new(b'5');
 /// By segment of numbers and term: the commits that have the term.
 pub const POSTINGS: List<Posting> = List::new(b'Q');
 /// The commits with a smaller number than this have their messages in the postings.

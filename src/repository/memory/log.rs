@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 
 use super::Memory;
 use crate::analysis::code::footprint;
-use crate::analysis::past::PastChange;
+use crate::analysis::past::{PastChange, PastFile};
 use crate::analysis::words::terms::{self, Term};
 use crate::protocol::fold::{Ancestry, Site};
 use crate::protocol::oid::Oid;
-use crate::repository::git::Change;
+use crate::repository::git::{Change, Commit};
 use crate::repository::index::packs;
 use crate::repository::index::schema::{Announced, CHANGED_BY, IndexedCommit, Releases};
 use crate::repository::index::words::Occurrence;
@@ -72,10 +72,15 @@ impl Memory<'_> {
         Ok(lacking)
     }
 
-    /// The commits of this history that have a term. [`Self::file_terms`] comes first.
+    /// Whether a commit is in this history or, for a memory that looks everywhere, on another branch.
+    pub fn is_searched(&self, number: u32) -> bool {
+        self.reachable.contains(number) || self.index.of_other_tips.contains(number)
+    }
+
+    /// The commits that are searched and have a term. [`Self::file_terms`] comes first.
     pub fn occurrences(&self, term: Term) -> Vec<Occurrence> {
         let mut all = self.index.occurrences(term);
-        all.retain(|occurrence| self.reachable.contains(occurrence.number));
+        all.retain(|occurrence| self.is_searched(occurrence.number));
         all
     }
 
@@ -90,6 +95,24 @@ impl Memory<'_> {
         let site =
             Site { commit, time: self.objects.require(commit)?.time, number: number.unwrap_or_default() };
         Ok(PastChange::new(site, Vec::new()))
+    }
+
+    /// Any commit with the footprints of its sources, or else of its other files.
+    pub fn with_footprints(&self, commit: &Commit) -> PastChange {
+        /// A commit of more files than this is not compared line by line.
+        const WIDEST: usize = 60;
+        let mut changes = self.objects.changes(commit).unwrap_or_default();
+        if changes.iter().any(|change| self.roles.of(&change.path).is_source) {
+            changes.retain(|change| self.roles.of(&change.path).is_source);
+        }
+        let texts =
+            (changes.len() <= WIDEST).then(|| self.objects.texts_of(&changes)).flatten().unwrap_or_default();
+        let site = Site {
+            commit: commit.id,
+            time: commit.time,
+            number: self.index.number(commit.id).unwrap_or_default(),
+        };
+        PastChange::new(site, footprint::of(&texts).into_iter().map(PastFile::from).collect())
     }
 
     pub fn releases(&self) -> Result<Releases> {

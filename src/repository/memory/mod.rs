@@ -79,8 +79,13 @@ pub struct Memory<'r> {
     trouble: RefCell<BTreeSet<Unreadable>>,
 }
 
-fn tips(git: &Git) -> Result<Tips> {
-    Ok(Tips { head: git.head()?, notes: git.notes_tips()?, shallow: git.shallow()? })
+fn tips(git: &Git, viewpoint: Viewpoint) -> Result<Tips> {
+    let others = match viewpoint {
+        Viewpoint::Everywhere => [git.all_branches()?, git.tags()?].concat(),
+        _ => Vec::new(),
+    };
+    let others = others.into_iter().map(|(_, id)| id).collect();
+    Ok(Tips { head: git.head()?, others, notes: git.notes_tips()?, shallow: git.shallow()? })
 }
 
 /// Where the records are seen from.
@@ -88,6 +93,8 @@ fn tips(git: &Git) -> Result<Tips> {
 pub enum Viewpoint<'a> {
     /// HEAD, with the scar files of the working tree.
     Present,
+    /// The same, where words also find the commits of other branches and tags.
+    Everywhere,
     /// Another commit, with the scar files of the working tree.
     Commit(Oid),
     /// Another commit, with its own scar files.
@@ -101,9 +108,9 @@ impl<'r> Memory<'r> {
         let tip =
             if let Viewpoint::Commit(tip) | Viewpoint::Past(tip) = viewpoint { Some(tip) } else { None };
         let (git, objects) = (&repo.git, repo.git.objects());
-        let (tips, readable) = match tips(git) {
+        let (tips, readable) = match tips(git, viewpoint) {
             Ok(tips) => (Tips { head: tip.or(tips.head), ..tips }, true),
-            Err(_) => (Tips { head: None, notes: Default::default(), shallow: Default::default() }, false),
+            Err(_) => (Tips::default(), false),
         };
         let tips = if repo.recent_only { tips.recent(&objects) } else { tips };
         let present = Rc::new(repo.present());
@@ -168,7 +175,7 @@ impl<'r> Memory<'r> {
     fn scar_files(&self, viewpoint: Viewpoint) -> ScarListing {
         match (viewpoint, &self.repo.git.root) {
             (Viewpoint::Staged(staged), _) => self.staged_scar_files(staged),
-            (Viewpoint::Present | Viewpoint::Commit(_), Some(root)) => {
+            (Viewpoint::Present | Viewpoint::Everywhere | Viewpoint::Commit(_), Some(root)) => {
                 let mut listing = self.index.scar_files(root);
                 let mut left_out = self.staged_scar_files(&self.present);
                 left_out.retain(|file| !root.join(&file.path).is_file());

@@ -53,6 +53,7 @@ impl<'r> Memories<'r> {
             }
             // These are the sides of merges, of which a range may have thousands.
             Viewpoint::Commit(_) => return self.load(viewpoint),
+            Viewpoint::Everywhere => return self.load(viewpoint),
             Viewpoint::Present => Kept::Present,
             Viewpoint::Staged(_) => Kept::Staged,
             Viewpoint::Past(commit) => Kept::Past(commit),

@@ -8,13 +8,13 @@ use serde::Serialize;
 
 use crate::analysis::code::before_or_after::{Tally, Version};
 use crate::analysis::code::file_lines::FileLines;
-use crate::analysis::code::footprint::{self, Footprint};
-use crate::analysis::past::{PastChange, PastFile};
+use crate::analysis::code::footprint::Footprint;
+use crate::analysis::past::PastChange;
 use crate::analysis::precedent::announcement::{Announcement, PrecedentKind};
 use crate::analysis::precedent::subject;
 use crate::gate::{Finding, Gates, Level, Rule};
 use crate::operations::gate::rules::guards;
-use crate::protocol::fold::{Entry, Site};
+use crate::protocol::fold::Entry;
 use crate::protocol::format::message;
 use crate::protocol::oid::Oid;
 use crate::repository::copies::Copies;
@@ -23,9 +23,6 @@ use crate::repository::index::schema::Announced;
 use crate::repository::memory::{Memory, Viewpoint};
 use crate::repository::snapshot::Snapshot;
 use crate::{CommitId, Precedent, Record, Result, Sources};
-
-/// A commit of more files than this is not compared line by line.
-const WIDEST: usize = 60;
 
 /// A fix or a revert on another branch, which this one needs.
 #[derive(Clone, Debug, Serialize)]
@@ -101,24 +98,7 @@ impl Branch<'_> {
         if let Some(precedent) = self.precedents.get(&commit.id) {
             return precedent.clone();
         }
-        let memory = self.memory;
-        let mut changes = memory.objects.changes(commit).unwrap_or_default();
-        if changes.iter().any(|change| memory.roles.of(&change.path).is_source) {
-            changes.retain(|change| memory.roles.of(&change.path).is_source);
-        }
-        let texts = (changes.len() <= WIDEST)
-            .then(|| memory.objects.texts_of(&changes))
-            .flatten()
-            .unwrap_or_default();
-        let site = Site {
-            commit: commit.id,
-            time: commit.time,
-            number: memory.index.number(commit.id).unwrap_or_default(),
-        };
-        PastChange {
-            announcement,
-            ..PastChange::new(site, footprint::of(&texts).into_iter().map(PastFile::from).collect())
-        }
+        PastChange { announcement, ..self.memory.with_footprints(commit) }
     }
 
     /// Which version of a change's code is here, and the first place of it.
