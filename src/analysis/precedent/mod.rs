@@ -24,7 +24,7 @@ const LONGEST_FIX: usize = 400;
 const WIDEST_REVERT: usize = 120;
 const MOST_TESTS: usize = 3;
 /// A commit that does not say so is a fix only if it changes no more files and lines than this, and adds no file.
-const WIDEST_TENTATIVE: usize = 4;
+pub const WIDEST_TENTATIVE: usize = 4;
 const LONGEST_TENTATIVE: usize = 60;
 
 /// Why the change of a commit does not bear out what its message announces.

@@ -4,9 +4,12 @@ use git_scars::gate::{GuardingTest, MissingFix, MissingReport};
 use git_scars::insight::Survey;
 use git_scars::retrieve::{Origin, ShownCommit, Suspect};
 use git_scars::text::count;
-use git_scars::{Fit, Grade, Precedent, PrecedentKind, Shown};
+use git_scars::{Confidence, Fit, Grade, Precedent, PrecedentKind, Shown};
 
 use super::{Page, Tone};
+
+/// Of an answer that gets one line.
+const LONGEST_SUBJECT: usize = 60;
 
 pub fn withheld(page: &mut Page) {
     page.field(Tone::Bad, "withheld", "Its message reads like an attempt to steer a model.");
@@ -64,6 +67,28 @@ fn entry(page: &mut Page, label: &str, precedent: &Precedent) {
     story(page, precedent);
     release(page, precedent);
     fit(page, precedent.fit.as_ref());
+    if let Some(elsewhere) = &precedent.elsewhere {
+        let branch = elsewhere.branch.as_ref().map_or("a tag".to_owned(), ToString::to_string);
+        let unreleased = if precedent.release.is_none() { ", and no release yet" } else { "" };
+        page.field(Tone::Caution, "not here", &format!("{branch} has it{unreleased}"));
+        page.field(Tone::Accent, "take", &elsewhere.command);
+    }
+}
+
+/// Says first of all that this checkout lacks the fix which fits best, if it does. Returns the other precedents.
+pub fn lacked<'p>(page: &mut Page, precedents: &'p [Precedent]) -> &'p [Precedent] {
+    let is_lacked = |(first, _): &(&Precedent, _)| first.elsewhere.is_some() && !first.is_far_fetched();
+    let Some((fix, others)) = precedents.split_first().filter(is_lacked) else { return precedents };
+    let is_sure = fix.fit.as_ref().is_some_and(|fit| fit.confidence == Confidence::High);
+    let place = fix.release.as_ref().map_or("on another branch".to_owned(), |tag| format!("in {tag}"));
+    let verdict = if is_sure { "is probably" } else { "may be" };
+    page.line(
+        Tone::Strong,
+        format_args!("This {verdict} fixed {place}, by a commit that this checkout lacks."),
+    );
+    entry(page, "missing", fix);
+    page.gap();
+    others
 }
 
 /// Says so if no commit answers a question in words.
@@ -79,22 +104,27 @@ pub fn admit_doubt(page: &mut Page, precedents: &[Precedent], unknown_words: &[S
 
 /// Those that do not fit well get a line each.
 pub fn list(page: &mut Page, precedents: &[Precedent]) {
-    const LONGEST_SUBJECT: usize = 60;
     let (nearest, fitting): (Vec<_>, Vec<_>) = precedents.iter().partition(|it| it.is_far_fetched());
     for precedent in &fitting {
-        entry(page, if precedent.kind == PrecedentKind::Change { "commit" } else { "precedent" }, precedent);
+        let label = match precedent.kind {
+            _ if precedent.elsewhere.is_some() => "missing",
+            PrecedentKind::Change => "commit",
+            _ => "precedent",
+        };
+        entry(page, label, precedent);
     }
     if !nearest.is_empty() {
         page.gap().line(Tone::Quiet, "The nearest that do not fit well:");
     }
-    for Precedent { commit, kind, subject, grade, fit, .. } in nearest {
+    for Precedent { commit, kind, subject, grade, fit, elsewhere, .. } in nearest {
         let matched = fit.iter().map(|fit| listed(&fit.matched)).collect::<String>();
+        let place = if elsewhere.is_some() { "; not in this checkout" } else { "" };
         page.put(Tone::Plain, format_args!("  {}  {:6}  ", commit.short(), kind.as_str()));
         if *grade == Grade::Blocked {
             page.line(Tone::Bad, "withheld");
         } else {
             page.put(Tone::Plain, subject.clipped(LONGEST_SUBJECT))
-                .line(Tone::Quiet, format_args!("  (has {matched})"));
+                .line(Tone::Quiet, format_args!("  (has {matched}{place})"));
         }
     }
 }
@@ -129,23 +159,40 @@ pub fn commit(page: &mut Page, shown: &ShownCommit) {
     page.gap().line(Tone::Quiet, format_args!("`git show {}` has its diff.", commit.commit.short()));
 }
 
+/// Those of low confidence get a line each.
 pub fn suspects(page: &mut Page, suspects: &[Suspect]) {
-    if !suspects.is_empty() {
+    let (guesses, likely): (Vec<_>, Vec<_>) = suspects.iter().partition(|it| it.commit.is_far_fetched());
+    if !likely.is_empty() {
         page.gap().line(Tone::Strong, "Where to start reading. None of these is known to be the cause:");
     }
-    for Suspect { commit, evidence, .. } in suspects {
+    for Suspect { commit, evidence, .. } in &likely {
         let line = commit.line.map(|line| format!(":{line}")).unwrap_or_default();
         page.gap().put(Tone::Strong, commit.commit.short()).put(Tone::Accent, "  suspect");
         page.line(Tone::Quiet, format_args!("  {}  {}{line}", commit.date.date_naive(), commit.path));
         if commit.grade == Grade::Blocked {
             withheld(page);
         } else {
-            page.field(Tone::Caution, commit.kind.as_str(), &commit.subject).field(
-                Tone::Quiet,
-                "evidence",
-                evidence,
-            );
+            let confidence = commit.fit.as_ref().map_or(Confidence::Low, |fit| fit.confidence);
+            page.field(Tone::Caution, commit.kind.as_str(), &commit.subject);
+            page.field(Tone::Quiet, "evidence", &format!("{evidence} ({confidence} confidence)"));
             release(page, commit);
+        }
+    }
+    if !guesses.is_empty() {
+        let opening = if likely.is_empty() {
+            "No commit stands out as the cause. Guesses:"
+        } else {
+            "Less likely causes:"
+        };
+        page.gap().line(Tone::Quiet, opening);
+    }
+    for Suspect { commit, evidence, .. } in guesses {
+        page.put(Tone::Plain, format_args!("  {}  {}  ", commit.commit.short(), commit.date.date_naive()));
+        if commit.grade == Grade::Blocked {
+            page.line(Tone::Bad, "withheld");
+        } else {
+            page.put(Tone::Plain, commit.subject.clipped(LONGEST_SUBJECT))
+                .line(Tone::Quiet, format_args!("  ({evidence})"));
         }
     }
 }

@@ -160,7 +160,7 @@ pub fn full(page: &mut Page, whole: &ShownRecord) {
 }
 
 pub fn recall_report(page: &mut Page, report: &RecallReport) {
-    let failure = &report.failure;
+    let (failure, precedents) = (&report.failure, super::precedents::lacked(page, &report.precedents));
     failure.signatures.iter().take(5).fold(&mut *page, |page, text| page.field(Tone::Bad, "failure", text));
     for (label, clues) in [("files", &failure.files), ("symbols", &failure.symbols)] {
         if !clues.is_empty() {
@@ -170,7 +170,7 @@ pub fn recall_report(page: &mut Page, report: &RecallReport) {
     let is_doubted =
         |result: &Recalled| result.fit.as_ref().is_some_and(|fit| fit.confidence == Confidence::Low);
     let has_nearest = !(report.results.is_empty() && report.precedents.is_empty());
-    if report.suspects.is_empty()
+    if report.suspects.iter().all(|it| it.commit.is_far_fetched())
         && report.results.iter().all(is_doubted)
         && (has_nearest || !report.unknown_words.is_empty())
     {
@@ -182,7 +182,7 @@ pub fn recall_report(page: &mut Page, report: &RecallReport) {
         let score = format!("{} {}; anchors {}", result.score, result.explanation, result.freshness);
         page.field(Tone::Quiet, "score", &score);
     }
-    super::precedents::list(page, &report.precedents);
+    super::precedents::list(page, precedents);
     if report.more_precedents && report.failure.signatures.is_empty() && report.suspects.is_empty() {
         page.gap().line(Tone::Quiet, format_args!("`--top-k {}` shows more.", report.query.top_k * 3));
     }

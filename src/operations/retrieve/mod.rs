@@ -29,6 +29,7 @@ pub(crate) mod why;
 
 use crate::Repo;
 
+pub use crate::operations::select::elsewhere::Elsewhere;
 pub use crate::operations::select::failure::Failure;
 pub use crate::operations::select::filter::RecordFilter;
 pub use crate::operations::select::suspects::Suspect;

@@ -6,6 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::Search;
 use crate::Result;
+use crate::operations::select::answers::Among;
 use crate::operations::select::failure::Failure;
 use crate::operations::select::focus::{Focus, Target};
 use crate::operations::select::score::{self, Scored};
@@ -15,6 +16,7 @@ use crate::protocol::fold::{Entry, Record};
 use crate::protocol::format::scar::Dependency;
 use crate::protocol::record::{Grade, Key};
 use crate::repository::drift::{Freshness, Inspector};
+use crate::repository::memory::Viewpoint;
 use crate::repository::settings::Settings;
 use crate::repository::sources::Sources;
 use crate::{Fit, Precedent, Shown};
@@ -167,23 +169,20 @@ fn anchors_by_kind(record: &Record) -> Map<String, Value> {
 }
 
 impl Search<'_> {
-    /// The records and past fixes that may explain the failure in `focus.error`, and the commits that may have caused it.
+    /// The records and past fixes that may explain the failure in `focus.error`, and the commits that may have
+    /// caused it. The fixes may be those of any branch or tag.
     pub fn triage(&self, focus: &Focus) -> Result<RecallReport> {
-        let mut report =
-            self.recall(&Recall { top_k: Some(MOST_EXPLANATIONS), ..Recall::sensitive(focus) })?;
-        let (sources, target);
-        target = focus.resolve(self.repo)?;
-        (report.suspects, sources) = self
-            .repo
-            .read(|memory| Ok((suspects::find(memory, &target, Effort::ASKED)?, memory.sources())))?;
-        report.sources.include(sources);
-        Ok(report)
+        self.answer(&Recall { top_k: Some(MOST_EXPLANATIONS), ..Recall::sensitive(focus) }, true)
     }
 
     /// The few records that fit best, each with its score and the reasons for it.
     pub fn recall(&self, recall: &Recall) -> Result<RecallReport> {
+        self.answer(recall, false)
+    }
+
+    fn answer(&self, recall: &Recall, is_triage: bool) -> Result<RecallReport> {
         if let Some((repo, focus)) = recall.focus.at_its_end(self.repo)? {
-            return repo.search().recall(&Recall { focus, ..recall.clone() });
+            return repo.search().answer(&Recall { focus, ..recall.clone() }, is_triage);
         }
         let Recall { focus, threshold, top_k, is_unasked } = recall;
         let settings = Settings::read(&self.repo.present());
@@ -196,7 +195,11 @@ impl Search<'_> {
         let top_k = top_k.unwrap_or(settings.top_k);
         let signatures = target.failure.signatures.iter().map(|text| Shown::screened(text).into());
         let failure = Failure { signatures: signatures.collect(), ..target.failure.clone() };
-        self.repo.read(|memory| {
+        let (viewpoint, among) = match is_triage && self.repo.uses_precedents() {
+            true => (Viewpoint::Everywhere, Among::PossibleFixes),
+            false => (Viewpoint::Present, Among::Precedents),
+        };
+        self.repo.read_at(viewpoint, |memory| {
             let inspector = Inspector { memory, now: &self.repo.present() };
             let wanted = |entry: &Entry| entry.in_force() && entry.block.advice().next().is_some();
             let mut found = score::select(memory, &target, wanted);
@@ -211,9 +214,11 @@ impl Search<'_> {
             found.truncate(top_k);
             let results: Vec<_> = found.iter().map(|found| describe(found, &target, &inspector)).collect();
             let wanted = Wanted {
-                most: top_k - found.len(),
+                // However many records there are, a fix that this checkout lacks is to be told.
+                most: (top_k - found.len()).max(is_triage.into()),
                 is_unasked: *is_unasked,
                 leaves_to_records: false,
+                among,
                 ..Wanted::FEW
             };
             let mut selection = selection::about(memory, &target, &wanted)?;
@@ -229,7 +234,11 @@ impl Search<'_> {
                 precedents: selection.precedents,
                 more_precedents: selection.has_more,
                 unknown_words: selection.unknown_words,
-                suspects: Vec::new(),
+                suspects: if is_triage {
+                    suspects::find(memory, &target, Effort::ASKED)?
+                } else {
+                    Vec::new()
+                },
                 sources: target.sources(memory),
             })
         })

@@ -8,6 +8,7 @@ use super::Search;
 use super::commit::{Origin, origins};
 use crate::analysis::words::terms;
 use crate::analysis::words::wording::Wording;
+use crate::operations::select::answers::Among;
 use crate::operations::select::focus::{Focus, Target};
 use crate::operations::select::score::{self, Signal};
 use crate::operations::select::selection::{self, FEW, Selection, Wanted};
@@ -121,8 +122,12 @@ impl Search<'_> {
             found.retain(|found| found.relevance.is_strong || found.has(Signal::Symbol));
             found.truncate(most);
             let taken = if limit.is_some() { found.len() } else { found.len().min(MOST_TAKEN) };
-            let wanted =
-                Wanted { most: most - taken, leaves_to_records: false, any_commit: true, ..Wanted::FEW };
+            let wanted = Wanted {
+                most: most - taken,
+                leaves_to_records: false,
+                among: Among::AllCommits,
+                ..Wanted::FEW
+            };
             let Selection { mut precedents, has_more, unknown_words, .. } =
                 selection::about(memory, target, &wanted)?;
             precedents.retain(|precedent| !score::has_record_on(&found, precedent.commit));

@@ -10,11 +10,12 @@ use super::literal;
 use super::words::{Hit, Question, Tally, recency};
 use crate::analysis::precedent::announcement::PrecedentKind;
 use crate::analysis::precedent::lexicon::{BUILT_IN, Class};
-use crate::analysis::precedent::search_terms;
+use crate::analysis::precedent::{WIDEST_TENTATIVE, search_terms, subject};
 use crate::analysis::words::terms;
+use crate::protocol::format::message;
 use crate::protocol::format::revert::Graph;
 use crate::protocol::oid::Oid;
-use crate::repository::index::schema::Field;
+use crate::repository::index::schema::{Field, IndexedCommit};
 use crate::repository::memory::Memory;
 use crate::{Result, Shown};
 
@@ -62,6 +63,12 @@ pub struct Answer {
 }
 
 impl Answer {
+    /// One that was found by its place, and not by words.
+    pub fn at_a_line(commit: Oid, place: &str, confidence: Confidence) -> Self {
+        let fit = Fit { confidence, matched: vec![Shown::screened(place)] };
+        Self { commit, fit, is_full: false, is_worth_telling: true, score: 0.0, fits_well: false }
+    }
+
     /// Whether another answer scores about as well.
     pub fn is_rivalled_by(&self, other: &Self) -> bool {
         other.score > self.score * CLOSE_BEHIND
@@ -184,19 +191,48 @@ fn with_literal(
     Ok(all)
 }
 
-/// The answers among the `most` commits with the best words, the confident ones first. Unless `any_commit` is
-/// wanted, those are fixes and reverts.
+/// Which commits may answer.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Among {
+    /// Fixes and reverts.
+    Precedents,
+    /// Also the small changes that came with a test, as many a fix of a reported bug does not call itself one.
+    PossibleFixes,
+    AllCommits,
+}
+
+fn is_small_and_tested(memory: &Memory, commit: &IndexedCommit) -> bool {
+    let roles: Vec<_> = commit.paths.iter().map(|path| memory.roles.of(path)).collect();
+    let sources = roles.iter().filter(|role| role.is_source).count();
+    let is_other_work =
+        |text: &str| subject::adds_feature(text) || subject::is_chore(text) || subject::only_tidies(text);
+    (1..=WIDEST_TENTATIVE).contains(&sources)
+        && roles.iter().any(|role| role.is_test)
+        && memory
+            .objects
+            .commit(commit.site.commit)
+            .is_some_and(|it| !is_other_work(message::subject(&it.message)))
+}
+
+/// The answers among the `most` commits with the best words, the confident ones first.
 pub fn ranked(
     memory: &Memory,
     question: &Question,
     target: &Target,
     most: usize,
-    any_commit: bool,
+    among: Among,
 ) -> Result<Vec<Answer>> {
-    let wanted = |tally: &Tally| {
-        (any_commit || matches!(tally.field, Field::Code | Field::Announced)).then_some(tally.score)
+    let wanted = |tally: &Tally| match (tally.field, among) {
+        (Field::Code | Field::Announced, _)
+        | (Field::Change, Among::PossibleFixes)
+        | (_, Among::AllCommits) => Some(tally.score),
+        _ => None,
     };
-    let hits = question.best(memory, most, wanted);
+    let mut hits = question.best(memory, most, wanted);
+    if among == Among::PossibleFixes {
+        hits.retain(|hit| hit.commit.announcement.is_some() || is_small_and_tested(memory, &hit.commit));
+    }
+    let any_commit = among == Among::AllCommits;
     let asks_for_ending =
         any_commit && BUILT_IN.classes(&target.question.text().to_lowercase()).has(Class::Ending);
     let endings = if asks_for_ending { memory.occurrences(search_terms::ending()) } else { Vec::new() };

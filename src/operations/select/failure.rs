@@ -8,7 +8,9 @@ use crate::Result;
 use crate::analysis::code::blocks;
 use crate::analysis::failure::{Frame, Traces};
 use crate::protocol::digest::languages::Language;
+use crate::protocol::digest::symbols;
 use crate::repository::Repo;
+use crate::repository::memory::Memory;
 use crate::repository::own_files::OwnFiles;
 
 /// How many files and functions are listed, and searched for by their names.
@@ -36,6 +38,26 @@ pub struct OwnFrame {
     pub frame: Frame,
     /// The position of its trace. A place that stands in no trace has none.
     pub trace: Option<usize>,
+}
+
+impl OwnFrame {
+    /// The line that it is on here, and whether that is only its number in another version of the file.
+    pub fn line_here(&self, memory: &Memory) -> Option<(usize, bool)> {
+        let Self { file, frame, .. } = self;
+        let (source, number) = (memory.text(file)?, frame.line?);
+        let lines: Vec<_> = source.lines().map(str::trim).collect();
+        let is_there = (1..=lines.len()).contains(&number);
+        let declared = frame.function().map(|_| memory.symbols(file, &source)).unwrap_or_default();
+        let own = symbols::named(&declared, frame.function().unwrap_or_default());
+        let is_inside = |number: &usize| own.is_empty() || own.iter().any(|it| it.lines.contains(number));
+        let Some(code) = frame.code.as_deref().filter(|code| !code.is_empty()) else {
+            return is_there.then(|| (number, !is_inside(&number)));
+        };
+        // A prefix of the log may have taken the start of the code.
+        let quoted = (1..=lines.len()).filter(|number| lines[number - 1].ends_with(code));
+        let nearest = quoted.filter(|it| *it == number || is_inside(it)).min_by_key(|it| it.abs_diff(number));
+        nearest.map(|number| (number, false)).or(is_there.then_some((number, true)))
+    }
 }
 
 /// The project's part in the traces of a failure.

@@ -1,6 +1,7 @@
 //! Saying what a question is about, and ranking the records that bear on it.
 
 pub mod answers;
+pub mod elsewhere;
 pub mod failure;
 pub mod filter;
 pub mod fit;

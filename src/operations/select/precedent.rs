@@ -5,6 +5,7 @@ use std::cell::LazyCell;
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 
+use super::elsewhere::Elsewhere;
 use super::fit::{Confidence, Fit};
 use crate::analysis::code::diff;
 use crate::analysis::past::PastChange;
@@ -60,7 +61,10 @@ pub struct Precedent {
     pub line: Option<usize>,
     /// The first tag that has it. Questions look that up, and gates and hooks do not.
     pub release: Option<Shown>,
-    /// How well it fits, if it was found by words.
+    /// From `triage`, for a fix that this checkout lacks: where it is, and how to take it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub elsewhere: Option<Elsewhere>,
+    /// How well it fits, if it was found by words or is a suspect.
     #[serde(flatten)]
     pub fit: Option<Fit>,
 }
@@ -126,6 +130,7 @@ impl Precedent {
             path: Shown::screened(path),
             line: None,
             release: None,
+            elsewhere: None,
             fit: None,
         })
     }

@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use super::answers::{self, Answer};
+use super::answers::{self, Among, Answer};
+use super::elsewhere;
 use super::filter::RecordFilter;
 use super::fit::{Confidence, Fit};
 use super::focus::Target;
@@ -41,8 +42,8 @@ pub struct Wanted<'a> {
     pub leaves_to_records: bool,
     /// Whether those count whose code has been rewritten or deleted since.
     pub all_history: bool,
-    /// Whether words also find commits that are neither a fix nor a revert.
-    pub any_commit: bool,
+    /// Which commits words find.
+    pub among: Among,
     pub filter: Option<&'a RecordFilter>,
     pub grep: Option<&'a regex::Regex>,
 }
@@ -53,7 +54,7 @@ impl Wanted<'_> {
         is_unasked: false,
         leaves_to_records: true,
         all_history: false,
-        any_commit: false,
+        among: Among::Precedents,
         filter: None,
         grep: None,
     };
@@ -247,10 +248,19 @@ impl Selection {
         answer: &Answer,
     ) -> Result<Option<Precedent>> {
         let past = memory.past_change(answer.commit)?;
-        let is_wanted = (wanted.any_commit || past.announcement.is_some())
+        let is_wanted = (wanted.among != Among::Precedents || past.announcement.is_some())
             && wanted.admits(memory, past.site)
-            && ((wanted.any_commit && answer.is_full) || stands(memory, &past));
-        Ok(is_wanted.then(|| self.admit(memory, wanted, &past, (&main_file(memory, &past), None))).flatten())
+            && ((wanted.among == Among::AllCommits && answer.is_full) || stands(memory, &past));
+        if !is_wanted {
+            return Ok(None);
+        }
+        let is_here = memory.is_reachable(answer.commit) || wanted.among == Among::AllCommits;
+        let elsewhere = if is_here { None } else { elsewhere::find(memory, &past)? };
+        if !is_here && elsewhere.is_none() {
+            return Ok(None);
+        }
+        let precedent = self.admit(memory, wanted, &past, (&main_file(memory, &past), None));
+        Ok(precedent.map(|precedent| Precedent { elsewhere, ..precedent }))
     }
 
     /// Lists answers in their order, and reads no more of them than that takes.
@@ -293,7 +303,7 @@ impl Selection {
         target: &Target,
         wanted: &Wanted,
     ) -> Result<(Vec<Answer>, Vec<Answer>)> {
-        if target.question.text().is_empty() {
+        if target.question.text().is_empty() && target.frames.all.is_empty() {
             return Ok(Default::default());
         }
         let question = Question::new(memory, &target.question)?;
@@ -301,7 +311,11 @@ impl Selection {
             // Trying one of them notes what the answer had to do without.
             memory.read_precedents(&question.lacking[..question.lacking.len().min(1)])?;
         }
-        let all = answers::ranked(memory, &question, target, wanted.shortlist(), wanted.any_commit)?;
+        let mut all = answers::ranked(memory, &question, target, wanted.shortlist(), wanted.among)?;
+        if wanted.among == Among::PossibleFixes {
+            all = elsewhere::without_copies(memory, all);
+            all.splice(..0, elsewhere::at_the_failing_line(memory, target, &all)?);
+        }
         let is_found_whole = all
             .first()
             .is_some_and(|it| it.fit.matched.iter().any(|word| word.as_str() == question.wording.text()));

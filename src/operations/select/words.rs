@@ -67,7 +67,8 @@ pub struct Question {
 impl Question {
     pub fn new(memory: &Memory, wording: &Wording) -> Result<Self> {
         let (wording, lacking) = (wording.clone(), memory.file_terms()?);
-        let commits = memory.reachable.count().max(LEAST_COMMITS) as f32;
+        let commits =
+            memory.reachable.count().max(memory.index.of_other_tips.count()).max(LEAST_COMMITS) as f32;
         let rarity = |having: usize| (1.0 + (commits - having as f32 + 0.5) / (having as f32 + 0.5)).ln();
         let surprise = 1.0 + UNKNOWN * commits / (commits + LONG_HISTORY);
         let (mut known, mut unknown, mut whole_weight) = (Vec::new(), HashSet::new(), 0.0);

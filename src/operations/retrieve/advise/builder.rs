@@ -124,7 +124,9 @@ impl<'a> Builder<'a> {
         }
         let mut suspects = self.repo.read(|memory| suspects::find(memory, &target, Effort::IN_A_HOOK))?;
         suspects.retain(|suspect| {
-            suspect.commit.line.is_some() && self.tell_once(suspect.commit.commit.to_string())
+            suspect.commit.line.is_some()
+                && !suspect.commit.is_far_fetched()
+                && self.tell_once(suspect.commit.commit.to_string())
         });
         self.briefing.delivery.precedents += suspects.len();
         self.briefing.text += &wording::suspects(&suspects, self.turn.format);

@@ -1,9 +1,7 @@
 //! The commits that `git blame` finds for the innermost frames. They are suspects whatever their score.
 
-use crate::operations::select::failure::OwnFrame;
 use crate::operations::select::focus::Target;
 use crate::operations::select::writers;
-use crate::protocol::digest::symbols;
 use crate::protocol::oid::Oid;
 use crate::repository::git::Blame;
 use crate::repository::memory::Memory;
@@ -27,30 +25,13 @@ pub enum How {
     OtherVersion,
 }
 
-/// The line that a frame is on here, and whether that is only its number in another version of the file.
-fn line_of(memory: &Memory, OwnFrame { file, frame, .. }: &OwnFrame) -> Option<(usize, bool)> {
-    let (source, number) = (memory.text(file)?, frame.line?);
-    let lines: Vec<_> = source.lines().map(str::trim).collect();
-    let is_there = (1..=lines.len()).contains(&number);
-    let declared = frame.function().map(|_| memory.symbols(file, &source)).unwrap_or_default();
-    let own = symbols::named(&declared, frame.function().unwrap_or_default());
-    let is_inside = |number: &usize| own.is_empty() || own.iter().any(|it| it.lines.contains(number));
-    let Some(code) = frame.code.as_deref().filter(|code| !code.is_empty()) else {
-        return is_there.then(|| (number, !is_inside(&number)));
-    };
-    // A prefix of the log may have taken the start of the code.
-    let quoted = (1..=lines.len()).filter(|number| lines[number - 1].ends_with(code));
-    let nearest = quoted.filter(|it| *it == number || is_inside(it)).min_by_key(|it| it.abs_diff(number));
-    nearest.map(|number| (number, false)).or(is_there.then_some((number, true)))
-}
-
 pub fn of_innermost_frames(memory: &Memory, target: &Target) -> Vec<Blamed> {
     let mut all = Vec::new();
     for (position, own) in
         target.frames.innermost(|file| memory.roles.of(file).is_source).into_iter().enumerate()
     {
         let is_committed = memory.blob_at_head(&own.file).is_some();
-        let Some((line, is_outdated)) = line_of(memory, own).filter(|_| is_committed) else { continue };
+        let Some((line, is_outdated)) = own.line_here(memory).filter(|_| is_committed) else { continue };
         let blamed = memory.repo.git.blame(&own.file, &(line..=line), Blame::Plain(writers::present(memory)));
         let Some(blamed) = memory.or_gap(blamed).and_then(|mut lines| lines.pop()) else { continue };
         let last = blamed.commit;
