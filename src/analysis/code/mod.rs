@@ -20,6 +20,7 @@ pub mod products;
 pub mod refusals;
 pub mod roles;
 pub mod source_lines;
+pub mod test_cases;
 pub mod tokens;
 pub mod unified;
 pub mod versions;

@@ -1,0 +1,85 @@
+//! Whether a file among the tests has any to run, and is no helper, fixture or build file.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::file_names;
+use crate::analysis::words::terms;
+use crate::protocol::path;
+
+/// By the extensions of files: what declares a test there.
+const DECLARATIONS: [(&str, &str); 12] = [
+    ("py", r"def test"),
+    ("go", r"func (?:Test|Fuzz|Example|\([^)]*\) Test)"),
+    ("rs", r"#\[[a-z_:]*test"),
+    (
+        "js jsx mjs cjs ts tsx mts cts",
+        r"(?m)(?:^|[ \t;])(?:Deno\.)?(?:test|it|describe|suite)(?:\.[A-Za-z]+)*[(`]",
+    ),
+    ("java kt scala groovy", r"@[A-Za-z]*Test|void test"),
+    ("cs fs", r"\[<?(?:Fact|Theory|Test|DataTest)"),
+    ("rb", r"(?m)^ *(?:def test_|(?:it|test|specify|scenario|describe)[ (])"),
+    ("php", r"function test|@test|#\[Test|(?m)^(?:it|test)\("),
+    ("c cc cpp cxx m", r"(?m)^[A-Z_]*(?:TEST|SCENARIO)[A-Z_]* ?\(|^void test_"),
+    ("sh bash bats fish zsh", r"@test|test_expect_|# ?RUN:|(?m)^test_[a-z_]+ ?\(\)"),
+    ("at", r"AT_SETUP"),
+    ("ex exs dart swift zig lua", r#"(?m)^ *(?:test|it|testWidgets)[ (]+["']|func test"#),
+];
+/// Every file with one of these extensions is a test.
+const ALWAYS: [&str; 5] = ["t", "phpt", "feature", "robot", "test"];
+/// In these languages a test may also be a program, if its name says so.
+const PROGRAMS: [&str; 7] = ["c", "cc", "cpp", "sh", "bash", "js", "mjs"];
+
+static PATTERNS: LazyLock<Vec<std::sync::OnceLock<Regex>>> =
+    LazyLock::new(|| vec![Default::default(); DECLARATIONS.len()]);
+
+pub fn are_in(file: &str, source: &str) -> bool {
+    let extension = path::extension(file);
+    let is_declared = DECLARATIONS.iter().zip(PATTERNS.iter()).any(|((extensions, pattern), compiled)| {
+        extensions.split(' ').any(|known| known == extension)
+            && compiled.get_or_init(|| Regex::new(pattern).expect("the pattern is valid")).is_match(source)
+    });
+    let is_program = PROGRAMS.contains(&extension.as_str())
+        && file_names::is_named_as_test(file)
+        && (source.starts_with("#!") || source.contains("main(") || source.contains("assert"));
+    is_declared || is_program || ALWAYS.contains(&extension.as_str())
+}
+
+/// Whether the `cfg` conditions of a Rust test hold on a usual machine, once all features are on.
+pub fn needs_only_features(conditions: &str) -> bool {
+    let unquoted: String = conditions.split('"').step_by(2).collect();
+    let mut excluded = unquoted.split("not(");
+    let wanted = excluded.next().into_iter().chain(excluded.filter_map(|rest| Some(rest.split_once(')')?.1)));
+    wanted
+        .flat_map(terms::words)
+        .all(|word| ["cfg", "all", "any", "feature", "unix", "test", "panic"].contains(&word))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn helpers_data_and_build_files_have_no_tests() {
+        for (file, source, expected) in [
+            ("tests/test_cart.py", "def test_total():", true),
+            ("tests/test_utils.py", "def make_cart():", false),
+            ("tests/cart.at", "AT_SETUP([total])", true),
+            ("tests/macros.at", "m4_define([CART])", false),
+            ("tests/test_cart.c", "int main(void)", true),
+            ("tests/server.c", "int main(void)", false),
+            ("tests/Makefile.inc", "TESTS = test1", false),
+            ("src/cart.spec.ts", "it.each([1])('adds', f)", true),
+            ("tests/support/cart.ts", "export const isCart = /cart/.test(name)", false),
+        ] {
+            assert_eq!(are_in(file, source), expected, "{file}");
+        }
+    }
+
+    #[test]
+    fn a_flag_of_the_project_keeps_a_rust_test_from_running() {
+        assert!(needs_only_features(r#"#![cfg(all(feature = "full", not(target_os = "wasi"), unix))]"#));
+        assert!(!needs_only_features(r#"#![cfg(all(not(miri), shop_unstable, feature = "full"))]"#));
+    }
+}
