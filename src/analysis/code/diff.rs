@@ -6,6 +6,8 @@ use std::ops::Range;
 use gix::diff::blob::unified_diff::{ConsumeBinaryHunk, ContextSize};
 use gix::diff::blob::{Algorithm, Diff, InternedInput, Interner, UnifiedDiff};
 
+use crate::protocol::text;
+
 /// A file before and after. A side that does not exist, or is not text, is empty.
 #[derive(Clone, Debug, Default)]
 pub struct FileChange {
@@ -74,6 +76,15 @@ impl FileChange {
     /// Line ends make no difference.
     pub fn hunks(&self) -> Vec<Hunk> {
         hunks(&lines(&self.old), &lines(&self.new))
+    }
+
+    /// Its hunks, each with a hash of what it removes and adds, which stays the same when others come or go.
+    pub fn hashed_hunks(&self) -> Vec<(Hunk, u64)> {
+        let (old, new) = (lines(&self.old), lines(&self.new));
+        let hash = |hunk: &Hunk| {
+            text::hash([old[hunk.old.clone()].join("\n"), new[hunk.new.clone()].join("\n")].join("\0"))
+        };
+        hunks(&old, &new).into_iter().map(|hunk| (hunk.clone(), hash(&hunk))).collect()
     }
 
     /// The change as a unified diff with three lines of context. It is empty if nothing changed.

@@ -105,7 +105,7 @@ impl Precedent {
     pub(crate) fn in_full(memory: &Memory, past: &PastChange, path: &str) -> Option<Self> {
         let CommitSummary { author, subject, reason, is_hostile } = memory.commit_summary(past)?;
         let mut tests = past.tests.iter().flat_map(|test| memory.follow(test, Some(past.site.number)));
-        let test = tests.find(|test| memory.exists(test));
+        let test = tests.find(|test| memory.has_tests(test));
         let is_hostile = is_hostile
             || test.as_deref().is_some_and(screen::is_hostile)
             || memory.has_blocked_record(past.site.commit);

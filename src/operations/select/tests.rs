@@ -1,5 +1,5 @@
-//! The tests that guard a change: those that came with the fixes behind its lines, that change with its
-//! files, or that are named after them.
+//! The tests that guard a change: those that came with the fixes behind its lines, that are named after its
+//! files, or that keep changing with them.
 
 use std::collections::BTreeMap;
 
@@ -7,10 +7,9 @@ use serde::Serialize;
 
 use super::lines::SelectedLines;
 use super::test_command::test_command;
-use crate::analysis::code::diff::FileChange;
+use crate::analysis::code::diff::{FileChange, Hunk};
 use crate::analysis::code::file_names;
 use crate::protocol::path;
-use crate::protocol::text::count;
 use crate::protocol::trust::screen;
 use crate::repository::index::schema::TESTS_NAMED;
 use crate::repository::memory::Memory;
@@ -26,8 +25,13 @@ const PER_COMMIT: f32 = 0.96;
 const OF_A_FIX: f32 = 1.5;
 const OF_A_FIX_NEARBY: f32 = 0.7;
 const OF_ITS_NAME: f32 = 1.5;
-/// One change together, long ago, is chance.
-const LEAST_SCORE: f32 = 0.2;
+/// Without a fix or a name, a test has to have changed with a file this often, and in this share of the file's
+/// commits that changed any test.
+const FEWEST_TIMES: usize = 3;
+const LEAST_SHARE: f32 = 0.15;
+/// An agent is held up if a test of a fix or of a name has this score, or this share of all tests' scores.
+const STRONG_SCORE: f32 = 2.5;
+const STRONG_SHARE: f32 = 0.45;
 
 /// A test that is worth running for a change.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -38,28 +42,48 @@ pub struct GuardingTest {
     pub path: Shown,
     /// Why it is named.
     pub reason: Shown,
-    /// The command that runs it. It is empty unless the project's runner is plain to see.
+    /// The command that runs it from the root. It is empty unless the nearest manifest makes it certain.
     pub command: Vec<Shown>,
+    /// Whether it came with a fix of the changed lines, or is named after a changed file.
+    #[serde(skip)]
+    is_its_own: bool,
+    #[serde(skip)]
+    is_strong: bool,
+}
+
+/// In how many of a file's latest commits with a test this one changed.
+#[derive(Clone, Copy, Default)]
+struct Together {
+    times: usize,
+    of: usize,
+}
+
+impl Together {
+    fn share(self) -> f32 {
+        self.times as f32 / self.of.max(1) as f32
+    }
 }
 
 #[derive(Default)]
 struct Evidence {
     score: f32,
+    /// The fix that wrote some of the changed lines, and came with it.
     fix: Option<String>,
     named_after: Option<String>,
-    changes_together: usize,
+    together: Together,
 }
 
 impl Evidence {
-    fn reason(&self) -> String {
+    /// `None` if it is too weak to name the test.
+    fn reason(&self) -> Option<String> {
+        let Together { times, of } = self.together;
         match self {
-            Evidence { fix: Some(fix), .. } => format!("it came with the fix {fix}, at these lines"),
+            Evidence { fix: Some(fix), .. } => Some(format!("it came with the fix {fix}, at these lines")),
             Evidence { named_after: Some(file), .. } => {
-                format!("it is named after {}", Shown::screened(file))
+                Some(format!("it is named after {}", Shown::screened(file)))
             }
-            Evidence { changes_together, .. } => {
-                format!("it changed with these files {}", count(*changes_together, "time"))
-            }
+            _ => (times >= FEWEST_TIMES && self.together.share() >= LEAST_SHARE)
+                .then(|| format!("{times} of the last {of} tested changes to this code changed it too")),
         }
     }
 }
@@ -70,42 +94,46 @@ struct Tally<'m> {
 }
 
 impl Tally<'_> {
-    fn is_runnable(&self, file: &str) -> bool {
+    fn may_be_run(&self, file: &str) -> bool {
         self.memory.roles.of(file).is_runnable
     }
 
     /// Credits a test under the names that it has today.
-    fn credit(&mut self, test: &str, since: Option<u32>, score: f32, note: impl Fn(&mut Evidence)) {
+    fn credit(
+        &mut self,
+        test: &str,
+        since: Option<u32>,
+        score: f32,
+        mut note: impl FnMut(&str, &mut Evidence),
+    ) {
         for name in self.memory.follow(test, since) {
-            let evidence = self.tests.entry(name).or_default();
+            let evidence = self.tests.entry(name.clone()).or_default();
             evidence.score += score;
-            note(evidence);
+            note(&name, evidence);
         }
     }
 
-    fn add_of_fixes(&mut self, changes: &[&FileChange]) -> Result<()> {
+    fn add_of_fixes(&mut self, changes: &[(&FileChange, Vec<Hunk>)]) -> Result<()> {
         let mut lines = SelectedLines::default();
-        for change in changes {
+        for (change, hunks) in changes {
             lines.add(
                 &change.old_path,
                 &change.old,
-                change.hunks().iter().map(|hunk| hunk.old.start + 1..=hunk.old.end),
+                hunks.iter().map(|hunk| hunk.old.start + 1..=hunk.old.end),
             );
         }
-        let mut fixes = self
-            .memory
-            .precedents_in(&changes.iter().map(|change| change.old_path.as_str()).collect::<Vec<_>>())?;
+        let files: Vec<_> = changes.iter().map(|(change, _)| change.old_path.as_str()).collect();
+        let mut fixes = self.memory.precedents_in(&files)?;
         fixes.retain(|fix| !fix.tests.is_empty());
         fixes.sort_by_key(|fix| (fix.site.time, fix.site.commit));
         let authorship = lines.authorship(&fixes.iter().map(std::slice::from_ref).collect::<Vec<_>>());
         for (fix, authorship) in fixes.iter().zip(authorship).filter(|(_, authorship)| authorship.weight > 0)
         {
             let score = if authorship.lines > 0 { OF_A_FIX } else { OF_A_FIX_NEARBY };
-            let tests: Vec<_> =
-                fix.tests.iter().filter(|test| self.memory.roles.of(test).is_runnable).collect();
+            let tests: Vec<_> = fix.tests.iter().filter(|test| self.may_be_run(test)).collect();
             for test in &tests {
-                self.credit(test, Some(fix.site.number), score / tests.len() as f32, |it| {
-                    it.fix = Some(fix.site.commit.short())
+                self.credit(test, Some(fix.site.number), score / tests.len() as f32, |_, it| {
+                    it.fix = (authorship.lines > 0).then(|| fix.site.commit.short()).or(it.fix.take());
                 });
             }
         }
@@ -113,74 +141,103 @@ impl Tally<'_> {
     }
 
     fn add_changed_with(&mut self, file: &str) {
-        let mut weight = 1.0;
+        let (mut weight, mut tested, mut times) = (1.0, 0, BTreeMap::<String, usize>::new());
         for (commit, _) in self.memory.log_of(file, RECENT_COMMITS) {
-            let tests: Vec<_> = commit.paths.iter().filter(|path| self.is_runnable(path)).collect();
+            let tests: Vec<_> = commit.paths.iter().filter(|path| self.may_be_run(path)).collect();
             let sources = commit.paths.iter().filter(|path| self.memory.roles.of(path).is_source).count();
+            tested += usize::from(!tests.is_empty());
             for test in &tests {
                 let score = weight / ((tests.len() * sources.max(1)) as f32).sqrt();
-                self.credit(test, Some(commit.site.number), score, |it| it.changes_together += 1);
+                self.credit(test, Some(commit.site.number), score, |name, _| {
+                    *times.entry(name.into()).or_default() += 1
+                });
             }
             weight *= PER_COMMIT;
+        }
+        for (test, times) in times {
+            let (known, own) =
+                (&mut self.tests.entry(test).or_default().together, Together { times, of: tested });
+            if times * times * known.of.max(1) > known.times * known.times * tested {
+                *known = own;
+            }
         }
     }
 
     fn add_named_after(&mut self, file: &str) {
-        let mut named = self.memory.index.cache.list(&TESTS_NAMED, file_names::topic(file));
+        // `sync_mutex.rs` may be the test of `sync/mutex.rs`.
+        let with_folder = format!("{}_{}", path::file_name(path::parent(file)), path::file_name(file));
+        let of = |name: &str| self.memory.index.cache.list(&TESTS_NAMED, file_names::topic(name));
+        let mut named = [of(file), of(&with_folder)].concat();
         named.sort();
         named.dedup();
-        named.retain(|test| self.is_runnable(test) && self.memory.exists(test));
+        named.retain(|test| self.may_be_run(test) && self.memory.has_tests(test));
         // Of several, the one beside the file is its own.
         let is_beside = |test: &String| path::parent(test) == path::parent(file);
         if named.iter().any(is_beside) {
             named.retain(is_beside);
         }
         for test in &named {
-            self.credit(test, None, OF_ITS_NAME / named.len() as f32, |it| {
+            self.credit(test, None, OF_ITS_NAME / named.len() as f32, |_, it| {
                 it.named_after = Some(path::file_name(file).to_owned())
             });
         }
     }
 
-    fn describe(&self, test: &str, evidence: &Evidence) -> GuardingTest {
-        let file = FileChange::new(test, String::new(), self.memory.text(test).unwrap_or_default());
-        let command =
-            if self.is_runnable(test) { test_command(self.memory, &[&file], &[]) } else { Vec::new() };
-        let shown = Shown::passed;
-        GuardingTest {
-            path: shown(test),
-            reason: shown(&evidence.reason()),
-            command: command.iter().map(|word| shown(word)).collect(),
-        }
+    fn describe(&self, test: &str, evidence: &Evidence) -> Option<GuardingTest> {
+        let reason =
+            evidence.reason().filter(|_| self.memory.has_tests(test) && !screen::is_hostile(test))?;
+        let file = FileChange::new(test, String::new(), self.memory.text(test)?);
+        Some(GuardingTest {
+            path: Shown::passed(test),
+            reason: Shown::passed(&reason),
+            command: test_command(self.memory, &[&file], &[])
+                .iter()
+                .map(|word| Shown::passed(word))
+                .collect(),
+            is_its_own: evidence.fix.is_some() || evidence.named_after.is_some(),
+            is_strong: evidence.score
+                >= STRONG_SCORE.min(STRONG_SHARE * self.tests.values().map(|it| it.score).sum::<f32>()),
+        })
     }
 }
 
-/// The few best, the best first.
+/// The few best, the best first. `counts` gives those hunks of a change that are in question.
 pub fn guarding<'c>(
     memory: &Memory,
     changes: impl Iterator<Item = &'c FileChange>,
+    counts: impl Fn(&FileChange) -> Vec<Hunk>,
 ) -> Result<Vec<GuardingTest>> {
     let changes: Vec<_> = changes.filter(|change| memory.roles.of(&change.path).is_source).collect();
     if changes.len() > MOST_FILES || !memory.repo.uses_precedents() {
         log::debug!("no test is named for more than {MOST_FILES} sources, or without precedents");
         return Ok(Vec::new());
     }
+    let changes: Vec<_> =
+        changes.into_iter().map(|it| (it, counts(it))).filter(|(_, hunks)| !hunks.is_empty()).collect();
     let mut tally = Tally { memory, tests: BTreeMap::new() };
     tally.add_of_fixes(&changes)?;
-    for change in &changes {
+    for (change, _) in &changes {
         tally.add_changed_with(&change.old_path);
         tally.add_named_after(&change.path);
     }
     for (test, evidence) in &tally.tests {
         log::debug!(
-            "{test} scores {:.2} of the {LEAST_SCORE} that it needs: {}",
+            "{test} scores {:.2}: {}",
             evidence.score,
-            evidence.reason()
+            evidence.reason().unwrap_or("too little to name it".into())
         );
     }
-    let mut ranked: Vec<_> =
-        tally.tests.iter().filter(|(_, evidence)| evidence.score >= LEAST_SCORE).collect();
+    let mut ranked = Vec::from_iter(&tally.tests);
     ranked.sort_by(|a, b| b.1.score.total_cmp(&a.1.score));
-    let present = ranked.into_iter().filter(|(test, _)| memory.exists(test) && !screen::is_hostile(test));
-    Ok(present.take(MOST_TESTS).map(|(test, evidence)| tally.describe(test, evidence)).collect())
+    Ok(ranked
+        .into_iter()
+        .filter_map(|(test, evidence)| tally.describe(test, evidence))
+        .take(MOST_TESTS)
+        .collect())
+}
+
+/// Those of the tests that an agent is held up for before it finishes.
+pub fn worth_waiting_for(mut tests: Vec<GuardingTest>) -> Vec<GuardingTest> {
+    tests.retain(|test| test.is_its_own);
+    if tests.iter().any(|test| test.is_strong) { tests } else { Vec::new() }
 }

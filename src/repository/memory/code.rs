@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use super::Memory;
 use crate::analysis::code::lockfile::{LOCKFILES, Lockfile};
+use crate::analysis::code::test_cases;
 use crate::analysis::code::vocabulary;
 use crate::analysis::words::alternative::name_key;
 use crate::protocol::digest::gist::GistTokens;
@@ -159,5 +160,10 @@ impl Memory<'_> {
         let key = [kind.name.as_bytes(), &text::hash(&bytes).to_le_bytes()].concat();
         let pins = self.index.cache.get_or(&PINS, key, parse).unwrap_or_default();
         pins.iter().any(|pin| wanted.iter().any(|anchor| kind.ecosystem.is_meant(anchor, pin)))
+    }
+
+    /// Whether a file is here, and has tests that can be run.
+    pub fn has_tests(&self, file: &str) -> bool {
+        self.exists(file) && self.text(file).is_some_and(|source| test_cases::are_in(file, &source))
     }
 }

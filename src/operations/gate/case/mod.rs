@@ -12,6 +12,7 @@ use self::base::BaseRecords;
 use self::proposal::Description;
 pub use self::subject::Subject;
 use crate::analysis::code::attributes;
+use crate::analysis::code::diff::{FileChange, Hunk};
 use crate::analysis::undoing::Change;
 use crate::operations::select::focus::Target;
 use crate::operations::select::tests::{self, GuardingTest};
@@ -193,7 +194,16 @@ impl<'r> Case<'r> {
 
     /// The few tests that are most worth running for it.
     pub fn guarding_tests(&self) -> Result<Vec<GuardingTest>> {
-        tests::guarding(&*self.memory()?, self.diffs()?.into_iter().flat_map(|diff| diff.change.texts()))
+        self.tests_guarding(FileChange::hunks)
+    }
+
+    /// The same for some hunks of each file.
+    pub fn tests_guarding(&self, hunks: impl Fn(&FileChange) -> Vec<Hunk>) -> Result<Vec<GuardingTest>> {
+        tests::guarding(
+            &*self.memory()?,
+            self.diffs()?.into_iter().flat_map(|diff| diff.change.texts()),
+            hunks,
+        )
     }
 
     /// What the base of the change has that its result lacks.

@@ -13,6 +13,7 @@ use crate::operations::gate::rules::table;
 use crate::operations::select::focus::Focus;
 use crate::operations::select::score::Signal;
 use crate::operations::select::suspects::{self, Effort};
+use crate::operations::select::tests;
 use crate::protocol::digest::languages::Language;
 use crate::protocol::digest::symbols::{self, Symbol};
 use crate::protocol::record::{Grade, Key};
@@ -109,7 +110,9 @@ impl<'a> Builder<'a> {
         case::open(self.repo, &Subject::change(Changes::Since(base.to_string())), |case| {
             let mut objections = pass::run(case, table::GUARD)?.objections();
             objections.retain(|found| found.file.as_ref().is_some_and(|path| changed.contains(path)));
-            Ok((objections, if with_tests { case.guarding_tests()? } else { Vec::new() }))
+            let own =
+                if with_tests { case.tests_guarding(|it| self.state.own_hunks(it))? } else { Vec::new() };
+            Ok((objections, tests::worth_waiting_for(own)))
         })
     }
 

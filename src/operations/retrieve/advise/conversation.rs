@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::analysis::code::diff::{FileChange, Hunk};
 use crate::protocol::format::jsonl;
 use crate::protocol::oid::Oid;
 use crate::protocol::{limits, text};
@@ -42,6 +43,8 @@ pub enum Event {
         file: String,
         content: Content,
     },
+    /// The hashes of the hunks that a file had before the agent touched it.
+    Found(Vec<u64>),
     Failed {
         command: String,
         error: String,
@@ -86,6 +89,8 @@ pub struct ConversationState {
     pub head: Option<Oid>,
     /// Each content that a file has had, from before the agent touched it.
     pub versions: BTreeMap<String, Vec<Content>>,
+    /// The hashes of the hunks that are the user's own.
+    users_hunks: BTreeSet<u64>,
     pub failing: BTreeMap<String, FailedCommand>,
     /// The latest failure that edits have mended.
     pub mended: Option<FailedCommand>,
@@ -111,10 +116,12 @@ impl ConversationState {
             Event::Began(head) => {
                 (self.has_begun, self.base, self.head) = (true, head, head);
                 self.versions.clear();
+                self.users_hunks.clear();
                 self.failing.clear();
             }
             Event::Committed(head) => self.head = Some(head),
             Event::Seen { file, content } => self.see(file, content),
+            Event::Found(hunks) => self.users_hunks.extend(hunks),
             Event::Failed { command, error } => {
                 self.failing
                     .insert(command.clone(), FailedCommand { command, error, files: BTreeSet::new() });
@@ -158,6 +165,13 @@ impl ConversationState {
     /// The files that differ from how the agent found them.
     pub fn changed(&self) -> impl Iterator<Item = &String> {
         self.versions.iter().filter(|(_, versions)| versions.first() != versions.last()).map(|(file, _)| file)
+    }
+
+    /// The hunks of a change that are the agent's own.
+    pub fn own_hunks(&self, change: &FileChange) -> Vec<Hunk> {
+        let hunks =
+            if self.changed().any(|file| *file == change.path) { change.hashed_hunks() } else { Vec::new() };
+        hunks.into_iter().filter(|(_, hash)| !self.users_hunks.contains(hash)).map(|(hunk, _)| hunk).collect()
     }
 
     /// The files that it changed and then put back. A scratch file that came and went is none.

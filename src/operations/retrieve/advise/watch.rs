@@ -6,6 +6,7 @@ use super::Moment;
 use super::ProposedEdit;
 use super::conversation::{Content, ConversationState, Event};
 use crate::Result;
+use crate::analysis::code::diff::FileChange;
 use crate::analysis::failure;
 use crate::analysis::words::shell;
 use crate::protocol::{limits, path, text};
@@ -46,6 +47,18 @@ impl Watcher<'_> {
         }
     }
 
+    /// The same for a file that may have changes of the user's.
+    fn follow_from_user(&mut self, file: &str, original: impl FnOnce() -> Option<String>) {
+        let mut found = None;
+        self.follow(file, || found.insert(original()).clone());
+        let Some(Some(text)) = found else { return };
+        let committed = self.repo.committed().and_then(|files| files.text(file).ok().flatten());
+        let hunks = FileChange::new(file, committed.unwrap_or_default(), text).hashed_hunks();
+        if !hunks.is_empty() {
+            self.note(Event::Found(hunks.into_iter().map(|(_, hash)| hash).collect()));
+        }
+    }
+
     /// A commit is the agent's own work. After a checkout, a pull or a rebase, it starts afresh.
     fn follow_head(&mut self) -> Result<()> {
         let git = &self.repo.git;
@@ -76,13 +89,15 @@ impl Watcher<'_> {
         match moment {
             // What is uncommitted when the user speaks is the user's.
             Moment::Prompt(_) => {
-                repo.uncommitted()?
-                    .iter()
-                    .for_each(|file| self.follow(&file.path, || known_by(present.text(&file.path))));
+                repo.uncommitted()?.iter().for_each(|file| {
+                    self.follow_from_user(&file.path, || known_by(present.text(&file.path)))
+                });
             }
             Moment::Edit { edits, done } => {
                 for change in ProposedEdit::all_changes(edits, repo, *done)? {
-                    self.follow(&change.path, || Some(change.old.clone()).filter(|old| !old.is_empty()));
+                    self.follow_from_user(&change.path, || {
+                        Some(change.old.clone()).filter(|old| !old.is_empty())
+                    });
                 }
             }
             _ if moment.may_follow_edits() => {
