@@ -160,9 +160,10 @@ impl Frame {
         Some((Self::of(&found, call.and_then(|(name, _)| name.split_whitespace().next_back()), style), style))
     }
 
-    /// The first place on any other line.
-    pub fn mentioned_in(line: &str) -> Option<Self> {
-        MENTION.captures(line).map(|found| Self::of(&found, None, Style::Other))
+    /// The first places on any other line. That of a logger may come before the one that matters.
+    pub fn mentioned_in(line: &str) -> Vec<Self> {
+        const MOST: usize = 3;
+        MENTION.captures_iter(line).take(MOST).map(|found| Self::of(&found, None, Style::Other)).collect()
     }
 
     pub fn function(&self) -> Option<&str> {

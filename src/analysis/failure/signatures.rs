@@ -15,7 +15,7 @@ static ANYWHERE: LazyLock<Regex> = LazyLock::new(|| {
         r"|(?:^| )((?:panic: )?runtime error: .+)|: (Assertion .+ failed)|(terminate called .+)| what\(\): +(.+)",
         r#"|(?:Exception in thread "[^"]*"|Caused by:|Unhandled [eE]xception[.:]|\[cause\]:) (.+)"#,
         r"|(?:Fatal error|Parse error|Warning): +(?:Uncaught )?(.+) in .+\.php(?::| on line )[0-9]+",
-        r"|:[0-9]+:in [`'][^']+': (.+ \([A-Z][A-Za-z0-9:]+\))$|^[^ ]+: line [0-9]+: (.+)",
+        r"|:[0-9]+:in [`'][^']+': (.+ \([A-Z][A-Za-z0-9:]+\))$|(?:^|\.(?:ba)?sh|/)[^ :]*: line [0-9]+: (.+)",
         r"|[0-9]\)?(?::| -) ((?:fatal )?error(?: [A-Z]+[0-9]+)?: .+)",
     ))
 });

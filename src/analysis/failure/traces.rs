@@ -4,6 +4,7 @@ use super::frame::{Frame, Style};
 use super::lines::Line;
 use super::signatures;
 use crate::Shown;
+use crate::analysis::words::terms;
 
 /// How many errors, traces and other places are kept.
 const MOST: usize = 40;
@@ -43,6 +44,8 @@ struct Reader {
     awaits_exception: bool,
     /// Whether the line above said what went wrong, and gave no place.
     awaits_place: bool,
+    /// The function that pytest has quoted, above a frame that has no name.
+    quoted_function: Option<String>,
 }
 
 fn keep<T: PartialEq>(list: &mut Vec<T>, item: T) {
@@ -81,6 +84,8 @@ impl Reader {
             self.close();
         }
         (self.style, self.awaits_exception) = (Some(style), style == Style::Python);
+        let quoted = self.quoted_function.take().filter(|_| style == Style::Python && frame.name.is_empty());
+        frame.name.extend(quoted);
         match self.open.last_mut() {
             Some(inner) if style == Style::Php => inner.name = std::mem::take(&mut frame.name),
             None if style == Style::Php => frame.name.clear(),
@@ -146,14 +151,16 @@ impl Reader {
             self.add_signature(signature);
             self.awaits_exception = false;
         }
-        // A logger's prefix may have a place too.
-        let place = Frame::mentioned_in(line.own()).or_else(|| Frame::mentioned_in(line.text));
-        let is_of_error = is_error || self.awaits_place;
-        self.awaits_place = is_error && place.is_none();
-        match place {
-            Some(place) if is_of_error && self.open.is_empty() && !is_above_a_trace => self.open.push(place),
-            Some(place) => keep(&mut self.traces.mentions, place),
-            None => {}
+        let places = Frame::mentioned_in(line.own());
+        let is_of_error = (is_error || self.awaits_place) && self.open.is_empty() && !is_above_a_trace;
+        self.awaits_place = is_error && places.is_empty();
+        if is_of_error {
+            self.open.extend(places.into_iter().rev());
+        } else {
+            places.into_iter().for_each(|place| keep(&mut self.traces.mentions, place));
+        }
+        if let Some(name) = line.least().strip_prefix("def ").and_then(|rest| terms::words(rest).next()) {
+            self.quoted_function = Some(name.to_owned());
         }
         is_error || self.add_code(line, above)
     }
@@ -179,11 +186,7 @@ pub fn read(lines: &[Line]) -> Traces {
             (None, below) => {
                 let is_above_a_trace =
                     matches!(below, Some(Style::Java | Style::Other)) && reader.style.is_none();
-                reader.add_other(
-                    line,
-                    &line_at(position.wrapping_sub(1)),
-                    is_above_a_trace && !line.text.contains(": runtime error"),
-                )
+                reader.add_other(line, &line_at(position.wrapping_sub(1)), is_above_a_trace)
             }
         };
         reader.traces.is_read.push(is_read);

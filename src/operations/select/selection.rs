@@ -29,6 +29,7 @@ const SHORTLIST: usize = 150;
 const WORTH_TELLING: u32 = 5;
 /// Where nobody asked, words bring up only the answer that leads, and one that rivals it.
 const MOST_UNASKED: usize = 2;
+const MOST_BEHIND_FRAMES: usize = 2;
 /// A question about more files than this is about none in particular.
 const MOST_FILES: usize = 20;
 
@@ -181,6 +182,22 @@ impl Selection {
             if let Some((file, line)) = authorship.first {
                 self.offer(memory, wanted, past, files[file], Some(line));
             }
+        }
+        Ok(())
+    }
+
+    /// The first few of those for the functions of a trace. To have been there is weak evidence.
+    fn add_behind_frames(&mut self, memory: &Memory, target: &Target, wanted: &Wanted) -> Result<()> {
+        let (before, had_more) = (self.precedents.len(), self.has_more);
+        self.add_behind_lines(
+            memory,
+            target,
+            &Wanted { most: wanted.most.min(before + MOST_BEHIND_FRAMES), ..*wanted },
+        )?;
+        self.has_more = had_more;
+        for precedent in &mut self.precedents[before..] {
+            let place = format!("{}:{}", precedent.path, precedent.line.unwrap_or(1));
+            precedent.fit = Some(Fit { confidence: Confidence::Low, matched: vec![Shown::screened(&place)] });
         }
         Ok(())
     }
@@ -380,7 +397,7 @@ fn of_target(memory: &Memory, target: &Target, wanted: &Wanted) -> Result<Select
     let (confident, nearest) = selection.search(memory, target, wanted)?;
     selection.offer_answers(memory, wanted, &confident)?;
     if has_lines && is_failure && !wanted.is_unasked {
-        selection.add_behind_lines(memory, target, wanted)?;
+        selection.add_behind_frames(memory, target, wanted)?;
     } else if !has_lines && !is_failure {
         selection.add_weightiest(memory, target, wanted)?;
         if wanted.all_history {

@@ -21,11 +21,12 @@ use crate::protocol::text::some_of;
 use crate::repository::memory::Memory;
 use crate::{Grade, Precedent, Result, Shown};
 
-/// From these shares of the odds on, a suspect is right about one time in four, and one in two.
+/// From these shares of the odds on, a suspect is right about one time in five, and one in two.
 const LIKELY: f32 = 0.15;
 const VERY_LIKELY: f32 = 0.5;
 /// Even the best of all commits is a guess, unless its words [fit](Question::fit) this well or it wrote a named function.
 const FITS: f32 = 0.3;
+const FITS_WELL: f32 = 0.45;
 const MOST_WORDS: usize = 4;
 
 /// How far a search goes.
@@ -85,7 +86,7 @@ impl<'q> Lead<'q> {
         log::debug!("{} has {share:.2} of the odds, and its words fit {fit:.2}", site.commit.short());
         let confidence = match *share {
             _ if fit < FITS && wrote.is_none() => Confidence::Low,
-            VERY_LIKELY.. if fit >= FITS => Confidence::High,
+            VERY_LIKELY.. if fit >= FITS_WELL => Confidence::High,
             LIKELY.. => Confidence::Medium,
             _ => Confidence::Low,
         };
@@ -167,6 +168,7 @@ pub fn find(memory: &Memory, target: &Target, effort: Effort) -> Result<Vec<Susp
             leads.push(Lead::of_blame(&question, blamed, &ranked));
         }
     }
+    let of_blame = leads.len();
     for lead in ranked.iter().filter_map(|it| Lead::of_candidate(memory, &question, it)) {
         if let Some(known) = leads.iter_mut().find(|known| known.commit == lead.commit) {
             known.confidence = known.confidence.max(lead.confidence);
@@ -176,7 +178,8 @@ pub fn find(memory: &Memory, target: &Target, effort: Effort) -> Result<Vec<Susp
             leads.push(lead);
         }
     }
-    leads.sort_by_key(|lead| lead.confidence == Confidence::Low);
+    // Whoever moved a line stays beside whoever wrote it.
+    leads[of_blame..].sort_by_key(|lead| lead.confidence == Confidence::Low);
     let suspects = leads.iter().map(|lead| lead.suspect(memory)).collect::<Result<Vec<_>>>()?;
     let mut suspects: Vec<_> = suspects.into_iter().flatten().collect();
     if effort.has_time {
