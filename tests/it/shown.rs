@@ -96,3 +96,12 @@ fn no_consent_is_given_to_a_command_that_cannot_be_shown_whole() {
     repo.run("verify --all --yes").code(3).says("cannot be shown");
     assert!(!repo.dir.join("ran").exists());
 }
+
+#[test]
+fn a_password_for_curl_is_redacted_and_a_user_with_a_group_is_not() {
+    let repo = Repo::new();
+    repo.commit("a", "1", "Fetch it\n\nWith curl -s -u ann:Zq7xVb29 example.com");
+    repo.run("show HEAD").says("ann:[redacted]").lacks("Zq7");
+    repo.commit("a", "2", "Run it\n\nWith docker run -u shop:staff");
+    repo.run("show HEAD").says("shop:staff");
+}

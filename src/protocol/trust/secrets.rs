@@ -8,7 +8,7 @@ use regex::{Captures, Regex};
 pub const REDACTED: &str = "[redacted]";
 
 /// What each shape is called, and its pattern. Each pattern has one group: the secret itself.
-const SHAPES: [(&str, &str); 9] = [
+const SHAPES: [(&str, &str); 10] = [
     ("a private key", r"(-----BEGIN [A-Z ]*PRIVATE KEY(?s:.*?)(?:-----END [A-Z ]*KEY[A-Z ]*-----|$))"),
     ("an AWS access key", r"\b((?:AKIA|ASIA)[0-9A-Z]{16})\b"),
     (
@@ -27,6 +27,10 @@ const SHAPES: [(&str, &str); 9] = [
     ("a bearer token", r"\b[Bb]earer +([A-Za-z0-9._~+/=-]{16,})"),
     ("a password in a URL", r"://[A-Za-z0-9._%-]*:([!-.0-~]{3,})@"),
     (
+        "a password for curl",
+        r#" (?:-[A-Za-z]*u ?|--(?:proxy-)?user[ =])["']?[A-Za-z0-9._@%+-]*:([!#-&(-_a-~]{3,})"#,
+    ),
+    (
         "a password or key",
         r#"(?i-u:password|passwd|secret|token|api[_-]?key|access[_-]?key)["']? ?[=:] ?["']?([A-Za-z0-9_+/=!@#%^&*-]{6,})"#,
     ),
@@ -38,7 +42,8 @@ static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// A text that has one of the shapes may have a word that starts with one of these, in some letter case.
-const CUES: [&str; 18] = [
+const CUES: [&str; 19] = [
+    "curl",
     "akia",
     "asia",
     "ghp_",
@@ -81,7 +86,9 @@ fn secrets(text: &str) -> Vec<(&'static str, regex::Match<'_>)> {
     if !may_have_secret(text) {
         return Vec::new();
     }
-    PATTERN.captures_iter(text).filter_map(|captures| secret(&captures)).collect()
+    // Other programs take a user and a group in that form.
+    let is_in_place = |(kind, _): &(&str, _)| *kind != "a password for curl" || text.contains("curl");
+    PATTERN.captures_iter(text).filter_map(|captures| secret(&captures)).filter(is_in_place).collect()
 }
 
 /// Names of algorithms and formats that people write with a number, as in "password: argon2id".
@@ -131,7 +138,7 @@ fn secret<'a>(captures: &Captures<'a>) -> Option<(&'static str, regex::Match<'a>
             text.contains("-----END")
                 || runs.any(|run| run.len() >= SHORTEST_KEY_LINE || run.starts_with("MII"))
         }
-        "a password in a URL" => {
+        "a password in a URL" | "a password for curl" => {
             let word = text.to_ascii_lowercase();
             let is_placeholder =
                 !has_digit && PLACEHOLDERS.iter().any(|placeholder| word.contains(placeholder));
