@@ -330,3 +330,15 @@ fn harvest_takes_no_lesson_from_a_credit_and_no_pattern_from_test_data() {
     let scar = repo.read(draft["path"].as_str().unwrap());
     assert!(!scar.contains("make_address") && !scar.contains("Authored"), "{scar}");
 }
+
+#[test]
+fn the_pull_request_of_another_project_is_not_ours() {
+    let repo = shop();
+    repo.git("config remote.origin.url git@example.com:me/shop.git");
+    let ours = repo.commit("books/ledger.py", &rounded(), "Round half to even (#43)");
+    let theirs = repo.commit("VERSION", "2", "Work around https://example.com/acme/money/pull/43");
+    let found =
+        |address: &str| column(&repo.run(&format!("why --json {address}")).json()["precedents"], "commit");
+    assert!(found("https://example.com/acme/shop/pull/43").contains(&ours));
+    assert_eq!(found("https://example.com/acme/money/pull/43"), [theirs]);
+}

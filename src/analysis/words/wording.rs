@@ -63,6 +63,15 @@ fn without_address(word: &str) -> &str {
     commit.or_else(issue).or_else(ticket).unwrap_or(path)
 }
 
+/// The `owner/name` in the address of an issue or a pull request, or before its `#`.
+pub fn project_of_issue(word: &str) -> Option<&str> {
+    let number = without_address(word);
+    let before = &word
+        [..word.find(number).filter(|_| terms::issue_number(number).is_some() && !word.contains(' '))?];
+    let path = before.split_once("://").map_or(Some(before), |(_, rest)| Some(rest.split_once('/')?.1))?;
+    Some(path.trim_end_matches(['/', '-'])).filter(|path| path.contains('/'))
+}
+
 /// A text as its terms are read. Its words come back in the answer, where a secret could no longer be told.
 fn cleaned(text: &str) -> String {
     let text =

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use regex::Regex;
 use serde::Serialize;
 
 use super::Search;
 use super::commit::{Origin, origins};
 use crate::analysis::words::terms;
-use crate::analysis::words::wording::Wording;
+use crate::analysis::words::wording::{self, Wording};
 use crate::operations::select::answers::Among;
 use crate::operations::select::focus::{Focus, Target};
 use crate::operations::select::score::{self, Signal};
@@ -113,7 +114,27 @@ fn as_symbol(question: &str) -> Option<String> {
 }
 
 impl Search<'_> {
-    fn why_in_words(&self, target: &Target, limit: Option<usize>) -> Result<Explanation> {
+    /// What a message must have, if a question is the address of an issue in a project that no remote is.
+    fn other_project(&self, question: &str) -> Option<Regex> {
+        let (git, project) = (&self.repo.git, wording::project_of_issue(question.trim())?);
+        let urls = git.remotes().into_iter().filter_map(|remote| git.fetch_url(&remote));
+        let on_hosts: Vec<_> = urls
+            .filter(|url| url.contains('@') || (url.contains("://") && !url.starts_with("file:")))
+            .collect();
+        // A fork has another owner, and mostly the same name.
+        let is_it = |url: &String| {
+            path::file_name(&git.address(url).to_string()).eq_ignore_ascii_case(path::file_name(project))
+        };
+        let is_other = !on_hosts.is_empty() && !on_hosts.iter().any(is_it);
+        is_other.then(|| Regex::new(&format!("(?i){}", regex::escape(project))).ok())?
+    }
+
+    fn why_in_words(
+        &self,
+        target: &Target,
+        limit: Option<usize>,
+        grep: Option<&Regex>,
+    ) -> Result<Explanation> {
         /// Unless there is a limit, records take no more places than this from the commits.
         const MOST_TAKEN: usize = 2;
         let most = limit.unwrap_or(USUAL_ANSWERS);
@@ -126,6 +147,7 @@ impl Search<'_> {
                 most: most - taken,
                 leaves_to_records: false,
                 among: Among::AllCommits,
+                grep,
                 ..Wanted::FEW
             };
             let Selection { mut precedents, has_more, unknown_words, .. } =
@@ -204,7 +226,7 @@ impl Search<'_> {
         if !focus.paths.is_empty() {
             return self.why_at_place(&target, limit);
         }
-        let in_words = self.why_in_words(&target, limit)?;
+        let in_words = self.why_in_words(&target, limit, self.other_project(&focus.task).as_ref())?;
         let is_answered =
             !in_words.records.is_empty() || in_words.precedents.iter().any(|it| !it.is_far_fetched());
         match if is_answered { None } else { self.declaration(&focus.task)? } {
