@@ -72,7 +72,7 @@ pub fn diff(text: &str) {
 
 /// The output of a failed program.
 pub fn failure_log(text: &str) {
-    failure::Pasted::read(text).wording("", &[]);
+    failure::Pasted::read(text).wording("", &[], "");
     failure::normalise(text);
 }
 

@@ -129,7 +129,6 @@ impl<'r> OwnFiles<'r> {
             (shared == from_the_end(given).count(), shared == from_the_end(file).count());
         let has_function = frame.function().map(|function| self.has_word(file, function));
         match shared {
-            1 if is_all_given && is_all_own => true,
             1 if is_all_given || is_all_own => has_function != Some(false),
             // Not every project keeps its classes in the folders of their packages.
             1 => self.text(file).contains(&format!("package {}", path::parent(given).replace('/', "."))),

@@ -101,14 +101,21 @@ fn an_interrupt_removes_the_worktree() {
 #[test]
 fn a_test_command_is_found_for_each_language() {
     let cases = [
-        ("pkg/a.go", "pkg/a_test.go", "", "go test ./pkg"),
-        ("a.py", "tests/test_a.py", "", "python3 -m pytest tests/test_a.py"),
-        ("a.py", "test_a.py", "class T(unittest.TestCase): pass", "python3 -m unittest test_a.py"),
-        ("a.js", "a.test.js", "require('node:test')", "node --test a.test.js"),
-        ("src/lib.rs", "tests/empty.rs", "", "cargo test --test empty"),
+        ("pkg/a.go", "pkg/a_test.go", "func TestA(", "go test ./pkg"),
+        ("a.py", "tests/test_a.py", "import pytest\ndef test_a(): pass", "python3 -m pytest tests/test_a.py"),
+        (
+            "a.py",
+            "test_a.py",
+            "class T(unittest.TestCase):\n def test_a(self): pass",
+            "python3 -m unittest test_a.py",
+        ),
+        ("a.js", "a.test.js", "require('node:test'); test('a')", "node --test a.test.js"),
+        ("src/lib.rs", "tests/empty.rs", "#[test]", "cargo test --test empty"),
     ];
     for (code, test, content, command) in cases {
         let repo = Repo::new();
+        repo.write("go.mod", "module shop\n");
+        repo.commit("Cargo.toml", "[package]\n", "Start");
         repo.write(test, format!("{content}\n"));
         repo.commit(code, "\n", "Fix it");
         repo.run("add from-commit HEAD").code(0);

@@ -33,6 +33,7 @@ fn shop() -> Repo {
     repo.write("run.py", RUN);
     repo.write("charge.py", RETRY.replace(", idempotency_key=card.key", ""));
     repo.write("spare.py", POOL);
+    repo.write("pytest.ini", "[pytest]\n");
     repo.commit("pool.py", POOL, "Keep connections in a pool");
     let checked = "    if connection.is_closed():\n        return discard_connection(pool, connection)\n    \
                    pool.idle.append(connection.reset_state())";

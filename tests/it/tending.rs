@@ -16,6 +16,7 @@ fn harvest_drafts_real_fixes_and_reverts_once() {
         ("Round half up\n\nFixes: 0123abcd (\"Add discounts\")", true),
         ("Cache the total", false),
     ];
+    repo.commit("pytest.ini", "[pytest]\n", "Use pytest");
     for (n, (message, tested)) in (1..).zip(commits) {
         tested.then(|| repo.write("test_a.py", format!("assert {n}\n")));
         repo.commit("a.py", &code(n), message);

@@ -1,6 +1,6 @@
 //! Whether a file among the tests has any to run, and is no helper, fixture or build file.
 
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use regex::Regex;
 
@@ -31,8 +31,8 @@ const ALWAYS: [&str; 5] = ["t", "phpt", "feature", "robot", "test"];
 /// In these languages a test may also be a program, if its name says so.
 const PROGRAMS: [&str; 7] = ["c", "cc", "cpp", "sh", "bash", "js", "mjs"];
 
-static PATTERNS: LazyLock<Vec<std::sync::OnceLock<Regex>>> =
-    LazyLock::new(|| vec![Default::default(); DECLARATIONS.len()]);
+/// Each is compiled when it is first needed.
+static PATTERNS: [OnceLock<Regex>; DECLARATIONS.len()] = [const { OnceLock::new() }; DECLARATIONS.len()];
 
 pub fn are_in(file: &str, source: &str) -> bool {
     let extension = path::extension(file);
@@ -43,7 +43,13 @@ pub fn are_in(file: &str, source: &str) -> bool {
     let is_program = PROGRAMS.contains(&extension.as_str())
         && file_names::is_named_as_test(file)
         && (source.starts_with("#!") || source.contains("main(") || source.contains("assert"));
-    is_declared || is_program || ALWAYS.contains(&extension.as_str())
+    // A script in any language may be a test, and many suites have a word for one.
+    let is_script = source.lines().any(|line| {
+        let (word, rest) = line.split_once(' ').unwrap_or_default();
+        (word.starts_with("assert") && !word.contains('(') && !rest.starts_with(['(', '=']))
+            || ["test {", "test \""].iter().any(|it| line.trim_start().starts_with(it) && line.ends_with('{'))
+    });
+    is_declared || is_program || is_script || ALWAYS.contains(&extension.as_str())
 }
 
 /// Whether the `cfg` conditions of a Rust test hold on a usual machine, once all features are on.

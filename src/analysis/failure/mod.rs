@@ -50,8 +50,9 @@ impl Pasted {
         Self { report: Report::read(&lines, &traces.is_read), traces }
     }
 
-    /// The words by which it is searched, with the project's `functions` in its traces, and a `task` that came with it.
-    pub fn wording(&self, task: &str, functions: &[String]) -> Wording {
+    /// The words by which it is searched, with a `task` that came with it. Of its traces, only the project's
+    /// `functions` count, and the code of the `line` that failed.
+    pub fn wording(&self, task: &str, functions: &[String], line: &str) -> Wording {
         let Report { title, prose, code, complaints } = &self.report;
         let errors = if self.traces.signatures.is_empty() { complaints } else { &self.traces.signatures };
         let errors = errors[..errors.len().min(MOST_ERRORS)].join("\n");
@@ -60,7 +61,14 @@ impl Pasted {
         let is_log = !errors.is_empty() && prose.is_empty();
         let (title, first_line) =
             if is_log { (errors.lines().next().unwrap_or_default(), &**title) } else { (&**title, "") };
-        let body = [(&*errors, 1.0), (&functions, 1.0), (first_line, 1.0), (prose, 1.0), (code, IN_CODE)];
+        let body = [
+            (&*errors, 1.0),
+            (&functions, 1.0),
+            (first_line, 1.0),
+            (prose, 1.0),
+            (line, IN_CODE),
+            (code, IN_CODE),
+        ];
         Wording::of_report(&format!("{task} {title}"), &body)
     }
 }

@@ -65,7 +65,7 @@ commands! {
     "Find the record that fits" {
         why "why" "Explain some lines or a symbol, or answer a question in words" "src/auth.rs:120-135";
         recall "recall" "Find the few records and past fixes that best fit" "--files src/auth.rs --task \"refresh tokens\"";
-        triage "triage" "Find like failures, and the commits that may have caused this one" "< test.log";
+        triage "triage" "Find the fix of a bug report or a log, and the commits that may have caused it" "< report.txt";
         heal "heal" "Run a command, and triage its output if it fails" "-- cargo test";
     }
     "Look through the records" {

@@ -232,7 +232,9 @@ impl Focus {
             target.error = failure::normalise(&self.error);
             target.frames = OwnFrames::among(repo, &pasted.traces)?;
             target.failure = target.frames.failure(&pasted.traces.signatures);
-            target.question = pasted.wording(&self.task, &target.failure.symbols);
+            let line =
+                target.frames.all.first().and_then(|own| own.frame.code.as_deref()).unwrap_or_default();
+            target.question = pasted.wording(&self.task, &target.failure.symbols, line);
             target.places.extend(target.failure.files.iter().cloned().map(Pattern::literal));
             target.symbols.extend(target.failure.symbols.iter().cloned());
         }

@@ -9,11 +9,13 @@ use crate::protocol::path;
 use crate::repository::memory::Memory;
 
 /// The files that set up a Python project, each with what shows that it uses pytest.
-const PYTHON_SETTINGS: [(&str, &str); 7] = [
+const PYTHON_SETTINGS: [(&str, &str); 9] = [
+    ("requirements.txt", "pytest"),
+    ("requirements-dev.txt", "pytest"),
     ("pytest.ini", ""),
-    ("pyproject.toml", "[tool.pytest"),
-    ("setup.cfg", "[tool:pytest]"),
-    ("tox.ini", "[pytest]"),
+    ("pyproject.toml", "pytest"),
+    ("setup.cfg", "pytest"),
+    ("tox.ini", "pytest"),
     ("conftest.py", ""),
     ("setup.py", "pytest"),
     ("manage.py", "pytest"),
@@ -95,7 +97,7 @@ impl Suite<'_> {
         }
         // `python3 -m` finds the project only from its own folder.
         let is_at_root = settings.iter().all(|(folder, name, _)| folder.is_empty() || *name == "conftest.py");
-        if is_at_root && settings.iter().any(uses_pytest) {
+        if is_at_root && (settings.iter().any(uses_pytest) || self.first.new.contains("import pytest")) {
             return command(&["python3", "-m", "pytest"], self.files("")?);
         }
         let is_plain = self.first.new.contains("unittest") && !self.first.new.contains("pytest");

@@ -116,11 +116,11 @@ impl Tally<'_> {
     fn add_of_fixes(&mut self, changes: &[(&FileChange, Vec<Hunk>)]) -> Result<()> {
         let mut lines = SelectedLines::default();
         for (change, hunks) in changes {
-            lines.add(
-                &change.old_path,
-                &change.old,
-                hunks.iter().map(|hunk| hunk.old.start + 1..=hunk.old.end),
-            );
+            // New lines go into the code on either side of them.
+            let touched = |Hunk { old, .. }: &Hunk| {
+                if old.is_empty() { old.start..=old.end + 1 } else { old.start + 1..=old.end }
+            };
+            lines.add(&change.old_path, &change.old, hunks.iter().map(touched));
         }
         let files: Vec<_> = changes.iter().map(|(change, _)| change.old_path.as_str()).collect();
         let mut fixes = self.memory.precedents_in(&files)?;

@@ -1,7 +1,7 @@
 //! What each commit of a file has to do with a failure: by the code that it changed, and by the lines and the
 //! functions that it wrote.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::files::Clues;
 use crate::analysis::code::file_edit::{FileEdit, LineKey, line_key};
@@ -32,7 +32,7 @@ pub struct Involvement {
     /// For the very lines of frames.
     pub framed: f32,
     /// The functions behind `named`.
-    pub names: Vec<String>,
+    pub names: BTreeSet<String>,
     /// A bit for each of the question's terms that is behind `changed`.
     pub terms: u64,
     /// The file and the line that count most.

@@ -73,7 +73,7 @@ impl<'q> Lead<'q> {
         let Candidate { site, code, sources, share } = candidate;
         let mut words = question.telling_words(site.number, code.terms);
         words.truncate(MOST_WORDS);
-        let wrote = match &code.names[..] {
+        let wrote = match &Vec::from_iter(&code.names)[..] {
             _ if code.framed > 0.0 => Some("it wrote a line that the failure names".to_owned()),
             [] => (code.named > 0.0).then(|| "it wrote code beside a line that the failure names".to_owned()),
             names => {
