@@ -64,7 +64,9 @@ pub(super) fn origins(memory: &Memory, file: &str, lines: &RangeInclusive<usize>
     if memory.blob_at_head(file).is_none() || lines.is_empty() {
         return Ok(Vec::new());
     }
-    let blamed = git.blame(file, lines, Blame::ThroughMoves(writers::present(memory)));
+    // One line can be followed with more care than git takes.
+    let how = if lines.start() == lines.end() { Blame::Plain } else { Blame::ThroughMoves };
+    let blamed = git.blame(file, lines, how(writers::present(memory)));
     let mut by_commit: BTreeMap<Oid, Vec<_>> = BTreeMap::new();
     for (number, line) in lines.clone().zip(memory.or_gap(blamed).unwrap_or_default()) {
         if let Some(commit) = line.commit {

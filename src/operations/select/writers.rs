@@ -1,5 +1,7 @@
 //! Which commit wrote a line, where git's blame stops at one that moved it or laid it out anew.
 
+use std::collections::BTreeSet;
+
 use crate::Result;
 use crate::analysis::code::{layout, source_lines};
 use crate::protocol::limits;
@@ -42,12 +44,34 @@ fn before_reformatting(memory: &Memory, commit: Oid, file: &str, text: &str) -> 
     Some((parent.id, position + 1))
 }
 
+/// Whether a commit took a line away from where git finds it earlier. A copy of a line that stays is a new one.
+fn has_left(memory: &Memory, commit: Oid, earlier: &BlamedLine, line: &BlamedLine) -> bool {
+    let files = BTreeSet::from([&earlier.path, &line.path]);
+    let count_at = |commit: Option<Oid>| {
+        let tree = commit.and_then(|id| memory.objects.commit(id)).map(|it| it.tree);
+        let texts = files
+            .iter()
+            .filter_map(|file| memory.objects.text(memory.objects.lookup(tree?, file)?, limits::SOURCE));
+        let is_alike = |other: &&str| {
+            other
+                .split_whitespace()
+                .flat_map(str::chars)
+                .eq(line.text.split_whitespace().flat_map(str::chars))
+        };
+        texts.map(|text| text.lines().filter(is_alike).count()).sum::<usize>()
+    };
+    count_at(Some(commit)) <= count_at(earlier.commit)
+}
+
 /// The parent of a line's commit, and the file and the line there, unless that commit wrote the line.
 fn earlier_place(memory: &Memory, commit: Oid, line: &BlamedLine) -> Result<Option<(Oid, String, usize)>> {
     let first = line.number.saturating_sub(NEIGHBOURS).max(1);
     let around =
         memory.repo.git.blame(&line.path, &(first..=line.number + NEIGHBOURS), Blame::MovesOf(commit))?;
-    let moved = around.into_iter().nth(line.number - first).filter(|it| it.commit != Some(commit));
+    let moved = around
+        .into_iter()
+        .nth(line.number - first)
+        .filter(|it| it.commit != Some(commit) && has_left(memory, commit, it, line));
     let wrapped = || {
         let (parent, number) = before_reformatting(memory, commit, &line.path, &line.text)?;
         Some((parent, line.path.clone(), number))
