@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use super::Repo;
 use super::snapshot::Snapshot;
@@ -45,6 +45,10 @@ pub struct OwnFiles<'r> {
 /// The form in which the names of packages, modules and files are compared.
 fn folded(name: &str) -> String {
     name.to_lowercase().replace(['-', '_', '!'], "")
+}
+
+fn package_in<'t>(found: &Captures<'t>) -> &'t str {
+    found.iter().skip(1).flatten().next().map_or("", |name| name.as_str())
 }
 
 fn stem(file: &str) -> String {
@@ -116,7 +120,7 @@ impl<'r> OwnFiles<'r> {
     /// Whether a file with the name of a frame's file is that one.
     fn is_meant(&self, frame: &Frame, given: &str, file: &str) -> bool {
         if let Some(found) = INSTALLED_AS.captures(given) {
-            let package = found.iter().skip(1).flatten().next().map_or("", |name| name.as_str());
+            let package = package_in(&found);
             return match found.name("module") {
                 Some(module) => self.is_module(file, &given[module.start()..]),
                 None => {
@@ -181,6 +185,17 @@ impl<'r> OwnFiles<'r> {
             (None, [owner, _]) => self.has_word(file, owner),
             _ => true,
         }
+    }
+
+    /// Whether a frame is in a file that was renamed from `old` to `new`.
+    pub fn was_meant(&self, frame: &Frame, old: &str, new: &str) -> bool {
+        let given = frame.file.as_deref().unwrap_or_default();
+        let is_installed_from_here = |found: Captures| match found.name("module") {
+            Some(module) => old.ends_with(&given[module.start()..]),
+            None => self.is_in_package(new, package_in(&found)),
+        };
+        INSTALLED_AS.captures(given).map_or(old.contains('/') || old == given, is_installed_from_here)
+            && frame.function().is_none_or(|function| self.has_word(new, function))
     }
 
     /// Whether some manifest here names this package.

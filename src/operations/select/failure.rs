@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde::Serialize;
 
 use crate::Result;
-use crate::analysis::code::blocks;
+use crate::analysis::code::{blocks, source_lines};
 use crate::analysis::failure::{Frame, Traces};
 use crate::protocol::digest::languages::Language;
 use crate::protocol::digest::symbols;
@@ -51,7 +51,9 @@ impl OwnFrame {
         let own = symbols::named(&declared, frame.function().unwrap_or_default());
         let is_inside = |number: &usize| own.is_empty() || own.iter().any(|it| it.lines.contains(number));
         let Some(code) = frame.code.as_deref().filter(|code| !code.is_empty()) else {
-            return is_there.then(|| (number, !is_inside(&number)));
+            let has_code =
+                || source_lines::read(file, &source).get(number - 1).is_some_and(|line| line.has_code());
+            return is_there.then(|| (number, !is_inside(&number) || !has_code()));
         };
         // A prefix of the log may have taken the start of the code.
         let quoted = (1..=lines.len()).filter(|number| lines[number - 1].ends_with(code));
@@ -78,12 +80,43 @@ fn is_telling(function: &str) -> bool {
     !function.eq_ignore_ascii_case("main")
 }
 
+/// The project's file that a frame is in, the frame, and the position of its trace.
+type Placed<'f> = (Option<String>, &'f Frame, Option<usize>);
+
+/// Any project has a `main.go`. Where longer paths show the folder that this one was built in, a file at the root is there too.
+fn drop_those_of_other_checkouts(frames: &mut [Placed]) {
+    let root =
+        |(file, frame, _): &Placed| Some(frame.file.as_ref()?.strip_suffix(file.as_deref()?)?.to_owned());
+    let is_at_root = |(file, ..): &Placed| file.as_ref().is_some_and(|file| !file.contains('/'));
+    let roots: Vec<_> = frames.iter().filter(|it| !is_at_root(it)).filter_map(root).collect();
+    for placed in frames.iter_mut().filter(|it| is_at_root(it) && !roots.is_empty()) {
+        if root(placed).is_some_and(|root| root.len() > "./".len() && !roots.contains(&root)) {
+            placed.0 = None;
+        }
+    }
+}
+
+/// Gives the frames of an older version the file that theirs has become.
+fn follow_renames(repo: &Repo, own: &OwnFiles, frames: &mut [Placed]) -> Result<()> {
+    let renamed = repo.read(|memory| {
+        let now = |frame: &Frame| {
+            let given = frame.file.as_deref()?;
+            let mut tails =
+                [given].into_iter().chain(given.match_indices('/').map(|(at, _)| &given[at + 1..]));
+            tails.find_map(|old| {
+                let new =
+                    memory.follow(old, None).into_iter().find(|new| new != old && memory.exists(new))?;
+                own.was_meant(frame, old, &new).then_some(new)
+            })
+        };
+        Ok(Vec::from_iter(frames.iter().map(|(file, frame, _)| file.clone().or_else(|| now(frame)))))
+    })?;
+    frames.iter_mut().zip(renamed).for_each(|(placed, file)| placed.0 = file);
+    Ok(())
+}
+
 /// Gives the frames that have only a name the file that defines it.
-fn find_definitions(
-    repo: &Repo,
-    own: &OwnFiles,
-    frames: &mut [(Option<String>, &Frame, Option<usize>)],
-) -> Result<()> {
+fn find_definitions(repo: &Repo, own: &OwnFiles, frames: &mut [Placed]) -> Result<()> {
     let is_open = |file: &Option<String>, frame: &Frame| {
         file.is_none() && frame.file.is_none() && frame.package.as_ref().is_none_or(|it| own.has_package(it))
     };
@@ -119,6 +152,8 @@ impl OwnFrames {
         let own = OwnFiles::of(repo)?;
         let mut frames: Vec<_> =
             named.into_iter().map(|(frame, trace)| (own.file_of(frame), frame, trace)).collect();
+        drop_those_of_other_checkouts(&mut frames);
+        follow_renames(repo, &own, &mut frames)?;
         find_definitions(repo, &own, &mut frames)?;
         let all = frames
             .into_iter()

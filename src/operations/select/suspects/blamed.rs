@@ -1,9 +1,12 @@
 //! The commits that `git blame` finds for the innermost frames. They are suspects whatever their score.
 
+use crate::Result;
+use crate::operations::select::failure::OwnFrame;
 use crate::operations::select::focus::Target;
 use crate::operations::select::writers;
 use crate::protocol::oid::Oid;
-use crate::repository::git::Blame;
+use crate::protocol::{limits, path};
+use crate::repository::git::{Blame, Commit};
 use crate::repository::memory::Memory;
 
 pub struct Blamed {
@@ -25,14 +28,49 @@ pub enum How {
     OtherVersion,
 }
 
-pub fn of_innermost_frames(memory: &Memory, target: &Target) -> Vec<Blamed> {
+/// The tagged commit of the version that a frame's path names, as `shop-1.2.3/src/cart.rs` does, if the file
+/// is another there than here.
+fn release_of(memory: &Memory, own: &OwnFrame) -> Result<Option<Oid>> {
+    let folders = own.frame.file.iter().flat_map(|given| path::parent(given).rsplit('/'));
+    let mut named = folders.filter_map(|folder| folder.rsplit_once(['-', '@']));
+    let Some((package, version)) = named.find(|(_, version)| version.matches('.').count() == 2) else {
+        return Ok(None);
+    };
+    let version = version.trim_start_matches('v');
+    let is_its = |tag: &str| {
+        let name = tag
+            .strip_suffix(version)
+            .map(|name| name.trim_end_matches('v').trim_end_matches(['-', '@', '/']));
+        name.is_some_and(|name| name.is_empty() || name == package)
+    };
+    let tags = memory.repo.git.tags()?.into_iter().filter(|(tag, _)| is_its(tag));
+    let has_line = |commit: &Commit| {
+        let blob = memory
+            .objects
+            .lookup(commit.tree, &own.file)
+            .filter(|blob| Some(*blob) != memory.blob_at_head(&own.file));
+        let text = blob.and_then(|blob| memory.objects.text(blob, limits::SOURCE));
+        text.is_some_and(|text| own.frame.line.is_some_and(|line| (1..=text.lines().count()).contains(&line)))
+    };
+    Ok(tags
+        .filter_map(|(_, id)| memory.objects.commit(memory.objects.peeled(id)))
+        .find(has_line)
+        .map(|it| it.id))
+}
+
+pub fn of_innermost_frames(memory: &Memory, target: &Target) -> Result<Vec<Blamed>> {
     let mut all = Vec::new();
     for (position, own) in
         target.frames.innermost(|file| memory.roles.of(file).is_source).into_iter().enumerate()
     {
-        let is_committed = memory.blob_at_head(&own.file).is_some();
-        let Some((line, is_outdated)) = own.line_here(memory).filter(|_| is_committed) else { continue };
-        let blamed = memory.repo.git.blame(&own.file, &(line..=line), Blame::Plain(writers::present(memory)));
+        let (at, (line, is_outdated)) = match own.frame.line.zip(release_of(memory, own)?) {
+            Some((line, tagged)) => (Some(tagged), (line, false)),
+            None => match own.line_here(memory).filter(|_| memory.blob_at_head(&own.file).is_some()) {
+                Some(here) => (writers::present(memory), here),
+                None => continue,
+            },
+        };
+        let blamed = memory.repo.git.blame(&own.file, &(line..=line), Blame::Plain(at));
         let Some(blamed) = memory.or_gap(blamed).and_then(|mut lines| lines.pop()) else { continue };
         let last = blamed.commit;
         let first = memory.or_gap(writers::first_writer(memory, blamed)).flatten();
@@ -46,5 +84,5 @@ pub fn of_innermost_frames(memory: &Memory, target: &Target) -> Vec<Blamed> {
             all.extend(commit.map(|commit| Blamed { commit, file: own.file.clone(), line, how }));
         }
     }
-    all
+    Ok(all)
 }

@@ -161,7 +161,7 @@ pub fn find(memory: &Memory, target: &Target, effort: Effort) -> Result<Vec<Susp
     let ranked = ranking::ranked(memory, target, &question, effort)?;
     let mut leads: Vec<Lead> = Vec::new();
     let is_new = |leads: &[Lead], commit| leads.iter().all(|lead| lead.commit != commit);
-    for blamed in if effort.has_time { blamed::of_innermost_frames(memory, target) } else { Vec::new() } {
+    for blamed in if effort.has_time { blamed::of_innermost_frames(memory, target)? } else { Vec::new() } {
         let counts = blamed.how != How::Moved
             || (!is_sweeping(memory, blamed.commit) && may_be_a_cause(memory, blamed.commit)?);
         if counts && is_new(&leads, blamed.commit) {
