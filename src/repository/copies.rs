@@ -29,15 +29,17 @@ impl Copies {
                 continue;
             }
             reverted.extend(objects.reverted_by(commit));
-            copies
-                .picked
-                .extend(references::picked_from(&commit.message).filter_map(|id| objects.expand(id)));
-            copies.picked.extend(message::squashed_commits(&commit.message).into_iter().map(|(id, _)| id));
-            for title in references::titles(&commit.message) {
-                copies.titles.entry(title).or_default().push(commit.author_time);
-            }
+            copies.add(objects, commit);
         }
         copies
+    }
+
+    pub fn add(&mut self, objects: &Objects, commit: &Commit) {
+        self.picked.extend(references::picked_from(&commit.message).filter_map(|id| objects.expand(id)));
+        self.picked.extend(message::squashed_commits(&commit.message).into_iter().map(|(id, _)| id));
+        for title in references::titles(&commit.message) {
+            self.titles.entry(title).or_default().push(commit.author_time);
+        }
     }
 
     pub fn include(&self, commit: &Commit) -> bool {

@@ -51,7 +51,11 @@ pub fn unpacked(text: &str) -> String {
         }
         false => Cow::Borrowed(line),
     };
-    plain(text.trim_start_matches('\u{feff}')).split_inclusive('\n').map(unpack).collect()
+    plain(text.trim_start_matches('\u{feff}'))
+        .replace("&quot;", "\"")
+        .split_inclusive('\n')
+        .map(unpack)
+        .collect()
 }
 
 /// How many bytes of whole words at the start of a line are those of another, apart from their digits.

@@ -17,6 +17,7 @@ use self::traces::LONGEST_SIGNATURE;
 pub use self::traces::Traces;
 use crate::Shown;
 use crate::analysis::words::wording::Wording;
+use crate::protocol::digest::symbols::short_name;
 use crate::protocol::text::one_line;
 
 /// What a word counts for in an example, beside one in prose or in an error.
@@ -33,6 +34,10 @@ fn compile(pattern: &str) -> Regex {
 static NOISE: LazyLock<Regex> = LazyLock::new(|| {
     compile(r"0x[0-9a-f]+|(\.[a-z]+)(:[0-9]+)+|(line |goroutine |length |len is |index is |\[|' \()[0-9]+")
 });
+
+/// Addresses, and the versions that a reporter runs, which would find the commits that made those releases.
+static NUMBERS: LazyLock<Regex> =
+    LazyLock::new(|| compile(r"0x[0-9a-fA-F]+|v?[0-9]+\.[0-9]+\.[0-9]+[0-9A-Za-z.]*"));
 
 /// A failure in its parts. Nothing here knows which frames are the project's.
 #[derive(Default)]
@@ -56,6 +61,7 @@ impl Pasted {
         let Report { title, prose, code, complaints } = &self.report;
         let errors = if self.traces.signatures.is_empty() { complaints } else { &self.traces.signatures };
         let errors = errors[..errors.len().min(MOST_ERRORS)].join("\n");
+        let innermost = functions.first().map_or("", |name| short_name(name));
         let functions = functions[..functions.len().min(MOST_FUNCTIONS)].join(" ");
         // Without prose, the first line is seldom a person's.
         let is_log = !errors.is_empty() && prose.is_empty();
@@ -69,7 +75,9 @@ impl Pasted {
             (line, IN_CODE),
             (code, IN_CODE),
         ];
-        Wording::of_report(&format!("{task} {title}"), &body)
+        let body = body.map(|(text, stress)| (NUMBERS.replace_all(text, " "), stress));
+        let title = format!("{task} {} {innermost}", NUMBERS.replace_all(title, " "));
+        Wording::of_report(&title, &body.each_ref().map(|(text, stress)| (&**text, *stress)))
     }
 }
 

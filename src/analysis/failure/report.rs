@@ -28,6 +28,7 @@ static BOILERPLATE: LazyLock<Regex> = LazyLock::new(|| {
     compile(concat!(
         r"^(?:#{1,6} .*|\*\*[^*]+\*\*:?|[-*] \[[ xX]\].*|_No response_|(?i:(?:steps )?to reproduce|expected|actual|environment)[a-z ]{0,16}:?)$",
         r"|RUST_BACKTRACE|most recent call|above exception|stack backtrace|^Stack trace|^goroutine [0-9]|^={2}[0-9]+==",
+        r"|^\[Previous line|^(?:READ|WRITE) of size|is located [0-9]+ bytes|by thread T[0-9]+ here|^SUMMARY: |^\[signal |^created by ",
         r"|^(?:[✓✔√○↓] |ok[ \t]|PASS|--- (?:PASS|SKIP)|=== RUN|running [0-9]|test result)|\.\.\. (?:ok|ignored)| (?:PASSED|SKIPPED)",
     ))
 });

@@ -23,7 +23,7 @@ static ANYWHERE: LazyLock<Regex> = LazyLock::new(|| {
 static AT_THE_START: LazyLock<Regex> = LazyLock::new(|| {
     compile(concat!(
         r"(?:^|[ \t])(?:E +(assert .+)|(?:E +|Uncaught |# |---> )?((?:panic|fatal error|error(?:\[E[0-9]+\])?): .+",
-        r"|--- FAIL: [^ ]+|WARNING: DATA RACE|(?:[A-Za-z_][A-Za-z_0-9.:$\\]*)?(?:Error|Exception)(?: \[[A-Z_]+\])?(?:: .*|:)?$))",
+        r"|--- FAIL: [^ ]+|WARNING: DATA RACE|(?:[A-Za-z_][A-Za-z_0-9.:$\\]*)?(?:Error|Exception)(?: \[[A-Z_]+\])?(?:: .*|:| \(.+\):)?$))",
     ))
 });
 /// An exception of any name. Only its place beside a trace tells that it is one.

@@ -15,6 +15,7 @@ use crate::analysis::words::terms;
 use crate::protocol::format::message;
 use crate::protocol::format::revert::Graph;
 use crate::protocol::oid::Oid;
+use crate::protocol::path::Pattern;
 use crate::repository::index::schema::{Field, IndexedCommit};
 use crate::repository::memory::Memory;
 use crate::{Result, Shown};
@@ -24,6 +25,8 @@ const FITS: f32 = 0.48;
 /// From this one on it is highly so, if the next answer has at most [`CLOSE_BEHIND`] of its score.
 const FITS_WELL: f32 = 0.55;
 const CLOSE_BEHIND: f32 = 0.8;
+/// What it takes for a commit that is not [near the failure](is_near_the_failure).
+const FITS_FROM_AFAR: f32 = 0.7;
 /// With no more than [`FEW_WORDS`] in common, those have to be this share of the question.
 const MOST_OF_IT: f32 = 0.5;
 const FEW_WORDS: usize = 2;
@@ -98,15 +101,29 @@ impl Standing<'_, '_> {
             None if commit.paths.iter().any(|path| self.memory.roles.of(path).is_source) => IF_OTHER_CHANGE,
             _ => 1.0,
         };
-        let is_in_place =
-            commit.paths.iter().any(|path| self.target.places.iter().any(|place| place.covers(path)));
+        let is_in_place = is_in(&self.target.places, commit);
         let age = 1.0 + (IF_RECENT - 1.0) * recency(commit.site.time, self.newest, HALF_LIFE_IN_YEARS);
         let bonuses = [(is_in_place, IF_IN_PLACE), (self.endings.contains(&commit.site.number), IF_ENDING)];
         kind * age * bonuses.iter().filter(|(holds, _)| *holds).map(|(_, bonus)| bonus).product::<f32>()
     }
 }
 
-fn answer(question: &Question, hit: &Hit, score: f32, best: f32) -> Option<Answer> {
+fn is_in(places: &[Pattern], commit: &IndexedCommit) -> bool {
+    commit.paths.iter().any(|path| places.iter().any(|place| place.covers(path)))
+}
+
+/// Whether a commit may fit a failure well. One error is like many others, so the commit has to share more than that,
+/// and to have changed a file of the trace if there is one.
+fn is_near_the_failure(memory: &Memory, target: &Target, question: &Question, hit: &Hit) -> bool {
+    let words = question.wording.words_of(question.shared(&hit.tally).filter(|it| !it.is_stock));
+    let is_traced = |file: &String| target.frames.all.iter().any(|it| it.trace.is_some() && it.file == *file);
+    let mut files = hit.commit.paths.iter().flat_map(|path| memory.follow(path, Some(hit.tally.number)));
+    let has_trace =
+        target.frames.all.iter().any(|it| it.trace.is_some() && memory.roles.of(&it.file).is_source);
+    target.error.is_empty() || (words.len() > FEW_WORDS && (!has_trace || files.any(|file| is_traced(&file))))
+}
+
+fn answer(question: &Question, hit: &Hit, (score, best): (f32, f32), is_near: bool) -> Option<Answer> {
     let (commit, fit) = (hit.commit.site.commit, question.fit(&hit.tally));
     let is_full = question.is_answered_in_full(&hit.tally);
     let telling: Vec<_> = question.shared(&hit.tally).filter(|it| !it.is_stock).collect();
@@ -121,7 +138,10 @@ fn answer(question: &Question, hit: &Hit, score: f32, best: f32) -> Option<Answe
     // One everyday word in common is chance.
     let is_telling = telling.len() > 1 || telling.iter().any(|it| it.is_name);
     let is_enough = telling.len() > FEW_WORDS || question.coverage(&hit.tally) >= MOST_OF_IT;
-    let fits = is_telling && is_enough && fit >= FITS && score >= best * BEHIND;
+    let fits = is_telling
+        && is_enough
+        && fit >= (if is_near { FITS } else { FITS_FROM_AFAR })
+        && score >= best * BEHIND;
     let confidence = if fits || is_full { Confidence::Medium } else { Confidence::Low };
     let worth_showing = question.shared(&hit.tally).filter(|it| !it.is_stock || is_full);
     let matched = question.wording.words_of(worth_showing).into_iter().map(Shown::screened).collect();
@@ -131,7 +151,7 @@ fn answer(question: &Question, hit: &Hit, score: f32, best: f32) -> Option<Answe
         is_full,
         is_worth_telling: fits,
         score,
-        fits_well: fits && fit >= FITS_WELL,
+        fits_well: fits && is_near && fit >= FITS_WELL,
     })
 }
 
@@ -201,7 +221,7 @@ pub enum Among {
     AllCommits,
 }
 
-fn is_small_and_tested(memory: &Memory, commit: &IndexedCommit) -> bool {
+pub fn is_small_and_tested(memory: &Memory, commit: &IndexedCommit) -> bool {
     let roles: Vec<_> = commit.paths.iter().map(|path| memory.roles.of(path)).collect();
     let sources = roles.iter().filter(|role| role.is_source).count();
     let is_other_work =
@@ -246,8 +266,12 @@ pub fn ranked(
     scored.sort_by(|a, b| b.0.total_cmp(&a.0));
     let best = scored.first().map_or(0.0, |(score, _)| *score);
     log::debug!("a confident answer fits {FITS} and scores {:.2}, or has every word", best * BEHIND);
-    let mut answers: Vec<_> =
-        scored.into_iter().filter_map(|(score, hit)| answer(question, hit, score, best)).collect();
+    let mut answers: Vec<_> = scored
+        .into_iter()
+        .filter_map(|(score, hit)| {
+            answer(question, hit, (score, best), is_near_the_failure(memory, target, question, hit))
+        })
+        .collect();
     answers.sort_by_key(|answer| answer.fit.confidence == Confidence::Low);
     if any_commit { with_literal(memory, question, answers, most) } else { Ok(answers) }
 }

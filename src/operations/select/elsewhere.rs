@@ -5,25 +5,29 @@ use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
-use super::answers::Answer;
+use super::answers::{Answer, is_small_and_tested};
 use super::fit::Confidence;
 use super::focus::Target;
 use crate::analysis::code::before_or_after::{Tally, Version};
 use crate::analysis::code::file_lines::FileLines;
-use crate::analysis::code::footprint::has;
+use crate::analysis::code::footprint::{Footprint, has};
 use crate::analysis::past::PastChange;
-use crate::analysis::precedent::references;
+use crate::analysis::precedent::subject;
 use crate::protocol::fold::Ancestry;
 use crate::protocol::format::message;
 use crate::protocol::oid::Oid;
+use crate::protocol::path;
 use crate::repository::copies::Copies;
 use crate::repository::git::Commit;
-use crate::repository::index::schema::{ANNOUNCED_AT, REVERTED_BY};
+use crate::repository::index::schema::{ANNOUNCED_AT, CHANGED_BY, REVERTED_BY};
 use crate::repository::memory::Memory;
 use crate::{Result, Shown};
 
 /// Of the fixes at the line that failed, the later ones are seldom about this failure.
 const MOST_AT_THE_LINE: usize = 2;
+/// So many frames of a trace are looked at, and so many of the next changes to their files that announce no fix.
+const INNER_FRAMES: usize = 3;
+const NEXT_CHANGES: usize = 10;
 
 /// Where a fix is that this checkout lacks.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -45,23 +49,30 @@ fn descends_from_head(memory: &Memory, commit: Oid) -> bool {
 }
 
 /// The answers without those of other branches that this one has a copy of. Of the copies on several other
-/// branches, the one that was made for this branch stands for all, or else the first.
-pub fn without_copies(memory: &Memory, answers: Vec<Answer>) -> Vec<Answer> {
+/// branches, one stands for all: one that was made for this branch, and was released first.
+pub fn without_copies(memory: &Memory, answers: Vec<Answer>) -> Result<Vec<Answer>> {
     if answers.iter().all(|answer| memory.is_reachable(answer.commit)) {
-        return answers;
+        return Ok(answers);
     }
     let commits = answers.iter().filter_map(|answer| memory.objects.commit(answer.commit));
     let (mut own, mut others): (Vec<_>, Vec<_>) = commits.partition(|commit| memory.is_reachable(commit.id));
     own.sort_by_key(|commit| Reverse(commit.time));
-    let copies = Copies::among(&memory.objects, &own);
-    others.sort_by_key(|commit| (!descends_from_head(memory, commit.id), commit.time, commit.id));
-    let mut seen = HashSet::new();
-    let is_first = |commit: &&Commit| {
-        seen.insert((references::title(message::subject(&commit.message)), commit.author_time))
-    };
-    let lacked: HashSet<_> =
-        others.iter().filter(|commit| !copies.include(commit)).filter(is_first).map(|it| it.id).collect();
-    answers.into_iter().filter(|it| memory.is_reachable(it.commit) || lacked.contains(&it.commit)).collect()
+    let (mut copies, releases) = (Copies::among(&memory.objects, &own), memory.releases()?);
+    others.sort_by_cached_key(|commit| {
+        let released = memory.first_release(&releases, commit.id).map_or(i64::MAX, |release| release.time);
+        (!descends_from_head(memory, commit.id), released, commit.time, commit.id)
+    });
+    let mut lacked = HashSet::new();
+    for commit in &others {
+        if !copies.include(commit) {
+            lacked.insert(commit.id);
+            copies.add(&memory.objects, commit);
+        }
+    }
+    Ok(answers
+        .into_iter()
+        .filter(|it| memory.is_reachable(it.commit) || lacked.contains(&it.commit))
+        .collect())
 }
 
 /// Whether the files here are as before a change or as after it. `None` if none of them is here.
@@ -105,8 +116,7 @@ pub fn find(memory: &Memory, past: &PastChange) -> Result<Option<Elsewhere>> {
     let has_it =
         |tip: &Oid| memory.index.number(*tip).is_some_and(|tip| memory.index.reaches(tip, past.site.number));
     let branches = memory.repo.git.all_branches()?.into_iter().filter(|(_, tip)| has_it(tip));
-    let is_main =
-        |name: &str| ["main", "master", "trunk", "develop"].contains(&crate::protocol::path::file_name(name));
+    let is_main = |name: &str| ["main", "master", "trunk", "develop"].contains(&path::file_name(name));
     let branch = branches.map(|(name, _)| name).min_by_key(|name| (!is_main(name), name.len()));
     let main_line = if commit.parents.len() > 1 { " -m 1" } else { "" };
     Ok(Some(Elsewhere {
@@ -115,38 +125,78 @@ pub fn find(memory: &Memory, past: &PastChange) -> Result<Option<Elsewhere>> {
     }))
 }
 
-/// The fixes on other branches that change the line of an innermost frame, or the lines just around it. A panic has
-/// few words, so `by_words` only backs them up.
+/// The fixes in a file on other branches, and the first few other changes there that may be fixes.
+fn possible_fixes(memory: &Memory, file: &str) -> Result<Vec<PastChange>> {
+    let is_elsewhere = |number: &u32| memory.is_searched(*number) && !memory.reachable.contains(*number);
+    let mut fixes = memory.index.cache.list(&ANNOUNCED_AT, file);
+    fixes.retain(|it| is_elsewhere(&it.site.number));
+    let numbers = memory.index.cache.list(&CHANGED_BY, file).into_iter().filter(is_elsewhere);
+    let mut others: Vec<_> = numbers.filter_map(|number| memory.index.commit(number)).collect();
+    others.retain(|it| it.announcement.is_none() && descends_from_head(memory, it.site.commit));
+    others.sort_by_key(|it| (it.site.time, it.site.commit));
+    let next = others.iter().take(NEXT_CHANGES).filter(|it| is_small_and_tested(memory, it));
+    let read = next.filter_map(|it| Some(memory.with_footprints(&memory.objects.commit(it.site.commit)?)));
+    Ok(memory.read_precedents(&fixes)?.into_iter().chain(read).collect())
+}
+
+/// How well a fix fits by what it does at the line of a frame. A trace has few words, so those only back it up.
+fn fit_at_a_line(
+    replaces: bool,
+    is_innermost: bool,
+    tells_of_crash: bool,
+    by_words: Option<Confidence>,
+) -> Option<Confidence> {
+    let is_backed = tells_of_crash || by_words > Some(Confidence::Low);
+    match (replaces, is_innermost) {
+        (true, true) if is_backed => Some(Confidence::High),
+        (true, true) => Some(Confidence::Medium),
+        (true, false) | (false, true) if is_backed || by_words.is_some() => Some(Confidence::Medium),
+        _ => (tells_of_crash && by_words.is_some()).then_some(Confidence::Medium),
+    }
+}
+
+/// The fixes on other branches that change the line of one of the inner frames, or the lines just around it.
 pub fn at_the_failing_line(memory: &Memory, target: &Target, by_words: &[Answer]) -> Result<Vec<Answer>> {
     let of_words: HashMap<_, _> = by_words.iter().map(|it| (it.commit, it.fit.confidence)).collect();
-    let mut found = Vec::new();
-    for own in target.frames.innermost(|file| memory.roles.of(file).is_source) {
-        let mut fixes = memory.index.cache.list(&ANNOUNCED_AT, &own.file);
-        fixes.retain(|it| memory.is_searched(it.site.number) && !memory.reachable.contains(it.site.number));
-        let Some((number, false)) = own.line_here(memory).filter(|_| !fixes.is_empty()) else { continue };
+    let frames =
+        target.frames.all.iter().filter(|it| it.frame.line.is_some() && memory.roles.of(&it.file).is_source);
+    let (mut found, mut fixes) = (Vec::new(), HashMap::new());
+    for (depth, own) in frames.take(INNER_FRAMES).enumerate() {
+        if !fixes.contains_key(&own.file) {
+            fixes.insert(&own.file, possible_fixes(memory, &own.file)?);
+        }
+        let Some((number, false)) = own.line_here(memory).filter(|_| !fixes[&own.file].is_empty()) else {
+            continue;
+        };
         let file = FileLines::new(&own.file, &memory.text(&own.file).unwrap_or_default());
         let Some(line) = file.lines.get(number - 1).copied().flatten().filter(|line| line.distinctive) else {
             continue;
         };
-        for past in memory.read_precedents(&fixes)? {
-            let Some(change) = past.files.iter().map(|it| &it.footprint).find(|it| it.path == own.file)
-            else {
-                continue;
+        for past in &fixes[&own.file] {
+            let (commit, mut changes) = (past.site.commit, past.files.iter().map(|it| &it.footprint));
+            let is_there = |it: &&Footprint| {
+                it.path == own.file
+                    && (has(&it.removed, &line) || has(&it.near, &line))
+                    && it.is_at(&file.lines, number - 1)
             };
-            let replaces = has(&change.removed, &line);
-            let is_there = (replaces || has(&change.near, &line)) && change.is_at(&file.lines, number - 1);
-            let is_backed = past.announcement.is_some_and(|said| said.is_grave)
-                || of_words.get(&past.site.commit).is_some_and(|it| *it > Confidence::Low);
-            let confidence = if replaces && is_backed { Confidence::High } else { Confidence::Medium };
-            if is_there && (replaces || is_backed) && version_here(memory, &past) == Some(Version::Before) {
-                let answer =
-                    Answer::at_a_line(past.site.commit, &format!("{}:{number}", own.file), confidence);
-                found.push((Reverse(confidence), past.site.time, past.site.commit, answer));
+            let Some(change) = changes.find(is_there) else { continue };
+            let tells_of_crash =
+                subject::is_grave(message::subject(&memory.objects.require(commit)?.message));
+            let is_innermost = depth == 0 && past.announcement.is_some();
+            let fit = fit_at_a_line(
+                has(&change.removed, &line),
+                is_innermost,
+                tells_of_crash,
+                of_words.get(&commit).copied(),
+            );
+            if let Some(confidence) = fit.filter(|_| version_here(memory, past) == Some(Version::Before)) {
+                let answer = Answer::at_a_line(commit, &format!("{}:{number}", own.file), confidence);
+                found.push(((Reverse(confidence), past.site.time, commit), answer));
             }
         }
     }
-    found.sort_by_key(|(confidence, time, commit, _)| (*confidence, *time, *commit));
-    let mut answers = without_copies(memory, found.into_iter().map(|(.., answer)| answer).collect());
+    found.sort_by_key(|(order, _)| *order);
+    let mut answers = without_copies(memory, found.into_iter().map(|(_, answer)| answer).collect())?;
     answers.truncate(MOST_AT_THE_LINE);
     Ok(answers)
 }

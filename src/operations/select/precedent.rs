@@ -158,7 +158,8 @@ pub fn name_releases<'p>(
     if precedents.peek().is_some() {
         let releases = memory.releases()?;
         for precedent in precedents {
-            precedent.release = memory.first_release(&releases, precedent.commit).map(Shown::screened);
+            precedent.release =
+                memory.first_release(&releases, precedent.commit).map(|it| Shown::screened(&it.tag));
         }
     }
     Ok(())

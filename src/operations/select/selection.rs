@@ -330,8 +330,15 @@ impl Selection {
         }
         let mut all = answers::ranked(memory, &question, target, wanted.shortlist(), wanted.among)?;
         if wanted.among == Among::PossibleFixes {
-            all = elsewhere::without_copies(memory, all);
-            all.splice(..0, elsewhere::at_the_failing_line(memory, target, &all)?);
+            let at_the_line = elsewhere::at_the_failing_line(memory, target, &all)?;
+            all = elsewhere::without_copies(memory, all)?;
+            // An answer that its words make sure of stays ahead of one that only its place speaks for.
+            let is_sure = |first: &Answer| first.fit_ahead_of(all.get(1)).confidence == Confidence::High;
+            let start = usize::from(
+                all.first().is_some_and(is_sure)
+                    && at_the_line.iter().all(|it| it.fit.confidence < Confidence::High),
+            );
+            all.splice(start..start, at_the_line);
         }
         let is_found_whole = all
             .first()

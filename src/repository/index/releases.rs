@@ -30,14 +30,14 @@ impl Releases {
         counts.into_iter().rev().max_by_key(|(_, count)| *count).map_or("", |(folder, _)| folder)
     }
 
-    /// The tag of the first release that has a commit, among those of one package or else of all.
-    pub fn first_with(&self, index: &Index, commit: Oid, package: Option<&str>) -> Option<&str> {
+    /// The first release that has a commit, among those of one package or else of all.
+    pub fn first_with(&self, index: &Index, commit: Oid, package: Option<&str>) -> Option<&Release> {
         let (number, hash) = (index.number(commit), text::hash(commit));
         let has_it = |it: &&Release| {
             number.is_some_and(|number| it.numbers.contains(number)) || it.others.contains(&hash)
         };
         let wanted = self.0.iter().filter(|(folder, _)| package.is_none_or(|package| package == *folder));
-        Some(&wanted.filter_map(|(_, releases)| releases.iter().find(has_it)).min_by_key(|it| it.time)?.tag)
+        wanted.filter_map(|(_, releases)| releases.iter().find(has_it)).min_by_key(|it| it.time)
     }
 }
 

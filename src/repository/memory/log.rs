@@ -10,7 +10,7 @@ use crate::protocol::fold::{Ancestry, Site};
 use crate::protocol::oid::Oid;
 use crate::repository::git::{Change, Commit};
 use crate::repository::index::packs;
-use crate::repository::index::schema::{Announced, CHANGED_BY, IndexedCommit, Releases};
+use crate::repository::index::schema::{Announced, CHANGED_BY, IndexedCommit, Release, Releases};
 use crate::repository::index::words::Occurrence;
 use crate::{Error, Result};
 
@@ -119,9 +119,9 @@ impl Memory<'_> {
         Ok(self.index.releases(&self.objects, &self.repo.git.tags()?))
     }
 
-    /// The tag of the first release that has a commit. It is one of the package that the commit changed, or of the
+    /// The first release that has a commit. It is one of the package that the commit changed, or of the
     /// one that its files have moved to. Where they are gone, it may be any.
-    pub fn first_release<'t>(&self, releases: &'t Releases, commit: Oid) -> Option<&'t str> {
+    pub fn first_release<'t>(&self, releases: &'t Releases, commit: Oid) -> Option<&'t Release> {
         let number = self.index.number(commit);
         let mut then =
             number.and_then(|number| self.index.commit(number)).map(|it| it.paths).unwrap_or_default();
