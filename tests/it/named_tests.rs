@@ -34,13 +34,25 @@ fn a_command_is_given_only_where_the_nearest_manifest_makes_it_certain() {
         ("shop/cart.py", "shop/test_cart.py", "from django.test import TestCase\ndef test_total(): pass");
     let runs = |runner: &str| format!(r#"{{"scripts": {{"test": "{runner}"}}}}"#);
     let (jest, vitest, several) = (runs("jest"), runs("vitest"), runs("eslint . && jest"));
-    let cases: [(_, &[(&str, &str)], &str); 10] = [
+    let cases: [(_, &[(&str, &str)], &str); 14] = [
+        (("cart.py", "test_cart.py", "from unittest import mock\ndef test_total(): pass"), &[], ""),
+        (script, &[("web/package.json", &jest), ("web/jest.config.js", "roots: ['src']")], ""),
+        (
+            ("src/cart.rs", "tests/cart.rs", "#![cfg(all(\n  feature = \"net\",\n  not(miri)\n))]\n#[test]"),
+            &[("Cargo.toml", "[package]")],
+            "cargo test --features net --test cart",
+        ),
+        (
+            ("src/cart.rs", "tests/cart.rs", "#![cfg(shop_unstable)]\n#[test]"),
+            &[("Cargo.toml", "[package]")],
+            "",
+        ),
         (python, &[], ""),
         (python, &[("pyproject.toml", "[tool.pytest.ini_options]")], "python3 -m pytest tests/test_cart.py"),
         (django, &[("manage.py", ""), ("pytest.ini", "")], ""),
         (script, &[("package.json", &jest), ("web/package.json", "{}")], ""),
         (script, &[("web/package.json", &several)], ""),
-        (script, &[("web/package.json", &jest)], "npm --prefix web test -- cart.test.js"),
+        (script, &[("web/package.json", &jest)], "npm --prefix web test -- --runTestsByPath cart.test.js"),
         (
             script,
             &[("web/package.json", &vitest), ("yarn.lock", "")],
@@ -48,7 +60,11 @@ fn a_command_is_given_only_where_the_nearest_manifest_makes_it_certain() {
         ),
         (rust, &[], ""),
         (rust, &[("core/Cargo.toml", "[package]")], "cargo test --manifest-path core/Cargo.toml --test cart"),
-        (("a/cart.go", "a/cart_test.go", "func TestAdds("), &[("go.mod", "module shop")], "go test ./a"),
+        (
+            ("a/cart.go", "a/cart_test.go", "func TestAdds(t *testing.T)"),
+            &[("go.mod", "module shop")],
+            "go test ./a",
+        ),
     ];
     for ((file, test, content), manifests, expected) in cases {
         let repo = Repo::new();

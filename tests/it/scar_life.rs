@@ -101,7 +101,7 @@ fn an_interrupt_removes_the_worktree() {
 #[test]
 fn a_test_command_is_found_for_each_language() {
     let cases = [
-        ("pkg/a.go", "pkg/a_test.go", "func TestA(", "go test ./pkg"),
+        ("pkg/a.go", "pkg/a_test.go", "func TestA(t *testing.T)", "go test ./pkg"),
         ("a.py", "tests/test_a.py", "import pytest\ndef test_a(): pass", "python3 -m pytest tests/test_a.py"),
         (
             "a.py",
