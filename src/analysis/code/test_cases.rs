@@ -5,13 +5,16 @@ use std::sync::OnceLock;
 use regex::Regex;
 
 use super::file_names;
-use crate::analysis::words::terms;
+use crate::protocol::digest::languages::Language;
 use crate::protocol::path;
 
 /// By the extensions of files: what declares a test there.
 const DECLARATIONS: [(&str, &str); 12] = [
-    ("py", r"def test"),
-    ("go", r"func (?:Test|Fuzz|Example|\([^)]*\) Test)"),
+    (
+        "py",
+        r"(?m)(?:\A|^(?:[^@\n].*|@[a-z_.]*(?:mark|patch|param|given|skip|requires).*|)\n)(?:async )?def test|^class (?:Test|[A-Za-z_0-9]*\([^)]*(?:Test|Case))(?s:.*)def test",
+    ),
+    ("go", r"func (?:Test[A-Za-z_0-9]*\([a-z_]* ?\*testing\.T|Fuzz|Example|\([^)]*\) Test)"),
     ("rs", r"#\[[a-z_:]*test"),
     (
         "js jsx mjs cjs ts tsx mts cts",
@@ -26,6 +29,7 @@ const DECLARATIONS: [(&str, &str); 12] = [
     ("at", r"AT_SETUP"),
     ("ex exs dart swift zig lua", r#"(?m)^ *(?:test|it|testWidgets)[ (]+["']|func test"#),
 ];
+const SHARED: [&str; 5] = ["common", "shared", "helper", "helpers", "support"];
 /// Every file with one of these extensions is a test.
 const ALWAYS: [&str; 5] = ["t", "phpt", "feature", "robot", "test"];
 /// In these languages a test may also be a program, if its name says so.
@@ -35,14 +39,27 @@ const PROGRAMS: [&str; 7] = ["c", "cc", "cpp", "sh", "bash", "js", "mjs"];
 static PATTERNS: [OnceLock<Regex>; DECLARATIONS.len()] = [const { OnceLock::new() }; DECLARATIONS.len()];
 
 pub fn are_in(file: &str, source: &str) -> bool {
-    let extension = path::extension(file);
+    let (extension, name) = (path::extension(file), path::file_name(file));
+    let is_javascript = Language::of(file).is_some_and(|it| it.family() == Language::JavaScript.family());
+    // Tests that others import, to run them in several ways.
+    let is_shared = SHARED.iter().any(|word| name.starts_with(word) || path::parent(file).ends_with(word))
+        || (is_javascript
+            && source.lines().any(|line| line.starts_with("export ") || line.starts_with("module.exports")));
+    let is_collected =
+        name.starts_with("test") || ["_test", "_spec", ".test", ".spec"].iter().any(|it| name.contains(it));
+    if is_shared && !is_collected && extension != "rs" {
+        return false;
+    }
     let is_declared = DECLARATIONS.iter().zip(PATTERNS.iter()).any(|((extensions, pattern), compiled)| {
         extensions.split(' ').any(|known| known == extension)
             && compiled.get_or_init(|| Regex::new(pattern).expect("the pattern is valid")).is_match(source)
     });
     let is_program = PROGRAMS.contains(&extension.as_str())
         && file_names::is_named_as_test(file)
-        && (source.starts_with("#!") || source.contains("main(") || source.contains("assert"));
+        && (source.starts_with("#!")
+            || source.contains(" main(")
+            || source.contains("\nmain(")
+            || source.contains("node:assert"));
     // A script in any language may be a test, and many suites have a word for one.
     let is_script = source.lines().any(|line| {
         let (word, rest) = line.split_once(' ').unwrap_or_default();
@@ -50,16 +67,6 @@ pub fn are_in(file: &str, source: &str) -> bool {
             || ["test {", "test \""].iter().any(|it| line.trim_start().starts_with(it) && line.ends_with('{'))
     });
     is_declared || is_program || is_script || ALWAYS.contains(&extension.as_str())
-}
-
-/// Whether the `cfg` conditions of a Rust test hold on a usual machine, once all features are on.
-pub fn needs_only_features(conditions: &str) -> bool {
-    let unquoted: String = conditions.split('"').step_by(2).collect();
-    let mut excluded = unquoted.split("not(");
-    let wanted = excluded.next().into_iter().chain(excluded.filter_map(|rest| Some(rest.split_once(')')?.1)));
-    wanted
-        .flat_map(terms::words)
-        .all(|word| ["cfg", "all", "any", "feature", "unix", "test", "panic"].contains(&word))
 }
 
 #[cfg(test)]
@@ -71,6 +78,10 @@ mod tests {
         for (file, source, expected) in [
             ("tests/test_cart.py", "def test_total():", true),
             ("tests/test_utils.py", "def make_cart():", false),
+            ("tests/cart.py", "@pytest.fixture\ndef test_client():", false),
+            ("tests/test_cart.py", "class Mixin:\n    def test_total(self):", false),
+            ("cart_test.go", "func TestMain(m *testing.M) {", false),
+            ("__tests__/commonTests.ts", "test('adds', f)", false),
             ("tests/cart.at", "AT_SETUP([total])", true),
             ("tests/macros.at", "m4_define([CART])", false),
             ("tests/test_cart.c", "int main(void)", true),
@@ -81,11 +92,5 @@ mod tests {
         ] {
             assert_eq!(are_in(file, source), expected, "{file}");
         }
-    }
-
-    #[test]
-    fn a_flag_of_the_project_keeps_a_rust_test_from_running() {
-        assert!(needs_only_features(r#"#![cfg(all(feature = "full", not(target_os = "wasi"), unix))]"#));
-        assert!(!needs_only_features(r#"#![cfg(all(not(miri), shop_unstable, feature = "full"))]"#));
     }
 }

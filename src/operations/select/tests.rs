@@ -9,6 +9,7 @@ use super::lines::SelectedLines;
 use super::test_command::test_command;
 use crate::analysis::code::diff::{FileChange, Hunk};
 use crate::analysis::code::file_names;
+use crate::analysis::code::products::MANIFESTS;
 use crate::protocol::path;
 use crate::protocol::trust::screen;
 use crate::repository::index::schema::TESTS_NAMED;
@@ -29,6 +30,8 @@ const OF_ITS_NAME: f32 = 1.5;
 /// commits that changed any test.
 const FEWEST_TIMES: usize = 3;
 const LEAST_SHARE: f32 = 0.15;
+/// A commit of more sources than this sweeps through tests too.
+const MOST_SOURCES_TOGETHER: usize = 12;
 /// An agent is held up if a test of a fix or of a name has this score, or this share of all tests' scores.
 const STRONG_SCORE: f32 = 2.5;
 const STRONG_SHARE: f32 = 0.45;
@@ -145,6 +148,9 @@ impl Tally<'_> {
         for (commit, _) in self.memory.log_of(file, RECENT_COMMITS) {
             let tests: Vec<_> = commit.paths.iter().filter(|path| self.may_be_run(path)).collect();
             let sources = commit.paths.iter().filter(|path| self.memory.roles.of(path).is_source).count();
+            if sources > MOST_SOURCES_TOGETHER {
+                continue;
+            }
             tested += usize::from(!tests.is_empty());
             for test in &tests {
                 let score = weight / ((tests.len() * sources.max(1)) as f32).sqrt();
@@ -163,6 +169,17 @@ impl Tally<'_> {
         }
     }
 
+    /// Whether a test with a file's name may be that file's: it is in its package, or has changed with it.
+    fn may_be_of(&self, test: &str, file: &str) -> bool {
+        // In Go each folder is a package.
+        let is_package = |folder: &&str| {
+            test.ends_with(".go")
+                || MANIFESTS.iter().any(|name| self.memory.exists(&path::join(folder, name)))
+        };
+        let package = path::ancestors(test).skip(1).find(is_package).unwrap_or_default();
+        path::is_within(file, package) || self.tests.get(test).is_some_and(|it| it.together.times > 0)
+    }
+
     fn add_named_after(&mut self, file: &str) {
         // `sync_mutex.rs` may be the test of `sync/mutex.rs`.
         let with_folder = format!("{}_{}", path::file_name(path::parent(file)), path::file_name(file));
@@ -170,7 +187,9 @@ impl Tally<'_> {
         let mut named = [of(file), of(&with_folder)].concat();
         named.sort();
         named.dedup();
-        named.retain(|test| self.may_be_run(test) && self.memory.has_tests(test));
+        named.retain(|test| {
+            self.may_be_run(test) && self.may_be_of(test, file) && self.memory.has_tests(test)
+        });
         // Of several, the one beside the file is its own.
         let is_beside = |test: &String| path::parent(test) == path::parent(file);
         if named.iter().any(is_beside) {

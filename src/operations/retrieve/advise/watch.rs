@@ -47,13 +47,14 @@ impl Watcher<'_> {
         }
     }
 
-    /// The same for a file that may have changes of the user's.
-    fn follow_from_user(&mut self, file: &str, original: impl FnOnce() -> Option<String>) {
-        let mut found = None;
-        self.follow(file, || found.insert(original()).clone());
-        let Some(Some(text)) = found else { return };
-        let committed = self.repo.committed().and_then(|files| files.text(file).ok().flatten());
-        let hunks = FileChange::new(file, committed.unwrap_or_default(), text).hashed_hunks();
+    /// Notes the hunks of a file that is not as the agent has left it. It was committed as `old_path`.
+    fn note_users_hunks(&mut self, file: &str, old_path: &str, text: &str) {
+        let last_seen = self.state.versions.get(file).and_then(|versions| versions.last());
+        if last_seen == Some(&content(Some(text.to_owned()))) {
+            return;
+        }
+        let committed = self.repo.committed().and_then(|files| files.text(old_path).ok().flatten());
+        let hunks = FileChange::new(file, committed.unwrap_or_default(), text.to_owned()).hashed_hunks();
         if !hunks.is_empty() {
             self.note(Event::Found(hunks.into_iter().map(|(_, hash)| hash).collect()));
         }
@@ -89,15 +90,18 @@ impl Watcher<'_> {
         match moment {
             // What is uncommitted when the user speaks is the user's.
             Moment::Prompt(_) => {
-                repo.uncommitted()?.iter().for_each(|file| {
-                    self.follow_from_user(&file.path, || known_by(present.text(&file.path)))
-                });
+                for file in repo.uncommitted()?.iter().take(MOST_FILES) {
+                    let text = known_by(present.text(&file.path));
+                    self.note_users_hunks(&file.path, &file.old_path, text.as_deref().unwrap_or_default());
+                    self.follow(&file.path, || text);
+                }
             }
             Moment::Edit { edits, done } => {
                 for change in ProposedEdit::all_changes(edits, repo, *done)? {
-                    self.follow_from_user(&change.path, || {
-                        Some(change.old.clone()).filter(|old| !old.is_empty())
-                    });
+                    if !self.state.versions.contains_key(&change.path) {
+                        self.note_users_hunks(&change.path, &change.old_path, &change.old);
+                    }
+                    self.follow(&change.path, || Some(change.old.clone()).filter(|old| !old.is_empty()));
                 }
             }
             _ if moment.may_follow_edits() => {
