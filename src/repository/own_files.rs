@@ -194,7 +194,9 @@ impl<'r> OwnFiles<'r> {
             Some(module) => old.ends_with(&given[module.start()..]),
             None => self.is_in_package(new, package_in(&found)),
         };
-        INSTALLED_AS.captures(given).map_or(old.contains('/') || old == given, is_installed_from_here)
+        INSTALLED_AS
+            .captures(given)
+            .map_or(old.contains('/') || old == given || frame.function().is_some(), is_installed_from_here)
             && frame.function().is_none_or(|function| self.has_word(new, function))
     }
 

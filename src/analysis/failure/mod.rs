@@ -35,9 +35,15 @@ static NOISE: LazyLock<Regex> = LazyLock::new(|| {
     compile(r"0x[0-9a-f]+|(\.[a-z]+)(:[0-9]+)+|(line |goroutine |length |len is |index is |\[|' \()[0-9]+")
 });
 
-/// Addresses, and the versions that a reporter runs, which would find the commits that made those releases.
-static NUMBERS: LazyLock<Regex> =
-    LazyLock::new(|| compile(r"0x[0-9a-fA-F]+|v?[0-9]+\.[0-9]+\.[0-9]+[0-9A-Za-z.]*"));
+/// Addresses, the phrases in which runtimes tell of any crash, and the versions that a reporter runs, which would
+/// find the commits that made those releases.
+static UNTELLING: LazyLock<Regex> = LazyLock::new(|| {
+    compile(concat!(
+        r"0x[0-9a-fA-F]+|v?[0-9]+\.[0-9]+\.[0-9]+[0-9A-Za-z.]*|[A-Za-z]+Sanitizer:|on (?:unknown )?address|runtime error:",
+        r"|invalid memory address or|pointer dereference|undefined method|:NilClass|Cannot read propert(?:y|ies)",
+        r"|object has no attribute|Object reference not set to an instance of an object",
+    ))
+});
 
 /// A failure in its parts. Nothing here knows which frames are the project's.
 #[derive(Default)]
@@ -64,9 +70,11 @@ impl Pasted {
         let innermost = functions.first().map_or("", |name| short_name(name));
         let functions = functions[..functions.len().min(MOST_FUNCTIONS)].join(" ");
         // Without prose, the first line is seldom a person's.
-        let is_log = !errors.is_empty() && prose.is_empty();
-        let (title, first_line) =
-            if is_log { (errors.lines().next().unwrap_or_default(), &**title) } else { (&**title, "") };
+        let is_log = !errors.is_empty() && (prose.is_empty() || title.is_empty());
+        let (title, first_line) = match errors.lines().next().filter(|_| is_log) {
+            Some(error) => (format!("{task} {error} {innermost}"), title.as_str()),
+            None => (format!("{task} {title}"), ""),
+        };
         let body = [
             (&*errors, 1.0),
             (&functions, 1.0),
@@ -75,9 +83,11 @@ impl Pasted {
             (line, IN_CODE),
             (code, IN_CODE),
         ];
-        let body = body.map(|(text, stress)| (NUMBERS.replace_all(text, " "), stress));
-        let title = format!("{task} {} {innermost}", NUMBERS.replace_all(title, " "));
-        Wording::of_report(&title, &body.each_ref().map(|(text, stress)| (&**text, *stress)))
+        let body = body.map(|(text, stress)| (UNTELLING.replace_all(text, " "), stress));
+        Wording::of_report(
+            &UNTELLING.replace_all(&title, " "),
+            &body.each_ref().map(|(text, stress)| (&**text, *stress)),
+        )
     }
 }
 

@@ -15,7 +15,6 @@ use crate::analysis::words::terms;
 use crate::protocol::format::message;
 use crate::protocol::format::revert::Graph;
 use crate::protocol::oid::Oid;
-use crate::protocol::path::Pattern;
 use crate::repository::index::schema::{Field, IndexedCommit};
 use crate::repository::memory::Memory;
 use crate::{Result, Shown};
@@ -66,10 +65,10 @@ pub struct Answer {
 }
 
 impl Answer {
-    /// One that was found by its place, and not by words.
+    /// One that was found by its place, and not by words. It rivals any of those.
     pub fn at_a_line(commit: Oid, place: &str, confidence: Confidence) -> Self {
         let fit = Fit { confidence, matched: vec![Shown::screened(place)] };
-        Self { commit, fit, is_full: false, is_worth_telling: true, score: 0.0, fits_well: false }
+        Self { commit, fit, is_full: false, is_worth_telling: true, score: f32::MAX, fits_well: false }
     }
 
     /// Whether another answer scores about as well.
@@ -101,26 +100,28 @@ impl Standing<'_, '_> {
             None if commit.paths.iter().any(|path| self.memory.roles.of(path).is_source) => IF_OTHER_CHANGE,
             _ => 1.0,
         };
-        let is_in_place = is_in(&self.target.places, commit);
+        let is_named = |path: &String| self.target.places.iter().any(|place| place.covers(path));
+        let mut today = commit.paths.iter().flat_map(|path| self.memory.names_here(path, commit.site.number));
+        let is_in_place = commit.paths.iter().any(is_named)
+            || (!self.target.frames.all.is_empty() && today.any(|it| is_named(&it)));
         let age = 1.0 + (IF_RECENT - 1.0) * recency(commit.site.time, self.newest, HALF_LIFE_IN_YEARS);
         let bonuses = [(is_in_place, IF_IN_PLACE), (self.endings.contains(&commit.site.number), IF_ENDING)];
         kind * age * bonuses.iter().filter(|(holds, _)| *holds).map(|(_, bonus)| bonus).product::<f32>()
     }
 }
 
-fn is_in(places: &[Pattern], commit: &IndexedCommit) -> bool {
-    commit.paths.iter().any(|path| places.iter().any(|place| place.covers(path)))
-}
-
 /// Whether a commit may fit a failure well. One error is like many others, so the commit has to share more than that,
 /// and to have changed a file of the trace if there is one.
 fn is_near_the_failure(memory: &Memory, target: &Target, question: &Question, hit: &Hit) -> bool {
+    if target.error.is_empty() {
+        return true;
+    }
     let words = question.wording.words_of(question.shared(&hit.tally).filter(|it| !it.is_stock));
     let is_traced = |file: &String| target.frames.all.iter().any(|it| it.trace.is_some() && it.file == *file);
-    let mut files = hit.commit.paths.iter().flat_map(|path| memory.follow(path, Some(hit.tally.number)));
+    let mut files = hit.commit.paths.iter().flat_map(|path| memory.names_here(path, hit.tally.number));
     let has_trace =
         target.frames.all.iter().any(|it| it.trace.is_some() && memory.roles.of(&it.file).is_source);
-    target.error.is_empty() || (words.len() > FEW_WORDS && (!has_trace || files.any(|file| is_traced(&file))))
+    words.len() > FEW_WORDS && (!has_trace || files.any(|file| is_traced(&file)))
 }
 
 fn answer(question: &Question, hit: &Hit, (score, best): (f32, f32), is_near: bool) -> Option<Answer> {
@@ -221,7 +222,7 @@ pub enum Among {
     AllCommits,
 }
 
-pub fn is_small_and_tested(memory: &Memory, commit: &IndexedCommit) -> bool {
+fn is_small_and_tested(memory: &Memory, commit: &IndexedCommit) -> bool {
     let roles: Vec<_> = commit.paths.iter().map(|path| memory.roles.of(path)).collect();
     let sources = roles.iter().filter(|role| role.is_source).count();
     let is_other_work =
@@ -256,10 +257,15 @@ pub fn ranked(
     let asks_for_ending =
         any_commit && BUILT_IN.classes(&target.question.text().to_lowercase()).has(Class::Ending);
     let endings = if asks_for_ending { memory.occurrences(search_terms::ending()) } else { Vec::new() };
+    // The fixes of other branches are the likelier, the sooner they followed this checkout.
+    let head_time = || Some(memory.objects.commit(memory.tips.head?)?.time);
     let standing = Standing {
         memory,
         target,
-        newest: hits.iter().map(|hit| hit.commit.site.time).max().unwrap_or_default(),
+        newest: head_time()
+            .filter(|_| among == Among::PossibleFixes)
+            .or(hits.iter().map(|hit| hit.commit.site.time).max())
+            .unwrap_or_default(),
         endings: endings.into_iter().map(|it| it.number).collect(),
     };
     let mut scored: Vec<_> = hits.iter().map(|hit| (hit.tally.score * standing.of(hit), hit)).collect();

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
-use super::answers::{Answer, is_small_and_tested};
+use super::answers::Answer;
 use super::fit::Confidence;
 use super::focus::Target;
 use crate::analysis::code::before_or_after::{Tally, Version};
@@ -19,15 +19,16 @@ use crate::protocol::oid::Oid;
 use crate::protocol::path;
 use crate::repository::copies::Copies;
 use crate::repository::git::Commit;
-use crate::repository::index::schema::{ANNOUNCED_AT, CHANGED_BY, REVERTED_BY};
+use crate::repository::index::schema::{ANNOUNCED_AT, REVERTED_BY};
 use crate::repository::memory::Memory;
 use crate::{Result, Shown};
 
 /// Of the fixes at the line that failed, the later ones are seldom about this failure.
 const MOST_AT_THE_LINE: usize = 2;
-/// So many frames of a trace are looked at, and so many of the next changes to their files that announce no fix.
+/// So many frames of a trace are looked at.
 const INNER_FRAMES: usize = 3;
-const NEXT_CHANGES: usize = 10;
+/// A fix of more lines in the file is about none of them in particular.
+const LONGEST_AT_THE_LINE: usize = 60;
 
 /// Where a fix is that this checkout lacks.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -79,7 +80,8 @@ pub fn without_copies(memory: &Memory, answers: Vec<Answer>) -> Result<Vec<Answe
 fn version_here(memory: &Memory, past: &PastChange) -> Option<Version> {
     let (mut tally, mut is_here) = (Tally::default(), false);
     for footprint in past.files.iter().map(|file| &file.footprint) {
-        let lines = memory.text(&footprint.path).map(|source| FileLines::new(&footprint.path, &source));
+        let mut names = memory.names_here(&footprint.path, past.site.number).into_iter();
+        let lines = names.find_map(|name| Some(FileLines::new(&name, &memory.text(&name)?)));
         is_here |= lines.is_some();
         tally.add(footprint, lines.as_ref());
     }
@@ -125,18 +127,15 @@ pub fn find(memory: &Memory, past: &PastChange) -> Result<Option<Elsewhere>> {
     }))
 }
 
-/// The fixes in a file on other branches, and the first few other changes there that may be fixes.
-fn possible_fixes(memory: &Memory, file: &str) -> Result<Vec<PastChange>> {
-    let is_elsewhere = |number: &u32| memory.is_searched(*number) && !memory.reachable.contains(*number);
+/// The commits in a file on other branches that call themselves fixes.
+fn fixes_in(memory: &Memory, file: &str) -> Result<Vec<PastChange>> {
     let mut fixes = memory.index.cache.list(&ANNOUNCED_AT, file);
-    fixes.retain(|it| is_elsewhere(&it.site.number));
-    let numbers = memory.index.cache.list(&CHANGED_BY, file).into_iter().filter(is_elsewhere);
-    let mut others: Vec<_> = numbers.filter_map(|number| memory.index.commit(number)).collect();
-    others.retain(|it| it.announcement.is_none() && descends_from_head(memory, it.site.commit));
-    others.sort_by_key(|it| (it.site.time, it.site.commit));
-    let next = others.iter().take(NEXT_CHANGES).filter(|it| is_small_and_tested(memory, it));
-    let read = next.filter_map(|it| Some(memory.with_footprints(&memory.objects.commit(it.site.commit)?)));
-    Ok(memory.read_precedents(&fixes)?.into_iter().chain(read).collect())
+    fixes.retain(|it| {
+        !it.announcement.is_tentative
+            && memory.is_searched(it.site.number)
+            && !memory.reachable.contains(it.site.number)
+    });
+    memory.read_precedents(&fixes)
 }
 
 /// How well a fix fits by what it does at the line of a frame. A trace has few words, so those only back it up.
@@ -157,13 +156,17 @@ fn fit_at_a_line(
 
 /// The fixes on other branches that change the line of one of the inner frames, or the lines just around it.
 pub fn at_the_failing_line(memory: &Memory, target: &Target, by_words: &[Answer]) -> Result<Vec<Answer>> {
-    let of_words: HashMap<_, _> = by_words.iter().map(|it| (it.commit, it.fit.confidence)).collect();
+    // Only the best by words has their backing in full.
+    let backing = |(rank, it): (usize, &Answer)| {
+        (it.commit, if rank == 0 { it.fit.confidence } else { Confidence::Low })
+    };
+    let of_words: HashMap<_, _> = by_words.iter().enumerate().map(backing).collect();
     let frames =
         target.frames.all.iter().filter(|it| it.frame.line.is_some() && memory.roles.of(&it.file).is_source);
     let (mut found, mut fixes) = (Vec::new(), HashMap::new());
     for (depth, own) in frames.take(INNER_FRAMES).enumerate() {
         if !fixes.contains_key(&own.file) {
-            fixes.insert(&own.file, possible_fixes(memory, &own.file)?);
+            fixes.insert(&own.file, fixes_in(memory, &own.file)?);
         }
         let Some((number, false)) = own.line_here(memory).filter(|_| !fixes[&own.file].is_empty()) else {
             continue;
@@ -176,16 +179,16 @@ pub fn at_the_failing_line(memory: &Memory, target: &Target, by_words: &[Answer]
             let (commit, mut changes) = (past.site.commit, past.files.iter().map(|it| &it.footprint));
             let is_there = |it: &&Footprint| {
                 it.path == own.file
+                    && it.size() <= LONGEST_AT_THE_LINE
                     && (has(&it.removed, &line) || has(&it.near, &line))
                     && it.is_at(&file.lines, number - 1)
             };
             let Some(change) = changes.find(is_there) else { continue };
             let tells_of_crash =
                 subject::is_grave(message::subject(&memory.objects.require(commit)?.message));
-            let is_innermost = depth == 0 && past.announcement.is_some();
             let fit = fit_at_a_line(
                 has(&change.removed, &line),
-                is_innermost,
+                depth == 0,
                 tells_of_crash,
                 of_words.get(&commit).copied(),
             );
@@ -199,4 +202,18 @@ pub fn at_the_failing_line(memory: &Memory, target: &Target, by_words: &[Answer]
     let mut answers = without_copies(memory, found.into_iter().map(|(_, answer)| answer).collect())?;
     answers.truncate(MOST_AT_THE_LINE);
     Ok(answers)
+}
+
+/// Both kinds of answers in one order. Those at the line come first, unless they are not sure, and the first by
+/// words is sure or is lacked too.
+pub fn merged(memory: &Memory, mut by_words: Vec<Answer>, at_the_line: Vec<Answer>) -> Vec<Answer> {
+    let stays_first = |first: &Answer| match first.fit_ahead_of(by_words.get(1)).confidence {
+        Confidence::High => true,
+        Confidence::Medium => !memory.is_reachable(first.commit),
+        Confidence::Low => false,
+    };
+    let is_sure = at_the_line.iter().any(|it| it.fit.confidence == Confidence::High);
+    let start = usize::from(!is_sure && by_words.first().is_some_and(stays_first));
+    by_words.splice(start..start, at_the_line);
+    by_words
 }

@@ -332,13 +332,7 @@ impl Selection {
         if wanted.among == Among::PossibleFixes {
             let at_the_line = elsewhere::at_the_failing_line(memory, target, &all)?;
             all = elsewhere::without_copies(memory, all)?;
-            // An answer that its words make sure of stays ahead of one that only its place speaks for.
-            let is_sure = |first: &Answer| first.fit_ahead_of(all.get(1)).confidence == Confidence::High;
-            let start = usize::from(
-                all.first().is_some_and(is_sure)
-                    && at_the_line.iter().all(|it| it.fit.confidence < Confidence::High),
-            );
-            all.splice(start..start, at_the_line);
+            all = elsewhere::merged(memory, all, at_the_line);
         }
         let is_found_whole = all
             .first()
@@ -368,7 +362,7 @@ fn main_file(memory: &Memory, past: &PastChange) -> String {
         paths.into_iter().min_by_key(|path| !memory.roles.of(path).is_source)
     };
     let then = largest.map(|file| file.footprint.path.clone()).or_else(first_source);
-    then.and_then(|path| memory.follow(&path, Some(past.site.number)).into_iter().next()).unwrap_or_default()
+    then.and_then(|path| memory.names_here(&path, past.site.number).into_iter().next()).unwrap_or_default()
 }
 
 /// Less is better.

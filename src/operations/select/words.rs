@@ -207,8 +207,8 @@ impl Question {
     }
 }
 
-/// How recent a commit is beside the newest among some: 1 for the same day, and a half after `years`.
+/// How near in time a commit is to another: 1 for the same day, and a half at a distance of `years`.
 pub fn recency(time: i64, newest: i64, years: f32) -> f32 {
     const YEAR: f32 = 365.25 * 86_400.0;
-    1.0 / (1.0 + (newest - time).max(0) as f32 / (years * YEAR))
+    1.0 / (1.0 + (newest - time).abs() as f32 / (years * YEAR))
 }

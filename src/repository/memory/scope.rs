@@ -9,6 +9,7 @@ use super::Memory;
 use crate::protocol::fold::{Ancestry, Declaration, Entry};
 use crate::protocol::path::{self, Pattern};
 use crate::protocol::record::{Block, Key};
+use crate::repository::index::schema::RENAMED_FROM;
 use crate::repository::index::schema::RENAMED_TO;
 
 /// A commit's number, and the name that it gave a file.
@@ -102,6 +103,24 @@ impl Memory<'_> {
             names
         };
         Vec::from_iter(next.into_iter().flat_map(end).collect::<BTreeSet<_>>())
+    }
+
+    /// The same for a commit of any branch. One that this history lacks may have the file under a later name.
+    pub fn names_here(&self, path: &str, commit: u32) -> Vec<String> {
+        /// Renames on two branches can lead back to each other.
+        const MOST_RENAMES: usize = 8;
+        if self.reachable.contains(commit) {
+            return self.follow(path, Some(commit));
+        }
+        let earlier = |name: &String| {
+            let renames = self.index.cache.list(&RENAMED_FROM, name).into_iter();
+            let there = renames.filter(|(number, _)| {
+                !self.reachable.contains(*number) && self.index.reaches(commit, *number)
+            });
+            there.max().map(|(_, old)| old)
+        };
+        let mut names = std::iter::successors(Some(path.to_owned()), earlier).take(MOST_RENAMES);
+        names.find(|name| self.exists(name)).map_or_else(|| self.follow(path, None), |name| vec![name])
     }
 
     /// The earliest renames of a path since a commit. One that the commit already contains was of an
