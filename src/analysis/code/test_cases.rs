@@ -29,7 +29,9 @@ const DECLARATIONS: [(&str, &str); 12] = [
     ("at", r"AT_SETUP"),
     ("ex exs dart swift zig lua", r#"(?m)^ *(?:test|it|testWidgets)[ (]+["']|func test"#),
 ];
+/// Words in the names of files and folders that serve other tests.
 const SHARED: [&str; 5] = ["common", "shared", "helper", "helpers", "support"];
+const AIDS: [&str; 7] = ["help", "util", "support", "setup", "base", "common", "mock"];
 /// Every file with one of these extensions is a test.
 const ALWAYS: [&str; 5] = ["t", "phpt", "feature", "robot", "test"];
 /// In these languages a test may also be a program, if its name says so.
@@ -66,7 +68,17 @@ pub fn are_in(file: &str, source: &str) -> bool {
         (word.starts_with("assert") && !word.contains('(') && !rest.starts_with(['(', '=']))
             || ["test {", "test \""].iter().any(|it| line.trim_start().starts_with(it) && line.ends_with('{'))
     });
-    is_declared || is_program || is_script || ALWAYS.contains(&extension.as_str())
+    // Most languages have more ways to declare a test than a table can have, so there its name has to do.
+    let needs_declaration = match Language::of(file) {
+        Some(Language::Python) => source.contains("def "),
+        Some(Language::Go) => source.contains("func "),
+        Some(Language::C) | None => true,
+        Some(_) => AIDS.iter().any(|word| name.to_lowercase().contains(word)),
+    };
+    let is_named = (file_names::is_named_as_test(file)
+        || (extension == "rs" && path::parent(file).ends_with("tests")))
+        && !needs_declaration;
+    is_declared || is_named || is_program || is_script || ALWAYS.contains(&extension.as_str())
 }
 
 #[cfg(test)]

@@ -17,6 +17,8 @@ struct Suite<'a> {
     /// A test or, without any, a fixed file.
     first: &'a FileChange,
     tests: Vec<&'a FileChange>,
+    /// Whether the command is for a drafted scar, and so is tried by `verify` before anyone relies on it.
+    is_draft: bool,
 }
 
 fn words_of(words: &[&str], arguments: impl IntoIterator<Item = String>) -> Option<Vec<String>> {
@@ -61,6 +63,7 @@ pub fn test_command(memory: &Memory, tests: &[&FileChange], fixed: &[&FileChange
     let suite = Suite {
         memory,
         first,
+        is_draft: !fixed.is_empty(),
         tests: tests.iter().copied().filter(|test| language(test) == Some(chosen)).collect(),
     };
     let command = match chosen {

@@ -51,5 +51,11 @@ pub fn command(suite: &Suite) -> Option<Vec<String>> {
     }
     let is_plain = test.contains("unittest") && test.contains("TestCase") && !test.contains("django");
     let needs_no_install = !suite.memory.present.may_have("src") && !imports_a_neighbour(suite);
-    (is_plain && needs_no_install).then(|| words_of(&["python3", "-m", "unittest"], suite.files("")?))?
+    match is_plain {
+        true if needs_no_install || suite.is_draft => {
+            words_of(&["python3", "-m", "unittest"], suite.files("")?)
+        }
+        false if suite.is_draft => words_of(&["python3", "-m", "pytest"], suite.files("")?),
+        _ => None,
+    }
 }
