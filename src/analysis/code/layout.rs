@@ -1,8 +1,9 @@
 //! Code without what a formatter may change about it.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
-use super::source_lines::SourceLine;
+use super::diff::{self, FileChange};
+use super::source_lines::{self, SourceLine};
 use crate::protocol::digest::languages::Language;
 use crate::protocol::digest::lexer::{Kind, Token};
 
@@ -34,6 +35,37 @@ pub fn squeezed<'a>(lines: impl IntoIterator<Item = &'a SourceLine<'a>>) -> Stri
         }
     }
     code
+}
+
+/// The lines from 1 that had the code of a line before a change, if that only laid the code out anew.
+pub fn before_wrapping(change: &FileChange, number: usize) -> Option<RangeInclusive<usize>> {
+    /// So much of the code on either side has to be the same too.
+    const CONTEXT: usize = 12;
+    let [old, new] = source_lines::of_change(change);
+    // A line that stays between two changed ones may have been matched with the wrong one.
+    let hunks = diff::joined(&diff::hunks(&old, &new), |above, below| below.new.start - above.new.end <= 2);
+    let hunk = hunks.into_iter().find(|hunk| hunk.new.contains(&(number - 1)))?;
+    // Formatters also put brackets around what they wrap.
+    let codes = |lines: &[SourceLine]| {
+        Vec::from_iter(lines.iter().map(|line| squeezed([line]).replace(['(', ')'], "")))
+    };
+    let (before, after) = (codes(&old[hunk.old.clone()]), codes(&new[hunk.new.clone()]));
+    let (position, [whole_before, whole]) =
+        (number - 1 - hunk.new.start, [&before, &after].map(|it| it.concat().into_bytes()));
+    let (offset, length) = (after[..position].iter().map(String::len).sum::<usize>(), after[position].len());
+    let start = if whole_before == whole {
+        offset
+    } else {
+        let (from, to) = (offset.saturating_sub(CONTEXT), whole.len().min(offset + length + CONTEXT));
+        let places = |code: &[u8]| memchr::memmem::find_iter(code, &whole[from..to]).collect::<Vec<_>>();
+        let (found, is_alone) = (places(&whole_before), places(&whole).len() == 1);
+        let is_whole =
+            |at: usize| (from > 0 || at == 0) && (to < whole.len() || at + to - from == whole_before.len());
+        found.first().filter(|at| found.len() == 1 && is_alone && is_whole(**at))? + offset - from
+    };
+    let ends = before.iter().scan(0, |end, code| Some(*end + code.len()).inspect(|next| *end = *next));
+    let line_at = |offset: usize| Some(hunk.old.start + ends.clone().position(|end| end > offset)? + 1);
+    Some(line_at(start)?..=line_at(start + length.checked_sub(1)?)?)
 }
 
 /// Whether formatters add and remove a sign. `next` is the token after it, if that is on the same line.
@@ -112,6 +144,17 @@ mod tests {
         ] {
             assert_eq!(meaning(file, before), meaning(file, after), "{before}");
         }
+    }
+
+    #[test]
+    fn a_line_is_found_again_after_it_was_split_or_joined() {
+        let before = |old: &str, new: &str, number| {
+            super::before_wrapping(&super::FileChange::new("a.py", old.into(), new.into()), number)
+        };
+        let (one, three) = ("a = 1\nraise Full('cart', 2)\n", "a = 1\nraise Full(\n  \"cart\", 2,\n)\n");
+        assert_eq!([before(one, three, 2), before(one, three, 3)], [Some(2..=2), Some(2..=2)]);
+        assert_eq!(before(three, one, 2), Some(2..=3));
+        assert_eq!(before("return total_of(cart) or 0\n", "return total_of(cart)\n", 1), None);
     }
 
     #[test]

@@ -1,91 +1,108 @@
-//! Which commit wrote a line, where git's blame stops at one that moved it or laid it out anew.
+//! Which commit wrote a line, where git's blame stops at one that moved it, laid it out anew or swept over it.
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 
 use crate::Result;
+use crate::analysis::code::diff::FileChange;
 use crate::analysis::code::{layout, source_lines};
 use crate::protocol::limits;
 use crate::protocol::oid::Oid;
-use crate::repository::git::{Blame, BlamedLine};
+use crate::repository::git::{Blame, BlamedLine, Commit};
 use crate::repository::memory::Memory;
 
 /// A line is followed through this many such commits.
 const MOST_STEPS: usize = 8;
 /// Git sees that a line came from another file only if it is asked about enough of its neighbours.
 const NEIGHBOURS: usize = 10;
-/// A shorter line is in every file, so finding it in an earlier version shows nothing.
-const SHORTEST_TELLING_LINE: usize = 12;
+/// A commit of more files than this is sweeping.
+pub const SWEEPING: usize = 20;
+/// Where projects list the commits that blame is to pass over.
+const IGNORED_COMMITS: &str = ".git-blame-ignore-revs";
 
-/// The commit before this one and the line in it where the same code starts, if this one only wrapped it anew.
-fn before_reformatting(memory: &Memory, commit: Oid, file: &str, text: &str) -> Option<(Oid, usize)> {
-    let code = layout::squeezed(&source_lines::read(file, text));
-    if code.len() < SHORTEST_TELLING_LINE {
-        return None;
+/// A file, and lines of it.
+type Place = (String, RangeInclusive<usize>);
+
+/// A commit that is blamed for a line.
+struct Step<'m> {
+    memory: &'m Memory<'m>,
+    commit: Commit,
+    parent: Commit,
+    line: &'m BlamedLine,
+}
+
+impl Step<'_> {
+    fn text(&self, commit: &Commit, file: &str) -> String {
+        let objects = &self.memory.objects;
+        objects
+            .lookup(commit.tree, file)
+            .and_then(|blob| objects.text(blob, limits::SOURCE))
+            .unwrap_or_default()
     }
-    let commit = memory.objects.commit(commit)?;
-    let parent = memory.objects.commit(*commit.parents.first()?)?;
-    let squeezed = |tree| {
-        let source = memory.objects.text(memory.objects.lookup(tree, file)?, limits::SOURCE)?;
-        Some(
-            source_lines::read(file, &source).iter().map(|line| layout::squeezed([line])).collect::<Vec<_>>(),
-        )
-    };
-    let (before, after) = (squeezed(parent.tree)?, squeezed(commit.tree)?.concat());
-    let whole = before.concat();
-    // A line that was added as a copy of another is new.
-    let start = whole
-        .find(&code)
-        .filter(|_| whole.matches(&code).count() == 1 && after.matches(&code).count() == 1)?;
-    let mut end = 0;
-    let position = before.iter().position(|line| {
-        end += line.len();
-        end > start
-    })?;
-    Some((parent.id, position + 1))
-}
 
-/// Whether a commit took a line away from where git finds it earlier. A copy of a line that stays is a new one.
-fn has_left(memory: &Memory, commit: Oid, earlier: &BlamedLine, line: &BlamedLine) -> bool {
-    let files = BTreeSet::from([&earlier.path, &line.path]);
-    let count_at = |commit: Option<Oid>| {
-        let tree = commit.and_then(|id| memory.objects.commit(id)).map(|it| it.tree);
-        let texts = files
-            .iter()
-            .filter_map(|file| memory.objects.text(memory.objects.lookup(tree?, file)?, limits::SOURCE));
-        let is_alike = |other: &&str| {
-            other
-                .split_whitespace()
-                .flat_map(str::chars)
-                .eq(line.text.split_whitespace().flat_map(str::chars))
+    /// Where git finds the line in the parent, if it looks in this way.
+    fn found_before(&self, how: Blame) -> Result<Option<BlamedLine>> {
+        let BlamedLine { path, number, .. } = self.line;
+        let first = number.saturating_sub(NEIGHBOURS).max(1);
+        let around = self.memory.repo.git.blame(path, &(first..=number + NEIGHBOURS), how)?;
+        Ok(around.into_iter().nth(number - first).filter(|it| it.commit == Some(self.parent.id)))
+    }
+
+    /// Where the line was moved from. A copy of a line that stays is a new one, and a space in a string is code.
+    fn before_moving(&self) -> Result<Option<Place>> {
+        let Some(earlier) = self.found_before(Blame::MovesOf(self.commit.id))? else { return Ok(None) };
+        let code = |text: &str| layout::squeezed(&source_lines::read(&self.line.path, text));
+        let (files, own) = (BTreeSet::from([&earlier.path, &self.line.path]), self.line.text.trim());
+        let count_in = |commit: &Commit, wanted: &str| -> usize {
+            files
+                .iter()
+                .map(|file| self.text(commit, file).lines().filter(|it| it.trim() == wanted).count())
+                .sum()
         };
-        texts.map(|text| text.lines().filter(is_alike).count()).sum::<usize>()
-    };
-    count_at(Some(commit)) <= count_at(earlier.commit)
-}
+        let old = self.text(&self.parent, &earlier.path);
+        let old = old.lines().nth(earlier.number - 1).unwrap_or_default().trim();
+        let has_left = code(old) == code(own) && count_in(&self.commit, own) <= count_in(&self.parent, old);
+        Ok(has_left.then_some((earlier.path, earlier.number..=earlier.number)))
+    }
 
-/// The parent of a line's commit, and the file and the line there, unless that commit wrote the line.
-fn earlier_place(memory: &Memory, commit: Oid, line: &BlamedLine) -> Result<Option<(Oid, String, usize)>> {
-    let first = line.number.saturating_sub(NEIGHBOURS).max(1);
-    let around =
-        memory.repo.git.blame(&line.path, &(first..=line.number + NEIGHBOURS), Blame::MovesOf(commit))?;
-    let moved = around
-        .into_iter()
-        .nth(line.number - first)
-        .filter(|it| it.commit != Some(commit) && has_left(memory, commit, it, line));
-    let wrapped = || {
-        let (parent, number) = before_reformatting(memory, commit, &line.path, &line.text)?;
-        Some((parent, line.path.clone(), number))
-    };
-    Ok(moved.and_then(|it| Some((it.commit?, it.path, it.number))).or_else(wrapped))
+    /// Where a line was before a commit that made one change all over the project, such as a renaming.
+    fn before_sweeping(&self, change: &FileChange) -> Result<Option<Place>> {
+        let is_listed =
+            self.memory.text(IGNORED_COMMITS).is_some_and(|list| list.contains(&self.commit.id.to_string()));
+        let only_replaces = change.hunks().iter().all(|hunk| hunk.old.len() == hunk.new.len());
+        let is_wide = || self.memory.objects.changes(&self.commit).is_ok_and(|files| files.len() > SWEEPING);
+        if !(is_listed || (only_replaces && is_wide())) {
+            return Ok(None);
+        }
+        Ok(self.found_before(Blame::Past(self.commit.id))?.map(|it| (it.path, it.number..=it.number)))
+    }
+
+    /// The place of the line in the parent, unless the commit wrote it.
+    fn earlier_place(&self) -> Result<Option<Place>> {
+        let path = &self.line.path;
+        let change = FileChange::new(path, self.text(&self.parent, path), self.text(&self.commit, path));
+        if let Some(lines) = layout::before_wrapping(&change, self.line.number) {
+            return Ok(Some((path.clone(), lines)));
+        }
+        self.before_moving()?.map_or_else(|| self.before_sweeping(&change), |place| Ok(Some(place)))
+    }
 }
 
 /// The commit that wrote a blamed line. `None` if it is not committed, or is older than a shallow clone.
 pub fn first_writer(memory: &Memory, mut line: BlamedLine) -> Result<Option<Oid>> {
+    let commit_of = |line: &BlamedLine| memory.objects.commit(line.commit?);
     for _ in 0..MOST_STEPS {
-        let Some(commit) = line.commit else { break };
-        let Some((parent, path, number)) = earlier_place(memory, commit, &line)? else { break };
-        let earlier = memory.repo.git.blame(&path, &(number..=number), Blame::Plain(Some(parent)))?.pop();
-        let Some(earlier) = earlier else { break };
+        let Some(commit) = commit_of(&line) else { break };
+        let Some(parent) = commit.parents.first().and_then(|id| memory.objects.commit(*id)) else { break };
+        let before = Blame::Plain(Some(parent.id));
+        let Some((path, lines)) = (Step { memory, commit, parent, line: &line }).earlier_place()? else {
+            break;
+        };
+        // Of the lines that were joined into one, the latest made it what it is.
+        let age = |line: &BlamedLine| line.commit.and_then(|id| memory.index.number(id));
+        let Some(earlier) = memory.repo.git.blame(&path, &lines, before)?.into_iter().max_by_key(age) else {
+            break;
+        };
         line = earlier;
     }
     Ok(line.commit.filter(|commit| !memory.tips.shallow.contains(commit)))

@@ -26,6 +26,8 @@ pub enum Blame {
     ThroughMoves(Option<Oid>),
     /// The same within one commit. What it did not write is blamed on its parent.
     MovesOf(Oid),
+    /// Each line that one commit changed is blamed on its parent, if that has one like it.
+    Past(Oid),
 }
 
 impl Git {
@@ -33,11 +35,15 @@ impl Git {
         let (options, revision): (&[&str], _) = match how {
             Blame::Plain(at) => (&[], at.map(|commit| commit.to_string())),
             Blame::ThroughMoves(at) => (&["-w", "-M", "-C"], at.map(|commit| commit.to_string())),
+            Blame::Past(commit) => (&[], Some(format!("{commit}^!"))),
             Blame::MovesOf(commit) => (&["-w", "-M", "-C"], Some(format!("{commit}^!"))),
         };
         let always = ["blame", "--line-porcelain", "--no-ignore-revs-file", "--no-textconv"];
         let mut args: Vec<_> = always.iter().chain(options).map(|arg| (*arg).to_owned()).collect();
         args.push(format!("-L{},{}", lines.start(), lines.end()));
+        if let Blame::Past(commit) = how {
+            args.push(format!("--ignore-rev={commit}"));
+        }
         args.extend(revision);
         args.extend(["--".to_owned(), file.to_owned()]);
         let output = self.command(args).bytes()?;

@@ -1,12 +1,13 @@
 //! The commits that `git blame` finds for the innermost frames. They are suspects whatever their score.
 
 use crate::Result;
+use crate::analysis::code::diff::FileChange;
 use crate::operations::select::failure::OwnFrame;
 use crate::operations::select::focus::Target;
 use crate::operations::select::writers;
 use crate::protocol::oid::Oid;
 use crate::protocol::{limits, path};
-use crate::repository::git::{Blame, Commit};
+use crate::repository::git::{Blame, BlamedLine, Commit};
 use crate::repository::memory::Memory;
 
 pub struct Blamed {
@@ -22,8 +23,10 @@ pub enum How {
     Innermost,
     /// It wrote that of another frame, or one that a text only mentions.
     Outer,
-    /// It was the last to move or indent such a line.
+    /// It was the last to touch that line, as by moving or indenting it.
     Moved,
+    /// It wrote the line that an uncommitted edit has replaced.
+    BeforeAnEdit,
     /// It wrote the line with that number, which is not in the frame's function here.
     OtherVersion,
 }
@@ -58,6 +61,15 @@ fn release_of(memory: &Memory, own: &OwnFrame) -> Result<Option<Oid>> {
         .map(|it| it.id))
 }
 
+/// The committed line in whose place the working tree has this one.
+fn before_the_edit(memory: &Memory, file: &str, line: usize) -> Option<BlamedLine> {
+    let committed = memory.objects.text(memory.blob_at_head(file)?, limits::SOURCE)?;
+    let hunks = FileChange::new(file, committed, memory.text(file)?).hunks();
+    let hunk = hunks.into_iter().find(|hunk| hunk.new.contains(&(line - 1)) && !hunk.old.is_empty())?;
+    let old = (hunk.old.start + line - hunk.new.start).min(hunk.old.end);
+    memory.or_gap(memory.repo.git.blame(file, &(old..=old), Blame::Plain(memory.tips.head)))?.pop()
+}
+
 pub fn of_innermost_frames(memory: &Memory, target: &Target) -> Result<Vec<Blamed>> {
     let mut all = Vec::new();
     for (position, own) in
@@ -72,10 +84,16 @@ pub fn of_innermost_frames(memory: &Memory, target: &Target) -> Result<Vec<Blame
         };
         let blamed = memory.repo.git.blame(&own.file, &(line..=line), Blame::Plain(at));
         let Some(blamed) = memory.or_gap(blamed).and_then(|mut lines| lines.pop()) else { continue };
+        let is_edited = blamed.commit.is_none();
+        let Some(blamed) = (if is_edited { before_the_edit(memory, &own.file, line) } else { Some(blamed) })
+        else {
+            continue;
+        };
         let last = blamed.commit;
         let first = memory.or_gap(writers::first_writer(memory, blamed)).flatten();
         let how = match position {
             _ if is_outdated => How::OtherVersion,
+            _ if is_edited => How::BeforeAnEdit,
             0 if own.trace.is_some() => How::Innermost,
             _ => How::Outer,
         };

@@ -11,11 +11,12 @@ mod ranking;
 use serde::Serialize;
 
 use self::blamed::{Blamed, How};
-use self::ranking::{Candidate, SWEEPING};
+use self::ranking::Candidate;
 use super::fit::{Confidence, Fit};
 use super::focus::Target;
 use super::precedent::name_releases;
 use super::words::Question;
+use super::writers::SWEEPING;
 use crate::protocol::oid::Oid;
 use crate::protocol::text::some_of;
 use crate::repository::memory::Memory;
@@ -115,7 +116,10 @@ impl<'q> Lead<'q> {
             How::Innermost if is_very_likely => (Confidence::High, "it wrote the line that failed"),
             How::Innermost => (Confidence::Medium, "it wrote the line that failed"),
             How::Outer => (Confidence::Medium, "it wrote a line that the failure names"),
-            How::Moved => (Confidence::Low, "it moved or indented the line that failed"),
+            How::Moved => (Confidence::Medium, "it was the last to touch the line that failed"),
+            How::BeforeAnEdit => {
+                (Confidence::Medium, "it wrote the line that failed, which has an uncommitted edit")
+            }
             How::OtherVersion => {
                 (Confidence::Low, "it wrote the line of that number, but the trace is of another version")
             }
@@ -160,24 +164,41 @@ pub fn find(memory: &Memory, target: &Target, effort: Effort) -> Result<Vec<Susp
     let question = Question::new(memory, &target.question)?;
     let ranked = ranking::ranked(memory, target, &question, effort)?;
     let mut leads: Vec<Lead> = Vec::new();
+    let mut swept = None;
     let is_new = |leads: &[Lead], commit| leads.iter().all(|lead| lead.commit != commit);
     for blamed in if effort.has_time { blamed::of_innermost_frames(memory, target)? } else { Vec::new() } {
-        let counts = blamed.how != How::Moved
-            || (!is_sweeping(memory, blamed.commit) && may_be_a_cause(memory, blamed.commit)?);
-        if counts && is_new(&leads, blamed.commit) {
-            leads.push(Lead::of_blame(&question, blamed, &ranked));
+        if !is_new(&leads, blamed.commit)
+            || (blamed.how == How::Moved && !may_be_a_cause(memory, blamed.commit)?)
+        {
+            continue;
         }
-    }
-    let of_blame = leads.len();
-    for lead in ranked.iter().filter_map(|it| Lead::of_candidate(memory, &question, it)) {
-        if let Some(known) = leads.iter_mut().find(|known| known.commit == lead.commit) {
-            known.confidence = known.confidence.max(lead.confidence);
-        } else if leads.len() >= effort.suspects {
-            break;
-        } else if may_be_a_cause(memory, lead.commit)? {
+        let how = blamed.how;
+        let mut lead = Lead::of_blame(&question, blamed, &ranked);
+        if how == How::Moved && is_sweeping(memory, lead.commit) {
+            lead.confidence = Confidence::Low;
+            swept = Some(lead);
+        } else {
             leads.push(lead);
         }
     }
+    // No commit is surer than the writer of the line that failed.
+    let surest = leads
+        .first()
+        .map(|lead| lead.confidence)
+        .filter(|it| *it > Confidence::Low)
+        .unwrap_or(Confidence::High);
+    let of_blame = leads.len();
+    let others = ranked.iter().filter_map(|it| Lead::of_candidate(memory, &question, it));
+    for lead in others.filter(|lead| swept.as_ref().is_none_or(|swept| swept.commit != lead.commit)) {
+        if leads.len() >= effort.suspects {
+            break;
+        }
+        if is_new(&leads, lead.commit) && may_be_a_cause(memory, lead.commit)? {
+            leads.push(Lead { confidence: lead.confidence.min(surest), ..lead });
+        }
+    }
+    // A sweeping commit takes nobody's place.
+    leads.extend(swept.filter(|_| leads.len() < effort.suspects));
     // Whoever moved a line stays beside whoever wrote it.
     leads[of_blame..].sort_by_key(|lead| lead.confidence == Confidence::Low);
     let suspects = leads.iter().map(|lead| lead.suspect(memory)).collect::<Result<Vec<_>>>()?;

@@ -9,6 +9,7 @@ use super::lines::{self, Involvement};
 use crate::Result;
 use crate::operations::select::focus::Target;
 use crate::operations::select::words::{Question, Tally};
+use crate::operations::select::writers::SWEEPING;
 use crate::protocol::fold::Site;
 use crate::protocol::oid::Oid;
 use crate::repository::index::schema::{Field, IndexedCommit};
@@ -17,8 +18,6 @@ use crate::repository::memory::Memory;
 /// So many commits are considered for their words alone, and the best so many of them point at their files.
 const BY_WORDS: usize = 100;
 const VOTERS: usize = 30;
-/// A commit of more sources than this is sweeping, and loses the more, the more it has.
-pub const SWEEPING: usize = 20;
 const YEAR: f32 = 365.25 * 86_400.0;
 
 pub struct Candidate {
