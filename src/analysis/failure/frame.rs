@@ -37,7 +37,7 @@ pub enum Style {
 }
 
 /// None is tied to the start of a line, so a prefix does not matter. `FILE` has no spaces.
-const PATTERNS: [(Style, &str); 18] = [
+const PATTERNS: [(Style, &str); 20] = [
     (Style::Python, r#"File "(?<file>[^"]+)", line LINE(?:,? in (?<name>[^ "]+))?"#),
     (Style::Python, r"File FILE:LINE, in (?<name>[^ (]+)"),
     (Style::Python, r"(?<file>[^ \t]+\.py) in (?<name>[^ (]+)\(.*\)$"),
@@ -69,6 +69,10 @@ const PATTERNS: [(Style, &str); 18] = [
     (Style::Other, r"(?:^ ?|  |\t)at (?:async )?FILE:LINE(?::[0-9]+)?[ {]*$"),
     (Style::Other, r"❯ (?:(?<name>[^ ]+) )?FILE:LINE:[0-9]+$"),
     (Style::Other, r"(?:^|[ \t])(?<name>[A-Za-z_$][^ @]*)@(?<file>[a-z-]+://[^ ]+):LINE:[0-9]+$"),
+    // Node's own test runner leaves out the `at`.
+    (Style::Other, r"  (?<name>[A-Za-z_$][^ (]*) \((?<file>[^ ]+\.[cm]?[jt]sx?):LINE:[0-9]+\)$"),
+    // A shell script, which may have no extension.
+    (Style::Other, r"(?:^| )FILE: line LINE: "),
     // .NET and Java without debugging symbols.
     (Style::Other, r"(?:^|[ \t])at (?:[^ (]*/)?(?<name>[A-Za-z_][^ (]*\.[^ (]+)\([^()]*\)$"),
 ];

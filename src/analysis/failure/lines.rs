@@ -11,6 +11,9 @@ use super::compile;
 const OVERLONG_LINE: usize = 2000;
 const LONGEST_PREFIX: usize = 200;
 
+/// What PHP and web pages put around an error.
+const HTML: [(&str, &str); 5] = [("&quot;", "\""), ("&gt;", ">"), ("<b>", ""), ("</b>", ""), ("<br />", "")];
+
 static COLOUR: LazyLock<Regex> = LazyLock::new(|| compile(r"\x1b(\[[0-?]*[ -/]*[@-~]|\([A-Z])"));
 /// A line break before a frame, as a string of JSON has it.
 static ESCAPED_TRACE: LazyLock<Regex> = LazyLock::new(|| compile(r"\\n(?:\\t| +at | +File )"));
@@ -42,20 +45,25 @@ pub fn plain(text: &str) -> Cow<'_, str> {
     COLOUR.replace_all(text, "")
 }
 
-/// The text as a terminal would show it, with each trace in a JSON log on lines of its own.
+/// A line of a JSON log as the lines that were logged: those of `go test -json`, or of a trace in any field.
+fn unpacked_line(line: &str) -> Cow<'_, str> {
+    let output =
+        || Some(serde_json::from_str::<serde_json::Value>(line).ok()?["Output"].as_str()?.to_owned());
+    if let Some(output) = line.starts_with(r#"{"Time":"#).then(output) {
+        return output.unwrap_or_default().into();
+    }
+    if !ESCAPED_TRACE.is_match(line) {
+        return line.into();
+    }
+    let line = line.replace(r"\\", "/").replace(r"\n", "\n").replace(r"\t", "\t");
+    (line.replace("\":\"", "\n").replace("\": \"", "\n").replace(r#"\""#, "\"") + "\n").into()
+}
+
+/// The text as a terminal or a browser would show it.
 pub fn unpacked(text: &str) -> String {
-    let unpack = |line| match ESCAPED_TRACE.is_match(line) {
-        true => {
-            let line = str::replace(line, r"\\", "/").replace(r"\n", "\n").replace(r"\t", "\t");
-            Cow::Owned(line.replace("\":\"", "\n").replace("\": \"", "\n").replace(r#"\""#, "\"") + "\n")
-        }
-        false => Cow::Borrowed(line),
-    };
-    plain(text.trim_start_matches('\u{feff}'))
-        .replace("&quot;", "\"")
-        .split_inclusive('\n')
-        .map(unpack)
-        .collect()
+    let shown = plain(text.trim_start_matches('\u{feff}'));
+    let shown = HTML.iter().fold(shown.into_owned(), |text, (markup, meant)| text.replace(markup, meant));
+    shown.split_inclusive('\n').map(unpacked_line).collect()
 }
 
 /// How many bytes of whole words at the start of a line are those of another, apart from their digits.

@@ -41,7 +41,7 @@ static UNTELLING: LazyLock<Regex> = LazyLock::new(|| {
     compile(concat!(
         r"0x[0-9a-fA-F]+|v?[0-9]+\.[0-9]+\.[0-9]+[0-9A-Za-z.]*|[A-Za-z]+Sanitizer:|on (?:unknown )?address|runtime error:",
         r"|invalid memory address or|pointer dereference|undefined method|:NilClass|Cannot read propert(?:y|ies)",
-        r"|object has no attribute|Object reference not set to an instance of an object",
+        r"|object has no attribute|Object reference not set to an instance of an object|(?:java|javax|System)\.(?:[a-z]+\.)*",
     ))
 });
 

@@ -41,6 +41,14 @@ static COMPLAINT: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
+/// What test runners print above the reports of the tests that failed.
+static FAILURES: LazyLock<Regex> = LazyLock::new(|| {
+    compile(concat!(
+        r"= (?:FAILURES|ERRORS) =|(?:FAIL|ERROR): test[^ ]* \(|(?:^| )not ok [0-9]|failing tests:$|(?:^| )[Ff]ailures:$",
+        r"|⎯ Failed Tests|[0-9] failing$| 1\) (?:Error|Failure):$|● [^C]",
+    ))
+});
+
 /// Where a pattern matches, and the first of its groups that took part.
 fn captured<'t>(pattern: &Regex, text: &'t str) -> Option<(usize, Match<'t>)> {
     let found = pattern.captures(text)?;
@@ -81,4 +89,8 @@ pub fn announces_panic(line: &Line) -> bool {
 
 pub fn is_complaint(line: &Line) -> bool {
     COMPLAINT.is_match(line.text)
+}
+
+pub fn heads_failures(line: &Line) -> bool {
+    FAILURES.is_match(line.text)
 }

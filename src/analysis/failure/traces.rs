@@ -46,6 +46,8 @@ struct Reader {
     awaits_place: bool,
     /// The function that pytest has quoted, above a frame that has no name.
     quoted_function: Option<String>,
+    /// The errors and traces above the heading for failed tests, once that has come.
+    logged: Option<(Vec<String>, Vec<Vec<Frame>>)>,
 }
 
 fn keep<T: PartialEq>(list: &mut Vec<T>, item: T) {
@@ -96,6 +98,28 @@ impl Reader {
             _ => {}
         }
         self.open.push(frame);
+    }
+
+    /// A test that passes may log an exception. What a runner prints below its heading for failures comes first.
+    fn mark_failures(&mut self, line: &Line) {
+        if self.logged.is_none() && signatures::heads_failures(line) {
+            self.close();
+            let traces = &mut self.traces;
+            self.logged = Some((std::mem::take(&mut traces.signatures), std::mem::take(&mut traces.stacks)));
+            (traces.is_chained, self.awaits_exception) = (false, false);
+        }
+    }
+
+    fn finish(mut self) -> Traces {
+        self.close();
+        let ((signatures, stacks), traces) = (self.logged.unwrap_or_default(), &mut self.traces);
+        if traces.stacks.is_empty() {
+            traces.stacks = stacks;
+            signatures.into_iter().for_each(|signature| keep(&mut traces.signatures, signature));
+        } else if traces.signatures.is_empty() {
+            traces.signatures = signatures;
+        }
+        self.traces
     }
 
     /// Ends the open trace if this line starts another.
@@ -173,6 +197,7 @@ pub fn read(lines: &[Line]) -> Traces {
     let (mut reader, mut next) = (Reader::default(), frame_at(0));
     for (position, line) in lines.iter().enumerate() {
         let frame = std::mem::replace(&mut next, frame_at(position + 1));
+        reader.mark_failures(line);
         let is_read = match (frame, next.as_ref().map(|(_, style)| *style)) {
             (Some((frame, style)), _) => {
                 let signature = signatures::beside_a_frame(line);
@@ -191,6 +216,5 @@ pub fn read(lines: &[Line]) -> Traces {
         };
         reader.traces.is_read.push(is_read);
     }
-    reader.close();
-    reader.traces
+    reader.finish()
 }

@@ -19,7 +19,7 @@ const MOST_REPEATS: f32 = 2.0;
 const LEAST_OF_TITLE: f32 = 1.5;
 /// Words that runtimes and reporters use of any failure.
 const IN_ANY_REPORT: &str = "actual backtrace behavior behaviour called com err example exception expected following func \
-    github lib main nil none null option output panicked reproduce result src stack thread traceback unwrap value version";
+    github lib main nil none null option output panicked raise reproduce result return self src stack thread traceback unwrap value version";
 /// Words that only frame a question. Few commits have them, so they would count as much as a name.
 const FRAMING: &str = "actually although anymore aren couldn didn doesn hasn haven isn nowadays other others \
     ourselves shouldn someone sometimes themselves though unless wasn whenever whom whose";

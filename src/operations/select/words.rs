@@ -20,6 +20,8 @@ const PAIR: f32 = 0.6;
 const LEAST_COMMITS: usize = 50;
 /// A word of more than this share of the commits is no evidence.
 const EVERYWHERE: f32 = 0.2;
+/// Nor is an everyday word with less than this share of the greatest weight.
+const SLIGHT: f32 = 0.3;
 /// A word that no commit has shows that the question is about something else. It weighs up to this many times
 /// more, and half of that in a history of [`LONG_HISTORY`] commits.
 const UNKNOWN: f32 = 2.0;
@@ -183,7 +185,11 @@ impl Question {
     pub fn telling_words(&self, number: u32, in_code: u64) -> Vec<&str> {
         let bits = in_code | self.tallies.get(&number).map_or(0, |tally| tally.in_message);
         let shared = self.terms.iter().enumerate().filter(|(position, _)| bits & 1 << position != 0);
-        let telling = shared.map(|(_, it)| it).filter(|it| !it.asked.is_stock && !it.is_everywhere);
+        let telling = shared.map(|(_, it)| it).filter(|it| {
+            !it.asked.is_stock
+                && !it.is_everywhere
+                && (it.asked.is_name || it.weight >= self.terms[0].weight * SLIGHT)
+        });
         let words: Vec<_> = telling.map(|it| self.wording.word(&it.asked)).collect();
         let is_part = |word: &&str| words.iter().any(|other| other != word && other.contains(word));
         words.iter().copied().filter(|word| !is_part(word)).collect()
