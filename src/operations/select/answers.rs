@@ -24,8 +24,9 @@ const FITS: f32 = 0.48;
 /// From this one on it is highly so, if the next answer has at most [`CLOSE_BEHIND`] of its score.
 const FITS_WELL: f32 = 0.55;
 const CLOSE_BEHIND: f32 = 0.8;
-/// What it takes for a commit that is not [near the failure](is_near_the_failure).
+/// What it takes for a commit that is [far](Nearness::Far) from a failure.
 const FITS_FROM_AFAR: f32 = 0.7;
+const FITS_UNRELATED: f32 = 1.1;
 /// With no more than [`FEW_WORDS`] in common, those have to be this share of the question.
 const MOST_OF_IT: f32 = 0.5;
 const FEW_WORDS: usize = 2;
@@ -110,21 +111,47 @@ impl Standing<'_, '_> {
     }
 }
 
-/// Whether a commit may fit a failure well. One error is like many others, so the commit has to share more than that,
-/// and to have changed a file of the trace if there is one.
-fn is_near_the_failure(memory: &Memory, target: &Target, question: &Question, hit: &Hit) -> bool {
-    if target.error.is_empty() {
-        return true;
-    }
-    let words = question.wording.words_of(question.shared(&hit.tally).filter(|it| !it.is_stock));
-    let is_traced = |file: &String| target.frames.all.iter().any(|it| it.trace.is_some() && it.file == *file);
-    let mut files = hit.commit.paths.iter().flat_map(|path| memory.names_here(path, hit.tally.number));
-    let has_trace =
-        target.frames.all.iter().any(|it| it.trace.is_some() && memory.roles.of(&it.file).is_source);
-    words.len() > FEW_WORDS && (!has_trace || files.any(|file| is_traced(&file)))
+/// How much a commit has to do with a failure, apart from the score of its words.
+#[derive(Clone, Copy, PartialEq)]
+enum Nearness {
+    /// It is on another branch, and changed no file of the trace.
+    Unrelated,
+    /// It shares no more than an error, which is like many others, or it changed no file of the trace.
+    Far,
+    /// It is at the place of the trace, but its message tells of nothing else in the failure.
+    InPlace,
+    Near,
 }
 
-fn answer(question: &Question, hit: &Hit, (score, best): (f32, f32), is_near: bool) -> Option<Answer> {
+fn nearness(memory: &Memory, target: &Target, question: &Question, hit: &Hit) -> Nearness {
+    if target.error.is_empty() {
+        return Nearness::Near;
+    }
+    let frames =
+        || target.frames.all.iter().filter(|it| it.trace.is_some() && memory.roles.of(&it.file).is_source);
+    let mut files = hit.commit.paths.iter().flat_map(|path| memory.names_here(path, hit.tally.number));
+    let is_beside_the_trace =
+        frames().next().is_some() && !files.any(|file| frames().any(|it| it.file == file));
+    let words = question.wording.words_of(question.shared(&hit.tally).filter(|it| !it.is_stock));
+    let is_of_a_frame = |word: &str| {
+        frames().any(|it| {
+            it.file.contains(word)
+                || it.frame.name.iter().chain(&it.frame.code).any(|text| text.contains(word))
+        })
+    };
+    let tells_only_of_frames = || question.telling_words(hit.tally.number, 0).into_iter().all(is_of_a_frame);
+    if is_beside_the_trace && !memory.reachable.contains(hit.tally.number) {
+        Nearness::Unrelated
+    } else if is_beside_the_trace || words.len() <= FEW_WORDS {
+        Nearness::Far
+    } else if frames().next().is_some() && tells_only_of_frames() {
+        Nearness::InPlace
+    } else {
+        Nearness::Near
+    }
+}
+
+fn answer(question: &Question, hit: &Hit, (score, best): (f32, f32), nearness: Nearness) -> Option<Answer> {
     let (commit, fit) = (hit.commit.site.commit, question.fit(&hit.tally));
     let is_full = question.is_answered_in_full(&hit.tally);
     let telling: Vec<_> = question.shared(&hit.tally).filter(|it| !it.is_stock).collect();
@@ -139,10 +166,12 @@ fn answer(question: &Question, hit: &Hit, (score, best): (f32, f32), is_near: bo
     // One everyday word in common is chance.
     let is_telling = telling.len() > 1 || telling.iter().any(|it| it.is_name);
     let is_enough = telling.len() > FEW_WORDS || question.coverage(&hit.tally) >= MOST_OF_IT;
-    let fits = is_telling
-        && is_enough
-        && fit >= (if is_near { FITS } else { FITS_FROM_AFAR })
-        && score >= best * BEHIND;
+    let least_fit = match nearness {
+        Nearness::Unrelated => FITS_UNRELATED,
+        Nearness::Far => FITS_FROM_AFAR,
+        Nearness::InPlace | Nearness::Near => FITS,
+    };
+    let fits = is_telling && is_enough && fit >= least_fit && score >= best * BEHIND;
     let confidence = if fits || is_full { Confidence::Medium } else { Confidence::Low };
     let worth_showing = question.shared(&hit.tally).filter(|it| !it.is_stock || is_full);
     let matched = question.wording.words_of(worth_showing).into_iter().map(Shown::screened).collect();
@@ -152,7 +181,7 @@ fn answer(question: &Question, hit: &Hit, (score, best): (f32, f32), is_near: bo
         is_full,
         is_worth_telling: fits,
         score,
-        fits_well: fits && is_near && fit >= FITS_WELL,
+        fits_well: fits && nearness == Nearness::Near && fit >= FITS_WELL,
     })
 }
 
@@ -222,13 +251,12 @@ pub enum Among {
     AllCommits,
 }
 
-fn is_small_and_tested(memory: &Memory, commit: &IndexedCommit) -> bool {
-    let roles: Vec<_> = commit.paths.iter().map(|path| memory.roles.of(path)).collect();
-    let sources = roles.iter().filter(|role| role.is_source).count();
+/// Whether a commit that announces no fix is small enough to be one, and says nothing against that.
+pub fn may_be_a_fix(memory: &Memory, commit: &IndexedCommit) -> bool {
+    let sources = commit.paths.iter().filter(|path| memory.roles.of(path).is_source).count();
     let is_other_work =
         |text: &str| subject::adds_feature(text) || subject::is_chore(text) || subject::only_tidies(text);
     (1..=WIDEST_TENTATIVE).contains(&sources)
-        && roles.iter().any(|role| role.is_test)
         && memory
             .objects
             .commit(commit.site.commit)
@@ -251,7 +279,10 @@ pub fn ranked(
     };
     let mut hits = question.best(memory, most, wanted);
     if among == Among::PossibleFixes {
-        hits.retain(|hit| hit.commit.announcement.is_some() || is_small_and_tested(memory, &hit.commit));
+        let is_tested = |hit: &Hit| hit.commit.paths.iter().any(|path| memory.roles.of(path).is_test);
+        hits.retain(|hit| {
+            hit.commit.announcement.is_some() || (is_tested(hit) && may_be_a_fix(memory, &hit.commit))
+        });
     }
     let any_commit = among == Among::AllCommits;
     let asks_for_ending =
@@ -275,7 +306,7 @@ pub fn ranked(
     let mut answers: Vec<_> = scored
         .into_iter()
         .filter_map(|(score, hit)| {
-            answer(question, hit, (score, best), is_near_the_failure(memory, target, question, hit))
+            answer(question, hit, (score, best), nearness(memory, target, question, hit))
         })
         .collect();
     answers.sort_by_key(|answer| answer.fit.confidence == Confidence::Low);

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
-use super::answers::Answer;
+use super::answers::{Answer, may_be_a_fix};
 use super::fit::Confidence;
 use super::focus::Target;
 use crate::analysis::code::before_or_after::{Tally, Version};
@@ -19,7 +19,7 @@ use crate::protocol::oid::Oid;
 use crate::protocol::path;
 use crate::repository::copies::Copies;
 use crate::repository::git::Commit;
-use crate::repository::index::schema::{ANNOUNCED_AT, REVERTED_BY};
+use crate::repository::index::schema::{ANNOUNCED_AT, CHANGED_BY, REVERTED_BY};
 use crate::repository::memory::Memory;
 use crate::{Result, Shown};
 
@@ -27,6 +27,9 @@ use crate::{Result, Shown};
 const MOST_AT_THE_LINE: usize = 2;
 /// So many frames of a trace are looked at.
 const INNER_FRAMES: usize = 3;
+/// Of the changes to a file that announce no fix, the next so many are looked at, if they have no more lines than this.
+const NEXT_CHANGES: usize = 10;
+const SMALL_CHANGE: usize = 10;
 /// A fix of more lines in the file is about none of them in particular.
 const LONGEST_AT_THE_LINE: usize = 60;
 
@@ -97,6 +100,7 @@ fn why_not_needed(memory: &Memory, commit: &Commit, past: &PastChange) -> Option
     let reverts = memory.index.cache.list(&REVERTED_BY, commit.id);
     match version {
         _ if reverts.iter().any(|claim| is_searched(claim.revert)) => Some("it was reverted"),
+        _ if !past.files.iter().any(|file| file.footprint.changes_code) => Some("it changes no code"),
         Some(Version::After) => Some("this checkout has its lines"),
         Some(Version::Before) => None,
         _ if has_culprit => None,
@@ -127,40 +131,51 @@ pub fn find(memory: &Memory, past: &PastChange) -> Result<Option<Elsewhere>> {
     }))
 }
 
-/// The commits in a file on other branches that call themselves fixes.
+/// The commits in a file on other branches that call themselves fixes, and the next few small changes there.
 fn fixes_in(memory: &Memory, file: &str) -> Result<Vec<PastChange>> {
+    let is_elsewhere = |number: &u32| memory.is_searched(*number) && !memory.reachable.contains(*number);
     let mut fixes = memory.index.cache.list(&ANNOUNCED_AT, file);
-    fixes.retain(|it| {
-        !it.announcement.is_tentative
-            && memory.is_searched(it.site.number)
-            && !memory.reachable.contains(it.site.number)
+    fixes.retain(|it| !it.announcement.is_tentative && is_elsewhere(&it.site.number));
+    let numbers = memory.index.cache.list(&CHANGED_BY, file).into_iter().filter(is_elsewhere);
+    let mut others: Vec<_> = numbers.filter_map(|number| memory.index.commit(number)).collect();
+    others.retain(|it| {
+        it.announcement.is_none_or(|said| said.is_tentative) && descends_from_head(memory, it.site.commit)
     });
-    memory.read_precedents(&fixes)
+    others.sort_by_key(|it| (it.site.time, it.site.commit));
+    let next = others.iter().take(NEXT_CHANGES).filter(|it| may_be_a_fix(memory, it));
+    let read = next.filter_map(|it| Some(memory.with_footprints(&memory.objects.commit(it.site.commit)?)));
+    Ok(memory
+        .read_precedents(&fixes)?
+        .into_iter()
+        .chain(read.filter(|past| past.size() <= SMALL_CHANGE))
+        .collect())
 }
 
-/// How well a fix fits by what it does at the line of a frame. A trace has few words, so those only back it up.
-fn fit_at_a_line(
-    replaces: bool,
+/// What a commit of another branch does at the line of a frame.
+struct AtTheLine {
     is_innermost: bool,
+    /// Whether it changes that very line, or only adds lines beside it, as a check does.
+    replaces: bool,
+    only_adds: bool,
     tells_of_crash: bool,
-    by_words: Option<Confidence>,
-) -> Option<Confidence> {
-    let is_backed = tells_of_crash || by_words > Some(Confidence::Low);
-    match (replaces, is_innermost) {
-        (true, true) if is_backed => Some(Confidence::High),
-        (true, true) => Some(Confidence::Medium),
-        (true, false) | (false, true) if is_backed || by_words.is_some() => Some(Confidence::Medium),
-        _ => (tells_of_crash && by_words.is_some()).then_some(Confidence::Medium),
+    shares_words: bool,
+}
+
+impl AtTheLine {
+    fn confidence(&self) -> Option<Confidence> {
+        let Self { is_innermost, replaces, only_adds, tells_of_crash, shares_words } = *self;
+        let signs = [is_innermost, replaces || only_adds, tells_of_crash, shares_words];
+        if is_innermost && replaces && tells_of_crash {
+            return Some(Confidence::High);
+        }
+        let needed = if is_innermost { 2 } else { 3 };
+        (signs.iter().filter(|holds| **holds).count() >= needed).then_some(Confidence::Medium)
     }
 }
 
 /// The fixes on other branches that change the line of one of the inner frames, or the lines just around it.
 pub fn at_the_failing_line(memory: &Memory, target: &Target, by_words: &[Answer]) -> Result<Vec<Answer>> {
-    // Only the best by words has their backing in full.
-    let backing = |(rank, it): (usize, &Answer)| {
-        (it.commit, if rank == 0 { it.fit.confidence } else { Confidence::Low })
-    };
-    let of_words: HashMap<_, _> = by_words.iter().enumerate().map(backing).collect();
+    let of_words: HashSet<_> = by_words.iter().map(|it| it.commit).collect();
     let frames =
         target.frames.all.iter().filter(|it| it.frame.line.is_some() && memory.roles.of(&it.file).is_source);
     let (mut found, mut fixes) = (Vec::new(), HashMap::new());
@@ -186,13 +201,17 @@ pub fn at_the_failing_line(memory: &Memory, target: &Target, by_words: &[Answer]
             let Some(change) = changes.find(is_there) else { continue };
             let tells_of_crash =
                 subject::is_grave(message::subject(&memory.objects.require(commit)?.message));
-            let fit = fit_at_a_line(
-                has(&change.removed, &line),
-                depth == 0,
+            let (replaces, only_adds) = (has(&change.removed, &line), change.removed.is_empty());
+            let at = AtTheLine {
+                is_innermost: depth == 0,
+                replaces,
+                only_adds,
                 tells_of_crash,
-                of_words.get(&commit).copied(),
-            );
-            if let Some(confidence) = fit.filter(|_| version_here(memory, past) == Some(Version::Before)) {
+                shares_words: of_words.contains(&commit),
+            };
+            if let Some(confidence) =
+                at.confidence().filter(|_| version_here(memory, past) == Some(Version::Before))
+            {
                 let answer = Answer::at_a_line(commit, &format!("{}:{number}", own.file), confidence);
                 found.push(((Reverse(confidence), past.site.time, commit), answer));
             }

@@ -14,6 +14,9 @@ use crate::repository::index::schema::{Announced, CHANGED_BY, IndexedCommit, Rel
 use crate::repository::index::words::Occurrence;
 use crate::{Error, Result};
 
+/// A package that has had no tag for so many seconds gets none of its own any more.
+const ABANDONED: i64 = 2 * 365 * 86_400;
+
 impl Memory<'_> {
     /// The latest commits that changed a file, newest first, each with the name that it had then.
     pub fn log_of(&self, file: &str, most: usize) -> Vec<(IndexedCommit, String)> {
@@ -135,7 +138,15 @@ impl Memory<'_> {
                 Some(releases.package_of(files.iter().map(String::as_str))),
             )
         };
-        first_of(&then).or_else(|| {
+        // A project may have gone from a tag for each package to one for all.
+        let of_all = || {
+            let (last, time) = (
+                releases.0.get(releases.package_of(then.iter().map(String::as_str)))?.last()?,
+                self.objects.commit(commit)?.time,
+            );
+            (time - last.time > ABANDONED).then(|| releases.first_with(&self.index, commit, Some("")))?
+        };
+        first_of(&then).or_else(of_all).or_else(|| {
             let mut now: Vec<_> = then.iter().flat_map(|path| self.follow(path, number)).collect();
             now.retain(|path| self.exists(path));
             if now.is_empty() { releases.first_with(&self.index, commit, None) } else { first_of(&now) }
