@@ -193,3 +193,68 @@ fn a_small_tested_change_may_be_the_fix_though_it_does_not_say_so() {
         repo.commit("bar/meter.py", &METER.replace(STEP, CAREFUL), "Give a backspace in a label its width");
     assert_eq!(column(&triage(&repo, REPORT)["precedents"], "commit"), [fix]);
 }
+
+#[test]
+fn a_check_above_the_failing_line_may_be_the_fix_and_the_same_error_in_another_file_is_not() {
+    let (repo, _) = meter();
+    repo.git("branch stable");
+    repo.commit("theme.py", &source("dark"), "Fix an OverflowError: int too large to convert");
+    let checked = METER.replace(STEP, &format!("reject_control_code(letter)\n        {STEP}"));
+    let fix = repo.commit("bar/meter.py", &checked, "Handle control codes");
+    repo.git("switch -q stable");
+    let said = repo
+        .feed("triage", TRACE.replace("OverflowError", "OverflowError: int too large to convert"))
+        .code(0)
+        .out;
+    assert!(said.starts_with("This may be fixed on another branch") && said.contains(&fix[..8]), "{said}");
+    assert_eq!(said.matches("cherry-pick").count(), 1, "{said}");
+}
+
+#[test]
+fn a_mass_renaming_and_an_uncommitted_edit_do_not_hide_the_writer() {
+    let repo = Repo::new();
+    let write_all = |name: &str| {
+        (0..25).for_each(|n| {
+            repo.write(&format!("m{n}.py"), format!("def wait({name}):\n    return {name}.delay\n"))
+        })
+    };
+    write_all("cfg");
+    repo.commit_all("Start");
+    let cause = repo.commit("m7.py", "def wait(cfg):\n    return cfg['timeout'] * 2\n", "Scale the timeout");
+    write_all("settings");
+    repo.commit("m7.py", "def wait(settings):\n    return settings['timeout'] * 2\n", "Rename");
+    let first = || {
+        triage(&repo, "  File \"m7.py\", line 2, in wait\nKeyError: 'timeout'\n")["suspects"][0]["commit"]
+            .clone()
+    };
+    assert_eq!(first(), cause);
+    repo.write("m7.py", "def wait(settings):\n    return settings['timeout'] * 3\n");
+    assert_eq!(first(), cause);
+}
+
+#[test]
+fn an_exception_that_a_passing_test_logs_is_not_the_failure() {
+    let (repo, _) = meter();
+    let logged = "Traceback (most recent call last):\n  File \"/srv/app/theme.py\", line 2, in load\nKeyError: 'dark'\nok\n";
+    let failure =
+        &triage(&repo, &format!("{logged}=====\nERROR: test_width (tests.Meter)\n-----\n{TRACE}"))["failure"];
+    assert_eq!(
+        (&failure["signatures"], &failure["files"]),
+        (&json!(["OverflowError"]), &json!(["bar/meter.py"]))
+    );
+}
+
+#[test]
+fn a_frame_follows_a_rename_and_is_blamed_in_the_version_that_its_path_names() {
+    let repo = Repo::new();
+    repo.write("Cargo.toml", "[package]\nname = \"shop\"\n");
+    let code = "fn total() {\n    sum_of_prices().unwrap();\n}\n";
+    let first = repo.commit("src/cart.rs", code, "Start");
+    repo.git("tag v1.2.0");
+    repo.commit("src/cart.rs", &format!("fn count() {{\n    number_of_items();\n}}\n{code}"), "Count");
+    let installed = "thread 'main' panicked at /opt/registry/src/any/shop-1.2.0/src/cart.rs:2:5:\nempty\n";
+    assert_eq!(triage(&repo, installed)["suspects"][0]["commit"], first);
+    repo.git("mv src/cart.rs src/basket.rs");
+    repo.commit_all("Rename");
+    assert_eq!(triage(&repo, installed)["failure"]["files"], json!(["src/basket.rs"]));
+}

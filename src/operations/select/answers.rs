@@ -7,6 +7,7 @@ use std::collections::{HashMap, HashSet};
 use super::fit::{Confidence, Fit};
 use super::focus::Target;
 use super::literal;
+use super::nearness::{Nearness, nearness};
 use super::words::{Hit, Question, Tally, recency};
 use crate::analysis::precedent::announcement::PrecedentKind;
 use crate::analysis::precedent::lexicon::{BUILT_IN, Class};
@@ -26,7 +27,6 @@ const FITS_WELL: f32 = 0.55;
 const CLOSE_BEHIND: f32 = 0.8;
 /// What it takes for a commit that is [far](Nearness::Far) from a failure.
 const FITS_FROM_AFAR: f32 = 0.7;
-const FITS_UNRELATED: f32 = 1.1;
 /// With no more than [`FEW_WORDS`] in common, those have to be this share of the question.
 const MOST_OF_IT: f32 = 0.5;
 const FEW_WORDS: usize = 2;
@@ -111,49 +111,9 @@ impl Standing<'_, '_> {
     }
 }
 
-/// How much a commit has to do with a failure, apart from the score of its words.
-#[derive(Clone, Copy, PartialEq)]
-enum Nearness {
-    /// It is on another branch, and changed no file of the trace.
-    Unrelated,
-    /// It shares no more than an error, which is like many others, or it changed no file of the trace.
-    Far,
-    /// It is at the place of the trace, but its message tells of nothing else in the failure.
-    InPlace,
-    Near,
-}
-
-fn nearness(memory: &Memory, target: &Target, question: &Question, hit: &Hit) -> Nearness {
-    if target.error.is_empty() {
-        return Nearness::Near;
-    }
-    let frames =
-        || target.frames.all.iter().filter(|it| it.trace.is_some() && memory.roles.of(&it.file).is_source);
-    let mut files = hit.commit.paths.iter().flat_map(|path| memory.names_here(path, hit.tally.number));
-    let is_beside_the_trace =
-        frames().next().is_some() && !files.any(|file| frames().any(|it| it.file == file));
-    let words = question.wording.words_of(question.shared(&hit.tally).filter(|it| !it.is_stock));
-    let is_of_a_frame = |word: &str| {
-        frames().any(|it| {
-            it.file.contains(word)
-                || it.frame.name.iter().chain(&it.frame.code).any(|text| text.contains(word))
-        })
-    };
-    let tells_only_of_frames = || question.telling_words(hit.tally.number, 0).into_iter().all(is_of_a_frame);
-    if is_beside_the_trace && !memory.reachable.contains(hit.tally.number) {
-        Nearness::Unrelated
-    } else if is_beside_the_trace || words.len() <= FEW_WORDS {
-        Nearness::Far
-    } else if frames().next().is_some() && tells_only_of_frames() {
-        Nearness::InPlace
-    } else {
-        Nearness::Near
-    }
-}
-
 fn answer(question: &Question, hit: &Hit, (score, best): (f32, f32), nearness: Nearness) -> Option<Answer> {
     let (commit, fit) = (hit.commit.site.commit, question.fit(&hit.tally));
-    let is_full = question.is_answered_in_full(&hit.tally);
+    let is_full = question.is_answered_in_full(&hit.tally) && nearness != Nearness::Unrelated;
     let telling: Vec<_> = question.shared(&hit.tally).filter(|it| !it.is_stock).collect();
     log::debug!(
         "{} scores {score:.2}, of that {:.2} for its words, which fit {fit:.2}",
@@ -167,7 +127,7 @@ fn answer(question: &Question, hit: &Hit, (score, best): (f32, f32), nearness: N
     let is_telling = telling.len() > 1 || telling.iter().any(|it| it.is_name);
     let is_enough = telling.len() > FEW_WORDS || question.coverage(&hit.tally) >= MOST_OF_IT;
     let least_fit = match nearness {
-        Nearness::Unrelated => FITS_UNRELATED,
+        Nearness::Unrelated => f32::INFINITY,
         Nearness::Far => FITS_FROM_AFAR,
         Nearness::InPlace | Nearness::Near => FITS,
     };

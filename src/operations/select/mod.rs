@@ -8,6 +8,7 @@ pub mod fit;
 pub mod focus;
 pub mod lines;
 mod literal;
+mod nearness;
 pub mod precedent;
 pub mod score;
 pub mod selection;

@@ -330,9 +330,7 @@ impl Selection {
         }
         let mut all = answers::ranked(memory, &question, target, wanted.shortlist(), wanted.among)?;
         if wanted.among == Among::PossibleFixes {
-            let at_the_line = elsewhere::at_the_failing_line(memory, target, &all)?;
-            all = elsewhere::without_copies(memory, all)?;
-            all = elsewhere::merged(memory, all, at_the_line);
+            all = elsewhere::answers(memory, target, all)?;
         }
         let is_found_whole = all
             .first()

@@ -189,7 +189,7 @@ impl<'a> ImplicatedFile<'a> {
             named: functions().map(|(it, share)| it.named * share).sum(),
             framed: own.iter().map(|position| self.lines[*position].framed).sum(),
             names: functions()
-                .filter(|(it, _)| it.named > 0.0 && !it.name.is_empty())
+                .filter(|(it, _)| it.named > 0.0 && !["", "main"].contains(&it.name.as_str()))
                 .map(|(it, _)| it.name.clone())
                 .collect(),
             place: own

@@ -111,12 +111,14 @@ impl<'q> Lead<'q> {
         ranked: &[Candidate],
     ) -> Self {
         let candidate = ranked.iter().find(|it| it.site.commit == commit);
+        let is_likely = candidate.is_some_and(|it| it.share >= LIKELY);
         let is_very_likely = candidate.is_some_and(|it| it.share >= VERY_LIKELY);
         let (confidence, evidence) = match how {
             How::Innermost if is_very_likely => (Confidence::High, "it wrote the line that failed"),
             How::Innermost => (Confidence::Medium, "it wrote the line that failed"),
             How::Outer => (Confidence::Medium, "it wrote a line that the failure names"),
-            How::Moved => (Confidence::Medium, "it was the last to touch the line that failed"),
+            How::Moved if is_likely => (Confidence::Medium, "it was the last to touch the line that failed"),
+            How::Moved => (Confidence::Low, "it was the last to touch the line that failed"),
             How::BeforeAnEdit => {
                 (Confidence::Medium, "it wrote the line that failed, which has an uncommitted edit")
             }
