@@ -104,3 +104,14 @@ fn an_agent_is_held_up_only_for_the_lines_that_it_changed_itself() {
         assert_eq!(hook("Stop").contains("test_limits"), is_held);
     }
 }
+
+#[test]
+fn a_command_runs_from_the_folder_that_it_is_printed_in() {
+    let repo = Repo::new();
+    repo.write("pytest.ini", "");
+    repo.write("tests/test_cart.py", TEST);
+    repo.commit("shop/cart.py", "start()\n", "Start");
+    repo.write("shop/cart.py", "stop()\n");
+    repo.run("guard").says("    python3 -m pytest tests/test_cart.py");
+    repo.cd("shop").run("guard").says("(cd .. && python3 -m pytest tests/test_cart.py)");
+}

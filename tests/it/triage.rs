@@ -258,3 +258,27 @@ fn a_frame_follows_a_rename_and_is_blamed_in_the_version_that_its_path_names() {
     repo.commit_all("Rename");
     assert_eq!(triage(&repo, installed)["failure"]["files"], json!(["src/basket.rs"]));
 }
+
+#[test]
+fn the_release_of_a_fix_that_is_merged_upwards_is_no_downgrade() {
+    let (repo, _) = meter();
+    repo.git("tag v1.1.0");
+    repo.git("branch old");
+    repo.commit("theme.py", &source("dark"), "Add a dark theme");
+    repo.git("tag v1.2.0");
+    repo.git("switch -q old");
+    repo.commit("bar/meter.py", &METER.replace(STEP, CAREFUL), FIX);
+    repo.git("tag v1.1.1");
+    repo.git("switch -q main");
+    repo.git("merge -q --no-edit old");
+    repo.git("tag v1.2.1");
+    repo.git("switch -q --detach v1.2.0");
+    assert_eq!(triage(&repo, REPORT)["precedents"][0]["release"], "v1.2.1");
+}
+
+#[test]
+fn a_staged_rename_does_not_hide_the_writer() {
+    let (repo, first) = meter();
+    repo.git("mv bar/meter.py bar/width.py");
+    assert_eq!(column(&repo.json("why bar/width.py:4")["origins"], "commit"), [first]);
+}

@@ -71,7 +71,7 @@ pub fn are_in(file: &str, source: &str) -> bool {
     // Most languages have more ways to declare a test than a table can have, so there its name has to do.
     let needs_declaration = match Language::of(file) {
         Some(Language::Python) => source.contains("def "),
-        Some(Language::Go) => source.contains("func "),
+        Some(Language::Go) => source.contains("func ") || !name.ends_with("_test.go"),
         Some(Language::C) | None => true,
         Some(_) => AIDS.iter().any(|word| name.to_lowercase().contains(word)),
     };

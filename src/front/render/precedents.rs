@@ -238,7 +238,7 @@ pub fn tests(page: &mut Page, tests: &[GuardingTest]) {
         page.put(Tone::Plain, format_args!("  {}", test.path))
             .line(Tone::Quiet, format_args!("  {}", test.reason));
         if !test.command.is_empty() {
-            page.line(Tone::Accent, format_args!("    {}", super::command_line(&test.command)));
+            page.line(Tone::Accent, format_args!("    {}", test.command_line()));
         }
     }
 }

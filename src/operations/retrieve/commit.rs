@@ -61,7 +61,7 @@ fn origin(memory: &Memory, commit: Oid, file: &str, line: Option<usize>) -> Resu
 /// The commits that wrote most of some lines, through moves and reformatting.
 pub(super) fn origins(memory: &Memory, file: &str, lines: &RangeInclusive<usize>) -> Result<Vec<Origin>> {
     let git = &memory.repo.git;
-    if memory.blob_at_head(file).is_none() || lines.is_empty() {
+    if !memory.is_committed(file) || lines.is_empty() {
         return Ok(Vec::new());
     }
     // One line can be followed with more care than git takes.

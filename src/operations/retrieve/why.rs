@@ -311,7 +311,7 @@ impl Search<'_> {
                 more_precedents: has_more,
                 origins,
                 others,
-                sources: memory.sources(),
+                sources: target.sources(memory),
             })
         })
     }

@@ -10,6 +10,8 @@ use super::test_command::test_command;
 use crate::analysis::code::diff::{FileChange, Hunk};
 use crate::analysis::code::file_names;
 use crate::analysis::code::products::MANIFESTS;
+use crate::analysis::words::shell::command_line;
+use crate::protocol::digest::languages::Language;
 use crate::protocol::path;
 use crate::protocol::trust::screen;
 use crate::repository::index::schema::TESTS_NAMED;
@@ -47,11 +49,24 @@ pub struct GuardingTest {
     pub reason: Shown,
     /// The command that runs it from the root. It is empty unless the nearest manifest makes it certain.
     pub command: Vec<Shown>,
+    /// The way to the root from the folder that was asked in, such as `../..`. It is empty at the root.
+    #[serde(skip)]
+    way_to_root: String,
     /// Whether it came with a fix of the changed lines, or is named after a changed file.
     #[serde(skip)]
     is_its_own: bool,
     #[serde(skip)]
     is_strong: bool,
+}
+
+impl GuardingTest {
+    /// Its command as a shell takes it in the folder that was asked in. It may be empty.
+    pub fn command_line(&self) -> String {
+        match command_line(&self.command) {
+            line if line.is_empty() || self.way_to_root.is_empty() => line,
+            line => format!("(cd {} && {line})", self.way_to_root),
+        }
+    }
 }
 
 /// In how many of a file's latest commits with a test this one changed.
@@ -177,7 +192,11 @@ impl Tally<'_> {
                 || MANIFESTS.iter().any(|name| self.memory.exists(&path::join(folder, name)))
         };
         let package = path::ancestors(test).skip(1).find(is_package).unwrap_or_default();
-        path::is_within(file, package) || self.tests.get(test).is_some_and(|it| it.together.times > 0)
+        let is_in_other_language = Language::of(test)
+            .zip(Language::of(file))
+            .is_some_and(|(own, other)| own != Language::Shell && own.family() != other.family());
+        (path::is_within(file, package) && !is_in_other_language)
+            || self.tests.get(test).is_some_and(|it| it.together.times > 0)
     }
 
     fn add_named_after(&mut self, file: &str) {
@@ -213,6 +232,15 @@ impl Tally<'_> {
                 .iter()
                 .map(|word| Shown::passed(word))
                 .collect(),
+            way_to_root: vec![
+                "..";
+                self.memory.repo.locate(".".as_ref()).map_or(0, |folder| path::ancestors(
+                    &folder
+                )
+                .count()
+                    - 1)
+            ]
+            .join("/"),
             is_its_own: evidence.fix.is_some() || evidence.named_after.is_some(),
             is_strong: evidence.score
                 >= STRONG_SCORE.min(STRONG_SHARE * self.tests.values().map(|it| it.score).sum::<f32>()),

@@ -39,6 +39,16 @@ impl Releases {
         let wanted = self.0.iter().filter(|(folder, _)| package.is_none_or(|package| package == *folder));
         wanted.filter_map(|(_, releases)| releases.iter().find(has_it)).min_by_key(|it| it.time)
     }
+
+    /// The first release of a package that has both a commit and all of `head`, and so is an upgrade. Where tags
+    /// have several names before their versions, that of `head`'s last release comes first.
+    pub fn first_after(&self, index: &Index, (commit, head): (u32, u32), package: &str) -> Option<&Release> {
+        let numbered = self.0.get(package)?.iter().filter_map(|it| Some((it, index.number(it.commit)?)));
+        let (own, _) = numbered.clone().rfind(|(_, number)| index.reaches(head, *number))?;
+        let upgrades =
+            numbered.filter(|(_, number)| index.reaches(*number, commit) && index.reaches(*number, head));
+        upgrades.map(|(it, _)| it).min_by_key(|it| (package_name(&it.tag) != package_name(&own.tag), it.time))
+    }
 }
 
 /// Whether a tag names a release, as `1.2`, `shop-7_1`, `v3` and `release-12` do, and `wip2` and `jira-123` do not.
@@ -99,7 +109,13 @@ impl Index {
             }
             let numbers = Ranges::union(numbers).without(&released);
             released = Ranges::union([released.0, numbers.0.clone()].concat());
-            releases.push(Release { tag: tag.to_owned(), time: commit.time, numbers, others });
+            releases.push(Release {
+                tag: tag.to_owned(),
+                commit: commit.id,
+                time: commit.time,
+                numbers,
+                others,
+            });
         }
         releases
     }

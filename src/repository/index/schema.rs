@@ -257,6 +257,7 @@ pub struct BlobSwap {
 #[derive(Serialize, Deserialize)]
 pub struct Release {
     pub tag: String,
+    pub commit: Oid,
     pub time: i64,
     pub numbers: Ranges,
     /// The hashes of those that had no number, as they are on a branch that was not indexed.

@@ -123,7 +123,8 @@ impl Memory<'_> {
     }
 
     /// The first release that has a commit. It is one of the package that the commit changed, or of the
-    /// one that its files have moved to. Where they are gone, it may be any.
+    /// one that its files have moved to. Where they are gone, it may be any. For a commit that this history
+    /// lacks, it is an upgrade if there is one.
     pub fn first_release<'t>(&self, releases: &'t Releases, commit: Oid) -> Option<&'t Release> {
         let number = self.index.number(commit);
         let mut then =
@@ -146,7 +147,13 @@ impl Memory<'_> {
             );
             (time - last.time > ABANDONED).then(|| releases.first_with(&self.index, commit, Some("")))?
         };
-        first_of(&then).or_else(of_all).or_else(|| {
+        let upgrade = || {
+            let lacked =
+                number.filter(|number| !self.reachable.contains(*number) && self.is_searched(*number))?;
+            let package = releases.package_of(then.iter().map(String::as_str));
+            releases.first_after(&self.index, (lacked, self.index.number(self.tips.head?)?), package)
+        };
+        upgrade().or_else(|| first_of(&then)).or_else(of_all).or_else(|| {
             let mut now: Vec<_> = then.iter().flat_map(|path| self.follow(path, number)).collect();
             now.retain(|path| self.exists(path));
             if now.is_empty() { releases.first_with(&self.index, commit, None) } else { first_of(&now) }

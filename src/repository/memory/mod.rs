@@ -16,7 +16,7 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
-use super::git::{Git, Objects, Side};
+use super::git::{ChangedFile, Git, Objects, Side};
 use super::index::cache::Cache;
 use super::index::listing::{ListedFile, ScarListing, Summary};
 use super::index::schema::{AT_HEAD, Written};
@@ -231,6 +231,13 @@ impl<'r> Memory<'r> {
             self.index.cache.put(&AT_HEAD, file, &(head, blob));
         }
         Some(blob)
+    }
+
+    /// Whether a file is committed, under this name or under one that it had before a staged rename.
+    pub fn is_committed(&self, file: &str) -> bool {
+        let is_renamed = |it: &ChangedFile| it.path == file && it.old.is_some();
+        self.blob_at_head(file).is_some()
+            || self.or_gap(self.repo.uncommitted()).is_some_and(|all| all.iter().any(is_renamed))
     }
 
     pub fn is_reachable(&self, commit: Oid) -> bool {

@@ -77,7 +77,7 @@ pub fn of_innermost_frames(memory: &Memory, target: &Target) -> Result<Vec<Blame
     {
         let (at, (line, is_outdated)) = match own.frame.line.zip(release_of(memory, own)?) {
             Some((line, tagged)) => (Some(tagged), (line, false)),
-            None => match own.line_here(memory).filter(|_| memory.blob_at_head(&own.file).is_some()) {
+            None => match own.line_here(memory).filter(|_| memory.is_committed(&own.file)) {
                 Some(here) => (writers::present(memory), here),
                 None => continue,
             },

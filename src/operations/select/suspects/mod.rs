@@ -183,12 +183,8 @@ pub fn find(memory: &Memory, target: &Target, effort: Effort) -> Result<Vec<Susp
             leads.push(lead);
         }
     }
-    // No commit is surer than the writer of the line that failed.
-    let surest = leads
-        .first()
-        .map(|lead| lead.confidence)
-        .filter(|it| *it > Confidence::Low)
-        .unwrap_or(Confidence::High);
+    // No commit is surer than the writer of the line that failed. Under another version's trace, the fix may lead.
+    let surest = leads.first().map_or(Confidence::High, |lead| lead.confidence.max(Confidence::Medium));
     let of_blame = leads.len();
     let others = ranked.iter().filter_map(|it| Lead::of_candidate(memory, &question, it));
     for lead in others.filter(|lead| swept.as_ref().is_none_or(|swept| swept.commit != lead.commit)) {
