@@ -9,6 +9,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use super::Repo;
+use super::git::Side;
 use super::snapshot::Snapshot;
 use crate::Result;
 use crate::analysis::failure::Frame;
@@ -67,7 +68,13 @@ fn shared_tail(given: &str, file: &str) -> usize {
 impl<'r> OwnFiles<'r> {
     pub fn of(repo: &'r Repo) -> Result<Self> {
         let (present, mut by_stem) = (repo.present(), HashMap::<_, Vec<_>>::new());
-        for file in present.files(&Pattern::literal(String::new()))? {
+        // Looking at each file of a working tree takes longer than all the rest.
+        let files = if present.side == Side::Worktree {
+            repo.git.known_files("")?
+        } else {
+            present.files(&Pattern::literal(String::new()))?
+        };
+        for file in files {
             by_stem.entry(stem(&file)).or_default().push(file);
         }
         Ok(Self { repo, present, by_stem, texts: RefCell::default() })
@@ -85,7 +92,12 @@ impl<'r> OwnFiles<'r> {
     }
 
     fn named_like(&self, name: &str) -> impl Iterator<Item = &str> {
-        self.by_stem.get(&stem(name)).into_iter().flatten().map(String::as_str)
+        let alike = self.by_stem.get(&stem(name)).into_iter().flatten().map(String::as_str);
+        alike.filter(|file| {
+            self.present.side != Side::Worktree
+                || self.repo.git.top().join(file).exists()
+                || self.repo.git.is_sparse()
+        })
     }
 
     fn has(&self, file: &str) -> bool {

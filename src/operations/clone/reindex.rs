@@ -91,6 +91,7 @@ impl Setup<'_> {
                 return Err(Error::Cancelled);
             }
             memory.file_terms()?;
+            memory.releases()?;
             memory.all_precedents(|_| true)?
         } else {
             Vec::new()

@@ -98,6 +98,9 @@ fn drop_those_of_other_checkouts(frames: &mut [Placed]) {
 
 /// Gives the frames of an older version the file that theirs has become.
 fn follow_renames(repo: &Repo, own: &OwnFiles, frames: &mut [Placed]) -> Result<()> {
+    if frames.iter().all(|(file, frame, _)| file.is_some() || frame.file.is_none()) {
+        return Ok(());
+    }
     let renamed = repo.read(|memory| {
         let now = |frame: &Frame| {
             let given = frame.file.as_deref()?;

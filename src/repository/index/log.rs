@@ -16,10 +16,21 @@ pub(super) const CHUNK: u32 = 8;
 const MASS_CHANGE: usize = 100;
 
 fn read_edit(objects: &Objects, commit: Oid, path: &str) -> Option<FileEdit> {
-    let mut changes = objects.changes(&objects.commit(commit)?).ok()?;
-    // A file that goes may be where this one comes from.
-    let is_new = changes.iter().any(|change| change.path == path && change.old.is_none());
-    changes.retain(|change| change.path == path || (is_new && change.new.is_none()));
+    let commit = objects.commit(commit)?;
+    let parent = commit.parents.first().and_then(|id| objects.commit(*id));
+    let old = parent.and_then(|parent| objects.lookup(parent.tree, path));
+    let changes = if old.is_some() {
+        vec![Change {
+            path: path.to_owned(),
+            old,
+            new: objects.lookup(commit.tree, path),
+            is_submodule: false,
+        }]
+    } else {
+        // A file that goes may be where this one comes from.
+        let all = objects.changes(&commit).ok()?.into_iter();
+        all.filter(|change| change.path == path || change.new.is_none()).collect()
+    };
     objects.texts_of(&changes)?.iter().find(|change| change.path == path).map(FileEdit::of)
 }
 
@@ -59,7 +70,9 @@ impl Index {
     pub fn file_edits(&self, objects: &Objects, edits: &[(Oid, &str)]) -> Vec<Option<FileEdit>> {
         let key = |(commit, path): (Oid, &str)| [commit.as_ref(), path.as_bytes()].concat();
         let mut all: Vec<_> = edits.iter().map(|edit| self.cache.get(&SOURCE_EDIT, key(*edit))).collect();
-        let unread: Vec<_> = (0..edits.len()).filter(|position| all[*position].is_none()).collect();
+        let mut unread: Vec<_> = (0..edits.len()).filter(|position| all[*position].is_none()).collect();
+        // Neighbours in the history share most of their trees.
+        unread.sort_by_cached_key(|position| std::cmp::Reverse(self.number(edits[*position].0)));
         let read =
             |objects: &Objects, position: usize| read_edit(objects, edits[position].0, edits[position].1);
         parallel::run(&unread, objects.for_many_versions(), read, |position, edit| {

@@ -202,14 +202,8 @@ impl<'a> ImplicatedFile<'a> {
     }
 }
 
-/// The `most` latest commits of a file, and of those that it was split from, each with its part in the failure.
-pub fn involvement(
-    memory: &Memory,
-    (file, file_score): (&str, f32),
-    clues: &Clues,
-    question: &Question,
-    most: usize,
-) -> Vec<(IndexedCommit, Involvement)> {
+/// The `most` latest commits of a file and of those that it was split from, each with the name that it had then.
+fn log_of(memory: &Memory, file: &str, most: usize) -> Vec<(IndexedCommit, String)> {
     let mut log = memory.log_of(file, most);
     let splits = if log.len() < most { memory.splits_of(file) } else { Vec::new() };
     for (split, origin) in splits {
@@ -218,11 +212,27 @@ pub fn involvement(
         let mover = log.iter().position(|(commit, _)| commit.site.number == split).unwrap_or(log.len());
         log.splice(mover..mover, older);
     }
-    let places: Vec<_> = log.iter().map(|(commit, name)| (commit.site.commit, name.as_str())).collect();
-    let edits = memory.index.file_edits(&memory.objects, &places);
-    let mut implicated = ImplicatedFile::new(memory, file, clues, question);
-    let part = |((commit, _), edit): (_, Option<FileEdit>)| {
-        Some((commit, implicated.involvement(&edit?, file_score)))
-    };
-    log.into_iter().zip(edits).filter_map(part).collect()
+    log
+}
+
+/// The `most` latest commits of each file, each with its part in the failure. The files come with their scores.
+pub fn involvement(
+    memory: &Memory,
+    files: &[(String, f32)],
+    clues: &Clues,
+    question: &Question,
+    most: usize,
+) -> Vec<(IndexedCommit, Involvement)> {
+    let logs: Vec<_> = files.iter().map(|(file, _)| log_of(memory, file, most)).collect();
+    let places: Vec<_> =
+        logs.iter().flatten().map(|(commit, name)| (commit.site.commit, name.as_str())).collect();
+    let (mut edits, mut all) = (memory.index.file_edits(&memory.objects, &places).into_iter(), Vec::new());
+    for ((file, score), log) in files.iter().zip(logs) {
+        log::debug!("the failure points at {file} with {score:.2}");
+        let mut implicated = ImplicatedFile::new(memory, file, clues, question);
+        for ((commit, _), edit) in log.into_iter().zip(&mut edits) {
+            all.extend(edit.map(|edit| (commit, implicated.involvement(&edit, *score))));
+        }
+    }
+    all
 }

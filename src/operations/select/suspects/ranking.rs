@@ -67,7 +67,7 @@ fn candidates(
             .best(memory, most, |tally| Some(score(tally)).filter(|score| *score > 0.0 && is_wanted(tally)))
     };
     let clues = Clues::of(memory, target)?;
-    let files = clues.rank_files(memory, question, &best(VOTERS, |tally| tally.score));
+    let mut files = clues.rank_files(memory, question, &best(VOTERS, |tally| tally.score));
 
     let mut all: BTreeMap<Oid, Candidate> = BTreeMap::new();
     let mut add = |IndexedCommit { site, mut paths, .. }, code| {
@@ -77,13 +77,9 @@ fn candidates(
             all.entry(site.commit).or_insert(new).code.add(code);
         }
     };
-    for (file, score) in files.iter().take(effort.files) {
-        log::debug!("the failure points at {file} with {score:.2}");
-        for (commit, code) in
-            lines::involvement(memory, (file, *score), &clues, question, effort.commits_per_file)
-        {
-            add(commit, code);
-        }
+    files.truncate(effort.files);
+    for (commit, code) in lines::involvement(memory, &files, &clues, question, effort.commits_per_file) {
+        add(commit, code);
     }
     // The index has only the code of fixes, which would put them before the commits that they mend.
     best(BY_WORDS, |tally| tally.score_of_message)
