@@ -39,6 +39,8 @@ const MOST_ALIKE: usize = 20;
 pub struct OwnFiles<'r> {
     repo: &'r Repo,
     present: Snapshot<'r>,
+    log: &'r str,
+    logged_folders: RefCell<HashMap<String, bool>>,
     by_stem: HashMap<String, Vec<String>>,
     texts: RefCell<HashMap<String, Rc<str>>>,
 }
@@ -66,7 +68,7 @@ fn shared_tail(given: &str, file: &str) -> usize {
 }
 
 impl<'r> OwnFiles<'r> {
-    pub fn of(repo: &'r Repo) -> Result<Self> {
+    pub fn of(repo: &'r Repo, log: &'r str) -> Result<Self> {
         let (present, mut by_stem) = (repo.present(), HashMap::<_, Vec<_>>::new());
         // Looking at each file of a working tree takes longer than all the rest.
         let files = if present.side == Side::Worktree {
@@ -77,7 +79,14 @@ impl<'r> OwnFiles<'r> {
         for file in files {
             by_stem.entry(stem(&file)).or_default().push(file);
         }
-        Ok(Self { repo, present, by_stem, texts: RefCell::default() })
+        Ok(Self {
+            repo,
+            present,
+            log,
+            logged_folders: RefCell::default(),
+            by_stem,
+            texts: RefCell::default(),
+        })
     }
 
     /// A file that cannot be read shows nothing here. Whoever goes on to use it reports that.
@@ -152,6 +161,31 @@ impl<'r> OwnFiles<'r> {
         }
     }
 
+    /// Whether the log has the path of a folder. Its bare name may be any word.
+    fn is_in_log(&self, folder: &str) -> bool {
+        let is_path = |(at, _): (usize, &str)| {
+            let goes_on =
+                self.log[at + folder.len()..].starts_with(|c: char| c.is_alphanumeric() || "/-_".contains(c));
+            !goes_on && (folder.contains('/') || self.log[..at].ends_with('/'))
+        };
+        *self
+            .logged_folders
+            .borrow_mut()
+            .entry(folder.to_owned())
+            .or_insert_with(|| self.log.match_indices(folder).any(is_path))
+    }
+
+    /// For a path that a workspace's tool gives from a package: the file in the one package that the log names.
+    fn in_named_package(&self, given: &str) -> Option<String> {
+        let is_package = |folder: &str| MANIFESTS.iter().any(|name| self.has(&path::join(folder, name)));
+        let is_named = |file: &&str| {
+            let folder = file.strip_suffix(given).and_then(|folder| folder.strip_suffix('/'));
+            folder.is_some_and(|folder| is_package(folder) && self.is_in_log(folder))
+        };
+        let named: Vec<_> = self.named_like(given).filter(is_named).take(2).collect();
+        if let [only] = named[..] { Some(only.to_owned()) } else { None }
+    }
+
     fn by_path(&self, frame: &Frame, given: &str) -> Option<String> {
         let located = self.repo.locate(given.trim_start_matches("file://").as_ref()).ok();
         if let Some(file) =
@@ -223,7 +257,7 @@ impl<'r> OwnFiles<'r> {
     /// The file that a frame is in, if that is one of this repository.
     pub fn file_of(&self, frame: &Frame) -> Option<String> {
         match &frame.file {
-            Some(given) => self.by_path(frame, given),
+            Some(given) => self.in_named_package(given).or_else(|| self.by_path(frame, given)),
             None => self.by_name(frame),
         }
     }

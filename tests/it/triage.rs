@@ -282,3 +282,36 @@ fn a_staged_rename_does_not_hide_the_writer() {
     repo.git("mv bar/meter.py bar/width.py");
     assert_eq!(column(&repo.json("why bar/width.py:4")["origins"], "commit"), [first]);
 }
+
+#[test]
+fn the_failing_line_is_not_that_of_a_passed_test_a_suppressed_exception_or_another_package() {
+    let repo = Repo::new();
+    for file in ["src/lib.rs", "shop/Cart.java", "src/index.js", "packages/api/src/index.js"] {
+        repo.write(file, "total(close)\n".repeat(9));
+    }
+    repo.commit("packages/api/package.json", "{}", "Start");
+    let panic = |test: &str, line, verdict: &str| {
+        format!("test {test} ... \nthread 'main' panicked at src/lib.rs:{line}:1:\nboom\n{verdict}\n")
+    };
+    let java = "java.lang.Error\n\tat shop.Cart.total(Cart.java:5)\n\tSuppressed: java.lang.Error\n\t\tat shop.Cart.close(Cart.java:2)\n\
+                \tCaused by: java.lang.Error\n\t\tat shop.Cart.close(Cart.java:3)\n";
+    let npm = "TypeError: boom\n    at total (src/index.js:5:1)\nnpm error location /srv/shop/packages/api\n";
+    let cargo = panic("refuses", 2, "ok") + &panic("adds", 5, "FAILED");
+    for (log, file) in
+        [(cargo.as_str(), "src/lib.rs"), (java, "shop/Cart.java"), (npm, "packages/api/src/index.js")]
+    {
+        let suspect = &triage(&repo, log)["suspects"][0];
+        assert_eq!((&suspect["path"], &suspect["line"]), (&json!(file), &json!(5)), "{log}");
+    }
+}
+
+#[test]
+fn a_commit_that_moves_and_reformats_a_file_did_not_write_its_lines() {
+    let (repo, _) = meter();
+    let code = source("rest") + METER;
+    let cause = repo.commit("bar/meter.py", &code.replace(STEP, "total += table['w'][letter]"), "Be quick");
+    repo.git("mv bar lib");
+    repo.commit("lib/meter.py", &code.replace(STEP, "total += table[\"w\"][letter]"), "Tidy");
+    let line = code.lines().position(|line| line.contains(STEP)).unwrap() + 1;
+    assert_eq!(column(&repo.json(&format!("why lib/meter.py:{line}"))["origins"], "commit"), [cause]);
+}

@@ -45,7 +45,7 @@ static COMPLAINT: LazyLock<Regex> = LazyLock::new(|| {
 static FAILURES: LazyLock<Regex> = LazyLock::new(|| {
     compile(concat!(
         r"= (?:FAILURES|ERRORS) =|(?:FAIL|ERROR): test[^ ]* \(|(?:^| )not ok [0-9]|failing tests:$|(?:^| )[Ff]ailures:$",
-        r"|⎯ Failed Tests|[0-9] failing$| 1\) (?:Error|Failure):$|● [^C]",
+        r"|⎯ Failed Tests|[0-9] failing$| 1\) (?:Error|Failure):$|● [^C]|<<< (?:ERROR|FAILURE)!| > .+ FAILED$|  Failed [^ ]+ \[",
     ))
 });
 

@@ -46,6 +46,11 @@ struct Reader {
     awaits_place: bool,
     /// The function that pytest has quoted, above a frame that has no name.
     quoted_function: Option<String>,
+    /// Whether a runner has named a test and not yet judged it, and how many errors and traces came before that.
+    is_in_a_test: bool,
+    judged: (usize, usize),
+    /// Whether Java has come to the exceptions that it suppressed, whose causes are not the failure's.
+    is_suppressed: bool,
     /// The errors and traces above the heading for failed tests, once that has come.
     logged: Option<(Vec<String>, Vec<Vec<Frame>>)>,
 }
@@ -110,6 +115,25 @@ impl Reader {
         }
     }
 
+    /// Forgets what a test printed before the verdict that it passed.
+    fn mark_verdict(&mut self, line: &Line) {
+        if line.text.contains("test") && line.text.contains(" ...") {
+            self.close();
+            (self.judged, self.is_in_a_test) =
+                ((self.traces.signatures.len(), self.traces.stacks.len()), true);
+        }
+        if !["ok", "FAILED", "FAIL", "ERROR"].contains(&line.least()) {
+            return;
+        }
+        self.close();
+        let Traces { signatures, stacks, .. } = &mut self.traces;
+        if line.least() == "ok" && self.is_in_a_test {
+            signatures.truncate(self.judged.0);
+            stacks.truncate(self.judged.1);
+        }
+        (self.judged, self.is_in_a_test) = ((signatures.len(), stacks.len()), false);
+    }
+
     fn finish(mut self) -> Traces {
         self.close();
         let ((signatures, stacks), traces) = (self.logged.unwrap_or_default(), &mut self.traces);
@@ -125,10 +149,15 @@ impl Reader {
     /// Ends the open trace if this line starts another.
     fn mark_boundary(&mut self, text: &str, has_signature: bool) {
         let is_first_frame = text.contains("#0 ") && !text.contains(".php(") && self.style.is_some();
-        let starts_trace =
-            text.contains("most recent call") || text.contains("___ ") || text.contains("goroutine ");
+        let starts_trace = text.contains("most recent call")
+            || text.contains("___ ")
+            || text.contains("goroutine ")
+            || text.contains("Suppressed: ");
         // Ruby has no word for it, and starts the cause as it does any exception.
-        let is_cause = BEFORE_A_CAUSE.iter().any(|mark| text.contains(mark))
+        self.is_suppressed |= text.contains("Suppressed: ");
+        let is_of_suppressed =
+            self.is_suppressed && (text.contains("\tCaused by:") || text.contains("  Caused by:"));
+        let is_cause = (BEFORE_A_CAUSE.iter().any(|mark| text.contains(mark)) && !is_of_suppressed)
             || (has_signature && text.contains(":in ") && !self.open.is_empty());
         let ends_cause = !self.open.is_empty() && AFTER_A_CAUSE.iter().any(|mark| text.contains(mark));
         if is_first_frame
@@ -198,6 +227,7 @@ pub fn read(lines: &[Line]) -> Traces {
     for (position, line) in lines.iter().enumerate() {
         let frame = std::mem::replace(&mut next, frame_at(position + 1));
         reader.mark_failures(line);
+        reader.mark_verdict(line);
         let is_read = match (frame, next.as_ref().map(|(_, style)| *style)) {
             (Some((frame, style)), _) => {
                 let signature = signatures::beside_a_frame(line);

@@ -41,7 +41,7 @@ fn file_named(repo: &Repo, name: &str) -> Option<PathBuf> {
     }
     let frame = Frame { file: Some(name.replace('\\', "/")), ..Frame::default() };
     let may_be_file = !path::extension(name).is_empty();
-    let file = may_be_file.then(|| OwnFiles::of(repo).ok()?.file_of(&frame)).flatten()?;
+    let file = may_be_file.then(|| OwnFiles::of(repo, "").ok()?.file_of(&frame)).flatten()?;
     Some(repo.git.root.clone().unwrap_or_default().join(file))
 }
 

@@ -143,7 +143,7 @@ fn find_definitions(repo: &Repo, own: &OwnFiles, frames: &mut [Placed]) -> Resul
 }
 
 impl OwnFrames {
-    pub fn among(repo: &Repo, traces: &Traces) -> Result<Self> {
+    pub fn among(repo: &Repo, traces: &Traces, log: &str) -> Result<Self> {
         let stacks = traces.stacks.iter().enumerate();
         let in_traces =
             stacks.flat_map(|(trace, frames)| frames.iter().map(move |frame| (frame, Some(trace))));
@@ -152,7 +152,7 @@ impl OwnFrames {
         if named.is_empty() {
             return Ok(Self::default());
         }
-        let own = OwnFiles::of(repo)?;
+        let own = OwnFiles::of(repo, log)?;
         let mut frames: Vec<_> =
             named.into_iter().map(|(frame, trace)| (own.file_of(frame), frame, trace)).collect();
         drop_those_of_other_checkouts(&mut frames);

@@ -230,7 +230,7 @@ impl Focus {
             limits::INPUT.check("the log", self.error.len())?;
             let pasted = Pasted::read(&self.error);
             target.error = failure::normalise(&self.error);
-            target.frames = OwnFrames::among(repo, &pasted.traces)?;
+            target.frames = OwnFrames::among(repo, &pasted.traces, &self.error)?;
             target.failure = target.frames.failure(&pasted.traces.signatures);
             let line =
                 target.frames.all.first().and_then(|own| own.frame.code.as_deref()).unwrap_or_default();

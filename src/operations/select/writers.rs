@@ -77,12 +77,23 @@ impl Step<'_> {
         Ok(self.found_before(Blame::Past(self.commit.id))?.map(|it| (it.path, it.number..=it.number)))
     }
 
+    /// The change of the line's file from the name that it had before.
+    fn renaming(&self) -> Option<FileChange> {
+        let (objects, path) = (&self.memory.objects, &self.line.path);
+        let mut changes = objects.changes(&self.commit).ok()?;
+        changes.retain(|change| change.path == *path || change.new.is_none());
+        objects.texts_of(&changes)?.into_iter().find(|change| change.path == *path)
+    }
+
     /// The place of the line in the parent, unless the commit wrote it.
     fn earlier_place(&self) -> Result<Option<Place>> {
         let path = &self.line.path;
-        let change = FileChange::new(path, self.text(&self.parent, path), self.text(&self.commit, path));
+        let mut change = FileChange::new(path, self.text(&self.parent, path), self.text(&self.commit, path));
+        if change.old.is_empty() {
+            change = self.renaming().unwrap_or(change);
+        }
         if let Some(lines) = layout::before_wrapping(&change, self.line.number) {
-            return Ok(Some((path.clone(), lines)));
+            return Ok(Some((change.old_path, lines)));
         }
         self.before_moving()?.map_or_else(|| self.before_sweeping(&change), |place| Ok(Some(place)))
     }

@@ -65,7 +65,9 @@ impl AtTheLine {
             return Some(Confidence::High);
         }
         let needed = if is_innermost { 2 } else { 3 };
-        (signs.iter().filter(|holds| **holds).count() >= needed).then_some(Confidence::Medium)
+        // A neighbour of the line has the line's words around it, whatever it is about.
+        ((replaces || only_adds || tells_of_crash) && signs.iter().filter(|holds| **holds).count() >= needed)
+            .then_some(Confidence::Medium)
     }
 }
 
