@@ -34,51 +34,58 @@ const SHARED: [&str; 5] = ["common", "shared", "helper", "helpers", "support"];
 const AIDS: [&str; 7] = ["help", "util", "support", "setup", "base", "common", "mock"];
 /// Every file with one of these extensions is a test.
 const ALWAYS: [&str; 5] = ["t", "phpt", "feature", "robot", "test"];
-/// In these languages a test may also be a program, if its name says so.
-const PROGRAMS: [&str; 7] = ["c", "cc", "cpp", "sh", "bash", "js", "mjs"];
 
 /// Each is compiled when it is first needed.
 static PATTERNS: [OnceLock<Regex>; DECLARATIONS.len()] = [const { OnceLock::new() }; DECLARATIONS.len()];
 
-pub fn are_in(file: &str, source: &str) -> bool {
-    let (extension, name) = (path::extension(file), path::file_name(file));
-    let is_javascript = Language::of(file).is_some_and(|it| it.family() == Language::JavaScript.family());
-    // Tests that others import, to run them in several ways.
-    let is_shared = SHARED.iter().any(|word| name.starts_with(word) || path::parent(file).ends_with(word))
-        || (is_javascript
-            && source.lines().any(|line| line.starts_with("export ") || line.starts_with("module.exports")));
+/// Whether a file has tests for others to import, which run them in several ways.
+fn is_shared(file: &str, source: &str) -> bool {
+    let (name, language) = (path::file_name(file), Language::of(file));
     let is_collected =
         name.starts_with("test") || ["_test", "_spec", ".test", ".spec"].iter().any(|it| name.contains(it));
-    if is_shared && !is_collected && extension != "rs" {
-        return false;
-    }
-    let is_declared = DECLARATIONS.iter().zip(PATTERNS.iter()).any(|((extensions, pattern), compiled)| {
+    let is_named_so = SHARED.iter().any(|word| name.starts_with(word) || path::parent(file).ends_with(word));
+    let exports = language.is_some_and(|it| it.family() == Language::JavaScript.family())
+        && source.lines().any(|line| line.starts_with("export ") || line.starts_with("module.exports"));
+    (is_named_so || exports) && !is_collected && language != Some(Language::Rust)
+}
+
+fn declares_a_test(extension: &str, source: &str) -> bool {
+    DECLARATIONS.iter().zip(&PATTERNS).any(|((extensions, pattern), compiled)| {
         extensions.split(' ').any(|known| known == extension)
             && compiled.get_or_init(|| Regex::new(pattern).expect("the pattern is valid")).is_match(source)
-    });
-    let is_program = PROGRAMS.contains(&extension.as_str())
-        && file_names::is_named_as_test(file)
-        && (source.starts_with("#!")
-            || source.contains(" main(")
-            || source.contains("\nmain(")
-            || source.contains("node:assert"));
-    // A script in any language may be a test, and many suites have a word for one.
-    let is_script = source.lines().any(|line| {
-        let (word, rest) = line.split_once(' ').unwrap_or_default();
-        (word.starts_with("assert") && !word.contains('(') && !rest.starts_with(['(', '=']))
-            || ["test {", "test \""].iter().any(|it| line.trim_start().starts_with(it) && line.ends_with('{'))
-    });
-    // Most languages have more ways to declare a test than a table can have, so there its name has to do.
-    let needs_declaration = match Language::of(file) {
-        Some(Language::Python) => source.contains("def "),
-        Some(Language::Go) => source.contains("func ") || !name.ends_with("_test.go"),
-        Some(Language::C) | None => true,
-        Some(_) => AIDS.iter().any(|word| name.to_lowercase().contains(word)),
-    };
-    let is_named = (file_names::is_named_as_test(file)
-        || (extension == "rs" && path::parent(file).ends_with("tests")))
-        && !needs_declaration;
-    is_declared || is_named || is_program || is_script || ALWAYS.contains(&extension.as_str())
+    })
+}
+
+/// Most languages have more ways to declare a test than a table can have, so there its name has to do.
+fn is_one_by_its_name(file: &str, source: &str) -> bool {
+    let name = path::file_name(file);
+    let is_named = file_names::is_named_as_test(file);
+    let is_no_aid = !AIDS.iter().any(|word| name.to_lowercase().contains(word));
+    match Language::of(file) {
+        Some(Language::Python) => is_named && !source.contains("def "),
+        Some(Language::Go) => name.ends_with("_test.go") && !source.contains("func "),
+        Some(Language::C) => is_named && (source.contains(" main(") || source.contains("\nmain(")),
+        Some(Language::Rust) => is_no_aid && (is_named || path::parent(file).ends_with("tests")),
+        Some(_) => is_named && is_no_aid,
+        None => is_named && source.starts_with("#!"),
+    }
+}
+
+/// Whether a line of a script in any language checks something, or opens a test.
+fn is_a_check(line: &str) -> bool {
+    let (word, rest) = line.split_once(' ').unwrap_or_default();
+    let asserts = word.starts_with("assert") && !word.contains('(') && !rest.starts_with(['(', '=']);
+    asserts
+        || (line.ends_with('{') && ["test {", "test \""].iter().any(|it| line.trim_start().starts_with(it)))
+}
+
+pub fn are_in(file: &str, source: &str) -> bool {
+    let extension = path::extension(file);
+    !is_shared(file, source)
+        && (ALWAYS.contains(&extension.as_str())
+            || is_one_by_its_name(file, source)
+            || declares_a_test(&extension, source)
+            || source.lines().any(is_a_check))
 }
 
 #[cfg(test)]
