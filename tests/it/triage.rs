@@ -274,6 +274,10 @@ fn the_release_of_a_fix_that_is_merged_upwards_is_no_downgrade() {
     repo.git("tag v1.2.1");
     repo.git("switch -q --detach v1.2.0");
     assert_eq!(triage(&repo, REPORT)["precedents"][0]["release"], "v1.2.1");
+    // The tagged commit itself is not always merged back.
+    repo.commit("VERSION", "1.2.0", "Release");
+    repo.git("tag -f v1.2.0");
+    assert_eq!(triage(&repo, REPORT)["precedents"][0]["release"], "v1.2.1");
 }
 
 #[test]

@@ -40,13 +40,15 @@ impl Releases {
         wanted.filter_map(|(_, releases)| releases.iter().find(has_it)).min_by_key(|it| it.time)
     }
 
-    /// The first release of a package that has both a commit and all of `head`, and so is an upgrade. Where tags
+    /// The first release of a package that has a commit, and all of `head` or a higher version. Where tags
     /// have several names before their versions, that of `head`'s last release comes first.
     pub fn first_after(&self, index: &Index, (commit, head): (u32, u32), package: &str) -> Option<&Release> {
         let numbered = self.0.get(package)?.iter().filter_map(|it| Some((it, index.number(it.commit)?)));
         let (own, _) = numbered.clone().rfind(|(_, number)| index.reaches(head, *number))?;
-        let upgrades =
-            numbered.filter(|(_, number)| index.reaches(*number, commit) && index.reaches(*number, head));
+        let upgrades = numbered.filter(|(it, number)| {
+            index.reaches(*number, commit)
+                && (index.reaches(*number, head) || numbers_in(&it.tag) > numbers_in(&own.tag))
+        });
         upgrades.map(|(it, _)| it).min_by_key(|it| (package_name(&it.tag) != package_name(&own.tag), it.time))
     }
 }
@@ -67,6 +69,10 @@ fn is_version(tag: &str) -> bool {
     is_dotted
         || (tag.contains(|c: char| c.is_ascii_digit())
             && ["", "v", "r", "rel", "release", "version", "build"].contains(&mark))
+}
+
+fn numbers_in(tag: &str) -> Vec<u64> {
+    tag.split(|c: char| !c.is_ascii_digit()).filter_map(|number| number.parse().ok()).collect()
 }
 
 /// What stands before the version in a tag: `parser` in `parser-v1.2` and in `@shop/parser@1.2`.
