@@ -65,18 +65,9 @@ impl Git {
         if !merged.is_empty() {
             return self.merging([vec![head], merged].concat(), result);
         }
-        match self.reference(if self.is_rebasing() { "REBASE_HEAD" } else { "CHERRY_PICK_HEAD" })? {
+        match self.marked(if self.is_rebasing() { "REBASE_HEAD" } else { "CHERRY_PICK_HEAD" })? {
             Some(picked) => self.merge_of_replay(head, (picked, picked), result),
             None => Ok(None),
         }
-    }
-
-    /// The commits that the run of picks under way has still to take.
-    pub fn picks_to_come(&self) -> Result<Vec<Oid>> {
-        let (steps, objects) = (self.file_text("sequencer/todo")?, self.objects());
-        let picks = steps.lines().filter_map(|step| step.strip_prefix("pick ")?.split(' ').next());
-        Ok(picks
-            .filter_map(|digits| crate::protocol::format::revert::Graph::expand(&objects, digits))
-            .collect())
     }
 }

@@ -19,6 +19,18 @@ impl Git {
         Ok(files::read_if_exists(&self.git_dir.join(name), limits::INPUT)?.unwrap_or_default())
     }
 
+    /// The commit that git means by an id in one of these files. Where the user gave an annotated tag, git writes
+    /// the id of the tag, so every id that is read here is peeled.
+    fn commit_in(&self, digits: &str) -> Option<Oid> {
+        let objects = self.objects();
+        objects.expand(digits.trim()).map(|id| objects.peeled(id))
+    }
+
+    /// The commit in `ORIG_HEAD`, `CHERRY_PICK_HEAD` or the like.
+    pub fn marked(&self, name: &str) -> Result<Option<Oid>> {
+        Ok(self.reference(name)?.and_then(|id| self.commit_in(&id.to_string())))
+    }
+
     /// The folder of the rebase that is under way. Git removes it when the rebase ends or is aborted.
     pub fn rebase_folder(&self) -> Option<PathBuf> {
         if self.has_file("rebase-merge") {
@@ -41,12 +53,12 @@ impl Git {
 
     /// The commit that one of the rebase's files names, such as `onto`.
     pub fn rebase_commit(&self, name: &str) -> Result<Option<Oid>> {
-        Ok(Oid::from_hex(self.rebase_text(name)?.trim()))
+        Ok(self.commit_in(&self.rebase_text(name)?))
     }
 
     /// The commits that git offered to pick, oldest first, whatever was then done with its list.
     pub fn commits_planned_for_rebase(&self) -> Result<Vec<Oid>> {
-        let picked = |line: &str| Oid::from_hex(line.split(' ').nth(1).filter(|_| !line.starts_with('#'))?);
+        let picked = |line: &str| self.commit_in(line.split(' ').nth(1).filter(|_| !line.starts_with('#'))?);
         Ok(self.rebase_text("git-rebase-todo.backup")?.lines().filter_map(picked).collect())
     }
 
@@ -55,7 +67,7 @@ impl Git {
         let done = self.rebase_text("done")?;
         let mut words = done.lines().last().unwrap_or_default().split(' ');
         let verb = words.next().unwrap_or_default().to_owned();
-        Ok((verb, words.find(|word| !word.starts_with('-')).and_then(|id| self.objects().expand(id))))
+        Ok((verb, words.find(|word| !word.starts_with('-')).and_then(|id| self.commit_in(id))))
     }
 
     /// The commit that the rebase is repeating at this moment.
@@ -71,6 +83,12 @@ impl Git {
 
     /// The commits that the merge under way brings in.
     pub fn merge_heads(&self) -> Result<Vec<Oid>> {
-        Ok(self.file_text("MERGE_HEAD")?.lines().filter_map(Oid::from_hex).collect())
+        Ok(self.file_text("MERGE_HEAD")?.lines().filter_map(|line| self.commit_in(line)).collect())
+    }
+
+    /// The commits that the run of picks under way has still to take.
+    pub fn picks_to_come(&self) -> Result<Vec<Oid>> {
+        let picked = |step: &str| self.commit_in(step.strip_prefix("pick ")?.split(' ').next()?);
+        Ok(self.file_text("sequencer/todo")?.lines().filter_map(picked).collect())
     }
 }

@@ -239,3 +239,22 @@ fn a_bug_that_was_fixed_twice_is_still_known() {
     repo.write("mail.py", format!("{PLAIN}{}", source("more")));
     repo.run("guard").says(&format!("undoes the fix {fix}"));
 }
+
+#[test]
+fn an_annotated_tag_is_merged_picked_and_rebased_on_as_its_commit_is() {
+    let tagged = || {
+        let (repo, fix) = conflicting();
+        repo.git("tag -a v1.1 -m Release main");
+        (repo, fix)
+    };
+    for command in ["merge v1.1", "pull --no-rebase . v1.1", "cherry-pick v1.1", "rebase v1.1"] {
+        let (repo, fix) = tagged();
+        repo.try_git(command).code(1);
+        assert!(kinds(&repo, "guard").contains(&"at_stake".to_owned()), "{command}");
+        repo.run("status").code(0).says(&fix);
+    }
+    for command in ["merge -X ours v1.1", "rebase -X theirs v1.1"] {
+        let (repo, fix) = tagged();
+        repo.try_git(command).code(0).says(&format!("loses the fix {fix}"));
+    }
+}

@@ -223,7 +223,7 @@ pub(super) fn after_rebase(repo: &Repo, call: &HookCall, outcome: &mut HookOutco
     complete_pull(repo, &call.reflog_action, outcome)?;
     let Some(head) = repo.git.head()? else { return Ok(Carried::default()) };
     let onto = repo.git.rebase_commit("onto")?;
-    let former_tip = repo.git.rebase_commit("orig-head")?.or(repo.git.reference("ORIG_HEAD")?);
+    let former_tip = repo.git.rebase_commit("orig-head")?.or(repo.git.marked("ORIG_HEAD")?);
     let amendments = match repo.git.rebase_folder() {
         Some(folder) => ledger::read(&folder.join(AMENDMENTS))?.0,
         None => Vec::new(),
@@ -282,7 +282,7 @@ fn noted_on_the_way(git: &Git, rebase: &Rebase) -> Result<Vec<Rewrite>> {
 /// `post-merge`, unless it was a squash.
 pub(super) fn after_merge(repo: &Repo, call: &HookCall, outcome: &mut HookOutcome) -> Result<Carried> {
     complete_pull(repo, &call.reflog_action, outcome)?;
-    let (Some(head), Some(former_tip)) = (repo.git.head()?, repo.git.reference("ORIG_HEAD")?) else {
+    let (Some(head), Some(former_tip)) = (repo.git.head()?, repo.git.marked("ORIG_HEAD")?) else {
         return Ok(Carried::default());
     };
     let mut report = repo.mend()?;

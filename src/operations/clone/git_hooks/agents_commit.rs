@@ -123,7 +123,7 @@ fn write_credits(repo: &Repo, commit: Oid, parts: Vec<Part>) -> Result<()> {
 
 /// The commits, newest first, that a reset has taken back and whose work may be committed again.
 fn taken_back_by_reset(git: &Git, making: &Making) -> Result<Vec<Oid>> {
-    match (making.start, git.reference("ORIG_HEAD")?) {
+    match (making.start, git.marked("ORIG_HEAD")?) {
         (Some(start), Some(former)) if !git.is_rebasing() && git.is_ancestor(start, former)? => {
             git.newest(&[former], &[start], LONGEST_BRANCH)
         }

@@ -42,7 +42,7 @@ pub(super) fn prepare_commit(repo: &Repo, call: &HookCall) -> Result<()> {
     let folded = repo.git.rebase_text("current-fixups")?;
     let folded: Vec<_> = folded.lines().filter_map(|line| Oid::from_hex(line.rsplit(' ').next()?)).collect();
     let keeps_author_of =
-        if folded.is_empty() { repo.git.reference("CHERRY_PICK_HEAD")? } else { repo.git.head()? };
+        if folded.is_empty() { repo.git.marked("CHERRY_PICK_HEAD")? } else { repo.git.head()? };
     sources.extend(folded);
     if call.argument(1) == "commit" {
         sources.push(repo.git.resolve(call.argument(2))?);
@@ -62,7 +62,7 @@ pub(super) fn prepare_commit(repo: &Repo, call: &HookCall) -> Result<()> {
 fn note_sources(git: &Git) -> Result<Vec<Oid>> {
     let squashed = message::squashed_commits(&git.file_text("SQUASH_MSG")?);
     let mut sources: Vec<_> = squashed.into_iter().rev().map(|(commit, _)| commit).collect();
-    sources.extend(git.reference("CHERRY_PICK_HEAD")?);
+    sources.extend(git.marked("CHERRY_PICK_HEAD")?);
     // `cherry-pick -n` leaves a message, and no word of the commit that it came from.
     let is_unnamed = git.has_file("MERGE_MSG") && !git.has_file("MERGE_HEAD");
     let file = git.worktree_state(SOURCES);
