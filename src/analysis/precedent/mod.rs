@@ -2,6 +2,7 @@
 
 pub mod announcement;
 pub mod comment;
+pub mod identity;
 pub mod lexicon;
 pub mod references;
 pub mod search_terms;

@@ -1,6 +1,4 @@
-//! What a commit's message says of other commits and of issues: which it was picked from, blames or closes.
-
-use crate::protocol::format::message;
+//! What a commit's message says of other commits and of issues: which it blames or closes.
 
 /// Words that, shortly before a commit's id, blame that commit.
 const BLAME: [&str; 9] =
@@ -9,7 +7,7 @@ pub const WITHIN: usize = 4;
 /// Words that, just before an issue, say that it is mended. Projects write "closes" of any work.
 const CLOSING: [&str; 6] = ["fix", "fixes", "fixed", "resolve", "resolves", "resolved"];
 
-fn words(line: &str) -> impl Iterator<Item = &str> {
+pub(super) fn words(line: &str) -> impl Iterator<Item = &str> {
     line.split(|c: char| !c.is_ascii_alphanumeric() && c != '-').filter(|word| !word.is_empty())
 }
 
@@ -75,40 +73,6 @@ pub fn blamed(text: &str) -> Vec<String> {
     found
 }
 
-/// The ids of the commits that a message says it is a copy of, in git's words or the kernel's.
-pub fn picked_from(text: &str) -> impl Iterator<Item = &str> {
-    let says_so = |line: &&str| {
-        let line = line.to_ascii_lowercase();
-        ["picked from", "upstream commit", "backport of"].iter().any(|form| line.contains(form))
-            || (line.starts_with("commit ") && line.trim_end_matches('.').ends_with(" upstream"))
-    };
-    text.lines().filter(says_so).flat_map(words).filter(|word| is_commit_id(word))
-}
-
-/// A subject without what a backport adds to it: a tag such as `[3.3]`, and numbers of pull requests.
-pub fn title(subject: &str) -> String {
-    let mut rest = subject.trim();
-    while let Some((_, after)) = rest
-        .strip_prefix('[')
-        .and_then(|tagged| tagged.split_once(']'))
-        .filter(|(_, after)| !after.is_empty())
-    {
-        rest = after.trim_start();
-    }
-    while let Some((before, _)) =
-        rest.strip_suffix(')').and_then(|it| it.rsplit_once('(')).filter(|(_, note)| note.contains('#'))
-    {
-        rest = before.trim_end();
-    }
-    rest.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}
-
-/// The titles of a commit: its own, and those of the steps that a squash lists.
-pub fn titles(text: &str) -> impl Iterator<Item = String> {
-    let steps = text.lines().skip(1).filter_map(|line| line.strip_prefix("* ").or(line.strip_prefix("    ")));
-    [message::subject(text)].into_iter().chain(steps).map(title)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -125,11 +89,5 @@ mod tests {
         for text in ["As abc1234 does", "Fixes #12\n(cherry picked from commit abc1234)"] {
             assert!(blamed(text).is_empty(), "{text}");
         }
-    }
-
-    #[test]
-    fn a_backport_keeps_its_title() {
-        assert_eq!(title("[1.2] net: Fix a leak. (#12) (backport #34)"), title("net: fix a leak"));
-        assert_eq!(picked_from("Fix\n\n[ Upstream commit abc1234 ]").collect::<Vec<_>>(), ["abc1234"]);
     }
 }

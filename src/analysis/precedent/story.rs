@@ -1,5 +1,6 @@
 //! What a commit's message says in its author's words, without trailers and boilerplate.
 
+use super::identity;
 use super::lexicon::{BUILT_IN, Class};
 use super::references::{self, is_commit_id};
 use super::sentence::{self, Telling};
@@ -116,12 +117,12 @@ pub fn paragraphs(text: &str) -> Vec<String> {
     let outside_fences: String = text.trim().split("```").step_by(2).collect();
     let mut found = Vec::new();
     let mut is_about_it = true;
-    let (subject, mut steps) = (references::title(message::subject(&text)), 0);
+    let (subject, mut steps) = (identity::title(message::subject(&text)), 0);
     for paragraph in outside_fences.split("\n\n").skip(1).map(|paragraph| paragraph.trim_matches('\n')) {
         // A forge lists the messages of squashed commits behind stars. The later ones mend the first.
         if let Some(step) = paragraph.strip_prefix("* ").filter(|step| !step.contains('\n')) {
             steps += 1;
-            is_about_it = steps == 1 || references::title(step) == subject;
+            is_about_it = steps == 1 || identity::title(step) == subject;
         }
         // Quoted output is indented.
         // So are the subjects that a merge lists under each author.

@@ -11,7 +11,7 @@ use crate::analysis::code::diff;
 use crate::analysis::past::PastChange;
 use crate::analysis::precedent::announcement::PrecedentKind;
 use crate::analysis::precedent::comment::AddedComment;
-use crate::analysis::precedent::references;
+use crate::analysis::precedent::identity;
 use crate::protocol::format::message;
 use crate::protocol::oid::Oid;
 use crate::protocol::record::Grade;
@@ -111,7 +111,7 @@ impl Precedent {
             || memory.has_blocked_record(past.site.commit);
         let shown = |text: &str| Shown::graded(text, is_hostile);
         let reverted = memory.reverted_commit(past);
-        let is_quoted = |other: &&str| references::title(&subject).contains(&references::title(other));
+        let is_quoted = |other: &&str| identity::title(&subject).contains(&identity::title(other));
         let took_back = reverted.as_ref().map(|it| message::subject(&it.message)).filter(|it| !is_quoted(it));
         Some(Self {
             commit: past.site.commit,

@@ -164,7 +164,8 @@ impl MergedSide<'_> {
         if !findings.is_empty() {
             // The other side may have the same fix under another id, or have reverted it.
             let theirs = git.commits(&objects, &self.others, &[self.tip])?;
-            let copies = Copies::among(&objects, &theirs);
+            let ours = Vec::from_iter(own.iter().filter_map(|id| objects.commit(*id)));
+            let copies = Copies::among(&objects, &theirs).of(&ours);
             let reverted: HashSet<_> = theirs.iter().flat_map(|commit| objects.reverted_by(commit)).collect();
             let is_known_there = |id: Oid| {
                 reverted.contains(&id) || objects.commit(id).is_some_and(|commit| copies.include(&commit))

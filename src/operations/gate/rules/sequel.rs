@@ -6,7 +6,6 @@ use std::collections::HashSet;
 use crate::analysis::code::footprint::{self, Footprint, distinctive, has};
 use crate::analysis::past::PastChange;
 use crate::analysis::precedent::announcement::{Announcement, PrecedentKind};
-use crate::analysis::precedent::references;
 use crate::gate::{Finding, Level, Rule};
 use crate::operations::gate::case::Case;
 use crate::protocol::fold::Site;
@@ -88,13 +87,19 @@ impl<'m> Elsewhere<'m> {
     /// The commits that one is a copy of, after those that git has `named`. An attempt that was reverted
     /// and then made again is taken for the original only if it is named, by git or by the copy.
     fn originals_of<'a>(&'a self, copy: &Commit, named: &'a [Commit]) -> Result<Vec<&'a Commit>> {
-        let copies = Copies::among(&self.memory.objects, std::slice::from_ref(copy));
-        let alike: Vec<_> = self.commits.iter().filter(|commit| copies.include(commit)).collect();
+        let objects = &self.memory.objects;
+        let (copies, origins) =
+            (Copies::among(objects, std::slice::from_ref(copy)).of(&self.commits), objects.origins(copy));
+        // A pick keeps its author, and comparing every commit's patch would take too long.
+        let is_original =
+            |commit: &&Commit| match commit.author == copy.author && commit.author_time == copy.author_time {
+                true => copies.include(commit),
+                false => copies.named(commit, |_| true).is_some(),
+            };
+        let alike: Vec<_> = self.commits.iter().filter(is_original).collect();
         let mut originals = Vec::from_iter(named);
         for commit in &alike {
-            let is_named =
-                references::picked_from(&copy.message).any(|id| commit.id.to_string().starts_with(id));
-            if is_named || !self.was_made_again(commit, &alike)? {
+            if origins.contains(&commit.id) || !self.was_made_again(commit, &alike)? {
                 originals.push(commit);
             }
         }
@@ -175,14 +180,15 @@ impl<'m> Elsewhere<'m> {
         }
         let mut held = git.commits(objects, &[self.tip], &[picked.id])?;
         held.extend(to_come.iter().filter_map(|id| objects.commit(*id)));
-        let (copies, mut told, mut findings) = (Copies::among(objects, &held), Vec::new(), Vec::new());
+        let (copies, mut told, mut findings) =
+            (Copies::among(objects, &held).of(&self.commits), Copies::new(objects), Vec::new());
         for sequel in sequels
             .into_iter()
             .filter(|it| !copies.include(it) && !self.is_reverted(it) && !to_come.contains(&it.id))
         {
-            if !Copies::among(objects, &told).include(sequel) {
+            if !told.include(sequel) {
                 findings.extend(self.finding(picked, sequel, of_lines.contains(&sequel.id)));
-                told.push(sequel.clone());
+                told.add(sequel);
             }
         }
         Ok(findings)

@@ -75,7 +75,7 @@ struct Branch<'m> {
     /// The commits of the other branch that are no ancestors of this one.
     ahead: HashSet<Oid>,
     own: HashSet<Oid>,
-    copies: Copies,
+    copies: Copies<'m>,
     precedents: HashMap<Oid, PastChange>,
     read: HashMap<String, Option<(String, FileLines)>>,
 }

@@ -58,7 +58,7 @@ fn without_copies(memory: &Memory, answers: Vec<Answer>) -> Result<Vec<Answer>> 
     for commit in &others {
         if !copies.include(commit) {
             lacked.insert(commit.id);
-            copies.add(&memory.objects, commit);
+            copies.add(commit);
         }
     }
     Ok(answers
