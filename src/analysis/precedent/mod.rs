@@ -10,6 +10,7 @@ mod sentence;
 pub mod story;
 pub mod subject;
 mod template;
+pub mod trouble;
 
 use self::announcement::{Announcement, PrecedentKind};
 use super::code::diff::FileChange;
