@@ -7,6 +7,7 @@ pub mod changed_symbols;
 pub mod comments;
 pub mod conflict;
 pub mod diff;
+pub mod drifted;
 pub mod file_edit;
 pub mod file_lines;
 pub mod file_names;

@@ -24,6 +24,8 @@ pub struct Role {
     pub is_derived: bool,
     /// It would be code, but `.gitattributes` marks it as generated or vendored.
     pub is_marked_code: bool,
+    /// The program behaves the same whatever it says: a test, prose, an example, or the settings of a tool.
+    pub is_inert: bool,
 }
 
 impl Role {
@@ -86,6 +88,7 @@ impl<'a> Roles<'a> {
             is_code,
             is_derived: is_marked || looks_derived,
             is_marked_code: is_marked && looks_like_code,
+            is_inert: is_test || (!is_source && (is_prose(file) || is_about_the_program(file))),
         }
     }
 }
@@ -165,18 +168,28 @@ fn is_beside_the_program(file: &str) -> bool {
         "json", "jsonc", "json5", "toml", "yaml", "yml", "ini", "cfg", "mod", "po", "pot", "png", "jpg",
         "gif", "ico", "pdf",
     ];
-    const FOLDERS: [&str; 9] = [
-        "doc",
-        "docs",
-        "documentation",
-        "example",
-        "examples",
-        "playground",
-        "benches",
-        "benchmarks",
-        "changelog",
-    ];
-    file.starts_with('.') || has_extension(file, &SETTINGS_AND_ASSETS) || in_project_folder(file, &FOLDERS)
+    file.starts_with('.') || has_extension(file, &SETTINGS_AND_ASSETS) || in_project_folder(file, &DOCS)
+}
+
+/// The folders of docs, examples and benchmarks.
+const DOCS: [&str; 9] = [
+    "doc",
+    "docs",
+    "documentation",
+    "example",
+    "examples",
+    "playground",
+    "benches",
+    "benchmarks",
+    "changelog",
+];
+
+/// Whether a file is among those, the release notes, or the settings of CI and other tools.
+fn is_about_the_program(file: &str) -> bool {
+    let is_read_by_it = [".env", ".htaccess"].iter().any(|name| file.starts_with(name));
+    (file.starts_with('.') && !is_read_by_it)
+        || in_project_folder(file, &DOCS)
+        || in_directory(file, &["releasenotes"])
 }
 
 #[cfg(test)]
