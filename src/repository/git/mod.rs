@@ -20,6 +20,7 @@ mod scratch;
 mod server;
 pub mod signature;
 mod trees;
+mod trial;
 pub mod version;
 mod worktree;
 
@@ -44,6 +45,7 @@ pub use renames::Renames;
 pub use scratch::{Scratch, ScratchCommit};
 pub use server::{NotesTips, Server};
 pub use trees::{Change, RecentTrees};
+pub use trial::{Picked, Trial};
 pub use worktree::{ChangedFile, SILENCER, Side};
 
 /// The notes refs that are read. The first is the one that is written.
