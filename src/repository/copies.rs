@@ -79,7 +79,7 @@ impl Named {
             names.extend(self.origins.iter().copied().map(Name::Commit));
         }
         if let [request] = copied_requests[..] {
-            names.push(Name::Request(request));
+            names.extend([Name::Request(request), Name::Number(request)]);
         }
         names
     }
@@ -229,6 +229,13 @@ impl<'o> Copies<'o> {
     pub fn include(&self, commit: &Commit) -> bool {
         self.find(commit, |_| true).is_some()
     }
+}
+
+/// The command that picks some commits in this order.
+pub fn pick_command<'c>(commits: impl IntoIterator<Item = &'c Commit> + Clone) -> String {
+    let has_merge = commits.clone().into_iter().any(|commit| commit.parents.len() > 1);
+    let ids = Vec::from_iter(commits.into_iter().map(|commit| commit.id.short()));
+    format!("git cherry-pick -x{} {}", if has_merge { " -m 1" } else { "" }, ids.join(" "))
 }
 
 impl Git {

@@ -2,6 +2,7 @@
 
 pub mod comparison;
 pub mod copies;
+pub mod declines;
 pub mod deliveries;
 pub mod drift;
 pub mod feedback;

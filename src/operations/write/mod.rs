@@ -12,6 +12,7 @@
 //! ```
 
 pub(crate) mod bundle;
+mod decline;
 pub(crate) mod drafting;
 pub(crate) mod fix;
 pub(crate) mod harvest;

@@ -114,6 +114,10 @@ pub struct Args {
     /// An alternative that was rejected. Each needs a --because
     #[arg(long, value_name = "ALTERNATIVE", allow_hyphen_values = true)]
     ruled_out: Vec<String>,
+    /// A fix of another branch that this one does without, so that `scan --from` leaves it out. The record goes
+    /// into a note on HEAD, and needs one --because
+    #[arg(long, value_name = "REV", num_args = 1.., requires = "because", conflicts_with_all = ["ruled_out", "from", "drop", "discard"])]
+    decline: Vec<String>,
     /// Why it was rejected
     #[arg(long, value_name = "REASON", allow_hyphen_values = true)]
     because: Vec<String>,
@@ -141,9 +145,15 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let destination = match &args.commit {
         Some(revision) => Destination::Note(revision),
         None if args.amend => Destination::Amend,
+        None if !args.decline.is_empty() => Destination::Note("HEAD"),
         None => Destination::NextCommit,
     };
-    if args.ruled_out.len() != args.because.len() {
+    if !args.decline.is_empty() && args.because.len() > 1 {
+        return Err(Error::invalid(
+            "--decline takes one --because",
+            "decline a fix with another reason by itself",
+        ));
+    } else if args.decline.is_empty() && args.ruled_out.len() != args.because.len() {
         return Err(Error::invalid(
             "each --ruled-out needs one --because",
             "say why the alternative was rejected",
@@ -161,6 +171,9 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     }
     for (alternative, reason) in args.ruled_out.iter().zip(&args.because) {
         record = record.ruling_out(alternative, reason)?;
+    }
+    for (fix, reason) in args.decline.iter().zip(args.because.iter().cycle()) {
+        record = repo.records().declining(record, fix, reason)?;
     }
     if args.interactive || (record.trailers().is_empty() && args.from.is_none() && context.is_attended()) {
         record = interview(context, record)?;
@@ -185,7 +198,10 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     } else {
         ""
     };
-    context.announce(&recorded, format!("{} {place}{review}", recorded.id))
+    let is_waiting = recorded.placed == Placed::Note && !args.decline.is_empty();
+    let sharing =
+        if is_waiting { ". Your next push shares it, and so does `git scars notes push`" } else { "" };
+    context.announce(&recorded, format!("{} {place}{review}{sharing}", recorded.id))
 }
 
 fn interview(context: &Context, mut record: NewRecord) -> Result<NewRecord> {

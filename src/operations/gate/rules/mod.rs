@@ -21,10 +21,13 @@ mod weakening;
 
 use crate::protocol::fold::Entry;
 use crate::protocol::record::Key;
+use crate::repository::declines::picks_ruled_out;
 
 /// Whether a record can object to anything.
 pub fn guards(entry: &Entry) -> bool {
-    entry.in_force() && !entry.is_reverted() && !entry.is_tombstone()
+    // A declined fix says nothing of the commit that has the record.
+    let only_declines = || picks_ruled_out(entry).count() == entry.block.advice().count().max(1);
+    entry.in_force() && !entry.is_reverted() && !entry.is_tombstone() && !only_declines()
 }
 
 /// Why a record wants its code as it is.

@@ -15,7 +15,7 @@ use crate::analysis::past::PastChange;
 use crate::protocol::fold::Ancestry;
 use crate::protocol::oid::Oid;
 use crate::protocol::path;
-use crate::repository::copies::Copies;
+use crate::repository::copies::{Copies, pick_command};
 use crate::repository::git::Commit;
 use crate::repository::index::schema::REVERTED_BY;
 use crate::repository::memory::Memory;
@@ -112,9 +112,5 @@ pub fn find(memory: &Memory, past: &PastChange) -> Result<Option<Elsewhere>> {
     let branches = memory.repo.git.all_branches()?.into_iter().filter(|(_, tip)| has_it(tip));
     let is_main = |name: &str| ["main", "master", "trunk", "develop"].contains(&path::file_name(name));
     let branch = branches.map(|(name, _)| name).min_by_key(|name| (!is_main(name), name.len()));
-    let main_line = if commit.parents.len() > 1 { " -m 1" } else { "" };
-    Ok(Some(Elsewhere {
-        branch: branch.as_deref().map(Shown::screened),
-        command: format!("git cherry-pick -x{main_line} {}", commit.id.short()),
-    }))
+    Ok(Some(Elsewhere { branch: branch.as_deref().map(Shown::screened), command: pick_command([&commit]) }))
 }

@@ -1,0 +1,112 @@
+//! The fixes that a branch does without. Each is an ordinary record on that branch, which rules out the pick.
+
+use std::rc::Rc;
+
+use super::copies::Copies;
+use super::git::{Commit, Git};
+use super::memory::Memory;
+use crate::protocol::fold::Entry;
+use crate::protocol::format::revert::Graph;
+use crate::protocol::oid::Oid;
+use crate::protocol::record::{Key, split_ruled_out};
+use crate::protocol::trust::Writer;
+use crate::{Grade, Provenance, Result};
+
+/// What such a record rules out.
+pub fn alternative(fix: Oid, branch: &str) -> String {
+    format!("cherry-pick {fix} onto {branch}")
+}
+
+/// The commits that a record rules out in those words, each with its branch.
+pub fn picks_ruled_out(entry: &Entry) -> impl Iterator<Item = (&str, &str)> {
+    let alternatives = entry.block.all(Key::RuledOut).map(|value| split_ruled_out(value).0);
+    alternatives.filter_map(|text| text.trim().strip_prefix("cherry-pick ")?.split_once(" onto "))
+}
+
+/// The name under which colleagues know the branch that is checked out.
+pub fn shared_name(git: &Git) -> Result<Option<String>> {
+    let short = |name: &str| name.trim_start_matches("refs/heads/").to_owned();
+    let upstream = |own: String| git.config(&format!("branch.{own}.merge")).map_or(own, |name| short(&name));
+    Ok(git.branch()?.map(|name| upstream(short(&name))))
+}
+
+/// The tips of the branches of that name, here and on the remotes.
+pub fn tips_named(git: &Git, branch: &str) -> Result<Vec<Oid>> {
+    let remote = Vec::from_iter(git.remotes().into_iter().map(|remote| format!("{remote}/{branch}")));
+    let all = git.all_branches()?.into_iter();
+    Ok(all.filter(|(name, _)| name == branch || remote.contains(name)).map(|(_, tip)| tip).collect())
+}
+
+/// Whether `head` is that branch, or work on top of it, as in a pull request or in CI. Another branch that was
+/// cut from the same commit is neither.
+fn is_on(git: &Git, head: Oid, branch: &str, fix: Oid) -> Result<bool> {
+    let (own, tips) = (git.branch()?.filter(|_| git.revision.is_none()), tips_named(git, branch)?);
+    let is_named = own.is_some()
+        && (own == Some(format!("refs/heads/{branch}")) || shared_name(git)?.as_deref() == Some(branch));
+    // Without a branch of that name, only the history tells.
+    if is_named || tips.is_empty() {
+        return Ok(true);
+    }
+    for tip in tips {
+        let Some(shared) = git.merge_base(tip, head)? else { continue };
+        if (own.is_none() && shared == tip) || !git.is_ancestor(shared, fix)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+#[derive(Clone)]
+pub struct Decline {
+    pub entry: Rc<Entry>,
+    /// Whether its writer may decide that.
+    pub counts: bool,
+}
+
+pub struct Declines<'m>(Vec<(Copies<'m>, Decline)>);
+
+/// A person's word counts. Where a clone trusts others than its own user, it has to be one of theirs.
+fn may_decide(memory: &Memory, entry: &Entry) -> bool {
+    let (policy, me) =
+        (&memory.repo.policy, Writer::parse(&memory.repo.git.config("user.email").unwrap_or_default()));
+    let has_team = policy.require_signed
+        || !policy.signing_authors.is_empty()
+        || policy.trusted_authors.iter().any(|author| !me.has_address_of(&Writer::parse(author)));
+    let is_persons = !entry.is_draft_or_agents() && entry.block.provenance() != Provenance::Drafted;
+    entry.grade == Grade::Directive || (entry.grade == Grade::Claim && is_persons && !has_team)
+}
+
+impl<'m> Declines<'m> {
+    /// Those that hold for the commit from which a memory sees.
+    pub fn of(memory: &'m Memory<'m>) -> Result<Self> {
+        let (objects, mut declines) = (&memory.objects, Vec::new());
+        let Some(head) = memory.tips.head.filter(|_| memory.has_records()) else { return Ok(Self(declines)) };
+        for entry in
+            memory.all().into_iter().filter(|entry| entry.in_force() && entry.grade != Grade::Blocked)
+        {
+            for (digits, branch) in picks_ruled_out(&entry) {
+                let Some(fix) = objects.expand(digits).and_then(|id| objects.commit(id)) else { continue };
+                if is_on(&memory.repo.git, head, branch, fix.id)? {
+                    let decline = Decline { entry: entry.clone(), counts: may_decide(memory, &entry) };
+                    declines.push((Copies::among(objects, &[fix]), decline));
+                }
+            }
+        }
+        declines.sort_by_key(|(_, decline)| !decline.counts);
+        Ok(Self(declines))
+    }
+
+    /// The decline of a change, given some of its commits. A title alone does not make it the declined one.
+    pub fn of_any<'c>(&self, commits: impl IntoIterator<Item = &'c Commit> + Clone) -> Option<Decline> {
+        let is_it = |declined: &Copies, commit: &Commit| {
+            declined
+                .named(commit, |other| {
+                    other.author_time == commit.author_time && other.message == commit.message
+                })
+                .is_some()
+        };
+        let found =
+            self.0.iter().find(|(declined, _)| commits.clone().into_iter().any(|it| is_it(declined, it)));
+        found.map(|(_, decline)| decline.clone())
+    }
+}
