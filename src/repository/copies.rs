@@ -197,15 +197,26 @@ impl<'o> Copies<'o> {
         titled.chain(numbered).filter(|copy| self.is_alike(copy, original))
     }
 
-    fn with_patch_of(&self, original: &Commit) -> impl Iterator<Item = &Named> {
-        let objects = self.objects;
-        let by_files = self.by_files.get_or_init(|| {
+    fn by_files(&self) -> &HashMap<Vec<String>, Vec<usize>> {
+        self.by_files.get_or_init(|| {
             let mut by_files: HashMap<_, Vec<_>> = HashMap::new();
             for (position, named) in self.commits.iter().enumerate() {
-                by_files.entry(file_names(objects, &named.commit)).or_default().push(position);
+                by_files.entry(file_names(self.objects, &named.commit)).or_default().push(position);
             }
             by_files
-        });
+        })
+    }
+
+    /// Those that change a file of this name, and are not much older than a commit.
+    pub fn changing(&self, file: &str, commit: &Commit) -> Vec<&Commit> {
+        let has_file = |files: &Vec<String>| files.iter().any(|name| name == path::file_name(file));
+        let positions = self.by_files().iter().filter(|(files, _)| has_file(files)).flat_map(|(_, all)| all);
+        let commits = positions.map(|position| &self.commits[*position].commit);
+        commits.filter(|own| own.time + HEAD_START >= commit.author_time).collect()
+    }
+
+    fn with_patch_of(&self, original: &Commit) -> impl Iterator<Item = &Named> {
+        let (objects, by_files) = (self.objects, self.by_files());
         let candidates = by_files.get(&file_names(objects, original));
         let wanted = candidates.and_then(|_| patch(objects, original));
         let candidates = candidates.into_iter().flatten().map(|position| &self.commits[*position]);

@@ -8,6 +8,8 @@ use crate::protocol::text::is_word_char;
 
 /// So many lines on either side of a hunk are looked at for what is in its way.
 const REACH: usize = 2;
+/// A change that was adapted by hand stands within so many lines of its own place.
+const SURROUNDINGS: usize = 6;
 /// A line of fewer words is like too many others.
 const FEWEST_WORDS: usize = 3;
 /// A longer stretch that differs was written anew, and only its start is compared.
@@ -45,6 +47,13 @@ pub fn obstacles<'t>(change: &'t FileChange, other: &'t str) -> Obstacles<'t> {
         }
     }
     obstacles
+}
+
+/// Whether the other version is just as the change found it, in and around each of its hunks.
+pub fn is_untouched(change: &FileChange, other: &str) -> bool {
+    let drift = diff::hunks(&diff::lines(&change.old), &diff::lines(other));
+    let around = |own: &Hunk| own.old.start.saturating_sub(SURROUNDINGS)..own.old.end + SURROUNDINGS;
+    change.hunks().iter().all(|own| !drift.iter().any(|hunk| touch(&hunk.old, &around(own))))
 }
 
 fn words<'t>(lines: &[&'t str]) -> HashSet<&'t str> {

@@ -142,13 +142,6 @@ impl Footprint {
         has(&self.added, line) || has(&self.also_written, line)
     }
 
-    /// Whether it replaces a line that an earlier change wrote, or adds some in the midst of that one's.
-    pub fn reworks(&self, earlier: &Self) -> bool {
-        let is_earliers = |line: &Line| has(&earlier.added, line);
-        distinctive(&self.removed).any(is_earliers)
-            || (self.near.len() > MARGIN && self.near.iter().all(is_earliers))
-    }
-
     /// Whether the lines around a position are those that the change has around it.
     pub fn is_at(&self, lines: &[Option<Line>], position: usize) -> bool {
         let is_other = |line: &&Line| !self.wrote(line) && !has(&self.removed, line);

@@ -1,5 +1,6 @@
 //! Whether a file among the tests has any to run, and is no helper, fixture or build file.
 
+use std::collections::HashSet;
 use std::sync::OnceLock;
 
 use regex::Regex;
@@ -54,6 +55,18 @@ fn declares_a_test(extension: &str, source: &str) -> bool {
         extensions.split(' ').any(|known| known == extension)
             && compiled.get_or_init(|| Regex::new(pattern).expect("the pattern is valid")).is_match(source)
     })
+}
+
+/// The names and titles of the tests in a file, as far as they are declared in a common way.
+pub fn names_in(source: &str) -> HashSet<&str> {
+    static NAMED: OnceLock<Regex> = OnceLock::new();
+    let pattern = r#"(?m)(?:def|func|function|fn|void) ([Tt]est[A-Za-z_0-9]+)|^[ \t]*(?:it|test|test_expect_success|@test|AT_SETUP)[ (\[]+["']?([^"'\]\n]{12,})"#;
+    let named = NAMED.get_or_init(|| Regex::new(pattern).expect("the pattern is valid"));
+    named
+        .captures_iter(source)
+        .filter_map(|found| found.get(1).or(found.get(2)))
+        .map(|name| name.as_str())
+        .collect()
 }
 
 /// Most languages have more ways to declare a test than a table can have, so there its name has to do.

@@ -81,6 +81,16 @@ fn names_culprit(text: &str) -> bool {
         || references::blamed(text).iter().any(|id| is_commit_id(id))
 }
 
+/// Whether a lower-case text has the id of a security advisory.
+pub fn cites_advisory(text: &str) -> bool {
+    ["cve-2", "ghsa-", "rustsec-"].iter().any(|mark| text.contains(mark))
+}
+
+/// Whether a message has a trailer that ties it to a bug without saying that this is mended.
+pub fn relates_to_bug(text: &str) -> bool {
+    has_trailer(&text.to_lowercase(), &["related-bug"])
+}
+
 /// `#12`, `ABC-12` or a link to an issue, anywhere in a message.
 pub fn mentions_ticket(text: &str) -> bool {
     let is_ticket = |word: &str| match word.rsplit_once(['#', '-']) {
@@ -148,8 +158,7 @@ impl Announcement {
             kind: if is_revert { PrecedentKind::Revert } else { PrecedentKind::Fix },
             is_explicit: is_revert || calls_itself_fix || closes,
             cites_issue: closes || is_reported || has_trailer(body, &MENDED) || has_trailer(body, &["fixes"]),
-            cites_advisory: is_from_private_fork
-                || ["cve-2", "ghsa-", "rustsec-"].iter().any(|mark| lower.contains(mark)),
+            cites_advisory: is_from_private_fork || cites_advisory(&lower),
             is_grave: in_summary.has(Class::Grave) || in_body.has(Class::Grave),
             ..Self::SILENT_REVERT
         };

@@ -53,20 +53,20 @@ static NAMES: LazyLock<Vec<(Trouble, Regex)>> = LazyLock::new(|| {
         (Trouble::Race, r"races?|racy"),
         (Trouble::Regression, r"regressions?"),
     ];
-    let whole = |words| regex(&format!(r"(?:^|[^a-z0-9_/.-])({words})(?:$|[^a-z0-9_(-])"));
+    let whole = |words| regex(&format!(r"(?:^|[^a-z0-9_/.:-])({words})(?:$|[^a-z0-9_(-])"));
     names.into_iter().map(|(trouble, words)| (trouble, whole(words))).collect()
 });
 
 /// Before such a word, these make it the occasion of the bug, or deny it.
 static ONLY_AN_OCCASION: LazyLock<Regex> = LazyLock::new(|| {
     regex(
-        r"\b(on|upon|after|during|from|about|in|of|like|as|than|without|no|not|never|simulated?) (a |an |the )?$",
+        r"\b(on|upon|after|during|from|about|in|of|by|like|as|than|without|no|not|never|simulated?) (a |an |the )?$",
     )
 });
 /// After it, these make it part of the name of a thing.
 static PART_OF_A_NAME: LazyLock<Regex> = LazyLock::new(|| {
     regex(
-        r"^ (report\w*|handl\w+|dump\w*|log\w*|messages?|tests?|recovery|hooks?|detect\w+|dialogs?|count\w*|screens?|pages?|buttons?|indent\w*|up|suites?|scanner|model|analysis|checks?)\b",
+        r"^ (report\w*|handl\w+|dump\w*|log\w*|messages?|tests?|recovery|hooks?|detect\w+|dialogs?|count\w*|screens?|pages?|buttons?|indents?|up|suites?|scanner|model|analysis|checks?)\b",
     )
 });
 /// In a body, a crash is the fix's own only behind one of these.
@@ -91,7 +91,7 @@ fn names(words: &Regex, text: &str, leads_up: impl Fn(&str) -> bool) -> bool {
 pub fn of(text: &str) -> Vec<Trouble> {
     let text = without_forge_subject(text);
     let (subject, body) = (message::subject(text), story::paragraphs(text).join(". ").to_lowercase());
-    if subject::adds_feature(subject) || subject::is_chore(subject) {
+    if subject::adds_feature(subject) || subject::is_chore(subject) || subject.contains("false positive") {
         return Vec::new();
     }
     let lower = subject.to_lowercase();

@@ -3,15 +3,17 @@
 use std::cell::OnceCell;
 use std::collections::HashSet;
 
-use crate::analysis::code::footprint::{self, Footprint, distinctive, has};
+use crate::analysis::code::footprint::{self, Footprint};
 use crate::analysis::past::PastChange;
 use crate::analysis::precedent::announcement::{Announcement, PrecedentKind};
 use crate::gate::{Finding, Level, Rule};
 use crate::operations::gate::case::Case;
+use crate::operations::gate::sequels;
 use crate::protocol::fold::Site;
 use crate::protocol::oid::Oid;
 use crate::protocol::path::Pattern;
-use crate::repository::copies::Copies;
+use crate::repository::copies::{Copies, pick_command};
+use crate::repository::declines::Declines;
 use crate::repository::git::Commit;
 use crate::repository::memory::{Memory, Viewpoint};
 use crate::{Confidence, Precedent, Result};
@@ -20,8 +22,6 @@ use crate::{Confidence, Precedent, Result};
 const MOST_COMMITS: usize = 50_000;
 /// A range with more commits than this is a release or an import, and no backport.
 const MOST_PICKS: usize = 200;
-/// A commit of more files than this is a feature or an import, and most later fixes are of its lines.
-const WIDEST_PICK: usize = 30;
 
 /// The sequels on other branches that the change lacks, for those of its commits that are picks.
 pub(super) fn of_picks(case: &Case) -> Result<Vec<Finding>> {
@@ -118,7 +118,8 @@ impl<'m> Elsewhere<'m> {
     fn footprints(&self, commit: &Commit) -> Vec<Footprint> {
         let mut changes = self.memory.objects.changes(commit).unwrap_or_default();
         changes.retain(|change| self.memory.roles.of(&change.path).is_source);
-        let texts = (changes.len() <= WIDEST_PICK).then(|| self.memory.objects.texts_of(&changes)).flatten();
+        let texts =
+            (changes.len() <= sequels::WIDEST).then(|| self.memory.objects.texts_of(&changes)).flatten();
         footprint::of(&texts.unwrap_or_default())
     }
 
@@ -133,20 +134,13 @@ impl<'m> Elsewhere<'m> {
             .on_branches(&[self.tip, picked.id], picked.time, &places, MOST_COMMITS)?
             .into_iter()
             .collect();
-        let is_fix = |commit: &&Commit| {
-            let said = self.memory.index.conventions.announcement(&commit.message);
-            // A fix that names the commit at fault is a sequel of that commit, whatever lines it replaces.
-            said.is_some_and(|said| said.kind == PrecedentKind::Fix && !said.is_tentative)
-                && self.memory.objects.culprits(commit).is_empty()
-        };
-        let replaces = |fix: &Footprint| {
-            written.iter().any(|own| {
-                own.path == fix.path && distinctive(&fix.removed).any(|line| has(&own.added, line))
-            })
+        let is_fix = |commit: &&Commit| sequels::may_mend_lines(self.memory, commit);
+        let replaces = |fix: Vec<Footprint>| {
+            sequels::mends_lines(self.memory, &Vec::from_iter(&fix), &Vec::from_iter(&written))
         };
         let mut fixes = HashSet::new();
         for commit in self.commits.iter().filter(|commit| nearby.contains(&commit.id)).filter(is_fix) {
-            if self.footprints(commit).iter().any(replaces) && git.is_ancestor(picked.id, commit.id)? {
+            if replaces(self.footprints(commit)) && git.is_ancestor(picked.id, commit.id)? {
                 fixes.insert(commit.id);
             }
         }
@@ -182,11 +176,12 @@ impl<'m> Elsewhere<'m> {
         held.extend(to_come.iter().filter_map(|id| objects.commit(*id)));
         let (copies, mut told, mut findings) =
             (Copies::among(objects, &held).of(&self.commits), Copies::new(objects), Vec::new());
+        let declines = Declines::of(self.memory)?;
         for sequel in sequels
             .into_iter()
             .filter(|it| !copies.include(it) && !self.is_reverted(it) && !to_come.contains(&it.id))
         {
-            if !told.include(sequel) {
+            if !told.include(sequel) && !declines.of_any([sequel]).is_some_and(|it| it.counts) {
                 findings.extend(self.finding(picked, sequel, of_lines.contains(&sequel.id)));
                 told.add(sequel);
             }
@@ -215,11 +210,8 @@ impl<'m> Elsewhere<'m> {
         } else {
             "fixes"
         };
-        let advice = format!(
-            "It {verb} the picked {}. `git cherry-pick -x {}` takes it.",
-            picked.id.short(),
-            sequel.id.short()
-        );
+        let advice =
+            format!("It {verb} the picked {}. `{}` takes it.", picked.id.short(), pick_command([sequel]));
         let confidence = if is_by_lines { Confidence::Medium } else { Confidence::High };
         let finding = Finding::new(Rule::Sequel, Level::Warning, Some(&precedent.path), 1).with(confidence);
         Some(finding.saying(&precedent.subject, &precedent.reason).advising(&advice).of_precedent(precedent))

@@ -1,0 +1,245 @@
+//! Which of the other branch's fixes this one needs, and which of those mend each other.
+
+use std::collections::{BTreeSet, HashMap};
+use std::rc::Rc;
+
+use super::branch::Branch;
+use crate::Result;
+use crate::analysis::code::before_or_after::Version;
+use crate::analysis::code::footprint::{Line, distinctive};
+use crate::analysis::past::PastChange;
+use crate::analysis::precedent::announcement::{self, Announcement, PrecedentKind};
+use crate::analysis::precedent::subject;
+use crate::analysis::precedent::trouble::{self, Trouble};
+use crate::operations::gate::rules::guards;
+use crate::operations::gate::sequels;
+use crate::protocol::fold::Entry;
+use crate::protocol::format::message;
+use crate::protocol::oid::Oid;
+use crate::repository::copies::Copies;
+use crate::repository::declines::{Decline, Declines};
+use crate::repository::git::Commit;
+use crate::repository::index::schema::Announced;
+
+/// A fix that this branch needs and lacks.
+pub struct Lack<'m> {
+    /// The original, and then its copies on the other branch.
+    pub commits: Vec<&'m Commit>,
+    pub past: PastChange,
+    /// Whether there is more than a hint that it mends a bug.
+    pub is_plain_fix: bool,
+    pub records: Vec<Rc<Entry>>,
+    pub evidence: String,
+    pub place: Option<(String, usize)>,
+    /// The positions in the list of the fixes whose sequel it is.
+    pub follows: Vec<usize>,
+    /// Whether it is needed only once one of those is taken.
+    pub is_only_sequel: bool,
+    pub decline: Option<Decline>,
+}
+
+impl Lack<'_> {
+    pub fn id(&self) -> Oid {
+        self.commits[0].id
+    }
+
+    pub fn is_declined(&self) -> bool {
+        self.decline.as_ref().is_some_and(|decline| decline.counts)
+    }
+}
+
+struct Search<'b, 'm> {
+    branch: &'b Branch<'m>,
+    precedents: HashMap<Oid, PastChange>,
+    records: HashMap<Oid, Vec<Rc<Entry>>>,
+    lacks: Vec<Lack<'m>>,
+    /// The positions of the lacks that are not declined, by each of their commits and by the lines that they write.
+    by_commit: HashMap<Oid, usize>,
+    by_line: HashMap<Line, Vec<usize>>,
+}
+
+/// The fixes among `ahead` that the branch needs and lacks. Both lists have each commit after its parents.
+pub fn lacks<'m>(branch: &Branch<'m>, ahead: &'m [Commit], declines: &Declines) -> Result<Vec<Lack<'m>>> {
+    let memory = branch.memory;
+    let precedents = memory.all_precedents(|it: &Announced| branch.ahead.contains(&it.site.commit))?;
+    let mut search = Search {
+        branch,
+        precedents: precedents.into_iter().map(|past| (past.site.commit, past)).collect(),
+        records: HashMap::new(),
+        lacks: Vec::new(),
+        by_commit: HashMap::new(),
+        by_line: HashMap::new(),
+    };
+    for entry in memory.all().into_iter().filter(|entry| guards(entry)) {
+        for past in memory.changes_of(&entry) {
+            search.records.entry(past.site.commit).or_default().push(entry.clone());
+        }
+    }
+    for commits in search.changes(ahead) {
+        let id = commits[0].id;
+        match search.need(commits) {
+            Ok(lack) => search.add(Lack { decline: declines.of_any(lack.commits.iter().copied()), ..lack }),
+            Err(reason) => log::debug!("{} is not missing: {reason}", id.short()),
+        }
+    }
+    Ok(search.lacks)
+}
+
+impl<'m> Search<'_, 'm> {
+    fn has_scar(&self, commit: &Commit) -> bool {
+        self.records.get(&commit.id).into_iter().flatten().any(|entry| entry.in_file().is_some())
+    }
+
+    fn may_be_fix(&self, commit: &Commit) -> bool {
+        let (memory, text) = (self.branch.memory, &commit.message);
+        let says_so = || {
+            subject::says_fix(message::subject(text))
+                || memory.index.conventions.announcement(text).is_some_and(|said| said.is_explicit)
+                || announcement::relates_to_bug(text)
+                || !memory.objects.culprits(commit).is_empty()
+        };
+        self.precedents.contains_key(&commit.id)
+            || (commit.parents.len() < 2 && (self.has_scar(commit) || says_so()))
+    }
+
+    /// The fixes, each with its copies. The other branch has those where it has merged a release branch.
+    fn changes(&self, ahead: &'m [Commit]) -> Vec<Vec<&'m Commit>> {
+        let (branch, objects) = (self.branch, &self.branch.memory.objects);
+        let mut fixes =
+            Vec::from_iter(ahead.iter().enumerate().filter(|(_, commit)| self.may_be_fix(commit)));
+        fixes.sort_by_cached_key(|(_, commit)| (objects.origins(commit).len(), commit.time));
+        let (mut seen, mut change_of) = (Copies::new(objects), HashMap::new());
+        let mut changes: Vec<(usize, Vec<_>)> = Vec::new();
+        for (position, commit) in fixes {
+            let is_beside =
+                |other: Oid| !branch.descends(commit.id, other) && !branch.descends(other, commit.id);
+            let original = seen.find(commit, |other| is_beside(other.id)).filter(|other| is_beside(*other));
+            let change = original.map_or(changes.len(), |original| change_of[&original]);
+            match changes.get_mut(change) {
+                Some((_, commits)) => commits.push(commit),
+                None => changes.push((position, vec![commit])),
+            }
+            change_of.insert(commit.id, change);
+            seen.add(commit);
+        }
+        changes.sort_by_key(|(position, _)| *position);
+        changes.into_iter().map(|(_, commits)| commits).collect()
+    }
+
+    /// The listed fixes whose lines a later one mends.
+    fn mended_by(&self, commit: &Commit, past: &PastChange) -> Vec<usize> {
+        let memory = self.branch.memory;
+        let lines =
+            past.files.iter().flat_map(|file| file.footprint.removed.iter().chain(&file.footprint.near));
+        let writers = BTreeSet::from_iter(lines.filter_map(|line| self.by_line.get(line)).flatten().copied());
+        let fix = Vec::from_iter(past.files.iter().map(|file| &file.footprint));
+        let is_mended = |earlier: &Lack| {
+            sequels::mends_lines(
+                memory,
+                &fix,
+                &Vec::from_iter(earlier.past.files.iter().map(|it| &it.footprint)),
+            ) && earlier.commits.iter().any(|it| self.branch.descends(commit.id, it.id))
+                && sequels::may_mend_lines(memory, commit)
+        };
+        writers.into_iter().filter(|position| is_mended(&self.lacks[*position])).collect()
+    }
+
+    /// Whether half of the lines that a fix replaces are here, or will be once the listed fixes are taken.
+    fn would_have_code(&self, past: &PastChange) -> bool {
+        let (mut replaced, mut found) = (0, 0);
+        for footprint in past.files.iter().map(|file| &file.footprint) {
+            let file = self.branch.file(&footprint.path);
+            let is_there =
+                |line: &&Line| self.by_line.contains_key(line) || file.iter().any(|it| it.has(line));
+            replaced += distinctive(&footprint.removed).count();
+            found += distinctive(&footprint.removed).filter(is_there).count();
+        }
+        found * 2 >= replaced
+    }
+
+    /// Why the branch needs a fix as it is now, if it does.
+    fn evidence(
+        &self,
+        commit: &Commit,
+        past: &PastChange,
+        version: Version,
+        culprits: &[Commit],
+    ) -> Option<String> {
+        if !culprits.is_empty() {
+            let culprit = culprits.iter().find(|culprit| self.branch.has(culprit))?;
+            let verb = if past.kind() == PrecedentKind::Revert { "reverts" } else { "blames" };
+            return Some(format!("It {verb} {}, which this branch has.", culprit.id.short()));
+        }
+        if version == Version::Before {
+            return Some("This branch has the code as it was before.".to_owned());
+        }
+        // What has reworded the code since may well have brought a regression.
+        let is_new_bug = past.announcement.is_some_and(|said| said.names_culprit)
+            || trouble::of(&commit.message).contains(&Trouble::Regression);
+        (!is_new_bug && self.branch.has_earlier_form(commit, past))
+            .then(|| "This branch has that code, in another form.".to_owned())
+    }
+
+    /// A change as a fix that this branch needs and lacks, or why it is none.
+    fn need(&self, commits: Vec<&'m Commit>) -> Result<Lack<'m>, &'static str> {
+        let (branch, memory, commit) = (self.branch, self.branch.memory, commits[0]);
+        if commits.iter().any(|commit| branch.has_copy(commit)) {
+            return Err("this branch has a copy of it");
+        }
+        let known = self.precedents.get(&commit.id);
+        let past = known.cloned().unwrap_or_else(|| {
+            let fix = Announcement { kind: PrecedentKind::Fix, ..Announcement::SILENT_REVERT };
+            let said = memory.index.conventions.announcement(&commit.message).unwrap_or(fix);
+            PastChange { announcement: Some(said), ..memory.with_footprints(commit) }
+        });
+        let (version, place) = branch.version(&past);
+        if version == Version::After && !branch.is_untouched(commit, &past) {
+            return Err("this branch has its lines");
+        } else if !memory.stands(&past) {
+            return Err("it was reverted");
+        }
+        let culprits = memory.objects.culprits(commit);
+        let mut follows = self.mended_by(commit, &past);
+        follows.extend(culprits.iter().filter_map(|culprit| self.by_commit.get(&culprit.id)));
+        let own_evidence = self.evidence(commit, &past, version, &culprits);
+        if own_evidence.is_none()
+            && (follows.is_empty() || (culprits.is_empty() && !self.would_have_code(&past)))
+        {
+            return Err("this branch has neither a commit that it blames, nor the code from before it");
+        }
+        if (branch.has_tests_of(commit) || branch.once_wrote(commit, &past))
+            && !branch.is_untouched(commit, &past)
+        {
+            return Err("this branch has its tests, or has made the same change in another commit");
+        }
+        let as_sequel = |first: &usize| {
+            let verb = if culprits.is_empty() { "fixes lines of" } else { "blames" };
+            format!("It {verb} {}, which is on this list.", self.lacks[*first].id().short())
+        };
+        let is_said =
+            past.announcement.is_some_and(|said| !said.is_tentative && (known.is_some() || said.is_explicit));
+        Ok(Lack {
+            is_only_sequel: own_evidence.is_none(),
+            evidence: own_evidence.or_else(|| follows.first().map(as_sequel)).unwrap_or_default(),
+            is_plain_fix: is_said || !culprits.is_empty() || self.has_scar(commit),
+            records: self.records.get(&commit.id).cloned().unwrap_or_default(),
+            commits,
+            past,
+            place,
+            follows,
+            decline: None,
+        })
+    }
+
+    fn add(&mut self, lack: Lack<'m>) {
+        let position = self.lacks.len();
+        if !lack.is_declined() {
+            self.by_commit.extend(lack.commits.iter().map(|commit| (commit.id, position)));
+            let files = lack.past.files.iter().filter(|_| lack.past.files.len() <= sequels::WIDEST);
+            for line in files.flat_map(|file| &file.footprint.added) {
+                self.by_line.entry(*line).or_default().push(position);
+            }
+        }
+        self.lacks.push(lack);
+    }
+}
