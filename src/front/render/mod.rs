@@ -1,6 +1,7 @@
 //! Reports as text for people, and as JSON for programs.
 
 pub mod annotations;
+pub mod backports;
 pub mod findings;
 pub mod markdown;
 mod page;

@@ -1,6 +1,6 @@
 //! Past fixes and reverts as text.
 
-use git_scars::gate::{GuardingTest, MissingFix, MissingReport};
+use git_scars::gate::GuardingTest;
 use git_scars::insight::Survey;
 use git_scars::retrieve::{Origin, ShownCommit, Suspect};
 use git_scars::text::count;
@@ -57,7 +57,7 @@ fn release(page: &mut Page, precedent: &Precedent) {
     }
 }
 
-fn entry(page: &mut Page, label: &str, precedent: &Precedent) {
+pub fn entry(page: &mut Page, label: &str, precedent: &Precedent) {
     let line = precedent.line.map(|line| format!(":{line}")).unwrap_or_default();
     page.gap().put(Tone::Strong, precedent.commit.short()).put(Tone::Accent, format_args!("  {label}"));
     if precedent.is_reverted {
@@ -198,38 +198,6 @@ pub fn suspects(page: &mut Page, suspects: &[Suspect]) {
 }
 
 /// The first of the `wanted` fixes that a branch lacks, and how many there are.
-pub fn missing(page: &mut Page, report: &MissingReport, wanted: &[&MissingFix], limit: usize) {
-    for missing in wanted.iter().take(limit) {
-        entry(page, format!("missing  {}", missing.marks.join(", ")).trim_end(), &missing.fix);
-        page.field(Tone::Quiet, "needed", &missing.evidence);
-        for record in &missing.records {
-            let file = record.file.as_ref().map(|file| format!("  {}", file.path)).unwrap_or_default();
-            page.field(Tone::Quiet, "record", &format!("{}{file}", record.name()));
-        }
-        let commits: Vec<_> =
-            [&missing.fix.commit].into_iter().chain(&missing.sequels).map(|commit| commit.short()).collect();
-        let note = if missing.sequels.is_empty() { "" } else { "  # with what later fixed it" };
-        page.field(Tone::Accent, "take", &format!("git cherry-pick -x {}{note}", commits.join(" ")));
-    }
-    let trivial = report.missing.iter().filter(|fix| fix.is_trivial).count();
-    let mut summary = format!(
-        "{} compared: {} missing",
-        count(report.commits, "commit"),
-        count(report.missing.len() - trivial, "fix")
-    );
-    summary += &match trivial {
-        0 => ".".to_owned(),
-        _ if wanted.len() < report.missing.len() => {
-            format!(", and {trivial} trivial that `--trivial` shows.")
-        }
-        _ => format!(", and {trivial} trivial."),
-    };
-    if wanted.len() > limit {
-        summary += &format!(" `--limit {}` shows all.", wanted.len());
-    }
-    page.gap().line(Tone::Quiet, summary);
-}
-
 pub fn tests(page: &mut Page, tests: &[GuardingTest]) {
     if !tests.is_empty() {
         page.gap().line(Tone::Strong, "Tests that guard this change:");

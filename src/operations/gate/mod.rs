@@ -14,6 +14,7 @@
 //! # Ok::<(), git_scars::Error>(())
 //! ```
 
+pub(crate) mod backports;
 pub(crate) mod case;
 mod check;
 mod enforce;
@@ -24,6 +25,7 @@ pub(crate) mod pass;
 mod push;
 pub(crate) mod rules;
 pub(crate) mod scan;
+mod sequels;
 mod statements;
 pub(crate) mod validate;
 pub(crate) mod views;
@@ -31,13 +33,13 @@ pub(crate) mod views;
 use crate::Repo;
 
 pub use super::select::tests::GuardingTest;
+pub use backports::{Applies, Backports, MissingFix, MissingReport, Priority};
 pub use case::record_changes::{RecordChange, RecordChangeKind};
 pub use check::{Findings, Verdict};
 pub use enforce::{Enforce, Enforcement};
 pub use finding::{Finding, FixedCode, Level, Rule};
 pub use push::{Push, PushReport, RefVerdict};
 pub use rules::approval::Approval;
-pub use scan::missing::{MissingFix, MissingReport};
 pub use scan::{Scan, ScanReport};
 pub use validate::{Skipped, Validation};
 

@@ -2,47 +2,57 @@
 
 use std::path::PathBuf;
 
-use git_scars::gate::Scan;
-use git_scars::{Confidence, Result};
+use git_scars::gate::{Backports, Scan};
+use git_scars::{Confidence, Error, Result};
 
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::format::FormatArgs;
-use crate::front::render::{findings, precedents};
+use crate::front::render::backports::{self, View};
+use crate::front::render::findings;
+
+const MOST_FINDINGS: usize = 20;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Look for the twins of this one fix, instead of every record and past fix
+    /// Look for the twins of this one fix, instead of every record and past fix. With --from, these are paths
     #[arg(value_name = "REV")]
-    revision: Option<String>,
+    revisions: Vec<String>,
     /// List the fixes and reverts on this branch or commit that HEAD needs and lacks
-    #[arg(long, value_name = "REF", conflicts_with_all = ["revision", "min_confidence"])]
+    #[arg(long, value_name = "REF", conflicts_with = "min_confidence")]
     from: Option<String>,
-    /// With --from, also print the trivial ones
+    /// With --from, tell why each is needed, and how to take it alone
+    #[arg(long, requires = "from")]
+    details: bool,
+    /// With --from, also take those that change no behaviour
     #[arg(long, requires = "from")]
     trivial: bool,
     /// With --from, exit 1 when one is missing that is not trivial
     #[arg(long, requires = "from")]
     fail_on_precedent: bool,
     /// Report only on these files, directories or globs
-    #[arg(value_name = "PATH", last = true, conflicts_with = "from")]
+    #[arg(value_name = "PATH", last = true)]
     paths: Vec<PathBuf>,
     /// The least confidence that makes it exit 1: low, medium or high
     #[arg(long, value_name = "LEVEL")]
     min_confidence: Option<Confidence>,
-    /// How many findings to print as text
-    #[arg(long, value_name = "N", default_value = "20")]
-    limit: usize,
+    /// How many findings to print as text. The default is 20, and with --from all
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
     #[command(flatten)]
     format: FormatArgs,
 }
 
 fn list_missing(context: &Context, args: &Args, from: &str) -> Result<Exit> {
     let repo = context.repo()?;
-    let report = repo.gates().missing_from(from)?;
-    let wanted: Vec<_> = report.missing.iter().filter(|fix| args.trivial || !fix.is_trivial).collect();
-    let findings: Vec<_> = wanted.iter().map(|fix| fix.finding()).collect();
+    let mut question = Backports::from(from);
+    question.paths = args.revisions.iter().map(PathBuf::from).chain(args.paths.iter().cloned()).collect();
+    question.trivial = args.trivial;
+    let report = repo.gates().missing_from(question)?;
+    let wanted = report.missing.iter().filter(|fix| args.trivial || !fix.is_trivial);
+    let findings: Vec<_> = wanted.map(|fix| fix.finding()).collect();
+    let view = View { trivial: args.trivial, details: args.details, limit: args.limit.unwrap_or(usize::MAX) };
     args.format.print(context, &repo, (&report, &report.sources), &findings, |page| {
-        precedents::missing(page, &report, &wanted, args.limit);
+        backports::list(page, &report, &view);
     })?;
     let fails = args.fail_on_precedent && report.missing.iter().any(|fix| !fix.is_trivial);
     Ok(context.conclude(&report.sources, Exit::finding_if(fails)))
@@ -53,13 +63,16 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         return list_missing(context, &args, from);
     }
     let mut scan = Scan::default();
-    scan.revision = args.revision;
+    if args.revisions.len() > 1 {
+        return Err(Error::invalid("`scan` takes one revision", "put paths after `--`"));
+    }
+    scan.revision = args.revisions.into_iter().next();
     scan.paths = args.paths;
     scan.min_confidence = args.min_confidence;
     let repo = context.repo()?;
     let report = repo.gates().scan(&scan)?;
     args.format.print(context, &repo, (&report, &report.sources), report.findings(), |page| {
-        findings::scan(page, &report, args.limit);
+        findings::scan(page, &report, args.limit.unwrap_or(MOST_FINDINGS));
     })?;
     Ok(context.conclude(&report.sources, Exit::finding_if(report.findings().next().is_some())))
 }

@@ -1,7 +1,6 @@
 //! Where else is a bug that was fixed?
 
 mod fixes;
-pub mod missing;
 mod tree;
 
 use std::cmp::Reverse;
