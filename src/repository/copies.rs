@@ -1,6 +1,6 @@
 //! One identity for a change on all branches: which commits are copies of which.
 
-use std::cell::OnceCell;
+use std::cell::{LazyCell, OnceCell};
 use std::collections::{HashMap, HashSet};
 
 use super::git::{Commit, Git, Objects, PatchId};
@@ -36,6 +36,7 @@ struct Named {
     identity: Identity,
     /// The commits that it was picked from, and those that they were picked from.
     origins: Vec<Oid>,
+    patch: OnceCell<Option<PatchId>>,
 }
 
 impl Named {
@@ -50,7 +51,7 @@ impl Named {
         };
         let origins =
             std::iter::successors(Some(picked_from(&identity)), earlier).take(DEEPEST_COPY).flatten();
-        Self { commit: commit.clone(), origins: origins.collect(), identity }
+        Self { commit: commit.clone(), origins: origins.collect(), identity, patch: OnceCell::new() }
     }
 
     fn change_ids(&self) -> impl Iterator<Item = Name> {
@@ -83,6 +84,10 @@ impl Named {
         }
         names
     }
+}
+
+fn is_too_old(copy: &Commit, original: &Commit) -> bool {
+    copy.time + HEAD_START < original.author_time
 }
 
 fn file_names(objects: &Objects, commit: &Commit) -> Vec<String> {
@@ -165,7 +170,7 @@ impl<'o> Copies<'o> {
         let is_other_request = theirs.number.is_some() && !own.copied_requests.is_empty();
         let is_other_change = own.change_id.is_some() && theirs.change_id.is_some();
         if (is_whole && (has_other_origin || is_other_request || is_other_change))
-            || copy.commit.time + HEAD_START < original.commit.author_time
+            || is_too_old(&copy.commit, &original.commit)
         {
             return false;
         }
@@ -177,11 +182,16 @@ impl<'o> Copies<'o> {
     fn fits_namesake_better(&self, copy: &Commit, original: &Named) -> bool {
         let namesakes = self.namesakes.get(&original.identity.title).filter(|all| all.len() > 1);
         namesakes.is_some_and(|all| {
-            let own = patch(self.objects, copy);
-            let fit =
-                |other: &Commit| (other.author_time == copy.author_time, patch(self.objects, other) == own);
-            let least = fit(&original.commit);
-            all.iter().any(|other| other.id != copy.id && fit(other) > least)
+            let (own, time) = (LazyCell::new(|| patch(self.objects, copy)), copy.author_time);
+            let has_patch = |commit: &Commit| patch(self.objects, commit) == *own;
+            let fits_better =
+                |other: &Commit| match (other.author_time == time, original.commit.author_time == time) {
+                    (true, false) => true,
+                    (false, true) => false,
+                    _ => has_patch(other) && !has_patch(&original.commit),
+                };
+            all.iter()
+                .any(|other| other.id != copy.id && other.id != original.commit.id && fits_better(other))
         })
     }
 
@@ -212,15 +222,18 @@ impl<'o> Copies<'o> {
         let has_file = |files: &Vec<String>| files.iter().any(|name| name == path::file_name(file));
         let positions = self.by_files().iter().filter(|(files, _)| has_file(files)).flat_map(|(_, all)| all);
         let commits = positions.map(|position| &self.commits[*position].commit);
-        commits.filter(|own| own.time + HEAD_START >= commit.author_time).collect()
+        commits.filter(|own| !is_too_old(own, commit)).collect()
     }
 
-    fn with_patch_of(&self, original: &Commit) -> impl Iterator<Item = &Named> {
-        let (objects, by_files) = (self.objects, self.by_files());
-        let candidates = by_files.get(&file_names(objects, original));
-        let wanted = candidates.and_then(|_| patch(objects, original));
-        let candidates = candidates.into_iter().flatten().map(|position| &self.commits[*position]);
-        candidates.filter(move |copy| wanted.is_some() && patch(objects, &copy.commit) == wanted)
+    fn with_patch_of(&self, original: &Commit, may_be: impl Fn(&Commit) -> bool) -> Option<&Named> {
+        let (objects, wanted) = (self.objects, LazyCell::new(|| patch(self.objects, original)));
+        let candidates = self.by_files().get(&file_names(objects, original))?.iter();
+        candidates.map(|position| &self.commits[*position]).find(|copy| {
+            may_be(&copy.commit)
+                && !is_too_old(&copy.commit, original)
+                && wanted.is_some()
+                && *copy.patch.get_or_init(|| patch(objects, &copy.commit)) == *wanted
+        })
     }
 
     /// The copy of a commit that its message tells of. Those that `may_be` refuses count only if they name it.
@@ -233,8 +246,7 @@ impl<'o> Copies<'o> {
 
     /// The same, or else a copy that has its patch. That reads which files each commit changes.
     pub fn find(&self, commit: &Commit, may_be: impl Fn(&Commit) -> bool) -> Option<Oid> {
-        let by_patch = || self.with_patch_of(commit).map(|it| &it.commit).find(|copy| may_be(copy));
-        self.named(commit, &may_be).or_else(|| Some(by_patch()?.id))
+        self.named(commit, &may_be).or_else(|| Some(self.with_patch_of(commit, may_be)?.commit.id))
     }
 
     pub fn include(&self, commit: &Commit) -> bool {

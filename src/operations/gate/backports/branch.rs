@@ -15,7 +15,7 @@ use crate::analysis::precedent::identity::Identity;
 use crate::protocol::fold::Ancestry;
 use crate::protocol::oid::Oid;
 use crate::repository::copies::Copies;
-use crate::repository::git::{Commit, Side};
+use crate::repository::git::{Commit, Objects, Side};
 use crate::repository::memory::Memory;
 use crate::repository::snapshot::Snapshot;
 
@@ -38,6 +38,8 @@ impl File {
 pub struct Branch<'m> {
     /// It sees from the other branch.
     pub memory: &'m Memory<'m>,
+    /// A handle for reading many versions of files.
+    pub objects: &'m Objects,
     pub tree: Oid,
     /// The commits of the other branch that are no ancestors of this one.
     pub ahead: HashSet<Oid>,
@@ -53,8 +55,8 @@ pub struct Branch<'m> {
 
 impl<'m> Branch<'m> {
     /// `ahead` has each commit after its parents.
-    pub fn new(memory: &'m Memory<'m>, here: Oid, ahead: &'m [Commit]) -> Result<Self> {
-        let (objects, git) = (&memory.objects, &memory.repo.git);
+    pub fn new(memory: &'m Memory<'m>, objects: &'m Objects, here: Oid, ahead: &'m [Commit]) -> Result<Self> {
+        let git = &memory.repo.git;
         let (ids, tree) = (HashSet::from_iter(ahead.iter().map(|it| it.id)), objects.require(here)?.tree);
         // Where this branch was merged back, its copies are ancestors of the other too, but not of the fork.
         let main_line = ahead.last().into_iter().flat_map(|tip| objects.first_parents(tip.id));
@@ -62,6 +64,7 @@ impl<'m> Branch<'m> {
         let own = if ahead.is_empty() { Vec::new() } else { git.commits(objects, &[here], fork.as_slice())? };
         let mut branch = Self {
             memory,
+            objects,
             tree,
             ahead: ids,
             own: own.iter().map(|commit| commit.id).collect(),
@@ -110,7 +113,7 @@ impl<'m> Branch<'m> {
 
     /// What a commit did to some of its files, each with that file here. It is empty unless all are here.
     fn beside_own(&self, commit: &Commit, is_wanted: impl Fn(&str) -> bool) -> Vec<(FileChange, Rc<File>)> {
-        let objects = &self.memory.objects;
+        let objects = self.objects;
         let mut changes = objects.changes(commit).unwrap_or_default();
         changes.retain(|change| is_wanted(&change.path));
         let files = (changes.len() <= WIDEST_COMPARED)

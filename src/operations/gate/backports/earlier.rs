@@ -14,6 +14,8 @@ use crate::repository::index::schema::CHANGED_BY;
 
 /// How far back the log of a file is read.
 const MOST_COMMITS: usize = 200;
+/// Of so many commits in a file, the latest are named. Nobody takes more for the sake of one fix.
+const MOST_WRITERS: usize = 3;
 
 /// For each trimmed line, how many more of it a commit left in a file.
 type Balance = HashMap<String, i32>;
@@ -54,7 +56,7 @@ impl<'b> Earlier<'b> {
     }
 
     fn balance(&mut self, commit: Oid, file: String) -> Rc<Balance> {
-        let objects = &self.branch.memory.objects;
+        let objects = self.branch.objects;
         let read = |(commit, file): &(Oid, String)| {
             let mut balance = Balance::new();
             let changes = objects.commit(*commit).and_then(|commit| objects.changes(&commit).ok());
@@ -91,7 +93,7 @@ impl<'b> Earlier<'b> {
         let mut writers = Vec::new();
         for (earlier, name) in log.take(MOST_COMMITS) {
             let open = obstacles.lacked.len() + obstacles.extra.len();
-            if open == 0 {
+            if open == 0 || writers.len() == MOST_WRITERS {
                 break;
             }
             let balance = self.balance(earlier.commit, name.clone());
@@ -113,7 +115,11 @@ impl<'b> Earlier<'b> {
             conflicts.contains(&change.path)
                 || branch.file(&change.path).is_some_and(|it| conflicts.contains(&it.name))
         });
-        let texts = memory.objects.texts_of(&changes).unwrap_or_default();
+        // Where the program conflicts, it does not matter who wrote the translations or the release notes.
+        if changes.iter().any(|change| memory.roles.of(&change.path).is_source) {
+            changes.retain(|change| memory.roles.of(&change.path).is_source);
+        }
+        let texts = branch.objects.texts_of(&changes).unwrap_or_default();
         let mut wanted = Vec::from_iter(texts.iter().flat_map(|change| self.in_file(commit, change)));
         wanted.sort_by_key(|id| memory.index.number(*id));
         wanted.dedup();

@@ -33,8 +33,7 @@ pub struct Listing<'l> {
 
 /// The files that a fix changes, by their names there and here.
 fn files_of(branch: &Branch, lack: &Lack) -> Vec<String> {
-    let changes =
-        lack.commits.iter().flat_map(|commit| branch.memory.objects.changes(commit).unwrap_or_default());
+    let changes = lack.commits.iter().flat_map(|commit| branch.objects.changes(commit).unwrap_or_default());
     changes.flat_map(|change| branch.memory.names_of_file(&change.path)).collect()
 }
 

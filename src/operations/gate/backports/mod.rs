@@ -44,12 +44,12 @@ impl Gates<'_> {
         let (repo, git, question) = (self.repo, &self.repo.git, question.into());
         let (here, there, places) =
             (git.resolve("HEAD")?, git.resolve(&question.from)?, repo.patterns(&question.paths)?);
-        let objects = git.objects().with_cache();
+        let objects = git.objects().for_many_versions();
         let ahead = git.oldest_first(&[there], &[here])?.into_iter().map(|id| objects.require(id));
         let ahead = ahead.collect::<Result<Vec<_>>>()?;
         repo.read_many(|memories| {
             let (theirs, ours) = (memories.at(Viewpoint::Past(there))?, memories.at(Viewpoint::Present)?);
-            let branch = Branch::new(&theirs, here, &ahead)?;
+            let branch = Branch::new(&theirs, &objects, here, &ahead)?;
             let lacks = need::lacks(&branch, &ahead, &Declines::of(&ours)?)?;
             let mut report = Listing::new(&branch, &lacks, &places, question.trivial)?.report();
             report.sources.include(ours.sources());

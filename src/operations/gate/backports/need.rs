@@ -104,7 +104,7 @@ impl<'m> Search<'_, 'm> {
 
     /// The fixes, each with its copies. The other branch has those where it has merged a release branch.
     fn changes(&self, ahead: &'m [Commit]) -> Vec<Vec<&'m Commit>> {
-        let (branch, objects) = (self.branch, &self.branch.memory.objects);
+        let (branch, objects) = (self.branch, self.branch.objects);
         let mut fixes =
             Vec::from_iter(ahead.iter().enumerate().filter(|(_, commit)| self.may_be_fix(commit)));
         fixes.sort_by_cached_key(|(_, commit)| (objects.origins(commit).len(), commit.time));
@@ -170,7 +170,8 @@ impl<'m> Search<'_, 'm> {
             let verb = if past.kind() == PrecedentKind::Revert { "reverts" } else { "blames" };
             return Some(format!("It {verb} {}, which this branch has.", culprit.id.short()));
         }
-        if version == Version::Before {
+        // The lines around it tell nothing of a change that has no distinctive line itself.
+        if version == Version::Before && past.size() > 0 {
             return Some("This branch has the code as it was before.".to_owned());
         }
         // What has reworded the code since may well have brought a regression.

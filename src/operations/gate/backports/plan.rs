@@ -123,7 +123,7 @@ impl Run<'_> {
         Ok(outcomes)
     }
 
-    /// A fix is held back if its sequel cannot be taken. Others may have leant on it, so all are then tried again.
+    /// A fix is held back if its sequel cannot be taken. Others may have leant on it, so the rest are tried again.
     fn group(&mut self, group: &[usize]) -> Result<BTreeMap<usize, Outcome>> {
         let mut settled = BTreeMap::new();
         loop {
@@ -141,6 +141,8 @@ impl Run<'_> {
             if settled.len() == before {
                 return Ok(outcomes);
             }
+            settled
+                .extend(outcomes.into_iter().filter(|(_, outcome)| matches!(outcome, Outcome::Conflicts(_))));
         }
     }
 }
