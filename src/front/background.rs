@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-/// Starts `git-scars index`, so that the next call finds the index filled. If it cannot be started, that
-/// call is only slower.
+/// Starts `git-scars index`, so that the next call finds the index filled and any late advice finished. If it
+/// cannot be started, that call is only slower.
 pub fn index(directory: &Path) {
     start(directory, &["index", "--unless-busy"]);
 }

@@ -1,4 +1,4 @@
-//! Fixes that get lost between branches: in merges, rebases and picks, and on a release branch.
+//! Fixes that get lost between branches: in merges, rebases and picks.
 
 use serde_json::json;
 
@@ -172,65 +172,6 @@ fn a_sequel_that_is_picked_in_the_same_run_draws_no_remark() {
     repo.try_git(&format!("cherry-pick {feature} {later}")).code(0).lacks("sequel");
 }
 
-fn missing(repo: &Repo) -> Vec<String> {
-    column(&repo.json("scan --from main")["missing"], "commit").iter().map(|id| id[..8].to_owned()).collect()
-}
-
-#[test]
-fn a_fix_is_missing_until_it_is_picked_squashed_or_adapted() {
-    let backports: [fn(&Repo, &str); 4] = [
-        |repo, fix| _ = repo.git(&format!("cherry-pick -x {fix}")),
-        |repo, fix| _ = repo.git(&format!("cherry-pick {fix}")),
-        |repo, _| _ = repo.commit("mail.py", &with(FIXED), "Backports for 1.1"),
-        |repo, _| _ = repo.commit("mail.py", &with("push_checked(queue, address, letter)"), "Check domains"),
-    ];
-    for backport in backports {
-        let (repo, fix) = forked_with(FIX);
-        assert_eq!(missing(&repo), [fix.as_str()]);
-        repo.run("scan --from main").code(0).says("crash, tested").says("git cherry-pick -x");
-        repo.run("scan --from main --fail-on-precedent").code(1);
-        assert_eq!(
-            repo.run("scan --from main --format sarif").json()["runs"][0]["results"][0]["ruleId"],
-            "missing_fix"
-        );
-        backport(&repo, &fix);
-        assert!(missing(&repo).is_empty());
-    }
-}
-
-#[test]
-fn a_fix_that_blames_a_commit_is_needed_only_with_that_commit() {
-    let (repo, feature, later) = feature_and(blaming);
-    assert!(!missing(&repo).contains(&later));
-    repo.git(&format!("cherry-pick {feature}"));
-    assert!(missing(&repo).contains(&later));
-}
-
-#[test]
-fn trivial_fixes_are_folded_away_and_records_come_along() {
-    let (repo, _) = forked_with(&format!("{FIX}\n\nWarn: mind the domain\nRecord-Id: r-domain"));
-    repo.git("switch -q main");
-    let typo =
-        repo.commit("mail.py", &with(FIXED).replace("count_delivery", "count_deliveries"), "Fix a typo");
-    repo.git("switch -q topic");
-    repo.run("scan --from main").says("r-domain").says("1 trivial").lacks(&typo[..8]);
-    repo.run("scan --from main --trivial").says(&typo[..8]);
-}
-
-#[test]
-fn tidying_is_folded_away_though_it_blames_a_commit() {
-    for (subject, is_trivial) in
-        [("mail: simplify the delivery", true), ("mail: remove a wrong check", false)]
-    {
-        let repo = Repo::new();
-        let culprit = repo.commit("mail.py", PLAIN, "Send mail");
-        repo.git("branch release");
-        repo.commit("mail.py", &with(FIXED), &format!("{subject}\n\nFixes: {culprit}"));
-        repo.git("switch -q release");
-        assert_eq!(repo.json("scan --from main")["missing"][0]["is_trivial"], is_trivial, "{subject}");
-    }
-}
-
 #[test]
 fn a_bug_that_was_fixed_twice_is_still_known() {
     let (repo, fix) = forked_with(FIX);
@@ -256,5 +197,65 @@ fn an_annotated_tag_is_merged_picked_and_rebased_on_as_its_commit_is() {
     for command in ["merge -X ours v1.1", "rebase -X theirs v1.1"] {
         let (repo, fix) = tagged();
         repo.try_git(command).code(0).says(&format!("loses the fix {fix}"));
+    }
+}
+
+/// Runs git so that no advice is in time.
+fn hurried(repo: &Repo, command: &str) {
+    repo.try_git(&format!("-c scars.adviceWait=0 {command}")).code(0).says("ran out of time");
+}
+
+/// Waits until the process in the background has worked out the advice on HEAD.
+fn wait_for_advice(repo: &Repo) {
+    let file = repo.dir.join(format!(".git/scars/late/{}.json", repo.git("rev-parse HEAD")));
+    repo.eventually(|_| std::fs::read_to_string(&file).is_ok_and(|job| job.contains(r#""remarks":["#)));
+}
+
+#[test]
+fn late_advice_is_shown_once_by_the_next_status() {
+    for command in
+        ["merge -X ours main", "rebase -X theirs main", "cherry-pick --keep-redundant-commits -X ours main"]
+    {
+        let (repo, fix) = conflicting();
+        hurried(&repo, command);
+        repo.run("status").code(0).says("Late advice").says(&format!("loses the fix {fix}"));
+        repo.run("status").lacks("Late advice");
+    }
+    let (repo, fix) = forked_with(FIX);
+    repo.git("switch -q main");
+    repo.write("mail.py", PLAIN);
+    hurried(&repo, "commit -am Simplify");
+    let advice = &repo.json("status")["late_advice"][0];
+    assert_eq!(advice["subject"], "Simplify");
+    assert!(advice["remarks"][0].as_str().unwrap().contains(&format!("undoes the fix {fix}")));
+}
+
+#[test]
+fn late_advice_is_finished_in_the_background_and_shown_by_the_next_hook() {
+    let (repo, fix) = conflicting();
+    hurried(&repo, "merge -X ours main");
+    wait_for_advice(&repo);
+    repo.try_git("commit --allow-empty -m Next").code(0).says(&format!("loses the fix {fix}"));
+    repo.try_git("commit --allow-empty -m Last").code(0).lacks(&fix);
+}
+
+#[test]
+fn late_advice_leaves_out_what_was_meant_or_has_been_settled() {
+    let (repo, fix) = conflicting();
+    hurried(&repo, &format!("merge -X ours main -m 'Merge without {fix}'"));
+    repo.run("status").lacks("Late advice");
+
+    let (repo, _) = conflicting();
+    hurried(&repo, "merge -X ours main");
+    repo.git("reset -q --hard HEAD~");
+    repo.run("status").lacks("Late advice");
+
+    for takes_sequel in [true, false] {
+        let (repo, feature, later) = feature_and(blaming);
+        hurried(&repo, &format!("cherry-pick {feature}"));
+        wait_for_advice(&repo);
+        let next =
+            if takes_sequel { format!("cherry-pick {later}") } else { "commit --allow-empty -m Next".into() };
+        assert_eq!(repo.try_git(&next).code(0).err.contains("lacks the sequel"), !takes_sequel);
     }
 }

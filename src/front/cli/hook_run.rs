@@ -20,6 +20,7 @@ pub fn run(context: &Context, hook: Hook, arguments: &[String]) -> Exit {
         background::watch(context.directory(), offer);
     }
     context.tell(|page| {
+        findings::late(page, &outcome.late_advice);
         findings::list(page, &outcome.findings);
         findings::weak(page, &outcome.weak_matches);
         for remark in &outcome.remarks {

@@ -1,6 +1,6 @@
 //! What `--json` prints where the library has no report of its own for it.
 
-use git_scars::clone::{FileEdit, HooksStatus, Probe, Step};
+use git_scars::clone::{FileEdit, HooksStatus, LateAdvice, Probe, Step};
 use git_scars::insight::Survey;
 use git_scars::journal::{Axis, Reflex};
 use git_scars::retrieve::{ChangeReport, RecallReport};
@@ -52,6 +52,8 @@ pub struct Status<'a> {
     pub waiting: &'a [Waiting],
     /// What is wrong with the set-up.
     pub setup: &'a [Probe],
+    /// What the hooks had no time to say. It is given once.
+    pub late_advice: &'a [LateAdvice],
 }
 
 #[derive(Serialize)]

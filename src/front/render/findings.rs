@@ -1,5 +1,6 @@
 //! Findings as text, and the reports that are made of them.
 
+use git_scars::clone::LateAdvice;
 use git_scars::gate::{Enforcement, Finding, Findings, Level, PushReport, Rule, ScanReport};
 use git_scars::text::count;
 use git_scars::{Confidence, Grade};
@@ -43,6 +44,11 @@ pub fn message(found: &Finding) -> String {
         _ => reason.to_string(),
     };
     format!("{} {}", text.trim_end(), found.advice).trim_end().to_owned()
+}
+
+/// The same, for where the code is not in sight.
+pub fn with_place(found: &Finding) -> String {
+    format!("{}: {}", found.place(), message(found))
 }
 
 /// Which command a finding makes fail, and why.
@@ -123,6 +129,17 @@ pub fn shortened<'f>(page: &mut Page, findings: impl IntoIterator<Item = &'f Fin
         let more = count(precedents.len() - MOST_PRECEDENTS, "more objection");
         page.gap()
             .line(Tone::Quiet, format_args!("`git scars guard` shows {more} of past fixes and reverts."));
+    }
+}
+
+pub fn late(page: &mut Page, late_advice: &[LateAdvice]) {
+    for advice in late_advice {
+        page.gap().put(Tone::Strong, format_args!("Late advice on {}", advice.commit.short()));
+        page.line(Tone::Quiet, format_args!("  {}", advice.subject));
+        for remark in &advice.remarks {
+            page.field(Tone::Caution, "objection", remark);
+        }
+        page.gap();
     }
 }
 

@@ -25,7 +25,7 @@ pub use carry::{Carried, Conservation};
 pub use doctor::{Diagnosis, Health, Probe};
 #[doc(hidden)]
 pub use file_edit::{EditMode, FileAction, FileEdit};
-pub use git_hooks::{Hook, HookCall, HookOutcome, HookState, HookStatus, Hooks, HooksStatus};
+pub use git_hooks::{Hook, HookCall, HookOutcome, HookState, HookStatus, Hooks, HooksStatus, LateAdvice};
 pub use mirror::{Exchange, MirrorStatus};
 pub use reindex::Indexed;
 #[doc(hidden)]

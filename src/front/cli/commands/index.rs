@@ -4,6 +4,7 @@ use git_scars::Result;
 use git_scars::text::count;
 
 use crate::front::cli::context::{Context, Exit};
+use crate::front::render::findings;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -13,7 +14,7 @@ pub struct Args {
     /// In a partial clone, first fetch what answers need of the past, in one batch
     #[arg(long, conflicts_with = "rebuild")]
     fetch: bool,
-    /// Do nothing if another process is indexing
+    /// For the hooks: index unless another process does, and then finish the advice that came too late
     #[arg(long, hide = true, conflicts_with = "rebuild")]
     unless_busy: bool,
 }
@@ -21,7 +22,8 @@ pub struct Args {
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let repo = context.repo()?;
     if args.unless_busy {
-        return repo.setup().index_unless_busy().map(|_| Exit::Clean);
+        let indexed = repo.setup().index_unless_busy();
+        return repo.hooks().finish_advice(findings::with_place).and(indexed).map(|_| Exit::Clean);
     }
     let report = if args.rebuild {
         repo.setup().rebuild_index()?

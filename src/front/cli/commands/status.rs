@@ -25,8 +25,18 @@ pub fn run(context: &Context, _: Args) -> Result<Exit> {
     // Stale scars are among what waits for review.
     troubles.retain(|probe| probe.status != Health::Ok && (probe.name != "scar files" || waiting.is_empty()));
 
-    let report = replies::Status { change: &change, pending: &pending, waiting: &waiting, setup: &troubles };
+    repo.hooks().finish_advice(findings::with_place)?;
+    let late_advice = repo.hooks().take_late_advice()?;
+
+    let report = replies::Status {
+        late_advice: &late_advice,
+        change: &change,
+        pending: &pending,
+        waiting: &waiting,
+        setup: &troubles,
+    };
     context.report(&report, |page| {
+        findings::late(page, &late_advice);
         draw_change(page, &change);
         for id in &pending {
             page.field(Tone::Accent, "pending", &format!("{id} will go onto your next commit"));

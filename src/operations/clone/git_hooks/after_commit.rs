@@ -1,12 +1,13 @@
 //! The hooks that run once there are new commits, and bring records to them.
 
 use std::collections::BTreeMap;
+use std::time::Instant;
 
 use super::agents_commit::Making;
 use super::editor::DRAFT;
-use super::{
-    HookCall, HookOutcome, SOURCES, SQUASH, UNNAMED, agents_commit, between_branches, editor, message_check,
-};
+use super::guard_mode::{GuardMode, guard_mode};
+use super::occasion::Occasion;
+use super::{HookCall, HookOutcome, SOURCES, SQUASH, UNNAMED, agents_commit, editor, late, message_check};
 use crate::Result;
 use crate::analysis::words::shell::command_line;
 use crate::operations::clone::carry::{Carried, Evidence};
@@ -16,6 +17,7 @@ use crate::protocol::oid::Oid;
 use crate::repository::git::{Byline, Commit, Git, Move, Role};
 use crate::repository::pending::Pending;
 use crate::repository::rewrites::{Amendment, CommitRecords, REACH, Rebase, Rewrite, Tracer};
+use crate::repository::waits::ADVICE_WAIT;
 use crate::repository::{Repo, files, ledger};
 
 /// In the rebase's own folder, so that an abort clears it away: the amendments made so far.
@@ -113,6 +115,7 @@ pub(super) fn has_nothing_to_carry(repo: &Repo) -> Result<bool> {
 pub(super) fn after_commit(repo: &Repo, outcome: &mut HookOutcome) -> Result<Carried> {
     let Some(new) = repo.git.head()? else { return Ok(Carried::default()) };
     let commit = repo.git.objects().require(new)?;
+    late::put_off_if_unseen(&repo.git, new, outcome)?;
     let origin = take_origin(&repo.git, &commit)?;
     let latest_move = repo.git.reflog("HEAD", 1)?.pop();
     let previous = latest_move.as_ref().map_or(commit.parents.first().copied(), |step| step.from);
@@ -149,9 +152,23 @@ pub(super) fn after_commit(repo: &Repo, outcome: &mut HookOutcome) -> Result<Car
         report.include(repo.carry(&[Rewrite { old, new }], Evidence::Told)?);
     }
     if picked.is_some() || may_be_picked {
-        between_branches::judge_pick(repo, commit, picked, outcome)?;
+        advise(repo, new, Occasion::Pick(picked), outcome)?;
     }
     Ok(report)
+}
+
+/// Says what the conflicts of a pick or a rebase have lost, and which sequels a pick lacks.
+fn advise(repo: &Repo, commit: Oid, occasion: Occasion, outcome: &mut HookOutcome) -> Result<()> {
+    if guard_mode(&repo.git, outcome) == GuardMode::Off {
+        return Ok(());
+    }
+    let deadline = Instant::now() + ADVICE_WAIT.read(&repo.git);
+    let Some(findings) = repo.by(deadline, move |repo| occasion.objections(repo, commit))? else {
+        outcome.say(late::PUT_OFF);
+        return late::put_off(&repo.git, commit, occasion, outcome);
+    };
+    outcome.add_first_of(findings, &occasion.guard_options(commit));
+    Ok(())
 }
 
 /// Puts the records that were waiting for this commit into its note, unless its message has them.
@@ -243,7 +260,7 @@ pub(super) fn after_rebase(repo: &Repo, call: &HookCall, outcome: &mut HookOutco
     arrived.extend(repo.git.newest(onto.as_slice(), former_tip.as_slice(), REACH)?);
     report.include(after_update(repo, arrived)?);
     if let (Some(onto), Some((first, _)), Some(last)) = (onto, rebase.pairs.first(), former_tip) {
-        between_branches::judge_rebase(repo, onto, (*first, last), head, outcome)?;
+        advise(repo, head, Occasion::Rebase { onto, first: *first, last }, outcome)?;
     }
     Ok(report)
 }
@@ -292,6 +309,7 @@ pub(super) fn after_merge(repo: &Repo, call: &HookCall, outcome: &mut HookOutcom
         && first == former_tip
     {
         if !repo.git.reflog("HEAD", 1)?.iter().any(Move::is_fast_forward) {
+            late::put_off_if_unseen(&repo.git, head, outcome)?;
             agents_commit::credit_agent(repo, &commit, &Making { start: Some(first), ..Making::default() })?;
         }
         repo.carry(&[Rewrite { old: Vec::new(), new: head }], Evidence::Told)?;

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use super::guard_mode::{GUARD_KEY, GuardMode, guard_mode};
 use super::{
-    HookCall, HookOutcome, PLAIN, SOURCES, UNNAMED, after_commit, agents_commit, editor, gerrit,
+    HookCall, HookOutcome, PLAIN, SOURCES, UNNAMED, after_commit, agents_commit, editor, gerrit, late,
     message_check,
 };
 use crate::analysis::precedent::announcement::{Announcement, PrecedentKind};
@@ -104,6 +104,7 @@ fn take_template(git: &Git) -> Result<String> {
 /// `commit-msg`: checks the message, and then the change.
 pub(super) fn judge_commit(repo: &Repo, file: &Path, outcome: &mut HookOutcome) -> Result<()> {
     files::remove_if_exists(&repo.git.worktree_state(PLAIN))?;
+    late::set_unseen(&repo.git, false)?;
     let draft = MessageFile::read(&repo.git, file)?;
     // Anything that we added would keep git from aborting the commit.
     if draft.is_unwritten(&take_template(&repo.git)?) {
@@ -128,7 +129,7 @@ pub(super) fn judge_commit(repo: &Repo, file: &Path, outcome: &mut HookOutcome) 
         let is_plain = repo.start(move |repo| Ok(!has_records && after_commit::has_nothing_to_carry(repo)?));
         guard_commit(repo, &text, deadline, outcome)?;
         // Whatever has gone wrong there, `post-commit` will meet it again and say so.
-        if matches!(is_plain.until(deadline), Ok(Some(true))) {
+        if matches!(is_plain.until(deadline), Ok(Some(true))) && !late::is_any_due(&repo.git)? {
             files::replace(&repo.git.worktree_state(PLAIN), |file| file.write_all(b"yes\n"))?;
         }
     }
@@ -149,10 +150,7 @@ fn guard_commit(repo: &Repo, text: &str, advice_deadline: Instant, outcome: &mut
     if mode == GuardMode::Off || repo.git.is_rebasing() {
         return Ok(());
     }
-    let blocks = message::read(text).blocks();
-    let persons = blocks.iter().filter(|block| !block.has(Key::Agent));
-    let superseded = persons.flat_map(|block| block.all(Key::Supersedes)).map(str::to_owned).collect();
-    let subject = Subject { superseded, message: text.to_owned(), ..Subject::commit() };
+    let subject = Subject { focus: Subject::commit().focus, is_at_commit: true, ..Subject::saying(text) };
     let deadline = match mode {
         GuardMode::Block => Instant::now() + REMOTE_WAIT.read(&repo.git),
         _ => advice_deadline,
@@ -163,8 +161,8 @@ fn guard_commit(repo: &Repo, text: &str, advice_deadline: Instant, outcome: &mut
     let is_fix =
         Announcement::of(text).is_some_and(|said| said.kind == PrecedentKind::Fix && !said.is_tentative);
     let Some((report, sources)) = guarding.until(deadline)? else {
-        outcome.give_up("the guard has not seen this commit; `git scars guard --diff HEAD~` runs it");
-        return Ok(());
+        outcome.say(late::PUT_OFF);
+        return late::set_unseen(&repo.git, true);
     };
     let advice = if repo.agent.is_some() {
         "mend the change, or tell the user why it should stay"
@@ -194,7 +192,10 @@ fn guard_commit(repo: &Repo, text: &str, advice_deadline: Instant, outcome: &mut
     outcome.weak_matches = report.weak_matches;
     outcome.weak_matches.retain(|found| found.rule == crate::gate::Rule::Pattern);
 
-    if !outcome.refused && !repo.git.has_file("MERGE_HEAD") && (is_fix || !blocks.is_empty()) {
+    if !outcome.refused
+        && !repo.git.has_file("MERGE_HEAD")
+        && (is_fix || !message::read(text).records.is_empty())
+    {
         // Nobody has asked for this, so running out of time is not worth a word.
         let search = |repo: &Repo| Ok(pass::judge(repo, &Subject::commit(), &[Group::Twin])?.twins);
         let twins = repo.by(advice_deadline, search)?.unwrap_or_default();

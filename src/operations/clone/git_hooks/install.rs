@@ -4,7 +4,8 @@ use gix::bstr::ByteSlice;
 
 use super::placement::Placement;
 use super::status::{HOOKS, HookState, HooksStatus};
-use super::{Hook, HookCall, HookOutcome, offer};
+use super::{Hook, HookCall, HookOutcome, LateAdvice, late, offer};
+use crate::gate::Finding;
 use crate::repository::files;
 use crate::repository::git::version;
 use crate::{Error, Repo, Result};
@@ -94,6 +95,17 @@ impl Hooks<'_> {
     /// Does the work of one hook, for a program that runs hooks itself. A failure becomes a remark.
     pub fn run(&self, call: &HookCall) -> HookOutcome {
         super::run_hook(self.repo, call)
+    }
+
+    /// Works out the advice that hooks had no time for, unless another process stays busy with that. It is kept
+    /// in the words that `in_words` gives.
+    pub fn finish_advice(&self, in_words: impl Fn(&Finding) -> String) -> Result<()> {
+        late::finish(self.repo, in_words)
+    }
+
+    /// The advice that has been finished. Neither this nor a hook gives it again.
+    pub fn take_late_advice(&self) -> Result<Vec<LateAdvice>> {
+        late::take(&self.repo.git)
     }
 
     /// Waits for the end of the push behind a [`HookOutcome::offer`], and publishes the notes if no hook has.

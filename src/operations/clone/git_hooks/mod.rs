@@ -6,13 +6,14 @@
 mod after_commit;
 mod agents_commit;
 mod before_commit;
-mod between_branches;
 mod drift_check;
 mod editor;
 mod gerrit;
 mod guard_mode;
 mod install;
+mod late;
 mod message_check;
+mod occasion;
 mod offer;
 mod placement;
 mod push;
@@ -34,6 +35,7 @@ pub use drift_check::{DRIFT_KEY, DriftMode};
 pub(crate) use gerrit::is_gerrit_project;
 pub use guard_mode::{GUARD_KEY, GuardMode};
 pub use install::Hooks;
+pub use late::LateAdvice;
 pub(super) use offer::OFFERS;
 pub(super) use push::TOLD;
 pub use status::{HookState, HookStatus, HooksStatus, NOT_ON_PATH, SWITCHED_OFF};
@@ -126,7 +128,10 @@ pub struct HookOutcome {
     pub weak_matches: Vec<Finding>,
     /// Sentences for the user, to be shown after those.
     pub remarks: Vec<String>,
-    /// Whether some work was given up for lack of time. Indexing may make the next call quicker.
+    /// The advice on earlier commits that their own hooks could not wait for.
+    pub late_advice: Vec<LateAdvice>,
+    /// Whether some work was given up for lack of time. Another process should then index, and
+    /// [finish the advice](Hooks::finish_advice).
     pub out_of_time: bool,
     /// An offer of notes that another process has to [watch](Hooks::watch), as it outlasts the push.
     pub offer: Option<String>,
@@ -201,7 +206,10 @@ fn dispatch(repo: &Repo, call: &HookCall, outcome: &mut HookOutcome) -> Result<(
         Hook::PreCommit => return drift_check::check_staged_scars(repo, outcome),
         Hook::PrepareCommitMsg => return before_commit::prepare_commit(repo, call),
         Hook::CommitMsg => return before_commit::judge_commit(repo, call.argument(0).as_ref(), outcome),
-        Hook::PrePush => return push::before_push(repo, call, outcome),
+        Hook::PrePush => {
+            push::before_push(repo, call, outcome)?;
+            Carried::default()
+        }
         Hook::ReferenceTransaction => return offer::after_ref_change(repo, call, outcome),
         Hook::PostCommit => after_commit::after_commit(repo, outcome)?,
         Hook::PostRewrite if call.argument(0) == "rebase" => after_commit::after_rebase(repo, call, outcome)?,
@@ -212,5 +220,6 @@ fn dispatch(repo: &Repo, call: &HookCall, outcome: &mut HookOutcome) -> Result<(
         Hook::PostApplypatch => after_commit::after_patch(repo, outcome)?,
     };
     outcome.report_carried(&carried);
-    Ok(())
+    // Only these hooks can tell whether the user has acted on it meanwhile, as their commit is made.
+    late::tell(&repo.git, outcome)
 }

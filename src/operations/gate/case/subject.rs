@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use crate::analysis::code::diff::FileChange;
+use crate::protocol::format::message;
 use crate::protocol::oid::Oid;
+use crate::protocol::record::Key;
 use crate::repository::git::Commit;
 use crate::repository::merges::Merge;
 use crate::{Changes, Confidence, Focus, Severity};
@@ -48,6 +50,14 @@ impl Subject {
 
     pub fn proposal(text: impl Into<String>) -> Self {
         Self { proposal: text.into(), ..Self::default() }
+    }
+
+    /// No change yet, but its message and the records that a person supersedes there.
+    pub fn saying(text: &str) -> Self {
+        let blocks = message::read(text).blocks();
+        let persons = blocks.iter().filter(|block| !block.has(Key::Agent));
+        let superseded = persons.flat_map(|block| block.all(Key::Supersedes)).map(str::to_owned).collect();
+        Self { superseded, message: text.to_owned(), ..Self::default() }
     }
 
     /// The commit that is being made.
