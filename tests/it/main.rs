@@ -9,6 +9,7 @@ mod asking;
 mod audience;
 mod authoring;
 mod authority;
+mod backports;
 mod branches;
 mod conformance;
 mod deletions;

@@ -1,0 +1,284 @@
+//! The list of the fixes that a release branch lacks. Git's own pick is the oracle for what applies.
+
+use serde_json::Value;
+
+use crate::support::{Repo, Team, column, source};
+
+const PLAIN: &str = "def send(queue, letter):
+    address = resolve_address(letter.recipient)
+    queue.outbox.push(address, letter)
+    count_delivery(queue.statistics)
+    return queue
+";
+const PUSH: &str = "queue.outbox.push(address, letter)";
+const FIXED: &str = "queue.outbox.push(require_domain(address), letter.escaped())";
+const REFIXED: &str = "queue.outbox.push(default_domain(address), letter.escaped())";
+const ADAPTED: &str = "push_checked(queue, address, letter)";
+const FIX: &str = "Fix a crash on an address without a domain";
+
+fn with(line: &str) -> String {
+    PLAIN.replace(PUSH, line)
+}
+
+/// `main` is checked out, and `release` has just been cut from it.
+fn cut_in(repo: Repo) -> Repo {
+    repo.write("pool.py", source("pool"));
+    repo.commit("mail.py", PLAIN, "Send mail");
+    repo.git("branch release");
+    repo
+}
+
+fn cut() -> Repo {
+    cut_in(Repo::trusting())
+}
+
+fn fix_mail(repo: &Repo, message: &str) -> String {
+    repo.write("tests/test_mail.py", "def test_domain():\n    assert send(queue, bare)\n");
+    repo.commit("mail.py", &with(FIXED), message)
+}
+
+fn fix_pool(repo: &Repo, message: &str) -> String {
+    repo.commit("pool.py", &source("pool").replace("compute_pool(value, 2)", "locked_pool(value)"), message)
+}
+
+fn list(repo: &Repo, options: &str) -> Value {
+    repo.git("switch -q release");
+    repo.json(&format!("scan --from main {options}"))
+}
+
+fn missing(repo: &Repo) -> Vec<String> {
+    column(&list(repo, "")["missing"], "commit")
+}
+
+fn entry(report: &Value, commit: &str) -> Value {
+    let mut all = report["missing"].as_array().unwrap().iter();
+    all.find(|fix| fix["commit"] == commit).unwrap_or_else(|| panic!("{commit} is not in {report}")).clone()
+}
+
+#[track_caller]
+fn take_all(repo: &Repo, report: &Value) {
+    repo.sh(report["command"].as_str().unwrap()).code(0);
+}
+
+#[test]
+fn a_missing_fix_is_listed_in_every_format_and_can_fail_the_call() {
+    let repo = cut();
+    let fix = fix_mail(&repo, &format!("{FIX}\n\nWarn: mind the domain\nRecord-Id: r-domain"));
+    assert_eq!(missing(&repo), [fix.as_str()]);
+    repo.run("scan --from main").code(0).says("applies cleanly").says("crash, tested").says("r-domain");
+    repo.run("scan --from main --details").says("This branch has the code as it was before");
+    repo.run("scan --from main --fail-on-precedent").code(1);
+    let sarif = repo.run("scan --from main --format sarif").json();
+    assert_eq!(sarif["runs"][0]["results"][0]["ruleId"], "missing_fix");
+    take_all(&repo, &list(&repo, ""));
+    repo.run("scan --from main --fail-on-precedent").code(0);
+}
+
+#[test]
+fn a_backport_is_known_in_any_form_also_once_it_is_merged_back() {
+    let change_id = "Change-Id: I0123456789abcdef0123456789abcdef01234567";
+    for (line, message, is_copy) in [
+        (ADAPTED, "Check domains\n\n(cherry picked from commit @)", true),
+        (ADAPTED, &format!("Check domains\n\n{change_id}"), true),
+        (ADAPTED, "Check domains (#12)\n\nBackport of #7", true),
+        (ADAPTED, "[1.1] Check domains (#7) (#12)", true),
+        (ADAPTED, &format!("[1.1] {FIX}"), true),
+        (FIXED, "Backports for 1.1", true),
+        (ADAPTED, "Check domains (#12)\n\nBackport of #8", false),
+    ] {
+        let repo = cut();
+        let culprit = format!("Fixes: {}", repo.git("rev-parse HEAD"));
+        let fix = fix_mail(&repo, &format!("{FIX} (#7)\n\n{culprit}\n{change_id}"));
+        repo.git("switch -q release");
+        repo.commit("mail.py", &with(line), &message.replace('@', &fix));
+        assert_eq!(missing(&repo).is_empty(), is_copy, "{message}");
+        repo.sh("git switch -q main; git merge -q -s ours -m 'Merge 1.1.1' release").code(0);
+        assert_eq!(missing(&repo).is_empty(), is_copy, "merged back: {message}");
+    }
+}
+
+#[test]
+fn a_backport_that_was_reverted_is_missing_again() {
+    let repo = cut();
+    let fix = fix_mail(&repo, FIX);
+    repo.sh(&format!("git switch -q release; git cherry-pick -x {fix}; git revert --no-edit HEAD")).code(0);
+    assert_eq!(missing(&repo), [fix]);
+}
+
+#[test]
+fn a_fix_that_main_has_twice_is_listed_once() {
+    let repo = cut();
+    repo.git("branch newer");
+    let fix = fix_mail(&repo, FIX);
+    repo.sh(&format!(
+        "git switch -q newer; git cherry-pick -x {fix}; git switch -q main; git merge -q newer"
+    ))
+    .code(0);
+    let report = list(&repo, "");
+    assert_eq!(column(&report["missing"], "commit"), [fix.as_str()]);
+    assert_eq!(entry(&report, &fix)["copies"][0], repo.git("rev-parse newer"));
+}
+
+#[test]
+fn a_fix_of_what_the_branch_never_had_is_left_out() {
+    let repo = cut();
+    let feature = repo.commit("cache.py", &source("cache"), "Keep resolved addresses in a cache");
+    let blaming =
+        repo.commit("expiry.py", &source("expiry"), &format!("Expire addresses\n\nFixes: {feature}"));
+    let cache = source("cache").replace("compute_cache(value, 2)", "locked(value)");
+    let mending = repo.commit("cache.py", &cache, "Fix a race in the cache");
+    assert!(missing(&repo).is_empty());
+    repo.git(&format!("cherry-pick {feature}"));
+    assert_eq!(missing(&repo), [mending, blaming]);
+}
+
+#[test]
+fn a_fix_comes_with_its_sequel_and_the_command_has_them_in_order() {
+    let repo = cut();
+    let first = fix_mail(&repo, "Fix the escaping of letters");
+    let sequel = repo.commit("mail.py", &with(REFIXED), FIX);
+    let report = list(&repo, "");
+    assert_eq!(column(&report["missing"], "commit"), [sequel.as_str(), &first], "the crash matters more");
+    assert_eq!(entry(&report, &first)["sequels"][0], sequel);
+    assert_eq!(entry(&report, &sequel)["needs"][0], first);
+    take_all(&repo, &report);
+    assert_eq!(repo.read("mail.py"), with(REFIXED));
+}
+
+#[test]
+fn a_fix_is_held_back_while_its_sequel_conflicts() {
+    let repo = cut();
+    let first = fix_mail(&repo, "Fix the escaping of letters");
+    let sequel = fix_pool(&repo, &format!("Fix a race\n\nFixes: {first}"));
+    repo.git("switch -q release");
+    repo.commit(
+        "pool.py",
+        &source("pool").replace("compute_pool(value, 2)", "older_pool(value)"),
+        "Stay old",
+    );
+    let report = list(&repo, "");
+    assert_eq!(entry(&report, &first)["applies"], "held_back");
+    assert_eq!(entry(&report, &sequel)["applies"], "conflicts");
+    assert_eq!(report["command"], "");
+}
+
+#[test]
+fn a_conflict_names_the_commit_that_it_wants_and_the_trial_leaves_no_trace() {
+    let repo = cut();
+    let renamed = |text: &str| text.replace("count_delivery(queue.statistics)", "queue.statistics.add_one()");
+    let earlier = repo.commit("mail.py", &renamed(PLAIN), "Let the statistics count");
+    let (fix, other) = (repo.commit("mail.py", &renamed(&with(FIXED)), FIX), fix_pool(&repo, "Fix a race"));
+    repo.git("switch -q release");
+    repo.write("base.txt", "work in progress\n");
+    let state = || (repo.everything().out, repo.git("status --porcelain"), repo.read("mail.py"));
+    let (before, report) = (state(), list(&repo, ""));
+    assert!(before == state());
+    let entry = entry(&report, &fix);
+    assert_eq!((&entry["applies"], &entry["conflicts"][0]), (&"conflicts".into(), &"mail.py".into()));
+    assert_eq!(entry["needs"], serde_json::json!([earlier]));
+    assert_eq!(report["picks"], serde_json::json!([other]));
+    repo.try_git(&format!("cherry-pick {fix}")).code(1);
+    repo.sh(&format!("git cherry-pick --abort; git cherry-pick {earlier} {fix}")).code(0);
+}
+
+#[test]
+fn one_command_takes_merges_and_plain_commits() {
+    let repo = cut();
+    repo.git("switch -qc topic");
+    fix_mail(&repo, "Look at the address first");
+    repo.git("switch -q main");
+    repo.git(&format!("merge -q --no-ff topic -m 'Merge pull request #7 from dev/topic' -m '{FIX}'"));
+    fix_pool(&repo, "Fix a race");
+    take_all(&repo, &list(&repo, ""));
+    assert_eq!(repo.git("diff main"), "");
+    assert!(missing(&repo).is_empty());
+}
+
+#[test]
+fn the_priority_follows_what_went_wrong_and_only_what_changes_no_behaviour_is_trivial() {
+    let comment = PLAIN.replace("    return", "    # The caller flushes it.\n    return");
+    for (message, text, priority, marks) in [
+        ("Fix CVE-2024-1234", with(FIXED), "security", "advisory"),
+        ("Fix a segfault on an empty address", with(FIXED), "serious", "crash"),
+        ("Fix a regression that padded addresses", with(FIXED), "normal", "regression"),
+        ("Fix the wording of the crash report", with(FIXED), "normal", ""),
+        ("Fix a typo", with(FIXED), "minor", ""),
+        ("mail: simplify the delivery", with(FIXED), "minor", ""),
+        ("Fix a crash", comment, "trivial", ""),
+    ] {
+        let repo = cut();
+        let fix =
+            repo.commit("mail.py", &text, &format!("{message}\n\nFixes: {}", repo.git("rev-parse HEAD")));
+        let entry = entry(&list(&repo, ""), &fix);
+        let found = Vec::from_iter(entry["marks"].as_array().unwrap().iter().filter_map(Value::as_str));
+        assert_eq!((entry["priority"].as_str().unwrap(), &*found.join(" ")), (priority, marks), "{message}");
+        assert_eq!(repo.run("scan --from main").out.contains(&fix[..8]), priority != "trivial");
+        repo.run("scan --from main --trivial").says(&fix[..8]);
+    }
+}
+
+#[test]
+fn paths_narrow_the_list_and_keep_a_fix_with_its_sequel() {
+    let repo = cut();
+    let (mail, pool) = (fix_mail(&repo, FIX), fix_pool(&repo, "Fix a race"));
+    let sequel = repo.commit("domain.py", &source("domain"), &format!("Name the domain\n\nFixes: {mail}"));
+    assert_eq!(column(&list(&repo, "pool.py")["missing"], "commit"), [pool]);
+    assert_eq!(column(&list(&repo, "mail.py")["missing"], "commit"), [mail, sequel]);
+    repo.run("scan --from main mial.py").code(3).says("mial.py");
+}
+
+#[test]
+fn a_declined_fix_is_counted_by_colleagues_and_ci_and_only_on_that_branch() {
+    let team = Team::new();
+    let (repo, colleague) = (cut_in(team.member("dev")), team.member("sam"));
+    repo.git("branch older");
+    let fix = fix_mail(&repo, FIX);
+    repo.sh("git push -q origin main release older; git switch -q release").code(0);
+    let id = repo.json(&format!("record --decline {fix} --because 'it changes the protocol'"))["id"].clone();
+    repo.run("notes push").code(0);
+    repo.run("query mail.py").says("it changes the protocol");
+    repo.run("check").code(0);
+
+    colleague.sh("git pull -q; git switch -q release").code(0);
+    let report = list(&colleague, "");
+    assert_eq!(
+        (&report["declined"][0]["declined_by"]["record_id"], &report["missing"][0]),
+        (&id, &Value::Null)
+    );
+    for (checkout, code) in [("release", 0), ("--detach origin/release", 0), ("older", 1)] {
+        colleague.git(&format!("switch -q {checkout}"));
+        colleague.run("scan --from main --fail-on-precedent").code(code);
+    }
+    repo.run(&format!("retire {}", id.as_str().unwrap())).code(0);
+    assert_eq!(missing(&repo), [fix]);
+}
+
+#[test]
+fn neither_an_agent_nor_a_stranger_can_decline_a_fix() {
+    for is_agent in [true, false] {
+        let repo = cut();
+        let fix = fix_mail(&repo, FIX);
+        repo.git("config --add scars.trustedAuthor sam@example.com");
+        repo.git("switch -q release");
+        let writer = if is_agent { repo.agent() } else { repo.by("stranger") };
+        writer.run(&format!("record --decline {fix} --because 'it is not needed'")).code(0);
+        repo.run("scan --from main --fail-on-precedent").code(1).says("declines it, but");
+    }
+}
+
+#[test]
+fn a_fix_cannot_be_declined_for_a_branch_that_has_it() {
+    let repo = cut();
+    let fix = fix_mail(&repo, FIX);
+    repo.run(&format!("record --decline {fix} --because no")).code(3).says("main has");
+}
+
+#[test]
+fn a_partial_clone_says_what_it_lacks_and_fetches_nothing() {
+    let repo = cut();
+    fix_mail(&repo, FIX);
+    let clone = repo.clone_to("partial", "--filter=blob:none --branch release");
+    let before = clone.git("count-objects -v");
+    clone.run("scan --from origin/main").code(3).says("index --fetch");
+    assert_eq!(clone.git("count-objects -v"), before);
+}
