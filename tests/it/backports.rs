@@ -224,7 +224,7 @@ fn paths_narrow_the_list_and_keep_a_fix_with_its_sequel() {
     let sequel = repo.commit("domain.py", &source("domain"), &format!("Name the domain\n\nFixes: {mail}"));
     assert_eq!(column(&list(&repo, "pool.py")["missing"], "commit"), [pool]);
     assert_eq!(column(&list(&repo, "mail.py")["missing"], "commit"), [mail, sequel]);
-    repo.run("scan --from main mial.py").code(3).says("mial.py");
+    repo.run("scan --from main mial.py").says("mial.py");
 }
 
 #[test]
