@@ -41,6 +41,19 @@ fn a_directive_refuses_a_push_to_an_old_branch_and_to_a_new_one() {
 }
 
 #[test]
+fn many_tags_of_one_branch_are_refused_for_its_fault_once() {
+    let (repo, server) = served();
+    repo.commit("pool.py", "import redis\n", "Share the pool");
+    for number in 1..=3 {
+        repo.commit("version.py", &format!("version = {number}\n"), "Release");
+        repo.git(&format!("tag -a v{number} -m Release"));
+    }
+    let refusal = repo.try_git("push origin --tags").code(1).says("refuses this push").err;
+    assert_eq!(refusal.matches("pool.py:1").count(), 1, "{refusal}");
+    assert_eq!(server.git("tag"), "");
+}
+
+#[test]
 fn a_secret_is_refused_in_a_message_a_note_and_a_scar_file_that_a_later_commit_deletes() {
     let writers: [fn(&Repo) -> &'static str; 3] = [
         |repo| {

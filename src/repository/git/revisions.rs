@@ -52,11 +52,10 @@ impl Git {
         Ok(!self.command(["for-each-ref", "--count=1", "refs/heads/"]).text()?.is_empty())
     }
 
-    /// The commits that `tip` leads to and no ref does, oldest first.
-    pub fn unknown_to_refs(&self, tip: Oid) -> Result<Vec<Oid>> {
-        Ok(ids(&self
-            .command(["rev-list", "--topo-order", "--reverse", &tip.to_string(), "--not", "--all"])
-            .text()?))
+    /// The commits that `tip` leads to, and neither a ref nor one of `also_known` does, oldest first.
+    pub fn unknown_to_refs(&self, tip: Oid, also_known: &[Oid]) -> Result<Vec<Oid>> {
+        let command = self.command(["rev-list", "--topo-order", "--reverse", "--stdin", "--not", "--all"]);
+        Ok(ids(&command.input(selection(&[tip], also_known)).text()?))
     }
 
     /// The commits that `git rev-list` selects with these revisions, oldest first.

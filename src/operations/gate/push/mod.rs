@@ -3,7 +3,7 @@
 mod faults;
 mod harm;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use serde::Serialize;
 
@@ -93,11 +93,30 @@ impl Judge<'_> {
 
     /// A tag may be of a blob or a tree.
     fn commit_behind(&self, id: Oid) -> Option<Oid> {
-        let git = &self.repo.git;
-        if git.objects().commit(id).is_some() { Some(id) } else { git.resolve(&id.to_string()).ok() }
+        let objects = self.repo.git.objects();
+        objects.commit(objects.peeled(id)).map(|commit| commit.id)
     }
 
-    fn judge(&self, update: &Update) -> Result<RefVerdict> {
+    /// A push is taken whole or not at all. So a new ref is judged as if those before it had been pushed already, and
+    /// ten tags of one branch cost no more than that branch. The refs that exist come first, and then the oldest.
+    fn judge_all(&self, updates: &[Update]) -> Result<Vec<RefVerdict>> {
+        let tip_of = |update: &Update| self.commit_behind(update.new?);
+        let mut turns = Vec::from_iter(updates.iter().enumerate());
+        turns.sort_by_cached_key(|(_, update)| {
+            let tip = tip_of(update).and_then(|tip| self.repo.git.objects().commit(tip));
+            (update.old.is_none(), tip.map(|commit| commit.time), !update.name.starts_with("refs/heads/"))
+        });
+        let (mut judged, mut verdicts) = (Vec::new(), BTreeMap::new());
+        for (position, update) in turns {
+            let is_notes = NOTES_REFS.contains(&update.name);
+            let known = if update.old.is_some() || is_notes { &[] } else { &judged[..] };
+            verdicts.insert(position, self.judge(update, known)?);
+            judged.extend(tip_of(update).filter(|_| !is_notes));
+        }
+        Ok(verdicts.into_values().collect())
+    }
+
+    fn judge(&self, update: &Update, judged: &[Oid]) -> Result<RefVerdict> {
         let (git, objects) = (&self.repo.git, self.repo.git.objects());
         let mut verdict = RefVerdict { name: Shown::screened(update.name), ..RefVerdict::default() };
         let is_notes = NOTES_REFS.contains(&update.name);
@@ -110,7 +129,7 @@ impl Judge<'_> {
         }
         let Some(new) = update.new else { return Ok(verdict) };
         let Some(tip) = self.commit_behind(new) else { return Ok(verdict) };
-        let ids = git.unknown_to_refs(tip)?;
+        let ids = git.unknown_to_refs(tip, judged)?;
         let commits = ids.iter().map(|id| objects.require(*id)).collect::<Result<Vec<_>>>()?;
         if is_notes {
             verdict
@@ -152,7 +171,7 @@ impl Gates<'_> {
     /// change that a directive objects to.
     pub fn push(&self, push: &Push) -> Result<PushReport> {
         let judge = Judge { repo: self.repo, pusher: push.pusher.as_deref().map(Writer::parse) };
-        let mut refs = Vec::new();
+        let mut updates = Vec::new();
         for line in push.updates.lines().filter(|line| !line.trim().is_empty()) {
             let unusable = || {
                 Error::invalid(
@@ -160,8 +179,9 @@ impl Gates<'_> {
                     "give lines of OLD NEW REF, as git does",
                 )
             };
-            refs.push(judge.judge(&update(line).ok_or_else(unusable)?)?);
+            updates.push(update(line).ok_or_else(unusable)?);
         }
+        let refs = judge.judge_all(&updates)?;
         let refuses = |it: &RefVerdict| {
             !it.faults.is_empty() || it.findings.iter().any(|found| found.level == Level::Error)
         };
