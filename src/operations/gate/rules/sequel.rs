@@ -1,7 +1,7 @@
 //! A picked commit comes without its sequels: its revert, the commits that blame it, and the fixes of its lines.
 
 use std::cell::OnceCell;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::analysis::code::footprint::{self, Footprint};
 use crate::analysis::past::PastChange;
@@ -14,7 +14,7 @@ use crate::protocol::oid::Oid;
 use crate::protocol::path::Pattern;
 use crate::repository::copies::{Copies, pick_command};
 use crate::repository::declines::Declines;
-use crate::repository::git::Commit;
+use crate::repository::git::{Change, Commit};
 use crate::repository::memory::{Memory, Viewpoint};
 use crate::{Confidence, Precedent, Result};
 
@@ -26,9 +26,9 @@ const MOST_PICKS: usize = 200;
 /// The sequels on other branches that the change lacks, for those of its commits that are picks.
 pub(super) fn of_picks(case: &Case) -> Result<Vec<Finding>> {
     let (tip, picks, named) = match (&case.subject.pick, case.span()) {
-        (Some((pick, original)), _) => (pick.id, vec![pick], *original),
+        (Some((pick, original)), _) => (pick.id, vec![pick.clone()], *original),
         (None, Some(span)) => {
-            (span.tip, case.commits()?.iter().filter(|it| it.parents.len() < 2).collect(), None)
+            (span.tip, case.commits()?.iter().filter(|it| it.parents.len() < 2).cloned().collect(), None)
         }
         (None, None) => return Ok(Vec::new()),
     };
@@ -39,20 +39,27 @@ pub(super) fn of_picks(case: &Case) -> Result<Vec<Finding>> {
     let since = picks.iter().map(|commit| commit.author_time).min();
     let Some(since) = since.filter(|_| case.repo.uses_precedents()) else { return Ok(Vec::new()) };
     let (memory, to_come) = (case.memories.at(Viewpoint::Commit(tip))?, case.repo.git.picks_to_come()?);
-    let (elsewhere, mut findings) = (Elsewhere::since(&memory, tip, since)?, Vec::new());
+    let elsewhere = Elsewhere::since(&memory, tip, since)?;
     let named = named.and_then(|id| memory.objects.commit(id));
-    for pick in picks {
-        let originals = elsewhere.originals_of(pick, named.as_slice())?;
-        let missing = elsewhere.missing_sequels(&originals, &to_come)?;
-        match originals.first().filter(|_| missing.is_empty()) {
-            Some(original) => log::debug!("{} has no sequel that this branch lacks", original.id.short()),
-            None if missing.is_empty() => {
-                log::debug!("{} is a copy of no commit on another branch", pick.id.short())
-            }
-            None => findings.extend(missing),
+    let originals = elsewhere.originals_of(&picks, named.as_slice())?;
+    let firsts = Vec::from_iter(originals.iter().filter_map(|copies| earliest(copies)));
+    let (fixes_of_lines, mut findings) = (elsewhere.fixes_of_lines(&firsts)?, Vec::new());
+    for (pick, originals) in picks.iter().zip(&originals) {
+        let Some(picked) = earliest(originals) else {
+            log::debug!("{} is a copy of no commit on another branch", pick.id.short());
+            continue;
+        };
+        let missing = elsewhere.missing_sequels(picked, originals, &fixes_of_lines, &to_come)?;
+        if missing.is_empty() {
+            log::debug!("{} has no sequel that this branch lacks", picked.id.short());
         }
+        findings.extend(missing);
     }
     Ok(findings)
+}
+
+fn earliest<'c>(copies: &[&'c Commit]) -> Option<&'c Commit> {
+    copies.iter().copied().min_by_key(|commit| commit.time)
 }
 
 /// The other branches of this clone, as seen from one that takes commits of theirs.
@@ -61,7 +68,8 @@ struct Elsewhere<'m> {
     tip: Oid,
     /// Newest first.
     commits: Vec<Commit>,
-    reverted: OnceCell<HashSet<Oid>>,
+    /// Those that revert others, each with those.
+    reverts: OnceCell<HashMap<Oid, Vec<Oid>>>,
 }
 
 impl<'m> Elsewhere<'m> {
@@ -72,38 +80,49 @@ impl<'m> Elsewhere<'m> {
             memory,
             tip,
             commits: ids.into_iter().filter_map(|id| memory.objects.commit(id)).collect(),
-            reverted: OnceCell::new(),
+            reverts: OnceCell::new(),
+        })
+    }
+
+    fn reverts(&self) -> &HashMap<Oid, Vec<Oid>> {
+        self.reverts.get_or_init(|| {
+            let reverts = self.commits.iter().filter(|commit| commit.message.contains("evert"));
+            reverts.map(|commit| (commit.id, self.memory.objects.reverted_by(commit))).collect()
         })
     }
 
     fn is_reverted(&self, commit: &Commit) -> bool {
-        let reverted = self.reverted.get_or_init(|| {
-            let reverts = self.commits.iter().filter(|commit| commit.message.contains("evert"));
-            reverts.flat_map(|commit| self.memory.objects.reverted_by(commit)).collect()
-        });
-        reverted.contains(&commit.id)
+        self.reverts().values().any(|reverted| reverted.contains(&commit.id))
     }
 
-    /// The commits that one is a copy of, after those that git has `named`. An attempt that was reverted
-    /// and then made again is taken for the original only if it is named, by git or by the copy.
-    fn originals_of<'a>(&'a self, copy: &Commit, named: &'a [Commit]) -> Result<Vec<&'a Commit>> {
+    /// For each pick, the commits that it is a copy of, after those that git has `named`. An attempt that was
+    /// reverted and then made again is taken for the original only if it is named, by git or by the copy.
+    fn originals_of<'a>(&'a self, picks: &[Commit], named: &'a [Commit]) -> Result<Vec<Vec<&'a Commit>>> {
         let objects = &self.memory.objects;
-        let (copies, origins) =
-            (Copies::among(objects, std::slice::from_ref(copy)).of(&self.commits), objects.origins(copy));
-        // A pick keeps its author, and comparing every commit's patch would take too long.
-        let is_original =
-            |commit: &&Commit| match commit.author == copy.author && commit.author_time == copy.author_time {
-                true => copies.include(commit),
-                false => copies.named(commit, |_| true).is_some(),
-            };
-        let alike: Vec<_> = self.commits.iter().filter(is_original).collect();
-        let mut originals = Vec::from_iter(named);
-        for commit in &alike {
-            if origins.contains(&commit.id) || !self.was_made_again(commit, &alike)? {
-                originals.push(commit);
+        let copies = Copies::among(objects, picks).of(&self.commits);
+        let mut alike: HashMap<Oid, Vec<&Commit>> = HashMap::new();
+        for commit in &self.commits {
+            // A pick keeps its author, and comparing every commit's patch would take too long.
+            let has_its_author =
+                |pick: &Commit| pick.author_time == commit.author_time && pick.author == commit.author;
+            let by_patch =
+                || picks.iter().any(has_its_author).then(|| copies.find(commit, has_its_author))?;
+            if let Some(pick) = copies.named(commit, |_| true).or_else(by_patch) {
+                alike.entry(pick).or_default().push(commit);
             }
         }
-        Ok(originals)
+        let mut all = Vec::new();
+        for pick in picks {
+            let (alike, origins) = (alike.remove(&pick.id).unwrap_or_default(), objects.origins(pick));
+            let mut originals = Vec::from_iter(named);
+            for commit in &alike {
+                if origins.contains(&commit.id) || !self.was_made_again(commit, &alike)? {
+                    originals.push(commit);
+                }
+            }
+            all.push(originals);
+        }
+        Ok(all)
     }
 
     fn was_made_again(&self, attempt: &Commit, alike: &[&Commit]) -> Result<bool> {
@@ -115,60 +134,60 @@ impl<'m> Elsewhere<'m> {
         Ok(false)
     }
 
-    fn footprints(&self, commit: &Commit) -> Vec<Footprint> {
+    /// A commit's changes of sources. One with too many has none.
+    fn sources(&self, commit: &Commit) -> Vec<Change> {
         let mut changes = self.memory.objects.changes(commit).unwrap_or_default();
         changes.retain(|change| self.memory.roles.of(&change.path).is_source);
-        let texts =
-            (changes.len() <= sequels::WIDEST).then(|| self.memory.objects.texts_of(&changes)).flatten();
-        footprint::of(&texts.unwrap_or_default())
+        if changes.len() <= sequels::WIDEST { changes } else { Vec::new() }
     }
 
-    /// The later fixes that replace lines which a commit wrote.
-    fn fixes_of_lines(&self, picked: &Commit) -> Result<HashSet<Oid>> {
-        let (git, written) = (&self.memory.repo.git, self.footprints(picked));
-        let places: Vec<_> = written.iter().map(|file| Pattern::literal(file.path.clone())).collect();
-        if places.is_empty() {
-            return Ok(HashSet::new());
-        }
-        let nearby: HashSet<_> = git
-            .on_branches(&[self.tip, picked.id], picked.time, &places, MOST_COMMITS)?
-            .into_iter()
-            .collect();
-        let is_fix = |commit: &&Commit| sequels::may_mend_lines(self.memory, commit);
-        let replaces = |fix: Vec<Footprint>| {
-            sequels::mends_lines(self.memory, &Vec::from_iter(&fix), &Vec::from_iter(&written))
-        };
-        let mut fixes = HashSet::new();
-        for commit in self.commits.iter().filter(|commit| nearby.contains(&commit.id)).filter(is_fix) {
-            if replaces(self.footprints(commit)) && git.is_ancestor(picked.id, commit.id)? {
-                fixes.insert(commit.id);
+    fn footprints(&self, sources: &[Change]) -> Vec<Footprint> {
+        footprint::of(&self.memory.objects.texts_of(sources).unwrap_or_default())
+    }
+
+    /// The later fixes that replace lines which these commits wrote, as pairs of the commit and its fix.
+    fn fixes_of_lines(&self, picked: &[&Commit]) -> Result<HashSet<(Oid, Oid)>> {
+        let git = &self.memory.repo.git;
+        let written = Vec::from_iter(picked.iter().map(|commit| self.footprints(&self.sources(commit))));
+        let files = BTreeSet::from_iter(written.iter().flatten().map(|file| file.path.clone()));
+        let places = Vec::from_iter(files.into_iter().map(Pattern::literal));
+        let Some(first) = earliest(picked).filter(|_| !places.is_empty()) else { return Ok(HashSet::new()) };
+        let nearby: HashSet<_> =
+            git.on_branches(&[self.tip], first.time, &places, MOST_COMMITS)?.into_iter().collect();
+        let may_be_fix = |it: &&Commit| nearby.contains(&it.id) && sequels::may_mend_lines(self.memory, it);
+        let mut pairs = HashSet::new();
+        for fix in self.commits.iter().filter(may_be_fix) {
+            let own = self.footprints(&self.sources(fix));
+            for (commit, written) in picked.iter().zip(&written).filter(|(commit, _)| commit.id != fix.id) {
+                if sequels::mends_lines(self.memory, &Vec::from_iter(&own), &Vec::from_iter(written))
+                    && git.is_ancestor(commit.id, fix.id)?
+                {
+                    pairs.insert((commit.id, fix.id));
+                }
             }
         }
-        Ok(fixes)
+        Ok(pairs)
     }
 
     /// The sequels that this branch lacks, oldest first. `originals` are one change on one or more branches,
-    /// and `to_come` the commits that are about to be picked.
-    fn missing_sequels(&self, originals: &[&Commit], to_come: &[Oid]) -> Result<Vec<Finding>> {
+    /// `picked` is the earliest of them, and `to_come` are the commits that are about to be picked.
+    fn missing_sequels(
+        &self,
+        picked: &Commit,
+        originals: &[&Commit],
+        fixes_of_lines: &HashSet<(Oid, Oid)>,
+        to_come: &[Oid],
+    ) -> Result<Vec<Finding>> {
         let (objects, git) = (&self.memory.objects, &self.memory.repo.git);
-        let Some(picked) = originals.iter().min_by_key(|commit| commit.time) else { return Ok(Vec::new()) };
         let starts: Vec<_> = originals.iter().map(|commit| commit.id.to_string()[..7].to_owned()).collect();
         let names_it = |commit: &Commit| {
-            let may_name_it =
-                starts.iter().any(|start| commit.message.contains(start)) || commit.message.contains("evert");
-            may_name_it
-                && objects
-                    .culprits(commit)
-                    .iter()
-                    .any(|culprit| originals.iter().any(|it| it.id == culprit.id))
+            let blames = starts.iter().any(|start| commit.message.contains(start));
+            let is_original = |id: &Oid| originals.iter().any(|it| it.id == *id);
+            self.reverts().get(&commit.id).is_some_and(|reverted| reverted.iter().any(is_original))
+                || (blames && objects.culprits(commit).iter().any(|culprit| is_original(&culprit.id)))
         };
-        let of_lines = self.fixes_of_lines(picked)?;
-        let sequels: Vec<_> = self
-            .commits
-            .iter()
-            .rev()
-            .filter(|commit| of_lines.contains(&commit.id) || names_it(commit))
-            .collect();
+        let mends_lines = |commit: &Commit| fixes_of_lines.contains(&(picked.id, commit.id));
+        let sequels = Vec::from_iter(self.commits.iter().rev().filter(|it| mends_lines(it) || names_it(it)));
         if sequels.is_empty() {
             return Ok(Vec::new());
         }
@@ -182,7 +201,7 @@ impl<'m> Elsewhere<'m> {
             .filter(|it| !copies.include(it) && !self.is_reverted(it) && !to_come.contains(&it.id))
         {
             if !told.include(sequel) && !declines.of_any([sequel]).is_some_and(|it| it.counts) {
-                findings.extend(self.finding(picked, sequel, of_lines.contains(&sequel.id)));
+                findings.extend(self.finding(picked, sequel, mends_lines(sequel)));
                 told.add(sequel);
             }
         }
