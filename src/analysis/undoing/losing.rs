@@ -3,6 +3,7 @@
 //! The other side never had its lines, so it cannot have replaced them on purpose. They are lost
 //! unless whoever settled the conflict wrote them anew.
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 
 use super::rewording::NewCode;
@@ -21,6 +22,8 @@ pub struct OtherVersions {
     pub of_others: HashSet<Line>,
     /// The lines that cannot be lost: those that both sides started from, and those that came back later.
     pub safe: HashSet<Line>,
+    /// The code that was written by hand, which is worked out from those when it is first needed.
+    by_hand: OnceCell<NewCode>,
 }
 
 /// Where a side has those lines of a past change that the result lacks.
@@ -73,7 +76,10 @@ impl Change {
         let is_by_hand = |file: &ChangedFile, line: &Line| {
             file.footprint.wrote(line) && !versions.of_others.contains(line)
         };
-        let by_hand = NewCode::of_lines(&self.program(), is_by_hand);
+        if gone.is_empty() {
+            return None;
+        }
+        let by_hand = versions.by_hand.get_or_init(|| NewCode::of_lines(&self.program(), is_by_hand));
         let [old, new] = source_lines::of_change(&file.change);
         for hunk in file.hunks() {
             // The other side may have come to the same code, and added to it.

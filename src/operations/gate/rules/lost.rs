@@ -1,6 +1,7 @@
 //! A merge, a pick or a rebase loses a fix or a record's change that one of its sides had.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::rc::Rc;
 
 use super::{guards, undoing};
 use crate::analysis::code::conflict::{self, Half};
@@ -73,6 +74,19 @@ fn keeps_whole(git: &Git, side: Oid, files: &HashSet<String>, result: Side) -> R
     Ok(paths_changed(git, side, result)?.is_disjoint(files))
 }
 
+/// Vendored and generated files are often most of a merge. They have no precedents, so only a record makes one count.
+fn leave_out_derived(case: &Case, side: Oid, files: &mut Vec<ChangedFile>) -> Result<()> {
+    let present = case.memory()?;
+    let is_derived = |file: &ChangedFile| present.roles.of(&file.old_path).is_derived;
+    if files.iter().any(is_derived) {
+        let memory = case.memories.at(Viewpoint::Commit(side))?;
+        files.retain(|file| {
+            !is_derived(file) || !memory.at(&[Pattern::literal(file.old_path.clone())]).is_empty()
+        });
+    }
+    Ok(())
+}
+
 /// What the merge loses of each side. With `later`, nothing is lost that those files have again.
 fn lost_in(case: &Case, merge: &Merge, later: Option<&Snapshot>) -> Result<Vec<Finding>> {
     let repo = case.repo;
@@ -101,11 +115,9 @@ fn lost_in(case: &Case, merge: &Merge, later: Option<&Snapshot>) -> Result<Vec<F
         };
         // Lines can only have moved to a file that is like no side's.
         let is_blended = |file: &ChangedFile| differing.iter().all(|files| files.contains(&file.path));
-        let files = diffs[position]
-            .iter()
-            .filter(|file| is_at_risk(file) || (*is_of_branches && is_blended(file)))
-            .cloned()
-            .collect();
+        let mut files = diffs[position].clone();
+        files.retain(|file| is_at_risk(file) || (*is_of_branches && is_blended(file)));
+        leave_out_derived(case, *tip, &mut files)?;
         let mut side = MergedSide {
             repo,
             tip: *tip,
@@ -138,20 +150,27 @@ impl MergedSide<'_> {
                 change.new = settled;
                 self.unsettled.insert(change.path.clone());
             }
-            let at = |files: &Snapshot| {
-                let text = files.text(&change.path)?.or(files.text(&change.old_path)?);
-                Ok::<_, Error>(lines_of(&change.path, &text.unwrap_or_default()))
+            // Most files have only two different versions.
+            let mut known = HashMap::new();
+            let mut lines_in = |text: String| {
+                Rc::clone(known.entry(text).or_insert_with_key(|text| Rc::new(lines_of(&change.path, text))))
             };
-            let (start, own, result) =
-                (at(&base)?, lines_of(&change.path, &change.old), lines_of(&change.path, &change.new));
+            let at = |files: &Snapshot| {
+                Ok::<_, Error>(
+                    files.text(&change.path)?.or(files.text(&change.old_path)?).unwrap_or_default(),
+                )
+            };
+            let [start, own, result] =
+                [at(&base)?, change.old.clone(), change.new.clone()].map(&mut lines_in);
             is_any_missing |= own.difference(&start).any(|line| !result.contains(line))
                 || start.difference(&own).any(|line| result.contains(line));
             for other in &others {
-                self.versions.of_others.extend(at(other)?);
+                self.versions.of_others.extend(lines_in(at(other)?).iter());
             }
-            self.versions
-                .safe
-                .extend(start.into_iter().chain(later.map(at).transpose()?.unwrap_or_default()));
+            self.versions.safe.extend(start.iter());
+            if let Some(later) = later {
+                self.versions.safe.extend(lines_in(at(later)?).iter());
+            }
         }
         Ok(is_any_missing)
     }
