@@ -88,7 +88,7 @@ impl<'a> Roles<'a> {
             is_code,
             is_derived: is_marked || looks_derived,
             is_marked_code: is_marked && looks_like_code,
-            is_inert: is_test || (!is_source && (is_prose(file) || is_about_the_program(file))),
+            is_inert: is_test || (!is_source && (is_document(file) || is_about_the_program(file))),
         }
     }
 }
@@ -184,6 +184,12 @@ const DOCS: [&str; 9] = [
     "changelog",
 ];
 
+/// Whether a file is prose for people alone. A program may read a template, and any plain text but a README's kind.
+fn is_document(file: &str) -> bool {
+    let is_plain_text = has_extension(file, &["txt"]) && !is_prose(&file[..file.len() - ".txt".len()]);
+    is_prose(file) && !is_plain_text && !in_directory(file, &["templates", "prompts"])
+}
+
 /// Whether a file is among those, the release notes, or the settings of CI and other tools.
 fn is_about_the_program(file: &str) -> bool {
     let is_read_by_it = [".env", ".htaccess"].iter().any(|name| file.starts_with(name));
@@ -214,6 +220,17 @@ mod tests {
             ("README.md", "prose or data"),
         ] {
             assert_eq!(roles.of(file).to_string(), expected, "{file}");
+        }
+    }
+
+    #[test]
+    fn text_that_a_program_may_read_is_not_inert() {
+        let roles = Roles::without_attributes(&Arc::default());
+        for file in ["README.txt", "docs/usage.txt", "src/NOTES.md", ".github/workflows/ci.yml"] {
+            assert!(roles.of(file).is_inert, "{file}");
+        }
+        for file in ["constraints.txt", "requirements/base.txt", "web/robots.txt", "app/templates/mail.md"] {
+            assert!(!roles.of(file).is_inert, "{file}");
         }
     }
 

@@ -36,6 +36,8 @@ fn ids(commits: &[CommitId], most: usize) -> String {
 fn notes(missing: &MissingFix) -> Vec<String> {
     let (needs, mut notes) = (ids(&missing.needs, MOST_IDS), Vec::new());
     notes.extend(Some(missing.marks.join(", ")).filter(|marks| !marks.is_empty()));
+    let copy = missing.copies.iter().map(|id| id.short()).find(|id| missing.command.ends_with(id));
+    notes.extend(copy.map(|id| format!("as its copy {id}")));
     notes.extend((!needs.is_empty()).then(|| match missing.applies {
         Applies::Clean => format!("after {needs}"),
         Applies::Conflicts => format!("needs {needs}"),

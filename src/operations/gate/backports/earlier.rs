@@ -16,6 +16,8 @@ use crate::repository::index::schema::CHANGED_BY;
 const MOST_COMMITS: usize = 200;
 /// Of so many commits in a file, the latest are named. Nobody takes more for the sake of one fix.
 const MOST_WRITERS: usize = 3;
+/// A file that is no source, and has more bytes than this, is a catalogue or a lockfile that every commit rewrites.
+const LARGEST_DATA: usize = 200_000;
 
 /// For each trimmed line, how many more of it a commit left in a file.
 type Balance = HashMap<String, i32>;
@@ -119,7 +121,8 @@ impl<'b> Earlier<'b> {
         if changes.iter().any(|change| memory.roles.of(&change.path).is_source) {
             changes.retain(|change| memory.roles.of(&change.path).is_source);
         }
-        let texts = branch.objects.texts_of(&changes).unwrap_or_default();
+        let mut texts = branch.objects.texts_of(&changes).unwrap_or_default();
+        texts.retain(|it| it.old.len() <= LARGEST_DATA || memory.roles.of(&it.path).is_source);
         let mut wanted = Vec::from_iter(texts.iter().flat_map(|change| self.in_file(commit, change)));
         wanted.sort_by_key(|id| memory.index.number(*id));
         wanted.dedup();
