@@ -101,6 +101,10 @@ pub fn exact(lines: &[SourceLine], position: usize) -> String {
             .find_map(|line| line.tokens().next())
             .is_none_or(|it| is_closing(it.text))
     };
+    // In a Makefile, only a tab starts a command.
+    if line.language.is_none() && line.depth.is_some() && line.text.starts_with('\t') {
+        code.push('\t');
+    }
     let mut tokens = line.tokens().peekable();
     while let Some(token) = tokens.next() {
         let next = tokens.peek();
@@ -110,6 +114,11 @@ pub fn exact(lines: &[SourceLine], position: usize) -> String {
         push(&mut code, &token, line.language);
         if line.language == Some(Language::Shell) && next.is_none_or(|next| next.start > token.end()) {
             code.push(' ');
+        }
+        // Where semicolons are optional, a `return` ends with its line.
+        let ends_with_line = || is_optional(";", None, || false, line.language);
+        if token.text == "return" && next.is_none_or(|it| matches!(it.text, ";" | "}")) && ends_with_line() {
+            code.push(';');
         }
     }
     code
@@ -141,6 +150,7 @@ mod tests {
             ("a.js", "if (a) { f([b,]); }", "if (a) {\n  f([b])\n}"),
             ("a.c", "if (a)\n\tb();", "if (a)\nb(); /* why */"),
             ("a.sh", "  a  'b'", "a \"b\""),
+            ("a.js", "if (a) { return; }", "if (a) {\n  return\n}"),
         ] {
             assert_eq!(meaning(file, before), meaning(file, after), "{before}");
         }
@@ -172,6 +182,9 @@ mod tests {
             ("a.c", "f(':')", "f(\":\")"),
             ("a.rs", "\"a\n b\"", "\"a \\\n b\""),
             ("a.sh", "rm $a /b", "rm $a/b"),
+            ("a.js", "return\n  a", "return a"),
+            ("Makefile", "all:\n    cc a.c", "all:\n\tcc a.c"),
+            ("a.rb", "# frozen_string_literal: true", "# frozen_string_literal: false"),
             ("a.sh", "echo '$a'", "echo \"$a\""),
         ] {
             assert_ne!(meaning(file, before), meaning(file, after), "{before}");

@@ -8,6 +8,10 @@ use super::file_names;
 use crate::protocol::digest::languages::{Language, Syntax};
 use crate::protocol::digest::lexer::{Kind, Token};
 
+/// How the comments start that a compiler or an interpreter obeys.
+const DIRECTIVES: [&str; 6] =
+    ["//go:", "// +build", "#!/", "# frozen_string_literal:", "# -*- coding", "# coding:"];
+
 /// What is open where a line starts.
 #[derive(Clone, Copy, PartialEq)]
 enum Open {
@@ -54,8 +58,7 @@ impl<'a> SourceLine<'a> {
         // `/* @__PURE__ */`, `//go:build` and `#!/bin/sh` tell a tool what to do with the code after them.
         let is_directive = move |comment: &Token| {
             (comment.text.contains(['@', '#']) && comment.end() < code.trim_end().len())
-                || (comment.start == 0
-                    && ["//go:", "#!/"].iter().any(|start| comment.text.starts_with(start)))
+                || (comment.start == 0 && DIRECTIVES.iter().any(|start| comment.text.starts_with(start)))
         };
         syntax.lex(code).filter(move |token| token.kind != Kind::Comment || is_directive(token))
     }
