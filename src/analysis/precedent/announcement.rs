@@ -166,6 +166,9 @@ impl Announcement {
         if is_revert {
             return certain();
         }
+        if subject::only_names_version(subject) && !said.cites_advisory {
+            return Err(OTHER_WORK);
+        }
         // A typo that somebody reported was one in the code.
         if subject::is_cosmetic(subject) && !(closes && subject.contains("typo ")) {
             return Err("its subject is about a typo, a warning, the style or the like");
@@ -306,6 +309,8 @@ mod tests {
             ("Add a dark mode\n\nFixes #12, #13", None),
             ("AB#123 Revert \"Use a pool\"", Some(Revert)),
             ("Add a crash reporter", None),
+            ("Now working on version 1.4.1\n\nFixes #38", None),
+            ("2023.06.30, Version 1.4.0 (Stable)\n\n* Fix a crash", None),
             ("Add the zone on restore\n\nThat is to prevent clock jumps.\n\nFixes #26", Some(Fix)),
             ("Fix #21: Add support for TOML", None),
             ("fix: add the option that the proxy needs", Some(Fix)),

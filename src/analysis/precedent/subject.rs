@@ -122,6 +122,35 @@ pub fn adds_feature(subject: &str) -> bool {
     has_kind(&subject, &["feat", "feature"]) || (adds && !says_fix(&subject))
 }
 
+/// Whether a lower-case subject only names a version. Its body may list all that this mends.
+pub(super) fn only_names_version(subject: &str) -> bool {
+    const WORDS: [&str; 17] = [
+        "version",
+        "release",
+        "released",
+        "bump",
+        "prepare",
+        "start",
+        "now",
+        "working",
+        "next",
+        "development",
+        "stable",
+        "set",
+        "update",
+        "on",
+        "to",
+        "for",
+        "the",
+    ];
+    let words = Vec::from_iter(summary(subject).split([' ', ',', '(', ')']).filter(|word| !word.is_empty()));
+    let is_numeric =
+        |word: &str| word.trim_start_matches(['v', '#']).starts_with(|c: char| c.is_ascii_digit());
+    words.iter().any(|word| is_numeric(word) && word.contains('.'))
+        && words.iter().all(|word| is_numeric(word) || WORDS.contains(word))
+        && !says_fix(subject)
+}
+
 /// Whether a subject itself tells of a crash, a leak, a race or the like.
 pub fn is_grave(subject: &str) -> bool {
     let lower = subject.to_lowercase();

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::announcement::without_forge_subject;
+use super::announcement::{goes_back, without_forge_subject};
 use super::{story, subject};
 use crate::protocol::format::message;
 use crate::protocol::text::named_enum;
@@ -44,11 +44,11 @@ static NAMES: LazyLock<Vec<(Trouble, Regex)>> = LazyLock::new(|| {
         (Trouble::Corruption, r"corruption|corrupt(s|ing)|data loss"),
         (
             Trouble::Overflow,
-            r"(buffer|heap|int|integer|signed|unsigned|arithmetic) (over|under)(flow|run)s?|out[ -]of[ -]bounds? (read|write|access)",
+            r"(buffer|heap|u?int\d*|integer|long|signed|unsigned|arithmetic|\w+_(min|max|t)) (over|under)(flow|run)s?|(read|writ(e|ing))s? (past|beyond) (the )?end|out[ -]of[ -]bounds? (read|write|access)",
         ),
         (
             Trouble::Leak,
-            r"(mem|memory|resource|fd|descriptor|handle|socket|connection|goroutine|thread|reference|refcount)[ -]?leaks?|(fix|plug|avoid|prevent)(es|ed)? (a |the )?leaks?|leak(s|ing)? memory|内存泄[漏露]",
+            r"(mem|memory|resource|fd|descriptor|handle|socket|connection|goroutine|thread|reference|refcount)[ -]?leaks?|(fix|plug|avoid|prevent)(es|ed)? (a |the )?leaks?|leak(s|ing)? (a |the )?(memory|fds?|file (handle|descriptor)s?|sockets?|connections?|goroutines?|threads?)|内存泄[漏露]",
         ),
         (Trouble::Race, r"races?|racy"),
         (Trouble::Regression, r"regressions?"),
@@ -95,7 +95,15 @@ pub fn of(text: &str) -> Vec<Trouble> {
         return Vec::new();
     }
     let lower = subject.to_lowercase();
-    let summary = subject::summary(&lower);
+    // What a revert quotes, and what a workaround was for, is not what went wrong now.
+    let is_undoing = goes_back(subject) && !subject::says_reapply(&lower);
+    let summary = match subject::summary(&lower) {
+        summary if is_undoing => [" to fix ", " due to ", " because ", " caus"]
+            .iter()
+            .find_map(|word| summary.rsplit('"').next()?.split_once(word))
+            .map_or("", |(_, cause)| cause),
+        summary => summary,
+    };
     // "Panic when…" tells what the code is to do.
     let is_order = summary.starts_with("panic ") && !subject::says_fix(subject);
     let is_its_matter = |before: &str| !ONLY_AN_OCCASION.is_match(before) || before.ends_with("not ");
@@ -133,6 +141,12 @@ mod tests {
             ("Fix a name that leaks its slash", ""),
             ("Fix a memory leak and a data race", "leak race"),
             ("Fix an infinite loop", "hang"),
+            ("Avoid leaking a file handle", "leak"),
+            ("Fix a LONG_MIN overflow", "overflow"),
+            ("Revert \"Fix a crash on exit\"", ""),
+            ("Revert \"Fix a leak\"\n\nIt caused a crash.", "crash"),
+            ("Revert the pool to fix a hang", "hang"),
+            ("Remove the workaround for data corruption", ""),
         ] {
             assert_eq!(
                 Vec::from_iter(super::of(message).iter().map(|it| it.as_str())).join(" "),
