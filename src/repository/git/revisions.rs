@@ -99,7 +99,7 @@ impl Git {
         Ok(ids(&self.command(everywhere.into_iter().chain(except)).input(selection(more, &[])).text()?))
     }
 
-    /// The commits on this clone's branches that `hidden` do not lead to, newest first and without merges.
+    /// The commits on this clone's branches that `hidden` do not lead to, newest first.
     /// They are no older than `since`, and change one of `places` if any is given.
     pub fn on_branches(
         &self,
@@ -109,17 +109,8 @@ impl Git {
         most: usize,
     ) -> Result<Vec<Oid>> {
         let (limit, since) = (at_most(most), format!("--max-age={}", since.max(0)));
-        let options = [
-            "rev-list",
-            &limit,
-            &since,
-            "--no-merges",
-            "--full-history",
-            "--branches",
-            "--remotes",
-            "--stdin",
-            "--",
-        ];
+        let options =
+            ["rev-list", &limit, &since, "--full-history", "--branches", "--remotes", "--stdin", "--"];
         let pathspecs: Vec<_> = places.iter().map(pathspec).collect();
         let command = self.command(options.into_iter().chain(pathspecs.iter().map(String::as_str)));
         Ok(ids(&command.input(selection(&[], hidden)).text()?))
@@ -136,6 +127,14 @@ impl Git {
     pub fn branches_with(&self, commit: Oid) -> Result<Vec<String>> {
         let args = ["for-each-ref", "--format=%(refname)", "--contains", &commit.to_string(), "refs/heads/"];
         Ok(self.command(args).text()?.lines().map(str::to_owned).collect())
+    }
+
+    /// The name of a branch, here or on a remote, that has a commit. Of several, it is the nearest.
+    pub fn branch_of(&self, commit: Oid) -> Result<String> {
+        let options =
+            ["name-rev", "--name-only", "--refs=refs/heads/*", "--refs=refs/remotes/*", "--exclude=*/HEAD"];
+        let name = self.command(options.into_iter().chain([commit.to_string().as_str()])).text()?;
+        Ok(name.trim().trim_start_matches("remotes/").split(['~', '^']).next().unwrap_or_default().to_owned())
     }
 
     /// The tips of the branches that were last committed to.
@@ -198,6 +197,13 @@ impl Git {
         let found =
             self.command(arguments.into_iter().chain(commits.iter().map(Oid::to_string))).unless_status(1)?;
         Ok(found.and_then(|id| Oid::from_hex(String::from_utf8_lossy(&id).trim())))
+    }
+
+    /// The newest commit on the line of first parents from `tip` that `other` leads to.
+    pub fn fork_point(&self, tip: Oid, other: Oid) -> Result<Option<Oid>> {
+        let own = self.command(["rev-list", "--first-parent", "--stdin"]).input(selection(&[tip], &[other]));
+        let parent_of = |oldest: &Oid| self.objects().commit(*oldest)?.parents.first().copied();
+        Ok(ids(&own.text()?).last().map_or(Some(tip), parent_of))
     }
 
     pub fn is_ancestor(&self, older: Oid, newer: Oid) -> Result<bool> {

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::analysis::code::footprint::{self, Footprint};
 use crate::analysis::past::PastChange;
-use crate::analysis::precedent::announcement::{Announcement, PrecedentKind};
+use crate::analysis::precedent::announcement::{self, Announcement, PrecedentKind};
 use crate::gate::{Finding, Level, Rule};
 use crate::operations::gate::case::Case;
 use crate::operations::gate::sequels;
@@ -66,8 +66,10 @@ fn earliest<'c>(copies: &[&'c Commit]) -> Option<&'c Commit> {
 struct Elsewhere<'m> {
     memory: &'m Memory<'m>,
     tip: Oid,
-    /// Newest first.
+    /// Newest first, without merges.
     commits: Vec<Commit>,
+    /// The merges of pull requests. One may be a fix where none of its commits says so.
+    requests: Vec<Commit>,
     /// Those that revert others, each with those.
     reverts: OnceCell<HashMap<Oid, Vec<Oid>>>,
 }
@@ -76,12 +78,10 @@ impl<'m> Elsewhere<'m> {
     /// What the other branches have had since a time, and `tip` lacks.
     fn since(memory: &'m Memory<'m>, tip: Oid, time: i64) -> Result<Self> {
         let ids = memory.repo.git.on_branches(&[tip], time, &[], MOST_COMMITS)?;
-        Ok(Self {
-            memory,
-            tip,
-            commits: ids.into_iter().filter_map(|id| memory.objects.commit(id)).collect(),
-            reverts: OnceCell::new(),
-        })
+        let all = ids.into_iter().filter_map(|id| memory.objects.commit(id));
+        let (commits, mut requests): (Vec<_>, Vec<_>) = all.partition(|commit| commit.parents.len() < 2);
+        requests.retain(|merge| announcement::without_forge_subject(&merge.message) != merge.message);
+        Ok(Self { memory, tip, commits, requests, reverts: OnceCell::new() })
     }
 
     fn reverts(&self) -> &HashMap<Oid, Vec<Oid>> {
@@ -156,11 +156,11 @@ impl<'m> Elsewhere<'m> {
             git.on_branches(&[self.tip], first.time, &places, MOST_COMMITS)?.into_iter().collect();
         let may_be_fix = |it: &&Commit| nearby.contains(&it.id) && sequels::may_mend_lines(self.memory, it);
         let mut pairs = HashSet::new();
-        for fix in self.commits.iter().filter(may_be_fix) {
+        for fix in self.commits.iter().chain(&self.requests).filter(may_be_fix) {
             let own = self.footprints(&self.sources(fix));
             for (commit, written) in picked.iter().zip(&written).filter(|(commit, _)| commit.id != fix.id) {
                 if sequels::mends_lines(self.memory, &Vec::from_iter(&own), &Vec::from_iter(written))
-                    && git.is_ancestor(commit.id, fix.id)?
+                    && git.is_ancestor(commit.id, fix.parents.first().copied().unwrap_or(fix.id))?
                 {
                     pairs.insert((commit.id, fix.id));
                 }
@@ -187,7 +187,12 @@ impl<'m> Elsewhere<'m> {
                 || (blames && objects.culprits(commit).iter().any(|culprit| is_original(&culprit.id)))
         };
         let mends_lines = |commit: &Commit| fixes_of_lines.contains(&(picked.id, commit.id));
-        let sequels = Vec::from_iter(self.commits.iter().rev().filter(|it| mends_lines(it) || names_it(it)));
+        let mut sequels =
+            Vec::from_iter(self.commits.iter().rev().filter(|it| mends_lines(it) || names_it(it)));
+        for merge in self.requests.iter().rev().filter(|merge| mends_lines(merge)) {
+            let merged = git.newest(&[merge.id], &merge.parents[..1], MOST_COMMITS)?;
+            sequels.extend(Some(merge).filter(|_| sequels.iter().all(|it| !merged.contains(&it.id))));
+        }
         if sequels.is_empty() {
             return Ok(Vec::new());
         }
@@ -229,8 +234,10 @@ impl<'m> Elsewhere<'m> {
         } else {
             "fixes"
         };
-        let advice =
-            format!("It {verb} the picked {}. `{}` takes it.", picked.id.short(), pick_command([sequel]));
+        // What another release branch has done may have a reason that only holds there.
+        let branch = memory.or_gap(memory.repo.git.branch_of(sequel.id))?;
+        let (picked, command) = (picked.id.short(), pick_command([sequel]));
+        let advice = format!("It {verb} the picked {picked}, on {branch}. `{command}` takes it.");
         let confidence = if is_by_lines { Confidence::Medium } else { Confidence::High };
         let finding = Finding::new(Rule::Sequel, Level::Warning, Some(&precedent.path), 1).with(confidence);
         Some(finding.saying(&precedent.subject, &precedent.reason).advising(&advice).of_precedent(precedent))
