@@ -1,5 +1,6 @@
 //! Advice that a hook could not wait for. Another process works it out, and the next status or hook shows it once.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -42,7 +43,7 @@ pub struct LateAdvice {
     pub remarks: Vec<Shown>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Remark {
     /// The fix that is lacking, if picking it would settle this.
     lacked: Option<Oid>,
@@ -165,10 +166,23 @@ fn advice_on(commit: &Commit, occasion: Occasion, remarks: &[Remark]) -> LateAdv
 
 /// The advice that is ready, oldest first. It is not given again.
 pub(super) fn take(git: &Git) -> Result<Vec<LateAdvice>> {
-    let mut ready = Vec::new();
-    for mut job in jobs(git)? {
-        let Some(remarks) = job.remarks.take() else { continue };
-        if let Some(commit) = git.objects().commit(job.commit) {
+    let (mut ready, jobs) = (Vec::new(), jobs(git)?);
+    // What was amended has a later job of its own.
+    let abandoned = if jobs.len() > 1 {
+        git.abandoned(&Vec::from_iter(jobs.iter().map(|it| it.commit)))?
+    } else {
+        BTreeSet::new()
+    };
+    let is_remade = |commit: &Commit| {
+        let others = jobs
+            .iter()
+            .filter(|it| !abandoned.contains(&it.commit))
+            .filter_map(|it| git.objects().commit(it.commit));
+        abandoned.contains(&commit.id) && { others }.any(|other| other.parents == commit.parents)
+    };
+    for job in &jobs {
+        let Some(remarks) = job.remarks.clone() else { continue };
+        if let Some(commit) = git.objects().commit(job.commit).filter(|commit| !is_remade(commit)) {
             let remarks = still_standing(git, &commit, remarks)?;
             ready.extend(
                 (!remarks.is_empty()).then(|| (commit.time, advice_on(&commit, job.occasion, &remarks))),
