@@ -43,6 +43,9 @@ impl NewRecord {
                 "the first `|` starts the reason and has no escape; say it in words, such as \"piped to\"";
             return Err(Error::invalid(format!("the alternative `{alternative}` contains `|`"), hint));
         }
+        if reason.trim().is_empty() {
+            return Err(Error::invalid(format!("`{alternative}` is ruled out without a reason"), "say why"));
+        }
         Ok(self.with(Key::RuledOut, &format!("{} | {}", alternative.trim(), reason.trim())))
     }
 

@@ -17,10 +17,12 @@ pub fn alternative(fix: Oid, branch: &str) -> String {
     format!("cherry-pick {fix} onto {branch}")
 }
 
-/// The commits that a record rules out in those words, each with its branch.
-pub fn picks_ruled_out(entry: &Entry) -> impl Iterator<Item = (&str, &str)> {
-    let alternatives = entry.block.all(Key::RuledOut).map(|value| split_ruled_out(value).0);
-    alternatives.filter_map(|text| text.trim().strip_prefix("cherry-pick ")?.split_once(" onto "))
+/// The commits that a record rules out in those words, each with its branch and the reason.
+pub fn picks_ruled_out(entry: &Entry) -> impl Iterator<Item = (&str, &str, &str)> {
+    entry.block.all(Key::RuledOut).map(split_ruled_out).filter_map(|(alternative, reason)| {
+        let (fix, branch) = alternative.trim().strip_prefix("cherry-pick ")?.split_once(" onto ")?;
+        Some((fix, branch, reason))
+    })
 }
 
 /// The name under which colleagues know the branch that is checked out.
@@ -38,17 +40,20 @@ pub fn tips_named(git: &Git, branch: &str) -> Result<Vec<Oid>> {
 }
 
 /// Whether `head` is that branch, or work on top of it, as in a pull request or in CI. Another branch that was
-/// cut from the same commit is neither.
-fn is_on(git: &Git, head: Oid, branch: &str, fix: Oid) -> Result<bool> {
+/// cut from the same commit is neither, nor is one that has merged it.
+fn is_on(git: &Git, head: Oid, branch: &str, fix: Oid, declined_at: Option<Oid>) -> Result<bool> {
     let (own, tips) = (git.branch()?.filter(|_| git.revision.is_none()), tips_named(git, branch)?);
-    let is_named = own.is_some()
-        && (own == Some(format!("refs/heads/{branch}")) || shared_name(git)?.as_deref() == Some(branch));
-    // Without a branch of that name, only the history tells.
-    if is_named || tips.is_empty() {
+    if own.is_some()
+        && (own == Some(format!("refs/heads/{branch}")) || shared_name(git)?.as_deref() == Some(branch))
+    {
         return Ok(true);
     }
+    // Without a branch of that name, only the history tells.
+    if tips.is_empty() {
+        return declined_at.map_or(Ok(true), |commit| Ok(git.fork_point(head, commit)? == Some(commit)));
+    }
     for tip in tips {
-        let Some(shared) = git.merge_base(tip, head)? else { continue };
+        let Some(shared) = git.fork_point(head, tip)? else { continue };
         if (own.is_none() && shared == tip) || !git.is_ancestor(shared, fix)? {
             return Ok(true);
         }
@@ -59,6 +64,7 @@ fn is_on(git: &Git, head: Oid, branch: &str, fix: Oid) -> Result<bool> {
 #[derive(Clone)]
 pub struct Decline {
     pub entry: Rc<Entry>,
+    pub reason: String,
     /// Whether its writer may decide that.
     pub counts: bool,
 }
@@ -84,10 +90,20 @@ impl<'m> Declines<'m> {
         for entry in
             memory.all().into_iter().filter(|entry| entry.in_force() && entry.grade != Grade::Blocked)
         {
-            for (digits, branch) in picks_ruled_out(&entry) {
+            for (digits, branch, reason) in picks_ruled_out(&entry) {
                 let Some(fix) = objects.expand(digits).and_then(|id| objects.commit(id)) else { continue };
-                if is_on(&memory.repo.git, head, branch, fix.id)? {
-                    let decline = Decline { entry: entry.clone(), counts: may_decide(memory, &entry) };
+                if is_on(
+                    &memory.repo.git,
+                    head,
+                    branch,
+                    fix.id,
+                    entry.commits().last().map(|site| site.commit),
+                )? {
+                    let decline = Decline {
+                        entry: entry.clone(),
+                        reason: reason.to_owned(),
+                        counts: may_decide(memory, &entry),
+                    };
                     declines.push((Copies::among(objects, &[fix]), decline));
                 }
             }
