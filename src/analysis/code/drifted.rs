@@ -51,8 +51,23 @@ pub fn obstacles<'t>(change: &'t FileChange, other: &'t str) -> Obstacles<'t> {
 
 /// Whether the other version is just as the change found it, in and around each of its hunks.
 pub fn is_untouched(change: &FileChange, other: &str) -> bool {
-    let drift = diff::hunks(&diff::lines(&change.old), &diff::lines(other));
-    let around = |own: &Hunk| own.old.start.saturating_sub(SURROUNDINGS)..own.old.end + SURROUNDINGS;
+    let (found, left) = (diff::lines(&change.old), diff::lines(&change.new));
+    let drift = diff::hunks(&found, &diff::lines(other));
+    // The surroundings end one line outside the hunk's own block.
+    let around = |own: &Hunk| {
+        let has_text = |line: &&&str| !line.trim().is_empty();
+        let level = found[own.old.clone()]
+            .iter()
+            .chain(&left[own.new.clone()])
+            .filter(has_text)
+            .map(|it| depth(it))
+            .min();
+        let is_outside = |line: &&str| has_text(&line) && Some(depth(line)) < level;
+        let reach = |end: Option<usize>| end.map_or(SURROUNDINGS, |end| SURROUNDINGS.min(end + 2));
+        let above = reach(found[..own.old.start].iter().rev().take(SURROUNDINGS).position(is_outside));
+        let below = reach(found[own.old.end..].iter().take(SURROUNDINGS).position(is_outside));
+        own.old.start.saturating_sub(above)..own.old.end + below
+    };
     change.hunks().iter().all(|own| !drift.iter().any(|hunk| touch(&hunk.old, &around(own))))
 }
 

@@ -6,6 +6,7 @@ pub mod blocks;
 pub mod changed_symbols;
 pub mod comments;
 pub mod conflict;
+pub mod definitions;
 pub mod diff;
 pub mod drifted;
 pub mod file_edit;

@@ -4,7 +4,7 @@ use git_scars::gate::{Applies, MissingFix, MissingReport, Priority};
 use git_scars::text::count;
 use git_scars::{CommitId, Grade};
 
-use super::{Page, Tone, precedents, records};
+use super::{Page, Tone, precedents};
 
 const LONGEST_SUBJECT: usize = 72;
 /// A fix's line names so many of the commits that it needs. Its details have all.
@@ -36,13 +36,15 @@ fn ids(commits: &[CommitId], most: usize) -> String {
 fn notes(missing: &MissingFix) -> Vec<String> {
     let (needs, mut notes) = (ids(&missing.needs, MOST_IDS), Vec::new());
     notes.extend(Some(missing.marks.join(", ")).filter(|marks| !marks.is_empty()));
-    let copy = missing.copies.iter().map(|id| id.short()).find(|id| missing.command.ends_with(id));
+    let copy = missing.copies.iter().map(|id| id.short()).find(|id| missing.command.contains(id));
     notes.extend(copy.map(|id| format!("as its copy {id}")));
     notes.extend((!needs.is_empty()).then(|| match missing.applies {
         Applies::Clean => format!("after {needs}"),
-        Applies::Conflicts => format!("needs {needs}"),
-        _ => format!("waits for {needs}"),
+        Applies::HeldBack if missing.lacked_names.is_empty() => format!("waits for {needs}"),
+        _ => format!("needs {needs}"),
     }));
+    let name = missing.lacked_names.first().filter(|_| missing.applies == Applies::HeldBack);
+    notes.extend(name.map(|name| format!("uses {name}")));
     let sequels = Vec::from_iter(missing.sequels.iter().copied().filter(|id| !missing.needs.contains(id)));
     notes.extend((!sequels.is_empty()).then(|| format!("later fixed by {}", ids(&sequels, MOST_IDS))));
     notes.extend(missing.records.iter().map(|record| format!("record {}", record.handle())));
@@ -91,7 +93,7 @@ fn details(page: &mut Page, missing: &MissingFix, label: &str) {
         page.field(
             Tone::Caution,
             "declined",
-            &format!("{} {}: {}", record.handle(), record.grade, records::one_line(record)),
+            &format!("{} {}: {}", record.handle(), record.grade, missing.declined_because),
         );
     }
 }
@@ -138,10 +140,10 @@ pub fn list(page: &mut Page, report: &MissingReport, view: &View) {
         page.line(Tone::Accent, format_args!("  {}", report.command));
     }
     if !shown.is_empty() && !view.details {
-        page.gap().line(Tone::Quiet, "`--details` tells why each is needed, and how to take it alone.");
+        page.gap().line(Tone::Quiet, "`--details` tells why each is needed, and how to take just that one.");
         page.line(
             Tone::Quiet,
-            "`git scars record --decline ID --because REASON` takes one off this branch's list.",
+            "`git scars record --decline COMMIT --because REASON` takes one off this branch's list.",
         );
     }
 }

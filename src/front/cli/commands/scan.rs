@@ -20,7 +20,7 @@ pub struct Args {
     /// List the fixes and reverts on this branch or commit that HEAD needs and lacks
     #[arg(long, value_name = "REF", conflicts_with = "min_confidence")]
     from: Option<String>,
-    /// With --from, tell why each is needed, and how to take it alone
+    /// With --from, tell why each is needed, and how to take just that one
     #[arg(long, requires = "from")]
     details: bool,
     /// With --from, also take those that change no behaviour
@@ -55,7 +55,9 @@ fn list_missing(context: &Context, args: &Args, from: &str) -> Result<Exit> {
         backports::list(page, &report, &view);
     })?;
     let fails = args.fail_on_precedent && report.missing.iter().any(|fix| !fix.is_trivial);
-    Ok(context.conclude(&report.sources, Exit::finding_if(fails)))
+    // A mistyped path must not open a release's gate.
+    let is_misled = !fails && args.fail_on_precedent && !report.sources.unmatched.is_empty();
+    Ok(context.conclude(&report.sources, if is_misled { Exit::Incomplete } else { Exit::finding_if(fails) }))
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {

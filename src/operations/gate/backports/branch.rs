@@ -1,6 +1,7 @@
 //! This branch, as seen from the one that it takes fixes from: which commits and which code it has.
 
 use std::cell::RefCell;
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
@@ -16,6 +17,7 @@ use crate::protocol::fold::Ancestry;
 use crate::protocol::oid::Oid;
 use crate::repository::copies::Copies;
 use crate::repository::git::{Commit, Objects, Side};
+use crate::repository::index::schema::CHANGED_BY;
 use crate::repository::memory::Memory;
 use crate::repository::snapshot::Snapshot;
 
@@ -35,12 +37,16 @@ impl File {
     }
 }
 
+/// Commits that changed a file, newest first, each with its name then.
+type Log = Rc<[(Oid, String)]>;
+
 pub struct Branch<'m> {
     /// It sees from the other branch.
     pub memory: &'m Memory<'m>,
     /// A handle for reading many versions of files.
     pub objects: &'m Objects,
     pub tree: Oid,
+    pub other_tree: Oid,
     /// The commits of the other branch that are no ancestors of this one.
     pub ahead: HashSet<Oid>,
     /// The commits of this one that may be copies of those.
@@ -51,6 +57,7 @@ pub struct Branch<'m> {
     files: Snapshot<'m>,
     read: RefCell<HashMap<String, Option<Rc<File>>>>,
     footprints: RefCell<HashMap<Oid, Rc<PastChange>>>,
+    logs: RefCell<HashMap<String, Log>>,
 }
 
 impl<'m> Branch<'m> {
@@ -66,6 +73,7 @@ impl<'m> Branch<'m> {
             memory,
             objects,
             tree,
+            other_tree: ahead.last().map_or(tree, |tip| tip.tree),
             ahead: ids,
             own: own.iter().map(|commit| commit.id).collect(),
             copies: Copies::among(objects, &own).of(ahead),
@@ -73,6 +81,7 @@ impl<'m> Branch<'m> {
             files: memory.repo.snapshot(Side::Tree(tree)),
             read: RefCell::default(),
             footprints: RefCell::default(),
+            logs: RefCell::default(),
         };
         for merge in ahead.iter().filter(|commit| commit.parents.len() > 1) {
             // Any two merges of a branch have one title, so only a pull request is known by its own.
@@ -88,6 +97,26 @@ impl<'m> Branch<'m> {
     pub fn descends(&self, newer: Oid, older: Oid) -> bool {
         let index = &self.memory.index;
         index.number(newer).zip(index.number(older)).is_some_and(|(newer, older)| index.reaches(newer, older))
+    }
+
+    /// The log of a file on the other branch alone.
+    pub fn log(&self, file: &str) -> Log {
+        let index = &self.memory.index;
+        let read = || {
+            let mut log = Vec::new();
+            for name in self.memory.names_of_file(file) {
+                let commits =
+                    index.cache.list(&CHANGED_BY, &name).into_iter().filter_map(|it| index.commit(it));
+                log.extend(
+                    commits
+                        .filter(|it| self.ahead.contains(&it.site.commit))
+                        .map(|it| (it.site, name.clone())),
+                );
+            }
+            log.sort_by_key(|(site, _)| Reverse(site.number));
+            log.into_iter().map(|(site, name)| (site.commit, name)).collect()
+        };
+        self.logs.borrow_mut().entry(file.to_owned()).or_insert_with(read).clone()
     }
 
     pub fn file(&self, name: &str) -> Option<Rc<File>> {
@@ -134,8 +163,23 @@ impl<'m> Branch<'m> {
 
     /// Whether all its places are here just as it found them. Then it is missing, whatever else speaks against that.
     pub fn is_untouched(&self, commit: &Commit, past: &PastChange) -> bool {
+        let has_same_files = || {
+            let changes = self.objects.changes(commit).unwrap_or_default();
+            changes.iter().any(|it| it.old.is_some())
+                && changes.iter().all(|it| self.objects.lookup(self.tree, &it.path) == it.old)
+        };
         let files = self.sources_beside_own(commit, past);
-        !files.is_empty() && files.iter().all(|(change, file)| drifted::is_untouched(change, &file.text))
+        let has_same_places = !files.is_empty()
+            && files
+                .iter()
+                .all(|(change, file)| !change.old.is_empty() && drifted::is_untouched(change, &file.text));
+        has_same_places || has_same_files()
+    }
+
+    /// Whether a commit changes only tests, docs and the like.
+    pub fn is_inert(&self, commit: &Commit) -> bool {
+        let changes = self.objects.changes(commit).unwrap_or_default();
+        !changes.is_empty() && changes.iter().all(|change| self.memory.roles.of(&change.path).is_inert)
     }
 
     /// Whether most of the tests that came with a commit are here, by their names.

@@ -1,16 +1,13 @@
 //! The earlier commits for want of which a pick conflicts.
 
-use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::branch::Branch;
 use crate::analysis::code::diff::{self, FileChange};
 use crate::analysis::code::drifted;
-use crate::protocol::fold::{Ancestry, Site};
 use crate::protocol::oid::Oid;
 use crate::repository::git::Commit;
-use crate::repository::index::schema::CHANGED_BY;
 
 /// How far back the log of a file is read.
 const MOST_COMMITS: usize = 200;
@@ -25,36 +22,11 @@ type Balance = HashMap<String, i32>;
 pub struct Earlier<'b> {
     branch: &'b Branch<'b>,
     balances: HashMap<(Oid, String), Rc<Balance>>,
-    logs: HashMap<String, Rc<[(Site, String)]>>,
 }
 
 impl<'b> Earlier<'b> {
     pub fn new(branch: &'b Branch<'b>) -> Self {
-        Self { branch, balances: HashMap::new(), logs: HashMap::new() }
-    }
-
-    /// The commits of the other branch alone that changed a file, newest first, each with its name then.
-    fn log(&mut self, file: &str) -> Rc<[(Site, String)]> {
-        let (branch, memory) = (self.branch, self.branch.memory);
-        let read = || {
-            let mut log = Vec::new();
-            for name in memory.names_of_file(file) {
-                let commits = memory
-                    .index
-                    .cache
-                    .list(&CHANGED_BY, &name)
-                    .into_iter()
-                    .filter_map(|it| memory.index.commit(it));
-                log.extend(
-                    commits
-                        .filter(|it| branch.ahead.contains(&it.site.commit))
-                        .map(|it| (it.site, name.clone())),
-                );
-            }
-            log.sort_by_key(|(site, _)| Reverse(site.number));
-            log.into()
-        };
-        self.logs.entry(file.to_owned()).or_insert_with(read).clone()
+        Self { branch, balances: HashMap::new() }
     }
 
     fn balance(&mut self, commit: Oid, file: String) -> Rc<Balance> {
@@ -86,23 +58,22 @@ impl<'b> Earlier<'b> {
     /// The commits that this branch lacks, and that last wrote or removed the lines in the way of a change.
     fn in_file(&mut self, commit: &Commit, change: &FileChange) -> Vec<Oid> {
         let (branch, memory) = (self.branch, self.branch.memory);
-        let Some(number) = memory.index.number(commit.id) else { return Vec::new() };
         let here = branch.file(&change.old_path);
         let mut obstacles = drifted::obstacles(change, here.as_ref().map_or("", |file| &file.text));
-        let log = self.log(&change.old_path);
+        let log = branch.log(&change.old_path);
         let log =
-            log.iter().filter(|(site, _)| site.number != number && memory.index.reaches(number, site.number));
+            log.iter().filter(|(earlier, _)| *earlier != commit.id && branch.descends(commit.id, *earlier));
         let mut writers = Vec::new();
         for (earlier, name) in log.take(MOST_COMMITS) {
             let open = obstacles.lacked.len() + obstacles.extra.len();
             if open == 0 || writers.len() == MOST_WRITERS {
                 break;
             }
-            let balance = self.balance(earlier.commit, name.clone());
+            let balance = self.balance(*earlier, name.clone());
             obstacles.lacked.retain(|line| balance.get(*line).is_none_or(|count| *count < 0));
             obstacles.extra.retain(|line| balance.get(*line).is_none_or(|count| *count > 0));
             if obstacles.lacked.len() + obstacles.extra.len() < open {
-                writers.push(earlier.commit);
+                writers.push(*earlier);
             }
         }
         writers.retain(|id| memory.objects.commit(*id).is_some_and(|writer| !branch.has_copy(&writer)));

@@ -3,6 +3,7 @@
 mod branch;
 mod earlier;
 mod listing;
+mod names;
 mod need;
 mod plan;
 mod priority;

@@ -53,7 +53,7 @@ struct Search<'b, 'm> {
     precedents: HashMap<Oid, PastChange>,
     records: HashMap<Oid, Vec<Rc<Entry>>>,
     lacks: Vec<Lack<'m>>,
-    /// The positions of the lacks that are not declined, by each of their commits and by the lines that they write.
+    /// The positions of the lacks, by each of their commits and by the lines that they write.
     by_commit: HashMap<Oid, usize>,
     by_line: HashMap<Line, Vec<usize>>,
 }
@@ -78,7 +78,7 @@ pub fn lacks<'m>(branch: &Branch<'m>, ahead: &'m [Commit], declines: &Declines) 
     for commits in search.changes(ahead) {
         let id = commits[0].id;
         match search.need(commits) {
-            Ok(lack) => search.add(Lack { decline: declines.of_any(lack.commits.iter().copied()), ..lack }),
+            Ok(lack) => search.add(lack, declines),
             Err(reason) => log::debug!("{} is not missing: {reason}", id.short()),
         }
     }
@@ -171,7 +171,7 @@ impl<'m> Search<'_, 'm> {
             return Some(format!("It {verb} {}, which this branch has.", culprit.id.short()));
         }
         // The lines around it tell nothing of a change that has no distinctive line itself.
-        if version == Version::Before && past.size() > 0 {
+        if (version == Version::Before && past.size() > 0) || self.branch.is_untouched(commit, past) {
             return Some("This branch has the code as it was before.".to_owned());
         }
         // What has reworded the code since may well have brought a regression.
@@ -199,7 +199,9 @@ impl<'m> Search<'_, 'm> {
         } else if !memory.stands(&past) {
             return Err("it was reverted");
         }
-        let culprits = memory.objects.culprits(commit);
+        let mut culprits = memory.objects.culprits(commit);
+        // A commit that only brought a test has shown the bug, and not made it.
+        culprits.retain(|culprit| !branch.is_inert(culprit) || branch.is_inert(commit));
         let mut follows = self.mended_by(commit, &past);
         follows.extend(culprits.iter().filter_map(|culprit| self.by_commit.get(&culprit.id)));
         let own_evidence = self.evidence(commit, &past, version, &culprits);
@@ -232,14 +234,19 @@ impl<'m> Search<'_, 'm> {
         })
     }
 
-    fn add(&mut self, lack: Lack<'m>) {
+    /// A fix that only mends declined ones is declined with them.
+    fn add(&mut self, mut lack: Lack<'m>, declines: &Declines) {
+        let mends_only_declined =
+            lack.is_only_sequel && lack.follows.iter().all(|it| self.lacks[*it].is_declined());
+        let mended = lack.follows.first().filter(|_| mends_only_declined);
+        lack.decline = mended
+            .and_then(|it| self.lacks[*it].decline.clone())
+            .or_else(|| declines.of_any(lack.commits.iter().copied()));
         let position = self.lacks.len();
-        if !lack.is_declined() {
-            self.by_commit.extend(lack.commits.iter().map(|commit| (commit.id, position)));
-            let files = lack.past.files.iter().filter(|_| lack.past.files.len() <= sequels::WIDEST);
-            for line in files.flat_map(|file| &file.footprint.added) {
-                self.by_line.entry(*line).or_default().push(position);
-            }
+        self.by_commit.extend(lack.commits.iter().map(|commit| (commit.id, position)));
+        let files = lack.past.files.iter().filter(|_| lack.past.files.len() <= sequels::WIDEST);
+        for line in files.flat_map(|file| &file.footprint.added) {
+            self.by_line.entry(*line).or_default().push(position);
         }
         self.lacks.push(lack);
     }

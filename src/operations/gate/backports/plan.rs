@@ -19,6 +19,8 @@ pub struct Step<'c> {
     pub follows: Vec<usize>,
     /// Whether it is of no use without one of those.
     pub is_only_sequel: bool,
+    /// The steps that define names which it uses. `None` stands for a commit that is no step.
+    pub uses: Vec<Option<usize>>,
 }
 
 #[derive(Clone, Debug)]
@@ -33,9 +35,11 @@ pub enum Outcome {
     Conflicts(Vec<String>),
     /// It is left out with this step, which is its sequel or which it follows.
     HeldBack(usize),
+    /// It is left out, as it uses a name that no step brings.
+    LacksNames,
 }
 
-/// The steps that bear on each other, by a file or as sequels. Each such group can be tried without the others.
+/// The steps that bear on each other, by a file, by a name or as sequels. Each such group can be tried without the others.
 fn groups(steps: &[Step]) -> Vec<Vec<usize>> {
     let mut leaders = Vec::from_iter(0..steps.len());
     let leader = |leaders: &[usize], step: usize| {
@@ -46,7 +50,8 @@ fn groups(steps: &[Step]) -> Vec<Vec<usize>> {
     let mut first_in: HashMap<&str, usize> = HashMap::new();
     for (position, step) in steps.iter().enumerate().filter(|(_, step)| step.is_wanted) {
         let sharers = Vec::from_iter(step.files.iter().map(|file| *first_in.entry(file).or_insert(position)));
-        for other in sharers.into_iter().chain(step.follows.iter().copied()) {
+        for other in sharers.into_iter().chain(step.follows.iter().chain(step.uses.iter().flatten()).copied())
+        {
             let (own, others) = (leader(&leaders, position), leader(&leaders, other));
             leaders[own.max(others)] = own.min(others);
         }
@@ -105,14 +110,13 @@ impl Run<'_> {
                 self.take(step, &mut next, step.files.iter().any(|file| changed.contains(&file)))?;
             let is_taken =
                 |it: &usize| matches!(outcomes.get(it), Some(Outcome::Clean { .. } | Outcome::Empty));
+            let is_useless = step.is_only_sequel && !step.follows.iter().any(is_taken);
+            let lacks_names = step.is_wanted && !step.uses.iter().all(|it| it.as_ref().is_some_and(is_taken));
             if let Outcome::Clean { .. } = outcome {
-                match step
-                    .follows
-                    .first()
-                    .filter(|_| step.is_only_sequel && !step.follows.iter().any(is_taken))
-                {
-                    Some(first) => outcome = Outcome::HeldBack(*first),
-                    None => {
+                match step.follows.first() {
+                    Some(first) if is_useless => outcome = Outcome::HeldBack(*first),
+                    _ if lacks_names => outcome = Outcome::LacksNames,
+                    _ => {
                         tree = next;
                         changed.extend(&step.files);
                     }
@@ -130,7 +134,7 @@ impl Run<'_> {
             let (mut outcomes, before) = (self.pass(group, &settled)?, settled.len());
             for sequel in group.iter().rev() {
                 let outcome = outcomes[sequel].clone();
-                let is_left_out = matches!(outcome, Outcome::Conflicts(_) | Outcome::HeldBack(_));
+                let is_left_out = !matches!(outcome, Outcome::Clean { .. } | Outcome::Empty);
                 for mended in self.steps[*sequel].follows.iter().filter(|_| is_left_out) {
                     if let Some(taken @ Outcome::Clean { .. }) = outcomes.get_mut(mended) {
                         *taken = Outcome::HeldBack(*sequel);
@@ -156,4 +160,13 @@ pub fn try_out(trial: &Trial, steps: &[Step], start: Oid) -> Vec<Result<BTreeMap
         true
     });
     outcomes
+}
+
+/// Whether some commits apply one after the other.
+pub fn all_apply(trial: &Trial, commits: &[&Commit], mut tree: Oid) -> Result<bool> {
+    for commit in commits {
+        let Picked::Clean(result) = trial.pick(commit, tree)? else { return Ok(false) };
+        tree = result;
+    }
+    Ok(true)
 }

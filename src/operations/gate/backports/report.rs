@@ -14,7 +14,8 @@ named_enum! {
         Clean = "clean",
         /// It stops at a conflict.
         Conflicts = "conflicts",
-        /// It would apply, but belongs with a fix that does not: its sequel, or the one that it mends.
+        /// It would apply, but uses a name that this branch lacks, or belongs with a fix that cannot be taken: its
+        /// sequel, or the one that it mends.
         HeldBack = "held_back",
         /// It could not be tried. That takes git 2.39, and the files in this clone.
         Unknown = "unknown",
@@ -48,13 +49,17 @@ pub struct MissingFix {
     pub applies: Applies,
     /// The files in which it conflicts.
     pub conflicts: Vec<Shown>,
-    /// The commits that it waits for, oldest first. If it is clean, those are listed fixes that come before it. If
-    /// it conflicts, they wrote the lines in its way. If it is held back, that is the fix it belongs with.
+    /// The commits that it waits for, oldest first. If it is clean, those are listed fixes that come before it.
+    /// Otherwise they wrote the lines in its way, define its lacked names, or are the fix that it belongs with.
     pub needs: Vec<CommitId>,
-    /// The command that picks it alone.
+    /// The functions, types and constants that it uses, and that only the other branch has.
+    pub lacked_names: Vec<Shown>,
+    /// The command that picks it with its sequels, and with the listed fixes that have to come first.
     pub command: String,
     /// The record that declines it. For a fix that is still missing, that is an agent's or an untrusted writer's.
     pub declined_by: Option<Record>,
+    /// The reason that it gives.
+    pub declined_because: Shown,
 }
 
 /// The answer of [`Gates::missing_from`](crate::gate::Gates::missing_from).
@@ -82,11 +87,15 @@ impl MissingFix {
     pub fn outlook(&self) -> String {
         let (needs, files) =
             (some_of(self.needs.iter().map(|id| id.short())), some_of(self.conflicts.iter()));
+        let names = some_of(self.lacked_names.iter());
         match (self.applies, self.needs.is_empty()) {
             (Applies::Clean, true) => "It applies cleanly.".to_owned(),
             (Applies::Clean, false) => format!("It applies cleanly after {needs}."),
             (Applies::Conflicts, true) => format!("It conflicts in {files}."),
             (Applies::Conflicts, false) => format!("It conflicts in {files}, for want of {needs}."),
+            (Applies::HeldBack, _) if !names.is_empty() => {
+                format!("It uses {names}, which this branch lacks for want of {needs}.")
+            }
             (Applies::HeldBack, _) => format!("It belongs with {needs}, which cannot be taken as it is."),
             (Applies::Unknown, _) => "It was not tried.".to_owned(),
         }

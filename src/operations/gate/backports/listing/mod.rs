@@ -1,10 +1,13 @@
 //! Puts the list together: the fixes that were asked for, and what the trial has made of each.
 
+mod ties;
+
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::branch::Branch;
 use super::earlier::Earlier;
+use super::names::{LackedName, NewNames};
 use super::need::Lack;
 use super::plan::{self, Outcome, Step};
 use super::priority::{self, Priority};
@@ -12,13 +15,14 @@ use super::{Applies, MissingFix, MissingReport};
 use crate::protocol::oid::Oid;
 use crate::protocol::path::Pattern;
 use crate::repository::copies::pick_command;
-use crate::repository::git::Commit;
+use crate::repository::git::{Commit, Trial};
 use crate::{Precedent, Result, Shown};
 
 struct Item<'l> {
     lack: &'l Lack<'l>,
     priority: Priority,
     marks: Vec<&'static str>,
+    names: Vec<LackedName>,
 }
 
 pub struct Listing<'l> {
@@ -28,7 +32,8 @@ pub struct Listing<'l> {
     items: Vec<Item<'l>>,
     steps: Vec<Step<'l>>,
     outcomes: BTreeMap<usize, Outcome>,
-    was_tried: bool,
+    /// `None` if git is too old.
+    trial: Option<Trial<'l>>,
 }
 
 /// The files that a fix changes, by their names there and here.
@@ -53,6 +58,14 @@ fn chosen(lacks: &[Lack], files: &[Vec<String>], places: &[Pattern]) -> Vec<bool
     chosen
 }
 
+/// Whether a fix is a commit, or the merge that brought that in.
+fn brings(branch: &Branch, lack: &Lack, commit: Oid) -> bool {
+    let merges_it = |own: &Commit| {
+        own.parents.len() > 1 && branch.descends(own.id, commit) && !branch.descends(own.parents[0], commit)
+    };
+    lack.commits.iter().any(|own| own.id == commit || merges_it(own))
+}
+
 impl<'l> Listing<'l> {
     pub fn new(
         branch: &'l Branch<'l>,
@@ -63,12 +76,15 @@ impl<'l> Listing<'l> {
         let (memory, trial) = (branch.memory, branch.memory.repo.git.trial()?);
         let files = Vec::from_iter(lacks.iter().map(|lack| files_of(branch, lack)));
         let chosen = chosen(lacks, &files, places);
-        let (mut declined, mut items, mut steps) = (Vec::new(), Vec::new(), Vec::<Step>::new());
+        let (mut declined, mut items, mut steps) = (Vec::new(), Vec::<Item>::new(), Vec::<Step>::new());
         let mut step_of = BTreeMap::new();
-        for (position, (lack, files)) in lacks.iter().zip(files).enumerate().filter(|(it, _)| chosen[*it]) {
+        let listed = Vec::from_iter(lacks.iter().zip(files).enumerate().filter(|(it, _)| chosen[*it]));
+        let names =
+            NewNames::lacked_by(branch, &Vec::from_iter(listed.iter().map(|(_, it)| it.0.commits[0])));
+        for ((position, (lack, files)), names) in listed.into_iter().zip(names) {
             let (priority, marks) = priority::of(memory, lack);
             if lack.is_declined() {
-                declined.push(Item { lack, priority, marks });
+                declined.push(Item { lack, priority, marks, names });
                 continue;
             }
             let is_wanted = with_trivial || priority != Priority::Trivial;
@@ -76,6 +92,9 @@ impl<'l> Listing<'l> {
             // A later fix of its test is no reason to do without a fix.
             let follows =
                 follows.filter(|it: &usize| priority != Priority::Trivial && steps[*it].is_wanted).collect();
+            let step_with =
+                |used: &LackedName| items.iter().position(|it| brings(branch, it.lack, used.commit));
+            let uses = names.iter().map(|used| step_with(used).filter(|it| steps[*it].is_wanted)).collect();
             step_of.insert(position, steps.len());
             steps.push(Step {
                 commits: &lack.commits,
@@ -83,19 +102,20 @@ impl<'l> Listing<'l> {
                 is_wanted,
                 follows,
                 is_only_sequel: lack.is_only_sequel,
+                uses,
             });
-            items.push(Item { lack, priority, marks });
+            items.push(Item { lack, priority, marks, names });
         }
         let groups = trial.iter().flat_map(|trial| plan::try_out(trial, &steps, branch.tree));
         let outcomes = groups.filter_map(|group| memory.or_gap(group)).flatten().collect();
-        Ok(Self { branch, declined, items, steps, outcomes, was_tried: trial.is_some() })
+        Ok(Self { branch, declined, items, steps, outcomes, trial })
     }
 
     /// The commit by which a step is taken. Where nothing could be tried, each is.
     fn pick(&self, step: usize) -> Option<&'l Commit> {
         let commit = match self.outcomes.get(&step) {
             Some(Outcome::Clean { commit, .. }) => *commit,
-            _ if self.was_tried => return None,
+            _ if self.trial.is_some() => return None,
             _ => 0,
         };
         self.steps[step].is_wanted.then(|| self.items[step].lack.commits[commit])
@@ -103,11 +123,11 @@ impl<'l> Listing<'l> {
 
     /// The step that has a commit, if the plan takes it.
     fn taken_with(&self, commit: Oid) -> Option<usize> {
-        let has_it = |item: &Item| item.lack.commits.iter().any(|own| own.id == commit);
+        let has_it = |item: &Item| brings(self.branch, item.lack, commit);
         self.items.iter().position(has_it).filter(|step| self.pick(*step).is_some())
     }
 
-    fn untried(&self, Item { lack, priority, marks }: &Item) -> Option<MissingFix> {
+    fn untried(&self, Item { lack, priority, marks, .. }: &Item) -> Option<MissingFix> {
         let first_file = lack.past.files.first().map(|file| file.footprint.path.clone()).unwrap_or_default();
         let (path, line) = lack.place.clone().map_or((first_file, None), |(path, line)| (path, Some(line)));
         Some(MissingFix {
@@ -122,30 +142,32 @@ impl<'l> Listing<'l> {
             applies: Applies::Unknown,
             conflicts: Vec::new(),
             needs: Vec::new(),
+            lacked_names: Vec::new(),
             command: pick_command([lack.commits[0]]),
             declined_by: lack.decline.as_ref().map(|decline| decline.entry.publish()),
+            declined_because: Shown::screened(lack.decline.as_ref().map_or("", |decline| &decline.reason)),
         })
     }
 
     /// `None` if picking it would change nothing.
-    fn tried(&self, step: usize, earlier: &mut Earlier) -> Option<MissingFix> {
-        let (lack, mut missing) = (self.items[step].lack, self.untried(&self.items[step])?);
+    fn tried(&self, step: usize, leans_on: &[BTreeSet<usize>], earlier: &mut Earlier) -> Option<MissingFix> {
+        let (Item { lack, names, .. }, mut missing) = (&self.items[step], self.untried(&self.items[step])?);
         let id_of = |step: usize| self.items[step].lack.id();
         let is_sequel = |later: &usize| {
             self.steps[*later].follows.contains(&step)
                 && !matches!(self.outcomes.get(later), Some(Outcome::Empty))
         };
         missing.sequels = (step..self.steps.len()).filter(is_sequel).map(id_of).collect();
+        let lacked = Vec::from_iter(names.iter().filter(|it| self.taken_with(it.commit).is_none()));
         match self.outcomes.get(&step) {
             None => {}
             Some(Outcome::Empty) => {
                 log::debug!("{} is not missing: picking it changes nothing", lack.id().short());
                 return None;
             }
-            Some(Outcome::Clean { commit, would_conflict }) => {
-                let wanted = earlier.wanted_by(lack.commits[*commit], would_conflict);
-                missing.needs = wanted.into_iter().filter_map(|id| self.taken_with(id)).map(id_of).collect();
-                (missing.applies, missing.command) = (Applies::Clean, pick_command([lack.commits[*commit]]));
+            Some(Outcome::Clean { .. }) => {
+                (missing.applies, missing.needs) =
+                    (Applies::Clean, leans_on[step].iter().copied().map(id_of).collect());
             }
             Some(Outcome::Conflicts(files)) => {
                 missing.needs = earlier.wanted_by(lack.commits[0], files);
@@ -156,14 +178,22 @@ impl<'l> Listing<'l> {
             Some(Outcome::HeldBack(other)) => {
                 (missing.applies, missing.needs) = (Applies::HeldBack, vec![id_of(*other)])
             }
+            Some(Outcome::LacksNames) => missing.applies = Applies::HeldBack,
         }
+        missing.lacked_names = lacked.iter().map(|it| Shown::screened(&it.name)).collect();
+        missing.needs.extend(lacked.iter().map(|it| it.commit));
+        missing.needs.sort_by_key(|id| self.branch.memory.index.number(*id));
+        missing.needs.dedup();
+        missing.command = pick_command(self.picks_for(step, leans_on));
         Some(missing)
     }
 
     pub fn report(&self) -> MissingReport {
         let mut earlier = Earlier::new(self.branch);
-        let mut missing =
-            Vec::from_iter((0..self.items.len()).filter_map(|step| self.tried(step, &mut earlier)));
+        let leans_on = Vec::from_iter((0..self.steps.len()).map(|step| self.leans_on(step, &mut earlier)));
+        let mut missing = Vec::from_iter(
+            (0..self.items.len()).filter_map(|step| self.tried(step, &leans_on, &mut earlier)),
+        );
         missing.sort_by_key(|it| (it.priority, Reverse((it.fix.weight, it.fix.date, it.fix.commit))));
         let picks = Vec::from_iter((0..self.items.len()).filter_map(|step| self.pick(step)));
         MissingReport {
