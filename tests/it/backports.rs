@@ -254,6 +254,92 @@ fn a_declined_fix_is_counted_by_colleagues_and_ci_and_only_on_that_branch() {
 }
 
 #[test]
+fn a_decline_does_not_hold_for_a_branch_that_merges_its_own() {
+    let repo = cut();
+    repo.git("branch newer");
+    let fix = fix_mail(&repo, FIX);
+    for branch in ["newer", "release"] {
+        repo.git(&format!("switch -q {branch}"));
+        repo.commit(&format!("{branch}.py"), "version = 1\n", "Set the version");
+    }
+    repo.run(&format!("record --decline {fix} --because 'it is too new'")).code(0);
+    repo.git("switch -q -c topic");
+    repo.commit("topic.py", "topic = 1\n", "Work on the release");
+    repo.run("scan --from main --fail-on-precedent --details").code(0).says("it is too new");
+    repo.sh("git switch -q newer; git merge -q -m 'Merge forward' release").code(0);
+    repo.run("scan --from main --fail-on-precedent").code(1);
+    repo.git("branch -D release");
+    repo.run("scan --from main --fail-on-precedent").code(1);
+}
+
+#[test]
+fn what_only_mends_a_declined_fix_is_declined_with_it() {
+    let repo = cut();
+    let (fix, sequel) = (fix_mail(&repo, FIX), repo.commit("mail.py", &with(REFIXED), "Fix local addresses"));
+    repo.git("switch -q release");
+    repo.run(&format!("record --decline {fix} --because ''")).code(3).says("without a reason");
+    repo.run(&format!("record --decline {fix} --because 'it is too new'")).code(0);
+    assert_eq!(column(&list(&repo, "")["declined"], "commit"), [fix, sequel]);
+}
+
+#[test]
+fn a_fix_that_calls_what_this_branch_lacks_is_held_back_unless_a_listed_fix_brings_it() {
+    for (message, applies) in [("Add a check of domains", "held_back"), ("Fix the size of the pool", "clean")]
+    {
+        let repo = cut();
+        repo.write("domain.py", "def require_domain(address):\n    return checked(address)\n");
+        let helper = fix_pool(&repo, message);
+        let fix = fix_mail(&repo, FIX);
+        let entry = entry(&list(&repo, ""), &fix);
+        assert_eq!((&entry["applies"], &entry["needs"][0]), (&applies.into(), &helper.into()));
+        assert_eq!(entry["lacked_names"][0] == "require_domain", applies == "held_back");
+    }
+}
+
+#[test]
+fn the_command_of_one_fix_takes_what_has_to_come_first() {
+    let repo = cut();
+    let counted =
+        with(FIXED).replace("count_delivery(queue.statistics)", "count_once(queue.statistics, letter)");
+    fix_mail(&repo, FIX);
+    let (other, second) = (fix_pool(&repo, "Fix a race"), repo.commit("mail.py", &counted, "Fix the count"));
+    let entry = entry(&list(&repo, ""), &second);
+    take_all(&repo, &entry);
+    assert_eq!((repo.read("mail.py"), missing(&repo)), (counted, vec![other]));
+}
+
+#[test]
+fn a_fix_of_a_mode_a_binary_file_or_with_common_lines_is_listed() {
+    let repo = Repo::trusting();
+    let check = |name: &str| {
+        format!("    if (!{name}(input)) {{\n        release_buffer(input);\n        return NULL;\n    }}\n")
+    };
+    let load =
+        |checks: &str| format!("Item *load(Input *input) {{\n{checks}    return item_of(input);\n}}\n");
+    repo.write("run.sh", "echo\n");
+    repo.write("logo.bin", "\0old");
+    repo.commit("load.c", &load(&check("has_header")), "Load items");
+    repo.git("branch release");
+    repo.commit("logo.bin", "\0new", "Fix the corrupt logo");
+    repo.commit("load.c", &load(&(check("has_header") + &check("has_end"))), "Fix a crash on a short input");
+    repo.sh("chmod +x run.sh; git commit -qam 'Fix the start'").code(0);
+    assert_eq!(missing(&repo).len(), 3);
+    repo.run("scan --from main --fail-on-precedent laod.c").code(3).says("matches no file");
+}
+
+#[test]
+fn a_pick_is_told_of_a_sequel_that_is_a_pull_request_and_of_its_branch() {
+    let repo = cut();
+    let fix = fix_mail(&repo, FIX);
+    repo.git("switch -q -c topic");
+    repo.commit("mail.py", &with(REFIXED), "Try this");
+    repo.git("switch -q main");
+    repo.git("merge -q --no-ff topic -m 'Merge pull request #5 from dev/topic' -m 'Fix local addresses'");
+    repo.sh(&format!("git switch -q release; git cherry-pick -x {fix}")).code(0);
+    repo.run("guard --diff HEAD~").says("on main").says("git cherry-pick -x -m 1");
+}
+
+#[test]
 fn neither_an_agent_nor_a_stranger_can_decline_a_fix() {
     for is_agent in [true, false] {
         let repo = cut();
