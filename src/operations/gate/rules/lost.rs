@@ -1,12 +1,12 @@
 //! A merge, a pick or a rebase loses a fix or a record's change that one of its sides had.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::rc::Rc;
 
 use super::{guards, undoing};
 use crate::analysis::code::conflict::{self, Half};
 use crate::analysis::code::diff::FileChange;
-use crate::analysis::code::footprint::{self, Line};
+use crate::analysis::code::footprint::Line;
+use crate::analysis::code::source_lines;
 use crate::analysis::past::PastChange;
 use crate::analysis::undoing::{Change, OtherVersions};
 use crate::gate::{Finding, Rule};
@@ -19,10 +19,20 @@ use crate::repository::git::{ChangedFile, Git, Side};
 use crate::repository::memory::{Memory, Viewpoint};
 use crate::repository::merges::Merge;
 use crate::repository::snapshot::Snapshot;
-use crate::{Error, Repo, Result};
+use crate::{Repo, Result};
 
-fn lines_of(file: &str, text: &str) -> HashSet<Line> {
-    footprint::lines(file, text).flatten().filter(|line| line.distinctive).collect()
+/// The distinctive lines of each version of a file. Versions share most lines, so each is read once.
+fn lines_of(file: &str, versions: &[String]) -> Vec<HashSet<Line>> {
+    let (mut known, mut all) = (HashMap::new(), Vec::<HashSet<Line>>::new());
+    for text in versions {
+        let same = versions.iter().position(|other| other == text).and_then(|first| all.get(first)).cloned();
+        all.push(same.unwrap_or_else(|| {
+            let lines = source_lines::read(file, text).into_iter();
+            let hashes = lines.filter_map(|line| *known.entry(line).or_insert_with_key(Line::of));
+            hashes.filter(|line| line.distinctive).collect()
+        }));
+    }
+    all
 }
 
 /// One side of a merge, held against the result.
@@ -150,27 +160,17 @@ impl MergedSide<'_> {
                 change.new = settled;
                 self.unsettled.insert(change.path.clone());
             }
-            // Most files have only two different versions.
-            let mut known = HashMap::new();
-            let mut lines_in = |text: String| {
-                Rc::clone(known.entry(text).or_insert_with_key(|text| Rc::new(lines_of(&change.path, text))))
-            };
-            let at = |files: &Snapshot| {
-                Ok::<_, Error>(
-                    files.text(&change.path)?.or(files.text(&change.old_path)?).unwrap_or_default(),
-                )
-            };
-            let [start, own, result] =
-                [at(&base)?, change.old.clone(), change.new.clone()].map(&mut lines_in);
-            is_any_missing |= own.difference(&start).any(|line| !result.contains(line))
-                || start.difference(&own).any(|line| result.contains(line));
-            for other in &others {
-                self.versions.of_others.extend(lines_in(at(other)?).iter());
+            let mut texts = vec![change.old.clone(), change.new.clone()];
+            for files in [&base].into_iter().chain(&others).chain(later) {
+                texts.push(files.text(&change.path)?.or(files.text(&change.old_path)?).unwrap_or_default());
             }
-            self.versions.safe.extend(start.iter());
-            if let Some(later) = later {
-                self.versions.safe.extend(lines_in(at(later)?).iter());
-            }
+            let lines = lines_of(&change.path, &texts);
+            let [own, result, start, rest @ ..] = &lines[..] else { continue };
+            is_any_missing |= own.difference(start).any(|line| !result.contains(line))
+                || start.difference(own).any(|line| result.contains(line));
+            let (of_others, of_later) = rest.split_at(others.len());
+            self.versions.of_others.extend(of_others.iter().flatten());
+            self.versions.safe.extend(start.iter().chain(of_later.iter().flatten()));
         }
         Ok(is_any_missing)
     }
