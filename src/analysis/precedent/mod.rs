@@ -5,6 +5,7 @@ pub mod comment;
 pub mod identity;
 pub mod lexicon;
 pub mod references;
+pub mod release_notes;
 pub mod search_terms;
 mod sentence;
 pub mod story;

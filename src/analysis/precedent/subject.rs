@@ -122,8 +122,18 @@ pub fn adds_feature(subject: &str) -> bool {
     has_kind(&subject, &["feat", "feature"]) || (adds && !says_fix(&subject))
 }
 
+/// Whether a subject opens with a precaution, as many a fix does that never says so.
+pub fn takes_care(subject: &str) -> bool {
+    const VERBS: [&str; 9] =
+        ["ensure", "make sure", "escape", "sanitize", "sanitise", "validate", "reject", "guard", "limit"];
+    let lower = subject.to_lowercase();
+    let opens_with =
+        |verb: &&str| summary(&lower).strip_prefix(verb).is_some_and(|rest| rest.starts_with(' '));
+    VERBS.iter().any(opens_with) && !is_other_kind(&lower)
+}
+
 /// Whether a lower-case subject only names a version. Its body may list all that this mends.
-pub(super) fn only_names_version(subject: &str) -> bool {
+pub fn only_names_version(subject: &str) -> bool {
     const WORDS: [&str; 17] = [
         "version",
         "release",
