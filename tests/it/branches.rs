@@ -245,10 +245,13 @@ fn late_advice_leaves_out_what_was_meant_or_has_been_settled() {
     hurried(&repo, &format!("merge -X ours main -m 'Merge without {fix}'"));
     repo.run("status").lacks("Late advice");
 
-    let (repo, _) = conflicting();
-    hurried(&repo, "merge -X ours main");
-    repo.git("reset -q --hard HEAD~");
-    repo.run("status").lacks("Late advice");
+    for next in ["git scars status", "git commit --allow-empty -m Next"] {
+        let (repo, _) = conflicting();
+        hurried(&repo, "merge -X ours main");
+        wait_for_advice(&repo);
+        repo.git("reset -q --hard HEAD~");
+        repo.sh(next).code(0).lacks("Late advice");
+    }
 
     for takes_sequel in [true, false] {
         let (repo, feature, later) = feature_and(blaming);

@@ -137,7 +137,7 @@ pub fn late(page: &mut Page, late_advice: &[LateAdvice]) {
         page.gap().put(Tone::Strong, format_args!("Late advice on {}", advice.commit.short()));
         page.line(Tone::Quiet, format_args!("  {}", advice.subject));
         for remark in &advice.remarks {
-            page.field(Tone::Caution, "objection", remark);
+            page.field(Tone::Caution, "advice", remark);
         }
         page.gap();
     }

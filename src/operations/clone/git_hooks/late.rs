@@ -1,6 +1,5 @@
 //! Advice that a hook could not wait for. Another process works it out, and the next status or hook shows it once.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -134,12 +133,23 @@ pub(super) fn finish(repo: &Repo, in_words: impl Fn(&Finding) -> String) -> Resu
     Ok(())
 }
 
-/// Leaves out what the user has settled since, by a reset or by picking what was lacking.
-fn still_standing(git: &Git, commit: &Commit, mut remarks: Vec<Remark>) -> Result<Vec<Remark>> {
-    let Some(head) = git.head()?.filter(|_| !remarks.is_empty()) else { return Ok(remarks) };
-    if head != commit.id && git.is_ancestor(head, commit.id)? && git.branches_with(commit.id)?.is_empty() {
-        return Ok(Vec::new());
+/// Whether a commit was reset away, or was rewritten into one that has a job of its own.
+fn is_gone(git: &Git, commit: &Commit, jobs: &[Job]) -> Result<bool> {
+    if !git.abandoned(&[commit.id])?.contains(&commit.id) {
+        return Ok(false);
     }
+    let since = git.newest(git.head()?.as_slice(), &[commit.id], REACH)?;
+    let is_rewrite = |other: Commit| {
+        (&other.author, other.author_time, &other.message)
+            == (&commit.author, commit.author_time, &commit.message)
+    };
+    let mut without_job = since.into_iter().filter(|id| jobs.iter().all(|job| job.commit != *id));
+    Ok(!without_job.any(|id| git.objects().commit(id).is_some_and(is_rewrite)))
+}
+
+/// Leaves out what the user has settled since, by picking what was lacking.
+fn still_standing(git: &Git, commit: &Commit, mut remarks: Vec<Remark>) -> Result<Vec<Remark>> {
+    let Some(head) = git.head()? else { return Ok(remarks) };
     let (objects, mut ids) = (git.objects(), git.picks_to_come()?);
     if git.is_ancestor(commit.id, head)? {
         ids.extend(git.newest(&[head], &[commit.id], REACH)?);
@@ -167,22 +177,12 @@ fn advice_on(commit: &Commit, occasion: Occasion, remarks: &[Remark]) -> LateAdv
 /// The advice that is ready, oldest first. It is not given again.
 pub(super) fn take(git: &Git) -> Result<Vec<LateAdvice>> {
     let (mut ready, jobs) = (Vec::new(), jobs(git)?);
-    // What was amended has a later job of its own.
-    let abandoned = if jobs.len() > 1 {
-        git.abandoned(&Vec::from_iter(jobs.iter().map(|it| it.commit)))?
-    } else {
-        BTreeSet::new()
-    };
-    let is_remade = |commit: &Commit| {
-        let others = jobs
-            .iter()
-            .filter(|it| !abandoned.contains(&it.commit))
-            .filter_map(|it| git.objects().commit(it.commit));
-        abandoned.contains(&commit.id) && { others }.any(|other| other.parents == commit.parents)
-    };
     for job in &jobs {
         let Some(remarks) = job.remarks.clone() else { continue };
-        if let Some(commit) = git.objects().commit(job.commit).filter(|commit| !is_remade(commit)) {
+        if let Some(commit) = git.objects().commit(job.commit)
+            && !remarks.is_empty()
+            && !is_gone(git, &commit, &jobs)?
+        {
             let remarks = still_standing(git, &commit, remarks)?;
             ready.extend(
                 (!remarks.is_empty()).then(|| (commit.time, advice_on(&commit, job.occasion, &remarks))),
