@@ -279,6 +279,7 @@ fn what_only_mends_a_declined_fix_is_declined_with_it() {
     repo.git("switch -q release");
     repo.run(&format!("record --decline {fix} --because ''")).code(3).says("without a reason");
     repo.run(&format!("record --decline {fix} --because 'it is too new'")).code(0);
+    repo.run(&format!("record --decline {fix} --because again")).code(3).says("declined already");
     assert_eq!(column(&list(&repo, "")["declined"], "commit"), [fix, sequel]);
 }
 
@@ -292,6 +293,8 @@ fn a_fix_that_calls_what_this_branch_lacks_is_held_back_unless_a_listed_fix_brin
         let fix = fix_mail(&repo, FIX);
         let entry = entry(&list(&repo, ""), &fix);
         assert_eq!((&entry["applies"], &entry["needs"][0]), (&applies.into(), &helper.into()));
+        take_all(&repo, &entry);
+        assert!(repo.read("domain.py").contains("require_domain"));
         assert_eq!(entry["lacked_names"][0] == "require_domain", applies == "held_back");
     }
 }
@@ -337,6 +340,40 @@ fn a_pick_is_told_of_a_sequel_that_is_a_pull_request_and_of_its_branch() {
     repo.git("merge -q --no-ff topic -m 'Merge pull request #5 from dev/topic' -m 'Fix local addresses'");
     repo.sh(&format!("git switch -q release; git cherry-pick -x {fix}")).code(0);
     repo.run("guard --diff HEAD~").says("on main").says("git cherry-pick -x -m 1");
+}
+
+#[test]
+fn the_release_notes_make_a_fix_and_a_conflict_in_them_wants_no_commit() {
+    for (entry_of_fix, priority) in [("- Addresses need a domain", "normal"), ("- CVE-2025-1234", "security")]
+    {
+        let repo = Repo::trusting();
+        repo.write("CHANGELOG.md", "## Fixed\n\n");
+        let repo = cut_in(repo);
+        repo.commit("CHANGELOG.md", "## Fixed\n\n- The logo\n", "Write up the logo");
+        repo.write("CHANGELOG.md", format!("## Fixed\n\n- The logo\n{entry_of_fix}\n"));
+        let fix = fix_mail(&repo, "Use only whole addresses");
+        let entry = entry(&list(&repo, ""), &fix);
+        assert_eq!((&entry["priority"], &entry["needs"][0]), (&priority.into(), &Value::Null));
+        repo.run("scan --from main").says("only in CHANGELOG.md");
+    }
+}
+
+#[test]
+fn a_security_fix_is_listed_for_a_dependency_and_for_code_that_has_drifted() {
+    let repo = Repo::trusting();
+    repo.write("go.mod", "require example.com/net v0.7.0\n");
+    let repo = cut_in(repo);
+    let bump =
+        repo.commit("go.mod", "require example.com/net v0.8.0\n", "build(deps): bump net for CVE-2025-1");
+    let rest = "    count_delivery(queue.statistics)\n";
+    repo.commit(
+        "mail.py",
+        &with(ADAPTED).replace(rest, "    tally(queue, letter.size)\n"),
+        "Rework the delivery",
+    );
+    let fix = repo.commit("mail.py", "def send(queue, letter):\n    return queue\n", "Fix CVE-2025-2");
+    let report = list(&repo, "");
+    assert_eq!([bump, fix].map(|id| entry(&report, &id)["priority"].clone()), ["security"; 2]);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The fixes that a branch lacks, as a list to work through.
 
 use git_scars::gate::{Applies, MissingFix, MissingReport, Priority};
-use git_scars::text::count;
+use git_scars::text::{count, some_of};
 use git_scars::{CommitId, Grade};
 
 use super::{Page, Tone, precedents};
@@ -38,6 +38,9 @@ fn notes(missing: &MissingFix) -> Vec<String> {
     notes.extend(Some(missing.marks.join(", ")).filter(|marks| !marks.is_empty()));
     let copy = missing.copies.iter().map(|id| id.short()).find(|id| missing.command.contains(id));
     notes.extend(copy.map(|id| format!("as its copy {id}")));
+    if missing.applies == Applies::Conflicts && !missing.conflicts_in_code {
+        notes.push(format!("only in {}", some_of(missing.conflicts.iter())));
+    }
     notes.extend((!needs.is_empty()).then(|| match missing.applies {
         Applies::Clean => format!("after {needs}"),
         Applies::HeldBack if missing.lacked_names.is_empty() => format!("waits for {needs}"),

@@ -2,6 +2,8 @@
 
 use crate::analysis::code::footprint::{Footprint, Line, MARGIN, distinctive, has};
 use crate::analysis::precedent::announcement::PrecedentKind;
+use crate::analysis::precedent::subject;
+use crate::protocol::format::message;
 use crate::repository::git::Commit;
 use crate::repository::memory::Memory;
 
@@ -13,7 +15,8 @@ const SWEEP: usize = 10;
 /// A fix that names the commit at fault is a sequel of that commit, whatever lines it replaces.
 pub fn may_mend_lines(memory: &Memory, commit: &Commit) -> bool {
     let said = memory.index.conventions.announcement(&commit.message);
-    said.is_some_and(|said| said.kind == PrecedentKind::Fix && !said.is_tentative)
+    let is_fix = said.is_some_and(|said| said.kind == PrecedentKind::Fix && !said.is_tentative);
+    (is_fix || subject::takes_care(message::subject(&commit.message)))
         && memory.objects.culprits(commit).is_empty()
 }
 

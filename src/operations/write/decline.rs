@@ -3,7 +3,8 @@
 use super::Records;
 use crate::protocol::NewRecord;
 use crate::protocol::record::Key;
-use crate::repository::{declines, settings};
+use crate::repository::declines::{self, Declines};
+use crate::repository::settings;
 use crate::{Error, Result};
 
 /// The record is anchored at so many of the fix's files.
@@ -25,6 +26,11 @@ impl Records<'_> {
         if git.is_ancestor(fix.id, head.id)? {
             let message = format!("{own} has {} already", fix.id.short());
             return Err(Error::invalid(message, "switch to the branch that is to do without it"));
+        }
+        let earlier = repo.read(|memory| Ok(Declines::of(memory)?.of_any([&fix])))?;
+        if let Some(decline) = earlier.filter(|decline| decline.counts) {
+            let message = format!("{} is declined already, by {}", fix.id.short(), decline.entry.id);
+            return Err(Error::invalid(message, "to give another reason, retire that record first"));
         }
         // A branch that was cut from the fix's own may still track that.
         let has_fix = |name: &String| -> Result<bool> {

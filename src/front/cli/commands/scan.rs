@@ -32,7 +32,7 @@ pub struct Args {
     /// Report only on these files, directories or globs
     #[arg(value_name = "PATH", last = true)]
     paths: Vec<PathBuf>,
-    /// The least confidence that makes it exit 1: low, medium or high
+    /// Without --from, the least confidence that makes it exit 1: low, medium or high
     #[arg(long, value_name = "LEVEL")]
     min_confidence: Option<Confidence>,
     /// How many findings to print as text. The default is 20, and with --from all

@@ -161,6 +161,16 @@ impl<'m> Branch<'m> {
         drifted::have_code_of(files.iter().map(|(change, file)| (change, file.text.as_str())))
     }
 
+    /// Whether one of the lines that a change replaces is here or, if it replaces none, one of those around it.
+    pub fn has_any_line_of(&self, past: &PastChange) -> bool {
+        let footprints = || past.files.iter().map(|file| &file.footprint);
+        let only_adds = footprints().all(|it| distinctive(&it.removed).next().is_none());
+        footprints().any(|footprint| {
+            let mut lines = distinctive(if only_adds { &footprint.near } else { &footprint.removed });
+            self.file(&footprint.path).is_some_and(|file| lines.any(|line| file.has(line)))
+        })
+    }
+
     /// Whether all its places are here just as it found them. Then it is missing, whatever else speaks against that.
     pub fn is_untouched(&self, commit: &Commit, past: &PastChange) -> bool {
         let has_same_files = || {

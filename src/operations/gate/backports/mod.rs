@@ -8,6 +8,7 @@ mod need;
 mod plan;
 mod priority;
 mod report;
+mod signs;
 
 use std::path::PathBuf;
 

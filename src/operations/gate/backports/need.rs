@@ -4,17 +4,16 @@ use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
 use super::branch::Branch;
+use super::signs::Signs;
 use crate::Result;
 use crate::analysis::code::before_or_after::Version;
 use crate::analysis::code::footprint::{Line, distinctive};
 use crate::analysis::past::PastChange;
-use crate::analysis::precedent::announcement::{self, Announcement, PrecedentKind};
-use crate::analysis::precedent::subject;
+use crate::analysis::precedent::announcement::{Announcement, PrecedentKind};
 use crate::analysis::precedent::trouble::{self, Trouble};
 use crate::operations::gate::rules::guards;
 use crate::operations::gate::sequels;
 use crate::protocol::fold::Entry;
-use crate::protocol::format::message;
 use crate::protocol::oid::Oid;
 use crate::repository::copies::Copies;
 use crate::repository::declines::{Decline, Declines};
@@ -28,6 +27,7 @@ pub struct Lack<'m> {
     pub past: PastChange,
     /// Whether there is more than a hint that it mends a bug.
     pub is_plain_fix: bool,
+    pub signs: Signs,
     pub records: Vec<Rc<Entry>>,
     pub evidence: String,
     pub place: Option<(String, usize)>,
@@ -91,15 +91,9 @@ impl<'m> Search<'_, 'm> {
     }
 
     fn may_be_fix(&self, commit: &Commit) -> bool {
-        let (memory, text) = (self.branch.memory, &commit.message);
-        let says_so = || {
-            subject::says_fix(message::subject(text))
-                || memory.index.conventions.announcement(text).is_some_and(|said| said.is_explicit)
-                || announcement::relates_to_bug(text)
-                || !memory.objects.culprits(commit).is_empty()
-        };
         self.precedents.contains_key(&commit.id)
-            || (commit.parents.len() < 2 && (self.has_scar(commit) || says_so()))
+            || (commit.parents.len() < 2 && self.has_scar(commit))
+            || Signs::of(self.branch, commit).any()
     }
 
     /// The fixes, each with its copies. The other branch has those where it has merged a release branch.
@@ -204,7 +198,12 @@ impl<'m> Search<'_, 'm> {
         culprits.retain(|culprit| !branch.is_inert(culprit) || branch.is_inert(commit));
         let mut follows = self.mended_by(commit, &past);
         follows.extend(culprits.iter().filter_map(|culprit| self.by_commit.get(&culprit.id)));
-        let own_evidence = self.evidence(commit, &past, version, &culprits);
+        let signs = Signs::of(branch, commit);
+        let is_urgent = signs.is_for_security || past.announcement.is_some_and(|said| said.cites_advisory);
+        let own_evidence = self.evidence(commit, &past, version, &culprits).or_else(|| {
+            let is_in_doubt = is_urgent && culprits.is_empty() && branch.has_any_line_of(&past);
+            is_in_doubt.then(|| "It is about security, and this branch has some of that code.".to_owned())
+        });
         if own_evidence.is_none()
             && (follows.is_empty() || (culprits.is_empty() && !self.would_have_code(&past)))
         {
@@ -224,7 +223,8 @@ impl<'m> Search<'_, 'm> {
         Ok(Lack {
             is_only_sequel: own_evidence.is_none(),
             evidence: own_evidence.or_else(|| follows.first().map(as_sequel)).unwrap_or_default(),
-            is_plain_fix: is_said || !culprits.is_empty() || self.has_scar(commit),
+            signs,
+            is_plain_fix: is_said || signs.is_noted || !culprits.is_empty() || self.has_scar(commit),
             records: self.records.get(&commit.id).cloned().unwrap_or_default(),
             commits,
             past,

@@ -48,15 +48,17 @@ pub fn of(memory: &Memory, lack: &Lack) -> (Priority, Vec<&'static str>) {
     let (subject, troubles) = (message::subject(&commit.message), trouble::of(&commit.message));
     let is_upkeep = subject::is_chore(subject) || (subject::only_tidies(subject) && lack.records.is_empty());
     // Tidying may mention the advisory for which the old code was there.
-    let cites_advisory = past.announcement.is_some_and(|said| said.cites_advisory)
-        && (!subject::only_tidies(subject) || announcement::cites_advisory(&subject.to_lowercase()));
+    let cites_advisory = announcement::cites_advisory(&subject.to_lowercase())
+        || (past.announcement.is_some_and(|said| said.cites_advisory) && !subject::only_tidies(subject));
     let priority = match troubles.first() {
-        _ if cites_advisory => Priority::Security,
+        _ if cites_advisory || lack.signs.is_for_security => Priority::Security,
         Some(Trouble::Security) => Priority::Security,
         Some(gravest) if *gravest != Trouble::Regression => Priority::Serious,
         _ if lack.is_plain_fix && changes_source && !is_upkeep => Priority::Normal,
         _ => Priority::Minor,
     };
-    let marks = cites_advisory.then_some("advisory").into_iter().chain(troubles.iter().map(|it| it.as_str()));
+    let is_only_noted = lack.signs.is_for_security && !troubles.contains(&Trouble::Security);
+    let first = cites_advisory.then_some("advisory").or(is_only_noted.then_some(Trouble::Security.as_str()));
+    let marks = first.into_iter().chain(troubles.iter().map(|it| it.as_str()));
     (priority, marks.chain((!past.tests.is_empty()).then_some("tested")).collect())
 }

@@ -49,6 +49,8 @@ pub struct MissingFix {
     pub applies: Applies,
     /// The files in which it conflicts.
     pub conflicts: Vec<Shown>,
+    /// Whether one of those is more than a test, a doc or the release notes.
+    pub conflicts_in_code: bool,
     /// The commits that it waits for, oldest first. If it is clean, those are listed fixes that come before it.
     /// Otherwise they wrote the lines in its way, define its lacked names, or are the fix that it belongs with.
     pub needs: Vec<CommitId>,

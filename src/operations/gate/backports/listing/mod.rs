@@ -12,6 +12,7 @@ use super::need::Lack;
 use super::plan::{self, Outcome, Step};
 use super::priority::{self, Priority};
 use super::{Applies, MissingFix, MissingReport};
+use crate::analysis::precedent::release_notes;
 use crate::protocol::oid::Oid;
 use crate::protocol::path::Pattern;
 use crate::repository::copies::pick_command;
@@ -141,6 +142,7 @@ impl<'l> Listing<'l> {
             sequels: Vec::new(),
             applies: Applies::Unknown,
             conflicts: Vec::new(),
+            conflicts_in_code: false,
             needs: Vec::new(),
             lacked_names: Vec::new(),
             command: pick_command([lack.commits[0]]),
@@ -170,7 +172,13 @@ impl<'l> Listing<'l> {
                     (Applies::Clean, leans_on[step].iter().copied().map(id_of).collect());
             }
             Some(Outcome::Conflicts(files)) => {
-                missing.needs = earlier.wanted_by(lack.commits[0], files);
+                // Nobody takes a commit for the sake of the test or the release note above its own.
+                let is_code = |file: &&String| {
+                    !self.branch.memory.roles.of(file).is_inert && !release_notes::are_in(file)
+                };
+                let code = Vec::from_iter(files.iter().filter(is_code).cloned());
+                (missing.needs, missing.conflicts_in_code) =
+                    (earlier.wanted_by(lack.commits[0], &code), !code.is_empty());
                 missing.needs.retain(|id| !self.steps[step].is_wanted || self.taken_with(*id).is_none());
                 missing.conflicts = files.iter().map(|file| Shown::screened(file)).collect();
                 missing.applies = Applies::Conflicts;
@@ -184,7 +192,7 @@ impl<'l> Listing<'l> {
         missing.needs.extend(lacked.iter().map(|it| it.commit));
         missing.needs.sort_by_key(|id| self.branch.memory.index.number(*id));
         missing.needs.dedup();
-        missing.command = pick_command(self.picks_for(step, leans_on));
+        missing.command = self.command_for(step, &missing, leans_on);
         Some(missing)
     }
 

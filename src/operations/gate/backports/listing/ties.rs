@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::{Earlier, Listing, Outcome, plan};
+use super::{Applies, Earlier, Listing, MissingFix, Outcome, plan};
+use crate::protocol::oid::Oid;
+use crate::repository::copies::pick_command;
 use crate::repository::git::{Commit, Trial};
 
 impl<'l> Listing<'l> {
@@ -27,7 +29,7 @@ impl<'l> Listing<'l> {
 
     /// The commits that take a fix with its sequels. If it is clean they do so without a conflict, so they have
     /// what it leans on or, should that not do, all earlier picks in its files.
-    pub(super) fn picks_for(&self, step: usize, leans_on: &[BTreeSet<usize>]) -> Vec<&'l Commit> {
+    fn picks_for(&self, step: usize, leans_on: &[BTreeSet<usize>]) -> Vec<&'l Commit> {
         let (steps, is_clean) = (&self.steps, self.pick(step).is_some());
         let is_tied = |own: usize, other: usize| {
             let is_mended = steps[own].is_only_sequel && steps[own].follows.contains(&other);
@@ -51,5 +53,25 @@ impl<'l> Listing<'l> {
         self.with_ties(step, |own, other| {
             is_tied(own, other) || (other < own && self.pick(other).is_some() && shares_file(own, other))
         })
+    }
+
+    /// A fix that cannot be taken as it is comes after the listed fixes that it needs, and what defines its names.
+    pub(super) fn command_for(
+        &self,
+        step: usize,
+        missing: &MissingFix,
+        leans_on: &[BTreeSet<usize>],
+    ) -> String {
+        let is_listed = |id: &Oid| self.items.iter().any(|item| item.lack.id() == *id);
+        let defines_name = |id: &Oid| self.items[step].names.iter().any(|name| name.commit == *id);
+        let first = missing.needs.iter().filter(|id| is_listed(id) || defines_name(id));
+        let first = Vec::from_iter(first.filter_map(|id| self.branch.objects.commit(*id)));
+        let mut picks: Vec<&Commit> = self.picks_for(step, leans_on);
+        if missing.applies != Applies::Clean {
+            picks.extend(&first);
+            picks.sort_by_key(|commit| self.branch.memory.index.number(commit.id));
+            picks.dedup_by_key(|commit| commit.id);
+        }
+        pick_command(picks)
     }
 }
