@@ -48,17 +48,16 @@ fn is_on(git: &Git, head: Oid, branch: &str, fix: Oid, declined_at: Option<Oid>)
     {
         return Ok(true);
     }
-    // Without a branch of that name, only the history tells.
-    if tips.is_empty() {
-        return declined_at.map_or(Ok(true), |commit| Ok(git.fork_point(head, commit)? == Some(commit)));
-    }
+    // Where that branch is gone, as after a pull request, the record's commit stands for it.
+    let is_gone = tips.is_empty();
+    let tips = if is_gone { Vec::from_iter(declined_at) } else { tips };
     for tip in tips {
         let Some(shared) = git.fork_point(head, tip)? else { continue };
-        if (own.is_none() && shared == tip) || !git.is_ancestor(shared, fix)? {
+        if ((own.is_none() || is_gone) && shared == tip) || !git.is_ancestor(shared, fix)? {
             return Ok(true);
         }
     }
-    Ok(false)
+    Ok(is_gone && declined_at.is_none())
 }
 
 #[derive(Clone)]
