@@ -86,6 +86,11 @@ pub fn cites_advisory(text: &str) -> bool {
     ["cve-2", "ghsa-", "rustsec-"].iter().any(|mark| text.contains(mark))
 }
 
+/// Whether a message is the one with which GitHub merges the private fork of an advisory.
+pub fn is_from_private_fork(text: &str) -> bool {
+    text.starts_with("Merge commit from fork") || text.starts_with("Merge pull request from GHSA-")
+}
+
 /// Whether a message has a trailer that ties it to a bug without saying that this is mended.
 pub fn relates_to_bug(text: &str) -> bool {
     has_trailer(&text.to_lowercase(), &["related-bug"])
@@ -137,8 +142,7 @@ impl Announcement {
 
     /// The same with a project's own words, or why the message announces neither.
     pub fn in_words_of(lexicon: &Lexicon, text: &str) -> Result<Self, &'static str> {
-        let is_from_private_fork =
-            text.starts_with("Merge commit from fork") || text.starts_with("Merge pull request from GHSA-");
+        let is_from_private_fork = is_from_private_fork(text);
         let text = without_forge_subject(text.trim_start());
         let lower = template::strip(text).to_lowercase();
         let (subject, body) = lower.split_once('\n').unwrap_or((&lower, ""));

@@ -130,6 +130,18 @@ pub fn list(page: &mut Page, report: &MissingReport, view: &View) {
     }
     report.declined.iter().filter(|_| view.details).for_each(|declined| details(page, declined, "declined"));
     page.gap().line(Tone::Quiet, summary(report, view));
+    if !report.security_left_out.is_empty() {
+        let fixes = count(report.security_left_out.len(), "security fix");
+        let which = if view.details {
+            ids(&report.security_left_out, usize::MAX)
+        } else {
+            "see `--details`".to_owned()
+        };
+        page.line(
+            Tone::Caution,
+            format_args!("Left out, as their code was not found here: {fixes} ({which})."),
+        );
+    }
     if shown.len() < wanted.len() {
         page.line(Tone::Quiet, "Without `--limit`, it shows all, and the command that takes them.");
     } else if !report.picks.is_empty() {

@@ -129,12 +129,13 @@ impl Git {
         Ok(self.command(args).text()?.lines().map(str::to_owned).collect())
     }
 
-    /// The name of a branch, here or on a remote, that has a commit. Of several, it is the nearest.
+    /// The name of a branch, here or on a remote, that has a commit. Of several, it is the one last committed to.
     pub fn branch_of(&self, commit: Oid) -> Result<String> {
-        let options =
-            ["name-rev", "--name-only", "--refs=refs/heads/*", "--refs=refs/remotes/*", "--exclude=*/HEAD"];
-        let name = self.command(options.into_iter().chain([commit.to_string().as_str()])).text()?;
-        Ok(name.trim().trim_start_matches("remotes/").split(['~', '^']).next().unwrap_or_default().to_owned())
+        let (format, contains) = ("--format=%(refname:lstrip=2)", format!("--contains={commit}"));
+        let args =
+            ["for-each-ref", format, "--sort=-committerdate", &contains, "refs/heads/", "refs/remotes/"];
+        let names = self.command(args).text()?;
+        Ok(names.lines().find(|name| !name.ends_with("/HEAD")).unwrap_or_default().to_owned())
     }
 
     /// The tips of the branches that were last committed to.

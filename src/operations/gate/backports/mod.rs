@@ -5,6 +5,7 @@ mod earlier;
 mod listing;
 mod names;
 mod need;
+mod originals;
 mod plan;
 mod priority;
 mod report;
@@ -52,8 +53,9 @@ impl Gates<'_> {
         repo.read_many(|memories| {
             let (theirs, ours) = (memories.at(Viewpoint::Past(there))?, memories.at(Viewpoint::Present)?);
             let branch = Branch::new(&theirs, &objects, here, &ahead)?;
-            let lacks = need::lacks(&branch, &ahead, &Declines::of(&ours)?)?;
+            let (lacks, unplaced) = need::lacks(&branch, &ahead, &Declines::of(&ours)?)?;
             let mut report = Listing::new(&branch, &lacks, &places, question.trivial)?.report();
+            report.security_left_out = unplaced;
             report.sources.include(ours.sources());
             let elsewhere = repo.at_commit(there).unmatched(&places)?;
             report

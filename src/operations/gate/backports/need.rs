@@ -1,24 +1,27 @@
 //! Which of the other branch's fixes this one needs, and which of those mend each other.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use super::branch::Branch;
+use super::originals;
 use super::signs::Signs;
 use crate::Result;
 use crate::analysis::code::before_or_after::Version;
 use crate::analysis::code::footprint::{Line, distinctive};
 use crate::analysis::past::PastChange;
-use crate::analysis::precedent::announcement::{Announcement, PrecedentKind};
+use crate::analysis::precedent::announcement::{self, Announcement, PrecedentKind};
+use crate::analysis::precedent::identity::Identity;
 use crate::analysis::precedent::trouble::{self, Trouble};
 use crate::operations::gate::rules::guards;
 use crate::operations::gate::sequels;
 use crate::protocol::fold::Entry;
 use crate::protocol::oid::Oid;
-use crate::repository::copies::Copies;
 use crate::repository::declines::{Decline, Declines};
 use crate::repository::git::Commit;
 use crate::repository::index::schema::Announced;
+
+const NO_CODE: &str = "this branch has neither a commit that it blames, nor the code from before it";
 
 /// A fix that this branch needs and lacks.
 pub struct Lack<'m> {
@@ -52,22 +55,32 @@ struct Search<'b, 'm> {
     branch: &'b Branch<'m>,
     precedents: HashMap<Oid, PastChange>,
     records: HashMap<Oid, Vec<Rc<Entry>>>,
+    /// The commits that were merged from an advisory's private fork, unless that merge is a precedent itself.
+    from_private_forks: HashSet<Oid>,
     lacks: Vec<Lack<'m>>,
-    /// The positions of the lacks, by each of their commits and by the lines that they write.
+    /// The positions of the lacks, by each of their commits, by their pull request and by the lines that they write.
     by_commit: HashMap<Oid, usize>,
+    by_request: Vec<(u32, usize)>,
     by_line: HashMap<Line, Vec<usize>>,
 }
 
 /// The fixes among `ahead` that the branch needs and lacks. Both lists have each commit after its parents.
-pub fn lacks<'m>(branch: &Branch<'m>, ahead: &'m [Commit], declines: &Declines) -> Result<Vec<Lack<'m>>> {
+/// With them come the security fixes that are left out only because their code was not found.
+pub fn lacks<'m>(
+    branch: &Branch<'m>,
+    ahead: &'m [Commit],
+    declines: &Declines,
+) -> Result<(Vec<Lack<'m>>, Vec<Oid>)> {
     let memory = branch.memory;
     let precedents = memory.all_precedents(|it: &Announced| branch.ahead.contains(&it.site.commit))?;
     let mut search = Search {
         branch,
         precedents: precedents.into_iter().map(|past| (past.site.commit, past)).collect(),
         records: HashMap::new(),
+        from_private_forks: HashSet::new(),
         lacks: Vec::new(),
         by_commit: HashMap::new(),
+        by_request: Vec::new(),
         by_line: HashMap::new(),
     };
     for entry in memory.all().into_iter().filter(|entry| guards(entry)) {
@@ -75,14 +88,27 @@ pub fn lacks<'m>(branch: &Branch<'m>, ahead: &'m [Commit], declines: &Declines) 
             search.records.entry(past.site.commit).or_default().push(entry.clone());
         }
     }
-    for commits in search.changes(ahead) {
-        let id = commits[0].id;
+    let is_from_fork = |it: &&Commit| it.parents.len() > 1 && announcement::is_from_private_fork(&it.message);
+    for merge in ahead.iter().filter(is_from_fork).filter(|it| !search.precedents.contains_key(&it.id)) {
+        search.from_private_forks.extend(memory.repo.git.newest(
+            &[merge.id],
+            &merge.parents[..1],
+            usize::MAX,
+        )?);
+    }
+    let mut unplaced = Vec::new();
+    for commits in originals::with_copies(branch, ahead.iter().filter(|it| search.may_be_fix(it))) {
+        let commit = commits[0];
         match search.need(commits) {
             Ok(lack) => search.add(lack, declines),
-            Err(reason) => log::debug!("{} is not missing: {reason}", id.short()),
+            Err(reason) => {
+                log::debug!("{} is not missing: {reason}", commit.id.short());
+                let is_doubtful = || search.is_urgent(commit) && memory.objects.culprits(commit).is_empty();
+                unplaced.extend((reason == NO_CODE && is_doubtful()).then_some(commit.id));
+            }
         }
     }
-    Ok(search.lacks)
+    Ok((search.lacks, unplaced))
 }
 
 impl<'m> Search<'_, 'm> {
@@ -93,31 +119,18 @@ impl<'m> Search<'_, 'm> {
     fn may_be_fix(&self, commit: &Commit) -> bool {
         self.precedents.contains_key(&commit.id)
             || (commit.parents.len() < 2 && self.has_scar(commit))
-            || Signs::of(self.branch, commit).any()
+            || self.signs(commit).any()
     }
 
-    /// The fixes, each with its copies. The other branch has those where it has merged a release branch.
-    fn changes(&self, ahead: &'m [Commit]) -> Vec<Vec<&'m Commit>> {
-        let (branch, objects) = (self.branch, self.branch.objects);
-        let mut fixes =
-            Vec::from_iter(ahead.iter().enumerate().filter(|(_, commit)| self.may_be_fix(commit)));
-        fixes.sort_by_cached_key(|(_, commit)| (objects.origins(commit).len(), commit.time));
-        let (mut seen, mut change_of) = (Copies::new(objects), HashMap::new());
-        let mut changes: Vec<(usize, Vec<_>)> = Vec::new();
-        for (position, commit) in fixes {
-            let is_beside =
-                |other: Oid| !branch.descends(commit.id, other) && !branch.descends(other, commit.id);
-            let original = seen.find(commit, |other| is_beside(other.id)).filter(|other| is_beside(*other));
-            let change = original.map_or(changes.len(), |original| change_of[&original]);
-            match changes.get_mut(change) {
-                Some((_, commits)) => commits.push(commit),
-                None => changes.push((position, vec![commit])),
-            }
-            change_of.insert(commit.id, change);
-            seen.add(commit);
-        }
-        changes.sort_by_key(|(position, _)| *position);
-        changes.into_iter().map(|(_, commits)| commits).collect()
+    fn signs(&self, commit: &Commit) -> Signs {
+        let mut signs = Signs::of(self.branch, commit);
+        signs.is_for_security |= commit.parents.len() < 2 && self.from_private_forks.contains(&commit.id);
+        signs
+    }
+
+    fn is_urgent(&self, commit: &Commit) -> bool {
+        let said = self.branch.memory.index.conventions.announcement(&commit.message);
+        said.is_some_and(|said| said.cites_advisory) || self.signs(commit).is_for_security
     }
 
     /// The listed fixes whose lines a later one mends.
@@ -125,17 +138,22 @@ impl<'m> Search<'_, 'm> {
         let memory = self.branch.memory;
         let lines =
             past.files.iter().flat_map(|file| file.footprint.removed.iter().chain(&file.footprint.near));
-        let writers = BTreeSet::from_iter(lines.filter_map(|line| self.by_line.get(line)).flatten().copied());
-        let fix = Vec::from_iter(past.files.iter().map(|file| &file.footprint));
-        let is_mended = |earlier: &Lack| {
-            sequels::mends_lines(
-                memory,
-                &fix,
-                &Vec::from_iter(earlier.past.files.iter().map(|it| &it.footprint)),
-            ) && earlier.commits.iter().any(|it| self.branch.descends(commit.id, it.id))
-                && sequels::may_mend_lines(memory, commit)
+        let cited = self.by_request.iter().filter(|(number, _)| sequels::cites_request(commit, *number));
+        let cited = Vec::from_iter(cited.map(|(_, position)| *position));
+        let writers = lines.filter_map(|line| self.by_line.get(line)).flatten().chain(&cited);
+        let writers = BTreeSet::from_iter(writers.copied());
+        if writers.is_empty() || !sequels::may_mend_lines(memory, commit) {
+            return Vec::new();
+        }
+        let changes = self.branch.objects.texts_of(&sequels::sources(memory, commit)).unwrap_or_default();
+        let fix = Vec::from_iter(changes.iter().map(sequels::Places::of));
+        let is_mended = |position: &usize| {
+            let earlier = &self.lacks[*position];
+            let written = Vec::from_iter(earlier.past.files.iter().map(|it| &it.footprint));
+            sequels::mends_lines(memory, &fix, &written, cited.contains(position))
+                && earlier.commits.iter().any(|it| self.branch.descends(commit.id, it.id))
         };
-        writers.into_iter().filter(|position| is_mended(&self.lacks[*position])).collect()
+        writers.into_iter().filter(is_mended).collect()
     }
 
     /// Whether half of the lines that a fix replaces are here, or will be once the listed fixes are taken.
@@ -188,7 +206,12 @@ impl<'m> Search<'_, 'm> {
             PastChange { announcement: Some(said), ..memory.with_footprints(commit) }
         });
         let (version, place) = branch.version(&past);
-        if version == Version::After && !branch.is_untouched(commit, &past) {
+        let mut follows = self.mended_by(commit, &past);
+        // What moves lines that are not here yet cannot be here itself, however common its own are.
+        let removes_none = past.files.iter().all(|it| distinctive(&it.footprint.removed).next().is_none());
+        let is_to_come = |mended: &usize| branch.version(&self.lacks[*mended].past).0 == Version::Before;
+        let mends_what_is_to_come = || removes_none && follows.iter().any(is_to_come);
+        if version == Version::After && !branch.is_untouched(commit, &past) && !mends_what_is_to_come() {
             return Err("this branch has its lines");
         } else if !memory.stands(&past) {
             return Err("it was reverted");
@@ -196,18 +219,15 @@ impl<'m> Search<'_, 'm> {
         let mut culprits = memory.objects.culprits(commit);
         // A commit that only brought a test has shown the bug, and not made it.
         culprits.retain(|culprit| !branch.is_inert(culprit) || branch.is_inert(commit));
-        let mut follows = self.mended_by(commit, &past);
         follows.extend(culprits.iter().filter_map(|culprit| self.by_commit.get(&culprit.id)));
-        let signs = Signs::of(branch, commit);
-        let is_urgent = signs.is_for_security || past.announcement.is_some_and(|said| said.cites_advisory);
         let own_evidence = self.evidence(commit, &past, version, &culprits).or_else(|| {
-            let is_in_doubt = is_urgent && culprits.is_empty() && branch.has_any_line_of(&past);
+            let is_in_doubt = culprits.is_empty() && branch.has_any_line_of(&past) && self.is_urgent(commit);
             is_in_doubt.then(|| "It is about security, and this branch has some of that code.".to_owned())
         });
         if own_evidence.is_none()
             && (follows.is_empty() || (culprits.is_empty() && !self.would_have_code(&past)))
         {
-            return Err("this branch has neither a commit that it blames, nor the code from before it");
+            return Err(NO_CODE);
         }
         if (branch.has_tests_of(commit) || branch.once_wrote(commit, &past))
             && !branch.is_untouched(commit, &past)
@@ -218,6 +238,7 @@ impl<'m> Search<'_, 'm> {
             let verb = if culprits.is_empty() { "fixes lines of" } else { "blames" };
             format!("It {verb} {}, which is on this list.", self.lacks[*first].id().short())
         };
+        let signs = self.signs(commit);
         let is_said =
             past.announcement.is_some_and(|said| !said.is_tentative && (known.is_some() || said.is_explicit));
         Ok(Lack {
@@ -244,8 +265,10 @@ impl<'m> Search<'_, 'm> {
             .or_else(|| declines.of_any(lack.commits.iter().copied()));
         let position = self.lacks.len();
         self.by_commit.extend(lack.commits.iter().map(|commit| (commit.id, position)));
+        self.by_request
+            .extend(Identity::of(&lack.commits[0].message).number.map(|number| (number, position)));
         let files = lack.past.files.iter().filter(|_| lack.past.files.len() <= sequels::WIDEST);
-        for line in files.flat_map(|file| &file.footprint.added) {
+        for line in files.flat_map(|file| file.footprint.added.iter().chain(&file.footprint.also_written)) {
             self.by_line.entry(*line).or_default().push(position);
         }
         self.lacks.push(lack);

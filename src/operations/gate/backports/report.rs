@@ -78,6 +78,8 @@ pub struct MissingReport {
     pub missing: Vec<MissingFix>,
     /// The fixes that this branch has declined. They are not tried.
     pub declined: Vec<MissingFix>,
+    /// The security fixes whose code was not found on this branch. It may still be there, as in a submodule.
+    pub security_left_out: Vec<CommitId>,
     /// The commits that apply cleanly, in the order in which they do. Trivial ones are among them only on request.
     pub picks: Vec<CommitId>,
     /// The command that takes those. It is empty if there is none.

@@ -13,7 +13,7 @@ pub struct Signs {
     pub is_for_security: bool,
     /// The release notes have it among the fixes.
     pub is_noted: bool,
-    /// Its message has a word for it, or it is a small precaution with a test.
+    /// Its message has a word for it, or it is small and takes a precaution or adds what was missing.
     is_hinted: bool,
 }
 
@@ -28,10 +28,12 @@ impl Signs {
         let mut changes = branch.objects.changes(commit).unwrap_or_default();
         let roles = Vec::from_iter(changes.iter().map(|change| memory.roles.of(&change.path)));
         let sources = roles.iter().filter(|role| role.is_source).count();
-        let is_precaution = subject::takes_care(subject)
-            && (1..=WIDEST_TENTATIVE).contains(&sources)
-            && roles.iter().any(|role| role.is_test);
-        changes.retain(|change| sources > 0 && release_notes::are_in(&change.path));
+        let is_tested = roles.iter().any(|role| role.is_test);
+        let is_precaution = (1..=WIDEST_TENTATIVE).contains(&sources)
+            && ((is_tested && subject::takes_care(subject)) || lower.contains("add missing "));
+        changes.retain(|change| {
+            sources > 0 && release_notes::are_in(&change.path) && !memory.roles.of(&change.path).is_derived
+        });
         let notes = branch.objects.texts_of(&changes).unwrap_or_default();
         let entry = notes.iter().filter_map(release_notes::entry).max();
         Self {

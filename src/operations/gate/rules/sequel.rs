@@ -3,18 +3,20 @@
 use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use crate::analysis::code::footprint::{self, Footprint};
+use crate::analysis::code::diff::FileChange;
+use crate::analysis::code::footprint;
 use crate::analysis::past::PastChange;
 use crate::analysis::precedent::announcement::{self, Announcement, PrecedentKind};
+use crate::analysis::precedent::identity::Identity;
 use crate::gate::{Finding, Level, Rule};
 use crate::operations::gate::case::Case;
-use crate::operations::gate::sequels;
+use crate::operations::gate::sequels::{self, Places};
 use crate::protocol::fold::Site;
 use crate::protocol::oid::Oid;
 use crate::protocol::path::Pattern;
 use crate::repository::copies::{Copies, pick_command};
 use crate::repository::declines::Declines;
-use crate::repository::git::{Change, Commit};
+use crate::repository::git::Commit;
 use crate::repository::memory::{Memory, Viewpoint};
 use crate::{Confidence, Precedent, Result};
 
@@ -134,21 +136,14 @@ impl<'m> Elsewhere<'m> {
         Ok(false)
     }
 
-    /// A commit's changes of sources. One with too many has none.
-    fn sources(&self, commit: &Commit) -> Vec<Change> {
-        let mut changes = self.memory.objects.changes(commit).unwrap_or_default();
-        changes.retain(|change| self.memory.roles.of(&change.path).is_source);
-        if changes.len() <= sequels::WIDEST { changes } else { Vec::new() }
-    }
-
-    fn footprints(&self, sources: &[Change]) -> Vec<Footprint> {
-        footprint::of(&self.memory.objects.texts_of(sources).unwrap_or_default())
+    fn sources(&self, commit: &Commit) -> Vec<FileChange> {
+        self.memory.objects.texts_of(&sequels::sources(self.memory, commit)).unwrap_or_default()
     }
 
     /// The later fixes that replace lines which these commits wrote, as pairs of the commit and its fix.
     fn fixes_of_lines(&self, picked: &[&Commit]) -> Result<HashSet<(Oid, Oid)>> {
         let git = &self.memory.repo.git;
-        let written = Vec::from_iter(picked.iter().map(|commit| self.footprints(&self.sources(commit))));
+        let written = Vec::from_iter(picked.iter().map(|commit| footprint::of(&self.sources(commit))));
         let files = BTreeSet::from_iter(written.iter().flatten().map(|file| file.path.clone()));
         let places = Vec::from_iter(files.into_iter().map(Pattern::literal));
         let Some(first) = earliest(picked).filter(|_| !places.is_empty()) else { return Ok(HashSet::new()) };
@@ -157,9 +152,11 @@ impl<'m> Elsewhere<'m> {
         let may_be_fix = |it: &&Commit| nearby.contains(&it.id) && sequels::may_mend_lines(self.memory, it);
         let mut pairs = HashSet::new();
         for fix in self.commits.iter().chain(&self.requests).filter(may_be_fix) {
-            let own = self.footprints(&self.sources(fix));
+            let own = Vec::from_iter(self.sources(fix).iter().map(Places::of));
             for (commit, written) in picked.iter().zip(&written).filter(|(commit, _)| commit.id != fix.id) {
-                if sequels::mends_lines(self.memory, &Vec::from_iter(&own), &Vec::from_iter(written))
+                let cites_it =
+                    Identity::of(&commit.message).number.is_some_and(|it| sequels::cites_request(fix, it));
+                if sequels::mends_lines(self.memory, &own, &Vec::from_iter(written), cites_it)
                     && git.is_ancestor(commit.id, fix.parents.first().copied().unwrap_or(fix.id))?
                 {
                     pairs.insert((commit.id, fix.id));

@@ -208,6 +208,7 @@ impl<'l> Listing<'l> {
             commits: self.branch.ahead.len(),
             missing,
             declined: self.declined.iter().filter_map(|item| self.untried(item)).collect(),
+            security_left_out: Vec::new(),
             picks: picks.iter().map(|commit| commit.id).collect(),
             command: if picks.is_empty() { String::new() } else { pick_command(picks.iter().copied()) },
             sources: self.branch.memory.sources(),
