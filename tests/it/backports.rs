@@ -377,6 +377,54 @@ fn a_security_fix_is_listed_for_a_dependency_and_for_code_that_has_drifted() {
 }
 
 #[test]
+fn a_decline_that_comes_with_a_pull_request_holds_for_its_branch() {
+    let repo = cut();
+    let fix = fix_mail(&repo, FIX);
+    repo.git("switch -q release");
+    repo.commit("version.py", "version = 1\n", "Set the version");
+    repo.git("switch -q -c topic");
+    repo.commit("version.py", "version = 2\n", "Raise the version");
+    repo.run(&format!("record --decline {fix} --because 'it is too new'")).code(0).says("for topic");
+    repo.sh("git switch -q release; git merge -q --no-ff -m Merge topic; git branch -d topic").code(0);
+    assert!(missing(&repo).is_empty());
+}
+
+#[test]
+fn a_fix_that_moves_a_line_of_another_adds_one_amid_them_or_cites_it_is_its_sequel() {
+    let (check, note) = ("    require_domain(address)\n", "    note_domain(queue, address)\n");
+    let first = PLAIN.replace("    queue.outbox", &format!("{check}{note}    queue.outbox"));
+    for (second, body) in [
+        (first.replace(check, "").replace("    return", &format!("{check}    return")), ""),
+        (first.replace(note, &format!("    queue.is_checked = True\n{note}")), ""),
+        (first.replace("    return", "    queue.is_checked = True\n    return"), "It came with #7."),
+    ] {
+        let repo = cut();
+        let fix = repo.commit("mail.py", &first, &format!("{FIX} (#7)"));
+        let sequel = repo.commit("mail.py", &second, &format!("Fix local addresses\n\n{body}"));
+        assert_eq!(entry(&list(&repo, ""), &fix)["sequels"][0], sequel);
+        repo.git(&format!("cherry-pick -x {fix}"));
+        repo.run("guard --diff HEAD~").says(&sequel[..8]);
+    }
+}
+
+#[test]
+fn a_private_fork_brings_a_security_fix_and_one_without_its_code_is_counted() {
+    let repo = cut();
+    repo.commit("domain.py", &source("domain"), "Name the domain");
+    let elsewhere = repo.commit("domain.py", "def domain():\n    return None\n", "Fix CVE-2025-1");
+    repo.git("switch -q -c private");
+    let fix = fix_mail(&repo, "Use only whole addresses");
+    repo.sh("git switch -q main; git merge -q --no-ff private -m 'Merge commit from fork'").code(0);
+    let report = list(&repo, "");
+    assert_eq!(
+        (column(&report["missing"], "priority"), &report["security_left_out"][0]),
+        (vec!["security".to_owned()], &elsewhere.into())
+    );
+    take_all(&repo, &report);
+    assert_eq!(repo.git(&format!("diff {fix} HEAD -- mail.py")), "");
+}
+
+#[test]
 fn neither_an_agent_nor_a_stranger_can_decline_a_fix() {
     for is_agent in [true, false] {
         let repo = cut();
