@@ -425,6 +425,37 @@ fn a_private_fork_brings_a_security_fix_and_one_without_its_code_is_counted() {
 }
 
 #[test]
+fn a_fix_that_was_taken_back_by_hand_is_left_out_there_and_missing_here() {
+    let repo = cut();
+    fix_mail(&repo, FIX);
+    repo.commit(
+        "mail.py",
+        &format!("# Addresses may be local.\n{PLAIN}"),
+        "Reverting the check to fix local mail",
+    );
+    assert!(missing(&repo).is_empty());
+
+    let repo = cut();
+    let fix = fix_mail(&repo, FIX);
+    repo.sh(&format!("git switch -q release; git cherry-pick -x {fix}; git revert -n HEAD")).code(0);
+    repo.git("commit -qm 'Back out the check for 1.1'");
+    assert_eq!(missing(&repo), [fix]);
+}
+
+#[test]
+fn a_revert_that_names_nothing_is_not_needed_without_what_it_takes_back() {
+    let repo = Repo::trusting();
+    let version =
+        |number: &str, channel: &str| format!("VERSION_NUMBER = '{number}'\nRELEASE_CHANNEL = '{channel}'\n");
+    repo.write("version.py", version("1.0", "stable"));
+    let repo = cut_in(repo);
+    repo.commit("version.py", &version("next", "nightly"), "Open the next cycle");
+    repo.commit("version.py", &version("2.0", "stable"), "Release 2.0");
+    repo.commit("version.py", &version("after 2.0", "nightly"), "Reverting release version changes");
+    assert!(missing(&repo).is_empty());
+}
+
+#[test]
 fn neither_an_agent_nor_a_stranger_can_decline_a_fix() {
     for is_agent in [true, false] {
         let repo = cut();

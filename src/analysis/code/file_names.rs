@@ -52,7 +52,7 @@ pub fn tested(test: &str) -> String {
 pub fn is_prose(file: &str) -> bool {
     let name = path::file_name(file).to_ascii_lowercase();
     let manifest = name.starts_with("requirements") || name == "cmakelists.txt";
-    (["md", "mdx", "markdown", "rst", "rdoc", "txt", "adoc", "org", "tex"]
+    (["md", "mdx", "markdown", "rst", "rdoc", "txt", "adoc", "org", "tex", "bugfix"]
         .contains(&path::extension(file).as_str())
         && !manifest)
         || ["readme", "license", "notice", "authors", "contributing"].contains(&name.as_str())

@@ -218,6 +218,7 @@ mod tests {
             ("tests/conftest.py", "a test's helper or data"),
             ("vendor/zlib/inflate.c", "generated, vendored or ours"),
             ("README.md", "prose or data"),
+            ("CHANGES/12.bugfix", "prose or data"),
         ] {
             assert_eq!(roles.of(file).to_string(), expected, "{file}");
         }

@@ -60,7 +60,9 @@ const FORGE_SUBJECTS: [&str; 4] =
 pub fn without_forge_subject(text: &str) -> &str {
     let is_stock = FORGE_SUBJECTS.iter().any(|start| text.starts_with(start));
     let rest = text.split_once("\n\n").map(|(_, rest)| rest.trim_start_matches(['\n', '*', ' ']));
-    rest.filter(|rest| is_stock && !rest.is_empty()).unwrap_or(text)
+    let is_credit =
+        |rest: &str| rest.split_once(": ").is_some_and(|(key, _)| key.ends_with("-by") && !key.contains(' '));
+    rest.filter(|rest| is_stock && !rest.is_empty() && !is_credit(rest)).unwrap_or(text)
 }
 
 fn has_trailer(body: &str, keys: &[&str]) -> bool {

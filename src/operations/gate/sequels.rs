@@ -4,7 +4,7 @@ use crate::analysis::code::diff::{self, FileChange};
 use crate::analysis::code::footprint::{Footprint, Line, MARGIN, has};
 use crate::analysis::code::layout;
 use crate::analysis::code::source_lines::{self, SourceLine};
-use crate::analysis::precedent::announcement::PrecedentKind;
+use crate::analysis::past::PastChange;
 use crate::analysis::precedent::subject;
 use crate::protocol::format::message;
 use crate::repository::git::{Change, Commit};
@@ -18,8 +18,7 @@ const SWEEP: usize = 10;
 /// A fix that names the commit at fault is a sequel of that commit, whatever lines it replaces.
 pub fn may_mend_lines(memory: &Memory, commit: &Commit) -> bool {
     let said = memory.index.conventions.announcement(&commit.message);
-    let is_fix = said.is_some_and(|said| said.kind == PrecedentKind::Fix && !said.is_tentative);
-    (is_fix || subject::takes_care(message::subject(&commit.message)))
+    (said.is_some_and(|said| !said.is_tentative) || subject::takes_care(message::subject(&commit.message)))
         && memory.objects.culprits(commit).is_empty()
 }
 
@@ -83,4 +82,18 @@ pub fn mends_lines(memory: &Memory, fix: &[Places], earlier: &[&Footprint], cite
     }
     let all: usize = fix.iter().map(|file| file.replaced.len()).sum();
     is_amid || (replaced > 0 && replaced * SWEEP >= all)
+}
+
+/// Whether three quarters of the lines of each of two changes are the other's, backwards.
+pub fn takes_back(later: &PastChange, earlier: &PastChange) -> bool {
+    let mut undone = 0;
+    for theirs in earlier.files.iter().map(|file| &file.footprint) {
+        let own = later.files.iter().map(|file| &file.footprint).find(|own| own.path == theirs.path);
+        let count = |lines: &[Line], among: &[Line]| {
+            lines.iter().filter(|it| it.distinctive && has(among, it)).count()
+        };
+        undone +=
+            own.map_or(0, |own| count(&theirs.added, &own.removed) + count(&theirs.removed, &own.added));
+    }
+    undone > 0 && undone * 4 >= earlier.size().max(later.size()) * 3
 }

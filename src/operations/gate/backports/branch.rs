@@ -12,12 +12,13 @@ use crate::analysis::code::file_lines::FileLines;
 use crate::analysis::code::footprint::{Footprint, Line, distinctive, has};
 use crate::analysis::code::{drifted, test_cases};
 use crate::analysis::past::PastChange;
+use crate::analysis::precedent::announcement::PrecedentKind;
 use crate::analysis::precedent::identity::Identity;
 use crate::protocol::fold::Ancestry;
 use crate::protocol::oid::Oid;
 use crate::repository::copies::Copies;
 use crate::repository::git::{Commit, Objects, Side};
-use crate::repository::index::schema::CHANGED_BY;
+use crate::repository::index::schema::{Announced, CHANGED_BY};
 use crate::repository::memory::Memory;
 use crate::repository::snapshot::Snapshot;
 
@@ -60,15 +61,39 @@ pub struct Branch<'m> {
     logs: RefCell<HashMap<String, Log>>,
 }
 
+/// A revert need not name its commit, as the index knows it for that one's inverse. The commits are newest first.
+fn without_backed_out(memory: &Memory, commits: &[Commit]) -> Result<Vec<Commit>> {
+    let ids = HashSet::<Oid>::from_iter(commits.iter().map(|commit| commit.id));
+    let precedents = memory.all_precedents(|it: &Announced| ids.contains(&it.site.commit))?;
+    let reverts = precedents.iter().filter(|past| past.kind() == PrecedentKind::Revert);
+    let targets: HashMap<_, _> =
+        reverts.filter_map(|past| Some((past.site.commit, memory.reverted_commit(past)?.id))).collect();
+    let (mut backed_out, mut standing) = (HashSet::new(), Vec::new());
+    for commit in commits {
+        if !backed_out.contains(&commit.id) {
+            backed_out.extend(targets.get(&commit.id).copied());
+            standing.push(commit.clone());
+        }
+    }
+    Ok(standing)
+}
+
 impl<'m> Branch<'m> {
-    /// `ahead` has each commit after its parents.
-    pub fn new(memory: &'m Memory<'m>, objects: &'m Objects, here: Oid, ahead: &'m [Commit]) -> Result<Self> {
+    /// `ours` sees from this branch, and `ahead` has each commit after its parents.
+    pub fn new(
+        memory: &'m Memory<'m>,
+        ours: &Memory,
+        objects: &'m Objects,
+        here: Oid,
+        ahead: &'m [Commit],
+    ) -> Result<Self> {
         let git = &memory.repo.git;
         let (ids, tree) = (HashSet::from_iter(ahead.iter().map(|it| it.id)), objects.require(here)?.tree);
         // Where this branch was merged back, its copies are ancestors of the other too, but not of the fork.
         let main_line = ahead.last().into_iter().flat_map(|tip| objects.first_parents(tip.id));
         let fork = main_line.map(|commit| commit.id).find(|id| !ids.contains(id));
         let own = if ahead.is_empty() { Vec::new() } else { git.commits(objects, &[here], fork.as_slice())? };
+        let standing = without_backed_out(ours, &own)?;
         let mut branch = Self {
             memory,
             objects,
@@ -76,7 +101,7 @@ impl<'m> Branch<'m> {
             other_tree: ahead.last().map_or(tree, |tip| tip.tree),
             ahead: ids,
             own: own.iter().map(|commit| commit.id).collect(),
-            copies: Copies::among(objects, &own).of(ahead),
+            copies: Copies::among(objects, &standing).of(ahead),
             picked_in_merges: HashSet::new(),
             files: memory.repo.snapshot(Side::Tree(tree)),
             read: RefCell::default(),
@@ -223,6 +248,16 @@ impl<'m> Branch<'m> {
             .into_iter()
             .filter(|own| !self.descends(commit.id, own.id));
         own.any(|own| self.footprints(own).files.iter().any(|file| makes_it(&file.footprint)))
+    }
+
+    /// The commit that a revert does not name: the last one in its file, if that wrote most lines that it removes.
+    pub fn taken_back_by(&self, revert: &Commit, past: &PastChange) -> Option<Commit> {
+        let (log, parent) = (self.log(&past.files.first()?.footprint.path), *revert.parents.first()?);
+        let last = self.objects.commit(log.iter().find(|(commit, _)| self.descends(parent, *commit))?.0)?;
+        let wrote = self.footprints(&last);
+        let is_its_line = |line: &&Line| wrote.files.iter().any(|file| has(&file.footprint.added, line));
+        let removed = Vec::from_iter(past.files.iter().flat_map(|file| distinctive(&file.footprint.removed)));
+        (removed.iter().copied().filter(is_its_line).count() * 2 > removed.len()).then_some(last)
     }
 
     fn footprints(&self, commit: &Commit) -> Rc<PastChange> {

@@ -52,7 +52,7 @@ impl Gates<'_> {
         let ahead = ahead.collect::<Result<Vec<_>>>()?;
         repo.read_many(|memories| {
             let (theirs, ours) = (memories.at(Viewpoint::Past(there))?, memories.at(Viewpoint::Present)?);
-            let branch = Branch::new(&theirs, &objects, here, &ahead)?;
+            let branch = Branch::new(&theirs, &ours, &objects, here, &ahead)?;
             let (lacks, unplaced) = need::lacks(&branch, &ahead, &Declines::of(&ours)?)?;
             let mut report = Listing::new(&branch, &lacks, &places, question.trivial)?.report();
             report.security_left_out = unplaced;

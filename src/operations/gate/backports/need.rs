@@ -39,6 +39,8 @@ pub struct Lack<'m> {
     /// Whether it is needed only once one of those is taken.
     pub is_only_sequel: bool,
     pub decline: Option<Decline>,
+    /// Whether it is one of a fix and its undoing, which leave this branch as it is, or only mends one of those.
+    pub is_void: bool,
 }
 
 impl Lack<'_> {
@@ -72,30 +74,7 @@ pub fn lacks<'m>(
     declines: &Declines,
 ) -> Result<(Vec<Lack<'m>>, Vec<Oid>)> {
     let memory = branch.memory;
-    let precedents = memory.all_precedents(|it: &Announced| branch.ahead.contains(&it.site.commit))?;
-    let mut search = Search {
-        branch,
-        precedents: precedents.into_iter().map(|past| (past.site.commit, past)).collect(),
-        records: HashMap::new(),
-        from_private_forks: HashSet::new(),
-        lacks: Vec::new(),
-        by_commit: HashMap::new(),
-        by_request: Vec::new(),
-        by_line: HashMap::new(),
-    };
-    for entry in memory.all().into_iter().filter(|entry| guards(entry)) {
-        for past in memory.changes_of(&entry) {
-            search.records.entry(past.site.commit).or_default().push(entry.clone());
-        }
-    }
-    let is_from_fork = |it: &&Commit| it.parents.len() > 1 && announcement::is_from_private_fork(&it.message);
-    for merge in ahead.iter().filter(is_from_fork).filter(|it| !search.precedents.contains_key(&it.id)) {
-        search.from_private_forks.extend(memory.repo.git.newest(
-            &[merge.id],
-            &merge.parents[..1],
-            usize::MAX,
-        )?);
-    }
+    let mut search = Search::new(branch, ahead)?;
     let mut unplaced = Vec::new();
     for commits in originals::with_copies(branch, ahead.iter().filter(|it| search.may_be_fix(it))) {
         let commit = commits[0];
@@ -108,10 +87,43 @@ pub fn lacks<'m>(
             }
         }
     }
+    for position in 0..search.lacks.len() {
+        let lack = &search.lacks[position];
+        let mends_void =
+            lack.is_only_sequel && lack.follows.iter().all(|mended| search.lacks[*mended].is_void);
+        search.lacks[position].is_void |= mends_void;
+    }
     Ok((search.lacks, unplaced))
 }
 
-impl<'m> Search<'_, 'm> {
+impl<'b, 'm> Search<'b, 'm> {
+    fn new(branch: &'b Branch<'m>, ahead: &[Commit]) -> Result<Self> {
+        let memory = branch.memory;
+        let precedents = memory.all_precedents(|it: &Announced| branch.ahead.contains(&it.site.commit))?;
+        let mut search = Self {
+            branch,
+            precedents: precedents.into_iter().map(|past| (past.site.commit, past)).collect(),
+            records: HashMap::new(),
+            from_private_forks: HashSet::new(),
+            lacks: Vec::new(),
+            by_commit: HashMap::new(),
+            by_request: Vec::new(),
+            by_line: HashMap::new(),
+        };
+        for entry in memory.all().into_iter().filter(|entry| guards(entry)) {
+            for past in memory.changes_of(&entry) {
+                search.records.entry(past.site.commit).or_default().push(entry.clone());
+            }
+        }
+        let is_from_fork =
+            |it: &&Commit| it.parents.len() > 1 && announcement::is_from_private_fork(&it.message);
+        for merge in ahead.iter().filter(is_from_fork).filter(|it| !search.precedents.contains_key(&it.id)) {
+            let merged = memory.repo.git.newest(&[merge.id], &merge.parents[..1], usize::MAX)?;
+            search.from_private_forks.extend(merged);
+        }
+        Ok(search)
+    }
+
     fn has_scar(&self, commit: &Commit) -> bool {
         self.records.get(&commit.id).into_iter().flatten().any(|entry| entry.in_file().is_some())
     }
@@ -207,11 +219,10 @@ impl<'m> Search<'_, 'm> {
         });
         let (version, place) = branch.version(&past);
         let mut follows = self.mended_by(commit, &past);
-        // What moves lines that are not here yet cannot be here itself, however common its own are.
-        let removes_none = past.files.iter().all(|it| distinctive(&it.footprint.removed).next().is_none());
+        // What mends lines that are not here yet cannot be here itself, however much the result looks like this branch.
         let is_to_come = |mended: &usize| branch.version(&self.lacks[*mended].past).0 == Version::Before;
-        let mends_what_is_to_come = || removes_none && follows.iter().any(is_to_come);
-        if version == Version::After && !branch.is_untouched(commit, &past) && !mends_what_is_to_come() {
+        if version == Version::After && !branch.is_untouched(commit, &past) && !follows.iter().any(is_to_come)
+        {
             return Err("this branch has its lines");
         } else if !memory.stands(&past) {
             return Err("it was reverted");
@@ -219,6 +230,9 @@ impl<'m> Search<'_, 'm> {
         let mut culprits = memory.objects.culprits(commit);
         // A commit that only brought a test has shown the bug, and not made it.
         culprits.retain(|culprit| !branch.is_inert(culprit) || branch.is_inert(commit));
+        if culprits.is_empty() && past.kind() == PrecedentKind::Revert {
+            culprits.extend(branch.taken_back_by(commit, &past));
+        }
         follows.extend(culprits.iter().filter_map(|culprit| self.by_commit.get(&culprit.id)));
         let own_evidence = self.evidence(commit, &past, version, &culprits).or_else(|| {
             let is_in_doubt = culprits.is_empty() && branch.has_any_line_of(&past) && self.is_urgent(commit);
@@ -252,6 +266,7 @@ impl<'m> Search<'_, 'm> {
             place,
             follows,
             decline: None,
+            is_void: false,
         })
     }
 
@@ -263,6 +278,9 @@ impl<'m> Search<'_, 'm> {
         lack.decline = mended
             .and_then(|it| self.lacks[*it].decline.clone())
             .or_else(|| declines.of_any(lack.commits.iter().copied()));
+        for mended in &lack.follows {
+            self.lacks[*mended].is_void |= sequels::takes_back(&lack.past, &self.lacks[*mended].past);
+        }
         let position = self.lacks.len();
         self.by_commit.extend(lack.commits.iter().map(|commit| (commit.id, position)));
         self.by_request

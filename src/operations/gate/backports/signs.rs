@@ -39,7 +39,7 @@ impl Signs {
         Self {
             is_for_security: entry == Some(Entry::Security)
                 || announcement::cites_advisory(&lower)
-                || lower.contains("[security]"),
+                || lower.split([' ', ',', '.']).any(|word| ["cve", "cves", "[security]"].contains(&word)),
             is_noted: entry.is_some(),
             is_hinted: is_precaution
                 || subject::says_fix(subject)

@@ -193,6 +193,8 @@ impl<'m> Elsewhere<'m> {
         if sequels.is_empty() {
             return Ok(Vec::new());
         }
+        // Of a sequel and its copies on other branches, the original is offered.
+        sequels.sort_by_cached_key(|sequel| !objects.origins(sequel).is_empty());
         let mut held = git.commits(objects, &[self.tip], &[picked.id])?;
         held.extend(to_come.iter().filter_map(|id| objects.commit(*id)));
         let (copies, mut told, mut findings) =

@@ -79,7 +79,9 @@ impl<'l> Listing<'l> {
         let chosen = chosen(lacks, &files, places);
         let (mut declined, mut items, mut steps) = (Vec::new(), Vec::<Item>::new(), Vec::<Step>::new());
         let mut step_of = BTreeMap::new();
-        let listed = Vec::from_iter(lacks.iter().zip(files).enumerate().filter(|(it, _)| chosen[*it]));
+        let listed = Vec::from_iter(
+            lacks.iter().zip(files).enumerate().filter(|(it, (lack, _))| chosen[*it] && !lack.is_void),
+        );
         let names =
             NewNames::lacked_by(branch, &Vec::from_iter(listed.iter().map(|(_, it)| it.0.commits[0])));
         for ((position, (lack, files)), names) in listed.into_iter().zip(names) {
@@ -190,6 +192,11 @@ impl<'l> Listing<'l> {
         }
         missing.lacked_names = lacked.iter().map(|it| Shown::screened(&it.name)).collect();
         missing.needs.extend(lacked.iter().map(|it| it.commit));
+        for id in &mut missing.needs {
+            let listed = self.items.iter().find(|item| brings(self.branch, item.lack, *id));
+            *id = listed.map_or(*id, |item| item.lack.id());
+        }
+        missing.needs.retain(|id| *id != lack.id());
         missing.needs.sort_by_key(|id| self.branch.memory.index.number(*id));
         missing.needs.dedup();
         missing.command = self.command_for(step, &missing, leans_on);
