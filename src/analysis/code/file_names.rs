@@ -56,7 +56,8 @@ pub fn is_prose(file: &str) -> bool {
         .contains(&path::extension(file).as_str())
         && !manifest)
         || ["readme", "license", "notice", "authors", "contributing"].contains(&name.as_str())
-        || ["changelog", "changes", "history", "news", "release-notes"].contains(&name.as_str())
+        || ["changelog", "changes", "changes.xml", "history", "news", "release-notes"]
+            .contains(&name.as_str())
 }
 
 #[cfg(test)]

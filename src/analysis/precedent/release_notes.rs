@@ -28,7 +28,8 @@ pub fn are_in(file: &str) -> bool {
     ];
     let is_named = |name: &str| NAMES.contains(&name.split('.').next().unwrap_or_default());
     let lower = file.to_ascii_lowercase();
-    let is_text = ["", "md", "rst", "txt", "adoc", "rdoc"].contains(&path::extension(&lower).as_str());
+    let is_text = ["", "md", "rst", "txt", "adoc", "rdoc"].contains(&path::extension(&lower).as_str())
+        || path::file_name(&lower) == "changes.xml";
     let is_fragment =
         is_text || lower.contains("releasenotes/") || kind_named(path::file_name(&lower)).is_some();
     (is_text && is_named(path::file_name(&lower)))
@@ -65,13 +66,21 @@ pub fn entry(change: &FileChange) -> Option<Entry> {
     let added = diff::hunks(&old, &new).into_iter().flat_map(|hunk| hunk.new);
     let added = Vec::from_iter(added.filter(|line| new[*line].contains(char::is_alphabetic)));
     let last = *added.last().filter(|_| added.len() <= LONGEST_ENTRY || old.is_empty())?;
-    let has_advisory = |line: &usize| cites_advisory(&new[*line].to_lowercase());
+    // Sphinx writes an advisory as :ghsa:`id`.
+    let has_advisory = |line: &usize| cites_advisory(&new[*line].to_lowercase().replace(":`", "-"));
     if added.iter().any(has_advisory) {
         return Some(Entry::Security);
     }
     let heading = heading_above(&new, last).to_lowercase();
     let by_heading = kind_named(&heading).filter(|_| heading.split_whitespace().count() <= LONGEST_HEADING);
-    by_heading.or_else(|| kind_named(&path::file_name(&change.path).to_lowercase()))
+    let says_fix = |line: &usize| {
+        let line = new[*line].to_lowercase();
+        let text = line.trim_start().strip_prefix(['-', '*']).unwrap_or_default().trim_start();
+        ["fix ", "fixed ", "fixes ", "fix:"].iter().any(|word| text.starts_with(word))
+            || line.contains("type=\"fix\"")
+    };
+    let by_name = || kind_named(&path::file_name(&change.path).to_lowercase());
+    by_heading.or_else(by_name).or_else(|| added.iter().any(says_fix).then_some(Entry::Fix))
 }
 
 #[cfg(test)]
@@ -93,6 +102,9 @@ mod tests {
             ),
             ("NEWS", "Bug fixes\n---------\n", "Bug fixes\n---------\n* Empty input\n".into(), Some(Fix)),
             ("CHANGES/12.bugfix.rst", "", "Empty input.\n".into(), Some(Fix)),
+            ("CHANGES.rst", "", "-   Fix the empty list.\n".into(), Some(Fix)),
+            ("CHANGES.rst", "", "-   Escape keys. :ghsa:`h75v-3vvj`\n".into(), Some(Security)),
+            ("src/changes/changes.xml", "", "<action type=\"fix\">Empty input</action>".into(), Some(Fix)),
             ("CHANGES/12.feature.rst", "", "Pools.\n".into(), None),
             ("releasenotes/notes/a.yaml", "", "---\nsecurity:\n  - Escapes names.\n".into(), Some(Security)),
         ] {
