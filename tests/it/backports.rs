@@ -456,6 +456,32 @@ fn a_revert_that_names_nothing_is_not_needed_without_what_it_takes_back() {
 }
 
 #[test]
+fn the_command_of_a_conflicting_fix_stops_where_its_line_says() {
+    let repo = Repo::trusting();
+    repo.write("NEWS", "Start\n");
+    let repo = cut_in(repo);
+    repo.commit("NEWS", "Start\nThe logo\n", "Write up the logo");
+    fix_mail(&repo, FIX);
+    repo.write("NEWS", "Start\nThe logo\nThe count\n");
+    let counted = with(FIXED).replace("count_delivery(queue.statistics)", "count_once(queue, letter)");
+    let fix = repo.commit("mail.py", &counted, "Fix the count");
+    let entry = entry(&list(&repo, ""), &fix);
+    repo.sh(entry["command"].as_str().unwrap()).code(1);
+    assert_eq!(entry["conflicts"], Value::from([repo.git("diff --name-only --diff-filter=U")]));
+}
+
+#[test]
+fn a_merged_fix_is_listed_once_although_its_commit_has_a_release_note() {
+    let repo = cut();
+    repo.git("switch -q -c topic");
+    repo.write("CHANGES.rst", "- Addresses need a domain. :cve:`2025-1`\n");
+    fix_mail(&repo, "Use only whole addresses");
+    repo.git("switch -q main");
+    repo.git(&format!("merge -q --no-ff topic -m 'Merge pull request #5 from dev/topic' -m '{FIX}'"));
+    assert_eq!(column(&list(&repo, "")["missing"], "priority"), ["security"]);
+}
+
+#[test]
 fn neither_an_agent_nor_a_stranger_can_decline_a_fix() {
     for is_agent in [true, false] {
         let repo = cut();

@@ -124,6 +124,14 @@ impl<'m> Branch<'m> {
         index.number(newer).zip(index.number(older)).is_some_and(|(newer, older)| index.reaches(newer, older))
     }
 
+    /// Whether a commit of the other branch is another, or the merge that brought that in.
+    pub fn brings(&self, own: &Commit, other: Oid) -> bool {
+        own.id == other
+            || (own.parents.len() > 1
+                && self.descends(own.id, other)
+                && !self.descends(own.parents[0], other))
+    }
+
     /// The log of a file on the other branch alone.
     pub fn log(&self, file: &str) -> Log {
         let index = &self.memory.index;

@@ -59,6 +59,8 @@ struct Search<'b, 'm> {
     records: HashMap<Oid, Vec<Rc<Entry>>>,
     /// The commits that were merged from an advisory's private fork, unless that merge is a precedent itself.
     from_private_forks: HashSet<Oid>,
+    /// The merges that are precedents.
+    merged_fixes: Vec<&'m Commit>,
     lacks: Vec<Lack<'m>>,
     /// The positions of the lacks, by each of their commits, by their pull request and by the lines that they write.
     by_commit: HashMap<Oid, usize>,
@@ -97,7 +99,7 @@ pub fn lacks<'m>(
 }
 
 impl<'b, 'm> Search<'b, 'm> {
-    fn new(branch: &'b Branch<'m>, ahead: &[Commit]) -> Result<Self> {
+    fn new(branch: &'b Branch<'m>, ahead: &'m [Commit]) -> Result<Self> {
         let memory = branch.memory;
         let precedents = memory.all_precedents(|it: &Announced| branch.ahead.contains(&it.site.commit))?;
         let mut search = Self {
@@ -105,6 +107,7 @@ impl<'b, 'm> Search<'b, 'm> {
             precedents: precedents.into_iter().map(|past| (past.site.commit, past)).collect(),
             records: HashMap::new(),
             from_private_forks: HashSet::new(),
+            merged_fixes: Vec::new(),
             lacks: Vec::new(),
             by_commit: HashMap::new(),
             by_request: Vec::new(),
@@ -115,11 +118,13 @@ impl<'b, 'm> Search<'b, 'm> {
                 search.records.entry(past.site.commit).or_default().push(entry.clone());
             }
         }
-        let is_from_fork =
-            |it: &&Commit| it.parents.len() > 1 && announcement::is_from_private_fork(&it.message);
-        for merge in ahead.iter().filter(is_from_fork).filter(|it| !search.precedents.contains_key(&it.id)) {
-            let merged = memory.repo.git.newest(&[merge.id], &merge.parents[..1], usize::MAX)?;
-            search.from_private_forks.extend(merged);
+        for merge in ahead.iter().filter(|commit| commit.parents.len() > 1) {
+            if search.precedents.contains_key(&merge.id) {
+                search.merged_fixes.push(merge);
+            } else if announcement::is_from_private_fork(&merge.message) {
+                let merged = memory.repo.git.newest(&[merge.id], &merge.parents[..1], usize::MAX)?;
+                search.from_private_forks.extend(merged);
+            }
         }
         Ok(search)
     }
@@ -131,7 +136,12 @@ impl<'b, 'm> Search<'b, 'm> {
     fn may_be_fix(&self, commit: &Commit) -> bool {
         self.precedents.contains_key(&commit.id)
             || (commit.parents.len() < 2 && self.has_scar(commit))
-            || self.signs(commit).any()
+            || (commit.parents.len() < 2 && self.signs(commit).any() && !self.is_in_merged_fix(commit))
+    }
+
+    /// Such a commit is listed as that merge.
+    fn is_in_merged_fix(&self, commit: &Commit) -> bool {
+        self.merged_fixes.iter().any(|merge| self.branch.brings(merge, commit.id))
     }
 
     fn signs(&self, commit: &Commit) -> Signs {
@@ -154,7 +164,11 @@ impl<'b, 'm> Search<'b, 'm> {
         let cited = Vec::from_iter(cited.map(|(_, position)| *position));
         let writers = lines.filter_map(|line| self.by_line.get(line)).flatten().chain(&cited);
         let writers = BTreeSet::from_iter(writers.copied());
-        if writers.is_empty() || !sequels::may_mend_lines(memory, commit) {
+        let is_noted = || {
+            let signs = self.signs(commit);
+            (signs.is_noted || signs.is_for_security) && memory.objects.culprits(commit).is_empty()
+        };
+        if writers.is_empty() || !(sequels::may_mend_lines(memory, commit) || is_noted()) {
             return Vec::new();
         }
         let changes = self.branch.objects.texts_of(&sequels::sources(memory, commit)).unwrap_or_default();

@@ -145,8 +145,12 @@ impl Run<'_> {
             if settled.len() == before {
                 return Ok(outcomes);
             }
-            settled
-                .extend(outcomes.into_iter().filter(|(_, outcome)| matches!(outcome, Outcome::Conflicts(_))));
+            // A conflict stays one, unless it was with a step that is now held back.
+            let held_back = settled.iter().filter(|(_, outcome)| matches!(outcome, Outcome::HeldBack(_)));
+            let withdrawn = Vec::from_iter(held_back.flat_map(|(step, _)| &self.steps[*step].files));
+            settled.extend(outcomes.into_iter().filter(|(_, outcome)| {
+                matches!(outcome, Outcome::Conflicts(files) if !files.iter().all(|file| withdrawn.contains(&file)))
+            }));
         }
     }
 }

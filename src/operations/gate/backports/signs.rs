@@ -22,7 +22,7 @@ impl Signs {
         let (memory, text) = (branch.memory, &commit.message);
         let subject = message::subject(text);
         let lower = subject.to_lowercase();
-        if commit.parents.len() > 1 || subject::only_names_version(&lower) {
+        if subject::only_names_version(&lower) {
             return Self::default();
         }
         let mut changes = branch.objects.changes(commit).unwrap_or_default();

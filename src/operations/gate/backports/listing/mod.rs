@@ -61,10 +61,7 @@ fn chosen(lacks: &[Lack], files: &[Vec<String>], places: &[Pattern]) -> Vec<bool
 
 /// Whether a fix is a commit, or the merge that brought that in.
 fn brings(branch: &Branch, lack: &Lack, commit: Oid) -> bool {
-    let merges_it = |own: &Commit| {
-        own.parents.len() > 1 && branch.descends(own.id, commit) && !branch.descends(own.parents[0], commit)
-    };
-    lack.commits.iter().any(|own| own.id == commit || merges_it(own))
+    lack.commits.iter().any(|own| branch.brings(own, commit))
 }
 
 impl<'l> Listing<'l> {

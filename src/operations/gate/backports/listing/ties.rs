@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{Applies, Earlier, Listing, MissingFix, Outcome, plan};
 use crate::protocol::oid::Oid;
 use crate::repository::copies::pick_command;
-use crate::repository::git::{Commit, Trial};
+use crate::repository::git::{Commit, Picked, Trial};
 
 impl<'l> Listing<'l> {
     /// The steps of the plan that have to come before one.
@@ -27,7 +27,7 @@ impl<'l> Listing<'l> {
         all.into_iter().map(|step| self.pick(step).unwrap_or(self.steps[step].commits[0])).collect()
     }
 
-    /// The commits that take a fix with its sequels. If it is clean they do so without a conflict, so they have
+    /// The commits that take a fix with its sequels. They must fare as it does in the plan, so they have
     /// what it leans on or, should that not do, all earlier picks in its files.
     fn picks_for(&self, step: usize, leans_on: &[BTreeSet<usize>]) -> Vec<&'l Commit> {
         let (steps, is_clean) = (&self.steps, self.pick(step).is_some());
@@ -39,20 +39,27 @@ impl<'l> Listing<'l> {
             };
             is_taken && (steps[other].follows.contains(&own) || is_mended || leans_on[own].contains(&other))
         };
-        let picks = self.with_ties(step, is_tied);
-        let is_sure = picks.len() == 1
-            && matches!(self.outcomes.get(&step), Some(Outcome::Clean { would_conflict, .. }) if would_conflict.is_empty());
-        let fails = |trial: &Trial| {
-            self.branch.memory.or_gap(plan::all_apply(trial, &picks, self.branch.tree)) == Some(false)
+        let comes_first = |own: usize, other: usize| {
+            let shares_file = steps[own].files.iter().any(|file| steps[other].files.contains(file));
+            other < own && shares_file && self.pick(other).is_some()
         };
-        if !is_clean || is_sure || !self.trial.as_ref().is_some_and(fails) {
+        let picks = self.with_ties(step, is_tied);
+        let start = self.branch.tree;
+        let is_unlike_plan = |trial: &Trial| match self.outcomes.get(&step) {
+            Some(Outcome::Clean { would_conflict, .. }) if picks.len() > 1 || !would_conflict.is_empty() => {
+                plan::all_apply(trial, &picks, start).map(|applies| is_clean && !applies)
+            }
+            Some(Outcome::Conflicts(files)) if (0..step).any(|other| comes_first(step, other)) => trial
+                .pick(steps[step].commits[0], start)
+                .map(|alone| alone != Picked::Conflicts(files.clone())),
+            _ => Ok(false),
+        };
+        if self.trial.as_ref().and_then(|trial| self.branch.memory.or_gap(is_unlike_plan(trial)))
+            != Some(true)
+        {
             return picks;
         }
-        let shares_file =
-            |own: usize, other: usize| steps[own].files.iter().any(|it| steps[other].files.contains(it));
-        self.with_ties(step, |own, other| {
-            is_tied(own, other) || (other < own && self.pick(other).is_some() && shares_file(own, other))
-        })
+        self.with_ties(step, |own, other| is_tied(own, other) || comes_first(own, other))
     }
 
     /// A fix that cannot be taken as it is comes after the listed fixes that it needs, and what defines its names.
