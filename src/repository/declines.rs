@@ -19,10 +19,14 @@ pub fn alternative(fix: Oid, branch: &str) -> String {
 
 /// The commits that a record rules out in those words, each with its branch and the reason.
 pub fn picks_ruled_out(entry: &Entry) -> impl Iterator<Item = (&str, &str, &str)> {
-    entry.block.all(Key::RuledOut).map(split_ruled_out).filter_map(|(alternative, reason)| {
-        let (fix, branch) = alternative.trim().strip_prefix("cherry-pick ")?.split_once(" onto ")?;
-        Some((fix, branch, reason))
-    })
+    entry.block.all(Key::RuledOut).filter_map(pick_ruled_out)
+}
+
+/// The same for the value of one trailer.
+pub fn pick_ruled_out(value: &str) -> Option<(&str, &str, &str)> {
+    let (alternative, reason) = split_ruled_out(value);
+    let (fix, branch) = alternative.trim().strip_prefix("cherry-pick ")?.split_once(" onto ")?;
+    Some((fix, branch, reason))
 }
 
 /// The name under which colleagues know the branch that is checked out.

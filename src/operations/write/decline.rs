@@ -50,4 +50,9 @@ impl Records<'_> {
         }
         Ok(record)
     }
+
+    /// The branch for which a record declines a fix, if it does.
+    pub fn declined_for<'r>(&self, record: &'r NewRecord) -> Option<&'r str> {
+        record.trailers().iter().find_map(|trailer| Some(declines::pick_ruled_out(&trailer.value)?.1))
+    }
 }

@@ -201,9 +201,8 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let is_waiting = recorded.placed == Placed::Note && !args.decline.is_empty();
     let sharing =
         if is_waiting { ". Your next push shares it, and so does `git scars notes push`" } else { "" };
-    let ruled_out = record.trailers().iter().filter(|_| !args.decline.is_empty());
-    let branch = ruled_out.filter_map(|it| it.value.split_once(" | ")?.0.split_once(" onto ")).next();
-    let scope = branch.map(|(_, branch)| format!(", for {branch}")).unwrap_or_default();
+    let scope =
+        repo.records().declined_for(&record).map(|branch| format!(", for {branch}")).unwrap_or_default();
     context.announce(&recorded, format!("{} {place}{scope}{review}{sharing}", recorded.id))
 }
 
