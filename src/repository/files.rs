@@ -11,6 +11,8 @@ use crate::{Error, Result};
 
 /// How the name of a file starts while it is being written.
 const DRAFT_PREFIX: &str = ".tmp";
+/// How long to wait for another program, such as a virus scanner, to let go of a file on Windows.
+const IN_USE_PATIENCE: Duration = Duration::from_millis(400);
 
 /// Reads a stream as text, and stops as soon as it is past the limit.
 pub fn read_stream(stream: impl Read, name: &Path, limit: Limit) -> Result<String> {
@@ -39,8 +41,26 @@ pub fn is_absence(error: &std::io::Error) -> bool {
     matches!(error.kind(), std::io::ErrorKind::NotFound | std::io::ErrorKind::NotADirectory)
 }
 
+/// Makes a change that Windows refuses while another program has the file open.
+fn once_free(change: impl Fn() -> std::io::Result<()>) -> std::io::Result<()> {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    let is_in_use = |error: &std::io::Error| {
+        cfg!(windows) && matches!(error.raw_os_error(), Some(ACCESS_DENIED | SHARING_VIOLATION))
+    };
+    let start = Instant::now();
+    loop {
+        match change() {
+            Err(error) if is_in_use(&error) && start.elapsed() < IN_USE_PATIENCE => {
+                std::thread::sleep(Duration::from_millis(10))
+            }
+            outcome => return outcome,
+        }
+    }
+}
+
 pub fn remove_if_exists(path: &Path) -> Result<()> {
-    match fs::remove_file(path) {
+    match once_free(|| fs::remove_file(path)) {
         Err(error) if !is_absence(&error) => Err(Error::io(path)(error)),
         _ => Ok(()),
     }
@@ -56,12 +76,10 @@ pub fn remove_if_empty(folder: &Path) -> bool {
     fs::remove_dir(folder).is_ok()
 }
 
-/// Removes the drafts that killed writers left in a folder of our own. A live writer has its draft
-/// locked.
+/// Removes the drafts in a folder of our own, in which nobody is writing. Killed writers have left them.
 pub fn sweep_drafts(directory: &Path) {
     for entry in fs::read_dir(directory).into_iter().flatten().flatten() {
-        let is_draft = entry.file_name().as_encoded_bytes().starts_with(DRAFT_PREFIX.as_bytes());
-        if is_draft && File::open(entry.path()).is_ok_and(|draft| draft.try_lock().is_ok()) {
+        if entry.file_name().as_encoded_bytes().starts_with(DRAFT_PREFIX.as_bytes()) {
             // One that cannot be removed now is tried again by the next sweep.
             let _ = fs::remove_file(entry.path());
         }
@@ -74,6 +92,7 @@ pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
 }
 
 /// Like [`write`], with the content streamed by `fill`. An existing file keeps its permissions.
+/// The caller must not have it open: on Windows, only some file systems can replace an open file.
 pub fn replace(path: &Path, fill: impl FnOnce(&mut File) -> std::io::Result<()>) -> Result<()> {
     let attempt = || {
         let mut draft = draft_beside(path)?;
@@ -81,7 +100,11 @@ pub fn replace(path: &Path, fill: impl FnOnce(&mut File) -> std::io::Result<()>)
             draft.as_file().set_permissions(existing.permissions())?;
         }
         fill(draft.as_file_mut())?;
-        draft.persist(path).map(drop).map_err(|failure| failure.error)
+        // On Windows, `persist` fails if anyone is reading the old file, and `rename` seldom does.
+        let mut draft = draft.into_temp_path();
+        once_free(|| fs::rename(&draft, path))?;
+        draft.disable_cleanup(true);
+        Ok(())
     };
     attempt().map_err(Error::io(path))
 }
@@ -90,7 +113,8 @@ pub fn replace(path: &Path, fill: impl FnOnce(&mut File) -> std::io::Result<()>)
 /// if it cannot be had in time, or at all.
 pub fn lock(path: &Path, patience: Duration) -> Option<File> {
     fs::create_dir_all(path.parent()?).ok()?;
-    let (file, start) = (File::create(path).ok()?, Instant::now());
+    let file = File::options().write(true).create(true).truncate(false).open(path).ok()?;
+    let start = Instant::now();
     loop {
         match file.try_lock() {
             Err(fs::TryLockError::WouldBlock) if start.elapsed() < patience => {
@@ -119,9 +143,5 @@ pub fn create(path: &Path, content: &str) -> Result<()> {
 fn draft_beside(path: &Path) -> std::io::Result<tempfile::NamedTempFile> {
     let directory = path.parent().filter(|dir| !dir.as_os_str().is_empty()).unwrap_or(Path::new("."));
     fs::create_dir_all(directory)?;
-    let draft =
-        tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(directory, |path| File::create_new(path))?;
-    // Where the file system has no locks, a sweep cannot take one either.
-    let _ = draft.as_file().try_lock();
-    Ok(draft)
+    tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(directory, |path| File::create_new(path))
 }

@@ -32,9 +32,19 @@ pub fn append(path: &Path, item: &impl Serialize) -> Result<()> {
     attempt().map_err(Error::io(path))
 }
 
+/// On Windows, a read fails while a writer has its lock.
+fn text_between_writes(path: &Path) -> Result<String> {
+    let file = File::open(path).map_err(Error::io(path))?;
+    if cfg!(windows) {
+        // Where the file system has no locks, no writer holds one.
+        let _ = file.lock_shared();
+    }
+    files::read_stream(file, path, limits::INPUT)
+}
+
 /// The lines that can be read, and the faults of the others. A missing file has none of either.
 pub fn read<T: DeserializeOwned>(path: &Path) -> Result<(Vec<T>, Vec<Unreadable>)> {
-    let text = if path.exists() { files::read_text(path, limits::INPUT)? } else { String::new() };
+    let text = if path.exists() { text_between_writes(path)? } else { String::new() };
     let (mut items, mut faults) = (Vec::new(), Vec::new());
     for line in jsonl::read(&text) {
         match line {

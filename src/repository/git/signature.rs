@@ -12,10 +12,9 @@ use crate::{Error, Result};
 /// SSH keys in `allowed_signers` are accepted beside those that git's configuration allows.
 pub fn fingerprints(git: &Git, commit: Oid, allowed_signers: &str) -> Result<Vec<String>> {
     if !allowed_signers.is_empty() {
-        let file = tempfile::NamedTempFile::new().map_err(Error::io(&std::env::temp_dir()))?;
-        std::fs::write(file.path(), allowed_signers).map_err(Error::io(file.path()))?;
-        let keys =
-            verified(git, commit, &["-c", &format!("gpg.ssh.allowedSignersFile={}", file.path().display())])?;
+        let file = tempfile::NamedTempFile::new().map_err(Error::io(&std::env::temp_dir()))?.into_temp_path();
+        std::fs::write(&file, allowed_signers).map_err(Error::io(&file))?;
+        let keys = verified(git, commit, &["-c", &format!("gpg.ssh.allowedSignersFile={}", file.display())])?;
         if !keys.is_empty() {
             return Ok(keys);
         }

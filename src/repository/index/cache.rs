@@ -5,7 +5,9 @@
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::marker::PhantomData;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::time::Duration;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -16,6 +18,10 @@ use crate::repository::files;
 
 /// `recent` is rewritten on every save, so past this size it is folded into `base`.
 const RECENT_BYTES: u64 = 128 << 10;
+/// How long a save waits for that of another process.
+const TURN_PATIENCE: Duration = Duration::from_secs(1);
+
+type Pairs = HashMap<Vec<u8>, Vec<u8>>;
 
 /// A family of keys that each hold one `T`.
 pub struct Value<T>(u8, PhantomData<T>);
@@ -39,9 +45,11 @@ impl<T> List<T> {
 pub struct Cache {
     /// Where to save, if anywhere.
     directory: Option<PathBuf>,
-    base: Option<Table>,
-    recent: Option<Table>,
-    fresh: RefCell<HashMap<Vec<u8>, Vec<u8>>>,
+    base: Option<Rc<Table>>,
+    recent: Option<Rc<Table>>,
+    /// The `base` that is open, even if this cache has been emptied and does not read it.
+    open_base: Option<Rc<Table>>,
+    fresh: RefCell<Pairs>,
     damaged: Cell<bool>,
 }
 
@@ -65,15 +73,15 @@ pub fn items<'a, T: serde::Deserialize<'a>>(mut bytes: &'a [u8]) -> impl Iterato
 impl Cache {
     pub fn open(directory: PathBuf) -> Self {
         // A table that adds to another is only a part, and cannot stand for the whole.
-        let base = Table::open(&directory.join("base")).filter(|table| table.base == 0);
+        let base = Table::open(&directory.join("base")).filter(|table| table.base == 0).map(Rc::new);
         let fits = |recent: &Table| base.as_ref().is_some_and(|base| base.id == recent.base);
-        let recent = Table::open(&directory.join("recent")).filter(fits);
-        Self { directory: Some(directory), base, recent, ..Self::default() }
+        let recent = Table::load(&directory.join("recent")).filter(fits).map(Rc::new);
+        Self { directory: Some(directory), open_base: base.clone(), base, recent, ..Self::default() }
     }
 
     /// An empty cache that replaces this one when it is saved.
     pub fn emptied(&self) -> Self {
-        Self { directory: self.directory.clone(), ..Self::default() }
+        Self { directory: self.directory.clone(), open_base: self.open_base.clone(), ..Self::default() }
     }
 
     /// Whether a read failed. Whatever was worked out since then must be thrown away.
@@ -143,32 +151,45 @@ impl Cache {
         *bytes = items.iter().fold(std::mem::take(bytes), |bytes, item| encode(item, bytes));
     }
 
-    /// Writes what is new. When two processes save at once, one's work is lost and nothing else.
+    /// Writes what is new, which ends the use of this cache. When two processes save at once, one's work is
+    /// lost and nothing else.
     pub fn save(&self) -> Result<()> {
-        let mut all = self.fresh.take();
+        let mut news = self.fresh.take();
         let Some(directory) = &self.directory else { return Ok(()) };
-        files::sweep_drafts(directory);
-        if all.is_empty() || self.is_damaged() {
+        let has_news = !news.is_empty() && !self.is_damaged();
+        let turn =
+            files::lock(&directory.join("lock"), if has_news { TURN_PATIENCE } else { Duration::ZERO });
+        if turn.is_some() {
+            files::sweep_drafts(directory);
+        }
+        if !has_news {
             return Ok(());
         }
-        let absorb = |table: &Option<Table>, all: &mut HashMap<Vec<u8>, Vec<u8>>| -> Result<(), Damaged> {
-            let Some(table) = table else { return Ok(()) };
-            table.for_each(|key, value| {
-                all.entry(key.to_vec()).or_insert_with(|| value.to_vec());
-            })
-        };
-        let mut sound = absorb(&self.recent, &mut all);
-        let size: u64 = all.iter().map(|(key, value)| (key.len() + value.len()) as u64).sum();
-        let base = self.base.as_ref().filter(|base| size < RECENT_BYTES.max(base.size / 64));
-        if base.is_none() {
-            sound = sound.and_then(|()| absorb(&self.base, &mut all));
+        if absorb(&self.recent, &mut news).is_err() {
+            return self.write_base(directory, &Pairs::new());
         }
-        if sound.is_err() {
-            all.clear();
+        let size: u64 = news.iter().map(|(key, value)| (key.len() + value.len()) as u64).sum();
+        match &self.base {
+            Some(base) if size < RECENT_BYTES.max(base.size / 64) => {
+                files::replace(&directory.join("recent"), |file| Table::write(file, base.id, news.iter()))
+            }
+            _ => match absorb(&self.base, &mut news) {
+                Ok(()) => self.write_base(directory, &news),
+                Err(Damaged) => self.write_base(directory, &Pairs::new()),
+            },
         }
-        let name = if base.is_some() { "recent" } else { "base" };
-        files::replace(&directory.join(name), |file| {
-            Table::write(file, base.map_or(0, |base| base.id), all.iter())
-        })
     }
+
+    fn write_base(&self, directory: &Path, all: &Pairs) -> Result<()> {
+        self.open_base.iter().for_each(|base| base.close());
+        files::replace(&directory.join("base"), |file| Table::write(file, 0, all.iter()))
+    }
+}
+
+/// Adds the pairs of a table, except those that have a newer value.
+fn absorb(table: &Option<Rc<Table>>, pairs: &mut Pairs) -> Result<(), Damaged> {
+    let Some(table) = table else { return Ok(()) };
+    table.for_each(|key, value| {
+        pairs.entry(key.to_vec()).or_insert_with(|| value.to_vec());
+    })
 }

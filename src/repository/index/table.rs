@@ -10,7 +10,7 @@
 //! ever replaced whole, so readers need no lock.
 
 use std::borrow::Cow;
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::fs::File;
 use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::Path;
@@ -29,8 +29,13 @@ const VERSION: &str = env!("SOURCE_DIGEST");
 /// The file failed a check.
 pub struct Damaged;
 
+enum Source {
+    File(File),
+    Memory(Vec<u8>),
+}
+
 pub struct Table {
-    file: File,
+    source: RefCell<Source>,
     pub size: u64,
     pub id: u64,
     /// The id of the table that this one adds to.
@@ -42,6 +47,19 @@ pub struct Table {
 
 fn numbers(bytes: &[u8]) -> Vec<u64> {
     bytes.as_chunks().0.iter().map(|chunk| u64::from_le_bytes(*chunk)).collect()
+}
+
+fn read_at(file: &File, start: u64, length: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = vec![0; length as usize];
+    #[cfg(unix)]
+    std::os::unix::fs::FileExt::read_exact_at(file, &mut bytes, start)?;
+    #[cfg(not(unix))]
+    {
+        let mut file = file;
+        file.seek(SeekFrom::Start(start))?;
+        io::Read::read_exact(&mut file, &mut bytes)?;
+    }
+    Ok(bytes)
 }
 
 type Pair<'a> = (&'a [u8], &'a [u8]);
@@ -67,9 +85,24 @@ impl Table {
     /// `None` if the file is missing, damaged or of another version.
     pub fn open(path: &Path) -> Option<Self> {
         let file = File::open(path).ok()?;
-        let (size, reads, kept) = (file.metadata().ok()?.len(), Cell::new(0), OnceCell::new());
-        let mut table = Self { size, file, id: 0, base: 0, buckets: 0, reads, kept };
-        let header = table.read_file(0, HEADER).ok()?;
+        Self::of(file.metadata().ok()?.len(), Source::File(file))
+    }
+
+    /// Like [`Self::open`], and leaves the file closed, so that anyone can replace it on Windows too.
+    pub fn load(path: &Path) -> Option<Self> {
+        let bytes = std::fs::read(path).ok()?;
+        Self::of(bytes.len() as u64, Source::Memory(bytes))
+    }
+
+    /// Lets go of the file, which is about to be replaced. What cannot be read after that counts as damage.
+    pub fn close(&self) {
+        self.source.replace(Source::Memory(Vec::new()));
+    }
+
+    fn of(size: u64, source: Source) -> Option<Self> {
+        let (source, reads, kept) = (RefCell::new(source), Cell::new(0), OnceCell::new());
+        let mut table = Self { size, source, id: 0, base: 0, buckets: 0, reads, kept };
+        let header = table.read_source(0, HEADER).ok()?;
         let [version, id, base, buckets, checksum] = numbers(&header)[..] else { return None };
         (table.id, table.base, table.buckets) = (id, base, buckets);
         let sound =
@@ -85,22 +118,18 @@ impl Table {
         self.reads.set(self.reads.get() + 1);
         let length = if self.size <= SMALL { self.size } else { self.directory_end() };
         if end > length || length > self.reads.get() * PAGE {
-            return self.read_file(start, end).map(Cow::Owned);
+            return self.read_source(start, end).map(Cow::Owned);
         }
-        let kept = self.kept.get_or_init(|| self.read_file(0, length).unwrap_or_default());
+        let kept = self.kept.get_or_init(|| self.read_source(0, length).unwrap_or_default());
         kept.get(start as usize..end as usize).map(Cow::Borrowed).ok_or(Damaged)
     }
 
-    fn read_file(&self, start: u64, end: u64) -> Result<Vec<u8>, Damaged> {
+    fn read_source(&self, start: u64, end: u64) -> Result<Vec<u8>, Damaged> {
         let length = end.checked_sub(start).filter(|_| end <= self.size).ok_or(Damaged)?;
-        let mut bytes = vec![0; length as usize];
-        #[cfg(unix)]
-        let done = std::os::unix::fs::FileExt::read_exact_at(&self.file, &mut bytes, start);
-        #[cfg(not(unix))]
-        let done = (&self.file)
-            .seek(SeekFrom::Start(start))
-            .and_then(|_| io::Read::read_exact(&mut &self.file, &mut bytes));
-        done.map(|()| bytes).map_err(|_| Damaged)
+        match &*self.source.borrow() {
+            Source::File(file) => read_at(file, start, length).map_err(|_| Damaged),
+            Source::Memory(all) => all.get(start as usize..end as usize).map(<[u8]>::to_vec).ok_or(Damaged),
+        }
     }
 
     pub fn get(&self, key: &[u8]) -> Result<Option<Vec<u8>>, Damaged> {
@@ -114,7 +143,7 @@ impl Table {
     }
 
     pub fn for_each(&self, mut visit: impl FnMut(&[u8], &[u8])) -> Result<(), Damaged> {
-        let all = self.read_file(0, self.size)?;
+        let all = self.read_source(0, self.size)?;
         let directory = all.get(HEADER as usize..self.directory_end() as usize).ok_or(Damaged)?;
         for (number, bounds) in numbers(directory).windows(2).enumerate() {
             let bucket = all.get(bounds[0] as usize..bounds[1] as usize).ok_or(Damaged)?;

@@ -86,7 +86,8 @@ impl Repo {
     }
 
     /// Answers a question about the records. If the index turns out to be damaged, `ask` is called
-    /// a second time, so it must have no side effects.
+    /// a second time, so it must have no side effects. Nor may it start another read, which could replace the
+    /// index while this one has it open.
     pub(crate) fn read<T>(&self, ask: impl Fn(&Memory) -> Result<T>) -> Result<T> {
         self.read_at(Viewpoint::Present, ask)
     }
@@ -109,7 +110,7 @@ impl Repo {
         if memories.may_save.get()
             && let Err(error) = memories.cache.borrow().save()
         {
-            log::debug!("the index was not saved: {}", error.chain());
+            log::warn!("the index was not saved, so calls stay slow: {}", error.chain());
         }
         answer
     }

@@ -13,7 +13,7 @@ use crate::protocol::text::some_of;
 use crate::protocol::trust::{Writer, secrets};
 use crate::protocol::{limits, path};
 use crate::repository::git::{Change, Commit};
-use crate::repository::memory::{Memory, ScarChange};
+use crate::repository::memory::{Memories, Memory, ScarChange, Viewpoint};
 use crate::repository::rewrites::CommitRecords;
 use crate::{Result, Shown};
 
@@ -55,10 +55,11 @@ impl Judge<'_> {
     /// `sources` are tips of the server, from which the commit may have been copied.
     pub(super) fn faults_of_commit(
         &self,
-        memory: &Memory,
+        memories: &Memories,
         commit: &Commit,
         sources: &[Oid],
     ) -> Result<Vec<String>> {
+        let memory = &*memories.at(Viewpoint::Present)?;
         let tree_of = |id: &Oid| memory.objects.commit(*id).map(|parent| parent.tree);
         let folder = |tree: Option<Oid>| memory.objects.lookup(tree?, OUR_FOLDER);
         let mut files = memory
@@ -85,12 +86,9 @@ impl Judge<'_> {
         // Anyone may rebase or backport what its author has pushed before.
         for tip in sources {
             if !records.is_empty() || !files.is_empty() {
-                (records, files) = self.repo.at_commit(*tip).read(|there| {
-                    let records =
-                        records.iter().filter(|it| !Self::is_known(there, &it.block(), &commit.author));
-                    let files = files.iter().filter(|file| !self.is_copied_from(there, commit, file));
-                    Ok((records.cloned().collect(), files.cloned().collect()))
-                })?;
+                let there = memories.at(Viewpoint::Past(*tip))?;
+                records.retain(|it| !Self::is_known(&there, &it.block(), &commit.author));
+                files.retain(|file| !self.is_copied_from(&there, commit, file));
             }
         }
         let reverted = memory.objects.reverted_by(commit);
@@ -112,7 +110,8 @@ impl Judge<'_> {
         there.blob_at_head(&file.path) == file.new && there.edits_of(&file.path).iter().any(is_original)
     }
 
-    pub(super) fn faults_of_notes(&self, memory: &Memory, commit: &Commit) -> Result<Vec<String>> {
+    pub(super) fn faults_of_notes(&self, memories: &Memories, commit: &Commit) -> Result<Vec<String>> {
+        let memory = &*memories.at(Viewpoint::Present)?;
         let objects = &memory.objects;
         let trees = commit
             .parents
@@ -162,11 +161,11 @@ impl Judge<'_> {
         &self,
         base: Option<Oid>,
         commits: &[Commit],
-        of: impl Fn(&Memory, &Commit) -> Result<Vec<String>>,
+        of: impl Fn(&Memories, &Commit) -> Result<Vec<String>>,
     ) -> Result<Vec<String>> {
         let there = base.map(|base| self.repo.at_commit(base));
-        there.as_ref().unwrap_or(self.repo).read(|memory| {
-            Ok(commits.iter().map(|commit| of(memory, commit)).collect::<Result<Vec<_>>>()?.concat())
+        there.as_ref().unwrap_or(self.repo).read_many(|memories| {
+            Ok(commits.iter().map(|commit| of(memories, commit)).collect::<Result<Vec<_>>>()?.concat())
         })
     }
 

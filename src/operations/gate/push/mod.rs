@@ -132,9 +132,9 @@ impl Judge<'_> {
         let ids = git.unknown_to_refs(tip, judged)?;
         let commits = ids.iter().map(|id| objects.require(*id)).collect::<Result<Vec<_>>>()?;
         if is_notes {
-            verdict
-                .faults
-                .extend(self.faults(None, &commits, |memory, commit| self.faults_of_notes(memory, commit))?);
+            verdict.faults.extend(
+                self.faults(None, &commits, |memories, commit| self.faults_of_notes(memories, commit))?,
+            );
             return Ok(verdict);
         }
         let is_new: HashSet<_> = ids.iter().collect();
@@ -147,7 +147,9 @@ impl Judge<'_> {
         let sources: Vec<_> =
             old.into_iter().chain(git.head()?).chain(git.latest_branch_tips(MOST_SOURCES)?).collect();
         verdict.faults.extend(
-            self.faults(base, &commits, |memory, commit| self.faults_of_commit(memory, commit, &sources))?,
+            self.faults(base, &commits, |memories, commit| {
+                self.faults_of_commit(memories, commit, &sources)
+            })?,
         );
         verdict.faults.extend(self.invalid_records(base, &ids)?);
         let is_default = git.branch()?.as_deref() == Some(update.name);
