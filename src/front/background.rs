@@ -23,5 +23,27 @@ fn start(directory: &Path, arguments: &[&str]) {
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    #[cfg(windows)]
+    {
+        use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW};
+        // With no console at all, each git that it starts would open a window.
+        let out_of_the_terminals_reach = CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW;
+        std::os::windows::process::CommandExt::creation_flags(&mut command, out_of_the_terminals_reach);
+    }
     let _ = command.spawn();
+}
+
+/// On Windows a child inherits our standard streams besides those that it is given, and whoever reads ours then
+/// waits until that child has ended too.
+#[cfg(windows)]
+#[allow(unsafe_code)]
+pub fn keep_streams_from_children() {
+    use std::io::{stderr, stdin, stdout};
+    use std::os::windows::io::AsRawHandle;
+    use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
+
+    for stream in [stdin().as_raw_handle(), stdout().as_raw_handle(), stderr().as_raw_handle()] {
+        // SAFETY: it takes no pointer to memory, and only reports failure for a handle that is not open.
+        unsafe { SetHandleInformation(stream, HANDLE_FLAG_INHERIT, 0) };
+    }
 }

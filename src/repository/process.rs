@@ -83,8 +83,12 @@ impl Drop for Group {
         // Waiting closes its input first.
         #[cfg(unix)]
         let _ = self.leader.wait();
+        // It finds descendants only through a process that is still there.
         #[cfg(windows)]
-        let _ = Command::new("taskkill").args(["/T", "/F", "/PID", &self.child.id().to_string()]).output();
+        if matches!(self.child.try_wait(), Ok(None)) {
+            let _ =
+                Command::new("taskkill").args(["/T", "/F", "/PID", &self.child.id().to_string()]).output();
+        }
         let _ = self.child.kill().and_then(|()| self.child.wait());
     }
 }

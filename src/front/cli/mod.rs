@@ -145,7 +145,9 @@ commands! {
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
-    reasons::log_if_asked();
+    reasons::start_log();
+    #[cfg(windows)]
+    super::background::keep_streams_from_children();
     ExitCode::from(run(std::env::args_os().collect()) as u8)
 }
 

@@ -116,12 +116,23 @@ impl Setup<'_> {
             let change_ids = "With a remote on Gerrit, our commit-msg hook adds the Change-Id, as git-review installs no second one";
             steps.push(Step::done(change_ids));
         }
-        let index = self.index()?;
-        steps.push(Step::done(format!(
-            "Indexed {} with {}",
-            count(index.commits, "commit"),
-            count(index.records, "record")
-        )));
+        steps.extend(self.first_index()?);
+        Ok(steps)
+    }
+
+    /// An index that cannot be saved only makes calls slow, so the rest of the set-up goes on.
+    fn first_index(&self) -> Result<Vec<Step>> {
+        let index = match self.index() {
+            Err(error @ crate::Error::Io { .. }) => {
+                let cause = error.chain();
+                return Ok(vec![Step::failed(format!(
+                    "Could not save the index ({cause}); run `git scars index` later"
+                ))]);
+            }
+            index => index?,
+        };
+        let (commits, records) = (count(index.commits, "commit"), count(index.records, "record"));
+        let mut steps = vec![Step::done(format!("Indexed {commits} with {records}"))];
         let unfetched = index.sources.unreadable.iter().find(|gap| gap.is_not_fetched());
         steps.extend(unfetched.map(|gap| Step::failed(format!("Incomplete: {gap}"))));
         Ok(steps)

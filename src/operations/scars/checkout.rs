@@ -37,7 +37,6 @@ impl<'r> Checkout<'r> {
         for file in overlay {
             checkout.lay_over(file)?;
         }
-        #[cfg(unix)]
         checkout.share_node_modules()?;
         Ok(checkout)
     }
@@ -85,10 +84,14 @@ impl<'r> Checkout<'r> {
     }
 
     /// Links the installed packages beside the checkout. Node finds them in any directory above the code.
-    #[cfg(unix)]
     fn share_node_modules(&self) -> Result<()> {
         let installed = self.repo.git.worktree()?.join("node_modules");
-        let _ = std::os::unix::fs::symlink(installed, self.path.with_file_name("node_modules"));
+        let link = self.path.with_file_name("node_modules");
+        #[cfg(unix)]
+        let _ = std::os::unix::fs::symlink(installed, link);
+        // Only an administrator may make a symbolic link there.
+        #[cfg(windows)]
+        let _ = junction::create(installed, link);
         Ok(())
     }
 }
