@@ -13,7 +13,7 @@ use crate::{Shown, Stage};
 const READ_BYTES: u64 = 64 << 10;
 
 /// What toolchains need to find themselves. Everything else, and so every token, is dropped.
-const ENVIRONMENT: [&str; 24] = [
+const ENVIRONMENT: [&str; 28] = [
     "PATH",
     "HOME",
     "USER",
@@ -38,13 +38,18 @@ const ENVIRONMENT: [&str; 24] = [
     "TEMP",
     "TMP",
     "PATHEXT",
+    "SYSTEMDRIVE",
+    "PROGRAMDATA",
+    "PROGRAMFILES",
+    "PROGRAMFILES(X86)",
 ];
 /// The output goes into the scar file, so only its end is kept, where a test runner sums up.
 const KEPT_LINES: usize = 20;
 /// A longer line is data, and no message.
 const KEPT_COLUMNS: usize = 200;
 /// The exit codes with which a script says that a command cannot be executed, or was not found.
-const COULD_NOT_START: [i32; 2] = [126, 127];
+/// The last is that of Windows.
+const COULD_NOT_START: [i32; 3] = [126, 127, 9009];
 
 /// What one run showed. `output` is the end of what it printed, redacted.
 pub enum Trial {
@@ -102,10 +107,7 @@ impl VerifierRunner<'_> {
 
     fn command_in(&self, directory: &Path) -> Option<Command> {
         let (program, arguments) = self.argv.split_first()?;
-        let program = if program.contains('/') { directory.join(program) } else { PathBuf::from(program) };
-        // Windows itself only tries `.exe`, and `npm` is `npm.cmd`.
-        let program = which::which(&program).unwrap_or(program);
-        let mut command = Command::new(program);
+        let mut command = Command::new(find_program(program, directory));
         command.args(arguments).current_dir(directory).stdin(Stdio::null());
         command.env_clear().env("PYTHONDONTWRITEBYTECODE", "1");
         for name in ENVIRONMENT {
@@ -115,6 +117,20 @@ impl VerifierRunner<'_> {
         }
         Some(command)
     }
+}
+
+/// A scar's command is shared between systems, which have different names for Python.
+fn find_program(name: &str, directory: &Path) -> PathBuf {
+    let given = if name.contains(std::path::is_separator) { directory.join(name) } else { name.into() };
+    let names: &[&str] = match name {
+        // Its `python3` is most often a stub that opens the Microsoft Store.
+        "python" | "python3" if cfg!(windows) => &["python", "py", "python3"],
+        "python" => &["python", "python3"],
+        "python3" => &["python3", "python"],
+        // Windows itself only tries `.exe`, and `npm` is `npm.cmd`.
+        _ => return which::which(&given).unwrap_or(given),
+    };
+    names.iter().find_map(|name| which::which(name).ok()).unwrap_or(given)
 }
 
 /// The end of a run's output, fit to be committed: without secrets, hostile text or local paths.

@@ -4,6 +4,8 @@ use super::{Suite, words_of};
 use crate::analysis::words::terms;
 use crate::protocol::path;
 
+/// Windows has no `python3` in a virtual environment, and other systems have no `python` outside one.
+const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
 /// The files that only pytest reads.
 const OF_PYTEST: [&str; 2] = ["pytest.ini", "conftest.py"];
 /// The other files that set up a project, and may name it.
@@ -35,7 +37,7 @@ pub fn command(suite: &Suite) -> Option<Vec<String>> {
     let settings: Vec<_> = suite.above(&names).collect();
     let has_file = |wanted: &[&str]| settings.iter().any(|(_, name, _)| wanted.contains(name));
     let says = |text: &str| settings.iter().any(|(_, name, own)| *name != "manage.py" && own.contains(text));
-    // `python3 -m` finds the project only from its own folder.
+    // `python -m` finds the project only from its own folder.
     let is_at_root = settings.iter().all(|(folder, name, _)| folder.is_empty() || *name == "conftest.py");
     // Django's tests run only with its settings.
     let lacks_django =
@@ -47,15 +49,13 @@ pub fn command(suite: &Suite) -> Option<Vec<String>> {
         let may_be_deselected = test.contains("pytestmark")
             || (test.contains("pytest.mark.") && test.matches("def test").count() == 1);
         return (!(may_be_deselected && says("addopts") && says("-m ")))
-            .then(|| words_of(&["python3", "-m", "pytest"], suite.files("")?))?;
+            .then(|| words_of(&[PYTHON, "-m", "pytest"], suite.files("")?))?;
     }
     let is_plain = test.contains("unittest") && test.contains("TestCase") && !test.contains("django");
     let needs_no_install = !suite.memory.present.may_have("src") && !imports_a_neighbour(suite);
     match is_plain {
-        true if needs_no_install || suite.is_draft => {
-            words_of(&["python3", "-m", "unittest"], suite.files("")?)
-        }
-        false if suite.is_draft => words_of(&["python3", "-m", "pytest"], suite.files("")?),
+        true if needs_no_install || suite.is_draft => words_of(&[PYTHON, "-m", "unittest"], suite.files("")?),
+        false if suite.is_draft => words_of(&[PYTHON, "-m", "pytest"], suite.files("")?),
         _ => None,
     }
 }
