@@ -21,7 +21,8 @@ pub type Clock = Arc<dyn Fn() -> DateTime<Utc> + Send + Sync>;
 /// Every call sees the repository as it is at that moment: new commits, notes and scar files need
 /// no reopening. The trust policy is read once, when the repository is opened.
 ///
-/// It is cheap to clone, and may be kept by a server and used from several threads at once.
+/// It is cheap to clone, and may be kept by a server and used from several threads at once. It keeps the
+/// packs mapped that it has read, and `git gc` cannot remove those on Windows: there, drop it when idle.
 #[derive(Clone)]
 pub struct Repo {
     pub(crate) git: Arc<Git>,

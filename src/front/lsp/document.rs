@@ -8,10 +8,10 @@ use git_scars::text::count;
 use git_scars::{ErrorKind, Grade, Precedent, Record, Repo, Result, Shown};
 use lsp_types::{
     CodeLens, Command, CompletionItem, Diagnostic, DiagnosticSeverity, Hover, HoverContents, MarkupContent,
-    MarkupKind, Position, TextDocumentItem, TextEdit, Uri,
+    MarkupKind, Position, TextDocumentItem, TextEdit,
 };
 
-use super::positions;
+use super::{address, positions};
 use crate::front::host::Opener;
 use crate::front::render::markdown::{self, WITHHELD, code, prose};
 use crate::front::render::{findings, records};
@@ -21,7 +21,9 @@ const HOVER_TEXT: usize = 400;
 const LENS_TEXT: usize = 100;
 
 pub struct OpenFile {
-    repo: Repo,
+    opener: Opener,
+    /// What the documents of one working tree have in common.
+    pub root: PathBuf,
     buffer: Buffer,
     pub version: i32,
     /// The state of the repository when it was last looked at.
@@ -31,11 +33,9 @@ pub struct OpenFile {
     refusal: Option<String>,
 }
 
-fn file_of(uri: &Uri) -> Option<PathBuf> {
-    let path = uri.path().as_estr().decode().into_string_lossy();
-    // On Windows it starts as `/C:/`.
-    let path = if cfg!(windows) { path.trim_start_matches('/') } else { &path };
-    uri.scheme()?.eq_lowercase("file").then(|| path.into())
+/// The nearest one that is there.
+fn folder_of(file: &Path) -> Option<&Path> {
+    file.ancestors().find(|folder| folder.is_dir())
 }
 
 fn record_card(record: &Record) -> String {
@@ -62,14 +62,21 @@ fn precedent_card(precedent: &Precedent) -> String {
 impl OpenFile {
     /// `None` for what is no file, or is in no repository.
     pub fn open(item: TextDocumentItem, opener: &Opener) -> Result<Option<Self>> {
-        let Some(path) = file_of(&item.uri) else { return Ok(None) };
-        let Some(folder) = path.ancestors().find(|folder| folder.is_dir()) else { return Ok(None) };
+        let Some(path) = address::file_of(&item.uri) else { return Ok(None) };
+        let Some(folder) = folder_of(&path) else { return Ok(None) };
         let repo = match opener(Some(folder)) {
             Err(error) if error.kind() == ErrorKind::NoRepository => return Ok(None),
             opened => opened?,
         };
-        let (revision, buffer) = (repo.editor().revision().ok(), Buffer::new(path, ""));
-        let mut file = Self { repo, buffer, version: 0, revision, is_judged: false, refusal: None };
+        let mut file = Self {
+            opener: Opener::clone(opener),
+            root: repo.work_dir().unwrap_or(&path).to_owned(),
+            revision: repo.editor().revision().ok(),
+            buffer: Buffer::new(&path, ""),
+            version: 0,
+            is_judged: false,
+            refusal: None,
+        };
         file.replace_text(item.text, item.version);
         Ok(Some(file))
     }
@@ -84,13 +91,13 @@ impl OpenFile {
         self.is_judged = false;
     }
 
-    /// What the documents of one working tree have in common.
-    pub fn root(&self) -> PathBuf {
-        self.repo.work_dir().map_or_else(|| self.buffer.path.clone(), Path::to_owned)
+    /// It is not kept open, as Windows would not let `git gc` remove the packs that it has read.
+    fn repo(&self) -> Result<Repo> {
+        (self.opener)(folder_of(&self.buffer.path).or(Some(&self.root)))
     }
 
     pub fn revision(&self) -> Result<u64> {
-        self.repo.editor().revision()
+        self.repo()?.editor().revision()
     }
 
     /// Returns whether that is news.
@@ -120,14 +127,14 @@ impl OpenFile {
         if let Some(refusal) = &self.refusal {
             return Ok(vec![self.diagnostic(1, DiagnosticSeverity::INFORMATION, refusal.clone())]);
         }
-        let mut diagnostics = Vec::new();
-        for found in self.repo.editor().guard(&self.buffer)?.iter().flat_map(|report| report.objections()) {
+        let (repo, mut diagnostics) = (self.repo()?, Vec::new());
+        for found in repo.editor().guard(&self.buffer)?.iter().flat_map(|report| report.objections()) {
             let is_directive = found.level == Level::Error;
             let severity =
                 if is_directive { DiagnosticSeverity::WARNING } else { DiagnosticSeverity::INFORMATION };
             diagnostics.push(self.diagnostic(found.line, severity, findings::message(found)));
         }
-        for mistake in self.repo.editor().proofread(&self.buffer)? {
+        for mistake in repo.editor().proofread(&self.buffer)? {
             let is_error = mistake.level == Level::Error;
             let severity = if is_error { DiagnosticSeverity::ERROR } else { DiagnosticSeverity::WARNING };
             diagnostics.push(self.diagnostic(mistake.line, severity, mistake.message));
@@ -137,7 +144,7 @@ impl OpenFile {
 
     pub fn hover(&self, position: Position) -> Result<Option<Hover>> {
         let line = position.line as usize + 1;
-        let behind = self.repo.editor().behind(&self.buffer, line)?;
+        let behind = self.repo()?.editor().behind(&self.buffer, line)?;
         let mut cards: Vec<_> = behind.records.iter().take(HOVER_RECORDS).map(record_card).collect();
         cards.extend(behind.precedents.iter().map(precedent_card));
         if behind.records.len() > HOVER_RECORDS {
@@ -164,7 +171,7 @@ impl OpenFile {
                 data: None,
             }
         };
-        Ok(self.repo.editor().scarred_symbols(&self.buffer)?.iter().map(lens).collect())
+        Ok(self.repo()?.editor().scarred_symbols(&self.buffer)?.iter().map(lens).collect())
     }
 
     pub fn completions(&self, position: Position) -> Result<Vec<CompletionItem>> {
@@ -176,6 +183,6 @@ impl OpenFile {
             ..CompletionItem::default()
         };
         let offset = positions::offset(&self.buffer.text, position);
-        Ok(self.repo.editor().complete(&self.buffer, offset)?.into_iter().map(item).collect())
+        Ok(self.repo()?.editor().complete(&self.buffer, offset)?.into_iter().map(item).collect())
     }
 }

@@ -1,5 +1,6 @@
 //! The language server: its conversation with an editor. What it says is in [`document`].
 
+mod address;
 mod document;
 mod positions;
 
@@ -172,7 +173,7 @@ impl LanguageServer {
         let mut has_moved = false;
         for document in self.documents.values_mut() {
             // A repository that cannot be read counts as moved once, and its diagnostics then say why.
-            let revision = revisions.entry(document.root()).or_insert_with(|| document.revision().ok());
+            let revision = revisions.entry(document.root.clone()).or_insert_with(|| document.revision().ok());
             has_moved |= document.move_to(*revision);
         }
         if has_moved && self.can_refresh_lenses {
