@@ -27,6 +27,8 @@ use crate::repository::{Repo, files, ledger, process};
 
 /// In the clone's state: a file for each offer.
 pub const OFFERS: &str = "offers";
+/// The name that no offer has. Its watcher only takes the hook out.
+const NO_OFFER: &str = "none";
 /// No push is waited for longer.
 const LONGEST_PUSH: Duration = Duration::from_secs(30 * 60);
 /// How long a watcher that cannot see the push's end waits before it first asks the server.
@@ -152,7 +154,10 @@ pub(super) fn after_ref_change(repo: &Repo, call: &HookCall, outcome: &mut HookO
         }
         closed.push(file);
     }
-    close_offers(repo, &closed)?;
+    // On Windows, some shells let nobody remove the script that they run. A watcher outlasts this one.
+    if close_offers(repo, &closed).is_err() {
+        outcome.offer = Some(NO_OFFER.to_owned());
+    }
     let mut failure = Ok(());
     for offer in accepted {
         let server = server_of(repo, &offer);
@@ -166,14 +171,16 @@ pub(super) fn after_ref_change(repo: &Repo, call: &HookCall, outcome: &mut HookO
 
 /// Waits until the push behind an offer is over, and answers the offer if git has given no sign.
 pub(super) fn watch_offer(repo: &Repo, name: &str) -> Result<()> {
-    let file = offer_file(&repo.git, name);
-    let Some(offer) = read(&file)? else { return Ok(()) };
-    let taken = wait_until_taken(repo, &offer, &file);
-    files::remove_if_exists(&file)?;
-    let answer = |refs| answer(repo, &offer, &server_of(repo, &offer), &refs).map(drop);
-    let answered = taken.and_then(|refs| refs.map_or(Ok(()), answer));
+    let answered = answer_when_taken(repo, &offer_file(&repo.git, name));
     wait_for_lull(repo);
     close_offers(repo, &[]).and(answered)
+}
+
+fn answer_when_taken(repo: &Repo, file: &Path) -> Result<()> {
+    let Some(offer) = read(file)? else { return Ok(()) };
+    let taken = wait_until_taken(repo, &offer, file);
+    files::remove_if_exists(file)?;
+    taken?.map_or(Ok(()), |refs| answer(repo, &offer, &server_of(repo, &offer), &refs).map(drop))
 }
 
 /// A git that has found the hook, and then cannot start it, aborts. So a watcher must not take it out just

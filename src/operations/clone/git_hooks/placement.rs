@@ -11,7 +11,9 @@ use std::os::windows::fs::symlink_file as symlink;
 use std::path::{Path, PathBuf};
 
 use super::Hook;
-use super::script::{Condition, KEPT, MARK, PROGRAM_NOTE, Predecessor, around_our_lines, has_checksum};
+use super::script::{
+    COPIES, Condition, KEPT, MARK, PROGRAM_NOTE, Predecessor, around_our_lines, has_checksum,
+};
 use super::status::{HOOKS, HookState, HookStatus, HooksStatus};
 use crate::repository::files;
 use crate::repository::git::{Git, version};
@@ -51,6 +53,13 @@ fn is_neighbour_link(file: &Path) -> bool {
     let folder = file.parent().and_then(Path::file_stem).unwrap_or_default();
     file.read_link()
         .is_ok_and(|target| target == Path::new("..").join(folder).join(file.file_name().unwrap_or_default()))
+}
+
+/// Whether a file among the kept hooks only stands for its namesake in the hooks folder. Where `ln` copies,
+/// the scripts of earlier releases have left copies of themselves there.
+fn is_stand_in(file: &Path) -> bool {
+    let mark = file.with_file_name(COPIES).join(file.file_name().unwrap_or_default());
+    is_neighbour_link(file) || mark.exists() || (!file.is_symlink() && is_ours(file))
 }
 
 /// Whether two paths name one entry of one folder, which need not be there.
@@ -134,7 +143,7 @@ impl<'r> Placement<'r> {
     }
 
     fn has_kept(&self, hook: Hook) -> bool {
-        is_there(&self.kept(hook)) && !is_neighbour_link(&self.kept(hook))
+        is_there(&self.kept(hook)) && !is_stand_in(&self.kept(hook))
     }
 
     fn script(&self, hook: Hook) -> String {
@@ -353,20 +362,17 @@ impl<'r> Placement<'r> {
         }
         let earlier = [self.kept(hook), self.renamed(hook)]
             .into_iter()
-            .find(|file| is_there(file) && !is_neighbour_link(file));
+            .find(|file| is_there(file) && !is_stand_in(file));
         let Some(earlier) = earlier else { return files::remove_if_exists(&slot) };
         fs::rename(&earlier, &slot).map_err(Error::io(&slot))?;
         self.redirect_links(&earlier, &slot)
     }
 
-    /// Removes the links beside the earlier hooks, and their folder unless something else is in it.
+    /// Removes the links and copies beside the earlier hooks, and their folder, unless something else is in it.
     pub fn clear_kept_folder(&self) -> Result<()> {
         let Ok(entries) = self.kept_folder().read_dir() else { return Ok(()) };
-        let (links, others): (Vec<_>, Vec<_>) =
-            entries.flatten().map(|entry| entry.path()).partition(|file| is_neighbour_link(file));
-        if others.is_empty() {
-            links.iter().try_for_each(|link| files::remove_if_exists(link))?;
-            fs::remove_dir(self.kept_folder()).map_err(Error::io(&self.kept_folder()))?;
+        if entries.flatten().all(|entry| entry.file_name() == COPIES || is_stand_in(&entry.path())) {
+            fs::remove_dir_all(self.kept_folder()).map_err(Error::io(&self.kept_folder()))?;
         }
         Ok(())
     }

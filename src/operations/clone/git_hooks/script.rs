@@ -15,16 +15,32 @@ const CLOSING: &str = ") || exit\n";
 /// Starts the last of our lines, whose checksum tells a script that someone has edited from an outdated one.
 const CHECKSUM: &str = "# Add your own lines outside these parentheses. Checksum: ";
 
+/// In that folder: an empty file for each neighbour that had to be copied.
+pub const COPIES: &str = ".copies";
+
 /// Runs the earlier hook, which has kept its name and its depth below the git directory. Links to
-/// its old neighbours let it find whatever it used to find beside itself.
+/// its old neighbours let it find whatever it used to find beside itself. In Git for Windows `ln` cannot link,
+/// so they are copied, and again when they may have changed. A copy never has a name under which a hook is kept.
 const EARLIER: &str = r#"hooks=${0%/*}
 [ -d "$hooks.before-scars" ] || hooks=$(git rev-parse --git-path hooks)
-for file in "$hooks"/* "$hooks"/.[!.]*; do
-    link=$hooks.before-scars/${file##*/}
-    case $file in *.sample) continue ;; esac
-    [ ! -e "$file" ] || [ -e "$link" ] || [ -L "$link" ] || ln -s "../${hooks##*/}/${file##*/}" "$link" 2>/dev/null
+kept=$hooks.before-scars
+for mark in "$kept"/.copies/* "$kept"/.copies/.[!.]*; do
+    name=${mark##*/}
+    [ -f "$hooks/$name" ] && [ ! "$hooks/$name" -nt "$kept/$name" ] && continue
+    [ ! -e "$mark" ] || rm -rf "$kept/$name" "$mark"
 done
-if [ -x "$hooks.before-scars/NAME" ]; then FEED"$hooks.before-scars/NAME" "$@"; status=$?; fi
+[ ! -d "$kept" ] || for file in "$hooks"/* "$hooks"/.[!.]*; do
+    name=${file##*/}
+    case $name in *.sample) continue ;; esac
+    [ -e "$file" ] && [ ! -e "$kept/$name" ] && [ ! -L "$kept/$name" ] || continue
+    if [ ! -d "$kept/.copies" ]; then
+        ln -s "../${hooks##*/}/$name" "$kept/$name"
+        [ ! -L "$kept/$name" ] || continue
+        rm -rf "$kept/$name"; mkdir "$kept/.copies"
+    fi
+    case $name in OURS) ;; *) true >"$kept/.copies/$name" && cp -Rp "$file" "$kept/$name" ;; esac
+done 2>/dev/null
+if [ -x "$kept/NAME" ]; then FEED"$kept/NAME" "$@"; status=$?; fi
 "#;
 
 /// Git LFS installs its hooks when it is first used, unless a hook is there already.
@@ -150,7 +166,8 @@ impl Hook {
 
     fn before_us(self, predecessor: Predecessor) -> String {
         match (predecessor, self) {
-            (Predecessor::Moved, _) => EARLIER.to_owned(),
+            (Predecessor::Moved, _) => EARLIER
+                .replace("OURS", &Vec::from_iter(Self::VARIANTS.iter().map(|hook| hook.as_str())).join("|")),
             (Predecessor::None, Self::PrePush) => LFS.replace("FOLDER", "$(git rev-parse --git-common-dir)"),
             // These only make lockable files read-only, which is not worth a process to ask for the folder.
             (Predecessor::None, Self::PostCommit | Self::PostMerge) => LFS.replace("FOLDER", "${0%/*}/.."),
