@@ -243,17 +243,6 @@ fn a_refspec_that_would_overwrite_the_notes_is_named() {
 }
 
 #[test]
-fn shared_agent_settings_do_nothing_without_the_program() {
-    let repo = Repo::new();
-    repo.run("init --no-hooks --agent claude").code(0);
-    let settings: serde_json::Value = serde_json::from_str(&repo.read(".claude/settings.json")).unwrap();
-    for groups in settings["hooks"].as_object().unwrap().values() {
-        assert_eq!(groups.as_array().unwrap().len(), 1);
-        repo.sh(&format!("PATH=/nowhere; {}", groups[0]["hooks"][0]["command"].as_str().unwrap())).code(0);
-    }
-}
-
-#[test]
 fn a_formatted_table_is_still_in_sync() {
     let repo = Repo::new();
     repo.warn("a.py", A);

@@ -32,7 +32,7 @@ pub fn fire(repo: &Repo, settings: &str, mut payload: Value) -> Output {
     );
     let command = group.get("command").unwrap_or(&group["hooks"][0]["command"]).as_str().unwrap();
     payload["cwd"] = json!(repo.dir);
-    repo.exec("sh", &format!("-c '{command}'"), payload.to_string())
+    repo.exec("sh", &format!("-c {}", shlex::try_quote(command).unwrap()), payload.to_string())
 }
 
 fn tool(session: &str, event: &str, name: &str, input: Value) -> Value {

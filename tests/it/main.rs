@@ -67,3 +67,4 @@ mod twins;
 mod unknown;
 mod upkeep;
 mod validate;
+mod windows;

@@ -24,6 +24,16 @@ pub enum Host {
     VsCode,
 }
 
+impl Host {
+    /// As the command line has it.
+    pub fn name(self) -> String {
+        clap::ValueEnum::to_possible_value(&self).map(|value| value.get_name().to_owned()).unwrap_or_default()
+    }
+}
+
+/// What shows that a hook in a host's settings is ours.
+pub const HOOK_CALL: &str = "scars hook agent";
+
 /// The variables with which hosts mark the shells that they start, each with the agent's name.
 const SHELL_MARKS: [(&str, &str); 8] = [
     ("CLAUDECODE", "claude"),
@@ -139,5 +149,5 @@ fn has_own_hooks(repo: &Repo, host: Host) -> bool {
         _ => return false,
     };
     let hooks = repo.work_dir().and_then(|root| std::fs::read_to_string(root.join(file)).ok());
-    hooks.is_some_and(|hooks| hooks.contains("git-scars hook agent"))
+    hooks.is_some_and(|hooks| hooks.contains(HOOK_CALL))
 }

@@ -1,7 +1,6 @@
 //! Each host's replies.
 
 use git_scars::retrieve::Moment;
-use git_scars::text::escape_json;
 use serde_json::json;
 
 use super::{Event, Host, Reply};
@@ -30,5 +29,14 @@ pub fn reply(event: &Event, text: &str, deny: bool) -> Reply {
         } }),
         _ => json!({ "hookSpecificOutput": { "hookEventName": event.name, "additionalContext": text } }),
     };
-    Reply { stdout: format!("{}\n", escape_json(&answer.to_string())), ..Reply::default() }
+    Reply { stdout: format!("{}\n", in_ascii(&answer.to_string())), ..Reply::default() }
+}
+
+/// PowerShell may pass a reply on in the console's code page, which only ASCII survives.
+fn in_ascii(json: &str) -> String {
+    let escaped = |unit: u16| match u8::try_from(unit) {
+        Ok(byte @ b' '..=b'~') => char::from(byte).to_string(),
+        _ => format!("\\u{unit:04x}"),
+    };
+    json.encode_utf16().map(escaped).collect()
 }

@@ -4,7 +4,8 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::ci::{CiSystem, Workflow};
 use super::instructions::{self, RULE_SECTION};
-use super::{Mode, edit, section, settings};
+use super::{Mode, edit, hook_command, section, settings};
+use crate::front::host::Host;
 use clap::ValueEnum;
 use git_scars::clone::{EditMode, FileAction, FileEdit};
 use git_scars::{Error, Repo, Result};
@@ -173,7 +174,7 @@ fn claude() -> Vec<PlacedPiece> {
         ("UserPromptSubmit", None),
         ("SessionStart", None),
     ];
-    let hooks = on_events(&events, &hook_group("claude", TIMEOUT_SECONDS));
+    let hooks = on_events(&events, &hook_group(Host::Claude, TIMEOUT_SECONDS));
     vec![(".mcp.json", mcp_servers()), (".claude/settings.json", Piece::Json(json!({ "hooks": hooks })))]
 }
 
@@ -185,7 +186,7 @@ fn codex() -> Vec<PlacedPiece> {
         ("UserPromptSubmit", None),
         ("SessionStart", None),
     ];
-    let hooks = on_events(&events, &hook_group("codex", TIMEOUT_SECONDS));
+    let hooks = on_events(&events, &hook_group(Host::Codex, TIMEOUT_SECONDS));
     vec![
         (".codex/config.toml", Piece::CodexServer),
         (".codex/hooks.json", Piece::Json(json!({ "hooks": hooks }))),
@@ -195,7 +196,7 @@ fn codex() -> Vec<PlacedPiece> {
 fn cursor() -> Vec<PlacedPiece> {
     let events =
         [("preToolUse", Some("Write")), ("postToolUse", Some("Read|Write|Shell")), ("preCompact", None)];
-    let hook = json!({ "command": hook_command("cursor"), "timeout": TIMEOUT_SECONDS });
+    let hook = json!({ "command": hook_command::line(Host::Cursor, &[]), "timeout": TIMEOUT_SECONDS });
     let hooks = on_events(&events, &hook);
     let rule = rule_file("description: What this repository has learned\nalwaysApply: true");
     vec![
@@ -215,14 +216,12 @@ fn gemini() -> Vec<PlacedPiece> {
         ("AfterAgent", None),
     ];
     let timeout_in_milliseconds = TIMEOUT_SECONDS * 1000;
-    let hooks = on_events(&events, &hook_group("gemini", timeout_in_milliseconds));
+    let hooks = on_events(&events, &hook_group(Host::Gemini, timeout_in_milliseconds));
     vec![(".gemini/settings.json", Piece::Json(json!({ "mcpServers": server(), "hooks": hooks })))]
 }
 
 fn windsurf() -> Vec<PlacedPiece> {
-    // It refuses by its exit code, so that has to get through.
-    let command = format!("{}git-scars hook agent windsurf", settings::IF_INSTALLED);
-    let hook = json!({ "command": command, "show_output": true });
+    let hook = json!({ "command": hook_command::line(Host::Windsurf, &[]), "show_output": true });
     let hooks = on_events(&[("pre_write_code", None)], &hook);
     vec![
         (".windsurf/hooks.json", Piece::Json(json!({ "hooks": hooks }))),
@@ -244,11 +243,9 @@ fn antigravity() -> Vec<PlacedPiece> {
 fn copilot() -> Vec<PlacedPiece> {
     let server = json!({ "type": "stdio", "command": "git-scars", "args": ["mcp"] });
     let hook = |event: &str| {
-        let arguments = format!("copilot --event {event}");
-        let powershell = format!(
-            "if (Get-Command git-scars -ErrorAction Ignore) {{ git-scars hook agent {arguments} }}; exit 0"
-        );
-        let hook = json!({ "type": "command", "bash": hook_command(&arguments), "powershell": powershell, "timeoutSec": TIMEOUT_SECONDS });
+        let line = hook_command::line(Host::Copilot, &["--event", event]);
+        let hook =
+            json!({ "type": "command", "bash": line, "powershell": line, "timeoutSec": TIMEOUT_SECONDS });
         (event.to_owned(), json!([hook]))
     };
     let events =
@@ -281,14 +278,9 @@ fn rule_file(front_matter: &str) -> Piece {
     Piece::Whole(format!("---\n{front_matter}\n---\n\n{RULE}"))
 }
 
-/// These settings are shared, and a colleague may not have the program.
-fn hook_command(host: &str) -> String {
-    format!("{}git-scars hook agent {host}{}", settings::IF_INSTALLED, settings::WHATEVER_HAPPENS)
-}
-
 /// Our hook, for the hosts that keep hooks in groups.
-fn hook_group(host: &str, timeout: u32) -> Value {
-    json!({ "hooks": [{ "type": "command", "command": hook_command(host), "timeout": timeout }] })
+fn hook_group(host: Host, timeout: u32) -> Value {
+    json!({ "hooks": [{ "type": "command", "command": hook_command::line(host, &[]), "timeout": timeout }] })
 }
 
 /// The same entry under each event. An event comes with the tools that it is limited to, if it is.

@@ -2,6 +2,7 @@
 
 pub mod agents;
 pub mod ci;
+mod hook_command;
 pub mod instructions;
 mod section;
 mod settings;

@@ -4,14 +4,11 @@ use jsonc_parser::cst::{CstArray, CstInputValue, CstObject, CstRootNode};
 use serde_json::Value;
 use toml_edit::{DocumentMut, Table, TableLike, TomlError};
 
+use super::hook_command;
+use crate::front::host::HOOK_CALL;
+
 /// What marks an entry as ours.
 const PROGRAM: &str = "git-scars";
-
-/// What comes before a hook's command, so that it does nothing where the program is not installed.
-pub const IF_INSTALLED: &str = "command -v git-scars >/dev/null || exit 0; ";
-
-/// What comes after it, so that a crash of ours refuses nothing.
-pub const WHATEVER_HAPPENS: &str = " || exit 0";
 
 fn input(value: &Value) -> CstInputValue {
     match value {
@@ -27,7 +24,7 @@ fn input(value: &Value) -> CstInputValue {
 }
 
 fn is_our_hook(value: Option<Value>) -> bool {
-    value.is_some_and(|value| value.to_string().contains(&format!("{PROGRAM} hook agent")))
+    value.is_some_and(|value| value.to_string().contains(HOOK_CALL))
 }
 
 /// Adds what is missing of `wanted`. What the user has, even under one of our names, stays.
@@ -109,7 +106,9 @@ fn edit_json(text: &str, change: impl FnOnce(&CstObject) -> Result<(), String>) 
 
 pub fn add_json(text: Option<&str>, ours: &Value) -> Result<String, String> {
     match text {
-        Some(text) if !text.trim().is_empty() => edit_json(text, |object| add(object, ours)),
+        Some(text) if !text.trim().is_empty() => {
+            edit_json(&hook_command::renewed(text), |object| add(object, ours))
+        }
         _ => Ok(format!("{ours:#}\n")),
     }
 }

@@ -39,6 +39,12 @@ pub(super) fn ignore_environment(command: &mut Command) {
     }
 }
 
+/// Whether this is what `git -c alias.NAME=…` passes on, as in the hooks of coding agents.
+fn only_sets_aliases(value: &std::ffi::OsStr) -> bool {
+    let settings = value.to_str().filter(|text| text.starts_with("'alias.")).and_then(shlex::split);
+    settings.is_some_and(|settings| settings.iter().all(|setting| setting.starts_with("alias.")))
+}
+
 fn real(path: &Path) -> Result<PathBuf> {
     // Git does not understand the `\\?\` with which Windows starts a resolved path.
     gix::path::realpath(dunce::simplified(path))
@@ -74,8 +80,8 @@ impl Discovery {
     }
 
     fn is_steered(&self) -> bool {
-        self.git_dir.is_some()
-            || (self.environment && STEERING.iter().any(|name| std::env::var_os(name).is_some()))
+        let steers = |name: &&str| std::env::var_os(name).is_some_and(|value| !only_sets_aliases(&value));
+        self.git_dir.is_some() || (self.environment && STEERING.iter().any(steers))
     }
 
     fn by_files(&self, cwd: &Path) -> Option<gix::ThreadSafeRepository> {

@@ -1,0 +1,154 @@
+//! What Windows asks of us, as far as it can be tried on any system. `.ci/windows.py` has the rest.
+
+use serde_json::{Value, json};
+
+use crate::support::{Repo, record};
+
+const HOOK_FILES: [&str; 6] = [
+    ".claude/settings.json",
+    ".codex/hooks.json",
+    ".cursor/hooks.json",
+    ".gemini/settings.json",
+    ".windsurf/hooks.json",
+    ".github/hooks/git-scars.json",
+];
+const AGENTS: &str = "init --no-hooks --agent claude,codex,cursor,gemini,windsurf,copilot";
+
+/// Runs commands with this script in the place of a program.
+fn with_stand_in(repo: &Repo, program: &str, script: &str) -> impl Fn(&str) -> crate::support::Output {
+    repo.script(&format!("../stand-ins/{program}"), &format!("#!/bin/sh\n{script}\n"));
+    let repo = repo.clone();
+    move |lines| repo.sh(&format!("export PATH=$HOME/stand-ins:$PATH; {lines}"))
+}
+
+#[test]
+fn an_earlier_hook_has_its_neighbours_and_comes_back_where_ln_cannot_link() {
+    for ln in [r#"cd "${3%/*}" && cp -Rp "$2" "${3##*/}""#, "exit 1"] {
+        let repo = Repo::new();
+        let earlier =
+            "#!/bin/sh\nfor part in \"${0%/*}\"/rules \"${0%/*}\"/parts/*; do cat \"$part\"; done\ntrue\n";
+        repo.script(".git/hooks/pre-commit", earlier);
+        repo.write(".git/hooks/rules", "old rules\n");
+        repo.write(".git/hooks/parts/lint", "linted\n");
+        repo.sh("touch -t 202001010000 .git/hooks/rules; git scars init").code(0);
+        let sh = with_stand_in(&repo, "ln", ln);
+        let commit = || sh("git commit -q --allow-empty -m More").code(0);
+        commit().says("old rules").says("linted");
+
+        repo.write(".git/hooks/rules", "new rules\n");
+        repo.sh("cd .git/hooks/parts; rm lint; echo tested >test");
+        commit().says("new rules").says("tested").lacks("linted");
+        repo.sh("rm .git/hooks/rules");
+        commit().lacks("new rules");
+
+        repo.run("doctor").says("all in place");
+        repo.run("init --remove").code(0);
+        assert_eq!(repo.sh("ls -A .git/hooks | grep -v sample").out, "parts\npre-commit\n");
+        assert_eq!(repo.read(".git/hooks/pre-commit"), earlier);
+        assert!(!repo.dir.join(".git/hooks.before-scars").exists());
+    }
+}
+
+#[test]
+fn copies_of_our_scripts_are_not_taken_for_earlier_hooks() {
+    let repo = Repo::new();
+    repo.script(".git/hooks/pre-commit", "#!/bin/sh\n");
+    repo.sh("git scars init && cp .git/hooks/post-commit .git/hooks/pre-push .git/hooks.before-scars")
+        .code(0);
+    repo.run("doctor").says("all in place");
+    repo.run("init --remove").code(0);
+    assert_eq!(repo.sh("ls -A .git/hooks | grep -v sample").out, "pre-commit\n");
+    assert!(!repo.dir.join(".git/hooks.before-scars").exists());
+}
+
+/// Every line in these settings that starts us as a hook.
+fn lines_in(settings: &Value) -> Vec<String> {
+    match settings {
+        Value::String(text) if text.contains("hook agent") => vec![text.clone()],
+        Value::Array(items) => items.iter().flat_map(lines_in).collect(),
+        Value::Object(fields) => fields.values().flat_map(lines_in).collect(),
+        _ => Vec::new(),
+    }
+}
+
+fn hook_lines(repo: &Repo, file: &str) -> Vec<String> {
+    let lines = lines_in(&serde_json::from_str(&repo.read(file)).unwrap());
+    assert!(!lines.is_empty(), "{file}");
+    lines
+}
+
+#[test]
+fn shared_agent_settings_do_nothing_without_the_program() {
+    let repo = Repo::new();
+    repo.run(AGENTS).code(0);
+    repo.sh("mkdir ../only-git && ln -s \"$(command -v git)\" ../only-git").code(0);
+    for line in HOOK_FILES.iter().flat_map(|file| hook_lines(&repo, file)) {
+        let done = repo.sh(&format!("PATH=$HOME/only-git; {line}")).code(0);
+        assert_eq!(done.out + &done.err, "", "{line}");
+    }
+}
+
+#[test]
+fn a_crash_refuses_nothing_where_any_failure_would() {
+    let repo = Repo::new();
+    repo.run(AGENTS).code(0);
+    let sh = with_stand_in(&repo, "git-scars", "exit 101");
+    for file in [".gemini/settings.json", ".github/hooks/git-scars.json"] {
+        sh(&format!("set +e; {}", hook_lines(&repo, file)[0])).code(0);
+    }
+}
+
+#[test]
+fn cursor_can_append_its_payload_and_gets_a_reply_in_ascii() {
+    let repo = Repo::trusting();
+    repo.commit("a.py", "1", &record("r-accent", "Warn: the café 🔥 closes"));
+    repo.run(AGENTS).code(0);
+    repo.git("config scars.agentWait 60000");
+    let payload = json!({ "hook_event_name": "postToolUse", "tool_name": "Read", "tool_input": { "file_path": "a.py" } });
+    let reply =
+        repo.sh(&format!("{} <<'END'\n{payload}\nEND", hook_lines(&repo, ".cursor/hooks.json")[0])).code(0);
+    assert!(reply.out.is_ascii());
+    assert!(reply.json()["additional_context"].as_str().unwrap().contains("the café 🔥 closes"));
+}
+
+#[test]
+fn init_renews_the_lines_for_sh_unless_they_were_edited() {
+    let repo = Repo::new();
+    let earlier = "command -v git-scars >/dev/null || exit 0; git-scars hook agent cursor || exit 0";
+    let edited = earlier.replace("; git-scars", "; nice git-scars");
+    let hooks = json!({ "preToolUse": [{ "command": earlier, "timeout": 5 }], "preCompact": [{ "command": edited }] });
+    repo.write(".cursor/hooks.json", json!({ "version": 1, "hooks": hooks }).to_string());
+    repo.run("init --no-hooks --agent cursor").code(0);
+    let [renewed, kept, added] = &hook_lines(&repo, ".cursor/hooks.json")[..] else {
+        panic!("one for each event")
+    };
+    assert_eq!((renewed, kept), (added, &edited));
+    assert!(repo.read(".cursor/hooks.json").contains("\"timeout\":5"));
+    repo.run("init --no-hooks --agent cursor --remove").code(0);
+    assert!(!repo.dir.join(".cursor/hooks.json").exists());
+}
+
+#[test]
+fn a_verifier_finds_python_under_its_other_name() {
+    for (named, installed) in [("python3", "python"), ("python", "python3")] {
+        let repo = Repo::trusting();
+        repo.commit("a.py", "size = broken()\n", "Add");
+        repo.commit("a.py", "size = mended()\n", "Fix a crash");
+        let added = repo.json(&format!("add from-commit HEAD --verify '{named} -m pytest'"));
+        repo.script(
+            &format!("../bare/{installed}"),
+            "#!/bin/sh\nread line <a.py; [ \"$line\" = 'size = mended()' ]\n",
+        );
+        repo.sh("ln -s \"$(command -v git)\" \"$(command -v git-scars)\" ../bare").code(0);
+        let id = added["id"].as_str().unwrap();
+        repo.sh(&format!("PATH=$HOME/bare; echo y | git-scars verify {id} -i")).code(0).says("fail_to_pass");
+    }
+}
+
+#[test]
+fn an_index_that_cannot_be_saved_is_named_and_keeps_no_hook_out() {
+    let repo = Repo::new();
+    repo.write(".git/scars/index/base/in-the-way", "");
+    repo.run("init").says("Could not save the index").says("8 of 8");
+    repo.run("status").says("every call is slow");
+}
