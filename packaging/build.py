@@ -1,7 +1,7 @@
 """Builds the packages for this machine into dist/: a wheel, an npm package, an archive and their checksums.
 
-It needs Python 3.11, Rust, npm and maturin. The npm package has the program of every archive in that folder, so
-put those of other systems there first.
+It needs Python 3.11, Rust, npm and `maturin[zig]`. The npm package has the program of every archive in that folder,
+so put those of other systems there first.
 """
 
 import argparse
@@ -25,11 +25,19 @@ HERE = f"{sys.platform}-{PROCESSORS[platform.machine().lower()]}"
 IS_WINDOWS = sys.platform == "win32"
 PROGRAM = "git-scars.exe" if IS_WINDOWS else "git-scars"
 CHECKSUMS = "SHA256SUMS"
+# Zig links against the C library of 2012, whatever this machine has, and maturin fails if the program needs a later one.
+FOR_ANY_LINUX = ["--zig", "--compatibility", "manylinux2014"]
 
 
 def run(program: str | Path, *arguments: str | Path) -> bytes:
     argv = [shutil.which(program) or program, *arguments]
     return subprocess.run(argv, cwd=PROJECT, check=True, stdout=subprocess.PIPE).stdout
+
+
+def build_options(is_debug: bool) -> list[str]:
+    if is_debug:
+        return ["--profile", "dev"]
+    return ["--profile", "release", *(FOR_ANY_LINUX if sys.platform == "linux" else [])]
 
 
 def build_wheel(out: Path, work: Path, options: list[str]) -> Path:
@@ -40,6 +48,8 @@ def build_wheel(out: Path, work: Path, options: list[str]) -> Path:
     with zipfile.ZipFile(wheel) as contents:
         [name] = [name for name in contents.namelist() if name.endswith(f"/scripts/{PROGRAM}")]
         binary.write_bytes(contents.read(name))
+    if IS_WINDOWS and b"vcruntime140" in binary.read_bytes().lower():
+        sys.exit("the program needs the Visual C++ runtime; unset RUSTFLAGS, which hides .cargo/config.toml")
     binary.chmod(0o755)
     shutil.copy(wheel, out)
     return binary
@@ -93,7 +103,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
         if not arguments.gather:
-            build_archive(out, work, build_wheel(out, work, ["--profile", "dev" if arguments.debug else "release"]))
+            build_archive(out, work, build_wheel(out, work, build_options(arguments.debug)))
         build_npm_package(out, work)
     write_checksums(out)
     print((out / CHECKSUMS).read_text(), end="")

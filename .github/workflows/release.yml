@@ -12,7 +12,6 @@ jobs:
   build:
     strategy:
       matrix:
-        # The oldest Ubuntu that is not deprecated, since a binary needs the glibc that it was built with.
         os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15-intel, macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
     steps:
@@ -21,7 +20,7 @@ jobs:
         with:
           python-version: "3.12"
       - run: rustup update stable --no-self-update
-      - run: pip install "maturin==1.*"
+      - run: pip install "maturin[zig]==1.*"
       - run: python packaging/build.py
       - uses: actions/upload-artifact@v6
         with:
