@@ -11,6 +11,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 from typing import IO, Any
 
 PROJECT = Path(__file__).resolve().parents[1]
@@ -25,6 +26,7 @@ QUESTIONS = [
     ["inject", "README.md"],
     ["list"],
 ]
+ANY_TIME = {"timestamp": None}
 SETTINGS = "[user]\nname = dev\nemail = dev@example.com\n"
 
 
@@ -33,21 +35,28 @@ def on_windows(path: Path) -> str:
 
 
 def git(clone: Path, *arguments: str) -> str:
-    return subprocess.run(["git", *arguments], cwd=clone, check=True, text=True, stdout=subprocess.PIPE).stdout.strip()
+    return subprocess.run(["git", *arguments], cwd=clone, check=True, text=True, stdout=PIPE).stdout.strip()
 
 
-def wine(clone: Path, *argv: str) -> tuple[int, str]:
-    """The output goes through a file, as Wine's own services may keep a pipe open."""
-    with tempfile.TemporaryFile("w+", encoding="utf-8") as output:
-        done = subprocess.run(["wine", *argv], cwd=clone, stdin=subprocess.DEVNULL, stdout=output, check=False)
-        output.seek(0)
-        return done.returncode, output.read()
+def wine(clone: Path, *argv: str, given: str = "") -> subprocess.CompletedProcess[str]:
+    """Standard error is no pipe, as Wine hands it on to every process, whatever Windows would do."""
+    return subprocess.run(
+        ["wine", *argv], cwd=clone, input=given, stdout=PIPE, stderr=DEVNULL, encoding="utf-8", check=False
+    )
+
+
+def start_wine(home: Path) -> None:
+    """Its services would otherwise start with the first command, and keep that one's pipes open."""
+    (home / "wine").mkdir()
+    os.environ.update(WINEPREFIX=str(home / "wine"), WINEDEBUG="-all")
+    for argv in (["wineserver", "--persistent"], ["wineboot", "--init"]):
+        subprocess.run(argv, stdout=DEVNULL, stderr=DEVNULL, check=True)
 
 
 def ask(clone: Path, *arguments: str) -> Any:
-    code, output = wine(clone, PROGRAM, "--json", *arguments)
-    assert code in (0, 1), f"{arguments} exits {code}: {output}"
-    return json.loads(output)
+    done = wine(clone, PROGRAM, "--json", *arguments)
+    assert done.returncode in (0, 1), done
+    return json.loads(done.stdout)
 
 
 def index_files(clone: Path) -> dict[str, bytes]:
@@ -77,8 +86,8 @@ def an_index_is_built_and_kept_up_to_date(clone: Path) -> None:
 def answers_are_those_of_linux(clone: Path) -> None:
     for question in QUESTIONS:
         argv = ["git-scars", "--json", "--no-index", *question]
-        expected = subprocess.run(argv, cwd=clone, stdout=subprocess.PIPE, check=False).stdout
-        assert ask(clone, *question) == json.loads(expected), question
+        expected = subprocess.run(argv, cwd=clone, stdout=PIPE, check=False).stdout
+        assert ask(clone, *question) | ANY_TIME == json.loads(expected) | ANY_TIME, question
     files = (file for record in ask(clone, "list")["records"] for file in record["paths"])
     file = next(file for file in files if "/" in file and (clone / file).is_file())
     records = ask(clone, "query", file)["records"]
@@ -87,17 +96,20 @@ def answers_are_those_of_linux(clone: Path) -> None:
         assert ask(clone, "query", spelling)["records"] == records, spelling
 
 
+def is_indexing() -> bool:
+    return subprocess.run(["pgrep", "-f", "exe index --unless-busy"], capture_output=True, check=False).returncode == 0
+
+
 def the_index_goes_on_without_the_hooks_pipes(clone: Path) -> None:
-    """The hook gives up at once, and leaves a cold index to the background. `find` reads its output to the end."""
+    """The hook gives up at once, and leaves a cold index to the background."""
     for file in (clone / ".git/scars/index").iterdir():
         file.unlink()
     git(clone, "config", "scars.agentWait", "0")
     payload = {"hook_event_name": "PreToolUse", "tool_name": "Read", "tool_input": {"file_path": "README.md"}}
-    (clone / "payload").write_text(json.dumps(payload))
-    wine(clone, "cmd", "/c", f"{on_windows(Path(PROGRAM))} hook agent claude <payload | find /v nothing")
-    base = clone / ".git/scars/index/base"
-    assert not base.exists(), "the hook's reader has waited for the index"
-    wait_for(base.exists, "the index")
+    assert wine(clone, PROGRAM, "hook", "agent", "claude", given=json.dumps(payload)).returncode == 0
+    assert is_indexing(), "the hook's reader has waited for the index"
+    wait_for(lambda: not is_indexing(), "the index")
+    assert "base" in index_files(clone)
 
 
 def send(server: IO[bytes], **message: object) -> None:
@@ -121,7 +133,7 @@ def an_idle_language_server_holds_no_pack(clone: Path) -> None:
         return not list(packs.glob("*.pack"))
 
     with replies.open("wb") as output:
-        server = subprocess.Popen(["wine", PROGRAM, "lsp"], stdin=subprocess.PIPE, stdout=output)
+        server = subprocess.Popen(["wine", PROGRAM, "lsp"], stdin=PIPE, stdout=output, stderr=output)
     assert server.stdin
     with server.stdin:
         send(server.stdin, id=1, method="initialize", params={"capabilities": {}})
@@ -152,10 +164,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder).resolve()
         (home / ".gitconfig").write_text(SETTINGS)
-        os.environ.update(HOME=folder, GIT_CONFIG_NOSYSTEM="1", WINEDEBUG="-all", LC_ALL="C.UTF-8")
+        os.environ.update(HOME=folder, GIT_CONFIG_NOSYSTEM="1", LC_ALL="C.UTF-8")
         git(home, "clone", "-q", "--no-local", "-c", "gc.auto=0", str(project_history(home)), "clone")
         git(home / "clone", "remote", "remove", "origin")
-        subprocess.run(["wineboot", "--init"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+        start_wine(home)
         try:
             for check in (
                 an_index_is_built_and_kept_up_to_date,
