@@ -2,12 +2,16 @@
 # A new user's first day, with the git-scars on PATH. It needs only git, a POSIX shell, awk and sed, on any system.
 set -eu
 scratch=$(mktemp -d)
-trap 'cd / && rm -rf "$scratch"' EXIT
+# On Windows, the folder cannot go while work in the background is still in it.
+trap 'cd / && rm -rf "$scratch" || true' EXIT
 cd "$scratch"
 export GIT_CONFIG_GLOBAL="$scratch/gitconfig" GIT_CONFIG_NOSYSTEM=1
 git config --global user.name dev
 git config --global user.email dev@example.com
 git config --global init.defaultBranch main
+# As Git for Windows is installed.
+git config --global core.autocrlf true
+git config --global core.safecrlf false
 # A busy machine must not turn an answer into "later".
 git config --global scars.agentWait 8000
 git config --global scars.timeout 60
