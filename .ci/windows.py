@@ -92,7 +92,7 @@ def answers_are_those_of_linux(clone: Path) -> None:
     file = next(file for file in files if "/" in file and (clone / file).is_file())
     records = ask(clone, "query", file)["records"]
     assert records
-    for spelling in [".\\" + file.replace("/", "\\"), on_windows(clone / file)]:
+    for spelling in [".\\" + file.replace("/", "\\"), on_windows(clone / file), f"/z{clone / file}"]:
         assert ask(clone, "query", spelling)["records"] == records, spelling
 
 

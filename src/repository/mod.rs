@@ -30,7 +30,7 @@ pub mod sequencer;
 pub mod settings;
 pub mod snapshot;
 pub mod sources;
-mod spelling;
+pub mod spelling;
 pub mod waits;
 pub mod withdrawn;
 

@@ -9,6 +9,7 @@ use chrono::{DateTime, Utc};
 use super::git::Git;
 use super::progress::Observer;
 use super::sources::Unreadable;
+use super::spelling;
 use crate::protocol::oid::Oid;
 use crate::protocol::path::{self, Pattern};
 use crate::protocol::trust::{Policy, Writer, is_author};
@@ -170,7 +171,7 @@ impl Repo {
         } else {
             root
         };
-        let full = start.join(given);
+        let full = spelling::from_folder(start, given);
         let within = |full: &Path| from_root(&self.below(root, dunce::simplified(full))?);
         within(&full).or_else(|| within(&gix::path::realpath(&full).ok()?)).ok_or_else(outside)
     }

@@ -8,7 +8,7 @@ use super::Repo;
 use super::git::Side;
 
 impl Repo {
-    fn ignores_case(&self) -> bool {
+    pub(super) fn ignores_case(&self) -> bool {
         self.git.is_enabled("core.ignoreCase")
     }
 
@@ -35,4 +35,17 @@ impl Repo {
 
 fn folded(path: &Path) -> PathBuf {
     path.to_string_lossy().to_lowercase().into()
+}
+
+/// The whole path for one that is given in a folder.
+pub fn from_folder(folder: &Path, given: &Path) -> PathBuf {
+    with_drive(given).filter(|_| cfg!(windows)).unwrap_or_else(|| folder.join(given))
+}
+
+/// The path for `/c/shop`, as Git Bash has it, or for the `/c:/shop` of an editor.
+fn with_drive(given: &Path) -> Option<PathBuf> {
+    let (drive, rest) = given.to_str()?.strip_prefix('/')?.split_once(['/', '\\'])?;
+    let letter = drive.strip_suffix(':').unwrap_or(drive);
+    matches!(letter.as_bytes(), [letter] if letter.is_ascii_alphabetic())
+        .then(|| format!("{letter}:/{rest}").into())
 }

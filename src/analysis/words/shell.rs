@@ -8,20 +8,56 @@ use crate::protocol::digest::syntax::{self, Visit};
 
 /// A command for pasting, in which each word stays one word, whoever wrote it.
 pub fn command_line(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    Vec::from_iter(words.into_iter().map(|word| quoted(&Shown::passed(word.as_ref())))).join(" ")
+}
+
+fn quoted(word: &str) -> String {
+    // PowerShell would keep a backslash that is doubled for sh. Within single quotes the two agree.
+    let is_plain = |c: char| c.is_alphanumeric() || r"\/:.-_ ".contains(c);
+    if cfg!(windows) && word.contains('\\') && word.chars().all(is_plain) {
+        return format!("'{word}'");
+    }
     // What is shown has no NUL, which alone cannot be quoted.
-    let quoted = |word: &str| shlex::try_quote(&Shown::passed(word)).map(String::from).unwrap_or_default();
-    Vec::from_iter(words.into_iter().map(|word| quoted(word.as_ref()))).join(" ")
+    shlex::try_quote(word).map(String::from).unwrap_or_default()
+}
+
+/// A line with something else in the place of each backslash that parts the names of a Windows path.
+fn with_separator(line: &str, separator: char) -> String {
+    let mut pieces = line.split('\\');
+    let mut changed = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        changed.push(if piece.starts_with([' ', '\n', '"', '\'']) { '\\' } else { separator });
+        changed.push_str(piece);
+    }
+    changed
+}
+
+/// The words of a command that someone has typed. `None` if a quote is left open.
+pub fn words_of(line: &str) -> Option<Vec<String>> {
+    if cfg!(windows) { words_on_windows(line) } else { shlex::split(line) }
+}
+
+fn words_on_windows(line: &str) -> Option<Vec<String>> {
+    // No command can have a NUL in it.
+    let words = shlex::split(&with_separator(line, '\0'))?;
+    // Other systems find the program only behind slashes.
+    let restored = |(place, word): (usize, &String)| word.replace('\0', if place == 0 { "/" } else { "\\" });
+    Some(words.iter().enumerate().map(restored).collect())
 }
 
 /// Programs that print the files which they are given.
-const VIEWERS: [&str; 11] =
-    ["cat", "head", "tail", "sed", "awk", "nl", "less", "more", "bat", "type", "Get-Content"];
+const VIEWERS: [&str; 12] =
+    ["cat", "head", "tail", "sed", "awk", "nl", "less", "more", "bat", "type", "get-content", "gc"];
 /// Programs that print parts of files, under the files' names.
-const SEARCHERS: [&str; 6] = ["rg", "grep", "egrep", "fgrep", "ag", "ack"];
+const SEARCHERS: [&str; 9] = ["rg", "grep", "egrep", "fgrep", "ag", "ack", "select-string", "sls", "findstr"];
 /// Programs whose failure teaches nothing about the project.
-const ERRANDS: [&str; 17] = [
+const ERRANDS: [&str; 21] = [
     "cd",
+    "set-location",
     "ls",
+    "dir",
+    "get-childitem",
+    "select-object",
     "find",
     "echo",
     "printf",
@@ -66,7 +102,7 @@ fn commands(line: &str) -> Vec<Vec<String>> {
                 parts.flat_map(|part| shlex::split(syntax::text(part, line))).flatten().collect();
             match &words[..] {
                 [] => {}
-                [_, flag, script] if SHELLS.contains(&program(&words)) && flag.ends_with('c') => {
+                [_, flag, script] if SHELLS.contains(&&*program(&words)) && flag.ends_with('c') => {
                     commands.extend(self::commands(script));
                 }
                 _ => commands.push(words),
@@ -77,8 +113,10 @@ fn commands(line: &str) -> Vec<Vec<String>> {
     commands
 }
 
-fn program(words: &[String]) -> &str {
-    words.first().and_then(|word| word.rsplit('/').next()).unwrap_or_default()
+/// Its name without a folder. Windows takes any letter case, and an `.exe` or none.
+fn program(words: &[String]) -> String {
+    let name = words.first().and_then(|word| word.rsplit('/').next()).unwrap_or_default();
+    name.to_lowercase().trim_end_matches(".exe").to_owned()
 }
 
 /// Whether the words run one of git's commands. Options may stand before its name.
@@ -87,15 +125,15 @@ fn is_git(words: &[String], command: &str) -> bool {
 }
 
 fn searches(words: &[String]) -> bool {
-    SEARCHERS.contains(&program(words)) || is_git(words, "grep")
+    SEARCHERS.contains(&&*program(words)) || is_git(words, "grep")
 }
 
 fn reads(words: &[String]) -> bool {
-    VIEWERS.contains(&program(words)) || searches(words) || is_git(words, "blame")
+    VIEWERS.contains(&&*program(words)) || searches(words) || is_git(words, "blame")
 }
 
 fn is_errand(words: &[String]) -> bool {
-    reads(words) || ERRANDS.contains(&program(words))
+    reads(words) || ERRANDS.contains(&&*program(words))
 }
 
 /// The lines of a `sed` script such as `10,40p`.
@@ -107,9 +145,9 @@ fn printed_lines(script: &str) -> Option<(usize, usize)> {
 /// What may be the files that a line shows. The caller knows which of them exist.
 pub fn readings(line: &str, output: &str) -> Vec<ShownFile> {
     let (mut folder, mut excerpts) = (PathBuf::new(), Vec::new());
-    for words in commands(line) {
-        if let [cd, target] = &words[..]
-            && cd == "cd"
+    for words in commands(&with_separator(line, '/')) {
+        if let [_, target] = &words[..]
+            && ["cd", "set-location"].contains(&&*program(&words))
         {
             folder = folder.join(target);
         }
@@ -162,7 +200,18 @@ mod tests {
         assert_eq!(shown("cd src && sed -n '3,9p' 'a b.py' | nl", ""), [("src/a b.py".into(), Some((3, 9)))]);
         assert_eq!(shown("bash -lc 'LANG=C /bin/cat a.py'", ""), [("a.py".into(), None)]);
         assert_eq!(shown("rg -n 'x|y' 2>&1", "a.py:1:x\na.py:2:y"), [("a.py".into(), None)]);
+        assert_eq!(
+            shown(r"Set-Location src\api; get-content -Raw db\a.py", ""),
+            [("src/api/db/a.py".into(), None)]
+        );
+        assert_eq!(shown(r"cat.exe a\ b.py", ""), [("a b.py".into(), None)]);
         assert_eq!(shown("python a.py; echo 'cat b.py'", "c.py:1: warning"), []);
+    }
+
+    #[test]
+    fn a_command_typed_on_windows_keeps_its_backslashes() {
+        let words = words_on_windows(r#".\tests\run.cmd tests\a.py 'x\d' "a \"b\"" c\ d"#).unwrap();
+        assert_eq!(words, ["./tests/run.cmd", r"tests\a.py", r"x\d", "a \"b\"", "c d"]);
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::analysis::words::shell;
 use crate::protocol::format::scar::{Dependency, ScarFile, command_hash};
 use crate::protocol::oid::Oid;
 use crate::protocol::path::{self, Pattern};
@@ -90,7 +91,7 @@ pub struct Added {
 }
 
 fn split_command(line: &str) -> Result<Vec<String>> {
-    let argv = shlex::split(line)
+    let argv = shell::words_of(line)
         .ok_or_else(|| Error::invalid(format!("`{line}` has an unclosed quote"), "close it"))?;
     match argv.iter().find(|word| SHELL_OPERATORS.contains(&word.as_str())) {
         Some(word) => Err(Error::invalid(

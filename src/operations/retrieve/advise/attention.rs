@@ -8,7 +8,7 @@ use crate::Shown;
 use crate::analysis::words::shell;
 use crate::operations::select::focus::Focus;
 use crate::protocol::path;
-use crate::repository::Repo;
+use crate::repository::{Repo, spelling};
 
 /// What names more files than this is about none in particular.
 const MOST_FILES: usize = 10;
@@ -17,7 +17,8 @@ const PROMPT_START: usize = 2000;
 
 impl Repo {
     fn is_own_file(&self, name: &Path) -> bool {
-        self.git.cwd.join(name).is_file() && self.locate(name).is_ok()
+        let place = spelling::from_folder(&self.git.cwd, name);
+        place.is_file() && self.locate(name).is_ok()
     }
 
     fn files_in_prompt(&self, prompt: &str) -> Vec<PathBuf> {
