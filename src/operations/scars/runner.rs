@@ -5,8 +5,8 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use crate::analysis::failure;
-use crate::repository::Repo;
 use crate::repository::process::run_bounded;
+use crate::repository::{Repo, git};
 use crate::{Shown, Stage};
 
 /// How much of the end of its output is read.
@@ -87,7 +87,10 @@ impl VerifierRunner<'_> {
         let may_go_on = || self.repo.observer.allows(Stage::Verifying, 0, None);
         let finished = match run_bounded(&mut command, self.timeout, READ_BYTES, may_go_on) {
             Ok(finished) => finished,
-            Err(error) => return Trial::Void { cause: format!("it could not start: {error}") },
+            Err(error) => {
+                let program = Shown::screened(self.argv.first().map_or("", String::as_str));
+                return Trial::Void { cause: format!("it could not start: `{program}`: {error}") };
+            }
         };
         let Some(status) = finished.status else {
             let seconds = self.timeout.as_secs();
@@ -107,7 +110,7 @@ impl VerifierRunner<'_> {
 
     fn command_in(&self, directory: &Path) -> Option<Command> {
         let (program, arguments) = self.argv.split_first()?;
-        let mut command = Command::new(find_program(program, directory));
+        let mut command = launcher(program, directory);
         command.args(arguments).current_dir(directory).stdin(Stdio::null());
         command.env_clear().env("PYTHONDONTWRITEBYTECODE", "1");
         for name in ENVIRONMENT {
@@ -119,18 +122,32 @@ impl VerifierRunner<'_> {
     }
 }
 
-/// A scar's command is shared between systems, which have different names for Python.
-fn find_program(name: &str, directory: &Path) -> PathBuf {
-    let given = if name.contains(std::path::is_separator) { directory.join(name) } else { name.into() };
+/// The command that starts a program. On Windows, git's shell starts a script, or one of that shell's own tools.
+fn launcher(name: &str, directory: &Path) -> Command {
+    let is_of_windows = |file: &PathBuf| {
+        let extension = file.extension().unwrap_or_default();
+        ["exe", "com", "bat", "cmd"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+    };
+    match find_program(name, directory) {
+        Some(file) if !cfg!(windows) || is_of_windows(&file) => Command::new(file),
+        _ if cfg!(windows) => git::in_its_shell(name),
+        _ if name.contains('/') => Command::new(directory.join(name)),
+        _ => Command::new(name),
+    }
+}
+
+/// Windows itself only tries `.exe`, and `npm` is `npm.cmd`.
+fn find_program(name: &str, directory: &Path) -> Option<PathBuf> {
     let names: &[&str] = match name {
-        // Its `python3` is most often a stub that opens the Microsoft Store.
+        // A scar is shared between systems. On Windows, `python3` is most often a stub that opens the Microsoft Store.
         "python" | "python3" if cfg!(windows) => &["python", "py", "python3"],
         "python" => &["python", "python3"],
         "python3" => &["python3", "python"],
-        // Windows itself only tries `.exe`, and `npm` is `npm.cmd`.
-        _ => return which::which(&given).unwrap_or(given),
+        _ => &[name],
     };
-    names.iter().find_map(|name| which::which(name).ok()).unwrap_or(given)
+    let on_path = |name: &&str| which::which_in(name, std::env::var_os("PATH"), directory).ok();
+    let as_cmd_would = || which::which(directory.join(name)).ok().filter(|_| cfg!(windows));
+    names.iter().find_map(on_path).or_else(as_cmd_would)
 }
 
 /// The end of a run's output, fit to be committed: without secrets, hostile text or local paths.

@@ -21,6 +21,14 @@ pub struct GitCommand {
     default_ssh: bool,
 }
 
+/// Starts a program from git's shell, at the root of the working tree in which this is run.
+pub fn in_its_shell(program: &str) -> Command {
+    let alias = "alias.scars-run=!unset GIT_DIR GIT_PREFIX GIT_CONFIG_PARAMETERS; exec";
+    let mut command = Command::new("git");
+    command.args(["-c", alias, "scars-run", program]);
+    command
+}
+
 impl Git {
     /// A git command on this repository, in English and without lazy fetches.
     pub(super) fn command(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> GitCommand {
@@ -98,7 +106,10 @@ impl GitCommand {
         if !output.status.success() {
             // An old git answers an option that it does not know with its usage text.
             version::require_supported()?;
-            return Err(Error::git(action, complaint));
+            return Err(Error::git(
+                action,
+                if complaint.is_empty() { output.status.to_string() } else { complaint },
+            ));
         }
         Ok(Some(output.stdout))
     }

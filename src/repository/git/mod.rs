@@ -34,6 +34,7 @@ use crate::{Error, Result};
 
 pub use address::{Address, without_login};
 pub use blame::{Blame, BlamedLine};
+pub use command::in_its_shell;
 pub use discovery::Discovery;
 pub use notes_writer::{Byline, MIRROR_MESSAGE, Role};
 pub use objects::{Commit, Objects};

@@ -34,7 +34,15 @@ fn relay(from: Option<impl Read>, mut to: impl Write) -> Vec<u8> {
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let (repo, program) = (context.repo()?, &args.command[0]);
-    let mut command = Command::new(program);
+    // Windows itself only tries `.exe`, and `npm` is `npm.cmd`.
+    let found = which::which_in(
+        program,
+        std::env::var_os("PATH"),
+        std::path::absolute(context.directory()).map_err(Error::io(context.directory()))?,
+    )
+    .ok()
+    .filter(|_| cfg!(windows));
+    let mut command = Command::new(found.unwrap_or(program.into()));
     command
         .args(&args.command[1..])
         .current_dir(context.directory())
