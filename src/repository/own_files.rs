@@ -186,6 +186,22 @@ impl<'r> OwnFiles<'r> {
         if let [only] = named[..] { Some(only.to_owned()) } else { None }
     }
 
+    /// A path whose last names have the letter case of the file that fits it best. Some tools on Windows print
+    /// every path in lower case.
+    fn in_own_case(&self, given: &str) -> String {
+        let has_drive = matches!(given.as_bytes(), [_, b':', b'/', ..]);
+        let in_any_case = |file: &str| shared_tail(&given.to_lowercase(), &file.to_lowercase());
+        let alike = self.named_like(given).filter(|_| has_drive || self.repo.ignores_case());
+        let Some(best) = alike.max_by_key(|file| (in_any_case(file), shared_tail(given, file))) else {
+            return given.to_owned();
+        };
+        let mut own = from_the_end(best).take(in_any_case(best));
+        let respelt = |name| from_the_end(name).next().and_then(|_| own.next()).unwrap_or(name);
+        let mut names: Vec<_> = given.rsplit('/').map(respelt).collect();
+        names.reverse();
+        names.join("/")
+    }
+
     fn by_path(&self, frame: &Frame, given: &str) -> Option<String> {
         let located = self.repo.locate(given.trim_start_matches("file://").as_ref()).ok();
         if let Some(file) =
@@ -257,7 +273,10 @@ impl<'r> OwnFiles<'r> {
     /// The file that a frame is in, if that is one of this repository.
     pub fn file_of(&self, frame: &Frame) -> Option<String> {
         match &frame.file {
-            Some(given) => self.in_named_package(given).or_else(|| self.by_path(frame, given)),
+            Some(given) => {
+                let given = self.in_own_case(given);
+                self.in_named_package(&given).or_else(|| self.by_path(frame, &given))
+            }
             None => self.by_name(frame),
         }
     }

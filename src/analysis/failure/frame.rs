@@ -86,7 +86,7 @@ static FRAMES: LazyLock<Vec<(Style, Regex)>> = LazyLock::new(|| {
 /// A file with a line or a test in it, as compilers, test runners, forges and people write it.
 static MENTION: LazyLock<Regex> = LazyLock::new(|| {
     compile(concat!(
-        r#"(?<file>(?:[A-Z]:\\)?(?:[^ \t():'"`\[]*/\([^ ():]+\))*[^ \t():'"`\[]+\.[A-Za-z][A-Za-z0-9+]{0,5})"#,
+        r#"(?<file>(?:[A-Za-z]:\\)?(?:[^ \t():'"`\[]*/\([^ ():]+\))*[^ \t():'"`\[]+\.[A-Za-z][A-Za-z0-9+]{0,5})"#,
         r"(?:(?::|\(|#L|: line | on line )(?<line>[0-9]+)|::(?:[A-Za-z_0-9]+::)?(?<name>[A-Za-z_0-9]+))",
     ))
 });
