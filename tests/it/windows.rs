@@ -25,11 +25,11 @@ fn with_stand_in(repo: &Repo, program: &str, script: &str) -> impl Fn(&str) -> c
 fn an_earlier_hook_has_its_neighbours_and_comes_back_where_ln_cannot_link() {
     for ln in [r#"cd "${3%/*}" && cp -Rp "$2" "${3##*/}""#, "exit 1"] {
         let repo = Repo::new();
-        let earlier =
-            "#!/bin/sh\nfor part in \"${0%/*}\"/rules \"${0%/*}\"/parts/*; do cat \"$part\"; done\ntrue\n";
+        let earlier = "#!/bin/sh\nfor part in \"${0%/*}\"/rules \"${0%/*}\"/parts/*; do cat \"$part\"; done\necho ran >>\"${0%/*}/parts/log\"\n";
         repo.script(".git/hooks/pre-commit", earlier);
         repo.write(".git/hooks/rules", "old rules\n");
         repo.write(".git/hooks/parts/lint", "linted\n");
+        repo.write(".git/hooks/parts/log", "");
         repo.sh("touch -t 202001010000 .git/hooks/rules; git scars init").code(0);
         let sh = with_stand_in(&repo, "ln", ln);
         let commit = || sh("git commit -q --allow-empty -m More").code(0);
@@ -45,6 +45,7 @@ fn an_earlier_hook_has_its_neighbours_and_comes_back_where_ln_cannot_link() {
         repo.run("init --remove").code(0);
         assert_eq!(repo.sh("ls -A .git/hooks | grep -v sample").out, "parts\npre-commit\n");
         assert_eq!(repo.read(".git/hooks/pre-commit"), earlier);
+        assert_eq!(repo.read(".git/hooks/parts/log"), "ran\n".repeat(3));
         assert!(!repo.dir.join(".git/hooks.before-scars").exists());
     }
 }
@@ -151,4 +152,17 @@ fn an_index_that_cannot_be_saved_is_named_and_keeps_no_hook_out() {
     repo.write(".git/scars/index/base/in-the-way", "");
     repo.run("init").says("Could not save the index").says("8 of 8");
     repo.run("status").says("every call is slow");
+}
+
+#[test]
+fn a_frame_with_a_drive_is_found_in_any_letter_case() {
+    let repo = Repo::new();
+    repo.commit(
+        "src/App/Cart.cpp",
+        "int total(int count) {\n    return price_of(count);\n}\n",
+        "Add the cart",
+    );
+    let files_of = |log: &str| repo.feed("triage --json", log).out.contains("src/App/Cart.cpp");
+    assert!(files_of(r"c:\shop\src\app\cart.cpp(2): error C2065: undeclared identifier"));
+    assert!(!files_of("/shop/src/app/cart.cpp:2:5: error: undeclared identifier"));
 }

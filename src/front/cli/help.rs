@@ -16,9 +16,12 @@ const NAME_COLUMN: usize = 17;
 const DAILY: [&str; 11] =
     ["init", "status", "record", "query", "guard", "inject", "why", "show", "report", "review", "doctor"];
 
-/// Git answers `git scars --help` itself, by calling `man`.
-pub const MANUAL_HINT: &str =
-    "`git scars --help` needs the manual: `git scars man --out ~/.local/share/man/man1`.";
+/// Git answers `git scars --help` itself, by calling `man`. On Windows it looks among its own pages.
+pub const MANUAL_HINT: &str = if cfg!(windows) {
+    "For help, type `git scars -h`: git keeps `git scars --help` for its own manual."
+} else {
+    "`git scars --help` needs the manual: `git scars man --out ~/.local/share/man/man1`."
+};
 
 pub const EXIT_CODES: &str = "Exit codes:
   0  Nothing to report

@@ -234,7 +234,7 @@ pub fn survey(page: &mut Page, survey: &Survey) {
     let file = super::command_line([&example.path]);
     page.gap().say(format_args!("To see one, propose to undo \"{}\":", example.subject));
     let command = format!(
-        "git show -R --format= {} -- :/{file} | git scars guard --proposal @-",
+        "git show -R --format= {} -- :/{file} | git scars guard --proposal \"@-\"",
         example.commit.short()
     );
     page.line(Tone::Accent, format_args!("  {command}"));

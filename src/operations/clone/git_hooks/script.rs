@@ -20,7 +20,8 @@ pub const COPIES: &str = ".copies";
 
 /// Runs the earlier hook, which has kept its name and its depth below the git directory. Links to
 /// its old neighbours let it find whatever it used to find beside itself. In Git for Windows `ln` cannot link,
-/// so they are copied, and again when they may have changed. A copy never has a name under which a hook is kept.
+/// so they are copied, and again when they may have changed. Hard links let the hook's own writes reach the originals.
+/// A copy never has a name under which a hook is kept.
 const EARLIER: &str = r#"hooks=${0%/*}
 [ -d "$hooks.before-scars" ] || hooks=$(git rev-parse --git-path hooks)
 kept=$hooks.before-scars
@@ -38,7 +39,8 @@ done
         [ ! -L "$kept/$name" ] || continue
         rm -rf "$kept/$name"; mkdir "$kept/.copies"
     fi
-    case $name in OURS) ;; *) true >"$kept/.copies/$name" && cp -Rp "$file" "$kept/$name" ;; esac
+    case $name in OURS) continue ;; esac
+    true >"$kept/.copies/$name" && cp -Rpl "$file" "$kept/$name" || { rm -rf "$kept/$name"; cp -Rp "$file" "$kept/$name"; }
 done 2>/dev/null
 if [ -x "$kept/NAME" ]; then FEED"$kept/NAME" "$@"; status=$?; fi
 "#;
