@@ -178,7 +178,8 @@ def main() -> None:
                 check(home / "clone")
                 print(f"{check.__name__} ... ok", flush=True)
         finally:
-            subprocess.run(["wineserver", "--kill"], check=False)
+            for option in ("--kill", "--wait"):
+                subprocess.run(["wineserver", option], check=False)
 
 
 if __name__ == "__main__":

@@ -234,6 +234,10 @@ impl<'r> Placement<'r> {
         if let Some(file) = self.husky_file(hook) {
             return Some((file, line));
         }
+        // Git for Windows runs such a program only while there is no script of that name.
+        if cfg!(windows) && !is_there(&slot) && slot.with_added_extension("exe").is_file() {
+            return Some((slot, format!("#!/bin/sh\n\"$0.exe\" \"$@\" || exit\n{line}")));
+        }
         // lefthook only claims the hooks that its settings name, and pushes ours aside there.
         let claims = |file: &PathBuf| text_of(file).lines().any(|line| line.starts_with(&format!("{hook}:")));
         let files = self.lefthook_files();
