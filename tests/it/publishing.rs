@@ -280,3 +280,11 @@ fn a_secret_that_was_amended_away_is_not_published_in_a_note() {
     repo.sh(&format!("git commit -qn --allow-empty -m Add -m 'Warn: use {KEY}'; git commit -q --amend --allow-empty -m Add; git push -q")).code(0);
     team.remote.everything().says("use [redacted]").lacks(KEY);
 }
+
+#[test]
+fn answers_stay_complete_after_the_first_notes_are_published() {
+    let team = Team::new();
+    let repo = hasty(&team);
+    repo.sh("git fetch -q; git push -q").says("published");
+    repo.run("list").code(0);
+}

@@ -343,9 +343,14 @@ impl Git {
                 self.fetch_objects(link, &missing.collect())?;
             }
         }
-        let address = self.fetch_address(link.remote).map(|address| address.key()).unwrap_or_default();
-        let tips: String = self.tracking_tips(link.remote)?.iter().map(|tip| format!("{tip}\n")).collect();
-        files::write(&self.asked_marker(link.remote), format!("{ASKED_AT}{address}\n{tips}"))
+        self.note_asked(link.remote)
+    }
+
+    /// Notes that our copy of a remote's notes is up to date.
+    pub fn note_asked(&self, remote: &str) -> Result<()> {
+        let address = self.fetch_address(remote).map(|address| address.key()).unwrap_or_default();
+        let tips: String = self.tracking_tips(remote)?.iter().map(|tip| format!("{tip}\n")).collect();
+        files::write(&self.asked_marker(remote), format!("{ASKED_AT}{address}\n{tips}"))
     }
 
     /// The tracking branches of a remote, by their full names.

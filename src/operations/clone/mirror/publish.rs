@@ -168,6 +168,8 @@ impl Repo {
     fn note_published(&self, server: &Server, name: &str, tip: Oid) -> Result<()> {
         let Some(remote) = &server.remote else { return Ok(()) };
         self.git.advance(&self.git.tracking_ref(remote, name), |_| Ok(Some(tip)))?;
+        // The server took the push only as it had no notes that we lack.
+        self.git.note_asked(remote)?;
         self.merge_notes(remote).map(drop)
     }
 }
