@@ -97,7 +97,7 @@ def answers_are_those_of_linux(clone: Path) -> None:
 
 
 def is_indexing() -> bool:
-    return subprocess.run(["pgrep", "-f", "exe index --unless-busy"], capture_output=True, check=False).returncode == 0
+    return subprocess.run(["pgrep", "-f", "git-scars.exe .* --unless-busy"], capture_output=True, check=False).returncode == 0
 
 
 def the_index_goes_on_without_the_hooks_pipes(clone: Path) -> None:

@@ -17,7 +17,12 @@ pub fn watch(directory: &Path, offer: &str) {
 fn start(directory: &Path, arguments: &[&str]) {
     let Ok(program) = std::env::current_exe() else { return };
     let mut command = Command::new(program);
-    command.args(arguments).current_dir(directory);
+    match std::path::absolute(directory) {
+        // Windows lets nobody remove a folder that a process is in, such as a worktree after its last push.
+        Ok(directory) if cfg!(windows) => command.current_dir(std::env::temp_dir()).arg("-C").arg(directory),
+        _ => command.current_dir(directory),
+    };
+    command.args(arguments);
     // A commit's temporary staging area is gone by the time that this reads anything.
     command.env_remove("GIT_INDEX_FILE");
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());

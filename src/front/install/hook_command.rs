@@ -4,6 +4,8 @@
 //! the program. Cursor pipes its payload into the line's start on Windows, and appends a here-document elsewhere,
 //! so it also has to be a single command.
 
+use serde_json::json;
+
 use crate::front::host::Host;
 
 /// Git prefers a `git-scars` on `PATH` to an alias of that name, and this alias does nothing.
@@ -20,7 +22,9 @@ pub fn line(host: Host, options: &[&str]) -> String {
         Host::Windsurf => "; exit $LASTEXITCODE",
         _ => "",
     };
-    [&[IF_INSTALLED, &host.name()], options].concat().join(" ") + ending
+    // Codex falls back on cmd.exe, which knows no single quotes.
+    let start = IF_INSTALLED.replace('\'', if host == Host::Codex { "\"" } else { "'" });
+    [&[start.as_str(), &host.name()], options].concat().join(" ") + ending
 }
 
 /// The text of a settings file, with today's lines in the place of earlier ones that nobody has edited.
@@ -31,6 +35,6 @@ pub fn renewed(settings: &str) -> String {
             "command -v git-scars >/dev/null || exit 0; git-scars hook agent {}{ending}",
             host.name()
         );
-        text.replace(&format!("\"{earlier}\""), &format!("\"{}\"", line(host, &[])))
+        text.replace(&json!(earlier).to_string(), &json!(line(host, &[])).to_string())
     })
 }
