@@ -21,31 +21,40 @@ fn with_stand_in(repo: &Repo, program: &str, script: &str) -> impl Fn(&str) -> c
     move |lines| repo.sh(&format!("export PATH=$HOME/stand-ins:$PATH; {lines}"))
 }
 
+/// It reads a file and a folder beside itself, replaces a file there, and makes a new one.
+const EARLIER_HOOK: &str = r#"#!/bin/sh
+cd "${0%/*}"
+cat rules parts/*
+echo "$(cat state/runs)+" >state/next && mv state/next state/runs
+echo ran >>log
+"#;
+
 #[test]
 fn an_earlier_hook_has_its_neighbours_and_comes_back_where_ln_cannot_link() {
     for ln in [r#"cd "${3%/*}" && cp -Rp "$2" "${3##*/}""#, "exit 1"] {
         let repo = Repo::new();
-        let earlier = "#!/bin/sh\nfor part in \"${0%/*}\"/rules \"${0%/*}\"/parts/*; do cat \"$part\"; done\necho ran >>\"${0%/*}/parts/log\"\n";
-        repo.script(".git/hooks/pre-commit", earlier);
-        repo.write(".git/hooks/rules", "old rules\n");
-        repo.write(".git/hooks/parts/lint", "linted\n");
-        repo.write(".git/hooks/parts/log", "");
-        repo.sh("touch -t 202001010000 .git/hooks/rules; git scars init").code(0);
+        repo.script(".git/hooks/pre-commit", EARLIER_HOOK);
+        for (file, text) in
+            [("rules", "old rules"), ("parts/lint", "linted"), ("parts/sort", "sorted"), ("state/runs", "")]
+        {
+            repo.write(&format!(".git/hooks/{file}"), text);
+        }
+        repo.run("init").code(0);
         let sh = with_stand_in(&repo, "ln", ln);
         let commit = || sh("git commit -q --allow-empty -m More").code(0);
         commit().says("old rules").says("linted");
 
-        repo.write(".git/hooks/rules", "new rules\n");
-        repo.sh("cd .git/hooks/parts; rm lint; echo tested >test");
-        commit().says("new rules").says("tested").lacks("linted");
+        repo.sh("cd .git/hooks; echo new rules >new; touch -t 202001010000 new; mv new rules").code(0);
+        repo.sh("cd .git/hooks/parts; rm lint; echo tested >test").code(0);
+        commit().says("new rules").says("tested").says("sorted").lacks("linted");
         repo.sh("rm .git/hooks/rules");
         commit().lacks("new rules");
 
         repo.run("doctor").says("all in place");
         repo.run("init --remove").code(0);
-        assert_eq!(repo.sh("ls -A .git/hooks | grep -v sample").out, "parts\npre-commit\n");
-        assert_eq!(repo.read(".git/hooks/pre-commit"), earlier);
-        assert_eq!(repo.read(".git/hooks/parts/log"), "ran\n".repeat(3));
+        assert_eq!(repo.sh("ls -A .git/hooks | grep -v sample").out, "log\nparts\npre-commit\nstate\n");
+        let read = |file| repo.read(&format!(".git/hooks/{file}"));
+        assert_eq!(["pre-commit", "state/runs", "log"].map(read), [EARLIER_HOOK, "+++\n", "ran\nran\nran\n"]);
         assert!(!repo.dir.join(".git/hooks.before-scars").exists());
     }
 }

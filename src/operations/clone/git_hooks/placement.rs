@@ -372,12 +372,22 @@ impl<'r> Placement<'r> {
         self.redirect_links(&earlier, &slot)
     }
 
-    /// Removes the links and copies beside the earlier hooks, and their folder, unless something else is in it.
+    /// Removes the folder of earlier hooks once they are all back. Files that they made there follow them.
     pub fn clear_kept_folder(&self) -> Result<()> {
         let Ok(entries) = self.kept_folder().read_dir() else { return Ok(()) };
-        if entries.flatten().all(|entry| entry.file_name() == COPIES || is_stand_in(&entry.path())) {
-            fs::remove_dir_all(self.kept_folder()).map_err(Error::io(&self.kept_folder()))?;
+        if Hook::VARIANTS.iter().any(|hook| self.has_kept(*hook)) {
+            return Ok(());
         }
-        Ok(())
+        let is_users = |entry: &fs::DirEntry| entry.file_name() != COPIES && !is_stand_in(&entry.path());
+        let moves = entries
+            .flatten()
+            .filter(is_users)
+            .map(|entry| (entry.path(), self.folder.join(entry.file_name())));
+        let moves: Vec<_> = moves.collect();
+        if moves.iter().any(|(_, home)| is_there(home)) {
+            return Ok(());
+        }
+        moves.iter().try_for_each(|(file, home)| fs::rename(file, home).map_err(Error::io(file)))?;
+        files::remove_all(&self.kept_folder())
     }
 }

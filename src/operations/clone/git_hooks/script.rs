@@ -19,17 +19,14 @@ const CHECKSUM: &str = "# Add your own lines outside these parentheses. Checksum
 pub const COPIES: &str = ".copies";
 
 /// Runs the earlier hook, which has kept its name and its depth below the git directory. Links to
-/// its old neighbours let it find whatever it used to find beside itself. In Git for Windows `ln` cannot link,
-/// so they are copied, and again when they may have changed. Hard links let the hook's own writes reach the originals.
+/// its old neighbours let it find whatever it used to find beside itself.
+///
+/// In Git for Windows `ln` makes no symbolic links, so the neighbours are copied, as hard links. Only a file that has
+/// been replaced is copied again, since another commit may be using the rest. What the hook writes is copied back.
 /// A copy never has a name under which a hook is kept.
 const EARLIER: &str = r#"hooks=${0%/*}
 [ -d "$hooks.before-scars" ] || hooks=$(git rev-parse --git-path hooks)
 kept=$hooks.before-scars
-for mark in "$kept"/.copies/* "$kept"/.copies/.[!.]*; do
-    name=${mark##*/}
-    [ -f "$hooks/$name" ] && [ ! "$hooks/$name" -nt "$kept/$name" ] && continue
-    [ ! -e "$mark" ] || rm -rf "$kept/$name" "$mark"
-done
 [ ! -d "$kept" ] || for file in "$hooks"/* "$hooks"/.[!.]*; do
     name=${file##*/}
     case $name in *.sample) continue ;; esac
@@ -39,10 +36,25 @@ done
         [ ! -L "$kept/$name" ] || continue
         rm -rf "$kept/$name"; mkdir "$kept/.copies"
     fi
-    case $name in OURS) continue ;; esac
-    true >"$kept/.copies/$name" && cp -Rpl "$file" "$kept/$name" || { rm -rf "$kept/$name"; cp -Rp "$file" "$kept/$name"; }
+    case $name in OURS) ;; *) true >"$kept/.copies/$name" ;; esac
 done 2>/dev/null
+each_copy() {
+    for mark in "$kept"/.copies/* "$kept"/.copies/.[!.]*; do
+        [ ! -e "$mark" ] || [ "$kept/${mark##*/}" -ef "$hooks/${mark##*/}" ] || "$1" "${mark##*/}" 2>/dev/null
+    done
+}
+drop_replaced() {
+    if [ -d "$kept/$1" ] && [ -d "$hooks/$1" ]; then
+        for file in "$kept/$1"/* "$kept/$1"/.[!.]*; do [ ! -e "$file" ] || drop_replaced "${file#"$kept"/}"; done
+    else
+        [ "$kept/$1" -ef "$hooks/$1" ] || rm -rf "$kept/$1"
+    fi
+}
+copy_in() { drop_replaced "$1"; cp -Rpln "$hooks/$1" "$kept" || cp -Rpn "$hooks/$1" "$kept"; }
+copy_back() { cp -Rpu "$kept/$1" "$hooks"; }
+each_copy copy_in
 if [ -x "$kept/NAME" ]; then FEED"$kept/NAME" "$@"; status=$?; fi
+each_copy copy_back
 "#;
 
 /// Git LFS installs its hooks when it is first used, unless a hook is there already.
