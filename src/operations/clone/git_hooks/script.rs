@@ -50,7 +50,7 @@ drop_replaced() {
         [ "$kept/$1" -ef "$hooks/$1" ] || rm -rf "$kept/$1"
     fi
 }
-copy_in() { drop_replaced "$1"; cp -Rpln "$hooks/$1" "$kept" || cp -Rpn "$hooks/$1" "$kept"; }
+copy_in() { drop_replaced "$1"; cp -Rplu "$hooks/$1" "$kept" || cp -Rpu "$hooks/$1" "$kept"; }
 copy_back() { cp -Rpu "$kept/$1" "$hooks"; }
 each_copy copy_in
 if [ -x "$kept/NAME" ]; then FEED"$kept/NAME" "$@"; status=$?; fi
