@@ -35,7 +35,7 @@ def script_for(project: Scratch, host: str) -> str:
     event = payload.get("hook_event_name") or payload.get("hookEventName") or payload["agent_action_name"]
     [entry] = json.loads((project.root / file).read_text())["hooks"][event]
     [hook] = entry.get("hooks", [entry])
-    line = str(hook.get("powershell") or hook["command"])
+    line = str(hook.get("powershell") or hook.get("commandWindows") or hook["command"])
     # Version 7 knows these, and the 5.1 that comes with Windows does not.
     assert "||" not in line and "&&" not in line, line
     return frame.replace("LINE", line)

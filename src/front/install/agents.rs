@@ -186,7 +186,9 @@ fn codex() -> Vec<PlacedPiece> {
         ("UserPromptSubmit", None),
         ("SessionStart", None),
     ];
-    let hooks = on_events(&events, &hook_group(Host::Codex, TIMEOUT_SECONDS));
+    let mut group = hook_group(Host::Codex, TIMEOUT_SECONDS);
+    group["hooks"][0]["commandWindows"] = hook_command::for_codex_on_windows().into();
+    let hooks = on_events(&events, &group);
     vec![
         (".codex/config.toml", Piece::CodexServer),
         (".codex/hooks.json", Piece::Json(json!({ "hooks": hooks }))),
