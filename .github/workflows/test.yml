@@ -32,7 +32,6 @@ jobs:
       run:
         shell: bash
     steps:
-      - run: git config --global core.autocrlf false
       - uses: actions/checkout@v7
       - run: rustup update stable --no-self-update
       # The integration tests assume Linux's tools and file names.
