@@ -21,22 +21,17 @@ fn with_stand_in(repo: &Repo, program: &str, script: &str) -> impl Fn(&str) -> c
     move |lines| repo.sh(&format!("export PATH=$HOME/stand-ins:$PATH; {lines}"))
 }
 
-/// It reads a file and a folder beside itself, replaces a file there, and makes a new one.
-const EARLIER_HOOK: &str = r#"#!/bin/sh
-cd "${0%/*}"
-cat rules parts/*
-echo "$(cat state/runs)+" >state/next && mv state/next state/runs
-echo ran >>log
-"#;
+/// As in Git for Windows, and as in a shell that may not link at all.
+const WITHOUT_LINKS: [&str; 2] = [r#"cd "${3%/*}" && cp -Rp "$2" "${3##*/}""#, "exit 1"];
 
 #[test]
 fn an_earlier_hook_has_its_neighbours_and_comes_back_where_ln_cannot_link() {
-    for ln in [r#"cd "${3%/*}" && cp -Rp "$2" "${3##*/}""#, "exit 1"] {
-        let repo = Repo::new();
-        repo.script(".git/hooks/pre-commit", EARLIER_HOOK);
-        for (file, text) in
-            [("rules", "old rules"), ("parts/lint", "linted"), ("parts/sort", "sorted"), ("state/runs", "")]
-        {
+    let lines = "cd \"${0%/*}\"; cat rules parts/*; echo \"as ${0##*/}\" | tee -a log";
+    // Only the first is read with its old `$0`.
+    for (ln, remark) in WITHOUT_LINKS.iter().flat_map(|ln| [(ln, ""), (ln, "# BASH_SOURCE")]) {
+        let (repo, earlier) = (Repo::new(), format!("#!/bin/sh\n{lines} {remark}\n"));
+        repo.script(".git/hooks/pre-commit", &earlier);
+        for (file, text) in [("rules", "old rules"), ("parts/lint", "linted"), ("parts/sort", "sorted")] {
             repo.write(&format!(".git/hooks/{file}"), text);
         }
         repo.run("init").code(0);
@@ -51,12 +46,38 @@ fn an_earlier_hook_has_its_neighbours_and_comes_back_where_ln_cannot_link() {
         commit().lacks("new rules");
 
         repo.run("doctor").says("all in place");
-        repo.run("init --remove").code(0);
-        assert_eq!(repo.sh("ls -A .git/hooks | grep -v sample").out, "log\nparts\npre-commit\nstate\n");
-        let read = |file| repo.read(&format!(".git/hooks/{file}"));
-        assert_eq!(["pre-commit", "state/runs", "log"].map(read), [EARLIER_HOOK, "+++\n", "ran\nran\nran\n"]);
+        repo.run("init --remove").code(0).lacks("Left");
+        assert_eq!(repo.sh("ls -A .git/hooks | grep -v sample").out, "log\nparts\npre-commit\n");
+        assert_eq!(repo.read(".git/hooks/pre-commit"), earlier);
+        assert_eq!(repo.read(".git/hooks/log"), "as pre-commit\n".repeat(3));
         assert!(!repo.dir.join(".git/hooks.before-scars").exists());
     }
+}
+
+#[test]
+fn earlier_scripts_keep_their_state_and_their_say_where_ln_cannot_link() {
+    let repo = Repo::new();
+    repo.write(".git/hooks/state/notes", "");
+    repo.script(
+        ".git/hooks/commit-msg",
+        "#!/bin/sh -e\n! grep -q WIP \"$1\" || false\nmkdir \"${0%/*}/state/lock\"\n",
+    );
+    repo.script(".git/hooks/post-commit", "#!/usr/bin/env sh\nrmdir .git/hooks/state/lock\n");
+    repo.run("init").code(0);
+    let sh = with_stand_in(&repo, "ln", WITHOUT_LINKS[0]);
+    for (message, code) in [("One", 0), ("WIP", 1), ("Two", 0)] {
+        sh(&format!("git commit -q --allow-empty -m {message}")).code(code).lacks("lock");
+    }
+}
+
+#[test]
+fn removal_names_an_earlier_hook_that_cannot_go_back() {
+    let repo = Repo::new();
+    repo.script(".git/hooks/pre-commit", "#!/bin/sh\n# first\n");
+    repo.run("init").code(0);
+    repo.script(".git/hooks/pre-commit", "#!/bin/sh\n# second\n");
+    repo.run("init --remove").code(0).says("hooks.before-scars: it has files of yours");
+    assert!(repo.read(".git/hooks.before-scars/pre-commit").contains("first"));
 }
 
 #[test]
@@ -99,11 +120,11 @@ fn shared_agent_settings_do_nothing_without_the_program() {
 }
 
 #[test]
-fn a_crash_refuses_nothing_where_any_failure_would() {
+fn a_crash_refuses_nothing() {
     let repo = Repo::new();
     repo.run(AGENTS).code(0);
-    let sh = with_stand_in(&repo, "git-scars", "exit 101");
-    for file in [".gemini/settings.json", ".github/hooks/git-scars.json"] {
+    let sh = with_stand_in(&repo, "git-scars", "exit 2");
+    for file in HOOK_FILES.iter().filter(|file| !file.contains("windsurf")) {
         sh(&format!("set +e; {}", hook_lines(&repo, file)[0])).code(0);
     }
 }

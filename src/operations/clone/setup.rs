@@ -154,6 +154,9 @@ impl Setup<'_> {
         git.require_writable_config()?;
         self.repo.hooks().uninstall()?;
         let mut steps = vec![Step::done("Removed the git hooks")];
+        steps.extend(self.repo.hooks().folder_of_earlier_hooks()?.map(|folder| {
+            Step::done(format!("Left {}: it has files of yours whose old places are taken", folder.display()))
+        }));
         for remote in git.remotes() {
             if git.forget_notes_of(&remote)? {
                 steps.push(Step::done(format!("`git fetch` no longer brings the notes of {remote}")));

@@ -92,6 +92,11 @@ impl Hooks<'_> {
         Ok(site.status())
     }
 
+    /// The folder to which earlier hooks move, if it is there.
+    pub(crate) fn folder_of_earlier_hooks(&self) -> Result<Option<std::path::PathBuf>> {
+        Ok(Some(Placement::of(&self.repo.git)?.kept_folder()).filter(|folder| folder.exists()))
+    }
+
     /// Does the work of one hook, for a program that runs hooks itself. A failure becomes a remark.
     pub fn run(&self, call: &HookCall) -> HookOutcome {
         super::run_hook(self.repo, call)

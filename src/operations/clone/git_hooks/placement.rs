@@ -129,7 +129,7 @@ impl<'r> Placement<'r> {
         is_ours(&self.folder.join(hook.as_str()))
     }
 
-    fn kept_folder(&self) -> PathBuf {
+    pub fn kept_folder(&self) -> PathBuf {
         self.folder.with_added_extension(KEPT)
     }
 

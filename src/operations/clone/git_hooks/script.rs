@@ -21,10 +21,10 @@ pub const COPIES: &str = ".copies";
 /// Runs the earlier hook, which has kept its name and its depth below the git directory. Links to
 /// its old neighbours let it find whatever it used to find beside itself.
 ///
-/// In Git for Windows `ln` makes no symbolic links, so the neighbours are copied, as hard links. Only a file that has
-/// been replaced is copied again, since another commit may be using the rest. What the hook writes is copied back.
-/// A copy never has a name under which a hook is kept.
-const EARLIER: &str = r#"hooks=${0%/*}
+/// In Git for Windows `ln` makes no symbolic links. There a shell script is read by its shell with `$0` as it used
+/// to be, so it finds the neighbours themselves. Any other hook gets copies, made of hard links. Only a file that has
+/// been replaced is copied again, since another commit may be using the rest. No copy has the name of a kept hook.
+const EARLIER: &str = r##"hooks=${0%/*}
 [ -d "$hooks.before-scars" ] || hooks=$(git rev-parse --git-path hooks)
 kept=$hooks.before-scars
 [ ! -d "$kept" ] || for file in "$hooks"/* "$hooks"/.[!.]*; do
@@ -38,11 +38,6 @@ kept=$hooks.before-scars
     fi
     case $name in OURS) ;; *) true >"$kept/.copies/$name" ;; esac
 done 2>/dev/null
-each_copy() {
-    for mark in "$kept"/.copies/* "$kept"/.copies/.[!.]*; do
-        [ ! -e "$mark" ] || [ "$kept/${mark##*/}" -ef "$hooks/${mark##*/}" ] || "$1" "${mark##*/}" 2>/dev/null
-    done
-}
 drop_replaced() {
     if [ -d "$kept/$1" ] && [ -d "$hooks/$1" ]; then
         for file in "$kept/$1"/* "$kept/$1"/.[!.]*; do [ ! -e "$file" ] || drop_replaced "${file#"$kept"/}"; done
@@ -50,12 +45,22 @@ drop_replaced() {
         [ "$kept/$1" -ef "$hooks/$1" ] || rm -rf "$kept/$1"
     fi
 }
-copy_in() { drop_replaced "$1"; cp -Rplu "$hooks/$1" "$kept" || cp -Rpu "$hooks/$1" "$kept"; }
-copy_back() { cp -Rpu "$kept/$1" "$hooks"; }
-each_copy copy_in
-if [ -x "$kept/NAME" ]; then FEED"$kept/NAME" "$@"; status=$?; fi
-each_copy copy_back
-"#;
+earlier() {
+    [ -d "$kept/.copies" ] || { "$kept/NAME" "$@"; return; }
+    read -r shebang <"$kept/NAME"
+    case "$shebang " in "#!"*[/\ ]sh\ * | "#!"*[/\ ]bash\ *)
+        grep -q BASH_SOURCE "$kept/NAME" || { ${shebang#??} -c '. "${0%/*}.before-scars/NAME"' "$hooks/NAME" "$@"; return; } ;;
+    esac
+    for mark in "$kept"/.copies/* "$kept"/.copies/.[!.]*; do
+        name=${mark##*/}
+        [ -e "$mark" ] && [ ! "$kept/$name" -ef "$hooks/$name" ] || continue
+        drop_replaced "$name"
+        cp -Rplu "$hooks/$name" "$kept" || cp -Rpu "$hooks/$name" "$kept"
+    done 2>/dev/null
+    "$kept/NAME" "$@"
+}
+if [ -x "$kept/NAME" ]; then FEEDearlier "$@"; status=$?; fi
+"##;
 
 /// Git LFS installs its hooks when it is first used, unless a hook is there already.
 const LFS: &str = r#"# Git LFS cannot install its own hook while this one is here.
