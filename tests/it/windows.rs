@@ -71,6 +71,24 @@ fn earlier_scripts_keep_their_state_and_their_say_where_ln_cannot_link() {
 }
 
 #[test]
+fn an_earlier_hook_is_started_as_git_for_windows_starts_it() {
+    for earlier in [
+        "#!C:/Program Files/Git/usr/bin/sh\necho ran\n",
+        "#!/opt/elsewhere/bin/sh -e\nfalse\necho ran $(dirname \"$0\")\n",
+        "#!/bin/sh\nsed -n 's/^# //p' \"$0\"\n# ran\n",
+        "#!/opt/elsewhere/bin/cat\r\nran\r\n",
+        "#!/usr/bin/env sh\necho ran\n",
+    ] {
+        let repo = Repo::new().env("OS", "Windows_NT");
+        repo.script(".git/hooks/pre-commit", earlier);
+        repo.run("hook install").code(0);
+        with_stand_in(&repo, "ln", WITHOUT_LINKS[0])("git commit -q --allow-empty -m More")
+            .code(0)
+            .says("ran");
+    }
+}
+
+#[test]
 fn removal_names_an_earlier_hook_that_cannot_go_back() {
     let repo = Repo::new();
     repo.script(".git/hooks/pre-commit", "#!/bin/sh\n# first\n");

@@ -236,7 +236,12 @@ impl<'r> Placement<'r> {
         }
         // Git for Windows runs such a program only while there is no script of that name.
         if cfg!(windows) && !is_there(&slot) && slot.with_added_extension("exe").is_file() {
-            return Some((slot, format!("#!/bin/sh\n\"$0.exe\" \"$@\" || exit\n{line}")));
+            let (read, feed) = if hook.reads_input() {
+                ("input=$(cat)\n", "printf '%s\\n' \"$input\" | ")
+            } else {
+                ("", "")
+            };
+            return Some((slot, format!("#!/bin/sh\n{read}{feed}\"$0.exe\" \"$@\" || exit\n{feed}{line}")));
         }
         // lefthook only claims the hooks that its settings name, and pushes ours aside there.
         let claims = |file: &PathBuf| text_of(file).lines().any(|line| line.starts_with(&format!("{hook}:")));

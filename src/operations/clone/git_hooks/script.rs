@@ -21,9 +21,10 @@ pub const COPIES: &str = ".copies";
 /// Runs the earlier hook, which has kept its name and its depth below the git directory. Links to
 /// its old neighbours let it find whatever it used to find beside itself.
 ///
-/// In Git for Windows `ln` makes no symbolic links. There a shell script is read by its shell with `$0` as it used
-/// to be, so it finds the neighbours themselves. Any other hook gets copies, made of hard links. Only a file that has
-/// been replaced is copied again, since another commit may be using the rest. No copy has the name of a kept hook.
+/// In Git for Windows `ln` makes no symbolic links. There a shell script that asks for its own folder is read by its
+/// shell with `$0` as it used to be. Any other hook gets copies of the neighbours, made of hard links. Only a file that
+/// has been replaced is copied again, since another commit may be using the rest. No copy has the name of a kept hook.
+/// That git also looks an interpreter up by its name alone, and drops its options.
 const EARLIER: &str = r##"hooks=${0%/*}
 [ -d "$hooks.before-scars" ] || hooks=$(git rev-parse --git-path hooks)
 kept=$hooks.before-scars
@@ -47,9 +48,16 @@ drop_replaced() {
 }
 earlier() {
     [ -d "$kept/.copies" ] || { "$kept/NAME" "$@"; return; }
-    read -r shebang <"$kept/NAME"
-    case "$shebang " in "#!"*[/\ ]sh\ * | "#!"*[/\ ]bash\ *)
-        grep -q BASH_SOURCE "$kept/NAME" || { ${shebang#??} -c '. "${0%/*}.before-scars/NAME"' "$hooks/NAME" "$@"; return; } ;;
+    read -r interpreter <"$kept/NAME"
+    case $interpreter in "#!"*) interpreter=${interpreter#??} ;; *) interpreter= ;; esac
+    if [ "$OS" = Windows_NT ]; then
+        interpreter=${interpreter%[![:graph:]]}; interpreter=${interpreter##*[/\\]}
+        case $interpreter in "env "*) ;; *) interpreter=${interpreter%% *} ;; esac
+    fi
+    case " ${interpreter%.exe} " in *[/\ ]sh\ * | *[/\ ]bash\ *)
+        if grep -qE 'dirname|[$][{]0%|[$]0"?[.]' "$kept/NAME" && ! grep -q BASH_SOURCE "$kept/NAME"; then
+            $interpreter -c '. "${0%/*}.before-scars/NAME"' "$hooks/NAME" "$@"; return
+        fi ;;
     esac
     for mark in "$kept"/.copies/* "$kept"/.copies/.[!.]*; do
         name=${mark##*/}
@@ -57,7 +65,7 @@ earlier() {
         drop_replaced "$name"
         cp -Rplu "$hooks/$name" "$kept" || cp -Rpu "$hooks/$name" "$kept"
     done 2>/dev/null
-    "$kept/NAME" "$@"
+    $interpreter "$kept/NAME" "$@"
 }
 if [ -x "$kept/NAME" ]; then FEEDearlier "$@"; status=$?; fi
 "##;
