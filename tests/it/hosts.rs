@@ -196,10 +196,12 @@ fn bad_input_never_blocks() {
 #[test]
 fn a_hook_that_runs_out_of_time_says_so() {
     let repo = project();
+    repo.sh("for n in $(seq 201); do git commit -q --allow-empty -m More; done").code(0);
     repo.git("config scars.agentWait 0");
     fire(&repo, ".claude/settings.json", tool("1", "PreToolUse", "Read", json!({ "file_path": "a.py" })))
         .code(0)
-        .says("still indexing");
+        .says("still indexing")
+        .lacks("shallow");
 }
 
 fn event(name: &str) -> Value {

@@ -12,7 +12,7 @@ use crate::protocol::record::RecordId;
 use crate::protocol::{path, text};
 use crate::repository::index::schema::{FACTS, LOOSE_ANCHORS, NOTES, STRANDED, TROUBLED};
 use crate::repository::rewrites::{LONGEST_BRANCH, Lead, Tracer, filter_map, has_filter_map};
-use crate::repository::sources::{Notes, Sources, Stranded, Unreadable};
+use crate::repository::sources::{History, Notes, Sources, Stranded, Unreadable};
 use crate::repository::withdrawn::Withdrawn;
 
 /// So many damaged objects are named. `git fsck` names all.
@@ -24,7 +24,10 @@ impl Memory<'_> {
         let notes = self.or_gap(self.notes_state()).unwrap_or(Notes::Unfetched);
         let stranded = self.or_gap(self.stranded()).unwrap_or_default();
         let unreadable = self.unreadable().into_iter().collect();
-        Sources { history: self.history, notes, unreadable, stranded, unmatched: Vec::new() }
+        // Whoever reads only the latest commits says so in other words: the clone is not shallow.
+        let is_cut_short = self.repo.recent_only && self.history == History::Shallow;
+        let history = if is_cut_short { History::Ready } else { self.history };
+        Sources { history, notes, unreadable, stranded, unmatched: Vec::new() }
     }
 
     fn notes_state(&self) -> Result<Notes> {
