@@ -195,6 +195,16 @@ fn a_verifier_finds_python_under_its_other_name() {
 }
 
 #[test]
+fn a_verifier_that_was_typed_on_windows_finds_its_test_and_keeps_other_backslashes() {
+    let repo = Repo::trusting();
+    repo.commit("a.py", "size = broken()\n", "Add");
+    repo.write("tests/size.sh", "grep -q \"$1\" a.py\n");
+    repo.commit("a.py", "size = mended()\n", "Fix a crash");
+    let added = repo.json(r#"add from-commit HEAD --verify "sh 'tests\size.sh' 'mend\(ed\)'""#);
+    repo.feed(&format!("verify {} -i", added["id"].as_str().unwrap()), "y\n").code(0).says("fail_to_pass");
+}
+
+#[test]
 fn an_index_that_cannot_be_saved_is_named_and_keeps_no_hook_out() {
     let repo = Repo::new();
     repo.write(".git/scars/index/base/in-the-way", "");

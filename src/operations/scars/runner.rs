@@ -111,7 +111,8 @@ impl VerifierRunner<'_> {
     fn command_in(&self, directory: &Path) -> Option<Command> {
         let (program, arguments) = self.argv.split_first()?;
         let mut command = launcher(program, directory);
-        command.args(arguments).current_dir(directory).stdin(Stdio::null());
+        command.args(arguments.iter().map(|word| for_this_system(word, directory)));
+        command.current_dir(directory).stdin(Stdio::null());
         command.env_clear().env("PYTHONDONTWRITEBYTECODE", "1");
         for name in ENVIRONMENT {
             if let Some(value) = std::env::var_os(name) {
@@ -120,6 +121,15 @@ impl VerifierRunner<'_> {
         }
         Some(command)
     }
+}
+
+/// An argument with slashes, if it is a path that was typed on Windows. A test's name may follow `::`.
+fn for_this_system(argument: &str, directory: &Path) -> String {
+    let file = argument.split("::").next().unwrap_or(argument);
+    let with_slashes = file.replace('\\', "/");
+    let is_meant =
+        !file.starts_with('\\') && !directory.join(file).exists() && directory.join(&with_slashes).exists();
+    if is_meant { with_slashes + &argument[file.len()..] } else { argument.to_owned() }
 }
 
 /// The command that starts a program. On Windows, git's shell starts a script, or one of that shell's own tools.
