@@ -5,31 +5,20 @@ use clap::{Arg, Args, Command};
 use super::context::Context;
 use super::{COMMANDS, CommandEntry};
 
-const ABOUT: &str = "Remember what broke, what was ruled out and what must not happen again";
+const ABOUT: &str = "Ask a repository what broke before, and hear of it before it breaks again";
 const USAGE: &str = "Usage: git scars [OPTIONS] [COMMAND]";
-const MORE: &str = "`git scars help COMMAND` shows a command's options and an example.";
+pub const MORE: &str = "`git scars help COMMAND` shows a command's options and an example.";
 
-/// The width of the names in the list of commands: the longest, and a gap.
-const NAME_COLUMN: usize = 17;
-
-/// The commands that `-h` lists.
-const DAILY: [&str; 11] =
-    ["init", "status", "record", "query", "guard", "inject", "why", "show", "report", "review", "doctor"];
-
-/// Git answers `git scars --help` itself, by calling `man`. On Windows it looks among its own pages.
-pub const MANUAL_HINT: &str = if cfg!(windows) {
-    "For help, type `git scars -h`: git keeps `git scars --help` for its own manual."
-} else {
-    "`git scars --help` needs the manual: `git scars man --out ~/.local/share/man/man1`."
-};
+/// `-h` lists the commands of so many groups.
+const DAILY_GROUPS: usize = 3;
 
 pub const EXIT_CODES: &str = "Exit codes:
   0  Nothing to report
-  1  A finding: a violation, a guard or reflex match, a failed verification
+  1  A finding: a record objects, a record is invalid, or a scar's test fails
   2  A gate is closed: a stale anchor in `check`, a blocking scar in `enforce`
-  3  No full answer: bad usage, no repository, partial history, unfetched notes, a broken file
+  3  No full answer, as with bad usage, a shallow clone or unfetched notes
   4  The command that `heal` ran failed
-  `inject` and the hooks exit 0 when they cannot answer, and say what they could not see.";
+  `inject` and the hooks exit 0 when they cannot answer, and say why.";
 
 pub fn alias(name: &str) -> Option<&'static str> {
     (name == "query").then_some("context")
@@ -40,7 +29,7 @@ fn example(entry: &CommandEntry) -> String {
 }
 
 /// Each group's name and its commands. A command without a group is hidden.
-fn groups() -> impl Iterator<Item = (&'static str, &'static [CommandEntry])> {
+pub fn groups() -> impl Iterator<Item = (&'static str, &'static [CommandEntry])> {
     let runs = COMMANDS.chunk_by(|a, b| a.group == b.group);
     runs.map(|entries| (entries[0].group, entries)).filter(|(name, _)| !name.is_empty())
 }
@@ -49,7 +38,7 @@ fn subcommand(entry: &CommandEntry) -> Command {
     (entry.arguments)(Command::new(entry.name))
         .about(entry.summary)
         .long_about(None)
-        .visible_aliases(alias(entry.name))
+        .aliases(alias(entry.name))
         .hide(entry.group.is_empty())
         .after_help(format!("Example:\n  {}\n\n{EXIT_CODES}", example(entry)))
 }
@@ -68,22 +57,26 @@ pub fn command(only: Option<&CommandEntry>) -> Command {
     root.subcommands(COMMANDS.iter().map(subcommand)).override_help(daily_overview())
 }
 
-fn list<'a>(entries: impl Iterator<Item = &'a CommandEntry>) -> String {
-    entries.map(|entry| format!("  {:<NAME_COLUMN$}{}\n", entry.name, entry.summary)).collect()
+/// The first `most` groups, each under its name.
+fn list(most: usize) -> String {
+    let entries = || groups().take(most).flat_map(|(_, entries)| entries);
+    let width = entries().map(|entry| entry.name.len()).max().unwrap_or(0);
+    let line = |entry: &CommandEntry| format!("  {:<width$}  {}\n", entry.name, entry.summary);
+    let section = |(group, entries): (&str, &[CommandEntry])| {
+        format!("\n{group}:\n{}", String::from_iter(entries.iter().map(line)))
+    };
+    groups().take(most).map(section).collect()
 }
 
 /// The commands of daily life, on one screen.
 pub fn daily_overview() -> String {
-    let commands = list(COMMANDS.iter().filter(|entry| DAILY.contains(&entry.name)));
-    let rest = "`git scars` alone is `status`. `git scars help --all` lists every command.";
-    format!("{ABOUT}\n\n{USAGE}\n\n{commands}\n{rest}\n{MORE}\n{MANUAL_HINT}\n")
+    let rest = "`git scars help COMMAND` shows one, and `git scars help --all` lists the rest.";
+    format!("{ABOUT}\n{USAGE}\n{}\n{rest}\n", list(DAILY_GROUPS))
 }
 
 /// Every command, by group.
 pub fn overview() -> String {
-    let commands: String =
-        groups().map(|(group, entries)| format!("\n{group}:\n{}", list(entries.iter()))).collect();
-    format!("{ABOUT}\n\n{USAGE}\n{commands}\n{MORE}\n\n{EXIT_CODES}\n")
+    format!("{ABOUT}\n{USAGE}\n{}\n{MORE}\n\n{EXIT_CODES}\n", list(usize::MAX))
 }
 
 /// The reference of every command, in Markdown.
@@ -102,7 +95,7 @@ pub fn reference() -> String {
 fn reference_section(entry: &CommandEntry) -> String {
     let CommandEntry { name, summary, .. } = entry;
     let command = subcommand(entry);
-    let mut section = format!("\n### {name}\n\n{summary}.\n\n```text\n{}\n```\n", example(entry));
+    let mut section = format!("\n### {name}\n\n{summary}\n\n```text\n{}\n```\n", example(entry));
     section += &options(&command);
     for inner in command.get_subcommands() {
         let about = inner.get_about().map(ToString::to_string).unwrap_or_default();

@@ -7,6 +7,7 @@ mod format;
 mod help;
 mod hook_run;
 mod lists;
+mod manual;
 mod patterns;
 mod programs;
 mod reasons;
@@ -54,60 +55,80 @@ macro_rules! commands {
 mod commands;
 
 commands! {
-    "Every day" {
+    "Ask the history" {
+        why "why" "Have we had trouble with this before? Why is this line here?" "src/auth.rs:120-135";
+        triage "triage" "Is this bug fixed already, and what may have caused it?" "< report.txt";
+        guard "guard" "Does my change undo a fix, and which tests guard it?" "--diff origin/main";
+        scan "scan" "Which fixes does this release branch, or other code, lack?" "--from main";
+        query "query" "What should I know about these files?" "src/auth";
+        show "show" "What is the whole story of this commit or record?" "6806b2c1";
+        report "report" "Write the answers for a pull request, or as one web page" "--diff origin/main";
+    }
+    "Records" {
+        record "record" "Write down a warning or a rejected option with your commit" "--ruled-out Redis --because \"nobody runs it\"";
+        review "review" "Approve or decline the drafts, and what agents wrote" "";
+        inject "inject" "Print the records and past fixes that an agent should know" "--files src/auth.rs --budget 400";
+    }
+    "This clone" {
         init "init" "Set up this clone, and your coding agents" "--agent claude,cursor";
-        status "status" "Show what bears on your change, and what needs attention" "";
-        record "record" "Write a record onto your next commit" "--ruled-out Redis --because \"nobody runs it\"";
-        query "query" "Show what is recorded about some files" "src/auth --kind warn";
-        guard "guard" "Check a proposal or a change against the records" "--proposal \"let's add Redis\"";
-        inject "inject" "Print what an agent should know, within a token budget" "--files src/auth.rs --budget 400";
+        status "status" "Show what bears on your change. `git scars` alone does this" "";
+        doctor "doctor" "Find what is wrong with the set-up, and how to fix it" "--fix";
     }
-    "Find the record that fits" {
-        why "why" "Explain some lines or a symbol, or answer a question in words" "src/auth.rs:120-135";
-        recall "recall" "Find the few records and past fixes that best fit" "--files src/auth.rs --task \"refresh tokens\"";
-        triage "triage" "Find the fix of a bug report or a log, and the commits that may have caused it" "< report.txt";
-        heal "heal" "Run a command, and triage its output if it fails" "-- cargo test";
-    }
-    "Look through the records" {
+    "More about records" {
         list "list" "List every record" "--json";
-        show "show" "Show one record in full" "r-4b7e";
-        stale "stale" "List records that have ended, soon will, or are flagged" "--within 14";
-    }
-    "For reviewers and editors" {
-        report "report" "Write Markdown for a pull request, or one web page" "--diff origin/main";
-        #[cfg(feature = "lsp")]
-        lsp "lsp" "Serve the records to an editor, as a language server" "";
-    }
-    "Scar files, from draft to retirement" {
-        add "add" "Draft a scar file, by hand or from a fix commit" "from-commit HEAD --severity high";
-        review "review" "Go through all that waits for a person" "";
         edit "edit" "Change a record in your editor" "r-4b7e21";
-        verify "verify" "Prove that a scar's command fails before the fix and passes after it" "map-crash --interactive";
-        promote "promote" "Make a reviewed draft active" "map-crash";
+        retire "retire" "End a record that no longer applies" "r-4b7e21 --because \"the vendor is gone\"";
+        supersede "supersede" "Replace a record with another" "r-4b7e21 --by r-91c0de";
+    }
+    "Scar files, for serious bugs" {
+        add "add" "Draft a scar file, by hand or from a fix commit" "from-commit HEAD --severity high";
+        harvest "harvest" "Draft scar files from past fixes and reverts" "-n 10 --dry-run";
+        import "import" "Draft scar files from decision records, or another tool's" "docs/adr";
+        verify "verify" "Prove that a scar's test catches its bug" "map-crash --interactive";
         diff "diff" "Show how a scar's anchored code has changed" "map-crash";
         reaffirm "reaffirm" "Accept the anchored code as it is now" "map-crash";
-        contradict "contradict" "Mark a scar as wrong" "map-crash --rationale \"the race was elsewhere\"";
-        supersede "supersede" "Replace a record with another" "r-4b7e21 --by r-91c0de";
-        retire "retire" "End a record that no longer applies" "r-4b7e21 --rationale \"the vendor is gone\"";
     }
-    "Check records and changes" {
-        scan "scan" "Find code, or a branch, that still lacks a fix" "--from main";
+    "Gates for CI" {
         check "check" "Check that scar files are valid and their anchors current" "--diff origin/main";
         enforce "enforce" "Close the gate when a serious scar applies" "--staged --fail-on high";
-        lint "lint" "Audit scar files for schema, safety and noise" "";
         validate "validate" "Check the records in commit messages" "--range origin/main..HEAD";
-        parse "parse" "Show what a commit message holds" "--message-file .git/COMMIT_EDITMSG";
     }
-    "Fill and tend the memory" {
-        harvest "harvest" "Draft scars from past fixes and reverts" "--since v1.0 --dry-run";
-        import "import" "Draft scars from decision records, or from another tool's scar files" "docs/adr";
+    "Agents and editors" {
+        #[cfg(feature = "mcp")]
+        mcp "mcp" "Answer an agent over the Model Context Protocol" "";
+        #[cfg(feature = "lsp")]
+        lsp "lsp" "Answer an editor, as a language server" "";
+        sync "sync" "Write the main records into AGENTS.md and its like" "--targets AGENTS.md --check";
+    }
+    "More about the set-up" {
+        trust "trust" "Choose whose records are directives" "add you@example.com";
+        hook "hook" "Install, inspect or remove the git hooks" "status";
+        notes "notes" "Exchange notes with a remote" "sync origin";
+        carry "carry" "Move records to the commit that replaced theirs" "main..topic --onto origin/main";
+        index "index" "Bring the index up to date" "--rebuild";
+        demo "demo" "See the commands at work in a temporary repository" "";
+        completions "completions" "Print a completion script for a shell" "bash > ~/.local/share/bash-completion/completions/git-scars";
+        man "man" "Write the manual pages" "--out ~/.local/share/man/man1";
+        version "version" "Print the version" "--json";
+    }
+    "Kept from CommitLore" {
+        stale "stale" "List records that have ended, soon will, or are flagged" "--within 14";
+        parse "parse" "Show what a commit message holds" "--message-file .git/COMMIT_EDITMSG";
+        coverage "coverage" "Show how much of the history and the code has records" "src";
+    }
+    "Kept from GitScars" {
+        recall "recall" "Give the best few answers of `query`, with their scores" "--files src/auth.rs --task \"refresh tokens\"";
+        heal "heal" "Run a command, and triage its output if it fails" "-- cargo test";
+        lint "lint" "Audit scar files for schema, safety and noise" "";
+        contradict "contradict" "Mark a scar as wrong" "map-crash --because \"the race was elsewhere\"";
         dedupe "dedupe" "Find records that say the same thing" "--min 0.75";
         bundle "bundle" "Export or import scars as one file" "export --severity high --out scars.json";
         feedback "feedback" "Rate a record, in this clone only" "map-crash --rating irrelevant";
         stats "stats" "Count the records by state, grade and freshness" "";
-        coverage "coverage" "Show how much of the history and the code has records" "src";
+        eval_agents "eval-agents" "Compare the arms of an agent study" "--report runs.jsonl --margin 0.05";
+        eval_authoring "eval-authoring" "Compare the time it takes to write a scar with five minutes" "--log times.jsonl";
     }
-    "Reflexes and traces" {
+    "Kept from tetra-scar" {
         scar_add "scar-add" "Append a scar that is in force at once" "--what-broke \"Deployed untested\" --never-again \"Test before deploying\"";
         reflex_check "reflex-check" "Check a task against the scars by its words" "--task \"Deploy to production\"";
         tetra_check "tetra-check" "Check that a task is concrete, unscarred and harmless" "--task \"Refactor the auth module\"";
@@ -117,28 +138,8 @@ commands! {
         trace "trace" "Note how a decision was reached" "--situation \"Slow list\" --chosen \"paginate | simple\"";
         export_training "export-training" "Write traces and records as fine-tuning data" "--format messages --out train.jsonl";
     }
-    "Studies" {
-        eval_agents "eval-agents" "Compare the arms of an agent study" "--report runs.jsonl --margin 0.05";
-        eval_authoring "eval-authoring" "Compare the time it takes to write a scar with five minutes" "--log times.jsonl";
-    }
-    "Coding agents" {
-        #[cfg(feature = "mcp")]
-        mcp "mcp" "Serve the records over the Model Context Protocol" "";
-        sync "sync" "Write the main records into AGENTS.md and its like" "--targets AGENTS.md --check";
-    }
-    "Set up and maintain" {
-        trust "trust" "Choose whose records are directives" "add you@example.com";
-        hook "hook" "Install, inspect or remove the git hooks" "status";
-        notes "notes" "Exchange notes with a remote" "sync origin";
-        carry "carry" "Move records to the commit that replaced theirs" "main..topic --onto origin/main";
-        doctor "doctor" "Find what is wrong with the setup, and how to fix it" "--fix";
-        index "index" "Bring the index up to date" "--rebuild";
-        demo "demo" "See the commands at work in a temporary repository" "";
-        completions "completions" "Print a completion script for a shell" "bash > ~/.local/share/bash-completion/completions/git-scars";
-        man "man" "Write the manual pages" "--out ~/.local/share/man/man1";
-        version "version" "Print the version" "--json";
-    }
     "" {
+        promote "promote" "Approve a draft that has proof, as GitScars does" "map-crash";
         conform "conform" "Answer one request of the conformance suite" "< request.json";
     }
 }

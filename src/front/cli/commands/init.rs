@@ -6,7 +6,7 @@ use git_scars::text::some_of;
 use git_scars::{Error, Repo, Result};
 
 use crate::front::cli::context::{Context, Exit};
-use crate::front::cli::help::MANUAL_HINT;
+use crate::front::cli::manual::{self, Installed};
 use crate::front::cli::replies;
 use crate::front::install::Mode;
 use crate::front::install::agents::{self, AgentTool, Removal};
@@ -19,7 +19,7 @@ pub struct Args {
     /// Do not install the git hooks
     #[arg(long)]
     no_hooks: bool,
-    /// Trust your own address without being asked
+    /// Trust your own address, and ask nothing
     #[arg(long)]
     trust_me: bool,
     /// Also set up these agents
@@ -34,7 +34,7 @@ pub struct Args {
     /// Show what --agent and --ci would change, and change nothing
     #[arg(long, requires = "integration")]
     dry_run: bool,
-    /// Take out all that init has set up in this clone, and keep every record and committed file. With --agent or --ci, only those, committed or not
+    /// Take out all that init has set up in this clone, and keep every record and committed file. With --agent or --ci, take out only their files, even committed ones
     #[arg(long)]
     remove: bool,
 }
@@ -66,6 +66,30 @@ fn settle_trust(context: &Context, repo: &Repo, is_wanted: bool) -> Result<Vec<S
     Ok(advice)
 }
 
+/// Offers the manual pages, if `git scars --help` lacks them. Returns what is left to tell about that.
+fn settle_manual(context: &Context, may_ask: bool) -> Result<Option<String>> {
+    const WITHOUT_PAGES: &str = "For help, type `git scars -h`.";
+    let folder = match manual::installed()? {
+        Installed::Current => return Ok(None),
+        Installed::Outdated(folder) => Some(folder),
+        Installed::Missing => manual::usual_folder(),
+        Installed::NoViewer => None,
+    };
+    let Some(folder) = folder else { return Ok(Some(WITHOUT_PAGES.to_owned())) };
+    let place = folder.display().to_string();
+    let question = format!("Install the pages for `git scars --help` in {place}?");
+    if !(may_ask && context.confirm(&question, true)?) {
+        let command = command_line(["git", "scars", "man", "--out", &place]);
+        return Ok(Some(format!("{WITHOUT_PAGES} For `git scars --help`, first run `{command}`.")));
+    }
+    manual::write(&folder)?;
+    let root = folder.parent().unwrap_or(&folder).display();
+    Ok(Some(match manual::installed()? {
+        Installed::Current => "`git scars --help` now opens the manual.".to_owned(),
+        _ => format!("The manual is installed. For `git scars --help` to find it, add {root} to MANPATH."),
+    }))
+}
+
 fn remove_everything(context: &Context) -> Result<Exit> {
     let repo = context.repo()?;
     agents::require_person(&repo)?;
@@ -84,7 +108,7 @@ fn remove_everything(context: &Context) -> Result<Exit> {
         setup::steps(page, &steps);
         if !committed.is_empty() {
             page.say(format_args!(
-                "Left what the team has committed: {}. With --agent or --ci, that goes too",
+                "Left what the team has committed: {}. `init --remove` with --agent or --ci takes that out",
                 some_of(committed.iter())
             ));
         }
@@ -106,6 +130,10 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let hooks = (whole && !args.no_hooks).then(|| repo.hooks().install()).transpose()?;
     steps.extend(hooks.as_ref().map(HooksStatus::summary));
     let about_trust = if whole { settle_trust(context, &repo, args.trust_me)? } else { Vec::new() };
+    let may_ask = context.is_attended() && !context.json && !args.trust_me && repo.acting_agent().is_none();
+    // The set-up does not fail for the sake of its manual.
+    let unusable = |error: Error| Some(format!("The manual pages are not installed: {}", error.chain()));
+    let about_manual = whole.then(|| settle_manual(context, may_ask).unwrap_or_else(unusable)).flatten();
     let survey = whole.then(|| repo.insight().survey()).transpose()?;
     let workflow = args.ci.map(|system| Workflow { system, source: args.source.clone() });
     let edits = agents::install(
@@ -127,13 +155,12 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
             hooks.iter().for_each(|status| setup::hook_advice(page, status));
             let mut next: Vec<_> = args.agent.iter().filter_map(|agent| agent.reminder()).collect();
             workflow.iter().flat_map(Workflow::reminders).for_each(|reminder| next.push(reminder));
-            next.push("Write a record with `git scars record --warn \"…\"`, and then commit.");
-            next.extend(about_trust.iter().map(String::as_str));
-            next.push(MANUAL_HINT);
+            next.push("To write down what no diff shows, run `git scars record` before you commit.");
+            next.extend(about_trust.iter().chain(&about_manual).map(String::as_str));
+            survey.iter().for_each(|survey| precedents::survey(page, survey));
             if whole {
                 next.iter().fold(page.gap(), |page, line| page.line(Tone::Quiet, line));
             }
-            survey.iter().for_each(|survey| precedents::survey(page, survey));
         },
     )?;
     Ok(if edits.iter().any(|edit| edit.action == FileAction::Refuse) {
