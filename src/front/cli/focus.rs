@@ -29,7 +29,7 @@ pub struct FocusArgs {
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The same, between commas or on lines
-    #[arg(long, visible_alias = "path", value_name = "LIST")]
+    #[arg(long, alias = "path", value_name = "LIST")]
     files: Vec<String>,
     /// Names of functions, types and other symbols
     #[arg(long, value_name = "LIST")]

@@ -9,7 +9,7 @@ pub struct PatternArgs {
     #[arg(long, global = true, value_name = "SYNTAX")]
     pub syntax: Option<PatternSyntax>,
     /// Apply to every file in this language, also those that do not exist yet
-    #[arg(long, global = true, value_name = "NAME", visible_alias = "lang")]
+    #[arg(long, global = true, value_name = "NAME", alias = "lang")]
     language: Vec<String>,
 }
 

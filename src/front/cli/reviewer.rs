@@ -9,14 +9,14 @@ pub struct ReviewerArgs {
     #[arg(long, value_name = "NAME")]
     reviewer: Option<String>,
     /// Why
-    #[arg(long, visible_alias = "because", value_name = "REASON")]
-    rationale: Option<String>,
+    #[arg(long, alias = "rationale", value_name = "REASON")]
+    because: Option<String>,
 }
 
 impl ReviewerArgs {
     pub fn review(self, repo: &Repo) -> Result<Promotion> {
         let mut review = Promotion::by(self.reviewer.map_or_else(|| repo.user(), Ok)?);
-        review.rationale = self.rationale.unwrap_or_default();
+        review.rationale = self.because.unwrap_or_default();
         Ok(review)
     }
 }

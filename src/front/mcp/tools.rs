@@ -351,13 +351,13 @@ pub fn all() -> Vec<Tool> {
         ),
         tool(
             "draft_scar",
-            "Write a new scar as a draft. It has no effect until a person promotes it.",
+            "Write a new scar as a draft. It has no effect until a person approves it.",
             &[("id", "string"), ("path", "string")],
             draft,
         ),
         tool(
             "record",
-            "Keep a lesson or a rejected approach with a commit. It is a claim until a person approves it.",
+            "Keep a warning or a rejected approach with a commit. It is a claim until a person approves it.",
             &[("id", "string"), ("placed", "string")],
             record,
         ),
@@ -375,7 +375,7 @@ pub fn all() -> Vec<Tool> {
         ),
         tool(
             "post_failure_learn",
-            "After a failure: the records that explain it, and their lessons as text.",
+            "After a failure: the records that explain it, and their advice as text.",
             &[results[1], ("guardrails", "string")],
             |repo, args: Budgeted| Ok(json!(repo.search().learn_from_failure(&args.inject()?)?)),
         ),

@@ -63,7 +63,7 @@ pub fn advice(record: &Record, most: usize) -> Vec<String> {
             _ => format!("**Warn:** {text}"),
         });
     }
-    for (key, label) in [(Key::Dont, "Don't"), (Key::Do, "Do")] {
+    for (key, label) in [(Key::Dont, "Bad pattern"), (Key::Do, "Good pattern")] {
         lines.extend(
             record
                 .get(key)

@@ -70,7 +70,7 @@ pub fn brief(page: &mut Page, record: &Record, only: Option<Kind>) {
     }
     extra(
         page,
-        &[(Key::Dont, Tone::Bad, "don't"), (Key::Do, Tone::Good, "do"), (Key::Fix, Tone::Good, "fix")],
+        &[(Key::Dont, Tone::Bad, "bad"), (Key::Do, Tone::Good, "good"), (Key::Fix, Tone::Good, "fix")],
     );
     extra(page, &[(Key::Expires, Tone::Quiet, "expires")]);
 }

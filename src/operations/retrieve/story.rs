@@ -263,7 +263,7 @@ pub(crate) fn grading(inspector: &Inspector, entry: &Entry) -> Grading {
             (format!("the agent {} wrote it", safe(agent)), Some(approve()))
         }
         Provenance::Drafted if latest.store == Store::File => {
-            ("it was never reviewed".to_owned(), Some(format!("`git scars promote {name}`")))
+            ("it was never reviewed".to_owned(), Some(approve()))
         }
         _ if latest.writer.is_none() => (
             "its file has changes that are not committed".to_owned(),

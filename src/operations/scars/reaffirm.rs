@@ -143,7 +143,10 @@ impl Scars<'_> {
             return repo.reaffirm_by_note(&entry, &review, &drifts);
         };
         if !scar.is_approved() {
-            return Err(Error::invalid(format!("{name} was never reviewed"), "run `git scars promote`"));
+            return Err(Error::invalid(
+                format!("{name} was never reviewed"),
+                "approve it with `git scars review ID --approve`",
+            ));
         }
         if drifts.iter().any(|drift| drift.moved_to.is_some() || drift.renamed_to.is_some()) {
             // The edit would make the file this user's word, and so a claim.

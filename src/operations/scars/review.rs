@@ -178,7 +178,7 @@ impl Repo {
         }
         if next.lifecycle == Lifecycle::Draft && entry.lifecycle == Lifecycle::Active {
             let message = format!("`{name}` is a draft, so neither record would be in force");
-            return Err(Error::invalid(message, "run `git scars promote` on it first"));
+            return Err(Error::invalid(message, "approve it first, in `git scars review`"));
         }
         require(&next, &[Lifecycle::Active, Lifecycle::Draft], "a successor")?;
         Ok(next)
@@ -273,14 +273,14 @@ impl Scars<'_> {
         name: &str,
         Promotion { reviewer, rationale, exception }: &Promotion,
     ) -> Result<Transition> {
-        self.repo.require_person("promote a scar")?;
+        self.repo.require_person("approve a scar")?;
         let entry = self.repo.find_for_edit(name)?;
         let exception = without_secret(exception)?;
         let (file, scar) = file_of(&entry)?;
         // A file that was made active by hand still needs its review.
         let is_active_unreviewed = entry.lifecycle == Lifecycle::Active && !scar.is_approved();
         if !is_active_unreviewed {
-            require(&entry, &[Lifecycle::Draft], "promoted")?;
+            require(&entry, &[Lifecycle::Draft], "approved")?;
         }
         if entry.grade == Grade::Blocked {
             return Err(Error::invalid(

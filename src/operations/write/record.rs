@@ -259,7 +259,7 @@ impl Records<'_> {
             let message = format!("{} is {} and {}", entry.id, entry.grade, entry.lifecycle);
             return Err(Error::invalid(
                 message,
-                "a commit record is in force at once, so promote the scar first",
+                "a commit record is in force at once, so approve the scar first, in `git scars review`",
             ));
         }
         // Copying someone's claim must not make it the user's own word.

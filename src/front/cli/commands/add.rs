@@ -19,10 +19,10 @@ pub struct Args {
     /// What went wrong, in one line
     #[arg(long, global = true)]
     title: Option<String>,
-    /// What the next editor must know
-    #[arg(long, global = true)]
-    lesson: Option<String>,
-    /// low, medium, high or critical
+    /// What the next editor should know
+    #[arg(long, global = true, value_name = "TEXT", alias = "lesson", allow_hyphen_values = true)]
+    warn: Option<String>,
+    /// How bad a repeat would be: low, medium, high or critical
     #[arg(long, global = true)]
     severity: Option<String>,
     /// The files, directories or globs it applies to
@@ -49,9 +49,9 @@ pub struct Args {
     #[command(flatten)]
     patterns: PatternArgs,
     /// How to mend it
-    #[arg(long, global = true, value_name = "TEXT")]
-    fix_hint: Option<String>,
-    /// When the lesson applies
+    #[arg(long, global = true, value_name = "TEXT", alias = "fix-hint")]
+    fix: Option<String>,
+    /// When the warning applies
     #[arg(long, global = true, value_name = "TEXT")]
     applicability: Option<String>,
     /// The story, in Markdown
@@ -86,9 +86,9 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let repo = context.repo()?;
     let mut draft = Draft::default();
     draft.title = args.title.unwrap_or_default();
-    draft.lesson = args.lesson.unwrap_or_default();
+    draft.lesson = args.warn.unwrap_or_default();
     draft.severity = args.severity.unwrap_or_default();
-    draft.fix_hint = args.fix_hint.unwrap_or_default();
+    draft.fix_hint = args.fix.unwrap_or_default();
     draft.bad_pattern = args.bad_pattern.unwrap_or_default();
     draft.good_pattern = args.good_pattern.unwrap_or_default();
     draft.applicability = args.applicability.unwrap_or_default();
@@ -125,9 +125,9 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         records::pattern_matches(page, &added.pattern_matches, given);
         let next = match added.has_verifier {
             true => command_line(["git", "scars", "verify", &added.id, "--interactive"]),
-            false => command_line(["git", "scars", "promote", &added.id, "--exception", "REASON"]),
+            false => command_line(["git", "scars", "review", &added.id, "--approve"]),
         };
-        page.line(Tone::Quiet, format_args!("A draft reaches no prompt. Read it, then run `{next}`"));
+        page.line(Tone::Quiet, format_args!("A draft has no effect yet. Read it, then run `{next}`"));
     })?;
     Ok(Exit::Clean)
 }
@@ -141,7 +141,7 @@ fn interview(context: &Context, draft: &mut Draft) -> Result<()> {
         Ok::<_, Error>(())
     };
     ask(&mut draft.title, "What went wrong?")?;
-    ask(&mut draft.lesson, "What must the next editor know?")?;
+    ask(&mut draft.lesson, "What should the next editor know?")?;
     for (list, question) in [
         (&mut draft.files, "Which files? (commas between)"),
         (&mut draft.symbols, "Which symbols? (Enter skips)"),

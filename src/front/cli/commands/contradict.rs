@@ -13,15 +13,15 @@ pub struct Args {
     #[arg(long, value_name = "ID")]
     by: Option<String>,
     /// What was wrong with it
-    #[arg(long)]
-    rationale: String,
+    #[arg(long, alias = "rationale", value_name = "REASON")]
+    because: String,
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let transition = context.repo()?.scars().end(
         &args.id,
         Ending::Contradict { by: args.by.as_deref() },
-        &args.rationale,
+        &args.because,
     )?;
     context.announce(&transition, &transition)
 }

@@ -13,7 +13,7 @@ use crate::front::render::{Tone, findings, precedents};
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("subject").args(["proposal", "diff", "staged", "hook_input"]))]
 pub struct Args {
-    /// Only records that apply to these files, directories or globs
+    /// Only what concerns these files, directories or globs
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// What you mean to do, in words, code or a unified diff; @FILE reads a file and @- standard input
@@ -65,7 +65,10 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         findings::list(page, report.objections());
         findings::weak(page, &report.weak_matches);
         if report.matches.is_empty() && report.precedents.is_empty() && report.weak_matches.is_empty() {
-            page.line(Tone::Quiet, "No record objects. That is no proof that the change is safe.");
+            page.line(
+                Tone::Quiet,
+                "No past fix, revert or record objects. That is no proof that the change is safe.",
+            );
         }
         precedents::tests(page, &report.tests);
     })?;

@@ -49,7 +49,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
             (Tone::Accent, confidence),
             (Tone::Plain, draft.severity.to_string()),
             (Tone::Strong, draft.id.clone()),
-            (Tone::Caution, if draft.has_lesson { "" } else { "no lesson" }.to_owned()),
+            (Tone::Caution, if draft.has_lesson { "" } else { "no reason" }.to_owned()),
             (Tone::Plain, files),
         ]
     };
@@ -58,7 +58,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
             (if dry_run { "Would write" } else { "Wrote" }, count(report.drafts.len(), "draft"));
         page.table(&report.drafts.iter().map(row).collect::<Vec<_>>()).gap();
         page.say(format_args!(
-            "{verb} {drafts} from {}; {} known already, {} below the bar",
+            "{verb} {drafts} from {}; {} known already, {} with too little evidence",
             count(report.scanned, "commit"),
             report.known,
             report.filtered
@@ -66,13 +66,13 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         if report.drafts.iter().any(|draft| !draft.has_lesson) {
             page.line(
                 Tone::Quiet,
-                "Where a commit does not say why, its draft has no lesson but its title. Those come last.",
+                "Where a commit does not say why, its draft only repeats its title. Those come last.",
             );
         }
         if !report.drafts.is_empty() && !dry_run {
             page.line(
                 Tone::Quiet,
-                "Read each one and sharpen its lesson, then `verify` and `promote` it, or delete it.",
+                "A draft has no effect yet. `git scars review` lets you edit, verify, approve or retire each.",
             );
         }
     })?;

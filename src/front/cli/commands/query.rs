@@ -104,8 +104,8 @@ fn draw_fully(page: &mut Page, report: &QueryReport, kind: Option<Kind>) {
 fn draw_summary(page: &mut Page, report: &QueryReport) {
     let mut summary = match (report.records.len(), report.total) {
         (_, 0) if !report.precedents.is_empty() => String::new(),
-        (_, 0) if report.sources.is_complete() => "No records.".to_owned(),
-        (_, 0) => "No records in what could be read.".to_owned(),
+        (_, 0) if report.sources.is_complete() => "No record or past fix.".to_owned(),
+        (_, 0) => "No record or past fix in what could be read.".to_owned(),
         (shown, total) if shown < total => format!("{shown} of {}.", count(total, "record")),
         (_, total) => format!("{}.", count(total, "record")),
     };

@@ -13,10 +13,10 @@ use crate::front::render::records;
 
 /// Declares one repeatable option for each key. The record's own rules then check them.
 macro_rules! keys {
-    ($($(#[$meta:meta])* $field:ident $key:ident,)+) => {
+    ($($(#[$meta:meta])* $field:ident $key:ident $value:literal,)+) => {
         #[derive(clap::Args)]
         #[command(next_help_heading = "What the record says")]
-        struct Keys { $($(#[$meta])* #[arg(long, allow_hyphen_values = true)] $field: Vec<String>,)+ }
+        struct Keys { $($(#[$meta])* #[arg(long, value_name = $value, allow_hyphen_values = true)] $field: Vec<String>,)+ }
 
         impl Keys {
             fn record(self) -> NewRecord {
@@ -30,58 +30,59 @@ macro_rules! keys {
 
 keys! {
     /// What the next editor should know
-    warn Warn,
+    #[arg(alias = "lesson")]
+    warn Warn "TEXT",
     /// An outside condition that bound the decision
-    limit Limit,
-    /// local, module or system
-    blast Blast,
-    /// easy, costly or permanent
-    undo Undo,
-    /// firm, tentative or guess
-    certainty Certainty,
+    limit Limit "TEXT",
+    /// How far a mistake here would reach: local, module or system
+    blast Blast "REACH",
+    /// How hard the change is to take back: easy, costly or permanent
+    undo Undo "COST",
+    /// How sure you are: firm, tentative or guess
+    certainty Certainty "LEVEL",
     /// What was checked
-    verified Verified,
+    verified Verified "TEXT",
     /// What was not checked
-    unverified Unverified,
+    unverified Unverified "TEXT",
     /// An id of your choice instead of a random one
-    #[arg(visible_alias = "record-id")]
-    id RecordId,
+    #[arg(alias = "record-id")]
+    id RecordId "ID",
     /// The id of a record that this one builds on
-    follows Follows,
+    follows Follows "ID",
     /// The id of a record that this one replaces
-    supersedes Supersedes,
-    /// YYYY-MM-DD, or a condition in words
-    expires Expires,
-    /// A path, path#anchor or URL
-    evidence Evidence,
-    /// authored (the default), drafted or reconstructed
-    provenance Provenance,
+    supersedes Supersedes "ID",
+    /// When it stops holding: YYYY-MM-DD, or a condition in words
+    expires Expires "WHEN",
+    /// Where to read more: a path, path#anchor or URL
+    evidence Evidence "PLACE",
+    /// How the text came to be: authored (the default), drafted or reconstructed
+    provenance Provenance "ORIGIN",
     /// A title
-    title Title,
-    /// low, medium, high or critical
-    severity Severity,
+    title Title "TEXT",
+    /// How bad a repeat would be: low, medium, high or critical
+    severity Severity "LEVEL",
     /// Code that must not come back
-    #[arg(visible_alias = "bad-pattern")]
-    dont Dont,
+    #[arg(alias = "dont")]
+    bad_pattern Dont "CODE",
     /// Code that must stay
-    #[arg(visible_alias = "good-pattern")]
-    r#do Do,
+    #[arg(alias = "do")]
+    good_pattern Do "CODE",
     /// How to mend it
-    #[arg(visible_alias = "fix-hint")]
-    fix Fix,
+    #[arg(alias = "fix-hint")]
+    fix Fix "TEXT",
     /// The files, directories or globs it applies to, instead of those that the commit changes
-    #[arg(visible_alias = "file")]
-    files File,
+    #[arg(alias = "file")]
+    files File "LIST",
     /// The symbols it applies to
-    #[arg(visible_alias = "symbol")]
-    symbols Symbol,
+    #[arg(alias = "symbol")]
+    symbols Symbol "LIST",
     /// An error message that it explains
-    error Error,
+    error Error "TEXT",
     /// A command that it applies to
-    command Command,
+    command Command "TEXT",
     /// The dependencies it applies to, as name or name@version
-    #[arg(visible_alias = "dependency")]
-    deps Dependency,
+    #[arg(alias = "dependency")]
+    deps Dependency "LIST",
 }
 
 #[derive(clap::Args)]
@@ -164,7 +165,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     keys.symbols = split_list(&keys.symbols);
     keys.deps = split_dependencies(&keys.deps);
     keys.files.extend(args.patterns.files()?);
-    let given_patterns = (!keys.dont.is_empty(), !keys.r#do.is_empty());
+    let given_patterns = (!keys.bad_pattern.is_empty(), !keys.good_pattern.is_empty());
     let mut record = keys.record();
     if let Some(syntax) = args.patterns.syntax {
         record = record.with(Key::Syntax, syntax.as_str());
@@ -194,7 +195,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     };
     context.tell(|page| records::pattern_matches(page, &recorded.pattern_matches, given_patterns));
     let review = if crate::front::host::agent_of_shell().is_some() {
-        ", as a draft for a person to review"
+        ", as a claim until a person approves it"
     } else {
         ""
     };

@@ -10,10 +10,10 @@ pub struct Args {
     /// The record or scar file that no longer applies
     id: String,
     /// Why
-    #[arg(long, visible_alias = "because", default_value = "", hide_default_value = true)]
-    rationale: String,
+    #[arg(long, alias = "rationale", value_name = "REASON", default_value = "", hide_default_value = true)]
+    because: String,
     /// Take its retirement back
-    #[arg(long, conflicts_with = "rationale")]
+    #[arg(long, conflicts_with = "because")]
     undo: bool,
 }
 
@@ -22,7 +22,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let transition = if args.undo {
         repo.scars().restore(&args.id)?
     } else {
-        repo.scars().end(&args.id, Ending::Retire, &args.rationale)?
+        repo.scars().end(&args.id, Ending::Retire, &args.because)?
     };
     context.announce(&transition, &transition)
 }

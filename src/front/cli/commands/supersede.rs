@@ -13,12 +13,12 @@ pub struct Args {
     #[arg(long, value_name = "ID")]
     by: String,
     /// Why
-    #[arg(long, default_value = "", hide_default_value = true)]
-    rationale: String,
+    #[arg(long, alias = "rationale", value_name = "REASON", default_value = "", hide_default_value = true)]
+    because: String,
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let transition =
-        context.repo()?.scars().end(&args.id, Ending::Supersede { by: &args.by }, &args.rationale)?;
+        context.repo()?.scars().end(&args.id, Ending::Supersede { by: &args.by }, &args.because)?;
     context.announce(&transition, &transition)
 }

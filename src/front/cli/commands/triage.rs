@@ -18,7 +18,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         if context.is_attended() {
             return Err(Error::invalid(
                 "there is no failure to read",
-                "pipe a program's output in, or give --error TEXT",
+                "give it as in `git scars triage < report.txt`, pipe a program's output in, or use --error TEXT",
             ));
         }
         focus.error = context.read(None)?;

@@ -49,7 +49,7 @@ pub(super) fn unreviewed(auditor: &mut Auditor, scar: &ScarFile) {
         auditor.error(
             Rule::Unreviewed,
             "state",
-            "it is active without an approved review; run `git scars promote`",
+            "it is active without an approved review; run `git scars review ID --approve`",
         );
     }
 }
