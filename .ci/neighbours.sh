@@ -17,7 +17,6 @@ start() {
     git init -q "$scratch/$1"
     cd "$scratch/$1"
     git remote add origin "file://$scratch/$1.git"
-    echo .gitscars >.git/info/exclude
     seq 3 >base.txt
     git add .
     git commit -qm Start

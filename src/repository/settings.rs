@@ -12,15 +12,6 @@ use crate::protocol::text;
 
 pub const FILE: &str = ".gitscars/config.yaml";
 
-pub const TEMPLATE: &str =
-    "# Settings for git scars. Trust is set in git's own configuration: see `git scars trust`.
-schema_version: \"1\"
-# The score that a record needs before `recall` returns it.
-abstain_threshold: 3
-# The most records that `recall` returns.
-top_k: 3
-";
-
 /// The settings that are lists: the project's sources, its tests, and its words for a fix.
 const LISTS: [&str; 3] = ["sources", "tests", "fix_words"];
 

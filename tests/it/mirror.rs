@@ -7,7 +7,8 @@ fn init_is_repeatable_settles_the_mirror_and_works_offline() {
     let team = Team::new();
     let repo = team.forge();
     repo.run("query").code(3).says("never fetched");
-    repo.run("init").code(0).says("Created .gitscars/config.yaml");
+    repo.run("init").code(0);
+    assert_eq!(repo.git("status --short --ignored"), "");
     let settings = repo.read(".git/config");
     repo.run("init").code(0).lacks("Created");
     assert_eq!(repo.read(".git/config"), settings);

@@ -290,7 +290,6 @@ impl Team {
     pub fn member(&self, name: &str) -> Repo {
         let repo = self.remote.clone_to(name, &format!("-c scars.trustedAuthor={DEV}")).by(name);
         repo.run("init").code(0);
-        repo.write(".git/info/exclude", ".gitscars/config.yaml\n");
         repo
     }
 

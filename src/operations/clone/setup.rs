@@ -7,9 +7,8 @@ use super::mirror::audience::ENROLLED_KEY;
 use crate::Result;
 use crate::clone::{HookState, HooksStatus, Party, Setup};
 use crate::operations::clone::git_hooks;
-use crate::protocol::format::scar;
+use crate::protocol::limits;
 use crate::protocol::text::count;
-use crate::protocol::{limits, path};
 use crate::repository::git::version;
 use crate::repository::{files, policy, settings};
 
@@ -70,18 +69,12 @@ impl Step {
 impl Setup<'_> {
     /// The repository's shared settings, from the root.
     pub const SETTINGS_FILE: &'static str = settings::FILE;
-    /// Creates `.gitscars/`, enrols the usual remote, sets up and fetches each remote's notes, and builds the index.
+
+    /// Enrols the usual remote, sets up and fetches each remote's notes, and builds the index. It leaves the
+    /// working tree as it is.
     pub fn init(&self) -> Result<Vec<Step>> {
         version::require_supported()?;
         let mut steps = Vec::new();
-        if self.repo.git.root.is_some() {
-            let (folder, file) = (self.repo.inside(scar::DIRECTORY)?, self.repo.inside(settings::FILE)?);
-            std::fs::create_dir_all(&folder).map_err(crate::Error::io(&folder))?;
-            if file.symlink_metadata().is_err() {
-                files::write(&file, settings::TEMPLATE)?;
-                steps.push(Step::done(format!("Created {}", settings::FILE)));
-            }
-        }
         if let Some(address) = self.repo.enrol()? {
             steps.push(Step::done(format!(
                 "Enrolled {address}: a push gives it all the notes on its commits"
@@ -171,7 +164,6 @@ impl Setup<'_> {
         }
         // It is the default, so taking it out changes nothing.
         git.remove_config(DRIFT_KEY, DriftMode::Advise.as_str())?;
-        steps.extend(self.remove_unused_settings()?);
         for name in REMOVABLE_STATE {
             files::remove_all(&git.state(name))?;
         }
@@ -180,17 +172,13 @@ impl Setup<'_> {
         Ok(steps)
     }
 
-    /// The settings file goes if it is still as it was made, and nobody has committed it.
-    fn remove_unused_settings(&self) -> Result<Option<Step>> {
-        let Some(root) = &self.repo.git.root else { return Ok(None) };
-        let is_as_made = self.repo.present().text(settings::FILE)?.as_deref() == Some(settings::TEMPLATE);
-        let is_unused = is_as_made && !self.repo.git.staged_files()?.contains_key(settings::FILE);
-        if is_unused {
-            files::remove_if_exists(&root.join(settings::FILE))?;
+    /// Whether nobody has begun to set this clone up: it has none of our hooks, and fetches no remote's notes.
+    pub fn is_untouched(&self) -> Result<bool> {
+        for remote in self.repo.git.remotes() {
+            if self.repo.mirror().status(&remote)?.configured {
+                return Ok(false);
+            }
         }
-        for folder in [scar::DIRECTORY, path::parent(scar::DIRECTORY)] {
-            files::remove_if_empty(&root.join(folder));
-        }
-        Ok(is_unused.then(|| Step::done(format!("Deleted {}", settings::FILE))))
+        Ok(self.repo.hooks().status()?.hooks.iter().all(|hook| hook.state != HookState::Installed))
     }
 }

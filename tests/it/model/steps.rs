@@ -11,7 +11,7 @@ git clone -q remote.git forge 2>/dev/null
 for name in dev guest; do (
   git clone -q -c user.name=$name -c user.email=$name@example.com -c scars.trustedAuthor=dev@example.com remote.git $name
   git clone -q --bare remote.git $name-fork.git
-  cd $name; git remote add fork ../$name-fork.git; git scars init >/dev/null; echo .gitscars/config.yaml >> .git/info/exclude
+  cd $name; git remote add fork ../$name-fork.git; git scars init >/dev/null
 ) done
 "#;
 

@@ -25,6 +25,8 @@ pub fn run(context: &Context, _: Args) -> Result<Exit> {
     // Stale scars are among what waits for review.
     troubles.retain(|probe| probe.status != Health::Ok && (probe.name != "scar files" || waiting.is_empty()));
 
+    let is_untouched = repo.setup().is_untouched()?;
+
     repo.hooks().finish_advice(findings::with_place)?;
     let late_advice = repo.hooks().take_late_advice()?;
 
@@ -42,10 +44,14 @@ pub fn run(context: &Context, _: Args) -> Result<Exit> {
             page.field(Tone::Accent, "pending", &format!("{id} will go onto your next commit"));
         }
         draw_waiting(page.gap(), &waiting);
-        draw_setup(page, &troubles);
+        if is_untouched {
+            page.put(Tone::Strong, "Set-up: ").say("none yet; run `git scars init`");
+        } else {
+            draw_setup(page, &troubles);
+        }
         page.gap().line(Tone::Quiet, "`git scars -h` lists the commands.");
     })?;
-    Ok(if change.sources.is_complete() { Exit::Clean } else { Exit::Incomplete })
+    Ok(context.conclude(&change.sources, Exit::Clean))
 }
 
 fn draw_change(page: &mut Page, change: &ChangeReport) {
