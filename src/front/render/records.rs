@@ -72,6 +72,9 @@ pub fn brief(page: &mut Page, record: &Record, only: Option<Kind>) {
         page,
         &[(Key::Dont, Tone::Bad, "bad"), (Key::Do, Tone::Good, "good"), (Key::Fix, Tone::Good, "fix")],
     );
+    if let Some(commit) = &record.fix_commit {
+        page.field(Tone::Quiet, "fixed by", short(commit));
+    }
     extra(page, &[(Key::Expires, Tone::Quiet, "expires")]);
 }
 

@@ -12,6 +12,7 @@ use crate::operations::retrieve::story::{Event, story};
 use crate::operations::select::focus::Target;
 use crate::operations::select::score;
 use crate::protocol::fold::Entry;
+use crate::protocol::oid::Oid;
 use crate::protocol::path::{self, Pattern};
 use crate::repository::drift::Inspector;
 use crate::repository::memory::Memory;
@@ -83,8 +84,8 @@ pub struct OverviewPlace {
 struct Chart<'a> {
     memory: &'a Memory<'a>,
     records: Vec<OverviewRecord>,
-    /// Where each record is among those, by its id.
-    positions: HashMap<String, usize>,
+    /// For a commit, the positions of the records that speak for it.
+    speakers: HashMap<Oid, Vec<usize>>,
     precedents: Vec<OverviewPrecedent>,
     places: BTreeMap<String, OverviewPlace>,
     stories: HashSet<u64>,
@@ -112,30 +113,37 @@ impl<'a> Chart<'a> {
         };
         let places = names.into_iter().filter(|name| !name.is_empty()).map(place).collect();
         let records = entries.iter().map(with_story).collect();
-        Self { memory, records, positions, precedents: Vec::new(), places, stories: HashSet::new() }
+        let mut speakers: HashMap<_, Vec<_>> = HashMap::new();
+        for (position, entry) in entries.iter().enumerate() {
+            entry
+                .speaks_for()
+                .into_iter()
+                .for_each(|commit| speakers.entry(commit).or_default().push(position));
+        }
+        Self { memory, records, speakers, precedents: Vec::new(), places, stories: HashSet::new() }
     }
 
-    /// A fix is an entry of its own in the files that no record on its commit applies to.
+    /// A fix is an entry of its own only at the places where no record speaks for it.
     fn add_precedent(&mut self, past: &PastChange) -> Option<()> {
         let names: BTreeSet<_> = past.files.iter().flat_map(|file| &file.names).collect();
         let precedent = Precedent::in_full(self.memory, past, names.first()?)?;
-        let mut own = Vec::new();
-        for name in names {
-            let records = self.memory.records_on(past, name);
-            own.extend(records.is_empty().then_some(name));
-            for position in records.iter().filter_map(|entry| self.positions.get(&entry.id)) {
-                let known = &mut self.records[*position].stands_for;
-                known.extend((!known.contains(&precedent)).then(|| precedent.clone()));
-            }
+        let speakers = self.speakers.get(&past.site.commit).cloned().unwrap_or_default();
+        for position in &speakers {
+            let known = &mut self.records[*position].stands_for;
+            known.extend((!known.contains(&precedent)).then(|| precedent.clone()));
         }
+        let has_speaker =
+            |place: &OverviewPlace| speakers.iter().any(|position| place.records.contains(position));
+        // A file that is gone has no place of its own, and counts in its folder.
+        let is_spoken_for = |file: &str| self.places.get(file).map_or(!speakers.is_empty(), has_speaker);
+        let own: Vec<_> = names.into_iter().filter(|file| !is_spoken_for(file)).collect();
         if own.is_empty() || !self.stories.insert(precedent.story(past)) {
             return None;
         }
         for name in own.iter().flat_map(|file| path::ancestors(file)).collect::<BTreeSet<_>>() {
-            self.places
-                .get_mut(name)
-                .into_iter()
-                .for_each(|place| place.precedents.push(self.precedents.len()));
+            if let Some(place) = self.places.get_mut(name).filter(|place| !has_speaker(place)) {
+                place.precedents.push(self.precedents.len());
+            }
         }
         let paths = own.into_iter().filter_map(|name| Shown::unless_hostile(name)).collect();
         self.precedents.push(OverviewPrecedent { precedent, paths });

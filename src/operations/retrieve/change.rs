@@ -97,14 +97,16 @@ fn report(case: &Case) -> Result<ChangeReport> {
         let has_advice = entry.grade == Grade::Blocked || entry.block.advice().next().is_some();
         let is_changed = record_changes.iter().any(|changed| changed.record.record_id == entry.id);
         let objects = judgement.matches.iter().any(|found| found.record_id() == entry.id);
-        guards(entry) && has_advice && !is_changed && !objects
+        has_advice && !is_changed && !objects
     };
     let (span, target) = (case.span_or_head()?, case.target()?);
     let before = case.memories.at(span.map_or(Viewpoint::Present, |span| Viewpoint::Past(span.fork)))?;
+    let applying = score::select(&before, target, guards);
+    let mut told = score::spoken_for(&applying);
+    told.extend(judgement.precedents.iter().filter_map(Finding::commit));
     let (behind, others) =
-        score::select(&before, target, is_untold).into_iter().partition(Scored::is_behind_lines);
-    let objecting: Vec<_> = judgement.precedents.iter().filter_map(Finding::commit).collect();
-    let selection = selection::behind_lines(&before, target, &objecting)?;
+        applying.into_iter().filter(|found| is_untold(&found.entry)).partition(Scored::is_behind_lines);
+    let selection = selection::behind_lines(&before, target, &told)?;
     let publish = |records: Vec<Scored>| records.iter().map(|found| found.entry.publish()).collect();
     let stale = judgement.of_scars.iter().filter(|finding| finding.is_stale());
     let (tests, mut sources) = (case.guarding_tests()?, case.sources()?);

@@ -87,6 +87,7 @@ impl Repo {
             let most = query.limit.map_or(FEW, |limit| limit.saturating_sub(found.len()));
             let wanted = Wanted {
                 most,
+                told: &score::spoken_for(&found),
                 all_history: query.all_history,
                 filter: Some(&query.filter),
                 grep: grep.as_ref(),

@@ -217,12 +217,11 @@ impl Search<'_> {
                 // However many records there are, a fix that this checkout lacks is to be told.
                 most: (top_k - found.len()).max(is_triage.into()),
                 is_unasked: *is_unasked,
-                leaves_to_records: false,
+                told: &score::spoken_for(&found),
                 among,
                 ..Wanted::FEW
             };
-            let mut selection = selection::about(memory, &target, &wanted)?;
-            selection.precedents.retain(|precedent| !score::has_record_on(&found, precedent.commit));
+            let selection = selection::about(memory, &target, &wanted)?;
             let files = target.places.iter().map(|place| place.as_str().to_owned()).collect();
             Ok(RecallReport {
                 schema_version: "reposcars.recall.v1",

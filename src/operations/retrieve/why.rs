@@ -145,14 +145,13 @@ impl Search<'_> {
             let taken = if limit.is_some() { found.len() } else { found.len().min(MOST_TAKEN) };
             let wanted = Wanted {
                 most: most - taken,
-                leaves_to_records: false,
+                told: &score::spoken_for(&found),
                 among: Among::AllCommits,
                 grep,
                 ..Wanted::FEW
             };
-            let Selection { mut precedents, has_more, unknown_words, .. } =
+            let Selection { precedents, has_more, unknown_words, .. } =
                 selection::about(memory, target, &wanted)?;
-            precedents.retain(|precedent| !score::has_record_on(&found, precedent.commit));
             Ok(Explanation {
                 records: found.iter().map(|found| behind(memory, target, found)).collect(),
                 precedents,
@@ -277,10 +276,12 @@ impl Search<'_> {
                 |found: &&score::Scored| found.is_behind_lines() || (whole_file && found.has(Signal::File));
             let (mut records, others): (Vec<_>, Vec<_>) = found.iter().partition(is_behind);
             let has_records = !records.is_empty();
+            let told = score::spoken_for(records.iter().copied());
             records.truncate(limit.unwrap_or(usize::MAX));
             let others =
                 others.iter().filter(|found| found.has(Signal::File) && found.entry.in_force()).count();
-            let wanted = Wanted { most: limit.map_or(FEW, |limit| limit - records.len()), ..Wanted::FEW };
+            let wanted =
+                Wanted { most: limit.map_or(FEW, |limit| limit - records.len()), told: &told, ..Wanted::FEW };
             let Selection { precedents, has_more, .. } = selection::about(memory, target, &wanted)?;
             let of_symbol =
                 || Some(symbols::named(&declared, target.symbols.first()?).first()?.lines.clone());
@@ -296,10 +297,7 @@ impl Search<'_> {
             let is_one_line = !target.lines.is_empty() && lines.start() == lines.end();
             let mut origins =
                 if is_explained && !is_one_line { Vec::new() } else { origins(memory, file, &lines)? };
-            let is_told = |commit| {
-                precedents.iter().any(|it| it.commit == commit)
-                    || records.iter().any(|it| score::has_record_on(std::slice::from_ref(it), commit))
-            };
+            let is_told = |commit| precedents.iter().any(|it| it.commit == commit) || told.contains(&commit);
             origins.retain(|origin| !is_told(origin.commit.commit));
             origins.truncate(
                 limit.map_or(usize::MAX, |limit| limit.saturating_sub(records.len() + precedents.len())),

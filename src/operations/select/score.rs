@@ -384,7 +384,7 @@ pub fn collision(entry: &Entry, task: &BTreeSet<String>) -> Option<Vec<String>> 
     [Key::Warn, Key::Title].into_iter().find_map(|key| task::collision(task, entry.block.get(key)?))
 }
 
-/// Whether one of these records is declared on a commit, and so speaks for it.
-pub fn has_record_on(found: &[Scored], commit: crate::CommitId) -> bool {
-    found.iter().any(|found| found.entry.commits().iter().any(|site| site.commit == commit))
+/// The commits that an answer with these records need not list again.
+pub fn spoken_for<'a>(found: impl IntoIterator<Item = &'a Scored>) -> Vec<crate::CommitId> {
+    found.into_iter().flat_map(|found| found.entry.speaks_for()).collect()
 }

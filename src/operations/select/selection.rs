@@ -39,8 +39,8 @@ pub struct Wanted<'a> {
     pub most: usize,
     /// Whether nobody has asked, as in a hook. Then only what is weighty, or a confident answer.
     pub is_unasked: bool,
-    /// Whether one is left out for a record on its commit that applies to the same file.
-    pub leaves_to_records: bool,
+    /// The commits that the answer has already, as an objection or through a record.
+    pub told: &'a [Oid],
     /// Whether those count whose code has been rewritten or deleted since.
     pub all_history: bool,
     /// Which commits words find.
@@ -53,7 +53,7 @@ impl Wanted<'_> {
     pub const FEW: Self = Self {
         most: FEW,
         is_unasked: false,
-        leaves_to_records: true,
+        told: &[],
         all_history: false,
         among: Among::Precedents,
         filter: None,
@@ -91,7 +91,6 @@ pub struct Selection {
     /// The words of the question that no commit or record has.
     pub unknown_words: Vec<Shown>,
     stories: HashSet<u64>,
-    told: HashSet<Oid>,
 }
 
 impl Selection {
@@ -104,8 +103,8 @@ impl Selection {
         (file, line): (&str, Option<usize>),
     ) -> Option<Precedent> {
         let commit = past.site.commit;
-        if wanted.leaves_to_records && memory.is_recorded(past, file) {
-            log::debug!("{} is left out, as a record speaks for it", commit.short());
+        if wanted.told.contains(&commit) {
+            log::debug!("{} is left out, as a record or an objection speaks for it", commit.short());
             return None;
         }
         let precedent = Precedent::of(memory, past, file, line)?;
@@ -136,7 +135,6 @@ impl Selection {
         line: Option<usize>,
     ) {
         if !self.has_more
-            && !self.told.contains(&past.site.commit)
             && stands(memory, past)
             && let Some(precedent) = self.admit(memory, wanted, past, (file, line))
         {
@@ -370,8 +368,8 @@ fn rank(past: &PastChange) -> impl Ord + use<> {
 
 /// The few precedents that wrote the lines which a target names or edits, but for those that were `told` of already.
 pub fn behind_lines(memory: &Memory, target: &Target, told: &[Oid]) -> Result<Selection> {
-    let mut selection = Selection { told: told.iter().copied().collect(), ..Selection::default() };
-    selection.add_behind_lines(memory, target, &Wanted::FEW)?;
+    let mut selection = Selection::default();
+    selection.add_behind_lines(memory, target, &Wanted { told, ..Wanted::FEW })?;
     Ok(selection)
 }
 

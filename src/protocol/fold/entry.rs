@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use chrono::NaiveDate;
 
 use super::{Declaration, Site};
+use crate::protocol::oid::Oid;
 use crate::protocol::path::Pattern;
 use crate::protocol::record::{Block, Flag, Grade, Key, Lifecycle, Severity, Store, parse_date};
 
@@ -39,6 +40,21 @@ impl Entry {
         let mut sites: Vec<_> = self.declarations.iter().rev().filter_map(Declaration::commit).collect();
         sites.dedup();
         sites
+    }
+
+    /// The commit that its scar file names as the fix of its bug.
+    pub fn fix_commit(&self) -> Option<Oid> {
+        Oid::from_hex(&self.in_file()?.scar()?.fix_commit)
+    }
+
+    /// The commits that it takes the place of in a list: its own, and its scar file's fix. A record that has ended
+    /// takes no commit's place, and a file whose text is withheld does not hide its fix.
+    pub fn speaks_for(&self) -> Vec<Oid> {
+        if !self.in_force() && self.lifecycle != Lifecycle::Draft {
+            return Vec::new();
+        }
+        let fix = self.fix_commit().filter(|_| self.grade != Grade::Blocked);
+        self.commits().iter().map(|site| site.commit).chain(fix).collect()
     }
 
     pub fn time(&self) -> i64 {

@@ -79,6 +79,8 @@ pub struct Record {
     pub trailers: Vec<Trailer>,
     /// Its scar file, if it has one.
     pub file: Option<FileInfo>,
+    /// The full id of the commit that its scar file names as the fix.
+    pub fix_commit: Option<String>,
 }
 
 /// A scar file's id if that is a plain word, and otherwise its record id, which always is.
@@ -176,7 +178,13 @@ impl Entry {
             writer: None,
             trailers: Vec::new(),
             file: None,
+            fix_commit: None,
         }
+    }
+
+    /// What lists and messages call it: [`Record::name`].
+    pub fn name(&self) -> String {
+        self.publish().name().to_owned()
     }
 
     /// The record with its text even if it is blocked, for a person who asked for that.
@@ -202,6 +210,7 @@ impl Entry {
             writer: first_hand.unwrap_or(latest).writer.as_ref().map(|writer| safe(&writer.to_string())),
             trailers: trailers.map(|t| Trailer::new(&t.key, safe(&t.value))).collect(),
             file,
+            fix_commit: self.fix_commit().map(|commit| commit.to_string()),
             ..self.bare()
         }
     }

@@ -46,11 +46,8 @@ impl Memory<'_> {
             same.iter().any(|d| d.block.advice().next().is_some()) || entry.block.advice().next().is_none()
         });
         let own = speaking.filter_map(|same| Some((same[0].commit()?, Some(own_paths(same)))));
-        let fix = entry.in_file().and_then(|d| {
-            let commit = self
-                .objects
-                .commit(Oid::from_hex(&d.scar()?.fix_commit)?)
-                .filter(|c| self.is_reachable(c.id))?;
+        let fix = entry.fix_commit().and_then(|fix| {
+            let commit = self.objects.commit(fix).filter(|c| self.is_reachable(c.id))?;
             Some((Site { commit: commit.id, time: commit.time, number: self.index.number(commit.id)? }, None))
         });
         let mut changes = Vec::new();

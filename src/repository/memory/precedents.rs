@@ -1,7 +1,6 @@
 //! The precedents of some files, as seen from HEAD.
 
 use std::collections::{BTreeSet, HashMap};
-use std::rc::Rc;
 
 use super::Memory;
 use crate::analysis::code::footprint;
@@ -10,7 +9,7 @@ use crate::analysis::precedent::announcement::{PrecedentKind, without_forge_subj
 use crate::analysis::precedent::comment::{self, AddedComment};
 use crate::analysis::precedent::{Unfit, story};
 use crate::analysis::shape::repair::Repair;
-use crate::protocol::fold::{Ancestry, Chronicle, Entry, Revert, Site};
+use crate::protocol::fold::{Ancestry, Chronicle, Revert, Site};
 use crate::protocol::format::message;
 use crate::protocol::oid::Oid;
 use crate::protocol::path::Pattern;
@@ -255,19 +254,6 @@ impl Memory<'_> {
         } else {
             read()
         }
-    }
-
-    /// The records on a commit that are in force, and apply to this file.
-    pub fn records_on(&self, past: &PastChange, file: &str) -> Vec<Rc<Entry>> {
-        let declared = self.declared_on(past.site.commit);
-        let entries = declared.iter().filter_map(|declaration| self.entry(&declaration.id));
-        entries
-            .filter(|entry| entry.in_force() && self.applies(entry, &Pattern::literal(file.to_owned())))
-            .collect()
-    }
-
-    pub fn is_recorded(&self, past: &PastChange, file: &str) -> bool {
-        !self.records_on(past, file).is_empty()
     }
 
     /// Whether a commit has not been taken back.

@@ -126,9 +126,10 @@ impl Editor<'_> {
         self.repo.read(|memory| {
             let selected = score::select(memory, &target, guards);
             let behind = selected.iter().filter(|found| found.is_behind_lines());
+            let told = score::spoken_for(behind.clone());
             Ok(LineHistory {
                 records: behind.map(|found| found.entry.publish()).collect(),
-                precedents: selection::behind_lines(memory, &target, &[])?.precedents,
+                precedents: selection::behind_lines(memory, &target, &told)?.precedents,
             })
         })
     }

@@ -93,8 +93,8 @@ impl Repo {
             let mut found: Vec<Scored> = score::select(memory, &target, wanted);
             found.retain(|found| found.authorship.is_latest || found.entry.block.advice().next().is_some());
             found.retain(|found| !found.is_far_fetched());
-            let mut behind =
-                selection::about(memory, &target, &Wanted { is_unasked: true, ..Wanted::FEW })?.precedents;
+            let wanted = Wanted { is_unasked: true, told: &score::spoken_for(&found), ..Wanted::FEW };
+            let mut behind = selection::about(memory, &target, &wanted)?.precedents;
             behind.retain(|found| {
                 inject.only.as_ref().is_none_or(|ids| ids.contains(&found.commit.to_string()))
             });
