@@ -71,8 +71,8 @@ impl Search<'_> {
     /// What a user means by some words: a file or its lines if they name one, and else a question.
     pub fn understand(&self, words: &[String]) -> Focus {
         let text = words.join(" ");
-        if is_here(self.repo, &text)
-            || text.rsplit_once(':').is_some_and(|(file, _)| is_here(self.repo, file) && !text.contains("::"))
+        let has_lines = |(file, lines): (&str, &str)| is_here(self.repo, file) && !lines.contains(' ');
+        if is_here(self.repo, &text) || (text.rsplit_once(':').is_some_and(has_lines) && !text.contains("::"))
         {
             return Focus::on([text]);
         }
