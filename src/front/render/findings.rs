@@ -37,8 +37,8 @@ pub fn message(found: &Finding) -> String {
         }
         (_, Some(_), _) => format!("This {verb} {commit} [{grade}]: {against}. {reason}"),
         (_, _, Some(name)) if found.is_blocked() => format!("{name} [{grade}]: its text is withheld"),
-        _ if rule.is_objection() && found.record.is_some() => {
-            format!("{} [{grade}]: {verb}: {against}. {reason}", found.record_id())
+        (_, _, Some(name)) if rule.is_objection() && found.record.is_some() => {
+            format!("{name} [{grade}]: {verb}: {against}. {reason}")
         }
         (_, _, Some(name)) if found.record.is_some() => format!("{name} [{grade}]: {reason}"),
         _ => reason.to_string(),
@@ -77,7 +77,7 @@ pub fn finding(page: &mut Page, found: &Finding) {
         page.gap()
             .put(Tone::Strong, found.place())
             .put(Tone::Caution, format_args!("  {} {commit}", verb(found.rule)));
-        page.line(Tone::Quiet, format_args!("  {}  {}", found.confidence, found.record_id()));
+        page.line(Tone::Quiet, format_args!("  {}  {}", found.confidence, found.name().unwrap_or_default()));
         page.field(Tone::Bad, "here", &found.evidence);
         page.field(Tone::Good, "fixed", &format!("{}:{}  {}", fixed.path, fixed.line, fixed.evidence));
         if found.is_blocked() {
@@ -93,7 +93,7 @@ pub fn finding(page: &mut Page, found: &Finding) {
         precedents::story(page, precedent);
     } else if let Some(record) = found.record.as_ref().filter(|_| found.rule.is_objection()) {
         page.gap().put(Tone::Strong, found.place()).put(Tone::Bad, format_args!("  {}  ", found.rule.kind()));
-        page.put(Tone::Plain, &record.record_id)
+        page.put(Tone::Plain, record.name())
             .put(records::tone(record.grade), format_args!("  {}", record.grade));
         let gap = if commit.is_empty() { "" } else { "  " };
         page.line(Tone::Quiet, format_args!("{gap}{commit}  {} confidence", found.confidence));
@@ -160,7 +160,7 @@ pub fn weak(page: &mut Page, findings: &[Finding]) {
             rule => format!("may be a {} of", rule.kind()),
         };
         page.put(Tone::Plain, format_args!("  {}  ", found.place()));
-        page.line(Tone::Quiet, format_args!("{what} {}", found.record_id()));
+        page.line(Tone::Quiet, format_args!("{what} {}", found.name().unwrap_or_default()));
     }
 }
 

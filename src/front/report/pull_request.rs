@@ -81,7 +81,8 @@ impl Items<'_> {
                 );
             }
         };
-        let name = self.commit(found.record_id(), found.commit().map(|id| id.to_string()).as_ref());
+        let name =
+            self.commit(found.name().unwrap_or_default(), found.commit().map(|id| id.to_string()).as_ref());
         match found.grade().unwrap_or(Grade::Claim) {
             Grade::Blocked => format!("{place} goes against {name}. {WITHHELD}"),
             grade => format!("{place} {what_it_does} {name} ({grade}): {reason}"),

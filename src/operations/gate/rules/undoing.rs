@@ -10,6 +10,7 @@ use crate::analysis::past::{PastChange, PastFile};
 use crate::analysis::undoing::{Change, ChangedFile, Kind, Undoing};
 use crate::gate::{Finding, Level, Rule};
 use crate::protocol::fold::{Ancestry, Entry};
+use crate::protocol::record::Key;
 use crate::protocol::text::count;
 use crate::repository::memory::Memory;
 use crate::{Confidence, Precedent, Result};
@@ -62,7 +63,7 @@ pub fn of_record(
 
 pub fn for_record(entry: &Entry, past: &PastChange, found: &Undoing) -> Finding {
     let against = match entry.latest().subject.as_str() {
-        "" => entry.block.advice().next().unwrap_or_default(),
+        "" => entry.block.get(Key::Title).or(entry.block.advice().next()).unwrap_or_default(),
         subject => subject,
     };
     let finding = Finding {
