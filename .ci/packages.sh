@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Builds every package from a debug build, installs each outside the checkout, and uses it.
 # With --cargo, it also installs from `cargo package` and from a git URL, which takes two more builds.
-# It needs maturin, pre-commit and npm, and no git-scars on PATH.
+# It needs maturin, wheel, pre-commit, npm and man, and no git-scars on PATH.
 set -euo pipefail
 project=$(cd "$(dirname "$0")/.." && pwd)
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$project/target}
@@ -11,12 +11,16 @@ cd "$scratch"
 
 use() { PATH=$scratch/$1:$PATH "$project/.ci/first-use.sh"; }
 
+# Git answers `git scars --help` with the page that man finds.
+has_manual() { PATH=$scratch/$1:$PATH MANPATH='' man -w git-scars | grep -q "^$scratch/"; }
+
 python3 "$project/packaging/build.py" --debug --out dist >/dev/null
 (cd dist && sha256sum --check --quiet SHA256SUMS)
 
 python3 -m venv venv
 venv/bin/pip install -q dist/*.whl
 use venv/bin
+has_manual venv/bin
 
 # The manual's line, then a clean install from its lock file, here and as on another system. No registry is asked.
 mkdir node
@@ -29,11 +33,13 @@ mkdir node
     npm ci
 ) >/dev/null
 use node/node_modules/.bin
+test -s node/node_modules/git-scars/share/man/man1/git-scars.1
 
 mkdir archive
 tar -xzf dist/*.tar.gz -C archive --strip-components 1
-test -s archive/share/man/man1/git-scars.1 -a -s archive/completions/_git-scars
+test -s archive/completions/_git-scars
 use archive/bin
+has_manual archive/bin
 
 # The pre-commit framework installs the wheel by the lines of the manual.
 git init -q hooked

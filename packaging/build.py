@@ -1,6 +1,6 @@
 """Builds the packages for this machine into dist/: a wheel, an npm package, an archive and their checksums.
 
-It needs Python 3.11, Rust, npm and `maturin[zig]`. The npm package has the program of every archive in that folder,
+It needs Python 3.11, Rust, npm, `maturin[zig]` and `wheel`. The npm package has the program of every archive in that folder,
 so put those of other systems there first.
 """
 
@@ -13,7 +13,6 @@ import subprocess
 import sys
 import tempfile
 import tomllib
-import zipfile
 from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parents[1]
@@ -24,6 +23,7 @@ COMPLETIONS = {"bash": "git-scars", "zsh": "_git-scars", "fish": "git-scars.fish
 HERE = f"{sys.platform}-{PROCESSORS[platform.machine().lower()]}"
 IS_WINDOWS = sys.platform == "win32"
 PROGRAM = "git-scars.exe" if IS_WINDOWS else "git-scars"
+MANUAL = "share/man/man1"
 CHECKSUMS = "SHA256SUMS"
 # Zig links against the C library of 2012, whatever this machine has, and maturin fails if the program needs a later one.
 FOR_ANY_LINUX = ["--zig", "--compatibility", "manylinux2014"]
@@ -44,14 +44,14 @@ def build_wheel(out: Path, work: Path, options: list[str]) -> Path:
     """Returns the binary, which is the same in every package."""
     run("maturin", "build", "--out", work, *options)
     [wheel] = work.glob("*.whl")
-    binary = work / PROGRAM
-    with zipfile.ZipFile(wheel) as contents:
-        [name] = [name for name in contents.namelist() if name.endswith(f"/scripts/{PROGRAM}")]
-        binary.write_bytes(contents.read(name))
+    run("wheel", "unpack", "--dest", work / "wheel", wheel)
+    [contents] = (work / "wheel").iterdir()
+    [binary] = contents.glob(f"*.data/scripts/{PROGRAM}")
     if IS_WINDOWS and b"vcruntime140" in binary.read_bytes().lower():
         sys.exit("the program needs the Visual C++ runtime; unset RUSTFLAGS, which hides .cargo/config.toml")
-    binary.chmod(0o755)
-    shutil.copy(wheel, out)
+    # Only the built program can write its pages. pip puts them beside its `bin`, where `man` looks.
+    run(binary, "man", "--out", binary.parents[1] / "data" / MANUAL)
+    run("wheel", "pack", "--dest-dir", out, contents)
     return binary
 
 
@@ -66,7 +66,7 @@ def new_package(folder: Path, program: Path) -> Path:
 def build_archive(out: Path, work: Path, binary: Path) -> None:
     name = f"git-scars-{CRATE['version']}-{HERE}"
     folder = new_package(work / name, binary)
-    run(binary, "man", "--out", folder / "share/man/man1")
+    run(binary, "man", "--out", folder / MANUAL)
     (folder / "completions").mkdir()
     for shell, file in COMPLETIONS.items():
         (folder / "completions" / file).write_bytes(run(binary, "completions", shell))
@@ -81,8 +81,10 @@ def build_npm_package(out: Path, work: Path) -> None:
         name = archive.name.removesuffix(".zip").removesuffix(".tar.gz")
         shutil.unpack_archive(archive, work / "archives")
         shutil.copytree(work / "archives" / name / "bin", folder / "bin" / name.removeprefix(start))
+        shutil.copytree(work / "archives" / name / MANUAL, folder / MANUAL, dirs_exist_ok=True)
     fields = {key: CRATE[key] for key in ("name", "version", "description", "license")}
-    (folder / "package.json").write_text(json.dumps(fields | {"bin": {"git-scars": "bin/git-scars.js"}}, indent=2))
+    fields |= {"bin": {"git-scars": "bin/git-scars.js"}, "man": [f"{MANUAL}/git-scars.1"]}
+    (folder / "package.json").write_text(json.dumps(fields, indent=2))
     run("npm", "pack", "--silent", "--pack-destination", out, folder)
 
 

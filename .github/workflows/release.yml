@@ -20,7 +20,7 @@ jobs:
         with:
           python-version: "3.12"
       - run: rustup update stable --no-self-update
-      - run: pip install "maturin[zig]==1.*"
+      - run: pip install "maturin[zig]==1.*" "wheel==0.*"
       - run: python packaging/build.py
       - uses: actions/upload-artifact@v6
         with:
