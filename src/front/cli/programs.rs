@@ -8,7 +8,6 @@ use git_scars::scars::Transition;
 use git_scars::{Error, ErrorKind, Repo, Result, text};
 
 use super::context::Context;
-use crate::front::render::Tone;
 
 /// What a shell exits with when it cannot find a program.
 const NOT_FOUND: i32 = 127;
@@ -60,11 +59,7 @@ impl Context {
             }
             let error = match repo.scars().edit(name, &editable_text.text, &edited) {
                 Ok(transition) => {
-                    self.tell(|page| {
-                        for warning in &transition.warnings {
-                            page.put(Tone::Caution, "warning: ").say(warning);
-                        }
-                    });
+                    self.warn_of(&transition);
                     return Ok(Some(transition));
                 }
                 Err(error) => error,

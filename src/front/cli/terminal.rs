@@ -5,6 +5,7 @@ use std::path::Path;
 
 use clap::ColorChoice;
 use git_scars::journal::Journal;
+use git_scars::scars::Transition;
 use git_scars::text::count;
 use git_scars::{Error, Result, Sources, Unreadable};
 use serde::Serialize;
@@ -77,6 +78,11 @@ impl Context {
         self.tell(|page| {
             page.put(Tone::Caution, "warning: ").say(text);
         });
+    }
+
+    /// Says what a record's step has left for the user to do.
+    pub fn warn_of(&self, step: &Transition) {
+        step.warnings.iter().for_each(|warning| self.warn(warning));
     }
 
     pub fn fail(&self, error: &Error) {

@@ -10,7 +10,7 @@ use super::{Page, Tone, records};
 const DIFF_LINES: usize = 16;
 
 fn concerns(item: &Waiting) -> String {
-    item.concerns.iter().map(|concern| concern.as_str()).collect::<Vec<_>>().join(", ")
+    item.concerns.iter().map(|concern| concern.label()).collect::<Vec<_>>().join(", ")
 }
 
 fn tone(item: &Waiting) -> Tone {
@@ -54,7 +54,7 @@ pub fn has_verifier(item: &Waiting) -> bool {
 }
 
 pub fn keys(page: &mut Page, item: &Waiting) {
-    let refusal = item.concerns.contains(&Concern::Proposed).then_some("no");
+    let refusal = item.can_be_declined().then_some("no");
     for word in ["approve"]
         .into_iter()
         .chain(refusal)

@@ -58,7 +58,7 @@ impl Scars<'_> {
         let entry = self.repo.find_for_edit(name)?;
         if entry.grade == Grade::Blocked {
             return Err(Error::invalid(
-                format!("{} is blocked, so its anchors are withheld", entry.id),
+                format!("{} is blocked, so its anchors are withheld", entry.name()),
                 "see `git scars show --raw`",
             ));
         }
@@ -66,7 +66,7 @@ impl Scars<'_> {
             let inspector = Inspector { memory, now: &self.repo.present() };
             let compare = |drift| AnchorDiff { diff: diff_of(&inspector, &entry, &drift), drift };
             let anchors = inspector.drift(&entry).into_iter().map(compare).collect();
-            Ok(AnchorDiffs { id: entry.publish().name().to_owned(), anchors, sources: memory.sources() })
+            Ok(AnchorDiffs { id: entry.name(), anchors, sources: memory.sources() })
         })
     }
 }

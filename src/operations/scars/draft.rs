@@ -128,7 +128,7 @@ impl Repo {
             Seed::Record(name) => {
                 let entry = self.find_for_edit(name)?;
                 if entry.grade == Grade::Blocked || entry.in_file().is_some() {
-                    let message = format!("{} is blocked, or has a scar file already", entry.id);
+                    let message = format!("{} is blocked, or has a scar file already", entry.name());
                     return Err(Error::invalid(message, "see `git scars show`"));
                 }
                 Ok((from_entry(&entry), suffix_from(entry.id.strip_prefix("r-").unwrap_or(&entry.id))))

@@ -53,13 +53,15 @@ fn editable(entry: &Entry) -> Result<()> {
         Ok(())
     } else if entry.grade == Grade::Blocked {
         Err(Error::invalid(
-            format!("{} is blocked, and an edit cannot change that", entry.id),
+            format!("{} is blocked, and an edit cannot change that", entry.name()),
             "retire it, and write a new record",
         ))
     } else if entry.latest().store == Store::Jsonl {
-        let hint =
-            format!("`git scars add from-record {}` makes a scar file of it, which can be edited", entry.id);
-        Err(Error::invalid(format!("{} is a line of a file that is only appended to", entry.id), hint))
+        let hint = format!(
+            "`git scars add from-record {}` makes a scar file of it, which can be edited",
+            entry.publish().handle()
+        );
+        Err(Error::invalid(format!("{} is a line of a file that is only appended to", entry.name()), hint))
     } else {
         Ok(())
     }
@@ -109,7 +111,7 @@ impl Repo {
         if Block::new(&trailers).content().next().is_none() {
             return Err(Error::invalid(
                 "the record would say nothing",
-                format!("`git scars retire {}` ends it", entry.id),
+                format!("`git scars retire {}` ends it", entry.publish().handle()),
             ));
         }
         self.validate_trailers(&trailers)?;

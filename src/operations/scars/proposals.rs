@@ -6,10 +6,9 @@
 use super::review::{Ending, Promotion, Transition, transition};
 use crate::analysis::code::diff::FileChange;
 use crate::protocol::fold::Entry;
-use crate::protocol::record::Flag;
 use crate::repository::Repo;
 use crate::repository::proposals::{Action, Proposal};
-use crate::scars::Scars;
+use crate::scars::{Scars, Waiting};
 use crate::{Error, Lifecycle, Result, Shown};
 
 impl Repo {
@@ -84,8 +83,8 @@ impl Scars<'_> {
     }
 
     /// Turns down what an agent has proposed for a record. A scar file that it changed is put back, and a
-    /// record that it contests is upheld.
-    pub fn decline(&self, name: &str, reviewer: &str) -> Result<Transition> {
+    /// record that it contests is upheld. A record that it wrote is retired, and so is a draft.
+    pub fn decline(&self, name: &str, review: &Promotion) -> Result<Transition> {
         self.repo.require_person("decline a proposal")?;
         let entry = self.repo.find_for_edit(name)?;
         if let Some(held) = self.repo.held_file(&entry)? {
@@ -96,16 +95,25 @@ impl Scars<'_> {
             ));
         }
         let Some(proposal) = self.repo.proposal_for(&entry)? else {
-            if entry.flags.contains(&Flag::Contested) {
-                return self.repo.uphold(&entry, &Promotion::by(reviewer));
-            }
-            let message = format!("no agent has proposed anything for {name}");
-            return Err(Error::invalid(message, "`git scars review` shows what waits"));
+            return match self.repo.waiting(&entry)?.filter(Waiting::can_be_declined) {
+                Some(item) if item.is_unaccepted() => {
+                    let reason =
+                        if review.rationale.is_empty() { "declined in review" } else { &review.rationale };
+                    let step = self.end(name, Ending::Retire, reason)?;
+                    self.repo.uphold_against(&entry, review)?;
+                    Ok(step)
+                }
+                Some(_) => self.repo.uphold(&entry, review),
+                None => Err(Error::invalid(
+                    format!("{name} is no draft, and no agent has written it or proposed anything for it"),
+                    "`git scars retire` ends any record",
+                )),
+            };
         };
         if let Action::ChangeFile { path, .. } = &proposal.action {
             self.repo.git.restore_from_head(path)?;
         }
-        self.repo.close_proposal(&proposal, reviewer)?;
+        self.repo.close_proposal(&proposal, &review.reviewer)?;
         Ok(transition(&entry, entry.lifecycle, "this clone's proposals"))
     }
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::compare::diff_of;
 use super::edit::restatement;
 use super::held::waiting_file;
-use super::review::{Promotion, Transition, note_about, transition};
+use super::review::{Promotion, Transition, is_active_unreviewed, note_about, transition};
 use crate::analysis::code::diff::FileChange;
 use crate::analysis::documents::Document;
 use crate::analysis::words::shell::command_line;
@@ -18,7 +18,6 @@ use crate::operations::gate::pass;
 use crate::operations::gate::rules::table::Group;
 use crate::protocol::fold::{Declaration, Entry, Record, Revert};
 use crate::protocol::limits;
-use crate::protocol::oid::Oid;
 use crate::protocol::record::{Block, Flag, Grade, Key, Lifecycle, Provenance};
 use crate::protocol::text::named_enum;
 use crate::repository::drift::{Drift, Inspector};
@@ -64,6 +63,13 @@ named_enum! {
     }
 }
 
+impl Concern {
+    /// Its name for people. Beside `draft`, `drafted` would read as the same state.
+    pub fn label(self) -> &'static str {
+        if self == Self::Drafted { "agent-written" } else { self.as_str() }
+    }
+}
+
 /// A record that waits for a person.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -77,6 +83,19 @@ pub struct Waiting {
     pub evidence: Vec<Shown>,
     /// The record that says the same, and says it better.
     pub duplicate_of: Option<String>,
+}
+
+impl Waiting {
+    /// Whether the record itself is what nobody has accepted yet, so that declining it ends it.
+    pub(super) fn is_unaccepted(&self) -> bool {
+        self.concerns.iter().any(|concern| matches!(concern, Concern::Drafted | Concern::Draft))
+    }
+
+    /// Whether [`Scars::decline`] has something to turn down.
+    pub fn can_be_declined(&self) -> bool {
+        self.is_unaccepted()
+            || self.concerns.iter().any(|concern| matches!(concern, Concern::Proposed | Concern::Contested))
+    }
 }
 
 /// The answer of [`Scars::queue`].
@@ -252,13 +271,19 @@ impl Repo {
         Ok(Context { harm, pairs, proposals: self.open_proposals()? })
     }
 
+    /// Why a record waits, if it does.
+    pub(super) fn waiting(&self, entry: &Entry) -> Result<Option<Waiting>> {
+        let around = self.queue_context()?;
+        self.read(|memory| Ok(waiting(memory, entry, &around)))
+    }
+
     /// Repeats a commit's record in a note as the user's own word.
     fn attest(&self, entry: &Entry, content: &Block, review: &Promotion) -> Result<Transition> {
         let me = self.git.byline(Role::Author)?.writer;
         if !self.policy.lists_author(&me) {
             let hint = format!("run `{}`", command_line(["git", "scars", "trust", "add", &me.email]));
             return Err(Error::invalid(
-                format!("{me} is not trusted here, so {} would stay a claim", entry.id),
+                format!("{me} is not trusted here, so {} would stay a claim", entry.name()),
                 hint,
             ));
         }
@@ -279,6 +304,22 @@ impl Repo {
             scar.trailers.extend(day.map(|day| format!("{}: {day}", Key::Expires)));
         })?;
         Ok(transition(entry, Lifecycle::Active, file))
+    }
+
+    /// Stands by the records that only this one has tried to end, as far as the user may.
+    pub(super) fn uphold_against(&self, challenger: &Entry, review: &Promotion) -> Result<()> {
+        let is_its_only_challenger = |memory: &Memory, target: &Entry| {
+            target.flags.contains(&Flag::Contested)
+                && challenges(memory, target).iter().all(|challenge| challenge.id == challenger.id)
+                && target.declarations.iter().all(|declaration| declaration.revert != Revert::Alleged)
+        };
+        let targets = self.read(|memory| {
+            let named = challenger.block.all(Key::Supersedes).filter_map(|id| memory.entry(id));
+            Ok(Vec::from_iter(named.filter(|target| is_its_only_challenger(memory, target))))
+        })?;
+        let mut own =
+            targets.iter().filter(|target| target.in_force() && self.require_standing(target).is_ok());
+        own.try_for_each(|target| self.uphold(target, review).map(drop))
     }
 
     /// Stands by a record against those who tried to end it.
@@ -335,8 +376,8 @@ impl Scars<'_> {
             if drifts.iter().any(Drift::is_stale) && !diffs.is_empty() {
                 return Ok(Shown::passed(&String::from_iter(diffs)));
             }
-            let fix = entry.in_file().and_then(|d| Oid::from_hex(&d.scar()?.fix_commit));
-            let commit = fix
+            let commit = entry
+                .fix_commit()
                 .or(entry.commits().pop().map(|site| site.commit))
                 .and_then(|id| memory.objects.commit(id));
             let mut changes =
@@ -348,16 +389,16 @@ impl Scars<'_> {
         })
     }
 
-    /// Does what an agent has proposed for a record, or else settles all that it waits for. A draft is promoted and drift is reaffirmed. A commit's
+    /// Does what an agent has proposed for a record, or else settles all that it waits for. A draft becomes active and drift is reaffirmed. A commit's
     /// record becomes the user's directive by a note, whether or not it waits. An expiring one gets
     /// another year, and a duplicate is kept.
     pub fn approve(&self, name: &str, review: &Promotion) -> Result<Transition> {
         let repo = self.repo;
         repo.require_person("approve a record")?;
-        let (entry, around) = (repo.find_for_edit(name)?, repo.queue_context()?);
+        let entry = repo.find_for_edit(name)?;
         if entry.grade == Grade::Blocked {
             return Err(Error::invalid(
-                format!("{} is blocked", entry.id),
+                format!("{} is blocked", entry.name()),
                 "read it with `git scars show --raw`, and reword or retire it",
             ));
         }
@@ -367,7 +408,7 @@ impl Scars<'_> {
         if let Some(proposal) = repo.proposal_for(&entry)? {
             return self.accept(&entry, &proposal, review);
         }
-        let item = repo.read(|memory| Ok(waiting(memory, &entry, &around)))?;
+        let item = repo.waiting(&entry)?;
         let has = |concern| item.as_ref().is_some_and(|item| item.concerns.contains(&concern));
         let current = || repo.find_for_edit(&entry.id);
         if let Some(document) = newer_document(repo, &entry)? {
@@ -376,7 +417,7 @@ impl Scars<'_> {
                 return Ok(step);
             }
         }
-        if has(Concern::Draft) {
+        if has(Concern::Draft) || is_active_unreviewed(&entry) {
             let exception =
                 Some(review.exception.as_str()).filter(|why| !why.is_empty()).unwrap_or("approved in review");
             return self.promote(name, &Promotion { exception: exception.to_owned(), ..review.clone() });

@@ -6,8 +6,7 @@ use serde::Serialize;
 
 use crate::operations::write::record::Destination;
 use crate::protocol::fold::Entry;
-use crate::protocol::format::scar::{EXCEPTION, Review, State};
-
+use crate::protocol::format::scar::{EXCEPTION, FAIL_TO_PASS, Review, ScarFile, State};
 use crate::protocol::record::{Block, Flag, Grade, Key, Lifecycle, normalise_id, parse_date};
 use crate::protocol::text::one_line;
 use crate::protocol::trust::{Writer, secrets};
@@ -17,7 +16,7 @@ use crate::repository::ids::new_id;
 use crate::repository::proposals::Action;
 use crate::repository::scar_store::file_of;
 use crate::scars::Scars;
-use crate::{Error, Result};
+use crate::{Error, Result, Shown};
 
 const ASK_A_TRUSTED_AUTHOR: &str = "ask a trusted author to do this, or see `git scars trust`";
 
@@ -122,7 +121,7 @@ pub(super) fn transition(entry: &Entry, to: Lifecycle, written: &str) -> Transit
     let written =
         if entry.grade == Grade::Blocked && entry.in_file().is_some() { "its file" } else { written };
     Transition {
-        id: entry.publish().name().to_owned(),
+        id: entry.name(),
         from: entry.lifecycle,
         to,
         written: written.to_owned(),
@@ -136,8 +135,24 @@ pub(super) fn require(entry: &Entry, allowed: &[Lifecycle], action: &str) -> Res
         return Ok(());
     }
     let states: Vec<_> = allowed.iter().map(|state| state.as_str()).collect();
-    let message = format!("{} is {}, so it cannot be {action}", entry.publish().name(), entry.lifecycle);
+    let message = format!("{} is {}, so it cannot be {action}", entry.name(), entry.lifecycle);
     Err(Error::invalid(message, format!("that needs a record that is {}", states.join(" or "))))
+}
+
+/// A file that was made active by hand still needs its review.
+pub(super) fn is_active_unreviewed(entry: &Entry) -> bool {
+    entry.lifecycle == Lifecycle::Active && file_of(entry).is_ok_and(|(_, scar)| !scar.is_approved())
+}
+
+/// What the approver of a scar without proof has to know.
+fn lack_of_proof(scar: &ScarFile, handle: &str) -> String {
+    let lack = match scar.verifier.result.as_str() {
+        _ if scar.verifier.argv.is_empty() => return format!("{handle} has no proof, as it names no test"),
+        "" | EXCEPTION => "its test has not been run".to_owned(),
+        FAIL_TO_PASS => "its test is not the one that was run".to_owned(),
+        result => format!("the last run of its test was `{}`", Shown::screened(result)),
+    };
+    format!("{handle} has no proof, as {lack}; `git scars verify {handle} --interactive` runs it")
 }
 
 fn without_secret(text: &str) -> Result<String> {
@@ -150,7 +165,7 @@ fn without_secret(text: &str) -> Result<String> {
 /// How a scar file refers to a record: by the id of that record's file, unless that stands for
 /// another record id.
 fn reference_to(entry: &Entry) -> String {
-    let name = entry.publish().name().to_owned();
+    let name = entry.name();
     if normalise_id(&name) == entry.id { name } else { entry.id.clone() }
 }
 
@@ -195,7 +210,7 @@ impl Repo {
         let speaking = entry.declarations.iter().rev().filter(|d| d.block.advice().next().is_some());
         let Some(site) = speaking.chain(&entry.declarations).find_map(|d| d.commit()) else {
             return Err(Error::invalid(
-                format!("{} is in no commit", entry.id),
+                format!("{} is in no commit", entry.name()),
                 "`git scars add from-record` makes a scar file of it",
             ));
         };
@@ -213,7 +228,7 @@ impl Repo {
     pub(super) fn require_standing(&self, entry: &Entry) -> Result<Writer> {
         let me = self.git.byline(Role::Author)?.writer;
         if entry.grade == Grade::Directive && !self.policy.lists_author(&me) {
-            let message = format!("{} is a directive, and {me} is not trusted", entry.id);
+            let message = format!("{} is a directive, and {me} is not trusted", entry.name());
             return Err(Error::invalid(message, ASK_A_TRUSTED_AUTHOR));
         }
         Ok(me)
@@ -230,7 +245,7 @@ impl Repo {
         if block.id() != entry.id {
             self.records().drop(&block.id())?;
         }
-        let message = format!("{} is unchanged, as a note of yours cannot change it", entry.id);
+        let message = format!("{} is unchanged, as a note of yours cannot change it", entry.name());
         let hint = if self.policy.needs_signature(&me) {
             "signatures are required, so set user.signingKey to a key that `git scars trust` lists"
         } else {
@@ -277,14 +292,12 @@ impl Scars<'_> {
         let entry = self.repo.find_for_edit(name)?;
         let exception = without_secret(exception)?;
         let (file, scar) = file_of(&entry)?;
-        // A file that was made active by hand still needs its review.
-        let is_active_unreviewed = entry.lifecycle == Lifecycle::Active && !scar.is_approved();
-        if !is_active_unreviewed {
+        if !is_active_unreviewed(&entry) {
             require(&entry, &[Lifecycle::Draft], "approved")?;
         }
         if entry.grade == Grade::Blocked {
             return Err(Error::invalid(
-                format!("{} is blocked", entry.id),
+                format!("{} is blocked", entry.name()),
                 "read it with `git scars show --raw`, and reword it",
             ));
         }
@@ -307,7 +320,8 @@ impl Scars<'_> {
                 scar.verifier.exception = exception;
             }
         })?;
-        Ok(transition(&entry, Lifecycle::Active, file))
+        let warnings = Vec::from_iter((!proven).then(|| lack_of_proof(scar, entry.publish().handle())));
+        Ok(Transition { warnings, ..transition(&entry, Lifecycle::Active, file) })
     }
 
     /// Takes a retirement back. A scar file becomes active again, or a draft if it was never approved.

@@ -260,7 +260,7 @@ fn verifiable(entry: &Entry) -> Result<(&str, &ScarFile)> {
     let (file, scar) = file_of(entry)?;
     if entry.grade == Grade::Blocked {
         return Err(Error::invalid(
-            format!("{} is blocked", entry.id),
+            format!("{} is blocked", entry.name()),
             "read it with `git scars show --raw`, and reword it",
         ));
     }

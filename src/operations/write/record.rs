@@ -256,7 +256,7 @@ impl Records<'_> {
         let entry = self.repo.find_for_edit(name)?;
         let (_, scar) = file_of(&entry)?;
         if entry.grade == Grade::Blocked || entry.lifecycle != Lifecycle::Active {
-            let message = format!("{} is {} and {}", entry.id, entry.grade, entry.lifecycle);
+            let message = format!("{} is {} and {}", entry.name(), entry.grade, entry.lifecycle);
             return Err(Error::invalid(
                 message,
                 "a commit record is in force at once, so approve the scar first, in `git scars review`",

@@ -24,5 +24,6 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let mut promotion = args.reviewer.review(&repo)?;
     promotion.exception = args.exception.unwrap_or_default();
     let transition = repo.scars().promote(&args.id, &promotion)?;
+    context.warn_of(&transition);
     context.announce(&transition, &transition)
 }

@@ -9,6 +9,8 @@ use crate::front::cli::replies;
 use crate::front::cli::reviewer::ReviewerArgs;
 use crate::front::render::{Tone, queue};
 
+const TO_SHARE: &str = "Commit any scar file that has changed. Notes go out with your next push.";
+
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("action").args(["approve", "decline", "retire", "edit"]).requires("ids"))]
 pub struct Args {
@@ -18,7 +20,7 @@ pub struct Args {
     /// Approve them without asking
     #[arg(long)]
     approve: bool,
-    /// Turn down what an agent has proposed for them
+    /// Turn them down: an agent's proposal is dropped, and its own record or a draft is retired
     #[arg(long)]
     decline: bool,
     /// Retire them without asking. A duplicate is superseded by the record that it repeats
@@ -43,21 +45,26 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
 
     if args.approve || args.decline || args.retire || args.edit {
         let (review, mut done) = (args.reviewer.review(&repo)?, Vec::new());
-        for id in &named {
+        for (name, id) in args.ids.iter().zip(&named) {
             let item = queue.waiting.iter().find(|item| item.record.record_id == *id);
             if args.approve {
-                done.push(repo.scars().approve(id, &review)?);
+                done.push(repo.scars().approve(name, &review)?);
             } else if args.decline {
-                done.push(repo.scars().decline(id, &review.reviewer)?);
+                done.push(repo.scars().decline(name, &review)?);
             } else if args.retire {
-                done.push(retire(&repo, id, item, &review.rationale)?);
+                done.push(retire(&repo, name, item, &review.rationale)?);
             } else {
-                done.extend(context.edit_record(&repo, id)?);
+                done.extend(context.edit_record(&repo, name)?);
             }
         }
         context.report(&replies::Reviewed { done: &done }, |page| {
-            done.iter().for_each(|step| _ = page.say(step))
+            done.iter().for_each(|step| _ = page.say(step));
+            if done.iter().any(|step| !step.proposed) {
+                page.line(Tone::Quiet, TO_SHARE);
+            }
         })?;
+        // The editor has shown its own.
+        done.iter().filter(|_| !args.edit).for_each(|step| context.warn_of(step));
     } else if context.is_attended() && !context.json && !args.list && !queue.waiting.is_empty() {
         walk(context, &repo, &queue.waiting, &args.reviewer.review(&repo)?)?;
     } else {
@@ -98,7 +105,8 @@ fn walk(context: &Context, repo: &Repo, waiting: &[Waiting], review: &Promotion)
             is_shown = true;
             match ask_about(context, repo, &item, &diff, review) {
                 Ok(Keystroke::Settled(step)) => {
-                    context.tell(|page| _ = page.line(Tone::Good, step));
+                    context.tell(|page| _ = page.line(Tone::Good, &step));
+                    context.warn_of(&step);
                     settled += 1;
                     break;
                 }
@@ -129,7 +137,7 @@ fn walk(context: &Context, repo: &Repo, waiting: &[Waiting], review: &Promotion)
             waiting.len() - settled
         ));
         if settled > 0 {
-            page.line(Tone::Quiet, "Commit what changed in .gitscars. Notes go out with your next push.");
+            page.line(Tone::Quiet, TO_SHARE);
         }
     });
     Ok(())
@@ -153,7 +161,7 @@ fn ask_about(
     diff: &str,
     review: &Promotion,
 ) -> Result<Keystroke> {
-    let id = &item.record.record_id;
+    let id = item.record.handle();
     context.tell(|page| queue::keys(page, item));
     let key = loop {
         match console::Term::stderr().read_key().map_err(Error::io("the terminal".as_ref()))? {
@@ -167,7 +175,7 @@ fn ask_about(
     context.tell(|page| _ = page.say(key));
     Ok(match key {
         'a' => Keystroke::Settled(repo.scars().approve(id, review)?),
-        'n' => Keystroke::Settled(repo.scars().decline(id, &review.reviewer)?),
+        'n' => Keystroke::Settled(repo.scars().decline(id, review)?),
         'r' => Keystroke::Settled(retire(repo, id, Some(item), &context.ask("Why? (Enter skips)")?)?),
         'v' => verify(context, repo, id).map(|()| Keystroke::Again)?,
         'e' => context.edit_record(repo, id).map(|_| Keystroke::Again)?,

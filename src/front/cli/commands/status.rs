@@ -44,11 +44,7 @@ pub fn run(context: &Context, _: Args) -> Result<Exit> {
             page.field(Tone::Accent, "pending", &format!("{id} will go onto your next commit"));
         }
         draw_waiting(page.gap(), &waiting);
-        if is_untouched {
-            page.put(Tone::Strong, "Set-up: ").say("none yet; run `git scars init`");
-        } else {
-            draw_setup(page, &troubles);
-        }
+        draw_setup(page, &troubles, is_untouched);
         page.gap().line(Tone::Quiet, "`git scars -h` lists the commands.");
     })?;
     Ok(context.conclude(&change.sources, Exit::Clean))
@@ -101,13 +97,15 @@ fn draw_waiting(page: &mut Page, waiting: &[Waiting]) {
     page.gap();
 }
 
-fn draw_setup(page: &mut Page, troubles: &[Probe]) {
+fn draw_setup(page: &mut Page, troubles: &[Probe], is_untouched: bool) {
+    const MENDED_BY_INIT: [&str; 3] = ["hooks", "mirror", "trust"];
     page.put(Tone::Strong, "Set-up: ");
     match troubles.len() {
+        _ if is_untouched => page.say("none yet; run `git scars init`"),
         0 => page.say("in order"),
         troubles => page.say(format_args!("{} to look at", count(troubles, "thing"))),
     };
-    for probe in troubles {
+    for probe in troubles.iter().filter(|probe| !(is_untouched && MENDED_BY_INIT.contains(&probe.name))) {
         let tone = if probe.status == Health::Problem { Tone::Bad } else { Tone::Caution };
         let fix = probe.fix.as_ref().map(|fix| format!("; {fix}")).unwrap_or_default();
         page.field(tone, probe.name, &format!("{}{fix}", probe.detail.trim_end_matches('.')));
