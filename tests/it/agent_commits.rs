@@ -135,7 +135,7 @@ fn review_shows_what_an_agent_wrote_past_the_hooks() {
     repo.agent().editing("s/mind/skip/").git("commit -qn --amend");
     repo.run(&format!("review {ID}")).says("skip r-aaaaaa");
     repo.agent().git(&format!("commit -qn --allow-empty -m '{}'", record("r-bbbbbb", "Warn: new")));
-    repo.run("review").says("r-bbbbbb  drafted");
+    repo.run("review").says("r-bbbbbb  agent-written");
 }
 
 #[test]

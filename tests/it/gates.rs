@@ -157,7 +157,7 @@ fn a_file_that_moves_into_a_scope_is_judged_there() {
 fn a_command_that_reports_success_has_had_its_effect() {
     let repo = offer();
     repo.run("add --title Other --lesson l --files src").code(0);
-    repo.run("supersede shell --by other").code(3).says("promote");
+    repo.run("supersede shell --by other").code(3).says("approve it first");
     repo.run("--at 2019-03-04 promote other --reviewer dev --exception e").code(0);
     repo.sh("cat .gitscars/scars/other*").lacks("2019");
     repo.warn("a.py", A);

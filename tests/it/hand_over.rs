@@ -85,7 +85,7 @@ fn reaffirmations_edits_patterns_with_holes_and_the_teams_lists_open_whole() {
 #[test]
 fn what_agents_wrote_and_proposed_opens_whole() {
     let repo = opened_whole("stored-3");
-    repo.run("review").says("r-retry1  contested").says("r-agent1  drafted");
+    repo.run("review").says("r-retry1  contested").says("r-agent1  agent-written");
     repo.run("show r-queue1").says("(proposed by claude)");
 }
 

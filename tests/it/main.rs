@@ -16,6 +16,7 @@ mod deletions;
 mod drafts;
 mod drift;
 mod editor;
+mod first_hour;
 mod footprints;
 mod gates;
 mod git_hooks;

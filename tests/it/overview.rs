@@ -5,17 +5,20 @@ use crate::support::{Repo, column, record, scar};
 #[test]
 fn the_short_help_fits_a_screen_and_leads_to_the_rest() {
     let repo = Repo::nowhere();
-    let short =
-        repo.run("-h").code(0).says("guard").says("help --all").says("man --out").lacks("tetra-check");
-    assert!(short.out.lines().count() <= 24);
-    repo.run("help --all").code(0).says("tetra-check").says("Exit codes");
+    let short = repo.run("-h").code(0).says("help --all").lacks("tetra-check").out;
+    assert!(short.lines().count() <= 24 && short.lines().all(|line| line.chars().count() <= 80), "{short}");
+    let listed = short.lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+    assert_eq!(Vec::from_iter(listed.take(4)), ["why", "triage", "guard", "scan"]);
+    let all = repo.run("help --all").code(0).says("tetra-check").says("Exit codes").out;
+    let groups = Vec::from_iter(all.lines().filter(|line| line.ends_with(':')));
+    assert!(groups.ends_with(&["Kept from GitScars:", "Kept from tetra-scar:", "Exit codes:"]), "{groups:?}");
     repo.run("").code(3).says("help --all");
 }
 
 #[test]
 fn the_bare_command_is_a_status() {
     let repo = Repo::trusting();
-    repo.run("").code(0).says("nothing is uncommitted").says("git scars hook install");
+    repo.run("").code(0).says("nothing is uncommitted").says("git scars init");
     repo.commit("a.py", "a = 1\n", &record("r-noeval", "Warn: parse it\nX-Scar-Dont: eval(x)"));
     repo.commit("b.py", "b = 1\n", "Lock\n\nWarn: hold the lock\nRecord-Id: r-draft1\nProvenance: drafted");
     repo.run("hook install").code(0);

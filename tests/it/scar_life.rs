@@ -137,7 +137,7 @@ fn a_program_that_another_suite_drives_is_not_given_to_pytest() {
 fn illegal_transitions_and_cycles_are_refused() {
     let repo = Repo::new();
     let [a, b, c] = [(); 3].map(|()| active_scar(&repo, "--files base.txt"));
-    repo.run(&format!("promote {a} --reviewer dev --exception x")).code(3).says("cannot be promoted");
+    repo.run(&format!("promote {a} --reviewer dev --exception x")).code(3).says("cannot be approved");
     repo.run(&format!("supersede {a} --by {a}")).code(3).says("cycle");
     repo.run(&format!("contradict {a} --by {b} --rationale wrong")).code(0);
     repo.run(&format!("reaffirm {a} --reviewer dev")).code(3);

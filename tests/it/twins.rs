@@ -74,7 +74,7 @@ fn replacing_a_whole_function_undoes_nothing() {
     let rewrite = "long decode(const view_t view)\n{\n\tconst slice_t whole = slice_from(view);\n\
                    \tconst digest_t sum = digest_all(whole);\n\treturn assemble_message(whole, sum);\n}\n";
     repo.write("src/header.c", format!("{NEIGHBOUR}{rewrite}"));
-    repo.run("guard --min-confidence low").code(0).says("No record objects");
+    repo.run("guard --min-confidence low").code(0).says("revert or record objects");
 }
 
 #[test]

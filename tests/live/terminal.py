@@ -1,4 +1,4 @@
-"""Uses `review`, `edit` and `query` in tmux, as a person would. With --show, it prints the screens."""
+"""Uses `init`, `review`, `edit` and `query` in tmux, as a person would. With --show, it prints the screens."""
 
 import shlex
 import sys
@@ -77,6 +77,27 @@ def query_briefly(repo: Scratch) -> None:
     assert (screen.count("mind line"), screen.count("limit")) == (15, 3), screen
 
 
+def install_the_manual(repo: Scratch) -> None:
+    """As after `cargo install`, which brings no pages."""
+    repo.sh('mkdir -p ~/.cargo/bin && ln -s "$(command -v git-scars)" ~/.cargo/bin')
+    repo.environment["PATH"] = f"{repo.home}/.cargo/bin:{repo.environment['PATH']}"
+    page = repo.home / ".cargo/share/man/man1/git-scars.1"
+    assert "git scars man --out" in repo.sh("git scars init") and not page.exists()
+    terminal = Terminal(repo)
+    try:
+        terminal.press("git scars init", "Enter", until="Install the pages")
+        terminal.press("n", "Enter", until="For help, type")
+        assert not page.exists()
+        for _ in ("missing", "of another release"):
+            terminal.press("git scars init", "Enter", until="Install the pages")
+            terminal.press("Enter", until="now opens the manual")
+            assert "Ask the history" in repo.sh("git scars --help")
+            assert "--help" not in repo.sh("git scars init")
+            page.write_text(page.read_text().replace("triage", "other"))
+    finally:
+        terminal.tmux("kill-server")
+
+
 def main() -> None:
     with scratch() as repo:
         fill(repo)
@@ -92,7 +113,9 @@ def main() -> None:
         assert "the vendor is gone" in repo.sh("git scars show r-vendor")
     with scratch() as repo:
         query_briefly(repo)
-    print("review, edit and query in a terminal ... ok")
+    with scratch() as repo:
+        install_the_manual(repo)
+    print("init, review, edit and query in a terminal ... ok")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,139 @@
+//! What a new user meets first: the names in the help, the first status, and the first review.
+
+use crate::support::{Repo, Team, column, record};
+
+#[test]
+fn a_second_spelling_works_and_is_not_listed() {
+    let repo = Repo::trusting();
+    repo.commit("a.py", "a = 1\n", "Start");
+    let help = ["man --markdown", "help --all", "add -h", "record -h", "retire -h", "query -h"]
+        .map(|command| repo.run(command).code(0).out)
+        .concat();
+    for unlisted in ["--lesson", "--dont", "--do ", "--fix-hint", "--rationale", "promote", "alias"] {
+        assert!(!help.contains(unlisted), "{unlisted}");
+    }
+    for flags in [
+        "--warn mind --bad-pattern 'eval(' --good-pattern 'a = 1' --fix parse",
+        "--lesson mind --dont 'eval(' --do 'a = 1' --fix-hint parse",
+    ] {
+        for command in ["add --title Keys --files a.py", "record --commit HEAD"] {
+            let id = repo.json(&format!("{command} {flags}"))["id"].clone();
+            let said = "  warn       mind\n  bad        eval(\n  good       a = 1\n  fix        parse\n";
+            repo.run(&format!("show {id}")).says(said);
+            let reason = if flags.contains("--warn") { "--because" } else { "--rationale" };
+            repo.run(&format!("retire {id} {reason} 'it is gone'")).code(0);
+            repo.run(&format!("show {id}")).says("it is gone");
+        }
+    }
+}
+
+#[test]
+fn the_first_status_names_init_and_the_next_has_no_change() {
+    let origin = Repo::new();
+    origin.commit("a.py", "a = 1\n", "Start");
+    let clone = origin.clone_to("clone", "");
+    clone.run("").code(3).says("none yet; run `git scars init`").says("never fetched").lacks("doctor");
+    clone.run("init --trust-me").code(0);
+    clone.run("").code(0).says("nothing is uncommitted").says("in order");
+}
+
+#[test]
+fn a_status_that_exits_3_says_why() {
+    let repo = Team::new().member("ada");
+    repo.write(".gitscars/scars/broken.md", "---\nid: [\n---\n");
+    assert!(repo.run("").code(3).err.contains("broken.md"));
+}
+
+/// A history with one tested fix, which `harvest` has drafted. Returns the fix's short id too.
+fn harvested() -> (Repo, String) {
+    let repo = Repo::trusting();
+    let pool = |check: &str| format!("def drain(pool):\n{check}    return pool.take_all(pool.size)\n");
+    repo.commit("pool.py", &pool("    pool.close_sockets(force=True)\n"), "Add a pool");
+    repo.write("tests/test_pool.py", "def test_drain():\n    assert drain(Pool()) == []\n");
+    repo.write("pytest.ini", "[pytest]\n");
+    let message = "Fix a crash in drain (#12)\n\nQueued writes were lost, because the sockets closed first.";
+    let fix = repo.commit("pool.py", &pool("    pool.flush_queued_writes(wait=True)\n"), message);
+    repo.run("harvest").code(0).says("Wrote 1 draft");
+    (repo, fix[..8].to_owned())
+}
+
+#[test]
+fn a_harvested_scar_and_its_fix_are_shown_once() {
+    let (repo, fix) = harvested();
+    let shown_once = |question: &str| {
+        let answer = repo.run(question).says("fix-a-crash-in-drain").out;
+        assert!(answer.matches(&fix).count() <= 1 && !answer.contains("precedent"), "{question}:\n{answer}");
+    };
+    repo.run("query pool.py").says(&format!("{fix}  precedent"));
+    shown_once("query pool.py --all-history");
+    repo.run("review fix-a-crash --approve").code(0);
+    repo.commit_all("Keep a scar");
+    repo.run("query pool.py").says(&format!("fixed by   {fix}"));
+    let questions =
+        ["query pool.py", "why pool.py:2", "why crash in drain", "recall pool.py", "inject pool.py"];
+    questions.into_iter().for_each(shown_once);
+    repo.sh("git show HEAD~2:pool.py > pool.py").code(0);
+    ["guard", "status", "report --diff HEAD"].into_iter().for_each(shown_once);
+
+    repo.git("checkout -q pool.py");
+    repo.run("retire fix-a-crash").code(0);
+    repo.run("query pool.py").says(&format!("{fix}  precedent"));
+}
+
+#[test]
+fn a_fix_is_listed_where_its_scar_is_not() {
+    let (repo, fix) = harvested();
+    repo.run("review fix-a-crash --approve").code(0);
+    repo.run("query pool.py --grep '#12'").says(&format!("{fix}  precedent")).lacks("fix-a-crash");
+}
+
+#[test]
+fn approving_a_scar_says_that_it_has_no_proof() {
+    let (repo, _) = harvested();
+    repo.run("review fix-a-crash --approve")
+        .code(0)
+        .says("its test has not been run")
+        .says("git scars verify");
+    repo.run("add --title Untested --files pool.py").code(0).says("--approve");
+    repo.run("review untested --approve").code(0).says("it names no test");
+    repo.run("add from-commit HEAD --title Proven --verify 'grep -q flush pool.py'").code(0);
+    repo.run("verify proven --yes").code(0);
+    repo.run("review proven --approve").code(0).lacks("no proof");
+}
+
+#[test]
+fn declining_retires_an_agents_record_or_a_draft() {
+    let repo = Repo::hooked();
+    repo.commit("a.py", "a = 1\n", &record("r-person", "Warn: keep the lock"));
+    repo.agent().commit("b.py", "b = 1\n", &record("r-agent1", "Warn: drop the lock\nSupersedes: r-person"));
+    repo.agent().commit("c.py", "c = 1\n", &record("r-agent2", "Warn: retry forever"));
+    repo.run("add --title Hunch --files a.py").code(0);
+    repo.run("review").says("r-agent2").says("agent-written").says("draft").lacks("drafted");
+    repo.agent().run("review r-agent2 --decline").code(3);
+
+    repo.run("review r-agent1 r-agent2 hunch --decline --because 'not so'").code(0);
+    assert_eq!(["r-agent1", "r-agent2"].map(|id| repo.state(id)), ["claim retired"; 2]);
+    assert_eq!(repo.state("r-person"), "directive active");
+    repo.run("show hunch").says("retired").says("not so");
+    assert_eq!(column(&repo.json("review")["waiting"], "concerns"), [""; 0]);
+    repo.run("review r-person --decline").code(3).says("git scars retire");
+}
+
+#[test]
+fn an_error_names_a_scar_as_the_user_knows_it() {
+    let (repo, _) = harvested();
+    repo.run("review fix-a-crash --approve").code(0);
+    repo.commit_all("Keep a scar");
+    let id = repo.json("show fix-a-crash")["record"]["record_id"].as_str().unwrap().to_owned();
+    for command in
+        ["review fix-a-crash --approve", "review fix-a-crash --decline", "add from-record fix-a-crash"]
+    {
+        repo.run(command).code(3).says("fix-a-crash").lacks(&id);
+    }
+}
+
+#[test]
+fn a_line_is_found_as_dotnet_prints_it() {
+    let (repo, fix) = harvested();
+    repo.run("why 'pool.py:line 2'").code(0).says(&fix);
+}
