@@ -1,19 +1,15 @@
 """Uses the page of `report --html` in headless Chromium."""
 
 import json
-import os
 import re
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 
-from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
+from playwright.sync_api import Browser, expect
 
-from scratch import HOSTILE, Scratch, record, scratch
+from chromium import LONG_SUBJECT, choose_tile, fix, many_records, opened, run_checks, shop, tile
+from scratch import HOSTILE, Scratch, record
 
 MARKUP = '</script><script>document.title="hit"</script><img src=x onerror="document.title=1"> <!-- "DATA" POLICY'
 MANY = 10_000
-LONG_SUBJECT = "fix: " + "the rounding of a refund went wrong when " * 8 + "THE END"
 # The lowest contrast of any text against the colour behind it, as WCAG 2 works it out.
 LOWEST_CONTRAST = """() => {
   const canvas = document.createElement("canvas").getContext("2d", { willReadFrequently: true });
@@ -34,23 +30,6 @@ LOWEST_CONTRAST = """() => {
   const ratios = texts.map((node) => light(paint(getComputedStyle(node).color)) / light(behind(node)));
   return Math.min(...ratios.map((ratio) => Math.max(ratio, 1 / ratio)));
 }"""
-
-
-@contextmanager
-def opened(browser: Browser, repo: Scratch) -> Iterator[Page]:
-    """The page may load nothing else, and raise no error."""
-    file = repo.home / "page.html"
-    repo.sh(f"git scars report --html --out {file}")
-    assert "PINEAPPLE" not in file.read_text()
-    page = browser.new_page(offline=True)
-    events: list[str] = []
-    page.on("pageerror", lambda error: events.append(error.message))
-    page.on("console", lambda message: events.append(message.text))
-    page.on("request", lambda request: events.append(request.url))
-    page.goto(file.as_uri())
-    yield page
-    assert {event.split("#")[0] for event in events} == {file.as_uri()}, events
-    page.close()
 
 
 def check_browsing(browser: Browser, repo: Scratch) -> None:
@@ -102,35 +81,6 @@ def check_without_records(browser: Browser, repo: Scratch) -> None:
     with opened(browser, repo) as page:
         page.get_by_role("button", name=re.compile("1 fix")).click()
         expect(page.locator("#list")).to_contain_text("no negative tax")
-
-
-def fix(repo: Scratch, file: str, day: str, message: str = "", author: str = "dev") -> None:
-    """Commits a bug and its fix on a day, in place of what the file had."""
-    mark = day.replace("-", "_")
-    repo.environment |= {"GIT_COMMITTER_DATE": f"{day}T12:00:00Z", "GIT_AUTHOR_NAME": author}
-    repo.commit(file, f"amount_{mark} = round(order.total_{mark})\n", "Charge")
-    repo.commit(file, f"amount_{mark} = max(0, round(order.total_{mark}))\n", message or f"fix: the crash of {day}")
-
-
-def shop(repo: Scratch) -> None:
-    """Four years of fixes: one rewritten, one with records, and one in a file that is gone. One glob."""
-    fix(repo, "src/cart/tax.py", "2020-02-03")
-    fix(repo, "src/cart/tax.py", "2021-03-04", LONG_SUBJECT)
-    fix(repo, "src/cart/old.py", "2021-03-20")
-    fix(repo, "src/mail.py", "2021-11-30", author="grace")
-    fix(repo, "lib/pool.py", "2023-06-01", "fix: a leak\n\nWarn: close it\nRecord-Id: r-onfix1\nProvenance: authored")
-    repo.sh("git rm -q src/cart/old.py; git commit -qm 'Drop it'")
-    repo.commit("src/cart/plain.py", "x = 1\n", "Add")
-    repo.commit("docs/a.md", "a\n", record("r-byglob", "Warn: no floats\nX-Scar-File: src/**/*.py"))
-    repo.commit("docs/b.md", "b\n", record("r-folder", "Warn: in cents\nX-Scar-File: src/cart"))
-
-
-def tile(page: Page, path: str) -> Locator:
-    return page.locator(f'.tile[title^="{path}: "]')
-
-
-def choose_tile(page: Page, path: str) -> None:
-    tile(page, path).press("Enter")
 
 
 def check_the_address(browser: Browser, repo: Scratch) -> None:
@@ -248,14 +198,7 @@ def check_the_map(browser: Browser, repo: Scratch) -> None:
 
 
 def check_many_records(browser: Browser, repo: Scratch) -> None:
-    commits = []
-    for number in range(MANY):
-        message = record(f"r-{number:06}", f"Warn: mind unit{number}x")
-        commits.append(
-            f"commit refs/heads/main\ncommitter dev <dev@example.com> {10**9 + number * 30_000} +0000\n"
-            f"data {len(message)}\n{message}M 644 inline d{number % 20}/f{number % 999}.py\ndata <<.\nx = {number}\n.\n"
-        )
-    repo.sh("git fast-import --quiet; git reset -q --hard", "".join(commits))
+    many_records(repo, MANY)
     with opened(browser, repo) as page:
         expect(page.get_by_role("status")).to_have_text("10,000 entries")
         expect(page.locator("#list > li")).to_have_count(50)
@@ -266,20 +209,15 @@ def check_many_records(browser: Browser, repo: Scratch) -> None:
 
 
 if __name__ == "__main__":
-    with sync_playwright() as playwright:
-        program = os.environ.get("CHROMIUM") or shutil.which("chromium")
-        chromium = playwright.chromium.launch(executable_path=program)
-        for check in (
-            check_browsing,
-            check_without_records,
-            check_the_address,
-            check_the_calendar,
-            check_the_counts,
-            check_kinds_and_authors,
-            check_a_phone,
-            check_the_map,
-            check_many_records,
-        ):
-            with scratch() as project:
-                check(chromium, project)
+    run_checks(
+        check_browsing,
+        check_without_records,
+        check_the_address,
+        check_the_calendar,
+        check_the_counts,
+        check_kinds_and_authors,
+        check_a_phone,
+        check_the_map,
+        check_many_records,
+    )
     print("The page works in Chromium.")
