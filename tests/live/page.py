@@ -208,6 +208,19 @@ def check_many_records(browser: Browser, repo: Scratch) -> None:
         expect(page.locator("#list")).to_contain_text("r-000077")
 
 
+def check_a_fix_with_two_records(browser: Browser, repo: Scratch) -> None:
+    fix(repo, "mail.py", "2023-01-01")
+    fix(repo, "pool.py", "2023-06-01", "fix: a leak\n\nWarn: close it\nRecord-Id: r-onfix1\nProvenance: authored")
+    repo.sh("git notes --ref=scars add -F -", "Warn: open it late\nRecord-Id: r-onfix2\nProvenance: authored\n")
+    with opened(browser, repo) as page:
+        page.get_by_label("Kind").select_option("fix")
+        expect(page.locator("#list > li")).to_have_count(3)
+        expect(page.locator("#totals")).to_contain_text("3 fixes, 0 reverts, 2 records")
+        expect(page.get_by_text("Each record on a fix")).to_be_visible()
+        page.get_by_role("button", name="2023-06: 2 fixes").click()
+        expect(page.locator("#list > li")).to_have_count(2)
+
+
 if __name__ == "__main__":
     run_checks(
         check_browsing,
@@ -219,5 +232,6 @@ if __name__ == "__main__":
         check_a_phone,
         check_the_map,
         check_many_records,
+        check_a_fix_with_two_records,
     )
     print("The page works in Chromium.")

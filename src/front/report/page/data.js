@@ -98,10 +98,8 @@ for (const [path, { records, precedents }] of Object.entries(data.overview.place
   );
 }
 
-/** A fix counts once, however many records it has. */
+/** Every number in the page counts entries, so that it is the length of the list that it leads to. */
 function countKinds(/** @type {Entry[]} */ some) {
-  const precedents = some.flatMap((entry) => entry.precedents);
-  const commits = (/** @type {string} */ kind) =>
-    new Set(precedents.filter((precedent) => precedent.kind === kind).map((precedent) => precedent.commit)).size;
-  return { fix: commits("fix"), revert: commits("revert"), record: some.filter((entry) => entry.record).length };
+  const count = (/** @type {Entry["kinds"][number]} */ kind) => some.filter(({ kinds }) => kinds.includes(kind)).length;
+  return { fix: count("fix"), revert: count("revert"), record: count("record") };
 }

@@ -53,6 +53,7 @@ function drawHeading() {
   document.title = `${data.name}: git scars`;
   byId("name").textContent = data.name;
   byId("totals").textContent = `${describeCounts(countKinds(entries))} in ${counted(root.files, "file")}${head}`;
+  byId("two-kinds").hidden = entries.every((entry) => entry.kinds.length === 1);
   byId("gaps").append(...data.gaps.map((gap) => element("li", "", `Not seen: ${gap}`)));
   if (!data.overview.uses_precedents)
     byId("left-out").textContent = "Left out: fixes and reverts, as scars.precedents is off.";
@@ -72,8 +73,9 @@ function connectControls() {
     addressTyped = location.hash;
   });
   byId("skip").addEventListener("click", () => byId("search").focus());
-  byId("waiting").textContent = `${waitingById.size} to review`;
-  byId("waiting").hidden = waitingById.size === 0;
+  const waiting = entries.filter((entry) => waitingById.has(entry.id)).length;
+  byId("waiting").textContent = `${waiting.toLocaleString("en")} to review`;
+  byId("waiting").hidden = waiting === 0;
   byId("more").addEventListener("click", () => drawMore()[0]?.querySelector("summary")?.focus());
   byId("clear").addEventListener("click", () => {
     change(NOTHING_CHOSEN);
