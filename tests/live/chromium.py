@@ -5,10 +5,11 @@ import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from playwright.sync_api import Browser, Locator, Page, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, ViewportSize, sync_playwright
 
 from scratch import Scratch, record, scratch
 
+PHONE: ViewportSize = {"width": 390, "height": 800}
 LONG_SUBJECT = "fix: " + "the rounding of a refund went wrong when " * 8 + "THE END"
 
 

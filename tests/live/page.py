@@ -5,7 +5,7 @@ import re
 
 from playwright.sync_api import Browser, expect
 
-from chromium import LONG_SUBJECT, choose_tile, fix, many_records, opened, run_checks, shop, tile
+from chromium import LONG_SUBJECT, PHONE, choose_tile, fix, many_records, opened, run_checks, shop, tile
 from scratch import HOSTILE, Scratch, record
 
 MARKUP = '</script><script>document.title="hit"</script><img src=x onerror="document.title=1"> <!-- "DATA" POLICY'
@@ -221,6 +221,24 @@ def check_a_fix_with_two_records(browser: Browser, repo: Scratch) -> None:
         expect(page.locator("#list > li")).to_have_count(2)
 
 
+def check_names_on_a_phone(browser: Browser, repo: Scratch) -> None:
+    for number in range(50):
+        repo.write(f"src/module_{number:02}.py", "x = 1\n")
+    repo.commit("README", "a\n", record("r-folder", "Warn: in cents\nX-Scar-File: src"))
+    large = [f"src/module_{number:02}.py" for number in range(8)]
+    for number, file in enumerate(large * 3):
+        fix(repo, file, f"2024-01-{number + 1:02}")
+    with opened(browser, repo) as page:
+        page.set_viewport_size(PHONE)
+        choose_tile(page, "src")
+        expect(page.locator(".tile")).to_have_count(50)
+        for file in large:
+            name = tile(page, file).locator(".name")
+            expect(name).to_have_text(file.removeprefix("src/"))
+            assert name.evaluate("(it) => it.scrollWidth <= it.clientWidth && it.scrollHeight <= it.clientHeight + 1")
+        assert page.locator(".tile .name").count() >= 45
+
+
 if __name__ == "__main__":
     run_checks(
         check_browsing,
@@ -233,5 +251,6 @@ if __name__ == "__main__":
         check_the_map,
         check_many_records,
         check_a_fix_with_two_records,
+        check_names_on_a_phone,
     )
     print("The page works in Chromium.")

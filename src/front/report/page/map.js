@@ -16,12 +16,16 @@
 
 const TILE_BORDER = 2;
 const LABEL_HEIGHT = 20;
-/** A count needs this much for each digit, and a name this much more. */
-const DIGIT_WIDTH = 8;
+/** The height of a line in a label that has several. */
+const LINE_HEIGHT = 14;
+const CHARACTER_WIDTH = 8.5;
 const LABEL_MARGIN = 10;
-const NAME_WIDTH = 30;
-/** In square pixels. A tile with entries gets room for its count, as far as the map has it. */
-const SMALLEST_TILE = 1400;
+/** With room for fewer characters than this, a name is left out. With room for that many, it may be cut. */
+const [FEWEST_CHARACTERS, ENOUGH_CHARACTERS] = [4, 12];
+/** Names run across, so tiles are about this many times as wide as they are high. */
+const TILE_SHAPE = 2.5;
+/** In square pixels. A tile with entries gets room for its label, as far as the map has it. */
+const SMALLEST_TILE = 2200;
 /** A box is not divided if it is narrower than this, or if its parts would be smaller than that. */
 const SMALLEST_BOX = 26;
 const SMALLEST_PART = 300;
@@ -73,7 +77,7 @@ function untiledIn(/** @type {Place} */ folder, /** @type {Entry[]} */ shown) {
 const weightOf = (/** @type {Place} */ place) => place.files + place.touches;
 
 /**
- * Divides a box among places, largest first, by cutting it across its longer side again and again.
+ * Divides a box among places, largest first, by cutting it in two again and again.
  * @param {Place[]} sorted
  * @param {Box} box
  * @param {(place: Place) => number} areaOf
@@ -88,9 +92,10 @@ function divide(sorted, box, areaOf) {
     area += areaOf(sorted[taken]);
     taken += 1;
   }
-  const [side, start] = /** @type {[keyof Box, keyof Box]} */ (
-    box.width > box.height ? ["width", "left"] : ["height", "top"]
-  );
+  const lowerHeight = (box.height * Math.min(area, total - area)) / total;
+  const isTooLowForLabel = lowerHeight < LABEL_HEIGHT;
+  const isSideBySide = box.width > (isTooLowForLabel ? 1 : TILE_SHAPE) * box.height;
+  const [side, start] = /** @type {[keyof Box, keyof Box]} */ (isSideBySide ? ["width", "left"] : ["height", "top"]);
   const length = (box[side] * area) / total;
   const first = { ...box, [side]: length };
   const second = { ...box, [side]: box[side] - length, [start]: box[start] + length };
@@ -117,13 +122,31 @@ function layOut(/** @type {Place} */ folder, /** @type {Box} */ box, smallest = 
   return divide(contents, box, areaOf);
 }
 
-/** The count is whole or left out. Only the name is ever cut. */
-function labelOf(/** @type {string} */ name, /** @type {number} */ count, /** @type {Box} */ box) {
-  const digits = count > 0 ? String(count) : "";
-  const spare = box.width - LABEL_MARGIN - digits.length * DIGIT_WIDTH;
-  const hasName = spare > NAME_WIDTH;
-  if (box.height < LABEL_HEIGHT || spare < 0 || !(hasName || digits)) return null;
-  return element("span", "label", hasName ? element("span", "name", name) : "", element("span", "count", digits));
+/** How many characters fit on one line of a box, beside a count. */
+function roomBeside(/** @type {number} */ count, /** @type {Box} */ box) {
+  return (box.width - LABEL_MARGIN) / CHARACTER_WIDTH - (count > 0 ? String(count).length : 0);
+}
+
+/**
+ * The count is whole or left out. Only the name is ever cut.
+ * @param {string} name
+ * @param {number} count
+ * @param {Box} box The room that the label may take.
+ */
+function labelOf(name, count, box) {
+  const lines = Math.floor((box.height - 2 * TILE_BORDER) / LINE_HEIGHT);
+  const wraps = lines > 1;
+  const hasName = roomBeside(wraps ? 0 : count, box) >= Math.min(name.length, FEWEST_CHARACTERS);
+  if (box.height < LABEL_HEIGHT || roomBeside(count, box) < 0 || !(hasName || count > 0)) return null;
+  const digits = element("span", "count", count > 0 ? String(count) : "");
+  const label = element(
+    "span",
+    wraps ? "label wrapped" : "label",
+    hasName ? element("span", "name", name) : "",
+    digits,
+  );
+  label.style.setProperty("--name-lines", String(count > 0 ? lines - 1 : lines));
+  return label;
 }
 
 /**
@@ -140,13 +163,16 @@ function paint(tile, [place, box], folder, most) {
   tile.style.setProperty("--heat", `${Math.round(heat * 100)}%`);
 
   const name = place.path.slice(folder.path.length).replace(/^\//, "") + (place.children.size > 0 ? "/" : "");
-  const label = labelOf(name, place.count, box);
-  if (label) tile.append(label);
-  const top = label ? LABEL_HEIGHT : 0;
+  const strip = { ...box, height: Math.min(box.height, LABEL_HEIGHT) };
   const borders = tile.className === "tile" ? 2 * TILE_BORDER : 0;
-  const inner = { left: 0, top, width: box.width - borders, height: box.height - borders - top };
+  const inner = { left: 0, top: LABEL_HEIGHT, width: box.width - borders, height: box.height - borders - LABEL_HEIGHT };
   const isCrowded = inner.width * inner.height < SMALLEST_PART * place.children.size;
-  if (Math.min(inner.width, inner.height) < SMALLEST_BOX || isCrowded || place.touches === 0) return;
+  const hasRoom = Math.min(inner.width, inner.height) >= SMALLEST_BOX && !isCrowded;
+  // A folder's own name comes before what it holds.
+  const isNamedInStrip = roomBeside(place.count, strip) >= Math.min(name.length, ENOUGH_CHARACTERS);
+  const isDivided = place.children.size > 0 && place.touches > 0 && hasRoom && isNamedInStrip;
+  tile.append(labelOf(name, place.count, isDivided ? strip : box) ?? "");
+  if (!isDivided) return;
   for (const placed of layOut(place, inner)) {
     const patch = tile.appendChild(element("span", "patch"));
     paint(patch, placed, place, most);
@@ -176,6 +202,7 @@ function drawMap(/** @type {Entry[]} */ shown) {
   const current = places.get(view.path) ?? root;
   const folder = current.children.size > 0 ? current : (current.parent ?? root);
   const map = byId("map");
+  map.style.setProperty("--tiles", String(folder.children.size));
   const contents = layOut(folder, { left: 0, top: 0, width: map.clientWidth, height: map.clientHeight }, SMALLEST_TILE);
   const tiles = contents.map(([place, box]) => {
     const tile = button("tile", () => openPlace(place === current ? folder.path : place.path));
