@@ -93,7 +93,7 @@ def check_the_address(browser: Browser, repo: Scratch) -> None:
         address = page.url
         for arrive in (page.reload, lambda: (page.goto(address.split("#")[0] + "#path=gone"), page.goto(address))):
             arrive()
-            expect(page.get_by_role("status")).to_have_text("3 entries in src")
+            expect(page.get_by_role("status")).to_have_text("3 entries in src, only fixes, matching “crash”")
             expect(page.get_by_label("Kind")).to_have_value("fix")
             expect(page.locator("details[open]")).to_contain_text("grace")
         page.go_back()
@@ -101,7 +101,7 @@ def check_the_address(browser: Browser, repo: Scratch) -> None:
         page.go_back()
         page.go_back()
         expect(page.locator("details[open]")).to_have_count(0)
-        for status in ("4 entries in src", "6 entries in src", "7 entries"):
+        for status in ("4 entries in src, only fixes", "6 entries in src", "7 entries"):
             page.go_back()
             expect(page.get_by_role("status")).to_have_text(status)
         expect(page.get_by_label("Kind")).to_have_value("")

@@ -36,6 +36,13 @@ function counted(number, one, many = `${one}s`) {
   return `${number.toLocaleString("en")} ${number === 1 ? one : many}`;
 }
 
+/** A reader's own words, cut short so that a long paste cannot fill the screen. */
+function quoted(/** @type {string} */ text) {
+  const LONGEST = 48;
+  const characters = [...text];
+  return `“${characters.slice(0, LONGEST).join("")}${characters.length > LONGEST ? "…" : ""}”`;
+}
+
 /** How far ahead a box lies in an arrow's direction, and how far it is off to one side. */
 function bearing(/** @type {DOMRect} */ from, /** @type {DOMRect} */ to, /** @type {string} */ key) {
   const gapAcross = Math.max(to.left - from.right, from.left - to.right);

@@ -99,8 +99,35 @@ function drawMore() {
 /** The command that gives the entries of the chosen place. */
 function queryCommand() {
   const path = view.path.startsWith("-") ? `./${view.path}` : view.path;
-  const quoted = /^[\w./+@-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
-  return `git scars query ${quoted} --all-history --limit ${10 ** String(listed.length).length}`;
+  const argument = /^[\w./+@-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
+  return `git scars query ${argument} --all-history --limit ${10 ** String(listed.length).length}`;
+}
+
+/** The count of the list, and every filter that is on. */
+function describeList() {
+  const place = view.path ? ` in ${view.path}` : "";
+  const filters = [
+    view.untiled && "on no tile",
+    periodName(),
+    view.kind && `only ${view.kind === "fix" ? "fixes" : `${view.kind}s`}`,
+    view.mark && `marked ${view.mark}`,
+    view.waiting && "waiting for review",
+    view.search && `matching ${quoted(view.search)}`,
+  ];
+  return [`${counted(listed.length, "entry", "entries")}${place}`, ...filters.filter(Boolean)].join(", ");
+}
+
+function drawListBar() {
+  byId("found").textContent = entries.length > 0 ? describeList() : "This history has no fix, revert or record yet.";
+  byId("clear").hidden = !isFiltered();
+  byId("list-bar").classList.toggle("pinned", isFiltered());
+  measureListBar();
+}
+
+/** Tells the style sheet how much of the screen the list's heading covers. */
+function measureListBar() {
+  const height = byId("list-bar").matches(".pinned") ? byId("list-bar").offsetHeight : 0;
+  document.body.style.setProperty("--pinned-height", `${height}px`);
 }
 
 function drawList(/** @type {Entry[]} */ shown) {
@@ -109,11 +136,7 @@ function drawList(/** @type {Entry[]} */ shown) {
   const lastOpen = shown.findLastIndex((entry) => openIds().includes(entry.id));
   do drawMore();
   while (byId("list").childElementCount <= lastOpen);
-
-  const place = view.path ? ` in ${view.path}` : "";
-  const narrowed = [view.untiled && "on no tile", periodName()].filter(Boolean);
-  const found = [`${counted(shown.length, "entry", "entries")}${place}`, ...narrowed].join(", ");
-  byId("found").textContent = entries.length > 0 ? found : "This history has no fix, revert or record yet.";
+  drawListBar();
   byId("command").hidden = !view.path || shown.length !== entriesAt.get(view.path)?.size;
   byId("command").textContent = queryCommand();
 }

@@ -3,7 +3,6 @@
 function draw() {
   for (const id of /** @type {const} */ (["search", "kind", "mark"])) byId(id).value = view[id];
   byId("waiting").ariaPressed = String(Boolean(view.waiting));
-  byId("clear").hidden = CHOICES.every((choice) => choice === "open" || !view[choice]);
 
   // Neither the map nor the timeline is narrowed by what was chosen on it.
   const chosen = chosenEntries();
@@ -44,6 +43,7 @@ function notePlace() {
 /** A phone also changes the height as it scrolls, and that must move nothing. */
 function fitWindow() {
   drawMap(chosenEntries().filter(isInPeriod));
+  measureListBar();
   if (reading.width !== window.innerWidth) reading.item?.scrollIntoView();
   reading = { ...reading, width: window.innerWidth };
 }
@@ -77,9 +77,11 @@ function connectControls() {
   byId("waiting").textContent = `${waiting.toLocaleString("en")} to review`;
   byId("waiting").hidden = waiting === 0;
   byId("more").addEventListener("click", () => drawMore()[0]?.querySelector("summary")?.focus());
-  byId("clear").addEventListener("click", () => {
+  byId("clear").addEventListener("click", (event) => {
     change(NOTHING_CHOSEN);
-    byId("search").focus();
+    // After a tap, this would leave the map and bring up a phone's keyboard.
+    const isByKeyboard = event.detail === 0;
+    if (isByKeyboard) byId("search").focus();
   });
   window.addEventListener("popstate", followAddress);
   window.addEventListener("scroll", notePlace);

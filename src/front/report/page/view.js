@@ -46,6 +46,8 @@ function writeAddress(changed, isNewStep = true) {
 
 const openIds = () => view.open.split(" ").filter(Boolean);
 
+const isFiltered = () => CHOICES.some((choice) => choice !== "open" && view[choice]);
+
 /** The entries that pass the search and the menus. */
 function chosenEntries() {
   const words = view.search.toLowerCase().split(/\s+/).filter(Boolean);
