@@ -33,8 +33,34 @@ def check_a_filtered_link_on_a_phone(browser: Browser, repo: Scratch) -> None:
         expect(page.locator("#map")).to_be_in_viewport(ratio=1)
 
 
+def check_an_unknown_address(browser: Browser, repo: Scratch) -> None:
+    shop(repo)
+    with opened(browser, repo) as page:
+        page.set_viewport_size(PHONE)
+        notice = page.locator("#notice")
+        for path in ("src/cart/", "./src//cart", "/src/cart"):
+            follow_link(page, f"path={path}")
+            expect(page.get_by_role("status")).to_have_text("5 entries in src/cart")
+            expect(notice).to_be_empty()
+        for choices, status, words in (
+            ("path=src/cart/old.py", "5 entries in src/cart", "no “src/cart/old.py” at this commit"),
+            ("path=<b>gone</b>", "7 entries", "no “<b>gone</b>” at this commit, so this is the whole repository"),
+            ("kind=bug&mark=odd&waiting=no", "7 entries", "“kind=bug, mark=odd, waiting=no”"),
+            ("from=2021-02-31&folder=src", "7 entries", "“from=2021-02-31, folder=src”"),
+            ("open=r-absent", "7 entries", "no entry “r-absent”"),
+            ("open=r-onfix1&path=src", "6 entries in src", "no entry “r-onfix1”"),
+        ):
+            follow_link(page, choices)
+            expect(page.get_by_role("status")).to_have_text(status)
+            expect(notice).to_contain_text(words)
+            expect(notice).to_be_in_viewport(ratio=1)
+        page.get_by_label("Kind").select_option("fix")
+        expect(notice).to_be_empty()
+
+
 if __name__ == "__main__":
     run_checks(
         check_a_filtered_link_on_a_phone,
+        check_an_unknown_address,
     )
     print("The page keeps its reader's place in Chromium.")

@@ -120,7 +120,10 @@ function describeList() {
 function drawListBar() {
   byId("found").textContent = entries.length > 0 ? describeList() : "This history has no fix, revert or record yet.";
   byId("clear").hidden = !isFiltered();
-  byId("list-bar").classList.toggle("pinned", isFiltered());
+  const missing = openIds().filter((id) => !listed.some((entry) => entry.id === id));
+  const notices = missing.length > 0 ? [`This list has no entry ${quoted(missing.join(", "))}.`] : [];
+  byId("notice").textContent = [...addressFaults, ...notices].join(" ");
+  byId("list-bar").classList.toggle("pinned", isFiltered() || byId("notice").textContent !== "");
   measureListBar();
 }
 

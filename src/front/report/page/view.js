@@ -21,16 +21,51 @@ const view = { ...NOTHING_CHOSEN };
 const MARKS = [...new Set(entries.flatMap((entry) => entry.marks))].sort();
 const KINDS = /** @type {const} */ (["fix", "revert", "record"]);
 
+/** A year, a month or a day that the calendar has. */
+function isPeriod(/** @type {string} */ text) {
+  return /^\d{4}(-\d\d){0,2}$/.test(text) && new Date(text).toJSON()?.startsWith(text) === true;
+}
+
+/** @type {Partial<Record<keyof typeof view, (value: string) => boolean>>} */
+const VALUE_CHECKS = {
+  kind: (value) => KINDS.some((kind) => kind === value),
+  mark: (value) => MARKS.includes(value),
+  waiting: (value) => value === "yes",
+  untiled: (value) => value === "yes",
+  from: isPeriod,
+  to: isPeriod,
+};
+
+/**
+ * What the address asks for and the page cannot show, in sentences.
+ * @type {string[]}
+ */
+let addressFaults = [];
+
+/** The place at a path, or else the nearest folder above it. */
+function readPath(/** @type {string} */ given) {
+  const names = given.split("/").filter((name) => name !== "" && name !== ".");
+  const known = [...names];
+  while (!places.has(known.join("/"))) known.pop();
+  const path = known.join("/");
+  if (known.length < names.length) {
+    addressFaults.push(`There is no ${quoted(given)} at this commit, so this is ${path || "the whole repository"}.`);
+  }
+  return path;
+}
+
 /** An address may be older than the page, or mistyped. A choice that the controls cannot show is dropped. */
 function readAddress() {
-  const given = new URLSearchParams(location.hash.slice(1));
-  for (const choice of CHOICES) view[choice] = given.get(choice) ?? "";
-  if (!KINDS.some((kind) => kind === view.kind)) view.kind = "";
-  if (!MARKS.includes(view.mark)) view.mark = "";
-  if (!places.has(view.path)) view.path = "";
-  for (const end of /** @type {const} */ (["from", "to"])) {
-    if (!/^\d{4}(-\d\d){0,2}$/.test(view[end]) || Number.isNaN(Date.parse(view[end]))) view[end] = "";
+  Object.assign(view, NOTHING_CHOSEN);
+  addressFaults = [];
+  const unknown = [];
+  for (const [key, value] of new URLSearchParams(location.hash.slice(1))) {
+    const choice = CHOICES.find((known) => known === key);
+    if (choice && (!value || (VALUE_CHECKS[choice]?.(value) ?? true))) view[choice] = value;
+    else unknown.push(value ? `${key}=${value}` : key);
   }
+  if (unknown.length > 0) addressFaults.push(`Ignored in the address, as unknown: ${quoted(unknown.join(", "))}.`);
+  view.path = readPath(view.path);
 }
 
 /**
@@ -39,6 +74,7 @@ function readAddress() {
  */
 function writeAddress(changed, isNewStep = true) {
   Object.assign(view, changed);
+  addressFaults = [];
   const choices = String(new URLSearchParams(Object.entries(view).filter(([, value]) => value)));
   if (choices === location.hash.slice(1)) return;
   history[isNewStep ? "pushState" : "replaceState"](null, "", `#${choices}`);
