@@ -3,7 +3,7 @@
 from playwright.sync_api import Browser, Page, expect
 
 from chromium import PHONE, opened, run_checks, shop
-from scratch import Scratch
+from scratch import Scratch, record
 
 
 def follow_link(page: Page, choices: str) -> None:
@@ -58,9 +58,34 @@ def check_an_unknown_address(browser: Browser, repo: Scratch) -> None:
         expect(notice).to_be_empty()
 
 
+def check_a_superseded_record(browser: Browser, repo: Scratch) -> None:
+    for number in range(42):
+        repo.write(f"src/f{number:02}.py", "x = 1\n")
+    advice = "\n".join(f"Limit: mind the limit number {number}" for number in range(60))
+    repo.commit("src/last.py", "x = 1\n", record("r-first1", advice))
+    repo.commit("src/last.py", "x = 2\n", record("r-second", "Warn: no limits\nSupersedes: r-first1"))
+    with opened(browser, repo) as page:
+        follow_link(page, "open=r-first1")
+        successor = page.get_by_role("button", name="r-second: no limits")
+        expect(successor).to_be_in_viewport(ratio=1)
+        expect(page.locator("dt").first).to_have_text("superseded by")
+
+        files = page.locator("dd").get_by_role("button", name="src/")
+        expect(files).to_have_count(12)
+        page.get_by_role("button", name="and 31 more").press("Enter")
+        expect(files).to_have_count(43)
+        page.keyboard.press("Tab")
+        expect(files.nth(12)).to_be_focused()
+
+        successor.click()
+        expect(page.locator("details[open] summary")).to_contain_text("no limits")
+        expect(page.locator("details[open] summary")).to_be_in_viewport(ratio=1)
+
+
 if __name__ == "__main__":
     run_checks(
         check_a_filtered_link_on_a_phone,
         check_an_unknown_address,
+        check_a_superseded_record,
     )
     print("The page keeps its reader's place in Chromium.")

@@ -14,28 +14,32 @@ function commitLink(/** @type {string} */ id) {
 }
 
 function recordLink(/** @type {string} */ id) {
-  const other = entries.find((entry) => entry.id === id);
-  return other ? button("link", () => openEntry(id), `${other.name}: ${other.headline}`) : id;
+  const other = entries.find((entry) => entry.id === id || entry.name === id);
+  return other ? button("link", () => openEntry(other.id), `${other.name}: ${other.headline}`) : id;
+}
+
+/** @returns {Row} */
+function eventRow(/** @type {StoryEvent} */ { deed: action, who, date, commit, reason }) {
+  const facts = [date?.slice(0, 10), who, reason].filter(Boolean).join(", ");
+  return [action, `${facts} `, commit ? commitLink(commit) : ""];
 }
 
 /** @returns {Row[]} */
 function recordRows(/** @type {ScarRecord} */ record) {
+  // A reader must learn that a record has ended before they read its advice.
   /** @type {Row[]} */
-  const rows = [];
+  const rows = record.superseded_by.map((id) => ["superseded by", recordLink(id)]);
+  const ending = record.story.findLast((event) => event.deed === record.lifecycle);
+  if (ending) rows.push(eventRow(ending));
   for (const sentence of waitingById.get(record.record_id)?.evidence ?? []) rows.push(["waits, as", sentence]);
   for (const { key, value } of record.trailers.filter((trailer) => trailer.key !== "Record-Id")) {
     const label = key.replace(/^(X-Scar|CommitLore)-/, "").toLowerCase();
     const text = key === "Ruled-out" ? value.replace("|", "—") : value;
     rows.push([label, LINK_KEYS.includes(key) ? recordLink(value) : text]);
   }
-  for (const id of record.superseded_by) rows.push(["superseded by", recordLink(id)]);
   if (record.file?.body) rows.push(["in full", record.file.body]);
   if (record.subject) rows.push(["subject", record.subject]);
-  for (const { deed: action, who, date, commit, reason } of record.story) {
-    const facts = [date?.slice(0, 10), who, reason].filter(Boolean).join(", ");
-    rows.push([action, `${facts} `, commit ? commitLink(commit) : ""]);
-  }
-  return rows;
+  return [...rows, ...record.story.filter((event) => event !== ending).map(eventRow)];
 }
 
 /** @returns {Row[]} */
@@ -47,12 +51,34 @@ function precedentRows(/** @type {Precedent} */ { kind, reason, test, author, co
   return [...rows, [kind, commitLink(commit), ` ${author}`]];
 }
 
-function detailsOf(/** @type {Entry} */ { record, precedents, paths }) {
+function pathLink(/** @type {string} */ path) {
+  return places.has(path) ? button("link", () => change({ path, untiled: "" }), path) : `${path}  `;
+}
+
+/** The ids of the entries that show all of their files. */
+let withAllFiles = /** @type {string[]} */ ([]);
+
+/** The files after the first few, or a button that shows them. */
+function furtherFiles(/** @type {Entry} */ { id, paths }) {
+  const further = paths.slice(MOST_PATHS);
+  const files = element("div", "");
+  files.tabIndex = -1;
+  const fill = () => files.replaceChildren(...further.map(pathLink));
+  const show = () => {
+    withAllFiles = [...withAllFiles, id];
+    fill();
+    files.focus({ preventScroll: true });
+  };
+  if (withAllFiles.includes(id)) fill();
+  else files.append(button("", show, `and ${further.length.toLocaleString("en")} more`));
+  return files;
+}
+
+function detailsOf(/** @type {Entry} */ entry) {
+  const { record, precedents, paths } = entry;
   const rows = [...(record ? recordRows(record) : []), ...precedents.flatMap(precedentRows)];
-  const pathLink = (/** @type {string} */ path) =>
-    places.has(path) ? button("link", () => openPlace(path), path) : `${path}  `;
-  const rest = paths.length > MOST_PATHS ? `and ${paths.length - MOST_PATHS} more` : "";
-  if (paths.length > 0) rows.push(["files", ...paths.slice(0, MOST_PATHS).map(pathLink), rest]);
+  const further = paths.length > MOST_PATHS ? furtherFiles(entry) : "";
+  if (paths.length > 0) rows.push(["files", ...paths.slice(0, MOST_PATHS).map(pathLink), further]);
   const cells = rows.flatMap(([label, ...content]) => [element("dt", "", label), element("dd", "", ...content)]);
   return element("dl", "", ...cells);
 }
