@@ -2,7 +2,7 @@
 
 from playwright.sync_api import Browser, Page, expect
 
-from chromium import PHONE, opened, run_checks, shop
+from chromium import PHONE, many_records, opened, run_checks, shop, tile
 from scratch import Scratch, record
 
 
@@ -82,10 +82,35 @@ def check_a_superseded_record(browser: Browser, repo: Scratch) -> None:
         expect(page.locator("details[open] summary")).to_be_in_viewport(ratio=1)
 
 
+def check_the_top_of_a_new_list(browser: Browser, repo: Scratch) -> None:
+    many_records(repo, 1200)
+    with opened(browser, repo) as page:
+        items = page.locator("#list > li")
+        for control in (
+            tile(page, "d0"),
+            page.locator("#trail button"),
+            page.locator("#timeline button").nth(3),
+            page.get_by_text("Clear filters"),
+        ):
+            items.nth(35).scroll_into_view_if_needed()
+            expect(items.first).not_to_be_in_viewport()
+            control.click(position={"x": 8, "y": 8})
+            expect(items.first).to_be_in_viewport(ratio=1)
+            expect(page.get_by_role("status")).to_be_in_viewport(ratio=1)
+
+        page.set_viewport_size(PHONE)
+        items.nth(40).locator("summary").click()
+        items.nth(40).get_by_role("button", name=".py").press("Enter")
+        expect(items.first).to_be_in_viewport(ratio=1)
+        expect(page.get_by_role("status")).to_be_in_viewport(ratio=1)
+        expect(page.get_by_role("heading", name="What happened")).to_be_focused()
+
+
 if __name__ == "__main__":
     run_checks(
         check_a_filtered_link_on_a_phone,
         check_an_unknown_address,
         check_a_superseded_record,
+        check_the_top_of_a_new_list,
     )
     print("The page keeps its reader's place in Chromium.")

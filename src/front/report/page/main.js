@@ -17,6 +17,8 @@ function draw() {
 function change(changed, isNewStep = true) {
   writeAddress({ open: "", ...changed }, isNewStep);
   draw();
+  showListTop();
+  rescueFocus();
 }
 
 function followAddress() {
@@ -26,26 +28,12 @@ function followAddress() {
   notePlace();
 }
 
-/** The window's width, and the entry that was being read at that width. */
-let reading = { width: window.innerWidth, item: /** @type {Element | undefined} */ (undefined) };
-
-function notePlace() {
-  if (reading.width !== window.innerWidth) return;
-  const isInSight = (/** @type {Element} */ item) => {
-    const { top, bottom } = item.getBoundingClientRect();
-    return bottom > 0 && top < window.innerHeight;
-  };
-  const inSight = [...byId("list").querySelectorAll("details")].filter(isInSight);
-  const isInList = byId("list").getBoundingClientRect().top < 0;
-  reading.item = inSight.find((item) => item.open) ?? (isInList ? inSight[0] : undefined);
-}
-
 /** A phone also changes the height as it scrolls, and that must move nothing. */
 function fitWindow() {
   drawMap(chosenEntries().filter(isInPeriod));
   measureListBar();
   if (reading.width !== window.innerWidth) reading.item?.scrollIntoView();
-  reading = { ...reading, width: window.innerWidth };
+  reading.width = window.innerWidth;
 }
 
 function drawHeading() {
