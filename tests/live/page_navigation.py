@@ -1,6 +1,6 @@
 """Checks that a reader of the page of `report --html` always knows where they are, in headless Chromium."""
 
-from playwright.sync_api import Browser, Page, expect
+from playwright.sync_api import Browser, Locator, Page, expect
 
 from chromium import PHONE, many_records, opened, run_checks, shop, tile
 from scratch import Scratch, record
@@ -11,6 +11,10 @@ def follow_link(page: Page, choices: str) -> None:
     address = page.url.split("#")[0]
     page.goto("about:blank")
     page.goto(f"{address}#{choices}")
+
+
+def top_of(locator: Locator) -> float:
+    return float(locator.evaluate("(it) => it.getBoundingClientRect().top"))
 
 
 def check_a_filtered_link_on_a_phone(browser: Browser, repo: Scratch) -> None:
@@ -80,6 +84,9 @@ def check_a_superseded_record(browser: Browser, repo: Scratch) -> None:
         successor.click()
         expect(page.locator("details[open] summary")).to_contain_text("no limits")
         expect(page.locator("details[open] summary")).to_be_in_viewport(ratio=1)
+        page.go_back()
+        expect(successor).to_be_focused()
+        expect(files).to_have_count(43)
 
 
 def check_the_top_of_a_new_list(browser: Browser, repo: Scratch) -> None:
@@ -106,11 +113,60 @@ def check_the_top_of_a_new_list(browser: Browser, repo: Scratch) -> None:
         expect(page.get_by_role("heading", name="What happened")).to_be_focused()
 
 
+def check_back_forward_and_reload(browser: Browser, repo: Scratch) -> None:
+    many_records(repo, 200)
+    with opened(browser, repo) as page:
+        items = page.locator("#list > li")
+        summary = items.nth(70).locator("summary")
+        for _ in range(2):
+            page.get_by_text("Show more").click()
+        summary.click()
+        top = top_of(summary)
+
+        def expect_the_same_place(open_entries: int) -> None:
+            expect(page.locator("details[open]")).to_have_count(open_entries)
+            expect(items).to_have_count(150)
+            expect(summary).to_be_focused()
+            assert abs(top_of(summary) - top) <= 1, (top_of(summary), top)
+
+        for arrive, open_entries in ((page.go_back, 0), (page.reload, 0), (page.go_forward, 1), (page.reload, 1)):
+            arrive()
+            expect_the_same_place(open_entries)
+        page.goto("about:blank")
+        page.go_back()
+        expect_the_same_place(1)
+
+        tile(page, "d3").click(position={"x": 8, "y": 8})
+        expect(items).to_have_count(10)
+        page.go_back()
+        expect(items).to_have_count(150)
+        expect(tile(page, "d3")).to_be_focused()
+        assert abs(top_of(summary) - top) <= 1
+        page.go_forward()
+        expect(items).to_have_count(10)
+        expect(items.first).to_be_in_viewport(ratio=1)
+
+
+def check_the_focus_in_the_map(browser: Browser, repo: Scratch) -> None:
+    shop(repo)
+    with opened(browser, repo) as page:
+        tile(page, "lib/pool.py").focus()
+        page.keyboard.press("Tab")
+        page.keyboard.press("Shift+Tab")
+        expect(tile(page, "lib/pool.py")).to_be_focused()
+        drawn_before = tile(page, "lib/pool.py").element_handle()
+        page.set_viewport_size(PHONE)
+        drawn_before.wait_for_element_state("hidden")
+        expect(tile(page, "lib/pool.py")).to_be_focused()
+
+
 if __name__ == "__main__":
     run_checks(
         check_a_filtered_link_on_a_phone,
         check_an_unknown_address,
         check_a_superseded_record,
         check_the_top_of_a_new_list,
+        check_back_forward_and_reload,
+        check_the_focus_in_the_map,
     )
     print("The page keeps its reader's place in Chromium.")

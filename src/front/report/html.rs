@@ -19,6 +19,7 @@ const SCRIPT: &str = concat!(
     include_str!("page/timeline.js"),
     include_str!("page/list.js"),
     include_str!("page/position.js"),
+    include_str!("page/steps.js"),
     include_str!("page/main.js"),
 );
 

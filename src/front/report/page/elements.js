@@ -78,6 +78,9 @@ function fillGroup(group, members, current) {
   const start = members[current] ?? members[0];
   for (const member of members) {
     member.tabIndex = member === start ? 0 : -1;
+    member.addEventListener("focus", () => {
+      for (const other of members) other.tabIndex = other === member ? 0 : -1;
+    });
     member.addEventListener("keydown", (event) => {
       if (!event.key.startsWith("Arrow") || event.altKey || event.metaKey) return;
       event.preventDefault();

@@ -83,6 +83,8 @@ function detailsOf(/** @type {Entry} */ entry) {
   return element("dl", "", ...cells);
 }
 
+const itemId = (/** @type {string} */ entryId) => `entry-${entryId}`;
+
 function itemOf(/** @type {Entry} */ entry) {
   const concerns = waitingById.get(entry.id)?.concerns.map((concern) => `review: ${concern}`) ?? [];
   const marks = entry.marks.filter((mark) => mark !== "active");
@@ -94,7 +96,7 @@ function itemOf(/** @type {Entry} */ entry) {
   const line = element("span", "facts", ...facts.map((fact) => element("span", "", fact)));
   const summary = element("summary", "", headline, line);
   const details = element("details", entry.kinds[0], summary);
-  details.dataset.id = entry.id;
+  details.id = itemId(entry.id);
   const setOpen = (/** @type {boolean} */ isOpen) => {
     details.open = isOpen;
     if (isOpen && details.childElementCount === 1) details.append(detailsOf(entry));
@@ -102,9 +104,10 @@ function itemOf(/** @type {Entry} */ entry) {
   setOpen(openIds().includes(entry.id));
   summary.addEventListener("click", (event) => {
     event.preventDefault();
-    setOpen(!details.open);
     const others = openIds().filter((id) => id !== entry.id);
-    writeAddress({ open: [...others, ...(details.open ? [entry.id] : [])].join(" ") });
+    // The address comes first, so that Back finds the position as it was before the entry changed its height.
+    writeAddress({ open: [...others, ...(details.open ? [] : [entry.id])].join(" ") });
+    setOpen(!details.open);
     notePlace();
   });
   return element("li", "", details);
@@ -120,6 +123,11 @@ function drawMore() {
   list.append(...items);
   byId("more").hidden = list.childElementCount === listed.length;
   return items;
+}
+
+/** Draws one more batch after another, until the list has so many entries or all of them. */
+function drawAtLeast(/** @type {number} */ count) {
+  while (byId("list").childElementCount < Math.min(count, listed.length)) drawMore();
 }
 
 /** The command that gives the entries of the chosen place. */
@@ -163,8 +171,8 @@ function drawList(/** @type {Entry[]} */ shown) {
   listed = shown;
   byId("list").replaceChildren();
   const lastOpen = shown.findLastIndex((entry) => openIds().includes(entry.id));
-  do drawMore();
-  while (byId("list").childElementCount <= lastOpen);
+  drawMore();
+  drawAtLeast(lastOpen + 1);
   drawListBar();
   byId("command").hidden = !view.path || shown.length !== entriesAt.get(view.path)?.size;
   byId("command").textContent = queryCommand();
@@ -172,11 +180,15 @@ function drawList(/** @type {Entry[]} */ shown) {
 
 /** The entry that was opened last. */
 function latestOpen() {
-  const open = [...byId("list").querySelectorAll("details")].filter((item) => item.open);
-  return open.find((item) => item.dataset.id === openIds().at(-1));
+  return document.getElementById(itemId(openIds().at(-1) ?? ""));
+}
+
+function showLatestOpen() {
+  latestOpen()?.scrollIntoView({ block: "nearest" });
+  latestOpen()?.querySelector("summary")?.focus();
 }
 
 function openEntry(/** @type {string} */ id) {
   change({ ...NOTHING_CHOSEN, search: id, open: id });
-  latestOpen()?.querySelector("summary")?.focus();
+  showLatestOpen();
 }

@@ -22,15 +22,25 @@ function change(changed, isNewStep = true) {
 }
 
 function followAddress() {
+  leaveStep();
+  const position = enterStep();
+  withAllFiles = position?.withAllFiles ?? [];
   readAddress();
   draw();
-  latestOpen()?.scrollIntoView({ block: "nearest" });
+  if (position) {
+    restorePosition(position);
+  } else {
+    showListTop();
+    showLatestOpen();
+  }
   notePlace();
 }
 
 /** A phone also changes the height as it scrolls, and that must move nothing. */
 function fitWindow() {
+  const focus = currentFocus();
   drawMap(chosenEntries().filter(isInPeriod));
+  restoreFocus(focus);
   measureListBar();
   if (reading.width !== window.innerWidth) reading.item?.scrollIntoView();
   reading.width = window.innerWidth;
@@ -71,7 +81,12 @@ function connectControls() {
     const isByKeyboard = event.detail === 0;
     if (isByKeyboard) byId("search").focus();
   });
+  // The browser would scroll before the list is drawn.
+  history.scrollRestoration = "manual";
   window.addEventListener("popstate", followAddress);
+  window.addEventListener("pagehide", storePositions);
+  // A phone may discard a hidden page without any other event.
+  document.addEventListener("visibilitychange", storePositions);
   window.addEventListener("scroll", notePlace);
   window.addEventListener("resize", fitWindow);
 }

@@ -77,7 +77,8 @@ function writeAddress(changed, isNewStep = true) {
   addressFaults = [];
   const choices = String(new URLSearchParams(Object.entries(view).filter(([, value]) => value)));
   if (choices === location.hash.slice(1)) return;
-  history[isNewStep ? "pushState" : "replaceState"](null, "", `#${choices}`);
+  if (isNewStep) addStep(`#${choices}`);
+  else history.replaceState(history.state, "", `#${choices}`);
 }
 
 const openIds = () => view.open.split(" ").filter(Boolean);
