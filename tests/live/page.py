@@ -62,7 +62,7 @@ def check_browsing(browser: Browser, repo: Scratch) -> None:
         page.get_by_text("Clear filters").click()
 
         page.get_by_role("button", name="to review").click()
-        expect(items.filter(has_text="keep it short")).to_contain_text("review: drafted")
+        expect(items.filter(has_text="keep it short")).to_contain_text("review: agent-written")
         expect(items.filter(has_text="two connections")).to_have_count(0)
 
         light = page.evaluate("getComputedStyle(document.body).backgroundColor")

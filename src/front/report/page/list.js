@@ -3,6 +3,12 @@
 /** So many entries are drawn at a time, which keeps the page quick however many there are. */
 const BATCH = 50;
 const MOST_PATHS = 12;
+/** What the terminal calls these keys and concerns. */
+const LABELS = new Map([
+  ["dont", "bad"],
+  ["do", "good"],
+  ["drafted", "agent-written"],
+]);
 const LINK_KEYS = ["Follows", "Supersedes"];
 
 /** @typedef {[string, ...(Node | string)[]]} Row A label, and what stands beside it. */
@@ -35,7 +41,7 @@ function recordRows(/** @type {ScarRecord} */ record) {
   for (const { key, value } of record.trailers.filter((trailer) => trailer.key !== "Record-Id")) {
     const label = key.replace(/^(X-Scar|CommitLore)-/, "").toLowerCase();
     const text = key === "Ruled-out" ? value.replace("|", "—") : value;
-    rows.push([label, LINK_KEYS.includes(key) ? recordLink(value) : text]);
+    rows.push([LABELS.get(label) ?? label, LINK_KEYS.includes(key) ? recordLink(value) : text]);
   }
   if (record.file?.body) rows.push(["in full", record.file.body]);
   if (record.subject) rows.push(["subject", record.subject]);
@@ -86,7 +92,8 @@ function detailsOf(/** @type {Entry} */ entry) {
 const itemId = (/** @type {string} */ entryId) => `entry-${entryId}`;
 
 function itemOf(/** @type {Entry} */ entry) {
-  const concerns = waitingById.get(entry.id)?.concerns.map((concern) => `review: ${concern}`) ?? [];
+  const concerns =
+    waitingById.get(entry.id)?.concerns.map((concern) => `review: ${LABELS.get(concern) ?? concern}`) ?? [];
   const marks = entry.marks.filter((mark) => mark !== "active");
   const where = entry.paths.length === 1 ? entry.paths[0].split("/").at(-1) : counted(entry.paths.length, "file");
   const facts = [entry.kinds.join(", "), entry.day || "not committed", entry.name, ...marks, ...concerns];
