@@ -112,7 +112,7 @@ fn declining_retires_an_agents_record_or_a_draft() {
     repo.agent().run("review r-agent2 --decline").code(3);
 
     repo.run("review r-agent1 r-agent2 hunch --decline --because 'not so'").code(0);
-    assert_eq!(["r-agent1", "r-agent2"].map(|id| repo.state(id)), ["claim retired"; 2]);
+    assert_eq!(["r-agent1", "r-agent2"].map(|id| repo.state(id)), ["claim superseded", "claim retired"]);
     assert_eq!(repo.state("r-person"), "directive active");
     repo.run("show hunch").says("retired").says("not so");
     assert_eq!(column(&repo.json("review")["waiting"], "concerns"), [""; 0]);

@@ -47,7 +47,7 @@ fn text_that_git_calls_binary_is_still_read() {
         repo.feed("guard --proposal @-", diff).code(1).says("reversal");
     }
     repo.write("b/my stats.py", source("x") + BUGGY + "\0");
-    repo.feed("guard --proposal @-", &hidden).says("git diff --text").lacks("No record objects");
+    repo.feed("guard --proposal @-", &hidden).says("git diff --text").lacks("record objects");
     repo.run("guard --diff HEAD").code(1).says("reversal");
     repo.write("b/my stats.py", b"\xff\0\x01");
     repo.run("guard --diff HEAD").code(3).says("now binary");

@@ -101,7 +101,8 @@ impl Scars<'_> {
                         if review.rationale.is_empty() { "declined in review" } else { &review.rationale };
                     let step = self.end(name, Ending::Retire, reason)?;
                     self.repo.uphold_against(&entry, review)?;
-                    Ok(step)
+                    // A record that is upheld against it supersedes it.
+                    Ok(Transition { to: self.repo.find_for_edit(name)?.lifecycle, ..step })
                 }
                 Some(_) => self.repo.uphold(&entry, review),
                 None => Err(Error::invalid(
