@@ -2,6 +2,17 @@
 //!
 //! It never knows what HEAD is. A branch switch adds the commits that are new to it and changes
 //! nothing else; reachability, expiry and grade are decided per call.
+//!
+//! When two processes save at once, one's work is lost and nothing else. An embedded database would check no
+//! reads, and would make hooks wait for each other. Git's commit-graph has no messages, and its filters cannot
+//! list what a commit changed. An index has the digest of the source that made it (`src/build.rs`), so no change
+//! to a word list or to the lexer can leave an old one in use.
+//!
+//! Windows may refuse to replace a file that is open or mapped. So `recent` is read whole, a save closes `base`
+//! first, and the servers open the repository anew for each request. A save that fails is left to the next call.
+//!
+//! Costly facts are worked out by `index`, or else by the first call that needs them: the footprints of past
+//! fixes, the terms of all commits, and the commits of other branches.
 
 pub mod cache;
 mod commits;

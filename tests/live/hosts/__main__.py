@@ -1,4 +1,4 @@
-"""Runs the scenarios in real agent hosts, and prints the table of docs/agents.md.
+"""Runs the scenarios in real agent hosts, and prints a table of the results.
 
 From tests/live, after `npm install` and with git-scars on PATH: python3 -m hosts [HOST or CHECK]...
 """

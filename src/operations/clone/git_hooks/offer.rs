@@ -8,6 +8,10 @@
 //!   before `git push` returns. That hook is in place while an offer waits for such a sign.
 //! - A tag or a URL has no tracking branch, and a refusal or a dry run moves none. For those a
 //!   [watcher](watch_offer) outlasts the push, and clears the offer away.
+//!
+//! `reference-transaction` is not always in place, because a commit would start it five times. The watcher knows
+//! the push as the parent of our script. Under a hook manager or on Windows it has no such parent, so it asks the
+//! server a few times, and ends within `scars.timeout`.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
