@@ -7,8 +7,9 @@ use super::mirror::audience::ENROLLED_KEY;
 use crate::Result;
 use crate::clone::{HookState, HooksStatus, Party, Setup};
 use crate::operations::clone::git_hooks;
-use crate::protocol::limits;
+use crate::protocol::format::scar;
 use crate::protocol::text::count;
+use crate::protocol::{limits, path};
 use crate::repository::git::version;
 use crate::repository::{files, policy, settings};
 
@@ -70,11 +71,15 @@ impl Setup<'_> {
     /// The repository's shared settings, from the root.
     pub const SETTINGS_FILE: &'static str = settings::FILE;
 
-    /// Enrols the usual remote, sets up and fetches each remote's notes, and builds the index. It leaves the
-    /// working tree as it is.
+    /// Enrols the usual remote, sets up and fetches each remote's notes, and builds the index. The working tree gets
+    /// only the empty folder for scar files, which git does not show.
     pub fn init(&self) -> Result<Vec<Step>> {
         version::require_supported()?;
         let mut steps = Vec::new();
+        if self.repo.git.root.is_some() {
+            let folder = self.repo.inside(scar::DIRECTORY)?;
+            std::fs::create_dir_all(&folder).map_err(crate::Error::io(&folder))?;
+        }
         if let Some(address) = self.repo.enrol()? {
             steps.push(Step::done(format!(
                 "Enrolled {address}: a push gives it all the notes on its commits"
@@ -164,6 +169,10 @@ impl Setup<'_> {
         }
         // It is the default, so taking it out changes nothing.
         git.remove_config(DRIFT_KEY, DriftMode::Advise.as_str())?;
+        if let Some(root) = &git.root {
+            files::remove_if_empty(&root.join(scar::DIRECTORY));
+            files::remove_if_empty(&root.join(path::parent(scar::DIRECTORY)));
+        }
         for name in REMOVABLE_STATE {
             files::remove_all(&git.state(name))?;
         }
