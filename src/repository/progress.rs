@@ -19,6 +19,8 @@ pub enum Stage {
     ReadingFiles,
     /// Past fixes are being compared with those files.
     Scanning,
+    /// The fixes that a branch lacks are being picked on trial.
+    TryingFixes,
 }
 
 /// How far some work has come.

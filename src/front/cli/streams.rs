@@ -27,6 +27,7 @@ pub fn progress() -> impl Fn(Progress) -> ControlFlow<()> + Send + Sync {
             Stage::ReadingMessages => "Reading commit messages",
             Stage::ReadingFiles => "Reading files",
             Stage::Scanning => "Looking for twins of past fixes",
+            Stage::TryingFixes => "Trying which fixes apply",
             _ => "Reading past fixes",
         };
         let mut shown = shown.lock().unwrap_or_else(PoisonError::into_inner);

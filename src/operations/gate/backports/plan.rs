@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use crate::Result;
 use crate::protocol::oid::Oid;
 use crate::repository::git::{Commit, Picked, Trial};
 use crate::repository::parallel;
+use crate::repository::progress::{Observer, Stage};
+use crate::{Error, Result};
 
 /// A fix to try. Positions are those in the list of all steps, where each comes after those that it follows.
 pub struct Step<'c> {
@@ -156,14 +157,23 @@ impl Run<'_> {
 }
 
 /// What becomes of the steps on a tree, group by group.
-pub fn try_out(trial: &Trial, steps: &[Step], start: Oid) -> Vec<Result<BTreeMap<usize, Outcome>>> {
-    let (groups, mut outcomes) = (groups(steps), Vec::new());
+pub fn try_out(
+    trial: &Trial,
+    steps: &[Step],
+    start: Oid,
+    observer: &Observer,
+) -> Result<Vec<Result<BTreeMap<usize, Outcome>>>> {
+    let (groups, mut outcomes, mut done) = (groups(steps), Vec::new(), 0);
     let run = |(): &(), job: usize| Run { trial, steps, start, tried: HashMap::new() }.group(&groups[job]);
-    parallel::run(&Vec::from_iter(0..groups.len()), (), run, |_, outcome| {
-        outcomes.push(outcome);
-        true
-    });
-    outcomes
+    let may_go_on = |done| observer.allows(Stage::TryingFixes, done, Some(steps.len()));
+    if may_go_on(0) {
+        parallel::run(&Vec::from_iter(0..groups.len()), (), run, |job, outcome| {
+            outcomes.push(outcome);
+            done += groups[job].len();
+            may_go_on(done)
+        });
+    }
+    if outcomes.len() < groups.len() { Err(Error::Cancelled) } else { Ok(outcomes) }
 }
 
 /// Whether some commits apply one after the other.

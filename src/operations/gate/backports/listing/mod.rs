@@ -106,7 +106,8 @@ impl<'l> Listing<'l> {
             });
             items.push(Item { lack, priority, marks, names });
         }
-        let groups = trial.iter().flat_map(|trial| plan::try_out(trial, &steps, branch.tree));
+        let try_out = |trial| plan::try_out(trial, &steps, branch.tree, &memory.repo.observer);
+        let groups = trial.as_ref().map(try_out).transpose()?.into_iter().flatten();
         let outcomes = groups.filter_map(|group| memory.or_gap(group)).flatten().collect();
         Ok(Self { branch, declined, items, steps, outcomes, trial })
     }
