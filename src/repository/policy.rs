@@ -66,8 +66,12 @@ pub fn read_with_gap(git: &Git) -> (Policy, Option<Unreadable>) {
         }
         Err(gap) => (TeamList::default(), Some(gap)),
     };
+    let mut listed = std::collections::HashSet::new();
     let policy = Policy {
-        trusted_authors: values(AUTHOR).chain(team.authors).collect(),
+        trusted_authors: values(AUTHOR)
+            .chain(team.authors)
+            .filter(|author| listed.insert(author.clone()))
+            .collect(),
         // A value that is neither true nor false asks for signatures: a typo must not widen trust.
         require_signed: REQUIRE_SIGNED.into_iter().any(|key| git.config_flag(key).unwrap_or(true)),
         trusted_signers: values(SIGNER).collect(),
