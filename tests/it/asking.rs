@@ -65,7 +65,7 @@ fn words_a_folder_a_glob_and_a_file_all_find_a_past_fix() {
         "query --grep varint",
     ] {
         assert_eq!(commits(&repo, question), [fix.as_str()], "{question}");
-        repo.run(question).code(0).says(&fix[..8]).lacks("No record");
+        repo.run(question).code(0).says(&fix[..8]).lacks("Nothing fits");
     }
     repo.run("inject --task 'accept oversized websocket frames'").says(&fix[..8]);
     repo.run("inject --files net/frames.py").says(&fix[..8]);

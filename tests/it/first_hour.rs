@@ -137,3 +137,11 @@ fn a_line_is_found_as_dotnet_prints_it() {
     let (repo, fix) = harvested();
     repo.run("why 'pool.py:line 2'").code(0).says(&fix);
 }
+
+#[test]
+fn a_query_that_finds_nothing_says_how_to_ask() {
+    let (repo, _) = harvested();
+    repo.run("query").code(0).says("name a file or a folder");
+    repo.commit("src/a.c", "int a;\n", "Add a");
+    repo.run("query '*.c'").code(0).says("write `**/*.c`").lacks("name a file");
+}

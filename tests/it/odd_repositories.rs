@@ -19,7 +19,7 @@ fn bad_usage_never_exits_2() {
 
 #[test]
 fn an_empty_repository_has_nothing() {
-    Repo::with_options("").run("query a").code(0).says("No record or past fix.");
+    Repo::with_options("").run("query a").code(0).says("Nothing fits.");
 }
 
 #[test]
@@ -104,7 +104,7 @@ fn messages_and_paths_that_are_not_utf8() {
         String::from_utf8(repo.command(BINARY).arg("query").arg(name).output().unwrap().stdout).unwrap()
     };
     assert!(found(name).contains("naïve"));
-    assert!(found(std::ffi::OsStr::from_bytes(b"caf\xe8.txt")).contains("No record or past fix"));
+    assert!(found(std::ffi::OsStr::from_bytes(b"caf\xe8.txt")).contains("Nothing fits"));
 }
 
 #[test]

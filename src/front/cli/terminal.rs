@@ -127,7 +127,14 @@ impl Context {
     pub fn conclude(&self, sources: &Sources, exit: Exit) -> Exit {
         sources.gaps().iter().for_each(|gap| self.warn(gap));
         for path in &sources.unmatched {
-            self.warn(format_args!("`{path}` matches no file, now or in the history"));
+            // In git's own pathspecs, `*` also matches a slash.
+            let is_shallow_glob = path.starts_with('*') && !path.contains('/');
+            let hint = if is_shallow_glob {
+                format!("; for every folder, write `**/{path}`")
+            } else {
+                String::new()
+            };
+            self.warn(format_args!("`{path}` matches no file, now or in the history{hint}"));
         }
         if exit == Exit::Clean && !sources.is_complete() { Exit::Incomplete } else { exit }
     }

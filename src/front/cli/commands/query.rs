@@ -57,6 +57,12 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         } else {
             draw_fully(page, &report, query.kind);
         }
+        if query.focus.is_empty() && report.records.is_empty() && report.precedents.is_empty() {
+            page.line(
+                Tone::Quiet,
+                "Without a path, this lists only records. For past fixes, name a file or a folder.",
+            );
+        }
     })?;
     Ok(context.conclude(&report.sources, Exit::Clean))
 }
@@ -104,8 +110,8 @@ fn draw_fully(page: &mut Page, report: &QueryReport, kind: Option<Kind>) {
 fn draw_summary(page: &mut Page, report: &QueryReport) {
     let mut summary = match (report.records.len(), report.total) {
         (_, 0) if !report.precedents.is_empty() => String::new(),
-        (_, 0) if report.sources.is_complete() => "No record or past fix.".to_owned(),
-        (_, 0) => "No record or past fix in what could be read.".to_owned(),
+        (_, 0) if report.sources.is_complete() => "Nothing fits.".to_owned(),
+        (_, 0) => "Nothing fits in what could be read.".to_owned(),
         (shown, total) if shown < total => format!("{shown} of {}.", count(total, "record")),
         (_, total) => format!("{}.", count(total, "record")),
     };
