@@ -137,7 +137,7 @@ pub fn details(page: &mut Page, record: &Record, freshness: Option<Freshness>) {
         facts.extend([
             ("applies", file.applicability.to_string()),
             ("review", format!("{} {}", file.review, file.reviewer)),
-            ("verifier", command),
+            ("test", command),
             ("proof", file.verifier_result.to_string()),
             ("record id", record.record_id.clone()),
             ("file", file.path.to_string()),

@@ -95,7 +95,7 @@ fn split_command(line: &str) -> Result<Vec<String>> {
         .ok_or_else(|| Error::invalid(format!("`{line}` has an unclosed quote"), "close it"))?;
     match argv.iter().find(|word| SHELL_OPERATORS.contains(&word.as_str())) {
         Some(word) => Err(Error::invalid(
-            format!("a verifier runs without a shell, so `{word}` means nothing"),
+            format!("a scar's test runs without a shell, so `{word}` means nothing"),
             "put it in a script",
         )),
         None => Ok(argv),

@@ -202,7 +202,7 @@ impl Scars<'_> {
             ));
             return Ok(());
         }
-        match self.reaffirm(name, reviewer, "its verifier passes") {
+        match self.reaffirm(name, reviewer, "its test passes") {
             Ok(step) if step.proposed => swept.not_reaffirmed.push(step.to_string()),
             Ok(_) => swept.reaffirmed.push(name.to_owned()),
             Err(Error::Invalid { message, .. }) => swept.not_reaffirmed.push(message),

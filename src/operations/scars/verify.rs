@@ -266,7 +266,7 @@ fn verifiable(entry: &Entry) -> Result<(&str, &ScarFile)> {
     }
     if scar.verifier.argv.is_empty() {
         return Err(Error::invalid(
-            format!("{} has no verifier", scar.id),
+            format!("{} names no test", scar.id),
             format!("set `verifier.argv` in {file}"),
         ));
     }

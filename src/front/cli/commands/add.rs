@@ -57,7 +57,7 @@ pub struct Args {
     /// The story, in Markdown
     #[arg(long, global = true, value_name = "TEXT")]
     body: Option<String>,
-    /// A command that fails before the fix and passes after it. It runs without a shell
+    /// Its test: a command that fails before the fix and passes after it. It runs without a shell
     #[arg(long, global = true, value_name = "COMMAND")]
     verify: Option<String>,
     /// The last commit with the bug

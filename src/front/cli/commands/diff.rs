@@ -18,7 +18,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         for anchor in &report.anchors {
             page.line(Tone::Strong, anchor.drift.describe());
             if anchor.drift.is_stale() && anchor.diff.is_none() {
-                page.line(Tone::Quiet, "No commit has the content that the baseline was taken from.");
+                page.line(Tone::Quiet, "No commit has the code as it was last accepted.");
             }
             for line in anchor.diff.iter().filter(|diff| shown.insert(*diff)).flat_map(|diff| diff.lines()) {
                 let tones = [('+', Tone::Good), ('-', Tone::Bad), ('@', Tone::Accent)];

@@ -206,7 +206,7 @@ fn files_in_command(auditor: &Auditor, scar: &ScarFile) -> Vec<String> {
 fn lost_file(auditor: &Auditor, scar: &ScarFile) -> Option<String> {
     let lost =
         files_in_command(auditor, scar).into_iter().find(|file| auditor.inspector.stored(file).is_none())?;
-    Some(format!("{lost}, which its verifier runs, is gone or has moved"))
+    Some(format!("{lost}, which its proof runs, is gone or has moved"))
 }
 
 /// A test that the command picks by name. Most runners pass when they find none.
