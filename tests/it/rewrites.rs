@@ -404,3 +404,23 @@ fn commits_that_a_reset_took_back_are_not_carried_again_with_old_paths() {
     repo.git("commit -q --amend -m Reworded");
     assert_eq!(repo.json(&format!("show {A}"))["record"]["paths"], serde_json::json!(["c.py"]));
 }
+
+#[test]
+fn a_record_on_a_backport_does_not_move_to_its_original() {
+    for pick in ["git cherry-pick -x main", "GIT_COMMITTER_DATE=2031-01-01T00:00:00Z git cherry-pick main"] {
+        let repo = Repo::hooked();
+        repo.commit("a.py", &source("a"), "Start");
+        repo.git("branch release");
+        repo.commit("b.py", &source("b"), "Mend the order");
+        repo.git("switch -q release");
+        repo.commit("version", "1.1", "Release");
+        repo.sh(pick).code(0);
+        repo.run("record --commit HEAD --id r-oldabi --warn 'keep the old ABI'").code(0);
+        repo.git("switch -q main");
+        repo.run("query b.py").code(0).lacks("r-oldabi");
+        repo.commit("c.py", &source("c"), "Go on");
+        repo.run("doctor --fix").lacks("r-oldabi");
+        assert_eq!(repo.ids("b.py"), [""; 0], "{pick}");
+        assert_eq!(repo.ids("b.py --rev release"), ["r-oldabi"]);
+    }
+}

@@ -128,7 +128,20 @@ impl<'g> Tracer<'g> {
         let is_watched = |id: &Oid| with_doubts && !commit_records.blocks(*id).is_empty();
         let watched = gone.iter().copied().filter(is_watched).collect();
         let search = Candidates { gone, arrived, watched, ..Candidates::default() };
-        Ok((self.trace(&search, &matter), commit_records))
+        let mut succession = self.trace(&search, &matter);
+        succession
+            .rewrites
+            .retain(|rewrite| !rewrite.old.iter().all(|old| self.is_copy_of(*old, rewrite.new)));
+        succession.doubtful.retain(|old, new| !self.is_copy_of(*old, *new));
+        Ok((succession, commit_records))
+    }
+
+    /// Whether a commit was picked from another, as a backport is. Its original has not replaced it.
+    fn is_copy_of(&self, copy: Oid, original: Oid) -> bool {
+        self.objects.commit(copy).zip(self.objects.commit(original)).is_some_and(|(copy, original)| {
+            (likeness::same_authorship(&copy, &original) && copy.time > original.time)
+                || self.objects.origins(&copy).contains(&original.id)
+        })
     }
 
     /// Adds the arrivals that write a gone commit's lines again, where that can be no coincidence.
