@@ -66,7 +66,15 @@ pub fn file_of(entry: &Entry) -> Result<(&str, &ScarFile)> {
     )
 }
 
+pub const HOW_TO_UNIGNORE: &str = "add `!.gitscars` and `!.gitscars/**` to .gitignore";
+
 impl Repo {
+    /// Whether `git add` would leave a new scar file out.
+    pub(crate) fn ignores_scar_files(&self) -> Result<bool> {
+        let any = format!("{}/any.md", crate::protocol::format::scar::DIRECTORY);
+        Ok(self.git.root.is_some() && self.git.is_ignored(&any)?)
+    }
+
     /// The record with this name, as its scar file has it even where the fold passes over that file.
     pub(crate) fn find_for_edit(&self, name: &str) -> Result<Rc<Entry>> {
         self.read(|memory| {

@@ -145,3 +145,14 @@ fn a_query_that_finds_nothing_says_how_to_ask() {
     repo.commit("src/a.c", "int a;\n", "Add a");
     repo.run("query '*.c'").code(0).says("write `**/*.c`").lacks("name a file");
 }
+
+#[test]
+fn files_that_git_ignores_are_named_wherever_they_are_written() {
+    let (repo, _) = harvested();
+    repo.sh("rm -r .gitscars; echo '.*' > .git/info/exclude").code(0);
+    repo.run("harvest").code(0).says("add `!.gitscars`");
+    repo.run("init --agent claude").code(0).says("git ignores .mcp.json");
+    repo.run("").says("1 record waiting").says("git ignores them");
+    repo.write(".gitignore", "!.gitscars\n!.gitscars/**\n");
+    repo.run("").lacks("git ignores");
+}

@@ -16,6 +16,7 @@ use crate::protocol::text::{count, named_enum};
 use crate::protocol::trust::is_author;
 use crate::repository::git::version;
 use crate::repository::memory::PRECEDENTS_KEY;
+use crate::repository::scar_store::HOW_TO_UNIGNORE;
 use crate::repository::settings::{self, Settings};
 use crate::repository::sources::{History, Sources, Unreadable};
 use crate::repository::waits::WAITS;
@@ -400,16 +401,14 @@ impl Setup<'_> {
                 format!("{}: {} at {}", finding.name().unwrap_or_default(), finding.rule, finding.place());
             Probe::problem("scar files", detail, finding.reason)
         });
-        checks.extend(or_ok(broken.collect(), "scar files", "valid, and their anchors are current"));
-        if self.repo.git.root.is_some()
-            && self.repo.git.is_ignored(&format!("{}/any.md", crate::protocol::format::scar::DIRECTORY))?
-        {
-            checks.push(Probe::warning(
-                "scar files",
-                "git ignores them, so nobody else gets them",
-                "see `git check-ignore -v .gitscars`",
-            ));
-        }
+        let ignored = self.repo.ignores_scar_files()?.then(|| {
+            Probe::warning("scar files", "git ignores them, so nobody else gets them", HOW_TO_UNIGNORE)
+        });
+        checks.extend(or_ok(
+            broken.chain(ignored).collect(),
+            "scar files",
+            "valid, and their anchors are current",
+        ));
         checks.extend(or_ok(self.repo.probe_hooks(fix)?, "hooks", "all in place"));
         let sources = if fix { self.repo.read(|memory| Ok(memory.sources()))? } else { sources };
         Ok(Diagnosis { sources, checks })

@@ -86,6 +86,15 @@ impl Setup<'_> {
         })
     }
 
+    /// The files that these edits have written, and that `git add` would leave out.
+    pub fn ignored_among<'e>(&self, edits: &'e [FileEdit]) -> Result<Vec<&'e str>> {
+        let mut ignored = Vec::new();
+        for edit in edits.iter().filter(|edit| edit.action == FileAction::Create) {
+            ignored.extend(self.repo.git.is_ignored(&edit.path)?.then_some(edit.path.as_str()));
+        }
+        Ok(ignored)
+    }
+
     /// What [`Self::edit_file`] would do.
     pub fn preview_edit(&self, path: &str, mode: EditMode, editor: Editor) -> FileEdit {
         self.report_edit(path, || self.contents(path, mode, editor))

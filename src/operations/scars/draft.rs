@@ -9,6 +9,7 @@ use crate::protocol::path::{self, Pattern};
 use crate::protocol::record::{Grade, Key, PatternSyntax};
 use crate::repository::Repo;
 use crate::repository::ids::random_hex;
+use crate::repository::scar_store::HOW_TO_UNIGNORE;
 use crate::scars::Scars;
 use crate::write::PatternMatch;
 use crate::write::drafting::{as_draft, from_entry};
@@ -213,7 +214,7 @@ impl Scars<'_> {
         let pattern_matches = self.repo.pattern_matches(&scar.block())?;
         let path = self.repo.create_scar(&scar)?;
         if self.repo.git.is_ignored(&path)? {
-            warnings.push(format!("git ignores {path}, so no commit will have it"));
+            warnings.push(format!("git ignores {path}, so no commit will have it; {HOW_TO_UNIGNORE}"));
         }
         Ok(Added {
             record_id: RecordId(scar.record_id()),

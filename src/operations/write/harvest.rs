@@ -20,6 +20,7 @@ use crate::protocol::oid::Oid;
 use crate::protocol::record::Severity;
 use crate::repository::git::{Commit, Renames};
 use crate::repository::memory::Memory;
+use crate::repository::scar_store::HOW_TO_UNIGNORE;
 use crate::repository::scar_store::{checked_text, path_for};
 use crate::repository::sources::Sources;
 
@@ -73,6 +74,8 @@ pub struct Harvested {
     pub filtered: usize,
     /// The drafts, the best first.
     pub drafts: Vec<Candidate>,
+    /// What is left for the user to do.
+    pub warnings: Vec<String>,
 }
 
 /// A draft of a scar from a past commit.
@@ -243,6 +246,7 @@ impl Harvest {
             known: 0,
             filtered: 0,
             drafts: Vec::new(),
+            warnings: Vec::new(),
         };
         let mut qualifying_fixes = Vec::new();
         for past in precedents.iter().filter(|past| memory.revert(past.site.commit) != Revert::Yes) {
@@ -283,7 +287,12 @@ impl Records<'_> {
         let since = request.since.as_ref().map(|since| git.resolve(since)).transpose()?;
         let commits =
             HashSet::from_iter(git.newest(git.head()?.as_slice(), since.as_slice(), request.max)?);
-        let report = self.repo.read(|memory| request.gather(memory, &commits))?;
+        let mut report = self.repo.read(|memory| request.gather(memory, &commits))?;
+        if !report.drafts.is_empty() && self.repo.ignores_scar_files()? {
+            report
+                .warnings
+                .push(format!("git ignores scar files, so no commit will have them; {HOW_TO_UNIGNORE}"));
+        }
         for draft in report.drafts.iter().filter(|_| !request.dry_run) {
             self.repo.create_scar(&draft.scar)?;
         }

@@ -76,5 +76,6 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
             );
         }
     })?;
+    report.warnings.iter().for_each(|warning| context.warn(warning));
     Ok(context.conclude(&report.sources, Exit::Clean))
 }

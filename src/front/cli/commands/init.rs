@@ -163,6 +163,11 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
             }
         },
     )?;
+    let ignored = repo.setup().ignored_among(&edits)?;
+    if !ignored.is_empty() {
+        let files = ignored.join(", ");
+        context.warn(format_args!("git ignores {files}; for your team to get them, use `git add --force`"));
+    }
     Ok(if edits.iter().any(|edit| edit.action == FileAction::Refuse) {
         Exit::Incomplete
     } else {

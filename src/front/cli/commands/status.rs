@@ -22,8 +22,11 @@ pub fn run(context: &Context, _: Args) -> Result<Exit> {
     let pending = repo.records().pending()?;
     let waiting = repo.scars().queue()?.waiting;
     let mut troubles = repo.setup().diagnose()?.checks;
-    // Stale scars are among what waits for review.
-    troubles.retain(|probe| probe.status != Health::Ok && (probe.name != "scar files" || waiting.is_empty()));
+    // A stale scar is among what waits for review.
+    let is_waiting = |probe: &Probe| {
+        waiting.iter().any(|item| probe.detail.starts_with(&format!("{}: ", item.record.name())))
+    };
+    troubles.retain(|probe| probe.status != Health::Ok && !is_waiting(probe));
 
     let is_untouched = repo.setup().is_untouched()?;
 
@@ -41,7 +44,7 @@ pub fn run(context: &Context, _: Args) -> Result<Exit> {
         findings::late(page, &late_advice);
         draw_change(page, &change);
         for id in &pending {
-            page.field(Tone::Accent, "pending", &format!("{id} will go onto your next commit"));
+            page.gap().say(format_args!("{id} will go onto your next commit"));
         }
         draw_waiting(page.gap(), &waiting);
         draw_setup(page, &troubles, is_untouched);
