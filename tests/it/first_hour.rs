@@ -156,3 +156,11 @@ fn files_that_git_ignores_are_named_wherever_they_are_written() {
     repo.write(".gitignore", "!.gitscars\n!.gitscars/**\n");
     repo.run("").lacks("git ignores");
 }
+
+#[test]
+fn a_test_runner_that_is_not_installed_proves_nothing() {
+    let (repo, _) = harvested();
+    repo.script("python", "echo \"$0: No module named $2\" >&2; exit 1");
+    repo.run("add from-commit HEAD --title Absent --verify './python -m pytest'").code(0);
+    repo.run("verify absent --yes").code(1).says("inconclusive").says("could not start");
+}

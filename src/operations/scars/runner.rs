@@ -99,13 +99,20 @@ impl VerifierRunner<'_> {
             return Trial::Void { cause };
         };
         let output = safe_tail(&finished.output, directory);
-        if status.code().is_some_and(|code| COULD_NOT_START.contains(&code)) {
+        if status.code().is_some_and(|code| COULD_NOT_START.contains(&code)) || self.lacks_its_module(&output)
+        {
             Trial::Void { cause: format!("it could not start: {output}") }
         } else if status.success() {
             Trial::Passed { output }
         } else {
             Trial::Failed { output }
         }
+    }
+
+    /// `python -m pytest` exits as a failed test does where pytest is not installed.
+    fn lacks_its_module(&self, output: &str) -> bool {
+        let module = self.argv.iter().skip_while(|word| *word != "-m").nth(1);
+        module.is_some_and(|module| output.trim_end().ends_with(&format!(": No module named {module}")))
     }
 
     fn command_in(&self, directory: &Path) -> Option<Command> {
