@@ -164,3 +164,14 @@ fn a_test_runner_that_is_not_installed_proves_nothing() {
     repo.run("add from-commit HEAD --title Absent --verify './python -m pytest'").code(0);
     repo.run("verify absent --yes").code(1).says("inconclusive").says("could not start");
 }
+
+#[test]
+fn a_draft_is_titled_by_the_fix_and_not_by_the_forge() {
+    let repo = Repo::trusting();
+    repo.commit("pool.py", "def send(request):\n    return request.forward(request.headers)\n", "Add a pool");
+    repo.write("tests/test_pool.py", "def test_send():\n    assert send(Request())\n");
+    let message = "Merge commit from fork\n\n* Fix a leak of cookies on a redirect\n\n* Add a test";
+    repo.commit("pool.py", "def send(request):\n    return request.forward(public(request))\n", message);
+    repo.run("harvest").code(0).says("evidence").says("fix-a-leak-of-cookies").lacks("merge-commit");
+    repo.run("show fix-a-leak").lacks("Merge commit");
+}

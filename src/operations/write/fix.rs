@@ -9,6 +9,7 @@ use crate::analysis::code::roles::Roles;
 use crate::analysis::code::source_lines::{self, SourceLine};
 use crate::analysis::code::tokens::Tokens;
 use crate::analysis::code::{changed_symbols, comments, tokens};
+use crate::analysis::precedent::announcement::without_forge_subject;
 use crate::analysis::precedent::story;
 use crate::operations::select::test_command::test_command;
 use crate::protocol::digest::lexer::Kind;
@@ -63,11 +64,12 @@ pub fn describe(memory: &Memory, commit: &Commit) -> Result<ScarFile> {
     let blocks = message::read(&commit.message).blocks();
     let warning = blocks.iter().find_map(|block| block.get(Key::Warn).map(str::to_owned));
 
-    let title = story::title(&Shown::passed(message::subject(&commit.message)));
+    let text = without_forge_subject(&commit.message);
+    let title = story::title(&Shown::passed(message::subject(text)));
     let mut scar = ScarFile {
-        lesson: warning.or_else(|| story::reason(&commit.message)).unwrap_or(title.clone()),
+        lesson: warning.or_else(|| story::reason(text)).unwrap_or(title.clone()),
         title,
-        body: story::paragraphs(&commit.message).join("\n\n"),
+        body: story::paragraphs(text).join("\n\n"),
         fix_commit: commit.id.to_string(),
         base_commit: commit.parents.first().map(ToString::to_string).unwrap_or_default(),
         ..ScarFile::default()

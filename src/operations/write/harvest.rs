@@ -233,6 +233,8 @@ impl Harvest {
             return None;
         }
         let comment = memory.added_comments(past).into_iter().next().map(|comment| comment.text);
+        let commit =
+            Commit { message: announcement::without_forge_subject(&commit.message).to_owned(), ..commit };
         let lesson = story::lesson(&commit.message, comment);
         Some(Qualifying { past, said, commit, confidence, lesson, holds: still_holds(memory, past) })
     }

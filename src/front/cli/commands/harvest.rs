@@ -18,7 +18,7 @@ pub struct Args {
     /// Leave out commits that change more files
     #[arg(long, value_name = "N", default_value_t = 5)]
     max_files: usize,
-    /// From 1 to 10: 4 for a small fix, 3 more for a test and 3 more for citing an issue
+    /// The least evidence, from 1 to 10: 4 for a small fix, 3 more for a test and 3 more for citing an issue
     #[arg(long, value_name = "N", default_value_t = 7, value_parser = clap::value_parser!(u32).range(1..=10))]
     min_confidence: u32,
     /// Also take fixes that came without a test
@@ -56,7 +56,11 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     context.report(&report, |page| {
         let (verb, drafts) =
             (if dry_run { "Would write" } else { "Wrote" }, count(report.drafts.len(), "draft"));
-        page.table(&report.drafts.iter().map(row).collect::<Vec<_>>()).gap();
+        if !report.drafts.is_empty() {
+            let heads = ["commit", "evidence", "severity", "draft", "", "files"];
+            let heads = heads.map(|head| (Tone::Quiet, head.to_owned())).to_vec();
+            page.table(&Vec::from_iter([heads].into_iter().chain(report.drafts.iter().map(row)))).gap();
+        }
         page.say(format_args!(
             "{verb} {drafts} from {}; {} known already, {} with too little evidence",
             count(report.scanned, "commit"),
