@@ -175,3 +175,12 @@ fn a_draft_is_titled_by_the_fix_and_not_by_the_forge() {
     repo.run("harvest").code(0).says("evidence").says("fix-a-leak-of-cookies").lacks("merge-commit");
     repo.run("show fix-a-leak").lacks("Merge commit");
 }
+
+#[test]
+fn triage_says_how_to_give_it_a_report() {
+    let (repo, fix) = harvested();
+    repo.write("report.txt", "drain crashes, and queued writes are lost\n");
+    repo.feed("triage report.txt", "").code(3).says("triage < report.txt");
+    let trace = "Crash in drain, queued writes lost\nTraceback (most recent call last):\n  File \"pool.py\", line 2, in drain\nOSError: closed";
+    repo.feed("triage", trace).says(&format!("{fix}  suspect")).says("only if the failure still happens");
+}

@@ -53,6 +53,11 @@ impl FocusArgs {
         !self.files.is_empty() && split_list(&self.files).is_empty()
     }
 
+    /// Whether a path was given without an option before it.
+    pub fn has_plain_path(&self) -> bool {
+        !self.paths.is_empty()
+    }
+
     pub fn focus(self, context: &Context) -> Focus {
         let paths =
             self.paths.into_iter().chain(context.split_paths(&self.files).into_iter().map(PathBuf::from));

@@ -160,7 +160,7 @@ pub fn commit(page: &mut Page, shown: &ShownCommit) {
 }
 
 /// Those of low confidence get a line each.
-pub fn suspects(page: &mut Page, suspects: &[Suspect]) {
+pub fn suspects(page: &mut Page, suspects: &[Suspect], listed: &[Precedent]) {
     let (guesses, likely): (Vec<_>, Vec<_>) = suspects.iter().partition(|it| it.commit.is_far_fetched());
     if !likely.is_empty() {
         page.gap().line(Tone::Strong, "Where to start reading. None of these is known to be the cause:");
@@ -171,6 +171,9 @@ pub fn suspects(page: &mut Page, suspects: &[Suspect]) {
         page.line(Tone::Quiet, format_args!("  {}  {}{line}", commit.date.date_naive(), commit.path));
         if commit.grade == Grade::Blocked {
             withheld(page);
+        } else if listed.iter().any(|fix| fix.commit == commit.commit && !fix.is_far_fetched()) {
+            let doubt = "It is listed above, and this checkout has it. It is a suspect only if the failure still happens here";
+            page.field(Tone::Quiet, "evidence", evidence).field(Tone::Quiet, "note", doubt);
         } else {
             let confidence = commit.fit.as_ref().map_or(Confidence::Low, |fit| fit.confidence);
             page.field(Tone::Caution, commit.kind.as_str(), &commit.subject);

@@ -189,13 +189,9 @@ pub fn recall_report(page: &mut Page, report: &RecallReport) {
     if report.more_precedents && report.failure.signatures.is_empty() && report.suspects.is_empty() {
         page.gap().line(Tone::Quiet, format_args!("`--top-k {}` shows more.", report.query.top_k * 3));
     }
-    super::precedents::suspects(page, &report.suspects);
+    super::precedents::suspects(page, &report.suspects, &report.precedents);
     if report.results.is_empty() && report.precedents.is_empty() && report.suspects.is_empty() {
-        let threshold = report.query.threshold;
-        page.gap().line(
-            Tone::Quiet,
-            format_args!("No record reaches a score of {threshold}, and no past fix fits."),
-        );
+        page.gap().line(Tone::Quiet, "No record or past fix fits.");
     }
 }
 
