@@ -147,7 +147,7 @@ pub fn list(page: &mut Page, report: &MissingReport, view: &View) {
     } else if !report.picks.is_empty() {
         match wanted.iter().any(|fix| fix.applies == Applies::Clean) {
             true => page.gap().say(format_args!(
-                "This takes the {} without a conflict, in order:",
+                "Of those, {} can be taken without a conflict, by this command:",
                 count(report.picks.len(), "fix")
             )),
             false => page.gap().say("Only git 2.39 or later can try them out. This takes all, in order:"),

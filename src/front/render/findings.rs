@@ -18,7 +18,8 @@ pub fn verb(rule: Rule) -> &'static str {
         Rule::Lost => "loses the fix",
         Rule::AtStake => "is in conflict over the fix",
         Rule::Sequel => "lacks the sequel",
-        Rule::UnfixedTwin | Rule::MissingFix => "lacks the fix",
+        Rule::UnfixedTwin => "may lack the fix",
+        Rule::MissingFix => "lacks the fix",
         _ => rule.kind(),
     }
 }
@@ -214,12 +215,17 @@ pub fn push(page: &mut Page, report: &PushReport) {
     }
 }
 
-pub fn scan(page: &mut Page, report: &ScanReport, limit: usize) {
+pub fn scan(page: &mut Page, report: &ScanReport, limit: Option<usize>) {
+    const MOST_FINDINGS: usize = 20;
     let counts = |found: &Finding| found.confidence >= report.min_confidence;
-    let (sure, unsure): (Vec<_>, Vec<_>) = report.patterns.iter().take(limit).cloned().partition(counts);
+    let (sure, unsure): (Vec<_>, Vec<_>) =
+        report.patterns.iter().take(limit.unwrap_or(MOST_FINDINGS)).cloned().partition(counts);
     list(page, &sure);
     let likely = report.twins.iter().take_while(|twin| counts(twin)).count();
-    for (position, twin) in report.twins.iter().take(limit).enumerate() {
+    // Among the twins of many fixes, those with less evidence are nearly all chance.
+    let most_twins =
+        limit.unwrap_or(if report.fixes > 1 { likely.min(MOST_FINDINGS) } else { MOST_FINDINGS });
+    for (position, twin) in report.twins.iter().take(most_twins).enumerate() {
         if position == likely {
             page.gap().line(Tone::Quiet, "With less evidence:");
         }
@@ -230,7 +236,7 @@ pub fn scan(page: &mut Page, report: &ScanReport, limit: usize) {
     let mut summary =
         format!("{fixes} looked for: {}, and {others} with less evidence.", count(likely, "likely twin"));
     let longest_list = report.twins.len().max(report.patterns.len());
-    if longest_list > limit {
+    if report.twins.len() > most_twins || report.patterns.len() > sure.len() + unsure.len() {
         summary += &format!(" `--limit {longest_list}` shows all.");
     }
     page.gap().line(Tone::Quiet, summary);

@@ -7,10 +7,9 @@ use git_scars::{Confidence, Error, Result};
 
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::format::FormatArgs;
+use crate::front::render::Tone;
 use crate::front::render::backports::{self, View};
 use crate::front::render::findings;
-
-const MOST_FINDINGS: usize = 20;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,7 +34,7 @@ pub struct Args {
     /// Without --from, the least confidence that makes it exit 1: low, medium or high
     #[arg(long, value_name = "LEVEL")]
     min_confidence: Option<Confidence>,
-    /// How many findings to print as text. The default is 20, and with --from all
+    /// How many findings to print as text. The default is the 20 most likely, and with --from all
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
     #[command(flatten)]
@@ -74,7 +73,10 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let repo = context.repo()?;
     let report = repo.gates().scan(&scan)?;
     args.format.print(context, &repo, (&report, &report.sources), report.findings(), |page| {
-        findings::scan(page, &report, args.limit.unwrap_or(MOST_FINDINGS));
+        findings::scan(page, &report, args.limit);
+        if scan.revision.is_some() && report.twins.is_empty() {
+            page.line(Tone::Quiet, "For the fixes that another branch has and this one lacks, use --from.");
+        }
     })?;
     Ok(context.conclude(&report.sources, Exit::finding_if(report.findings().next().is_some())))
 }
