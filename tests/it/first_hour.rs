@@ -116,6 +116,8 @@ fn declining_retires_an_agents_record_or_a_draft() {
     assert_eq!(repo.state("r-person"), "directive active");
     repo.run("show hunch").says("retired").says("not so");
     assert_eq!(column(&repo.json("review")["waiting"], "concerns"), [""; 0]);
+    repo.agent().run("retire r-person").code(0);
+    repo.run("review r-person --decline").code(0).says("proposal is declined").lacks("Commit");
     repo.run("review r-person --decline").code(3).says("git scars retire");
 }
 

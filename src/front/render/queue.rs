@@ -38,7 +38,7 @@ fn with_evidence(page: &mut Page, item: &Waiting) {
     if let Some(writer) = &item.record.writer {
         page.field(Tone::Quiet, "writer", writer);
     }
-    item.evidence.iter().for_each(|sentence| _ = page.field(tone(item), "waits, as", sentence));
+    item.evidence.iter().for_each(|sentence| _ = page.field(tone(item), "note", sentence));
 }
 
 /// One record, for a person who is about to decide.
@@ -54,15 +54,20 @@ pub fn has_verifier(item: &Waiting) -> bool {
 }
 
 pub fn keys(page: &mut Page, item: &Waiting) {
-    let refusal = item.can_be_declined().then_some("no");
-    for word in ["approve"]
-        .into_iter()
-        .chain(refusal)
-        .chain(has_verifier(item).then_some("verify"))
-        .chain(["edit", "retire", "skip", "diff", "quit"])
-    {
-        page.put(Tone::Accent, format_args!("[{}]", &word[..1]))
-            .put(Tone::Plain, format_args!("{}  ", &word[1..]));
+    let keys = [
+        ("a", "approve", true),
+        // To decline a draft is to retire it.
+        ("n", "decline", item.can_be_declined() && !item.concerns.contains(&Concern::Draft)),
+        ("v", "verify", has_verifier(item)),
+        ("e", "edit", true),
+        ("r", "retire", true),
+        ("s", "skip", true),
+        ("d", "diff", true),
+        ("q", "quit", true),
+    ];
+    for (key, word, _) in keys.into_iter().filter(|(.., is_offered)| *is_offered) {
+        let rest = word.strip_prefix(key).map_or_else(|| format!(" {word}"), str::to_owned);
+        page.put(Tone::Accent, format_args!("[{key}]")).put(Tone::Plain, format_args!("{rest}  "));
     }
 }
 

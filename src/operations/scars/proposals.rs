@@ -115,6 +115,6 @@ impl Scars<'_> {
             self.repo.git.restore_from_head(path)?;
         }
         self.repo.close_proposal(&proposal, &review.reviewer)?;
-        Ok(transition(&entry, entry.lifecycle, "this clone's proposals"))
+        Ok(Transition { declined: true, ..transition(&entry, entry.lifecycle, "this clone's proposals") })
     }
 }

@@ -102,6 +102,8 @@ pub struct Transition {
     pub written: String,
     /// Whether an agent asked for it, so that nothing has changed, and it waits for a person.
     pub proposed: bool,
+    /// Whether it was an agent's proposal that a person has turned down, so that nothing has changed.
+    pub declined: bool,
     /// What is left for the user to do.
     pub warnings: Vec<String>,
 }
@@ -111,6 +113,9 @@ impl std::fmt::Display for Transition {
         if self.proposed {
             let reason = "a person has to approve this in `git scars review`, so tell the user";
             return write!(f, "{} is unchanged and still {}: {reason}", self.id, self.to);
+        }
+        if self.declined {
+            return write!(f, "The agent's proposal is declined, and {} stays as it was", self.id);
         }
         write!(f, "{} is {}, as written in {}", self.id, self.to, self.written)
     }
@@ -126,6 +131,7 @@ pub(super) fn transition(entry: &Entry, to: Lifecycle, written: &str) -> Transit
         to,
         written: written.to_owned(),
         proposed: false,
+        declined: false,
         warnings: Vec::new(),
     }
 }

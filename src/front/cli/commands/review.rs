@@ -59,7 +59,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         }
         context.report(&replies::Reviewed { done: &done }, |page| {
             done.iter().for_each(|step| _ = page.say(step));
-            if done.iter().any(|step| !step.proposed) {
+            if done.iter().any(|step| !step.proposed && !step.declined) {
                 page.line(Tone::Quiet, TO_SHARE);
             }
         })?;

@@ -37,7 +37,7 @@ function recordRows(/** @type {ScarRecord} */ record) {
   const rows = record.superseded_by.map((id) => ["superseded by", recordLink(id)]);
   const ending = record.story.findLast((event) => event.deed === record.lifecycle);
   if (ending) rows.push(eventRow(ending));
-  for (const sentence of waitingById.get(record.record_id)?.evidence ?? []) rows.push(["waits, as", sentence]);
+  for (const sentence of waitingById.get(record.record_id)?.evidence ?? []) rows.push(["to review", sentence]);
   for (const { key, value } of record.trailers.filter((trailer) => trailer.key !== "Record-Id")) {
     const label = key.replace(/^(X-Scar|CommitLore)-/, "").toLowerCase();
     const text = key === "Ruled-out" ? value.replace("|", "—") : value;
@@ -94,9 +94,9 @@ const itemId = (/** @type {string} */ entryId) => `entry-${entryId}`;
 function itemOf(/** @type {Entry} */ entry) {
   const concerns =
     waitingById.get(entry.id)?.concerns.map((concern) => `review: ${LABELS.get(concern) ?? concern}`) ?? [];
-  const marks = entry.marks.filter((mark) => mark !== "active");
+  const marks = entry.marks.filter((mark) => mark !== "active" && !concerns.includes(`review: ${mark}`));
   const where = entry.paths.length === 1 ? entry.paths[0].split("/").at(-1) : counted(entry.paths.length, "file");
-  const facts = [entry.kinds.join(", "), entry.day || "not committed", entry.name, ...marks, ...concerns];
+  const facts = [entry.kinds.join(", "), entry.day || "record not committed", entry.name, ...marks, ...concerns];
   if (where && entry.paths.length > 0) facts.push(where);
 
   const headline = element("span", "headline", entry.headline);
