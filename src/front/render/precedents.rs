@@ -235,7 +235,7 @@ pub fn survey(page: &mut Page, survey: &Survey) {
     }
     let Some(example) = &survey.example else { return };
     let file = super::command_line([&example.path]);
-    page.gap().say(format_args!("To see one, propose to undo \"{}\":", example.subject));
+    page.gap().say(format_args!("To see such a warning, propose to undo \"{}\":", example.subject));
     let command = format!(
         "git show -R --format= {} -- :/{file} | git scars guard --proposal \"@-\"",
         example.commit.short()

@@ -82,7 +82,7 @@ impl Setup<'_> {
         }
         if let Some(address) = self.repo.enrol()? {
             steps.push(Step::done(format!(
-                "Enrolled {address}: a push gives it all the notes on its commits"
+                "Enrolled {address}: your pushes will share the team's records with it, as git notes"
             )));
         }
         for remote in self.repo.git.remotes() {
@@ -97,6 +97,7 @@ impl Setup<'_> {
                 steps.push(Step::done(format!("Set `git fetch` to bring the notes of {remote}")));
             }
             steps.push(match self.repo.fetch_notes(self.repo.unattended(&remote)) {
+                Ok(0) => Step::done(format!("Fetched the notes of {remote}: it has no new records")),
                 Ok(gained) => Step::done(format!(
                     "Fetched the notes of {remote}: {} with new records",
                     count(gained, "commit")

@@ -1,7 +1,7 @@
 //! What a history teaches before anyone has written a record.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
@@ -88,8 +88,12 @@ impl Insight<'_> {
     /// Counts the fixes and reverts of the history. With `scars.precedents=false` there are none.
     pub fn survey(&self) -> Result<Survey> {
         let (mut survey, examples) = self.repo.read(|memory| {
-            let precedents =
+            let mut precedents =
                 if self.repo.uses_precedents() { memory.all_precedents(|_| true)? } else { Vec::new() };
+            // As in every list, a fix that was reverted does not count, and its copies count once.
+            let mut stories = HashSet::new();
+            let story = |past: &PastChange| Some(Precedent::in_full(memory, past, "")?.story(past));
+            precedents.retain(|past| memory.stands(past) && story(past).is_some_and(|it| stories.insert(it)));
             let fixes: Vec<_> = precedents.iter().filter(|past| past.kind() == PrecedentKind::Fix).collect();
             let survey = Survey {
                 sources: memory.sources(),

@@ -126,6 +126,9 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     if args.remove && !args.dry_run {
         agents::require_person(&repo)?;
     }
+    // Whoever only adds an agent or a workflow has seen what the history holds.
+    let wants_survey =
+        whole && ((args.agent.is_empty() && args.ci.is_none()) || repo.setup().is_untouched()?);
     let mut steps = if whole { repo.setup().init()? } else { Vec::new() };
     let hooks = (whole && !args.no_hooks).then(|| repo.hooks().install()).transpose()?;
     steps.extend(hooks.as_ref().map(HooksStatus::summary));
@@ -157,7 +160,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
             workflow.iter().flat_map(Workflow::reminders).for_each(|reminder| next.push(reminder));
             next.push("To write down what no diff shows, run `git scars record` before you commit.");
             next.extend(about_trust.iter().chain(&about_manual).map(String::as_str));
-            survey.iter().for_each(|survey| precedents::survey(page, survey));
+            survey.iter().filter(|_| wants_survey).for_each(|survey| precedents::survey(page, survey));
             if whole {
                 next.iter().fold(page.gap(), |page, line| page.line(Tone::Quiet, line));
             }
