@@ -218,7 +218,7 @@ fn an_edited_note_goes_out_only_as_it_is_now() {
     )
     .code(0);
     team.remote.everything().lacks("Initech");
-    repo.run("notes status").says("lacks the notes on 0 commits");
+    repo.run("notes status").says("has the notes on all");
     let other = team.member("other");
     other.run("query").says("a customer pays late").says("ten at most");
     assert_eq!(other.state(ID), "directive active");

@@ -115,10 +115,10 @@ fn options(command: &Command) -> String {
 /// An argument as it is typed, such as `--budget TOKENS`.
 fn usage(arg: &Arg) -> String {
     let mut words = Vec::new();
-    if let Some(long) = arg.get_long() {
-        words.push(format!("--{long}"));
-    } else if let Some(short) = arg.get_short() {
-        words.push(format!("-{short}"));
+    let names =
+        [arg.get_short().map(|short| format!("-{short}")), arg.get_long().map(|long| format!("--{long}"))];
+    if !arg.is_positional() {
+        words.push(Vec::from_iter(names.into_iter().flatten()).join(", "));
     }
     if arg.get_action().takes_values() {
         match arg.get_value_names() {

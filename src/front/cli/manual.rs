@@ -26,19 +26,27 @@ fn commands_by_group() -> String {
     roff.to_roff()
 }
 
+fn exit_codes() -> String {
+    let mut roff = Roff::new();
+    roff.control("SH", ["EXIT STATUS"]);
+    for line in help::EXIT_CODES.lines().skip(1) {
+        roff.control("PP", []).text([roman(line.trim())]);
+    }
+    roff.to_roff()
+}
+
 /// The page that `git scars --help` opens.
 pub fn main_page() -> Result<String> {
-    let man = Man::new(help::command(None).after_help(help::EXIT_CODES));
+    let man = Man::new(help::command(None));
     let mut page = Vec::new();
     let mut render = || {
         man.render_title(&mut page)?;
         man.render_name_section(&mut page)?;
         page.extend(commands_by_group().into_bytes());
-        man.render_options_section(&mut page)?;
-        man.render_extra_section(&mut page)
+        man.render_options_section(&mut page)
     };
     render().map_err(Error::io("the manual".as_ref()))?;
-    Ok(String::from_utf8_lossy(&page).into_owned())
+    Ok(format!("{}{}", String::from_utf8_lossy(&page), exit_codes()))
 }
 
 /// Writes the main page, and one for each command.

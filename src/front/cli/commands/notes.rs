@@ -9,6 +9,7 @@ use crate::front::render::Tone;
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// What to do
     action: Action,
     /// The default is the current branch's remote, or origin. `push` also takes a URL
     remote: Option<String>,
@@ -46,14 +47,13 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     if args.action == Action::Status {
         let status = mirror.status(&remote)?;
         context.report(&status, |page| {
-            page.say(format_args!(
-                "{remote} lacks the notes on {} that it has",
-                count(status.unpushed, "commit")
-            ));
-            page.say(format_args!(
-                "Notes on {} that it does not have stay here",
-                count(status.held_back, "commit")
-            ));
+            match status.unpushed {
+                0 => page.say(format_args!("{remote} has the notes on all of its commits")),
+                lacking => page.say(format_args!("{remote} lacks the notes on {} that it has", count(lacking, "commit"))),
+            };
+            if status.held_back > 0 {
+                page.say(format_args!("Notes on {} that it does not have stay here", count(status.held_back, "commit")));
+            }
             if !status.enrolled {
                 page.say("It is not enrolled, so a push gives it only your own notes on the commits that it delivers");
             }

@@ -154,6 +154,11 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
             "--decline takes one --because",
             "decline a fix with another reason by itself",
         ));
+    } else if args.decline.is_empty() && args.ruled_out.is_empty() && !args.because.is_empty() {
+        return Err(Error::invalid(
+            "--because goes with --ruled-out",
+            "put the reason for a warning into its own text",
+        ));
     } else if args.decline.is_empty() && args.ruled_out.len() != args.because.len() {
         return Err(Error::invalid(
             "each --ruled-out needs one --because",

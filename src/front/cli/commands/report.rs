@@ -49,6 +49,10 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
             |_| {},
         )?;
     }
+    if report.files == 0 && context.is_attended() {
+        context
+            .warn("there is no change to report on; try `--diff origin/main`, or `--html` for the web page");
+    }
     Ok(context.conclude(&report.sources, Exit::Clean))
 }
 

@@ -43,9 +43,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
     let (seen, teller) = (interrupted.clone(), context.clone());
     let until_interrupted = move |Progress { stage, done, total, .. }| {
         if let Some(total) = total.filter(|_| stage == Stage::Verifying) {
-            teller.tell(|page| {
-                _ = page.line(Tone::Quiet, format_args!("Running command {} of {total}", done + 1))
-            });
+            teller.tell(|page| _ = page.line(Tone::Quiet, format_args!("Test {} of {total}", done + 1)));
         }
         if seen.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
