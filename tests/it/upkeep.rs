@@ -171,7 +171,7 @@ fn one_run_of_a_command_reaffirms_all_that_it_has_proved() {
         (column(&swept["runs"], "result"), &swept["reaffirmed"]),
         (vec!["passed".into()], &serde_json::json!([id]))
     );
-    repo.run("verify --all --yes").code(1).says("command 2 of 2").says("1 of 2 commands passed, for 3 scars");
+    repo.run("verify --all --yes").code(1).says("Test 2 of 2").says("1 of 2 commands passed, for 3 scars");
 }
 
 #[test]
