@@ -510,3 +510,13 @@ fn a_partial_clone_says_what_it_lacks_and_fetches_nothing() {
     clone.run("scan --from origin/main").code(3).says("index --fetch");
     assert_eq!(clone.git("count-objects -v"), before);
 }
+
+#[test]
+fn a_release_is_no_missing_fix_though_its_notes_list_some() {
+    let repo = Repo::new();
+    repo.commit("version.py", "VERSION = release_number(4, 2, 0)\n", "Number the releases");
+    let repo = cut_in(repo);
+    repo.write("CHANGELOG.md", "## 4.2.1\n\n* Fix a crash on an empty address\n");
+    repo.commit("version.py", "VERSION = release_number(4, 2, 1)\n", "4.2.1 release (#25)");
+    assert_eq!(repo.json("scan --from main --rev release")["missing"], serde_json::json!([]));
+}

@@ -153,12 +153,15 @@ pub fn only_names_version(subject: &str) -> bool {
         "for",
         "the",
     ];
-    let words = Vec::from_iter(summary(subject).split([' ', ',', '(', ')']).filter(|word| !word.is_empty()));
     let is_numeric =
         |word: &str| word.trim_start_matches(['v', '#']).starts_with(|c: char| c.is_ascii_digit());
-    words.iter().any(|word| is_numeric(word) && word.contains('.'))
-        && words.iter().all(|word| is_numeric(word) || WORDS.contains(word))
-        && !says_fix(subject)
+    let is_version = |text: &str| {
+        let words = Vec::from_iter(text.split([' ', ',', '(', ')']).filter(|word| !word.is_empty()));
+        words.iter().any(|word| is_numeric(word) && word.contains('.'))
+            && words.iter().all(|word| is_numeric(word) || WORDS.contains(word))
+    };
+    // A version at the start, as in `4.2.1 release`, looks like a prefix.
+    (is_version(subject) || is_version(summary(subject))) && !says_fix(subject)
 }
 
 /// Whether a subject itself tells of a crash, a leak, a race or the like.
