@@ -520,3 +520,17 @@ fn a_release_is_no_missing_fix_though_its_notes_list_some() {
     repo.commit("version.py", "VERSION = release_number(4, 2, 1)\n", "4.2.1 release (#25)");
     assert_eq!(repo.json("scan --from main --rev release")["missing"], serde_json::json!([]));
 }
+
+#[test]
+fn a_fix_whose_code_was_reverted_is_not_missing() {
+    let repo = cut_in(Repo::new());
+    repo.write("CHANGELOG.md", "* An address needs no domain\n");
+    let fix = repo.commit("mail.py", &with(FIXED), FIX);
+    let says_revert = format!("Revert \"{FIX}\"\n\nThis reverts commit {fix}.");
+    let missing = || column(&repo.json("scan --from main --rev release")["missing"], "commit");
+    // Anyone can say so, and only the code shows it.
+    repo.commit("README.md", "Mail\n", &says_revert);
+    assert!(missing().contains(&fix));
+    repo.commit("mail.py", PLAIN, &says_revert);
+    assert!(!missing().contains(&fix));
+}

@@ -251,7 +251,7 @@ impl Harvest {
             warnings: Vec::new(),
         };
         let mut qualifying_fixes = Vec::new();
-        for past in precedents.iter().filter(|past| memory.revert(past.site.commit) != Revert::Yes) {
+        for past in precedents.iter().filter(|past| memory.stands(past)) {
             if known.contains(&past.site.commit) {
                 report.known += 1;
             } else if let Some(qualifying) = self.qualifying(memory, past) {

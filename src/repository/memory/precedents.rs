@@ -256,8 +256,35 @@ impl Memory<'_> {
         }
     }
 
-    /// Whether a commit has not been taken back.
+    /// Whether a commit has not been taken back. The fold only believes a trusted author's revert, or an exact one. For
+    /// a past fix it is enough that its code is taken back, as a revert often leaves the release notes.
     pub fn stands(&self, past: &PastChange) -> bool {
-        self.revert(past.site.commit) != Revert::Yes
+        let commit = past.site.commit;
+        match self.revert(commit) {
+            Revert::Alleged => {
+                !self.reverts_of(commit).iter().any(|claim| self.takes_code_back(claim.revert, commit))
+            }
+            other => other != Revert::Yes,
+        }
+    }
+
+    /// Whether a revert is in force here, and turns round most of a commit's lines.
+    fn takes_code_back(&self, revert: Oid, target: Oid) -> bool {
+        let read =
+            |id| Some(self.with_footprints(&self.objects.commit(id).filter(|_| self.is_reachable(id))?));
+        let (Some(undone), Some(done)) = (read(revert), read(target)) else { return false };
+        let (mut lines, mut turned) = (0, 0);
+        for own in done.files.iter().map(|file| &file.footprint) {
+            let others = || undone.files.iter().map(|file| &file.footprint);
+            let goes = footprint::distinctive(&own.added)
+                .map(|line| others().any(|it| footprint::has(&it.removed, line)));
+            let returns = footprint::distinctive(&own.removed)
+                .map(|line| others().any(|it| footprint::has(&it.added, line)));
+            for is_turned in goes.chain(returns) {
+                (lines, turned) = (lines + 1, turned + usize::from(is_turned));
+            }
+        }
+        // More than half is not enough: what is left of a fix that was partly reverted still needs its guard.
+        lines > 0 && turned * 10 >= lines * 9 && self.stands(&undone)
     }
 }
