@@ -5,10 +5,14 @@ use std::collections::{HashMap, HashSet};
 
 use super::edit::{Against, Edits};
 use super::lesson;
+use crate::analysis::code::changed_symbols;
+use crate::analysis::code::diff::FileChange;
+use crate::analysis::code::file_lines::FileLines;
 use crate::analysis::code::footprint::{distinctive, has};
 use crate::analysis::past::{PastChange, PastFile};
 use crate::analysis::undoing::{Change, ChangedFile, Kind, Undoing};
 use crate::gate::{Finding, Level, Rule};
+use crate::protocol::digest::symbols;
 use crate::protocol::fold::{Ancestry, Entry};
 use crate::protocol::record::Key;
 use crate::protocol::text::count;
@@ -105,6 +109,35 @@ pub fn finding(memory: &Memory, past: &PastChange, found: &Undoing) -> Option<Fi
     Some(finding.of_precedent(precedent).showing(found.evidence, found.removed))
 }
 
+/// Whether an edit leaves alone the functions that a fix changed in a file, and those still have its lines. Two
+/// functions can be so alike that neither their lines nor their neighbours tell them apart.
+fn is_intact_in_its_functions(
+    memory: &Memory,
+    past: &PastChange,
+    old: &PastFile,
+    edit: &ChangedFile,
+) -> bool {
+    let names = |change: &FileChange| {
+        HashSet::<String>::from_iter(changed_symbols::of(change).into_iter().map(|(name, _)| name))
+    };
+    let commit = memory.objects.commit(past.site.commit);
+    let changes = commit.and_then(|commit| memory.objects.file_changes(&commit)).unwrap_or_default();
+    let Some(own) = changes.iter().find(|change| change.path == old.footprint.path).map(names) else {
+        return false;
+    };
+    let (FileChange { path, new: text, .. }, edited) = (&edit.change, names(&edit.change));
+    let declared = symbols::extract(path, text);
+    let code_of =
+        |name: &String| declared.iter().find(|it| it.name == *name).map(|it| &text[it.bytes.clone()]);
+    let code: Option<Vec<_>> = own.iter().map(code_of).collect();
+    !edited.is_empty()
+        && edited.is_disjoint(&own)
+        && code.is_some_and(|code| {
+            let (lines, added) = (FileLines::new(path, &code.join("\n")), &old.footprint.added);
+            lines.count_of(added) > 0 && lines.count_of(added) == distinctive(added).count()
+        })
+}
+
 /// The objections of past fixes and reverts, the weightiest first.
 pub(super) fn of_precedents(edits: &Edits) -> Result<Vec<Finding>> {
     let (Against { memory, base, .. }, change) = (edits.against, edits.change);
@@ -134,6 +167,17 @@ pub(super) fn of_precedents(edits: &Edits) -> Result<Vec<Finding>> {
             format_args!("the {} {} (weight {})", past.kind(), past.site.commit.short(), past.weight());
         match change.undoes(past, repairs, &memory.roles, edit_of) {
             Ok(_) if !memory.stands(past) => log::debug!("{name} was itself reverted"),
+            Ok(found)
+                if found.kind != Kind::Retry
+                    && past.files.iter().any(|old| {
+                        edit_of(old).is_some_and(|edit| {
+                            edit.change.path == found.path
+                                && is_intact_in_its_functions(memory, past, old, edit)
+                        })
+                    }) =>
+            {
+                log::debug!("{name} is not undone: the change is to like code in another function")
+            }
             Ok(found) => findings.extend(finding(memory, past, &found)),
             Err(reason) => log::debug!("{name} is not undone: {reason}"),
         }
@@ -160,6 +204,24 @@ mod tests {
         ] {
             let history = History::new().commit(message, &[(PAY, after)]);
             assert_eq!(history.judge_work(&[(PAY, UNCHECKED)], GUARD), expected, "{message}");
+        }
+    }
+
+    #[test]
+    fn of_two_like_functions_only_the_edited_one_loses_its_fix() {
+        let class = |name: &str, is_fixed: bool| {
+            let guard = if is_fixed { " if content else []" } else { "" };
+            format!(
+                "class {name}:\n    def decode(self, content):\n        if self.chunk_size is None:\n            return [content]{guard}\n        self.buffer.write(content)\n"
+            )
+        };
+        let file = |bytes, text| format!("{}\n{}", class("Bytes", bytes), class("Text", text));
+        let history = History::new()
+            .commit("Add them", &[("a.py", &file(false, false))])
+            .commit(FIX, &[("a.py", &file(true, false))])
+            .commit("Fix empty text too\n\nFixes #13\n", &[("a.py", &file(true, true))]);
+        for (bytes, text) in [(false, true), (true, false)] {
+            assert_eq!(history.judge_work(&[("a.py", &format!("\n{}", file(bytes, text)))], GUARD), "undo");
         }
     }
 
