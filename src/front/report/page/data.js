@@ -57,7 +57,8 @@ function fromRecord(/** @type {ScarRecord} */ record) {
     kinds: [...new Set(record.stands_for.map((precedent) => precedent.kind)), "record"],
     id: record.record_id,
     name,
-    day: record.date?.slice(0, 10) ?? "",
+    // A fix stays in its own time, however late its record was written.
+    day: (record.stands_for[0]?.date ?? record.date)?.slice(0, 10) ?? "",
     headline: record.grade === "blocked" ? WITHHELD : headlineOf(record),
     marks: [record.grade, record.lifecycle, ...(record.severity ? [record.severity] : [])],
     paths: record.paths,

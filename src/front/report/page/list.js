@@ -96,7 +96,7 @@ function itemOf(/** @type {Entry} */ entry) {
     waitingById.get(entry.id)?.concerns.map((concern) => `review: ${LABELS.get(concern) ?? concern}`) ?? [];
   const marks = entry.marks.filter((mark) => mark !== "active" && !concerns.includes(`review: ${mark}`));
   const where = entry.paths.length === 1 ? entry.paths[0].split("/").at(-1) : counted(entry.paths.length, "file");
-  const facts = [entry.kinds.join(", "), entry.day || "record not committed", entry.name, ...marks, ...concerns];
+  const facts = [entry.kinds.join(", "), entry.day || "not committed", entry.name, ...marks, ...concerns];
   if (where && entry.paths.length > 0) facts.push(where);
 
   const headline = element("span", "headline", entry.headline);
