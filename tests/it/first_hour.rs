@@ -186,3 +186,20 @@ fn triage_says_how_to_give_it_a_report() {
     let trace = "Crash in drain, queued writes lost\nTraceback (most recent call last):\n  File \"pool.py\", line 2, in drain\nOSError: closed";
     repo.feed("triage", trace).says(&format!("{fix}  suspect")).says("only if the failure still happens");
 }
+
+#[test]
+fn a_shallow_clone_a_server_and_a_remotes_branch_get_advice_that_fits() {
+    let repo = Repo::trusting();
+    repo.commit("a.py", "a = 1\n", "Start");
+    repo.run("record --commit HEAD --warn 'mind it'").code(0);
+    repo.git("branch stable");
+    repo.commit("a.py", "a = 2\n", "Go on");
+    let shallow = repo.clone_to("shallow", "--no-local --depth 1");
+    shallow.run("init").code(0).says("only part of the history");
+    shallow.run("").code(3).says("--unshallow").lacks("stranded");
+    repo.clone_to("full", "").run("scan --from stable").code(3).says("write `origin/stable`");
+    let server = repo.clone_to("server.git", "--bare");
+    server.git("remote remove origin");
+    server.run("doctor").code(0).lacks("hook install");
+    server.run("").lacks("git scars init");
+}

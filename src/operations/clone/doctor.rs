@@ -257,7 +257,9 @@ impl Repo {
     }
 
     fn probe_stranded(&self, sources: &Sources, fix: bool) -> Result<Vec<Probe>> {
-        let mut before = self.abandoned_records()?;
+        // A shallow clone lacks most commits, and cannot tell which of them no branch has.
+        let mut before =
+            if sources.history == History::Ready { self.abandoned_records()? } else { Vec::new() };
         before
             .retain(|abandoned| sources.stranded.iter().all(|known| known.record_id != abandoned.record_id));
         before.extend(sources.stranded.iter().cloned());
@@ -409,7 +411,10 @@ impl Setup<'_> {
             "scar files",
             "valid, and their anchors are current",
         ));
-        checks.extend(or_ok(self.repo.probe_hooks(fix)?, "hooks", "all in place"));
+        // Nobody commits in a bare repository.
+        if self.repo.git.root.is_some() {
+            checks.extend(or_ok(self.repo.probe_hooks(fix)?, "hooks", "all in place"));
+        }
         let sources = if fix { self.repo.read(|memory| Ok(memory.sources()))? } else { sources };
         Ok(Diagnosis { sources, checks })
     }

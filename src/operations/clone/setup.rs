@@ -11,6 +11,7 @@ use crate::protocol::format::scar;
 use crate::protocol::text::count;
 use crate::protocol::{limits, path};
 use crate::repository::git::version;
+use crate::repository::sources::History;
 use crate::repository::{files, policy, settings};
 
 /// In the clone's state: the address that `init` has made it trust.
@@ -134,6 +135,11 @@ impl Setup<'_> {
         let mut steps = vec![Step::done(format!("Indexed {commits} with {records}"))];
         let unfetched = index.sources.unreadable.iter().find(|gap| gap.is_not_fetched());
         steps.extend(unfetched.map(|gap| Step::failed(format!("Incomplete: {gap}"))));
+        if index.sources.history == History::Shallow {
+            steps.push(Step::failed(
+                "This clone has only part of the history; `git scars doctor` says how to get the rest",
+            ));
+        }
         Ok(steps)
     }
 
@@ -183,12 +189,14 @@ impl Setup<'_> {
     }
 
     /// Whether nobody has begun to set this clone up: it has none of our hooks, and fetches no remote's notes.
+    /// A bare repository needs neither.
     pub fn is_untouched(&self) -> Result<bool> {
         for remote in self.repo.git.remotes() {
             if self.repo.mirror().status(&remote)?.configured {
                 return Ok(false);
             }
         }
-        Ok(self.repo.hooks().status()?.hooks.iter().all(|hook| hook.state != HookState::Installed))
+        Ok(self.repo.git.root.is_some()
+            && self.repo.hooks().status()?.hooks.iter().all(|hook| hook.state != HookState::Installed))
     }
 }

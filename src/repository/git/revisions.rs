@@ -31,7 +31,15 @@ impl Git {
         }
         // The revision is not to blame if git cannot be started.
         self.command(["version"]).text()?;
-        Err(Error::invalid(format!("`{revision}` is not a commit here"), "check the name, or fetch it first"))
+        let on_remote = |remote: String| {
+            Some(format!("{remote}/{revision}"))
+                .filter(|name| matches!(self.reference(&format!("refs/remotes/{name}")), Ok(Some(_))))
+        };
+        let hint = match self.remotes().into_iter().find_map(on_remote) {
+            Some(name) => format!("for the remote's branch, write `{name}`"),
+            None => "check the name, or fetch it first".to_owned(),
+        };
+        Err(Error::invalid(format!("`{revision}` is not a commit here"), hint))
     }
 
     /// A revision or a range in which `HEAD` stands for the commit that takes its place.
