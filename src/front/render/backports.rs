@@ -51,12 +51,12 @@ fn notes(missing: &MissingFix) -> Vec<String> {
     let sequels = Vec::from_iter(missing.sequels.iter().copied().filter(|id| !missing.needs.contains(id)));
     notes.extend((!sequels.is_empty()).then(|| format!("later fixed by {}", ids(&sequels, MOST_IDS))));
     notes.extend(missing.records.iter().map(|record| format!("record {}", record.handle())));
-    notes.extend(
-        missing
-            .declined_by
-            .iter()
-            .map(|record| format!("{} declines it, but is no trusted person's word", record.handle())),
-    );
+    notes.extend(missing.declined_by.iter().map(|record| {
+        format!(
+            "{} declines it, but no trusted person has approved that in `git scars review`",
+            record.handle()
+        )
+    }));
     notes
 }
 

@@ -94,6 +94,7 @@ pub fn list(page: &mut Page, waiting: &[Waiting], diffs: &[Shown]) {
     }
     match waiting.len() {
         0 => page.line(Tone::Quiet, "Nothing waits for review."),
+        _ if !diffs.is_empty() => page.gap().line(Tone::Quiet, "Add --approve, --decline, --edit or --retire to decide."),
         n => page.gap().line(
             Tone::Quiet,
             format_args!(

@@ -9,7 +9,7 @@ use crate::front::cli::replies;
 use crate::front::cli::reviewer::ReviewerArgs;
 use crate::front::render::{Tone, queue};
 
-const TO_SHARE: &str = "Commit any scar file that has changed. Notes go out with your next push.";
+const TO_SHARE: &str = "To share this, commit any changed scar file, and push.";
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("action").args(["approve", "decline", "retire", "edit"]).requires("ids"))]
@@ -148,6 +148,9 @@ fn verify(context: &Context, repo: &Repo, id: &str) -> Result<()> {
     if let Some(argv) = repo.scars().unapproved_verifier(id)? {
         request.consent =
             context.confirm(&format!("Run {argv:?} with your rights, on this machine?"), false)?;
+        if !request.consent {
+            return Ok(());
+        }
     }
     let report = repo.scars().verify(id, &request)?;
     context.tell(|page| _ = page.put(Tone::Strong, report.result).say(format_args!(": {}", report.detail)));
