@@ -13,7 +13,6 @@ use crate::analysis::precedent::announcement::Announcement;
 use crate::analysis::precedent::announcement::{self, PrecedentKind};
 use crate::analysis::precedent::lexicon::BUILT_IN;
 use crate::analysis::precedent::{story, subject};
-use crate::protocol::fold::{Chronicle, Revert};
 use crate::protocol::format::message;
 use crate::protocol::format::scar::ScarFile;
 use crate::protocol::oid::Oid;

@@ -165,17 +165,15 @@ pub(super) fn of_precedents(edits: &Edits) -> Result<Vec<Finding>> {
         let edit_of = |old: &PastFile| old.names.iter().find_map(|name| by_path.get(name).copied());
         let name =
             format_args!("the {} {} (weight {})", past.kind(), past.site.commit.short(), past.weight());
+        let is_intact = |path: &str| {
+            let mut edits = past.files.iter().filter_map(|old| Some((old, edit_of(old)?)));
+            edits.any(|(old, edit)| {
+                edit.change.path == path && is_intact_in_its_functions(memory, past, old, edit)
+            })
+        };
         match change.undoes(past, repairs, &memory.roles, edit_of) {
             Ok(_) if !memory.stands(past) => log::debug!("{name} was itself reverted"),
-            Ok(found)
-                if found.kind != Kind::Retry
-                    && past.files.iter().any(|old| {
-                        edit_of(old).is_some_and(|edit| {
-                            edit.change.path == found.path
-                                && is_intact_in_its_functions(memory, past, old, edit)
-                        })
-                    }) =>
-            {
+            Ok(found) if found.kind != Kind::Retry && is_intact(found.path) => {
                 log::debug!("{name} is not undone: the change is to like code in another function")
             }
             Ok(found) => findings.extend(finding(memory, past, &found)),
