@@ -132,15 +132,9 @@ pub fn list(page: &mut Page, report: &MissingReport, view: &View) {
     page.gap().line(Tone::Quiet, summary(report, view));
     if !report.security_left_out.is_empty() {
         let fixes = count(report.security_left_out.len(), "security fix");
-        let which = if view.details {
-            ids(&report.security_left_out, usize::MAX)
-        } else {
-            "see `--details`".to_owned()
-        };
-        page.line(
-            Tone::Caution,
-            format_args!("Left out, as their code was not found here: {fixes} ({which})."),
-        );
+        let which = ids(&report.security_left_out, if view.details { usize::MAX } else { 3 });
+        let doubt = "The code was not found here, which does not show that this branch is safe";
+        page.line(Tone::Caution, format_args!("Check {fixes} by hand: {which}. {doubt}."));
     }
     if shown.len() < wanted.len() {
         page.line(Tone::Quiet, "Without `--limit`, it shows all, and the command that takes them.");
