@@ -203,3 +203,14 @@ fn a_shallow_clone_a_server_and_a_remotes_branch_get_advice_that_fits() {
     server.run("doctor").code(0).lacks("hook install");
     server.run("").lacks("git scars init");
 }
+
+#[test]
+fn a_file_is_known_by_its_old_name() {
+    let (repo, fix) = harvested();
+    repo.run("record --commit HEAD~ --id r-closed --warn 'mind the sockets'").code(0);
+    repo.sh("mkdir src; git mv pool.py src").code(0);
+    repo.commit_all("Move the pool");
+    for question in ["query pool.py", "query pool.py --all-history", "inject pool.py"] {
+        repo.run(question).code(0).says(&fix).says("r-closed");
+    }
+}

@@ -205,7 +205,7 @@ impl Selection {
         let mut files = Vec::new();
         for place in &target.places {
             let found = memory.present.files(place)?;
-            files.extend(if found.is_empty() { vec![place.as_str().to_owned()] } else { found });
+            files.extend(if found.is_empty() { memory.follow(place.as_str(), None) } else { found });
         }
         files.retain(|file| memory.roles.of(file).is_source);
         let mut all =
