@@ -214,3 +214,14 @@ fn a_file_is_known_by_its_old_name() {
         repo.run(question).code(0).says(&fix).says("r-closed");
     }
 }
+
+#[test]
+fn approving_an_outsiders_scar_and_committing_it_makes_it_a_directive() {
+    let (repo, _) = harvested();
+    repo.by("guest").run("review fix-a-crash --approve").code(0);
+    repo.by("guest").commit_all("Keep a scar");
+    assert_eq!(repo.state("fix-a-crash"), "claim active");
+    repo.run("review fix-a-crash --approve").code(0);
+    repo.commit_all("Stand behind the scar");
+    assert_eq!(repo.state("fix-a-crash"), "directive active");
+}

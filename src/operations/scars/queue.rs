@@ -430,16 +430,25 @@ impl Scars<'_> {
         if has(Concern::Harmed) || (is_stale && entry.in_force()) {
             last = Some(self.reaffirm(name, &review.reviewer, &review.rationale)?);
         }
-        let is_commit_claim = entry.in_file().is_none() && entry.grade == Grade::Claim && entry.in_force();
+        // A claim that waits for nothing is raised by the user's word. One that is not committed has no writer yet.
+        let is_idle_claim = item.is_none()
+            && entry.grade == Grade::Claim
+            && entry.in_force()
+            && entry.latest().writer.is_some();
         if has(Concern::Expiring) {
             last = Some(repo.renew(&*current()?, review)?);
-        } else if has(Concern::Drafted)
+        } else if (has(Concern::Drafted) || is_idle_claim)
             && let Ok((file, _)) = file_of(&entry)
         {
             let approval = repo.approval(&review.reviewer, &review.rationale)?;
             repo.edit_scar(file, |scar| scar.review = approval)?;
             last = Some(transition(&entry, entry.lifecycle, file));
-        } else if has(Concern::Drafted) || (item.is_none() && is_commit_claim) {
+        } else if has(Concern::Drafted)
+            || (item.is_none()
+                && entry.grade == Grade::Claim
+                && entry.in_force()
+                && entry.in_file().is_none())
+        {
             let entry = current()?;
             last = Some(repo.attest(&entry, &entry.block, review)?);
         }
