@@ -225,3 +225,13 @@ fn approving_an_outsiders_scar_and_committing_it_makes_it_a_directive() {
     repo.commit_all("Stand behind the scar");
     assert_eq!(repo.state("fix-a-crash"), "directive active");
 }
+
+#[test]
+fn a_signer_that_could_never_match_is_refused_or_named() {
+    let repo = Repo::trusting();
+    repo.run("trust add --signer ../key.pub").code(3).says("ssh-keygen -lf");
+    repo.run("trust add --signer SHA256:FINGERPRINT").code(3);
+    repo.run("trust list").says("not required");
+    repo.run(&format!("trust add --signer SHA256:{}", "A".repeat(43))).code(0);
+    repo.run("doctor").says("set gpg.ssh.allowedSignersFile");
+}

@@ -135,7 +135,7 @@ fn check_signatures(repo: &Repo) {
     repo.warn("a.py", A);
     repo.git("config commit.gpgSign true");
     repo.warn("b.py", "r-signed");
-    repo.run("trust add --signer SHA256:someoneelse").code(0);
+    repo.run(&format!("trust add --signer SHA256:{}", "A".repeat(43))).code(0);
     assert_eq!(repo.state("r-signed"), "claim active");
     repo.run(&format!("trust add --signer {}", repo.git("log -1 --format=%GF"))).code(0);
     assert_eq!((repo.state(A), repo.state("r-signed")), ("claim active".into(), "directive active".into()));

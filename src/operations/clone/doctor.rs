@@ -243,6 +243,11 @@ impl Repo {
                 format!("run `git config {key} true`"),
             ));
         }
+        let has_ssh_signer = trust.trusted_signers.iter().any(|key| key.starts_with("SHA256:"));
+        if has_ssh_signer && self.git.config("gpg.ssh.allowedSignersFile").is_none() {
+            let detail = "git can verify no SSH signature, so the records signed with one are claims";
+            probes.push(Probe::problem("trust", detail, "set gpg.ssh.allowedSignersFile"));
+        }
         if let Some(gap) = &self.policy_gap {
             probes.push(Probe::problem("trust", gap.to_string(), "until then, answers are incomplete"));
         }

@@ -27,6 +27,16 @@ impl Party {
     }
 }
 
+/// Whether git could print this for a key: SSH's hash in base64, or hex digits that may be in groups.
+fn is_fingerprint(text: &str) -> bool {
+    const SSH_LENGTH: usize = 43;
+    const LEAST_HEX_DIGITS: usize = 16;
+    match text.strip_prefix("SHA256:") {
+        Some(hash) => hash.len() == SSH_LENGTH,
+        None => text.len() >= LEAST_HEX_DIGITS && text.chars().all(|c| c.is_ascii_hexdigit() || c == ' '),
+    }
+}
+
 impl Trust<'_> {
     /// The policy that this `Repo` grades by.
     pub fn policy(&self) -> &Policy {
@@ -41,6 +51,10 @@ impl Trust<'_> {
         if matches!(party, Party::Author(_)) && !is_author(value) {
             let hint = "give one address, or \"Name <address>\"; for a key, add `--signer`";
             return Err(Error::invalid(format!("`{value}` is not an author"), hint));
+        }
+        if matches!(party, Party::Signer(_)) && !is_fingerprint(value) {
+            let hint = "`ssh-keygen -lf KEY` and `gpg --fingerprint` print one";
+            return Err(Error::invalid(format!("`{value}` is not a key's fingerprint"), hint));
         }
         if !self.repo.git.config_values(key).iter().any(|known| known.eq_ignore_ascii_case(value)) {
             self.repo.git.add_config(key, value)?;
