@@ -235,3 +235,11 @@ fn a_signer_that_could_never_match_is_refused_or_named() {
     repo.run(&format!("trust add --signer SHA256:{}", "A".repeat(43))).code(0);
     repo.run("doctor").says("set gpg.ssh.allowedSignersFile");
 }
+
+#[test]
+fn what_was_left_out_of_a_command_is_named() {
+    let (repo, _) = harvested();
+    repo.run("guard 'Close the sockets first'").code(3).says("--proposal").lacks("objects");
+    repo.run("add from-commit HEAD --title Plain").code(0).says("counts as high");
+    repo.run("add from-commit HEAD --title Light --severity low").code(0).lacks("counts as high");
+}

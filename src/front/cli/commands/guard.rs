@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use git_scars::{Changes, Confidence, Guard, Result};
+use git_scars::{Changes, Confidence, Error, Guard, Result};
 
 use crate::front::cli::context::{Context, Exit};
 use crate::front::cli::focus::ChangeArgs;
@@ -51,13 +51,19 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         .unwrap_or(proposal);
     let mut guard = Guard::proposal(proposal);
     guard.paths = args.paths;
-    guard.changes = args.changes.changes().or(uncommitted);
+    let changes = args.changes.changes();
+    let names_no_subject = changes.is_none() && uncommitted.is_some();
+    guard.changes = changes.or(uncommitted);
     guard.min_confidence = args.min_confidence;
     if guard.changes.is_none() && guard.proposal.trim().is_empty() {
         context.warn("the proposal is empty");
     }
     let repo = context.repo()?;
     let mut report = repo.guard(&guard)?;
+    // A plan that was taken for a path must not pass as harmless.
+    if let Some(words) = report.sources.unmatched.first().filter(|_| names_no_subject) {
+        return Err(Error::invalid(format!("`{words}` matches no file"), "give a plan with --proposal"));
+    }
     if args.advise {
         report.matches.iter_mut().for_each(|found| found.level = git_scars::gate::Level::Warning);
     }
