@@ -61,8 +61,8 @@ impl PastChange {
                 (said.cites_advisory, "an advisory", 3),
                 (said.cites_issue, "an issue", 1),
                 (said.names_culprit, "naming what broke it", 1),
-                (said.is_grave, "grave trouble", 1),
-                (said.is_explicit, "saying what it is", 1),
+                (said.is_grave, "telling of a crash or the like", 1),
+                (said.is_explicit, "saying that it fixes or reverts", 1),
                 (self.size() <= SMALL_FIX, "being small", 1),
             ]
         });

@@ -126,7 +126,7 @@ commands! {
         feedback "feedback" "Rate a record, in this clone only" "map-crash --rating irrelevant";
         stats "stats" "Count the records by state, grade and freshness" "";
         eval_agents "eval-agents" "Compare the arms of an agent study" "--report runs.jsonl --margin 0.05";
-        eval_authoring "eval-authoring" "Compare the time it takes to write a scar with five minutes" "--log times.jsonl";
+        eval_authoring "eval-authoring" "Check whether a scar takes under five minutes to write" "--log times.jsonl";
     }
     "Kept from tetra-scar" {
         scar_add "scar-add" "Append a scar that is in force at once" "--what-broke \"Deployed untested\" --never-again \"Test before deploying\"";

@@ -32,7 +32,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
                 count(arm.tasks, "task"),
                 arm.unpaired
             );
-            page.gap().line(Tone::Strong, format_args!("{} less {}: {size}", arm.arm, study.baseline));
+            page.gap().line(Tone::Strong, format_args!("{} minus {}: {size}", arm.arm, study.baseline));
             for (label, interval) in
                 [("success", &arm.success), ("repeated", &arm.repeated_mistake), ("tokens", &arm.tokens)]
             {
