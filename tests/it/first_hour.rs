@@ -243,3 +243,13 @@ fn what_was_left_out_of_a_command_is_named() {
     repo.run("add from-commit HEAD --title Plain").code(0).says("counts as high");
     repo.run("add from-commit HEAD --title Light --severity low").code(0).lacks("counts as high");
 }
+
+#[test]
+fn an_attribute_is_no_pattern() {
+    let repo = Repo::trusting();
+    let filter = |traits: &str| format!("#[derive(Clone, Copy, {traits})]\nstruct Filter;\n");
+    repo.commit("filter.rs", &filter("Debug"), "Add a filter");
+    repo.commit("filter.rs", &filter("PartialEq"), "Fix a panic in the filter");
+    let id = repo.json("add from-commit HEAD")["id"].clone();
+    repo.run(&format!("show {id}")).code(0).lacks("derive");
+}

@@ -290,7 +290,8 @@ pub fn lesson(text: &str, remark: Option<String>) -> Option<String> {
         !remark.ends_with(':') && keywords(remark).difference(&known).count() >= LEAST_NEW_WORDS
     };
     // A comment leans on the code around it, so the subject has to say what it is about.
-    let in_context = |remark| format!("{}{QUOTING}{remark}", title(&Shown::passed(subject)));
+    let in_context =
+        |remark| format!("{}{QUOTING}{remark}", title(&Shown::passed(subject)).trim_end_matches('.'));
     reason_and_remedy(text)
         .filter(|lesson| !lesson.ends_with(':'))
         .or_else(|| remark.filter(says_more).map(in_context))

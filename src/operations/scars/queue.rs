@@ -384,7 +384,13 @@ impl Scars<'_> {
                 commit.and_then(|commit| memory.objects.file_changes(&commit)).unwrap_or_default();
             changes.retain(|change| entry.scope.iter().any(|place| place.covers(&change.path)));
             // Only the start of a long diff is shown, and the code is what a reviewer needs.
-            changes.sort_by_key(|change| !memory.roles.of(&change.path).is_source);
+            let patterns = [Key::Dont, Key::Do].map(|key| entry.block.get(key));
+            let has_pattern = |change: &FileChange| {
+                patterns.iter().flatten().any(|code| change.old.contains(code) != change.new.contains(code))
+            };
+            changes.sort_by_cached_key(|change| {
+                (!memory.roles.of(&change.path).is_source, !has_pattern(change))
+            });
             Ok(Shown::passed(&String::from_iter(changes.iter().map(FileChange::unified))))
         })
     }

@@ -161,6 +161,9 @@ fn is_telling(line: &&str) -> bool {
     PATTERN_LENGTHS.contains(&line.len())
         && names >= LEAST_NAMES
         && is_whole
+        // An attribute or a decorator is right on one declaration and wrong on the next.
+        && !line.starts_with(['@', '['])
+        && !line.starts_with("#[")
         && !tokens.first().is_some_and(|first| DECLARING.contains(&first.text))
         && secrets::find(line).is_none()
 }
