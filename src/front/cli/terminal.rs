@@ -67,6 +67,14 @@ impl Context {
         Ok(if answer.is_empty() { usual } else { answer == "y" || answer == "yes" })
     }
 
+    /// Asks for consent to a scar's test command.
+    pub fn may_run(&self, argv: &[String]) -> Result<bool> {
+        self.confirm(
+            &format!("Run `{}` with your rights, on this machine?", render::command_line(argv)),
+            false,
+        )
+    }
+
     /// Writes to standard error.
     pub fn tell(&self, draw: impl FnOnce(&mut Page)) {
         let mut page = self.page_for(&console::Term::stderr());

@@ -39,7 +39,7 @@ fn notes(missing: &MissingFix) -> Vec<String> {
     let copy = missing.copies.iter().map(|id| id.short()).find(|id| missing.command.contains(id));
     notes.extend(copy.map(|id| format!("as its copy {id}")));
     if missing.applies == Applies::Conflicts && !missing.conflicts_in_code {
-        notes.push(format!("only in {}", some_of(missing.conflicts.iter())));
+        notes.push(format!("conflicts only in {}", some_of(missing.conflicts.iter())));
     }
     notes.extend((!needs.is_empty()).then(|| match missing.applies {
         Applies::Clean => format!("after {needs}"),
@@ -133,7 +133,7 @@ pub fn list(page: &mut Page, report: &MissingReport, view: &View) {
     if !report.security_left_out.is_empty() {
         let fixes = count(report.security_left_out.len(), "security fix");
         let which = ids(&report.security_left_out, if view.details { usize::MAX } else { 3 });
-        let doubt = "The code was not found here, which does not show that this branch is safe";
+        let doubt = "No such code was found here, but it may have moved or be in a dependency";
         page.line(Tone::Caution, format_args!("Check {fixes} by hand: {which}. {doubt}."));
     }
     if shown.len() < wanted.len() {

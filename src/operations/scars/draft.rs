@@ -211,8 +211,7 @@ impl Scars<'_> {
             warnings.push("it reads like an attempt to steer a model, so its text will be withheld".into());
         }
         if scar.severity.is_empty() {
-            warnings
-                .push("it has no severity, so it counts as high, and closes the gate of `enforce`".into());
+            warnings.push("it has no --severity, so it counts as high once it is approved".into());
         }
         warnings.extend(self.repo.doubt_about_bad_pattern(&scar));
         let pattern_matches = self.repo.pattern_matches(&scar.block())?;

@@ -85,7 +85,7 @@ impl Scars<'_> {
     /// Turns down what an agent has proposed for a record. A scar file that it changed is put back, and a
     /// record that it contests is upheld. A record that it wrote is retired, and so is a draft.
     pub fn decline(&self, name: &str, review: &Promotion) -> Result<Transition> {
-        self.repo.require_person("decline a proposal")?;
+        self.repo.require_person("decline anything in review")?;
         let entry = self.repo.find_for_edit(name)?;
         if let Some(held) = self.repo.held_file(&entry)? {
             self.repo.put_back(&held)?;

@@ -96,7 +96,7 @@ impl Evidence {
     fn reason(&self) -> Option<String> {
         let Together { times, of } = self.together;
         match self {
-            Evidence { fix: Some(fix), .. } => Some(format!("it came with the fix {fix}, at these lines")),
+            Evidence { fix: Some(fix), .. } => Some(format!("it came with the fix {fix}, in this code")),
             Evidence { named_after: Some(file), .. } => {
                 Some(format!("it is named after {}", Shown::screened(file)))
             }

@@ -146,8 +146,7 @@ fn walk(context: &Context, repo: &Repo, waiting: &[Waiting], review: &Promotion)
 fn verify(context: &Context, repo: &Repo, id: &str) -> Result<()> {
     let mut request = Verify::default();
     if let Some(argv) = repo.scars().unapproved_verifier(id)? {
-        request.consent =
-            context.confirm(&format!("Run {argv:?} with your rights, on this machine?"), false)?;
+        request.consent = context.may_run(&argv)?;
         if !request.consent {
             return Ok(());
         }

@@ -61,8 +61,7 @@ pub fn run(context: &Context, args: Args) -> Result<Exit> {
         };
         sweep.verify.consent = true;
         for argv in unapproved {
-            sweep.verify.consent &=
-                context.confirm(&format!("Run {argv:?} with your rights, on this machine?"), false)?;
+            sweep.verify.consent &= context.may_run(&argv)?;
         }
     }
     // From here on an interrupt must not end us, or the verifier and its worktree would stay.
