@@ -216,7 +216,7 @@ def check_a_fix_with_two_records(browser: Browser, repo: Scratch) -> None:
         page.get_by_label("Kind").select_option("fix")
         expect(page.locator("#list > li")).to_have_count(3)
         expect(page.locator("#totals")).to_contain_text("3 fixes, 0 reverts, 2 records")
-        expect(page.get_by_text("Each record on a fix")).to_be_visible()
+        expect(page.get_by_text("is counted as both")).to_be_visible()
         page.get_by_role("button", name="2023-06: 2 fixes").click()
         expect(page.locator("#list > li")).to_have_count(2)
 
