@@ -12,7 +12,7 @@ cd "$scratch"
 use() { PATH=$scratch/$1:$PATH "$project/.ci/first-use.sh"; }
 
 # Git answers `git scars --help` with the page that man finds.
-has_manual() { PATH=$scratch/$1:$PATH MANPATH='' man -w git-scars | grep -q "^$scratch/"; }
+has_manual() { [[ $(PATH=$scratch/$1:$PATH MANPATH='' man -w git-scars) == "$scratch"/* ]]; }
 
 python3 "$project/packaging/build.py" --debug --out dist >/dev/null
 (cd dist && sha256sum --check --quiet SHA256SUMS)

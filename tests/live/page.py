@@ -221,6 +221,14 @@ def check_a_fix_with_two_records(browser: Browser, repo: Scratch) -> None:
         expect(page.locator("#list > li")).to_have_count(2)
 
 
+def check_a_fix_with_a_later_scar(browser: Browser, repo: Scratch) -> None:
+    fix(repo, "mail.py", "2023-01-01")
+    fix(repo, "pool.py", "2023-06-01")
+    repo.sh("git scars add from-commit HEAD --title 'Close the pool'")
+    with opened(browser, repo) as page:
+        expect(page.locator("#list > li")).to_have_text([re.compile("Close the pool.*2023-06-01"), re.compile("2023-01")])
+
+
 def check_names_on_a_phone(browser: Browser, repo: Scratch) -> None:
     for number in range(50):
         repo.write(f"src/module_{number:02}.py", "x = 1\n")
@@ -251,6 +259,7 @@ if __name__ == "__main__":
         check_the_map,
         check_many_records,
         check_a_fix_with_two_records,
+        check_a_fix_with_a_later_scar,
         check_names_on_a_phone,
     )
     print("The page works in Chromium.")
