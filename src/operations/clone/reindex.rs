@@ -86,7 +86,7 @@ impl Setup<'_> {
         // Records are usable from here on, while the slower part is still being done.
         let cases = if self.repo.uses_precedents() {
             memory.index.cache.save()?;
-            memory = Memory::load(self.repo, self.repo.cache(), Viewpoint::Everywhere);
+            memory = Memory::load(self.repo, self.repo.cache(), Viewpoint::Present);
             if memory.index.is_cancelled {
                 return Err(Error::Cancelled);
             }

@@ -12,7 +12,7 @@
 //! first, and the servers open the repository anew for each request. A save that fails is left to the next call.
 //!
 //! Costly facts are worked out by `index`, or else by the first call that needs them: the footprints of past
-//! fixes, the terms of all commits, and the commits of other branches.
+//! fixes, and the terms of all commits. Only `triage` needs the commits of other branches, so it adds them.
 
 pub mod cache;
 mod commits;
